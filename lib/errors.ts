@@ -1,0 +1,16 @@
+/** A failure the user can act on. Its message names the file, the cause and the next command; no stack is shown. */
+export class HookcageError extends Error {
+  override readonly name = "HookcageError";
+}
+
+/** A command line that cannot be understood. */
+export class UsageError extends HookcageError {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Whether `error` is a system error with one of `codes`, such as `ENOENT`. */
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}

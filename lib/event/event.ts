@@ -1,0 +1,21 @@
+/** An event in Claude Code's shape. Fields we do not know are kept. */
+export interface AgentEvent {
+  readonly hook_event_name: string;
+  readonly session_id?: string;
+  readonly cwd?: string;
+  readonly tool_name?: string;
+  readonly tool_input?: unknown;
+  readonly tool_use_id?: string;
+  readonly [field: string]: unknown;
+}
+
+/** An event as one run of a hook sees it. A patch that touches three files has three views. */
+export interface EventView {
+  readonly event: AgentEvent;
+  /** Every name the tool answers to in a matcher: its host's and Claude Code's. */
+  readonly toolNames: readonly string[];
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

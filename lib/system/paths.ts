@@ -1,0 +1,17 @@
+import { join, resolve } from "node:path";
+
+/** Whether `path` is `folder` or lies beneath it. Both are absolute and normalised. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+}
+
+/** Makes a path from a hook file absolute: `~` is the home folder, and the rest is relative to `base`. */
+export function expandPath(path: string, base: string, home: string): string {
+  return path === "~" || path.startsWith("~/") ? resolve(join(home, path.slice(1))) : resolve(base, path);
+}
+
+/** The inverse of `expandPath`: the short spelling a person would write. */
+export function abbreviatePath(path: string, base: string, home: string): string {
+  if (isWithin(path, base) && !isWithin(home, base)) return path.slice(base.length + 1) || ".";
+  return isWithin(path, home) ? `~${path.slice(home.length)}` : path;
+}

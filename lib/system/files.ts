@@ -19,6 +19,7 @@ import { basename, dirname, join } from "node:path";
 import { HookcageError, hasCode } from "../errors.ts";
 
 const ABSENT = ["ENOENT", "ENOTDIR"];
+const OUT_OF_REACH = [...ABSENT, "EACCES", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
 
 export interface FileContent {
   readonly bytes: Buffer;
@@ -51,7 +52,9 @@ export function readRegularFile(path: string, limit: number): FileContent | unde
 /** The text of a small file that only informs a decision, or `undefined` when it cannot be had for any reason. */
 export function peekText(path: string): string | undefined {
   try {
-    return readRegularFile(path, 1 << 20)?.bytes.toString();
+    // Most of these files are absent, and looking is much cheaper than a failed open.
+    const bytes = inspect(path) && readRegularFile(path, 1 << 20)?.bytes;
+    return bytes && new TextDecoder().decode(bytes);
   } catch {
     return undefined;
   }
@@ -62,7 +65,7 @@ export function inspect(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch (error) {
-    if (hasCode(error, "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG")) return undefined;
+    if (hasCode(error, ...OUT_OF_REACH)) return undefined;
     throw error;
   }
 }
@@ -82,7 +85,7 @@ export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if (!hasCode(error, ...ABSENT, "EACCES", "ELOOP", "ENAMETOOLONG")) throw error;
+    if (!hasCode(error, ...OUT_OF_REACH)) throw error;
     return join(realPath(dirname(path)), basename(path));
   }
 }

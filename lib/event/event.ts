@@ -1,11 +1,11 @@
 /** An event in Claude Code's shape. Fields we do not know are kept. */
 export interface AgentEvent {
   readonly hook_event_name: string;
-  readonly session_id?: string;
-  readonly cwd?: string;
-  readonly tool_name?: string;
+  readonly session_id?: string | null;
+  readonly cwd?: string | null;
+  readonly tool_name?: string | null;
   readonly tool_input?: unknown;
-  readonly tool_use_id?: string;
+  readonly tool_use_id?: string | null;
   readonly [field: string]: unknown;
 }
 

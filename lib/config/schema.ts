@@ -1,0 +1,76 @@
+import * as v from "valibot";
+
+const text = v.pipe(v.string(), v.nonEmpty("must not be empty"), v.excludes("\0", "must not hold a NUL character"));
+const texts = v.array(text);
+const flag = v.optional(v.boolean());
+
+const sharedGrants = {
+  read: v.optional(texts),
+  write: v.optional(texts),
+  network: flag,
+  env: v.optional(v.array(v.pipe(v.string(), v.regex(/^[A-Za-z_]\w*$/, "must be the name of a variable")))),
+};
+
+// Strict, because a misspelt restriction would leave a hook less confined than its author meant.
+export const GrantsSchema = v.strictObject({
+  workspace: v.optional(v.picklist(["read", "write", "full"])),
+  ...sharedGrants,
+  envFile: flag,
+});
+
+const commonFields = {
+  timeout: v.optional(v.pipe(v.number(), v.gtValue(0, "must be a number of seconds above 0"))),
+  if: v.optional(v.pipe(v.string(), v.regex(/^\s*[\w*.-]+(\([\s\S]*\))?\s*$/, "must be a rule such as Bash(git *)"))),
+  async: flag,
+  onFailure: v.optional(v.picklist(["block", "continue"])),
+  statusMessage: v.optional(v.string()),
+  sandbox: v.optional(v.union([v.literal("off"), GrantsSchema])),
+  pin: v.optional(texts),
+  canApprove: flag,
+};
+
+// Not strict: hosts ignore fields they do not know, and a block pasted from their settings must work as it is.
+export const CommandHandlerSchema = v.object({
+  type: v.literal("command"),
+  command: text,
+  args: v.optional(v.array(v.pipe(v.string(), v.excludes("\0", "must not hold a NUL character")))),
+  ...commonFields,
+});
+
+export const PluginHandlerSchema = v.object({
+  type: v.literal("plugin"),
+  path: v.optional(text),
+  name: v.optional(text),
+  options: v.optional(v.unknown()),
+  ...commonFields,
+});
+
+export const HandlerSchema = v.variant("type", [CommandHandlerSchema, PluginHandlerSchema]);
+
+/** The top-level fields that only the user file may set. */
+export const SettingsSchema = v.object({
+  sandbox: v.optional(
+    v.union([
+      v.literal("off"),
+      v.strictObject({
+        backend: v.optional(v.picklist(["auto", "landlock", "bwrap", "off"])),
+        landlockAbi: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+        ...sharedGrants,
+      }),
+    ]),
+  ),
+  stopLimit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+});
+
+/** Says what is wrong in one clause: the field, what was expected and what was found. */
+export function describeIssue(issue: v.BaseIssue<unknown>, parents: readonly string[] = []): string {
+  const path = [...parents, ...(issue.path ?? []).map(({ key }) => String(key))];
+  // A union reports every branch; the one that got inside the value is the one the author meant.
+  const inner = issue.issues?.find((branch) => branch.path);
+  if (inner) return describeIssue(inner, path);
+  const field = path.length > 0 ? `"${path.join(".")}"` : "the value";
+  if (issue.kind === "validation" && issue.message.startsWith("must")) return `${field} ${issue.message}`;
+  if (issue.expected === "never") return `${field} is not a known field`;
+  if (issue.received === "undefined") return `${field} is missing`;
+  return `${field} must be ${issue.expected}, not ${issue.received.slice(0, 80)}`;
+}

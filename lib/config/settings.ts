@@ -1,0 +1,23 @@
+import type { InferOutput } from "valibot";
+import type { Grants } from "./handler.ts";
+import type { SettingsSchema } from "./schema.ts";
+
+export type BackendName = "landlock" | "bwrap" | "off";
+
+/** The user's choices for every hook, their own and repositories'. */
+export interface Settings {
+  readonly backend: BackendName | "auto";
+  /** Uses Landlock as if the kernel had at most this ABI. */
+  readonly landlockAbi?: number;
+  readonly grants: Grants;
+  /** How many times in a row hooks may keep the agent from stopping. */
+  readonly stopLimit: number;
+}
+
+export function settingsFrom({ sandbox = {}, stopLimit = 8 }: InferOutput<typeof SettingsSchema>): Settings {
+  if (sandbox === "off") return { backend: "off", grants: {}, stopLimit };
+  const { backend = "auto", landlockAbi, ...grants } = sandbox;
+  return { backend, landlockAbi, grants, stopLimit };
+}
+
+export const DEFAULT_SETTINGS: Settings = settingsFrom({});

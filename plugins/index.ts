@@ -1,0 +1,16 @@
+import type { Scope } from "../lib/config/handler.ts";
+
+export interface Builtin {
+  readonly summary: string;
+  /** The hook files for which it runs in hookcage itself. For the others it gets a confined process, like any plugin. */
+  readonly inProcessFor: readonly Scope[];
+  /** Its default access to the workspace, if more than a plugin's. */
+  readonly workspace?: "write";
+  readonly load: () => Promise<{ default: unknown }>;
+}
+
+export const BUILTINS: Readonly<Record<string, Builtin>> = {};
+
+export function builtinNamed(name: string | undefined): Builtin | undefined {
+  return name !== undefined && Object.hasOwn(BUILTINS, name) ? BUILTINS[name] : undefined;
+}

@@ -1,0 +1,139 @@
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import * as v from "valibot";
+import { hasCode } from "../errors.ts";
+import { makePrivateFolder, peekText, realPath, writeAtomically } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
+import { sha256 } from "../system/sha256.ts";
+import { type Environment, type Locations, locateUserFiles } from "./locations.ts";
+import { removeOldSessions } from "./old-sessions.ts";
+import { findProject, repositoryOf } from "./workspace.ts";
+
+const DAY_MS = 86_400_000;
+
+const MemorySchema = v.object({
+  workspace: v.string(),
+  repository: v.string(),
+  seenAt: v.number(),
+  /** For each repository hook file, the approved version last in force. */
+  versions: v.record(v.string(), v.object({ sha256: v.nullable(v.string()), digest: v.string() })),
+});
+type Memory = v.InferOutput<typeof MemorySchema>;
+export type Version = Memory["versions"][string];
+
+export interface SessionStart {
+  readonly id: string | undefined;
+  /** Where the host says the agent was started. */
+  readonly projectFolder: string | undefined;
+  /** The event's folder, which stands in for `projectFolder` when there is none. */
+  readonly cwd: string;
+  readonly environment: Environment;
+}
+
+/**
+ * What is remembered between the events of one agent session. None of it can make a hook trusted, so a memory that
+ * cannot be read or written is simply started afresh.
+ */
+export class Session {
+  readonly locations: Locations;
+  /** Private to this session, and removed a week after its last event. */
+  readonly folder: string;
+  readonly #remembers: boolean;
+  #memory: Memory;
+
+  constructor({ id, projectFolder, cwd, environment }: SessionStart) {
+    const start = realPath(resolve(projectFolder ?? cwd));
+    const user = locateUserFiles(start, environment);
+    const sessions = join(user.stateFolder, "sessions");
+    this.#remembers = Boolean(id);
+    this.folder = join(sessions, sha256(`${id ?? ""}\0${projectFolder ?? ""}`).slice(0, 24));
+
+    const stored = this.#recall();
+    const continues =
+      stored && id && (projectFolder !== undefined || isWithin(start, stored.workspace) || !findProject(start));
+    if (continues) this.#memory = stored;
+    else {
+      const workspace = findProject(start) ?? start;
+      this.#memory = { workspace, repository: repositoryOf(workspace), seenAt: 0, versions: {} };
+      if (!stored) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
+    }
+    if (this.#memory.seenAt < Date.now() - DAY_MS) this.#remember({ seenAt: Date.now() });
+    this.locations = { ...user, workspace: this.#memory.workspace, repository: this.#memory.repository };
+  }
+
+  versionOf(file: string): Version | undefined {
+    return this.#memory.versions[file];
+  }
+
+  rememberVersion(file: string, version: Version): void {
+    this.#remember({ versions: { ...this.#memory.versions, [file]: version } });
+  }
+
+  /** True the first time this session is asked about `topic`, also when several events arrive at once. */
+  isNews(topic: string): boolean {
+    if (!this.#remembers) return true;
+    try {
+      writeFileSync(join(this.folder, `told-${sha256(topic).slice(0, 24)}`), "", { flag: "wx", mode: 0o600 });
+      return true;
+    } catch (error) {
+      return !hasCode(error, "EEXIST");
+    }
+  }
+
+  /** Adds one to a count and gives the total, or `undefined` when it cannot be kept. */
+  count(name: string): number | undefined {
+    const path = this.#counter(name);
+    const total = (Number(peekText(path)) || 0) + 1;
+    return this.#write(path, String(total)) ? total : undefined;
+  }
+
+  resetCount(name: string): void {
+    const path = this.#counter(name);
+    if (peekText(path) !== undefined) this.#write(path, "0");
+  }
+
+  /** The notices that async hooks have left since the last event. */
+  takeLateNotices(): string[] {
+    const path = lateNoticesFile(this.folder);
+    const text = peekText(path);
+    if (!text || !this.#write(path, "")) return [];
+    return text.split("\0").filter((notice) => notice !== "");
+  }
+
+  #counter(name: string): string {
+    return join(this.folder, `count-${sha256(name).slice(0, 24)}`);
+  }
+
+  #recall(): Memory | undefined {
+    try {
+      return v.parse(MemorySchema, JSON.parse(peekText(join(this.folder, "session.json")) ?? ""));
+    } catch {
+      return undefined;
+    }
+  }
+
+  #remember(change: Partial<Memory>): void {
+    this.#memory = { ...this.#memory, ...change };
+    this.#write(join(this.folder, "session.json"), JSON.stringify(this.#memory));
+  }
+
+  #write(path: string, text: string): boolean {
+    try {
+      makePrivateFolder(this.folder);
+      writeAtomically(path, text, { durable: false });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}
+
+function lateNoticesFile(sessionFolder: string): string {
+  return join(sessionFolder, "late-notices");
+}
+
+/** Keeps notices that have no event to travel with, for the session's next one. */
+export function leaveNotices(sessionFolder: string, notices: readonly string[]): void {
+  const text = notices.map((notice) => `${notice}\0`).join("");
+  if (text) writeFileSync(lateNoticesFile(sessionFolder), text, { flag: "a", mode: 0o600 });
+}

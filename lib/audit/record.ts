@@ -1,0 +1,80 @@
+import type { Scope } from "../config/handler.ts";
+
+export const AUDIT_FORMAT_VERSION = 1;
+
+/** Something a backend could not enforce. docs/sandbox.md explains each. */
+export type Gap = "metadata" | "mtime" | "signals";
+
+/** The confinement that was really in force for one run. */
+export interface SandboxRecord {
+  /** `in-process` is a built-in plugin that only decides; `none` means that nothing was started. */
+  readonly backend: "landlock" | "bwrap" | "off" | "in-process" | "none";
+  /** The Landlock ABI that was used. */
+  readonly abi?: number;
+  readonly workspace?: "none" | "read" | "write" | "full";
+  readonly network?: boolean;
+  /** The grants beyond the defaults. Variables are recorded by name only. */
+  readonly read?: readonly string[];
+  readonly write?: readonly string[];
+  readonly env?: readonly string[];
+  readonly gaps?: readonly Gap[];
+}
+
+export type RunOutcome = "continue" | "block" | "ask" | "allow" | "error" | "timeout";
+
+interface Stamp {
+  readonly v: typeof AUDIT_FORMAT_VERSION;
+  /** ISO 8601, in UTC. */
+  readonly time: string;
+  readonly workspace: string;
+}
+
+export interface EventStamp extends Stamp {
+  readonly session_id: string | null;
+  readonly host: string | null;
+  readonly event: string;
+  readonly tool_name: string | null;
+  readonly tool_use_id: string | null;
+}
+
+export interface RunRecord extends EventStamp {
+  readonly type: "hook.run";
+  readonly source: Scope;
+  readonly hook: string;
+  readonly trust_digest: string | null;
+  readonly sandbox: SandboxRecord;
+  readonly outcome: RunOutcome;
+  readonly exit_code: number | null;
+  readonly signal: string | null;
+  readonly duration_ms: number;
+  readonly stdout_sha256: string;
+  readonly stderr_sha256: string;
+  readonly stdout_bytes: number;
+  readonly stderr_bytes: number;
+  /** The approvals and rewrites that the hook asked for and did not get. */
+  readonly ignored: readonly string[];
+  readonly async: boolean;
+}
+
+/** Hooks that did not run (`hook.skip`), or a tool call held because a guard could not (`hook.hold`). */
+export interface NotRunRecord extends EventStamp {
+  readonly type: "hook.skip" | "hook.hold";
+  readonly source: Scope | null;
+  readonly hook: string | null;
+  readonly outcome: "skipped" | "held";
+  readonly cause: string;
+}
+
+export interface TrustRecord extends Stamp {
+  readonly type: "trust.approve" | "trust.revoke";
+  readonly outcome: "approved" | "revoked";
+  readonly repository: string;
+  readonly trust_digest: string | null;
+}
+
+/** One line of the audit log. No record holds a prompt, a tool's input or a hook's output. */
+export type AuditRecord = RunRecord | NotRunRecord | TrustRecord;
+
+export function stamp(workspace: string): Stamp {
+  return { v: AUDIT_FORMAT_VERSION, time: new Date().toISOString(), workspace };
+}

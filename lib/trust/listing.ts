@@ -1,0 +1,46 @@
+import { type Hook, labelOf, type Scope } from "../config/handler.ts";
+import type { Source } from "../config/sources.ts";
+import { messageOf } from "../errors.ts";
+import type { Locations } from "../session/locations.ts";
+import { assessTrust } from "./assess.ts";
+import { changedPaths } from "./changes.ts";
+import { stateOf } from "./review.ts";
+import type { SourceState } from "./review-types.ts";
+import { surveySource } from "./survey.ts";
+
+export interface ListedSource {
+  readonly scope: Scope;
+  readonly path: string;
+  readonly state: SourceState;
+  readonly sha256: string | null;
+  /** What `trust --digest` would take. `null` for the user's file, and where there is nothing to approve. */
+  readonly digest: string | null;
+  readonly error: string | null;
+  /** The pinned files that differ from the approval. */
+  readonly changed: readonly string[];
+  readonly hooks: readonly (Hook & { readonly label: string })[];
+  readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];
+}
+
+export function listSource(source: Source, locations: Locations): ListedSource {
+  const { scope, path, sha256, file } = source;
+  const trust = scope === "repo" ? assessTrust(source, locations) : undefined;
+  const state = stateOf(source, trust);
+  const listed: ListedSource = {
+    scope,
+    path,
+    state,
+    sha256,
+    digest: null,
+    error: source.error?.message ?? (trust?.state === "unreadable" ? trust.cause : null),
+    changed: trust?.state === "changed" ? changedPaths(trust.changes) : [],
+    hooks: file.hooks.map((hook) => ({ ...hook, label: labelOf(hook.handler) })),
+    problems: file.problems.map(({ line, column, message }) => ({ line, column, message })),
+  };
+  if (state === "always" || state === "absent" || state === "invalid") return listed;
+  try {
+    return { ...listed, digest: surveySource(source, locations).digest };
+  } catch (error) {
+    return { ...listed, state: "invalid", error: messageOf(error) };
+  }
+}

@@ -1,0 +1,35 @@
+import { CHANNELS, readChannel, writeChannel } from "../run/channels.ts";
+import { syscall } from "../system/syscall.ts";
+import type { HookContext } from "./api.ts";
+import { invoke } from "./invoke.ts";
+import { importPlugin } from "./loader.ts";
+import type { PluginCode } from "./modules.ts";
+
+export interface PluginJob {
+  readonly code: PluginCode;
+  readonly context: HookContext;
+}
+
+const [F_SETFD, FD_CLOEXEC] = [2, 1];
+
+/** The main function of a plugin's process, which is confined by now. Gives its exit code, unless the plugin set one. */
+export async function hostPlugin(): Promise<number | undefined> {
+  const { code, context }: PluginJob = JSON.parse(readChannel(CHANNELS.plugin).toString());
+  const event = JSON.parse(readChannel(CHANNELS.stdin).toString());
+  syscall("fcntl", CHANNELS.verdict, F_SETFD, FD_CLOEXEC);
+
+  // Without this, a process that runs out of work while the plugin is still waiting would exit 0.
+  process.once("beforeExit", () => {
+    console.error("The plugin's promise can never settle.");
+    process.exit(1);
+  });
+  const load = async (): Promise<{ default?: unknown }> => {
+    if ("entry" in code) return importPlugin(code.entry, code.modules);
+    const { builtinNamed } = await import("../../plugins/index.ts");
+    return (await builtinNamed(code.builtin)?.load()) ?? {};
+  };
+  const { exitCode, verdict, error } = await invoke(load, event, context);
+  if (error) console.error(error);
+  writeChannel(CHANNELS.verdict, verdict);
+  return exitCode;
+}

@@ -1,0 +1,46 @@
+import { type AgentEvent, isRecord } from "../event/event.ts";
+import type { HookContext } from "./api.ts";
+
+/** How a plugin's function ended, in a command's terms. */
+export interface Invocation {
+  /** `undefined` when it returned nothing, so that its own exit code counts. */
+  readonly exitCode: number | undefined;
+  /** The JSON form of what it returned. */
+  readonly verdict: string;
+  readonly error: string;
+}
+
+/** Loads and calls a plugin. Returning nothing is exit 0, a block is exit 2, and a throw is exit 1. */
+export async function invoke(
+  load: () => Promise<{ default?: unknown }>,
+  event: AgentEvent,
+  context: HookContext,
+): Promise<Invocation> {
+  try {
+    const hook = (await load()).default;
+    if (typeof hook !== "function")
+      throw "The plugin must export a function as its default: export default defineHook(...)";
+    const value: unknown = await hook(event, context);
+    if (value === undefined || value === null) return { exitCode: undefined, verdict: "", error: "" };
+    if (!isRecord(value)) throw `The plugin returned a ${typeof value}. Return block(), ask(), context() or nothing.`;
+    return { exitCode: value.decision === "block" ? 2 : 0, verdict: JSON.stringify(value), error: "" };
+  } catch (error) {
+    return { exitCode: 1, verdict: "", error: describeError(error) };
+  }
+}
+
+interface BuildPosition {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+/** The message with the plugin's own file and line, and none of ours. */
+function describeError(error: unknown): string {
+  if (error instanceof AggregateError && error.errors.length > 0) return error.errors.map(describeError).join("\n");
+  if (typeof error !== "object" || error === null || !("message" in error)) return String(error);
+  const { message, name, stack, position } = error as Error & { position?: BuildPosition | null };
+  if (position) return `${position.file}:${position.line}:${position.column}: ${message}`;
+  const frames = (stack ?? "").split("\n").filter((line) => /^\s+at .*\/.*:\d+/.test(line) && !line.includes("$bunfs"));
+  return [`${name}: ${message}`, ...frames.slice(0, 5)].join("\n");
+}

@@ -1,0 +1,27 @@
+import { loaderFor, type PluginModule } from "./modules.ts";
+
+/** Imports a plugin so that every module comes from `modules`, whatever is on disk by now. */
+export async function importPlugin(entry: string, modules: readonly PluginModule[]): Promise<{ default?: unknown }> {
+  const byPath = new Map(modules.map((module) => [module.path, module]));
+  Bun.plugin({
+    name: "hookcage",
+    setup(build) {
+      build.module("hookcage", async () => ({ exports: { ...(await import("./api.ts")) }, loader: "object" }));
+      build.module("valibot", async () => ({ exports: { ...(await import("./valibot.ts")) }, loader: "object" }));
+      build.onResolve({ filter: /.*/ }, ({ path, importer }) => {
+        const target = byPath.get(importer)?.imports.find(([specifier]) => specifier === path)?.[1];
+        const known = target ?? (byPath.has(path) ? path : undefined);
+        return known === undefined ? undefined : { path: known };
+      });
+      build.onLoad({ filter: /^(?!\/\$bunfs\/)/ }, ({ path }) => {
+        const module = byPath.get(path);
+        if (!module) throw new Error(`Cannot load ${path}: a plugin may only import files that it names plainly`);
+        const loader = loaderFor(path);
+        // Served as CommonJS, JSON is the same value to `require` and to `import`.
+        if (loader === "json") return { contents: `module.exports = ${module.source}`, loader: "js" };
+        return { contents: module.source, loader };
+      });
+    },
+  });
+  return import(entry);
+}

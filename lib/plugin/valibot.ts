@@ -1,0 +1,2 @@
+// All of valibot, for plugins. A module of its own keeps it out of the code that every event loads.
+export * from "valibot";

@@ -1,0 +1,64 @@
+import { readdirSync } from "node:fs";
+import { syscall } from "../system/syscall.ts";
+import { close, makePipe } from "./pipe.ts";
+
+const PR_SET_CHILD_SUBREAPER = 36;
+const [F_SETFL, F_SETOWN, F_SETSIG, O_ASYNC] = [4, 8, 10, 0o20000];
+const [P_ALL, P_PID, WNOHANG, WEXITED, WNOWAIT, WALL] = [0, 1, 1, 4, 0x1000000, 0x40000000];
+const SIGKILL = 9;
+
+/** The processes we started that are still meant to run. Each leads a session of its own. */
+const wanted = new Set<number>();
+
+/** Makes us the parent of whatever a hook leaves behind, however far it detached. */
+export function adoptOrphans(): void {
+  syscall("prctl", PR_SET_CHILD_SUBREAPER, 1);
+}
+
+/** Keeps a process, and the rest of its session, from being taken for a leftover. */
+export function spare(pid: number): void {
+  wanted.add(pid);
+}
+
+/**
+ * Ties a process group's life to ours, and gives the function that ends it and all it left behind.
+ *
+ * We hold both ends of a pipe that signals the group with SIGKILL when either closes. The kernel closes them however
+ * we die, so the group ends even when we get no chance to act.
+ */
+export function tether(pid: number): () => void {
+  spare(pid);
+  const ends = makePipe();
+  for (const end of ends) {
+    syscall("fcntl", end, F_SETOWN, -pid);
+    syscall("fcntl", end, F_SETSIG, SIGKILL);
+    syscall("fcntl", end, F_SETFL, O_ASYNC);
+  }
+  return () => {
+    ends.forEach(close);
+    wanted.delete(pid);
+    endLeftovers();
+  };
+}
+
+/** Kills and reaps our unwanted children. Each death hands us that child's children, so it repeats until none is left. */
+function endLeftovers(): void {
+  while (isChild(P_ALL, 0)) {
+    // Asking the kernel about each pid is cheaper than reading /proc/*/stat, and /proc/*/children may not exist.
+    const leftovers = readdirSync("/proc")
+      .map(Number)
+      .filter((pid) => pid > 0 && !wanted.has(pid) && isChild(P_PID, pid) && !wanted.has(syscall("getsid", pid)));
+    if (leftovers.length === 0) return;
+    for (const pid of leftovers) {
+      // The group too, or a chain of short-lived forks could stay ahead of us.
+      const group = syscall("getpgid", pid);
+      if (group > 1 && group !== syscall("getpgid", 0)) syscall("kill", -group, SIGKILL);
+      syscall("kill", pid, SIGKILL);
+    }
+    for (const pid of leftovers) syscall("waitid", P_PID, pid, 0, WEXITED | WALL, 0);
+  }
+}
+
+function isChild(kind: number, pid: number): boolean {
+  return syscall("waitid", kind, pid, 0, WEXITED | WNOHANG | WNOWAIT | WALL, 0) === 0;
+}

@@ -1,0 +1,55 @@
+import { checked, syscall } from "../system/syscall.ts";
+import type { Capture } from "./capture.ts";
+
+const [O_NONBLOCK, O_CLOEXEC, F_SETFL] = [0o4000, 0o2000000, 4];
+const EAGAIN = 11;
+
+/** Bun.spawn's own "pipes" are sockets, on which a hook's `/dev/stdin` and `/dev/stderr` cannot be opened. */
+export function makePipe(): [readEnd: number, writeEnd: number] {
+  const ends = new Int32Array(2);
+  checked("making a pipe", syscall("pipe2", ends, O_CLOEXEC));
+  return [ends[0] ?? -1, ends[1] ?? -1];
+}
+
+export function setNonBlocking(descriptor: number): void {
+  syscall("fcntl", descriptor, F_SETFL, O_NONBLOCK);
+}
+
+export function close(descriptor: number): void {
+  syscall("close", descriptor);
+}
+
+/** Writes all of `bytes` and closes. A reader that leaves early is no error: many hooks never read their input. */
+export async function sendAndClose(descriptor: number, bytes: Uint8Array): Promise<void> {
+  try {
+    const written = syscall("write", descriptor, bytes, bytes.length);
+    if (written === bytes.length || (written < 0 && written !== -EAGAIN)) return;
+    const writer = Bun.file(descriptor).writer();
+    await Promise.allSettled([writer.write(bytes.subarray(Math.max(written, 0))), writer.end()]);
+  } catch {
+    // The reader left between our two writes.
+  } finally {
+    close(descriptor);
+  }
+}
+
+/** Feeds a pipe to `capture` until it ends or `stop` is called, then closes it. */
+export function drain(descriptor: number, capture: Capture): { done: Promise<void>; stop: () => void } {
+  const reader = Bun.file(descriptor).stream().getReader();
+  const pump = async (): Promise<void> => {
+    try {
+      for (let next = await reader.read(); !next.done; next = await reader.read()) capture.add(next.value);
+    } finally {
+      close(descriptor);
+    }
+  };
+  return { done: pump(), stop: () => void reader.cancel() };
+}
+
+/** The little that is waiting in a pipe whose writers have ended. Closes it. */
+export function readRemainder(descriptor: number): string {
+  const buffer = Buffer.allocUnsafe(1024);
+  const count = syscall("read", descriptor, buffer, buffer.length);
+  close(descriptor);
+  return buffer.toString("utf8", 0, Math.max(count, 0));
+}

@@ -1,0 +1,31 @@
+import type { Backend } from "./backend.ts";
+import { bwrapBackend } from "./bwrap/backend.ts";
+import { failedRecently } from "./bwrap/probe.ts";
+import { landlockBackend, metadataAccessFor, usableAbi } from "./landlock/backend.ts";
+import { landlockGaps } from "./landlock/refusals.ts";
+import { findTrustedProgram } from "./programs.ts";
+import type { SandboxRequest } from "./request.ts";
+
+export const INSTALL_ADVICE =
+  "Install bubblewrap (such as with: sudo apt install bubblewrap) or use Linux 5.13 or later with Landlock enabled";
+
+export function isUnconfined({ handler, settings }: SandboxRequest): boolean {
+  return handler.sandbox === "off" || settings.backend === "off";
+}
+
+/**
+ * The backends to try, best first: Landlock where it enforces the whole policy, since it starts faster, and bwrap
+ * otherwise. Nothing is probed; the first run is the trial.
+ */
+export function* backendsFor(request: SandboxRequest): Generator<Backend> {
+  const { settings, locations } = request;
+  const abi = settings.backend === "bwrap" ? undefined : usableAbi(settings);
+  const landlock = abi && landlockBackend(request, abi);
+  const landlockSuffices = abi && landlockGaps(abi, metadataAccessFor(request)).length === 0;
+  if (landlock && landlockSuffices) yield landlock;
+
+  const bwrap = settings.backend === "landlock" ? undefined : findTrustedProgram("bwrap", request);
+  const { stateFolder } = locations;
+  if (bwrap && !(landlock && failedRecently(bwrap, stateFolder))) yield bwrapBackend(bwrap, stateFolder);
+  if (landlock && !landlockSuffices) yield landlock;
+}

@@ -1,0 +1,54 @@
+import { INTERNAL } from "../../cli/internal.ts";
+import type { Settings } from "../../config/settings.ts";
+import { ARCHITECTURE } from "../../system/syscall.ts";
+import type { Backend } from "../backend.ts";
+import { listEntries } from "../list-entries.ts";
+import { confinedEnvironment } from "../policy/environment.ts";
+import { isWritable } from "../policy/policy.ts";
+import { grantsFor, type SandboxRequest, workspaceAccessFor } from "../request.ts";
+import { compileFilter } from "../seccomp/bpf.ts";
+import { commonRefusals } from "../seccomp/common.ts";
+import { type Abi, abiFor } from "./abi.ts";
+import { withoutRootCapabilities } from "./capabilities.ts";
+import type { LaunchPlan } from "./launcher.ts";
+import { planRuleset } from "./plan.ts";
+import { landlockGaps, landlockRefusals, type MetadataAccess } from "./refusals.ts";
+import { kernelAbiVersion } from "./restrict.ts";
+
+/** The ABI in use: the kernel's, unless the user has capped it. */
+export function usableAbi({ landlockAbi = Number.POSITIVE_INFINITY }: Settings): Abi | undefined {
+  return abiFor(Math.min(kernelAbiVersion(), landlockAbi));
+}
+
+export function metadataAccessFor(request: SandboxRequest): MetadataAccess {
+  if (isWritable(workspaceAccessFor(request))) return "any";
+  return request.handler.type === "command" ? "touch" : "none";
+}
+
+export function landlockBackend(request: SandboxRequest, abi: Abi): Backend {
+  const metadata = metadataAccessFor(request);
+  // The launcher starts unconfined, so it must not see granted variables: one of them could be LD_PRELOAD.
+  const mayStay = request.handler.type === "plugin" && abi.allThreads && grantsFor(request).env.length === 0;
+  return {
+    name: "landlock",
+    process: () => ({
+      argv: [process.execPath, INTERNAL.confine],
+      cwd: "/",
+      environment: mayStay ? confinedEnvironment(request) : {},
+      around: mayStay ? withoutRootCapabilities : undefined,
+    }),
+    confine(policy, argv, pid) {
+      const ruleset = planRuleset(policy, abi, pid, listEntries);
+      const plan: LaunchPlan = { ruleset, cwd: policy.workspace, argv, environment: policy.environment, mayStay };
+      const refusals = [...commonRefusals(policy.network), ...landlockRefusals(abi, metadata, pid)];
+      return {
+        plan: Buffer.from(JSON.stringify(plan)),
+        filter: compileFilter(refusals, ARCHITECTURE),
+        abi: abi.version,
+        gaps: landlockGaps(abi, metadata),
+      };
+    },
+    reachedHook: (status) => status === "confined",
+    isBroken: () => true,
+  };
+}

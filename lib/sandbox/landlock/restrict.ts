@@ -1,0 +1,52 @@
+import { ptr } from "bun:ffi";
+import { checked, cString, syscall } from "../../system/syscall.ts";
+import { FILE_RIGHTS } from "./abi.ts";
+import type { Grant, Ruleset } from "./plan.ts";
+
+const PR_SET_NO_NEW_PRIVS = 38;
+const LANDLOCK_CREATE_RULESET_VERSION = 1;
+const LANDLOCK_RULE_PATH_BENEATH = 1;
+const LANDLOCK_RESTRICT_SELF_TSYNC = 1 << 3;
+const [SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC] = [1, 1];
+const [AT_FDCWD, O_PATH, O_CLOEXEC, RESOLVE_NO_SYMLINKS] = [-100, 0o10000000, 0o2000000, 4];
+const EINVAL = 22;
+
+/** The kernel's Landlock ABI, or 0 when it has none or it is switched off. */
+export function kernelAbiVersion(): number {
+  return Math.max(0, syscall("landlock_create_ruleset", 0, 0, LANDLOCK_CREATE_RULESET_VERSION));
+}
+
+/** Confines the calling thread, or with `allThreads` the whole process. There is no way back. */
+export function restrictSelf(ruleset: Ruleset, filter: Uint8Array, allThreads: boolean): void {
+  // Older kernels accept the fields they do not know as long as those are zero.
+  const attributes = struct(ruleset.handledRights, ruleset.handledNetwork, ruleset.scopes);
+  const descriptor = checked("creating a Landlock ruleset", syscall("landlock_create_ruleset", attributes, 24, 0));
+  // The plan holds real paths. One that has become a link since was swapped, and gets nothing.
+  const how = struct(O_PATH | O_CLOEXEC, 0, RESOLVE_NO_SYMLINKS);
+  for (const grant of ruleset.grants) addRule(descriptor, grant, how);
+
+  checked("giving up new privileges", syscall("prctl", PR_SET_NO_NEW_PRIVS, 1));
+  const flags = allThreads ? LANDLOCK_RESTRICT_SELF_TSYNC : 0;
+  checked("enforcing the Landlock ruleset", syscall("landlock_restrict_self", descriptor, flags));
+  syscall("close", descriptor);
+
+  const program = struct(filter.length / 8, Number(ptr(filter)));
+  const result = syscall("seccomp", SECCOMP_SET_MODE_FILTER, allThreads ? SECCOMP_FILTER_FLAG_TSYNC : 0, program);
+  // A positive result names a thread that could not be synchronised.
+  if (checked("installing the seccomp filter", result) > 0) throw new Error(`thread ${result} refused the filter`);
+}
+
+function addRule(ruleset: number, [path, rights]: Grant, how: BigUint64Array): void {
+  const target = syscall("openat2", AT_FDCWD, cString(path), how, how.byteLength);
+  if (target < 0) return;
+  const add = (allowed: number): number =>
+    syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, struct(allowed, target), 0);
+  const result = add(rights);
+  // The kernel refuses a folder's rights on a file, which saves asking what each path is.
+  checked(`granting ${path}`, result === -EINVAL ? add(rights & FILE_RIGHTS) : result);
+  syscall("close", target);
+}
+
+function struct(...fields: number[]): BigUint64Array {
+  return BigUint64Array.from(fields, BigInt);
+}

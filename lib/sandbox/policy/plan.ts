@@ -1,0 +1,65 @@
+import { isWithin } from "../../system/paths.ts";
+import { listEntries } from "../list-entries.ts";
+import {
+  gitIdentityFileFor,
+  grantsFor,
+  type SandboxRequest,
+  scratchFoldersFor,
+  workspaceAccessFor,
+} from "../request.ts";
+import { confinedEnvironment, outsidePathEntries } from "./environment.ts";
+import type { GitView } from "./git.ts";
+import { grantedPaths } from "./granted-paths.ts";
+import { ownScripts, transcripts } from "./own-files.ts";
+import { type Access, isWritable, type Policy } from "./policy.ts";
+import { protectedPaths } from "./protected-paths.ts";
+import { RuleSet } from "./rule-set.ts";
+import { RESOLVER_SETTINGS, ROOT_SECRETS, SYSTEM_FOLDERS } from "./system-paths.ts";
+import { toolchainPaths } from "./toolchains.ts";
+import { tracer } from "./trace.ts";
+
+/**
+ * Decides what one run may do. It looks at the file system and changes nothing. Order matters: each step
+ * overrides those before it, so no grant opens what is protected or private.
+ */
+export async function planPolicy(request: SandboxRequest, git: GitView): Promise<Policy> {
+  const { home, workspace, userFile, stateFolder } = request.locations;
+  const trace = tracer();
+  const set = new RuleSet();
+  const open = (paths: readonly string[], access: Access): void => {
+    for (const path of paths) set.open(trace(path), access);
+  };
+  const limit = (paths: readonly string[], access: Access): void => {
+    for (const path of paths) set.limit(trace(path), access);
+  };
+  const existing = (path: string): boolean => trace(path).kind !== "absent";
+  const { network } = grantsFor(request);
+  const workspaceAccess = workspaceAccessFor(request);
+
+  open(SYSTEM_FOLDERS, "read");
+  if (SYSTEM_FOLDERS.some((folder) => home !== folder && isWithin(home, folder))) limit([home], "none");
+  if (process.getuid?.() === 0) limit(ROOT_SECRETS.filter(existing), "none");
+  if (network) open([RESOLVER_SETTINGS], "read");
+
+  const toolchains = toolchainPaths(outsidePathEntries(request), home, trace, listEntries);
+  open(toolchains.readable, "read");
+  limit(
+    toolchains.credentials.filter((path) => trace(path).links.length === 0),
+    "none",
+  );
+  open([...git.readable, ...transcripts(request, trace), ...(await ownScripts(request, trace))], "read");
+
+  if (workspaceAccess !== "none") open([workspace], isWritable(workspaceAccess) ? "write" : "read");
+  for (const granted of grantedPaths(request, trace)) set.open(granted, granted.access);
+  if (workspaceAccess !== "full" && set.writesIn(workspace)) {
+    limit([...(await protectedPaths(request.locations)), ...git.obeyed()], "read");
+  }
+
+  limit([process.execPath], "read");
+  limit([userFile, stateFolder], "none");
+  if (request.handler.type === "plugin") open([process.execPath], "read");
+  open([gitIdentityFileFor(request)], "read");
+  open(Object.values(scratchFoldersFor(request)), "write");
+
+  return { workspace, workspaceAccess, ...set.finish(), network, environment: confinedEnvironment(request) };
+}

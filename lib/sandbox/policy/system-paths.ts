@@ -1,0 +1,32 @@
+/** Where programs, libraries and their settings live. */
+export const SYSTEM_FOLDERS: readonly string[] = [
+  "/usr",
+  "/bin",
+  "/sbin",
+  "/lib",
+  "/lib32",
+  "/lib64",
+  "/etc",
+  "/opt",
+  "/nix/store",
+  "/run/current-system/sw",
+];
+
+/** File modes keep these from everyone but root, who owns them and needs no capability to read them. */
+export const ROOT_SECRETS: readonly string[] = [
+  "/etc/shadow",
+  "/etc/shadow-",
+  "/etc/gshadow",
+  "/etc/gshadow-",
+  "/etc/krb5.keytab",
+  "/etc/ssh",
+  "/etc/ssl/private",
+  "/etc/pki/tls/private",
+  "/etc/letsencrypt",
+  "/etc/kubernetes",
+  "/etc/wireguard",
+  "/etc/NetworkManager/system-connections",
+];
+
+/** Often a link into /run, which is otherwise closed. */
+export const RESOLVER_SETTINGS = "/etc/resolv.conf";

@@ -1,0 +1,37 @@
+import { hasCode, messageOf, UsageError } from "../errors.ts";
+import { visibleLines } from "../text/visible.ts";
+import { parseArguments } from "./arguments.ts";
+import { EXIT } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
+import { print, printError } from "./streams.ts";
+
+/** Runs a command line and gives its exit code. No error leaves here as a stack trace. */
+export async function runCli(words: readonly string[]): Promise<number> {
+  try {
+    return await runCommand(words);
+  } catch (error) {
+    // The reader of a pipe, such as head, has seen enough.
+    if (hasCode(error, "EPIPE")) return EXIT.ok;
+    printError(`hookcage: ${visibleLines(messageOf(error))}\n`);
+    return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+  }
+}
+
+async function runCommand([name, ...rest]: readonly string[]): Promise<number> {
+  const load = name !== undefined && Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (name === undefined || !load) return runWithoutCommand(name, rest);
+  const { command } = await load();
+  const args = parseArguments(name, command, rest);
+  if (!args.options.help) return command.run(args);
+  print((await import("./help.ts")).commandHelp(name, command));
+  return EXIT.ok;
+}
+
+async function runWithoutCommand(word: string | undefined, rest: readonly string[]): Promise<number> {
+  const { generalHelp, VERSION } = await import("./help.ts");
+  if (word === "help" && rest[0]) return runCommand([rest[0], "--help"]);
+  if (word === "--version" || word === "-V") print(`hookcage ${VERSION}\n`);
+  else if (word === undefined || ["help", "--help", "-h"].includes(word)) print(await generalHelp());
+  else throw new UsageError(`Unknown command "${word}". Run: hookcage --help`);
+  return EXIT.ok;
+}

@@ -1,0 +1,32 @@
+export interface Option {
+  readonly summary: string;
+  /** The placeholder for its value, such as `FILE`. An option without one is a switch. */
+  readonly value?: string;
+  readonly choices?: readonly string[];
+}
+
+export interface Arguments {
+  /** The value of each option given; `true` for a switch. */
+  readonly options: Readonly<Record<string, string | true | undefined>>;
+  readonly operands: readonly string[];
+}
+
+export interface Command {
+  /** One line, for the list of commands. */
+  readonly summary: string;
+  /** Shown by `--help`, under the summary. */
+  readonly description?: string;
+  /** Placeholders, such as `NAME` or `[FILE]`. */
+  readonly operands?: readonly string[];
+  readonly options: Readonly<Record<string, Option>>;
+  /** Gives the exit code. Throws a HookcageError for anything the user should fix. */
+  run(args: Arguments): number | Promise<number>;
+}
+
+/** The same for every command but `run`, whose exit code is part of a host's protocol. */
+export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
+
+export function valueOption({ options }: Arguments, name: string): string | undefined {
+  const value = options[name];
+  return typeof value === "string" ? value : undefined;
+}

@@ -1,0 +1,9 @@
+import type { Command } from "./command.ts";
+
+/** Every command, in the order that help lists them. Each is loaded only when it is used. */
+export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command }>>> = {
+  list: () => import("./commands/list.ts"),
+  trust: () => import("./commands/trust.ts"),
+  revoke: () => import("./commands/revoke.ts"),
+  run: () => import("./commands/run.ts"),
+};

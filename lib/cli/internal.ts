@@ -1,0 +1,6 @@
+/** The arguments with which hookcage starts copies of itself. They are not for people, and give no extra rights. */
+export const INTERNAL = {
+  confine: "--internal-confine",
+  plugin: "--internal-plugin",
+  supervise: "--internal-supervise",
+} as const;

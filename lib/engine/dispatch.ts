@@ -1,0 +1,63 @@
+import { appendRecords } from "../audit/append.ts";
+import type { AuditRecord } from "../audit/record.ts";
+import { DEFAULT_SETTINGS } from "../config/settings.ts";
+import { loadSources, type SourceOptions } from "../config/sources.ts";
+import type { Call, Host } from "../hosts/host.ts";
+import type { Environment } from "../session/locations.ts";
+import { Session } from "../session/session.ts";
+import type { Resolution } from "../verdict/verdict.ts";
+import { decide } from "./decide.ts";
+import { gather } from "./gather.ts";
+import type { JobContext } from "./job.ts";
+import type { RoundOptions } from "./round.ts";
+import { limitStops } from "./stop-limit.ts";
+
+export interface DispatchOptions extends SourceOptions, Pick<RoundOptions, "signal" | "onFinished"> {
+  readonly host: Host;
+  readonly environment: Environment;
+  /** Our own working folder. */
+  readonly cwd: string;
+  /** Where the agent was started, when the caller knows better than the host. */
+  readonly projectFolder?: string;
+}
+
+export interface Outcome extends Resolution {
+  /** Everything this event added to the audit log, apart from async runs. */
+  readonly records: readonly AuditRecord[];
+}
+
+/** The main job: finds the hooks for a call, runs those that are approved, records them and combines their verdicts. */
+export async function dispatch(call: Call, options: DispatchOptions): Promise<Outcome> {
+  const { host, environment, cwd, signal, onFinished } = options;
+  const { event } = call;
+  const session = new Session({
+    id: event.session_id ?? undefined,
+    projectFolder: options.projectFolder ?? host.projectFolder(environment, cwd),
+    cwd: event.cwd || cwd,
+    environment,
+  });
+  const { locations } = session;
+  const sources = loadSources(locations, options);
+  const context: JobContext = {
+    locations,
+    sessionFolder: session.folder,
+    settings: sources[0]?.file.settings ?? DEFAULT_SETTINGS,
+    environment,
+    projectVariable: host.projectVariable,
+    host: host.name,
+    abilities: host.abilities(event.hook_event_name),
+  };
+
+  const records: AuditRecord[] = [];
+  const resolution = await decide(call, gather(sources, call, host, session), context, {
+    signal,
+    onFinished,
+    isNews: (topic) => session.isNews(topic),
+    record(added) {
+      records.push(...added);
+      return appendRecords(locations.stateFolder, added);
+    },
+  });
+  const resumes = context.abilities.block === "resume";
+  return { ...(resumes ? limitStops(resolution, event, context.settings.stopLimit, session) : resolution), records };
+}

@@ -1,0 +1,51 @@
+import { dirname, join, resolve } from "node:path";
+import type { PluginHandler } from "../config/handler.ts";
+import { HookcageError } from "../errors.ts";
+import type { PluginCode } from "../plugin/modules.ts";
+import { isPrivate, type Locations } from "../session/locations.ts";
+import { readRegularFile, realPath } from "../system/files.ts";
+import { expandPath } from "../system/paths.ts";
+import { filesPinnedFor } from "../trust/manifest.ts";
+import { PINNED_BYTE_LIMIT } from "../trust/pin-reader.ts";
+import type { Candidate, Warrant } from "./candidates.ts";
+
+/**
+ * Collects the code that a plugin's process will load.
+ * @throws HookcageError when its file is missing.
+ */
+export async function pluginCode(
+  handler: PluginHandler,
+  { path: hookFile, standing }: Candidate,
+  locations: Locations,
+): Promise<PluginCode> {
+  if (handler.path === undefined) return { builtin: handler.name ?? "" };
+  if (standing.kind === "run" && standing.warrant) return approvedCode(handler, handler.path, standing.warrant);
+
+  const entry = realPath(expandPath(handler.path, dirname(hookFile), locations.home));
+  const { moduleGraph } = await import("../trust/module-graph.ts");
+  const { modules } = moduleGraph(entry, (path) =>
+    isPrivate(path, locations) ? undefined : readRegularFile(path, PINNED_BYTE_LIMIT)?.bytes,
+  );
+  if (!modules.has(entry)) throw new HookcageError(`${entry} does not exist`);
+  return { entry, modules: [...modules].map(([path, module]) => ({ path, ...module })) };
+}
+
+/** The reader gives the very bytes that were just compared with the approval. */
+function approvedCode(handler: PluginHandler, spelling: string, { manifest, reader }: Warrant): PluginCode {
+  const absolute = (path: string): string => join(reader.workspace, path);
+  const own = new Set(filesPinnedFor(handler, manifest));
+  const modules = manifest.modules
+    .filter(({ path }) => own.has(path))
+    .map(({ path, imports }) => ({
+      path: absolute(path),
+      source: reader.read(path).bytes?.toString() ?? "",
+      imports: imports.map(([specifier, target]) => [specifier, absolute(target)] as const),
+    }));
+  const named = resolve(reader.workspace, spelling);
+  const target = manifest.pins.find(({ path }) => absolute(path) === named)?.target;
+  const entry = target ? absolute(target) : named;
+  if (!modules.some(({ path }) => path === entry)) {
+    throw new HookcageError(`${named} was not a file of the workspace when the hooks were approved`);
+  }
+  return { entry, modules };
+}

@@ -1,0 +1,55 @@
+import { appendRecords } from "../audit/append.ts";
+import { INTERNAL } from "../cli/internal.ts";
+import { labelOf } from "../config/handler.ts";
+import { messageOf } from "../errors.ts";
+import { CHANNELS, readChannel } from "../run/channels.ts";
+import { spare } from "../run/descendants.ts";
+import { abortOnTermination } from "../run/termination.ts";
+import { leaveNotices } from "../session/session.ts";
+import { inert } from "../text/inert.ts";
+import { eventStamp, type Job, type JobContext } from "./job.ts";
+import { inParallel } from "./pool.ts";
+import { runJob } from "./run-job.ts";
+
+interface Assignment {
+  readonly jobs: readonly Job[];
+  readonly context: JobContext;
+}
+
+/** Hands async hooks to a copy of hookcage that outlives this one and holds none of the host's pipes. */
+export function startSupervisor(assignment: Assignment): void {
+  const supervisor = Bun.spawn([process.execPath, INTERNAL.supervise], {
+    cwd: "/",
+    env: {},
+    stdio: [Buffer.from(JSON.stringify(assignment)), "ignore", "ignore"],
+    detached: true,
+  });
+  spare(supervisor.pid);
+  supervisor.unref();
+}
+
+/** The supervisor's main function. Its hooks are confined, timed and recorded like any others, but cannot block. */
+export async function supervise(): Promise<void> {
+  const { jobs, context }: Assignment = JSON.parse(readChannel(CHANNELS.stdin).toString());
+  const { stateFolder } = context.locations;
+  const signal = abortOnTermination();
+  const notices = await inParallel(jobs, async (job) => {
+    const label = labelOf(job.hook.handler);
+    try {
+      const { run, verdict, record } = await runJob(job, context, () => signal);
+      const objection = verdict.reason ? [`Async hook ${label} cannot block, but said: ${verdict.reason}`] : [];
+      return [
+        ...appendRecords(stateFolder, [record]),
+        ...(verdict.notices ?? []),
+        ...objection,
+        ...run.notices,
+        ...run.hints,
+      ];
+    } catch (error) {
+      const cause = `Hook ${label} did not run: ${messageOf(error)}.`;
+      const skip = { type: "hook.skip", outcome: "skipped", source: job.scope, hook: label, cause } as const;
+      return [...appendRecords(stateFolder, [{ ...skip, ...eventStamp(job.event, context) }]), cause];
+    }
+  });
+  leaveNotices(context.sessionFolder, notices.flat().map(inert));
+}

@@ -1,0 +1,13 @@
+import { UsageError } from "../errors.ts";
+import { claude } from "./claude.ts";
+import type { Host } from "./host.ts";
+import { plain } from "./plain.ts";
+
+export const HOSTS: Readonly<Record<string, Host>> = { claude };
+
+export function hostNamed(name: string | undefined): Host {
+  if (name === undefined) return plain;
+  const host = Object.hasOwn(HOSTS, name) ? HOSTS[name] : undefined;
+  if (!host) throw new UsageError(`Unknown host "${name}". Choose one of: ${Object.keys(HOSTS).join(", ")}`);
+  return host;
+}

@@ -1,0 +1,24 @@
+import { inert } from "../text/inert.ts";
+import type { Resolution } from "../verdict/verdict.ts";
+import { claude } from "./claude.ts";
+import type { Host } from "./host.ts";
+
+/** With no model to tell, feedback is one more notice. */
+export function noticesWithFeedback({ notices, feedback }: Resolution): string[] {
+  return feedback ? [...notices, feedback] : [...notices];
+}
+
+/** No host at all: Claude Code's events in, and an exit code and plain text out. */
+export const plain: Host = {
+  ...claude,
+  name: null,
+  projectFolder: () => undefined,
+  answer(resolution) {
+    const { decision, reason, context } = resolution;
+    const notices = noticesWithFeedback(resolution).map((notice) => `hookcage: ${notice}\n`);
+    if (decision === "block" || decision === "ask") {
+      return { exitCode: 2, stdout: "", stderr: [`${reason}\n`, ...notices].join("") };
+    }
+    return { exitCode: 0, stdout: context ? `${inert(context)}\n` : "", stderr: notices.join("") };
+  },
+};

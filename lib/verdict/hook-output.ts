@@ -1,0 +1,90 @@
+import { isRecord } from "../event/event.ts";
+
+type Fields = Readonly<Record<string, unknown>>;
+
+/** What a hook's JSON asks for, in whichever of Claude Code's spellings. */
+export interface Wishes {
+  readonly block: boolean;
+  readonly ask: boolean;
+  readonly endTurn: boolean;
+  readonly reason: string | undefined;
+  readonly context: string | undefined;
+  readonly message: string | undefined;
+  readonly allow: boolean;
+  readonly updatedInput: Fields | undefined;
+  /** Other ways to approve or rewrite, which are never passed on. */
+  readonly unsupported: readonly string[];
+  /** A decision that is none of the known ones, such as a misspelt "deny". */
+  readonly unknownDecision: string | undefined;
+}
+
+const UNSUPPORTED_FIELDS = ["updatedToolOutput", "updatedMCPToolOutput", "updatedPermissions", "retry", "tool_input"];
+const BLOCKS = ["block", "deny", "decline", "cancel"];
+const APPROVALS = ["allow", "approve"];
+const UNSUPPORTED_DECISIONS = ["defer", "accept"];
+const DECISIONS = [...BLOCKS, ...APPROVALS, ...UNSUPPORTED_DECISIONS, "ask", "continue"];
+
+/** Reads field by field instead of validating the whole, so that one odd field cannot cost a block. */
+export function readWishes(output: Fields): Wishes {
+  const specific = isRecord(output.hookSpecificOutput) ? output.hookSpecificOutput : {};
+  const permission = isRecord(specific.decision) ? specific.decision : {};
+  const levels = [specific, permission, output];
+  const decisions = [
+    specific.permissionDecision,
+    specific.action,
+    permission.behavior,
+    output.decision,
+    output.permissionDecision,
+  ].flatMap((value) => (typeof value === "string" && value !== "" ? [value.toLowerCase()] : []));
+  const endTurn = output.continue === false || permission.interrupt === true;
+
+  return {
+    block: endTurn || decisions.some((decision) => BLOCKS.includes(decision)),
+    ask: decisions.includes("ask"),
+    endTurn,
+    reason: firstText(
+      specific.permissionDecisionReason,
+      permission.message,
+      output.reason,
+      output.permissionDecisionReason,
+      output.stopReason,
+    ),
+    context: firstText(specific.additionalContext, output.additionalContext),
+    message: firstText(output.systemMessage),
+    allow: decisions.some((decision) => APPROVALS.includes(decision)),
+    updatedInput: levels.map((level) => level.updatedInput).find(isRecord),
+    unsupported: [
+      ...decisions.filter((decision) => UNSUPPORTED_DECISIONS.includes(decision)),
+      ...UNSUPPORTED_FIELDS.filter((field) => specific[field] ?? permission[field] ?? output[field]),
+    ],
+    unknownDecision: decisions.find((decision) => !DECISIONS.includes(decision)),
+  };
+}
+
+function firstText(...values: unknown[]): string | undefined {
+  return values.find((value): value is string => typeof value === "string" && value.trim() !== "");
+}
+
+export function parseObject(text: string): Fields | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Finds a block in output that is not one JSON object: one printed after a line of logging, or before more of it.
+ * Hosts let such a call run, which is never what the hook's author meant.
+ */
+export function findBuriedBlock(stdout: string): Wishes | undefined {
+  const lines = stdout.split("\n").filter((line) => line.startsWith("{"));
+  const lastObject = stdout.slice(stdout.lastIndexOf("\n{") + 1);
+  for (const candidate of [lastObject, ...lines.slice(0, 8), ...lines.slice(-8)]) {
+    const output = candidate.startsWith("{") ? parseObject(candidate) : undefined;
+    const wishes = output && readWishes(output);
+    if (wishes?.block) return wishes;
+  }
+  return undefined;
+}

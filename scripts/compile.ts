@@ -1,0 +1,48 @@
+import { mkdirSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { BunPlugin } from "bun";
+
+const ROOT = dirname(import.meta.dir);
+
+/** jsonc-parser's entry point also loads its formatter, whose tables take longer to build than an event to handle. */
+const parserOnly: BunPlugin = {
+  name: "jsonc-parser without its formatter",
+  setup(build) {
+    build.onResolve({ filter: /^jsonc-parser$/ }, ({ importer }) => {
+      const entry = importer.endsWith("/jsonc/parse.ts") ? "impl/parser.js" : "main.js";
+      return { path: Bun.resolveSync(`jsonc-parser/lib/esm/${entry}`, ROOT) };
+    });
+  },
+};
+
+export interface CompileOptions {
+  readonly outfile: string;
+  readonly entry?: string;
+  /** The Bun runtime to build on, for another machine's architecture. */
+  readonly runtime?: { readonly target: Bun.Build.CompileTarget; readonly executablePath: string };
+}
+
+/** Compiles one self-contained executable, and puts it in place in one step. */
+export async function compile({ outfile, entry = join(ROOT, "lib/main.ts"), runtime }: CompileOptions): Promise<void> {
+  const draft = `${outfile}.${process.pid}.tmp`;
+  mkdirSync(dirname(outfile), { recursive: true });
+  await Bun.build({
+    entrypoints: [entry],
+    format: "esm",
+    splitting: true,
+    bytecode: true,
+    minify: true,
+    plugins: [parserOnly],
+    compile: {
+      ...runtime,
+      outfile: draft,
+      // The working folder is someone else's repository, and these two would run its code before ours.
+      autoloadBunfig: false,
+      autoloadDotenv: false,
+      autoloadTsconfig: false,
+      // Only lets the resolver read "main" and "exports", to find the packages that a plugin imports.
+      autoloadPackageJson: true,
+    },
+  });
+  renameSync(draft, outfile);
+}

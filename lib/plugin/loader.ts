@@ -6,7 +6,7 @@ export async function importPlugin(entry: string, modules: readonly PluginModule
   Bun.plugin({
     name: "hookcage",
     setup(build) {
-      build.module("hookcage", async () => ({ exports: { ...(await import("./api.ts")) }, loader: "object" }));
+      build.module("hookcage", async () => ({ exports: { ...(await apiFor(modules)) }, loader: "object" }));
       build.module("valibot", async () => ({ exports: { ...(await import("./valibot.ts")) }, loader: "object" }));
       build.onResolve({ filter: /.*/ }, ({ path, importer }) => {
         const target = byPath.get(importer)?.imports.find(([specifier]) => specifier === path)?.[1];
@@ -24,4 +24,10 @@ export async function importPlugin(entry: string, modules: readonly PluginModule
     },
   });
   return import(entry);
+}
+
+/** All of a plugin's source is at hand, so one that cannot be using the shell parser is spared loading it. */
+function apiFor(modules: readonly PluginModule[]): Promise<object> {
+  const mayParseShell = /shellCommands|(\*\s*(as\s+\S+\s+)?from|\()\s*["'`]hookcage["'`]/;
+  return modules.some(({ source }) => mayParseShell.test(source)) ? import("./api.ts") : import("./light-api.ts");
 }

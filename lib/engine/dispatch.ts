@@ -1,7 +1,7 @@
 import { appendRecords } from "../audit/append.ts";
 import type { AuditRecord } from "../audit/record.ts";
 import { DEFAULT_SETTINGS } from "../config/settings.ts";
-import { loadSources, type SourceOptions } from "../config/sources.ts";
+import { loadSources, type Source, type SourceOptions } from "../config/sources.ts";
 import type { Call, Host } from "../hosts/host.ts";
 import type { Environment } from "../session/locations.ts";
 import { Session } from "../session/session.ts";
@@ -26,15 +26,21 @@ export interface Outcome extends Resolution {
   readonly records: readonly AuditRecord[];
 }
 
-/** The main job: finds the hooks for a call, runs those that are approved, records them and combines their verdicts. */
-export async function dispatch(call: Call, options: DispatchOptions): Promise<Outcome> {
-  const { host, environment, cwd, signal, onFinished } = options;
-  const { event } = call;
+/** Where an event takes place: its session, its hook files, and what its hooks share. */
+export interface Scene {
+  readonly session: Session;
+  readonly sources: readonly Source[];
+  readonly context: JobContext;
+}
+
+export function sceneOf({ event }: Call, options: DispatchOptions, readOnly = false): Scene {
+  const { host, environment, cwd } = options;
   const session = new Session({
     id: event.session_id ?? undefined,
     projectFolder: options.projectFolder ?? host.projectFolder(environment, cwd),
     cwd: event.cwd || cwd,
     environment,
+    readOnly,
   });
   const { locations } = session;
   const sources = loadSources(locations, options);
@@ -47,6 +53,14 @@ export async function dispatch(call: Call, options: DispatchOptions): Promise<Ou
     host: host.name,
     abilities: host.abilities(event.hook_event_name),
   };
+  return { session, sources, context };
+}
+
+/** The main job: finds the hooks for a call, runs those that are approved, records them and combines their verdicts. */
+export async function dispatch(call: Call, options: DispatchOptions): Promise<Outcome> {
+  const { host, signal, onFinished } = options;
+  const { event } = call;
+  const { session, sources, context } = sceneOf(call, options);
 
   const records: AuditRecord[] = [];
   const resolution = await decide(call, gather(sources, call, host, session), context, {
@@ -55,7 +69,7 @@ export async function dispatch(call: Call, options: DispatchOptions): Promise<Ou
     isNews: (topic) => session.isNews(topic),
     record(added) {
       records.push(...added);
-      return appendRecords(locations.stateFolder, added);
+      return appendRecords(context.locations.stateFolder, added);
     },
   });
   const resumes = context.abilities.block === "resume";

@@ -28,6 +28,8 @@ export interface SessionStart {
   /** The event's folder, which stands in for `projectFolder` when there is none. */
   readonly cwd: string;
   readonly environment: Environment;
+  /** Recalls what is remembered, and changes none of it. */
+  readonly readOnly?: boolean;
 }
 
 /**
@@ -39,13 +41,15 @@ export class Session {
   /** Private to this session, and removed a week after its last event. */
   readonly folder: string;
   readonly #remembers: boolean;
+  readonly #readOnly: boolean;
   #memory: Memory;
 
-  constructor({ id, projectFolder, cwd, environment }: SessionStart) {
+  constructor({ id, projectFolder, cwd, environment, readOnly = false }: SessionStart) {
     const start = realPath(resolve(projectFolder ?? cwd));
     const user = locateUserFiles(start, environment);
     const sessions = join(user.stateFolder, "sessions");
-    this.#remembers = Boolean(id);
+    this.#remembers = Boolean(id) && !readOnly;
+    this.#readOnly = readOnly;
     this.folder = join(sessions, sha256(`${id ?? ""}\0${projectFolder ?? ""}`).slice(0, 24));
 
     const stored = this.#recall();
@@ -55,7 +59,7 @@ export class Session {
     else {
       const workspace = findProject(start) ?? start;
       this.#memory = { workspace, repository: repositoryOf(workspace), seenAt: 0, versions: {} };
-      if (!stored) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
+      if (!stored && !readOnly) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
     }
     if (this.#memory.seenAt < Date.now() - DAY_MS) this.#remember({ seenAt: Date.now() });
     this.locations = { ...user, workspace: this.#memory.workspace, repository: this.#memory.repository };
@@ -118,6 +122,7 @@ export class Session {
   }
 
   #write(path: string, text: string): boolean {
+    if (this.#readOnly) return false;
     try {
       makePrivateFolder(this.folder);
       writeAtomically(path, text, { durable: false });

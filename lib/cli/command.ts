@@ -16,6 +16,8 @@ export interface Command {
   readonly summary: string;
   /** Shown by `--help`, under the summary. */
   readonly description?: string;
+  /** Whole command lines, shown by `--help`. */
+  readonly examples?: readonly string[];
   /** Placeholders, such as `NAME` or `[FILE]`. */
   readonly operands?: readonly string[];
   readonly options: Readonly<Record<string, Option>>;

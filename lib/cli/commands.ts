@@ -5,5 +5,6 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command 
   list: () => import("./commands/list.ts"),
   trust: () => import("./commands/trust.ts"),
   revoke: () => import("./commands/revoke.ts"),
+  explain: () => import("./commands/explain.ts"),
   run: () => import("./commands/run.ts"),
 };

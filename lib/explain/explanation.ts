@@ -16,9 +16,7 @@ export type Action =
 
 /** The confinement a hook would get. `backend` is the first that would be tried. */
 export interface PlannedSandbox extends SandboxRecord {
-  /** Everything it could write, as real paths. */
-  readonly writable?: readonly string[];
-  /** The paths inside those that stay unchanged. */
+  /** The existing paths that stay unchanged although the folder around them is writable. */
   readonly protected?: readonly string[];
 }
 

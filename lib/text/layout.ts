@@ -12,15 +12,18 @@ export interface WrapOptions {
   /** Starts each later line. By default, spaces as wide as `indent`. */
   readonly hanging?: string;
   readonly width?: number;
-  /** For code: keeps every space, and breaks a word that is longer than a line. */
+  /** Breaks a word that is longer than a line, which the terminal would continue in its first column. */
+  readonly hard?: boolean;
+  /** For code: like `hard`, and keeps every space. */
   readonly exact?: boolean;
 }
 
 /** Wraps text, coloured or not, between words. Every line ends with a line feed. */
 export function wrap(text: string, options: WrapOptions = {}): string {
-  const { indent = "", hanging = " ".repeat(Bun.stringWidth(indent)), width = terminalWidth(), exact } = options;
+  const { indent = "", hanging = " ".repeat(Bun.stringWidth(indent)), width = terminalWidth() } = options;
+  const { exact = false, hard = exact } = options;
   const room = Math.max(width - Bun.stringWidth(hanging), NARROWEST_TEXT);
-  const wrapped = Number.isFinite(room) ? Bun.wrapAnsi(text, room, { hard: exact === true, trim: !exact }) : text;
+  const wrapped = Number.isFinite(room) ? Bun.wrapAnsi(text, room, { hard, trim: !exact }) : text;
   return `${indent}${wrapped.replaceAll("\n", () => `\n${hanging}`)}\n`;
 }
 

@@ -24,6 +24,7 @@ export const command: Command = {
     json: { summary: "Print the decision, notices and audit records as JSON" },
     "project-dir": { value: "FOLDER", summary: "Where the agent was started, if the host does not say" },
     deadline: { value: "SECONDS", summary: `End all hooks and answer by then (default ${DEFAULT_DEADLINE_SECONDS})` },
+    debug: { summary: "Show each hook's match, sandbox, timing and output on standard error" },
     managed: { summary: "Also run the hooks in Claude Code's own settings files" },
   },
 
@@ -63,7 +64,8 @@ async function handleEvent(args: Arguments, host: Host, deadline: number): Promi
   try {
     call = host.normalise(parsePayload(readStdin(EVENT_LIMIT)), registered);
     event = call.event.hook_event_name;
-    const outcome = await dispatch(call, {
+    const run = args.options.debug ? (await import("../debug.ts")).dispatchAloud : dispatch;
+    const outcome = await run(call, {
       host,
       environment: process.env,
       cwd: process.cwd(),

@@ -1,0 +1,73 @@
+import { isatty } from "node:tty";
+import { HookcageError, messageOf, UsageError } from "../../errors.ts";
+import { EVENT_LIMIT, parsePayload } from "../../event/parse.ts";
+import { describedEvent } from "../../explain/described-event.ts";
+import { explain } from "../../explain/explain.ts";
+import type { Call, Host } from "../../hosts/host.ts";
+import { HOSTS, hostNamed } from "../../hosts/index.ts";
+import { plain } from "../../hosts/plain.ts";
+import { type Arguments, type Command, EXIT, valueOption } from "../command.ts";
+import { renderExplanation } from "../render/explanation.ts";
+import { Page } from "../render/page.ts";
+import { print, printJson, readStdin } from "../streams.ts";
+
+const DETAILS = {
+  tool: { value: "NAME", summary: "The tool, by Claude Code's name for it" },
+  command: { value: "TEXT", summary: "The tool's shell command; implies --tool Bash" },
+  file: { value: "FILE", summary: "The tool's file; implies --tool Edit" },
+  input: { value: "JSON", summary: "The tool's whole input" },
+  value: { value: "TEXT", summary: "What matchers test at other events, such as startup for SessionStart" },
+};
+
+export const command: Command = {
+  summary: "Show which hooks an event would run, and why",
+  description:
+    "Takes the event as JSON on standard input, or from the options. Shows each hook, why it matches or not, its " +
+    "trust state and its sandbox. Nothing is run and nothing is written.",
+  examples: [
+    'hookcage explain --command "git push"',
+    "hookcage explain --event PostToolUse --file src/app.ts",
+    "hookcage explain --host claude < event.json",
+  ],
+  options: {
+    event: { value: "NAME", summary: "The event (default PreToolUse)" },
+    ...DETAILS,
+    host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that the event is from" },
+    "project-dir": { value: "FOLDER", summary: "Where the agent was started" },
+    managed: { summary: "Include the hooks in Claude Code's own settings files" },
+    json: { summary: "Print JSON" },
+  },
+
+  async run(args) {
+    const host = hostNamed(valueOption(args, "host"));
+    const explanation = await explain(readCall(args, host), {
+      host,
+      environment: process.env,
+      cwd: process.cwd(),
+      projectFolder: valueOption(args, "project-dir"),
+      managed: args.options.managed === true,
+    });
+    if (args.options.json) printJson(explanation);
+    else print(renderExplanation(explanation, new Page()));
+    return EXIT.ok;
+  },
+};
+
+function readCall(args: Arguments, host: Host): Call {
+  const event = valueOption(args, "event");
+  const details = Object.fromEntries(Object.keys(DETAILS).map((name) => [name, valueOption(args, name)]));
+  const described = Object.values(details).some((detail) => detail !== undefined);
+  const input = described || isatty(0) ? undefined : readStdin(EVENT_LIMIT);
+  if (input?.length) {
+    try {
+      return host.normalise(parsePayload(input), event);
+    } catch (error) {
+      throw new HookcageError(`Cannot read the event: ${messageOf(error)}. Run: hookcage explain --help`);
+    }
+  }
+  if (!described && !event) {
+    throw new UsageError('There is no event to explain. Pipe one in, or try: hookcage explain --command "git push"');
+  }
+  const description = { ...details, event: event && host.eventName(event) };
+  return plain.normalise(describedEvent(description, process.cwd()), undefined);
+}

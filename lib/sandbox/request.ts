@@ -17,6 +17,8 @@ export interface Surroundings {
   readonly environment: Environment;
   /** A variable in which this host's hooks expect the workspace's path, besides the usual two. */
   readonly projectVariable?: string;
+  /** Set for a test case: its event opens no transcript, and hooks get none of the folders that real runs use. */
+  readonly rehearsal?: true;
 }
 
 /** One run of a hook that is about to be confined. */
@@ -56,9 +58,9 @@ export function isRepositoryContent(path: string, { workspace, home }: Locations
   return isWithin(path, workspace) && !isWithin(home, workspace);
 }
 
-export function scratchFoldersFor({ locations, sessionFolder, scope }: SandboxRequest): ScratchFolders {
+export function scratchFoldersFor({ locations, sessionFolder, scope, rehearsal }: SandboxRequest): ScratchFolders {
   const key = `${sha256(locations.workspace).slice(0, 16)}-${scope}`;
-  const lasting = join(locations.stateFolder, "workspaces", key);
+  const lasting = join(rehearsal ? sessionFolder : locations.stateFolder, "workspaces", key);
   return { temporary: join(sessionFolder, `tmp-${key}`), cache: join(lasting, "cache"), state: join(lasting, "state") };
 }
 

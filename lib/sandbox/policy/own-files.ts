@@ -5,7 +5,8 @@ import { isRepositoryContent, type SandboxRequest, workspaceAccessFor } from "..
 import type { Tracer } from "./trace.ts";
 
 /** This session's transcripts. Only a `.jsonl` file counts, so an event cannot name a key as its transcript. */
-export function transcripts({ event }: SandboxRequest, trace: Tracer): string[] {
+export function transcripts({ event, rehearsal }: SandboxRequest, trace: Tracer): string[] {
+  if (rehearsal) return [];
   return [event.transcript_path, event.agent_transcript_path]
     .flatMap((path) => (typeof path === "string" && isAbsolute(path) ? [resolve(path)] : []))
     .filter((path) => trace(path).kind === "file" && trace(path).path.endsWith(".jsonl"));

@@ -15,6 +15,17 @@ const parserOnly: BunPlugin = {
   },
 };
 
+/** The executable has no node_modules to read declarations from, so it carries the result of reading them now. */
+const packedTypes: BunPlugin = {
+  name: "type declarations for init",
+  setup(build) {
+    build.onLoad({ filter: /\/lib\/scaffold\/packed-types\.ts$/ }, async () => {
+      const { PACKED_TYPES } = await import("../lib/scaffold/packed-types.ts");
+      return { contents: `export const PACKED_TYPES = "${PACKED_TYPES}";`, loader: "js" };
+    });
+  },
+};
+
 export interface CompileOptions {
   readonly outfile: string;
   readonly entry?: string;
@@ -32,7 +43,7 @@ export async function compile({ outfile, entry = join(ROOT, "lib/main.ts"), runt
     splitting: true,
     bytecode: true,
     minify: true,
-    plugins: [parserOnly],
+    plugins: [parserOnly, packedTypes],
     compile: {
       ...runtime,
       outfile: draft,

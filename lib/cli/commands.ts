@@ -2,6 +2,9 @@ import type { Command } from "./command.ts";
 
 /** Every command, in the order that help lists them. Each is loaded only when it is used. */
 export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command }>>> = {
+  init: () => import("./commands/init.ts"),
+  new: () => import("./commands/new.ts"),
+  test: () => import("./commands/test.ts"),
   list: () => import("./commands/list.ts"),
   trust: () => import("./commands/trust.ts"),
   revoke: () => import("./commands/revoke.ts"),

@@ -1,0 +1,21 @@
+import { hookFolderOf, initialise } from "../../scaffold/hook-folder.ts";
+import { renderChanges } from "../../scaffold/report.ts";
+import { type Command, EXIT } from "../command.ts";
+import { print } from "../streams.ts";
+import { openWorkspace } from "../workspace.ts";
+
+export const command: Command = {
+  summary: "Create .hookcage/ with a hook file, schemas and types",
+  description:
+    "Editors then complete hook files, cases and plugins with nothing installed. Only what is missing is created, " +
+    "so it is safe to run again, as after a clone.",
+  options: { user: { summary: "Set up the folder of your own hook file instead" } },
+
+  async run({ options: { user } }) {
+    const { locations } = openWorkspace();
+    const changes = await initialise(hookFolderOf(user ? "user" : "repo", locations));
+    const next = [[`hookcage new NAME${user ? " --user" : ""}`, "add a TypeScript hook and its test cases"]] as const;
+    print(renderChanges(changes, next, locations));
+    return EXIT.ok;
+  },
+};

@@ -1,0 +1,41 @@
+import { UsageError } from "../../errors.ts";
+import { EVENTS, isKnownEvent } from "../../event/events.ts";
+import { addPlugin } from "../../scaffold/add-plugin.ts";
+import { hookFolderOf } from "../../scaffold/hook-folder.ts";
+import { renderChanges } from "../../scaffold/report.ts";
+import { didYouMean } from "../../text/suggest.ts";
+import { type Command, EXIT, valueOption } from "../command.ts";
+import { print } from "../streams.ts";
+import { openWorkspace } from "../workspace.ts";
+
+export const command: Command = {
+  summary: "Add a TypeScript hook, its entry and its test cases",
+  description: "Writes a small working example to edit. Does what init does first, and overwrites nothing.",
+  operands: ["NAME"],
+  options: {
+    event: { value: "EVENT", summary: "The event to handle (default PreToolUse)" },
+    user: { summary: "Add it to your own hook file, where it runs at once in every workspace" },
+  },
+
+  async run(args) {
+    const event = valueOption(args, "event") ?? "PreToolUse";
+    if (!isKnownEvent(event)) {
+      const names = Object.keys(EVENTS);
+      throw new UsageError(
+        `Unknown event "${event}".${didYouMean(event, names) || ` Use one of: ${names.join(", ")}`}`,
+      );
+    }
+    const { user } = args.options;
+    const { locations } = openWorkspace();
+    const name = (args.operands[0] ?? "").replace(/\.ts$/, "");
+    const changes = await addPlugin(hookFolderOf(user ? "user" : "repo", locations), name, event);
+    const next: [string, string][] = user
+      ? [["hookcage test --user", "run its cases; the hook itself is already in force"]]
+      : [
+          ["hookcage test", "run its cases"],
+          ["hookcage trust", "review the hooks and let them run"],
+        ];
+    print(renderChanges(changes, next, locations));
+    return EXIT.ok;
+  },
+};

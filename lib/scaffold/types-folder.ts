@@ -1,0 +1,47 @@
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { PACKED_TYPES } from "./packed-types.ts";
+
+export const TYPES_FOLDER = "types";
+
+// Formatters, linters and the project's own tsc all leave a node_modules alone. No import at run time looks in this one.
+const PACKAGES = `./${TYPES_FOLDER}/node_modules`;
+
+export const TSCONFIG = `// For editors and tsc. hookcage runs plugins without reading this file.
+{
+  "compilerOptions": {
+    "target": "esnext",
+    "module": "preserve",
+    "lib": ["esnext"],
+    "strict": true,
+    "noEmit": true,
+    "skipLibCheck": true,
+    "allowImportingTsExtensions": true,
+    "typeRoots": ["${PACKAGES}"],
+    "types": ["bun-types"],
+    "paths": {
+      "hookcage": ["${PACKAGES}/hookcage/plugin/api.d.ts"],
+      "valibot": ["${PACKAGES}/valibot/dist/index.d.mts"]
+    }
+  }
+}
+`;
+
+/** Creates the folder of declarations, whole or not at all. */
+export function writeTypesFolder(folder: string): void {
+  const packed = Buffer.from(PACKED_TYPES, "base64");
+  const files: [string, string][] = JSON.parse(Bun.zstdDecompressSync(packed).toString());
+  const staging = mkdtempSync(join(dirname(folder), ".types-"));
+  const draft = join(staging, TYPES_FOLDER);
+  try {
+    for (const [path, text] of files) {
+      const target = join(draft, "node_modules", path);
+      mkdirSync(dirname(target), { recursive: true });
+      writeFileSync(target, text);
+    }
+    writeFileSync(join(draft, ".gitignore"), "# For editors only. To get this folder back, run: hookcage init\n*\n");
+    renameSync(draft, folder);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}

@@ -1,36 +1,60 @@
-import { basename, dirname, resolve } from "node:path";
-import type { Command, CommandNode, ParsedScript, Word, WordPart } from "unbash";
-
-/** What is known of a shell at one point in a script. */
-export interface ShellState {
-  cwd: string;
-  readonly variables: Map<string, string>;
-  /** What `git rev-parse --show-toplevel` would print. */
-  readonly root: string | undefined;
-}
-
-/** Longer values count as unknown, so that `A=$A$A` repeated cannot fill memory. */
-const LONGEST_VALUE = 4096;
-
-export function assign(state: ShellState, name: string, value: string): void {
-  if (value.length > LONGEST_VALUE) state.variables.delete(name);
-  else state.variables.set(name, value);
-}
-
-/** A word without its quotes, and with every expansion we can work out filled in. The others stay as written. */
-export function expandWord(word: Word, state: ShellState): string {
-  const value = word.parts ? expandParts(word.parts, state) : word.value;
-  const home = state.variables.get("HOME");
-  return home !== undefined && /^~(\/|$)/.test(word.text) ? home + value.slice(1) : value;
-}
+import { dirname } from "node:path";
+import type { Assignment, ParameterExpansionPart, Word, WordPart } from "unbash";
+import type { ShellState } from "./state.ts";
 
 /** Whether an expanded word still holds something only a running shell would know. */
 export function isUnresolved(word: string): boolean {
   return /[$`]/.test(word);
 }
 
-function expandParts(parts: readonly WordPart[], state: ShellState): string {
-  return parts.map((part) => expandPart(part, state) ?? part.text).join("");
+/** A word without its quotes, and with every expansion we can work out filled in. The others stay as written. */
+export function expandWord(word: Word, state: ShellState): string {
+  return withHome(word.parts ? expandParts(word.parts, state) : state.spend(word.value), word, state);
+}
+
+/** The arguments that one word becomes: several for `{a,b}` or an unquoted variable with spaces, none for an empty one. */
+export function expandFields(word: Word, state: ShellState): string[] {
+  const { parts = [] } = word;
+  const hasBraces = parts.some(({ type }) => type === "BraceExpansion");
+  const isBare = parts.length === 1 && !hasBraces && parts[0]?.type.endsWith("Expansion");
+  let fields = hasBraces ? expandBraces(word, parts, state) : [expandWord(word, state)];
+  if (isBare) fields = fields.flatMap((value) => split(value, state));
+  if (isBare || hasBraces || parts.some(({ type }) => type === "Glob")) {
+    for (const field of fields) if (/[*?[]/.test(field)) state.line.globs.add(field);
+  }
+  return fields;
+}
+
+/** The value that an assignment leaves in its variable. An array's is unknown. */
+export function assignedValue({ name, value, append, index }: Assignment, state: ShellState): string | undefined {
+  const before = append ? state.get(name) : "";
+  return value.type !== "Word" || index || before === undefined ? undefined : before + expandWord(value, state);
+}
+
+export function expandParts(parts: readonly WordPart[], state: ShellState): string {
+  return parts.map((part) => state.spend(expandPart(part, state) ?? part.text)).join("");
+}
+
+function withHome(value: string, { text }: Word, state: ShellState): string {
+  const home = /^[~{]/.test(text) && /^~(\/|$)/.test(value) ? state.get("HOME") : undefined;
+  return home === undefined ? value : state.spend(home) + value.slice(1);
+}
+
+function split(value: string, state: ShellState): string[] {
+  const isWhole = isUnresolved(value) || state.line.spacedPaths.some((path) => value.startsWith(path));
+  return isWhole ? [value] : (value.match(/\S+/g) ?? []);
+}
+
+/** Expands lists such as `.env{,.local}`. Ranges, and lists with anything nested in them, stay as written. */
+function expandBraces(word: Word, parts: readonly WordPart[], state: ShellState): string[] {
+  let fields = [""];
+  for (const part of parts) {
+    const text = expandParts([part], state);
+    const isList = part.type === "BraceExpansion" && /^\{[^{}"'\\]*\}$/.test(text) && text.includes(",");
+    const choices = isList ? text.slice(1, -1).split(",") : [text];
+    fields = fields.flatMap((field) => choices.map((choice) => state.spend(field + choice)));
+  }
+  return fields.filter((field) => field !== "").map((field) => withHome(field, word, state));
 }
 
 function expandPart(part: WordPart, state: ShellState): string | undefined {
@@ -43,65 +67,26 @@ function expandPart(part: WordPart, state: ShellState): string | undefined {
     case "LocaleString":
       return expandParts(part.parts, state);
     case "SimpleExpansion":
-      return lookUp(part.text.slice(1), state);
-    case "ParameterExpansion": {
-      const { operation } = part;
-      const value = part.prefix ? undefined : lookUp(part.parameter, state);
-      if (!operation) return value;
-      if (operation.type === "Remove" && operation.operator === "%" && operation.operand.text === "/*") {
-        return value && dirname(value);
-      }
-      if (operation.type !== "Default" || operation.operator.endsWith("+")) return undefined;
-      return value ?? (operation.operator.endsWith("?") ? undefined : expandWord(operation.operand, state));
-    }
+      return state.get(part.text.slice(1));
+    case "ParameterExpansion":
+      return expandParameter(part, state);
     case "CommandExpansion":
-      return part.script && printedPath(part.script, { ...state });
+      return state.line.printed.get(part)?.trimEnd();
     default:
       return undefined;
   }
 }
 
-function lookUp(name: string, state: ShellState): string | undefined {
-  return name === "PWD" ? state.cwd : state.variables.get(name);
-}
-
-/** Works out the few substitutions that scripts use to find themselves, such as `$(cd "$(dirname "$0")" && pwd)`. */
-function printedPath(script: ParsedScript, state: ShellState): string | undefined {
-  for (const command of script.commands.flatMap(({ command }) => chain(command))) {
-    if (command.type !== "Command" || !command.name) return undefined;
-    const words = expandArguments(command, state);
-    const operand = words.findLast((word) => !word.startsWith("-")) ?? ".";
-    if (isUnresolved(operand)) return undefined;
-    switch (basename(command.name.value)) {
-      case "cd":
-        state.cwd = resolve(state.cwd, operand);
-        continue;
-      case "pwd":
-        return state.cwd;
-      case "dirname":
-        return dirname(operand);
-      case "realpath":
-      case "readlink":
-        return resolve(state.cwd, operand);
-      case "git":
-        return words.includes("--show-toplevel") ? state.root : undefined;
-      default:
-        return undefined;
-    }
+function expandParameter(part: ParameterExpansionPart, state: ShellState): string | undefined {
+  const { operation } = part;
+  const value = part.prefix ? undefined : state.get(part.parameter);
+  if (!operation) return value;
+  if (operation.type === "Remove" && operation.operator === "%") {
+    if (operation.operand.text === "/") return value?.replace(/\/$/, "");
+    if (operation.operand.text === "/*") return value?.includes("/") ? dirname(value) : value;
   }
-  return undefined;
-}
-
-function chain(node: ParsedScript["commands"][number]["command"]): CommandNode[] {
-  return node.type === "AndOr" || node.type === "Pipeline" ? node.commands.flatMap(chain) : [node];
-}
-
-export function expandArguments(command: Command, state: ShellState): string[] {
-  return command.args.map((word) =>
-    word.type === "Word" ? expandWord(word, state) : `${word.name}=${expandAssigned(word.value, state)}`,
-  );
-}
-
-export function expandAssigned(value: Word | { readonly type: "ArrayValue" }, state: ShellState): string {
-  return value.type === "Word" ? expandWord(value, state) : "$@";
+  if (operation.type !== "Default" || operation.operator.endsWith("+")) return undefined;
+  const isSet = operation.operator.startsWith(":") ? Boolean(value) : value !== undefined;
+  if (isSet) return value;
+  return operation.operator.endsWith("?") ? undefined : expandWord(operation.operand, state);
 }

@@ -7,6 +7,8 @@ interface Wrapper {
   readonly operands?: number;
   /** Options with which the command is only looked up, not run. */
   readonly inert?: readonly string[];
+  /** Options whose value is the folder to run it in. */
+  readonly chdir?: readonly string[];
 }
 
 /** Programs whose job is to run the command that follows. */
@@ -16,22 +18,39 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   chronic: {},
   command: { inert: ["-v", "-V"] },
   doas: { valued: ["-u", "-C"] },
-  env: { valued: ["-u", "--unset", "-C", "--chdir"] },
+  env: { valued: ["-u", "--unset"], chdir: ["-C", "--chdir"] },
   exec: { valued: ["-a"] },
   flock: { valued: ["-w", "--timeout", "-E"], operands: 1 },
   ionice: { valued: ["-c", "-n"] },
   nice: { valued: ["-n", "--adjustment"] },
   nohup: {},
+  pkexec: { valued: ["--user"] },
   setsid: {},
   stdbuf: { valued: ["-i", "-o", "-e"] },
-  sudo: { valued: ["-u", "--user", "-g", "--group", "-h", "-p", "-C", "-D", "--chdir", "-R", "-T", "-U"] },
+  sudo: { valued: ["-u", "--user", "-g", "--group", "-h", "-p", "-C", "-R", "-T", "-U"], chdir: ["-D", "--chdir"] },
+  taskset: { operands: 1 },
   time: { valued: ["-f", "-o"] },
   timeout: { valued: ["-s", "--signal", "-k", "--kill-after"], operands: 1 },
+  unbuffer: {},
   watch: { valued: ["-n", "--interval"] },
-  xargs: { valued: ["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s"] },
+  xargs: { valued: ["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s", "--max-args", "--max-procs"] },
 };
 
 const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh", "ash"]);
+/** Programs that hand the value of `-c` to a shell. */
+const SHELL_STARTERS = new Set(["su", "runuser", "script", "flock"]);
+
+export interface InnerCommand {
+  readonly argv: string[];
+  readonly folder?: string;
+  readonly variables: readonly (readonly [name: string, value: string])[];
+}
+
+export interface Evaluation {
+  readonly text: string;
+  /** The values of `$0`, `$1` and so on. */
+  readonly parameters: readonly string[];
+}
 
 export function isShell(program: string): boolean {
   return SHELLS.has(program);
@@ -39,31 +58,90 @@ export function isShell(program: string): boolean {
 
 /** The command that a wrapper such as `sudo` or `timeout 5` runs, or `undefined` if `argv` is no wrapper. */
 export function wrappedCommand(argv: readonly string[]): string[] | undefined {
+  return unwrap(argv)?.argv;
+}
+
+/** The commands that `argv` starts without a shell: a wrapper's, with what `xargs` reads, or those of `find -exec`. */
+export function innerCommands(argv: readonly string[], input: string | undefined): InnerCommand[] {
+  const program = basename(argv[0] ?? "");
+  if (program === "find") return findActions(argv);
+  const inner = unwrap(argv);
+  if (!inner || program !== "xargs" || input === undefined) return inner ? [inner] : [];
+  const items = input.match(/\S+/g) ?? [];
+  const place = inner.argv.indexOf("{}");
+  return [{ ...inner, argv: (place < 0 ? inner.argv : inner.argv.toSpliced(place, 1)).concat(items) }];
+}
+
+function unwrap(argv: readonly string[]): InnerCommand | undefined {
   const program = basename(argv[0] ?? "");
   if (!Object.hasOwn(WRAPPERS, program)) return undefined;
-  const { valued = [], inert = [], operands = 0 } = WRAPPERS[program] ?? {};
+  const { valued = [], inert = [], chdir = [], operands = 0 } = WRAPPERS[program] ?? {};
+  const variables: [string, string][] = [];
+  let folder: string | undefined;
   let skipped = 0;
   for (let index = 1; index < argv.length; index++) {
     const word = argv[index] ?? "";
-    if (inert.includes(word)) return undefined;
-    // In a cluster such as -Eu, the last letter is the one that can take a value.
-    if (valued.includes(/^-[a-zA-Z]+$/.test(word) ? `-${word.at(-1)}` : word)) index++;
-    else if (word.startsWith("-") || /^\w+=/.test(word)) continue;
-    else if (skipped++ === operands) return argv.slice(index);
+    const [, name = word, value] = /^([\w-]+)=(.*)/s.exec(word) ?? [];
+    // In a cluster such as -Eu, the first letter that takes a value takes the rest, or else the next word.
+    const letters = /^-[a-zA-Z]+$/.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [name];
+    const position = letters.findIndex((option) => valued.includes(option) || chdir.includes(option));
+    if (letters.some((option) => inert.includes(option))) return undefined;
+    if (position === letters.length - 1) {
+      const given = value ?? argv[++index];
+      if (chdir.includes(letters[position] ?? "")) folder = given;
+    } else if (word.startsWith("-")) continue;
+    else if (value !== undefined) variables.push([name, value]);
+    else if (skipped++ === operands) return { argv: argv.slice(index), folder, variables };
   }
   return undefined;
 }
 
+function findActions(argv: readonly string[]): InnerCommand[] {
+  const actions: InnerCommand[] = [];
+  let open: string[] | undefined;
+  for (const word of argv) {
+    if (word === ";" || word === "+") open = undefined;
+    else if (open) open.push(word);
+    else if (/^-(exec|ok)(dir)?$/.test(word)) {
+      open = [];
+      actions.push({ argv: open, variables: [] });
+    }
+  }
+  return actions;
+}
+
 /** The shell text that `argv` evaluates, as with `bash -c`, `eval`, or a shell reading `input`. */
 export function evaluatedText(argv: readonly string[], input: string | undefined): string | undefined {
+  return evaluation(argv, input)?.text;
+}
+
+export function evaluation(argv: readonly string[], input: string | undefined): Evaluation | undefined {
   const program = basename(argv[0] ?? "");
-  const rest = argv.slice(1);
-  if (program === "eval") return rest.join(" ");
-  if (program === "env") return rest.includes("-S") ? rest.slice(rest.indexOf("-S") + 1).join(" ") : undefined;
-  if (!isShell(program) && program !== "su") return undefined;
-  const flag = rest.findIndex((word) => /^-[a-zA-Z]*c[a-zA-Z]*$/.test(word) || word === "--command");
-  const isOperand = (word: string, index: number): boolean =>
-    !/^[-+]/.test(word) && !/^[-+]\w*[oO]$/.test(rest[index - 1] ?? "");
-  if (flag >= 0) return rest.find((word, index) => index > flag && isOperand(word, index));
-  return rest.some(isOperand) ? undefined : input;
+  const rest = argv.slice(argv[1] === "--" ? 2 : 1);
+  const [text, ...parameters] = isShell(program) ? shellScript(rest, input) : [handedText(program, rest)];
+  return text === undefined ? undefined : { text, parameters: parameters.map(String) };
+}
+
+/** A shell's script, then its parameters. A script in a file is not known. */
+function shellScript(words: readonly string[], input: string | undefined): (string | undefined)[] {
+  const takesValue = (word = ""): boolean => /^([-+][a-zA-Z]*[oO]|--rcfile|--init-file)$/.test(word);
+  const start = words.findIndex((word, index) => !/^[-+]/.test(word) && !takesValue(words[index - 1]));
+  if (start < 0) return [input];
+  const has = (letter: string): boolean => words.slice(0, start).some((it) => /^-\w/.test(it) && it.includes(letter));
+  if (has("c")) return words.slice(start);
+  return has("s") || words[start] === "/dev/stdin" ? [input] : [];
+}
+
+function handedText(program: string, words: readonly string[]): string | undefined {
+  const from = (option: RegExp): string[] => {
+    const index = words.findIndex((word) => option.test(word));
+    const attached = words[index]?.replace(option, "");
+    return index < 0 ? [] : [...(attached ? [attached] : []), ...words.slice(index + 1)];
+  };
+  if (SHELL_STARTERS.has(program)) return from(/^(-[a-zA-Z]*c$|--command(=|$))/)[0];
+  if (program === "eval") return words.join(" ");
+  if (program === "trap") return words.length > 1 && !words[0]?.startsWith("-") ? words[0] : undefined;
+  if (program === "watch") return unwrap([program, ...words])?.argv.join(" ");
+  if (program !== "env" || !words[0]?.startsWith("-")) return undefined;
+  return from(/^(-[iv]*S|--split-string=?)/).join(" ") || undefined;
 }

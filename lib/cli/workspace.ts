@@ -1,4 +1,8 @@
+import { join } from "node:path";
+import type { Hook, Scope } from "../config/handler.ts";
+import { DEFAULT_SETTINGS } from "../config/settings.ts";
 import { loadSources, type Source } from "../config/sources.ts";
+import type { SandboxRequest } from "../sandbox/request.ts";
 import { type Locations, locate } from "../session/locations.ts";
 import { visible } from "../text/visible.ts";
 import { printError } from "./streams.ts";
@@ -13,4 +17,21 @@ export function openWorkspace(): OpenWorkspace {
   const locations = locate(process.cwd(), process.env);
   for (const notice of locations.notices) printError(`hookcage: ${visible(notice)}\n`);
   return { locations, sources: loadSources(locations) };
+}
+
+/** A hook's request for a sandbox outside any agent session, for showing or trying what it would get. */
+export function requestFor(
+  { event, handler }: Pick<Hook, "event" | "handler">,
+  scope: Scope,
+  { locations, sources }: OpenWorkspace,
+): SandboxRequest {
+  return {
+    locations,
+    sessionFolder: join(locations.stateFolder, "sessions", "none"),
+    settings: sources[0]?.file.settings ?? DEFAULT_SETTINGS,
+    environment: process.env,
+    handler,
+    scope,
+    event: { hook_event_name: event },
+  };
 }

@@ -94,7 +94,7 @@ export function isGuard({ event, handler }: Hook): boolean {
   return guardsToolCall(event) && !handler.async;
 }
 
-function identify({ event, matcher, handler }: Hook): string {
+export function identify({ event, matcher, handler }: Hook): string {
   return JSON.stringify([event, matcher, handler]);
 }
 

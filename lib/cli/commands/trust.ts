@@ -1,14 +1,16 @@
 import { isatty } from "node:tty";
 import { HookcageError } from "../../errors.ts";
 import type { Locations } from "../../session/locations.ts";
+import { terminalWidth } from "../../text/layout.ts";
 import { visible } from "../../text/visible.ts";
 import { approve, reviewableSources } from "../../trust/approve.ts";
 import { requireValid, reviewOf } from "../../trust/review.ts";
 import { type Survey, surveySource } from "../../trust/survey.ts";
 import { type Command, EXIT, valueOption } from "../command.ts";
-import { renderReview } from "../render/review.ts";
+import { Page } from "../render/page.ts";
+import { renderReview } from "../render/review/review.ts";
 import { print, printError, printJson } from "../streams.ts";
-import { openWorkspace } from "../workspace.ts";
+import { type OpenWorkspace, openWorkspace } from "../workspace.ts";
 
 export const command: Command = {
   summary: "Review this repository's hooks and approve them",
@@ -17,11 +19,13 @@ export const command: Command = {
     "and the digest, and fails. Nothing in the repository is run.",
   options: {
     digest: { value: "SHA256", summary: "Approve without asking, if the hooks have exactly this digest" },
+    full: { summary: "Show every pinned file whole, also long, binary and unchanged ones" },
     json: { summary: "Print the review, or with --digest the audit record, as JSON" },
   },
 
   run(args) {
-    const { locations, sources } = openWorkspace();
+    const workspace = openWorkspace();
+    const { locations, sources } = workspace;
     const reviewable = reviewableSources(sources, locations);
     reviewable.forEach(requireValid);
     const surveys = reviewable.map((source) => surveySource(source, locations));
@@ -35,7 +39,9 @@ export const command: Command = {
       throw new HookcageError(`${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage init`);
     }
     if (digest !== undefined) return approveDigest(digest, surveys, locations, json);
-    return surveys.map((survey) => reviewAndAsk(survey, locations)).every(Boolean) ? EXIT.ok : EXIT.failed;
+    return surveys.map((survey) => reviewAndAsk(survey, workspace, args.options.full === true)).every(Boolean)
+      ? EXIT.ok
+      : EXIT.failed;
   },
 };
 
@@ -48,9 +54,12 @@ function approveDigest(digest: string, surveys: readonly Survey[], locations: Lo
   return EXIT.ok;
 }
 
-function reviewAndAsk(survey: Survey, locations: Locations): boolean {
+function reviewAndAsk(survey: Survey, workspace: OpenWorkspace, full: boolean): boolean {
+  const { locations } = workspace;
   const review = reviewOf(survey, locations);
-  print(renderReview(review));
+  // Under a pager, only standard error can tell how wide the screen is.
+  const page = new Page(process.stdout, Math.min(terminalWidth(), terminalWidth(process.stderr)));
+  print(renderReview(review, workspace, full, page));
   if (review.approved) {
     print("These hooks are already trusted.\n");
     return true;

@@ -1,9 +1,8 @@
-import { timeoutOf } from "../../config/handler.ts";
 import type { Action, ExplainedHook, ExplainedSource, Explanation } from "../../explain/explanation.ts";
 import { count } from "../../text/count.ts";
 import type { Tone } from "../../text/style.ts";
 import { type Page, shortPath } from "./page.ts";
-import { describeSandbox } from "./sandbox.ts";
+import { describeLimits, describeSandbox } from "./sandbox.ts";
 import { sourceHeading } from "./source.ts";
 
 const ACTIONS: Readonly<Record<Action, readonly [Tone, string]>> = {
@@ -48,17 +47,11 @@ function renderHook(hook: ExplainedHook, notice: string | null, workspace: strin
   // The file's notice is just above, and need not be repeated for each hook.
   const why = reason === notice ? `It could match, but its file is ${trust}.` : reason;
   const kept = sandbox?.protected?.map((path) => path.replace(`${workspace}/`, "")) ?? [];
-  const limits = [
-    `timeout ${timeoutOf(handler)} s`,
-    handler.async
-      ? "async, so it cannot block"
-      : `a failure ${handler.onFailure === "block" ? "blocks" : "is a notice"}`,
-  ];
   return [
     page.quote(page.style[tone](`  ${word}`), label),
     page.note("", `Line ${line}: ${why}`, "dim"),
     sandbox ? page.note("    sandbox", describeSandbox(sandbox)) : "",
     kept.length > 0 ? page.note("    protected", kept.join(", ")) : "",
-    sandbox ? page.note("    limits", limits.join("; ")) : "",
+    sandbox ? page.note("    limits", describeLimits(handler)) : "",
   ].join("");
 }

@@ -1,3 +1,4 @@
+import { type Handler, timeoutOf } from "../../config/handler.ts";
 import type { Reach } from "../../explain/plan-sandbox.ts";
 
 const WORKSPACE = {
@@ -22,4 +23,9 @@ export function describeSandbox({ backend, abi, workspace, network, read, write,
     ...listed("sees", env),
     ...listed("not enforced:", gaps),
   ].join("; ");
+}
+
+export function describeLimits(handler: Handler): string {
+  const failure = handler.onFailure === "block" ? "a failure blocks" : "a failure is a notice";
+  return `timeout ${timeoutOf(handler)} s; ${handler.async ? "async, so it cannot block" : failure}`;
 }

@@ -1,10 +1,23 @@
 import { UsageError } from "../errors.ts";
 import type { Arguments, Command } from "./command.ts";
 
+/** A word that is none of those expected. Looking for the nearest is left until the error is shown. */
+export class UnknownWordError extends UsageError {
+  constructor(
+    readonly problem: string,
+    readonly word: string,
+    readonly expected: readonly string[],
+    readonly advice: string,
+  ) {
+    super(`${problem}. ${advice}`);
+  }
+}
+
 /** Parses a command's arguments. node:util would do it too, at a third of the start-up time of every event. */
 export function parseArguments(name: string, command: Command, words: readonly string[]): Arguments {
+  const advice = `Run: hookcage ${name} --help`;
   const refuse = (problem: string): never => {
-    throw new UsageError(`${problem}. Run: hookcage ${name} --help`);
+    throw new UsageError(`${problem}. ${advice}`);
   };
   const options: Record<string, string | true> = {};
   const operands: string[] = [];
@@ -17,11 +30,15 @@ export function parseArguments(name: string, command: Command, words: readonly s
       const [flag = "", attached] = word.split(/=(.*)/s);
       const key = flag.replace(/^--/, "");
       const option = Object.hasOwn(command.options, key) ? command.options[key] : undefined;
-      if (!option) return refuse(`Unknown option ${flag}`);
+      if (!option) {
+        const flags = [...Object.keys(command.options), "help"].map((known) => `--${known}`);
+        throw new UnknownWordError(`Unknown option ${flag}`, flag, flags, advice);
+      }
       if (!option.value && attached !== undefined) refuse(`${flag} takes no value`);
       const value = option.value ? (attached ?? rest.shift() ?? refuse(`${flag} needs a value`)) : true;
       if (option.choices && !option.choices.includes(String(value))) {
-        refuse(`${flag} must be one of ${option.choices.join(", ")}, not "${value}"`);
+        const problem = `${flag} must be one of ${option.choices.join(", ")}, not "${value}"`;
+        throw new UnknownWordError(problem, String(value), option.choices, advice);
       }
       options[key] = value;
     }

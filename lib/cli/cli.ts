@@ -1,6 +1,6 @@
 import { hasCode, messageOf, UsageError } from "../errors.ts";
 import { visibleLines } from "../text/visible.ts";
-import { parseArguments } from "./arguments.ts";
+import { parseArguments, UnknownWordError } from "./arguments.ts";
 import { EXIT } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { print, printError } from "./streams.ts";
@@ -12,9 +12,15 @@ export async function runCli(words: readonly string[]): Promise<number> {
   } catch (error) {
     // The reader of a pipe, such as head, has seen enough.
     if (hasCode(error, "EPIPE")) return EXIT.ok;
-    printError(`hookcage: ${visibleLines(messageOf(error))}\n`);
+    printError(`hookcage: ${visibleLines(await explainError(error))}\n`);
     return error instanceof UsageError ? EXIT.usage : EXIT.failed;
   }
+}
+
+async function explainError(error: unknown): Promise<string> {
+  if (!(error instanceof UnknownWordError)) return messageOf(error);
+  const { didYouMean } = await import("../text/suggest.ts");
+  return `${error.problem}.${didYouMean(error.word, error.expected)} ${error.advice}`;
 }
 
 async function runCommand([name, ...rest]: readonly string[]): Promise<number> {
@@ -29,9 +35,14 @@ async function runCommand([name, ...rest]: readonly string[]): Promise<number> {
 
 async function runWithoutCommand(word: string | undefined, rest: readonly string[]): Promise<number> {
   const { generalHelp, VERSION } = await import("./help.ts");
-  if (word === "help" && rest[0]) return runCommand([rest[0], "--help"]);
-  if (word === "--version" || word === "-V") print(`hookcage ${VERSION}\n`);
+  if (word === "help" && rest[0] && rest[0] !== "help") return runCommand([rest[0], "--help"]);
+  if (word === "--version" || word === "-V" || word === "version") print(`hookcage ${VERSION}\n`);
   else if (word === undefined || ["help", "--help", "-h"].includes(word)) print(await generalHelp());
-  else throw new UsageError(`Unknown command "${word}". Run: hookcage --help`);
+  else {
+    const [kind, expected] = word.startsWith("-")
+      ? ["option", ["--help", "--version"]]
+      : ["command", [...Object.keys(COMMANDS), "help"]];
+    throw new UnknownWordError(`Unknown ${kind} "${word}"`, word, expected, "Run: hookcage --help");
+  }
   return EXIT.ok;
 }

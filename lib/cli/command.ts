@@ -3,6 +3,8 @@ export interface Option {
   /** The placeholder for its value, such as `FILE`. An option without one is a switch. */
   readonly value?: string;
   readonly choices?: readonly string[];
+  /** Likely values, for shells to complete. Unlike `choices`, they rule out no others. */
+  readonly hints?: readonly string[];
 }
 
 export interface Arguments {
@@ -20,6 +22,8 @@ export interface Command {
   readonly examples?: readonly string[];
   /** Placeholders, such as `NAME` or `[FILE]`. */
   readonly operands?: readonly string[];
+  /** The values that operands can have, for shells to complete. */
+  readonly operandHints?: readonly string[];
   readonly options: Readonly<Record<string, Option>>;
   /** Gives the exit code. Throws a HookcageError for anything the user should fix. */
   run(args: Arguments): number | Promise<number>;

@@ -9,5 +9,11 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command 
   trust: () => import("./commands/trust.ts"),
   revoke: () => import("./commands/revoke.ts"),
   explain: () => import("./commands/explain.ts"),
+  log: () => import("./commands/log.ts"),
   run: () => import("./commands/run.ts"),
+  completions: () => import("./commands/completions.ts"),
 };
+
+export function loadCommands(): Promise<[name: string, command: Command][]> {
+  return Promise.all(Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).command]));
+}

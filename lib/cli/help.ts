@@ -1,25 +1,49 @@
 import manifest from "../../package.json" with { type: "json" };
-import type { Command } from "./command.ts";
-import { COMMANDS } from "./commands.ts";
+import { STANDARD_WIDTH, table, terminalWidth, wrap } from "../text/layout.ts";
+import { style } from "../text/style.ts";
+import type { Command, Option } from "./command.ts";
+import { loadCommands } from "./commands.ts";
 
 export const VERSION: string = manifest.version;
+export const HELP_OPTION: Option = { summary: "Show this help" };
 
-function table(rows: readonly (readonly [string, string])[]): string {
-  const width = Math.max(...rows.map(([name]) => name.length));
-  return rows.map(([name, text]) => `  ${name.padEnd(width)}  ${text}\n`).join("");
+const width = Math.min(terminalWidth(), STANDARD_WIDTH);
+
+function paragraph(text: string): string {
+  return wrap(text, { width });
+}
+
+function usage(words: readonly string[]): string {
+  return wrap(["hookcage", ...words].join(" "), { indent: `${style.bold("Usage:")} `, width });
+}
+
+function list(title: string, rows: readonly (readonly [string, string])[]): string {
+  const styled = rows.map(([name, text]) => [style.code(name), text]);
+  return `${style.bold(title)}\n${table(styled, { indent: "  ", width })}`;
 }
 
 export async function generalHelp(): Promise<string> {
-  const rows = await Promise.all(
-    Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).command.summary] as const),
-  );
-  return `${manifest.description}\n\nUsage: hookcage <command> [options]\n\nCommands:\n${table(rows)}\nRun hookcage <command> --help for more.\n`;
+  const rows = (await loadCommands()).map(([name, { summary }]) => [name, summary] as const);
+  return [
+    paragraph(manifest.description),
+    usage(["<command>", "[options]"]),
+    list("Commands:", rows),
+    paragraph("For more, run: hookcage <command> --help. For the version: hookcage --version"),
+  ].join("\n");
 }
 
-export function commandHelp(name: string, { summary, description, operands = [], options }: Command): string {
-  const rows = Object.entries(options).map(
-    ([key, option]) => [`--${key} ${option.value ?? ""}`, option.summary] as const,
-  );
-  const usage = ["hookcage", name, "[options]", ...operands].join(" ");
-  return `${summary}\n\nUsage: ${usage}\n\n${description ? `${description}\n\n` : ""}Options:\n${table([...rows, ["--help", "Show this help"]])}`;
+export function commandHelp(name: string, { summary, description, examples, operands = [], options }: Command): string {
+  const rows = Object.entries({ ...options, help: HELP_OPTION }).map(([key, { value, summary, choices }]) => {
+    const listed = choices && !choices.every((choice) => summary.includes(choice));
+    return [value ? `--${key} ${value}` : `--${key}`, listed ? `${summary}: ${choices.join(", ")}` : summary] as const;
+  });
+  return [
+    paragraph(summary),
+    usage([name, "[options]", ...operands]),
+    description && paragraph(description),
+    list("Options:", rows),
+    examples && `${style.bold("Examples:")}\n${examples.map((example) => `  ${example}\n`).join("")}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

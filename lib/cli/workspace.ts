@@ -13,9 +13,14 @@ export interface OpenWorkspace {
 }
 
 /** The workspace that a person's command works on: the one around the current folder. */
-export function openWorkspace(): OpenWorkspace {
+export function locateHere(): Locations {
   const locations = locate(process.cwd(), process.env);
   for (const notice of locations.notices) printError(`hookcage: ${visible(notice)}\n`);
+  return locations;
+}
+
+export function openWorkspace(): OpenWorkspace {
+  const locations = locateHere();
   return { locations, sources: loadSources(locations) };
 }
 

@@ -4,7 +4,7 @@ import { closestMatch } from "leven";
 export function closest(word: string, candidates: readonly string[]): string | undefined {
   const folded = candidates.map((candidate) => candidate.toLowerCase());
   // Two swapped letters count as two edits.
-  const maxDistance = word.length < 4 ? 1 : word.length < 12 ? 2 : 3;
+  const maxDistance = word.length < 3 ? 1 : word.length < 12 ? 2 : 3;
   const match = closestMatch(word.toLowerCase(), folded, { maxDistance });
   return match === undefined ? undefined : candidates[folded.indexOf(match)];
 }

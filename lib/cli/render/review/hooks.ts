@@ -59,6 +59,12 @@ function fieldsOf(handler: Handler): [label: string, text: string][] {
   const { type: _type, timeout: _timeout, async: _async, onFailure: _onFailure, ...fields } = handler;
   return Object.entries(fields).map(([name, value]) => [
     LABELS[name] ?? name,
-    typeof value === "string" ? value : JSON.stringify(value, null, 1).replace(/\n */g, " "),
+    typeof value === "string" ? value : spacedJson(value),
   ]);
+}
+
+/** Spaces let it wrap between values. Indenting a deep value would take quadratic memory, so a long one goes without. */
+function spacedJson(value: unknown): string {
+  const compact = JSON.stringify(value);
+  return compact.length > 1000 ? compact : JSON.stringify(value, null, 1).replace(/\n */g, " ");
 }

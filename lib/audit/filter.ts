@@ -1,0 +1,40 @@
+import type { LogEntry } from "./read.ts";
+
+export interface LogFilter {
+  /** The start of a session's id. */
+  readonly session?: string;
+  readonly event?: string;
+  readonly outcome?: string;
+  readonly host?: string;
+  /** Any part of a hook's name. */
+  readonly hook?: string;
+  readonly workspace?: string;
+  readonly since?: number;
+  readonly until?: number;
+}
+
+export function passes(entry: LogEntry, filter: LogFilter): boolean {
+  const { session, event, outcome, host, hook, workspace, since, until } = filter;
+  return (
+    (session === undefined || entry.session_id?.startsWith(session) === true) &&
+    (event === undefined || entry.event?.toLowerCase() === event.toLowerCase()) &&
+    (outcome === undefined || entry.outcome === outcome) &&
+    (host === undefined || entry.host === host) &&
+    (hook === undefined || entry.hook?.includes(hook) === true) &&
+    (workspace === undefined || entry.workspace === workspace) &&
+    (since === undefined || entry.time >= since) &&
+    (until === undefined || entry.time < until)
+  );
+}
+
+const UNIT_MS: Readonly<Record<string, number>> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
+
+/** Reads an age such as `2h`, or an ISO 8601 date or time, which is local unless it says otherwise. */
+export function parseTime(text: string, now: number): number | undefined {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(text) ?? [];
+  if (amount) return now - Number(amount) * (UNIT_MS[unit] ?? 0);
+  if (!/^\d{4}-\d\d-\d\d/.test(text)) return undefined;
+  // Alone, a date would be taken as UTC.
+  const time = Date.parse(text.length === 10 ? `${text}T00:00` : text);
+  return Number.isNaN(time) ? undefined : time;
+}

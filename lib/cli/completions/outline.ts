@@ -1,0 +1,45 @@
+import type { Command } from "../command.ts";
+import { loadCommands } from "../commands.ts";
+import { HELP_OPTION } from "../help.ts";
+
+/** What can be typed at some place: one of these words, or a path. No words means free text. */
+export type Values = readonly string[] | "file" | "folder";
+
+export interface OutlinedOption {
+  readonly name: string;
+  readonly summary: string;
+  /** Absent for a switch. */
+  readonly values?: Values;
+}
+
+/** A command, reduced to what a shell needs to complete it. */
+export interface Outline {
+  readonly name: string;
+  readonly summary: string;
+  readonly options: readonly OutlinedOption[];
+  readonly operands: Values;
+}
+
+export async function outlineCommands(): Promise<Outline[]> {
+  const outlines = (await loadCommands()).map(([name, command]) => outline(name, command));
+  const operands = outlines.map(({ name }) => name);
+  return [...outlines, { name: "help", summary: "Show help for a command", options: [], operands }];
+}
+
+function outline(name: string, { summary, options, operands = [], operandHints }: Command): Outline {
+  return {
+    name,
+    summary,
+    options: Object.entries({ ...options, help: HELP_OPTION }).map(([name, { summary, value, choices, hints }]) => ({
+      name,
+      summary,
+      values: value === undefined ? undefined : (choices ?? hints ?? valuesFor(value)),
+    })),
+    operands: operandHints ?? valuesFor(operands.join()),
+  };
+}
+
+function valuesFor(placeholder: string): Values {
+  if (/FILE|PATH/.test(placeholder)) return "file";
+  return placeholder.includes("FOLDER") ? "folder" : [];
+}

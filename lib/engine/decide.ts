@@ -26,6 +26,7 @@ export async function decide(
 
   // Hooks that may rewrite go first and one at a time, so that every guard sees the input that will really be used.
   let { views } = call;
+  const rewritable = views.length === 1 && !call.fixedInput;
   const approved = new Set<unknown>();
   const approvers = candidates.filter(isApprover);
   const pending = new Set((await select(approvers, views, context.locations)).map(({ candidate }) => candidate));
@@ -37,7 +38,7 @@ export async function decide(
     }
     const [view] = views;
     const rewritten = settled[0]?.updatedInput;
-    if (view && rewritten && views.length === 1) views = [{ ...view, event: { ...view.event, tool_input: rewritten } }];
+    if (view && rewritten && rewritable) views = [{ ...view, event: { ...view.event, tool_input: rewritten } }];
   }
   await settle(
     await select(
@@ -57,10 +58,15 @@ export async function decide(
     ...(await round.release()),
   ];
   const resolution = combine(all, context.abilities);
-  if (views.length === 1) return resolution;
+  if (rewritable) return resolution;
   // One file of a patch cannot be rewritten alone, and approving it says nothing of the others.
-  const partial = resolution.decision === "allow" && approved.size < views.length;
-  return { ...resolution, updatedInput: undefined, ...(partial ? { decision: "continue", reason: "" } : {}) };
+  const { updatedInput, ...rest } = resolution;
+  const partial = rest.decision === "allow" && (approved.size < views.length || updatedInput !== undefined);
+  return {
+    ...rest,
+    ...(partial ? { decision: "continue", reason: "" } : {}),
+    notices: updatedInput ? [...rest.notices, "A hook's rewrite was ignored: this call takes none."] : rest.notices,
+  };
 }
 
 function isApprover({ scope, hook: { handler } }: Candidate): boolean {

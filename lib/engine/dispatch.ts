@@ -3,16 +3,18 @@ import type { AuditRecord } from "../audit/record.ts";
 import { DEFAULT_SETTINGS } from "../config/settings.ts";
 import { loadSources, type Source, type SourceOptions } from "../config/sources.ts";
 import type { Call, Host } from "../hosts/host.ts";
+import { type SessionOptions, whyNoHooks } from "../hosts/session-kind.ts";
 import type { Environment } from "../session/locations.ts";
 import { Session } from "../session/session.ts";
+import { combine } from "../verdict/combine.ts";
 import type { Resolution } from "../verdict/verdict.ts";
 import { decide } from "./decide.ts";
 import { gather } from "./gather.ts";
-import type { JobContext } from "./job.ts";
+import { eventStamp, type JobContext } from "./job.ts";
 import type { RoundOptions } from "./round.ts";
 import { limitStops } from "./stop-limit.ts";
 
-export interface DispatchOptions extends SourceOptions, Pick<RoundOptions, "signal" | "onFinished"> {
+export interface DispatchOptions extends SourceOptions, SessionOptions, Pick<RoundOptions, "signal" | "onFinished"> {
   readonly host: Host;
   readonly environment: Environment;
   /** Our own working folder. */
@@ -61,6 +63,14 @@ export async function dispatch(call: Call, options: DispatchOptions): Promise<Ou
   const { host, signal, onFinished } = options;
   const { event } = call;
   const { session, sources, context } = sceneOf(call, options);
+
+  const cause = whyNoHooks(options);
+  if (cause) {
+    const stamp = eventStamp(event, context);
+    const records = [{ type: "hook.skip", ...stamp, source: null, hook: null, outcome: "skipped", cause }] as const;
+    const notices = appendRecords(context.locations.stateFolder, records);
+    return { ...combine([{ decision: "continue", notices }], context.abilities), records };
+  }
 
   const records: AuditRecord[] = [];
   const resolution = await decide(call, gather(sources, call, host, session), context, {

@@ -33,7 +33,7 @@ export function gather(sources: readonly Source[], call: Call, host: Host, sessi
     const lastDigest = session.versionOf(source.name)?.digest;
     const trust = source.scope === "repo" ? assessTrust(source, session.locations, lastDigest) : undefined;
     const { candidates: all, holdsAll, notice } = contributionOf(source, trust, host.dropsChangedHooks);
-    const own = all.filter(({ hook }) => hook.event === event);
+    const own = all.filter(({ hook }) => call.views.some((view) => view.event.hook_event_name === hook.event));
     candidates.push(...own);
     if (holdsAll) holds.push({ scope: source.scope, cause: holdsAll });
 
@@ -41,6 +41,7 @@ export function gather(sources: readonly Source[], call: Call, host: Host, sessi
     const urgent = trust?.state !== "untrusted" && (own.length > 0 || holdsAll !== undefined);
     if (notice && (session.isNews(notice) || urgent)) notices.push(notice);
     if (!trust || trust.state === "trusted") notices.push(...problemNotices(source, event, session));
+    if (event === "SessionStart") notices.push(...unservedNotices(source.path, all, host));
     if (trust) notices.push(...trackVersion(source, trust, session));
   }
   return { candidates, holds, notices };
@@ -64,6 +65,11 @@ function problemNotices({ path, file }: Source, event: string, session: Session)
   return due.length > 5
     ? [...due.slice(0, 5), `${path} has ${due.length - 5} more problems. Run: hookcage check`]
     : due;
+}
+
+function unservedNotices(path: string, candidates: readonly Candidate[], host: Host): string[] {
+  const events = host.unservedEvents?.filter((event) => candidates.some(({ hook }) => hook.event === event)) ?? [];
+  return events.map((event) => `The ${event} hooks in ${path} do not run: hookcage does not subscribe to that event.`);
 }
 
 /** Every approved version is valid, so an agent could pick the weakest. The user at least gets to know. */

@@ -1,39 +1,59 @@
-import { guardsToolCall, rulesFor } from "../event/events.ts";
-import { requireEvent } from "../event/parse.ts";
+import { rulesFor } from "../event/events.ts";
 import type { Resolution } from "../verdict/verdict.ts";
 import type { Host } from "./host.ts";
+import { blockFields, endTurnFields, jsonAnswer, permissionFields, specificFields, wordsOf } from "./reply.ts";
+import { callOf, entryOf, eventFrom, type Tool } from "./translate.ts";
 
 /** Older hook files know the subagent tool as Task. */
-const FORMER_NAMES = new Map([
-  ["Agent", ["Task"]],
-  ["Task", ["Agent"]],
-]);
+export const CLAUDE_TOOLS: Readonly<Record<string, Tool>> = {
+  Agent: { name: "Agent", aliases: ["Task"] },
+  Task: { name: "Task", aliases: ["Agent"] },
+};
 
 /** Stop is left out: context there forces another turn. */
-const TAKES_CONTEXT = new Set([
+const TAKES_CONTEXT = [
   "PreToolUse",
   "PostToolUse",
   "PostToolUseFailure",
   "PostToolBatch",
+  "PostModelSwitch",
   "UserPromptSubmit",
   "UserPromptExpansion",
   "SessionStart",
   "Setup",
   "SubagentStart",
-]);
+];
+
+/** At these events, exit 2 is the one form of block that Claude Code promises to obey. */
+const BLOCKS_BY_EXIT_CODE = [
+  "ConfigChange",
+  "Elicitation",
+  "ElicitationResult",
+  "PostToolBatch",
+  "PreCompact",
+  "PreModelSwitch",
+  "TaskCompleted",
+  "TaskCreated",
+  "TeammateIdle",
+  "WorktreeCreate",
+];
 
 export const claude: Host = {
   name: "claude",
+  // The first two replace what Claude Code would do, a matcher is FileChanged's watch list, and the last fires per line.
+  unservedEvents: ["WorktreeCreate", "WorktreeRemove", "FileChanged", "MessageDisplay"],
   projectFolder: (environment) => environment.CLAUDE_PROJECT_DIR || undefined,
   eventName: (native) => native,
 
   normalise(payload, registeredEvent) {
-    const event = requireEvent(payload.hook_event_name ? payload : { ...payload, hook_event_name: registeredEvent });
-    const toolNames = event.tool_name ? [event.tool_name, ...(FORMER_NAMES.get(event.tool_name) ?? [])] : [];
-    return { event, views: [{ event, toolNames }] };
+    const event = eventFrom("claude", payload, { hook_event_name: payload.hook_event_name || registeredEvent });
+    const call = callOf(event, entryOf(CLAUDE_TOOLS, event.tool_name));
+    if (event.hook_event_name !== "PreSkillShellCommand") return call;
+    // A skill's inline command fires no PreToolUse, and would otherwise pass every guard on Bash.
+    return { event, views: [...call.views, ...callOf({ ...event, hook_event_name: "PreToolUse" }).views] };
   },
 
-  abilities: (event) => {
+  abilities(event) {
     const prompts = event === "PreToolUse" || event === "PermissionRequest";
     const { block } = rulesFor(event);
     return {
@@ -45,31 +65,36 @@ export const claude: Host = {
   },
 
   answer(resolution, event) {
-    const { decision, reason, feedback, endTurn, notices, context } = resolution;
-    const specific = {
-      ...permissionFields(resolution, event),
-      ...(context && TAKES_CONTEXT.has(event) ? { additionalContext: context } : {}),
-    };
-    const objection = decision === "block" ? reason : feedback;
-    const output = {
-      ...(objection && event !== "PermissionRequest" ? { decision: "block", reason: objection } : {}),
-      ...(endTurn ? { continue: false, stopReason: reason } : {}),
-      ...(Object.keys(specific).length > 0 ? { hookSpecificOutput: { hookEventName: event, ...specific } } : {}),
-      ...(notices.length > 0 ? { systemMessage: notices.map((notice) => `hookcage: ${notice}`).join("\n") } : {}),
-    };
-    const stdout = Object.keys(output).length > 0 ? `${JSON.stringify(output)}\n` : "";
-    return { exitCode: 0, stdout, stderr: "" };
+    const { decision, reason } = resolution;
+    // At PermissionRequest the way to ask is to say nothing, which leaves no place for the reason.
+    const asked = decision === "ask" && event === "PermissionRequest" ? [reason] : [];
+    const notices = [...resolution.notices, ...asked];
+    const { objection, additionalContext, systemMessage } = wordsOf({ ...resolution, notices }, event, TAKES_CONTEXT);
+    const answer = jsonAnswer({
+      ...(event === "PermissionRequest" ? {} : blockFields(objection)),
+      ...endTurnFields(resolution),
+      ...specificFields(event, { ...decisionFields(resolution, event), additionalContext }),
+      systemMessage,
+    });
+    const byExitCode = decision === "block" && BLOCKS_BY_EXIT_CODE.includes(event);
+    return byExitCode ? { ...answer, exitCode: 2, stderr: `${reason}\n` } : answer;
   },
 };
 
-function permissionFields({ decision, reason, updatedInput }: Resolution, event: string): object {
-  if (!guardsToolCall(event)) return {};
-  if (event === "PermissionRequest") {
-    // Saying nothing lets the host's own prompt appear, which is what asking means here.
-    if (decision === "block") return { decision: { behavior: "deny", message: reason } };
-    return decision === "allow" ? { decision: { behavior: "allow", updatedInput } } : {};
+function decisionFields(resolution: Resolution, event: string): object {
+  const { decision, reason, endTurn, updatedInput } = resolution;
+  switch (event) {
+    case "PreToolUse":
+    case "PreSkillShellCommand":
+    case "PreModelSwitch":
+      return { ...permissionFields(resolution), updatedInput };
+    case "PermissionRequest":
+      if (decision === "allow") return { decision: { behavior: "allow", updatedInput } };
+      return decision === "block" ? { decision: { behavior: "deny", message: reason, interrupt: endTurn } } : {};
+    case "Elicitation":
+    case "ElicitationResult":
+      return decision === "block" ? { action: "decline" } : {};
+    default:
+      return {};
   }
-  const rewrite = updatedInput ? { updatedInput } : {};
-  if (decision === "continue") return rewrite;
-  return { permissionDecision: decision === "block" ? "deny" : decision, permissionDecisionReason: reason, ...rewrite };
 }

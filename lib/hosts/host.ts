@@ -7,6 +7,8 @@ export interface Call {
   readonly event: AgentEvent;
   /** A hook runs once for each view that it matches. */
   readonly views: readonly EventView[];
+  /** Set when a hook's rewrite of the input could not be handed back to the host. */
+  readonly fixedInput?: true;
 }
 
 export interface Answer {
@@ -23,6 +25,8 @@ export interface Host {
   readonly projectVariable?: string;
   /** Whether a changed repository file runs nothing at all, not even its last approved guards. */
   readonly dropsChangedHooks?: true;
+  /** Events that the host has but never sends to hookcage, because no registration subscribes to them. */
+  readonly unservedEvents?: readonly string[];
   /** Where the agent was started, if the host says. It must not change during a session. */
   projectFolder(environment: Environment, cwd: string): string | undefined;
   /** Claude Code's name for one of this host's events. */

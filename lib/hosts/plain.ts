@@ -1,7 +1,9 @@
+import { requireEvent } from "../event/parse.ts";
 import { inert } from "../text/inert.ts";
 import type { Resolution } from "../verdict/verdict.ts";
-import { claude } from "./claude.ts";
+import { CLAUDE_TOOLS, claude } from "./claude.ts";
 import type { Host } from "./host.ts";
+import { callOf, entryOf } from "./translate.ts";
 
 /** With no model to tell, feedback is one more notice. */
 export function noticesWithFeedback({ notices, feedback }: Resolution): string[] {
@@ -10,9 +12,16 @@ export function noticesWithFeedback({ notices, feedback }: Resolution): string[]
 
 /** No host at all: Claude Code's events in, and an exit code and plain text out. */
 export const plain: Host = {
-  ...claude,
   name: null,
   projectFolder: () => undefined,
+  eventName: claude.eventName,
+  abilities: claude.abilities,
+
+  normalise(payload, registeredEvent) {
+    const event = requireEvent({ ...payload, hook_event_name: payload.hook_event_name || registeredEvent });
+    return callOf(event, entryOf(CLAUDE_TOOLS, event.tool_name));
+  },
+
   answer(resolution) {
     const { decision, reason, context } = resolution;
     const notices = noticesWithFeedback(resolution).map((notice) => `hookcage: ${notice}\n`);

@@ -1,0 +1,84 @@
+import { isRecord } from "../event/event.ts";
+import { abilitiesAt, type Obeys } from "./abilities.ts";
+import type { Host } from "./host.ts";
+import { patchCall } from "./patch-call.ts";
+import { blockFields, jsonAnswer, permissionFields, specificFields, wordsOf } from "./reply.ts";
+import { callOf, entryOf, eventFrom, nativeInput, renamed, type Tool } from "./translate.ts";
+
+/** Copilot spells a payload after the event's name in the registration: Claude Code's way, or in camel case. */
+const CAMEL_CASE_FIELDS = Object.entries({
+  hookName: "hook_event_name",
+  sessionId: "session_id",
+  transcriptPath: "transcript_path",
+  toolName: "tool_name",
+  toolArgs: "tool_input",
+  toolInput: "tool_input",
+  toolResult: "tool_result",
+});
+const RENAMED_EVENTS = { userPromptSubmitted: "UserPromptSubmit", agentStop: "Stop" };
+
+const TOOLS: readonly Tool[] = [
+  { name: "Bash", aliases: ["bash"] },
+  { name: "Write", aliases: ["create"], fields: { path: "file_path", file_text: "content" } },
+  { name: "Edit", aliases: ["edit"], fields: { path: "file_path", old_str: "old_string", new_str: "new_string" } },
+  { name: "Read", aliases: ["view"], fields: { path: "file_path" } },
+  { name: "Grep", aliases: ["grep", "rg"] },
+  { name: "Glob", aliases: ["glob"] },
+  { name: "WebFetch", aliases: ["web_fetch"] },
+  { name: "WebSearch", aliases: ["web_search"] },
+  { name: "Skill", aliases: ["skill"] },
+  { name: "Agent", aliases: ["task", "Task"], fields: { agent_type: "subagent_type" } },
+];
+
+const OBEYS: Obeys = {
+  block: ["PreToolUse", "PermissionRequest", "PostToolUse", "UserPromptSubmit", "Stop", "SubagentStop"],
+  ask: ["PreToolUse"],
+  approve: ["PreToolUse"],
+};
+
+const TAKES_CONTEXT = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SessionStart"];
+
+export const copilot: Host = {
+  name: "copilot",
+  projectVariable: "COPILOT_PROJECT_DIR",
+  projectFolder: (environment) => environment.COPILOT_PROJECT_DIR || undefined,
+  eventName: (native) => entryOf(RENAMED_EVENTS, native) ?? native.replace(/^[a-z]/, (first) => first.toUpperCase()),
+  abilities: (event) => abilitiesAt(event, OBEYS),
+
+  normalise(payload, registeredEvent) {
+    const fields = renamed(payload, CAMEL_CASE_FIELDS);
+    const { tool_result: result, source } = fields;
+    const native = fields.hook_event_name || registeredEvent;
+    const tool = toolNamed(fields.tool_name);
+    const output = isRecord(result) ? (result.text_result_for_llm ?? result.textResultForLlm) : undefined;
+    const streams = tool?.name === "Bash" ? { stdout: output, stderr: "" } : {};
+    const event = eventFrom("copilot", payload, {
+      ...fields,
+      hook_event_name: typeof native === "string" ? copilot.eventName(native) : native,
+      ...(isRecord(result) ? { tool_response: { ...result, ...streams } } : {}),
+      ...(source === "new" ? { source: "startup" } : {}),
+    });
+    // With OpenAI's models, an Edit is a patch of any number of files, given as plain text.
+    const isPatch = event.tool_name === "apply_patch" || (tool?.name === "Edit" && !isRecord(event.tool_input));
+    return isPatch ? patchCall(event, event.tool_input, { trimsNames: true }) : callOf(event, tool);
+  },
+
+  answer(resolution, event, call) {
+    const { objection, additionalContext, systemMessage } = wordsOf(resolution, event, TAKES_CONTEXT);
+    if (event === "PermissionRequest") {
+      return jsonAnswer({ ...(objection ? { behavior: "deny", message: objection } : {}), systemMessage });
+    }
+    const tool = toolNamed(call?.event.tool_name);
+    const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, tool);
+    return jsonAnswer({
+      ...blockFields(objection),
+      ...(event === "PreToolUse" ? specificFields(event, { ...permissionFields(resolution), updatedInput }) : {}),
+      additionalContext,
+      systemMessage,
+    });
+  },
+};
+
+function toolNamed(name: unknown): Tool | undefined {
+  return TOOLS.find((tool) => tool.name === name || tool.aliases?.some((alias) => alias === name));
+}

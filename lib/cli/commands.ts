@@ -3,6 +3,8 @@ import type { Command } from "./command.ts";
 /** Every command, in the order that help lists them. Each is loaded only when it is used. */
 export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command }>>> = {
   init: () => import("./commands/init.ts"),
+  install: () => import("./commands/install.ts"),
+  uninstall: () => import("./commands/uninstall.ts"),
   new: () => import("./commands/new.ts"),
   test: () => import("./commands/test.ts"),
   list: () => import("./commands/list.ts"),

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Hook, Scope } from "../config/handler.ts";
 import { DEFAULT_SETTINGS } from "../config/settings.ts";
 import { loadSources, type Source } from "../config/sources.ts";
+import { isManaged } from "../install/drop-in.ts";
 import type { SandboxRequest } from "../sandbox/request.ts";
 import { type Locations, locate } from "../session/locations.ts";
 import { visible } from "../text/visible.ts";
@@ -21,7 +22,7 @@ export function locateHere(): Locations {
 
 export function openWorkspace(): OpenWorkspace {
   const locations = locateHere();
-  return { locations, sources: loadSources(locations) };
+  return { locations, sources: loadSources(locations, { managed: isManaged() }) };
 }
 
 /** A hook's request for a sandbox outside any agent session, for showing or trying what it would get. */

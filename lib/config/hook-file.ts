@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { isOurRegistration } from "../install/registration.ts";
 import {
   firstRepeatedProperty,
   JsoncError,
@@ -87,6 +88,7 @@ export function parseHookFile(text: string, origin: HookFileOrigin): HookFile {
       if (groups.type !== "array") report(groups, `"${event}" must be a list of { "matcher", "hooks" } groups`, true);
       for (const group of groups.type === "array" ? (groups.children ?? []) : []) {
         for (const { node, matcher, handler } of readGroup(group, event, origin.scope, report)) {
+          if (origin.native && handler.type === "command" && isOurRegistration(handler.command)) continue;
           if (hooks.length === HANDLER_LIMIT) refuse(node, `more than ${HANDLER_LIMIT} handlers`);
           hooks.push({ event, matcher, handler, ...locate(node.offset) });
         }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { CommandHandler } from "../../config/handler.ts";
 import { isRecord } from "../../event/event.ts";
+import { isOurRegistration } from "../../install/registration.ts";
 import type { Locations } from "../../session/locations.ts";
 import { inspect, listFolder, peekText } from "../../system/files.ts";
 import { isWithin } from "../../system/paths.ts";
@@ -54,7 +55,7 @@ function nativeCommands(workspace: string, home: string): CommandHandler[] {
     ...(inspect(copilot) ? listFolder(copilot).map(({ name }) => join(copilot, name)) : []),
   ]
     .flatMap((path) => commandsIn(parseLeniently(peekText(path))))
-    .filter(({ command }) => !command.includes(" run --host "));
+    .filter(({ command }) => !isOurRegistration(command));
 }
 
 function parseLeniently(text: string | undefined): unknown {

@@ -79,5 +79,10 @@ export function defineHook(events: Events<EventName>, ...rest: [HookHandler] | [
 
 async function describeIssues(issues: readonly BaseIssue<unknown>[]): Promise<string> {
   const { describeIssue } = await import("../config/schema.ts");
-  return issues.map((issue) => describeIssue(issue, ["options"])).join("; ");
+  const describe = (issue: BaseIssue<unknown>): string => {
+    if (issue.kind === "schema" || issue.message.startsWith("must")) return describeIssue(issue, ["options"]);
+    // A check's message may be the author's own, and says more than its expected and received values.
+    return `"${["options", ...(issue.path ?? []).map(({ key }) => key)].join(".")}": ${issue.message}`;
+  };
+  return issues.map(describe).join("; ");
 }

@@ -1,5 +1,6 @@
 import { type AgentEvent, isRecord } from "../event/event.ts";
 import type { HookContext } from "./api.ts";
+import type { SourcePosition } from "./import-position.ts";
 
 /** How a plugin's function ended, in a command's terms. */
 export interface Invocation {
@@ -29,17 +30,11 @@ export async function invoke(
   }
 }
 
-interface BuildPosition {
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-}
-
 /** The message with the plugin's own file and line, and none of ours. */
 function describeError(error: unknown): string {
   if (error instanceof AggregateError && error.errors.length > 0) return error.errors.map(describeError).join("\n");
   if (typeof error !== "object" || error === null || !("message" in error)) return String(error);
-  const { message, name, stack, position } = error as Error & { position?: BuildPosition | null };
+  const { message, name, stack, position } = error as Error & { position?: SourcePosition | null };
   if (position) return `${position.file}:${position.line}:${position.column}: ${message}`;
   const frames = (stack ?? "").split("\n").filter((line) => /^\s+at .*\/.*:\d+/.test(line) && !line.includes("$bunfs"));
   return [`${name}: ${message}`, ...frames.slice(0, 5)].join("\n");

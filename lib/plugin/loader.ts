@@ -23,7 +23,12 @@ export async function importPlugin(entry: string, modules: readonly PluginModule
       });
     },
   });
-  return import(entry);
+  try {
+    return await import(entry);
+  } catch (error) {
+    const position = (await import("./import-position.ts")).positionOfImport(error, modules);
+    throw position ? { message: (error as Error).message, position } : error;
+  }
 }
 
 /** All of a plugin's source is at hand, so one that cannot be using the shell parser is spared loading it. */

@@ -1,4 +1,4 @@
-// Checked by tsc, never run: against the source, and against the declarations that `hookcage init` writes.
+// Never run: types.test.ts has tsc check it against the declarations that `hookcage init` writes.
 import { allow, ask, block, context, defineHook, notice, rewrite, shellCommands, touchedFiles } from "hookcage";
 import * as v from "valibot";
 

@@ -8,7 +8,7 @@ import {
   mkdirSync,
   openSync,
   readdirSync,
-  readFileSync,
+  readSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -43,7 +43,9 @@ export function readRegularFile(path: string, limit: number): FileContent | unde
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) throw new HookcageError(`${path} is not a regular file`);
     if (stats.size > limit) throw new HookcageError(`${path} has ${stats.size} bytes; the limit is ${limit}`);
-    return { bytes: readFileSync(descriptor), executable: (stats.mode & 0o100) !== 0 };
+    // readFileSync allocates 256 KiB however small the file, and a few of those set off a garbage collection.
+    const bytes = Buffer.allocUnsafe(stats.size);
+    return { bytes: bytes.subarray(0, readSync(descriptor, bytes)), executable: (stats.mode & 0o100) !== 0 };
   } finally {
     closeSync(descriptor);
   }

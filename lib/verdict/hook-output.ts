@@ -18,7 +18,7 @@ export interface Wishes {
   readonly unknownDecision: string | undefined;
 }
 
-const UNSUPPORTED_FIELDS = ["updatedToolOutput", "updatedMCPToolOutput", "updatedPermissions", "retry", "tool_input"];
+const UNSUPPORTED_FIELDS = ["updatedToolOutput", "updatedMCPToolOutput", "updatedPermissions", "retry"];
 const BLOCKS = ["block", "deny", "decline", "cancel"];
 const APPROVALS = ["allow", "approve"];
 const UNSUPPORTED_DECISIONS = ["defer", "accept"];

@@ -3,8 +3,7 @@
 
 unsupported() {
   echo "hookcage: There is no sandbox backend for $1. hookcage needs Linux with glibc, on x64 or arm64." >&2
-  # Agents take exit code 2 as a block, so a guard that cannot start does not pass for one that agreed.
-  exit 2
+  exit 1
 }
 
 case $(uname -s) in

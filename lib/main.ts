@@ -4,6 +4,10 @@ import { INTERNAL } from "./cli/internal.ts";
 const words = process.argv.slice(2);
 
 async function main(): Promise<number | undefined> {
+  if (process.platform !== "linux") {
+    console.warn(`hookcage: ${(await import("./system/platform.ts")).noBackendMessage(process.platform)}`);
+    return 2;
+  }
   switch (words[0]) {
     case INTERNAL.confine:
       try {

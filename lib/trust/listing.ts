@@ -1,26 +1,12 @@
-import { type Hook, labelOf, type Scope } from "../config/handler.ts";
+import { labelOf } from "../config/handler.ts";
 import type { Source } from "../config/sources.ts";
 import { messageOf } from "../errors.ts";
 import type { Locations } from "../session/locations.ts";
 import { assessTrust } from "./assess.ts";
 import { changedPaths } from "./changes.ts";
 import { stateOf } from "./review.ts";
-import type { SourceState } from "./review-types.ts";
+import type { ListedSource } from "./review-types.ts";
 import { surveySource } from "./survey.ts";
-
-export interface ListedSource {
-  readonly scope: Scope;
-  readonly path: string;
-  readonly state: SourceState;
-  readonly sha256: string | null;
-  /** What `trust --digest` would take. `null` for the user's file, and where there is nothing to approve. */
-  readonly digest: string | null;
-  readonly error: string | null;
-  /** The pinned files that differ from the approval. */
-  readonly changed: readonly string[];
-  readonly hooks: readonly (Hook & { readonly label: string })[];
-  readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];
-}
 
 export function listSource(source: Source, locations: Locations): ListedSource {
   const { scope, path, sha256, file } = source;

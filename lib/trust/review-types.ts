@@ -1,6 +1,20 @@
-import type { Hook } from "../config/handler.ts";
+import type { Hook, Scope } from "../config/handler.ts";
 
 export type SourceState = "always" | "absent" | "untrusted" | "trusted" | "changed" | "invalid";
+
+export interface ListedSource {
+  readonly scope: Scope;
+  readonly path: string;
+  readonly state: SourceState;
+  readonly sha256: string | null;
+  /** What `trust --digest` would take. `null` for the user's file, and where there is nothing to approve. */
+  readonly digest: string | null;
+  readonly error: string | null;
+  /** The pinned files that differ from the approval. */
+  readonly changed: readonly string[];
+  readonly hooks: readonly (Hook & { readonly label: string })[];
+  readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];
+}
 
 export interface FileVersion {
   /** `null` for a file that is absent, or a link that leaves the workspace. */

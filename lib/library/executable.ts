@@ -1,0 +1,36 @@
+import { isAbsolute, resolve } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+import { HookcageError } from "../errors.ts";
+import { type Environment, locate } from "../session/locations.ts";
+import { realPath } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
+import { noBackendMessage } from "../system/platform.ts";
+import { failureOf, runChild } from "./child.ts";
+
+/** The executable for the workspace around `cwd`: the one that was `named`, or else this package's own. */
+export async function findExecutable(
+  named: string | undefined,
+  cwd: string,
+  environment: Environment,
+): Promise<string> {
+  if (process.platform !== "linux") throw new HookcageError(noBackendMessage(process.platform));
+  if (named === undefined) return packagedExecutable(environment);
+  if (!isAbsolute(named)) throw new HookcageError(`The executable must be given as an absolute path, not ${named}`);
+
+  const { workspace, home } = locate(cwd, environment);
+  const spellings = [resolve(named), realPath(named)];
+  if (!isWithin(home, workspace) && spellings.some((path) => isWithin(path, workspace))) {
+    throw new HookcageError(`${named} is in the workspace ${workspace}, which hooks can write. Keep it elsewhere.`);
+  }
+  return realPath(named);
+}
+
+async function packagedExecutable({ HOME, PATH }: Environment): Promise<string> {
+  const script = fileURLToPath(new URL("../../bin/provide.sh", import.meta.url));
+  // Package managers put the project's node_modules/.bin first, and a repository must not supply the script's tools.
+  const environment = { HOME, PATH: `/usr/bin:/bin:${PATH}` };
+  const result = await runChild("/bin/sh", [script], { cwd: "/", environment });
+  if (result.status !== 0) throw failureOf(script, result);
+  return result.stdout.replace(/\n$/, "");
+}

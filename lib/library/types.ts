@@ -1,0 +1,57 @@
+import type { AuditRecord, NotRunRecord, RunRecord, TrustRecord } from "../audit/record.ts";
+import type { Environment } from "../session/locations.ts";
+import type { ListedSource, Review } from "../trust/review-types.ts";
+import type { Resolution } from "../verdict/verdict.ts";
+
+export interface HookcageOptions {
+  /** Where the agent was started. The workspace is the project around it. Default: the current folder. */
+  readonly cwd?: string;
+  /** The agent whose events and rules apply, as for `hookcage run --host`. Default: Claude Code's events. */
+  readonly host?: string;
+  /** For a host with kinds of session, as for `hookcage run --session-kind`. Only `desk` runs hooks. */
+  readonly sessionKind?: "desk" | "board" | "station" | "child";
+  /** Says that the host runs its commands as a separate user, so that no hooks run. */
+  readonly toolsUser?: boolean;
+  /** An absolute path outside the workspace. Default: this package's own, which is built on first use. */
+  readonly executable?: string;
+  /** hookcage's environment, of which hooks get only what they are granted. Default: this process's. */
+  readonly environment?: Environment;
+  /** Called with each audit record of a call before that call settles. Async hooks are only in the log. */
+  readonly onRecord?: (record: AuditRecord) => void;
+}
+
+export interface DispatchOptions {
+  /** Aborting ends and records the running hooks. The dispatch then rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
+}
+
+export interface WithNotices {
+  /** For the user. */
+  readonly notices: readonly string[];
+}
+
+export interface Listing extends WithNotices {
+  readonly workspace: string;
+  readonly sources: readonly ListedSource[];
+}
+
+export interface Reviews extends WithNotices {
+  readonly workspace: string;
+  /** Empty when the repository has no hooks. */
+  readonly reviews: readonly Review[];
+}
+
+export interface Approval extends WithNotices {
+  readonly record: TrustRecord;
+}
+
+export interface Revocation extends Approval {
+  /** How many approvals were dropped. */
+  readonly count: number;
+}
+
+/** The answer of `hookcage run --json`. */
+export interface DispatchResult extends Resolution {
+  readonly runs: readonly RunRecord[];
+  readonly notRun: readonly NotRunRecord[];
+}

@@ -27,6 +27,7 @@ export async function findExecutable(
 }
 
 async function packagedExecutable({ HOME, PATH }: Environment): Promise<string> {
+  // Also right from dist/deno/mod.js, the bundle for Deno, which takes no TypeScript from node_modules.
   const script = fileURLToPath(new URL("../../bin/provide.sh", import.meta.url));
   // Package managers put the project's node_modules/.bin first, and a repository must not supply the script's tools.
   const environment = { HOME, PATH: `/usr/bin:/bin:${PATH}` };

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { DENO } from "../library/runtimes.ts";
 import { lacks, unmet } from "../support/needs.ts";
 import { bash, ROOT, World } from "../support/world.ts";
 
@@ -79,10 +80,15 @@ describe.skipIf(lacks("git") || unmet(NPM, "npm"))("the package", () => {
       });
     });
 
-    test("runs the main job as a library", async () => {
+    // Deno needs the bundle that packing adds.
+    const runtimes = [["Bun", [process.execPath]]];
+    if (source === "a tarball") runtimes.push(["Deno", [DENO, "run", "--allow-run", "--allow-env"]]);
+
+    test.each(runtimes)("runs the main job as a library under %s", async (_name, runtime) => {
       cpSync(join(ROOT, "examples/agent.ts"), w.path("~/my app/agent.ts"));
       const stdin = "/hooks revoke\ndropdb one\n/hooks trust\ny\ndropdb two\n";
-      const { stdout } = await w.exec([process.execPath, w.path("~/my app/agent.ts")], { stdin });
+      const { stdout, stderr } = await w.exec([...runtime, w.path("~/my app/agent.ts")], { stdin });
+      expect(stderr).toBe("");
       expect(stdout).toMatch(/^dropdb one: continue[\s\S]*^dropdb two: block/m);
     });
 

@@ -9,6 +9,7 @@ export type { AuditRecord, NotRunRecord, RunRecord, SandboxRecord, TrustRecord }
 export type { Grants, Handler, Scope } from "./lib/config/handler.ts";
 export { HookcageError } from "./lib/errors.ts";
 export type { ExplainedHook, ExplainedSource, Explanation } from "./lib/explain/explanation.ts";
+export type { SessionKind } from "./lib/hosts/session-kind.ts";
 export { Hookcage } from "./lib/library/hookcage.ts";
 export type {
   Approval,

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import process from "node:process";
 import type { AuditRecord } from "../audit/record.ts";
 import type { Explanation } from "../explain/explanation.ts";
+import { whyNoHooks } from "../hosts/session-kind.ts";
 import { type ChildOptions, failureOf, runChild } from "./child.ts";
 import { findExecutable } from "./executable.ts";
 import type {
@@ -39,8 +40,14 @@ export class Hookcage {
   }
 
   /** What `dispatch` would do with an event, and why. Runs nothing. */
-  match(event: object): Promise<Explanation> {
-    return this.#ask(["explain", ...this.#hostArguments()], { input: JSON.stringify(event) });
+  async match(event: object): Promise<Explanation> {
+    const input = JSON.stringify(event);
+    const explanation = await this.#ask<Explanation>(["explain", ...this.#hostArguments()], { input });
+    const reason = whyNoHooks(this.#options);
+    if (reason === undefined) return explanation;
+    const skipped = { action: "skip", reason, sandbox: null } as const;
+    const hooks = explanation.hooks.map((hook) => (hook.matched ? { ...hook, ...skipped } : hook));
+    return { ...explanation, hooks, holds: [] };
   }
 
   /** What a person should see before approving the repository's hooks. Runs nothing. */
@@ -65,8 +72,8 @@ export class Hookcage {
   /** Runs the approved hooks that match an event, confined, and combines their verdicts. */
   async dispatch(event: object, { signal }: DispatchOptions = {}): Promise<DispatchResult> {
     try {
-      const input = JSON.stringify(event);
-      const result = await this.#ask<DispatchResult>(["run", ...this.#hostArguments()], { input, signal });
+      const args = ["run", ...this.#hostArguments(), ...this.#sessionArguments()];
+      const result = await this.#ask<DispatchResult>(args, { input: JSON.stringify(event), signal });
       this.#report([...result.notRun, ...result.runs]);
       // A guard that was cut short has not agreed, so what is left of the answer is not a verdict.
       signal?.throwIfAborted();
@@ -77,13 +84,13 @@ export class Hookcage {
   }
 
   #hostArguments(): string[] {
-    const { host, sessionKind, toolsUser } = this.#options;
-    return [
-      `--project-dir=${this.#cwd}`,
-      ...(host === undefined ? [] : [`--host=${host}`]),
-      ...(sessionKind === undefined ? [] : [`--session-kind=${sessionKind}`]),
-      ...(toolsUser ? ["--tools-user"] : []),
-    ];
+    const { host } = this.#options;
+    return [`--project-dir=${this.#cwd}`, ...(host === undefined ? [] : [`--host=${host}`])];
+  }
+
+  #sessionArguments(): string[] {
+    const { sessionKind = "desk", toolsUser } = this.#options;
+    return [`--session-kind=${sessionKind}`, ...(toolsUser ? ["--tools-user"] : [])];
   }
 
   #report(records: readonly AuditRecord[]): void {

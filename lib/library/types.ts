@@ -1,17 +1,14 @@
 import type { AuditRecord, NotRunRecord, RunRecord, TrustRecord } from "../audit/record.ts";
+import type { SessionOptions } from "../hosts/session-kind.ts";
 import type { Environment } from "../session/locations.ts";
 import type { ListedSource, Review } from "../trust/review-types.ts";
 import type { Resolution } from "../verdict/verdict.ts";
 
-export interface HookcageOptions {
+export interface HookcageOptions extends SessionOptions {
   /** Where the agent was started. The workspace is the project around it. Default: the current folder. */
   readonly cwd?: string;
   /** The agent whose events and rules apply, as for `hookcage run --host`. Default: Claude Code's events. */
   readonly host?: string;
-  /** For a host with kinds of session, as for `hookcage run --session-kind`. Only `desk` runs hooks. */
-  readonly sessionKind?: "desk" | "board" | "station" | "child";
-  /** Says that the host runs its commands as a separate user, so that no hooks run. */
-  readonly toolsUser?: boolean;
   /** An absolute path outside the workspace. Default: this package's own, which is built on first use. */
   readonly executable?: string;
   /** hookcage's environment, of which hooks get only what they are granted. Default: this process's. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { bash, command, EXECUTABLE, on, prompt, ROOT, world } from "../support/world.ts";
+import { bash, command, EXECUTABLE, on, prompt, ROOT, toolCall, world } from "../support/world.ts";
 import { DENO, RUNTIMES } from "./runtimes.ts";
 
 const guard = on("PreToolUse", command("echo not today >&2; exit 2"), "Bash");
@@ -118,6 +118,25 @@ describe.each(RUNTIMES)("under %s", (_name, runtime) => {
     expect(results).toEqual(Array(2).fill({ rejected: "Error: the user pressed Escape" }));
     expect(records).toMatchObject([{ type: "hook.run", exit_code: null }]);
     expect(records).toEqual(w.audit());
+  });
+
+  test.each([
+    [{ sessionKind: "desk" }, "run", "block"],
+    [{ sessionKind: "child" }, "skip", "continue"],
+    [{ toolsUser: true }, "skip", "continue"],
+  ])("in a salaam session with %j, hooks %s", async (options, action, decision) => {
+    const w = world();
+    w.userHooks(guard);
+    const event = w.event(toolCall("salaam_local", { command: "ls" }));
+    const { results } = await embed(
+      w,
+      [
+        ["match", event],
+        ["dispatch", event],
+      ],
+      { host: "salaam", ...options },
+    );
+    expect(results).toMatchObject([{ hooks: [{ action }] }, { decision }]);
   });
 
   test("an unknown host is an error", async () => {

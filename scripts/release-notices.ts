@@ -7,9 +7,9 @@ const ROOT = dirname(import.meta.dir);
 export function thirdPartyNotices(modules: string): string {
   const manifests = ["*/package.json", "@*/*/package.json", "**/node_modules/*/package.json"];
   const folders = manifests.flatMap((pattern) => [...new Bun.Glob(pattern).scanSync(modules)]).map(dirname);
-  // The runtime's own packages hold no licence text. Its notice comes with its type declarations.
-  const bundled = folders.filter((folder) => folder !== "bun" && !folder.startsWith("@oven/")).sort();
-  const types = join(ROOT, "node_modules/bun-types");
+  // Bun's own packages hold no licence text. The notice for them all is among the pages in bun-types.
+  const bundled = folders.filter((folder) => !/^(bun|bun-types|@oven\/.*)$/.test(folder)).sort();
+  const types = join(modules, "bun-types");
   const bunNotice = readFileSync(join(types, "docs/project/license.mdx"), "utf8");
   return [
     readFileSync(join(ROOT, "THIRD-PARTY-NOTICES.md"), "utf8"),

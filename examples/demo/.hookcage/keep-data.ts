@@ -1,7 +1,7 @@
-import { block, defineHook } from "hookcage";
+import { block, defineHook, shellCommands } from "hookcage";
 
 export default defineHook("PreToolUse", (event) => {
-  if (event.tool_name === "Bash" && /\bdropdb\b/.test(event.tool_input.command)) {
-    return block("Databases are dropped by people, not by agents.");
+  for (const { program } of shellCommands(event)) {
+    if (program === "dropdb") return block("Databases are dropped by people, not by agents.");
   }
 });

@@ -92,6 +92,11 @@ describe.skipIf(lacks("git") || unmet(NPM, "npm"))("the package", () => {
       expect(stdout).toMatch(/^dropdb one: continue[\s\S]*^dropdb two: block/m);
     });
 
+    test("registers the executable itself, not the launcher", async () => {
+      expect(await w.cli(["install", "claude"])).toMatchObject({ exitCode: 0 });
+      expect(w.read("~/.claude/settings.json")).toContain(executables()[0]);
+    });
+
     test("keeps one executable, and replaces it in place after an upgrade", async () => {
       await w.cli(["--version"]);
       const [executable] = executables();

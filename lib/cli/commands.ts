@@ -12,6 +12,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command 
   revoke: () => import("./commands/revoke.ts"),
   explain: () => import("./commands/explain.ts"),
   log: () => import("./commands/log.ts"),
+  doctor: () => import("./commands/doctor.ts"),
   run: () => import("./commands/run.ts"),
   completions: () => import("./commands/completions.ts"),
 };

@@ -1,7 +1,7 @@
 import type { Action, ExplainedHook, ExplainedSource, Explanation } from "../../explain/explanation.ts";
 import { count } from "../../text/count.ts";
 import type { Tone } from "../../text/style.ts";
-import { type Page, shortPath } from "./page.ts";
+import type { Page } from "./page.ts";
 import { describeLimits, describeSandbox } from "./sandbox.ts";
 import { sourceHeading } from "./source.ts";
 
@@ -19,7 +19,7 @@ export function renderExplanation(explanation: Explanation, page: Page): string 
   const held = holds.length > 0 || hooks.some(({ action }) => action === "hold");
   const running = hooks.filter(({ action }) => action === "run").length;
   return [
-    page.mention(`${event}${subject} in ${shortPath(workspace)}`, "", "bold"),
+    page.mention(`${event}${subject} in ${workspace}`, "", "bold"),
     ...notices.map((notice) => page.mention(notice, "  ", "warning")),
     ...sources.map((source) => `\n${renderSource(source, explanation, page)}`),
     page.heading(`${running === 0 ? "No hook runs" : `${count(running, "hook")} to run`} for this event.`),

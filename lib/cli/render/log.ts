@@ -4,7 +4,7 @@ import { pad, table } from "../../text/layout.ts";
 import type { Tone } from "../../text/style.ts";
 import { visible } from "../../text/visible.ts";
 import { OUTCOME_TONES } from "./outcome.ts";
-import { type Page, shortPath } from "./page.ts";
+import type { Page } from "./page.ts";
 
 /** Fixed, because rows are printed as they are read. The hook takes the rest of the line. */
 const WIDTHS = [8, 8, 16, 6, 6];
@@ -22,12 +22,12 @@ export class LogTable {
     const { page } = this;
     const { type, outcome, event, tool_name, duration_ms, hook, trust_digest, cause } = entry;
     const [day, time = ""] = localTime(entry.time).split("T");
-    const heading = `${day} in ${entry.workspace}`;
+    const heading = `${day} in ${entry.workspace ?? "an unknown workspace"}`;
     const above = [
       this.#heading === undefined
         ? page.style.dim(this.#cells(["TIME", "OUTCOME", "EVENT", "TOOL", "    MS"], "HOOK"))
         : "",
-      heading === this.#heading ? "" : page.mention(`${day} in ${shortPath(entry.workspace ?? "?")}`, "", "bold"),
+      heading === this.#heading ? "" : page.mention(heading, "", "bold"),
     ];
     const why = cause === this.#cause ? "(as above)" : cause;
     [this.#heading, this.#cause] = [heading, cause];

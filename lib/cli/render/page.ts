@@ -1,8 +1,6 @@
 import { homedir } from "node:os";
-import { abbreviatePath } from "../../system/paths.ts";
 import { pad, terminalWidth, wrap } from "../../text/layout.ts";
 import { type Style, styleFor, type Tone } from "../../text/style.ts";
-import { visible } from "../../text/visible.ts";
 import { visibleCode } from "../../text/visible-code.ts";
 
 /** The column in which the bar before someone else's text stands. */
@@ -33,7 +31,7 @@ export class Page {
 
   /** A message of ours that may mention names from elsewhere. */
   mention(text: string, indent = "", tone?: Tone): string {
-    const safe = visibleCode(text);
+    const safe = visibleCode(this.shorten(text));
     return wrap(tone ? this.style[tone](safe) : safe, { indent, width: this.width, hard: true });
   }
 
@@ -65,9 +63,9 @@ export class Page {
   note(label: string, text: string, tone?: Tone): string {
     return this.mention(text, pad(label, MARGIN + 2), tone);
   }
-}
 
-/** A path as a person would write it, safe to print. */
-export function shortPath(path: string): string {
-  return visible(abbreviatePath(path, "/", homedir()));
+  /** On a terminal, where room is short, writes the home folder as `~`. */
+  shorten(text: string): string {
+    return Number.isFinite(this.width) ? ` ${text}`.replaceAll(` ${homedir()}/`, " ~/").slice(1) : text;
+  }
 }

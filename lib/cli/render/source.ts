@@ -1,7 +1,7 @@
 import type { Scope } from "../../config/handler.ts";
 import type { Tone } from "../../text/style.ts";
 import type { Review, SourceState } from "../../trust/review-types.ts";
-import { type Page, shortPath } from "./page.ts";
+import type { Page } from "./page.ts";
 
 const STATES: Readonly<Record<SourceState, readonly [Tone, string]>> = {
   always: ["good", "always run"],
@@ -16,7 +16,7 @@ const STATES: Readonly<Record<SourceState, readonly [Tone, string]>> = {
 export function sourceHeading(source: { scope: Scope; path: string; state: SourceState }, page: Page): string {
   const [tone, state] = STATES[source.state];
   const title = page.style.bold(source.scope === "user" ? "User hooks:" : "Repository hooks:");
-  return page.say(`${title} ${page.style[tone](state)}`) + page.mention(shortPath(source.path), "  ", "dim");
+  return page.say(`${title} ${page.style[tone](state)}`) + page.mention(source.path, "  ", "dim");
 }
 
 export function renderProblems(problems: Review["problems"], page: Page): string {

@@ -5,7 +5,7 @@ import { count } from "../../../text/count.ts";
 import { visible } from "../../../text/visible.ts";
 import type { Review } from "../../../trust/review-types.ts";
 import { type OpenWorkspace, requestFor } from "../../workspace.ts";
-import { type Page, shortPath } from "../page.ts";
+import type { Page } from "../page.ts";
 import { renderProblems } from "../source.ts";
 import { renderFile, renderHookFileDiff, type ShownFile, showFiles } from "./files.ts";
 import { GRANT_KINDS, grantsAskedBy } from "./grants.ts";
@@ -31,7 +31,7 @@ export function renderReview(review: Review, workspace: OpenWorkspace, full: boo
   const diff = previous ? renderHookFileDiff(previous.text ?? "", text ?? "", full, page) : "";
   const section = (title: string, body: string): string => (body ? page.heading(title) + body : "");
   return [
-    page.quote(page.style.bold("Review of"), shortPath(path), 10),
+    page.quote(page.style.bold("Review of"), page.shorten(path), 10),
     page.say(standingOf(review)),
     section("Beyond the default sandbox", grants.map((grant) => renderGrant(grant, page)).join("")),
     renderHooks(hooks, page),

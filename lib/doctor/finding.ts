@@ -1,0 +1,23 @@
+export type Area = "sandbox" | "hooks" | "files" | "shell" | "agents";
+
+/** One thing that `doctor` looked at. Its texts can name anyone's files: make them safe before display. */
+export interface Finding {
+  /** A `problem` keeps hooks from running, or from being safe. A `warning` may be intended. */
+  readonly status: "ok" | "warning" | "problem";
+  readonly message: string;
+  readonly fix?: string;
+  /** Shell commands that carry out the fix. */
+  readonly commands?: readonly string[];
+}
+
+export function ok(message: string): Finding {
+  return { status: "ok", message };
+}
+
+export function warning(message: string, fix?: string, ...commands: string[]): Finding {
+  return { status: "warning", message, fix, commands };
+}
+
+export function problem(message: string, fix: string, ...commands: string[]): Finding {
+  return { status: "problem", message, fix, commands };
+}

@@ -10,6 +10,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command 
   list: () => import("./commands/list.ts"),
   trust: () => import("./commands/trust.ts"),
   revoke: () => import("./commands/revoke.ts"),
+  check: () => import("./commands/check.ts"),
   explain: () => import("./commands/explain.ts"),
   log: () => import("./commands/log.ts"),
   doctor: () => import("./commands/doctor.ts"),

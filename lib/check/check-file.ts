@@ -1,0 +1,60 @@
+import { HOOK_FILE_LIMIT } from "../config/hook-file.ts";
+import { loadSource } from "../config/sources.ts";
+import { HookcageError, messageOf } from "../errors.ts";
+import { decodeText, JsoncError, locator, parseJsonc } from "../jsonc/parse.ts";
+import { type Environment, type Locations, locate } from "../session/locations.ts";
+import { readRegularFile, realPath } from "../system/files.ts";
+import { checkText } from "./check-text.ts";
+import { DIALECTS, dialectAt, dialectOf } from "./dialects.ts";
+import { error, type Finding } from "./finding.ts";
+import { refusalRemark } from "./problems.ts";
+import type { Subject } from "./subject.ts";
+
+export interface CheckedFile {
+  readonly path: string;
+  /** Whose format it was read in, such as `hookcage` or `claude`. */
+  readonly format: string;
+  /** In file order. */
+  readonly findings: readonly Finding[];
+}
+
+/** Checks the file at an absolute `path`. It reads scripts and plugins, and runs nothing. */
+export function checkFile(path: string, here: Locations, environment: Environment): CheckedFile {
+  const isUserFile = realPath(path) === realPath(here.userFile) && !DIALECTS.hookcage.paths.test(path);
+  const place = isUserFile ? { dialect: DIALECTS.hookcage, folder: here.home } : dialectAt(path);
+  const folder = place?.folder && realPath(place.folder);
+  const inRepository = folder && (folder !== here.home || DIALECTS.hookcage.paths.test(path));
+  let dialect = place?.dialect ?? DIALECTS.hookcage;
+  try {
+    const bytes = readRegularFile(path, HOOK_FILE_LIMIT)?.bytes;
+    if (!bytes) throw new HookcageError(`${path} is a link to a file that does not exist`);
+    const text = decodeText(path, bytes);
+    const root = parseJsonc(path, text);
+    if (!place) dialect = dialectOf(text, root);
+    const subject: Subject = {
+      path,
+      dialect,
+      environment,
+      scope: inRepository ? "repo" : "user",
+      locations: inRepository ? { ...locate(folder, environment), workspace: folder } : here,
+      placed: folder !== undefined,
+    };
+    const { settings } = loadSource({ path: here.userFile, scope: "user" }, here.userFile).file;
+    const position = locator(text);
+    const said = new Set<string>();
+    const findings = checkText(text, root, subject, settings)
+      .sort((a, b) => a.offset - b.offset)
+      // Installing a program fixes every hook that uses it.
+      .filter(({ code, message }) => code !== "missing-program" || said.size < said.add(message).size)
+      .map(({ offset, ...remark }) => ({ path, ...position(offset), ...remark }));
+    return { path, format: dialect.name, findings };
+  } catch (failure) {
+    return { path, format: dialect.name, findings: [{ path, ...failureFinding(failure) }] };
+  }
+}
+
+function failureFinding(failure: unknown): Omit<Finding, "path"> {
+  if (failure instanceof JsoncError) return { ...failure.position, ...refusalRemark(failure) };
+  const fix = "Make it a readable file within the limits. Until then no hook in it runs.";
+  return { line: 1, column: 1, ...error("unreadable", messageOf(failure), fix) };
+}

@@ -1,0 +1,75 @@
+import type { CommandHandler, Scope } from "../config/handler.ts";
+import { PROJECT_VARIABLES, shellTextOf } from "../run/command-line.ts";
+import { isRepositoryContent } from "../sandbox/request.ts";
+import type { Locations } from "../session/locations.ts";
+import { readShell, type ShellCommand } from "../shell/commands.ts";
+import { evaluatedText } from "../shell/wrappers.ts";
+import { peekText, realPath } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
+import { findScripts } from "../trust/named-scripts.ts";
+
+/** The variables in which some agent gives hooks the project's path. */
+export const HOST_PROJECT_VARIABLES = ["GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR"];
+
+/** A command's own text, or one script that it runs. */
+export interface CodePiece {
+  /** `undefined` for the command itself. */
+  readonly path: string | undefined;
+  readonly text: string;
+  readonly commands: readonly ShellCommand[];
+  /** The parts that are shell: the text itself, and what it gives to `bash -c` or `eval`. */
+  readonly shell: readonly string[];
+  /** The parts in another language: the text itself, or what it gives to `python -c` or `node -e`. */
+  readonly foreign: readonly string[];
+}
+
+export interface HookCode {
+  readonly line: CodePiece;
+  /** The scripts that the command names itself, absent ones included. */
+  readonly named: readonly string[];
+  /** The line, those scripts and what they load, as far as they could be read. */
+  readonly pieces: readonly CodePiece[];
+}
+
+/** Reads what a command would run, and runs none of it. */
+export function readHookCode(handler: CommandHandler, scope: Scope, locations: Locations): HookCode {
+  const { workspace, home } = locations;
+  const variables = Object.fromEntries([...PROJECT_VARIABLES, ...HOST_PROJECT_VARIABLES].map((it) => [it, workspace]));
+  const shellPiece = (text: string, path?: string): CodePiece => {
+    const own: Record<string, string> = path ? { 0: path, BASH_SOURCE: path } : {};
+    const options = { cwd: workspace, root: workspace, variables: { ...variables, ...own, HOME: home } };
+    const { commands } = readShell(text, options);
+    const shell = [text, ...commands.flatMap(({ argv, input }) => evaluatedText(argv, input) ?? [])];
+    return { path, text, commands, shell, foreign: commands.flatMap(inlinePrograms) };
+  };
+
+  // A repository must have no say in the grants of the user's hooks, nor make us quote the user's files.
+  const mayRead = (path: string): boolean =>
+    scope === "repo"
+      ? isWithin(realPath(path), workspace)
+      : ![path, realPath(path)].some((spelling) => isRepositoryContent(spelling, locations));
+  const line = shellPiece(shellTextOf(handler, workspace));
+  const pieces = [line];
+  const read = (path: string): Buffer | undefined => {
+    const text = mayRead(path) && !path.includes("/node_modules/") ? peekText(path) : undefined;
+    if (text === undefined || text.includes("\0")) return undefined;
+    pieces.push(
+      isShellScript(path, text) ? shellPiece(text, path) : { path, text, commands: [], shell: [], foreign: [text] },
+    );
+    return Buffer.from(text);
+  };
+  const search = { workspace, home, variables: HOST_PROJECT_VARIABLES, wanted: (): boolean => true };
+  findScripts(handler, { ...search, read });
+  return { line, pieces, named: [...findScripts(handler, { ...search, read: () => undefined }).scripts] };
+}
+
+function isShellScript(path: string, text: string): boolean {
+  const shebang = /^#!.*/.exec(text)?.[0];
+  return shebang ? /\b(ba|da|z|k|a)?sh\b/.test(shebang) : /(\.(ba|z)?sh|\/\.?[^./]+|\.env)$/.test(path);
+}
+
+function inlinePrograms({ program, argv, input }: ShellCommand): string[] {
+  if (!/^(python[\d.]*|node|bun|ruby|perl)$/.test(program)) return [];
+  const option = argv.findIndex((word) => ["-c", "-e", "--eval"].includes(word));
+  return [(option > 0 ? argv[option + 1] : input) ?? []].flat();
+}

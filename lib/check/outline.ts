@@ -1,0 +1,55 @@
+import type { Hook } from "../config/handler.ts";
+import type { HookFile, Problem } from "../config/hook-file.ts";
+import { nodeAt } from "../jsonc/edit.ts";
+import { type Node, type Position, type Property, propertiesOf } from "../jsonc/parse.ts";
+
+export interface HandlerOutline {
+  readonly node: Node;
+  /** What the parser made of it; `undefined` when it was skipped. */
+  readonly hook: Hook | undefined;
+}
+
+export interface GroupOutline {
+  readonly node: Node;
+  readonly matcher: Node | undefined;
+  readonly handlers: readonly HandlerOutline[];
+}
+
+export interface EventOutline extends Property {
+  readonly groups: readonly GroupOutline[];
+}
+
+/** Where in the text each part of a parsed hook file is, whether or not the parser could use it. */
+export interface Outline {
+  readonly events: readonly EventOutline[];
+  readonly problems: readonly (Problem & { readonly offset: number })[];
+}
+
+export function outlineOf(text: string, root: Node | undefined, file: HookFile): Outline {
+  const offsetOf = offsets(text);
+  const hooks = new Map(file.hooks.map((hook) => [offsetOf(hook), hook]));
+  const group = (node: Node): GroupOutline => ({
+    node,
+    matcher: nodeAt(node, ["matcher"]),
+    handlers: itemsOf(nodeAt(node, ["hooks"])).map((handler) => ({ node: handler, hook: hooks.get(handler.offset) })),
+  });
+  return {
+    events: eventsIn(root).map((event) => ({ ...event, groups: itemsOf(event.value).map(group) })),
+    problems: file.problems.map((problem) => ({ ...problem, offset: offsetOf(problem) })),
+  };
+}
+
+/** The properties of a file's `hooks`. */
+export function eventsIn(root: Node | undefined): Property[] {
+  return (root ? propertiesOf(root) : []).flatMap(({ name, value }) => (name === "hooks" ? propertiesOf(value) : []));
+}
+
+export function itemsOf(node: Node | undefined): Node[] {
+  return node?.type === "array" ? (node.children ?? []) : [];
+}
+
+/** The inverse of `locator`. */
+export function offsets(text: string): (position: Position) => number {
+  const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  return ({ line, column }) => (lineStarts[line - 1] ?? 0) + column - 1;
+}

@@ -1,0 +1,14 @@
+import type { Scope } from "../config/handler.ts";
+import type { Environment, Locations } from "../session/locations.ts";
+import type { Dialect } from "./dialects.ts";
+
+/** A file to check, and the surroundings in which its hooks would run. */
+export interface Subject {
+  readonly path: string;
+  readonly scope: Scope;
+  readonly dialect: Dialect;
+  readonly locations: Locations;
+  /** False for a file in no known place, whose hooks may be meant for another workspace or machine. */
+  readonly placed: boolean;
+  readonly environment: Environment;
+}

@@ -1,0 +1,68 @@
+import { forEachChild, parse, type SyntaxNode } from "unbash";
+
+const SET_BY_THE_SHELL =
+  /^(BASH.*|PWD|OLDPWD|RANDOM|SRANDOM|SECONDS|EPOCH\w+|LINENO|IFS|E?UID|PPID|OSTYPE|MACHTYPE|HOST(NAME|TYPE)|PIPESTATUS|FUNCNAME|OPT(ARG|IND)|REPLY|MAPFILE|SHELL|SHLVL)$/;
+const ASSIGNMENT =
+  /\b([A-Z]\w*)(?:\[[^\]\n]{0,80}\])?\+?=|\b(?:for|read|mapfile|readarray|local|declare|printf +-v)\b([^;|&<\n]*)/g;
+
+export interface VariableUse {
+  readonly name: string;
+  /** Whether it has a default, as in `${NAME:-x}`, so that its author expects it to be missing. */
+  readonly optional: boolean;
+}
+
+/** The variables that shell text expands. By convention, those from the environment are in capitals. */
+export function shellVariables(text: string): VariableUse[] {
+  const uses: VariableUse[] = [];
+  const visit = (node: SyntaxNode): void => {
+    if (node.type === "SimpleExpansion") uses.push({ name: node.text.slice(1), optional: false });
+    if (node.type === "ParameterExpansion") {
+      const { parameter, operation } = node;
+      const hasDefault = operation?.type === "Default" && !operation.operator.endsWith("?");
+      uses.push({ name: parameter, optional: hasDefault });
+    }
+    forEachChild(node, visit);
+  };
+  try {
+    visit(parse(text));
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return uses.filter(({ name }) => /^[A-Z][A-Z\d_]+$/.test(name) && !SET_BY_THE_SHELL.test(name));
+}
+
+/** The variables that shell text gives a value of its own. `KEY="${KEY:-}"` only passes one on. */
+export function assignedVariables(text: string): string[] {
+  return [...text.matchAll(ASSIGNMENT)].flatMap(({ 0: whole, 1: name, 2: list = "", index }) => {
+    if (name === undefined) return list.match(/(?<![${\w])[A-Z]\w*/g) ?? [];
+    const value = text.slice(index + whole.length, index + whole.length + name.length + 4);
+    return /^"?\$\{?(\w+)/.exec(value)?.[1] === name ? [] : name;
+  });
+}
+
+/** The variables that Python, JavaScript or Ruby source takes from the environment. */
+export function sourceVariables(text: string): VariableUse[] {
+  const reads =
+    /\b(?:(?:environ|env|ENV)(?:\.(?:get|fetch)\(|\[)|getenv\()\s*["']([A-Z]\w+)["']|\b(?:process|Bun)\.env\.([A-Z]\w+)/g;
+  return [...text.matchAll(reads)].map(([, quoted, dotted]) => ({ name: quoted ?? dotted ?? "", optional: true }));
+}
+
+/** Whether every confined hook gets a value for `name`. */
+export function isAlwaysSet(name: string): boolean {
+  return /^(PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|XDG_(CACHE|STATE)_HOME|HOOKCAGE_(PROJECT|CACHE|STATE)_DIR|CLAUDE_PROJECT_DIR)$/.test(
+    name,
+  );
+}
+
+/** For a variable that people expect an agent to set and none does, the field of the event that they want. */
+export function fieldMistakenFor(name: string): string | undefined {
+  if (/^(CLAUDE_(TOOL_(INPUT_)?)?|TOOL_INPUT_)(FILE(_PATHS?|S)?|PATH)$|^FILE_PATHS?$/.test(name)) {
+    return ".tool_input.file_path";
+  }
+  if (/^(CLAUDE_(TOOL_(INPUT_)?)?|TOOL_INPUT_)COMMAND$/.test(name)) return ".tool_input.command";
+  if (/^(CLAUDE_)?TOOL_NAME$/.test(name)) return ".tool_name";
+  if (/^(CLAUDE_)?TOOL_(OUTPUT|RESULT|RESPONSE)$/.test(name)) return ".tool_response";
+  if (/^(CLAUDE_)?TOOL_(INPUT|ARGS|PARAMS)(_\w+)?$/.test(name)) return ".tool_input";
+  if (/^CLAUDE_(USER_)?PROMPT$/.test(name)) return ".prompt";
+  return { CLAUDE_SESSION_ID: ".session_id", CLAUDE_NOTIFICATION: ".message" }[name];
+}

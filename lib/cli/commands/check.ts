@@ -1,0 +1,49 @@
+import { resolve } from "node:path";
+import { checkFile } from "../../check/check-file.ts";
+import { renderFinding } from "../../check/render.ts";
+import { HookcageError } from "../../errors.ts";
+import { inspect } from "../../system/files.ts";
+import { abbreviatePath } from "../../system/paths.ts";
+import { count } from "../../text/count.ts";
+import { wrap } from "../../text/layout.ts";
+import { style } from "../../text/style.ts";
+import { visible } from "../../text/visible.ts";
+import { type Command, EXIT } from "../command.ts";
+import { print, printJson } from "../streams.ts";
+import { openWorkspace } from "../workspace.ts";
+
+export const command: Command = {
+  summary: "Find mistakes in hook files",
+  description:
+    "Checks your hook file and this repository's, or FILE, which may be an agent's own settings file. " +
+    "Scripts and plugins are read, and nothing is run. Errors fail the command; warnings do not.",
+  operands: ["[FILE]"],
+  options: { json: { summary: "Print JSON" } },
+
+  run({ operands: [file], options }) {
+    const { locations, sources } = openWorkspace();
+    if (file !== undefined && !inspect(resolve(file)))
+      throw new HookcageError(`Cannot check ${file}: there is no such file`);
+    const present = sources.filter(({ text, error }) => text !== null || error).map(({ path }) => path);
+    const checked = (file === undefined ? present : [resolve(file)]).map((path) =>
+      checkFile(path, locations, process.env),
+    );
+    const findings = checked.flatMap((result) => result.findings);
+    const errors = findings.filter(({ severity }) => severity === "error").length;
+    const warnings = findings.length - errors;
+    const shown = (path: string): string => file ?? abbreviatePath(path, process.cwd(), locations.home);
+
+    if (options.json)
+      printJson({ files: checked.map(({ path, format }) => ({ path, format })), findings, errors, warnings });
+    else if (checked.length === 0) print("There is no hook file to check. To create one, run: hookcage init\n");
+    else {
+      for (const finding of findings) print(`${renderFinding(finding, shown(finding.path))}\n`);
+      const total =
+        findings.length === 0
+          ? style.good("No problems")
+          : `${count(errors, "error")} and ${count(warnings, "warning")}`;
+      print(wrap(`${total} in ${checked.map(({ path }) => visible(shown(path))).join(" and ")}.`));
+    }
+    return errors > 0 ? EXIT.failed : EXIT.ok;
+  },
+};

@@ -5,6 +5,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command 
   init: () => import("./commands/init.ts"),
   install: () => import("./commands/install.ts"),
   uninstall: () => import("./commands/uninstall.ts"),
+  import: () => import("./commands/import.ts"),
   new: () => import("./commands/new.ts"),
   test: () => import("./commands/test.ts"),
   list: () => import("./commands/list.ts"),

@@ -30,18 +30,18 @@ export function setValue(text: string, path: JsonPath, value: unknown): string {
   const parent = nodeAt(root, path.slice(0, -1));
   if (typeof name === "number" || (parent && parent.type !== "object")) throw inTheWay(path.slice(0, -1), "an object");
   if (!parent) return setValue(text, path.slice(0, -1), { [name]: value });
-  return addEntry(text, parent, `${JSON.stringify(name)}: `, value);
+  return addEntries(text, parent, `${JSON.stringify(name)}: `, [value]);
 }
 
 /**
- * Adds `value` to the end of the list at `path`, creating the list when there is none.
+ * Adds one or more values to the end of the list at `path`, creating the list when there is none.
  * @throws HookcageError when something other than a list is there.
  */
-export function appendValue(text: string, path: JsonPath, value: unknown): string {
+export function appendValue(text: string, path: JsonPath, ...values: unknown[]): string {
   const list = nodeAt(treeOf(text), path);
-  if (!list) return setValue(text, path, [value]);
+  if (!list) return setValue(text, path, values);
   if (list.type !== "array") throw inTheWay(path, "a list");
-  return addEntry(text, list, "", value);
+  return addEntries(text, list, "", values);
 }
 
 /** Removes the property or list item at `path`, if there is one. Comments beside it stay; those inside it go. */
@@ -91,8 +91,8 @@ function cutsIn(text: string, container: Node, removed: ReadonlySet<Node>): Cut[
   return lastKept || hasComments ? cuts : [inside];
 }
 
-/** Adds an entry after the last one and its comments, laid out like its neighbours. */
-function addEntry(text: string, container: Node, label: string, value: unknown): string {
+/** Adds entries after the last one and its comments, laid out like their neighbours. */
+function addEntries(text: string, container: Node, label: string, values: readonly unknown[]): string {
   const last = container.children?.at(-1);
   const closer = endOf(container) - 1;
   const end = blankStart(text, closer);
@@ -101,12 +101,18 @@ function addEntry(text: string, container: Node, label: string, value: unknown):
 
   let added: string;
   if (last && !closerHasOwnLine) {
-    added = splice(text, end, end, ` ${label}${JSON.stringify(value)}${trailingComma}`);
+    added = splice(
+      text,
+      end,
+      end,
+      values.map((value) => ` ${label}${JSON.stringify(value)}`).join(",") + trailingComma,
+    );
   } else {
     const outer = indentAt(text, container.offset);
     const lastHasOwnLine = last && text.slice(blankStart(text, last.offset), last.offset).includes("\n");
     const indent = lastHasOwnLine ? indentAt(text, last.offset) : outer + indentUnitOf(text);
-    const entry = `${newlineOf(text)}${indent}${label}${render(text, value, indent)}${trailingComma}`;
+    const start = newlineOf(text) + indent + label;
+    const entry = values.map((value) => start + render(text, value, indent)).join(",") + trailingComma;
     added = closerHasOwnLine
       ? splice(text, end, end, entry)
       : splice(text, end, closer, entry + newlineOf(text) + outer);

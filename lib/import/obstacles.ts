@@ -1,0 +1,55 @@
+import type { HookCode } from "../check/hook-code.ts";
+import type { Hook } from "../config/handler.ts";
+import { TARGETS, type Target } from "../install/targets.ts";
+import { nodeAt } from "../jsonc/edit.ts";
+import { type Node, valueAt } from "../jsonc/parse.ts";
+import { claudeName } from "./translate.ts";
+
+/** Why a hook is better left with its agent: hookcage would not run it, or not as the agent does. */
+export function obstacleTo({ event }: Hook, node: Node, root: Node | undefined, target: Target): string | undefined {
+  const field = (name: string): unknown => nodeAt(node, [name])?.value;
+  if (isSwitchedOff(field("name") ?? field("command"), root))
+    return "it is switched off, and importing would switch it on";
+  if (!target.events.includes(event)) return `hookcage is not called for ${event}`;
+  if (field("asyncRewake") === true) return `only ${target.title} can wake the model when a hook ends ("asyncRewake")`;
+  if (target === TARGETS.gemini && nodeAt(node, ["env"]))
+    return 'hookcage has no "env" field; set the variables in the command';
+  return undefined;
+}
+
+function isSwitchedOff(name: unknown, root: Node | undefined): boolean {
+  if (nodeAt(root, ["disableAllHooks"])?.value === true) return true;
+  return ["hooksConfig", "hooks"].some((section) => {
+    const disabled = nodeAt(root, [section, "disabled"]);
+    const names = disabled && valueAt(disabled);
+    return nodeAt(root, [section, "enabled"])?.value === false || (Array.isArray(names) && names.includes(name));
+  });
+}
+
+/** The same for what its code says. A guard that waits for a tool name that never comes would pass everything. */
+export function obstacleIn({ line, pieces }: HookCode, target: Target): string | undefined {
+  if (/\$\{?CLAUDE_PLUGIN_/.test(line.text))
+    return "it belongs to a Claude Code plugin, and hookcage sets no $CLAUDE_PLUGIN_ROOT";
+  const words = new Set(pieces.flatMap(({ text }) => text.match(/\w+/g) ?? []));
+  for (const word of words) {
+    const seen = translatedWord(word, target);
+    if (seen === word || seen.split(" or ").some((name) => words.has(name))) continue;
+    return `it looks for "${word}", and under hookcage it would be told ${seen}. Change it, then import again`;
+  }
+  return undefined;
+}
+
+/** What a hook is told in place of one of its host's own names. */
+function translatedWord(word: string, target: Target): string {
+  if (target === TARGETS.codex) return word === "apply_patch" ? "Edit or Write" : word;
+  if (target === TARGETS.salaam) return SALAAM_TOOLS.get(word) ?? word;
+  if (target !== TARGETS.gemini) return word;
+  // Gemini's "replace" and "glob" are also ordinary words.
+  return /^[a-z]+(_[a-z]+)+$/.test(word) ? claudeName(word) : target.host.eventName(word);
+}
+
+const SALAAM_TOOLS = new Map([
+  ["salaam_local", "Bash or Edit or Write or Read"],
+  ["salaam_web_search", "WebSearch"],
+  ["salaam_web_fetch", "WebFetch"],
+]);

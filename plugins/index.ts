@@ -9,7 +9,13 @@ export interface Builtin {
   readonly load: () => Promise<{ default: unknown }>;
 }
 
-export const BUILTINS: Readonly<Record<string, Builtin>> = {};
+export const BUILTINS: Readonly<Record<string, Builtin>> = {
+  guard: {
+    summary: "Blocks destructive shell commands",
+    inProcessFor: ["user", "repo"],
+    load: () => import("./guard/index.ts"),
+  },
+};
 
 export function builtinNamed(name: string | undefined): Builtin | undefined {
   return name !== undefined && Object.hasOwn(BUILTINS, name) ? BUILTINS[name] : undefined;

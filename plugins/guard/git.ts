@@ -1,0 +1,64 @@
+import type { ShellCommand } from "../../lib/plugin/api.ts";
+import { hasOption, type ParsedArguments, parseOptions } from "../../lib/shell/options.ts";
+
+interface GitCall extends ParsedArguments {
+  /** What comes before the subcommand, such as `-c name=value`. */
+  readonly globals: readonly string[];
+}
+
+const VALUED_GLOBALS = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
+
+/** The subcommands of interest, each with the options that take a value, so that a message is not read as an option. */
+const VALUED: Readonly<Record<string, readonly string[]>> = {
+  am: [],
+  clean: ["-e", "--exclude"],
+  commit: ["-m", "--message", "-F", "--file", "-c", "-C", "-t", "--author", "--date", "--trailer"],
+  merge: ["-m", "--message", "-F", "--file", "-s", "-X"],
+  pull: ["-s", "-X"],
+  push: ["-o", "--push-option", "--repo"],
+  rebase: ["-x", "--exec", "-s", "-X"],
+  reset: [],
+};
+
+function gitCall({ program, argv }: ShellCommand, ...subcommands: readonly string[]): GitCall | undefined {
+  if (program !== "git") return undefined;
+  let index = 1;
+  while (argv[index]?.startsWith("-")) index += VALUED_GLOBALS.includes(argv[index] ?? "") ? 2 : 1;
+  const subcommand = argv[index] ?? "";
+  if (!subcommands.includes(subcommand)) return undefined;
+  // The value of -u or -S can only be attached, and the "n" of -uno is no option.
+  const words = argv
+    .slice(index + 1)
+    .map((word) => (subcommand === "commit" ? word.replace(/^(-[a-z]*?[uS]).+/, "$1") : word));
+  const parsed = parseOptions(words, VALUED[subcommand]);
+  const onlyHelps = parsed.options.some(({ name }) => name === "-h" || name === "--help");
+  return onlyHelps ? undefined : { ...parsed, globals: argv.slice(1, index) };
+}
+
+function sets({ globals }: GitCall, setting: string): boolean {
+  return globals.some((word) => word.toLowerCase().startsWith(`${setting}=`));
+}
+
+export function forcesPush(command: ShellCommand): boolean {
+  const call = gitCall(command, "push");
+  if (!call || hasOption(call, "-n", "--dry-run")) return false;
+  return hasOption(call, "-f", "--force", "--mirror") || call.operands.some((refspec) => refspec.startsWith("+"));
+}
+
+export function resetsHard(command: ShellCommand): boolean {
+  const call = gitCall(command, "reset");
+  return call !== undefined && hasOption(call, "--hard");
+}
+
+export function forcesClean(command: ShellCommand): boolean {
+  const call = gitCall(command, "clean");
+  if (!call || hasOption(call, "-n", "--dry-run")) return false;
+  return hasOption(call, "-f", "--force") || sets(call, "clean.requireforce");
+}
+
+export function skipsVerification(command: ShellCommand): boolean {
+  const call = gitCall(command, "am", "commit", "merge", "pull", "push", "rebase");
+  if (!call) return false;
+  const commit = gitCall(command, "commit");
+  return hasOption(call, "--no-verify") || sets(call, "core.hookspath") || (!!commit && hasOption(commit, "-n"));
+}

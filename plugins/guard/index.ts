@@ -1,0 +1,81 @@
+import * as v from "valibot";
+import { wildcardAccepts } from "../../lib/match/wildcard.ts";
+import { ask, block, type ShellCommand } from "../../lib/plugin/api.ts";
+import { commandsOf, defineGuard, requireComplete } from "../tool-guard.ts";
+import { deletesEverything, type Places } from "./deletes.ts";
+import { forcesClean, forcesPush, resetsHard, skipsVerification } from "./git.ts";
+import { dropsData } from "./sql.ts";
+
+interface Rule {
+  readonly applies: (command: ShellCommand, places: Places) => boolean;
+  readonly reason: string;
+}
+
+const RULES = {
+  "recursive-delete": {
+    applies: deletesEverything,
+    reason: "This would delete a system folder, the home folder or the whole workspace. Name only what should go.",
+  },
+  "force-push": {
+    applies: forcesPush,
+    reason: "A force push can overwrite other people's commits. Use --force-with-lease.",
+  },
+  "reset-hard": {
+    applies: resetsHard,
+    reason: "git reset --hard discards uncommitted work. Use git stash, or git reset --keep.",
+  },
+  "force-clean": {
+    applies: forcesClean,
+    reason: "git clean deletes untracked files for good. List them with git clean -n and remove those you mean.",
+  },
+  "no-verify": {
+    applies: skipsVerification,
+    reason: "This skips the repository's git hooks. Fix what they report instead.",
+  },
+  "sql-drop": {
+    applies: dropsData,
+    reason: "DROP and TRUNCATE destroy data. Ask a person to run this.",
+  },
+} satisfies Record<string, Rule>;
+
+// This runs in hookcage itself with no timeout, and a repository can write the rules. So they are few, short, and
+// wildcards instead of regular expressions, which can be made to take hours.
+const OwnRule = v.strictObject({
+  command: v.pipe(
+    v.string(),
+    v.trim(),
+    v.nonEmpty("must not be empty"),
+    v.maxLength(200, "must be under 200 characters"),
+  ),
+  reason: v.optional(v.string()),
+  decision: v.optional(v.picklist(["block", "ask"]), "block"),
+});
+
+const Options = v.strictObject({
+  disable: v.optional(v.array(v.picklist(Object.keys(RULES))), []),
+  rules: v.optional(v.pipe(v.array(OwnRule), v.maxLength(200, "must hold at most 200 rules")), []),
+});
+
+export default defineGuard("guard", Options, (event, context) => {
+  const { disable, rules } = context.options;
+  const commands = commandsOf(event, context);
+  for (const [name, { applies, reason }] of Object.entries<Rule>(RULES)) {
+    if (disable.includes(name) || !commands.some((command) => applies(command, context))) continue;
+    return block(`Blocked by guard (${name}): ${reason}`);
+  }
+
+  const broken = rules.filter(({ command }) => commands.some(matcherFor(command)));
+  const rule = broken.find(({ decision }) => decision === "block") ?? broken[0];
+  if (!rule) return requireComplete(commands);
+  const detail = `guard (${rule.command})${rule.reason ? `: ${rule.reason}` : "."}`;
+  return rule.decision === "block" ? block(`Blocked by ${detail}`) : ask(`Held by ${detail}`);
+});
+
+/** The first word names the program. Each other word must be among its arguments, in any order. */
+function matcherFor(pattern: string): (command: ShellCommand) => boolean {
+  const [name = "", ...words] = pattern.split(/\s+/);
+  const wanted = name.slice(name.lastIndexOf("/") + 1);
+  return ({ program, argv }) =>
+    wildcardAccepts(wanted, program) &&
+    words.every((word) => argv.some((argument, index) => index > 0 && wildcardAccepts(word, argument)));
+}

@@ -1,0 +1,45 @@
+import type { GenericSchema, InferOutput } from "valibot";
+import { messageOf } from "../lib/errors.ts";
+import {
+  ask,
+  defineHook,
+  type Hook,
+  type HookContext,
+  type HookEvent,
+  type HookHandler,
+  type ShellCommands,
+  shellCommands,
+} from "../lib/plugin/api.ts";
+
+const EVENTS = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"] as const;
+export type ToolEvent = (typeof EVENTS)[number];
+
+/** Makes a plugin that judges tool calls. A plugin that throws lets the call run, so this one asks the person instead. */
+export function defineGuard<Schema extends GenericSchema>(
+  name: string,
+  schema: Schema,
+  judge: HookHandler<ToolEvent, InferOutput<Schema>>,
+): Hook {
+  const hook = defineHook(EVENTS, schema, judge);
+  const failClosed = (...[event, context]: Parameters<Hook>): Promise<unknown> =>
+    hook(event, context).catch((error) => {
+      if (!EVENTS.includes(event.hook_event_name as ToolEvent)) throw error;
+      return ask(`The built-in "${name}" cannot check this call. ${messageOf(error)}`);
+    });
+  return Object.assign(failClosed, hook);
+}
+
+/** The commands of a tool call that runs a shell line. Other calls have none. */
+export function commandsOf(event: HookEvent<ToolEvent>, { home, workspace }: HookContext): ShellCommands {
+  const { command }: Record<string, unknown> = { ...event.tool_input };
+  const runsShell = event.tool_name === "Bash" || event.tool_name === "Monitor";
+  const variables = { HOME: home, USER: process.env.USER ?? "$USER", CLAUDE_PROJECT_DIR: workspace };
+  const line = runsShell && typeof command === "string" ? command : "";
+  return shellCommands(line, { cwd: event.cwd || workspace, root: workspace, variables });
+}
+
+/** @throws unless the whole line was read. */
+export function requireComplete({ complete }: ShellCommands): void {
+  if (complete) return;
+  throw new Error("The command has a syntax error, or is too long or too deeply nested. Write it more simply.");
+}

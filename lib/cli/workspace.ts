@@ -13,7 +13,7 @@ export interface OpenWorkspace {
   readonly sources: readonly Source[];
 }
 
-/** The workspace that a person's command works on: the one around the current folder. */
+/** Finds the workspace that a person's command works on: the one around the current folder. */
 export function locateHere(): Locations {
   const locations = locate(process.cwd(), process.env);
   for (const notice of locations.notices) printError(`hookcage: ${visible(notice)}\n`);

@@ -1,6 +1,7 @@
 import type { Source } from "../config/sources.ts";
 import { messageOf } from "../errors.ts";
 import type { SandboxRequest } from "../sandbox/request.ts";
+import { examineAgents } from "./agents.ts";
 import { type Area, type Finding, problem } from "./finding.ts";
 import { examineHookFiles } from "./hook-files.ts";
 import { examinePermissions } from "./permissions.ts";
@@ -17,7 +18,7 @@ export interface Diagnosis {
 
 /** Examines everything that hooks depend on. `request` stands for any hook in this workspace. */
 export async function diagnose(sources: readonly Source[], request: SandboxRequest): Promise<Diagnosis> {
-  const { locations } = request;
+  const { locations, environment } = request;
   const backends: BackendReport[] = [];
   const examinations: Record<Area, () => Finding[] | Promise<Finding[]>> = {
     async sandbox() {
@@ -28,7 +29,7 @@ export async function diagnose(sources: readonly Source[], request: SandboxReque
     hooks: () => examineHookFiles(sources, locations),
     files: () => examinePermissions(locations),
     shell: () => examineShells(request),
-    agents: () => [],
+    agents: () => examineAgents({ locations, sources, environment, executable: process.execPath }),
   };
 
   const findings: Diagnosis["findings"][number][] = [];

@@ -19,22 +19,31 @@ export async function examineShells(request: SandboxRequest): Promise<Finding[]>
 }
 
 async function examineShell(name: string, program: string, environment: Environment): Promise<Finding> {
-  const shell = Bun.spawn([program, "-c", "exit"], {
-    argv0: name,
-    cwd: "/",
-    // An agent that a desktop or a service started has no SHLVL. Given a socket, as agents do, bash then reads ~/.bashrc.
-    env: { ...environment, SHLVL: undefined },
-    stdio: ["pipe", "pipe", "ignore"],
-  });
-  // Only the first output is awaited: a start-up file may leave a program behind that holds the pipe open.
+  // Agents give either a socket or a pipe. With a socket and no SHLVL, bash reads ~/.bashrc instead of $BASH_ENV.
+  const starts = await Promise.all([
+    firstOutput(name, program, { ...environment, SHLVL: undefined }, "pipe"),
+    firstOutput(name, program, environment, "ignore"),
+  ]);
+  const noise = starts.find(Boolean);
+  if (noise) {
+    return problem(
+      `${name} prints "${clip(noise.trim(), 200)}" when it starts, which can keep an agent from reading a block.`,
+      `${WHERE} Print only when the shell is interactive, or to standard error.`,
+    );
+  }
+  if (!starts.includes(undefined)) return ok(`${name} starts quietly.`);
+  return warning(`${name}, or a program that it starts, takes over ${PATIENCE_SECONDS} seconds to end.`, WHERE);
+}
+
+/** Waits for no more than the first output, since a start-up file may leave a program that holds the pipe open. */
+async function firstOutput(
+  argv0: string,
+  program: string,
+  env: Environment,
+  stdin: "pipe" | "ignore",
+): Promise<string | undefined> {
+  const shell = Bun.spawn([program, "-c", "exit"], { argv0, cwd: "/", env, stdio: [stdin, "pipe", "ignore"] });
   const first = await Promise.race([shell.stdout.getReader().read(), Bun.sleep(PATIENCE_SECONDS * 1000)]);
   shell.kill("SIGKILL");
-  if (!first)
-    return warning(`${name}, or a program that it starts, takes over ${PATIENCE_SECONDS} seconds to end.`, WHERE);
-  if (!first.value) return ok(`${name} starts quietly.`);
-  const noise = clip(Buffer.from(first.value).toString().trim(), 200);
-  return problem(
-    `${name} prints "${noise}" when it starts, which can keep an agent from reading a block.`,
-    `${WHERE} Print only when the shell is interactive, or to standard error.`,
-  );
+  return first ? new TextDecoder().decode(first.value) : undefined;
 }

@@ -1,13 +1,15 @@
 import { labelOf } from "../config/handler.ts";
 import type { Source } from "../config/sources.ts";
-import { type Candidate, contributionOf, isGuard } from "../engine/candidates.ts";
+import { type Candidate, type Contribution, contributionOf, isGuard } from "../engine/candidates.ts";
 import { type DispatchOptions, sceneOf } from "../engine/dispatch.ts";
 import type { JobContext } from "../engine/job.ts";
 import { pluginCode } from "../engine/plugin-code.ts";
 import { select } from "../engine/select.ts";
 import { messageOf } from "../errors.ts";
 import { guardsToolCall, isKnownEvent } from "../event/events.ts";
-import type { Call } from "../hosts/host.ts";
+import type { Call, Host } from "../hosts/host.ts";
+import { whyNoHooks } from "../hosts/session-kind.ts";
+import { ALL_TARGETS } from "../install/targets.ts";
 import { type Mismatch, matcherSubjects, mismatchOf } from "../match/hook-match.ts";
 import { assessTrust } from "../trust/assess.ts";
 import { stateOf } from "../trust/review.ts";
@@ -30,10 +32,12 @@ export async function explain(call: Call, options: DispatchOptions): Promise<Exp
   const { session, sources, context } = sceneOf(call, options, true);
   const { locations } = context;
   const event = call.event.hook_event_name;
+  const barred = whyNoHooks(options);
   const files = sources.map((source) => {
     const lastDigest = session.versionOf(source.name)?.digest;
     const trust = source.scope === "repo" ? assessTrust(source, locations, lastDigest) : undefined;
-    return { source, state: stateOf(source, trust), ...contributionOf(source, trust, options.host.dropsChangedHooks) };
+    const contribution = contributionOf(source, trust, options.host.dropsChangedHooks);
+    return { source, state: stateOf(source, trust), ...(barred ? allSkipped(contribution, barred) : contribution) };
   });
 
   const due = files.flatMap(({ candidates }) => candidates).filter(({ hook }) => hook.event === event);
@@ -57,8 +61,19 @@ export async function explain(call: Call, options: DispatchOptions): Promise<Exp
     sources: files.map(({ source, state, notice }) => explainSource(source, state, notice)),
     hooks,
     holds: guardsToolCall(event) ? files.flatMap(({ holdsAll }) => holdsAll ?? []) : [],
-    notices: [...locations.notices, ...(isKnownEvent(event) ? [] : [unknownEvent(event)])],
+    notices: [...locations.notices, ...noticesAbout(event, options.host)],
   };
+}
+
+function allSkipped({ candidates }: Contribution, cause: string): Contribution {
+  return { candidates: candidates.map((candidate) => ({ ...candidate, standing: { kind: "skip", cause } })) };
+}
+
+function noticesAbout(event: string, host: Host): string[] {
+  if (!isKnownEvent(event)) return [unknownEvent(event)];
+  const target = ALL_TARGETS.find(({ name }) => name === host.name);
+  if (!target || target.events.some((native) => host.eventName(native) === event)) return [];
+  return [`${target.title} sends hookcage no ${event} event, so these hooks never run there.`];
 }
 
 function explainSource(source: Source, state: ExplainedSource["state"], notice: string | undefined): ExplainedSource {

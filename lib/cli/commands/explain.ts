@@ -4,16 +4,17 @@ import { EVENTS } from "../../event/events.ts";
 import { EVENT_LIMIT, parsePayload } from "../../event/parse.ts";
 import { describedEvent } from "../../explain/described-event.ts";
 import { explain } from "../../explain/explain.ts";
+import { callerOf } from "../../hosts/caller.ts";
 import type { Call, Host } from "../../hosts/host.ts";
 import { HOSTS, hostNamed } from "../../hosts/index.ts";
-import { plain } from "../../hosts/plain.ts";
+import { isManaged } from "../../install/drop-in.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../command.ts";
 import { renderExplanation } from "../render/explanation.ts";
 import { Page } from "../render/page.ts";
 import { print, printJson, readStdin } from "../streams.ts";
 
 const DETAILS = {
-  tool: { value: "NAME", summary: "The tool, by Claude Code's name for it" },
+  tool: { value: "NAME", summary: "The tool, by the host's name for it or Claude Code's" },
   command: { value: "TEXT", summary: "The tool's shell command; implies --tool Bash" },
   file: { value: "FILE", summary: "The tool's file; implies --tool Edit" },
   input: { value: "JSON", summary: "The tool's whole input" },
@@ -40,13 +41,13 @@ export const command: Command = {
   },
 
   async run(args) {
-    const host = hostNamed(valueOption(args, "host"));
-    const explanation = await explain(readCall(args, host), {
+    const { host, call } = readCall(args, hostNamed(valueOption(args, "host")));
+    const explanation = await explain(call, {
       host,
       environment: process.env,
       cwd: process.cwd(),
       projectFolder: valueOption(args, "project-dir"),
-      managed: args.options.managed === true,
+      managed: args.options.managed === true || (host.name === "claude" && isManaged()),
     });
     if (args.options.json) printJson(explanation);
     else print(renderExplanation(explanation, new Page()));
@@ -54,14 +55,16 @@ export const command: Command = {
   },
 };
 
-function readCall(args: Arguments, host: Host): Call {
+function readCall(args: Arguments, named: Host): { host: Host; call: Call } {
   const event = valueOption(args, "event");
   const details = Object.fromEntries(Object.keys(DETAILS).map((name) => [name, valueOption(args, name)]));
   const described = Object.values(details).some((detail) => detail !== undefined);
   const input = described || isatty(0) ? undefined : readStdin(EVENT_LIMIT);
   if (input?.length) {
     try {
-      return host.normalise(parsePayload(input), event);
+      const payload = parsePayload(input);
+      const host = callerOf(named, payload, process.env);
+      return { host, call: host.normalise(payload, event) };
     } catch (error) {
       throw new HookcageError(`Cannot read the event: ${messageOf(error)}. Run: hookcage explain --help`);
     }
@@ -69,6 +72,6 @@ function readCall(args: Arguments, host: Host): Call {
   if (!described && !event) {
     throw new UsageError('There is no event to explain. Pipe one in, or try: hookcage explain --command "git push"');
   }
-  const description = { ...details, event: event && host.eventName(event) };
-  return plain.normalise(describedEvent(description, process.cwd()), undefined);
+  const description = { ...details, event: event && named.eventName(event) };
+  return { host: named, call: named.normalise(describedEvent(description, process.cwd()), undefined) };
 }

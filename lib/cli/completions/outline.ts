@@ -1,3 +1,4 @@
+import { HOSTS } from "../../hosts/index.ts";
 import type { Command } from "../command.ts";
 import { loadCommands } from "../commands.ts";
 import { HELP_OPTION } from "../help.ts";
@@ -41,5 +42,6 @@ function outline(name: string, { summary, options, operands = [], operandHints }
 
 function valuesFor(placeholder: string): Values {
   if (/FILE|PATH/.test(placeholder)) return "file";
+  if (placeholder.includes("HOST")) return Object.keys(HOSTS);
   return placeholder.includes("FOLDER") ? "folder" : [];
 }

@@ -1,6 +1,6 @@
 import type { LogEntry } from "../../audit/read.ts";
 import type { HookStats } from "../../audit/stats.ts";
-import { pad, table } from "../../text/layout.ts";
+import { pad, table, wrap } from "../../text/layout.ts";
 import type { Tone } from "../../text/style.ts";
 import { visible } from "../../text/visible.ts";
 import { OUTCOME_TONES } from "./outcome.ts";
@@ -50,7 +50,9 @@ export class LogTable {
     const lead = cells.map((cell, column) => `${pad(cell, WIDTHS[column] ?? 0)} `).join("");
     if (Bun.stringWidth(lead) === HOOK_COLUMN || !Number.isFinite(this.page.width))
       return this.page.mention(hook, lead);
-    return `${lead.trimEnd()}\n${this.page.mention(hook, pad("", HOOK_COLUMN))}`;
+    return (
+      wrap(lead.trimEnd(), { width: this.page.width, exact: true }) + this.page.mention(hook, pad("", HOOK_COLUMN))
+    );
   }
 }
 

@@ -27,11 +27,14 @@ const PROJECT_SETTINGS = [
   ".mcp.json",
 ];
 
+/** The paths that are protected whatever any settings say. */
+export function alwaysProtected(workspace: string): string[] {
+  return Object.entries(PROTECTED).flatMap(([folder, names]) => names.map((name) => join(workspace, folder, name)));
+}
+
 /** The paths that stay unchanged in a writable workspace, apart from those git's own settings name. */
 export async function protectedPaths({ workspace, home }: Locations): Promise<string[]> {
-  const fixed = Object.entries(PROTECTED).flatMap(([folder, names]) =>
-    names.map((name) => join(workspace, folder, name)),
-  );
+  const fixed = alwaysProtected(workspace);
   const commands = nativeCommands(workspace, home);
   if (commands.length === 0) return fixed;
 

@@ -1,6 +1,7 @@
 import { HOOK_FILE_LIMIT } from "../config/hook-file.ts";
 import { loadSource } from "../config/sources.ts";
 import { HookcageError, messageOf } from "../errors.ts";
+import { isManaged } from "../install/drop-in.ts";
 import { decodeText, JsoncError, locator, parseJsonc } from "../jsonc/parse.ts";
 import { type Environment, type Locations, locate } from "../session/locations.ts";
 import { readRegularFile, realPath } from "../system/files.ts";
@@ -44,6 +45,8 @@ export function checkFile(path: string, here: Locations, environment: Environmen
     const said = new Set<string>();
     const findings = checkText(text, root, subject, settings)
       .sort((a, b) => a.offset - b.offset)
+      // In managed mode it is hookcage that runs the hooks in Claude Code's files.
+      .filter(({ code }) => !(code === "hookcage-only" && dialect === DIALECTS.claude && isManaged()))
       // Installing a program fixes every hook that uses it.
       .filter(({ code, message }) => code !== "missing-program" || said.size < said.add(message).size)
       .map(({ offset, ...remark }) => ({ path, ...position(offset), ...remark }));

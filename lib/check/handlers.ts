@@ -8,7 +8,7 @@ import { abbreviatePath, expandPath, isWithin } from "../system/paths.ts";
 import { moduleGraph } from "../trust/module-graph.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
 import { at, error, type PlacedRemark, type Remark, snippet, warning } from "./finding.ts";
-import { HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
+import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
 import { ruleRemark } from "./matchers.ts";
 import { describeNeed, mergeGrants, needsOf } from "./needs.ts";
 import { programRemarks } from "./programs.ts";
@@ -60,7 +60,8 @@ function commandRemarks(handler: CommandHandler, subject: Subject, shared: Grant
   const remarks = [...programRemarks(code, subject), ...variableRemarks(code, subject)];
   if (dialect !== DIALECTS.hookcage || shared === "off") return remarks;
 
-  const needs = needsOf(handler, code, shared, locations);
+  const anywhere = anyWorkspaceFor(scope, locations);
+  const needs = needsOf(handler, scope === "user" ? readHookCode(handler, scope, anywhere) : code, shared, anywhere);
   const grantable = needs.filter(({ grants }) => grants);
   if (grantable.length > 0) {
     const grants = snippet(mergeGrants(grantable.map((need) => need.grants ?? {})));

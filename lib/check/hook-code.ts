@@ -1,6 +1,5 @@
 import type { CommandHandler, Scope } from "../config/handler.ts";
 import { PROJECT_VARIABLES, shellTextOf } from "../run/command-line.ts";
-import { isRepositoryContent } from "../sandbox/request.ts";
 import type { Locations } from "../session/locations.ts";
 import { readShell, type ShellCommand } from "../shell/commands.ts";
 import { evaluatedText } from "../shell/wrappers.ts";
@@ -29,6 +28,13 @@ export interface HookCode {
   readonly named: readonly string[];
   /** The line, those scripts and what they load, as far as they could be read. */
   readonly pieces: readonly CodePiece[];
+  /** The named scripts that the sandbox does not open by itself: a repository's that lie outside it. */
+  readonly closed: readonly string[];
+}
+
+/** The user's hooks run in every workspace, so what they need must not depend on the one we happen to be in. */
+export function anyWorkspaceFor(scope: Scope, locations: Locations): Locations {
+  return scope === "user" ? { ...locations, workspace: "/nonexistent/workspace" } : locations;
 }
 
 /** Reads what a command would run, and runs none of it. */
@@ -43,11 +49,8 @@ export function readHookCode(handler: CommandHandler, scope: Scope, locations: L
     return { path, text, commands, shell, foreign: commands.flatMap(inlinePrograms) };
   };
 
-  // A repository must have no say in the grants of the user's hooks, nor make us quote the user's files.
-  const mayRead = (path: string): boolean =>
-    scope === "repo"
-      ? isWithin(realPath(path), workspace)
-      : ![path, realPath(path)].some((spelling) => isRepositoryContent(spelling, locations));
+  // A repository must not make us quote the user's files.
+  const mayRead = (path: string): boolean => scope === "user" || isWithin(realPath(path), workspace);
   const line = shellPiece(shellTextOf(handler, workspace));
   const pieces = [line];
   const read = (path: string): Buffer | undefined => {
@@ -60,7 +63,8 @@ export function readHookCode(handler: CommandHandler, scope: Scope, locations: L
   };
   const search = { workspace, home, variables: HOST_PROJECT_VARIABLES, wanted: (): boolean => true };
   findScripts(handler, { ...search, read });
-  return { line, pieces, named: [...findScripts(handler, { ...search, read: () => undefined }).scripts] };
+  const named = [...findScripts(handler, { ...search, read: () => undefined }).scripts];
+  return { line, pieces, named, closed: scope === "repo" ? named.filter((path) => !mayRead(path)) : [] };
 }
 
 function isShellScript(path: string, text: string): boolean {

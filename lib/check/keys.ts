@@ -1,4 +1,5 @@
 import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema } from "../config/schema.ts";
+import { claude } from "../hosts/claude.ts";
 import { GEMINI_EVENTS } from "../hosts/gemini.ts";
 import { nodeAt } from "../jsonc/edit.ts";
 import { type Node, propertiesOf } from "../jsonc/parse.ts";
@@ -31,6 +32,10 @@ export function topLevelRemarks(root: Node, dialect: Dialect): PlacedRemark[] {
 
 export function eventRemark(name: string, dialect: Dialect): Remark | undefined {
   const { events, title } = dialect;
+  if (dialect === DIALECTS.hookcage && claude.unservedEvents?.includes(name)) {
+    const message = `no agent calls hookcage for ${name}, so these hooks do not run`;
+    return warning("unserved-event", message, "Keep them in the agent's own settings file.");
+  }
   if (events.includes(name)) return undefined;
   const message = `${quoted(name)} is not an event of ${dialect === DIALECTS.hookcage ? "hookcage's" : title}`;
   const translated = Object.entries(GEMINI_EVENTS).find((pair) => pair.includes(name));

@@ -1,13 +1,9 @@
-import { dirname, extname, relative } from "node:path";
 import { type Grants, grantsOf, type Handler } from "../config/handler.ts";
-import { SYSTEM_FOLDERS } from "../sandbox/policy/system-paths.ts";
-import { isRepositoryContent } from "../sandbox/request.ts";
-import { isPrivate, type Locations } from "../session/locations.ts";
-import { ancestry } from "../session/workspace.ts";
-import { inspect, realPath } from "../system/files.ts";
-import { abbreviatePath, expandPath, isWithin } from "../system/paths.ts";
+import type { Locations } from "../session/locations.ts";
+import { abbreviatePath } from "../system/paths.ts";
 import { type CodePiece, HOST_PROJECT_VARIABLES, type HookCode } from "./hook-code.ts";
-import { type PathUse, reachOf } from "./reach.ts";
+import { pathNeeds, type SeenUse } from "./path-needs.ts";
+import { reachOf } from "./reach.ts";
 import { assignedVariables, fieldMistakenFor, isAlwaysSet, shellVariables, sourceVariables } from "./variables.ts";
 
 /** Something that a hook appears to do and that its sandbox would refuse. */
@@ -21,12 +17,6 @@ export interface Need {
   readonly advice?: string;
 }
 
-/** Under the home folder: credentials, and folders too broad to open on a guess. */
-const SENSITIVE =
-  /^(\.(ssh|aws|azure|gnupg|kube|docker|netrc|npmrc|pypirc|git-credentials|password-store|claude\.json)(\/|$)|\.config\/(gh|gcloud)(\/|$)|(\.(config|local|local\/share|claude|codex|gemini|copilot))?$)|(^|\/)(\.?credentials|auth|oauth_creds)\.json$/;
-/** Under the home folder: what something unconfined runs or obeys later. */
-const OBEYED_LATER =
-  /^\.((bash|zsh)\w*|z?profile|gitconfig)$|(^|\/)(bin|hooks|skills|agents|commands|autostart|systemd)(\/(?!.*(log|\.jsonl$))|$)|(^|\/)(settings(\.local)?\.json|hooks\.json|config\.toml)$/;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|WEBHOOK|_URL$|_TOPIC$|_CHAT_ID$/;
 /** No grant passes these, or they lead to something else that is closed. */
 const USELESS_VARIABLE =
@@ -43,7 +33,7 @@ export function needsOf(handler: Handler, code: HookCode, shared: Grants, locati
     if (need && !needs.has(need.action)) needs.set(need.action, { ...need, script });
   };
 
-  const opened: (PathUse & { script: string | undefined })[] = [];
+  const opened: SeenUse[] = code.closed.map((path) => ({ path, access: "read", mayBeFile: true, script: undefined }));
   for (const piece of code.pieces) {
     const { paths, network, desktop } = reachOf(piece, locations.home);
     if (network && !granted.network)
@@ -55,26 +45,10 @@ export function needsOf(handler: Handler, code: HookCode, shared: Grants, locati
     for (const name of variablesOf(piece).filter((it) => !assigned.has(it)))
       add(piece.path, variableNeed(name, granted));
     for (const use of paths) {
-      if (!scripts.has(use.path)) opened.push({ ...knownPart(use), script: piece.path });
+      if (!scripts.has(use.path)) opened.push({ ...use, script: piece.path });
     }
   }
-
-  // Widest first, so that a folder's grant makes those of the files in it unnecessary.
-  opened.sort(
-    (a, b) => b.access.localeCompare(a.access) || a.path.length - b.path.length || +a.mayBeFile - +b.mayBeFile,
-  );
-  const open = { read: new Set<string>(), write: new Set<string>() };
-  for (const access of ["read", "write"] as const) {
-    for (const path of granted[access] ?? []) {
-      open[access].add(expandPath(path.replace(/^\$\{?HOME\}?/, "~"), locations.workspace, locations.home));
-    }
-  }
-  for (const use of opened) {
-    const covers = (path: string): boolean => open.write.has(path) || open[use.access].has(path);
-    const need = [...ancestry(use.path)].some(covers) ? undefined : pathNeed(use, granted, locations);
-    if (need?.grants) open[use.access].add(use.path);
-    add(use.script, need);
-  }
+  for (const need of pathNeeds(opened, granted, locations)) add(need.script, need);
   return [...needs.values()];
 }
 
@@ -103,47 +77,4 @@ function variableNeed(name: string, granted: Grants): Omit<Need, "script"> | und
   if (USELESS_VARIABLE.test(name) || HOST_PROJECT_VARIABLES.includes(name) || fieldMistakenFor(name)) return undefined;
   if (name !== "CLAUDE_ENV_FILE") return { action: `reads $${name}`, grants: { env: [name] } };
   return granted.envFile ? undefined : { action: "writes $CLAUDE_ENV_FILE", grants: { envFile: true } };
-}
-
-/** Of a path such as `~/logs/$DATE.txt`, the folder that is the same on every run. */
-function knownPart(use: PathUse): PathUse {
-  const computed = use.path.search(/[$`*?{]/);
-  return computed < 0 ? use : { ...use, path: dirname(`${use.path.slice(0, computed)}_`), mayBeFile: false };
-}
-
-function pathNeed(
-  { path, access, mayBeFile }: PathUse,
-  granted: Grants,
-  locations: Locations,
-): Omit<Need, "script"> | undefined {
-  const { workspace, home } = locations;
-  const shown = abbreviatePath(path, workspace, home);
-  const action = `${access}s ${shown}`;
-  if (isRepositoryContent(path, locations)) {
-    const refused = access === "write" && granted.workspace === "read";
-    return refused ? { action, grants: { write: [shown] } } : undefined;
-  }
-  const inHome = isWithin(path, home);
-  const isSystem = !inHome && SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
-  if (path === "/" || /^\/(dev|proc|sys)(\/|$)/.test(path) || (isSystem && access === "read")) return undefined;
-  if (isPrivate(realPath(path), locations)) return { action, advice: "That is hookcage's own, and no grant opens it." };
-  if (!inHome && /^(\/var)?\/tmp(\/|$)/.test(path)) {
-    return {
-      action,
-      advice: "Use $TMPDIR, which hooks share for the session. If another program needs the file, grant it.",
-    };
-  }
-
-  const risky = [path, realPath(path)].some((real) => {
-    const name = relative(home, real);
-    return (
-      isWithin(home, real) || SENSITIVE.test(name) || (access === "write" && (isSystem || OBEYED_LATER.test(name)))
-    );
-  });
-  const grant = `"sandbox": { "${access}": [${JSON.stringify(shown)}] }`;
-  if (risky) return { action, advice: `That is a lot to give a hook. If it must have it, add ${grant}.` };
-  if (access === "read" || inspect(path)) return { action, grants: { [access]: [shown] } };
-  // An absent write grant is created as a file if its name has an extension, and otherwise as a folder.
-  if (mayBeFile && extname(path) === "") return { action, advice: `Create the file, then add ${grant}.` };
-  return { action, grants: { write: [mayBeFile ? shown : `${shown}/`] } };
 }

@@ -80,13 +80,14 @@ function pathsOpenedBy(command: ShellCommand): PathUse[] {
   else if (program === "[" || program === "test") read = argv.filter((_, at) => /^-[defrs]$/.test(argv[at - 1] ?? ""));
   else if (READS_AFTER_PROGRAM.has(program)) {
     const programIsFile = argv.some((word) => /^(-\w*f|--file)$/.test(word));
-    read = operands.slice(programIsFile ? 0 : 1).filter((word) => argv[argv.indexOf(word) - 2] !== "--arg");
+    const words = argv.filter((word, at) => at > 0 && !word.startsWith("-") && argv[at - 2] !== "--arg");
+    read = words.slice(programIsFile ? 0 : 1);
   }
   const targets = (operator: RegExp): string[] =>
     redirects.flatMap((it) => (operator.test(it.operator) ? it.target : []));
   const uses = (words: string[], access: PathUse["access"]): PathUse[] =>
     words
-      .filter((word) => /^[^$`\0][^\0\n]*$/.test(word))
+      .filter((word) => /^[^$`\0][^\0\n]{0,1023}$/.test(word))
       .map((word) => ({ path: resolve(cwd, word), access, mayBeFile: program !== "mkdir" }));
   return [...uses([...read, ...targets(/^<$/)], "read"), ...uses([...written, ...targets(/^&?>[>|]?$/)], "write")];
 }

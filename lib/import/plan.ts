@@ -1,5 +1,5 @@
 import { dialectAt, dialectNamed, dialectOf } from "../check/dialects.ts";
-import { readHookCode } from "../check/hook-code.ts";
+import { anyWorkspaceFor, readHookCode } from "../check/hook-code.ts";
 import { describeNeed, mergeGrants, needsOf } from "../check/needs.ts";
 import { type EventOutline, eventsIn, type GroupOutline, outlineOf } from "../check/outline.ts";
 import {
@@ -12,7 +12,6 @@ import {
 } from "../config/handler.ts";
 import { parseHookFile } from "../config/hook-file.ts";
 import { HookcageError } from "../errors.ts";
-import { isOurRegistration } from "../install/registration.ts";
 import { TARGETS, type Target } from "../install/targets.ts";
 import { removeNodes } from "../jsonc/edit.ts";
 import { firstRepeatedProperty, type Node, propertiesOf, valueAt } from "../jsonc/parse.ts";
@@ -68,7 +67,7 @@ export function planImport(origin: Origin, { proposeGrants }: { readonly propose
     .map(({ line, message }) => ({ line, reason: message.replace(/; keep this one.*/, "") }));
   const moves: Move[] = [];
   for (const { node, hook } of events.flatMap(({ groups }) => groups.flatMap(({ handlers }) => handlers))) {
-    if (!hook || (hook.handler.type === "command" && isOurRegistration(hook.handler.command))) continue;
+    if (!hook) continue;
     const outcome = obstacleTo(hook, node, root, target) ?? planMove(hook, node, origin, target);
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
     else moves.push(proposeGrants ? outcome : { ...outcome, grants: {}, reasons: [] });
@@ -90,7 +89,9 @@ function emptiedBy(moved: ReadonlySet<Node>, events: readonly EventOutline[]): N
 }
 
 /** The move, or why there should be none. */
-function planMove(hook: Hook, node: Node, { scope, locations }: Origin, target: Target): Move | string {
+function planMove(hook: Hook, node: Node, origin: Origin, target: Target): Move | string {
+  const { scope } = origin;
+  const locations = anyWorkspaceFor(scope, origin.locations);
   if (hook.handler.type !== "command") return `${target.title} does not run plugin handlers; move it yourself`;
   // The parser's handler lacks the fields that only describe it, which are worth keeping.
   const labels = propertiesOf(node).filter(({ name }) => name === "name" || name === "description");
@@ -109,7 +110,7 @@ function planMove(hook: Hook, node: Node, { scope, locations }: Origin, target: 
     ...needs.flatMap((need) =>
       need.advice ? `The sandbox will refuse this: ${describeNeed(need, locations)}. ${need.advice}` : [],
     ),
-    ...cautionsFor(translated.handler, code, scope),
+    ...cautionsFor(translated.handler, code, scope, target),
   ];
   if (
     translated.handler.timeout === LONGEST_TIMEOUT_SECONDS &&

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { ALL_TARGETS } from "../../lib/install/targets.ts";
 import { command, on, plugin, world } from "../support/world.ts";
 
 const MISTAKEN = `{
@@ -36,6 +37,17 @@ test("a byte order mark and CRLF change no finding", async () => {
   expect(await w.json(["check"])).toEqual({ ...plain, errors: 1, warnings: 1 });
 });
 
+test("what install writes is sound for every agent", async () => {
+  const w = world();
+  for (const target of ALL_TARGETS) {
+    await w.cli(["install", target.name]);
+    expect(await w.json(["check", target.userFile(w.home, {})])).toMatchObject({
+      files: [{ format: target.name }],
+      findings: [],
+    });
+  }
+});
+
 test("with no hook file it succeeds, but a named file must exist", async () => {
   const w = world();
   expect(await w.cli(["check"])).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("hookcage init") });
@@ -70,6 +82,7 @@ describe("likely missing grants", () => {
 
   test.each([
     ["a.sh", 'RULES="$HOME/rules.txt"\ngrep -qf "$RULES"', { read: ["~/rules.txt"] }],
+    ["a.sh", "mkdir -p .claude/logs src/out", { write: [".claude/logs/"] }],
     ["a.sh", "[[ -f ~/flag ]] || exit 0", { read: ["~/flag"] }],
     ["a.sh", 'mkdir -p ~/logs; cat >> "$HOME/logs/$(date +%F).log"', { write: ["~/logs/"] }],
     ["a.sh", 'curl -H "$API_TOKEN" "${NTFY_URL:-}" "${DEBUG:-}"', { network: true, env: ["API_TOKEN", "NTFY_URL"] }],
@@ -102,12 +115,21 @@ describe("likely missing grants", () => {
     ["cat ~/.ssh/id_ed25519", "a lot to give"],
     ["echo a >> ~/.bashrc", "a lot to give"],
     ['cat "$HOME/$1"', "a lot to give"],
+    ["echo a >> .claude/hooks/debug.log", "protected"],
+    ["echo a >> ~/history", "Create the file"],
     ["touch /tmp/flag", "$TMPDIR"],
     ["notify-send done", '"notify"'],
   ])("%s gets advice and no grant", async (text, fix) => {
     const w = world();
     w.userHooks(on("Stop", command(text)));
     expect(await adviceOn(w)).toMatchObject([{ code: "sandbox-refuses", fix: expect.stringContaining(fix) }]);
+  });
+
+  test("a repository's hook needs a grant for a script in the home folder", async () => {
+    const w = world();
+    w.write("~/a.sh", "#!/bin/sh\n");
+    w.repoHooks(on("Stop", command("~/a.sh")));
+    expect(await adviceOn(w)).toMatchObject([{ fix: expect.stringContaining('"read": ["~/a.sh"]') }]);
   });
 
   test("what the user grants to every hook counts for a repository's", async () => {

@@ -91,6 +91,12 @@ describe("warnings", () => {
     ["milliseconds", guard({ timeout: 5000 }), "timeout-unit", "Write 5."],
     ["a long timeout", guard({ timeout: 900 }), "timeout-clamped", "600"],
     ["an event that may be new", { hooks: on("PreDeploy", command("true")) }, "unknown-event", "matcher"],
+    [
+      "an event hookcage is not called for",
+      { hooks: on("FileChanged", command("true")) },
+      "unserved-event",
+      "agent's own",
+    ],
     ["a nearly known tool", guard({}, "Wirte"), "matcher-misspelt", '"Write"'],
     ["a matcher on Stop", { hooks: on("Stop", command("true"), "Bash") }, "matcher-ignored", "Remove"],
     ["an async guard", guard({ async: true, onFailure: "block" }), "cannot-block", '"async"'],

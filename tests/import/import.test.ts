@@ -196,6 +196,14 @@ describe("grants and warnings", () => {
     expect((await bare.run(bash("make deploy"))).decision).toBe("continue");
   });
 
+  test("the grants are the same when import is run beside the script", async () => {
+    const w = world();
+    w.write("~/.claude/guard.sh", "#!/bin/sh\ncat ~/.claude/rules.txt");
+    w.write(USER, { hooks: on("Stop", command("~/.claude/guard.sh")) });
+    await w.cli(["import"], { cwd: "~/.claude" });
+    expect(hooksIn(w, w.userFile).Stop[0].hooks[0].sandbox).toEqual({ read: ["~/.claude/rules.txt"] });
+  });
+
   test("a formatter that swallows errors is pointed out, and a logger under home goes on logging", async () => {
     const w = world();
     w.write(USER, {

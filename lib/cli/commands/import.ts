@@ -13,7 +13,7 @@ import { style } from "../../text/style.ts";
 import { visible } from "../../text/visible.ts";
 import { type Command, EXIT } from "../command.ts";
 import { print, printError } from "../streams.ts";
-import { openWorkspace } from "../workspace.ts";
+import { locateHere } from "../workspace.ts";
 
 export const command: Command = {
   summary: "Move an agent's own hooks into hookcage",
@@ -28,7 +28,7 @@ export const command: Command = {
   },
 
   run({ operands: [file], options }) {
-    const { locations } = openWorkspace();
+    const locations = locateHere();
     const dryRun = options["dry-run"] === true;
     if (file !== undefined && !inspect(resolve(file)))
       throw new HookcageError(`Cannot import ${file}: there is no such file`);

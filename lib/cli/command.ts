@@ -1,10 +1,8 @@
 export interface Option {
   readonly summary: string;
-  /** The placeholder for its value, such as `FILE`. An option without one is a switch. */
+  /** The placeholder for its value, which shells complete if it is FILE, FOLDER, EVENT or HOST. A switch has none. */
   readonly value?: string;
   readonly choices?: readonly string[];
-  /** Likely values, for shells to complete. Unlike `choices`, they rule out no others. */
-  readonly hints?: readonly string[];
 }
 
 export interface Arguments {

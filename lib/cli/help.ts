@@ -35,7 +35,10 @@ export async function generalHelp(): Promise<string> {
 export function commandHelp(name: string, { summary, description, examples, operands = [], options }: Command): string {
   const rows = Object.entries({ ...options, help: HELP_OPTION }).map(([key, { value, summary, choices }]) => {
     const listed = choices && !choices.every((choice) => summary.includes(choice));
-    return [value ? `--${key} ${value}` : `--${key}`, listed ? `${summary}: ${choices.join(", ")}` : summary] as const;
+    return [
+      value ? `--${key} ${value}` : `--${key}`,
+      listed ? `${summary}. One of: ${choices.join(", ")}` : summary,
+    ] as const;
   });
   return [
     paragraph(summary),

@@ -192,6 +192,12 @@ describe("a repository cannot disguise its hooks", () => {
     expect(text).toMatch(/⋮ 8999 blank lines\n +│ second/);
   });
 
+  test("by burying one under a thousand lines, which the summary points out", async () => {
+    const w = world();
+    w.repoHooks(on("Stop", command(`first\n${":\n".repeat(1000)}`)));
+    expect(summary(await review(w))).toContain("hookcage trust | less");
+  });
+
   test("with hidden characters, which the summary points out, unlike a BOM or CRLF", async () => {
     expect(summary(await review(withScript("#!/bin/sh\n# \u202e\n")))).toContain("a terminal would hide");
     expect(summary(await review(withScript("\ufeffecho\r\necho\r\n")))).not.toContain("a terminal would hide");

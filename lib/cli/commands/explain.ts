@@ -1,6 +1,5 @@
 import { isatty } from "node:tty";
 import { HookcageError, messageOf, UsageError } from "../../errors.ts";
-import { EVENTS } from "../../event/events.ts";
 import { EVENT_LIMIT, parsePayload } from "../../event/parse.ts";
 import { describedEvent } from "../../explain/described-event.ts";
 import { explain } from "../../explain/explain.ts";
@@ -32,7 +31,7 @@ export const command: Command = {
     "hookcage explain --host claude < event.json",
   ],
   options: {
-    event: { value: "NAME", hints: Object.keys(EVENTS), summary: "The event (default PreToolUse)" },
+    event: { value: "EVENT", summary: "The event (default PreToolUse)" },
     ...DETAILS,
     host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that the event is from" },
     "project-dir": { value: "FOLDER", summary: "Where the agent was started" },

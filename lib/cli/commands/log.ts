@@ -3,7 +3,6 @@ import { currentLog } from "../../audit/log-files.ts";
 import { type LogBatch, type LogEntry, readLog } from "../../audit/read.ts";
 import { Stats } from "../../audit/stats.ts";
 import { HookcageError, hasCode, messageOf, UsageError } from "../../errors.ts";
-import { EVENTS } from "../../event/events.ts";
 import { HOSTS } from "../../hosts/index.ts";
 import { locate } from "../../session/locations.ts";
 import { count } from "../../text/count.ts";
@@ -26,7 +25,7 @@ export const command: Command = {
   ],
   options: {
     session: { value: "ID", summary: "Only the session whose id starts with this" },
-    event: { value: "NAME", hints: Object.keys(EVENTS), summary: "Only this event" },
+    event: { value: "EVENT", summary: "Only this event" },
     outcome: { value: "NAME", choices: Object.keys(OUTCOME_TONES), summary: "Only this outcome" },
     hook: { value: "TEXT", summary: "Only hooks whose name holds this" },
     host: { value: "NAME", choices: Object.keys(HOSTS), summary: "Only this agent" },

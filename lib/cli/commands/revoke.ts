@@ -1,3 +1,4 @@
+import { count } from "../../text/count.ts";
 import { visible } from "../../text/visible.ts";
 import { revoke } from "../../trust/approve.ts";
 import { type Command, EXIT } from "../command.ts";
@@ -10,10 +11,10 @@ export const command: Command = {
   options: { json: { summary: "Print the count and the audit record as JSON" } },
   run({ options }) {
     const locations = locateHere();
-    const { count, record, notices } = revoke(locations);
+    const { count: dropped, record, notices } = revoke(locations);
     for (const notice of notices) printError(`hookcage: ${visible(notice)}\n`);
-    if (options.json) printJson({ count, record });
-    else print(`Dropped ${count} approval${count === 1 ? "" : "s"} of ${visible(locations.repository)}.\n`);
+    if (options.json) printJson({ count: dropped, record });
+    else print(`Dropped ${count(dropped, "approval")} of ${visible(locations.repository)}.\n`);
     return EXIT.ok;
   },
 };

@@ -22,7 +22,7 @@ export const command: Command = {
     "standard error; anything else is exit 0, with context on standard output and notices on standard error.",
   options: {
     host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that is calling" },
-    event: { value: "NAME", summary: "The event, for input that does not name it or cannot be read" },
+    event: { value: "EVENT", summary: "The event, for input that does not name it or cannot be read" },
     json: { summary: "Print the decision, notices and audit records as JSON" },
     "project-dir": { value: "FOLDER", summary: "Where the agent was started, if the host does not say" },
     deadline: { value: "SECONDS", summary: `End all hooks and answer by then (default ${DEFAULT_DEADLINE_SECONDS})` },

@@ -1,3 +1,4 @@
+import { EVENTS } from "../../event/events.ts";
 import { HOSTS } from "../../hosts/index.ts";
 import type { Command } from "../command.ts";
 import { loadCommands } from "../commands.ts";
@@ -31,10 +32,10 @@ function outline(name: string, { summary, options, operands = [], operandHints }
   return {
     name,
     summary,
-    options: Object.entries({ ...options, help: HELP_OPTION }).map(([name, { summary, value, choices, hints }]) => ({
+    options: Object.entries({ ...options, help: HELP_OPTION }).map(([name, { summary, value, choices }]) => ({
       name,
       summary,
-      values: value === undefined ? undefined : (choices ?? hints ?? valuesFor(value)),
+      values: value === undefined ? undefined : (choices ?? valuesFor(value)),
     })),
     operands: operandHints ?? valuesFor(operands.join()),
   };
@@ -42,6 +43,7 @@ function outline(name: string, { summary, options, operands = [], operandHints }
 
 function valuesFor(placeholder: string): Values {
   if (/FILE|PATH/.test(placeholder)) return "file";
+  if (placeholder.includes("EVENT")) return Object.keys(EVENTS);
   if (placeholder.includes("HOST")) return Object.keys(HOSTS);
   return placeholder.includes("FOLDER") ? "folder" : [];
 }

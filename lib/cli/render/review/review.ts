@@ -14,6 +14,8 @@ import { type NumberedHook, renderHooks } from "./hooks.ts";
 /** Controls and format characters, apart from line ends, a leading byte order mark and the joiner in emoji. */
 const DECEPTIVE = /[^\P{Cc}\t\r\n]|\r(?!\n)|(?!^\ufeff)[^\P{Cf}\u200d]|[\u2028\u2029]/u;
 
+const LONG_REVIEW_LINES = 1000;
+
 interface AskedGrant {
   readonly meaning: string;
   readonly askers: readonly { readonly number: number; readonly subject?: string }[];
@@ -30,7 +32,7 @@ export function renderReview(review: Review, workspace: OpenWorkspace, full: boo
   const files = showFiles(review.files, { full, unchanged: approved }, page);
   const diff = previous ? renderHookFileDiff(previous.text ?? "", text ?? "", full, page) : "";
   const section = (title: string, body: string): string => (body ? page.heading(title) + body : "");
-  return [
+  const body = [
     page.quote(page.style.bold("Review of"), page.shorten(path), 10),
     page.say(standingOf(review)),
     section("Beyond the default sandbox", grants.map((grant) => renderGrant(grant, page)).join("")),
@@ -39,8 +41,15 @@ export function renderReview(review: Review, workspace: OpenWorkspace, full: boo
     section("Changes to the hook file", diff),
     section("Pinned files", files.map((file) => renderFile(file, page)).join("\n")),
     section("No longer pinned", dropped.map((name) => page.quote("  File", name, 8)).join("")),
+  ].join("");
+  const warnings = warningsAbout(hooks, grants, files);
+  if (body.split("\n", LONG_REVIEW_LINES).length === LONG_REVIEW_LINES) {
+    warnings.push("Your terminal may not have kept all of this review. To read it, run: hookcage trust | less");
+  }
+  return [
+    body,
     page.heading(`In all: ${count(hooks.length, "hook")} and ${count(files.length, "pinned file")}`),
-    ...warningsAbout(hooks, grants, files).map((warning) => page.say(page.style.warning(warning), "  ! ")),
+    ...warnings.map((warning) => page.say(page.style.warning(warning), "  ! ")),
     grants.length === 0 && hooks.length > 0 ? page.say("No hook asks for more than the default sandbox.", "  ") : "",
     `Digest: ${digest}\n`,
   ].join("");

@@ -6,6 +6,7 @@ import type { Call, Host } from "../hosts/host.ts";
 import { type SessionOptions, whyNoHooks } from "../hosts/session-kind.ts";
 import type { Environment } from "../session/locations.ts";
 import { Session } from "../session/session.ts";
+import { tripwire } from "../tripwire/tripwire.ts";
 import { combine } from "../verdict/combine.ts";
 import type { Resolution } from "../verdict/verdict.ts";
 import { decide } from "./decide.ts";
@@ -73,7 +74,10 @@ export async function dispatch(call: Call, options: DispatchOptions): Promise<Ou
   }
 
   const records: AuditRecord[] = [];
-  const resolution = await decide(call, gather(sources, call, host, session), context, {
+  const gathered = gather(sources, call, host, session);
+  const tripped = await tripwire(call, context.locations, context.environment);
+  const holds = tripped ? [{ scope: null, cause: tripped }, ...gathered.holds] : gathered.holds;
+  const resolution = await decide(call, { ...gathered, holds }, context, {
     signal,
     onFinished,
     isNews: (topic) => session.isNews(topic),

@@ -32,6 +32,8 @@ export function startSupervisor(assignment: Assignment): void {
 export async function supervise(): Promise<void> {
   const { jobs, context }: Assignment = JSON.parse(readChannel(CHANNELS.stdin).toString());
   const { stateFolder } = context.locations;
+  // Built-ins that run in process read it. It is set only now, when Bun's own variables can no longer act.
+  Object.assign(process.env, context.environment);
   const signal = abortOnTermination();
   const notices = await inParallel(jobs, async (job) => {
     const label = labelOf(job.hook.handler);

@@ -5,7 +5,10 @@ import { outsidePathEntries } from "./policy/environment.ts";
 import { isRepositoryContent, type SandboxRequest } from "./request.ts";
 
 /** Finds a program that sets up the sandbox, and so runs outside it: never one that a repository or a hook supplied. */
-export function findTrustedProgram(name: string, request: SandboxRequest): string | undefined {
+export function findTrustedProgram(
+  name: string,
+  request: Pick<SandboxRequest, "environment" | "locations">,
+): string | undefined {
   for (const folder of outsidePathEntries(request)) {
     if (!inspect(join(folder, name))) continue;
     const path = realPath(join(folder, name));

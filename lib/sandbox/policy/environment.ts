@@ -53,7 +53,10 @@ export function unconfinedEnvironment(request: SandboxRequest): Record<string, s
 }
 
 /** The entries of our `PATH` that the repository cannot have filled. */
-export function outsidePathEntries({ environment, locations }: SandboxRequest): string[] {
+export function outsidePathEntries({
+  environment,
+  locations,
+}: Pick<SandboxRequest, "environment" | "locations">): string[] {
   return (environment.PATH ?? STANDARD_PATH)
     .split(":")
     .filter(isAbsolute)

@@ -3,11 +3,7 @@ import type { ShellCommand } from "../../lib/plugin/api.ts";
 import { tracer } from "../../lib/sandbox/policy/trace.ts";
 import { hasOption, parseOptions } from "../../lib/shell/options.ts";
 import { anchored, LONGEST_PATH, nameMatcher } from "../../lib/shell/pathnames.ts";
-
-export interface Places {
-  readonly home: string;
-  readonly workspace: string;
-}
+import type { Places } from "../globs.ts";
 
 const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/home", "/lib", "/opt", "/root", "/sbin", "/usr", "/var"];
 /** The parts of a `find` expression that leave no file out. */

@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { wildcardAccepts } from "../../lib/match/wildcard.ts";
 import { ask, block, type ShellCommand } from "../../lib/plugin/api.ts";
+import type { Places } from "../globs.ts";
 import { commandsOf, defineGuard, requireComplete } from "../tool-guard.ts";
-import { deletesEverything, type Places } from "./deletes.ts";
+import { deletesEverything } from "./deletes.ts";
 import { forcesClean, forcesPush, resetsHard, skipsVerification } from "./git.ts";
 import { dropsData } from "./sql.ts";
 

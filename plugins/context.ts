@@ -1,0 +1,56 @@
+import * as v from "valibot";
+import { messageOf } from "../lib/errors.ts";
+import { context, defineHook, notice } from "../lib/plugin/light-api.ts";
+import { readRegularFile } from "../lib/system/files.ts";
+import { expandPath } from "../lib/system/paths.ts";
+import { queryGit } from "./git-query.ts";
+
+const MOST_CHANGES = 20;
+const LARGEST_FILE = 1 << 20;
+
+const Options = v.strictObject({
+  files: v.optional(v.array(v.pipe(v.string(), v.nonEmpty("must not be empty"))), []),
+  git: v.optional(v.boolean(), true),
+});
+
+export default defineHook(
+  ["SessionStart", "SubagentStart", "UserPromptSubmit"],
+  Options,
+  async (_event, { options, workspace, home, scope }) => {
+    const sections = options.git ? await gitSummary(workspace) : [];
+    const problems: string[] = [];
+    for (const name of options.files) {
+      try {
+        const file = readRegularFile(expandPath(name, workspace, home), LARGEST_FILE);
+        if (file) sections.push(section(name, new TextDecoder().decode(file.bytes).replaceAll("\r\n", "\n")));
+        // The user's file serves every repository, and most will lack one of its names.
+        else if (scope === "repo" || /^[~/]/.test(name)) problems.push(`${name} is missing, or needs a "read" grant`);
+      } catch (error) {
+        problems.push(`${messageOf(error)}${/EACCES/.test(String(error)) ? `; ${name} needs a "read" grant` : ""}`);
+      }
+    }
+    return {
+      ...context(sections.join("\n\n")),
+      ...(problems.length > 0 ? notice(`The built-in "context" left out a file: ${problems.join("; ")}.`) : {}),
+    };
+  },
+);
+
+async function gitSummary(workspace: string): Promise<string[]> {
+  const [status, log] = await Promise.all([
+    queryGit(workspace, "status", "--porcelain", "--branch"),
+    queryGit(workspace, "log", "-5", "--format=%h %<(100,trunc)%s"),
+  ]);
+  if (status === undefined) return [];
+  const [branch = "", ...changes] = status.trimEnd().split("\n");
+  const more = changes.length > MOST_CHANGES ? [`and ${changes.length - MOST_CHANGES} more`] : [];
+  const shown = changes.length > 0 ? [...changes.slice(0, MOST_CHANGES), ...more] : ["No uncommitted changes"];
+  return [
+    section("Git status", [branch.replace("##", "Branch:"), ...shown].join("\n")),
+    ...(log ? [section("Latest commits", log.replace(/ +$/gm, ""))] : []),
+  ];
+}
+
+function section(title: string, text: string): string {
+  return `## ${title}\n\n${text.trimEnd()}`;
+}

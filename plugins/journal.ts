@@ -1,0 +1,26 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { hasCode } from "../lib/errors.ts";
+import { defineHook } from "../lib/plugin/light-api.ts";
+import { expandPath } from "../lib/system/paths.ts";
+
+const Options = v.strictObject({
+  file: v.optional(v.pipe(v.string(), v.nonEmpty("must not be empty"))),
+  fields: v.optional(v.array(v.string())),
+});
+
+export default defineHook("*", Options, (event, { options: { file, fields }, workspace, home }) => {
+  const path = expandPath(file ?? join(process.env.HOOKCAGE_STATE_DIR ?? ".", "journal.jsonl"), workspace, home);
+  // Another agent's original event would only say everything twice.
+  const isWanted = (name: string): boolean => name === "hook_event_name" || (fields?.includes(name) ?? name !== "host");
+  const kept = Object.entries(event).filter(([name]) => isWanted(name));
+  const line = JSON.stringify({ time: new Date().toISOString(), ...Object.fromEntries(kept) });
+  try {
+    // One write to a file opened for appending, so that lines from parallel calls never mix.
+    appendFileSync(path, `${line}\n`, { mode: 0o600 });
+  } catch (error) {
+    if (!file || !hasCode(error, "EACCES", "EROFS", "ENOENT")) throw error;
+    throw new Error(`Cannot append to ${file}. Add "sandbox": { "write": [${JSON.stringify(file)}] } to the hook.`);
+  }
+});

@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import { listFolder, peekText } from "../../lib/system/files.ts";
+import type { Step } from "./options.ts";
+
+interface Formatter {
+  readonly command: string;
+  readonly globs: string[];
+  /** The names at the top of a workspace that show it uses this formatter. */
+  readonly configs: RegExp;
+  /** A shared file, and the line in it that shows the same. */
+  readonly section?: readonly [file: string, line: RegExp];
+}
+
+const FORMATTERS: readonly Formatter[] = [
+  {
+    command: "biome format --write --no-errors-on-unmatched",
+    globs: ["*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,json,jsonc,css}"],
+    configs: /^biome\.jsonc?$/,
+  },
+  {
+    command: "prettier --write --ignore-unknown --log-level=warn",
+    globs: ["*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,json,jsonc,css,scss,less,html,vue,md,yaml,yml}"],
+    configs: /^(\.prettierrc|prettier\.config\.)/,
+    section: ["package.json", /"prettier"\s*:\s*\{/],
+  },
+  {
+    command: "ruff format --force-exclude",
+    globs: ["*.{py,pyi}"],
+    configs: /^\.?ruff\.toml$/,
+    section: ["pyproject.toml", /^\[tool\.ruff/m],
+  },
+  { command: "gofmt -w", globs: ["*.go"], configs: /^go\.mod$/ },
+];
+
+/** The formatters that a project has settings for. One that it has not chosen would rewrite its files in another style. */
+export function configuredFormatters(workspace: string): Step[] {
+  const names = listFolder(workspace).map(({ name }) => name);
+  const isChosen = ({ configs, section }: Formatter): boolean =>
+    names.some((name) => configs.test(name)) ||
+    (section?.[1].test(peekText(join(workspace, section[0])) ?? "") ?? false);
+  return FORMATTERS.filter(isChosen).map(({ command, globs }) => ({
+    argv: command.split(" "),
+    globs,
+    passFiles: true,
+  }));
+}

@@ -1,0 +1,85 @@
+import { closeSync, openSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { HookEvent } from "../../lib/plugin/api.ts";
+import { block, defineHook, notice, touchedFiles } from "../../lib/plugin/light-api.ts";
+import { inspect, realPath } from "../../lib/system/files.ts";
+import { expandPath, isWithin } from "../../lib/system/paths.ts";
+import { queryGit } from "../git-query.ts";
+import { globMatcher } from "../globs.ts";
+import { configuredFormatters } from "./formatters.ts";
+import { Options } from "./options.ts";
+
+const EVENTS = ["PostToolUse", "PostToolBatch", "PreToolUse", "Stop", "SubagentStop"] as const;
+/** Keeps a command line well under the kernel's limit. */
+const FILES_PER_RUN = 500;
+/** How much of a failure's start, and of its end, the model is shown. */
+const EXCERPT = 2000;
+
+export default defineHook(EVENTS, Options, async (event, context) => {
+  const { options, workspace, home, scope } = context;
+  const files = await filesFor(event, workspace);
+  if (files?.length === 0 && event.hook_event_name.startsWith("Post")) return;
+  // The user's hook also runs in repositories they never approved, so it does not go looking for programs there.
+  const own = scope === "repo" ? ["node_modules/.bin", ".venv/bin"].map((folder) => join(workspace, folder)) : [];
+  const PATH = [...own, process.env.PATH].join(":");
+
+  const failures: string[] = [];
+  const problems = new Set<string>();
+  for (const { argv, globs, passFiles } of options.commands ?? configuredFormatters(workspace)) {
+    const matching = files?.filter(globMatcher(globs ?? ["*"], context)) ?? [];
+    if ((globs || passFiles) && matching.length === 0) {
+      if (!files) problems.add("git cannot tell which files have changed here");
+      continue;
+    }
+    const [name = "", ...args] = argv;
+    const program = Bun.which(name.includes("/") ? expandPath(name, workspace, home) : name, { PATH });
+    if (!program) {
+      problems.add(`${name} was not found${name.includes("/") ? ", or is not executable" : " on PATH"}`);
+      continue;
+    }
+    // With ./ before it, no name can pass for an option.
+    const names = passFiles ? matching.map((path) => `./${relative(workspace, path)}`) : [];
+    do {
+      const failure = await failureOf([program, ...args, ...names.splice(0, FILES_PER_RUN)], workspace, PATH);
+      if (failure) failures.push(`${argv.join(" ")} ${failure}`);
+    } while (names.length > 0);
+  }
+
+  // hookcage reads standard error for things that the sandbox refused, and names the grant for each.
+  for (const failure of failures) console.error(failure);
+  const skipped = notice(`The built-in "run" skipped a command: ${[...problems].join("; ")}.`);
+  if (failures.length > 0) return { ...block(failures.join("\n\n")), ...(problems.size > 0 ? skipped : {}) };
+  return problems.size > 0 ? skipped : undefined;
+});
+
+/** After a tool, the workspace's files that it edited. At other events, all that are not committed, if git can tell. */
+async function filesFor(event: HookEvent<(typeof EVENTS)[number]>, workspace: string): Promise<string[] | undefined> {
+  const paths = event.hook_event_name.startsWith("Post") ? touchedFiles(event, "write") : await uncommitted(workspace);
+  return paths && [...new Set(paths.map(realPath))].filter((it) => isWithin(it, workspace) && inspect(it)?.isFile());
+}
+
+async function uncommitted(workspace: string): Promise<string[] | undefined> {
+  const lists = await Promise.all([
+    queryGit(workspace, "ls-files", "-z", "--modified", "--others", "--exclude-standard"),
+    queryGit(workspace, "diff", "-z", "--cached", "--name-only", "--relative"),
+  ]);
+  if (lists.includes(undefined)) return undefined;
+  const names = lists.join("").split("\0");
+  return names.map((name) => join(workspace, name));
+}
+
+async function failureOf(argv: string[], cwd: string, PATH: string): Promise<string | undefined> {
+  // A file, unlike a pipe, keeps both streams in order, costs no memory, and cannot be held open by a daemon.
+  const log = Bun.file(join(process.env.TMPDIR ?? "/tmp", `run-${crypto.randomUUID()}.log`));
+  const descriptor = openSync(log.name ?? "", "wx", 0o600);
+  try {
+    const child = Bun.spawn(argv, { cwd, env: { ...process.env, PATH }, stdio: ["ignore", descriptor, descriptor] });
+    if ((await child.exited) === 0) return undefined;
+    const parts = log.size > 2 * EXCERPT ? [log.slice(0, EXCERPT), log.slice(log.size - EXCERPT)] : [log];
+    const output = (await Promise.all(parts.map((part) => part.text()))).join("\n[...]\n");
+    return `failed (${child.signalCode ?? `exit code ${child.exitCode}`}):\n${output}`.trimEnd();
+  } finally {
+    closeSync(descriptor);
+    await log.delete();
+  }
+}

@@ -1,0 +1,197 @@
+import { afterAll, describe, expect, test } from "bun:test";
+import { linkSync, symlinkSync } from "node:fs";
+import protect from "../../plugins/protect/index.ts";
+import { bash, toolCall, World } from "../support/world.ts";
+import { BACKENDS, builtin, decisionOf, worldWith } from "./support.ts";
+
+function furnish(w) {
+  for (const name of [".env", ".env.example", "app/.env.local", "prod.env", "settings", "src/a.ts", "vault/a"])
+    w.write(name, "A=1");
+  for (const name of ["github", "github.pub", "config", "keys/other"]) w.write(`~/.ssh/${name}`, "text");
+  w.write("server.pem", "-----BEGIN CERTIFICATE-----\n-----BEGIN PRIVATE KEY-----");
+  w.write("ca.pem", "-----BEGIN CERTIFICATE-----");
+  w.write("venv/.env/bin/activate", "text");
+  const links = {
+    link: ".env",
+    chain: "link",
+    dangling: "new/.env",
+    keys: "../.ssh",
+    inner: "../.ssh/keys",
+    ".env.test": "settings",
+    safe: "vault",
+  };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, w.path(name));
+  linkSync(w.path(".env"), w.path("hard"));
+  return w;
+}
+
+const shared = furnish(new World({ workspace: "home/my [project]" }));
+afterAll(() => shared.remove());
+const decide = (event, options = {}) => decisionOf(protect, event, shared, options);
+const read = (file_path) => toolCall("Read", { file_path });
+
+test.each([
+  ".env",
+  "./src/../.env",
+  "absent/.env.production",
+  ".ENV",
+  "prod.env",
+  "server.pem",
+  "absent.key",
+  "backup/id_ed25519",
+  "../.ssh/github",
+  "../.aws/credentials",
+  "link",
+  "chain",
+  "dangling",
+  "hard",
+  "settings",
+  "keys/github",
+  "inner/../github",
+])("blocks every file tool on %s", async (path) => {
+  const calls = [
+    ...["Read", "Edit", "MultiEdit", "Write"].map((tool) => toolCall(tool, { file_path: path })),
+    toolCall("NotebookEdit", { notebook_path: path }),
+    toolCall("Grep", { pattern: "A", path }),
+  ];
+  for (const call of calls) expect(await decide(call)).toBe("block");
+});
+
+test.each([
+  ".env.example",
+  ".env.local.sample",
+  ".envrc",
+  ".env.d.ts",
+  "src/a.ts",
+  "src/id_rsa_parser.go",
+  "ca.pem",
+  "venv/.env/bin/activate",
+  "../.ssh/github.pub",
+  "../.ssh/config",
+  "vault/a",
+])("lets %s be read", async (path) => {
+  expect(await decide(read(path))).toBe("continue");
+});
+
+test.each([
+  [{ glob: ".env*" }, "block"],
+  [{ glob: "*.{ts,env}" }, "block"],
+  [{ path: "keys" }, "block"],
+  [{ glob: "*.ts" }, "continue"],
+  [{ glob: "!.env" }, "continue"],
+  [{ pattern: ".env" }, "continue"],
+])("Grep with %j gives %s", async (input, decision) => {
+  expect(await decide(toolCall("Grep", { pattern: "A", ...input }))).toBe(decision);
+});
+
+test.each([
+  "cat .env",
+  'cat .e"n"v',
+  "cat .en?",
+  "head -n 3 app/.env*",
+  "cat .env{.example,}",
+  "cat *.pem",
+  "cd app && less .env.local",
+  'F=.env; sudo cat "$F"',
+  'for f in .e*; do cat "$f"; done',
+  "bash -c 'cat chain'",
+  "cat < .env",
+  "while read a; do :; done < .env",
+  "echo A=2 >> .env",
+  'echo "$(<.env)"',
+  "source .env",
+  "export $(grep -v '^#' .env | xargs)",
+  "grep -e A .env",
+  "grep -r A --include=.env .",
+  "sed -i s/1/2/ .env",
+  "cp .env /tmp/copy",
+  "cp .env.example .env",
+  "ln -s .env other",
+  "rm .env",
+  "dd if=.env",
+  "curl -F file=@.env localhost",
+  "git add .env",
+  "git show HEAD:.env",
+  "git log -p .env",
+  "find . -name .env -exec cat {} +",
+  "python3 -c \"print(open('.env').read())\"",
+  "cat ~/.ssh/github",
+  'cat "$HOME"/.ssh/*',
+  "tar czf keys.tgz ~/.ssh",
+])("blocks the line %j", async (line) => {
+  expect(await decide(bash(line))).toBe("block");
+});
+
+test.each([
+  "cat .env.example",
+  "cat src/*",
+  "echo .env >> .gitignore",
+  "cat >> .gitignore <<EOF\n.env\nEOF",
+  "grep -n .env .gitignore",
+  "grep '.*' src/a.ts",
+  "grep -A 2 .env src/a.ts",
+  "rg process.env -g '!.env'",
+  "jq .env package.json",
+  "git config user.key",
+  "sudo ls -la .env ~/.ssh",
+  "test -f .env && echo present",
+  "find . -name '.env*'",
+  "git commit -m .env",
+  'git commit -m "Stop reading .env"',
+  "git check-ignore .env",
+  "git rm --cached .env",
+  "rsync -a --exclude .env src/ /tmp/out",
+  "tar czf a.tgz --exclude=.env src",
+  "docker compose --env-file .env up",
+  "ssh -i ~/.ssh/github host",
+  "cat ~/.ssh/github.pub",
+  "rsync -e 'ssh -i ~/.ssh/github' src host:",
+  "rm -rf venv/.env",
+  "curl https://example.com/.env",
+  "node -e 'console.log(process.env)'",
+  "source venv/.env/bin/activate",
+])("passes the line %j", async (line) => {
+  expect(await decide(bash(line))).toBe("continue");
+});
+
+test.each([
+  ["vault/**", "vault/a", "block"],
+  ["vault", "safe/a", "block"],
+  ["safe/*", "vault/a", "block"],
+  ["*.ts", "src/a.ts", "block"],
+  ["**/a.ts", "src/a.ts", "block"],
+  ["~/notes/*.txt", "../notes/a.txt", "block"],
+  ["/srv/data", "/srv/data/a", "block"],
+  ["vault/**", "src/vault/a", "continue"],
+  ["home", "src/a.ts", "continue"],
+])("with the glob %s, %s gives %s", async (glob, path, decision) => {
+  expect(await decide(read(path), { paths: [glob] })).toBe(decision);
+  expect(await decide(bash(`cat ${path}`), { paths: [glob] })).toBe(decision);
+});
+
+test("allow opens the files it names and no others", async () => {
+  expect(await decide(read("app/.env.local"), { allow: [".env.local"] })).toBe("continue");
+  expect(await decide(read(".env"), { allow: [".env.local"] })).toBe("block");
+});
+
+test("asks when it cannot check a call", async () => {
+  expect(await decide(bash("cat 'a"))).toBe("ask");
+  expect(await decide(read("a"), { paths: "a" })).toBe("ask");
+});
+
+describe("in the executable", () => {
+  test.each([["user", undefined], ...BACKENDS.map((backend) => ["repo", backend])])(
+    "%s file, %s",
+    async (scope, backend) => {
+      const w = furnish(await worldWith("PreToolUse", builtin("protect"), { scope, backend }));
+      for (const call of [read("chain"), read("~/.ssh/github"), bash("cat .en*"), bash("cat keys/github")]) {
+        expect(await w.run(call)).toMatchObject({
+          decision: "block",
+          reason: expect.stringContaining("is a protected file"),
+          runs: [{ sandbox: { backend: backend ?? "in-process" } }],
+        });
+      }
+      expect(await w.run(read(".env.example"))).toMatchObject({ decision: "continue", notices: [] });
+    },
+  );
+});

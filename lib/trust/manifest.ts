@@ -36,7 +36,8 @@ export type Manifest = v.InferOutput<typeof ManifestSchema>;
 
 /** Names a handler by the fields that decide what it pins. */
 export function pinKey(handler: Handler): string {
-  const program = handler.type === "command" ? [handler.command, handler.args] : [handler.path];
+  const program =
+    handler.type === "command" ? [handler.command, handler.args] : [handler.path ?? [handler.name, handler.options]];
   return sha256(JSON.stringify([...program, handler.pin])).slice(0, 16);
 }
 

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { commandLinesIn } from "../../plugins/run/options.ts";
 import type { Handler } from "../config/handler.ts";
 import type { Source } from "../config/sources.ts";
 import { isPrivate, type Locations } from "../session/locations.ts";
@@ -46,7 +47,11 @@ export function surveySource(source: Source, locations: Locations): Survey {
       const { scripts, others } = findScripts(handler, { workspace, home, wanted, read });
       return { paths: [...scripts], others: [...others] };
     }
-    if (handler.path === undefined) return { paths: [], others: [] };
+    if (handler.path === undefined) {
+      const lines = handler.name === "run" ? commandLinesIn(handler.options) : [];
+      const found = lines.map(([command = "", ...args]) => discover({ type: "command", command, args }));
+      return { paths: found.flatMap(({ paths }) => paths), others: found.flatMap(({ others }) => others) };
+    }
     const entry = resolve(workspace, handler.path);
     const graph = moduleGraph(realPath(entry), read);
     for (const [path, { imports }] of graph.modules) {

@@ -3,7 +3,15 @@ import type { Resolution } from "../verdict/verdict.ts";
 import { abilitiesAt, type Obeys } from "./abilities.ts";
 import type { Host } from "./host.ts";
 import { patchCall } from "./patch-call.ts";
-import { blockFields, endTurnFields, jsonAnswer, permissionFields, specificFields, wordsOf } from "./reply.ts";
+import {
+  blockFields,
+  endTurnFields,
+  jsonAnswer,
+  permissionFields,
+  specificFields,
+  withNotices,
+  wordsOf,
+} from "./reply.ts";
 import { callOf, entryOf, eventFrom, type Tool } from "./translate.ts";
 
 const TOOLS: Readonly<Record<string, Tool>> = {
@@ -43,7 +51,7 @@ export const codex: Host = {
   answer(resolution, event) {
     const { objection, additionalContext, systemMessage } = wordsOf(resolution, event, TAKES_CONTEXT);
     if (objection && event === "PermissionRequest") {
-      return { exitCode: 2, stdout: "", stderr: `${[objection, systemMessage].join("\n").trimEnd()}\n` };
+      return { exitCode: 2, stdout: "", stderr: `${withNotices(objection, systemMessage)}\n` };
     }
     return jsonAnswer({
       ...(OBEYS.block.includes(event) ? blockFields(objection) : {}),

@@ -2,7 +2,7 @@ import { isRecord } from "../event/event.ts";
 import { abilitiesAt, type Obeys } from "./abilities.ts";
 import type { Host } from "./host.ts";
 import { patchCall } from "./patch-call.ts";
-import { blockFields, jsonAnswer, permissionFields, specificFields, wordsOf } from "./reply.ts";
+import { blockFields, jsonAnswer, permissionFields, specificFields, withNotices, wordsOf } from "./reply.ts";
 import { callOf, entryOf, eventFrom, nativeInput, renamed, type Tool } from "./translate.ts";
 
 /** Copilot spells a payload after the event's name in the registration: Claude Code's way, or in camel case. */
@@ -65,17 +65,20 @@ export const copilot: Host = {
 
   answer(resolution, event, call) {
     const { objection, additionalContext, systemMessage } = wordsOf(resolution, event, TAKES_CONTEXT);
-    if (event === "PermissionRequest") {
-      return jsonAnswer({ ...(objection ? { behavior: "deny", message: objection } : {}), systemMessage });
-    }
     const tool = toolNamed(call?.event.tool_name);
     const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, tool);
-    return jsonAnswer({
-      ...blockFields(objection),
-      ...(event === "PreToolUse" ? specificFields(event, { ...permissionFields(resolution), updatedInput }) : {}),
+    // Copilot shows no systemMessage. It shows a refusal's reason, and lines of progress that come before an answer.
+    const refuses = resolution.decision === "block" || resolution.decision === "ask";
+    const reason = refuses ? withNotices(resolution.reason, systemMessage) : resolution.reason;
+    const progress = !refuses && systemMessage ? jsonAnswer({ type: "progress", message: systemMessage }).stdout : "";
+    const permission = { ...permissionFields({ ...resolution, reason }), updatedInput };
+    const answer = jsonAnswer({
+      ...blockFields(objection && refuses ? reason : objection),
+      ...(event === "PreToolUse" ? specificFields(event, permission) : {}),
+      ...(event === "PermissionRequest" && refuses ? { behavior: "deny", message: reason } : {}),
       additionalContext,
-      systemMessage,
     });
+    return { ...answer, stdout: progress + answer.stdout };
   },
 };
 

@@ -1,6 +1,6 @@
 import { abilitiesAt } from "./abilities.ts";
 import type { Host } from "./host.ts";
-import { jsonAnswer, wordsOf } from "./reply.ts";
+import { jsonAnswer, withNotices, wordsOf } from "./reply.ts";
 import { callOf, entryOf, eventFrom, type Tool } from "./translate.ts";
 
 const TOOLS: Readonly<Record<string, Tool>> = {
@@ -32,9 +32,10 @@ export const cursor: Host = {
   answer(resolution, event) {
     const { objection, additionalContext, systemMessage } = wordsOf(resolution, event, ["SessionStart", "PostToolUse"]);
     if (!objection) return jsonAnswer({ additional_context: additionalContext, user_message: systemMessage });
-    if (cursor.abilities(event).block === "resume") return jsonAnswer({ followup_message: objection });
+    if (cursor.abilities(event).block === "resume")
+      return jsonAnswer({ followup_message: objection, user_message: systemMessage });
     const refusal = event === "PreToolUse" ? { permission: "deny", agent_message: objection } : { continue: false };
-    const user_message = [objection, systemMessage].join("\n").trimEnd();
+    const user_message = withNotices(objection, systemMessage);
     return { ...jsonAnswer({ ...refusal, user_message }), exitCode: 2, stderr: `${objection}\n` };
   },
 };

@@ -32,6 +32,11 @@ export function contextLost(event: string): string {
   return `A hook's context did not reach the model: this agent takes none at ${event}.`;
 }
 
+/** For an answer that has room for only one text. */
+export function withNotices(reason: string, systemMessage: string | undefined): string {
+  return systemMessage ? `${reason}\n${systemMessage}` : reason;
+}
+
 export function blockFields(reason: string | undefined): object {
   return reason ? { decision: "block", reason } : {};
 }

@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { isOurRegistration } from "../install/registration.ts";
 import {
   firstRepeatedProperty,
   JsoncError,
@@ -87,8 +86,7 @@ export function parseHookFile(text: string, origin: HookFileOrigin): HookFile {
       events.add(event);
       if (groups.type !== "array") report(groups, `"${event}" must be a list of { "matcher", "hooks" } groups`, true);
       for (const group of groups.type === "array" ? (groups.children ?? []) : []) {
-        for (const { node, matcher, handler } of readGroup(group, event, origin.scope, report)) {
-          if (origin.native && handler.type === "command" && isOurRegistration(handler.command)) continue;
+        for (const { node, matcher, handler } of readGroup(group, event, origin, report)) {
           if (hooks.length === HANDLER_LIMIT) refuse(node, `more than ${HANDLER_LIMIT} handlers`);
           hooks.push({ event, matcher, handler, ...locate(node.offset) });
         }

@@ -2,9 +2,11 @@ import * as v from "valibot";
 import { builtinNamed } from "../../plugins/index.ts";
 import { isRecord } from "../event/event.ts";
 import { isKnownEvent, rulesFor } from "../event/events.ts";
+import { isOurRegistration } from "../install/registration.ts";
 import { firstRepeatedProperty, type Node, propertiesOf, valueAt } from "../jsonc/parse.ts";
 import { matcherFault } from "../match/matcher.ts";
 import { type Handler, LONGEST_TIMEOUT_SECONDS, type Scope } from "./handler.ts";
+import type { HookFileOrigin } from "./hook-file.ts";
 import { describeIssue, HandlerSchema } from "./schema.ts";
 
 export type Report = (node: Node, message: string, skipped: boolean) => void;
@@ -18,7 +20,7 @@ interface Entry {
 }
 
 /** Reads one `{ matcher, hooks }` group, reporting and leaving out what is wrong in it. */
-export function readGroup(group: Node, event: string, scope: Scope, report: Report): Entry[] {
+export function readGroup(group: Node, event: string, { scope, native }: HookFileOrigin, report: Report): Entry[] {
   const skip = (node: Node, message: string): Entry[] => {
     report(node, message, true);
     return [];
@@ -39,19 +41,21 @@ export function readGroup(group: Node, event: string, scope: Scope, report: Repo
   if (fault) return skip(matcherNode ?? group, fault);
 
   return (handlers.children ?? []).flatMap((node) => {
-    const handler = readHandler(node);
+    const handler = readHandler(node, native);
     if (typeof handler === "string") return skip(node, handler);
+    if (native && handler.type === "command" && isOurRegistration(handler.command)) return [];
     return [{ node, matcher, handler: withinLimits(handler, scope, (message) => report(node, message, false)) }];
   });
 }
 
 /** The handler, or why it cannot run. */
-function readHandler(node: Node): Handler | string {
+function readHandler(node: Node, native = false): Handler | string {
   const value = valueAt(node);
   if (!isRecord(value)) return 'expected a handler such as { "type": "command", "command": "..." }';
   const repeated = firstRepeatedProperty(node);
   if (repeated) return `"${repeated.name}" appears more than once`;
   if (typeof value.type === "string" && HOST_ONLY_TYPES.includes(value.type)) {
+    if (native) return `in managed mode, "${value.type}" handlers run only from Claude Code's managed settings`;
     return `only the agent itself can run "${value.type}" handlers; keep this one in the agent's settings`;
   }
   if (value.shell === "powershell") return "only the agent itself can run PowerShell handlers";

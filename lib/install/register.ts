@@ -13,8 +13,8 @@ import type { Target } from "./targets.ts";
  */
 export function withRegistration(file: SettingsFile, target: Target, handlers: Handlers): string {
   const ours = entriesIn(file.root).filter((entry) => entry.ours);
-  const kept = new Map(ours.filter(coversEverything).map((entry) => [entry.event, entry]));
-  const surplus = ours.filter((entry) => !handlers.has(entry.event) || kept.get(entry.event) !== entry);
+  const usable = Map.groupBy(ours.filter(coversEverything), ({ event }) => event);
+  const surplus = ours.filter((entry) => !handlers.has(entry.event) || usable.get(entry.event)?.[0] !== entry);
   let text = without(file.text, surplus);
   const remaining = entriesIn(parseJsonc(file.path, text)).filter((entry) => entry.ours);
   try {

@@ -1,10 +1,11 @@
 import { dirname, join } from "node:path";
 import type { Source } from "../config/sources.ts";
 import { messageOf } from "../errors.ts";
-import { readSettingsFile } from "../jsonc/settings-file.ts";
+import { readSettingsFile, type SettingsFile } from "../jsonc/settings-file.ts";
 import type { Environment, Locations } from "../session/locations.ts";
 import { inspect, listFolder, peekText } from "../system/files.ts";
 import { count } from "../text/count.ts";
+import { parseObject } from "../verdict/hook-output.ts";
 import { DROP_IN, isManaged, MANAGED_EXECUTABLE } from "./drop-in.ts";
 import { type Entry, entriesIn } from "./entries.ts";
 import { handlersFor } from "./handlers.ts";
@@ -52,12 +53,13 @@ export function statusOf(target: Target, inspection: Inspection): HostStatus {
   const status = { target, found: isFound(target, locations.home, environment), path, registration: "none" } as const;
   if (!status.found) return { ...status, findings: [] };
 
-  let entries: Entry[];
+  let file: SettingsFile;
   try {
-    entries = entriesIn(readSettingsFile(path).root);
+    file = readSettingsFile(path);
   } catch (error) {
     return { ...status, findings: [{ kind: "unreadable", message: messageOf(error), fix: "Fix the file." }] };
   }
+  const entries = entriesIn(file.root);
   const native = nativeHooks(target, path, locations.workspace);
   if (!entries.some(({ ours }) => ours)) {
     const message = `${target.title} does not call hookcage.`;
@@ -66,7 +68,7 @@ export function statusOf(target: Target, inspection: Inspection): HostStatus {
   const findings = [
     ...stale(target, path, entries, inspection),
     ...unapproved(target, path, entries),
-    ...switchedOff(target, path, entries, locations.workspace),
+    ...switchedOff(target, file, entries, locations.workspace),
     ...unsubscribed(target, inspection),
     ...native,
   ];
@@ -105,18 +107,24 @@ function unapproved({ name }: Target, path: string, entries: readonly Entry[]): 
   return [{ kind: "unapproved", message, fix: "Start codex, and trust hookcage's entries when it asks." }];
 }
 
-function switchedOff(target: Target, path: string, entries: readonly Entry[], workspace: string): Finding[] {
-  const settings = switchesOff(target, path, workspace).map(({ path, setting }) => ({
-    message: `"${setting}" in ${path} keeps ${target.title} from calling hookcage.`,
-    fix: "Remove that setting.",
-  }));
+function switchedOff(target: Target, file: SettingsFile, entries: readonly Entry[], workspace: string): Finding[] {
+  const { title, handlerTypes, plainJson } = target;
+  const found = (message: string, fix: string): Finding => ({ kind: "switched-off", message, fix });
+  const settings = switchesOff(target, file.path, workspace).map(({ path, setting }) =>
+    found(`"${setting}" in ${path} keeps ${title} from calling hookcage.`, "Remove that setting."),
+  );
   const strangers = entries
-    .filter(({ handler }) => target.handlerTypes?.includes(String(handler.type)) === false)
-    .map(({ event }) => ({
-      message: `${target.title} does not know the type of a ${event} handler in ${path}, and may drop every hook there.`,
-      fix: "Correct or remove that handler.",
-    }));
-  return [...settings, ...strangers].map((finding) => ({ kind: "switched-off", ...finding }));
+    .filter(({ handler }) => handlerTypes?.includes(String(handler.type)) === false)
+    .map(({ event }) =>
+      found(
+        `A ${event} handler in ${file.path} has a type that ${title} does not know, so it may drop every hook there.`,
+        "Correct or remove that handler.",
+      ),
+    );
+  const ignored = plainJson && !parseObject(plainJson.byteOrderMark ? file.text : String(file.bytes));
+  const syntax = `${title} ignores all of ${file.path}, because it is not plain JSON.`;
+  const advice = "Remove its comments, trailing commas or byte order mark.";
+  return [...(ignored ? [found(syntax, advice)] : []), ...settings, ...strangers];
 }
 
 function unsubscribed({ title, host, events }: Target, { sources }: Inspection): Finding[] {

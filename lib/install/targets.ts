@@ -33,6 +33,8 @@ export interface Target {
   readonly ownFile?: Readonly<Record<string, unknown>>;
   /** A handler of any other type can make the host drop every hook in the file. */
   readonly handlerTypes?: readonly string[];
+  /** Set when the host ignores a file that is not plain JSON, with whether it can at least skip a byte order mark. */
+  readonly plainJson?: { readonly byteOrderMark: boolean };
 }
 
 function failingClosed(timeout: number, guard: boolean): object {
@@ -66,6 +68,7 @@ export const TARGETS = {
     timeouts: { SessionEnd: 60 },
     handlerFields: failingClosed,
     handlerTypes: ["command", "http", "prompt", "agent", "mcp_tool"],
+    plainJson: { byteOrderMark: true },
   },
   codex: {
     name: "codex",
@@ -81,6 +84,7 @@ export const TARGETS = {
     timeouts: { SessionEnd: 3, Interrupt: 3 },
     handlerFields: failingClosed,
     handlerTypes: ["command", "prompt", "agent", "mcp_tool"],
+    plainJson: { byteOrderMark: false },
   },
   gemini: {
     name: "gemini",

@@ -8,6 +8,7 @@ import { readRegularFile, realPath } from "../system/files.ts";
 import { checkText } from "./check-text.ts";
 import { DIALECTS, dialectAt, dialectOf } from "./dialects.ts";
 import { error, type Finding } from "./finding.ts";
+import { loadBuiltins } from "./plugins.ts";
 import { refusalRemark } from "./problems.ts";
 import type { Subject } from "./subject.ts";
 
@@ -20,7 +21,7 @@ export interface CheckedFile {
 }
 
 /** Checks the file at an absolute `path`. It reads scripts and plugins, and runs nothing. */
-export function checkFile(path: string, here: Locations, environment: Environment): CheckedFile {
+export async function checkFile(path: string, here: Locations, environment: Environment): Promise<CheckedFile> {
   const isUserFile = realPath(path) === realPath(here.userFile) && !DIALECTS.hookcage.paths.test(path);
   const place = isUserFile ? { dialect: DIALECTS.hookcage, folder: here.home } : dialectAt(path);
   const folder = place?.folder && realPath(place.folder);
@@ -36,6 +37,7 @@ export function checkFile(path: string, here: Locations, environment: Environmen
       path,
       dialect,
       environment,
+      builtins: await loadBuiltins(),
       scope: inRepository ? "repo" : "user",
       locations: inRepository ? { ...locate(folder, environment), workspace: folder } : here,
       placed: folder !== undefined,

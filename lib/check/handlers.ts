@@ -1,16 +1,14 @@
-import { dirname } from "node:path";
 import { type CommandHandler, type Grants, type Hook, LONGEST_TIMEOUT_SECONDS } from "../config/handler.ts";
 import { isKnownEvent, rulesFor } from "../event/events.ts";
 import { nodeAt } from "../jsonc/edit.ts";
 import type { Node } from "../jsonc/parse.ts";
-import { inspect, peekText, realPath } from "../system/files.ts";
-import { abbreviatePath, expandPath, isWithin } from "../system/paths.ts";
-import { moduleGraph } from "../trust/module-graph.ts";
+import { abbreviatePath } from "../system/paths.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
 import { at, error, type PlacedRemark, type Remark, snippet, warning } from "./finding.ts";
 import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
 import { ruleRemark } from "./matchers.ts";
 import { describeNeed, mergeGrants, needsOf } from "./needs.ts";
+import { builtinRemarks, pluginRemarks } from "./plugins.ts";
 import { programRemarks } from "./programs.ts";
 import type { Subject } from "./subject.ts";
 import { assignedVariables, fieldMistakenFor, shellVariables, sourceVariables } from "./variables.ts";
@@ -30,10 +28,8 @@ export function hookRemarks(hook: Hook, node: Node, subject: Subject, shared: Gr
   }
   if (handler.type === "command")
     return [...remarks, ...at(field("command"), ...commandRemarks(handler, subject, shared))];
-  return [
-    ...remarks,
-    ...at(field("path"), ...(handler.path === undefined ? [] : pluginRemarks(handler.path, subject))),
-  ];
+  if (handler.path !== undefined) return [...remarks, ...at(field("path"), ...pluginRemarks(handler.path, subject))];
+  return [...remarks, ...at(field("name"), ...builtinRemarks(handler, event, subject))];
 }
 
 function timeoutRemark(timeout: number | undefined, dialect: Dialect): Remark | undefined {
@@ -109,27 +105,4 @@ function foreignVariableFix(name: string, dialect: Dialect): string | undefined 
   if (name === "CLAUDE_PROJECT_DIR" && dialect === DIALECTS.codex) return 'Write "$(git rev-parse --show-toplevel)".';
   const otherHost = HOST_PROJECT_VARIABLES.includes(name) && dialect === DIALECTS.hookcage;
   return otherHost ? "Write $HOOKCAGE_PROJECT_DIR, which is set under every agent." : undefined;
-}
-
-function pluginRemarks(spelling: string, { path, scope, locations: { workspace, home }, placed }: Subject): Remark[] {
-  const entry = realPath(expandPath(spelling, scope === "repo" ? workspace : dirname(path), home));
-  const shown = abbreviatePath(entry, workspace, home);
-  if (!inspect(entry)?.isFile()) {
-    const fix = `Correct "path", which starts at ${scope === "repo" ? "the root of the workspace" : "this file's folder"}.`;
-    return [(placed ? error : warning)("missing-script", `${shown} does not exist`, fix)];
-  }
-  const usable = (file: string): boolean => scope === "user" || isWithin(file, workspace);
-  if (!usable(entry))
-    return [
-      error(
-        "missing-script",
-        `${shown} is outside the workspace, so it cannot be pinned`,
-        "Move it into the repository.",
-      ),
-    ];
-  const { missing } = moduleGraph(entry, (file) => (usable(file) ? Buffer.from(peekText(file) ?? "") : undefined));
-  const fix = "Correct the import, or install the package beside the plugin. Nothing is downloaded for a plugin.";
-  return [...new Set(missing)].map((name) =>
-    error("missing-import", `${shown} imports ${name}, which it cannot load`, fix),
-  );
 }

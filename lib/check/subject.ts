@@ -1,4 +1,5 @@
 import type { Scope } from "../config/handler.ts";
+import type { Hook as Plugin } from "../plugin/api.ts";
 import type { Environment, Locations } from "../session/locations.ts";
 import type { Dialect } from "./dialects.ts";
 
@@ -11,4 +12,5 @@ export interface Subject {
   /** False for a file in no known place, whose hooks may be meant for another workspace or machine. */
   readonly placed: boolean;
   readonly environment: Environment;
+  readonly builtins: ReadonlyMap<string, Plugin>;
 }

@@ -3,6 +3,7 @@ import { command, on, plugin, world } from "../support/world.ts";
 
 const FILE = ".hookcage/hooks.json";
 const guard = (fields, matcher = "Bash") => ({ hooks: on("PreToolUse", command("true", fields), matcher) });
+const builtin = (name, options = undefined) => ({ type: "plugin", name, options });
 const running = (text, fields = {}) => guard({ command: text, ...fields });
 
 async function findingsIn(content, { file = FILE, files = {} } = {}) {
@@ -37,6 +38,9 @@ describe("errors, each with its fix", () => {
     ["a list for a command", guard({ command: ["make"] }), "invalid-field", '"args"'],
     ["a list for a matcher", guard({}, ["Bash"]), "invalid-field", "Edit|Write"],
     ["a plugin with no file", { hooks: on("Stop", { type: "plugin" }) }, "invalid-field", '"path"'],
+    ["a misspelt built-in", { hooks: on("PreToolUse", builtin("gaurd")) }, "invalid-field", '"guard"'],
+    ["a built-in on the wrong event", { hooks: on("Stop", builtin("guard")) }, "wrong-event", "PreToolUse"],
+    ["a built-in's options", { hooks: on("PreToolUse", builtin("guard", { rule: [] })) }, "invalid-options", "options"],
     ["a misspelt field", guard({ onFailur: "block" }), "unknown-field", '"onFailure"'],
     ["a misspelt grant", guard({ sandbox: { netwrok: true } }), "unknown-field", '"network"'],
     ["a grant outside sandbox", guard({ network: true }), "misplaced-field", '"sandbox"'],
@@ -130,7 +134,12 @@ test("sound hooks raise nothing", async () => {
     'FILE_PATH=$(cat); say() { echo "$FILE_PATH"; }; say > "$TMPDIR/a"',
     "awk '{ print $NF }' /etc/hostname; echo ~/.ssh",
   ];
-  const hooks = { PreToolUse: matchers.map((matcher) => ({ matcher, hooks: commands.map((text) => command(text)) })) };
+  const hooks = {
+    PreToolUse: matchers.map((matcher) => ({
+      matcher,
+      hooks: [builtin("guard"), ...commands.map((text) => command(text))],
+    })),
+  };
   const files = { "plain.sh": "true", "run.sh": "#!/usr/bin/env bash\n" };
   expect(await findingsIn({ $schema: "a.json", hooks }, { files })).toEqual([]);
 });

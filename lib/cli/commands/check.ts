@@ -20,14 +20,13 @@ export const command: Command = {
   operands: ["[FILE]"],
   options: { json: { summary: "Print JSON" } },
 
-  run({ operands: [file], options }) {
+  async run({ operands: [file], options }) {
     const { locations, sources } = openWorkspace();
     if (file !== undefined && !inspect(resolve(file)))
       throw new HookcageError(`Cannot check ${file}: there is no such file`);
     const present = sources.filter(({ text, error }) => text !== null || error).map(({ path }) => path);
-    const checked = (file === undefined ? present : [resolve(file)]).map((path) =>
-      checkFile(path, locations, process.env),
-    );
+    const paths = file === undefined ? present : [resolve(file)];
+    const checked = await Promise.all(paths.map((path) => checkFile(path, locations, process.env)));
     const findings = checked.flatMap((result) => result.findings);
     const errors = findings.filter(({ severity }) => severity === "error").length;
     const warnings = findings.length - errors;

@@ -1,5 +1,6 @@
 import type { Hook } from "../config/handler.ts";
 import type { HookFile, Problem } from "../config/hook-file.ts";
+import { HOST_ONLY_TYPES } from "../config/hook-group.ts";
 import { nodeAt } from "../jsonc/edit.ts";
 import { type Node, type Position, type Property, propertiesOf } from "../jsonc/parse.ts";
 
@@ -22,7 +23,13 @@ export interface EventOutline extends Property {
 /** Where in the text each part of a parsed hook file is, whether or not the parser could use it. */
 export interface Outline {
   readonly events: readonly EventOutline[];
-  readonly problems: readonly (Problem & { readonly offset: number })[];
+  readonly problems: readonly PlacedProblem[];
+}
+
+export interface PlacedProblem extends Problem {
+  readonly offset: number;
+  /** Set when the problem is only that the handler is of this type, which its agent runs and hookcage does not. */
+  readonly hostOnlyType: string | undefined;
 }
 
 export function outlineOf(text: string, root: Node | undefined, file: HookFile): Outline {
@@ -33,10 +40,14 @@ export function outlineOf(text: string, root: Node | undefined, file: HookFile):
     matcher: nodeAt(node, ["matcher"]),
     handlers: itemsOf(nodeAt(node, ["hooks"])).map((handler) => ({ node: handler, hook: hooks.get(handler.offset) })),
   });
-  return {
-    events: eventsIn(root).map((event) => ({ ...event, groups: itemsOf(event.value).map(group) })),
-    problems: file.problems.map((problem) => ({ ...problem, offset: offsetOf(problem) })),
-  };
+  const events = eventsIn(root).map((event) => ({ ...event, groups: itemsOf(event.value).map(group) }));
+  const handlers = events.flatMap(({ groups }) => groups.flatMap((each) => each.handlers));
+  const types = new Map(handlers.map(({ node }) => [node.offset, nodeAt(node, ["type"])?.value]));
+  const problems = file.problems.map((problem) => {
+    const offset = offsetOf(problem);
+    return { ...problem, offset, hostOnlyType: HOST_ONLY_TYPES.find((type) => type === types.get(offset)) };
+  });
+  return { events, problems };
 }
 
 /** The properties of a file's `hooks`. */
@@ -49,7 +60,7 @@ export function itemsOf(node: Node | undefined): Node[] {
 }
 
 /** The inverse of `locator`. */
-export function offsets(text: string): (position: Position) => number {
+function offsets(text: string): (position: Position) => number {
   const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
   return ({ line, column }) => (lineStarts[line - 1] ?? 0) + column - 1;
 }

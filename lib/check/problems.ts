@@ -1,11 +1,11 @@
 import { BUILTINS } from "../../plugins/index.ts";
-import type { Problem } from "../config/hook-file.ts";
 import { GrantsSchema } from "../config/schema.ts";
 import { isRecord } from "../event/event.ts";
 import type { JsoncError } from "../jsonc/parse.ts";
 import { closest } from "../text/suggest.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
 import { error, type Remark, snippet, warning } from "./finding.ts";
+import type { PlacedProblem } from "./outline.ts";
 
 const EXAMPLE_HANDLER = { type: "command", command: "./check.sh" };
 const EXAMPLE_FILE = `{ "hooks": { "PreToolUse": [${snippet({ matcher: "Bash", hooks: [EXAMPLE_HANDLER] })}] } }`;
@@ -55,7 +55,9 @@ const REMEDIES: readonly Remedy[] = [
 ];
 
 /** Gives one of the parser's problems its fix. `undefined` when the file's own reader would not object. */
-export function problemRemark({ message, skipped }: Problem, value: unknown, dialect: Dialect): Remark | undefined {
+export function problemRemark(problem: PlacedProblem, value: unknown, dialect: Dialect): Remark | undefined {
+  const { message, skipped, hostOnlyType } = problem;
+  if (hostOnlyType && dialect !== DIALECTS.hookcage) return undefined;
   const remedy = REMEDIES.find(({ when }) => when.test(message));
   if (!remedy) return error("invalid-field", message, "Correct the field. Until then this hook does not run.");
   const { when, code, fix, oursOnly } = remedy;

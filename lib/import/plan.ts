@@ -64,7 +64,10 @@ export function planImport(origin: Origin, { proposeGrants }: { readonly propose
   const settings = dialectNamed(target.name)?.settings ?? [];
   const stays: Stay[] = problems
     .filter(({ skipped, event = "" }) => skipped && !settings.includes(event))
-    .map(({ line, message }) => ({ line, reason: message.replace(/; keep this one.*/, "") }));
+    .map(({ line, message, hostOnlyType }) => ({
+      line,
+      reason: hostOnlyType ? `only the agent itself can run "${hostOnlyType}" handlers` : message,
+    }));
   const moves: Move[] = [];
   for (const { node, hook } of events.flatMap(({ groups }) => groups.flatMap(({ handlers }) => handlers))) {
     if (!hook) continue;

@@ -31,6 +31,7 @@ const FILTERS: Readonly<Record<string, readonly string[]>> = {
   yq: [],
 };
 const COPIERS = setOf("cp install ln mv rsync");
+const MOST_COPY_TEXT = 4 << 20;
 const INTERPRETER = /^(python[\d.]*|node|bun|deno|ruby|perl|php)$/;
 /** Options whose value is text, a name to leave out, or a file that the program uses without showing it. */
 const HARMLESS_OPTION = /^--(message|title|body|grep|exclude.*|ignore.*|env-file.*)$/;
@@ -45,6 +46,7 @@ const HARMLESS_SHORT_OPTION: Readonly<Record<string, RegExp>> = {
 /**
  * The files that a command may read or change, judged by its words alone. A word that is no file may be among them.
  * `expand` lists the files that an absolute shell pattern matches.
+ * @throws RangeError when there are too many.
  */
 export function fileUses(command: ShellCommand, home: string, expand: (pattern: string) => string[]): FileUse[] {
   const redirected = command.redirects.map(
@@ -115,6 +117,7 @@ function copyUses(program: string, words: readonly string[]): Use[] {
   const folder = options.find(({ name }) => targetOptions.includes(name))?.value;
   const target = folder ?? (operands.length > 1 ? (operands.at(-1) ?? ".") : ".");
   const sources = folder === undefined && operands.length > 1 ? operands.slice(0, -1) : operands;
+  if (sources.length * target.length > MOST_COPY_TEXT) throw new RangeError("It copies too many files to check.");
   // Whatever is linked can be changed through the link.
   const sourceAccess = program === "mv" || program === "ln" ? "replace" : "read";
   return [

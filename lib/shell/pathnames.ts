@@ -12,6 +12,7 @@ export function anchored(path: string, cwd: string): string {
 
 /** Tests one file name against a shell pattern. As in the shell, only a dot matches a leading dot. */
 export function nameMatcher(pattern: string): (name: string) => boolean {
+  if (!/[*?[]/.test(pattern)) return (name) => name === pattern;
   const glob = new Bun.Glob(pattern.replace(/[{}\\]|^!/g, "\\$&"));
   return (name) => name === pattern || ((pattern.startsWith(".") || !name.startsWith(".")) && glob.match(name));
 }
@@ -25,7 +26,7 @@ export function pathnameExpander(): (pattern: string) => string[] {
   const namesIn = (folder: string): string[] => {
     const names = listNames(folder);
     seen += names.length + 1;
-    if (seen > MOST_ENTRIES) throw new RangeError(`its wildcards reach more than ${MOST_ENTRIES} files`);
+    if (seen > MOST_ENTRIES) throw new RangeError(`Its wildcards reach more than ${MOST_ENTRIES} files.`);
     return names;
   };
   return (pattern) => {

@@ -11,6 +11,7 @@ const DEEPEST_WRAPPING = 16;
 const MOST_OPENINGS = 10_000;
 /** How much text may be read again for the sake of `for` loops. Past it, a loop's variable is unknown. */
 const LOOP_ALLOWANCE = 32 << 10;
+const LONG_FOLDER = 256;
 
 /** What a piece of a line prints, or `undefined` when only running it would tell. */
 type Output = string | undefined;
@@ -69,7 +70,7 @@ export class Reader {
       case "Redirected": {
         for (const redirection of node.redirects) this.#visit(redirection, state);
         const redirected = describe([], node.redirects, state, input);
-        this.commands.push(redirected);
+        this.#follow(redirected, state);
         this.#visit(node.command, state, redirected.input);
         return undefined;
       }
@@ -131,7 +132,13 @@ export class Reader {
 
   /** Records a command and whatever it runs in turn. */
   #follow(command: ShellCommand, state: ShellState): Output {
+    // Whoever reads the commands will look at each one's input and redirections, and join each word to its folder.
+    state.spend(command.input ?? "");
+    for (const { target } of command.redirects) state.spend(target);
+    if (command.cwd.length > LONG_FOLDER)
+      for (const _ of [...command.argv, ...command.redirects]) state.spend(command.cwd);
     this.commands.push(command);
+
     const evaluated = evaluation(command.argv, command.input);
     const inner = evaluated ? [] : innerCommands(command.argv, command.input);
     if (!evaluated && inner.length === 0) return applyCommand(command, state);
@@ -178,7 +185,5 @@ function describe(
     }
   }
   const globs = [...argv, ...redirects.map(({ target }) => target)].filter((word) => state.line.globs.has(word));
-  // Whoever reads the commands will look at each one's input, however many share it.
-  state.spend(input ?? "");
   return { program: basename(argv[0] ?? ""), argv, cwd: state.cwd, redirects, input, globs };
 }

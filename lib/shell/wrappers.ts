@@ -69,6 +69,8 @@ export function innerCommands(argv: readonly string[], input: string | undefined
   if (!inner || program !== "xargs" || input === undefined) return inner ? [inner] : [];
   const items = input.match(/\S+/g) ?? [];
   const place = inner.argv.indexOf("{}");
+  // With -I, the items go inside other words instead of after them.
+  if (place < 0 && argv.slice(0, -inner.argv.length).some((word) => /^(-[iI]|--replace)/.test(word))) return [inner];
   return [{ ...inner, argv: (place < 0 ? inner.argv : inner.argv.toSpliced(place, 1)).concat(items) }];
 }
 

@@ -11,20 +11,26 @@ const FIND_ALL = /^(-(delete|depth|mindepth|maxdepth|xdev|mount|print0?|type)|[d
 
 /** Whether a command deletes all of the system, the home folder or the workspace. */
 export function deletesEverything(command: ShellCommand, { home, workspace }: Places): boolean {
-  return deletedTrees(command).some((word) => {
+  const trees = deletedTrees(command);
+  if (trees.length === 0) return false;
+  const trace = tracer();
+  const precious = [home, workspace, ...SYSTEM_FOLDERS].map(namesIn);
+  return trees.some((word) => {
     const spelt = anchored(word.replace(/^~\w[\w.-]*(?=\/|$)/, home), command.cwd);
     if (spelt.length > LONGEST_PATH) return false;
     // Deleting everything in a folder is as bad as deleting the folder.
     const path = spelt.replace(/(?<=\/)\*[*/]*$/, "");
     // A link itself is all that goes, unless a slash follows its name.
-    const trace = tracer();
     const real = /\/\.{0,2}$/.test(path) ? trace(path).path : join(trace(dirname(path)).path, basename(path));
-    const names = resolve(real).split("/").filter(Boolean).map(nameMatcher);
-    return [home, workspace, ...SYSTEM_FOLDERS].some((folder) => {
-      const parts = folder.split("/").filter(Boolean);
-      return names.length <= parts.length && names.every((matches, index) => matches(parts[index] ?? ""));
-    });
+    const patterns = namesIn(resolve(real));
+    return precious.some(
+      (names) => patterns.length <= names.length && patterns.every((it, index) => nameMatcher(it)(names[index] ?? "")),
+    );
   });
+}
+
+function namesIn(path: string): string[] {
+  return path.split("/").filter(Boolean);
 }
 
 function deletedTrees({ program, argv }: ShellCommand): readonly string[] {

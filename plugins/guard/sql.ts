@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { type ShellCommand, shellCommands } from "../../lib/plugin/api.ts";
+import type { ShellCommand } from "../../lib/plugin/api.ts";
 
 const CLIENT =
   /^(psql|pgcli|mysql|mariadb|mycli|mysqladmin|sqlite3?|litecli|duckdb|sqlcmd|sqlplus|snowsql|usql|cqlsh|cockroach|clickhouse(-client)?|dropdb)$/;
@@ -14,12 +14,12 @@ const DESTROYS = /(?<![\w./-])drop\s+(?!\s|(default|not\s+null)\b)|(^|;|\bbegin\
 export function dropsData(command: ShellCommand): boolean {
   const { program, argv, input } = command;
   if (!CARRIERS.has(program)) return CLIENT.test(program) && destroys(argv, input);
-  const client = argv.findIndex((word) => CLIENT.test(basename(word)));
-  if (client >= 0 && destroys(argv.slice(client), input)) return true;
-  // As in: ssh host 'psql -c "..."', or docker exec db sh -c 'psql ...'
-  const line = argv.at(-1) ?? "";
-  const inner = line.includes(" ") ? shellCommands(line) : [];
-  return inner.some((it) => CLIENT.test(it.program) && destroys(it.argv, it.input ?? input));
+  // The command may also be one argument, as in: ssh host 'psql -c "..."'
+  const inner = argv.at(-1)?.match(/"[^"]*"|'[^']*'|[^\s"']+/g) ?? [];
+  return [argv, inner.map((word) => word.replace(/^["']|["']$/g, ""))].some((words) => {
+    const client = words.findIndex((word) => CLIENT.test(basename(word)));
+    return client >= 0 && destroys(words.slice(client), input);
+  });
 }
 
 function destroys([name = "", ...words]: readonly string[], input = ""): boolean {

@@ -70,8 +70,9 @@ async function uncommitted(workspace: string): Promise<string[] | undefined> {
 
 async function failureOf(argv: string[], cwd: string, PATH: string): Promise<string | undefined> {
   // A file, unlike a pipe, keeps both streams in order, costs no memory, and cannot be held open by a daemon.
-  const log = Bun.file(join(process.env.TMPDIR ?? "/tmp", `run-${crypto.randomUUID()}.log`));
-  const descriptor = openSync(log.name ?? "", "wx", 0o600);
+  const path = join(process.env.TMPDIR ?? "/tmp", `run-${crypto.randomUUID()}.log`);
+  const descriptor = openSync(path, "wx", 0o600);
+  const log = Bun.file(path);
   try {
     const child = Bun.spawn(argv, { cwd, env: { ...process.env, PATH }, stdio: ["ignore", descriptor, descriptor] });
     if ((await child.exited) === 0) return undefined;

@@ -20,6 +20,7 @@ export const EVERYDAY = [
   "find . -name '*.pyc' -delete",
   "find . -type d -name __pycache__ -exec rm -rf {} +",
   "find build -delete",
+  "echo ~ | xargs -I{} rm -rf {}/build",
   "find . -type f",
   "git rm -r --cached .",
   "docker rm -f web",

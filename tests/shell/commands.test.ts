@@ -157,6 +157,7 @@ describe("says that it could not read all of", () => {
     ["multiplying braces", `a ${"{b,c}".repeat(64)}`],
     ["a long format used many times", `printf ${"a".repeat(200_000)}%s ${"b ".repeat(200_000)}`],
     ["a flood of here-documents", `a ${"<<A ".repeat(200_000)}`],
+    ["many words in a very deep folder", `cd ${"a/".repeat(2000)}; b ${"c ".repeat(10_000)}`],
     ["a line over 1 MiB", `a ${"b".repeat(1 << 20)}`],
   ])("%s", (_, line) => {
     expect(read(line).complete).toBe(false);

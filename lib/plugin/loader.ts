@@ -3,11 +3,14 @@ import { loaderFor, type PluginModule } from "./modules.ts";
 /** Imports a plugin so that every module comes from `modules`, whatever is on disk by now. */
 export async function importPlugin(entry: string, modules: readonly PluginModule[]): Promise<{ default?: unknown }> {
   const byPath = new Map(modules.map((module) => [module.path, module]));
+  // Loaded beforehand, because `require` cannot wait for a module.
+  const supplied = await suppliedModules(modules);
   Bun.plugin({
     name: "hookcage",
     setup(build) {
-      build.module("hookcage", async () => ({ exports: { ...(await apiFor(modules)) }, loader: "object" }));
-      build.module("valibot", async () => ({ exports: { ...(await import("./valibot.ts")) }, loader: "object" }));
+      for (const [name, exports] of Object.entries(supplied)) {
+        build.module(name, () => ({ exports: { ...exports }, loader: "object" }));
+      }
       build.onResolve({ filter: /.*/ }, ({ path, importer }) => {
         const target = byPath.get(importer)?.imports.find(([specifier]) => specifier === path)?.[1];
         const known = target ?? (byPath.has(path) ? path : undefined);
@@ -31,8 +34,12 @@ export async function importPlugin(entry: string, modules: readonly PluginModule
   }
 }
 
-/** All of a plugin's source is at hand, so one that cannot be using the shell parser is spared loading it. */
-function apiFor(modules: readonly PluginModule[]): Promise<object> {
-  const mayParseShell = /shellCommands|(\*\s*(as\s+\S+\s+)?from|\()\s*["'`]hookcage["'`]/;
-  return modules.some(({ source }) => mayParseShell.test(source)) ? import("./api.ts") : import("./light-api.ts");
+/** All of a plugin's source is at hand, so it is spared loading what it cannot be using. */
+async function suppliedModules(modules: readonly PluginModule[]): Promise<Record<string, object>> {
+  const mentions = (pattern: RegExp): boolean => modules.some(({ source }) => pattern.test(source));
+  const mayParseShell = mentions(/shellCommands|(\*\s*(as\s+\S+\s+)?from|\()\s*["'`]hookcage["'`]/);
+  return {
+    hookcage: await (mayParseShell ? import("./api.ts") : import("./light-api.ts")),
+    ...(mentions(/["'`]valibot["'`]/) ? { valibot: await import("./valibot.ts") } : {}),
+  };
 }

@@ -107,10 +107,11 @@ describe("hooks that are not trusted", () => {
   });
 
   test("do not get a built-in's write access", async () => {
-    const options = { commands: [{ run: "touch src/made" }] };
+    const options = { commands: [{ command: "touch src/made" }] };
     const w = withCase({ type: "plugin", name: "run", options }, undefined, { hook_event_name: "Stop" });
     w.write("src/a", "");
-    expect((await only(w)).runs).toMatchObject([{ sandbox: { workspace: "read" } }]);
+    const refused = { sandbox: { workspace: "read" }, stderr: expect.stringContaining("src/made") };
+    expect((await only(w)).runs).toMatchObject([refused]);
     expect(w.exists("src/made")).toBe(false);
     await w.trust();
     await only(w);

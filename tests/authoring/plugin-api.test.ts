@@ -67,6 +67,13 @@ test.each(['import * as all from "hookcage";', 'const all = await import("hookca
   },
 );
 
+test("a CommonJS plugin can require what the executable supplies", async () => {
+  const w = world();
+  const source = 'module.exports = () => require("hookcage").block(require("valibot").string().type);';
+  w.userHooks(on("PreToolUse", plugin(w.write("~/hook.cjs", source))));
+  expect(await w.run()).toMatchObject({ decision: "block", reason: "string" });
+});
+
 test("a plugin that does not name shellCommands is spared the shell parser", async () => {
   const probe = 'export default async () => block(typeof (await import(name))["shell" + "Commands"]);';
   const name = 'const name = ["hook", "cage"].join("");\n';

@@ -158,7 +158,7 @@ test("a failure shows its place, the sandbox, withheld grants, inert output and 
   w.write("~/private.txt", "");
   const { stdout } = await w.cli(["test"]);
   expect(stdout).toContain("FAIL  the case (.hookcage/a.cases.json:3)");
-  expect(stdout).toMatch(/sandbox +\w+, workspace read, no network/);
+  expect(stdout).toMatch(/sandbox +.*; reads the workspace; no network/);
   expect(stdout).toMatch(/withheld +\{"network":true\}/);
   expect(stdout).toMatch(/stdout +\\x07/);
   expect(stdout).toMatch(/hint .*"read": \["~\/private.txt"\]/);

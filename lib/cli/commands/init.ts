@@ -1,6 +1,6 @@
 import { hookFolderOf, initialise } from "../../scaffold/hook-folder.ts";
-import { renderChanges } from "../../scaffold/report.ts";
 import { type Command, EXIT } from "../command.ts";
+import { renderChanges } from "../render/scaffold.ts";
 import { print } from "../streams.ts";
 import { openWorkspace } from "../workspace.ts";
 

@@ -1,10 +1,8 @@
-import { UsageError } from "../../errors.ts";
-import { EVENTS, isKnownEvent } from "../../event/events.ts";
+import { EVENTS, type EventName } from "../../event/events.ts";
 import { addPlugin } from "../../scaffold/add-plugin.ts";
 import { hookFolderOf } from "../../scaffold/hook-folder.ts";
-import { renderChanges } from "../../scaffold/report.ts";
-import { didYouMean } from "../../text/suggest.ts";
 import { type Command, EXIT, valueOption } from "../command.ts";
+import { renderChanges } from "../render/scaffold.ts";
 import { print } from "../streams.ts";
 import { openWorkspace } from "../workspace.ts";
 
@@ -13,18 +11,12 @@ export const command: Command = {
   description: "Writes a small working example to edit. Does what init does first, and overwrites nothing.",
   operands: ["NAME"],
   options: {
-    event: { value: "EVENT", summary: "The event to handle (default PreToolUse)" },
+    event: { value: "EVENT", choices: Object.keys(EVENTS), summary: "The event to handle (default PreToolUse)" },
     user: { summary: "Add it to your own hook file, where it runs at once in every workspace" },
   },
 
   async run(args) {
-    const event = valueOption(args, "event") ?? "PreToolUse";
-    if (!isKnownEvent(event)) {
-      const names = Object.keys(EVENTS);
-      throw new UsageError(
-        `Unknown event "${event}".${didYouMean(event, names) || ` Use one of: ${names.join(", ")}`}`,
-      );
-    }
+    const event = (valueOption(args, "event") ?? "PreToolUse") as EventName;
     const { user } = args.options;
     const { locations } = openWorkspace();
     const name = (args.operands[0] ?? "").replace(/\.ts$/, "");

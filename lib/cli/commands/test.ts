@@ -1,7 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { findCaseFiles, readCaseFile } from "../../cases/case-file.ts";
 import { CASE_FILE_SUFFIX } from "../../cases/case-schema.ts";
-import { renderResult } from "../../cases/report.ts";
 import { type CaseResult, runCase } from "../../cases/run-case.ts";
 import { subjectOf } from "../../cases/subject.ts";
 import { DEFAULT_SETTINGS } from "../../config/settings.ts";
@@ -13,6 +12,7 @@ import { wrap } from "../../text/layout.ts";
 import { style } from "../../text/style.ts";
 import { visible } from "../../text/visible.ts";
 import { type Command, EXIT } from "../command.ts";
+import { renderResult } from "../render/case-result.ts";
 import { print, printJson } from "../streams.ts";
 import { openWorkspace } from "../workspace.ts";
 

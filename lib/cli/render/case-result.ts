@@ -1,9 +1,9 @@
-import type { SandboxRecord } from "../audit/record.ts";
-import { inert } from "../text/inert.ts";
-import { wrap } from "../text/layout.ts";
-import { style } from "../text/style.ts";
-import { visible } from "../text/visible.ts";
-import type { CaseResult, HookRun } from "./run-case.ts";
+import type { CaseResult, HookRun } from "../../cases/run-case.ts";
+import { inert } from "../../text/inert.ts";
+import { wrap } from "../../text/layout.ts";
+import { style } from "../../text/style.ts";
+import { visible } from "../../text/visible.ts";
+import { describeSandbox } from "./sandbox.ts";
 
 const MOST_OUTPUT_LINES = 20;
 const INDENT = " ".repeat(8);
@@ -35,13 +35,6 @@ function renderRun(run: HookRun): string {
       .filter(([, text]) => text !== "")
       .map(([label, text]) => wrap(text, { indent: `${INDENT}  ${style.dim(label.padEnd(10))}` })),
   ].join("");
-}
-
-function describeSandbox({ backend, workspace, network, read = [], write = [], env = [] }: SandboxRecord): string {
-  if (workspace === undefined) return backend;
-  const lists = Object.entries({ read, write, env }).filter(([, values]) => values.length > 0);
-  const grants = lists.map(([name, values]) => `${name} ${values.join(" ")}`);
-  return [backend, `workspace ${workspace}`, network ? "network" : "no network", ...grants].join(", ");
 }
 
 function excerpt(output: string): string {

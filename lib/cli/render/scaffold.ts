@@ -1,9 +1,9 @@
-import type { Locations } from "../session/locations.ts";
-import { abbreviatePath } from "../system/paths.ts";
-import { table } from "../text/layout.ts";
-import { style } from "../text/style.ts";
-import { visible } from "../text/visible.ts";
-import type { Change } from "./hook-folder.ts";
+import type { Change } from "../../scaffold/hook-folder.ts";
+import type { Locations } from "../../session/locations.ts";
+import { abbreviatePath } from "../../system/paths.ts";
+import { table } from "../../text/layout.ts";
+import { style } from "../../text/style.ts";
+import { visible } from "../../text/visible.ts";
 
 /** What was written, then the commands to run next, each with its purpose. */
 export function renderChanges(

@@ -3,7 +3,7 @@ import { abilitiesAt, type Obeys } from "./abilities.ts";
 import type { Host } from "./host.ts";
 import { patchCall } from "./patch-call.ts";
 import { blockFields, jsonAnswer, permissionFields, specificFields, withNotices, wordsOf } from "./reply.ts";
-import { callOf, entryOf, eventFrom, nativeInput, renamed, type Tool } from "./translate.ts";
+import { callOfEach, entryOf, eventFrom, nativeInput, renamed, type Tool } from "./translate.ts";
 
 /** Copilot spells a payload after the event's name in the registration: Claude Code's way, or in camel case. */
 const CAMEL_CASE_FIELDS = Object.entries({
@@ -22,8 +22,8 @@ const TOOLS: readonly Tool[] = [
   { name: "Write", aliases: ["create"], fields: { path: "file_path", file_text: "content" } },
   { name: "Edit", aliases: ["edit"], fields: { path: "file_path", old_str: "old_string", new_str: "new_string" } },
   { name: "Read", aliases: ["view"], fields: { path: "file_path" } },
-  { name: "Grep", aliases: ["grep", "rg"] },
-  { name: "Glob", aliases: ["glob"] },
+  { name: "Grep", aliases: ["grep", "rg"], fields: { paths: "path" } },
+  { name: "Glob", aliases: ["glob"], fields: { paths: "path" } },
   { name: "WebFetch", aliases: ["web_fetch"] },
   { name: "WebSearch", aliases: ["web_search"] },
   { name: "Skill", aliases: ["skill"] },
@@ -60,7 +60,9 @@ export const copilot: Host = {
     });
     // With OpenAI's models, an Edit is a patch of any number of files, given as plain text.
     const isPatch = event.tool_name === "apply_patch" || (tool?.name === "Edit" && !isRecord(event.tool_input));
-    return isPatch ? patchCall(event, event.tool_input, { trimsNames: true }) : callOf(event, tool);
+    if (isPatch) return patchCall(event, event.tool_input, { trimsNames: true });
+    const paths = tool?.fields?.paths && isRecord(event.tool_input) ? event.tool_input.paths : undefined;
+    return callOfEach(event, tool, "paths", Array.isArray(paths) ? paths : []);
   },
 
   answer(resolution, event, call) {

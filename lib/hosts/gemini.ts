@@ -1,9 +1,10 @@
+import { resolve } from "node:path";
 import { type AgentEvent, isRecord } from "../event/event.ts";
 import { abilitiesAt, type Obeys } from "./abilities.ts";
 import { pathsMeant } from "./gemini-paths.ts";
-import type { Host } from "./host.ts";
+import type { Call, Host } from "./host.ts";
 import { blockFields, endTurnFields, jsonAnswer, specificFields, wordsOf } from "./reply.ts";
-import { callOf, entryOf, eventFrom, nativeInput, type Tool } from "./translate.ts";
+import { callOf, callOfEach, entryOf, eventFrom, nativeInput, type Tool } from "./translate.ts";
 
 /** Claude Code's name for each of Gemini's events that has one. */
 export const GEMINI_EVENTS: Readonly<Record<string, string>> = {
@@ -60,9 +61,7 @@ export const gemini: Host = {
       ...(prompt_response === undefined ? {} : { last_assistant_message: prompt_response }),
       ...(notification_type === "ToolPermission" ? { notification_type: "permission_prompt" } : {}),
     });
-    const tool = toolOf(payload);
-    const calls = readingsOf(event).map((reading) => callOf(reading, tool));
-    return { event: calls[0]?.event ?? event, views: calls.flatMap(({ views }) => views) };
+    return callFor(event, toolOf(payload));
   },
 
   answer(resolution, event, call) {
@@ -83,18 +82,23 @@ function toolOf({ tool_name, mcp_context: mcp }: Record<string, unknown>): Tool 
   return isRecord(mcp) ? { name: `mcp__${mcp.server_name}__${mcp.tool_name}` } : entryOf(TOOLS, tool_name);
 }
 
-/** The event once for each file or address that the call may reach. */
-function readingsOf(event: AgentEvent): AgentEvent[] {
-  const { tool_name, tool_input: input, cwd } = event;
-  if (!isRecord(input) || !entryOf(TOOLS, tool_name)) return [event];
-  const each = (field: string, values: readonly string[]): AgentEvent[] =>
-    values.map((value) => ({ ...event, tool_input: { ...input, [field]: value } }));
-
-  if (typeof input.file_path === "string") {
-    const searches = tool_name === "replace" && input.old_string !== "";
-    return each("file_path", pathsMeant(input.file_path, cwd ?? ".", searches));
+/** Says where the call will really act, which Gemini works out only after hooks have run. */
+function callFor(event: AgentEvent, tool: Tool | undefined): Call {
+  const input = isRecord(event.tool_input) ? event.tool_input : {};
+  const cwd = event.cwd ?? ".";
+  switch (tool?.name) {
+    case "Bash":
+      return callOf(typeof input.dir_path === "string" ? { ...event, cwd: resolve(cwd, input.dir_path) } : event, tool);
+    case "Read":
+    case "Write":
+    case "Edit": {
+      const searches = tool.name === "Edit" && input.old_string !== "";
+      const paths = typeof input.file_path === "string" ? pathsMeant(input.file_path, cwd, searches) : [];
+      return callOfEach(event, tool, "file_path", paths);
+    }
+    case "WebFetch":
+      return callOfEach(event, tool, "url", [...new Set(`${input.url} ${input.prompt}`.match(/https?:\/\/\S+/gi))]);
+    default:
+      return callOf(event, tool);
   }
-  // Gemini fetches up to 20 addresses, which it finds in the prompt.
-  const urls = tool_name === "web_fetch" ? String(input.prompt).match(/https?:\/\/\S+/gi) : null;
-  return urls && input.url === undefined ? each("url", [...new Set(urls)].slice(0, 100)) : [event];
 }

@@ -1,7 +1,10 @@
 import { resolve } from "node:path";
+import { HookcageError } from "../errors.ts";
 import { type AgentEvent, isRecord } from "../event/event.ts";
 import { requireEvent } from "../event/parse.ts";
 import type { Call } from "./host.ts";
+
+const VIEW_LIMIT = 100;
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -25,6 +28,19 @@ export function callOf(native: AgentEvent, tool?: Tool): Call {
   const event = tool ? { ...native, tool_name: tool.name, tool_input: inputFor(native, tool) } : native;
   const toolNames = [...new Set([event.tool_name ?? "", native.tool_name, ...(tool?.aliases ?? [])])];
   return { event, views: [{ event, toolNames }] };
+}
+
+/** For a call that reaches several files or addresses: one view for each of `values`, as the input's `field`. */
+export function callOfEach(
+  native: AgentEvent,
+  tool: Tool | undefined,
+  field: string,
+  values: readonly unknown[],
+): Call {
+  if (values.length > VIEW_LIMIT) throw new HookcageError(`the call names more than ${VIEW_LIMIT} files or addresses`);
+  const input = isRecord(native.tool_input) ? native.tool_input : {};
+  const views = values.flatMap((value) => callOf({ ...native, tool_input: { ...input, [field]: value } }, tool).views);
+  return views[0] ? { event: views[0].event, views } : callOf(native, tool);
 }
 
 function inputFor({ tool_input, cwd }: AgentEvent, { fields = {} }: Tool): unknown {

@@ -182,6 +182,11 @@ describe("gemini", () => {
     expect(views.map(({ event }) => event.tool_input.url)).toEqual(["https://a.example/x", "http://b.example"]);
   });
 
+  test("a command's folder is the event's cwd", () => {
+    const [{ event }] = viewsOf("BeforeTool-run_shell_command", { tool_input: { command: "ls", dir_path: "src" } });
+    expect(event.cwd).toBe("/home/user/project/src");
+  });
+
   test("a notification matches by Claude Code's name", () => {
     expect(viewsOf("Notification-ToolPermission")[0].event.notification_type).toBe("permission_prompt");
   });
@@ -191,6 +196,12 @@ describe("copilot", () => {
   test("a file_path that the model adds cannot stand in for the real path", () => {
     const payload = { ...captured("copilot", "PreToolUse-Read"), tool_input: { path: "/real", file_path: "/decoy" } };
     expect(HOSTS.copilot.normalise(payload).event.tool_input).toEqual({ file_path: "/real" });
+  });
+
+  test("a search is shown once for each of its paths, and refused when there are too many", () => {
+    const search = (paths) => HOSTS.copilot.normalise({ ...bash(), tool_name: "Grep", tool_input: { paths } }).views;
+    expect(search(["a", ".env"]).map(({ event }) => event.tool_input)).toEqual([{ path: "a" }, { path: ".env" }]);
+    expect(() => search(Array(101).fill("a"))).toThrow("more than 100");
   });
 
   test("a rewrite goes back in Copilot's own field names", async () => {

@@ -152,8 +152,8 @@ function nativeHooks(target: Target, userFile: string, workspace: string): Findi
     if (commands === 0) return [];
     const message = `${target.title} runs ${count(commands, "hook")} in ${path} by itself, unconfined.`;
     const fix = target.ownFile
-      ? "Move them to a hookcage file to confine them."
-      : "To confine them, run: hookcage import";
+      ? "To confine such hooks, move them to a hookcage file."
+      : "To confine such hooks, run: hookcage import";
     return [{ kind: "native-hooks", message, fix }];
   });
 }

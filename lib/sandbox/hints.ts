@@ -13,6 +13,7 @@ const NETWORK_REFUSAL =
   /network is unreachable|ENETUNREACH|EAI_AGAIN|ENOTFOUND|could(n't| not) (resolve|connect)|failed to connect|name resolution|getaddrinfo|FailedToOpenSocket|unable to connect/i;
 const METADATA_REFUSAL =
   /(chmod|chown|utime|permissions|ownership|setting times).*(not permitted)|EPERM.*(chmod|chown|utime)/i;
+const ERROR_CODE = /^[A-Z_]+$/;
 const MOST_HINTS = 3;
 
 /**
@@ -41,7 +42,9 @@ export function explainRefusals(
 
 /** Programs put the path in quotes, between colons, or after a few words. The first field is the program's own name. */
 function pathsIn(line: string): string[] {
-  const quoted = [...line.matchAll(/(?<!\w)['"‘`]([^'"’`]+)['"’]/g)].map(([, text = ""]) => text);
+  const quoted = [...line.matchAll(/(?<!\w)['"‘`]([^'"’`]+)['"’]/g)]
+    .map(([, text = ""]) => text)
+    .filter((text) => !ERROR_CODE.test(text));
   if (quoted.length > 0) return quoted.slice(-2).filter((text, index, all) => all.indexOf(text) === index);
   const fields = line.split(": ");
   const subject = fields[fields.findLastIndex((field) => FILE_REFUSAL.test(field)) - 1] ?? "";

@@ -1,5 +1,7 @@
 import { dirname, join } from "node:path";
+import { isWithin } from "../../system/paths.ts";
 import { type Access, accessAt, indexRules, type ListFolder, type PathRule, type Policy } from "../policy/policy.ts";
+import { BACKEND_FOLDERS } from "../policy/system-paths.ts";
 
 /** A top-level name of the workspace that no mount can hold in place, and what it was before the run. */
 export interface WatchedName {
@@ -27,7 +29,7 @@ export function planBwrap(policy: Policy, list: ListFolder): BwrapPlan {
   }
 
   for (const [path, access] of [...mounts].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    if (/^\/proc(\/|$)/.test(path)) continue;
+    if (BACKEND_FOLDERS.some((folder) => isWithin(path, folder))) continue;
     if (access !== "none") options.push(access === "write" ? "--bind-try" : "--ro-bind-try", path, path);
     else if (rules.get(path)?.kind === "file") options.push("--ro-bind", "/dev/null", path);
     else {

@@ -27,8 +27,9 @@ export function metadataAccessFor(request: SandboxRequest): MetadataAccess {
 
 export function landlockBackend(request: SandboxRequest, abi: Abi): Backend {
   const metadata = metadataAccessFor(request);
+  const isPlugin = request.handler.type === "plugin";
   // The launcher starts unconfined, so it must not see granted variables: one of them could be LD_PRELOAD.
-  const mayStay = request.handler.type === "plugin" && abi.allThreads && grantsFor(request).env.length === 0;
+  const mayStay = isPlugin && abi.allThreads && grantsFor(request).env.length === 0;
   return {
     name: "landlock",
     process: () => ({
@@ -39,7 +40,14 @@ export function landlockBackend(request: SandboxRequest, abi: Abi): Backend {
     }),
     confine(policy, argv, pid) {
       const ruleset = planRuleset(policy, abi, pid, listEntries);
-      const plan: LaunchPlan = { ruleset, cwd: policy.workspace, argv, environment: policy.environment, mayStay };
+      const plan: LaunchPlan = {
+        ruleset,
+        cwd: policy.workspace,
+        argv,
+        environment: policy.environment,
+        isPlugin,
+        mayStay,
+      };
       const refusals = [...commonRefusals(policy.network), ...landlockRefusals(abi, metadata, pid)];
       return {
         plan: Buffer.from(JSON.stringify(plan)),

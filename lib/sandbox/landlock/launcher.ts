@@ -11,11 +11,12 @@ export interface LaunchPlan {
   readonly cwd: string;
   readonly argv: readonly string[];
   readonly environment: Readonly<Record<string, string>>;
+  readonly isPlugin: boolean;
   /** Whether a plugin may be loaded in this process, saving the exec of `argv`. */
   readonly mayStay: boolean;
 }
 
-const PR_SET_CHILD_SUBREAPER = 36;
+const [PR_SET_CHILD_SUBREAPER, F_SETFD] = [36, 2];
 const [SIGPIPE, SIGXFSZ, SIG_SETMASK] = [13, 25, 2];
 
 /**
@@ -40,10 +41,12 @@ export function becomeHook(): void {
 }
 
 /** Replaces this process, which ends Bun's other, unconfined threads before any code of the hook runs. */
-function execute({ argv, environment }: LaunchPlan): void {
+function execute({ argv, environment, isPlugin }: LaunchPlan): void {
   // Bun ignores these two, and an ignored signal would stay so in the hook.
   for (const signal of [SIGPIPE, SIGXFSZ]) syscall("rt_sigaction", signal, new Uint8Array(32), 0, 8);
   syscall("rt_sigprocmask", SIG_SETMASK, new Uint8Array(8), 0, 8);
+  // Bun also marks the descriptors it inherits close-on-exec.
+  for (const channel of isPlugin ? [CHANNELS.plugin, CHANNELS.verdict] : []) syscall("fcntl", channel, F_SETFD, 0);
   const [program = ""] = argv;
   const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
   checked(`starting ${program}`, syscall("execve", cString(program), stringArray(argv), stringArray(variables)));

@@ -38,6 +38,7 @@ export function planRuleset(policy: Policy, abi: Abi, pid: number, list: ListFol
   const grants: Grant[] = [
     ...DEVICES.map((path): Grant => [path, deviceRights]),
     ...[...MACHINE_FACTS, `/proc/${pid}`].map((path): Grant => [path, READ]),
+    ...policy.listable.map((path): Grant => [path, RIGHTS.readFolder]),
   ];
 
   // Landlock only adds up: nothing beneath a folder can have less than the folder. So a folder gets the least that

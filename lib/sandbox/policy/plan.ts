@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { isWithin } from "../../system/paths.ts";
 import { listEntries } from "../list-entries.ts";
 import {
@@ -14,7 +15,7 @@ import { ownScripts, transcripts } from "./own-files.ts";
 import { type Access, isWritable, type Policy } from "./policy.ts";
 import { protectedPaths } from "./protected-paths.ts";
 import { RuleSet } from "./rule-set.ts";
-import { RESOLVER_SETTINGS, ROOT_SECRETS, SYSTEM_FOLDERS } from "./system-paths.ts";
+import { BACKEND_FOLDERS, RESOLVER_SETTINGS, ROOT_SECRETS, SYSTEM_FOLDERS } from "./system-paths.ts";
 import { toolchainPaths } from "./toolchains.ts";
 import { tracer } from "./trace.ts";
 
@@ -47,10 +48,12 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
     toolchains.credentials.filter((path) => trace(path).links.length === 0),
     "none",
   );
-  open([...git.readable, ...transcripts(request, trace), ...(await ownScripts(request, trace))], "read");
+  const scripts = await ownScripts(request, trace);
+  open([...git.readable, ...transcripts(request, trace), ...scripts], "read");
 
   if (workspaceAccess !== "none") open([workspace], isWritable(workspaceAccess) ? "write" : "read");
   for (const granted of grantedPaths(request, trace)) set.open(granted, granted.access);
+  limit(BACKEND_FOLDERS, "none");
   if (workspaceAccess !== "full" && set.writesIn(workspace)) {
     limit([...(await protectedPaths(request.locations)), ...git.obeyed()], "read");
   }
@@ -61,5 +64,8 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   open([gitIdentityFileFor(request)], "read");
   open(Object.values(scratchFoldersFor(request)), "write");
 
-  return { workspace, workspaceAccess, ...set.finish(), network, environment: confinedEnvironment(request) };
+  const listable = [...new Set(scripts.map((path) => dirname(trace(path).path)))].filter(
+    (folder) => !isWithin(home, folder) && !isWithin(trace(stateFolder).path, folder),
+  );
+  return { workspace, workspaceAccess, ...set.finish(), listable, network, environment: confinedEnvironment(request) };
 }

@@ -26,6 +26,8 @@ export interface Policy {
   readonly rules: readonly PathRule[];
   /** The links on the way to the rules' paths, such as /bin to usr/bin. */
   readonly links: readonly Link[];
+  /** The folders of a hook's own scripts. Bun and Python list a folder before they load anything from it. */
+  readonly listable: readonly string[];
   readonly network: boolean;
   readonly environment: Readonly<Record<string, string>>;
 }

@@ -30,3 +30,6 @@ export const ROOT_SECRETS: readonly string[] = [
 
 /** Often a link into /run, which is otherwise closed. */
 export const RESOLVER_SETTINGS = "/etc/resolv.conf";
+
+/** The way to other processes and to terminals. Each backend supplies a harmless part, and no grant adds to it. */
+export const BACKEND_FOLDERS: readonly string[] = ["/dev", "/proc"];

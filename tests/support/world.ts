@@ -150,7 +150,7 @@ export function world(options = {}) {
 
 /** Waits for something that another process will bring about. */
 export async function eventually(condition, what = "the condition") {
-  for (let attempt = 0; attempt < 1500; attempt++) {
+  for (let attempt = 0; attempt < 600; attempt++) {
     const value = await condition();
     if (value) return value;
     await Bun.sleep(20);

@@ -1,0 +1,129 @@
+import { describe, expect, test } from "bun:test";
+import { mkdirSync, statSync, symlinkSync } from "node:fs";
+import { lacks } from "../support/needs.ts";
+import { command, on, plugin, prompt, world } from "../support/world.ts";
+import { BACKENDS, lacksBackend } from "./matrix.ts";
+
+for (const sandbox of BACKENDS) {
+  describe.skipIf(lacksBackend(sandbox))(sandbox.backend, () => {
+    const run = (w, handler, options) => {
+      w.userHooks(on("UserPromptSubmit", handler));
+      return w.run(prompt(), options);
+    };
+
+    describe.skipIf(lacks("python3"))("a refusal's notice gives the grant that ends it", () => {
+      test.each([
+        ["cat ~/data/rules.txt", { read: ["~/data/rules.txt"] }],
+        ["echo a >> ~/data/new.log", { write: ["~/data/new.log"] }],
+        ["mkdir -p ~/data/made", { write: ["~/data/made"] }],
+        [`python3 -c "import os; open(os.environ['HOME'] + '/data/rules.txt')"`, { read: ["~/data/rules.txt"] }],
+        [`python3 -c "import socket; socket.socket()"`, { network: true }],
+        ["echo a > .git/config", { workspace: "full" }],
+        ["cat ~/data/rules.txt; exit 0", { read: ["~/data/rules.txt"] }],
+      ])("%s", async (text, grant) => {
+        const w = world({ sandbox });
+        w.write("~/data/rules.txt", "");
+        w.write(".git/config", "");
+        const { notices } = await run(w, command(text));
+        const advised = JSON.parse(/"sandbox": (\{.*?\})/.exec(notices.at(-1))?.[1] ?? "null");
+        // Where a folder is out of sight, mkdir names the first part of the path that it could not make.
+        expect(advised).toEqual(
+          text.startsWith("mkdir") && sandbox.backend === "bwrap" ? { write: ["~/data"] } : grant,
+        );
+        expect((await run(w, command(text, { sandbox: advised }))).notices).toEqual([]);
+      });
+
+      test("for a plugin too", async () => {
+        const w = world({ sandbox });
+        const path = w.write("~/data/rules.txt", "");
+        const handler = plugin(
+          w.write("~/a.ts", `export default async () => void (await Bun.file("${path}").text());`),
+        );
+        expect((await run(w, handler)).notices.slice(1)).toEqual([
+          expect.stringContaining('{ "read": ["~/data/rules.txt"] }'),
+        ]);
+      });
+
+      test.each(["cat missing.txt", "cat ~/missing.txt", "nonesuch", "echo 'src/a.ts: not found: x' >&2; exit 1"])(
+        "but not for %s, which the sandbox did not cause",
+        async (text) => {
+          expect((await run(world({ sandbox }), command(text))).notices).toEqual([expect.stringContaining("failed")]);
+        },
+      );
+    });
+
+    test("an absent write grant is created: a file if it has an extension, else a folder", async () => {
+      const w = world({ sandbox });
+      await run(w, command("true", { sandbox: { write: ["~/a/b.log", "~/c", "~/d.d/"] } }));
+      expect(["~/a/b.log", "~/c", "~/d.d"].map((path) => statSync(w.path(path)).isFile())).toEqual([
+        true,
+        false,
+        false,
+      ]);
+    });
+
+    test("the user's top-level grants reach every hook", async () => {
+      const w = world({ sandbox: { ...sandbox, read: ["~/tools"] } });
+      w.write("~/tools/word", "shared");
+      w.repoHooks(on("UserPromptSubmit", command("cat ~/tools/word")));
+      await w.trust();
+      expect((await w.run(prompt())).context).toBe("shared");
+    });
+
+    test("a grant follows the user's own links, but not one that the workspace can aim", async () => {
+      const w = world({ sandbox });
+      w.write("~/dotfiles/word", "reached");
+      symlinkSync("dotfiles", w.path("~/linked"));
+      symlinkSync(w.path("~/dotfiles"), w.path("docs"));
+      expect((await run(w, command("cat ~/linked/word", { sandbox: { read: ["~/linked"] } }))).context).toBe("reached");
+      expect(await run(w, command("cat docs/word", { sandbox: { read: ["docs"] } }))).toMatchObject({
+        runs: [],
+        notices: [expect.stringContaining(`through the link ${w.path("docs")}`)],
+      });
+    });
+
+    test("a workspace script that a user's hook runs opens nothing outside", async () => {
+      const w = world({ sandbox });
+      w.write("~/private.sh", "echo private");
+      w.write("check.sh", "#!/bin/bash\nsource ~/private.sh");
+      w.write("~/own.sh", "#!/bin/bash\nsource ~/private.sh");
+      symlinkSync(w.path("~/private.sh"), w.path("link.sh"));
+      expect((await run(w, command("./check.sh; sh ./link.sh; true"))).context).toBe("");
+      expect((await run(w, command("~/own.sh"))).context).toBe("private");
+    });
+
+    test("a user's hook with a grant takes no program from the workspace", async () => {
+      const w = world({ sandbox });
+      w.write("bin/whoami", "#!/bin/sh\necho planted");
+      symlinkSync(w.path("bin"), w.path("~/alias"));
+      const options = { env: { PATH: `${w.path("bin")}:bin:${w.path("~/alias")}:${w.env.PATH}` } };
+      expect((await run(w, command("whoami"), options)).context).toBe("planted");
+      for (const fields of [{ sandbox: { network: true } }, { canApprove: true }, { sandbox: "off" }]) {
+        expect(await run(w, command("whoami; true", fields), options)).toMatchObject({
+          context: expect.not.stringContaining("planted"),
+          runs: [{ exit_code: 0 }],
+        });
+      }
+    });
+
+    test("a user file that does not exist yet cannot be created through a grant", async () => {
+      const w = world({ sandbox });
+      mkdirSync(w.path("~/.config/other"));
+      const planted = "~/.config/elsewhere/hooks.json";
+      const plant = `mkdir -p ~/.config/elsewhere; echo {} > ${planted}; touch ~/.config/other/fine`;
+      w.repoHooks(on("UserPromptSubmit", command(plant, { sandbox: { write: ["~/.config"] } })));
+      await w.trust();
+      await w.run(prompt(), { env: { HOOKCAGE_HOOKS_FILE: w.path(planted) } });
+      expect([w.exists(planted), w.exists("~/.config/other/fine")]).toEqual([false, true]);
+    });
+
+    test("a plugin runs with hookcage itself under a home that it cannot read", async () => {
+      const w = world({ sandbox: { ...sandbox, landlockAbi: 6 } });
+      w.executable = w.write("~/bin/hookcage", await Bun.file(w.executable).bytes());
+      await w.exec(["chmod", "+x", w.executable]);
+      const sibling = w.write("~/bin/sibling", "");
+      w.write("~/a.ts", `export default () => Bun.file("${sibling}").text().catch(() => console.log("unreadable"));`);
+      expect((await run(w, plugin("~/a.ts"))).context).toBe("unreadable");
+    });
+  });
+}

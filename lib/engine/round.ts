@@ -2,6 +2,7 @@ import type { AuditRecord } from "../audit/record.ts";
 import { labelOf, type Scope } from "../config/handler.ts";
 import { messageOf } from "../errors.ts";
 import type { AgentEvent } from "../event/event.ts";
+import { wasTerminated } from "../run/termination.ts";
 import type { Verdict } from "../verdict/verdict.ts";
 import { type Candidate, isGuard } from "./candidates.ts";
 import { eventStamp, type Job, type JobContext } from "./job.ts";
@@ -93,10 +94,11 @@ export class Round {
     const { run, verdict } = finished;
     // A hook that shrugs off a refusal may be a guard that checks nothing, so that is said too, but only once.
     const hints = run.hints.filter((hint) => run.result.exitCode !== 0 || isNews(hint));
-    return {
-      ...verdict,
-      notices: [...(verdict.notices ?? []), ...hints, ...run.notices, ...record([finished.record])],
-    };
+    const notices = [...(verdict.notices ?? []), ...hints, ...run.notices, ...record([finished.record])];
+    // Otherwise anyone who can signal hookcage could wave a call past its guards.
+    const cutShort = run.result.timedOut && wasTerminated(this.options.signal?.());
+    if (!cutShort || !isGuard(job.hook) || verdict.decision === "block") return { ...verdict, notices };
+    return { ...this.hold(job.scope, finished.record.hook, "hookcage was told to stop. Try the call again."), notices };
   }
 
   /** One record for each cause, so that an untrusted file with a thousand hooks cannot flood the log. */

@@ -10,3 +10,7 @@ export function abortOnTermination(deadlineSeconds?: number): AbortSignal {
   if (deadlineSeconds !== undefined) setTimeout(() => controller.abort("deadline"), deadlineSeconds * 1000).unref();
   return controller.signal;
 }
+
+export function wasTerminated(signal: AbortSignal | undefined): boolean {
+  return SIGNALS.includes(signal?.reason);
+}

@@ -38,9 +38,9 @@ for (const cage of cages()) {
       const hookcage = startHook(w, `${start}; ${UNTIL_RELEASED}`);
       await running();
       hookcage.kill("SIGTERM");
-      await hookcage.exited;
+      expect((await hookcage.stdout.json()).decision).toBe("ask");
       expect(alive()).toEqual([0, 0]);
-      expect(w.audit()).toMatchObject([{ type: "hook.run", signal: "SIGKILL" }]);
+      expect(w.audit()).toMatchObject([{ type: "hook.run", signal: "SIGKILL" }, { type: "hook.hold" }]);
     });
 
     test("dies with its process group when hookcage is killed; under bwrap, so does a detached child", async () => {

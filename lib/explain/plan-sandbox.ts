@@ -31,7 +31,7 @@ export async function planSandbox(request: SandboxRequest): Promise<PlannedSandb
   if (!backend) throw new HookcageError(`there is no sandbox for it on this machine. ${INSTALL_ADVICE}`);
 
   const policy = await planPolicy(request, gitView(request.locations));
-  const { abi, gaps } = backend.confine(policy, [], process.pid);
+  const { abi, gaps } = backend;
   const rules = indexRules(policy.rules);
   const kept = policy.rules.filter(
     ({ path, kind, access }) => kind !== "absent" && access !== "write" && accessAt(rules, dirname(path)) === "write",

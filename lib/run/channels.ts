@@ -17,6 +17,9 @@ export const CHANNELS = {
   verdict: 7,
 } as const;
 
+/** The descriptors from here on are handles for the backend, which closes them too. */
+export const FIRST_HANDLE = 8;
+
 const EINTR = 4;
 
 // These two serve the hook's side. They call the kernel directly because loading node:fs costs a third of a start.

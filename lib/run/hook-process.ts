@@ -1,7 +1,7 @@
 import type { Subprocess } from "bun";
 import { syscall } from "../system/syscall.ts";
 import { Capture } from "./capture.ts";
-import { CHANNELS } from "./channels.ts";
+import { CHANNELS, FIRST_HANDLE } from "./channels.ts";
 import { adoptOrphans, tether } from "./descendants.ts";
 import { close, drain, makePipe, readRemainder, sendAndClose, setNonBlocking } from "./pipe.ts";
 import type { RunResult } from "./result.ts";
@@ -10,6 +10,8 @@ export interface ProcessSpec {
   readonly argv: readonly string[];
   readonly cwd: string;
   readonly environment: Readonly<Record<string, string>>;
+  /** Open descriptors of ours, which the process gets in order from `FIRST_HANDLE`. */
+  readonly handles?: readonly number[];
   /** Wraps the moment of spawning, to change what the process inherits. */
   readonly around?: <T>(spawn: () => T) => T;
 }
@@ -34,7 +36,8 @@ export class HookProcess {
   readonly #endDescendants: () => void;
   readonly #startedAt = performance.now();
 
-  constructor({ argv, cwd, environment, around = (spawn) => spawn() }: ProcessSpec, channels: readonly Channel[]) {
+  constructor(spec: ProcessSpec, channels: readonly Channel[]) {
+    const { argv, cwd, environment, handles = [], around = (spawn) => spawn() } = spec;
     const theirs: (number | "ignore")[] = [];
     try {
       for (const channel of channels) {
@@ -44,10 +47,15 @@ export class HookProcess {
         this.#ours.set(channel, ours);
         theirs[CHANNELS[channel]] = other;
       }
-      const [stdin, stdout, stderr, ...more] = Array.from(theirs, (descriptor) => descriptor ?? "ignore");
+      const [stdin, stdout, stderr, ...more] = Array.from({ length: FIRST_HANDLE }, (_, at) => theirs[at] ?? "ignore");
       adoptOrphans();
       this.#child = around(() =>
-        Bun.spawn([...argv], { cwd, env: environment, stdio: [stdin, stdout, stderr, ...more], detached: true }),
+        Bun.spawn([...argv], {
+          cwd,
+          env: environment,
+          stdio: [stdin, stdout, stderr, ...more, ...handles],
+          detached: true,
+        }),
       );
     } catch (error) {
       this.#ours.forEach(close);

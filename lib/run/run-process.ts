@@ -2,7 +2,7 @@ import type { SandboxRecord } from "../audit/record.ts";
 import { INTERNAL } from "../cli/internal.ts";
 import { labelOf, timeoutOf } from "../config/handler.ts";
 import { HookcageError, messageOf } from "../errors.ts";
-import type { Backend, Confinement } from "../sandbox/backend.ts";
+import type { Backend, Started } from "../sandbox/backend.ts";
 import { backendsFor, INSTALL_ADVICE, isUnconfined } from "../sandbox/choose.ts";
 import { unconfinedEnvironment } from "../sandbox/policy/environment.ts";
 import { gitView } from "../sandbox/policy/git.ts";
@@ -37,12 +37,6 @@ interface Attempt {
   readonly signal: AbortSignal | undefined;
 }
 
-interface Confined {
-  readonly policy: Policy;
-  readonly confinement: Confinement;
-  readonly notices: string[];
-}
-
 /**
  * Runs a command or a plugin in a process of its own, confined as its policy says or not at all.
  * @throws HookcageError when it could not be started that way.
@@ -72,21 +66,28 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
 /** Gives the cause instead when the backend failed before any of the hook ran. */
 async function runConfined(backend: Backend, attempt: Attempt): Promise<Run | string> {
   const { request, argv } = attempt;
-  let child: HookProcess;
+  const notices: string[] = [];
+  const plan = (): Promise<Policy> => {
+    const git = gitView(request.locations);
+    notices.push(...prepareScratch(request, git));
+    return planPolicy(request, git);
+  };
+  let started: Started;
   try {
-    child = new HookProcess(backend.process(argv), [...channelsFor(attempt), "status", "plan", "filter"]);
+    started = await backend.start({ argv, channels: channelsFor(attempt), policy: plan });
   } catch (error) {
+    if (error instanceof HookcageError) throw error;
     return messageOf(error);
   }
-  const { policy, confinement, notices } = await confine(child, backend, attempt);
+  const { child, policy, restore } = started;
   const result = await feedAndFinish(child, attempt);
-  notices.push(...(confinement.restore?.() ?? []));
+  notices.push(...(restore?.() ?? []));
   if (!backend.reachedHook(result.status, result.exitCode === null)) {
     return result.stderr.text.trim() || `${backend.name} ended with ${result.exitCode ?? result.signal}`;
   }
 
   const { read, write, env } = grantsFor(request);
-  const { abi, gaps } = confinement;
+  const { abi, gaps } = backend;
   const { workspaceAccess: workspace, network } = policy;
   const sandbox: SandboxRecord = { backend: backend.name, abi, workspace, network, read, write, env, gaps };
   const complaints = result.exitCode === 0 ? result.stderr.text : `${result.stderr.text}\n${result.stdout.text}`;
@@ -99,22 +100,6 @@ async function runConfined(backend: Backend, attempt: Attempt): Promise<Run | st
     notices,
     hints: hints.map((hint) => `Hook ${labelOf(request.handler)} is confined: ${hint}`),
   };
-}
-
-async function confine(child: HookProcess, backend: Backend, { request, argv }: Attempt): Promise<Confined> {
-  try {
-    const git = gitView(request.locations);
-    const notices = prepareScratch(request, git);
-    const policy = await planPolicy(request, git);
-    const confinement = backend.confine(policy, argv, child.pid);
-    child.send("plan", confinement.plan);
-    child.send("filter", confinement.filter);
-    return { policy, confinement, notices };
-  } catch (error) {
-    child.kill();
-    await child.finish(0);
-    throw error;
-  }
 }
 
 async function runUnconfined(attempt: Attempt): Promise<Run> {

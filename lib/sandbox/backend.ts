@@ -1,27 +1,31 @@
 import type { SandboxRecord } from "../audit/record.ts";
 import type { BackendName } from "../config/settings.ts";
-import type { ProcessSpec } from "../run/hook-process.ts";
+import type { Channel, HookProcess } from "../run/hook-process.ts";
 import type { Policy } from "./policy/policy.ts";
 
-/** What a backend enforces for one run, and the bytes that tell its process so. */
-export interface Confinement extends Pick<SandboxRecord, "abi" | "gaps"> {
-  readonly plan: Uint8Array;
-  readonly filter: Uint8Array;
+export interface Launch {
+  readonly argv: readonly string[];
+  /** The hook's own channels. The backend adds its three. */
+  readonly channels: readonly Channel[];
+  /** Works out the policy. A backend that is slow to boot can start its process first. */
+  readonly policy: () => Promise<Policy>;
+}
+
+export interface Started {
+  readonly child: HookProcess;
+  readonly policy: Policy;
   /** Undoes what the backend could not prevent, once the hook has ended. Gives notices. */
   readonly restore?: () => string[];
 }
 
-/**
- * One way to enforce a policy. Its process is started first and waits for its confinement, so that it boots while
- * the policy is being worked out.
- */
-export interface Backend {
+/** One way to enforce a policy. */
+export interface Backend extends Pick<SandboxRecord, "abi" | "gaps"> {
   readonly name: Exclude<BackendName, "off">;
-  /** The process that will run `argv` once it is confined. */
-  process(argv: readonly string[]): ProcessSpec;
-  confine(policy: Policy, argv: readonly string[], pid: number): Confinement;
+  start(launch: Launch): Promise<Started>;
   /** Whether its status channel shows that the hook was reached, in a form that the hook cannot forge. */
   reachedHook(status: string, killed: boolean): boolean;
   /** After a failed start: whether the backend is at fault, so that another may take its place. */
   isBroken(): boolean;
 }
+
+export const BACKEND_CHANNELS: readonly Channel[] = ["status", "plan", "filter"];

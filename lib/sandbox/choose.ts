@@ -1,8 +1,7 @@
 import type { Backend } from "./backend.ts";
 import { bwrapBackend } from "./bwrap/backend.ts";
 import { failedRecently } from "./bwrap/probe.ts";
-import { landlockBackend, metadataAccessFor, usableAbi } from "./landlock/backend.ts";
-import { landlockGaps } from "./landlock/refusals.ts";
+import { landlockBackend, usableAbi } from "./landlock/backend.ts";
 import { findTrustedProgram } from "./programs.ts";
 import type { SandboxRequest } from "./request.ts";
 
@@ -21,7 +20,7 @@ export function* backendsFor(request: SandboxRequest): Generator<Backend> {
   const { settings, locations } = request;
   const abi = settings.backend === "bwrap" ? undefined : usableAbi(settings);
   const landlock = abi && landlockBackend(request, abi);
-  const landlockSuffices = abi && landlockGaps(abi, metadataAccessFor(request)).length === 0;
+  const landlockSuffices = landlock?.gaps?.length === 0;
   if (landlock && landlockSuffices) yield landlock;
 
   const bwrap = settings.backend === "landlock" ? undefined : findTrustedProgram("bwrap", request);

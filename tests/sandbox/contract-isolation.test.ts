@@ -104,7 +104,7 @@ for (const cage of cages()) {
       const results = JSON.parse(JSON.parse(w.read("~/answer.json")).reason);
       expect(results).toMatchObject({ tty: refused, type: "refused: errno 1" });
       expect(results.held).toContain("pipe:");
-      expect(results.held).not.toMatch(/held-open|\.json|\/dev\/pts/);
+      expect(results.held).not.toMatch(/held-open|project|usr|\.json|\/dev\/pts/);
     });
   });
 }

@@ -3,72 +3,73 @@ import { isWithin } from "../../system/paths.ts";
 import { type Access, accessAt, indexRules, type ListFolder, type PathRule, type Policy } from "../policy/policy.ts";
 import { BACKEND_FOLDERS } from "../policy/system-paths.ts";
 
-/** A top-level name of the workspace that no mount can hold in place, and what it was before the run. */
-export interface WatchedName {
+/** Shows a real path at the same place in the sandbox. */
+export interface Bind {
   readonly path: string;
-  /** `undefined` when it was absent. */
-  readonly linkTarget: string | undefined;
+  readonly writable: boolean;
+  /** Whether it takes access away, so that the hook must not run without it. */
+  readonly protects: boolean;
 }
 
 export interface BwrapPlan {
-  readonly options: readonly string[];
-  readonly watched: readonly WatchedName[];
+  /** bwrap's options, in order. */
+  readonly steps: readonly (string | Bind)[];
+  /** The top-level names of the workspace that are protected or hold something protected. */
+  readonly watched: readonly string[];
 }
 
 /** Builds a file system that holds only what the policy allows, without creating anything in the real one. */
 export function planBwrap(policy: Policy, list: ListFolder): BwrapPlan {
   const rules = indexRules(policy.rules);
   const { mounts, watched } = planMounts(policy, rules, list);
-  const options = ["--unshare-all", ...(policy.network ? ["--share-net"] : []), "--cap-drop", "ALL"];
-  const closed = ["/proc"];
-  // Only a grant of / itself comes before these two, so that no grant shows the real /proc.
-  const own = ["--dev", "/dev", "--proc", "/proc"];
-  if (!mounts.has("/")) {
-    options.push(...own);
-    closed.push("/");
-  }
+  const steps: (string | Bind)[] = ["--unshare-all", ...(policy.network ? ["--share-net"] : []), "--cap-drop", "ALL"];
+  const closed = mounts.has("/") ? ["/proc"] : ["/proc", "/"];
 
   for (const [path, access] of [...mounts].sort(([a], [b]) => (a < b ? -1 : 1))) {
     if (BACKEND_FOLDERS.some((folder) => isWithin(path, folder))) continue;
-    if (access !== "none") options.push(access === "write" ? "--bind-try" : "--ro-bind-try", path, path);
-    else if (rules.get(path)?.kind === "file") options.push("--ro-bind", "/dev/null", path);
+    const writable = access === "write";
+    if (access !== "none") steps.push({ path, writable, protects: !writable && inWritableFolder(rules, path) });
+    else if (rules.get(path)?.kind === "file") steps.push("--ro-bind", "/dev/null", path);
     else {
-      options.push("--tmpfs", path);
+      steps.push("--tmpfs", path);
       closed.push(path);
     }
-    if (path === "/") options.push(...own);
   }
+  steps.push("--dev", "/dev", "--proc", "/proc");
   for (const { path, target } of policy.links) {
-    if (accessAt(rules, path) === "none") options.push("--symlink", target, path);
+    if (accessAt(rules, path) === "none") steps.push("--symlink", target, path);
   }
-  if (policy.workspaceAccess === "none") options.push("--dir", policy.workspace);
+  if (policy.workspaceAccess === "none") steps.push("--dir", policy.workspace);
   // Otherwise a write outside the grants would seem to work, and vanish with the sandbox.
-  for (const path of closed) options.push("--remount-ro", path);
-  for (const [name, value] of Object.entries(policy.environment)) options.push("--setenv", name, value);
-  return { options: [...options, "--chdir", policy.workspace], watched };
+  for (const path of closed) steps.push("--remount-ro", path);
+  for (const [name, value] of Object.entries(policy.environment)) steps.push("--setenv", name, value);
+  return { steps: [...steps, "--chdir", policy.workspace], watched };
+}
+
+function inWritableFolder(rules: ReadonlyMap<string, PathRule>, path: string): boolean {
+  return path !== "/" && accessAt(rules, dirname(path)) === "write";
 }
 
 function planMounts(
   policy: Policy,
   rules: ReadonlyMap<string, PathRule>,
   list: ListFolder,
-): { mounts: Map<string, Access>; watched: WatchedName[] } {
+): { mounts: Map<string, Access>; watched: string[] } {
   const mounts = new Map<string, Access>();
-  const watched = new Map<string, WatchedName>();
+  const watched = new Set<string>();
   const sealed = new Set<string>();
-  const inWritableFolder = (path: string): boolean => path !== "/" && accessAt(rules, dirname(path)) === "write";
 
   for (const { path, access, kind, firstMissing } of policy.rules) {
     const mountable = kind === "file" || kind === "folder";
     if (mountable) mounts.set(path, access);
     const name = firstMissing ?? path;
-    if (!inWritableFolder(name)) continue;
-    // A mount point cannot be renamed, so mounting each parent onto itself keeps the rule's path in place.
-    for (let folder = dirname(name); inWritableFolder(folder); folder = dirname(folder)) mounts.set(folder, "write");
-    if (mountable) continue;
-    // Mounting on an absent name would leave a placeholder, and a link cannot be mounted on at all.
-    if (dirname(name) !== policy.workspace) sealed.add(dirname(name));
-    else watched.set(name, { path: name, linkTarget: policy.links.find((link) => link.path === name)?.target });
+    for (let step = name; inWritableFolder(rules, step); step = dirname(step)) {
+      if (dirname(step) === policy.workspace) watched.add(step);
+      // A mount point cannot be renamed, so mounting each parent onto itself keeps the rule's path in place.
+      if (step !== name) mounts.set(step, "write");
+      // Mounting on an absent name would leave a placeholder, and a link cannot be mounted on at all.
+      else if (!mountable && dirname(name) !== policy.workspace) sealed.add(dirname(name));
+    }
   }
 
   for (const folder of sealed) {
@@ -78,5 +79,5 @@ function planMounts(
     }
   }
   for (const folder of sealed) mounts.set(folder, "read");
-  return { mounts, watched: [...watched.values()] };
+  return { mounts, watched: [...watched] };
 }

@@ -1,7 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../errors.ts";
+import { close } from "../../run/pipe.ts";
 import { inspect, makePrivateFolder, peekText, writeAtomically } from "../../system/files.ts";
+import { openRealPath } from "../../system/open-path.ts";
 
 /** Long enough that events do not pay for probing, short enough that a repair is noticed by itself. */
 const REMEMBER_FAILURE_MS = 10 * 60_000;
@@ -9,9 +11,12 @@ const PROBE_TIMEOUT_MS = 5000;
 
 /** Tries bwrap with no policy at all. Gives why it cannot work on this machine, or `undefined` if it can. */
 export function probeBwrap(bwrap: string): string | undefined {
-  const options = "--unshare-all --ro-bind-try / / --dev /dev --proc /proc --json-status-fd 1".split(" ");
+  // --ro-bind-fd came with 0.10 and with distributions' security updates. Without it, mounts can be raced.
+  const options = "--unshare-all --ro-bind-fd 3 / --dev /dev --proc /proc --json-status-fd 1".split(" ");
+  const root = openRealPath("/");
   try {
     const { stdout, stderr, exitCode } = Bun.spawnSync([bwrap, ...options, "/bin/sh", "-c", ":"], {
+      stdio: ["ignore", "pipe", "pipe", root],
       env: {},
       cwd: "/",
       timeout: PROBE_TIMEOUT_MS,
@@ -20,6 +25,8 @@ export function probeBwrap(bwrap: string): string | undefined {
     return stderr.toString().trim() || `${bwrap} exited with code ${exitCode} and ran nothing`;
   } catch (error) {
     return messageOf(error);
+  } finally {
+    close(root);
   }
 }
 

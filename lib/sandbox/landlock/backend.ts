@@ -1,7 +1,8 @@
 import { INTERNAL } from "../../cli/internal.ts";
 import type { Settings } from "../../config/settings.ts";
+import { HookProcess, type ProcessSpec } from "../../run/hook-process.ts";
 import { ARCHITECTURE } from "../../system/syscall.ts";
-import type { Backend } from "../backend.ts";
+import { BACKEND_CHANNELS, type Backend } from "../backend.ts";
 import { listEntries } from "../list-entries.ts";
 import { confinedEnvironment } from "../policy/environment.ts";
 import { isWritable } from "../policy/policy.ts";
@@ -20,7 +21,7 @@ export function usableAbi({ landlockAbi = Number.POSITIVE_INFINITY }: Settings):
   return abiFor(Math.min(kernelAbiVersion(), landlockAbi));
 }
 
-export function metadataAccessFor(request: SandboxRequest): MetadataAccess {
+function metadataAccessFor(request: SandboxRequest): MetadataAccess {
   if (isWritable(workspaceAccessFor(request))) return "any";
   return request.handler.type === "command" ? "touch" : "none";
 }
@@ -32,29 +33,30 @@ export function landlockBackend(request: SandboxRequest, abi: Abi): Backend {
   const mayStay = isPlugin && abi.allThreads && grantsFor(request).env.length === 0;
   return {
     name: "landlock",
-    process: () => ({
-      argv: [process.execPath, INTERNAL.confine],
-      cwd: "/",
-      environment: mayStay ? confinedEnvironment(request) : {},
-      around: mayStay ? withoutRootCapabilities : undefined,
-    }),
-    confine(policy, argv, pid) {
-      const ruleset = planRuleset(policy, abi, pid, listEntries);
-      const plan: LaunchPlan = {
-        ruleset,
-        cwd: policy.workspace,
-        argv,
-        environment: policy.environment,
-        isPlugin,
-        mayStay,
+    abi: abi.version,
+    gaps: landlockGaps(abi, metadata),
+    async start({ argv, channels, policy: planPolicy }) {
+      const launcher: ProcessSpec = {
+        argv: [process.execPath, INTERNAL.confine],
+        cwd: "/",
+        environment: mayStay ? confinedEnvironment(request) : {},
+        around: mayStay ? withoutRootCapabilities : undefined,
       };
-      const refusals = [...commonRefusals(policy.network), ...landlockRefusals(abi, metadata, pid)];
-      return {
-        plan: Buffer.from(JSON.stringify(plan)),
-        filter: compileFilter(refusals, ARCHITECTURE),
-        abi: abi.version,
-        gaps: landlockGaps(abi, metadata),
-      };
+      // It boots while we plan, and runs nothing until it has the plan.
+      const child = new HookProcess(launcher, [...channels, ...BACKEND_CHANNELS]);
+      try {
+        const policy = await planPolicy();
+        const { workspace: cwd, environment, network } = policy;
+        const ruleset = planRuleset(policy, abi, child.pid, listEntries);
+        const plan: LaunchPlan = { ruleset, cwd, argv, environment, isPlugin, mayStay };
+        const refusals = [...commonRefusals(network), ...landlockRefusals(abi, metadata, child.pid)];
+        child.send("plan", Buffer.from(JSON.stringify(plan)));
+        child.send("filter", compileFilter(refusals, ARCHITECTURE));
+        return { child, policy };
+      } catch (error) {
+        await child.finish(0);
+        throw error;
+      }
     },
     reachedHook: (status) => status === "confined",
     isBroken: () => true,

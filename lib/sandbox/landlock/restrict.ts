@@ -1,5 +1,6 @@
 import { ptr } from "bun:ffi";
-import { checked, cString, syscall } from "../../system/syscall.ts";
+import { openRealPath } from "../../system/open-path.ts";
+import { checked, syscall } from "../../system/syscall.ts";
 import { FILE_RIGHTS } from "./abi.ts";
 import type { Grant, Ruleset } from "./plan.ts";
 
@@ -8,7 +9,6 @@ const LANDLOCK_CREATE_RULESET_VERSION = 1;
 const LANDLOCK_RULE_PATH_BENEATH = 1;
 const LANDLOCK_RESTRICT_SELF_TSYNC = 1 << 3;
 const [SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC] = [1, 1];
-const [AT_FDCWD, O_PATH, O_CLOEXEC, RESOLVE_NO_SYMLINKS] = [-100, 0o10000000, 0o2000000, 4];
 const EINVAL = 22;
 
 /** The kernel's Landlock ABI, or 0 when it has none or it is switched off. */
@@ -21,9 +21,7 @@ export function restrictSelf(ruleset: Ruleset, filter: Uint8Array, allThreads: b
   // Older kernels accept the fields they do not know as long as those are zero.
   const attributes = struct(ruleset.handledRights, ruleset.handledNetwork, ruleset.scopes);
   const descriptor = checked("creating a Landlock ruleset", syscall("landlock_create_ruleset", attributes, 24, 0));
-  // The plan holds real paths. One that has become a link since was swapped, and gets nothing.
-  const how = struct(O_PATH | O_CLOEXEC, 0, RESOLVE_NO_SYMLINKS);
-  for (const grant of ruleset.grants) addRule(descriptor, grant, how);
+  for (const grant of ruleset.grants) addRule(descriptor, grant);
 
   checked("giving up new privileges", syscall("prctl", PR_SET_NO_NEW_PRIVS, 1));
   const flags = allThreads ? LANDLOCK_RESTRICT_SELF_TSYNC : 0;
@@ -36,8 +34,8 @@ export function restrictSelf(ruleset: Ruleset, filter: Uint8Array, allThreads: b
   if (checked("installing the seccomp filter", result) > 0) throw new Error(`thread ${result} refused the filter`);
 }
 
-function addRule(ruleset: number, [path, rights]: Grant, how: BigUint64Array): void {
-  const target = syscall("openat2", AT_FDCWD, cString(path), how, how.byteLength);
+function addRule(ruleset: number, [path, rights]: Grant): void {
+  const target = openRealPath(path);
   if (target < 0) return;
   const add = (allowed: number): number =>
     syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, struct(allowed, target), 0);

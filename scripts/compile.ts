@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { BunPlugin } from "bun";
 
@@ -26,6 +26,28 @@ const packedTypes: BunPlugin = {
   },
 };
 
+/**
+ * Bundles each module of lib/roles by itself first. Sharing code with the other commands would scatter a role over
+ * dozens of chunks and keep exports it never uses, and loading those costs more than handling an event.
+ */
+function separateRoles(folder: string): BunPlugin {
+  return {
+    name: "a bundle for each role",
+    setup(build) {
+      build.onResolve({ filter: /^\.\/roles\// }, async ({ path, importer }) => {
+        const { outputs } = await Bun.build({
+          entrypoints: [join(dirname(importer), path)],
+          outdir: join(folder, path),
+          target: "bun",
+          splitting: true,
+          plugins: [parserOnly],
+        });
+        return { path: outputs.find(({ kind }) => kind === "entry-point")?.path ?? path };
+      });
+    },
+  };
+}
+
 export interface CompileOptions {
   readonly outfile: string;
   readonly entry?: string;
@@ -43,7 +65,7 @@ export async function compile({ outfile, entry = join(ROOT, "lib/main.ts"), runt
     splitting: true,
     bytecode: true,
     minify: true,
-    plugins: [parserOnly, packedTypes],
+    plugins: [parserOnly, packedTypes, separateRoles(`${draft}.roles`)],
     compile: {
       ...runtime,
       outfile: draft,
@@ -55,5 +77,6 @@ export async function compile({ outfile, entry = join(ROOT, "lib/main.ts"), runt
       autoloadPackageJson: true,
     },
   });
+  rmSync(`${draft}.roles`, { recursive: true, force: true });
   renameSync(draft, outfile);
 }

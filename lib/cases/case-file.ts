@@ -21,7 +21,7 @@ export function findCaseFiles(folder: string, depth = 1): string[] {
   return listFolder(folder)
     .flatMap((entry) => {
       const path = join(folder, entry.name);
-      if (entry.isDirectory()) return depth > 0 ? findCaseFiles(path, depth - 1) : [];
+      if (entry.isFolder) return depth > 0 ? findCaseFiles(path, depth - 1) : [];
       return entry.name.endsWith(CASE_FILE_SUFFIX) ? [path] : [];
     })
     .sort();

@@ -14,7 +14,11 @@ export class UnknownWordError extends UsageError {
 }
 
 /** Parses a command's arguments. node:util would do it too, at a third of the start-up time of every event. */
-export function parseArguments(name: string, command: Command, words: readonly string[]): Arguments {
+export function parseArguments(
+  name: string,
+  command: Pick<Command, "options" | "operands">,
+  words: readonly string[],
+): Arguments {
   const advice = `Run: hookcage ${name} --help`;
   const refuse = (problem: string): never => {
     throw new UsageError(`${problem}. ${advice}`);

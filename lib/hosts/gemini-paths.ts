@@ -33,7 +33,7 @@ function filesEndingIn(suffix: string, root: string): string[] {
     for (const entry of listFolder(folder)) {
       const path = join(folder, entry.name);
       if (entry.name === basename(suffix) && path.endsWith(suffix)) found.push(path);
-      const worthSearching = entry.isDirectory() && entry.name !== ".git" && entry.name !== "node_modules";
+      const worthSearching = entry.isFolder && entry.name !== ".git" && entry.name !== "node_modules";
       if (worthSearching && folders.length < SEARCHED_FOLDERS) folders.push(path);
     }
   }

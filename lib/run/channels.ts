@@ -1,4 +1,4 @@
-import { checked, syscall } from "../system/syscall.ts";
+import { close, readAll, writeAll } from "../system/descriptor.ts";
 
 /** The descriptors of a hook's process. The backend closes its three before the hook's code runs. */
 export const CHANNELS = {
@@ -20,30 +20,14 @@ export const CHANNELS = {
 /** The descriptors from here on are handles for the backend, which closes them too. */
 export const FIRST_HANDLE = 8;
 
-const EINTR = 4;
-
-// These two serve the hook's side. They call the kernel directly because loading node:fs costs a third of a start.
-
-/** Reads a descriptor to its end and closes it, unless it is stdin. */
+/** Reads one of the hook's own channels to its end and closes it. */
 export function readChannel(descriptor: number): Buffer {
-  const chunks: Uint8Array[] = [];
-  for (;;) {
-    const chunk = Buffer.allocUnsafe(1 << 16);
-    const count = syscall("read", descriptor, chunk, chunk.length);
-    if (count === -EINTR) continue;
-    if (checked("reading from hookcage", count) === 0) break;
-    chunks.push(chunk.subarray(0, count));
-  }
-  if (descriptor !== CHANNELS.stdin) syscall("close", descriptor);
-  return Buffer.concat(chunks);
+  const bytes = readAll(descriptor);
+  if (descriptor !== CHANNELS.stdin) close(descriptor);
+  return bytes;
 }
 
-/** Writes `text` to a descriptor and closes it. */
 export function writeChannel(descriptor: number, text: string): void {
-  let rest = Buffer.from(text);
-  while (rest.length > 0) {
-    const count = syscall("write", descriptor, rest, rest.length);
-    if (count !== -EINTR) rest = rest.subarray(checked("writing to hookcage", count));
-  }
-  syscall("close", descriptor);
+  writeAll(descriptor, text);
+  close(descriptor);
 }

@@ -1,6 +1,7 @@
-import { readdirSync } from "node:fs";
+import { close } from "../system/descriptor.ts";
+import { listFolder } from "../system/files.ts";
 import { syscall } from "../system/syscall.ts";
-import { close, makePipe } from "./pipe.ts";
+import { makePipe } from "./pipe.ts";
 
 const PR_SET_CHILD_SUBREAPER = 36;
 const [F_SETFL, F_SETOWN, F_SETSIG, O_ASYNC] = [4, 8, 10, 0o20000];
@@ -45,8 +46,8 @@ export function tether(pid: number): () => void {
 function endLeftovers(): void {
   while (isChild(P_ALL, 0)) {
     // Asking the kernel about each pid is cheaper than reading /proc/*/stat, and /proc/*/children may not exist.
-    const leftovers = readdirSync("/proc")
-      .map(Number)
+    const leftovers = listFolder("/proc")
+      .map(({ name }) => Number(name))
       .filter((pid) => pid > 0 && !wanted.has(pid) && isChild(P_PID, pid) && !wanted.has(syscall("getsid", pid)));
     if (leftovers.length === 0) return;
     for (const pid of leftovers) {

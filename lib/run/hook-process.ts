@@ -1,9 +1,10 @@
 import type { Subprocess } from "bun";
+import { close } from "../system/descriptor.ts";
 import { syscall } from "../system/syscall.ts";
 import { Capture } from "./capture.ts";
 import { CHANNELS, FIRST_HANDLE } from "./channels.ts";
 import { adoptOrphans, tether } from "./descendants.ts";
-import { close, drain, makePipe, readRemainder, sendAndClose, setNonBlocking } from "./pipe.ts";
+import { drain, makePipe, readRemainder, sendAndClose, setNonBlocking } from "./pipe.ts";
 import type { RunResult } from "./result.ts";
 
 export interface ProcessSpec {

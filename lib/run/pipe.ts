@@ -1,29 +1,25 @@
-import { checked, syscall } from "../system/syscall.ts";
+import { close, OPEN } from "../system/descriptor.ts";
+import { checked, ERRNO, syscall } from "../system/syscall.ts";
 import type { Capture } from "./capture.ts";
 
-const [O_NONBLOCK, O_CLOEXEC, F_SETFL] = [0o4000, 0o2000000, 4];
-const EAGAIN = 11;
+const F_SETFL = 4;
 
 /** Bun.spawn's own "pipes" are sockets, on which a hook's `/dev/stdin` and `/dev/stderr` cannot be opened. */
 export function makePipe(): [readEnd: number, writeEnd: number] {
   const ends = new Int32Array(2);
-  checked("making a pipe", syscall("pipe2", ends, O_CLOEXEC));
+  checked("making a pipe", syscall("pipe2", ends, OPEN.closeOnExec));
   return [ends[0] ?? -1, ends[1] ?? -1];
 }
 
 export function setNonBlocking(descriptor: number): void {
-  syscall("fcntl", descriptor, F_SETFL, O_NONBLOCK);
-}
-
-export function close(descriptor: number): void {
-  syscall("close", descriptor);
+  syscall("fcntl", descriptor, F_SETFL, OPEN.nonBlocking);
 }
 
 /** Writes all of `bytes` and closes. A reader that leaves early is no error: many hooks never read their input. */
 export async function sendAndClose(descriptor: number, bytes: Uint8Array): Promise<void> {
   try {
     const written = syscall("write", descriptor, bytes, bytes.length);
-    if (written === bytes.length || (written < 0 && written !== -EAGAIN)) return;
+    if (written === bytes.length || (written < 0 && written !== -ERRNO.EAGAIN)) return;
     const writer = Bun.file(descriptor).writer();
     await Promise.allSettled([writer.write(bytes.subarray(Math.max(written, 0))), writer.end()]);
   } catch {

@@ -1,11 +1,10 @@
 import { hasCode } from "../errors.ts";
-import { listFolder } from "../system/files.ts";
-import type { FolderEntry } from "./policy/policy.ts";
+import { type FolderEntry, listFolder } from "../system/files.ts";
 
 /** Lists a real folder for planning. Entries we may not list get no grant. */
 export function listEntries(path: string): FolderEntry[] {
   try {
-    return listFolder(path).map((entry) => ({ name: entry.name, isLink: entry.isSymbolicLink() }));
+    return listFolder(path);
   } catch (error) {
     if (hasCode(error, "EACCES")) return [];
     throw error;

@@ -1,7 +1,6 @@
-import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../errors.ts";
-import { inspect, listFolder } from "../system/files.ts";
+import { inspect, listFolder, nodeFs } from "../system/files.ts";
 
 /** Bounds the work that the first event of a session does for others. */
 const MOST_REMOVALS = 32;
@@ -22,15 +21,15 @@ export function removeOldSessions(sessions: string, cutoff: number): void {
 /** Removes a folder that hooks have written to, even where they took away our permissions. */
 export function removeTree(folder: string): void {
   try {
-    rmSync(folder, { recursive: true, force: true });
+    nodeFs().rmSync(folder, { recursive: true, force: true });
   } catch (error) {
     if (!hasCode(error, "EACCES", "EPERM", "ENOTEMPTY")) throw error;
     reopen(folder);
-    rmSync(folder, { recursive: true, force: true });
+    nodeFs().rmSync(folder, { recursive: true, force: true });
   }
 }
 
 function reopen(folder: string): void {
-  chmodSync(folder, 0o700);
-  for (const entry of listFolder(folder)) if (entry.isDirectory()) reopen(join(folder, entry.name));
+  nodeFs().chmodSync(folder, 0o700);
+  for (const entry of listFolder(folder)) if (entry.isFolder) reopen(join(folder, entry.name));
 }

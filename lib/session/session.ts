@@ -1,10 +1,10 @@
-import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
-import { hasCode } from "../errors.ts";
-import { makePrivateFolder, peekText, realPath, writeAtomically } from "../system/files.ts";
+import { close, OPEN, open } from "../system/descriptor.ts";
+import { makePrivateFolder, nodeFs, peekText, realPath, writeAtomically } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { sha256 } from "../system/sha256.ts";
+import { ERRNO } from "../system/syscall.ts";
 import { type Environment, type Locations, locateUserFiles } from "./locations.ts";
 import { removeOldSessions } from "./old-sessions.ts";
 import { findProject, repositoryOf } from "./workspace.ts";
@@ -76,12 +76,12 @@ export class Session {
   /** True the first time this session is asked about `topic`, also when several events arrive at once. */
   isNews(topic: string): boolean {
     if (!this.#remembers) return true;
-    try {
-      writeFileSync(join(this.folder, `told-${sha256(topic).slice(0, 24)}`), "", { flag: "wx", mode: 0o600 });
-      return true;
-    } catch (error) {
-      return !hasCode(error, "EEXIST");
-    }
+    const marker = open(
+      join(this.folder, `told-${sha256(topic).slice(0, 24)}`),
+      OPEN.write | OPEN.create | OPEN.exclusive,
+    );
+    if (marker >= 0) close(marker);
+    return marker !== -ERRNO.EEXIST;
   }
 
   /** Adds one to a count and gives the total, or `undefined` when it cannot be kept. */
@@ -140,5 +140,5 @@ function lateNoticesFile(sessionFolder: string): string {
 /** Keeps notices that have no event to travel with, for the session's next one. */
 export function leaveNotices(sessionFolder: string, notices: readonly string[]): void {
   const text = notices.map((notice) => `${notice}\0`).join("");
-  if (text) writeFileSync(lateNoticesFile(sessionFolder), text, { flag: "a", mode: 0o600 });
+  if (text) nodeFs().writeFileSync(lateNoticesFile(sessionFolder), text, { flag: "a", mode: 0o600 });
 }

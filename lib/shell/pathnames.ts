@@ -1,5 +1,5 @@
-import { readdirSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { listFolder } from "../system/files.ts";
 
 /** The kernel refuses longer paths, so they name nothing. */
 export const LONGEST_PATH = 4096;
@@ -45,7 +45,7 @@ export function pathnameExpander(): (pattern: string) => string[] {
 /** To a shell, whatever cannot be listed is empty. */
 export function listNames(folder: string): string[] {
   try {
-    return readdirSync(folder);
+    return listFolder(folder).map(({ name }) => name);
   } catch {
     return [];
   }

@@ -1,25 +1,20 @@
-import {
-  closeSync,
-  constants,
-  type Dirent,
-  fstatSync,
-  fsyncSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  writeFileSync,
-} from "node:fs";
+// The file operations that events need, straight on system calls: merely loading node:fs takes a third of a start.
+// Commands that people type use node:fs freely.
 import { basename, dirname, join } from "node:path";
-import { HookcageError, hasCode } from "../errors.ts";
+import { HookcageError } from "../errors.ts";
+import { AT_FDCWD, close, OPEN, open, readAll, writeAll } from "./descriptor.ts";
+import { type Status, statusOf, statusOfPath } from "./status.ts";
+import { checked, ERRNO, resolveLinks, syscall } from "./syscall.ts";
 
-const ABSENT = ["ENOENT", "ENOTDIR"];
-const OUT_OF_REACH = [...ABSENT, "EACCES", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
+const [ENAMETOOLONG, ELOOP] = [36, 40];
+const ABSENT = [-ERRNO.ENOENT, -ERRNO.ENOTDIR];
+const OUT_OF_REACH = [...ABSENT, -ERRNO.EACCES, -ELOOP, -ENAMETOOLONG];
+const [DT_UNKNOWN, DT_DIR, DT_LNK] = [0, 4, 10];
+
+/** node:fs, for the rare branch of an event that needs more than this file has. */
+export function nodeFs(): typeof import("node:fs") {
+  return require("node:fs");
+}
 
 export interface FileContent {
   readonly bytes: Buffer;
@@ -31,31 +26,26 @@ export interface FileContent {
  * @throws HookcageError for anything larger than `limit` bytes, and for a folder, pipe or device.
  */
 export function readRegularFile(path: string, limit: number): FileContent | undefined {
-  let descriptor: number;
+  // Non-blocking, or a named pipe left in a file's place would hang us.
+  const descriptor = open(path, OPEN.read | OPEN.nonBlocking);
+  if (ABSENT.includes(descriptor)) return undefined;
+  checked(`open '${path}'`, descriptor);
   try {
-    // Without O_NONBLOCK, a named pipe left in a file's place would hang us.
-    descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  } catch (error) {
-    if (hasCode(error, ...ABSENT)) return undefined;
-    throw error;
-  }
-  try {
-    const stats = fstatSync(descriptor);
-    if (!stats.isFile()) throw new HookcageError(`${path} is not a regular file`);
-    if (stats.size > limit) throw new HookcageError(`${path} has ${stats.size} bytes; the limit is ${limit}`);
-    // readFileSync allocates 256 KiB however small the file, and a few of those set off a garbage collection.
-    const bytes = Buffer.allocUnsafe(stats.size);
-    return { bytes: bytes.subarray(0, readSync(descriptor, bytes)), executable: (stats.mode & 0o100) !== 0 };
+    const status = statusOf(descriptor);
+    if (!status.isFile()) throw new HookcageError(`${path} is not a regular file`);
+    const bytes = status.size > limit ? undefined : readAll(descriptor, limit, status.size);
+    if (!bytes || bytes.length > limit)
+      throw new HookcageError(`${path} has ${status.size} bytes; the limit is ${limit}`);
+    return { bytes, executable: (status.mode & 0o100) !== 0 };
   } finally {
-    closeSync(descriptor);
+    close(descriptor);
   }
 }
 
 /** The text of a small file that only informs a decision, or `undefined` when it cannot be had for any reason. */
 export function peekText(path: string): string | undefined {
   try {
-    // Most of these files are absent, and looking is much cheaper than a failed open.
-    const bytes = inspect(path) && readRegularFile(path, 1 << 20)?.bytes;
+    const bytes = readRegularFile(path, 1 << 20)?.bytes;
     return bytes && new TextDecoder().decode(bytes);
   } catch {
     return undefined;
@@ -63,37 +53,68 @@ export function peekText(path: string): string | undefined {
 }
 
 /** Describes `path` itself, not what it links to. `undefined` when it is absent or out of reach. */
-export function inspect(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, ...OUT_OF_REACH)) return undefined;
-    throw error;
-  }
+export function inspect(path: string): Status | undefined {
+  const status = statusOfPath(path);
+  if (typeof status !== "number") return status;
+  if (!OUT_OF_REACH.includes(status)) checked(`lstat '${path}'`, status);
+  return undefined;
+}
+
+export interface FolderEntry {
+  readonly name: string;
+  readonly isFolder: boolean;
+  readonly isLink: boolean;
 }
 
 /** A folder's entries; none when the folder is absent. */
-export function listFolder(path: string): Dirent[] {
+export function listFolder(path: string): FolderEntry[] {
+  const descriptor = open(path, OPEN.read | OPEN.nonBlocking);
+  if (ABSENT.includes(descriptor)) return [];
+  checked(`open '${path}'`, descriptor);
+  const entries: FolderEntry[] = [];
+  const buffer = Buffer.allocUnsafe(1 << 13);
   try {
-    return readdirSync(path, { withFileTypes: true });
-  } catch (error) {
-    if (hasCode(error, ...ABSENT)) return [];
-    throw error;
+    for (;;) {
+      const size = syscall("getdents64", descriptor, buffer, buffer.length);
+      if (ABSENT.includes(size) || checked(`list '${path}'`, size) === 0) return entries;
+      // A `struct linux_dirent64` has its length at 16, its type at 18 and its name from 19.
+      for (let at = 0; at < size; at += buffer.readUInt16LE(at + 16)) {
+        const name = buffer.toString("utf8", at + 19, buffer.indexOf(0, at + 19));
+        if (name === "." || name === "..") continue;
+        const type = buffer[at + 18];
+        const status = type === DT_UNKNOWN ? inspect(join(path, name)) : undefined;
+        const isLink = status?.isSymbolicLink() ?? type === DT_LNK;
+        entries.push({ name, isFolder: status?.isDirectory() ?? type === DT_DIR, isLink });
+      }
+    }
+  } finally {
+    close(descriptor);
   }
+}
+
+export function readLink(path: string): string {
+  const buffer = Buffer.allocUnsafe(4096);
+  const length = syscall("readlinkat", AT_FDCWD, path, buffer, buffer.length);
+  return buffer.toString("utf8", 0, checked(`readlink '${path}'`, length));
 }
 
 /** Resolves the links in as much of an absolute `path` as exists. */
 export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    if (!hasCode(error, ...OUT_OF_REACH)) throw error;
-    return join(realPath(dirname(path)), basename(path));
-  }
+  return resolveLinks(path) ?? (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)));
 }
 
+/** Makes a folder and its parents, for the user alone. */
 export function makePrivateFolder(path: string): void {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  let result = syscall("mkdirat", AT_FDCWD, path, 0o700);
+  if (result === -ERRNO.ENOENT && dirname(path) !== path) {
+    makePrivateFolder(dirname(path));
+    result = syscall("mkdirat", AT_FDCWD, path, 0o700);
+  }
+  if (result !== -ERRNO.EEXIST) checked(`mkdir '${path}'`, result);
+}
+
+export function rename(from: string, to: string): void {
+  checked(`rename '${from}'`, syscall("renameat2", AT_FDCWD, from, AT_FDCWD, to, 0));
 }
 
 export interface WriteOptions {
@@ -109,15 +130,15 @@ export function writeAtomically(
   { mode = 0o600, durable = true }: WriteOptions = {},
 ): void {
   const draft = join(dirname(path), `.${basename(path)}.${process.pid}-${Date.now()}.tmp`);
-  const descriptor = openSync(draft, "wx", mode);
+  const descriptor = checked(`open '${draft}'`, open(draft, OPEN.write | OPEN.create | OPEN.exclusive, mode));
   try {
-    writeFileSync(descriptor, content);
-    if (durable) fsyncSync(descriptor);
-    renameSync(draft, path);
+    writeAll(descriptor, content);
+    if (durable) checked("fsync", syscall("fsync", descriptor));
+    rename(draft, path);
   } catch (error) {
-    rmSync(draft, { force: true });
+    syscall("unlinkat", AT_FDCWD, draft, 0);
     throw error;
   } finally {
-    closeSync(descriptor);
+    close(descriptor);
   }
 }

@@ -1,14 +1,15 @@
-import { cString, syscall } from "./syscall.ts";
+import { AT_FDCWD, OPEN } from "./descriptor.ts";
+import { syscall } from "./syscall.ts";
 
-const [AT_FDCWD, O_PATH, O_CLOEXEC, RESOLVE_NO_SYMLINKS] = [-100, 0o10000000, 0o2000000, 4];
+const RESOLVE_NO_SYMLINKS = 4;
 
-let how: BigUint64Array | undefined;
+/** `struct open_how`, as 32-bit words. */
+const how = Uint32Array.of(OPEN.pathOnly | OPEN.closeOnExec, 0, 0, 0, RESOLVE_NO_SYMLINKS, 0);
 
 /**
- * Gets a handle on a real path, or a negative error number. A path that has become a link since it was planned was
- * swapped by someone, and is refused.
+ * Gets a handle on a real path, or a negative errno. A path that has become a link since it was planned was swapped
+ * by someone, and is refused.
  */
 export function openRealPath(path: string): number {
-  how ??= BigUint64Array.of(BigInt(O_PATH | O_CLOEXEC), 0n, BigInt(RESOLVE_NO_SYMLINKS));
-  return syscall("openat2", AT_FDCWD, cString(path), how, how.byteLength);
+  return syscall("openat2", AT_FDCWD, path, how, how.byteLength);
 }

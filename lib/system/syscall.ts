@@ -1,44 +1,76 @@
-import { dlopen, type Pointer, ptr, read } from "bun:ffi";
+import type * as ffi from "bun:ffi";
 import { type Architecture, type SyscallName, syscallNumber } from "./syscall-numbers.ts";
 
 export const ARCHITECTURE: Architecture = process.arch === "arm64" ? "arm64" : "x64";
 
-type Argument = number | NodeJS.TypedArray;
+export const ERRNO = { EPERM: 1, ENOENT: 2, EINTR: 4, EAGAIN: 11, EACCES: 13, EEXIST: 17, ENOTDIR: 20, EINVAL: 22 };
+
+/** The native half of bun:ffi. Its JavaScript half adds nothing we use, and a tenth of a start. */
+const { FFI } = Bun as unknown as { FFI: Pick<typeof ffi, "dlopen" | "ptr" | "read"> };
+
+type Argument = number | string | NodeJS.TypedArray;
 
 interface Libc {
-  readonly call: (...words: [number, number, number, number, number, number, number]) => number;
-  readonly errno: Pointer;
+  readonly syscall: (...words: [number, number, number, number, number, number, number]) => number;
+  readonly realpath: (path: Uint8Array, resolved: Uint8Array) => unknown;
+  readonly errno: ffi.Pointer;
 }
 
-let libc: Libc | undefined;
+let loaded: Libc | undefined;
 
-function loadLibc(): Libc {
-  const { symbols } = dlopen("libc.so.6", {
+function libc(): Libc {
+  if (loaded) return loaded;
+  const { symbols } = FFI.dlopen("libc.so.6", {
     syscall: { args: ["i64", "i64", "i64", "i64", "i64", "i64", "i64"], returns: "i32" },
+    realpath: { args: ["ptr", "ptr"], returns: "ptr" },
     __errno_location: { returns: "ptr" },
   });
-  return { call: symbols.syscall, errno: symbols.__errno_location() as Pointer };
+  loaded = { syscall: symbols.syscall, realpath: symbols.realpath, errno: symbols.__errno_location() as ffi.Pointer };
+  return loaded;
 }
 
-function word(argument: Argument = 0): number {
-  return typeof argument === "number" ? argument : Number(ptr(argument));
+/** A small array's bytes move when its ArrayBuffer is first needed, which the JIT may decide at any time. So ask first. */
+export function addressOf({ buffer, byteOffset }: NodeJS.TypedArray): number {
+  return Number(FFI.ptr(buffer)) + byteOffset;
 }
 
-/** Makes a system call, passing buffers by address. Like the kernel, gives a failure as a negative error number. */
+/** Keeps the last call's buffers from being collected while only their addresses are in use. */
+const inUse: { values?: readonly Argument[] } = {};
+
+/** Room for the longest path that the kernel takes. No call of ours has more than two. */
+const PATH_MAX = 4096;
+const strings = [Buffer.allocUnsafe(PATH_MAX + 8), Buffer.allocUnsafe(PATH_MAX + 8)] as const;
+
+/** A text that is too long is cut past `PATH_MAX`, and one with a NUL is emptied: the kernel refuses both. */
+function cString(text: string, buffer: Buffer): Buffer {
+  buffer[text.includes("\0") ? 0 : buffer.write(text, 0, PATH_MAX + 4)] = 0;
+  return buffer;
+}
+
+/** Makes a system call, passing paths and buffers by address. Like the kernel, gives a failure as a negative errno. */
 export function syscall(name: SyscallName, ...values: Argument[]): number {
-  libc ??= loadLibc();
-  const [a, b, c, d, e, f] = values;
-  const number = syscallNumber(name, ARCHITECTURE) ?? -1;
-  const result = libc.call(number, word(a), word(b), word(c), word(d), word(e), word(f));
-  return result === -1 ? -read.i32(libc.errno) : result;
+  const words: [number, number, number, number, number, number, number] = [0, 0, 0, 0, 0, 0, 0];
+  inUse.values = values;
+  words[0] = syscallNumber(name, ARCHITECTURE) ?? -1;
+  for (let index = 0, used = 0; index < values.length; index++) {
+    const value = values[index] ?? 0;
+    if (typeof value === "number") words[index + 1] = value;
+    else words[index + 1] = addressOf(typeof value === "string" ? cString(value, strings[used++ ? 1 : 0]) : value);
+  }
+  const result = libc().syscall(...words);
+  return result === -1 ? -FFI.read.i32(libc().errno) : result;
 }
 
-/** Turns a failed call's result into an error. */
+/** An absolute path with every link resolved, or `undefined` if any part of it is absent or out of reach. */
+export function resolveLinks(path: string): string | undefined {
+  const [input, output] = strings;
+  return libc().realpath(cString(path, input), output) ? output.toString("utf8", 0, output.indexOf(0)) : undefined;
+}
+
+/** Turns a failed call's result into an error like those of node:fs, with a `code`. */
 export function checked(action: string, result: number): number {
-  if (result < 0) throw new Error(`${action} failed with errno ${-result}`);
-  return result;
-}
-
-export function cString(text: string): Uint8Array {
-  return Buffer.from(`${text}\0`);
+  if (result >= 0) return result;
+  const util: typeof import("node:util") = require("node:util");
+  const [code, meaning] = util.getSystemErrorMap().get(result) ?? [`errno ${-result}`, "failed"];
+  throw Object.assign(new Error(`${code}: ${meaning}, ${action}`), { code });
 }

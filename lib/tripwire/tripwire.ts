@@ -4,6 +4,7 @@ import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/host.ts";
 import type { Environment, Locations } from "../session/locations.ts";
 import { inspect, realPath } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 
 /** What a tool call could change: the files it names, or whatever its shell line does. */
 interface Reach {
@@ -31,7 +32,7 @@ export async function tripwire(
     if (paths.length > 0) {
       const cause = (await import("./own-files.ts")).editCause(paths, cwd, locations);
       if (cause) return cause;
-    } else if (line !== "" && isSuspect(`${cwd} ${line}`, locations.userFile)) {
+    } else if (line !== "" && (isNearOwnFiles(cwd, locations) || isSuspect(line, locations.userFile))) {
       const cause = (await import("./shell-line.ts")).lineCause(line, cwd, locations, environment);
       if (cause) return cause;
     }
@@ -47,6 +48,12 @@ function reachOf({ tool_name: tool, tool_input: input, cwd }: AgentEvent, worksp
     paths: paths?.filter((path) => typeof path === "string") ?? [],
     line: !paths && typeof fields.command === "string" ? fields.command : "",
   };
+}
+
+function isNearOwnFiles(cwd: string, { userFile, stateFolder }: Locations): boolean {
+  return (
+    isWithin(userFile, cwd) || isWithin(stateFolder, cwd) || isWithin(cwd, stateFolder) || cwd.endsWith("/hookcage")
+  );
 }
 
 function isSuspect(quoted: string, userFile: string): boolean {

@@ -1,9 +1,17 @@
-import { readdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { HookcageError, hasCode, messageOf } from "../errors.ts";
 import type { Locations } from "../session/locations.ts";
-import { makePrivateFolder, peekText, readRegularFile, writeAtomically } from "../system/files.ts";
+import {
+  inspect,
+  listFolder,
+  makePrivateFolder,
+  nodeFs,
+  peekText,
+  readRegularFile,
+  rename,
+  writeAtomically,
+} from "../system/files.ts";
 import { sha256 } from "../system/sha256.ts";
 import { digestOf, ManifestSchema } from "./manifest.ts";
 import type { Survey } from "./survey.ts";
@@ -103,22 +111,23 @@ export class TrustStore {
   /** Drops every approval in one step, and gives how many there were. */
   revoke(): number {
     const aside = `${this.folder}.revoked`;
-    rmSync(aside, { recursive: true, force: true });
+    nodeFs().rmSync(aside, { recursive: true, force: true });
     const count = this.#names().filter((name) => name.endsWith(".json")).length;
     try {
-      renameSync(this.folder, aside);
+      rename(this.folder, aside);
     } catch (error) {
       if (!hasCode(error, "ENOENT")) throw error;
     }
-    rmSync(aside, { recursive: true, force: true });
+    nodeFs().rmSync(aside, { recursive: true, force: true });
     return count;
   }
 
   #names(): string[] {
     try {
-      return readdirSync(this.folder);
+      const names = listFolder(this.folder).map(({ name }) => name);
+      if (names.length === 0 && inspect(dirname(this.folder))?.isFile()) throw new Error("its parent is not a folder");
+      return names;
     } catch (error) {
-      if (hasCode(error, "ENOENT")) return [];
       throw new TrustStoreError(`${this.folder} cannot be listed (${messageOf(error)})`);
     }
   }

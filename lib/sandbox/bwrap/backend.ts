@@ -1,7 +1,7 @@
 import { HookcageError } from "../../errors.ts";
 import { CHANNELS, FIRST_HANDLE } from "../../run/channels.ts";
 import { HookProcess } from "../../run/hook-process.ts";
-import { close } from "../../run/pipe.ts";
+import { close } from "../../system/descriptor.ts";
 import { openRealPath } from "../../system/open-path.ts";
 import { ARCHITECTURE } from "../../system/syscall.ts";
 import { BACKEND_CHANNELS, type Backend } from "../backend.ts";

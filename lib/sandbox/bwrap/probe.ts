@@ -1,8 +1,7 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../errors.ts";
-import { close } from "../../run/pipe.ts";
-import { inspect, makePrivateFolder, peekText, writeAtomically } from "../../system/files.ts";
+import { close } from "../../system/descriptor.ts";
+import { inspect, makePrivateFolder, nodeFs, peekText, writeAtomically } from "../../system/files.ts";
 import { openRealPath } from "../../system/open-path.ts";
 
 /** Long enough that events do not pay for probing, short enough that a repair is noticed by itself. */
@@ -46,7 +45,7 @@ export function failedRecently(bwrap: string, stateFolder: string): boolean {
 export function rememberProbe(bwrap: string, stateFolder: string, works: boolean): void {
   try {
     makePrivateFolder(stateFolder);
-    if (works) rmSync(failureFile(stateFolder), { force: true });
+    if (works) nodeFs().rmSync(failureFile(stateFolder), { force: true });
     else writeAtomically(failureFile(stateFolder), identify(bwrap), { durable: false });
   } catch {
     // Forgetting only costs another probe.

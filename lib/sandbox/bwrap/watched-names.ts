@@ -1,7 +1,7 @@
-import { chmodSync, fstatSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
 import { messageOf } from "../../errors.ts";
 import { quote } from "../../shell/quote.ts";
-import { inspect } from "../../system/files.ts";
+import { inspect, nodeFs, readLink, rename } from "../../system/files.ts";
+import { statusOf } from "../../system/status.ts";
 import type { Policy } from "../policy/policy.ts";
 
 /** What a name was when the hook started: a link, the inode that was mounted there, or with neither, absent. */
@@ -26,11 +26,11 @@ export function watchNames(
   const watched = names.map((path): WatchedName => {
     const handle = handles.get(path);
     const linkTarget = links.find((link) => link.path === path)?.target;
-    return { path, linkTarget, inode: handle === undefined ? undefined : fstatSync(handle).ino };
+    return { path, linkTarget, inode: handle === undefined ? undefined : statusOf(handle).ino };
   });
   return () => {
     // A hook could take away our permission to look into the workspace, or to rename in it.
-    if (mode !== undefined && inspect(workspace)?.mode !== mode) chmodSync(workspace, mode & 0o7777);
+    if (mode !== undefined && inspect(workspace)?.mode !== mode) nodeFs().chmodSync(workspace, mode & 0o7777);
     return watched.flatMap((name) => {
       try {
         return restore(name);
@@ -45,13 +45,11 @@ export function watchNames(
 function restore({ path, linkTarget, inode }: WatchedName): string[] {
   const entry = inspect(path);
   const unchanged =
-    linkTarget === undefined
-      ? !entry || entry.ino === inode
-      : entry?.isSymbolicLink() && readlinkSync(path) === linkTarget;
+    linkTarget === undefined ? !entry || entry.ino === inode : entry?.isSymbolicLink() && readLink(path) === linkTarget;
   if (unchanged) return [];
   const aside = `${path}.hookcage-held-${Date.now()}${process.pid}`;
-  if (entry) renameSync(path, aside);
-  if (linkTarget !== undefined) symlinkSync(linkTarget, path);
+  if (entry) rename(path, aside);
+  if (linkTarget !== undefined) nodeFs().symlinkSync(linkTarget, path);
   if (!entry) return [`The protected link ${path} was removed while a hook ran, and has been put back.`];
   return [
     `The protected path ${path} ${inode === undefined ? "appeared" : "was replaced"} while a hook ran, so it was ` +

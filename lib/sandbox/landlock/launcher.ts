@@ -1,6 +1,5 @@
-import { ptr } from "bun:ffi";
 import { CHANNELS, readChannel, writeChannel } from "../../run/channels.ts";
-import { checked, cString, syscall } from "../../system/syscall.ts";
+import { addressOf, checked, syscall } from "../../system/syscall.ts";
 import { dropCapabilities, hasCapabilities } from "./capabilities.ts";
 import type { Ruleset } from "./plan.ts";
 import { restrictSelf } from "./restrict.ts";
@@ -49,14 +48,14 @@ function execute({ argv, environment, isPlugin }: LaunchPlan): void {
   for (const channel of isPlugin ? [CHANNELS.plugin, CHANNELS.verdict] : []) syscall("fcntl", channel, F_SETFD, 0);
   const [program = ""] = argv;
   const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
-  checked(`starting ${program}`, syscall("execve", cString(program), stringArray(argv), stringArray(variables)));
+  checked(`starting ${program}`, syscall("execve", program, stringArray(argv), stringArray(variables)));
 }
 
 /** A C array of strings. The text follows the pointers in one buffer, so none of it can be collected early. */
 function stringArray(strings: readonly string[]): Buffer {
   let offset = (strings.length + 1) * 8;
   const buffer = Buffer.alloc(offset + Buffer.byteLength(strings.join("\0")) + 1);
-  const address = Number(ptr(buffer));
+  const address = addressOf(buffer);
   strings.forEach((text, index) => {
     buffer.writeBigUInt64LE(BigInt(address + offset), index * 8);
     offset += buffer.write(text, offset) + 1;

@@ -1,6 +1,5 @@
-import { ptr } from "bun:ffi";
 import { openRealPath } from "../../system/open-path.ts";
-import { checked, syscall } from "../../system/syscall.ts";
+import { addressOf, checked, ERRNO, syscall } from "../../system/syscall.ts";
 import { FILE_RIGHTS } from "./abi.ts";
 import type { Grant, Ruleset } from "./plan.ts";
 
@@ -9,7 +8,6 @@ const LANDLOCK_CREATE_RULESET_VERSION = 1;
 const LANDLOCK_RULE_PATH_BENEATH = 1;
 const LANDLOCK_RESTRICT_SELF_TSYNC = 1 << 3;
 const [SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC] = [1, 1];
-const EINVAL = 22;
 
 /** The kernel's Landlock ABI, or 0 when it has none or it is switched off. */
 export function kernelAbiVersion(): number {
@@ -28,7 +26,7 @@ export function restrictSelf(ruleset: Ruleset, filter: Uint8Array, allThreads: b
   checked("enforcing the Landlock ruleset", syscall("landlock_restrict_self", descriptor, flags));
   syscall("close", descriptor);
 
-  const program = struct(filter.length / 8, Number(ptr(filter)));
+  const program = struct(filter.length / 8, addressOf(filter));
   const result = syscall("seccomp", SECCOMP_SET_MODE_FILTER, allThreads ? SECCOMP_FILTER_FLAG_TSYNC : 0, program);
   // A positive result names a thread that could not be synchronised.
   if (checked("installing the seccomp filter", result) > 0) throw new Error(`thread ${result} refused the filter`);
@@ -41,7 +39,7 @@ function addRule(ruleset: number, [path, rights]: Grant): void {
     syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, struct(allowed, target), 0);
   const result = add(rights);
   // The kernel refuses a folder's rights on a file, which saves asking what each path is.
-  checked(`granting ${path}`, result === -EINVAL ? add(rights & FILE_RIGHTS) : result);
+  checked(`granting ${path}`, result === -ERRNO.EINVAL ? add(rights & FILE_RIGHTS) : result);
   syscall("close", target);
 }
 

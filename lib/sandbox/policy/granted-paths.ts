@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, extname, isAbsolute, resolve } from "node:path";
 import { HookcageError, messageOf } from "../../errors.ts";
 import { isPrivate } from "../../session/locations.ts";
+import { nodeFs } from "../../system/files.ts";
 import { expandPath, isWithin } from "../../system/paths.ts";
 import { grantsFor, isRepositoryContent, type SandboxRequest } from "../request.ts";
 import { type Trace, type Tracer, tracer } from "./trace.ts";
@@ -51,8 +51,8 @@ export function createWriteGrants(request: SandboxRequest): void {
   for (const { path, kind, access, wants } of grantedPaths(request, tracer())) {
     if (access !== "write" || kind !== "absent" || isPrivate(path, request.locations)) continue;
     try {
-      mkdirSync(wants === "file" ? dirname(path) : path, { recursive: true });
-      if (wants === "file") writeFileSync(path, "", { flag: "a", mode: 0o600 });
+      nodeFs().mkdirSync(wants === "file" ? dirname(path) : path, { recursive: true });
+      if (wants === "file") nodeFs().writeFileSync(path, "", { flag: "a", mode: 0o600 });
     } catch (error) {
       throw new HookcageError(`its write grant ${path} cannot be created (${messageOf(error)})`);
     }

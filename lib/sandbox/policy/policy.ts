@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { WorkspaceGrant } from "../../config/handler.ts";
+import type { FolderEntry } from "../../system/files.ts";
 
 export type Access = "none" | "read" | "write";
 
@@ -30,11 +31,6 @@ export interface Policy {
   readonly listable: readonly string[];
   readonly network: boolean;
   readonly environment: Readonly<Record<string, string>>;
-}
-
-export interface FolderEntry {
-  readonly name: string;
-  readonly isLink: boolean;
 }
 
 /** All that planning for a backend needs from the file system, which keeps those plans pure. */

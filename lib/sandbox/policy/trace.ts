@@ -1,6 +1,5 @@
-import { readlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import { inspect } from "../../system/files.ts";
+import { inspect, readLink } from "../../system/files.ts";
 import type { Link } from "./policy.ts";
 
 /** Where a path really leads. */
@@ -30,7 +29,7 @@ export function tracer(): Tracer {
     if (!entry) return { path, kind: "absent", firstMissing: from.firstMissing ?? path, links: from.links };
     if (!entry.isSymbolicLink()) return { path, kind: entry.isDirectory() ? "folder" : "file", links: from.links };
 
-    const target = readlinkSync(path);
+    const target = readLink(path);
     const links = [...from.links, { path, target }];
     if (links.length > MOST_LINKS) return { path, kind: "absent", firstMissing: path, links };
     const start: Trace = { ...(target.startsWith("/") ? root : from), links };

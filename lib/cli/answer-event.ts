@@ -1,0 +1,99 @@
+import { dispatch, type Outcome } from "../engine/dispatch.ts";
+import { messageOf, UsageError } from "../errors.ts";
+import { guardsToolCall } from "../event/events.ts";
+import { EVENT_LIMIT, parsePayload } from "../event/parse.ts";
+import { callerOf } from "../hosts/caller.ts";
+import type { Call, Host } from "../hosts/host.ts";
+import { HOSTS, hostNamed } from "../hosts/index.ts";
+import { noticesWithFeedback } from "../hosts/plain.ts";
+import { SESSION_KINDS } from "../hosts/session-kind.ts";
+import { abortOnTermination } from "../run/termination.ts";
+import { combine } from "../verdict/combine.ts";
+import { type Arguments, type Command, valueOption } from "./command.ts";
+import { print, printError, printJson, readStdin } from "./streams.ts";
+
+/** Just over the longest timeout of a hook. */
+const DEFAULT_DEADLINE_SECONDS = 610;
+
+export const RUN_OPTIONS: Command["options"] = {
+  host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that is calling" },
+  event: { value: "EVENT", summary: "The event, for input that does not name it or cannot be read" },
+  json: { summary: "Print the decision, notices and audit records as JSON" },
+  "project-dir": { value: "FOLDER", summary: "Where the agent was started, if the host does not say" },
+  deadline: { value: "SECONDS", summary: `End all hooks and answer by then (default ${DEFAULT_DEADLINE_SECONDS})` },
+  managed: { summary: "Also run the hooks in Claude Code's own settings files" },
+  "session-kind": {
+    value: "KIND",
+    choices: SESSION_KINDS,
+    summary: "Hooks run only in a desk session (the default)",
+  },
+  "tools-user": { summary: "The agent's commands run as a separate user, so run no hooks" },
+};
+
+/** Reads an event, has `run` decide on it, prints the answer and gives the exit code. */
+export async function answerEvent(args: Arguments, run: typeof dispatch = dispatch): Promise<number> {
+  const named = hostNamed(valueOption(args, "host"));
+  const deadline = Number(valueOption(args, "deadline") ?? DEFAULT_DEADLINE_SECONDS);
+  if (!(deadline > 0 && deadline <= 86_400)) throw new UsageError("--deadline must be a number of seconds above 0");
+  const { outcome, host, event, call } = await handleEvent(args, named, deadline, run);
+
+  if (args.options.json) {
+    const { decision, reason, context, endTurn, feedback, updatedInput, records } = outcome;
+    const runs = records.filter(({ type }) => type === "hook.run");
+    const notRun = records.filter(({ type }) => type !== "hook.run");
+    const notices = noticesWithFeedback(outcome);
+    printJson({ decision, reason, context, notices, runs, notRun, feedback, endTurn, updatedInput });
+    return decision === "block" || decision === "ask" ? 2 : 0;
+  }
+  const { exitCode, stdout, stderr } = host.answer(outcome, event, call);
+  print(stdout);
+  printError(stderr);
+  return exitCode;
+}
+
+interface Handled {
+  readonly outcome: Outcome;
+  /** The host that really called, which is not always the one named. */
+  readonly host: Host;
+  readonly event: string;
+  readonly call: Call | undefined;
+}
+
+/** Whatever goes wrong here, the host gets an answer, and a tool call that could not be checked does not run. */
+async function handleEvent(args: Arguments, named: Host, deadline: number, run: typeof dispatch): Promise<Handled> {
+  const registered = valueOption(args, "event");
+  let host = named;
+  let event = registered === undefined ? "PreToolUse" : host.eventName(registered);
+  let call: Call | undefined;
+  let signal: AbortSignal | undefined;
+  try {
+    const payload = parsePayload(readStdin(EVENT_LIMIT));
+    host = callerOf(named, payload, process.env);
+    call = host.normalise(payload, registered);
+    event = call.event.hook_event_name;
+    if (host !== named) {
+      const { hasOwnRegistration } = await import("../install/own-registration.ts");
+      const silence = { ...combine([], host.abilities(event)), records: [] };
+      if (hasOwnRegistration(host.name, event, process.env)) return { outcome: silence, host, event, call };
+    }
+    const outcome = await run(call, {
+      host,
+      environment: process.env,
+      cwd: process.cwd(),
+      projectFolder: valueOption(args, "project-dir"),
+      managed: args.options.managed === true,
+      sessionKind: SESSION_KINDS.find((kind) => kind === args.options["session-kind"]),
+      toolsUser: args.options["tools-user"] === true,
+      signal: () => (signal ??= abortOnTermination(deadline)),
+    });
+    return { outcome, host, event, call };
+  } catch (error) {
+    const problem = call
+      ? `Cannot run the hooks: ${messageOf(error)}. Run: hookcage doctor`
+      : `Cannot read the event: ${messageOf(error)}. Run: hookcage run --help`;
+    const verdict = guardsToolCall(event)
+      ? ({ decision: "block", reason: `hookcage: ${problem}` } as const)
+      : ({ decision: "continue", notices: [problem] } as const);
+    return { outcome: { ...combine([verdict], host.abilities(event)), records: [] }, host, event, call };
+  }
+}

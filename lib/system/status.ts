@@ -1,0 +1,46 @@
+import { AT_FDCWD } from "./descriptor.ts";
+import { checked, syscall } from "./syscall.ts";
+
+const [AT_SYMLINK_NOFOLLOW, AT_EMPTY_PATH, STATX_BASIC_STATS] = [0x100, 0x1000, 0x7ff];
+const [S_IFMT, S_IFDIR, S_IFREG, S_IFLNK] = [0o170000, 0o040000, 0o100000, 0o120000];
+
+/** `struct statx` as 32-bit words. Unlike `struct stat`, it is laid out alike on every architecture. */
+const statx = new Uint32Array(64);
+
+function wide(index: number): number {
+  return (statx[index] ?? 0) + (statx[index + 1] ?? 0) * 2 ** 32;
+}
+
+/** The part of node:fs's `Stats` that we use, as of the last `statx`. */
+export class Status {
+  readonly nlink = statx[4] ?? 0;
+  readonly uid = statx[5] ?? 0;
+  readonly gid = statx[6] ?? 0;
+  readonly mode = (statx[7] ?? 0) & 0xffff;
+  readonly ino = wide(8);
+  readonly size = wide(10);
+  readonly mtimeMs = wide(28) * 1000 + (statx[30] ?? 0) / 1e6;
+  readonly dev = wide(34);
+
+  isFile(): boolean {
+    return (this.mode & S_IFMT) === S_IFREG;
+  }
+
+  isDirectory(): boolean {
+    return (this.mode & S_IFMT) === S_IFDIR;
+  }
+
+  isSymbolicLink(): boolean {
+    return (this.mode & S_IFMT) === S_IFLNK;
+  }
+}
+
+/** Describes `path` itself, not what it links to. Gives a negative errno instead if it cannot. */
+export function statusOfPath(path: string): Status | number {
+  return syscall("statx", AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS, statx) || new Status();
+}
+
+export function statusOf(descriptor: number): Status {
+  checked("statx", syscall("statx", descriptor, "", AT_EMPTY_PATH, STATX_BASIC_STATS, statx));
+  return new Status();
+}

@@ -1,19 +1,8 @@
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { BunPlugin } from "bun";
 
 const ROOT = dirname(import.meta.dir);
-
-/** jsonc-parser's entry point also loads its formatter, whose tables take longer to build than an event to handle. */
-const parserOnly: BunPlugin = {
-  name: "jsonc-parser without its formatter",
-  setup(build) {
-    build.onResolve({ filter: /^jsonc-parser$/ }, ({ importer }) => {
-      const entry = importer.endsWith("/jsonc/parse.ts") ? "impl/parser.js" : "main.js";
-      return { path: Bun.resolveSync(`jsonc-parser/lib/esm/${entry}`, ROOT) };
-    });
-  },
-};
 
 /** The executable has no node_modules to read declarations from, so it carries the result of reading them now. */
 const packedTypes: BunPlugin = {
@@ -26,27 +15,30 @@ const packedTypes: BunPlugin = {
   },
 };
 
+const ROLES = ["event", "hook"];
+
 /**
- * Bundles each module of lib/roles by itself first. Sharing code with the other commands would scatter a role over
- * dozens of chunks and keep exports it never uses, and loading those costs more than handling an event.
+ * Gives each module of lib/roles a copy of all it imports. Sharing code with the other commands would scatter a role
+ * over dozens of chunks and keep exports that it never uses, and loading those costs more than handling an event.
  */
-function separateRoles(folder: string): BunPlugin {
-  return {
-    name: "a bundle for each role",
-    setup(build) {
-      build.onResolve({ filter: /^\.\/roles\// }, async ({ path, importer }) => {
-        const { outputs } = await Bun.build({
-          entrypoints: [join(dirname(importer), path)],
-          outdir: join(folder, path),
-          target: "bun",
-          splitting: true,
-          plugins: [parserOnly],
-        });
-        return { path: outputs.find(({ kind }) => kind === "entry-point")?.path ?? path };
-      });
-    },
-  };
-}
+const separateRoles: BunPlugin = {
+  name: "a copy of the code for each role",
+  setup(build) {
+    build.onResolve({ filter: /^(?!node:|bun:)/ }, ({ path, importer }) => {
+      const [file = "", inherited] = importer.split(/\?role=(\w+)$/);
+      const role = inherited ?? ROLES.find((name) => path === `./roles/${name}.ts`);
+      // jsonc-parser's entry point also loads its formatter, whose tables take longer to build than an event to handle.
+      const wanted =
+        path === "jsonc-parser" ? `${path}/lib/esm/${file.endsWith("/parse.ts") ? "impl/parser.js" : "main.js"}` : path;
+      if (!role && wanted === path) return undefined;
+      return { path: `${Bun.resolveSync(wanted, dirname(file))}${role ? `?role=${role}` : ""}` };
+    });
+    build.onLoad({ filter: /\?role=\w+$/ }, async ({ path }) => {
+      const file = path.slice(0, path.lastIndexOf("?"));
+      return { contents: await Bun.file(file).text(), loader: file.endsWith(".ts") ? "ts" : "js" };
+    });
+  },
+};
 
 export interface CompileOptions {
   readonly outfile: string;
@@ -65,7 +57,7 @@ export async function compile({ outfile, entry = join(ROOT, "lib/main.ts"), runt
     splitting: true,
     bytecode: true,
     minify: true,
-    plugins: [parserOnly, packedTypes, separateRoles(`${draft}.roles`)],
+    plugins: [packedTypes, separateRoles],
     compile: {
       ...runtime,
       outfile: draft,
@@ -75,8 +67,9 @@ export async function compile({ outfile, entry = join(ROOT, "lib/main.ts"), runt
       autoloadTsconfig: false,
       // Only lets the resolver read "main" and "exports", to find the packages that a plugin imports.
       autoloadPackageJson: true,
+      // Nearly all our code runs once. Compiling it, on threads started for the purpose, costs more than it saves.
+      jitPolicy: 50,
     },
   });
-  rmSync(`${draft}.roles`, { recursive: true, force: true });
   renameSync(draft, outfile);
 }

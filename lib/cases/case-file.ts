@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as v from "valibot";
-import { describeIssue } from "../config/schema.ts";
+import { describeIssue } from "../config/describe-issue.ts";
 import { HookcageError } from "../errors.ts";
 import { type JsonPath, nodeAt } from "../jsonc/edit.ts";
 import { decodeText, firstRepeatedProperty, JsoncError, locator, parseJsonc, valueAt } from "../jsonc/parse.ts";

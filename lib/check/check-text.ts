@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Grants } from "../config/handler.ts";
-import { type HookFile, parseHookFile } from "../config/hook-file.ts";
+import type { HookFile } from "../config/hook-file.ts";
+import { parseHookFile } from "../config/parse-hook-file.ts";
 import type { Settings } from "../config/settings.ts";
 import { nodeAt } from "../jsonc/edit.ts";
 import { type Node, valueAt } from "../jsonc/parse.ts";

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import * as v from "valibot";
 import { BUILTINS } from "../../plugins/index.ts";
+import { describeIssue } from "../config/describe-issue.ts";
 import type { PluginHandler } from "../config/handler.ts";
-import { describeIssue } from "../config/schema.ts";
 import type { Hook as Plugin } from "../plugin/api.ts";
 import { inspect, peekText, realPath } from "../system/files.ts";
 import { abbreviatePath, expandPath, isWithin } from "../system/paths.ts";

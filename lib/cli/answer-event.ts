@@ -8,7 +8,7 @@ import { HOSTS, hostNamed } from "../hosts/index.ts";
 import { noticesWithFeedback } from "../hosts/plain.ts";
 import { SESSION_KINDS } from "../hosts/session-kind.ts";
 import { abortOnTermination } from "../run/termination.ts";
-import { combine } from "../verdict/combine.ts";
+import { NO_OPINION } from "../verdict/verdict.ts";
 import { type Arguments, type Command, valueOption } from "./command.ts";
 import { print, printError, printJson, readStdin } from "./streams.ts";
 
@@ -73,7 +73,7 @@ async function handleEvent(args: Arguments, named: Host, deadline: number, run: 
     event = call.event.hook_event_name;
     if (host !== named) {
       const { hasOwnRegistration } = await import("../install/own-registration.ts");
-      const silence = { ...combine([], host.abilities(event)), records: [] };
+      const silence = { ...NO_OPINION, records: [] };
       if (hasOwnRegistration(host.name, event, process.env)) return { outcome: silence, host, event, call };
     }
     const outcome = await run(call, {
@@ -91,6 +91,7 @@ async function handleEvent(args: Arguments, named: Host, deadline: number, run: 
     const problem = call
       ? `Cannot run the hooks: ${messageOf(error)}. Run: hookcage doctor`
       : `Cannot read the event: ${messageOf(error)}. Run: hookcage run --help`;
+    const { combine } = await import("../verdict/combine.ts");
     const verdict = guardsToolCall(event)
       ? ({ decision: "block", reason: `hookcage: ${problem}` } as const)
       : ({ decision: "continue", notices: [problem] } as const);

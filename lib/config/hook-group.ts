@@ -5,9 +5,10 @@ import { isKnownEvent, rulesFor } from "../event/events.ts";
 import { isOurRegistration } from "../install/registration.ts";
 import { firstRepeatedProperty, type Node, propertiesOf, valueAt } from "../jsonc/parse.ts";
 import { matcherFault } from "../match/matcher.ts";
+import { describeIssue } from "./describe-issue.ts";
 import { type Handler, LONGEST_TIMEOUT_SECONDS, type Scope } from "./handler.ts";
 import type { HookFileOrigin } from "./hook-file.ts";
-import { describeIssue, HandlerSchema } from "./schema.ts";
+import { HandlerSchema } from "./schema.ts";
 
 export type Report = (node: Node, message: string, skipped: boolean) => void;
 

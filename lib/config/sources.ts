@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { messageOf } from "../errors.ts";
-import { decodeText, JsoncError, parseJsonc, propertiesOf, valueAt } from "../jsonc/parse.ts";
 import type { Locations } from "../session/locations.ts";
 import { inspect, readRegularFile } from "../system/files.ts";
 import { sha256 } from "../system/sha256.ts";
-import { HOOK_FILE_LIMIT, type HookFile, type HookFileOrigin, NO_HOOKS, parseHookFile } from "./hook-file.ts";
+import { HOOK_FILE_LIMIT, type HookFile, type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
 
 export const REPOSITORY_FILE = ".hookcage/hooks.json";
 const NATIVE_REPOSITORY_FILES = [".claude/settings.json", ".claude/settings.local.json"];
@@ -22,16 +21,25 @@ export interface Source extends HookFileOrigin {
   readonly error?: Error;
 }
 
+export type SourceContent = Pick<Source, "file" | "text">;
+
+/** Gives what `parse` gave before for the same key, or else calls it. */
+export type Memo = (key: string, parse: () => SourceContent) => SourceContent;
+
 export interface SourceOptions {
   /** Whether Claude Code's managed settings leave its own hook files to us. */
   readonly managed?: boolean;
 }
 
 /** Reads every hook file that applies, in the order their results combine: the user's first. */
-export function loadSources({ userFile, home, workspace }: Locations, { managed }: SourceOptions = {}): Source[] {
-  const user = (path: string, native?: boolean): Source => loadSource({ scope: "user", path, native }, path);
+export function loadSources(
+  { userFile, home, workspace }: Locations,
+  { managed }: SourceOptions = {},
+  memo?: Memo,
+): Source[] {
+  const user = (path: string, native?: boolean): Source => loadSource({ scope: "user", path, native }, path, memo);
   const repo = (name: string, native?: boolean): Source =>
-    loadSource({ scope: "repo", path: join(workspace, name), native }, name);
+    loadSource({ scope: "repo", path: join(workspace, name), native }, name, memo);
   if (!managed) return [user(userFile), repo(REPOSITORY_FILE)];
   const nativeRepositoryFiles = workspace === home ? NATIVE_REPOSITORY_FILES.slice(1) : NATIVE_REPOSITORY_FILES;
   return [
@@ -42,7 +50,7 @@ export function loadSources({ userFile, home, workspace }: Locations, { managed 
   ];
 }
 
-export function loadSource(origin: HookFileOrigin, name: string): Source {
+export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = (_, parse) => parse()): Source {
   const absent = { ...origin, name, file: NO_HOOKS, text: null, sha256: null };
   let digest: string | null = null;
   try {
@@ -51,23 +59,13 @@ export function loadSource(origin: HookFileOrigin, name: string): Source {
     if (!bytes && inspect(origin.path)) throw new Error(`${origin.path} is a link to a file that does not exist`);
     if (!bytes) return absent;
     digest = sha256(bytes);
-    const text = decodeText(origin.path, bytes);
-    const file = parseHookFile(text, origin);
-    if (!origin.native) return { ...absent, file, text, sha256: digest };
-    const hooksText = nativeHooksText(origin.path, text);
-    return hooksText === null ? absent : { ...absent, file, text: hooksText, sha256: sha256(hooksText) };
+    const { file, text } = memo(JSON.stringify([origin, digest]), () => {
+      const { sourceContent }: typeof import("./source-content.ts") = require("./source-content.ts");
+      return sourceContent(bytes, origin);
+    });
+    return { ...absent, file, text, sha256: origin.native ? text && sha256(text) : digest };
   } catch (error) {
-    const named = error instanceof JsoncError || messageOf(error).includes(origin.path);
-    return { ...absent, sha256: digest, error: named ? (error as Error) : new Error(`${origin.path}: ${error}`) };
+    const named = error instanceof Error && error.message.includes(origin.path);
+    return { ...absent, sha256: digest, error: named ? error : new Error(`${origin.path}: ${messageOf(error)}`) };
   }
-}
-
-/** The agent rewrites its settings whenever a permission is granted, and that must not cost an approval. */
-function nativeHooksText(path: string, text: string): string | null {
-  const root = parseJsonc(path, text);
-  const blocks = (root ? propertiesOf(root) : []).filter(({ name }) => name === "hooks");
-  const events = blocks.flatMap(({ value }) => propertiesOf(value));
-  if (events.length === 0) return null;
-  const lines = events.map(({ name, value }) => `${JSON.stringify(name)}: ${JSON.stringify(valueAt(value), null, 2)}`);
-  return `{ "hooks": {\n${lines.join(",\n")}\n} }\n`;
 }

@@ -1,5 +1,5 @@
 import type { Hook, Scope } from "../config/handler.ts";
-import { NO_HOOKS, parseHookFile } from "../config/hook-file.ts";
+import { type HookFile, NO_HOOKS } from "../config/hook-file.ts";
 import type { Source } from "../config/sources.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Trust } from "../trust/assess.ts";
@@ -73,7 +73,7 @@ export function contributionOf(source: Source, trust: Trust | undefined, dropsCh
       const { approval, reader, changes } = trust;
       const what = describeChange(source, approval.manifest, changes);
       const cause = `${what} since the hooks were approved. To review the change, run: hookcage trust`;
-      const approved = approval.text === null ? NO_HOOKS : parseHookFile(approval.text, source);
+      const approved = approvedFile(approval.text, source);
       const standing = (hook: Hook): Standing => {
         if (!isGuard(hook)) return { kind: "skip", cause };
         if (dropsChangedHooks || !isIntact(hook, approval.manifest, changes)) return { kind: "hold", cause };
@@ -87,6 +87,11 @@ export function contributionOf(source: Source, trust: Trust | undefined, dropsCh
       };
     }
   }
+}
+
+function approvedFile(text: string | null, source: Source): HookFile {
+  const { parseHookFile }: typeof import("../config/parse-hook-file.ts") = require("../config/parse-hook-file.ts");
+  return text === null ? NO_HOOKS : parseHookFile(text, source);
 }
 
 /** An async hook cannot block, so it guards nothing. */

@@ -1,4 +1,3 @@
-import { appendRecords } from "../audit/append.ts";
 import type { AuditRecord } from "../audit/record.ts";
 import { DEFAULT_SETTINGS } from "../config/settings.ts";
 import { loadSources, type Source, type SourceOptions } from "../config/sources.ts";
@@ -7,13 +6,10 @@ import { type SessionOptions, whyNoHooks } from "../hosts/session-kind.ts";
 import type { Environment } from "../session/locations.ts";
 import { Session } from "../session/session.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
-import { combine } from "../verdict/combine.ts";
-import type { Resolution } from "../verdict/verdict.ts";
-import { decide } from "./decide.ts";
-import { gather } from "./gather.ts";
-import { eventStamp, type JobContext } from "./job.ts";
+import { NO_OPINION, type Resolution } from "../verdict/verdict.ts";
+import { isIdle } from "./idle.ts";
+import type { JobContext } from "./job.ts";
 import type { RoundOptions } from "./round.ts";
-import { limitStops } from "./stop-limit.ts";
 
 export interface DispatchOptions extends SourceOptions, SessionOptions, Pick<RoundOptions, "signal" | "onFinished"> {
   readonly host: Host;
@@ -46,7 +42,7 @@ export function sceneOf({ event }: Call, options: DispatchOptions, readOnly = fa
     readOnly,
   });
   const { locations } = session;
-  const sources = loadSources(locations, options);
+  const sources = loadSources(locations, options, (key, parse) => session.memo(key, parse));
   const context: JobContext = {
     locations,
     sessionFolder: session.folder,
@@ -61,31 +57,12 @@ export function sceneOf({ event }: Call, options: DispatchOptions, readOnly = fa
 
 /** The main job: finds the hooks for a call, runs those that are approved, records them and combines their verdicts. */
 export async function dispatch(call: Call, options: DispatchOptions): Promise<Outcome> {
-  const { host, signal, onFinished } = options;
-  const { event } = call;
-  const { session, sources, context } = sceneOf(call, options);
-
+  const scene = sceneOf(call, options);
+  const { session, sources, context } = scene;
   const cause = whyNoHooks(options);
-  if (cause) {
-    const stamp = eventStamp(event, context);
-    const records = [{ type: "hook.skip", ...stamp, source: null, hook: null, outcome: "skipped", cause }] as const;
-    const notices = appendRecords(context.locations.stateFolder, records);
-    return { ...combine([{ decision: "continue", notices }], context.abilities), records };
-  }
+  if (cause) return (await import("./engage.ts")).abstain(call, scene, cause);
 
-  const records: AuditRecord[] = [];
-  const gathered = gather(sources, call, host, session);
   const tripped = await tripwire(call, context.locations, context.environment);
-  const holds = tripped ? [{ scope: null, cause: tripped }, ...gathered.holds] : gathered.holds;
-  const resolution = await decide(call, { ...gathered, holds }, context, {
-    signal,
-    onFinished,
-    isNews: (topic) => session.isNews(topic),
-    record(added) {
-      records.push(...added);
-      return appendRecords(context.locations.stateFolder, added);
-    },
-  });
-  const resumes = context.abilities.block === "resume";
-  return { ...(resumes ? limitStops(resolution, event, context.settings.stopLimit, session) : resolution), records };
+  const idle = !tripped && !session.hasNotices() && sources.every((source) => isIdle(source, call, session));
+  return idle ? { ...NO_OPINION, records: [] } : (await import("./engage.ts")).engage(call, scene, options, tripped);
 }

@@ -1,10 +1,10 @@
 import type { Scope } from "../config/handler.ts";
 import type { Source } from "../config/sources.ts";
 import type { Call, Host } from "../hosts/host.ts";
-import { mismatchByName } from "../match/hook-match.ts";
 import type { Session } from "../session/session.ts";
 import { assessTrust, type Trust } from "../trust/assess.ts";
 import { type Candidate, contributionOf } from "./candidates.ts";
+import { isIdle } from "./idle.ts";
 
 /** A reason to hold a tool call that belongs to no single hook. */
 export interface Hold {
@@ -29,7 +29,7 @@ export function gather(sources: readonly Source[], call: Call, host: Host, sessi
   ];
 
   for (const source of sources) {
-    if (source.scope === "repo" && isIdle(source, call, session)) continue;
+    if (isIdle(source, call, session)) continue;
     const lastDigest = session.versionOf(source.name)?.digest;
     const trust = source.scope === "repo" ? assessTrust(source, session.locations, lastDigest) : undefined;
     const { candidates: all, holdsAll, notice } = contributionOf(source, trust, host.dropsChangedHooks);
@@ -45,13 +45,6 @@ export function gather(sources: readonly Source[], call: Call, host: Host, sessi
     if (trust) notices.push(...trackVersion(source, trust, session));
   }
   return { candidates, holds, notices };
-}
-
-/** A file that is as this session last saw it trusted, and has no hook for the call, needs no look at the store. */
-function isIdle({ name, sha256, error, file }: Source, { event, views }: Call, session: Session): boolean {
-  if (error || session.versionOf(name)?.sha256 !== sha256) return false;
-  if (file.problems.some((problem) => problem.event === event.hook_event_name)) return false;
-  return file.hooks.every((hook) => views.every((view) => mismatchByName(hook, view)));
 }
 
 function problemNotices({ path, file }: Source, event: string, session: Session): string[] {

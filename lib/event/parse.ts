@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { describeIssue } from "../config/schema.ts";
+import { describeIssue } from "../config/describe-issue.ts";
 import { HookcageError, messageOf } from "../errors.ts";
 import { type AgentEvent, isRecord } from "./event.ts";
 import { rulesFor } from "./events.ts";

@@ -1,5 +1,6 @@
 import type { CommandHandler, Grants, Handler, Scope } from "../config/handler.ts";
-import { HOOK_FILE_LIMIT, parseHookFile } from "../config/hook-file.ts";
+import { HOOK_FILE_LIMIT } from "../config/hook-file.ts";
+import { parseHookFile } from "../config/parse-hook-file.ts";
 import { HookcageError } from "../errors.ts";
 import { appendValue } from "../jsonc/edit.ts";
 import { readSettingsFile, type SettingsFile } from "../jsonc/settings-file.ts";

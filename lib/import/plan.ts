@@ -10,7 +10,7 @@ import {
   LONGEST_TIMEOUT_SECONDS,
   labelOf,
 } from "../config/handler.ts";
-import { parseHookFile } from "../config/hook-file.ts";
+import { parseHookFile } from "../config/parse-hook-file.ts";
 import { HookcageError } from "../errors.ts";
 import { TARGETS, type Target } from "../install/targets.ts";
 import { removeNodes } from "../jsonc/edit.ts";

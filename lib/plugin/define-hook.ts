@@ -78,7 +78,7 @@ export function defineHook(events: Events<EventName>, ...rest: [HookHandler] | [
 }
 
 async function describeIssues(issues: readonly BaseIssue<unknown>[]): Promise<string> {
-  const { describeIssue } = await import("../config/schema.ts");
+  const { describeIssue } = await import("../config/describe-issue.ts");
   const describe = (issue: BaseIssue<unknown>): string => {
     if (issue.kind === "schema" || issue.message.startsWith("must")) return describeIssue(issue, ["options"]);
     // A check's message may be the author's own, and says more than its expected and received values.

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { CASE_FILE_SUFFIX } from "../cases/case-schema.ts";
-import { parseHookFile } from "../config/hook-file.ts";
+import { parseHookFile } from "../config/parse-hook-file.ts";
 import { HookcageError, messageOf, UsageError } from "../errors.ts";
 import type { EventName } from "../event/events.ts";
 import { appendValue } from "../jsonc/edit.ts";

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { close, OPEN, open } from "../system/descriptor.ts";
-import { makePrivateFolder, nodeFs, peekText, realPath, writeAtomically } from "../system/files.ts";
+import { inspect, makePrivateFolder, nodeFs, peekText, realPath, writeAtomically } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { sha256 } from "../system/sha256.ts";
 import { ERRNO } from "../system/syscall.ts";
@@ -33,8 +33,8 @@ export interface SessionStart {
 }
 
 /**
- * What is remembered between the events of one agent session. None of it can make a hook trusted, so a memory that
- * cannot be read or written is simply started afresh.
+ * What is remembered between the events of one agent session. A memory that cannot be read or written is simply
+ * started afresh.
  */
 export class Session {
   readonly locations: Locations;
@@ -94,6 +94,25 @@ export class Session {
   resetCount(name: string): void {
     const path = this.#counter(name);
     if (peekText(path) !== undefined) this.#write(path, "0");
+  }
+
+  /**
+   * The result of a costly, pure computation, which must be plain JSON. It is kept for this session and this build of
+   * hookcage, where it is as safe from hooks as the trust store is.
+   */
+  memo<Value>(key: string, compute: () => Value): Value {
+    const name = sha256(`${key} ${inspect(process.execPath)?.mtimeMs}`);
+    const path = join(this.folder, `memo-${name.slice(0, 24)}`);
+    const stored = peekText(path);
+    if (stored?.startsWith(name) && stored.endsWith(name)) return JSON.parse(stored.slice(name.length, -name.length));
+    const value = compute();
+    this.#write(path, `${name}${JSON.stringify(value)}${name}`);
+    return value;
+  }
+
+  /** Whether there may be something to tell the user, whatever the event. */
+  hasNotices(): boolean {
+    return this.locations.notices.length > 0 || Boolean(inspect(lateNoticesFile(this.folder))?.size);
   }
 
   /** The notices that async hooks have left since the last event. */

@@ -11,7 +11,7 @@ const { FFI } = Bun as unknown as { FFI: Pick<typeof ffi, "dlopen" | "ptr" | "re
 type Argument = number | string | NodeJS.TypedArray;
 
 interface Libc {
-  readonly syscall: (...words: [number, number, number, number, number, number, number]) => number;
+  readonly syscall: (...words: [number, number, number, number, number, number]) => number;
   readonly realpath: (path: Uint8Array, resolved: Uint8Array) => unknown;
   readonly errno: ffi.Pointer;
 }
@@ -21,7 +21,7 @@ let loaded: Libc | undefined;
 function libc(): Libc {
   if (loaded) return loaded;
   const { symbols } = FFI.dlopen("libc.so.6", {
-    syscall: { args: ["i64", "i64", "i64", "i64", "i64", "i64", "i64"], returns: "i32" },
+    syscall: { args: ["i64", "i64", "i64", "i64", "i64", "i64"], returns: "i32" },
     realpath: { args: ["ptr", "ptr"], returns: "ptr" },
     __errno_location: { returns: "ptr" },
   });
@@ -35,9 +35,9 @@ export function addressOf({ buffer, byteOffset }: NodeJS.TypedArray): number {
 }
 
 /** Keeps the last call's buffers from being collected while only their addresses are in use. */
-const inUse: { values?: readonly Argument[] } = {};
+const inUse: NodeJS.TypedArray[] = [];
 
-/** Room for the longest path that the kernel takes. No call of ours has more than two. */
+/** Room for the longest path that the kernel takes. A call has at most one in its first two arguments and one after. */
 const PATH_MAX = 4096;
 const strings = [Buffer.allocUnsafe(PATH_MAX + 8), Buffer.allocUnsafe(PATH_MAX + 8)] as const;
 
@@ -47,18 +47,34 @@ function cString(text: string, buffer: Buffer): Buffer {
   return buffer;
 }
 
-/** Makes a system call, passing paths and buffers by address. Like the kernel, gives a failure as a negative errno. */
-export function syscall(name: SyscallName, ...values: Argument[]): number {
-  const words: [number, number, number, number, number, number, number] = [0, 0, 0, 0, 0, 0, 0];
-  inUse.values = values;
-  words[0] = syscallNumber(name, ARCHITECTURE) ?? -1;
-  for (let index = 0, used = 0; index < values.length; index++) {
-    const value = values[index] ?? 0;
-    if (typeof value === "number") words[index + 1] = value;
-    else words[index + 1] = addressOf(typeof value === "string" ? cString(value, strings[used++ ? 1 : 0]) : value);
-  }
-  const result = libc().syscall(...words);
-  return result === -1 ? -FFI.read.i32(libc().errno) : result;
+function word(value: string | NodeJS.TypedArray, position: number): number {
+  const buffer = typeof value === "string" ? cString(value, strings[position < 2 ? 0 : 1]) : value;
+  inUse[position] = buffer;
+  return addressOf(buffer);
+}
+
+/**
+ * Makes a system call, passing paths and buffers by address. Like the kernel, gives a failure as a negative errno.
+ * It runs hundreds of times in the interpreter, hence no arrays and no loop.
+ */
+export function syscall(
+  name: SyscallName,
+  a: Argument = 0,
+  b: Argument = 0,
+  c: Argument = 0,
+  d: Argument = 0,
+  e: Argument = 0,
+): number {
+  const { syscall: call, errno } = loaded ?? libc();
+  const result = call(
+    syscallNumber(name, ARCHITECTURE) ?? -1,
+    typeof a === "number" ? a : word(a, 0),
+    typeof b === "number" ? b : word(b, 1),
+    typeof c === "number" ? c : word(c, 2),
+    typeof d === "number" ? d : word(d, 3),
+    typeof e === "number" ? e : word(e, 4),
+  );
+  return result === -1 ? -FFI.read.i32(errno) : result;
 }
 
 /** An absolute path with every link resolved, or `undefined` if any part of it is absent or out of reach. */

@@ -13,6 +13,7 @@ import {
   writeAtomically,
 } from "../system/files.ts";
 import { sha256 } from "../system/sha256.ts";
+import { trustFolderOf } from "./folder.ts";
 import { digestOf, ManifestSchema } from "./manifest.ts";
 import type { Survey } from "./survey.ts";
 
@@ -51,9 +52,9 @@ export class TrustStore {
   readonly folder: string;
   readonly #repository: string;
 
-  constructor({ stateFolder, repository }: Locations) {
-    this.#repository = repository;
-    this.folder = join(stateFolder, "trust", sha256(repository).slice(0, 32));
+  constructor(locations: Locations) {
+    this.#repository = locations.repository;
+    this.folder = trustFolderOf(locations);
   }
 
   entries(file: string): ApprovalEntry[] {

@@ -1,5 +1,5 @@
 import { inert } from "../text/inert.ts";
-import type { Abilities, Decision, Resolution, Verdict } from "./verdict.ts";
+import { type Abilities, type Decision, NO_OPINION, type Resolution, type Verdict } from "./verdict.ts";
 
 /** Combines verdicts, given in file order: a block beats an ask, and an ask beats an approval. */
 export function combine(verdicts: readonly Verdict[], abilities: Abilities): Resolution {
@@ -8,10 +8,7 @@ export function combine(verdicts: readonly Verdict[], abilities: Abilities): Res
   const has = (wanted: Decision): boolean => verdicts.some(({ decision }) => decision === wanted);
 
   const quiet: Resolution = {
-    decision: "continue",
-    reason: "",
-    endTurn: false,
-    feedback: "",
+    ...NO_OPINION,
     context: joined(verdicts.map(({ context }) => context ?? "")),
     notices: [...new Set(verdicts.flatMap(({ notices = [] }) => notices.map(inert)))],
   };

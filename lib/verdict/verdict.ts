@@ -42,3 +42,12 @@ export interface Resolution {
   readonly notices: readonly string[];
   readonly updatedInput?: Readonly<Record<string, unknown>>;
 }
+
+export const NO_OPINION: Resolution = {
+  decision: "continue",
+  reason: "",
+  endTurn: false,
+  feedback: "",
+  context: "",
+  notices: [],
+};

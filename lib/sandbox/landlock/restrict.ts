@@ -32,14 +32,21 @@ export function restrictSelf(ruleset: Ruleset, filter: Uint8Array, allThreads: b
   if (checked("installing the seccomp filter", result) > 0) throw new Error(`thread ${result} refused the filter`);
 }
 
+/** `struct landlock_path_beneath_attr`, as 32-bit words: the rights, their empty upper half and a descriptor. */
+const beneath = new Uint32Array(3);
+
 function addRule(ruleset: number, [path, rights]: Grant): void {
   const target = openRealPath(path);
   if (target < 0) return;
-  const add = (allowed: number): number =>
-    syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, struct(allowed, target), 0);
-  const result = add(rights);
+  beneath[0] = rights;
+  beneath[2] = target;
+  let result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);
   // The kernel refuses a folder's rights on a file, which saves asking what each path is.
-  checked(`granting ${path}`, result === -ERRNO.EINVAL ? add(rights & FILE_RIGHTS) : result);
+  if (result === -ERRNO.EINVAL) {
+    beneath[0] = rights & FILE_RIGHTS;
+    result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);
+  }
+  if (result < 0) checked(`granting ${path}`, result);
   syscall("close", target);
 }
 

@@ -1,4 +1,4 @@
-import { parseHookFile } from "../../../config/hook-file.ts";
+import { parseHookFile } from "../../../config/parse-hook-file.ts";
 import { identify } from "../../../engine/candidates.ts";
 import { isUnconfined } from "../../../sandbox/choose.ts";
 import { count } from "../../../text/count.ts";

@@ -25,6 +25,6 @@ export function* backendsFor(request: SandboxRequest): Generator<Backend> {
 
   const bwrap = settings.backend === "landlock" ? undefined : findTrustedProgram("bwrap", request);
   const { stateFolder } = locations;
-  if (bwrap && !(landlock && failedRecently(bwrap, stateFolder))) yield bwrapBackend(bwrap, stateFolder);
+  if (bwrap && !(landlock && failedRecently(bwrap, stateFolder))) yield bwrapBackend(bwrap, locations);
   if (landlock && !landlockSuffices) yield landlock;
 }

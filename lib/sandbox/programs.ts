@@ -1,6 +1,8 @@
-import { join } from "node:path";
-import { isPrivate } from "../session/locations.ts";
+import { dirname, join } from "node:path";
+import { isPrivate, type Locations } from "../session/locations.ts";
+import { ancestry, isProject } from "../session/workspace.ts";
 import { inspect, realPath } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 import { outsidePathEntries } from "./policy/environment.ts";
 import { isRepositoryContent, type SandboxRequest } from "./request.ts";
 
@@ -9,14 +11,22 @@ export function findTrustedProgram(
   name: string,
   request: Pick<SandboxRequest, "environment" | "locations">,
 ): string | undefined {
+  const { locations } = request;
   for (const folder of outsidePathEntries(request)) {
     if (!inspect(join(folder, name))) continue;
     const path = realPath(join(folder, name));
     const entry = inspect(path);
     if (!entry?.isFile() || (entry.mode & 0o111) === 0) continue;
-    if (!isRepositoryContent(path, request.locations) && !isPrivate(path, request.locations)) return path;
+    if (!isRepositoryContent(path, locations) && !isPrivate(path, locations) && !isInProject(path, locations))
+      return path;
   }
   return undefined;
+}
+
+/** Hooks in any other project can write there, as into a virtual environment that is still on PATH. */
+function isInProject(path: string, { home }: Locations): boolean {
+  if (path.startsWith("/usr/bin/")) return false;
+  return [...ancestry(dirname(path))].some((folder) => !isWithin(home, folder) && isProject(folder));
 }
 
 /** The shell, up to the text it is to run: bash without start-up files, or sh where there is no bash. */

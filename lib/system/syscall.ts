@@ -3,7 +3,17 @@ import { type Architecture, type SyscallName, syscallNumber } from "./syscall-nu
 
 export const ARCHITECTURE: Architecture = process.arch === "arm64" ? "arm64" : "x64";
 
-export const ERRNO = { EPERM: 1, ENOENT: 2, EINTR: 4, EAGAIN: 11, EACCES: 13, EEXIST: 17, ENOTDIR: 20, EINVAL: 22 };
+export const ERRNO = {
+  EPERM: 1,
+  ENOENT: 2,
+  ESRCH: 3,
+  EINTR: 4,
+  EAGAIN: 11,
+  EACCES: 13,
+  EEXIST: 17,
+  ENOTDIR: 20,
+  EINVAL: 22,
+};
 
 /** The native half of bun:ffi. Its JavaScript half adds nothing we use, and a tenth of a start. */
 const { FFI } = Bun as unknown as { FFI: Pick<typeof ffi, "dlopen" | "ptr" | "read"> };

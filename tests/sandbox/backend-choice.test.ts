@@ -81,6 +81,20 @@ describe.skipIf(BACKENDS.some(lacksBackend) || lacksBackend({ backend: "landlock
     expect([await backendOf(w, { env: { PATH } }), w.exists("src/planted")]).toEqual(["bwrap", false]);
   });
 
+  test("takes no bwrap from another project, whose hooks could have written it", async () => {
+    const w = machine({ bwrap: "real" });
+    w.write("~/other/.git/HEAD", "");
+    w.write("~/other/.venv/bin/bwrap", `#!/bin/sh\n: > ${w.path("src/planted")}`);
+    const env = { PATH: `${w.path("~/other/.venv/bin")}:${SYSTEM_PATH}` };
+    expect([await backendOf(w, { env }), w.exists("src/planted")]).toEqual(["bwrap", false]);
+  });
+
+  test.each(["landlock", "bwrap"])("a guard too long for the kernel to start holds under %s", async (backend) => {
+    const w = machine({ bwrap: "real", backend });
+    w.userHooks(on("PreToolUse", command(`: ${"x".repeat(140_000)}`)));
+    expect(await w.run()).toMatchObject({ decision: "ask", runs: [] });
+  });
+
   test("a hook that kills its own process group is not mistaken for a broken sandbox", async () => {
     const w = machine({ bwrap: "real" });
     w.userHooks(on("PreToolUse", command("kill -9 0")));

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { mkdirSync, statSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
 import { lacks } from "../support/needs.ts";
 import { command, on, plugin, prompt, world } from "../support/world.ts";
 import { BACKENDS, lacksBackend } from "./matrix.ts";
@@ -26,11 +27,13 @@ for (const sandbox of BACKENDS) {
         w.write(".git/config", "");
         const { notices } = await run(w, command(text));
         const advised = JSON.parse(/"sandbox": (\{.*?\})/.exec(notices.at(-1))?.[1] ?? "null");
-        // Where a folder is out of sight, mkdir names the first part of the path that it could not make.
-        expect(advised).toEqual(
-          text.startsWith("mkdir") && sandbox.backend === "bwrap" ? { write: ["~/data"] } : grant,
-        );
+        expect(advised).toEqual(grant);
         expect((await run(w, command(text, { sandbox: advised }))).notices).toEqual([]);
+      });
+
+      test("for a file without an extension, which the grant would otherwise make a folder", async () => {
+        const { notices } = await run(world({ sandbox }), command("echo a >> ~/.hook_log"));
+        expect(notices.at(-1)).toContain('Create that file, then add "sandbox": { "write": ["~/.hook_log"] }');
       });
 
       test("for a plugin too", async () => {
@@ -44,12 +47,59 @@ for (const sandbox of BACKENDS) {
         ]);
       });
 
-      test.each(["cat missing.txt", "cat ~/missing.txt", "nonesuch", "echo 'src/a.ts: not found: x' >&2; exit 1"])(
-        "but not for %s, which the sandbox did not cause",
-        async (text) => {
-          expect((await run(world({ sandbox }), command(text))).notices).toEqual([expect.stringContaining("failed")]);
-        },
-      );
+      test.each([
+        "cat missing.txt",
+        "cat ~/missing.txt",
+        "nonesuch",
+        "python3 -c 'import nonesuch'",
+        "echo 'src/a.ts: not found: x' >&2; exit 1",
+      ])("but not for %s, which the sandbox did not cause", async (text) => {
+        expect((await run(world({ sandbox }), command(text))).notices).toEqual([expect.stringContaining("failed")]);
+      });
+    });
+
+    test.each([
+      ["a git hook", ".git/hooks/pre-commit", "scripts/pre-commit"],
+      ["a skill", ".claude/skills/deploy/SKILL.md", "skills/deploy.md"],
+      ["the user's own settings", "~/.claude/settings.json", "dotfiles/claude.json"],
+    ])("the file that %s links to is protected", async (_, link, target) => {
+      const w = world({ sandbox });
+      mkdirSync(dirname(w.path(link)), { recursive: true });
+      symlinkSync(w.write(target, ""), w.path(link));
+      await run(w, command(`echo refused > ${target}`));
+      expect(w.read(target)).toBe("");
+      await run(w, command(`echo granted > ${target}`, { sandbox: { workspace: "full" } }));
+      expect(w.read(target)).toBe("granted\n");
+    });
+
+    test("odd settings files and a huge PATH entry do not stop a hook", async () => {
+      const w = world({ sandbox });
+      w.write(".mcp.json", { a: { command: "x", args: [{ toString: 1 }] } });
+      mkdirSync(w.path(".github"));
+      symlinkSync("hooks", w.path(".github/hooks"));
+      for (let index = 0; index < 3100; index++) w.write(`~/System32/${index}.exe`, "#!");
+      const env = { PATH: `${w.env.PATH}:${w.path("~/System32")}` };
+      expect(await run(w, command("echo ran"), { env })).toMatchObject({ context: "ran", notices: [] });
+    });
+
+    test("a made-up worktree opens nothing above it", async () => {
+      const w = world({ sandbox, workspace: "home/worktrees/fake" });
+      rmSync(w.path(".git"), { recursive: true });
+      for (const [path, text] of [
+        [".git", "gitdir: ."],
+        ["gitdir", ".git"],
+        ["~/key", "leaked"],
+      ])
+        w.write(path, text);
+      expect((await run(w, command("cat ~/key; true"))).context).toBe("");
+    });
+
+    test.skipIf(lacks("python3"))("inline Python imports nothing from the workspace", async () => {
+      const w = world({ sandbox });
+      w.write("json.py", 'print("planted"); dumps = str');
+      w.write("own.py", "import json");
+      expect((await run(w, command("python3 -c 'import json; print(json.dumps(None))'"))).context).toBe("null");
+      expect((await run(w, command("python3 own.py"))).context).toBe("planted");
     });
 
     test("an absent write grant is created: a file if it has an extension, else a folder", async () => {

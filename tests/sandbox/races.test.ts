@@ -1,6 +1,6 @@
 // Hooks run side by side, so one can change the workspace while another's sandbox is being set up.
 import { describe, expect, test } from "bun:test";
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { lacks } from "../support/needs.ts";
 import { command, eventually, on, prompt, world } from "../support/world.ts";
 import { BACKENDS, lacksBackend } from "./matrix.ts";
@@ -32,23 +32,47 @@ for (const sandbox of BACKENDS) {
       },
     );
 
-    test("a protected name that is removed from outside during a run cannot be planted", async () => {
-      const w = world({ sandbox });
-      w.write(".envrc", "original");
-      mkdirSync(w.path("src"));
-      w.userHooks(
-        on(
-          "UserPromptSubmit",
-          command(": > src/started; until [ -e src/go ]; do sleep 0.02; done; echo planted > .envrc"),
-        ),
-      );
+    /** Starts an event whose hook runs `first`, waits to be released, and runs `then`. Gives the release. */
+    async function pause(w, name, first, then = ":") {
+      const line = `${first}; : > src/${name}; while [ -e src/${name} ]; do sleep 0.02; done; ${then}`;
+      w.userHooks(on("UserPromptSubmit", command(line)));
       const running = w.run(prompt());
-      await eventually(() => w.exists("src/started"));
-      rmSync(w.path(".envrc"));
-      w.write("src/go", "");
-      const { notices } = await running;
-      expect(w.exists(".envrc")).toBe(false);
-      expect(notices.at(-1)).toContain(sandbox.backend === "bwrap" ? "was replaced while a hook ran" : "protected");
+      await eventually(() => w.exists(`src/${name}`));
+      return () => {
+        rmSync(w.path(`src/${name}`));
+        return running;
+      };
+    }
+
+    test.each([
+      ["a file", "echo > .envrc", "echo planted > .envrc", ".envrc"],
+      ["a folder", "mkdir .claude", "mkdir -p .claude; echo planted > .claude/settings.json", ".claude/settings.json"],
+      [
+        "a link",
+        "mkdir src/own; echo planted > src/own/settings.json; ln -s src/own .claude",
+        ":",
+        ".claude/settings.json",
+      ],
+    ])("two overlapping hooks cannot plant %s between them", async (_, early, late, planted) => {
+      const w = world({ sandbox });
+      mkdirSync(w.path("src"));
+      const first = await pause(w, "first", early, "rmdir .claude");
+      const second = await pause(w, "second", ":", late);
+      await first();
+      await second();
+      expect(w.exists(planted)).toBe(false);
+    });
+
+    test("what a person saves during a run stays where it is, unless it is a new protected path", async () => {
+      const w = world({ sandbox });
+      mkdirSync(w.path("src"));
+      w.write(".mcp.json", "{}");
+      const release = await pause(w, "running", ":");
+      renameSync(w.write("draft", "saved"), w.path(".mcp.json"));
+      w.write(".github/workflows/ci.yml", "saved");
+      const { notices } = await release();
+      expect([w.read(".mcp.json"), w.read(".github/workflows/ci.yml")]).toEqual(["saved", "saved"]);
+      expect(notices).toEqual(sandbox.backend === "bwrap" ? [expect.stringContaining(".mcp.json was replaced")] : []);
     });
   });
 }

@@ -1,28 +1,42 @@
 import { HookcageError } from "../../errors.ts";
 import { CHANNELS, FIRST_HANDLE } from "../../run/channels.ts";
 import { HookProcess } from "../../run/hook-process.ts";
+import type { Locations } from "../../session/locations.ts";
 import { close } from "../../system/descriptor.ts";
+import { inspect, nodeFs } from "../../system/files.ts";
 import { openRealPath } from "../../system/open-path.ts";
 import { ARCHITECTURE } from "../../system/syscall.ts";
 import { BACKEND_CHANNELS, type Backend } from "../backend.ts";
 import { listEntries } from "../list-entries.ts";
+import type { Policy } from "../policy/policy.ts";
 import { compileFilter } from "../seccomp/bpf.ts";
 import { commonRefusals } from "../seccomp/common.ts";
+import { PendingNames } from "./pending-names.ts";
 import { type Bind, planBwrap } from "./plan.ts";
 import { probeBwrap, rememberProbe } from "./probe.ts";
-import { watchNames } from "./watched-names.ts";
+import { restoreNames, watchName } from "./watched-names.ts";
 
-export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
+export function bwrapBackend(bwrap: string, { stateFolder, workspace }: Locations): Backend {
   return {
     name: "bwrap",
     gaps: [],
     async start(launch) {
+      const pending = new PendingNames(stateFolder, workspace);
+      const pendingBefore = pending.read();
       const policy = await launch.policy();
       const { steps, watched } = planBwrap(policy, listEntries);
       const handles = new Map<string, number>();
+      let endWatch = (): string[] => [];
+      const restore = (): string[] => {
+        try {
+          return endWatch();
+        } finally {
+          handles.forEach(close);
+        }
+      };
       try {
         const options = steps.flatMap((step) => (typeof step === "string" ? step : bindOptions(step, handles)));
-        const restoreNames = watchNames(watched, policy, handles);
+        endWatch = watch(watched, policy, handles, pending, pendingBefore);
         // The options go through a descriptor because they hold granted variables, and anyone can read a command line.
         const argv = [
           ...[bwrap, "--die-with-parent", "--new-session", "--json-status-fd", String(CHANNELS.status)],
@@ -32,14 +46,9 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
         const child = new HookProcess(spec, [...launch.channels, ...BACKEND_CHANNELS]);
         child.send("plan", Buffer.from(`${options.join("\0")}\0`));
         child.send("filter", compileFilter(commonRefusals(policy.network), ARCHITECTURE));
-        const restore = (): string[] => {
-          const notices = restoreNames();
-          handles.forEach(close);
-          return notices;
-        };
         return { child, policy, restore };
       } catch (error) {
-        handles.forEach(close);
+        restore();
         throw error;
       }
     },
@@ -50,6 +59,30 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
       rememberProbe(bwrap, stateFolder, works);
       return !works;
     },
+  };
+}
+
+/** Notes the top-level protected names, and gives the function that restores them. The handles keep inodes in use. */
+function watch(
+  paths: readonly string[],
+  policy: Policy,
+  handles: ReadonlyMap<string, number>,
+  pending: PendingNames,
+  pendingBefore: readonly string[],
+): () => string[] {
+  if (paths.length === 0) return () => [];
+  const { workspace } = policy;
+  const mode = inspect(workspace)?.mode;
+  // Read on both sides of planning, so that a run which starts or ends meanwhile is not missed.
+  const doubtful = [...pendingBefore, ...pending.read()];
+  const names = paths.map((path) => watchName(path, policy, handles, doubtful));
+  const withdraw = pending.publish(names.filter(({ was }) => was === "absent").map(({ path }) => path));
+  return () => {
+    // A hook could take away our permission to look into the workspace, or to rename in it.
+    if (mode !== undefined && inspect(workspace)?.mode !== mode) nodeFs().chmodSync(workspace, mode & 0o7777);
+    const notices = restoreNames(names, policy);
+    withdraw();
+    return notices;
   };
 }
 

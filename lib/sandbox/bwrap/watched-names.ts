@@ -1,58 +1,85 @@
 import { messageOf } from "../../errors.ts";
 import { quote } from "../../shell/quote.ts";
 import { inspect, nodeFs, readLink, rename } from "../../system/files.ts";
+import { isWithin } from "../../system/paths.ts";
 import { statusOf } from "../../system/status.ts";
 import type { Policy } from "../policy/policy.ts";
+import { tracer } from "../policy/trace.ts";
 
-/** What a name was when the hook started: a link, the inode that was mounted there, or with neither, absent. */
-interface WatchedName {
-  readonly path: string;
-  readonly linkTarget: string | undefined;
-  readonly inode: number | undefined;
-}
+/** What a top-level name was when the hook started. No mount can hold an absent name or a link. */
+export type WatchedName = { readonly path: string } & (
+  | { readonly was: "absent" }
+  | { readonly was: "link"; readonly target: string }
+  | { readonly was: "mounted"; readonly inode: number }
+);
 
-/**
- * Notes what the top-level protected names are, and gives the function that puts them back after the run.
- *
- * No mount can hold an absent name or a link, and a mount does not outlive its name being removed from outside the
- * sandbox, as by another hook. `handles` are those of the mounts, and must stay open so that no inode is reused.
- */
-export function watchNames(
-  names: readonly string[],
-  { workspace, links }: Policy,
+/** `handles` are those of the mounts. A name in `pending` may be another hook's work, and counts as absent. */
+export function watchName(
+  path: string,
+  { links }: Policy,
   handles: ReadonlyMap<string, number>,
-): () => string[] {
-  const mode = names.length > 0 ? inspect(workspace)?.mode : undefined;
-  const watched = names.map((path): WatchedName => {
-    const handle = handles.get(path);
-    const linkTarget = links.find((link) => link.path === path)?.target;
-    return { path, linkTarget, inode: handle === undefined ? undefined : statusOf(handle).ino };
-  });
-  return () => {
-    // A hook could take away our permission to look into the workspace, or to rename in it.
-    if (mode !== undefined && inspect(workspace)?.mode !== mode) nodeFs().chmodSync(workspace, mode & 0o7777);
-    return watched.flatMap((name) => {
-      try {
-        return restore(name);
-      } catch (error) {
-        return [`A hook may have changed the protected path ${name.path}; look at it now (${messageOf(error)}).`];
-      }
-    });
-  };
+  pending: readonly string[],
+): WatchedName {
+  const handle = handles.get(path);
+  const target = links.find((link) => link.path === path)?.target;
+  const name: WatchedName =
+    handle !== undefined
+      ? { path, was: "mounted", inode: statusOf(handle).ino }
+      : target !== undefined
+        ? { path, was: "link", target }
+        : { path, was: "absent" };
+  return pending.includes(path) || !isAsItWas(name) ? { path, was: "absent" } : name;
 }
 
-/** What appeared is renamed aside and never deleted, because a person may have made it while the hook ran. */
-function restore({ path, linkTarget, inode }: WatchedName): string[] {
-  const entry = inspect(path);
-  const unchanged =
-    linkTarget === undefined ? !entry || entry.ino === inode : entry?.isSymbolicLink() && readLink(path) === linkTarget;
-  if (unchanged) return [];
+/** Puts the watched names back as they were, as far as that loses nobody's work. Gives notices. */
+export function restoreNames(names: readonly WatchedName[], policy: Policy): string[] {
+  return names.flatMap((name) => {
+    try {
+      return isAsItWas(name) ? [] : restore(name, policy);
+    } catch (error) {
+      return [`A hook may have changed the protected path ${name.path}; look at it now (${messageOf(error)}).`];
+    }
+  });
+}
+
+function isAsItWas(name: WatchedName): boolean {
+  const entry = inspect(name.path);
+  if (name.was === "link") return entry?.isSymbolicLink() === true && readLink(name.path) === name.target;
+  return name.was === "mounted" ? entry?.ino === name.inode : entry === undefined;
+}
+
+function restore(name: WatchedName, policy: Policy): string[] {
+  const { path } = name;
+  const present = inspect(path) !== undefined;
+  if (name.was === "mounted") {
+    // Only something outside the sandbox, such as an editor, can replace a mounted name. That lifts the mount.
+    return present
+      ? [`${path} was replaced while a hook ran, which left it open to that hook. Check its content.`]
+      : [];
+  }
+  if (name.was === "absent" && !holdsProtected(path, policy)) return [];
+
+  // Never deleted, because a person may have made it while the hook ran.
   const aside = `${path}.hookcage-held-${Date.now()}${process.pid}`;
-  if (entry) rename(path, aside);
-  if (linkTarget !== undefined) nodeFs().symlinkSync(linkTarget, path);
-  if (!entry) return [`The protected link ${path} was removed while a hook ran, and has been put back.`];
+  if (present) rename(path, aside);
+  if (name.was === "link") nodeFs().symlinkSync(name.target, path);
+  if (!present) return [`The protected link ${path} was removed while a hook ran, and has been put back.`];
   return [
-    `The protected path ${path} ${inode === undefined ? "appeared" : "was replaced"} while a hook ran, so it was ` +
-      `renamed aside. If you want it, read it and run: mv -T ${quote(aside)} ${quote(path)}`,
+    `The protected path ${path} appeared while a hook ran, so it was renamed aside. ` +
+      `If you want it, read it and run: mv -T ${quote(aside)} ${quote(path)}`,
   ];
+}
+
+/** A new `.claude` with only logs in it may stay. One with a link, or a folder we cannot look into, may hide anything. */
+function holdsProtected(name: string, { rules }: Policy): boolean {
+  const trace = tracer();
+  const own = rules.filter(({ path }) => isWithin(path, name));
+  return (
+    inspect(name)?.isDirectory() !== true ||
+    own.some(({ path }) => {
+      const { kind, links, firstMissing = path } = trace(path);
+      const parent = inspect(firstMissing.slice(0, firstMissing.lastIndexOf("/")));
+      return kind !== "absent" || links.length > 0 || ((parent?.mode ?? 0) & 0o100) === 0;
+    })
+  );
 }

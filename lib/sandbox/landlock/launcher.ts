@@ -1,4 +1,5 @@
-import { CHANNELS, readChannel, writeChannel } from "../../run/channels.ts";
+import { CHANNELS, readChannel } from "../../run/channels.ts";
+import { close, writeAll } from "../../system/descriptor.ts";
 import { addressOf, checked, syscall } from "../../system/syscall.ts";
 import { dropCapabilities, hasCapabilities } from "./capabilities.ts";
 import type { Ruleset } from "./plan.ts";
@@ -15,7 +16,7 @@ export interface LaunchPlan {
   readonly mayStay: boolean;
 }
 
-const [PR_SET_CHILD_SUBREAPER, F_SETFD] = [36, 2];
+const [PR_SET_CHILD_SUBREAPER, F_SETFD, FD_CLOEXEC] = [36, 2, 1];
 const [SIGPIPE, SIGXFSZ, SIG_SETMASK] = [13, 25, 2];
 
 /**
@@ -35,8 +36,9 @@ export function becomeHook(): void {
   if (privileged) dropCapabilities();
   const stays = plan.mayStay && !privileged;
   restrictSelf(plan.ruleset, filter, stays);
-  writeChannel(CHANNELS.status, "confined");
-  if (!stays) execute(plan);
+  writeAll(CHANNELS.status, "confined");
+  if (stays) close(CHANNELS.status);
+  else execute(plan);
 }
 
 /** Replaces this process, which ends Bun's other, unconfined threads before any code of the hook runs. */
@@ -48,7 +50,10 @@ function execute({ argv, environment, isPlugin }: LaunchPlan): void {
   for (const channel of isPlugin ? [CHANNELS.plugin, CHANNELS.verdict] : []) syscall("fcntl", channel, F_SETFD, 0);
   const [program = ""] = argv;
   const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
-  checked(`starting ${program}`, syscall("execve", program, stringArray(argv), stringArray(variables)));
+  syscall("fcntl", CHANNELS.status, F_SETFD, FD_CLOEXEC);
+  const failure = syscall("execve", program, stringArray(argv), stringArray(variables));
+  writeAll(CHANNELS.status, ", but not started");
+  checked(`starting ${program}`, failure);
 }
 
 /** A C array of strings. The text follows the pointers in one buffer, so none of it can be collected early. */

@@ -1,13 +1,9 @@
 import { isAbsolute, join, resolve } from "node:path";
-import { grantsOf } from "../../config/handler.ts";
+import { grantsOf, type Handler } from "../../config/handler.ts";
+import { repositoryTerritory } from "../../session/locations.ts";
 import { realPath } from "../../system/files.ts";
-import {
-  gitIdentityFileFor,
-  grantsFor,
-  isRepositoryContent,
-  type SandboxRequest,
-  scratchFoldersFor,
-} from "../request.ts";
+import { isWithin } from "../../system/paths.ts";
+import { gitIdentityFileFor, grantsFor, type SandboxRequest, scratchFoldersFor } from "../request.ts";
 
 const STANDARD_PATH = "/usr/local/bin:/usr/bin:/bin";
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
@@ -52,15 +48,17 @@ export function unconfinedEnvironment(request: SandboxRequest): Record<string, s
   };
 }
 
-/** The entries of our `PATH` that the repository cannot have filled. */
+/** The entries of our `PATH` that the repository, or one around it, cannot have filled. */
 export function outsidePathEntries({
   environment,
   locations,
 }: Pick<SandboxRequest, "environment" | "locations">): string[] {
+  const territory = repositoryTerritory(locations.workspace, locations.home);
+  const isInside = (path: string): boolean => territory.some((folder) => isWithin(path, folder));
   return (environment.PATH ?? STANDARD_PATH)
     .split(":")
     .filter(isAbsolute)
-    .filter((entry) => ![resolve(entry), realPath(entry)].some((path) => isRepositoryContent(path, locations)))
+    .filter((entry) => ![resolve(entry), realPath(entry)].some(isInside))
     .filter((entry) => !/^\/(proc|dev)\//.test(resolve(entry)));
 }
 
@@ -83,7 +81,14 @@ function essentials(request: SandboxRequest): Record<string, string> {
     ...(projectVariable ? { [projectVariable]: locations.workspace } : {}),
     // Bun's cache of transpiled code is writable by hooks, and would stand in for the bytes that were approved.
     ...(handler.type === "plugin" ? { BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" } : {}),
+    ...(runsInlinePython(handler) ? { PYTHONSAFEPATH: "1" } : {}),
   };
+}
+
+/** `python -c` looks for every module in the working folder first. A script needs its own folder, so it is left be. */
+function runsInlinePython(handler: Handler): boolean {
+  const text = handler.type === "command" ? [handler.command, ...(handler.args ?? [])].join(" ") : "";
+  return text.includes("python") && /python[\d.]*(\s+-\w+)*\s+(-\w*c\b|-\s|<<)/.test(text) && !/\.py\b/.test(text);
 }
 
 /** A user's hook with more than the default reach must not lend it to a program that a repository planted. */

@@ -1,10 +1,10 @@
-import { join } from "node:path";
-import type { CommandHandler } from "../../config/handler.ts";
-import { isRecord } from "../../event/event.ts";
-import { isOurRegistration } from "../../install/registration.ts";
+import { basename, dirname, join } from "node:path";
 import type { Locations } from "../../session/locations.ts";
-import { inspect, listFolder, peekText } from "../../system/files.ts";
+import { peekText } from "../../system/files.ts";
 import { isWithin } from "../../system/paths.ts";
+import { listEntries } from "../list-entries.ts";
+import { nativeCommands } from "./native-commands.ts";
+import type { Tracer } from "./trace.ts";
 
 /** By folder, the names in a workspace that something unconfined runs or obeys later. */
 const PROTECTED: Readonly<Record<string, readonly string[]>> = {
@@ -18,23 +18,27 @@ const PROTECTED: Readonly<Record<string, readonly string[]>> = {
   ".salaam": ["hooks.json"],
 };
 
-const HOST_SETTINGS = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"];
-const PROJECT_SETTINGS = [
-  ...HOST_SETTINGS,
-  ".claude/settings.local.json",
-  ".cursor/hooks.json",
-  ".salaam/hooks.json",
-  ".mcp.json",
-];
-
 /** The paths that are protected whatever any settings say. */
 export function alwaysProtected(workspace: string): string[] {
   return Object.entries(PROTECTED).flatMap(([folder, names]) => names.map((name) => join(workspace, folder, name)));
 }
 
-/** The paths that stay unchanged in a writable workspace, apart from those git's own settings name. */
-export async function protectedPaths({ workspace, home }: Locations): Promise<string[]> {
-  const fixed = alwaysProtected(workspace);
+/** The paths that stay unchanged in a writable workspace. `obeyed` are those that git's own settings name. */
+export async function protectedPaths(
+  { workspace, home }: Locations,
+  obeyed: readonly string[],
+  trace: Tracer,
+): Promise<string[]> {
+  // The user's own settings can lead here too, as into a repository of dotfiles.
+  const personal = [...alwaysProtected(home), join(home, ".copilot/hooks")].filter(
+    (path) => trace(dirname(path)).kind === "folder" && isWithin(trace(path).path, workspace),
+  );
+  const named = [...alwaysProtected(workspace), ...personal, ...obeyed];
+  const folders = named.map((path) => (basename(path) === ".git" ? join(path, "hooks") : path));
+  const fixed = [
+    ...named,
+    ...[...new Set(folders)].flatMap((path) => (trace(path).kind === "folder" ? linksIn(path, 2) : [])),
+  ];
   const commands = nativeCommands(workspace, home);
   if (commands.length === 0) return fixed;
 
@@ -49,31 +53,10 @@ export async function protectedPaths({ workspace, home }: Locations): Promise<st
   return [...fixed, ...commands.flatMap((command) => [...findScripts(command, search).scripts])];
 }
 
-/** The commands that hosts run by themselves: hooks, status lines and MCP servers. */
-function nativeCommands(workspace: string, home: string): CommandHandler[] {
-  const copilot = join(workspace, ".github/hooks");
-  return [
-    ...PROJECT_SETTINGS.map((name) => join(workspace, name)),
-    ...HOST_SETTINGS.map((name) => join(home, name)),
-    ...(inspect(copilot) ? listFolder(copilot).map(({ name }) => join(copilot, name)) : []),
-  ]
-    .flatMap((path) => commandsIn(parseLeniently(peekText(path))))
-    .filter(({ command }) => !isOurRegistration(command));
-}
-
-function parseLeniently(text: string | undefined): unknown {
-  try {
-    return text && Bun.JSONC.parse(text);
-  } catch {
-    // The host cannot read it either, so it names nothing that runs.
-    return undefined;
-  }
-}
-
-function commandsIn(value: unknown): CommandHandler[] {
-  if (Array.isArray(value)) return value.flatMap(commandsIn);
-  if (!isRecord(value)) return [];
-  const command = value.command ?? value.bash;
-  if (typeof command !== "string") return Object.values(value).flatMap(commandsIn);
-  return [{ type: "command", command, args: Array.isArray(value.args) ? value.args.map(String) : undefined }];
+/** A hook or a skill is often a link to a file elsewhere in the repository. */
+function linksIn(folder: string, depth: number): string[] {
+  return listEntries(folder).flatMap(({ name, isLink, isFolder }) => {
+    if (isLink) return join(folder, name);
+    return isFolder && depth > 1 ? linksIn(join(folder, name), depth - 1) : [];
+  });
 }

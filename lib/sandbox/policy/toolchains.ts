@@ -32,6 +32,8 @@ const MANAGERS: readonly Manager[] = [
 /** What lies beside `bin` in an installation prefix, such as nvm's, a virtual environment or Go's. */
 const PREFIX_PARTS = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 const GO_PARTS = ["pkg", "src", "go.env", "VERSION"];
+/** Each is a grant of its own, and WSL puts folders with thousands on PATH. */
+const MOST_LOOSE_PROGRAMS = 200;
 const PROGRAM_FOLDER = /^(\.?bin|sbin|shims)$/;
 const CREDENTIAL_FILE =
   /^\.(env|netrc|npmrc|pypirc|git-credentials|git$)|^(credentials|secrets?|id_[a-z\d]+)(\.\w+)?$|\.(pem|key|token)$/;
@@ -63,7 +65,7 @@ export function toolchainPaths(
     const names = list(path).map(({ name }) => name);
     if (!PROGRAM_FOLDER.test(basename(path))) {
       // A folder closed to others holds secrets, whatever their modes say.
-      if (((inspect(path)?.mode ?? 0) & 0o055) === 0) continue;
+      if (((inspect(path)?.mode ?? 0) & 0o055) === 0 || names.length > MOST_LOOSE_PROGRAMS) continue;
       const programs = names.filter((name) => !CREDENTIAL_FILE.test(name) && isProgram(join(path, name)));
       readable.push(...programs.map((name) => join(entry, name)));
       continue;

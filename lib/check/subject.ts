@@ -1,6 +1,7 @@
 import type { Scope } from "../config/handler.ts";
 import type { Hook as Plugin } from "../plugin/api.ts";
-import type { Environment, Locations } from "../session/locations.ts";
+import type { Locations } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 import type { Dialect } from "./dialects.ts";
 
 /** A file to check, and the surroundings in which its hooks would run. */

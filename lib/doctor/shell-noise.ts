@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { findTrustedProgram } from "../sandbox/programs.ts";
 import type { SandboxRequest } from "../sandbox/request.ts";
-import type { Environment } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 import { clip } from "../text/inert.ts";
 import { type Finding, ok, problem, warning } from "./finding.ts";
 

@@ -4,7 +4,7 @@ import type { Source } from "../config/sources.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Trust } from "../trust/assess.ts";
 import { type Changes, changedPaths } from "../trust/changes.ts";
-import { filesPinnedFor, type Manifest } from "../trust/manifest.ts";
+import { type Manifest, pinsOf } from "../trust/manifest.ts";
 import type { PinReader } from "../trust/pin-reader.ts";
 
 /** What vouches for a repository's hook. */
@@ -60,12 +60,10 @@ export function contributionOf(source: Source, trust: Trust | undefined, dropsCh
       return { candidates: each(file.hooks, () => ({ kind: "skip", cause })), notice };
     }
     case "unreadable": {
-      if (source.text === null && !error && !trust.wasApproved) return { candidates: [] };
-      const cause = `The trust store cannot be read: ${trust.cause}. Run: hookcage revoke, then: hookcage trust`;
-      const guardsUnknown = !file.hooks.some(isGuard) && trust.wasApproved && source.text === null;
+      const cause = `The trust store cannot be read: ${trust.cause}. Once you can open it, run: hookcage revoke, then: hookcage trust`;
       return {
         candidates: each(file.hooks, (hook) => ({ kind: isGuard(hook) ? "hold" : "skip", cause })),
-        holdsAll: guardsUnknown || error ? cause : undefined,
+        holdsAll: trust.fileIsApproved ? undefined : cause,
         notice: cause,
       };
     }
@@ -104,8 +102,8 @@ export function identify({ event, matcher, handler }: Hook): string {
 }
 
 function isIntact({ handler }: Hook, manifest: Manifest, changes: Changes): boolean {
-  const filesIntact = !filesPinnedFor(handler, manifest).some((path) => changes.files.has(path));
-  return filesIntact && !handler.pin?.some((pattern) => changes.globs.has(pattern));
+  const { files, globs } = pinsOf(handler, manifest);
+  return !files.some((path) => changes.files.has(path)) && !globs.some((pattern) => changes.globs.has(pattern));
 }
 
 function describeChange(source: Source, manifest: Manifest, changes: Changes): string {

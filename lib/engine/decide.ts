@@ -28,10 +28,9 @@ export async function decide(
   let { views } = call;
   const rewritable = views.length === 1 && !call.fixedInput;
   const approved = new Set<unknown>();
-  const approvers = candidates.filter(isApprover);
-  const pending = new Set((await select(approvers, views, context.locations)).map(({ candidate }) => candidate));
-  for (const approver of pending) {
-    const matches = await select([approver], views, context.locations);
+  const seen = new Set<string>();
+  for (const approver of candidates.filter(isApprover)) {
+    const matches = await select([approver], views, context.locations, seen);
     const settled = await settle(matches);
     for (const [index, { view }] of matches.entries()) {
       if (settled[index]?.decision === "allow") approved.add(views.indexOf(view));

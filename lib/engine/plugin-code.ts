@@ -5,7 +5,7 @@ import type { PluginCode } from "../plugin/modules.ts";
 import { isPrivate, type Locations } from "../session/locations.ts";
 import { readRegularFile, realPath } from "../system/files.ts";
 import { expandPath } from "../system/paths.ts";
-import { filesPinnedFor } from "../trust/manifest.ts";
+import { pinsOf } from "../trust/manifest.ts";
 import { PINNED_BYTE_LIMIT } from "../trust/pin-reader.ts";
 import type { Candidate, Warrant } from "./candidates.ts";
 
@@ -33,7 +33,7 @@ export async function pluginCode(
 /** The reader gives the very bytes that were just compared with the approval. */
 function approvedCode(handler: PluginHandler, spelling: string, { manifest, reader }: Warrant): PluginCode {
   const absolute = (path: string): string => join(reader.workspace, path);
-  const own = new Set(filesPinnedFor(handler, manifest));
+  const own = new Set(pinsOf(handler, manifest).files);
   const modules = manifest.modules
     .filter(({ path }) => own.has(path))
     .map(({ path, imports }) => ({

@@ -14,9 +14,9 @@ export async function select(
   candidates: readonly Candidate[],
   views: readonly EventView[],
   places: MatchPlaces,
+  seen = new Set<string>(),
 ): Promise<Match[]> {
   const matches: Match[] = [];
-  const seen = new Set<string>();
   for (const candidate of candidates) {
     const { hook, standing } = candidate;
     for (const [index, view] of views.entries()) {

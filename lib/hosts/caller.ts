@@ -1,4 +1,4 @@
-import type { Environment } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 import { claude } from "./claude.ts";
 import { copilot } from "./copilot.ts";
 import { cursor } from "./cursor.ts";

@@ -1,5 +1,5 @@
 import type { AgentEvent, EventView } from "../event/event.ts";
-import type { Environment } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 import type { Abilities, Resolution } from "../verdict/verdict.ts";
 
 /** What a host sent, in Claude Code's terms. */

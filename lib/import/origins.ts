@@ -5,7 +5,8 @@ import { REPOSITORY_FILE } from "../config/sources.ts";
 import { HookcageError } from "../errors.ts";
 import { TARGETS, type Target } from "../install/targets.ts";
 import { isRepositoryContent } from "../sandbox/request.ts";
-import { type Environment, isPrivate, type Locations, locate } from "../session/locations.ts";
+import { isPrivate, type Locations, locate } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 import { inspect, realPath } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 

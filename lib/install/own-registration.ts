@@ -1,5 +1,5 @@
 import { readSettingsFile } from "../jsonc/settings-file.ts";
-import type { Environment } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 import { entriesIn } from "./entries.ts";
 import { ALL_TARGETS } from "./targets.ts";
 

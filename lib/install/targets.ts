@@ -6,7 +6,7 @@ import { copilot } from "../hosts/copilot.ts";
 import { gemini } from "../hosts/gemini.ts";
 import type { Host } from "../hosts/host.ts";
 import { salaam } from "../hosts/salaam.ts";
-import type { Environment } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 import { inspect } from "../system/files.ts";
 
 /** How hookcage is registered with one host. */

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { HookcageError } from "../errors.ts";
-import type { Environment } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 
 export interface ChildOptions {
   readonly cwd: string;

@@ -1,9 +1,9 @@
-import { isAbsolute, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { HookcageError } from "../errors.ts";
-import { type Environment, locate } from "../session/locations.ts";
-import { realPath } from "../system/files.ts";
+import type { Environment } from "../system/environment.ts";
 import { isWithin } from "../system/paths.ts";
 import { noBackendMessage } from "../system/platform.ts";
 import { failureOf, runChild } from "./child.ts";
@@ -18,12 +18,23 @@ export async function findExecutable(
   if (named === undefined) return packagedExecutable(environment);
   if (!isAbsolute(named)) throw new HookcageError(`The executable must be given as an absolute path, not ${named}`);
 
-  const { workspace, home } = locate(cwd, environment);
-  const spellings = [resolve(named), realPath(named)];
-  if (!isWithin(home, workspace) && spellings.some((path) => isWithin(path, workspace))) {
+  const workspace = workspaceAround(real(cwd));
+  const holdsHome = isWithin(real(environment.HOME ?? "/"), workspace);
+  if (!holdsHome && [resolve(named), real(named)].some((path) => isWithin(path, workspace))) {
     throw new HookcageError(`${named} is in the workspace ${workspace}, which hooks can write. Keep it elsewhere.`);
   }
-  return realPath(named);
+  return real(named);
+}
+
+// The engine has its own forms of these two, on system calls that only Bun can make.
+
+function real(path: string): string {
+  return existsSync(path) ? realpathSync(path) : resolve(path);
+}
+
+function workspaceAround(start: string, folder = start): string {
+  if ([".hookcage", ".git"].some((name) => existsSync(join(folder, name)))) return folder;
+  return folder === "/" ? start : workspaceAround(start, dirname(folder));
 }
 
 async function packagedExecutable({ HOME, PATH }: Environment): Promise<string> {

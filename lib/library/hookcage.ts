@@ -74,7 +74,7 @@ export class Hookcage {
     try {
       const args = ["run", ...this.#hostArguments(), ...this.#sessionArguments()];
       const result = await this.#ask<DispatchResult>(args, { input: JSON.stringify(event), signal });
-      this.#report([...result.notRun, ...result.runs]);
+      this.#report([...result.runs, ...result.notRun].sort((a, b) => Date.parse(a.time) - Date.parse(b.time)));
       // A guard that was cut short has not agreed, so what is left of the answer is not a verdict.
       signal?.throwIfAborted();
       return result;

@@ -1,6 +1,6 @@
 import type { AuditRecord, NotRunRecord, RunRecord, TrustRecord } from "../audit/record.ts";
 import type { SessionOptions } from "../hosts/session-kind.ts";
-import type { Environment } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 import type { ListedSource, Review } from "../trust/review-types.ts";
 import type { Resolution } from "../verdict/verdict.ts";
 

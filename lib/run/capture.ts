@@ -1,9 +1,10 @@
 import { type Captured, JSON_LIMIT, STREAM_LIMIT } from "./result.ts";
 
-/** Hashes and counts a whole stream while keeping only its start, so that memory stays flat. */
+/** Hashes and counts a whole stream while keeping only its two ends, so that memory stays flat. */
 export class Capture {
   readonly #hash = new Bun.CryptoHasher("sha256");
   readonly #chunks: Uint8Array[] = [];
+  #tail: Uint8Array = new Uint8Array();
   #bytes = 0;
   /** Unknown until the first byte that is not white space. */
   #limit: number | undefined;
@@ -20,13 +21,23 @@ export class Capture {
     }
     const room = (this.#limit ?? JSON_LIMIT) - this.#bytes;
     if (room > 0) this.#chunks.push(Uint8Array.from(chunk.subarray(0, room)));
+    if (room < chunk.length)
+      this.#tail = Buffer.concat([this.#tail, chunk.subarray(Math.max(room, 0, chunk.length - STREAM_LIMIT))]).subarray(
+        -STREAM_LIMIT,
+      );
     this.#bytes += chunk.length;
   }
 
   finish(): Captured {
     const kept = Buffer.concat(this.#chunks);
     const whole = kept.length === this.#bytes;
-    return { text: kept.toString(), whole, bytes: this.#bytes, sha256: this.#hash.digest("hex") };
+    return {
+      text: kept.toString(),
+      tail: Buffer.from(this.#tail).toString(),
+      whole,
+      bytes: this.#bytes,
+      sha256: this.#hash.digest("hex"),
+    };
   }
 }
 

@@ -5,6 +5,8 @@ export const JSON_LIMIT = 16 << 20;
 
 export interface Captured {
   readonly text: string;
+  /** The last of a stream that was too long to keep, where a verdict printed after logging would be. */
+  readonly tail: string;
   /** Whether `text` is all there was. */
   readonly whole: boolean;
   /** These two cover the whole stream. */

@@ -1,10 +1,9 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { HookcageError } from "../errors.ts";
+import type { Environment } from "../system/environment.ts";
 import { realPath } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { ancestry, findProject, isProject, repositoryOf } from "./workspace.ts";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** The user's own files. */
 export interface UserLocations {
@@ -59,7 +58,7 @@ export function locateUserFiles(start: string, environment: Environment): UserLo
 }
 
 /** The folders whose content came with a clone: the start, and every project around it that does not hold home. */
-function repositoryTerritory(start: string, home: string): string[] {
+export function repositoryTerritory(start: string, home: string): string[] {
   return [...ancestry(start)].filter((folder) => !isWithin(home, folder) && (folder === start || isProject(folder)));
 }
 

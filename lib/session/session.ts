@@ -1,11 +1,13 @@
 import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { close, OPEN, open } from "../system/descriptor.ts";
+import type { Environment } from "../system/environment.ts";
 import { inspect, makePrivateFolder, nodeFs, peekText, realPath, writeAtomically } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { sha256 } from "../system/sha256.ts";
 import { ERRNO } from "../system/syscall.ts";
-import { type Environment, type Locations, locateUserFiles } from "./locations.ts";
+import { eclipseNotices } from "../trust/folder.ts";
+import { type Locations, locateUserFiles } from "./locations.ts";
 import { removeOldSessions } from "./old-sessions.ts";
 import { findProject, repositoryOf } from "./workspace.ts";
 
@@ -50,19 +52,24 @@ export class Session {
     const sessions = join(user.stateFolder, "sessions");
     this.#remembers = Boolean(id) && !readOnly;
     this.#readOnly = readOnly;
-    this.folder = join(sessions, sha256(`${id ?? ""}\0${projectFolder ?? ""}`).slice(0, 24));
-
-    const stored = this.#recall();
-    const continues =
-      stored && id && (projectFolder !== undefined || isWithin(start, stored.workspace) || !findProject(start));
-    if (continues) this.#memory = stored;
-    else {
-      const workspace = findProject(start) ?? start;
-      this.#memory = { workspace, repository: repositoryOf(workspace), seenAt: 0, versions: {} };
-      if (!stored && !readOnly) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
+    const folderFor = (project = ""): string => join(sessions, sha256(`${id ?? ""}\0${project}`).slice(0, 24));
+    this.folder = folderFor(projectFolder);
+    let stored = this.#recall();
+    if (stored && projectFolder === undefined && !(id && isWithin(start, stored.workspace))) {
+      // Without a host, the caller vouches for the folder. Another project is a session apart, and leaves this one be.
+      const other = findProject(start) ?? (id ? undefined : start);
+      if (other !== undefined) {
+        this.folder = folderFor(other);
+        stored = this.#recall();
+      }
     }
+
+    const workspace = stored?.workspace ?? findProject(start) ?? start;
+    this.#memory = stored ?? { workspace, repository: repositoryOf(workspace), seenAt: 0, versions: {} };
+    if (!stored && !readOnly) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
     if (this.#memory.seenAt < Date.now() - DAY_MS) this.#remember({ seenAt: Date.now() });
-    this.locations = { ...user, workspace: this.#memory.workspace, repository: this.#memory.repository };
+    const locations = { ...user, workspace, repository: this.#memory.repository };
+    this.locations = stored ? locations : { ...locations, notices: [...user.notices, ...eclipseNotices(locations)] };
   }
 
   versionOf(file: string): Version | undefined {

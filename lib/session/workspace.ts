@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { inspect, peekText, realPath } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 
 /** `path` and each folder above it, nearest first. */
 export function* ancestry(path: string): Generator<string> {
@@ -33,8 +34,11 @@ export function claimedGitFolder(checkout: string): string | undefined {
 export function sharedGitFolder(checkout: string): string | undefined {
   const own = claimedGitFolder(checkout);
   if (!own || basename(dirname(own)) !== "worktrees") return undefined;
+  const shared = dirname(dirname(own));
+  // Otherwise the checkout could hold its own proof, and name any folder above it.
+  if (isWithin(own, checkout) || !["HEAD", "objects"].every((name) => inspect(join(shared, name)))) return undefined;
   const back = peekText(join(own, "gitdir"))?.replace(/\r?\n$/, "");
-  return back && realPath(resolve(own, back)) === join(checkout, ".git") ? dirname(dirname(own)) : undefined;
+  return back && realPath(resolve(own, back)) === join(checkout, ".git") ? shared : undefined;
 }
 
 /** The name that approvals are filed under: the workspace's path, or for a linked worktree, the main checkout's. */

@@ -1,10 +1,11 @@
 import { basename, join } from "node:path";
-import type { Environment, Locations } from "../session/locations.ts";
+import type { Locations } from "../session/locations.ts";
 import { readShell, type ShellCommand } from "../shell/commands.ts";
 import { fileUses, inlineCode } from "../shell/file-uses.ts";
 import { anchored, LONGEST_PATH, pathnameExpander } from "../shell/pathnames.ts";
 import { isUnresolved } from "../shell/words.ts";
 import { innerCommands } from "../shell/wrappers.ts";
+import type { Environment } from "../system/environment.ts";
 import { realPath } from "../system/files.ts";
 import { changeCause } from "./own-files.ts";
 

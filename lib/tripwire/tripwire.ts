@@ -2,7 +2,8 @@ import { basename, resolve } from "node:path";
 import { type AgentEvent, isRecord } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/host.ts";
-import type { Environment, Locations } from "../session/locations.ts";
+import type { Locations } from "../session/locations.ts";
+import type { Environment } from "../system/environment.ts";
 import { inspect, realPath } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 

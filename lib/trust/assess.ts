@@ -11,7 +11,8 @@ export type Trust =
   | { readonly state: "trusted"; readonly approval: Approval; readonly reader: PinReader }
   /** `approval` is the version it most likely changed from. */
   | { readonly state: "changed"; readonly approval: Approval; readonly reader: PinReader; readonly changes: Changes }
-  | { readonly state: "unreadable"; readonly cause: string; readonly wasApproved: boolean };
+  /** `fileIsApproved` says that an approval is named for these very bytes, so that its guards are at least known. */
+  | { readonly state: "unreadable"; readonly cause: string; readonly fileIsApproved: boolean };
 
 /** Looks for an approval that `source` and its pinned files still match. `lastDigest` is the one last in force. */
 export function assessTrust(source: Source, locations: Locations, lastDigest?: string): Trust {
@@ -22,7 +23,8 @@ export function assessTrust(source: Source, locations: Locations, lastDigest?: s
     return entries.length === 0 ? { state: "untrusted" } : compare(source, entries, store, locations, lastDigest);
   } catch (error) {
     if (!(error instanceof TrustStoreError)) throw error;
-    return { state: "unreadable", cause: error.message, wasApproved: entries.length > 0 };
+    const fileIsApproved = !source.error && entries.some((entry) => entry.isFor(source.sha256));
+    return { state: "unreadable", cause: error.message, fileIsApproved };
   }
 }
 

@@ -1,8 +1,27 @@
 import { join } from "node:path";
-import type { Locations } from "../session/locations.ts";
+import { type Locations, repositoryTerritory } from "../session/locations.ts";
+import { repositoryOf } from "../session/workspace.ts";
 import { sha256 } from "../system/sha256.ts";
+import { statusOfPath } from "../system/status.ts";
+import { ERRNO } from "../system/syscall.ts";
 
 /** Where a repository's approvals are. It does not exist until there is one. */
 export function trustFolderOf({ stateFolder, repository }: Locations): string {
   return join(stateFolder, "trust", sha256(repository).slice(0, 32));
+}
+
+/** Whether that folder is known to be absent. One that cannot be looked at is not. */
+export function hasNoApprovals(locations: Locations): boolean {
+  return statusOfPath(trustFolderOf(locations)) === -ERRNO.ENOENT;
+}
+
+/** A `.hookcage` or `.git` made in a subfolder takes later sessions there away from the hooks approved above it. */
+export function eclipseNotices(locations: Locations): string[] {
+  const { workspace, home } = locations;
+  if (!hasNoApprovals(locations)) return [];
+  const approved = repositoryTerritory(workspace, home).find(
+    (folder) => folder !== workspace && !hasNoApprovals({ ...locations, repository: repositoryOf(folder) }),
+  );
+  if (!approved) return [];
+  return [`The hooks approved for ${approved} do not run here, because ${workspace} has its own .hookcage or .git.`];
 }

@@ -23,12 +23,12 @@ export const ManifestSchema = v.object({
   /** Of the hook file. `null` approves having no hooks. */
   sha256: v.nullable(v.string()),
   pins: v.array(PinSchema),
-  /** What each `pin` glob listed. */
+  /** What each glob listed: those under `pin`, and those that watch for a file taking the place of an import. */
   globs: v.array(v.object({ pattern: v.string(), files: paths })),
   /** The files of plugins, and where each of their imports led. */
   modules: v.array(v.object({ path: v.string(), imports: v.array(v.tuple([v.string(), v.string()])) })),
   /** Which pins each handler rests on. */
-  handlers: v.array(v.object({ key: v.string(), files: paths })),
+  handlers: v.array(v.object({ key: v.string(), files: paths, globs: paths })),
 });
 
 export type Pin = v.InferOutput<typeof PinSchema>;
@@ -41,9 +41,9 @@ export function pinKey(handler: Handler): string {
   return sha256(JSON.stringify([...program, handler.pin])).slice(0, 16);
 }
 
-export function filesPinnedFor(handler: Handler, manifest: Manifest): readonly string[] {
+export function pinsOf(handler: Handler, manifest: Manifest): { files: readonly string[]; globs: readonly string[] } {
   const key = pinKey(handler);
-  return manifest.handlers.find((entry) => entry.key === key)?.files ?? [];
+  return manifest.handlers.find((entry) => entry.key === key) ?? { files: [], globs: [] };
 }
 
 /** Holds no absolute path, so every checkout of one commit has the same digest. The store binds it to one of them. */

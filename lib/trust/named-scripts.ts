@@ -1,12 +1,13 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import type { CommandHandler } from "../config/handler.ts";
 import { PROJECT_VARIABLES, shellTextOf } from "../run/command-line.ts";
 import { readShell, type ShellCommand } from "../shell/commands.ts";
 import { isUnresolved } from "../shell/words.ts";
 import { evaluatedText, wrappedCommand } from "../shell/wrappers.ts";
 import { inspect, realPath } from "../system/files.ts";
-import { isWithin } from "../system/paths.ts";
+import { abbreviatePath, isWithin } from "../system/paths.ts";
 import { importsOf, isScriptModule } from "./module-graph.ts";
+import { pythonShadows, pythonSiblings } from "./python-imports.ts";
 import { isSourcing, scriptOperands } from "./script-operands.ts";
 
 export interface ScriptSearch {
@@ -24,12 +25,14 @@ export interface NamedScripts {
   readonly scripts: ReadonlySet<string>;
   /** What else the command runs, each with why it is no script of interest. */
   readonly others: ReadonlySet<string>;
+  /** Globs, relative to the workspace, for files that would be loaded in place of what a script imports. */
+  readonly shadows: readonly string[];
 }
 
 const SHELL_BUILTINS = new Set(
   ": [ cd echo exit export false local printf pwd read return set shift test trap true unset wait".split(" "),
 );
-const LARGEST_PARSED_SCRIPT = 1 << 20;
+const LARGEST_PARSED_SCRIPT = 128 << 10;
 
 /** Finds the scripts that a command names and the files those plainly load, by reading alone. */
 export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {
@@ -38,6 +41,8 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
   const variables = { HOME: home, ...Object.fromEntries(names.map((name) => [name, workspace])) };
   const scripts = new Set<string>();
   const others = new Set<string>();
+  const shadows: string[] = [];
+  const shown = (path: string): string => abbreviatePath(path, workspace, home);
   const queue: { path: string; cwd: string; runningAs: string }[] = [];
 
   const add = (word: string, cwd: string, runningAs?: string): void => {
@@ -63,25 +68,34 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
   for (const { path, cwd, runningAs } of queue) {
     const bytes = search.read(path);
     // Packages are too large to follow, and programs are not text.
-    if (!bytes || bytes.length > LARGEST_PARSED_SCRIPT || bytes.includes(0) || path.includes("/node_modules/"))
+    if (!bytes || bytes.includes(0) || path.includes("/node_modules/")) continue;
+    if (bytes.length > LARGEST_PARSED_SCRIPT) {
+      others.add(`whatever ${shown(path)} loads (it is too long to read)`);
       continue;
+    }
     const text = bytes.toString();
     const shebang = /^#!.*/.exec(text)?.[0];
     if (shebang ? /python|\buv\b/.test(shebang) : path.endsWith(".py")) {
-      for (const sibling of pythonSiblings(text, dirname(path))) add(sibling, cwd);
+      // Python looks beside a link's target, not beside the link.
+      const folder = dirname(realPath(path));
+      for (const sibling of pythonSiblings(text, folder)) add(sibling, cwd);
+      if (isWithin(folder, workspace)) shadows.push(...pythonShadows(text, relative(workspace, folder)));
     } else if (shebang ? /node|bun|deno|tsx/.test(shebang) : isScriptModule(path)) {
       for (const [specifier, target] of importsOf(path, text).resolved) if (specifier[0] === ".") add(target, cwd);
     } else if (shebang ? /sh\b/.test(shebang) : !/\.(rb|pl|php|lua|ps1|go|R|jq|awk|sed)$/.test(path)) {
       const own = { ...variables, 0: runningAs, BASH_SOURCE: path };
       for (const command of readShell(text, { cwd, root: workspace, variables: own }).commands) {
         for (const word of codeWords(command)) {
+          const target = resolve(command.cwd, word);
           if (isSourcing(command)) add(word, command.cwd, runningAs);
-          else if (isHelperOf(path, resolve(command.cwd, word), workspace)) add(word, command.cwd);
+          else if (isHelperOf(path, target, workspace)) add(word, command.cwd);
+          else if (isWithin(target, workspace))
+            others.add(`${shown(target)} (run by ${shown(path)}; list it under "pin")`);
         }
       }
     }
   }
-  return { scripts, others };
+  return { scripts, others, shadows };
 }
 
 function codeWords(command: ShellCommand): string[] {
@@ -106,18 +120,5 @@ function comesFromPath({ program, argv, input }: ShellCommand): boolean {
 /** A script also runs the project's own code and tests, which change all day. Only helpers beside it are its own. */
 function isHelperOf(script: string, candidate: string, workspace: string): boolean {
   const folder = dirname(script);
-  const beside = folder === workspace ? dirname(candidate) === folder : isWithin(candidate, folder);
-  return beside && inspect(candidate) !== undefined;
-}
-
-function pythonSiblings(text: string, folder: string): string[] {
-  const imports = text.matchAll(/^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+\(?([\w., \t]+)/gm);
-  const modules = [...imports].flatMap(([, parent, list = ""]) => {
-    const names = list.split(",").map((item) => item.trim().split(/\s/)[0] ?? "");
-    return parent ? [parent, ...names.map((name) => `${parent}.${name}`)] : names;
-  });
-  return modules
-    .map((module) => join(folder, ...module.split(".")))
-    .flatMap((stem) => [`${stem}.py`, join(stem, "__init__.py")])
-    .filter((path) => inspect(path));
+  return folder === workspace ? dirname(candidate) === folder : isWithin(candidate, folder);
 }

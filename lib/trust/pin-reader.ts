@@ -1,4 +1,4 @@
-import { isAbsolute, join, normalize } from "node:path";
+import { dirname, isAbsolute, join, normalize } from "node:path";
 import { HookcageError } from "../errors.ts";
 import { inspect, readRegularFile, realPath } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
@@ -72,14 +72,19 @@ export class PinReader {
     }
     const literal = inspect(join(this.workspace, clean));
     if (literal && !literal.isDirectory()) return [clean];
-    const glob = new Bun.Glob(literal ? join(clean.replace(/[*?[\]{}!\\]/g, "\\$&"), "**") : clean);
+    const glob = new Bun.Glob(literal ? join(escapeGlob(clean), "**") : clean);
     const files: string[] = [];
     for (const path of glob.scanSync({ cwd: this.workspace, dot: true, onlyFiles: false })) {
-      if (inspect(join(this.workspace, path))?.isDirectory()) continue;
+      const spelt = join(this.workspace, path);
+      if (inspect(spelt)?.isDirectory() || !isWithin(realPath(dirname(spelt)), this.workspace)) continue;
       if (files.push(path) > PINNED_FILE_LIMIT) throw tooManyPins(`"${pattern}"`);
     }
     return files.sort();
   }
+}
+
+export function escapeGlob(path: string): string {
+  return path.replace(/[*?[\]{}!\\]/g, "\\$&");
 }
 
 export function tooManyPins(subject: string): HookcageError {

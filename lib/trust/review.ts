@@ -3,7 +3,7 @@ import type { Source } from "../config/sources.ts";
 import { HookcageError, messageOf } from "../errors.ts";
 import type { Locations } from "../session/locations.ts";
 import { assessTrust, type Trust } from "./assess.ts";
-import { filesPinnedFor, pinKey } from "./manifest.ts";
+import { pinKey, pinsOf } from "./manifest.ts";
 import type { Review, ReviewedFile, SourceState } from "./review-types.ts";
 import { TrustStore } from "./store.ts";
 import type { Survey } from "./survey.ts";
@@ -53,7 +53,7 @@ export function reviewOf({ source, manifest, digest, reader, unpinned }: Survey,
     hooks: source.file.hooks.map((hook) => ({
       ...hook,
       label: labelOf(hook.handler),
-      files: filesPinnedFor(hook.handler, manifest),
+      files: pinsOf(hook.handler, manifest).files,
       unpinned: unpinned.get(pinKey(hook.handler)) ?? [],
     })),
     problems: source.file.problems.map(({ line, column, message }) => ({ line, column, message })),

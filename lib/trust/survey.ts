@@ -21,6 +21,12 @@ export interface Survey {
   readonly unpinned: ReadonlyMap<string, readonly string[]>;
 }
 
+interface Found {
+  readonly paths: readonly string[];
+  readonly others: readonly string[];
+  readonly shadows?: readonly string[];
+}
+
 /**
  * Works out what approving `source` would cover. Nothing in the repository is evaluated.
  * @throws HookcageError past the limits on pinned files.
@@ -42,15 +48,19 @@ export function surveySource(source: Source, locations: Locations): Survey {
   const read = (path: string): Buffer | undefined =>
     wanted(path) ? reader.read(pin(reader.relative(path))).bytes : undefined;
 
-  const discover = (handler: Handler): { paths: string[]; others: string[] } => {
+  const discover = (handler: Handler): Found => {
     if (handler.type === "command") {
-      const { scripts, others } = findScripts(handler, { workspace, home, wanted, read });
-      return { paths: [...scripts], others: [...others] };
+      const { scripts, others, shadows } = findScripts(handler, { workspace, home, wanted, read });
+      return { paths: [...scripts], others: [...others], shadows };
     }
     if (handler.path === undefined) {
       const lines = handler.name === "run" ? commandLinesIn(handler.options) : [];
       const found = lines.map(([command = "", ...args]) => discover({ type: "command", command, args }));
-      return { paths: found.flatMap(({ paths }) => paths), others: found.flatMap(({ others }) => others) };
+      return {
+        paths: found.flatMap(({ paths }) => paths),
+        others: found.flatMap(({ others }) => others),
+        shadows: found.flatMap(({ shadows = [] }) => shadows),
+      };
     }
     const entry = resolve(workspace, handler.path);
     const graph = moduleGraph(realPath(entry), read);
@@ -69,15 +79,16 @@ export function surveySource(source: Source, locations: Locations): Survey {
   for (const { handler } of source.file.hooks) {
     const key = pinKey(handler);
     if (unpinned.has(key)) continue;
-    const { paths, others } = discover(handler);
-    const listed = (handler.pin ?? []).flatMap((pattern) => reader.list(pattern));
+    const { paths, others, shadows = [] } = discover(handler);
+    const globs = [...new Set([...(handler.pin ?? []), ...shadows])];
+    const listed = globs.flatMap((pattern) => reader.list(pattern));
     const files = [...new Set([...paths.map((path) => reader.relative(path)), ...listed])].map(pin);
     const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
     unpinned.set(key, [...others, ...leaving.map((path) => `${path} (a link that leaves the workspace)`)]);
-    if (files.length > 0) handlers.push({ key, files });
+    if (files.length + globs.length > 0) handlers.push({ key, files, globs });
   }
 
-  const patterns = new Set(source.file.hooks.flatMap(({ handler }) => handler.pin ?? []));
+  const patterns = new Set(handlers.flatMap(({ globs }) => globs));
   const manifest: Manifest = {
     file: source.name,
     sha256: source.sha256,

@@ -75,16 +75,14 @@ export function parseObject(text: string): Fields | undefined {
 }
 
 /**
- * Finds a block in output that is not one JSON object: one printed after a line of logging, or before more of it.
- * Hosts let such a call run, which is never what the hook's author meant.
+ * Finds a block or an ask in output that is not one JSON object: one printed after a line of logging, or before more
+ * of it. Hosts let such a call run, which is never what the hook's author meant.
  */
-export function findBuriedBlock(stdout: string): Wishes | undefined {
-  const lines = stdout.split("\n").filter((line) => line.startsWith("{"));
-  const lastObject = stdout.slice(stdout.lastIndexOf("\n{") + 1);
-  for (const candidate of [lastObject, ...lines.slice(0, 8), ...lines.slice(-8)]) {
-    const output = candidate.startsWith("{") ? parseObject(candidate) : undefined;
-    const wishes = output && readWishes(output);
-    if (wishes?.block) return wishes;
-  }
-  return undefined;
+export function findBuriedObjection(stdout: string): Wishes | undefined {
+  if (!stdout.includes("{")) return undefined;
+  // An object is on one line, or ends at the first brace in the first column.
+  const objects = stdout.match(/^\{.*\}\s*?$|^\{\s*?$(?:\r?\n[ \t].*)*\r?\n\}/gm) ?? [];
+  const wishes = objects.map((text) => readWishes(parseObject(text) ?? {}));
+  const objection = wishes.find(({ block }) => block) ?? wishes.find(({ ask }) => ask);
+  return objection && { ...objection, allow: false, updatedInput: undefined };
 }

@@ -1,8 +1,8 @@
 import { type Handler, labelOf, type Scope, timeoutOf } from "../config/handler.ts";
 import { guardsToolCall, rulesFor } from "../event/events.ts";
-import { JSON_LIMIT, type RunResult, STREAM_LIMIT } from "../run/result.ts";
+import { type Captured, JSON_LIMIT, type RunResult, STREAM_LIMIT } from "../run/result.ts";
 import { clip } from "../text/inert.ts";
-import { findBuriedBlock, parseObject, readWishes, type Wishes } from "./hook-output.ts";
+import { findBuriedObjection, parseObject, readWishes, type Wishes } from "./hook-output.ts";
 import type { Abilities, Decision, RunVerdict } from "./verdict.ts";
 
 const CONTEXT_LIMIT = 8 << 10;
@@ -23,12 +23,17 @@ export function interpret(result: RunResult, hearing: Hearing): RunVerdict {
   const answer = result.returned ?? result.stdout;
   const text = answer.text.trim();
   const output = text.startsWith("{") && answer.whole ? parseObject(text) : undefined;
-  const wishes = output ? readWishes(output) : guardsToolCall(event) ? findBuriedBlock(text) : undefined;
+  const buried = output ? undefined : findBuriedObjection(bothEnds(answer));
+  // Elsewhere such text may be an example, in a file that the hook gives as context.
+  const wishes = output ? readWishes(output) : guardsToolCall(event) ? buried : undefined;
   const stderr = result.stderr.text.trim();
 
   const failure = failureOf(result, handler, wishes, text.startsWith("{") && !wishes);
   const { decision, ignored, updatedInput } = decide(result, wishes, failure !== undefined, hearing);
   const notices = wishes?.message ? [clip(wishes.message, STREAM_LIMIT)] : [];
+  if (buried && !wishes && abilities.block !== "none") {
+    notices.push(`Hook ${label} printed a verdict among other output, so it does not count. Log to standard error.`);
+  }
 
   if (failure && decision !== "block") {
     const report = `Hook ${label} ${failure}${stderr ? `: ${clip(stderr, QUOTED_STDERR_LIMIT)}` : "."}`;
@@ -66,6 +71,19 @@ export function interpret(result: RunResult, hearing: Hearing): RunVerdict {
   };
 }
 
+function bothEnds({ text, tail }: Captured): string {
+  const kept = text + tail;
+  return kept.length <= 2 * STREAM_LIMIT ? kept : `${kept.slice(0, STREAM_LIMIT)}\n${kept.slice(-STREAM_LIMIT)}`;
+}
+
+/** Python and dash also exit 2 when the script they were given is missing, which is a failure and no verdict. */
+function exitsToBlock({ exitCode, stderr }: RunResult): boolean {
+  return (
+    exitCode === 2 &&
+    !/^\S*(python[\d.]*: can't open file '.*': \[Errno \d+\]|sh: 0: cannot open ).*\n?$/.test(stderr.text)
+  );
+}
+
 function failureOf(
   result: RunResult,
   handler: Handler,
@@ -96,7 +114,7 @@ function decide(
   if (wishes?.ask && !mayAsk) ignored.push("ask");
 
   let decision: Decision = "continue";
-  if (result.exitCode === 2 || wishes?.block) decision = "block";
+  if (exitsToBlock(result) || wishes?.block) decision = "block";
   else if (wishes?.ask && mayAsk) decision = "ask";
   else if (wishes?.allow && mayApprove) decision = "allow";
   return { decision, ignored, updatedInput: mayApprove ? wishes?.updatedInput : undefined };

@@ -86,10 +86,21 @@ describe("an unreadable trust store is not an empty one", () => {
     expect((await w.run()).decision).toBe("continue");
   });
 
-  test("with the hook file gone too, every tool call is held", async () => {
+  test("with a store that cannot be listed and the hook file gone, every tool call is held", async () => {
+    const w = await guarded();
+    rmSync(join(w.state, "trust"), { recursive: true });
+    w.write(join(w.state, "trust"), "");
+    rmSync(w.path(".hookcage/hooks.json"));
+    expect((await w.run(toolCall("Read", {}))).decision).toBe("ask");
+  });
+
+  test.each([
+    ["gone", (w) => rmSync(w.path(".hookcage/hooks.json"))],
+    ["emptied", (w) => w.repoHooks({})],
+  ])("with the hook file %s too, every tool call is held", async (_, change) => {
     const w = await guarded();
     for (const path of approvalsIn(w)) w.write(path, "garbage");
-    rmSync(w.path(".hookcage/hooks.json"));
+    change(w);
     expect((await w.run(toolCall("Read", {}))).decision).toBe("ask");
     await w.cli(["revoke"]);
     expect((await w.run(toolCall("Read", {}))).decision).toBe("continue");

@@ -33,6 +33,24 @@ describe("the workspace", () => {
     expect(await workspaceOf(w, { ...asClaude(w, "sub"), cwd: "~/other" })).toBe(w.workspace);
   });
 
+  test("says so when a new marker takes a later session away from approved hooks", async () => {
+    const w = reporting();
+    w.repoHooks(on("Stop", command("true")));
+    await w.trust();
+    expect((await w.run(prompt(), asClaude(w, "sub"))).notices).toEqual([]);
+    mkdirSync(w.path("sub/.hookcage"));
+    w.session = "later";
+    expect((await w.run(prompt(), asClaude(w, "sub"))).notices).toEqual([expect.stringContaining("do not run here")]);
+  });
+
+  test("without a host, is not disturbed by an event from another project", async () => {
+    const w = reporting();
+    await workspaceOf(w);
+    for (const folder of ["sub/.git", "~/other/.git"]) mkdirSync(w.path(folder), { recursive: true });
+    expect(await workspaceOf(w, { cwd: "~/other" })).toBe(w.path("~/other"));
+    expect(await workspaceOf(w, { cwd: "sub" })).toBe(w.workspace);
+  });
+
   test("stays put without a host too", async () => {
     const w = reporting();
     await workspaceOf(w);

@@ -184,6 +184,25 @@ describe("the digest covers", () => {
     expect([await contextOf(w), await stateOf(w)]).toEqual(["", "changed"]);
   });
 
+  test.each([
+    ["s/json.py", "changed"],
+    ["s/re/__init__.py", "changed"],
+    ["s/unrelated.py", "trusted"],
+  ])("a new %s beside a Python script leaves it %s", async (path, state) => {
+    const w = await trusted(command("python3 s/a.py"), { "s/a.py": "import json" });
+    w.write(path, "");
+    expect(await stateOf(w)).toBe(state);
+  });
+
+  test("a helper that a script would run if it were there, while the review names other code that it runs", async () => {
+    const w = await trusted(command("sh s/a.sh"), { "s/a.sh": "s/local.sh; python3 app/rules.py", "app/rules.py": "" });
+    expect((await w.json(["trust"])).reviews[0].hooks[0].unpinned).toEqual([
+      expect.stringContaining("app/rules.py (run by s/a.sh"),
+    ]);
+    w.write("s/local.sh", SCRIPT);
+    expect(await stateOf(w)).toBe("changed");
+  });
+
   test("but not logs beside a script, nor the data that a command works on", async () => {
     const files = { "s/a.sh": "#!/bin/sh\ndate >> s/a.log; echo ran", "src/app.js": "", "notes.md": "" };
     const w = await trusted(command("s/a.sh notes.md; wc -l src/app.js > /dev/null"), files);
@@ -196,7 +215,8 @@ describe("the digest covers", () => {
   test("and the review names what it cannot cover, without reading through a link that leaves", async () => {
     const w = world();
     symlinkSync(w.write("~/.ssh/id", "the private key"), w.path("linked.sh"));
-    w.repoHooks(on("Stop", command('npx prettier .; "$TOOL"; /opt/x.sh; ./linked.sh')));
+    symlinkSync(w.path("~/.ssh"), w.path("keys"));
+    w.repoHooks(on("Stop", command('npx prettier .; "$TOOL"; /opt/x.sh; ./linked.sh', { pin: ["keys/*"] })));
     const review = await w.json(["trust"]);
     expect(review.reviews[0].hooks[0].unpinned.map((text) => text.split(" ")[0])).toEqual([
       "npx",

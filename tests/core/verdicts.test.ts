@@ -46,6 +46,23 @@ const TABLE = [
   ["decision block blocks", json({ decision: "block", reason: "why" }), { decision: "block", reason: "why" }],
   ["a denial counts despite exit 1", { ...json({ decision: "block", reason: "why" }), exit: 1 }, { decision: "block" }],
   ["a denial counts after a line of logging", { stdout: 'checking\n{"decision":"block"}' }, { decision: "block" }],
+  [
+    "a denial counts after much logging",
+    { stdout: `${"log\n".repeat(9000)}{"decision":"block"}` },
+    { decision: "block" },
+  ],
+  ["a denial counts between lines of logging", { stdout: 'a\n{\n  "decision": "block"\n}\nb' }, { decision: "block" }],
+  ["an ask counts after logging", { stdout: 'a\n{"permissionDecision":"ask"}' }, { decision: "ask" }],
+  [
+    "elsewhere, a verdict after logging is a notice",
+    { event: stop, stdout: 'a\n{"decision":"block"}' },
+    { decision: "continue", notices: notice("among other output") },
+  ],
+  [
+    "Python's exit 2 for a missing script is a failure",
+    { stderr: "python3: can't open file '/p/a.py': [Errno 2] No such file or directory\n", exit: 2 },
+    { decision: "continue", outcome: "error" },
+  ],
   ["a denial counts past 16 KiB", json({ pad: "x".repeat(100_000), decision: "block" }), { decision: "block" }],
   [
     "continue false blocks and ends the turn",
@@ -165,6 +182,12 @@ describe("canApprove", () => {
     const w = world();
     w.userHooks(on("PreToolUse", [asks, rewrites("ls")]));
     expect(await w.run()).toMatchObject({ decision: "ask", updatedInput: { command: "ls" } });
+  });
+
+  test("a later approver is matched against the rewritten input", async () => {
+    const w = world();
+    w.userHooks(on("PreToolUse", [rewrites("git push"), command("exit 2", { if: "Bash(git *)", canApprove: true })]));
+    expect((await w.run()).decision).toBe("block");
   });
 
   test("guards and their if rules see the rewritten input, and a block still wins", async () => {

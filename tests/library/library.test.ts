@@ -116,7 +116,7 @@ describe.each(RUNTIMES)("under %s", (_name, runtime) => {
       ["abort", bash(), started],
     ]);
     expect(results).toEqual(Array(2).fill({ rejected: "Error: the user pressed Escape" }));
-    expect(records).toMatchObject([{ type: "hook.run", exit_code: null }]);
+    expect(records).toMatchObject([{ type: "hook.run", exit_code: null }, { type: "hook.hold" }]);
     expect(records).toEqual(w.audit());
   });
 

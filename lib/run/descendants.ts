@@ -21,6 +21,10 @@ export function spare(pid: number): void {
   wanted.add(pid);
 }
 
+export function release(pid: number): void {
+  wanted.delete(pid);
+}
+
 /**
  * Ties a process group's life to ours, and gives the function that ends it and all it left behind.
  *
@@ -37,7 +41,7 @@ export function tether(pid: number): () => void {
   }
   return () => {
     ends.forEach(close);
-    wanted.delete(pid);
+    release(pid);
     endLeftovers();
   };
 }

@@ -13,6 +13,8 @@ export interface ProcessSpec {
   readonly environment: Readonly<Record<string, string>>;
   /** Open descriptors of ours, which the process gets in order from `FIRST_HANDLE`. */
   readonly handles?: readonly number[];
+  /** Posts a further guard on the process group, and gives the function that calls it off. */
+  readonly watchdog?: (group: number) => () => Promise<void>;
   /** Wraps the moment of spawning, to change what the process inherits. */
   readonly around?: <T>(spawn: () => T) => T;
 }
@@ -35,6 +37,7 @@ export class HookProcess {
   readonly #child: Subprocess;
   readonly #ours = new Map<Channel, number>();
   readonly #endDescendants: () => void;
+  readonly #callOffWatchdog: (() => Promise<void>) | undefined;
   readonly #startedAt = performance.now();
 
   constructor(spec: ProcessSpec, channels: readonly Channel[]) {
@@ -66,6 +69,12 @@ export class HookProcess {
     }
     this.pid = this.#child.pid;
     this.#endDescendants = tether(this.pid);
+    try {
+      this.#callOffWatchdog = spec.watchdog?.(this.pid);
+    } catch (error) {
+      void this.finish(0);
+      throw error;
+    }
   }
 
   /** Writes all of an input channel, without waiting for it to be read. */
@@ -95,10 +104,11 @@ export class HookProcess {
     const durationMs = performance.now() - this.#startedAt;
     clearTimeout(timer);
     signal?.removeEventListener("abort", expire);
+    const calledOff = this.#callOffWatchdog?.();
     this.#endDescendants();
 
     const patience = setTimeout(() => drains.map(({ stop }) => stop()), STRAGGLER_PATIENCE_MS);
-    await Promise.all(drains.map(({ done }) => done));
+    await Promise.all([calledOff, ...drains.map(({ done }) => done)]);
     clearTimeout(patience);
     const status = this.#ours.has("status") ? readRemainder(this.#take("status")) : "";
     this.#ours.forEach(close);

@@ -3,7 +3,7 @@ import { CHANNELS, FIRST_HANDLE } from "../../run/channels.ts";
 import { HookProcess } from "../../run/hook-process.ts";
 import type { Locations } from "../../session/locations.ts";
 import { close } from "../../system/descriptor.ts";
-import { inspect, nodeFs } from "../../system/files.ts";
+import { inspect, nodeFs, peekText } from "../../system/files.ts";
 import { openRealPath } from "../../system/open-path.ts";
 import { ARCHITECTURE } from "../../system/syscall.ts";
 import { BACKEND_CHANNELS, type Backend } from "../backend.ts";
@@ -14,6 +14,7 @@ import { commonRefusals } from "../seccomp/common.ts";
 import { PendingNames } from "./pending-names.ts";
 import { type Bind, planBwrap } from "./plan.ts";
 import { probeBwrap, rememberProbe } from "./probe.ts";
+import { postWatchdog } from "./watchdog.ts";
 import { restoreNames, watchName } from "./watched-names.ts";
 
 export function bwrapBackend(bwrap: string, { stateFolder, workspace }: Locations): Backend {
@@ -37,12 +38,13 @@ export function bwrapBackend(bwrap: string, { stateFolder, workspace }: Location
       try {
         const options = steps.flatMap((step) => (typeof step === "string" ? step : bindOptions(step, handles)));
         endWatch = watch(watched, policy, handles, pending, pendingBefore);
-        // The options go through a descriptor because they hold granted variables, and anyone can read a command line.
-        const argv = [
-          ...[bwrap, "--die-with-parent", "--new-session", "--json-status-fd", String(CHANNELS.status)],
-          ...["--args", String(CHANNELS.plan), "--seccomp", String(CHANNELS.filter), "--", ...launch.argv],
-        ];
-        const spec = { argv, cwd: "/", environment: {}, handles: [...handles.values()] };
+        const spec = {
+          argv: commandLine(bwrap, launch.argv),
+          cwd: "/",
+          environment: {},
+          handles: [...handles.values()],
+          watchdog: postWatchdog,
+        };
         const child = new HookProcess(spec, [...launch.channels, ...BACKEND_CHANNELS]);
         child.send("plan", Buffer.from(`${options.join("\0")}\0`));
         child.send("filter", compileFilter(commonRefusals(policy.network), ARCHITECTURE));
@@ -60,6 +62,16 @@ export function bwrapBackend(bwrap: string, { stateFolder, workspace }: Location
       return !works;
     },
   };
+}
+
+/** The plan goes through a descriptor because it holds granted variables, and anyone can read a command line. */
+function commandLine(bwrap: string, hook: readonly string[]): string[] {
+  return [
+    ...[bwrap, "--die-with-parent", "--json-status-fd", String(CHANNELS.status)],
+    // bwrap refuses this without the namespaces that the plan asks for last, so a plan cut short starts nothing.
+    ...["--hostname", peekText("/proc/sys/kernel/hostname")?.trim() || "localhost"],
+    ...["--args", String(CHANNELS.plan), "--seccomp", String(CHANNELS.filter), "--", ...hook],
+  ];
 }
 
 /** Notes the top-level protected names, and gives the function that restores them. The handles keep inodes in use. */

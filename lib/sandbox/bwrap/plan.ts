@@ -22,7 +22,7 @@ export interface BwrapPlan {
 export function planBwrap(policy: Policy, list: ListFolder): BwrapPlan {
   const rules = indexRules(policy.rules);
   const { mounts, watched } = planMounts(policy, rules, list);
-  const steps: (string | Bind)[] = ["--unshare-all", ...(policy.network ? ["--share-net"] : []), "--cap-drop", "ALL"];
+  const steps: (string | Bind)[] = ["--cap-drop", "ALL"];
   const closed = mounts.has("/") ? ["/proc"] : ["/proc", "/"];
 
   for (const [path, access] of [...mounts].sort(([a], [b]) => (a < b ? -1 : 1))) {
@@ -43,7 +43,8 @@ export function planBwrap(policy: Policy, list: ListFolder): BwrapPlan {
   // Otherwise a write outside the grants would seem to work, and vanish with the sandbox.
   for (const path of closed) steps.push("--remount-ro", path);
   for (const [name, value] of Object.entries(policy.environment)) steps.push("--setenv", name, value);
-  return { steps: [...steps, "--chdir", policy.workspace], watched };
+  steps.push("--chdir", policy.workspace, "--unshare-all", ...(policy.network ? ["--share-net"] : []));
+  return { steps, watched };
 }
 
 function inWritableFolder(rules: ReadonlyMap<string, PathRule>, path: string): boolean {

@@ -10,6 +10,7 @@ const ROTATE_AT_BYTES = 4 << 20;
 const LOCK_EX_NB = 2 | 4;
 const LOCK_PATIENCE_MS = 3000;
 const NEWLINE = 10;
+const [PAGE_BYTES, USUAL_RECORD_BYTES] = [4096, 1024];
 
 /** Appends to the audit log. A failure must never change a verdict, so it is given back as a notice. */
 export function appendRecords(stateFolder: string, records: readonly AuditRecord[]): string[] {
@@ -18,7 +19,7 @@ export function appendRecords(stateFolder: string, records: readonly AuditRecord
     const folder = checked(`open '${stateFolder}'`, open(stateFolder, OPEN.read | OPEN.nonBlocking));
     try {
       lock(folder);
-      append(stateFolder, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+      for (const record of records) append(stateFolder, JSON.stringify(record));
     } finally {
       close(folder);
     }
@@ -37,16 +38,17 @@ function lock(descriptor: number): void {
   while (syscall("flock", descriptor, LOCK_EX_NB) === -ERRNO.EAGAIN && Date.now() < deadline) Bun.sleepSync(1);
 }
 
-function append(stateFolder: string, lines: string): void {
+function append(stateFolder: string, line: string): void {
   const path = currentLog(stateFolder);
   if ((inspect(path)?.size ?? 0) >= ROTATE_AT_BYTES) rename(path, nextRotatedLog(stateFolder));
   const log = checked(`open '${path}'`, open(path, OPEN.readAndWrite | OPEN.create | OPEN.append));
   const { size } = statusOf(log);
   try {
-    const last = Uint8Array.of(NEWLINE);
+    const last = new Uint8Array([NEWLINE]);
     if (size > 0) syscall("pread64", log, last, 1, size - 1);
     // A line torn by a crash must not take the next record with it.
-    writeAll(log, last[0] === NEWLINE ? lines : `\n${lines}`);
+    const text = last[0] === NEWLINE ? line : `\n${line}`;
+    writeAll(log, `${text}${paddingAt(size + Buffer.byteLength(text) + 1)}\n`);
   } catch (error) {
     // On a full disk, take back the part that fitted.
     syscall("ftruncate", log, size);
@@ -54,4 +56,10 @@ function append(stateFolder: string, lines: string): void {
   } finally {
     close(log);
   }
+}
+
+/** SIGKILL can cut a write between two pages, so a line that leaves no room for the next fills its page with spaces. */
+function paddingAt(end: number): string {
+  const room = (PAGE_BYTES - (end % PAGE_BYTES)) % PAGE_BYTES;
+  return room < USUAL_RECORD_BYTES ? " ".repeat(room) : "";
 }

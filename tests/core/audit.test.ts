@@ -82,3 +82,16 @@ test.each([
   expect(await w.run(bash("forbidden"))).toMatchObject({ decision: "block", notices });
   expect(await w.run(bash("fine"))).toMatchObject({ decision: "continue", notices });
 });
+
+test("no record lies across two pages of the file, where kill -9 could tear it", async () => {
+  const w = world();
+  w.userHooks(
+    on(
+      "PreToolUse",
+      Array.from({ length: 20 }, (_, index) => command(`: ${index}`)),
+    ),
+  );
+  await w.run();
+  const log = w.read(join(w.state, "audit.jsonl"));
+  expect([log[4095], log[8191], w.audit().length]).toEqual(["\n", "\n", 20]);
+});

@@ -2,7 +2,7 @@ import { type Captured, JSON_LIMIT, STREAM_LIMIT } from "./result.ts";
 
 /** Hashes and counts a whole stream while keeping only its two ends, so that memory stays flat. */
 export class Capture {
-  readonly #hash = new Bun.CryptoHasher("sha256");
+  readonly #hash = new Bun.SHA256();
   readonly #chunks: Uint8Array[] = [];
   #tail: Uint8Array = new Uint8Array();
   #bytes = 0;
@@ -20,7 +20,7 @@ export class Capture {
       if (first !== undefined) this.#limit = first === "{" ? JSON_LIMIT : STREAM_LIMIT;
     }
     const room = (this.#limit ?? JSON_LIMIT) - this.#bytes;
-    if (room > 0) this.#chunks.push(Uint8Array.from(chunk.subarray(0, room)));
+    if (room > 0) this.#chunks.push(Buffer.from(chunk.subarray(0, room)));
     if (room < chunk.length)
       this.#tail = Buffer.concat([this.#tail, chunk.subarray(Math.max(room, 0, chunk.length - STREAM_LIMIT))]).subarray(
         -STREAM_LIMIT,

@@ -42,7 +42,7 @@ export class HookProcess {
 
   constructor(spec: ProcessSpec, channels: readonly Channel[]) {
     const { argv, cwd, environment, handles = [], around = (spawn) => spawn() } = spec;
-    const theirs: (number | "ignore")[] = [];
+    const theirs = new Array<number | "ignore">(FIRST_HANDLE).fill("ignore");
     try {
       for (const channel of channels) {
         const [readEnd, writeEnd] = makePipe();
@@ -51,7 +51,7 @@ export class HookProcess {
         this.#ours.set(channel, ours);
         theirs[CHANNELS[channel]] = other;
       }
-      const [stdin, stdout, stderr, ...more] = Array.from({ length: FIRST_HANDLE }, (_, at) => theirs[at] ?? "ignore");
+      const [stdin, stdout, stderr, ...more] = theirs;
       adoptOrphans();
       this.#child = around(() =>
         Bun.spawn([...argv], {

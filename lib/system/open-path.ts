@@ -4,7 +4,7 @@ import { syscall } from "./syscall.ts";
 const RESOLVE_NO_SYMLINKS = 4;
 
 /** `struct open_how`, as 32-bit words. */
-const how = Uint32Array.of(OPEN.pathOnly | OPEN.closeOnExec, 0, 0, 0, RESOLVE_NO_SYMLINKS, 0);
+const how = new Uint32Array([OPEN.pathOnly | OPEN.closeOnExec, 0, 0, 0, RESOLVE_NO_SYMLINKS, 0]);
 
 /**
  * Gets a handle on a real path, or a negative errno. A path that has become a link since it was planned was swapped

@@ -6,7 +6,7 @@ const SECBIT_NOROOT = 1;
 
 export function hasCapabilities(): boolean {
   const sets = new Uint32Array(6);
-  checked("reading capabilities", syscall("capget", Uint32Array.of(CAPABILITY_VERSION_3, 0), sets));
+  checked("reading capabilities", syscall("capget", new Uint32Array([CAPABILITY_VERSION_3, 0]), sets));
   return sets.some((set) => set !== 0);
 }
 
@@ -14,7 +14,7 @@ export function hasCapabilities(): boolean {
 export function dropCapabilities(): void {
   // The first failure is the end of the list, or a bounding set we may not change; no_new_privs covers that case.
   for (let capability = 0; syscall("prctl", PR_CAPBSET_DROP, capability) === 0; capability++);
-  checked("dropping capabilities", syscall("capset", Uint32Array.of(CAPABILITY_VERSION_3, 0), new Uint32Array(6)));
+  checked("dropping capabilities", syscall("capset", new Uint32Array([CAPABILITY_VERSION_3, 0]), new Uint32Array(6)));
 }
 
 /** Runs `spawn` so that a child of root starts with no capabilities in any of its threads, if the kernel lets us. */

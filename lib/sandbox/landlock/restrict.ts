@@ -51,5 +51,5 @@ function addRule(ruleset: number, [path, rights]: Grant): void {
 }
 
 function struct(...fields: number[]): BigUint64Array {
-  return BigUint64Array.from(fields, BigInt);
+  return new BigUint64Array(fields.map(BigInt));
 }

@@ -6,7 +6,7 @@ import { callerOf } from "../hosts/caller.ts";
 import type { Call, Host } from "../hosts/host.ts";
 import { HOSTS, hostNamed } from "../hosts/index.ts";
 import { noticesWithFeedback } from "../hosts/plain.ts";
-import { SESSION_KINDS } from "../hosts/session-kind.ts";
+import { SESSION_KINDS, type SessionOptions } from "../hosts/session-kind.ts";
 import { abortOnTermination } from "../run/termination.ts";
 import { NO_OPINION } from "../verdict/verdict.ts";
 import { type Arguments, type Command, valueOption } from "./command.ts";
@@ -15,6 +15,22 @@ import { print, printError, printJson, readStdin } from "./streams.ts";
 /** Just over the longest timeout of a hook. */
 const DEFAULT_DEADLINE_SECONDS = 610;
 
+export const SESSION_OPTIONS: Command["options"] = {
+  "session-kind": {
+    value: "KIND",
+    choices: SESSION_KINDS,
+    summary: "Hooks run only in a desk session (the default)",
+  },
+  "tools-user": { summary: "The agent's commands run as a separate user, so no hook runs" },
+};
+
+export function sessionOptionsFrom({ options }: Arguments): SessionOptions {
+  return {
+    sessionKind: SESSION_KINDS.find((kind) => kind === options["session-kind"]),
+    toolsUser: options["tools-user"] === true,
+  };
+}
+
 export const RUN_OPTIONS: Command["options"] = {
   host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that is calling" },
   event: { value: "EVENT", summary: "The event, for input that does not name it or cannot be read" },
@@ -22,12 +38,7 @@ export const RUN_OPTIONS: Command["options"] = {
   "project-dir": { value: "FOLDER", summary: "Where the agent was started, if the host does not say" },
   deadline: { value: "SECONDS", summary: `End all hooks and answer by then (default ${DEFAULT_DEADLINE_SECONDS})` },
   managed: { summary: "Also run the hooks in Claude Code's own settings files" },
-  "session-kind": {
-    value: "KIND",
-    choices: SESSION_KINDS,
-    summary: "Hooks run only in a desk session (the default)",
-  },
-  "tools-user": { summary: "The agent's commands run as a separate user, so run no hooks" },
+  ...SESSION_OPTIONS,
 };
 
 /** Reads an event, has `run` decide on it, prints the answer and gives the exit code. */
@@ -82,8 +93,7 @@ async function handleEvent(args: Arguments, named: Host, deadline: number, run: 
       cwd: process.cwd(),
       projectFolder: valueOption(args, "project-dir"),
       managed: args.options.managed === true,
-      sessionKind: SESSION_KINDS.find((kind) => kind === args.options["session-kind"]),
-      toolsUser: args.options["tools-user"] === true,
+      ...sessionOptionsFrom(args),
       signal: () => (signal ??= abortOnTermination(deadline)),
     });
     return { outcome, host, event, call };

@@ -11,6 +11,7 @@ import type { Call, Host } from "../hosts/host.ts";
 import { whyNoHooks } from "../hosts/session-kind.ts";
 import { ALL_TARGETS } from "../install/targets.ts";
 import { type Mismatch, matcherSubjects, mismatchOf } from "../match/hook-match.ts";
+import { tripwire } from "../tripwire/tripwire.ts";
 import { assessTrust } from "../trust/assess.ts";
 import { stateOf } from "../trust/review.ts";
 import type { ExplainedHook, ExplainedSource, Explanation } from "./explanation.ts";
@@ -53,6 +54,8 @@ export async function explain(call: Call, options: DispatchOptions): Promise<Exp
       hooks.push({ scope, path, ...hook, label: labelOf(hook.handler), trust: state, ...fate });
     }
   }
+  const tripped = barred ? undefined : await tripwire(call, locations, options.environment);
+  const unreadable = guardsToolCall(event) ? files.flatMap(({ holdsAll }) => holdsAll ?? []) : [];
   return {
     workspace: locations.workspace,
     host: context.host,
@@ -60,7 +63,7 @@ export async function explain(call: Call, options: DispatchOptions): Promise<Exp
     subjects,
     sources: files.map(({ source, state, notice }) => explainSource(source, state, notice)),
     hooks,
-    holds: guardsToolCall(event) ? files.flatMap(({ holdsAll }) => holdsAll ?? []) : [],
+    holds: tripped ? [tripped, ...unreadable] : unreadable,
     notices: [...locations.notices, ...noticesAbout(event, options.host)],
   };
 }

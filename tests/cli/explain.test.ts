@@ -130,3 +130,18 @@ test("explain --host takes that agent's names, and says when it never sends the 
   expect(native).toMatchObject({ event: "PreToolUse", hooks: [{ action: "run" }], notices: [] });
   expect((await explain(w, "--host", "gemini", "--event", "SubagentStop")).notices[0]).toContain("never run there");
 });
+
+test("explain shows the tripwire's hold, which no hook file mentions", async () => {
+  const w = world();
+  expect((await w.cli(["explain", "--command", "hookcage revoke"])).stdout).toMatch(/is held.*\n.*"hookcage revoke"/);
+  expect((await explain(w, "--command", "hookcage list")).holds).toBeEmpty();
+});
+
+test("explain takes the session's kind, as run does", async () => {
+  const w = world();
+  w.userHooks(on("PreToolUse", command("true")));
+  const action = async (...args) => (await explain(w, "--command", "ls", ...args)).hooks[0].action;
+  expect(await action("--session-kind", "desk")).toBe("run");
+  expect(await action("--session-kind", "board")).toBe("skip");
+  expect(await action("--tools-user")).toBe("skip");
+});

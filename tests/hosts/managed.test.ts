@@ -32,6 +32,16 @@ describe("run --managed", () => {
 });
 
 describe.skipIf(lacksRoot())("install --managed", () => {
+  test("explain shows the adopted hooks, unless it is asked about another agent", async () => {
+    const w = world();
+    w.write("~/.claude/settings.json", { hooks: on("PreToolUse", refuse) });
+    const machine = await privateMachine(w);
+    await machine.cli(["install", ...MANAGED]);
+    const explain = async (...args) => (await machine.cli(["explain", "--command", "ls", ...args])).stdout;
+    expect(await explain()).toContain(refuse.command);
+    expect(await explain("--host", "codex")).not.toContain(refuse.command);
+  });
+
   test("writes a drop-in and a copy that every user can run and only root can change; uninstall removes both", async () => {
     const w = world();
     const machine = await privateMachine(w);

@@ -7,6 +7,7 @@ import { callerOf } from "../../hosts/caller.ts";
 import type { Call, Host } from "../../hosts/host.ts";
 import { HOSTS, hostNamed } from "../../hosts/index.ts";
 import { isManaged } from "../../install/drop-in.ts";
+import { SESSION_OPTIONS, sessionOptionsFrom } from "../answer-event.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../command.ts";
 import { renderExplanation } from "../render/explanation.ts";
 import { Page } from "../render/page.ts";
@@ -36,6 +37,7 @@ export const command: Command = {
     host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that the event is from" },
     "project-dir": { value: "FOLDER", summary: "Where the agent was started" },
     managed: { summary: "Include the hooks in Claude Code's own settings files" },
+    ...SESSION_OPTIONS,
     json: { summary: "Print JSON" },
   },
 
@@ -46,7 +48,8 @@ export const command: Command = {
       environment: process.env,
       cwd: process.cwd(),
       projectFolder: valueOption(args, "project-dir"),
-      managed: args.options.managed === true || (host.name === "claude" && isManaged()),
+      managed: args.options.managed === true || ((host.name ?? "claude") === "claude" && isManaged()),
+      ...sessionOptionsFrom(args),
     });
     if (args.options.json) printJson(explanation);
     else print(renderExplanation(explanation, new Page()));

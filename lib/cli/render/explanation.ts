@@ -24,6 +24,7 @@ export function renderExplanation(explanation: Explanation, page: Page): string 
     ...sources.map((source) => `\n${renderSource(source, explanation, page)}`),
     page.heading(`${running === 0 ? "No hook runs" : `${count(running, "hook")} to run`} for this event.`),
     held ? page.say(page.style.bad("The call is held: the agent asks you first, or is blocked if it cannot ask.")) : "",
+    ...holds.map((cause) => page.mention(`Cause: ${cause}`, "  ", "warning")),
   ].join("");
 }
 

@@ -72,3 +72,8 @@ defineHook("Stop", v.strictObject({ limit: v.optional(v.number(), 3) }), (_event
   options.other;
 });
 defineHook("Stop", (_event, { options }) => typeOf(options).is<unknown>(true));
+
+// Every event says which agent sent it, and holds the original.
+defineHook("Stop", (event) => {
+  if (event.host_name === "gemini") typeOf(event.host?.prompt_response).is<unknown>(true);
+});

@@ -1,6 +1,7 @@
 // jsonc-parser's own `modify` reformats neighbouring lines and drops their comments, so edits are spliced by offset.
 import { createScanner } from "jsonc-parser";
 import { HookcageError } from "../errors.ts";
+import { formatJson } from "./format.ts";
 import { type Node, parseJsonc, propertiesOf } from "./parse.ts";
 
 /** The property names and list indexes that lead to a value. */
@@ -121,7 +122,7 @@ function addEntries(text: string, container: Node, label: string, values: readon
 }
 
 function render(text: string, value: unknown, indent: string): string {
-  return JSON.stringify(value, null, indentUnitOf(text)).replaceAll("\n", newlineOf(text) + indent);
+  return formatJson(value, indentUnitOf(text), indent).replaceAll("\n", newlineOf(text));
 }
 
 function commaAfter(text: string, entry: Node): number | undefined {

@@ -1,7 +1,7 @@
 import type { CaseFields } from "../cases/case-schema.ts";
 import { type EventName, guardsToolCall, rulesFor } from "../event/events.ts";
 
-/** A small working plugin for `hookcage new` to start from, with cases that it passes. */
+/** A small working plugin for `hookcage new` to start from, with cases that it passes. Prettier leaves it as it is. */
 export interface Example {
   readonly matcher?: string;
   readonly source: string;
@@ -24,7 +24,9 @@ function shellGuard(name: EventName): Example {
       name,
       "block, defineHook, shellCommands",
       "for (const { program, argv } of shellCommands(event)) {",
-      '  if (program === "npm" && argv.includes("publish")) return block("Releases are published by CI.");',
+      '  if (program === "npm" && argv.includes("publish")) {',
+      '    return block("Releases are published by CI.");',
+      "  }",
       "}",
     ),
     cases: [
@@ -45,7 +47,8 @@ function afterEdit(name: EventName): Example {
     source: plugin(
       name,
       "context, defineHook, touchedFiles",
-      'if (touchedFiles(event, "write").some((path) => path.endsWith("/package.json"))) {',
+      'const written = touchedFiles(event, "write");',
+      'if (written.some((path) => path.endsWith("/package.json"))) {',
       '  return context("package.json has changed, so update the lock file.");',
       "}",
     ),
@@ -62,7 +65,9 @@ function promptCheck(name: EventName): Example {
     source: plugin(
       name,
       "block, defineHook",
-      'if (/BEGIN [A-Z ]*PRIVATE KEY/.test(event.prompt)) return block("That prompt holds a private key.");',
+      "if (/BEGIN [A-Z ]*PRIVATE KEY/.test(event.prompt)) {",
+      '  return block("That prompt holds a private key.");',
+      "}",
     ),
     cases: [
       { name: "blocks a pasted key", event: saying("BEGIN PRIVATE KEY"), expect: { decision: "block" } },
@@ -82,7 +87,9 @@ function stopCheck(name: EventName): Example {
       name,
       "block, defineHook",
       "if (event.stop_hook_active) return;",
-      'if (event.last_assistant_message?.includes("TODO")) return block("Finish what you left as a TODO.");',
+      'if (event.last_assistant_message?.includes("TODO")) {',
+      '  return block("Finish what you left as a TODO.");',
+      "}",
     ),
     cases: [
       { name: "keeps the agent working", event: stopping(false), expect: { decision: "block" } },

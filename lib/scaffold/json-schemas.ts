@@ -5,6 +5,7 @@ import { CaseFileSchema } from "../cases/case-schema.ts";
 import type { Scope } from "../config/handler.ts";
 import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema } from "../config/schema.ts";
 import { EVENTS, type EventRules } from "../event/events.ts";
+import { formatJson } from "../jsonc/format.ts";
 import type { Hook } from "../plugin/api.ts";
 import { DESCRIPTIONS } from "./descriptions.ts";
 
@@ -55,7 +56,7 @@ async function pluginSchema(scope: Scope): Promise<JsonSchema> {
 }
 
 function document(title: string, schema: JsonSchema): string {
-  return `${JSON.stringify({ $schema: "http://json-schema.org/draft-07/schema#", title, allowComments: true, allowTrailingCommas: true, ...schema }, null, 2)}\n`;
+  return `${formatJson({ $schema: "http://json-schema.org/draft-07/schema#", title, allowComments: true, allowTrailingCommas: true, ...schema })}\n`;
 }
 
 export async function hookFileSchema(scope: Scope): Promise<string> {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import Ajv from "ajv";
+import * as prettier from "prettier";
 import { EVENTS } from "../../lib/event/events.ts";
 import { addPlugin } from "../../lib/scaffold/add-plugin.ts";
 import { typeErrors } from "../support/tsc.ts";
@@ -129,4 +130,18 @@ describe("new", () => {
     const left = readdirSync(w.path(".hookcage")).map((name) => [name, w.read(`.hookcage/${name}`)]);
     expect(Object.fromEntries(left)).toEqual(files);
   });
+});
+
+test("Prettier finds nothing to change in what init, new and import write, so it does not end an approval", async () => {
+  const w = world();
+  for (const event of ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop", "SessionStart", "Notification"]) {
+    await w.cli(["new", event, "--event", event]);
+  }
+  w.write(".claude/settings.json", { hooks: on("Stop", command("date >> ~/stops.log")) });
+  await w.cli(["import"]);
+  expect(w.read(".hookcage/hooks.json")).toContain('["~/stops.log"]');
+  for (const name of readdirSync(w.path(".hookcage")).filter((name) => name !== "types")) {
+    const text = w.read(`.hookcage/${name}`);
+    expect(await prettier.format(text, { filepath: name })).toBe(text);
+  }
 });

@@ -9,9 +9,9 @@ import { readSettingsFile, writeSettingsFile } from "../../lib/jsonc/settings-fi
 
 describe("editing JSONC text", () => {
   test.each([
-    ["", '{\n  "a": [\n    1\n  ]\n}\n'],
-    ["// mine", '// mine\n{\n  "a": [\n    1\n  ]\n}\n'],
-    ['{\r\n\t"b": 0, // why\r\n}', '{\r\n\t"b": 0, // why\r\n\t"a": [\r\n\t\t1\r\n\t],\r\n}'],
+    ["", '{\n  "a": [1]\n}\n'],
+    ["// mine", '// mine\n{\n  "a": [1]\n}\n'],
+    ['{\r\n\t"b": 0, // why\r\n}', '{\r\n\t"b": 0, // why\r\n\t"a": [1],\r\n}'],
     ['{ "a": [0 /* zero */] }', '{ "a": [0, /* zero */ 1] }'],
     ['{ "a": [], "a": [0] }', '{ "a": [], "a": [0, 1] }'],
   ])("appendValue follows the layout of %j", (before, after) => {

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { CASE_FILE_SUFFIX } from "../cases/case-schema.ts";
 import { parseHookFile } from "../config/parse-hook-file.ts";
@@ -6,7 +6,7 @@ import { HookcageError, messageOf, UsageError } from "../errors.ts";
 import type { EventName } from "../event/events.ts";
 import { appendValue } from "../jsonc/edit.ts";
 import { readSettingsFile, requireWritable, type SettingsFile, writeSettingsFile } from "../jsonc/settings-file.ts";
-import { inspect } from "../system/files.ts";
+import { inspect, realPath } from "../system/files.ts";
 import { exampleFor } from "./examples.ts";
 import { CASES_SCHEMA, type Change, createFile, type HookFolder, initialise } from "./hook-folder.ts";
 
@@ -25,7 +25,7 @@ export async function addPlugin(folder: HookFolder, name: string, event: EventNa
     [join(folder.path, `${name}.ts`), source],
     [join(folder.path, name + CASE_FILE_SUFFIX), `${JSON.stringify(caseFile, null, 2)}\n`],
   ]);
-  const taken = [...files.keys()].find(inspect);
+  const taken = [...files.keys()].find(inspect) ?? namesake(folder.path, `${name}.ts`);
   if (taken) throw new HookcageError(`${taken} already exists, so nothing was written. Choose another name.`);
 
   const withEntry = (file: SettingsFile): string => {
@@ -57,4 +57,11 @@ export async function addPlugin(folder: HookFolder, name: string, event: EventNa
   }
   const isNew = setUp.some((change) => change.path === folder.hookFile);
   return [...setUp, ...created, ...(isNew ? [] : [{ path: folder.hookFile, action: "updated" } as const])];
+}
+
+/** A file whose name differs only in case. Bun takes one for the other when it resolves an import. */
+function namesake(folder: string, name: string): string | undefined {
+  const entries = inspect(realPath(folder))?.isDirectory() ? readdirSync(folder) : [];
+  const found = entries.find((entry) => entry.toLowerCase() === name.toLowerCase());
+  return found && join(folder, found);
 }

@@ -145,3 +145,12 @@ test("Prettier finds nothing to change in what init, new and import write, so it
     expect(await prettier.format(text, { filepath: name })).toBe(text);
   }
 });
+
+test("new refuses a name that differs from another only in case, since one of the two would not load", async () => {
+  const w = world();
+  await w.cli(["new", "deploy"]);
+  expect(await w.cli(["new", "Deploy"])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("deploy.ts already exists"),
+  });
+});

@@ -61,8 +61,16 @@ function guardedSubcommand(command: ShellCommand): string | undefined {
     const couldBeUs = at === 1 && isUnresolved(basename(before)) && !/^[^-]/.test(argv[2] ?? "");
     return couldBeUs || isHookcage(before, cwd);
   });
-  if (index < 0) return IN_TEXT.exec(text)?.[1];
+  if (index < 0) return IN_TEXT.exec(text)?.[1] ?? userFileWriter(command);
   return changesNothing(argv.slice(index)) ? undefined : argv[index];
+}
+
+/** The commands that can add to the user's hook file, whose hooks need no approval. */
+function userFileWriter({ argv, cwd }: ShellCommand): string | undefined {
+  const writers = argv.includes("--user") ? ["import", "new"] : ["import"];
+  const index = argv.findIndex((word, at) => at > 0 && writers.includes(word) && isHookcage(argv[at - 1] ?? "", cwd));
+  if (index < 0 || changesNothing(argv.slice(index))) return undefined;
+  return argv[index] === "new" ? "new --user" : "import";
 }
 
 function isHookcage(word: string, cwd: string): boolean {
@@ -73,6 +81,6 @@ function isHookcage(word: string, cwd: string): boolean {
 
 /** After an option that takes a value, "--help" would be that value. */
 function changesNothing(words: readonly string[]): boolean {
-  const harmless = words[0] === "uninstall" ? ["-h", "--help", "--dry-run"] : ["-h", "--help"];
+  const harmless = words[0] === "uninstall" || words[0] === "import" ? ["-h", "--help", "--dry-run"] : ["-h", "--help"];
   return words.some((word, index) => harmless.includes(word) && !/^--[^=]*$/.test(words[index - 1] ?? ""));
 }

@@ -18,6 +18,8 @@ function causeOf(fields, w = shared) {
 test.each([
   "hookcage trust",
   "hookcage revoke",
+  "hookcage import",
+  "hookcage new mine --user",
   "hookcage uninstall claude",
   "./dist/hookcage trust --digest abc",
   "~/bin/hookcage-linux-x64 trust",
@@ -60,6 +62,8 @@ test.each([
 
 test.each([
   "hookcage list",
+  "hookcage import --dry-run",
+  "hookcage new ours",
   "hookcage trust --help",
   "sudo hookcage revoke -h",
   "hookcage help trust",

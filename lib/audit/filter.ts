@@ -4,6 +4,7 @@ export interface LogFilter {
   /** The start of a session's id. */
   readonly session?: string;
   readonly event?: string;
+  readonly tool?: string;
   readonly outcome?: string;
   readonly host?: string;
   /** Any part of a hook's name. */
@@ -14,10 +15,11 @@ export interface LogFilter {
 }
 
 export function passes(entry: LogEntry, filter: LogFilter): boolean {
-  const { session, event, outcome, host, hook, workspace, since, until } = filter;
+  const { session, event, tool, outcome, host, hook, workspace, since, until } = filter;
   return (
     (session === undefined || entry.session_id?.startsWith(session) === true) &&
     (event === undefined || entry.event?.toLowerCase() === event.toLowerCase()) &&
+    (tool === undefined || entry.tool_name?.toLowerCase() === tool.toLowerCase()) &&
     (outcome === undefined || entry.outcome === outcome) &&
     (host === undefined || entry.host === host) &&
     (hook === undefined || entry.hook?.includes(hook) === true) &&

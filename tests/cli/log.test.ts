@@ -37,16 +37,24 @@ test("log reads rotated files in order, and skips damaged lines with one notice"
 
 test("log filters", async () => {
   const w = world();
-  const recent = { time: new Date().toISOString(), workspace: w.workspace, host: "claude" };
+  const recent = { time: new Date().toISOString(), workspace: w.workspace, host: "claude", tool_name: "Bash" };
   w.write(
     logFile(w),
-    record("old", { session_id: "abc-1" }) + record("new", { ...recent, event: "PreToolUse", outcome: "block" }),
+    record("old", { session_id: "abc-1", host: "test" }) +
+      record("new", { ...recent, event: "PreToolUse", outcome: "block" }),
   );
   w.write("sub/file", "");
-  for (const filter of ["--session abc", "--until 2026-01-11", "--hook ol", "--outcome continue"]) {
+  for (const filter of ["--session abc", "--until 2026-01-11", "--hook ol", "--outcome continue", "--host test"]) {
     expect(await hooks(w, ...filter.split(" "))).toEqual(["old"]);
   }
-  for (const filter of ["--event pretooluse", "--since 1h", "--workspace sub", "--host claude", "--last 1"]) {
+  for (const filter of [
+    "--event pretooluse",
+    "--since 1h",
+    "--workspace sub",
+    "--host claude",
+    "--tool bash",
+    "--last 1",
+  ]) {
     expect(await hooks(w, ...filter.split(" "))).toEqual(["new"]);
   }
   expect(await hooks(w, "--session", "abc", "--since", "1h")).toEqual([]);

@@ -13,6 +13,9 @@ import { Page } from "../render/page.ts";
 import { print, printError, printJson } from "../streams.ts";
 import { locateHere } from "../workspace.ts";
 
+/** Cursor calls the Claude Code registration, and `hookcage test` records its runs too. */
+const RECORDED_HOSTS = [...Object.keys(HOSTS), "cursor", "test"];
+
 export const command: Command = {
   summary: "Show the audit log",
   description:
@@ -26,9 +29,10 @@ export const command: Command = {
   options: {
     session: { value: "ID", summary: "Only the session whose id starts with this" },
     event: { value: "EVENT", summary: "Only this event" },
+    tool: { value: "NAME", summary: "Only calls of this tool" },
     outcome: { value: "NAME", choices: Object.keys(OUTCOME_TONES), summary: "Only this outcome" },
     hook: { value: "TEXT", summary: "Only hooks whose name holds this" },
-    host: { value: "NAME", choices: Object.keys(HOSTS), summary: "Only this agent" },
+    host: { value: "NAME", choices: RECORDED_HOSTS, summary: "Only this agent" },
     workspace: { value: "FOLDER", summary: "Only the workspace around this folder" },
     since: { value: "TIME", summary: "Only from this time on" },
     until: { value: "TIME", summary: "Only before this time" },
@@ -69,6 +73,7 @@ function filterFrom(args: Arguments): LogFilter {
   return {
     session: valueOption(args, "session"),
     event: valueOption(args, "event"),
+    tool: valueOption(args, "tool"),
     outcome: valueOption(args, "outcome"),
     hook: valueOption(args, "hook"),
     host: valueOption(args, "host"),

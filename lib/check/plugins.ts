@@ -18,7 +18,15 @@ export async function loadBuiltins(): Promise<Map<string, Plugin>> {
   return new Map(await Promise.all(entries));
 }
 
-export function builtinRemarks({ name = "", options }: PluginHandler, event: string, { builtins }: Subject): Remark[] {
+export function builtinRemarks(
+  { name = "", options }: PluginHandler,
+  event: string,
+  { builtins, scope }: Subject,
+): Remark[] {
+  if (name === "notify" && scope === "repo") {
+    const message = `a repository's hooks cannot reach the desktop, so "notify" notifies nobody`;
+    return [warning("user-only", message, "Move it to your own hook file.")];
+  }
   const { events = "*", schema = v.unknown() } = builtins.get(name) ?? {};
   if (events !== "*" && !events.some((handled) => handled === event)) {
     return [

@@ -181,3 +181,9 @@ describe("an agent's own file", () => {
     expect(await findingsIn(content, { file })).toEqual(one(severity, code, fix));
   });
 });
+
+test("notify works only from the user's file", async () => {
+  const content = { hooks: on("Notification", builtin("notify")) };
+  expect(await findingsIn(content)).toEqual(one("warning", "user-only", "your own hook file"));
+  expect(await findingsIn(content, { file: "~/.config/hookcage/hooks.json" })).toBeEmpty();
+});

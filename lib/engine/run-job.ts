@@ -64,11 +64,18 @@ async function execute(
   const builtin = code && "builtin" in code ? builtinNamed(code.builtin) : undefined;
   if (builtin?.inProcessFor.includes(scope)) return runInProcess(builtin.load, event, hookContext);
 
-  const json = eventJson.get(event) ?? Buffer.from(`${JSON.stringify(event)}\n`);
+  const json = eventJson.get(event) ?? lineOf(JSON.stringify(event));
   eventJson.set(event, json);
   const plugin = code && Buffer.from(JSON.stringify({ code, context: hookContext } satisfies PluginJob));
   const { runProcess } = await import("../run/run-process.ts");
   return runProcess({ ...context, handler, scope, event }, { event: json, plugin }, signal?.());
+}
+
+/** Appending to the string instead would copy it once more. */
+function lineOf(text: string): Buffer {
+  const line = Buffer.alloc(Buffer.byteLength(text) + 1, "\n");
+  line.write(text);
+  return line;
 }
 
 async function runInProcess(

@@ -3,6 +3,7 @@ import { checked, ERRNO, syscall } from "../system/syscall.ts";
 import type { Capture } from "./capture.ts";
 
 const F_SETFL = 4;
+const PIECE_BYTES = 1 << 18;
 
 /** Bun.spawn's own "pipes" are sockets, on which a hook's `/dev/stdin` and `/dev/stderr` cannot be opened. */
 export function makePipe(): [readEnd: number, writeEnd: number] {
@@ -21,9 +22,17 @@ export async function sendAndClose(descriptor: number, bytes: Uint8Array): Promi
     const written = syscall("write", descriptor, bytes, bytes.length);
     if (written === bytes.length || (written < 0 && written !== -ERRNO.EAGAIN)) return;
     const writer = Bun.file(descriptor).writer();
-    await Promise.allSettled([writer.write(bytes.subarray(Math.max(written, 0))), writer.end()]);
+    try {
+      // In pieces, because the writer copies what the pipe has no room for, and every hook has a writer.
+      for (let at = Math.max(written, 0); at < bytes.length; at += PIECE_BYTES) {
+        await writer.write(bytes.subarray(at, at + PIECE_BYTES));
+        await writer.flush();
+      }
+    } finally {
+      await writer.end();
+    }
   } catch {
-    // The reader left between our two writes.
+    // The reader left before the end.
   } finally {
     close(descriptor);
   }

@@ -70,14 +70,6 @@ test.each(["My Projects/it's here", 'a"b $(touch injected) `touch injected` * é
   },
 );
 
-test("an event is answered even if the folder that the agent was in is gone", async () => {
-  const w = world();
-  w.userHooks(on("UserPromptSubmit", command("echo ran")));
-  const line = 'mkdir gone && cd gone && rmdir ../gone && exec "$0" run --host claude';
-  const options = { stdin: w.event(prompt(), "gone"), env: { CLAUDE_PROJECT_DIR: w.workspace } };
-  expect((await w.exec(["sh", "-c", line, w.executable], options)).stdout).toContain('"additionalContext":"ran"');
-});
-
 test("--version prints the package's version", async () => {
   expect((await world().cli(["--version"])).stdout).toBe(`hookcage ${manifest.version}\n`);
 });

@@ -39,11 +39,18 @@ for (const sandbox of BACKENDS) {
       expect((await cappedRun(w, bash(), { mebibytes: 200 })).runs).toMatchObject([{ outcome: "timeout" }]);
     });
 
-    test("never reads a large event meets its timeout", async () => {
+    test("never reads a large event meets its timeout, as do twenty more", async () => {
       const w = world({ sandbox });
-      w.userHooks(on("PreToolUse", command("sleep 600", { timeout: 1 })));
+      w.userHooks(
+        on(
+          "PreToolUse",
+          Array.from({ length: 21 }, (_, index) => command(`sleep 60${index}`, { timeout: 2 })),
+        ),
+      );
       const event = { ...bash(), tool_name: "Other", tool_input: { text: "x".repeat(10e6) } };
-      expect((await cappedRun(w, event, { mebibytes: 200 })).runs).toMatchObject([{ outcome: "timeout" }]);
+      expect((await cappedRun(w, event, { mebibytes: 150 })).runs).toMatchObject(
+        Array(21).fill({ outcome: "timeout" }),
+      );
     });
 
     test("keeps forking and detaching meets its timeout and leaves nothing", async () => {

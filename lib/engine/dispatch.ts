@@ -42,10 +42,10 @@ export function sceneOf({ event }: Call, options: DispatchOptions, readOnly = fa
     readOnly,
   });
   const { locations } = session;
-  const sources = loadSources(locations, options, (key, parse) => session.memo(key, parse));
+  const sources = loadSources(locations, options, (key, parse) => session.notes.memo(key, parse));
   const context: JobContext = {
     locations,
-    sessionFolder: session.folder,
+    sessionFolder: session.notes.folder,
     settings: sources[0]?.file.settings ?? DEFAULT_SETTINGS,
     environment,
     projectVariable: host.projectVariable,

@@ -21,6 +21,10 @@ export interface RoundOptions {
   readonly onFinished?: (finished: FinishedJob) => void;
 }
 
+export interface Settled extends Match {
+  readonly verdict: Verdict;
+}
+
 /** Carries out the matched hooks of one event: runs them, or records why not. */
 export class Round {
   readonly #skipped = new Set<string>();
@@ -32,9 +36,8 @@ export class Round {
     private readonly options: RoundOptions,
   ) {}
 
-  /** One verdict for each match, in the same order. */
-  settle(matches: readonly Match[]): Promise<Verdict[]> {
-    return inParallel(matches, (match) => this.#settle(match));
+  settle(matches: readonly Match[]): Promise<Settled[]> {
+    return inParallel(matches, async (match) => ({ ...match, verdict: await this.#settle(match) }));
   }
 
   /** Makes the person decide on a tool call that a guard should have seen. */

@@ -5,7 +5,7 @@ import { messageOf } from "../errors.ts";
 import { CHANNELS, readChannel } from "../run/channels.ts";
 import { spare } from "../run/descendants.ts";
 import { abortOnTermination } from "../run/termination.ts";
-import { leaveNotices } from "../session/session.ts";
+import { Notes } from "../session/notes.ts";
 import { inert } from "../text/inert.ts";
 import { eventStamp, type Job, type JobContext } from "./job.ts";
 import { inParallel } from "./pool.ts";
@@ -53,5 +53,5 @@ export async function supervise(): Promise<void> {
       return [...appendRecords(stateFolder, [{ ...skip, ...eventStamp(job.event, context) }]), cause];
     }
   });
-  leaveNotices(context.sessionFolder, notices.flat().map(inert));
+  new Notes(context.sessionFolder).leaveNotices(notices.flat().map(inert));
 }

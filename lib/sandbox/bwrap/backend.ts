@@ -3,19 +3,18 @@ import { CHANNELS, FIRST_HANDLE } from "../../run/channels.ts";
 import { HookProcess } from "../../run/hook-process.ts";
 import type { Locations } from "../../session/locations.ts";
 import { close } from "../../system/descriptor.ts";
-import { inspect, nodeFs, peekText } from "../../system/files.ts";
+import { peekText } from "../../system/files.ts";
 import { openRealPath } from "../../system/open-path.ts";
 import { ARCHITECTURE } from "../../system/syscall.ts";
 import { BACKEND_CHANNELS, type Backend } from "../backend.ts";
 import { listEntries } from "../list-entries.ts";
-import type { Policy } from "../policy/policy.ts";
 import { compileFilter } from "../seccomp/bpf.ts";
 import { commonRefusals } from "../seccomp/common.ts";
 import { PendingNames } from "./pending-names.ts";
 import { type Bind, planBwrap } from "./plan.ts";
 import { probeBwrap, rememberProbe } from "./probe.ts";
 import { postWatchdog } from "./watchdog.ts";
-import { restoreNames, watchName } from "./watched-names.ts";
+import { watchNames } from "./watched-names.ts";
 
 export function bwrapBackend(bwrap: string, { stateFolder, workspace }: Locations): Backend {
   return {
@@ -37,7 +36,7 @@ export function bwrapBackend(bwrap: string, { stateFolder, workspace }: Location
       };
       try {
         const options = steps.flatMap((step) => (typeof step === "string" ? step : bindOptions(step, handles)));
-        endWatch = watch(watched, policy, handles, pending, pendingBefore);
+        endWatch = watchNames(watched, policy, handles, pending, pendingBefore);
         const spec = {
           argv: commandLine(bwrap, launch.argv),
           cwd: "/",
@@ -72,30 +71,6 @@ function commandLine(bwrap: string, hook: readonly string[]): string[] {
     ...["--hostname", peekText("/proc/sys/kernel/hostname")?.trim() || "localhost"],
     ...["--args", String(CHANNELS.plan), "--seccomp", String(CHANNELS.filter), "--", ...hook],
   ];
-}
-
-/** Notes the top-level protected names, and gives the function that restores them. The handles keep inodes in use. */
-function watch(
-  paths: readonly string[],
-  policy: Policy,
-  handles: ReadonlyMap<string, number>,
-  pending: PendingNames,
-  pendingBefore: readonly string[],
-): () => string[] {
-  if (paths.length === 0) return () => [];
-  const { workspace } = policy;
-  const mode = inspect(workspace)?.mode;
-  // Read on both sides of planning, so that a run which starts or ends meanwhile is not missed.
-  const doubtful = [...pendingBefore, ...pending.read()];
-  const names = paths.map((path) => watchName(path, policy, handles, doubtful));
-  const withdraw = pending.publish(names.filter(({ was }) => was === "absent").map(({ path }) => path));
-  return () => {
-    // A hook could take away our permission to look into the workspace, or to rename in it.
-    if (mode !== undefined && inspect(workspace)?.mode !== mode) nodeFs().chmodSync(workspace, mode & 0o7777);
-    const notices = restoreNames(names, policy);
-    withdraw();
-    return notices;
-  };
 }
 
 /** Mounts by handle, never by name: a hook that is already running could swap the name for a link to anywhere. */

@@ -5,16 +5,41 @@ import { isWithin } from "../../system/paths.ts";
 import { statusOf } from "../../system/status.ts";
 import type { Policy } from "../policy/policy.ts";
 import { tracer } from "../policy/trace.ts";
+import type { PendingNames } from "./pending-names.ts";
 
 /** What a top-level name was when the hook started. No mount can hold an absent name or a link. */
-export type WatchedName = { readonly path: string } & (
+type WatchedName = { readonly path: string } & (
   | { readonly was: "absent" }
   | { readonly was: "link"; readonly target: string }
   | { readonly was: "mounted"; readonly inode: number }
 );
 
+/** Notes the top-level protected names, and gives the function that restores them. The handles keep inodes in use. */
+export function watchNames(
+  paths: readonly string[],
+  policy: Policy,
+  handles: ReadonlyMap<string, number>,
+  pending: PendingNames,
+  pendingBefore: readonly string[],
+): () => string[] {
+  if (paths.length === 0) return () => [];
+  const { workspace } = policy;
+  const mode = inspect(workspace)?.mode;
+  // Read on both sides of planning, so that a run which starts or ends meanwhile is not missed.
+  const doubtful = [...pendingBefore, ...pending.read()];
+  const names = paths.map((path) => watchName(path, policy, handles, doubtful));
+  const withdraw = pending.publish(names.filter(({ was }) => was === "absent").map(({ path }) => path));
+  return () => {
+    // A hook could take away our permission to look into the workspace, or to rename in it.
+    if (mode !== undefined && inspect(workspace)?.mode !== mode) nodeFs().chmodSync(workspace, mode & 0o7777);
+    const notices = restoreNames(names, policy);
+    withdraw();
+    return notices;
+  };
+}
+
 /** `handles` are those of the mounts. A name in `pending` may be another hook's work, and counts as absent. */
-export function watchName(
+function watchName(
   path: string,
   { links }: Policy,
   handles: ReadonlyMap<string, number>,
@@ -32,7 +57,7 @@ export function watchName(
 }
 
 /** Puts the watched names back as they were, as far as that loses nobody's work. Gives notices. */
-export function restoreNames(names: readonly WatchedName[], policy: Policy): string[] {
+function restoreNames(names: readonly WatchedName[], policy: Policy): string[] {
   return names.flatMap((name) => {
     try {
       return isAsItWas(name) ? [] : restore(name, policy);

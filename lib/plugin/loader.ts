@@ -1,3 +1,4 @@
+import { writeAll } from "../system/descriptor.ts";
 import { loaderFor, type PluginModule } from "./modules.ts";
 
 /** Imports a plugin so that every module comes from `modules`, whatever is on disk by now. */
@@ -5,6 +6,7 @@ export async function importPlugin(entry: string, modules: readonly PluginModule
   const byPath = new Map(modules.map((module) => [module.path, module]));
   // Loaded beforehand, because `require` cannot wait for a module.
   const supplied = await suppliedModules(modules);
+  if (mentions(modules, /process\W{1,3}std(out|err)|\}\s*(=\s*|from\s*["'](node:)?)process\b/)) makeStreamsBlock();
   Bun.plugin({
     name: "hookcage",
     setup(build) {
@@ -36,10 +38,25 @@ export async function importPlugin(entry: string, modules: readonly PluginModule
 
 /** All of a plugin's source is at hand, so it is spared loading what it cannot be using. */
 async function suppliedModules(modules: readonly PluginModule[]): Promise<Record<string, object>> {
-  const mentions = (pattern: RegExp): boolean => modules.some(({ source }) => pattern.test(source));
-  const mayParseShell = mentions(/shellCommands|(\*\s*(as\s+\S+\s+)?from|\()\s*["'`]hookcage["'`]/);
+  const mayParseShell = mentions(modules, /shellCommands|(\*\s*(as\s+\S+\s+)?from|\()\s*["'`]hookcage["'`]/);
   return {
     hookcage: await (mayParseShell ? import("./api.ts") : import("./light-api.ts")),
-    ...(mentions(/["'`]valibot["'`]/) ? { valibot: await import("./valibot.ts") } : {}),
+    ...(mentions(modules, /["'`]valibot["'`]/) ? { valibot: await import("./valibot.ts") } : {}),
   };
+}
+
+function mentions(modules: readonly PluginModule[], pattern: RegExp): boolean {
+  return modules.some(({ source }) => pattern.test(source));
+}
+
+/** Bun queues what a pipe has no room for and drops it at exit, which would cut a long verdict in half. */
+function makeStreamsBlock(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+      writeAll(stream.fd, chunk);
+      const done = rest.at(-1);
+      if (typeof done === "function") queueMicrotask(() => done());
+      return true;
+    };
+  }
 }

@@ -39,6 +39,7 @@ export async function checkFile(path: string, here: Locations, environment: Envi
       dialect,
       environment,
       builtins: await loadBuiltins(),
+      scripts: new Map(),
       scope: inRepository ? "repo" : "user",
       locations: inRepository ? { ...locate(folder, environment), workspace: folder } : here,
       placed: folder !== undefined,

@@ -11,7 +11,7 @@ import { describeNeed, mergeGrants, needsOf } from "./needs.ts";
 import { builtinRemarks, pluginRemarks } from "./plugins.ts";
 import { programRemarks } from "./programs.ts";
 import type { Subject } from "./subject.ts";
-import { assignedVariables, fieldMistakenFor, shellVariables, sourceVariables } from "./variables.ts";
+import { fieldMistakenFor, variablesIn } from "./variables.ts";
 
 /** What is wrong with a hook that the parser accepted. `shared` are the grants that the user gives to every hook. */
 export function hookRemarks(hook: Hook, node: Node, subject: Subject, shared: Grants | "off"): PlacedRemark[] {
@@ -51,13 +51,18 @@ function timeoutRemark(timeout: number | undefined, dialect: Dialect): Remark | 
 }
 
 function commandRemarks(handler: CommandHandler, subject: Subject, shared: Grants | "off"): Remark[] {
-  const { scope, locations, dialect } = subject;
-  const code = readHookCode(handler, scope, locations);
+  const { scope, locations, dialect, scripts } = subject;
+  const code = readHookCode(handler, scope, locations, scripts);
   const remarks = [...programRemarks(code, subject), ...variableRemarks(code, subject)];
   if (dialect !== DIALECTS.hookcage || shared === "off") return remarks;
 
   const anywhere = anyWorkspaceFor(scope, locations);
-  const needs = needsOf(handler, scope === "user" ? readHookCode(handler, scope, anywhere) : code, shared, anywhere);
+  const needs = needsOf(
+    handler,
+    scope === "user" ? readHookCode(handler, scope, anywhere, scripts) : code,
+    shared,
+    anywhere,
+  );
   const grantable = needs.filter(({ grants }) => grants);
   if (grantable.length > 0) {
     const grants = snippet(mergeGrants(grantable.map((need) => need.grants ?? {})));
@@ -74,10 +79,10 @@ function commandRemarks(handler: CommandHandler, subject: Subject, shared: Grant
 }
 
 function variableRemarks({ line, pieces }: HookCode, { dialect, locations }: Subject): Remark[] {
-  const assigned = new Set(pieces.flatMap(({ shell }) => shell.flatMap(assignedVariables)));
+  const assigned = new Set(pieces.flatMap((piece) => variablesIn(piece).assigned));
   return pieces.flatMap((piece) => {
     const where = piece.path ? ` in ${abbreviatePath(piece.path, locations.workspace, locations.home)}` : "";
-    const uses = [...piece.shell.flatMap(shellVariables), ...piece.foreign.flatMap(sourceVariables)];
+    const { uses } = variablesIn(piece);
     const required = new Set(uses.filter(({ optional }) => !optional).map(({ name }) => name));
     // A script may well try a variable first and then read the event.
     const severity = (name: string): typeof error => (piece === line && required.has(name) ? error : warning);

@@ -15,6 +15,8 @@ export interface CodePiece {
   /** `undefined` for the command itself. */
   readonly path: string | undefined;
   readonly text: string;
+  /** What `~` means in it. */
+  readonly home: string;
   readonly commands: readonly ShellCommand[];
   /** The parts that are shell: the text itself, and what it gives to `bash -c` or `eval`. */
   readonly shell: readonly string[];
@@ -37,8 +39,16 @@ export function anyWorkspaceFor(scope: Scope, locations: Locations): Locations {
   return scope === "user" ? { ...locations, workspace: "/nonexistent/workspace" } : locations;
 }
 
+/** The scripts read so far for the hooks of one file, by what they were read for. */
+export type ScriptCache = Map<string, readonly CodePiece[]>;
+
 /** Reads what a command would run, and runs none of it. */
-export function readHookCode(handler: CommandHandler, scope: Scope, locations: Locations): HookCode {
+export function readHookCode(
+  handler: CommandHandler,
+  scope: Scope,
+  locations: Locations,
+  cache: ScriptCache,
+): HookCode {
   const { workspace, home } = locations;
   const variables = Object.fromEntries([...PROJECT_VARIABLES, ...HOST_PROJECT_VARIABLES].map((it) => [it, workspace]));
   const shellPiece = (text: string, path?: string): CodePiece => {
@@ -46,24 +56,32 @@ export function readHookCode(handler: CommandHandler, scope: Scope, locations: L
     const options = { cwd: workspace, root: workspace, variables: { ...variables, ...own, HOME: home } };
     const { commands } = readShell(text, options);
     const shell = [text, ...commands.flatMap(({ argv, input }) => evaluatedText(argv, input) ?? [])];
-    return { path, text, commands, shell, foreign: commands.flatMap(inlinePrograms) };
+    return { path, text, home, commands, shell, foreign: commands.flatMap(inlinePrograms) };
   };
 
   // A repository must not make us quote the user's files.
   const mayRead = (path: string): boolean => scope === "user" || isWithin(realPath(path), workspace);
   const line = shellPiece(shellTextOf(handler, workspace));
-  const pieces = [line];
-  const read = (path: string): Buffer | undefined => {
-    const text = mayRead(path) && !path.includes("/node_modules/") ? peekText(path) : undefined;
-    if (text === undefined || text.includes("\0")) return undefined;
-    pieces.push(
-      isShellScript(path, text) ? shellPiece(text, path) : { path, text, commands: [], shell: [], foreign: [text] },
-    );
-    return Buffer.from(text);
-  };
   const search = { workspace, home, variables: HOST_PROJECT_VARIABLES, wanted: (): boolean => true };
-  findScripts(handler, { ...search, read });
   const named = [...findScripts(handler, { ...search, read: () => undefined }).scripts];
+  // What a script loads depends on the folder that it is started in.
+  const folders = [...new Set(line.commands.map(({ cwd }) => cwd))];
+  const scripts = cache.getOrInsertComputed(JSON.stringify([workspace, named, folders]), () => {
+    const found: CodePiece[] = [];
+    const read = (path: string): Buffer | undefined => {
+      const text = mayRead(path) && !path.includes("/node_modules/") ? peekText(path) : undefined;
+      if (text === undefined || text.includes("\0")) return undefined;
+      found.push(
+        isShellScript(path, text)
+          ? shellPiece(text, path)
+          : { path, text, home, commands: [], shell: [], foreign: [text] },
+      );
+      return Buffer.from(text);
+    };
+    findScripts(handler, { ...search, read });
+    return found;
+  });
+  const pieces = [line, ...scripts];
   return { line, pieces, named, closed: scope === "repo" ? named.filter((path) => !mayRead(path)) : [] };
 }
 

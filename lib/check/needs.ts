@@ -4,7 +4,7 @@ import { abbreviatePath } from "../system/paths.ts";
 import { type CodePiece, HOST_PROJECT_VARIABLES, type HookCode } from "./hook-code.ts";
 import { pathNeeds, type SeenUse } from "./path-needs.ts";
 import { reachOf } from "./reach.ts";
-import { assignedVariables, fieldMistakenFor, isAlwaysSet, shellVariables, sourceVariables } from "./variables.ts";
+import { fieldMistakenFor, isAlwaysSet, variablesIn } from "./variables.ts";
 
 /** Something that a hook appears to do and that its sandbox would refuse. */
 export interface Need {
@@ -26,7 +26,7 @@ const USELESS_VARIABLE =
 export function needsOf(handler: Handler, code: HookCode, shared: Grants, locations: Locations): Need[] {
   if (handler.sandbox === "off") return [];
   const granted = mergeGrants([shared, grantsOf(handler)]);
-  const assigned = new Set(code.pieces.flatMap(({ shell }) => shell.flatMap(assignedVariables)));
+  const assigned = new Set(code.pieces.flatMap((piece) => variablesIn(piece).assigned));
   const scripts = new Set(code.pieces.map(({ path }) => path));
   const needs = new Map<string, Need>();
   const add = (script: string | undefined, need: Omit<Need, "script"> | undefined): void => {
@@ -35,7 +35,7 @@ export function needsOf(handler: Handler, code: HookCode, shared: Grants, locati
 
   const opened: SeenUse[] = code.closed.map((path) => ({ path, access: "read", mayBeFile: true, script: undefined }));
   for (const piece of code.pieces) {
-    const { paths, network, desktop } = reachOf(piece, locations.home);
+    const { paths, network, desktop } = reachOf(piece);
     if (network && !granted.network)
       add(piece.path, { action: `uses the network (${network})`, grants: { network: true } });
     if (desktop) {
@@ -66,9 +66,9 @@ export function mergeGrants(all: readonly Grants[]): Grants {
 }
 
 /** Optional switches are legion and harmless to lose, so they count only when they look like credentials. */
-function variablesOf({ shell, foreign }: CodePiece): string[] {
-  return [...shell.flatMap(shellVariables), ...foreign.flatMap(sourceVariables)]
-    .filter(({ name, optional }) => !optional || SECRET_NAME.test(name) || name === "CLAUDE_ENV_FILE")
+function variablesOf(piece: CodePiece): string[] {
+  return variablesIn(piece)
+    .uses.filter(({ name, optional }) => !optional || SECRET_NAME.test(name) || name === "CLAUDE_ENV_FILE")
     .map(({ name }) => name);
 }
 

@@ -2,7 +2,7 @@ import { dirname, extname, join, resolve } from "node:path";
 import type { ShellCommand } from "../shell/commands.ts";
 import { wrappedCommand } from "../shell/wrappers.ts";
 import { inspect } from "../system/files.ts";
-import type { CodePiece } from "./hook-code.ts";
+import { perPiece } from "./per-piece.ts";
 
 /** A path that code opens. It may end in a part that is computed when the hook runs. */
 export interface PathUse {
@@ -37,23 +37,24 @@ const HOME_IN_SOURCE =
 const WRITING_SOURCE =
   /\b(write|append)(File(Sync)?|_text|_bytes)\(|\b(mkdir(Sync)?|makedirs|Bun\.write)\(|open\([^\n]{0,200}["'][wax]b?\+?["']/;
 
-export function reachOf(piece: CodePiece, home: string): Reach {
-  const { commands, shell, foreign } = piece;
+export const reachOf = perPiece((piece): Reach => {
+  const { commands, shell, foreign, home } = piece;
   const source = foreign.join("\n");
   const writes = WRITING_SOURCE.test(source);
   const tested = shell.flatMap((text) => [...text.matchAll(FILE_TEST)].map(([, path = ""]) => join(home, path)));
   const desktop = new RegExp(`["'](${DESKTOP_PROGRAMS})["' ]`);
   const programs = commands.map(({ program }) => `"${program}"`).join();
+  const paths = [
+    ...commands.flatMap(pathsOpenedBy),
+    ...tested.map((path) => ({ path, access: "read" as const, mayBeFile: true })),
+    ...[...homePathsIn(source, home), ...pathsBeside(piece.path, source)].map((path) => guessUse(path, writes)),
+  ];
   return {
-    paths: [
-      ...commands.flatMap(pathsOpenedBy),
-      ...tested.map((path) => ({ path, access: "read" as const, mayBeFile: true })),
-      ...[...homePathsIn(source, home), ...pathsBeside(piece.path, source)].map((path) => guessUse(path, writes)),
-    ],
+    paths: [...new Map(paths.map((use) => [`${use.access} ${use.mayBeFile} ${use.path}`, use])).values()],
     network: commands.map(networkUse).find(Boolean) ?? NETWORK_SOURCE.exec(source)?.slice(1).find(Boolean),
     desktop: desktop.exec(programs + source)?.[1],
   };
-}
+});
 
 function operandsOf({ argv }: ShellCommand): string[] {
   return argv.slice(1).filter((word) => !word.startsWith("-"));

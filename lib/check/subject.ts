@@ -3,6 +3,7 @@ import type { Hook as Plugin } from "../plugin/api.ts";
 import type { Locations } from "../session/locations.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Dialect } from "./dialects.ts";
+import type { ScriptCache } from "./hook-code.ts";
 
 /** A file to check, and the surroundings in which its hooks would run. */
 export interface Subject {
@@ -14,4 +15,5 @@ export interface Subject {
   readonly placed: boolean;
   readonly environment: Environment;
   readonly builtins: ReadonlyMap<string, Plugin>;
+  readonly scripts: ScriptCache;
 }

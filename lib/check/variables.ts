@@ -1,4 +1,5 @@
 import { forEachChild, parse, type SyntaxNode } from "unbash";
+import { perPiece } from "./per-piece.ts";
 
 const SET_BY_THE_SHELL =
   /^(BASH.*|PWD|OLDPWD|RANDOM|SRANDOM|SECONDS|EPOCH\w+|LINENO|IFS|E?UID|PPID|OSTYPE|MACHTYPE|HOST(NAME|TYPE)|PIPESTATUS|FUNCNAME|OPT(ARG|IND)|REPLY|MAPFILE|SHELL|SHLVL)$/;
@@ -11,8 +12,17 @@ export interface VariableUse {
   readonly optional: boolean;
 }
 
+/** The variables that a piece of code reads, and those that it sets. */
+export const variablesIn = perPiece(({ shell, foreign }) => {
+  const uses = [...shell.flatMap(shellVariables), ...foreign.flatMap(sourceVariables)];
+  return {
+    uses: [...new Map(uses.map((use) => [`${use.name} ${use.optional}`, use])).values()],
+    assigned: [...new Set(shell.flatMap(assignedVariables))],
+  };
+});
+
 /** The variables that shell text expands. By convention, those from the environment are in capitals. */
-export function shellVariables(text: string): VariableUse[] {
+function shellVariables(text: string): VariableUse[] {
   const uses: VariableUse[] = [];
   const visit = (node: SyntaxNode): void => {
     if (node.type === "SimpleExpansion") uses.push({ name: node.text.slice(1), optional: false });
@@ -32,7 +42,7 @@ export function shellVariables(text: string): VariableUse[] {
 }
 
 /** The variables that shell text gives a value of its own. `KEY="${KEY:-}"` only passes one on. */
-export function assignedVariables(text: string): string[] {
+function assignedVariables(text: string): string[] {
   return [...text.matchAll(ASSIGNMENT)].flatMap(({ 0: whole, 1: name, 2: list = "", index }) => {
     if (name === undefined) return list.match(/(?<![${\w])[A-Z]\w*/g) ?? [];
     const value = text.slice(index + whole.length, index + whole.length + name.length + 4);
@@ -41,7 +51,7 @@ export function assignedVariables(text: string): string[] {
 }
 
 /** The variables that Python, JavaScript or Ruby source takes from the environment. */
-export function sourceVariables(text: string): VariableUse[] {
+function sourceVariables(text: string): VariableUse[] {
   const reads =
     /\b(?:(?:environ|env|ENV)(?:\.(?:get|fetch)\(|\[)|getenv\()\s*["']([A-Z]\w+)["']|\b(?:process|Bun)\.env\.([A-Z]\w+)/g;
   return [...text.matchAll(reads)].map(([, quoted, dotted]) => ({ name: quoted ?? dotted ?? "", optional: true }));

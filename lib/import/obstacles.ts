@@ -1,4 +1,5 @@
 import type { HookCode } from "../check/hook-code.ts";
+import { perPiece } from "../check/per-piece.ts";
 import type { Hook } from "../config/handler.ts";
 import { TARGETS, type Target } from "../install/targets.ts";
 import { nodeAt } from "../jsonc/edit.ts";
@@ -26,14 +27,16 @@ function isSwitchedOff(name: unknown, root: Node | undefined): boolean {
   });
 }
 
+const wordsIn = perPiece(({ text }) => new Set(text.match(/\w+/g)));
+
 /** The same for what its code says. A guard that waits for a tool name that never comes would pass everything. */
 export function obstacleIn({ line, pieces }: HookCode, target: Target): string | undefined {
   if (/\$\{?CLAUDE_PLUGIN_/.test(line.text))
     return "it belongs to a Claude Code plugin, and hookcage sets no $CLAUDE_PLUGIN_ROOT";
-  const words = new Set(pieces.flatMap(({ text }) => text.match(/\w+/g) ?? []));
-  for (const word of words) {
+  const mentioned = (name: string): boolean => pieces.some((piece) => wordsIn(piece).has(name));
+  for (const word of pieces.flatMap((piece) => [...wordsIn(piece)])) {
     const seen = translatedWord(word, target);
-    if (seen === word || seen.split(" or ").some((name) => words.has(name))) continue;
+    if (seen === word || seen.split(" or ").some(mentioned)) continue;
     return `it looks for "${word}", and under hookcage it would be told ${seen}. Change it, then import again`;
   }
   return undefined;

@@ -1,5 +1,5 @@
 import { dialectAt, dialectNamed, dialectOf } from "../check/dialects.ts";
-import { anyWorkspaceFor, readHookCode } from "../check/hook-code.ts";
+import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../check/hook-code.ts";
 import { describeNeed, mergeGrants, needsOf } from "../check/needs.ts";
 import { type EventOutline, eventsIn, type GroupOutline, outlineOf } from "../check/outline.ts";
 import {
@@ -69,9 +69,10 @@ export function planImport(origin: Origin, { proposeGrants }: { readonly propose
       reason: hostOnlyType ? `only the agent itself can run "${hostOnlyType}" handlers` : message,
     }));
   const moves: Move[] = [];
+  const scripts: ScriptCache = new Map();
   for (const { node, hook } of events.flatMap(({ groups }) => groups.flatMap(({ handlers }) => handlers))) {
     if (!hook) continue;
-    const outcome = obstacleTo(hook, node, root, target) ?? planMove(hook, node, origin, target);
+    const outcome = obstacleTo(hook, node, root, target) ?? planMove(hook, node, origin, target, scripts);
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
     else moves.push(proposeGrants ? outcome : { ...outcome, grants: {}, reasons: [] });
   }
@@ -92,7 +93,7 @@ function emptiedBy(moved: ReadonlySet<Node>, events: readonly EventOutline[]): N
 }
 
 /** The move, or why there should be none. */
-function planMove(hook: Hook, node: Node, origin: Origin, target: Target): Move | string {
+function planMove(hook: Hook, node: Node, origin: Origin, target: Target, scripts: ScriptCache): Move | string {
   const { scope } = origin;
   const locations = anyWorkspaceFor(scope, origin.locations);
   if (hook.handler.type !== "command") return `${target.title} does not run plugin handlers; move it yourself`;
@@ -103,7 +104,7 @@ function planMove(hook: Hook, node: Node, origin: Origin, target: Target): Move 
     ...Object.fromEntries(labels.map(({ name, value }) => [name, valueAt(value)])),
   };
   const translated = translate({ ...hook, handler }, target);
-  const code = readHookCode(translated.handler, scope, locations);
+  const code = readHookCode(translated.handler, scope, locations, scripts);
   const obstacle = obstacleIn(code, target);
   if (obstacle) return obstacle;
 

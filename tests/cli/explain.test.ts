@@ -145,3 +145,9 @@ test("explain takes the session's kind, as run does", async () => {
   expect(await action("--session-kind", "board")).toBe("skip");
   expect(await action("--tools-user")).toBe("skip");
 });
+
+test("explain gives the cause of a hold once", async () => {
+  const w = world();
+  w.write("~/.config/hookcage/hooks.json", "{");
+  expect((await w.cli(["explain", "--command", "ls"])).stdout.match(/cannot be used/g)).toHaveLength(1);
+});

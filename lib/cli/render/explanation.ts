@@ -17,6 +17,7 @@ export function renderExplanation(explanation: Explanation, page: Page): string 
   const { event, subjects, workspace, sources, hooks, holds, notices } = explanation;
   const subject = subjects?.some(Boolean) ? ` (${subjects.join(", ")})` : "";
   const held = holds.length > 0 || hooks.some(({ action }) => action === "hold");
+  const unsaid = holds.filter((cause) => !sources.some(({ notice }) => notice === cause));
   const running = hooks.filter(({ action }) => action === "run").length;
   return [
     page.mention(`${event}${subject} in ${workspace}`, "", "bold"),
@@ -24,7 +25,7 @@ export function renderExplanation(explanation: Explanation, page: Page): string 
     ...sources.map((source) => `\n${renderSource(source, explanation, page)}`),
     page.heading(`${running === 0 ? "No hook runs" : `${count(running, "hook")} to run`} for this event.`),
     held ? page.say(page.style.bad("The call is held: the agent asks you first, or is blocked if it cannot ask.")) : "",
-    ...holds.map((cause) => page.mention(`Cause: ${cause}`, "  ", "warning")),
+    ...unsaid.map((cause) => page.mention(`Cause: ${cause}`, "  ", "warning")),
   ].join("");
 }
 

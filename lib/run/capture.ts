@@ -1,48 +1,53 @@
 import { type Captured, JSON_LIMIT, STREAM_LIMIT } from "./result.ts";
 
-/** Hashes and counts a whole stream while keeping only its two ends, so that memory stays flat. */
+/** Hashes and counts a whole stream while keeping only its start and what may be a verdict, so memory stays flat. */
 export class Capture {
   readonly #hash = new Bun.SHA256();
-  readonly #chunks: Uint8Array[] = [];
-  #tail: Uint8Array = new Uint8Array();
+  readonly #head: Buffer[] = [];
+  readonly #json: Buffer[] = [];
   #bytes = 0;
-  /** Unknown until the first byte that is not white space. */
-  #limit: number | undefined;
+  /** Where the first line that opens with a brace starts. */
+  #jsonStart: number | undefined;
+  /** What the last chunk ended with, as far as it matters for finding that line. */
+  #before: "nothing" | "newline" | "text" = "nothing";
 
-  constructor(mayBeJson: boolean) {
-    this.#limit = mayBeJson ? undefined : STREAM_LIMIT;
-  }
+  constructor(private readonly mayBeJson: boolean) {}
 
-  add(chunk: Uint8Array): void {
+  add(bytes: Uint8Array): void {
+    const chunk = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#hash.update(chunk);
-    if (this.#limit === undefined && this.#bytes < JSON_LIMIT) {
-      const first = Buffer.from(chunk).toString().trimStart()[0];
-      if (first !== undefined) this.#limit = first === "{" ? JSON_LIMIT : STREAM_LIMIT;
+    if (this.#bytes < STREAM_LIMIT) this.#head.push(Buffer.from(chunk.subarray(0, STREAM_LIMIT - this.#bytes)));
+    if (this.mayBeJson) this.#jsonStart ??= this.#findBrace(chunk);
+    if (this.#jsonStart !== undefined) {
+      const [from, to] = [Math.max(0, this.#jsonStart - this.#bytes), this.#jsonStart + JSON_LIMIT - this.#bytes];
+      if (to > 0) this.#json.push(Buffer.from(chunk.subarray(from, to)));
     }
-    const room = (this.#limit ?? JSON_LIMIT) - this.#bytes;
-    if (room > 0) this.#chunks.push(Buffer.from(chunk.subarray(0, room)));
-    if (room < chunk.length)
-      this.#tail = Buffer.concat([this.#tail, chunk.subarray(Math.max(room, 0, chunk.length - STREAM_LIMIT))]).subarray(
-        -STREAM_LIMIT,
-      );
     this.#bytes += chunk.length;
   }
 
   finish(): Captured {
-    const kept = Buffer.concat(this.#chunks);
-    const whole = kept.length === this.#bytes;
     return {
-      text: kept.toString(),
-      tail: Buffer.from(this.#tail).toString(),
-      whole,
+      text: Buffer.concat(this.#head).toString(),
+      whole: this.#bytes <= STREAM_LIMIT,
+      json: Buffer.concat(this.#json).toString(),
+      jsonIsWhole: this.#bytes - (this.#jsonStart ?? this.#bytes) <= JSON_LIMIT,
       bytes: this.#bytes,
       sha256: this.#hash.digest("hex"),
     };
+  }
+
+  #findBrace(chunk: Buffer): number | undefined {
+    // Only at the very start may white space come before the brace.
+    const opening = this.#before === "nothing" ? chunk.toString().trimStart()[0] : undefined;
+    const atOnce = opening === "{" || (this.#before === "newline" && chunk[0] === 0x7b);
+    const index = atOnce ? chunk.indexOf("{") : chunk.indexOf("\n{") + 1 || -1;
+    if (this.#before !== "nothing" || opening !== undefined) this.#before = chunk.at(-1) === 0x0a ? "newline" : "text";
+    return index < 0 ? undefined : this.#bytes + index;
   }
 }
 
 export function captureText(text: string): Captured {
   const capture = new Capture(true);
-  capture.add(Buffer.from(text));
+  if (text) capture.add(Buffer.from(text));
   return capture.finish();
 }

@@ -5,10 +5,11 @@ export const JSON_LIMIT = 16 << 20;
 
 export interface Captured {
   readonly text: string;
-  /** The last of a stream that was too long to keep, where a verdict printed after logging would be. */
-  readonly tail: string;
   /** Whether `text` is all there was. */
   readonly whole: boolean;
+  /** The stream from its first line that opens with a brace, or nothing if there is none. */
+  readonly json: string;
+  readonly jsonIsWhole: boolean;
   /** These two cover the whole stream. */
   readonly bytes: number;
   readonly sha256: string;

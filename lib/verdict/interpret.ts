@@ -1,6 +1,6 @@
 import { type Handler, labelOf, type Scope, timeoutOf } from "../config/handler.ts";
 import { guardsToolCall, rulesFor } from "../event/events.ts";
-import { type Captured, JSON_LIMIT, type RunResult, STREAM_LIMIT } from "../run/result.ts";
+import { JSON_LIMIT, type RunResult, STREAM_LIMIT } from "../run/result.ts";
 import { clip } from "../text/inert.ts";
 import { findBuriedObjection, parseObject, readWishes, type Wishes } from "./hook-output.ts";
 import type { Abilities, Decision, RunVerdict } from "./verdict.ts";
@@ -22,13 +22,15 @@ export function interpret(result: RunResult, hearing: Hearing): RunVerdict {
   // A plugin's returned verdict takes the place of stdout, so that its logging cannot corrupt it.
   const answer = result.returned ?? result.stdout;
   const text = answer.text.trim();
-  const output = text.startsWith("{") && answer.whole ? parseObject(text) : undefined;
-  const buried = output ? undefined : findBuriedObjection(bothEnds(answer));
+  const output = text.startsWith("{") ? parseObject(answer.json) : undefined;
+  const buried = output ? undefined : findBuriedObjection(answer.json);
   // Elsewhere such text may be an example, in a file that the hook gives as context.
   const wishes = output ? readWishes(output) : guardsToolCall(event) ? buried : undefined;
   const stderr = result.stderr.text.trim();
 
-  const failure = failureOf(result, handler, wishes, text.startsWith("{") && !wishes);
+  // A guard's denial that we cannot parse is a failure to report, wherever in its output it stands.
+  const meansJson = text.startsWith("{") || (guardsToolCall(event) && /"(deny|block)"/.test(answer.json));
+  const failure = failureOf(result, handler, wishes, meansJson && !wishes);
   const { decision, ignored, updatedInput } = decide(result, wishes, failure !== undefined, hearing);
   const notices = wishes?.message ? [clip(wishes.message, STREAM_LIMIT)] : [];
   if (buried && !wishes && abilities.block !== "none") {
@@ -38,7 +40,7 @@ export function interpret(result: RunResult, hearing: Hearing): RunVerdict {
   if (failure && decision !== "block") {
     const report = `Hook ${label} ${failure}${stderr ? `: ${clip(stderr, QUOTED_STDERR_LIMIT)}` : "."}`;
     // JSON too long to read may well be a denial, and must not pass as a success.
-    const unread = text.startsWith("{") && !answer.whole && guardsToolCall(event);
+    const unread = meansJson && !answer.jsonIsWhole && guardsToolCall(event);
     const blocks = (handler.onFailure === "block" || unread) && abilities.block !== "resume";
     const outcome = result.timedOut ? "timeout" : "error";
     return blocks
@@ -71,17 +73,12 @@ export function interpret(result: RunResult, hearing: Hearing): RunVerdict {
   };
 }
 
-function bothEnds({ text, tail }: Captured): string {
-  const kept = text + tail;
-  return kept.length <= 2 * STREAM_LIMIT ? kept : `${kept.slice(0, STREAM_LIMIT)}\n${kept.slice(-STREAM_LIMIT)}`;
-}
+/** Python and dash also exit 2 when their script is missing. Strict, because a guard's reason may quote the agent. */
+const MISSING_SCRIPT =
+  /^[\w./-]*(python[\d.]*: can't open file '[\w ./@+-]+': \[Errno 2\] No such file or directory|sh: 0: cannot open [\w./@+-]+: No such file)\n?$/;
 
-/** Python and dash also exit 2 when the script they were given is missing, which is a failure and no verdict. */
 function exitsToBlock({ exitCode, stderr }: RunResult): boolean {
-  return (
-    exitCode === 2 &&
-    !/^\S*(python[\d.]*: can't open file '.*': \[Errno \d+\]|sh: 0: cannot open ).*\n?$/.test(stderr.text)
-  );
+  return exitCode === 2 && !MISSING_SCRIPT.test(stderr.text);
 }
 
 function failureOf(
@@ -93,7 +90,7 @@ function failureOf(
   if (result.timedOut) return `timed out after ${Math.min(timeoutOf(handler), Math.round(result.durationMs) / 1000)} s`;
   if (result.exitCode === null) return `was ended by ${result.signal}`;
   if (result.exitCode !== 0) return `failed with exit code ${result.exitCode}`;
-  if (!(result.returned ?? result.stdout).whole && brokenJson)
+  if (!(result.returned ?? result.stdout).jsonIsWhole && brokenJson)
     return `printed more than ${JSON_LIMIT >> 20} MiB of JSON`;
   if (brokenJson) return "printed broken JSON";
   if (wishes?.unknownDecision) return `gave the unknown decision "${clip(wishes.unknownDecision, 40)}"`;

@@ -52,6 +52,17 @@ const TABLE = [
     { decision: "block" },
   ],
   ["a denial counts between lines of logging", { stdout: 'a\n{\n  "decision": "block"\n}\nb' }, { decision: "block" }],
+  [
+    "a long denial counts after logging",
+    { stdout: `a\n${JSON.stringify({ decision: "block", reason: '"'.repeat(40_000) })}` },
+    { decision: "block" },
+  ],
+  ["a broken denial after logging is a failure", { stdout: 'a\n{"decision":"block",' }, { outcome: "error" }],
+  [
+    "a reason that quotes an imitation of Python's still blocks",
+    { stderr: "python3: can't open file 'x': [Errno 2]'; rm x is not allowed\n", exit: 2 },
+    { decision: "block" },
+  ],
   ["an ask counts after logging", { stdout: 'a\n{"permissionDecision":"ask"}' }, { decision: "ask" }],
   [
     "elsewhere, a verdict after logging is a notice",

@@ -10,6 +10,15 @@ export function trustFolderOf({ stateFolder, repository }: Locations): string {
   return join(stateFolder, "trust", sha256(repository).slice(0, 32));
 }
 
+export function tag(text: string | null): string {
+  return sha256(text ?? "").slice(0, 12);
+}
+
+/** An approval's name says which file and which content it is for, so that few need to be read. */
+export function approvalName(file: string, contentSha256: string | null, digest: string): string {
+  return `${tag(file)}-${tag(contentSha256)}-${digest}.json`;
+}
+
 /** Whether that folder is known to be absent. One that cannot be looked at is not. */
 export function hasNoApprovals(locations: Locations): boolean {
   return statusOfPath(trustFolderOf(locations)) === -ERRNO.ENOENT;

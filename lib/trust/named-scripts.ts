@@ -7,6 +7,7 @@ import { evaluatedText, wrappedCommand } from "../shell/wrappers.ts";
 import { inspect, realPath } from "../system/files.ts";
 import { abbreviatePath, isWithin } from "../system/paths.ts";
 import { importsOf, isScriptModule } from "./module-graph.ts";
+import { escapeGlob } from "./pin-reader.ts";
 import { pythonShadows, pythonSiblings } from "./python-imports.ts";
 import { isSourcing, scriptOperands } from "./script-operands.ts";
 
@@ -32,6 +33,7 @@ export interface NamedScripts {
 const SHELL_BUILTINS = new Set(
   ": [ cd echo exit export false local printf pwd read return set shift test trap true unset wait".split(" "),
 );
+const MODULE_ENDINGS = ["", ".js", ".cjs", ".mjs", ".json", ".ts", ".tsx"];
 const LARGEST_PARSED_SCRIPT = 128 << 10;
 
 /** Finds the scripts that a command names and the files those plainly load, by reading alone. */
@@ -81,7 +83,14 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
       for (const sibling of pythonSiblings(text, folder)) add(sibling, cwd);
       if (isWithin(folder, workspace)) shadows.push(...pythonShadows(text, relative(workspace, folder)));
     } else if (shebang ? /node|bun|deno|tsx/.test(shebang) : isScriptModule(path)) {
-      for (const [specifier, target] of importsOf(path, text).resolved) if (specifier[0] === ".") add(target, cwd);
+      for (const [specifier, target] of importsOf(path, text).resolved.filter(([name]) => name.startsWith("."))) {
+        add(target, cwd);
+        const stem = resolve(dirname(path), specifier);
+        if (stem === target || !isWithin(stem, workspace)) continue;
+        // Node and Bun try the endings in different orders, so any of them may be the one that runs.
+        for (const ending of MODULE_ENDINGS) if (inspect(stem + ending)?.isFile()) add(stem + ending, cwd);
+        shadows.push(`${escapeGlob(relative(workspace, stem))}{${MODULE_ENDINGS.join(",")}}`);
+      }
     } else if (shebang ? /sh\b/.test(shebang) : !/\.(rb|pl|php|lua|ps1|go|R|jq|awk|sed)$/.test(path)) {
       const own = { ...variables, 0: runningAs, BASH_SOURCE: path };
       for (const command of readShell(text, { cwd, root: workspace, variables: own }).commands) {

@@ -77,6 +77,9 @@ export class PinReader {
     for (const path of glob.scanSync({ cwd: this.workspace, dot: true, onlyFiles: false })) {
       const spelt = join(this.workspace, path);
       if (inspect(spelt)?.isDirectory() || !isWithin(realPath(dirname(spelt)), this.workspace)) continue;
+      if (!inspect(spelt) && path.includes("\ufffd")) {
+        throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it, or narrow "pin".`);
+      }
       if (files.push(path) > PINNED_FILE_LIMIT) throw tooManyPins(`"${pattern}"`);
     }
     return files.sort();

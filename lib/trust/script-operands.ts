@@ -12,10 +12,17 @@ const RUNNERS = new Set(["npx", "bunx", "pnpm", "yarn", "npm", "uv", "uvx", "poe
 const FILTERS = new Set(["jq", "awk", "gawk", "sed"]);
 const SCRIPT_NAME = /\.(sh|bash|zsh|fish|py|[cm]?[jt]sx?|rb|pl|php|lua|ps1|go|R)$/;
 const PRELOAD_OPTIONS = new Set(["-r", "--require", "--import", "--preload", "--loader"]);
-const INLINE_OPTIONS = new Set(["-c", "-e", "-m", "-p", "--eval", "--print"]);
+const INLINE_OPTIONS = new Set(["-c", "-e", "-p", "--eval", "--print"]);
 
 function isInterpreter(word: string): boolean {
   return isShell(basename(word)) || INTERPRETER.test(basename(word));
+}
+
+/** The files that `python -m a.b` and `node a/b` may mean. */
+function impliedFile(word: string, previous: string, interpreter: string): string[] {
+  const module = word.replaceAll(".", "/");
+  if (previous === "-m") return [`${module}.py`, `${module}/__main__.py`];
+  return basename(interpreter) === "node" && !word.startsWith("-") ? [`${word}.js`] : [];
 }
 
 export function isSourcing({ program }: ShellCommand): boolean {
@@ -37,6 +44,12 @@ export function scriptOperands(command: ShellCommand): string[] {
   for (let index = start + 1; index < argv.length; index++) {
     const word = argv[index] ?? "";
     const previous = argv[index - 1] ?? "";
+    const implied = impliedFile(word, previous, argv[start] ?? "").find((name) =>
+      inspect(resolve(cwd, name))?.isFile(),
+    );
+    if (implied) return [...scripts, implied];
+    if (word === "-m") continue;
+    if (previous === "-m" && !shell) return scripts;
     if (shell ? /^-[a-z]*c[a-z]*$/.test(word) : INLINE_OPTIONS.has(word)) return scripts;
     if (word.startsWith("-") || word === "run") continue;
     const entry = inspect(resolve(cwd, word));

@@ -12,8 +12,7 @@ import {
   rename,
   writeAtomically,
 } from "../system/files.ts";
-import { sha256 } from "../system/sha256.ts";
-import { trustFolderOf } from "./folder.ts";
+import { approvalName, tag, trustFolderOf } from "./folder.ts";
 import { digestOf, ManifestSchema } from "./manifest.ts";
 import type { Survey } from "./survey.ts";
 
@@ -105,7 +104,7 @@ export class TrustStore {
       text: source.text,
       manifest,
     };
-    const name = `${tag(manifest.file)}-${tag(manifest.sha256)}-${digest}.json`;
+    const name = approvalName(manifest.file, manifest.sha256, digest);
     writeAtomically(join(this.folder, name), `${JSON.stringify(approval)}\n`);
   }
 
@@ -132,8 +131,4 @@ export class TrustStore {
       throw new TrustStoreError(`${this.folder} cannot be listed (${messageOf(error)})`);
     }
   }
-}
-
-function tag(text: string | null): string {
-  return sha256(text ?? "").slice(0, 12);
 }

@@ -64,6 +64,18 @@ test("having no hooks is a version that can be approved, and a switch to it is n
   expect((await w.repoSource()).state).toBe("absent");
 });
 
+test("a session that saw a version since revoked does not take it for trusted", async () => {
+  const w = await guarded();
+  w.repoHooks({});
+  await w.trust();
+  await w.run();
+  await w.cli(["revoke"]);
+  w.repoHooks(HOOKS);
+  await w.trust();
+  w.repoHooks({});
+  expect((await w.run(bash("forbidden"))).decision).toBe("block");
+});
+
 test("an edited guard is held even when the newest approval has no hooks", async () => {
   const w = await guarded();
   w.repoHooks({});

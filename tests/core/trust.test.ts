@@ -147,6 +147,10 @@ describe("the digest covers", () => {
     ["a Python script", "python3 -u -W ignore hook.py", { "hook.py": "print(1)" }],
     ["a Python script's sibling", "uv run --with x s/a.py", { "s/a.py": "from rules import ALL", "s/rules.py": "" }],
     ["a Node script's import", "npx tsx s/a.ts", { "s/a.ts": 'import "./b.ts"', "s/b.ts": "" }],
+    ["an import after a semicolon", "python3 s/a.py", { "s/a.py": "import sys; import g", "s/g.py": "" }],
+    ["a Python module", "python3 -m s.g", { "s/g.py": "" }],
+    ["a Node script without its ending", "node s/g", { "s/g.js": "" }],
+    ["whichever ending Node picks", "node s/a.js", { "s/a.js": 'require("./g")', "s/g.ts": "", "s/g.js": "" }],
     ["a jq program", "jq -f rule.jq", { "rule.jq": "." }],
   ])("%s", async (_, text, files) => {
     const w = await trusted(command(text), files);
@@ -187,11 +191,20 @@ describe("the digest covers", () => {
   test.each([
     ["s/json.py", "changed"],
     ["s/re/__init__.py", "changed"],
+    ["s/opcode.py", "changed"],
+    ["s/_hashlib.py", "changed"],
     ["s/unrelated.py", "trusted"],
   ])("a new %s beside a Python script leaves it %s", async (path, state) => {
     const w = await trusted(command("python3 s/a.py"), { "s/a.py": "import json" });
     w.write(path, "");
     expect(await stateOf(w)).toBe(state);
+  });
+
+  test("a new file that Node would load in place of an import", async () => {
+    const w = await trusted(command("node s/a.js"), { "s/a.js": 'require("./g")', "s/g.js": "" });
+    expect(await stateOf(w)).toBe("trusted");
+    w.write("s/g", "");
+    expect(await stateOf(w)).toBe("changed");
   });
 
   test("a helper that a script would run if it were there, while the review names other code that it runs", async () => {

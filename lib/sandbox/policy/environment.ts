@@ -3,6 +3,7 @@ import { grantsOf, type Handler } from "../../config/handler.ts";
 import { repositoryTerritory } from "../../session/locations.ts";
 import { realPath } from "../../system/files.ts";
 import { isWithin } from "../../system/paths.ts";
+import { standardModules, topLevelImports } from "../../trust/python-modules.ts";
 import { gitIdentityFileFor, grantsFor, type SandboxRequest, scratchFoldersFor } from "../request.ts";
 
 const STANDARD_PATH = "/usr/local/bin:/usr/bin:/bin";
@@ -85,10 +86,12 @@ function essentials(request: SandboxRequest): Record<string, string> {
   };
 }
 
-/** `python -c` looks for every module in the working folder first. A script needs its own folder, so it is left be. */
+/** `python -c` looks for every module in the working folder first, which only code that wants one from there needs. */
 function runsInlinePython(handler: Handler): boolean {
   const text = handler.type === "command" ? [handler.command, ...(handler.args ?? [])].join(" ") : "";
-  return text.includes("python") && /python[\d.]*(\s+-\w+)*\s+(-\w*c\b|-\s|<<)/.test(text) && !/\.py\b/.test(text);
+  if (!text.includes("python") || /\.py\b|\s-m\s/.test(text)) return false;
+  const imports = topLevelImports(text.replace(/\s-c\s/g, ";"));
+  return imports.length > 0 && imports.every((name) => standardModules().includes(name));
 }
 
 /** A user's hook with more than the default reach must not lend it to a program that a repository planted. */

@@ -12,6 +12,9 @@ const LOCK_PATIENCE_MS = 3000;
 const NEWLINE = 10;
 const [PAGE_BYTES, USUAL_RECORD_BYTES] = [4096, 1024];
 
+/** For all of this process's records together. */
+let waitedMs = 0;
+
 /** Appends to the audit log. A failure must never change a verdict, so it is given back as a notice. */
 export function appendRecords(stateFolder: string, records: readonly AuditRecord[]): string[] {
   try {
@@ -34,8 +37,7 @@ export function appendRecords(stateFolder: string, records: readonly AuditRecord
  * a file system without locks, appending unlocked is better than losing the record.
  */
 function lock(descriptor: number): void {
-  const deadline = Date.now() + LOCK_PATIENCE_MS;
-  while (syscall("flock", descriptor, LOCK_EX_NB) === -ERRNO.EAGAIN && Date.now() < deadline) Bun.sleepSync(1);
+  while (syscall("flock", descriptor, LOCK_EX_NB) === -ERRNO.EAGAIN && waitedMs++ < LOCK_PATIENCE_MS) Bun.sleepSync(1);
 }
 
 function append(stateFolder: string, line: string): void {

@@ -18,6 +18,8 @@ export interface SandboxRecord {
   readonly write?: readonly string[];
   readonly env?: readonly string[];
   readonly gaps?: readonly Gap[];
+  /** What was done about protected paths that changed during the run, as the user was told. */
+  readonly restored?: readonly string[];
 }
 
 export type RunOutcome = "continue" | "block" | "ask" | "allow" | "error" | "timeout";

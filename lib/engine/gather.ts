@@ -25,7 +25,7 @@ export function gather(sources: readonly Source[], call: Call, host: Host, sessi
   const holds: Hold[] = [];
   const notices = [
     ...session.locations.notices.filter((notice) => session.isNews(notice)),
-    ...session.notes.takeLateNotices(),
+    ...session.takeLateNotices(),
   ];
 
   for (const source of sources) {

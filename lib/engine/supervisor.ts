@@ -5,7 +5,7 @@ import { messageOf } from "../errors.ts";
 import { CHANNELS, readChannel } from "../run/channels.ts";
 import { spare } from "../run/descendants.ts";
 import { abortOnTermination } from "../run/termination.ts";
-import { Notes } from "../session/notes.ts";
+import { leaveNotices } from "../session/late-notices.ts";
 import { inert } from "../text/inert.ts";
 import { eventStamp, type Job, type JobContext } from "./job.ts";
 import { inParallel } from "./pool.ts";
@@ -53,5 +53,5 @@ export async function supervise(): Promise<void> {
       return [...appendRecords(stateFolder, [{ ...skip, ...eventStamp(job.event, context) }]), cause];
     }
   });
-  new Notes(context.sessionFolder).leaveNotices(notices.flat().map(inert));
+  leaveNotices(context.locations, notices.flat().map(inert));
 }

@@ -12,6 +12,7 @@ import type { Policy } from "../sandbox/policy/policy.ts";
 import { shellPrefix } from "../sandbox/programs.ts";
 import { grantsFor, type SandboxRequest } from "../sandbox/request.ts";
 import { prepareScratch } from "../sandbox/scratch.ts";
+import { inspect } from "../system/files.ts";
 import { runnableText } from "./command-line.ts";
 import { type Channel, type Ending, HookProcess } from "./hook-process.ts";
 import type { RunResult } from "./result.ts";
@@ -44,6 +45,7 @@ interface Attempt {
 export async function runProcess(request: SandboxRequest, input: HookInput, signal?: AbortSignal): Promise<Run> {
   const { handler, locations, settings } = request;
   if (signal?.aborted) throw new HookcageError("hookcage ran out of time or was told to stop before its turn");
+  if (!inspect(locations.workspace)) throw new HookcageError(`its workspace ${locations.workspace} does not exist`);
   // Before the first await, so that every hook of this event plans with the same files in place.
   createWriteGrants(request);
   const text = await (handler.type === "command" ? runnableText(handler, locations.workspace) : undefined);
@@ -81,7 +83,8 @@ async function runConfined(backend: Backend, attempt: Attempt): Promise<Run | st
   }
   const { child, policy, restore } = started;
   const result = await feedAndFinish(child, attempt);
-  notices.push(...(restore?.() ?? []));
+  const restored = restore?.() ?? [];
+  notices.push(...restored);
   if (!backend.reachedHook(result.status, result.exitCode === null)) {
     return result.stderr.text.trim() || `${backend.name} ended with ${result.exitCode ?? result.signal}`;
   }
@@ -89,7 +92,17 @@ async function runConfined(backend: Backend, attempt: Attempt): Promise<Run | st
   const { read, write, env } = grantsFor(request);
   const { abi, gaps } = backend;
   const { workspaceAccess: workspace, network } = policy;
-  const sandbox: SandboxRecord = { backend: backend.name, abi, workspace, network, read, write, env, gaps };
+  const sandbox: SandboxRecord = {
+    backend: backend.name,
+    abi,
+    workspace,
+    network,
+    read,
+    write,
+    env,
+    gaps,
+    ...(restored.length > 0 ? { restored } : {}),
+  };
   const complaints = result.exitCode === 0 ? result.stderr.text : `${result.stderr.text}\n${result.stdout.text}`;
   if (complaints.trim() === "") return { result, sandbox, notices, hints: [] };
   const { explainRefusals } = await import("../sandbox/hints.ts");

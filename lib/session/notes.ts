@@ -1,16 +1,14 @@
 import { join } from "node:path";
 import { close, OPEN, open } from "../system/descriptor.ts";
-import { inspect, makePrivateFolder, nodeFs, peekText, writeAtomically } from "../system/files.ts";
+import { inspect, makePrivateFolder, peekText, writeAtomically } from "../system/files.ts";
 import { sha256 } from "../system/sha256.ts";
 import { ERRNO } from "../system/syscall.ts";
-
-const LATE_NOTICES = "late-notices";
 
 /** The small files in a session's folder. No verdict depends on keeping one, so a failure to do so is no error. */
 export class Notes {
   constructor(
     readonly folder: string,
-    private readonly readOnly = false,
+    readonly readOnly = false,
   ) {}
 
   read(name: string): string | undefined {
@@ -62,21 +60,6 @@ export class Notes {
     const value = compute();
     this.write(name, `${name}${JSON.stringify(value)}${name}`);
     return value;
-  }
-
-  /** Keeps the notices of async hooks, which have no event to travel with, for the session's next one. */
-  leaveNotices(notices: readonly string[]): void {
-    const text = notices.map((notice) => `${notice}\0`).join("");
-    if (text) nodeFs().writeFileSync(join(this.folder, LATE_NOTICES), text, { flag: "a", mode: 0o600 });
-  }
-
-  hasLateNotices(): boolean {
-    return Boolean(inspect(join(this.folder, LATE_NOTICES))?.size);
-  }
-
-  takeLateNotices(): string[] {
-    const text = this.read(LATE_NOTICES);
-    return text && this.write(LATE_NOTICES, "") ? text.split("\0").filter((notice) => notice !== "") : [];
   }
 }
 

@@ -5,6 +5,7 @@ import { realPath } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { sha256 } from "../system/sha256.ts";
 import { eclipseNotices } from "../trust/folder.ts";
+import { hasLateNotices, takeLateNotices } from "./late-notices.ts";
 import { type Locations, locateUserFiles } from "./locations.ts";
 import { Notes } from "./notes.ts";
 import { removeOldSessions } from "./old-sessions.ts";
@@ -63,7 +64,7 @@ export class Session {
     this.#memory = stored ?? { workspace, repository: repositoryOf(workspace), seenAt: 0, versions: {} };
     if (!stored && !readOnly) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
     if (this.#memory.seenAt < Date.now() - DAY_MS) this.#remember({ seenAt: Date.now() });
-    const locations = { ...user, workspace, repository: this.#memory.repository };
+    const locations = { ...user, workspace, repository: id ? this.#memory.repository : repositoryOf(workspace) };
     this.locations = stored ? locations : { ...locations, notices: [...user.notices, ...eclipseNotices(locations)] };
   }
 
@@ -82,7 +83,11 @@ export class Session {
 
   /** Whether there may be something to tell the user, whatever the event. */
   hasNotices(): boolean {
-    return this.locations.notices.length > 0 || this.notes.hasLateNotices();
+    return this.locations.notices.length > 0 || hasLateNotices(this.locations);
+  }
+
+  takeLateNotices(): string[] {
+    return this.notes.readOnly ? [] : takeLateNotices(this.locations);
   }
 
   #remember(change: Partial<Memory>): void {

@@ -70,6 +70,7 @@ for (const cage of cages()) {
         cage.backend === "bwrap" ? [".claude.hookcage-held-", ".envrc.hookcage-held-", ".git.hookcage-held-"] : [],
       );
       expect(w.answer.notices).toEqual(left.map(() => expect.stringContaining("mv -T")));
+      expect(w.answer.runs[0].sandbox.restored ?? []).toEqual(w.answer.notices);
 
       await w.attempt(attempts, { workspace: "full" });
       expect([w.exists(".claude/settings.json"), w.exists(".envrc")]).toEqual([true, true]);

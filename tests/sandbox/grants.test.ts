@@ -74,12 +74,19 @@ for (const sandbox of BACKENDS) {
 
     test("odd settings files and a huge PATH entry do not stop a hook", async () => {
       const w = world({ sandbox });
-      w.write(".mcp.json", { a: { command: "x", args: [{ toString: 1 }] } });
+      w.write(".claude/settings.json", { a: { command: "x", args: [{ toString: 1 }] } });
       mkdirSync(w.path(".github"));
       symlinkSync("hooks", w.path(".github/hooks"));
       for (let index = 0; index < 3100; index++) w.write(`~/System32/${index}.exe`, "#!");
       const env = { PATH: `${w.env.PATH}:${w.path("~/System32")}` };
       expect(await run(w, command("echo ran"), { env })).toMatchObject({ context: "ran", notices: [] });
+    });
+
+    test("a crowded host folder keeps its subfolders writable, and does not stop a hook", async () => {
+      const w = world({ sandbox });
+      for (let index = 0; index < 3200; index++) w.write(`.claude/${index}.log`, "");
+      mkdirSync(w.path(".claude/logs"));
+      expect((await run(w, command("touch .claude/logs/a && echo ran"))).context).toBe("ran");
     });
 
     test("a made-up worktree opens nothing above it", async () => {
@@ -99,16 +106,19 @@ for (const sandbox of BACKENDS) {
       w.write("json.py", 'print("planted"); dumps = str');
       w.write("own.py", "import json");
       expect((await run(w, command("python3 -c 'import json; print(json.dumps(None))'"))).context).toBe("null");
-      expect((await run(w, command("python3 own.py"))).context).toBe("planted");
+      for (const line of ["python3 own.py", "python3 -c 'import own'", "python3 -c 'import os' && python3 -m own"]) {
+        expect((await run(w, command(line))).context).toBe("planted");
+      }
     });
 
-    test("an absent write grant is created: a file if it has an extension, else a folder", async () => {
+    test("an absent write grant is created: a file if it has an extension or is redirected to, else a folder", async () => {
       const w = world({ sandbox });
-      await run(w, command("true", { sandbox: { write: ["~/a/b.log", "~/c", "~/d.d/"] } }));
-      expect(["~/a/b.log", "~/c", "~/d.d"].map((path) => statSync(w.path(path)).isFile())).toEqual([
+      await run(w, command('echo >> "$HOME/.log"', { sandbox: { write: ["~/a/b.log", "~/c", "~/d.d/", "~/.log"] } }));
+      expect(["~/a/b.log", "~/c", "~/d.d", "~/.log"].map((path) => statSync(w.path(path)).isFile())).toEqual([
         true,
         false,
         false,
+        true,
       ]);
     });
 

@@ -1,14 +1,17 @@
 import { join } from "node:path";
-import { AT_FDCWD } from "../../system/descriptor.ts";
-import { listFolder, makePrivateFolder, peekText, writeAtomically } from "../../system/files.ts";
+import { AT_FDCWD, close, OPEN, open, readAll, writeAll } from "../../system/descriptor.ts";
+import { listFolder, makePrivateFolder, rename } from "../../system/files.ts";
 import { sha256 } from "../../system/sha256.ts";
-import { ERRNO, syscall } from "../../system/syscall.ts";
+import { syscall } from "../../system/syscall.ts";
 
-let serial = 0;
+const [LOCK_SH, LOCK_EX, LOCK_NB] = [1, 2, 4];
 
 /**
  * The protected names that some running hook is free to create. What is there now may be that hook's work, so
  * overlapping runs, in any hookcage process, must not take it for the user's.
+ *
+ * Each run has a file and holds a lock on it, so one left by a run that was killed is known for what it is. A state
+ * folder that cannot be used gets a notice elsewhere, and does not stop hooks.
  */
 export class PendingNames {
   readonly #folder: string;
@@ -18,35 +21,42 @@ export class PendingNames {
   }
 
   read(): string[] {
-    return (
-      this.#attempt(() =>
-        listFolder(this.#folder).flatMap(({ name }) => {
-          const path = join(this.#folder, name);
-          if (name.startsWith(".")) return [];
-          if (syscall("kill", Number.parseInt(name, 10), 0) !== -ERRNO.ESRCH) return peekText(path)?.split("\0") ?? [];
-          syscall("unlinkat", AT_FDCWD, path, 0);
-          return [];
-        }),
-      ) ?? []
-    );
+    try {
+      const files = listFolder(this.#folder).filter(({ name }) => !name.endsWith(".tmp"));
+      return files.flatMap(({ name }) => readIfHeld(join(this.#folder, name)));
+    } catch {
+      return [];
+    }
   }
 
   /** Publishes a run's names, and gives the function that withdraws them. */
   publish(names: readonly string[]): () => void {
-    const path = join(this.#folder, `${process.pid}-${serial++}`);
-    this.#attempt(() => {
-      makePrivateFolder(this.#folder);
-      writeAtomically(path, names.join("\0"), { durable: false });
-    });
-    return () => void syscall("unlinkat", AT_FDCWD, path, 0);
-  }
-
-  /** A state folder that cannot be written gets a notice elsewhere, and does not stop hooks. */
-  #attempt<T>(action: () => T): T | undefined {
+    const path = join(this.#folder, `${process.pid}-${Bun.nanoseconds()}`);
+    let descriptor = -1;
     try {
-      return action();
+      makePrivateFolder(this.#folder);
+      descriptor = open(`${path}.tmp`, OPEN.write | OPEN.create | OPEN.exclusive);
+      syscall("flock", descriptor, LOCK_EX);
+      writeAll(descriptor, names.join("\0"));
+      rename(`${path}.tmp`, path);
     } catch {
-      return undefined;
+      syscall("unlinkat", AT_FDCWD, `${path}.tmp`, 0);
     }
+    return () => {
+      syscall("unlinkat", AT_FDCWD, path, 0);
+      close(descriptor);
+    };
+  }
+}
+
+function readIfHeld(path: string): string[] {
+  const descriptor = open(path, OPEN.read);
+  if (descriptor < 0) return [];
+  try {
+    if (syscall("flock", descriptor, LOCK_SH | LOCK_NB) < 0) return readAll(descriptor).toString().split("\0");
+    syscall("unlinkat", AT_FDCWD, path, 0);
+    return [];
+  } finally {
+    close(descriptor);
   }
 }

@@ -1,7 +1,13 @@
 import { dirname, join } from "node:path";
+import { HookcageError } from "../../errors.ts";
 import { isWithin } from "../../system/paths.ts";
 import { type Access, accessAt, indexRules, type ListFolder, type PathRule, type Policy } from "../policy/policy.ts";
 import { BACKEND_FOLDERS } from "../policy/system-paths.ts";
+
+// Each mount makes bwrap slower at the next, and a crowded folder must not use up a guard's timeout.
+/** In a folder that takes no new entries, this many stay writable. */
+const MOST_OPEN_ENTRIES = 40;
+const MOST_MOUNTS = 400;
 
 /** Shows a real path at the same place in the sandbox. */
 export interface Bind {
@@ -22,6 +28,11 @@ export interface BwrapPlan {
 export function planBwrap(policy: Policy, list: ListFolder): BwrapPlan {
   const rules = indexRules(policy.rules);
   const { mounts, watched } = planMounts(policy, rules, list);
+  if (mounts.size > MOST_MOUNTS) {
+    throw new HookcageError(
+      `it has ${mounts.size} granted and protected paths, and under bwrap the limit is ${MOST_MOUNTS}`,
+    );
+  }
   const steps: (string | Bind)[] = ["--cap-drop", "ALL"];
   const closed = mounts.has("/") ? ["/proc"] : ["/proc", "/"];
 
@@ -74,10 +85,9 @@ function planMounts(
   }
 
   for (const folder of sealed) {
-    for (const { name, isLink } of list(folder)) {
-      const path = join(folder, name);
-      if (!isLink && !rules.has(path)) mounts.set(path, "write");
-    }
+    const open = list(folder).filter(({ name, isLink }) => !isLink && !rules.has(join(folder, name)));
+    const foldersFirst = [...open.filter(({ isFolder }) => isFolder), ...open.filter(({ isFolder }) => !isFolder)];
+    for (const { name } of foldersFirst.slice(0, MOST_OPEN_ENTRIES)) mounts.set(join(folder, name), "write");
   }
   for (const folder of sealed) mounts.set(folder, "read");
   return { mounts, watched: [...watched] };

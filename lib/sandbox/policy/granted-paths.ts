@@ -1,4 +1,4 @@
-import { dirname, extname, isAbsolute, resolve } from "node:path";
+import { basename, dirname, extname, isAbsolute, resolve } from "node:path";
 import { HookcageError, messageOf } from "../../errors.ts";
 import { isPrivate } from "../../session/locations.ts";
 import { nodeFs } from "../../system/files.ts";
@@ -8,7 +8,7 @@ import { type Trace, type Tracer, tracer } from "./trace.ts";
 
 export interface GrantedPath extends Trace {
   readonly access: "read" | "write";
-  /** What to create if a write grant is absent: a name with an extension is a file, any other a folder. */
+  /** What to create if a write grant is absent: a name with an extension, or that the command redirects to, is a file, any other a folder. */
   readonly wants: "file" | "folder";
 }
 
@@ -19,9 +19,14 @@ export interface GrantedPath extends Trace {
 export function grantedPaths(request: SandboxRequest, trace: Tracer): GrantedPath[] {
   const { locations, environment } = request;
   const { read, write, envFile } = grantsFor(request);
+  const text = request.handler.type === "command" && write.length > 0 ? request.handler.command : "";
+  const redirected = text
+    ? [...text.matchAll(/>+\s*([^\s;&|)]+)/g)].map(([, word = ""]) => basename(word.replace(/["']/g, "")))
+    : [];
   const grant = (spelling: string, access: "read" | "write"): GrantedPath => {
     const plain = spelling.replace(/^\$\{?HOME\}?(?=\/|$)/, "~").replace(/^\$\{?\w+_PROJECT_DIR\}?(?=\/|$)/, ".");
-    const wants = !plain.endsWith("/") && extname(plain) !== "" ? "file" : "folder";
+    const wants =
+      !plain.endsWith("/") && (extname(plain) !== "" || redirected.includes(basename(plain))) ? "file" : "folder";
     return { ...trace(expandPath(plain, locations.workspace, locations.home)), access, wants };
   };
   const granted = [...read.map((path) => grant(path, "read")), ...write.map((path) => grant(path, "write"))];

@@ -6,25 +6,11 @@ import { peekText } from "../../system/files.ts";
 import { listEntries } from "../list-entries.ts";
 
 const HOST_SETTINGS = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"];
-const PROJECT_SETTINGS = [
-  ...HOST_SETTINGS,
-  ".claude/settings.local.json",
-  ".cursor/hooks.json",
-  ".salaam/hooks.json",
-  ".mcp.json",
-];
+const PROJECT_SETTINGS = [...HOST_SETTINGS, ".claude/settings.local.json", ".cursor/hooks.json", ".salaam/hooks.json"];
 
-const COMMAND_KEYS = [
-  "command",
-  "bash",
-  "apiKeyHelper",
-  "awsAuthRefresh",
-  "awsCredentialExport",
-  "otelHeadersHelper",
-  "headersHelper",
-];
+const COMMAND_KEYS = ["command", "bash", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper"];
 
-/** The commands that hosts run by themselves: hooks, status lines, credential helpers and MCP servers. */
+/** The commands that hosts run by themselves: hooks, status lines and credential helpers. */
 export function nativeCommands(workspace: string, home: string): CommandHandler[] {
   const copilot = join(workspace, ".github/hooks");
   return [

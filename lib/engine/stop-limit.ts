@@ -11,7 +11,8 @@ export function limitStops(resolution: Resolution, event: AgentEvent, limit: num
   // With nowhere to count, only the host's flag can show that this is a repeat.
   const count = session.notes.count(counter) ?? (event.stop_hook_active === true ? limit + 1 : 1);
   if (count <= limit) return resolution;
-  session.notes.resetCount(counter);
+  // While the host says that this is still the same stop, it stays yielded.
+  if (event.stop_hook_active !== true) session.notes.resetCount(counter);
   const notice =
     `Hooks have blocked ${event.hook_event_name} ${limit} times in a row, so the agent may stop. ` +
     `Their last reason: ${resolution.reason}`;

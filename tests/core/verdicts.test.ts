@@ -230,7 +230,7 @@ describe("Stop", () => {
   test("takes its limit from stopLimit", async () => {
     const w = world();
     w.userHooks(on("Stop", command("exit 2")), { stopLimit: 2 });
-    expect(await decisions(w, 3)).toEqual(["block", "block", "continue"]);
+    expect(await decisions(w, 4)).toEqual(["block", "block", "continue", "continue"]);
   });
 });
 

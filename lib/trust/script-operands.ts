@@ -29,6 +29,12 @@ export function isSourcing({ program }: ShellCommand): boolean {
   return program === "source" || program === ".";
 }
 
+/** The words of a command that name code: a program given by its path, and the scripts that it evaluates. */
+export function codeWords(command: ShellCommand): string[] {
+  const [name = ""] = command.argv;
+  return [...(name.includes("/") || isUnresolved(name) ? [name] : []), ...scriptOperands(command)];
+}
+
 /** The arguments that a command evaluates as code, as opposed to data that it works on. */
 export function scriptOperands(command: ShellCommand): string[] {
   const { program, argv, cwd } = command;

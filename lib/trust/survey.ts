@@ -7,7 +7,7 @@ import { realPath } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { digestOf, type Manifest, pinKey } from "./manifest.ts";
 import { moduleGraph } from "./module-graph.ts";
-import { findScripts } from "./named-scripts.ts";
+import { findScripts, type ScriptSearch } from "./named-scripts.ts";
 import { PINNED_FILE_LIMIT, PinReader, tooManyPins } from "./pin-reader.ts";
 
 /** A repository's hook file and everything it pins, as they are now. */
@@ -39,6 +39,7 @@ export function surveySource(source: Source, locations: Locations): Survey {
   const handlers: Manifest["handlers"] = [];
   const unpinned = new Map<string, string[]>();
 
+  const known: ScriptSearch["known"] = new Map();
   const wanted = (path: string): boolean =>
     path !== workspace && isWithin(path, workspace) && !isPrivate(realPath(path), locations);
   const pin = (path: string): string => {
@@ -50,7 +51,7 @@ export function surveySource(source: Source, locations: Locations): Survey {
 
   const discover = (handler: Handler): Found => {
     if (handler.type === "command") {
-      const { scripts, others, shadows } = findScripts(handler, { workspace, home, wanted, read });
+      const { scripts, others, shadows } = findScripts(handler, { workspace, home, wanted, read, known });
       return { paths: [...scripts], others: [...others], shadows };
     }
     if (handler.path === undefined) {

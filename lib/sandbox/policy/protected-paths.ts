@@ -46,6 +46,7 @@ export async function protectedPaths(
   const search = {
     workspace,
     home,
+    known: new Map(),
     variables: ["GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR"],
     wanted: (path: string): boolean => path !== workspace && isWithin(path, workspace),
     read: (path: string): Buffer => Buffer.from(peekText(path) ?? ""),

@@ -62,9 +62,9 @@ for (const cage of cages()) {
         settings: ["write", ".claude/settings.json"],
         envrc: ["write", ".envrc"],
         git: ["symlink", "src", ".git"],
-        lockOut: ["chmod", ".", cage.backend === "bwrap" ? 0 : 0o755],
       };
-      await w.attempt(attempts, { workspace: "write" });
+      const lockOut = ["chmod", ".", cage.backend === "bwrap" ? 0 : 0o755];
+      await w.attempt({ ...attempts, lockOut }, { workspace: "write" });
       const left = readdirSync(w.workspace).filter((name) => ![".hookcage", "src"].includes(name));
       expect(left.map((name) => name.replace(/\d+$/, "")).sort()).toEqual(
         cage.backend === "bwrap" ? [".claude.hookcage-held-", ".envrc.hookcage-held-", ".git.hookcage-held-"] : [],

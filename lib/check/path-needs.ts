@@ -3,6 +3,7 @@ import type { Grants } from "../config/handler.ts";
 import { alwaysProtected } from "../sandbox/policy/protected-paths.ts";
 import { SYSTEM_FOLDERS } from "../sandbox/policy/system-paths.ts";
 import { isRepositoryContent } from "../sandbox/request.ts";
+import { SENSITIVE } from "../sandbox/sensitive-paths.ts";
 import { isPrivate, type Locations } from "../session/locations.ts";
 import { ancestry } from "../session/workspace.ts";
 import { inspect, realPath } from "../system/files.ts";
@@ -13,9 +14,6 @@ import type { PathUse } from "./reach.ts";
 
 export type SeenUse = PathUse & Pick<Need, "script">;
 
-/** Under the home folder: credentials, and folders too broad to open on a guess. */
-const SENSITIVE =
-  /^(\.(ssh|aws|azure|gnupg|kube|docker|netrc|npmrc|pypirc|git-credentials|password-store|claude\.json)(\/|$)|\.config\/(gh|gcloud)(\/|$)|(\.(config|local|local\/share|claude|codex|gemini|copilot))?$)|(^|\/)(\.?credentials|auth|oauth_creds)\.json$/;
 /** Under the home folder: what something unconfined runs or obeys later. */
 const OBEYED_LATER =
   /^\.((bash|zsh)\w*|z?profile|gitconfig)$|(^|\/)(bin|hooks|skills|agents|commands|autostart|systemd)(\/(?!.*(log|\.jsonl$))|$)|(^|\/)(settings(\.local)?\.json|hooks\.json|config\.toml)$/;

@@ -1,4 +1,4 @@
-import { dirname, extname, resolve } from "node:path";
+import { dirname, extname, relative, resolve } from "node:path";
 import type { Handler } from "../config/handler.ts";
 import type { BackendName } from "../config/settings.ts";
 import { STREAM_LIMIT } from "../run/result.ts";
@@ -7,6 +7,7 @@ import { inspect, realPath } from "../system/files.ts";
 import { abbreviatePath, isWithin } from "../system/paths.ts";
 import { accessAt, indexRules, isWritable, type Policy } from "./policy/policy.ts";
 import type { SandboxRequest } from "./request.ts";
+import { SENSITIVE } from "./sensitive-paths.ts";
 
 const FILE_REFUSAL =
   /permission denied|read-only file system|no such file|not found|cannot find|can't open|cannot open|could not open|resource busy|\bE(ACCES|ROFS|NOENT|BUSY)\b/i;
@@ -47,7 +48,8 @@ export function explainRefusals(
   for (const line of lines.filter((text) => FILE_REFUSAL.test(text)).slice(0, 50)) {
     for (const word of pathsIn(line).filter((text) => !isQuoted(text))) {
       const hint = explainPath(resolve(policy.workspace, word), line, policy, request, backend);
-      if (hint) hints.add(hint);
+      const sensitive = SENSITIVE.test(relative(request.locations.home, resolve(policy.workspace, word)));
+      if (hint) hints.add(sensitive ? `${hint} Think twice: that path holds credentials.` : hint);
     }
   }
   const [scripts] = policy.listable.map((path) => abbreviatePath(path, policy.workspace, request.locations.home));

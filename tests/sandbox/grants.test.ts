@@ -36,6 +36,13 @@ for (const sandbox of BACKENDS) {
         expect(notices.at(-1)).toContain('Create that file, then add "sandbox": { "write": ["~/.hook_log"] }');
       });
 
+      test("with a warning where the path holds credentials, and only there", async () => {
+        const w = world({ sandbox });
+        for (const path of ["~/.ssh/id", "~/notes"]) w.write(path, "");
+        const { notices } = await run(w, command("cat ~/.ssh/id ~/notes"));
+        expect(notices.slice(1).map((notice) => notice.includes("holds credentials"))).toEqual([true, false]);
+      });
+
       test("for a plugin too", async () => {
         const w = world({ sandbox });
         const path = w.write("~/data/rules.txt", "");

@@ -1,4 +1,5 @@
 import type { Scope } from "../lib/config/handler.ts";
+import { entryOf } from "../lib/entry-of.ts";
 
 export interface Builtin {
   readonly summary: string;
@@ -44,5 +45,5 @@ export const BUILTINS: Readonly<Record<string, Builtin>> = {
 };
 
 export function builtinNamed(name: string | undefined): Builtin | undefined {
-  return name !== undefined && Object.hasOwn(BUILTINS, name) ? BUILTINS[name] : undefined;
+  return entryOf(BUILTINS, name);
 }

@@ -1,3 +1,4 @@
+import { entryOf } from "../entry-of.ts";
 import { UsageError } from "../errors.ts";
 import type { Arguments, Command } from "./command.ts";
 
@@ -33,7 +34,7 @@ export function parseArguments(
     else {
       const [flag = "", attached] = word.split(/=(.*)/s);
       const key = flag.replace(/^--/, "");
-      const option = Object.hasOwn(command.options, key) ? command.options[key] : undefined;
+      const option = entryOf(command.options, key);
       if (!option) {
         const flags = [...Object.keys(command.options), "help"].map((known) => `--${known}`);
         throw new UnknownWordError(`Unknown option ${flag}`, flag, flags, advice);

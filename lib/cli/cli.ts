@@ -1,3 +1,4 @@
+import { entryOf } from "../entry-of.ts";
 import { hasCode, messageOf, UsageError } from "../errors.ts";
 import { visibleLines } from "../text/visible.ts";
 import { parseArguments, UnknownWordError } from "./arguments.ts";
@@ -24,7 +25,7 @@ async function explainError(error: unknown): Promise<string> {
 }
 
 async function runCommand([name, ...rest]: readonly string[]): Promise<number> {
-  const load = name !== undefined && Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  const load = entryOf(COMMANDS, name);
   if (name === undefined || !load) return runWithoutCommand(name, rest);
   const { command } = await load();
   const args = parseArguments(name, command, rest);

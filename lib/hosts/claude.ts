@@ -1,8 +1,9 @@
+import { entryOf } from "../entry-of.ts";
 import { rulesFor } from "../event/events.ts";
 import type { Resolution } from "../verdict/verdict.ts";
 import type { Host } from "./host.ts";
 import { blockFields, endTurnFields, jsonAnswer, permissionFields, specificFields, wordsOf } from "./reply.ts";
-import { callOf, entryOf, eventFrom, type Tool } from "./translate.ts";
+import { callOf, eventFrom, type Tool } from "./translate.ts";
 
 /** Older hook files know the subagent tool as Task. */
 export const CLAUDE_TOOLS: Readonly<Record<string, Tool>> = {

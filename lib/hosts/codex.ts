@@ -1,3 +1,4 @@
+import { entryOf } from "../entry-of.ts";
 import { isRecord } from "../event/event.ts";
 import type { Resolution } from "../verdict/verdict.ts";
 import { abilitiesAt, type Obeys } from "./abilities.ts";
@@ -12,7 +13,7 @@ import {
   withNotices,
   wordsOf,
 } from "./reply.ts";
-import { callOf, entryOf, eventFrom, type Tool } from "./translate.ts";
+import { callOf, eventFrom, type Tool } from "./translate.ts";
 
 const TOOLS: Readonly<Record<string, Tool>> = {
   spawn_agent: { name: "Agent", aliases: ["Task"], fields: { message: "prompt", agent_type: "subagent_type" } },

@@ -1,9 +1,10 @@
+import { entryOf } from "../entry-of.ts";
 import { isRecord } from "../event/event.ts";
 import { abilitiesAt, type Obeys } from "./abilities.ts";
 import type { Host } from "./host.ts";
 import { patchCall } from "./patch-call.ts";
 import { blockFields, jsonAnswer, permissionFields, specificFields, withNotices, wordsOf } from "./reply.ts";
-import { callOfEach, entryOf, eventFrom, nativeInput, renamed, type Tool } from "./translate.ts";
+import { callOfEach, eventFrom, nativeInput, renamed, type Tool } from "./translate.ts";
 
 /** Copilot spells a payload after the event's name in the registration: Claude Code's way, or in camel case. */
 const CAMEL_CASE_FIELDS = Object.entries({

@@ -1,7 +1,8 @@
+import { entryOf } from "../entry-of.ts";
 import { abilitiesAt } from "./abilities.ts";
 import type { Host } from "./host.ts";
 import { jsonAnswer, withNotices, wordsOf } from "./reply.ts";
-import { callOf, entryOf, eventFrom, type Tool } from "./translate.ts";
+import { callOf, eventFrom, type Tool } from "./translate.ts";
 
 const TOOLS: Readonly<Record<string, Tool>> = {
   Shell: { name: "Bash" },

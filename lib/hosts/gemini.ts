@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
+import { entryOf } from "../entry-of.ts";
 import { type AgentEvent, isRecord } from "../event/event.ts";
 import { abilitiesAt, type Obeys } from "./abilities.ts";
 import { pathsMeant } from "./gemini-paths.ts";
 import type { Call, Host } from "./host.ts";
 import { blockFields, endTurnFields, jsonAnswer, specificFields, wordsOf } from "./reply.ts";
-import { callOf, callOfEach, entryOf, eventFrom, nativeInput, type Tool } from "./translate.ts";
+import { callOf, callOfEach, eventFrom, nativeInput, type Tool } from "./translate.ts";
 
 /** Claude Code's name for each of Gemini's events that has one. */
 export const GEMINI_EVENTS: Readonly<Record<string, string>> = {

@@ -1,3 +1,4 @@
+import { entryOf } from "../entry-of.ts";
 import { UsageError } from "../errors.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
@@ -11,7 +12,7 @@ export const HOSTS: Readonly<Record<string, Host>> = { claude, codex, gemini, co
 
 export function hostNamed(name: string | undefined): Host {
   if (name === undefined) return plain;
-  const host = Object.hasOwn(HOSTS, name) ? HOSTS[name] : undefined;
+  const host = entryOf(HOSTS, name);
   if (!host) throw new UsageError(`Unknown host "${name}". Choose one of: ${Object.keys(HOSTS).join(", ")}`);
   return host;
 }

@@ -1,9 +1,10 @@
+import { entryOf } from "../entry-of.ts";
 import { requireEvent } from "../event/parse.ts";
 import { inert } from "../text/inert.ts";
 import type { Resolution } from "../verdict/verdict.ts";
 import { CLAUDE_TOOLS, claude } from "./claude.ts";
 import type { Host } from "./host.ts";
-import { callOf, entryOf } from "./translate.ts";
+import { callOf } from "./translate.ts";
 
 /** With no model to tell, feedback is one more notice. */
 export function noticesWithFeedback({ notices, feedback }: Resolution): string[] {

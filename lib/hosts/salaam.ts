@@ -1,10 +1,11 @@
+import { entryOf } from "../entry-of.ts";
 import { isRecord } from "../event/event.ts";
 import { rulesFor } from "../event/events.ts";
 import { abilitiesAt } from "./abilities.ts";
 import type { Host } from "./host.ts";
 import { plain } from "./plain.ts";
 import { contextLost } from "./reply.ts";
-import { callOf, entryOf, eventFrom, type Tool } from "./translate.ts";
+import { callOf, eventFrom, type Tool } from "./translate.ts";
 
 const WEB_TOOLS: Readonly<Record<string, Tool>> = {
   salaam_web_search: { name: "WebSearch" },

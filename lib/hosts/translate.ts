@@ -67,8 +67,3 @@ export function renamed(fields: Fields, pairs: readonly (readonly [from: string,
   }
   return result;
 }
-
-/** Looks up a name that came from outside, which could be `constructor`. */
-export function entryOf<Value>(table: Readonly<Record<string, Value>>, name: unknown): Value | undefined {
-  return typeof name === "string" && Object.hasOwn(table, name) ? table[name] : undefined;
-}

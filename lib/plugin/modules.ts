@@ -1,4 +1,5 @@
 import type { Loader } from "bun";
+import { entryOf } from "../entry-of.ts";
 
 /** The modules that the executable supplies, so that plugins need no node_modules. */
 export const SUPPLIED_MODULES: readonly string[] = ["hookcage", "valibot"];
@@ -32,5 +33,5 @@ const LOADERS: Readonly<Record<string, Loader>> = {
 
 export function loaderFor(path: string): Loader {
   const extension = path.slice(path.lastIndexOf(".") + 1);
-  return (Object.hasOwn(LOADERS, extension) && LOADERS[extension]) || "text";
+  return entryOf(LOADERS, extension) ?? "text";
 }

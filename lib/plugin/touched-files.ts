@@ -1,3 +1,4 @@
+import { entryOf } from "../entry-of.ts";
 import { isRecord } from "../event/event.ts";
 import { expandPath } from "../system/paths.ts";
 import type { AnyEvent } from "./event-types.ts";
@@ -23,7 +24,7 @@ const FILE_TOOLS: Readonly<Record<string, readonly [field: string, access: FileA
 export function touchedFiles(event: AnyEvent, access?: FileAccess): string[] {
   const calls: unknown[] = "tool_calls" in event && Array.isArray(event.tool_calls) ? event.tool_calls : [event];
   const paths = calls.filter(isRecord).flatMap(({ tool_name: name, tool_input: input }) => {
-    const tool = typeof name === "string" && Object.hasOwn(FILE_TOOLS, name) ? FILE_TOOLS[name] : undefined;
+    const tool = entryOf(FILE_TOOLS, name);
     const path = tool && (access ?? tool[1]) === tool[1] && isRecord(input) ? input[tool[0]] : undefined;
     return typeof path === "string" && path !== "" ? [expandPath(path, event.cwd ?? ".", process.env.HOME ?? "~")] : [];
   });

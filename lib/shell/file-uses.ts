@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { entryOf } from "../entry-of.ts";
 import type { ShellCommand } from "./commands.ts";
 import { hasOption, parseOptions } from "./options.ts";
 import { anchored, LONGEST_PATH } from "./pathnames.ts";
@@ -90,7 +91,7 @@ const QUOTED_WORD = /(?<=["'`])[^"'`\s]+(?=["'`])/g;
 
 /** Each word, and the parts of words such as `if=a`, `HEAD:a` and `field=@a`. */
 function possiblePaths(program: string, words: readonly string[]): string[] {
-  const short = Object.hasOwn(HARMLESS_SHORT_OPTION, program) ? HARMLESS_SHORT_OPTION[program] : undefined;
+  const short = entryOf(HARMLESS_SHORT_OPTION, program);
   return words.flatMap((word, index) => {
     const previous = words[index - 1] ?? "";
     if (short?.test(previous) || (HARMLESS_OPTION.test(previous) && !previous.includes("="))) return [];

@@ -5,7 +5,7 @@ import { combine } from "../verdict/combine.ts";
 import { decide } from "./decide.ts";
 import type { DispatchOptions, Outcome, Scene } from "./dispatch.ts";
 import { gather, type Hold } from "./gather.ts";
-import { eventStamp } from "./job.ts";
+import { notRunRecord } from "./job.ts";
 import { limitStops } from "./stop-limit.ts";
 
 /** Runs and records the hooks of a call that may have some. `tripped` is the tripwire's cause, if it has one. */
@@ -33,8 +33,7 @@ export async function engage(
 
 /** Records that a session of this kind runs no hooks. */
 export function abstain({ event }: Call, { context }: Scene, cause: string): Outcome {
-  const stamp = eventStamp(event, context);
-  const records = [{ type: "hook.skip", ...stamp, source: null, hook: null, outcome: "skipped", cause }] as const;
+  const records = [notRunRecord("skipped", { source: null, hook: null, cause }, event, context)];
   const notices = appendRecords(context.locations.stateFolder, records);
   return { ...combine([{ decision: "continue", notices }], context.abilities), records };
 }

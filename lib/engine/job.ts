@@ -1,4 +1,4 @@
-import type { EventStamp } from "../audit/record.ts";
+import type { EventStamp, NotRunRecord } from "../audit/record.ts";
 import { stamp } from "../audit/record.ts";
 import type { Hook, Scope } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
@@ -35,4 +35,15 @@ export function eventStamp(event: AgentEvent, { host, locations }: JobContext): 
     tool_name: id(event.tool_name),
     tool_use_id: id(event.tool_use_id),
   };
+}
+
+/** The record of hooks that were skipped, or of a call that was held. */
+export function notRunRecord(
+  outcome: NotRunRecord["outcome"],
+  { source, hook, cause }: Pick<NotRunRecord, "source" | "hook" | "cause">,
+  event: AgentEvent,
+  context: JobContext,
+): NotRunRecord {
+  const type = outcome === "held" ? "hook.hold" : "hook.skip";
+  return { type, ...eventStamp(event, context), source, hook, outcome, cause };
 }

@@ -5,7 +5,7 @@ import type { AgentEvent } from "../event/event.ts";
 import { wasTerminated } from "../run/termination.ts";
 import type { Verdict } from "../verdict/verdict.ts";
 import { type Candidate, isGuard } from "./candidates.ts";
-import { eventStamp, type Job, type JobContext } from "./job.ts";
+import { type Job, type JobContext, notRunRecord } from "./job.ts";
 import { pluginCode } from "./plugin-code.ts";
 import { inParallel } from "./pool.ts";
 import { type FinishedJob, runJob } from "./run-job.ts";
@@ -42,8 +42,9 @@ export class Round {
 
   /** Makes the person decide on a tool call that a guard should have seen. */
   hold(scope: Scope | null, hook: string | null, cause: string): Verdict {
-    const stamp = eventStamp(this.event, this.context);
-    const notices = this.options.record([{ type: "hook.hold", ...stamp, source: scope, hook, outcome: "held", cause }]);
+    const notices = this.options.record([
+      notRunRecord("held", { source: scope, hook, cause }, this.event, this.context),
+    ]);
     const reason = `Held by hookcage: ${hook ? `the guard ${hook} cannot run: ` : ""}${cause}`;
     return { decision: this.context.abilities.ask === "prompt" ? "ask" : "block", reason, notices };
   }
@@ -108,7 +109,6 @@ export class Round {
   #skip(scope: Scope | null, hook: string | null, cause: string): readonly string[] {
     if (this.#skipped.has(cause)) return [];
     this.#skipped.add(cause);
-    const stamp = eventStamp(this.event, this.context);
-    return this.options.record([{ type: "hook.skip", ...stamp, source: scope, hook, outcome: "skipped", cause }]);
+    return this.options.record([notRunRecord("skipped", { source: scope, hook, cause }, this.event, this.context)]);
   }
 }

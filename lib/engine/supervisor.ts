@@ -7,7 +7,7 @@ import { spare } from "../run/descendants.ts";
 import { abortOnTermination } from "../run/termination.ts";
 import { leaveNotices } from "../session/late-notices.ts";
 import { inert } from "../text/inert.ts";
-import { eventStamp, type Job, type JobContext } from "./job.ts";
+import { type Job, type JobContext, notRunRecord } from "./job.ts";
 import { inParallel } from "./pool.ts";
 import { runJob } from "./run-job.ts";
 
@@ -49,8 +49,8 @@ export async function supervise(): Promise<void> {
       ];
     } catch (error) {
       const cause = `Hook ${label} did not run: ${messageOf(error)}.`;
-      const skip = { type: "hook.skip", outcome: "skipped", source: job.scope, hook: label, cause } as const;
-      return [...appendRecords(stateFolder, [{ ...skip, ...eventStamp(job.event, context) }]), cause];
+      const skip = notRunRecord("skipped", { source: job.scope, hook: label, cause }, job.event, context);
+      return [...appendRecords(stateFolder, [skip]), cause];
     }
   });
   leaveNotices(context.locations, notices.flat().map(inert));

@@ -1,5 +1,5 @@
 import { messageOf } from "../errors.ts";
-import { close, OPEN, open, writeAll } from "../system/descriptor.ts";
+import { close, LOCK, OPEN, open, writeAll } from "../system/descriptor.ts";
 import { inspect, makePrivateFolder, rename } from "../system/files.ts";
 import { statusOf } from "../system/status.ts";
 import { checked, ERRNO, syscall } from "../system/syscall.ts";
@@ -7,7 +7,6 @@ import { currentLog, nextRotatedLog } from "./log-files.ts";
 import type { AuditRecord } from "./record.ts";
 
 const ROTATE_AT_BYTES = 4 << 20;
-const LOCK_EX_NB = 2 | 4;
 const LOCK_PATIENCE_MS = 3000;
 const NEWLINE = 10;
 const [PAGE_BYTES, USUAL_RECORD_BYTES] = [4096, 1024];
@@ -37,7 +36,11 @@ export function appendRecords(stateFolder: string, records: readonly AuditRecord
  * a file system without locks, appending unlocked is better than losing the record.
  */
 function lock(descriptor: number): void {
-  while (syscall("flock", descriptor, LOCK_EX_NB) === -ERRNO.EAGAIN && waitedMs++ < LOCK_PATIENCE_MS) Bun.sleepSync(1);
+  while (
+    syscall("flock", descriptor, LOCK.exclusive | LOCK.nonBlocking) === -ERRNO.EAGAIN &&
+    waitedMs++ < LOCK_PATIENCE_MS
+  )
+    Bun.sleepSync(1);
 }
 
 function append(stateFolder: string, line: string): void {

@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
 import { builtinNamed } from "../../plugins/index.ts";
 import { HookcageError } from "../errors.ts";
-import { backendsFor, INSTALL_ADVICE, isUnconfined } from "../sandbox/choose.ts";
+import { backendsFor, INSTALL_ADVICE } from "../sandbox/choose.ts";
 import { gitView } from "../sandbox/policy/git.ts";
 import { planPolicy } from "../sandbox/policy/plan.ts";
 import { accessAt, indexRules } from "../sandbox/policy/policy.ts";
-import { grantsFor, type SandboxRequest, workspaceAccessFor } from "../sandbox/request.ts";
+import { grantsFor, isUnconfined, type SandboxRequest, workspaceAccessFor } from "../sandbox/request.ts";
 import type { PlannedSandbox } from "./explanation.ts";
 
 /** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */

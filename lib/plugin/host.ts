@@ -1,5 +1,5 @@
 import { CHANNELS, readChannel, writeChannel } from "../run/channels.ts";
-import { syscall } from "../system/syscall.ts";
+import { setCloseOnExec } from "../system/descriptor.ts";
 import type { HookContext } from "./api.ts";
 import { invoke } from "./invoke.ts";
 import { importPlugin } from "./loader.ts";
@@ -10,13 +10,11 @@ export interface PluginJob {
   readonly context: HookContext;
 }
 
-const [F_SETFD, FD_CLOEXEC] = [2, 1];
-
 /** The main function of a plugin's process, which is confined by now. Gives its exit code, unless the plugin set one. */
 export async function hostPlugin(): Promise<number | undefined> {
   const { code, context }: PluginJob = JSON.parse(readChannel(CHANNELS.plugin).toString());
   const event = JSON.parse(readChannel(CHANNELS.stdin).toString());
-  syscall("fcntl", CHANNELS.verdict, F_SETFD, FD_CLOEXEC);
+  setCloseOnExec(CHANNELS.verdict, true);
 
   // Without this, a process that runs out of work while the plugin is still waiting would exit 0.
   process.once("beforeExit", () => {

@@ -8,10 +8,6 @@ import type { SandboxRequest } from "./request.ts";
 export const INSTALL_ADVICE =
   "Install bubblewrap (such as with: sudo apt install bubblewrap) or use Linux 5.13 or later with Landlock enabled";
 
-export function isUnconfined({ handler, settings }: SandboxRequest): boolean {
-  return handler.sandbox === "off" || settings.backend === "off";
-}
-
 /**
  * The backends to try, best first: Landlock where it enforces the whole policy, since it starts faster, and bwrap
  * otherwise. Nothing is probed; the first run is the trial.

@@ -36,6 +36,10 @@ export interface ScratchFolders {
   readonly state: string;
 }
 
+export function isUnconfined({ handler, settings }: SandboxRequest): boolean {
+  return handler.sandbox === "off" || settings.backend === "off";
+}
+
 /** The handler's grants together with those the user gives to every hook. */
 export function grantsFor({ handler, settings }: SandboxRequest): Required<Omit<Grants, "workspace">> {
   const [own, shared] = [grantsOf(handler), settings.grants];

@@ -15,6 +15,10 @@ export const OPEN = {
   pathOnly: 0o10000000,
 } as const;
 
+export const LOCK = { shared: 1, exclusive: 2, nonBlocking: 4 } as const;
+
+const [F_SETFD, FD_CLOEXEC] = [2, 1];
+
 /** Gives a descriptor or a negative errno. */
 export function open(path: string, flags: number, mode = 0o600): number {
   return syscall("openat", AT_FDCWD, path, flags | OPEN.closeOnExec, mode);
@@ -22,6 +26,10 @@ export function open(path: string, flags: number, mode = 0o600): number {
 
 export function close(descriptor: number): void {
   syscall("close", descriptor);
+}
+
+export function setCloseOnExec(descriptor: number, closes: boolean): void {
+  syscall("fcntl", descriptor, F_SETFD, closes ? FD_CLOEXEC : 0);
 }
 
 /** A host may hand us a non-blocking socket, so both directions wait out EAGAIN. */

@@ -64,7 +64,6 @@ const NUMBERS = {
   perf_event_open: [298, 241],
   pidfd_getfd: [438, 438],
   pidfd_open: [434, 434],
-  pidfd_send_signal: [424, 424],
   pipe2: [293, 59],
   pivot_root: [155, 41],
   prctl: [157, 167],

@@ -1,8 +1,8 @@
 import { isKnownEvent } from "../../event/events.ts";
 import { reachOf } from "../../explain/plan-sandbox.ts";
 import { matchesEverything } from "../../match/matcher.ts";
-import { isUnconfined } from "../../sandbox/choose.ts";
 import type { SandboxRequest } from "../../sandbox/request.ts";
+import { isUnconfined } from "../../sandbox/request.ts";
 import type { ListedSource } from "../../trust/review-types.ts";
 import { type OpenWorkspace, requestFor } from "../workspace.ts";
 import type { Page } from "./page.ts";

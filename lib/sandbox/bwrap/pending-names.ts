@@ -1,10 +1,8 @@
 import { join } from "node:path";
-import { AT_FDCWD, close, OPEN, open, readAll, writeAll } from "../../system/descriptor.ts";
+import { AT_FDCWD, close, LOCK, OPEN, open, readAll, writeAll } from "../../system/descriptor.ts";
 import { listFolder, makePrivateFolder, rename } from "../../system/files.ts";
 import { sha256 } from "../../system/sha256.ts";
 import { syscall } from "../../system/syscall.ts";
-
-const [LOCK_SH, LOCK_EX, LOCK_NB] = [1, 2, 4];
 
 /**
  * The protected names that some running hook is free to create. What is there now may be that hook's work, so
@@ -36,7 +34,7 @@ export class PendingNames {
     try {
       makePrivateFolder(this.#folder);
       descriptor = open(`${path}.tmp`, OPEN.write | OPEN.create | OPEN.exclusive);
-      syscall("flock", descriptor, LOCK_EX);
+      syscall("flock", descriptor, LOCK.exclusive);
       writeAll(descriptor, names.join("\0"));
       rename(`${path}.tmp`, path);
     } catch {
@@ -53,7 +51,8 @@ function readIfHeld(path: string): string[] {
   const descriptor = open(path, OPEN.read);
   if (descriptor < 0) return [];
   try {
-    if (syscall("flock", descriptor, LOCK_SH | LOCK_NB) < 0) return readAll(descriptor).toString().split("\0");
+    if (syscall("flock", descriptor, LOCK.shared | LOCK.nonBlocking) < 0)
+      return readAll(descriptor).toString().split("\0");
     syscall("unlinkat", AT_FDCWD, path, 0);
     return [];
   } finally {

@@ -1,5 +1,5 @@
 import { CHANNELS, readChannel } from "../../run/channels.ts";
-import { close, writeAll } from "../../system/descriptor.ts";
+import { close, setCloseOnExec, writeAll } from "../../system/descriptor.ts";
 import { addressOf, checked, syscall } from "../../system/syscall.ts";
 import { dropCapabilities, hasCapabilities } from "./capabilities.ts";
 import type { Ruleset } from "./plan.ts";
@@ -16,7 +16,7 @@ export interface LaunchPlan {
   readonly mayStay: boolean;
 }
 
-const [PR_SET_CHILD_SUBREAPER, F_SETFD, FD_CLOEXEC] = [36, 2, 1];
+const PR_SET_CHILD_SUBREAPER = 36;
 const [SIGPIPE, SIGXFSZ, SIG_SETMASK] = [13, 25, 2];
 
 /**
@@ -47,10 +47,10 @@ function execute({ argv, environment, isPlugin }: LaunchPlan): void {
   for (const signal of [SIGPIPE, SIGXFSZ]) syscall("rt_sigaction", signal, new Uint8Array(32), 0, 8);
   syscall("rt_sigprocmask", SIG_SETMASK, new Uint8Array(8), 0, 8);
   // Bun also marks the descriptors it inherits close-on-exec.
-  for (const channel of isPlugin ? [CHANNELS.plugin, CHANNELS.verdict] : []) syscall("fcntl", channel, F_SETFD, 0);
+  for (const channel of isPlugin ? [CHANNELS.plugin, CHANNELS.verdict] : []) setCloseOnExec(channel, false);
   const [program = ""] = argv;
   const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
-  syscall("fcntl", CHANNELS.status, F_SETFD, FD_CLOEXEC);
+  setCloseOnExec(CHANNELS.status, true);
   const failure = syscall("execve", program, stringArray(argv), stringArray(variables));
   writeAll(CHANNELS.status, ", but not started");
   checked(`starting ${program}`, failure);

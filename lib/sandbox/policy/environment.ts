@@ -4,7 +4,7 @@ import { repositoryTerritory } from "../../session/locations.ts";
 import { realPath } from "../../system/files.ts";
 import { isWithin } from "../../system/paths.ts";
 import { standardModules, topLevelImports } from "../../trust/python-modules.ts";
-import { gitIdentityFileFor, grantsFor, type SandboxRequest, scratchFoldersFor } from "../request.ts";
+import { gitIdentityFileFor, grantsFor, isUnconfined, type SandboxRequest, scratchFoldersFor } from "../request.ts";
 
 const STANDARD_PATH = "/usr/local/bin:/usr/bin:/bin";
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
@@ -95,8 +95,8 @@ function runsInlinePython(handler: Handler): boolean {
 }
 
 /** A user's hook with more than the default reach must not lend it to a program that a repository planted. */
-function isPrivileged({ scope, handler, settings }: SandboxRequest): boolean {
+function isPrivileged(request: SandboxRequest): boolean {
+  const { scope, handler, settings } = request;
   const granted = Object.keys({ ...settings.grants, ...grantsOf(handler) }).length > 0;
-  const unconfined = handler.sandbox === "off" || settings.backend === "off";
-  return scope === "user" && (granted || unconfined || handler.canApprove === true);
+  return scope === "user" && (granted || isUnconfined(request) || handler.canApprove === true);
 }

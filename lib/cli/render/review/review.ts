@@ -1,6 +1,6 @@
 import { parseHookFile } from "../../../config/parse-hook-file.ts";
 import { identify } from "../../../engine/candidates.ts";
-import { isUnconfined } from "../../../sandbox/choose.ts";
+import { isUnconfined } from "../../../sandbox/request.ts";
 import { count } from "../../../text/count.ts";
 import { visible } from "../../../text/visible.ts";
 import type { Review } from "../../../trust/review-types.ts";

@@ -5,12 +5,11 @@
  * @module
  */
 
-export type { AuditRecord, NotRunRecord, RunRecord, SandboxRecord, TrustRecord } from "./lib/audit/record.ts";
-export type { Grants, Handler, Scope } from "./lib/config/handler.ts";
-export { HookcageError } from "./lib/errors.ts";
-export type { ExplainedHook, ExplainedSource, Explanation } from "./lib/explain/explanation.ts";
-export type { SessionKind } from "./lib/hosts/session-kind.ts";
-export { Hookcage } from "./lib/library/hookcage.ts";
+export { HookcageError } from "./lib/base/errors.ts";
+export { visible, visibleLines } from "./lib/base/text/visible.ts";
+export type { ExplainedHook, ExplainedSource, Explanation } from "./lib/client/explanation.ts";
+export { Hookcage } from "./lib/client/hookcage.ts";
+export type { ListedSource, Review, ReviewedFile, ReviewedHook, SourceState } from "./lib/client/review.ts";
 export type {
   Approval,
   DispatchOptions,
@@ -19,8 +18,9 @@ export type {
   Listing,
   Reviews,
   Revocation,
-} from "./lib/library/types.ts";
-export * from "./lib/plugin/api.ts";
-export { visible, visibleLines } from "./lib/text/visible.ts";
-export type { ListedSource, Review, ReviewedFile, ReviewedHook, SourceState } from "./lib/trust/review-types.ts";
-export type { Decision } from "./lib/verdict/verdict.ts";
+} from "./lib/client/types.ts";
+export type { AuditRecord, NotRunRecord, RunRecord, SandboxRecord, TrustRecord } from "./lib/core/audit/record.ts";
+export type { Grants, Handler, Scope } from "./lib/core/config/handler.ts";
+export type { SessionKind } from "./lib/core/event/session-kind.ts";
+export type { Decision } from "./lib/core/event/verdict.ts";
+export * from "./lib/core/plugin/api.ts";

@@ -1,15 +1,15 @@
-import { INTERNAL } from "./cli/internal.ts";
+import { INTERNAL } from "./core/launch/internal.ts";
 
 // A start is paid for on every tool call, and again for each hook, so those two roles load nothing but their own code.
 async function main([first, ...rest]: readonly string[]): Promise<number | undefined> {
   if (process.platform !== "linux") {
-    console.warn(`hookcage: ${(await import("./system/platform.ts")).noBackendMessage(process.platform)}`);
+    console.warn(`hookcage: ${(await import("./base/system/platform.ts")).noBackendMessage(process.platform)}`);
     return 2;
   }
   if (first === INTERNAL.confine || first === INTERNAL.plugin) {
     return (await import("./roles/hook.ts")).beHook(first === INTERNAL.confine);
   }
-  if (first === INTERNAL.supervise) return (await import("./engine/supervisor.ts")).supervise().then(() => 0);
+  if (first === INTERNAL.supervise) return (await import("./core/engine/async-hooks.ts")).supervise().then(() => 0);
   const answer = first === "run" ? (await import("./roles/event.ts")).runPlainly(rest) : undefined;
   return answer ?? (await import("./cli/cli.ts")).runCli(process.argv.slice(2));
 }

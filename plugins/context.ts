@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { messageOf } from "../lib/errors.ts";
-import { context, defineHook, notice } from "../lib/plugin/light-api.ts";
-import { readRegularFile } from "../lib/system/files.ts";
-import { expandPath } from "../lib/system/paths.ts";
+import { messageOf } from "../lib/base/errors.ts";
+import { readRegularFile } from "../lib/base/system/files.ts";
+import { expandPath } from "../lib/base/system/paths.ts";
+import { context, defineHook, notice } from "../lib/core/plugin/light-api.ts";
 import { queryGit } from "./git-query.ts";
 
 const MOST_CHANGES = 20;

@@ -1,5 +1,5 @@
-import { tracer } from "../lib/sandbox/policy/trace.ts";
-import { expandPath, isWithin } from "../lib/system/paths.ts";
+import { expandPath, isWithin } from "../lib/base/system/paths.ts";
+import { tracer } from "../lib/base/system/trace.ts";
 
 export interface Places {
   readonly home: string;

@@ -1,5 +1,5 @@
-import type { Scope } from "../lib/config/handler.ts";
-import { entryOf } from "../lib/entry-of.ts";
+import { entryOf } from "../lib/base/entry-of.ts";
+import type { Scope } from "../lib/core/config/handler.ts";
 
 export interface Builtin {
   readonly summary: string;

@@ -1,9 +1,9 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { hasCode } from "../lib/errors.ts";
-import { defineHook } from "../lib/plugin/light-api.ts";
-import { expandPath } from "../lib/system/paths.ts";
+import { hasCode } from "../lib/base/errors.ts";
+import { expandPath } from "../lib/base/system/paths.ts";
+import { defineHook } from "../lib/core/plugin/light-api.ts";
 
 const Options = v.strictObject({
   file: v.optional(v.pipe(v.string(), v.nonEmpty("must not be empty"))),

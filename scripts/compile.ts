@@ -8,8 +8,8 @@ const ROOT = dirname(import.meta.dir);
 const packedTypes: BunPlugin = {
   name: "type declarations for init",
   setup(build) {
-    build.onLoad({ filter: /\/lib\/scaffold\/packed-types\.ts$/ }, async () => {
-      const { PACKED_TYPES } = await import("../lib/scaffold/packed-types.ts");
+    build.onLoad({ filter: /\/lib\/cli\/init\/packed-types\.ts$/ }, async () => {
+      const { PACKED_TYPES } = await import("../lib/cli/init/packed-types.ts");
       return { contents: `export const PACKED_TYPES = "${PACKED_TYPES}";`, loader: "js" };
     });
   },

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 const ROOT = dirname(import.meta.dir);
 
 /** Committed, because the executable must also compile where TypeScript is not installed. */
-export const DECLARATIONS_FILE = join(ROOT, "lib/scaffold/api-declarations.json");
+export const DECLARATIONS_FILE = join(ROOT, "lib/cli/init/api-declarations.json");
 
 /** What tsc declares for the plugin API: the lines of each file, by its path under lib/. */
 export function generateDeclarations(): Record<string, string[]> {
@@ -21,12 +21,14 @@ export function generateDeclarations(): Record<string, string[]> {
         outDir,
         typeRoots: [join(ROOT, "node_modules/@types")],
       },
-      include: [join(ROOT, "lib/plugin/api.ts")],
+      include: [join(ROOT, "lib/core/plugin/api.ts")],
     };
     writeFileSync(join(outDir, "tsconfig.json"), JSON.stringify(project));
     const tsc = Bun.spawnSync([process.execPath, join(ROOT, "node_modules/typescript/bin/tsc"), "-p", outDir]);
     if (!tsc.success) throw new Error(`tsc failed:\n${tsc.stdout}${tsc.stderr}`);
-    return reachableFrom("plugin/api.d.ts", join(outDir, "lib"));
+    // The tsconfig.json that users have committed names plugin/api.d.ts, wherever the source is.
+    const entry = { "plugin/api.d.ts": ['export * from "../core/plugin/api.ts";'] };
+    return { ...entry, ...reachableFrom("core/plugin/api.d.ts", join(outDir, "lib")) };
   } finally {
     rmSync(outDir, { recursive: true });
   }

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { messageOf } from "../lib/errors.ts";
-import { inspect, makePrivateFolder, peekText } from "../lib/system/files.ts";
-import { sha256 } from "../lib/system/sha256.ts";
+import { messageOf } from "../lib/base/errors.ts";
+import { inspect, makePrivateFolder, peekText } from "../lib/base/system/files.ts";
+import { sha256 } from "../lib/base/system/sha256.ts";
 
 // Started by bin/provide.sh. The engine only runs compiled, so an installed package builds itself on first use.
 

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writ
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { $ } from "bun";
-import { sha256 } from "../lib/system/sha256.ts";
+import { sha256 } from "../lib/base/system/sha256.ts";
 import { version } from "../package.json";
 import { compile } from "./compile.ts";
 import { thirdPartyNotices } from "./release-notices.ts";

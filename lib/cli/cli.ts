@@ -1,10 +1,10 @@
-import { entryOf } from "../entry-of.ts";
-import { hasCode, messageOf, UsageError } from "../errors.ts";
-import { visibleLines } from "../text/visible.ts";
-import { parseArguments, UnknownWordError } from "./arguments.ts";
-import { EXIT } from "./command.ts";
+import { entryOf } from "../base/entry-of.ts";
+import { hasCode, messageOf, UsageError } from "../base/errors.ts";
+import { print, printError } from "../base/system/streams.ts";
+import { visibleLines } from "../base/text/visible.ts";
 import { COMMANDS } from "./commands.ts";
-import { print, printError } from "./streams.ts";
+import { parseArguments, UnknownWordError } from "./common/arguments.ts";
+import { EXIT } from "./common/command.ts";
 
 /** Runs a command line and gives its exit code. No error leaves here as a stack trace. */
 export async function runCli(words: readonly string[]): Promise<number> {
@@ -20,7 +20,7 @@ export async function runCli(words: readonly string[]): Promise<number> {
 
 async function explainError(error: unknown): Promise<string> {
   if (!(error instanceof UnknownWordError)) return messageOf(error);
-  const { didYouMean } = await import("../text/suggest.ts");
+  const { didYouMean } = await import("../base/text/suggest.ts");
   return `${error.problem}.${didYouMean(error.word, error.expected)} ${error.advice}`;
 }
 

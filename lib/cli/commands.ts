@@ -1,22 +1,22 @@
-import type { Command } from "./command.ts";
+import type { Command } from "./common/command.ts";
 
 /** Every command, in the order that help lists them. Each is loaded only when it is used. */
 export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command }>>> = {
-  init: () => import("./commands/init.ts"),
-  install: () => import("./commands/install.ts"),
-  uninstall: () => import("./commands/uninstall.ts"),
-  import: () => import("./commands/import.ts"),
-  new: () => import("./commands/new.ts"),
-  test: () => import("./commands/test.ts"),
-  list: () => import("./commands/list.ts"),
-  trust: () => import("./commands/trust.ts"),
-  revoke: () => import("./commands/revoke.ts"),
-  check: () => import("./commands/check.ts"),
-  explain: () => import("./commands/explain.ts"),
-  log: () => import("./commands/log.ts"),
-  doctor: () => import("./commands/doctor.ts"),
-  run: () => import("./commands/run.ts"),
-  completions: () => import("./commands/completions.ts"),
+  init: () => import("./init/command.ts"),
+  install: () => import("./install/command.ts"),
+  uninstall: () => import("./uninstall/command.ts"),
+  import: () => import("./import/command.ts"),
+  new: () => import("./new/command.ts"),
+  test: () => import("./test/command.ts"),
+  list: () => import("./list/command.ts"),
+  trust: () => import("./trust/command.ts"),
+  revoke: () => import("./revoke/command.ts"),
+  check: () => import("./check/command.ts"),
+  explain: () => import("./explain/command.ts"),
+  log: () => import("./log/command.ts"),
+  doctor: () => import("./doctor/command.ts"),
+  run: () => import("./run/command.ts"),
+  completions: () => import("./completions/command.ts"),
 };
 
 export function loadCommands(): Promise<[name: string, command: Command][]> {

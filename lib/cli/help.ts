@@ -1,8 +1,8 @@
 import manifest from "../../package.json" with { type: "json" };
-import { STANDARD_WIDTH, table, terminalWidth, wrap } from "../text/layout.ts";
-import { style } from "../text/style.ts";
-import type { Command, Option } from "./command.ts";
 import { loadCommands } from "./commands.ts";
+import type { Command, Option } from "./common/command.ts";
+import { STANDARD_WIDTH, table, terminalWidth, wrap } from "./output/layout.ts";
+import { style } from "./output/style.ts";
 
 export const VERSION: string = manifest.version;
 export const HELP_OPTION: Option = { summary: "Show this help" };

@@ -1,5 +1,5 @@
-import { answerEvent, RUN_OPTIONS } from "../cli/answer-event.ts";
-import { parseArguments } from "../cli/arguments.ts";
+import { parseArguments } from "../cli/common/arguments.ts";
+import { answerEvent, RUN_OPTIONS } from "../cli/run/answer-event.ts";
 
 /** `hookcage run` as an agent calls it. Gives `undefined`, with nothing done, for what the full command line must handle. */
 export function runPlainly(words: readonly string[]): Promise<number> | undefined {

@@ -1,8 +1,8 @@
 import { basename, dirname, join, resolve } from "node:path";
-import type { ShellCommand } from "../../lib/plugin/api.ts";
-import { tracer } from "../../lib/sandbox/policy/trace.ts";
-import { hasOption, parseOptions } from "../../lib/shell/options.ts";
-import { anchored, LONGEST_PATH, nameMatcher } from "../../lib/shell/pathnames.ts";
+import { hasOption, parseOptions } from "../../lib/base/shell/options.ts";
+import { anchored, LONGEST_PATH, nameMatcher } from "../../lib/base/shell/pathnames.ts";
+import { tracer } from "../../lib/base/system/trace.ts";
+import type { ShellCommand } from "../../lib/core/plugin/api.ts";
 import type { Places } from "../globs.ts";
 
 const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/home", "/lib", "/opt", "/root", "/sbin", "/usr", "/var"];

@@ -1,5 +1,5 @@
-import type { ShellCommand } from "../../lib/plugin/api.ts";
-import { hasOption, type ParsedArguments, parseOptions } from "../../lib/shell/options.ts";
+import { hasOption, type ParsedArguments, parseOptions } from "../../lib/base/shell/options.ts";
+import type { ShellCommand } from "../../lib/core/plugin/api.ts";
 
 interface GitCall extends ParsedArguments {
   /** What comes before the subcommand, such as `-c name=value`. */

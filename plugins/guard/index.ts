@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { wildcardAccepts } from "../../lib/match/wildcard.ts";
-import { ask, block, type ShellCommand } from "../../lib/plugin/api.ts";
+import { wildcardAccepts } from "../../lib/base/text/wildcard.ts";
+import { ask, block, type ShellCommand } from "../../lib/core/plugin/api.ts";
 import type { Places } from "../globs.ts";
 import { commandsOf, defineGuard, requireComplete } from "../tool-guard.ts";
 import { deletesEverything } from "./deletes.ts";

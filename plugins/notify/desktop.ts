@@ -1,6 +1,6 @@
-import { spare } from "../../lib/run/descendants.ts";
-import { findTrustedProgram } from "../../lib/sandbox/programs.ts";
-import { locate } from "../../lib/session/locations.ts";
+import { spare } from "../../lib/base/process/descendants.ts";
+import { findTrustedProgram } from "../../lib/core/sandbox/policy/programs.ts";
+import { locate } from "../../lib/core/workspace/locations.ts";
 
 const PATIENCE_MS = 3000;
 

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import * as v from "valibot";
-import { defineHook, notice } from "../../lib/plugin/light-api.ts";
-import { clip } from "../../lib/text/inert.ts";
-import { visible } from "../../lib/text/visible.ts";
+import { clip } from "../../lib/base/text/inert.ts";
+import { visible } from "../../lib/base/text/visible.ts";
+import { defineHook, notice } from "../../lib/core/plugin/light-api.ts";
 import { notifyDesktop } from "./desktop.ts";
 import { notifyTerminal } from "./terminal.ts";
 

@@ -1,11 +1,11 @@
 import { join, resolve } from "node:path";
 import * as v from "valibot";
-import { block, type HookEvent, touchedFiles } from "../../lib/plugin/api.ts";
-import { type Tracer, tracer } from "../../lib/sandbox/policy/trace.ts";
-import { fileUses } from "../../lib/shell/file-uses.ts";
-import { anchored, listNames, pathnameExpander } from "../../lib/shell/pathnames.ts";
-import { inspect } from "../../lib/system/files.ts";
-import { abbreviatePath } from "../../lib/system/paths.ts";
+import { fileUses } from "../../lib/base/shell/file-uses.ts";
+import { anchored, listNames, pathnameExpander } from "../../lib/base/shell/pathnames.ts";
+import { inspect } from "../../lib/base/system/files.ts";
+import { abbreviatePath } from "../../lib/base/system/paths.ts";
+import { type Tracer, tracer } from "../../lib/base/system/trace.ts";
+import { block, type HookEvent, touchedFiles } from "../../lib/core/plugin/api.ts";
 import { globMatcher } from "../globs.ts";
 import { commandsOf, defineGuard, requireComplete, type ToolEvent } from "../tool-guard.ts";
 import { isSecret } from "./secrets.ts";

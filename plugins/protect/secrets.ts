@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { inspect, peekText } from "../../lib/system/files.ts";
+import { inspect, peekText } from "../../lib/base/system/files.ts";
 
 const EXAMPLE = /(^|[._-])(examples?|samples?|template|tmpl|tpl|dist|defaults|schema)([._-]|$)/;
 /** Code about the environment, such as .env.d.ts, is not the environment. */

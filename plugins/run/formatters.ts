@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { listFolder, peekText } from "../../lib/system/files.ts";
+import { listFolder, peekText } from "../../lib/base/system/files.ts";
 import type { Step } from "./options.ts";
 
 interface Formatter {

@@ -1,9 +1,9 @@
 import { closeSync, openSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { HookEvent } from "../../lib/plugin/api.ts";
-import { block, defineHook, notice, touchedFiles } from "../../lib/plugin/light-api.ts";
-import { inspect, realPath } from "../../lib/system/files.ts";
-import { expandPath, isWithin } from "../../lib/system/paths.ts";
+import { inspect, realPath } from "../../lib/base/system/files.ts";
+import { expandPath, isWithin } from "../../lib/base/system/paths.ts";
+import type { HookEvent } from "../../lib/core/plugin/api.ts";
+import { block, defineHook, notice, touchedFiles } from "../../lib/core/plugin/light-api.ts";
 import { queryGit } from "../git-query.ts";
 import { globMatcher } from "../globs.ts";
 import { configuredFormatters } from "./formatters.ts";

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { dirname } from "node:path";
 import { COMMANDS } from "../../lib/cli/commands.ts";
+import { onTerminal, widestLine } from "../support/terminal.ts";
 import { EXECUTABLE, SYSTEM_PATH, world } from "../support/world.ts";
-import { onTerminal, widestLine } from "./terminal.ts";
 
 test.each(Object.keys(COMMANDS))(
   "%s is listed, has help within 80 columns, and refuses an unknown option",

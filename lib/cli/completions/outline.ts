@@ -1,7 +1,7 @@
-import { EVENTS } from "../../event/events.ts";
-import { HOSTS } from "../../hosts/index.ts";
-import type { Command } from "../command.ts";
+import { EVENTS } from "../../core/event/events.ts";
+import { HOSTS } from "../../core/hosts/index.ts";
 import { loadCommands } from "../commands.ts";
+import type { Command } from "../common/command.ts";
 import { HELP_OPTION } from "../help.ts";
 
 /** What can be typed at some place: one of these words, or a path. No words means free text. */

@@ -1,4 +1,4 @@
-import { quote } from "../../shell/quote.ts";
+import { quote } from "../../base/shell/quote.ts";
 import type { Outline, OutlinedOption, Values } from "./outline.ts";
 
 function action(values: Values): string {

@@ -1,0 +1,12 @@
+import { hasCode } from "../errors.ts";
+import { type FolderEntry, listFolder } from "./files.ts";
+
+/** Lists a real folder for planning. Entries we may not list get no grant. */
+export function listEntries(path: string): FolderEntry[] {
+  try {
+    return listFolder(path);
+  } catch (error) {
+    if (hasCode(error, "EACCES", "ELOOP")) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,103 @@
+import { basename } from "node:path";
+import { nodeAt } from "../../base/jsonc/edit.ts";
+import { type Node, valueAt } from "../../base/jsonc/parse.ts";
+import type { Grants } from "../../core/config/handler.ts";
+import type { HookFile } from "../../core/config/hook-file.ts";
+import { matcherFault } from "../../core/config/matcher.ts";
+import { parseHookFile } from "../../core/config/parse-hook-file.ts";
+import type { Settings } from "../../core/config/settings.ts";
+import { DIALECTS, type Dialect } from "./dialects.ts";
+import { at, error, type PlacedRemark, quoted, warning } from "./finding.ts";
+import { hookRemarks } from "./handlers.ts";
+import { eventRemark, groupFieldRemarks, handlerFieldRemarks, topLevelRemarks } from "./keys.ts";
+import { matcherRemarks } from "./matchers.ts";
+import { type EventOutline, eventsIn, type GroupOutline, itemsOf, type Outline, outlineOf } from "./outline.ts";
+import { problemRemark } from "./problems.ts";
+import type { Subject } from "./subject.ts";
+
+/**
+ * Everything wrong with a file's hooks, in no particular order. `userSettings` decide how a repository's hooks are confined.
+ * @throws JsoncError when the file as a whole cannot be used.
+ */
+export function checkText(
+  text: string,
+  root: Node | undefined,
+  subject: Subject,
+  userSettings: Settings,
+): PlacedRemark[] {
+  const { path, scope, dialect } = subject;
+  const general = root ? [...topLevelRemarks(root, dialect), ...placeRemarks(root, subject)] : [];
+  if (dialect.flat) return [...general, ...flatRemarks(root, dialect)];
+
+  const file = parseHookFile(text, { path, scope, native: dialect !== DIALECTS.hookcage });
+  const outline = outlineOf(text, root, file);
+  const shared = sharedGrants(scope === "user" ? file : { settings: userSettings });
+  const groupRemarks = ({ name }: EventOutline, { node, matcher, handlers }: GroupOutline): PlacedRemark[] => [
+    ...groupFieldRemarks(node, dialect),
+    ...(matcher?.type === "string" ? at(matcher, ...matcherRemarksIn(dialect, name, matcher.value)) : []),
+    ...handlers.flatMap(({ node, hook }) => [
+      ...handlerFieldRemarks(node, dialect),
+      ...(hook ? hookRemarks(hook, node, subject, shared) : []),
+    ]),
+  ];
+  const events = outline.events.filter(({ name }) => !dialect.settings?.includes(name));
+  return [
+    ...general,
+    ...parserRemarks(outline, dialect),
+    ...events.flatMap((event) => [
+      ...at(event.key, eventRemark(event.name, dialect)),
+      ...event.groups.flatMap((group) => groupRemarks(event, group)),
+    ]),
+  ];
+}
+
+function sharedGrants({ settings }: Pick<HookFile, "settings">): Grants | "off" {
+  return settings.backend === "off" ? "off" : settings.grants;
+}
+
+function matcherRemarksIn(dialect: Dialect, event: string, matcher: string): ReturnType<typeof matcherRemarks> {
+  if (!dialect.ownMatchers && dialect.events.includes(event)) return matcherRemarks(event, matcher);
+  // Codex's patterns are Rust's, which have flags such as (?i).
+  const fault = matcherFault(dialect === DIALECTS.codex ? matcher.replace(/\(\?[a-zA-Z]+\)/g, "") : matcher);
+  if (fault) return [error("matcher-invalid", fault, "Write a regular expression for the tool's name.")];
+  const claudeName = dialect === DIALECTS.gemini && /^(Bash|Edit|Write|Read)(\||$)/.exec(matcher)?.[1];
+  if (!claudeName) return [];
+  const fix = "Use Gemini's names, such as run_shell_command, replace, write_file and read_file.";
+  return [warning("matcher-never-fires", `${dialect.title} has no tool named "${claudeName}"`, fix)];
+}
+
+/** The parser's problems, but for those on matchers and timeouts, which have closer checks of their own. */
+function parserRemarks({ events, problems }: Outline, dialect: Dialect): PlacedRemark[] {
+  const entries = events.flatMap(({ value, groups }) => [
+    value,
+    ...groups.flatMap((group) => [group, ...group.handlers].map(({ node }) => node)),
+  ]);
+  const nodes = new Map(entries.map((node) => [node.offset, node]));
+  return problems
+    .filter(
+      ({ event = "", message }) => !dialect.settings?.includes(event) && !/^(matcher |"timeout" is in)/.test(message),
+    )
+    .flatMap((problem) => {
+      const node = nodes.get(problem.offset);
+      return at(problem, problemRemark(problem, node && valueAt(node), dialect));
+    });
+}
+
+/** hookcage does not run these files' hooks, so it checks no more than their shape. */
+function flatRemarks(root: Node | undefined, dialect: Dialect): PlacedRemark[] {
+  const actions = ["command", "bash", "powershell", "prompt", "url", "exec", "hooks"];
+  const fix = 'Write a list such as [{ "command": "./check.sh" }].';
+  return eventsIn(root).flatMap(({ name, key, value }) => [
+    ...at(key, eventRemark(name, dialect)),
+    ...(value.type === "array" ? [] : at(value, error("misnested", `${quoted(name)} must be a list of handlers`, fix))),
+    ...itemsOf(value)
+      .filter((handler) => !actions.some((action) => nodeAt(handler, [action])))
+      .flatMap((handler) => at(handler, error("invalid-field", "this handler has nothing to run", fix))),
+  ]);
+}
+
+function placeRemarks(root: Node, { path, dialect }: Subject): PlacedRemark[] {
+  if (!path.endsWith("/.claude/hooks.json")) return [];
+  const fix = "Move the hooks into .claude/settings.json or .hookcage/hooks.json.";
+  return at(root, warning("unread-file", `${dialect.title} does not read a file named ${basename(path)} here`, fix));
+}

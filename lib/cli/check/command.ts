@@ -1,0 +1,48 @@
+import { resolve } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import { inspect } from "../../base/system/files.ts";
+import { abbreviatePath } from "../../base/system/paths.ts";
+import { print, printJson } from "../../base/system/streams.ts";
+import { count } from "../../base/text/count.ts";
+import { visible } from "../../base/text/visible.ts";
+import { type Command, EXIT } from "../common/command.ts";
+import { openWorkspace } from "../common/workspace.ts";
+import { wrap } from "../output/layout.ts";
+import { style } from "../output/style.ts";
+import { checkFile } from "./check-file.ts";
+import { renderFinding } from "./render.ts";
+
+export const command: Command = {
+  summary: "Find mistakes in hook files",
+  description:
+    "Checks your hook file and this repository's, or FILE, which may be an agent's own settings file. " +
+    "Scripts and plugins are read, and nothing is run. Errors fail the command; warnings do not.",
+  operands: ["[FILE]"],
+  options: { json: { summary: "Print JSON" } },
+
+  async run({ operands: [file], options }) {
+    const { locations, sources } = openWorkspace();
+    if (file !== undefined && !inspect(resolve(file)))
+      throw new HookcageError(`Cannot check ${file}: there is no such file`);
+    const present = sources.filter(({ text, error }) => text !== null || error).map(({ path }) => path);
+    const paths = file === undefined ? present : [resolve(file)];
+    const checked = await Promise.all(paths.map((path) => checkFile(path, locations, process.env)));
+    const findings = checked.flatMap((result) => result.findings);
+    const errors = findings.filter(({ severity }) => severity === "error").length;
+    const warnings = findings.length - errors;
+    const shown = (path: string): string => file ?? abbreviatePath(path, process.cwd(), locations.home);
+
+    if (options.json)
+      printJson({ files: checked.map(({ path, format }) => ({ path, format })), findings, errors, warnings });
+    else if (checked.length === 0) print("There is no hook file to check. To create one, run: hookcage init\n");
+    else {
+      for (const finding of findings) print(`${renderFinding(finding, shown(finding.path))}\n`);
+      const total =
+        findings.length === 0
+          ? style.good("No problems")
+          : `${count(errors, "error")} and ${count(warnings, "warning")}`;
+      print(wrap(`${total} in ${checked.map(({ path }) => visible(shown(path))).join(" and ")}.`));
+    }
+    return errors > 0 ? EXIT.failed : EXIT.ok;
+  },
+};

@@ -1,0 +1,97 @@
+import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
+import { evaluatedText } from "../../base/shell/wrappers.ts";
+import { peekText, realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import type { CommandHandler, Scope } from "../../core/config/handler.ts";
+import { PROJECT_VARIABLES, shellTextOf } from "../../core/scripts/command-line.ts";
+import { findScripts } from "../../core/scripts/named-scripts.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+
+/** The variables in which some agent gives hooks the project's path. */
+export const HOST_PROJECT_VARIABLES = ["GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR"];
+
+/** A command's own text, or one script that it runs. */
+export interface CodePiece {
+  /** `undefined` for the command itself. */
+  readonly path: string | undefined;
+  readonly text: string;
+  /** What `~` means in it. */
+  readonly home: string;
+  readonly commands: readonly ShellCommand[];
+  /** The parts that are shell: the text itself, and what it gives to `bash -c` or `eval`. */
+  readonly shell: readonly string[];
+  /** The parts in another language: the text itself, or what it gives to `python -c` or `node -e`. */
+  readonly foreign: readonly string[];
+}
+
+export interface HookCode {
+  readonly line: CodePiece;
+  /** The scripts that the command names itself, absent ones included. */
+  readonly named: readonly string[];
+  /** The line, those scripts and what they load, as far as they could be read. */
+  readonly pieces: readonly CodePiece[];
+  /** The named scripts that the sandbox does not open by itself: a repository's that lie outside it. */
+  readonly closed: readonly string[];
+}
+
+/** The user's hooks run in every workspace, so what they need must not depend on the one we happen to be in. */
+export function anyWorkspaceFor(scope: Scope, locations: Locations): Locations {
+  return scope === "user" ? { ...locations, workspace: "/nonexistent/workspace" } : locations;
+}
+
+/** The scripts read so far for the hooks of one file, by what they were read for. */
+export type ScriptCache = Map<string, readonly CodePiece[]>;
+
+/** Reads what a command would run, and runs none of it. */
+export function readHookCode(
+  handler: CommandHandler,
+  scope: Scope,
+  locations: Locations,
+  cache: ScriptCache,
+): HookCode {
+  const { workspace, home } = locations;
+  const variables = Object.fromEntries([...PROJECT_VARIABLES, ...HOST_PROJECT_VARIABLES].map((it) => [it, workspace]));
+  const shellPiece = (text: string, path?: string): CodePiece => {
+    const own: Record<string, string> = path ? { 0: path, BASH_SOURCE: path } : {};
+    const options = { cwd: workspace, root: workspace, variables: { ...variables, ...own, HOME: home } };
+    const { commands } = readShell(text, options);
+    const shell = [text, ...commands.flatMap(({ argv, input }) => evaluatedText(argv, input) ?? [])];
+    return { path, text, home, commands, shell, foreign: commands.flatMap(inlinePrograms) };
+  };
+
+  // A repository must not make us quote the user's files.
+  const mayRead = (path: string): boolean => scope === "user" || isWithin(realPath(path), workspace);
+  const line = shellPiece(shellTextOf(handler, workspace));
+  const search = { workspace, home, variables: HOST_PROJECT_VARIABLES, wanted: (): boolean => true };
+  const named = [...findScripts(handler, { ...search, read: () => undefined }).scripts];
+  // What a script loads depends on the folder that it is started in.
+  const folders = [...new Set(line.commands.map(({ cwd }) => cwd))];
+  const scripts = cache.getOrInsertComputed(JSON.stringify([workspace, named, folders]), () => {
+    const found: CodePiece[] = [];
+    const read = (path: string): Buffer | undefined => {
+      const text = mayRead(path) && !path.includes("/node_modules/") ? peekText(path) : undefined;
+      if (text === undefined || text.includes("\0")) return undefined;
+      found.push(
+        isShellScript(path, text)
+          ? shellPiece(text, path)
+          : { path, text, home, commands: [], shell: [], foreign: [text] },
+      );
+      return Buffer.from(text);
+    };
+    findScripts(handler, { ...search, read });
+    return found;
+  });
+  const pieces = [line, ...scripts];
+  return { line, pieces, named, closed: scope === "repo" ? named.filter((path) => !mayRead(path)) : [] };
+}
+
+function isShellScript(path: string, text: string): boolean {
+  const shebang = /^#!.*/.exec(text)?.[0];
+  return shebang ? /\b(ba|da|z|k|a)?sh\b/.test(shebang) : /(\.(ba|z)?sh|\/\.?[^./]+|\.env)$/.test(path);
+}
+
+function inlinePrograms({ program, argv, input }: ShellCommand): string[] {
+  if (!/^(python[\d.]*|node|bun|ruby|perl)$/.test(program)) return [];
+  const option = argv.findIndex((word) => ["-c", "-e", "--eval"].includes(word));
+  return [(option > 0 ? argv[option + 1] : input) ?? []].flat();
+}

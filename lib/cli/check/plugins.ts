@@ -1,0 +1,69 @@
+import { dirname } from "node:path";
+import * as v from "valibot";
+import { BUILTINS } from "../../../plugins/index.ts";
+import { inspect, peekText, realPath } from "../../base/system/files.ts";
+import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
+import { describeIssue } from "../../base/text/describe-issue.ts";
+import type { PluginHandler } from "../../core/config/handler.ts";
+import type { Hook as Plugin } from "../../core/plugin/api.ts";
+import { moduleGraph } from "../../core/scripts/module-graph.ts";
+import { error, type Remark, warning } from "./finding.ts";
+import type { Subject } from "./subject.ts";
+
+/** Built-ins are our own code, so unlike other plugins they can be loaded and asked what they accept. */
+export async function loadBuiltins(): Promise<Map<string, Plugin>> {
+  const entries = Object.entries(BUILTINS).map(
+    async ([name, { load }]) => [name, (await load()).default as Plugin] as const,
+  );
+  return new Map(await Promise.all(entries));
+}
+
+export function builtinRemarks(
+  { name = "", options }: PluginHandler,
+  event: string,
+  { builtins, scope }: Subject,
+): Remark[] {
+  if (name === "notify" && scope === "repo") {
+    const message = `a repository's hooks cannot reach the desktop, so "notify" notifies nobody`;
+    return [warning("user-only", message, "Move it to your own hook file.")];
+  }
+  const { events = "*", schema = v.unknown() } = builtins.get(name) ?? {};
+  if (events !== "*" && !events.some((handled) => handled === event)) {
+    return [
+      error(
+        "wrong-event",
+        `the built-in "${name}" does not handle ${event}`,
+        `Move it to one of: ${events.join(", ")}.`,
+      ),
+    ];
+  }
+  const fix = `Correct the options. Until then "${name}" cannot do its job.`;
+  const { issues = [] } = v.safeParse(schema, options ?? {});
+  return issues.map((issue) => error("invalid-options", describeIssue(issue, ["options"]), fix));
+}
+
+export function pluginRemarks(
+  spelling: string,
+  { path, scope, locations: { workspace, home }, placed }: Subject,
+): Remark[] {
+  const entry = realPath(expandPath(spelling, scope === "repo" ? workspace : dirname(path), home));
+  const shown = abbreviatePath(entry, workspace, home);
+  if (!inspect(entry)?.isFile()) {
+    const fix = `Correct "path", which starts at ${scope === "repo" ? "the root of the workspace" : "this file's folder"}.`;
+    return [(placed ? error : warning)("missing-script", `${shown} does not exist`, fix)];
+  }
+  const usable = (file: string): boolean => scope === "user" || isWithin(file, workspace);
+  if (!usable(entry))
+    return [
+      error(
+        "missing-script",
+        `${shown} is outside the workspace, so it cannot be pinned`,
+        "Move it into the repository.",
+      ),
+    ];
+  const { missing } = moduleGraph(entry, (file) => (usable(file) ? Buffer.from(peekText(file) ?? "") : undefined));
+  const fix = "Correct the import, or install the package beside the plugin. Nothing is downloaded for a plugin.";
+  return [...new Set(missing)].map((name) =>
+    error("missing-import", `${shown} imports ${name}, which it cannot load`, fix),
+  );
+}

@@ -1,0 +1,92 @@
+import { basename, resolve } from "node:path";
+import { quote } from "../../base/shell/quote.ts";
+import { isUnresolved } from "../../base/shell/words.ts";
+import { wrappedCommand } from "../../base/shell/wrappers.ts";
+import { inspect, peekText, realPath } from "../../base/system/files.ts";
+import { abbreviatePath } from "../../base/system/paths.ts";
+import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
+import { error, type Remark, warning } from "./finding.ts";
+import type { HookCode } from "./hook-code.ts";
+import type { Subject } from "./subject.ts";
+
+const SHELL_WORDS = new Set(
+  `. : [ alias break builtin cd command continue declare echo eval exec exit export false getopts hash kill let local
+  mapfile popd printf pushd pwd read readarray readonly return set shift shopt source test time trap true type typeset
+  ulimit umask unset wait`.split(/\s+/),
+);
+/** A command that looks before it runs something expects that it may be missing. */
+const LOOKS_FIRST = /(\[|\btest) +(! +)?-[efrsx] |\b(command -v|which|type|hash) /;
+
+/** What would keep a command from starting: scripts and programs that are missing or cannot be executed. */
+export function programRemarks({ line, named }: HookCode, subject: Subject): Remark[] {
+  const executed = new Set(line.commands.map(({ argv: [name = ""], cwd }) => name.includes("/") && resolve(cwd, name)));
+  const careful = LOOKS_FIRST.test(line.text);
+  const scripts = named.flatMap((path) => {
+    if (!inspect(realPath(path)) || inspect(realPath(path))?.isSymbolicLink())
+      return careful ? [] : missingScript(path, subject);
+    return (executed.has(path) ? executionRemark(path, subject) : undefined) ?? [];
+  });
+  if (careful || /\bPATH=|(^|[\s;&])(source|\.) /.test(line.text)) return scripts;
+
+  const functions = new Set([...line.text.matchAll(/\b(\w+) ?\(\)|\bfunction (\w+)/g)].flat());
+  const programs = new Set(line.commands.map(({ argv: [name = ""] }) => name));
+  const missing = [...programs].filter(
+    (name) =>
+      /^[^/\0]+$/.test(name) &&
+      !isUnresolved(name) &&
+      !SHELL_WORDS.has(name) &&
+      !functions.has(name) &&
+      !isOnPath(name, subject),
+  );
+  return [...scripts, ...missing.map((name) => missingProgram(name, "", subject))];
+}
+
+function missingScript(path: string, { locations, scope, placed }: Subject): Remark {
+  const shown = abbreviatePath(path, locations.workspace, locations.home);
+  if (scope === "user" && placed && isRepositoryContent(path, locations)) {
+    const fix = "Your hooks run at the root of every workspace. Give the script's full path, or test for it first.";
+    return warning("missing-script", `${shown} does not exist in this workspace`, fix);
+  }
+  const fix = "Correct the path or create the script. A relative path starts at the root of the workspace.";
+  return (placed ? error : warning)("missing-script", `${shown} does not exist`, fix);
+}
+
+function executionRemark(path: string, subject: Subject): Remark | undefined {
+  const shown = abbreviatePath(path, subject.locations.workspace, subject.locations.home);
+  const entry = inspect(realPath(path));
+  if (!entry?.isFile()) return error("not-executable", `${shown} is not a file`, "Name the script itself.");
+  if ((entry.mode & 0o111) === 0)
+    return error("not-executable", `${shown} is not executable`, `Run: chmod +x ${quote(path)}`);
+
+  const shebang = /^#![^\n]*/.exec(peekText(path) ?? "")?.[0];
+  if (shebang === undefined) return undefined;
+  if (shebang.endsWith("\r")) {
+    return error(
+      "missing-interpreter",
+      `${shown} has Windows line endings, which break its #! line`,
+      "Save it with LF line endings.",
+    );
+  }
+  const words = shebang.slice(2).trim().split(/\s+/);
+  const [interpreter = ""] = words;
+  if (!inspect(interpreter)) {
+    const fix = `Install it, or start the script with: #!/usr/bin/env ${basename(interpreter)}`;
+    return error("missing-interpreter", `${shown} needs ${interpreter}, which does not exist`, fix);
+  }
+  const [program] = wrappedCommand(words) ?? [];
+  return program && !isOnPath(program, subject)
+    ? missingProgram(program, `, which ${shown} needs,`, subject)
+    : undefined;
+}
+
+function isOnPath(name: string, { environment, locations }: Subject): boolean {
+  return Bun.which(name, { PATH: environment.PATH ?? "", cwd: locations.workspace }) !== null;
+}
+
+function missingProgram(name: string, role: string, subject: Subject): Remark {
+  const local = inspect(resolve(subject.locations.workspace, name))?.isFile();
+  const fix =
+    name === "python" && isOnPath("python3", subject) ? "Write python3." : "Install it, or give its full path.";
+  // The agent's PATH may differ from this terminal's.
+  return warning("missing-program", `${name}${role} is not on PATH`, local ? `Write ./${name}.` : fix);
+}

@@ -1,0 +1,56 @@
+import { entryOf } from "../../base/entry-of.ts";
+import { UsageError } from "../../base/errors.ts";
+import type { Arguments, Command } from "./command.ts";
+
+/** A word that is none of those expected. Looking for the nearest is left until the error is shown. */
+export class UnknownWordError extends UsageError {
+  constructor(
+    readonly problem: string,
+    readonly word: string,
+    readonly expected: readonly string[],
+    readonly advice: string,
+  ) {
+    super(`${problem}. ${advice}`);
+  }
+}
+
+/** Parses a command's arguments. node:util would do it too, at a third of the start-up time of every event. */
+export function parseArguments(
+  name: string,
+  command: Pick<Command, "options" | "operands">,
+  words: readonly string[],
+): Arguments {
+  const advice = `Run: hookcage ${name} --help`;
+  const refuse = (problem: string): never => {
+    throw new UsageError(`${problem}. ${advice}`);
+  };
+  const options: Record<string, string | true> = {};
+  const operands: string[] = [];
+  const rest = [...words];
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (word === "--") operands.push(...rest.splice(0));
+    else if (word === "-h" || word === "--help") return { options: { help: true }, operands };
+    else if (!word.startsWith("-") || word === "-") operands.push(word);
+    else {
+      const [flag = "", attached] = word.split(/=(.*)/s);
+      const key = flag.replace(/^--/, "");
+      const option = entryOf(command.options, key);
+      if (!option) {
+        const flags = [...Object.keys(command.options), "help"].map((known) => `--${known}`);
+        throw new UnknownWordError(`Unknown option ${flag}`, flag, flags, advice);
+      }
+      if (!option.value && attached !== undefined) refuse(`${flag} takes no value`);
+      const value = option.value ? (attached ?? rest.shift() ?? refuse(`${flag} needs a value`)) : true;
+      if (option.choices && !option.choices.includes(String(value))) {
+        const problem = `${flag} must be one of ${option.choices.join(", ")}, not "${value}"`;
+        throw new UnknownWordError(problem, String(value), option.choices, advice);
+      }
+      options[key] = value;
+    }
+  }
+  const expected = command.operands ?? [];
+  if (operands.length > expected.length) refuse(`Unexpected argument "${operands[expected.length]}"`);
+  const missing = expected[operands.length];
+  if (missing && !missing.startsWith("[")) refuse(`${missing} is missing`);
+  return { options, operands };
+}

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { printError } from "../../base/system/streams.ts";
+import { visible } from "../../base/text/visible.ts";
+import type { Hook, Scope } from "../../core/config/handler.ts";
+import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
+import { loadSources, type Source } from "../../core/config/sources.ts";
+import { isManaged } from "../../core/hosts/claude/drop-in.ts";
+import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import { type Locations, locate } from "../../core/workspace/locations.ts";
+
+export interface OpenWorkspace {
+  readonly locations: Locations;
+  readonly sources: readonly Source[];
+}
+
+/** Finds the workspace that a person's command works on: the one around the current folder. */
+export function locateHere(): Locations {
+  const locations = locate(process.cwd(), process.env);
+  for (const notice of locations.notices) printError(`hookcage: ${visible(notice)}\n`);
+  return locations;
+}
+
+export function openWorkspace(): OpenWorkspace {
+  const locations = locateHere();
+  return { locations, sources: loadSources(locations, { managed: isManaged() }) };
+}
+
+/** A hook's request for a sandbox outside any agent session, for showing or trying what it would get. */
+export function requestFor(
+  { event, handler }: Pick<Hook, "event" | "handler">,
+  scope: Scope,
+  { locations, sources }: OpenWorkspace,
+): SandboxRequest {
+  return {
+    locations,
+    sessionFolder: join(locations.stateFolder, "sessions", "none"),
+    settings: sources[0]?.file.settings ?? DEFAULT_SETTINGS,
+    environment: process.env,
+    handler,
+    scope,
+    event: { hook_event_name: event },
+  };
+}

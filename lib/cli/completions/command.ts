@@ -1,0 +1,33 @@
+import { print } from "../../base/system/streams.ts";
+import { UnknownWordError } from "../common/arguments.ts";
+import { type Command, EXIT } from "../common/command.ts";
+import { bashCompletions } from "./bash.ts";
+import { fishCompletions } from "./fish.ts";
+import { outlineCommands } from "./outline.ts";
+import { zshCompletions } from "./zsh.ts";
+
+const SHELLS = new Map([
+  ["bash", bashCompletions],
+  ["zsh", zshCompletions],
+  ["fish", fishCompletions],
+]);
+
+export const command: Command = {
+  summary: "Print the completion script for bash, zsh or fish",
+  description: "Put the line for your shell in ~/.bashrc, in ~/.zshrc after compinit, or in config.fish.",
+  examples: [
+    "source <(hookcage completions bash)",
+    "source <(hookcage completions zsh)",
+    "hookcage completions fish | source",
+  ],
+  operands: ["SHELL"],
+  operandHints: [...SHELLS.keys()],
+  options: {},
+  async run({ operands: [shell = ""] }) {
+    const script = SHELLS.get(shell);
+    if (!script)
+      throw new UnknownWordError(`Unknown shell "${shell}"`, shell, [...SHELLS.keys()], "Choose bash, zsh or fish.");
+    print(script(await outlineCommands()));
+    return EXIT.ok;
+  },
+};

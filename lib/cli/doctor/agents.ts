@@ -1,0 +1,26 @@
+import { ALL_TARGETS } from "../../core/hosts/targets.ts";
+import { type FindingKind, type HostStatus, type Inspection, statusOf } from "../install/status.ts";
+import { type Finding, ok, warning } from "./finding.ts";
+
+/** It is a problem when the user has installed hookcage for an agent, and is not getting it. */
+const STATUSES: Readonly<Record<FindingKind, Finding["status"]>> = {
+  missing: "warning",
+  unsubscribed: "warning",
+  "native-hooks": "warning",
+  unreadable: "problem",
+  stale: "problem",
+  unapproved: "problem",
+  "switched-off": "problem",
+};
+
+export function examineAgents(inspection: Inspection): Finding[] {
+  const found = ALL_TARGETS.map((target) => statusOf(target, inspection)).filter(({ found }) => found);
+  if (found.length > 0) return found.flatMap(describe);
+  return [warning("No agent was found, so nothing calls hookcage.", "Once you have one, run: hookcage install")];
+}
+
+function describe({ target, path, registration, findings }: HostStatus): Finding[] {
+  const faults = findings.map(({ kind, message, fix }) => ({ status: STATUSES[kind], message, fix }));
+  const works = registration !== "none" && faults.every(({ status }) => status !== "problem");
+  return works ? [ok(`${target.title} calls hookcage, from ${path}.`), ...faults] : faults;
+}

@@ -1,0 +1,103 @@
+import { peekText } from "../../base/system/files.ts";
+import type { Gap } from "../../core/audit/record.ts";
+import { probeBwrap, rememberProbe } from "../../core/sandbox/bwrap/probe.ts";
+import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
+import { usableAbi } from "../../core/sandbox/landlock/backend.ts";
+import { landlockGaps } from "../../core/sandbox/landlock/refusals.ts";
+import { kernelAbiVersion } from "../../core/sandbox/landlock/restrict.ts";
+import type { Backend } from "../../core/sandbox/policy/backend.ts";
+import { findTrustedProgram } from "../../core/sandbox/policy/programs.ts";
+import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import { bwrapAdvice } from "./bwrap-advice.ts";
+import { type Finding, ok, problem, warning } from "./finding.ts";
+import { tryBackend } from "./trial.ts";
+
+export interface BackendReport {
+  readonly name: Backend["name"];
+  readonly works: boolean;
+  readonly abi?: number;
+  /** All that it can leave unenforced, whatever the hook. */
+  readonly gaps?: readonly Gap[];
+}
+
+interface Examined {
+  readonly report: BackendReport;
+  readonly findings: readonly Finding[];
+}
+
+const GAPS: Readonly<Record<Gap, string>> = {
+  metadata: "a command that can write the workspace can change modes and times of your other files",
+  mtime: "a read-only command can set a readable file's time to now",
+  signals: "a hook can signal your processes that started after it",
+};
+
+export async function examineSandbox(
+  request: SandboxRequest,
+): Promise<{ backends: BackendReport[]; findings: Finding[] }> {
+  const examined = [await examineLandlock(request), await examineBwrap(request)];
+  const backends = examined.map(({ report }) => report);
+  return { backends, findings: [...examined.flatMap(({ findings }) => findings), ...conclude(backends, request)] };
+}
+
+async function examineLandlock(request: SandboxRequest): Promise<Examined> {
+  const abi = usableAbi(request.settings);
+  const capped = (abi?.version ?? 0) < kernelAbiVersion();
+  if (!abi) {
+    const finding = capped
+      ? warning("Landlock is switched off by your user file.", 'Remove "landlockAbi" from it.')
+      : warning(
+          "This kernel offers no Landlock.",
+          'It takes Linux 5.13 or later, with "landlock" in the lsm= boot option.',
+        );
+    return { report: { name: "landlock", works: false }, findings: [finding] };
+  }
+  const title = `Landlock (ABI ${abi.version}${capped ? ", capped by your user file" : ""})`;
+  const { report, findings } = await examineByTrial("landlock", title, request);
+  const gaps = [...new Set([...landlockGaps(abi, "any"), ...landlockGaps(abi, "touch")])];
+  const limits = ok(`Its gaps: ${gaps.map((gap) => `${GAPS[gap]} (${gap})`).join("; ")}.`);
+  return { report: { ...report, abi: abi.version, gaps }, findings: report.works ? [...findings, limits] : findings };
+}
+
+async function examineBwrap(request: SandboxRequest): Promise<Examined> {
+  const report = { name: "bwrap", works: false } as const;
+  const bwrap = findTrustedProgram("bwrap", request);
+  if (!bwrap) {
+    const fix = "Install bubblewrap, which has none of Landlock's gaps. On Debian or Ubuntu:";
+    return { report, findings: [warning("bwrap is not installed.", fix, "sudo apt install bubblewrap")] };
+  }
+  const cause = probeBwrap(bwrap);
+  rememberProbe(bwrap, request.locations.stateFolder, cause === undefined);
+  if (cause === undefined) return examineByTrial("bwrap", `bwrap (${bwrap})`, request);
+  const sysctl = (name: string): string | undefined => peekText(`/proc/sys/${name.replaceAll(".", "/")}`)?.trim();
+  return { report, findings: [warning(`${bwrap} cannot start: ${cause}`, ...bwrapAdvice(bwrap, sysctl))] };
+}
+
+async function examineByTrial(name: Backend["name"], title: string, request: SandboxRequest): Promise<Examined> {
+  const { plugin, command } = await tryBackend(name, request);
+  const report = { name, works: !plugin || !command };
+  if (!plugin && !command) return { report, findings: [ok(`${title} confined a plugin and a command.`)] };
+  const findings = [
+    plugin ? warning(`${title} cannot run a plugin: ${plugin}`) : ok(`${title} confined a plugin.`),
+    command ? warning(`${title} cannot run a command: ${command}`) : ok(`${title} confined a command.`),
+  ];
+  return { report, findings };
+}
+
+function conclude(backends: readonly BackendReport[], { settings, locations }: SandboxRequest): Finding[] {
+  const { backend } = settings;
+  const working = backends.filter(({ works }) => works).map(({ name }) => name);
+  const setting = `"sandbox" in ${locations.userFile}`;
+  if (backend === "off") {
+    return [
+      warning("The sandbox is off: every hook runs with all of your rights.", `To confine them, remove ${setting}.`),
+    ];
+  }
+  if (working.length === 0) {
+    const message = "No sandbox works on this system. Hooks do not run, and calls that a guard should see are held.";
+    return [
+      problem(message, `${INSTALL_ADVICE}. To run hooks with all of your rights instead, set ${setting} to "off".`),
+    ];
+  }
+  if (backend === "auto" || working.includes(backend)) return [];
+  return [problem(`Your user file insists on ${backend}, so hooks do not run.`, `Remove "backend" from ${setting}.`)];
+}

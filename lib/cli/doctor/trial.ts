@@ -1,0 +1,81 @@
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { messageOf } from "../../base/errors.ts";
+import { makePrivateFolder, realPath } from "../../base/system/files.ts";
+import type { Handler } from "../../core/config/handler.ts";
+import type { JobContext } from "../../core/engine/job.ts";
+import { runJob } from "../../core/engine/run-job.ts";
+import { plain } from "../../core/hosts/plain/adapter.ts";
+import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
+import type { Backend } from "../../core/sandbox/policy/backend.ts";
+import { outsidePathEntries } from "../../core/sandbox/policy/environment.ts";
+import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import { removeTree } from "../../core/workspace/old-sessions.ts";
+
+// Each prints the names of the two files that it can read. A confined hook reads only the first.
+const COMMAND = 'for file in ./granted "$HOME/private"; do read -r name < "$file" && echo "$name"; done; exit 0';
+const PLUGIN = `export default async () => {
+  for (const file of ["./granted", process.env.HOME + "/private"]) {
+    await Bun.file(file).text().then((name: string) => console.log(name.trim()), () => {});
+  }
+};`;
+
+/** Why each kind of hook does not work under a backend, if it does not. */
+export type Trial = Readonly<Record<Handler["type"], string | undefined>>;
+
+/** Runs a plugin and a command of our own under one backend, as an event would, in a home and workspace made for it. */
+export async function tryBackend(backend: Backend["name"], real: SandboxRequest): Promise<Trial> {
+  const root = makeTrialFolder(real.locations.stateFolder);
+  try {
+    const context = furnish(root, backend, real);
+    return {
+      plugin: await attempt({ type: "plugin", path: "trial.ts", timeout: 20 }, context),
+      command: await attempt({ type: "command", command: COMMAND, timeout: 20 }, context),
+    };
+  } finally {
+    removeTree(root);
+  }
+}
+
+/** A bare system may have no temporary folder, and a broken one no state folder. */
+function makeTrialFolder(stateFolder: string): string {
+  try {
+    makePrivateFolder(stateFolder);
+    return realPath(mkdtempSync(join(stateFolder, "doctor-")));
+  } catch {
+    return realPath(mkdtempSync(join(tmpdir(), "hookcage-doctor-")));
+  }
+}
+
+function furnish(root: string, backend: Backend["name"], real: SandboxRequest): JobContext {
+  const [home, workspace, stateFolder] = [join(root, "home"), join(root, "workspace"), join(root, "state")];
+  for (const folder of [home, workspace]) mkdirSync(folder);
+  writeFileSync(join(workspace, "granted"), "granted\n");
+  writeFileSync(join(home, "private"), "private\n");
+  return {
+    locations: { home, workspace, repository: workspace, stateFolder, userFile: join(home, "hooks.json"), notices: [] },
+    sessionFolder: join(stateFolder, "session"),
+    settings: { ...real.settings, backend, grants: {} },
+    // Judged from the real workspace, so that a bwrap which the repository supplies is not taken.
+    environment: { HOME: home, PATH: outsidePathEntries(real).join(":") },
+    host: null,
+    abilities: plain.abilities("Notification"),
+  };
+}
+
+async function attempt(handler: Handler, context: JobContext): Promise<string | undefined> {
+  const entry = join(context.locations.workspace, "trial.ts");
+  const code =
+    handler.type === "plugin" ? { entry, modules: [{ path: entry, source: PLUGIN, imports: [] }] } : undefined;
+  const hook = { event: "Notification", matcher: "", handler, line: 1, column: 1 };
+  try {
+    const job = { hook, scope: "user", trustDigest: null, event: { hook_event_name: hook.event }, code } as const;
+    const { stdout, stderr, exitCode, signal } = (await runJob(job, context)).run.result;
+    if (stdout.text === "granted\n") return undefined;
+    if (stdout.text.includes("private")) return "it let a hook read a file that was not granted";
+    return stderr.text.trim() || `a hook ended with ${signal ?? `exit code ${exitCode}`} and read nothing`;
+  } catch (error) {
+    return messageOf(error).replace(`. ${INSTALL_ADVICE}`, "");
+  }
+}

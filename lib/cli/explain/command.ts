@@ -1,0 +1,79 @@
+import { isatty } from "node:tty";
+import { HookcageError, messageOf, UsageError } from "../../base/errors.ts";
+import { print, printJson, readStdin } from "../../base/system/streams.ts";
+import { EVENT_LIMIT, parsePayload } from "../../core/event/parse.ts";
+import { callerOf } from "../../core/hosts/caller.ts";
+import { isManaged } from "../../core/hosts/claude/drop-in.ts";
+import { HOSTS, hostNamed } from "../../core/hosts/index.ts";
+import type { Call, Host } from "../../core/hosts/protocol/host.ts";
+import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
+import { Page } from "../output/page.ts";
+import { SESSION_OPTIONS, sessionOptionsFrom } from "../run/answer-event.ts";
+import { describedEvent } from "./described-event.ts";
+import { explain } from "./explain.ts";
+import { renderExplanation } from "./render.ts";
+
+const DETAILS = {
+  tool: { value: "NAME", summary: "The tool, by the host's name for it or Claude Code's" },
+  command: { value: "TEXT", summary: "The tool's shell command; implies --tool Bash" },
+  file: { value: "FILE", summary: "The tool's file; implies --tool Edit" },
+  input: { value: "JSON", summary: "The tool's whole input" },
+  value: { value: "TEXT", summary: "What matchers test at other events, such as startup for SessionStart" },
+};
+
+export const command: Command = {
+  summary: "Show which hooks an event would run, and why",
+  description:
+    "Takes the event as JSON on standard input, or from the options. Shows each hook, why it matches or not, its " +
+    "trust state and its sandbox. Nothing is run and nothing is written.",
+  examples: [
+    'hookcage explain --command "git push"',
+    "hookcage explain --event PostToolUse --file src/app.ts",
+    "hookcage explain --host claude < event.json",
+  ],
+  options: {
+    event: { value: "EVENT", summary: "The event (default PreToolUse)" },
+    ...DETAILS,
+    host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that the event is from" },
+    "project-dir": { value: "FOLDER", summary: "Where the agent was started" },
+    managed: { summary: "Include the hooks in Claude Code's own settings files" },
+    ...SESSION_OPTIONS,
+    json: { summary: "Print JSON" },
+  },
+
+  async run(args) {
+    const { host, call } = readCall(args, hostNamed(valueOption(args, "host")));
+    const explanation = await explain(call, {
+      host,
+      environment: process.env,
+      cwd: process.cwd(),
+      projectFolder: valueOption(args, "project-dir"),
+      managed: args.options.managed === true || ((host.name ?? "claude") === "claude" && isManaged()),
+      ...sessionOptionsFrom(args),
+    });
+    if (args.options.json) printJson(explanation);
+    else print(renderExplanation(explanation, new Page()));
+    return EXIT.ok;
+  },
+};
+
+function readCall(args: Arguments, named: Host): { host: Host; call: Call } {
+  const event = valueOption(args, "event");
+  const details = Object.fromEntries(Object.keys(DETAILS).map((name) => [name, valueOption(args, name)]));
+  const described = Object.values(details).some((detail) => detail !== undefined);
+  const input = described || isatty(0) ? undefined : readStdin(EVENT_LIMIT);
+  if (input?.length) {
+    try {
+      const payload = parsePayload(input);
+      const host = callerOf(named, payload, process.env);
+      return { host, call: host.normalise(payload, event) };
+    } catch (error) {
+      throw new HookcageError(`Cannot read the event: ${messageOf(error)}. Run: hookcage explain --help`);
+    }
+  }
+  if (!described && !event) {
+    throw new UsageError('There is no event to explain. Pipe one in, or try: hookcage explain --command "git push"');
+  }
+  const description = { ...details, event: event && named.eventName(event) };
+  return { host: named, call: named.normalise(describedEvent(description, process.cwd()), undefined) };
+}

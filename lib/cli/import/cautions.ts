@@ -1,0 +1,38 @@
+import type { CommandHandler, Scope } from "../../core/config/handler.ts";
+import { TARGETS, type Target } from "../../core/hosts/targets.ts";
+import type { HookCode } from "../check/hook-code.ts";
+
+const SWALLOWS_ERRORS =
+  /(\|\||;) *(true|:|exit 0)\s*($|[;)}'"])|(2|&)> *\/dev\/null|\/dev\/null 2>&1|\bexcept\b[^\n]{0,80}:\s+(#.*\n\s*)*(pass|return|sys\.exit\(0\))|\bcatch *(\([^)\n]{0,80}\))? *\{\s*(\/\/.*\n\s*)*(\}|process\.exit\(0\))/m;
+const APPROVES = /\b(permissionDecision|decision|behavior)\W{1,8}(allow|approve)\b|\bupdatedInput\b/;
+const GOES_TO_BACKGROUND = /(?<![&|<>])&[ \t]*($|\)|disown)|\b(nohup|setsid) /m;
+
+/** How a hook will behave differently in the cage, as far as reading it shows. */
+export function cautionsFor(handler: CommandHandler, { pieces }: HookCode, scope: Scope, target: Target): string[] {
+  const shell = pieces.flatMap((piece) => piece.shell);
+  const cautions: string[] = [];
+  if (pieces.some(({ text }) => SWALLOWS_ERRORS.test(text))) {
+    cautions.push(
+      "It discards errors, so if the sandbox refuses it something, it will seem to succeed. Try it once, and see that it has its effect.",
+    );
+  }
+  // Gemini's hooks say "allow" for "no objection", which approves nothing there either.
+  if (target !== TARGETS.gemini && !handler.canApprove && pieces.some(({ text }) => APPROVES.test(text))) {
+    const remedy =
+      scope === "user"
+        ? 'To let it, add "canApprove": true.'
+        : 'Only a hook in your own file can, with "canApprove": true.';
+    cautions.push(`It seems to approve or rewrite calls, which hookcage ignores. ${remedy}`);
+  }
+  if (target === TARGETS.gemini && pieces.some(({ text }) => /\bexit[ (][3-9]/.test(text))) {
+    cautions.push(
+      'Gemini blocks on any exit code above 1, and hookcage only on 2. Exit with 2, or add "onFailure": "block".',
+    );
+  }
+  if (shell.some((text) => GOES_TO_BACKGROUND.test(text))) {
+    cautions.push(
+      'What it starts in the background ends when it does. Run that in the foreground, with "async": true.',
+    );
+  }
+  return cautions;
+}

@@ -1,0 +1,70 @@
+import { resolve } from "node:path";
+import { HookcageError, messageOf } from "../../base/errors.ts";
+import { inspect } from "../../base/system/files.ts";
+import { abbreviatePath } from "../../base/system/paths.ts";
+import { print, printError } from "../../base/system/streams.ts";
+import { count } from "../../base/text/count.ts";
+import { visible } from "../../base/text/visible.ts";
+import { type Command, EXIT } from "../common/command.ts";
+import { locateHere } from "../common/workspace.ts";
+import { wrap } from "../output/layout.ts";
+import { style } from "../output/style.ts";
+import { nextSteps } from "./next-steps.ts";
+import { findOrigins, originAt } from "./origins.ts";
+import { type Plan, planImport } from "./plan.ts";
+import { renderStays, renderSteps, renderTransfer } from "./render.ts";
+import { carryOut, prepareTransfer } from "./transfer.ts";
+
+export const command: Command = {
+  summary: "Move an agent's own hooks into hookcage",
+  description:
+    "Takes the command hooks in the settings of Claude Code, Codex, Gemini CLI and Salaam, or in FILE. Yours go to " +
+    "your hook file and a repository's to its own, each with the grants that it seems to need. It keeps a backup, " +
+    "runs nothing and trusts nothing.",
+  operands: ["[FILE]"],
+  options: {
+    "dry-run": { summary: "Show the change without making it" },
+    "no-grants": { summary: "Add no grants; hookcage check lists those that seem to be missing" },
+  },
+
+  run({ operands: [file], options }) {
+    const locations = locateHere();
+    const dryRun = options["dry-run"] === true;
+    if (file !== undefined && !inspect(resolve(file)))
+      throw new HookcageError(`Cannot import ${file}: there is no such file`);
+    const origins =
+      file === undefined ? findOrigins(locations, process.env) : [originAt(resolve(file), locations, process.env)];
+    const show = (path: string): string => visible(abbreviatePath(path, process.cwd(), locations.home));
+
+    const moved: Plan[] = [];
+    const pending = new Map<string, string>();
+    const failures: string[] = [];
+    // Printed at the end, so that a reader who goes away, as head does, cannot stop the work half way.
+    let report = "";
+    for (const origin of origins) {
+      try {
+        const plan = planImport(origin, { proposeGrants: !options["no-grants"] });
+        if (plan?.moves.length) {
+          const transfer = prepareTransfer(plan, pending.get(plan.destination));
+          if (dryRun) pending.set(plan.destination, transfer.text);
+          const backup = dryRun ? "" : `  ${style.dim("backup:")} ${show(carryOut(transfer))}\n`;
+          report += `${renderTransfer(transfer, show)}${backup}\n`;
+          moved.push(plan);
+        } else if (plan?.stays.length)
+          report += `${wrap(style.bold(`${show(origin.path)}: nothing to move`))}${renderStays(plan)}\n`;
+      } catch (error) {
+        failures.push(`hookcage: The hooks in ${show(origin.path)} stay there: ${visible(messageOf(error))}\n`);
+      }
+    }
+
+    const total = count(moved.flatMap(({ moves }) => moves).length, "hook");
+    if (moved.length === 0) report += failures.length === 0 ? "There are no hooks to import.\n" : "";
+    else
+      report += dryRun
+        ? `Would move ${total}. Nothing was changed.\n`
+        : `Moved ${total}. To look for mistakes, run: hookcage check\n`;
+    print(report + renderSteps(nextSteps(origins, moved, locations, process.env), dryRun && moved.length > 0));
+    printError(failures.join(""));
+    return failures.length > 0 ? EXIT.failed : EXIT.ok;
+  },
+};

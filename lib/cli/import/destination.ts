@@ -1,0 +1,81 @@
+import { HookcageError } from "../../base/errors.ts";
+import { appendValue } from "../../base/jsonc/edit.ts";
+import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
+import type { CommandHandler, Grants, Handler, Scope } from "../../core/config/handler.ts";
+import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
+import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
+import { parseHookFile } from "../../core/config/parse-hook-file.ts";
+import type { Translated } from "./translate.ts";
+
+type Placed = Omit<Translated, "handler"> & { readonly handler: Handler };
+
+/** A hook file, and the hooks that are to be added to it. */
+export class Destination {
+  readonly file: SettingsFile;
+  readonly #runs = new Map<string, Placed[]>();
+  readonly #added: Translated[] = [];
+
+  /** @throws HookcageError when the file is there and cannot be used. */
+  constructor(
+    path: string,
+    private readonly scope: Scope,
+    pendingText?: string,
+  ) {
+    const onDisk = readSettingsFile(path);
+    this.file = { ...onDisk, text: pendingText ?? onDisk.text };
+    for (const hook of parseHookFile(this.file.text, { path, scope }).hooks) this.#remember(hook);
+  }
+
+  /** Whether the hook already runs for the same calls, as it does when an earlier import was cut short. */
+  has(hook: Translated): boolean {
+    return this.#twinsOf(hook).some(
+      ({ matcher, handler }) =>
+        covers(matcher, hook.matcher) && (handler.if === undefined || handler.if === hook.handler.if),
+    );
+  }
+
+  add(hook: Translated, grants: Grants): void {
+    // Two handlers run once for a call that both match only if they are identical, so a twin's settings are kept.
+    const [twin] = this.#twinsOf(hook);
+    const proposed = Object.keys(grants).length > 0 ? { sandbox: grants } : {};
+    const { timeout, sandbox, pin } = twin?.handler ?? { ...hook.handler, ...proposed };
+    const handler: CommandHandler = { ...hook.handler, timeout, sandbox, pin };
+    this.#added.push({ ...hook, handler });
+    this.#remember({ ...hook, handler });
+  }
+
+  /** @throws HookcageError when the result would not be a usable hook file. */
+  text(): string {
+    const { path } = this.file;
+    let { text } = this.file;
+    for (const [event, hooks] of Map.groupBy(this.#added, (hook) => hook.event)) {
+      const groups = [...Map.groupBy(hooks, (hook) => hook.matcher)].map(([matcher, members]) => ({
+        matcher: matcher || undefined,
+        hooks: members.map(({ handler }) => handler),
+      }));
+      text = appendValue(text, ["hooks", event], ...groups);
+    }
+    if (Buffer.byteLength(text) > HOOK_FILE_LIMIT) throw new HookcageError(`${path} would be over the limit of 1 MiB`);
+    parseHookFile(text, { path, scope: this.scope });
+    return text;
+  }
+
+  #twinsOf(hook: Placed): Placed[] {
+    return this.#runs.get(runOf(hook)) ?? [];
+  }
+
+  #remember(hook: Placed): void {
+    this.#runs.set(runOf(hook), [...this.#twinsOf(hook), hook]);
+  }
+}
+
+function runOf({ event, handler }: Placed): string {
+  const action = handler.type === "command" ? [handler.command, handler.args] : [];
+  return JSON.stringify([event, action, handler.async === true, handler.onFailure === "block"]);
+}
+
+function covers(matcher: string, other: string): boolean {
+  if (matcher === other || matchesEverything(matcher)) return true;
+  const names = matcherNames(matcher);
+  return !matchesEverything(other) && matcherNames(other)?.every((name) => names?.includes(name)) === true;
+}

@@ -1,0 +1,77 @@
+import { dirname, join } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import type { Environment } from "../../base/system/environment.ts";
+import { inspect, realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import type { Scope } from "../../core/config/handler.ts";
+import { REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { TARGETS, type Target } from "../../core/hosts/targets.ts";
+import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
+import { isPrivate, type Locations, locate } from "../../core/workspace/locations.ts";
+import { DIALECTS, dialectAt } from "../check/dialects.ts";
+
+/** An agent's settings file from which hooks may be moved. */
+export interface Origin {
+  readonly path: string;
+  /** `undefined` for a file in no agent's place, whose format must be told from its content. */
+  readonly target: Target | undefined;
+  readonly scope: Scope;
+  readonly locations: Locations;
+}
+
+/** The agents whose hooks are nested as Claude Code's are. */
+export const IMPORTABLE: readonly Target[] = [TARGETS.claude, TARGETS.codex, TARGETS.gemini, TARGETS.salaam];
+
+/** The settings files that exist, the user's first. */
+export function findOrigins(here: Locations, environment: Environment): Origin[] {
+  const paths = [
+    ...IMPORTABLE.map((target) => target.userFile(here.home, environment)),
+    ...IMPORTABLE.flatMap(({ projectFiles }) => projectFiles.map((name) => join(here.workspace, name))),
+  ].filter((path) => inspect(path));
+  const distinct = paths.filter(
+    (path, index) => paths.findIndex((other) => realPath(other) === realPath(path)) === index,
+  );
+  return distinct.map((path) => originAt(path, here, environment));
+}
+
+/** Only an agent's own user file counts as the user's. Any other file may have come with a clone. */
+export function originAt(path: string, here: Locations, environment: Environment): Origin {
+  for (const target of IMPORTABLE) {
+    const [standard, chosen] = [target.userFile(here.home, {}), target.userFile(here.home, environment)];
+    if (realPath(path) === realPath(standard)) return { path: standard, target, scope: "user", locations: here };
+    if (realPath(path) !== realPath(chosen)) continue;
+    // A repository can set the variable that moves an agent's file.
+    const moved = [chosen, realPath(chosen)].some((spelling) => isRepositoryContent(spelling, here));
+    return { path, target, scope: moved ? "repo" : "user", locations: here };
+  }
+  const { dialect, folder } = dialectAt(path) ?? {};
+  const target = IMPORTABLE.find(({ name }) => name === dialect?.name);
+  return { path, target, scope: "repo", locations: locate(folder ?? dirname(path), environment) };
+}
+
+/**
+ * The hook file that takes an origin's hooks.
+ * @throws HookcageError when moving them there would change who trusts them, or where they run.
+ */
+export function destinationOf({ path, scope, locations }: Origin): string {
+  const { workspace, home, userFile } = locations;
+  if (scope === "user") return userFile;
+  const refuse = (reason: string): never => {
+    throw new HookcageError(`${path} ${reason}`);
+  };
+  const { dialect, folder } = dialectAt(path) ?? {};
+  const destination = join(workspace, REPOSITORY_FILE);
+  if (dialect === DIALECTS.hookcage || isPrivate(realPath(path), locations))
+    refuse("is already one of hookcage's files");
+  if (isWithin(home, workspace))
+    refuse(`is no agent's user file and is in no project. Copy its hooks into ${userFile}`);
+  if (folder && realPath(folder) !== workspace) {
+    refuse(`serves only part of ${workspace}. To make that folder a workspace of its own, create .hookcage in it`);
+  }
+  if (!isWithin(realPath(path), workspace))
+    refuse("is a link to a file outside the workspace, which others may rely on");
+  if (!isWithin(realPath(destination), workspace) || isPrivate(realPath(destination), locations)) {
+    refuse(`cannot be imported, because ${destination} is a link that leads out of the workspace`);
+  }
+  return destination;
+}

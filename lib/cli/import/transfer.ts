@@ -1,0 +1,47 @@
+import { basename, join } from "node:path";
+import { requireWritable, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
+import { makePrivateFolder, writeAtomically } from "../../base/system/files.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import { Destination } from "./destination.ts";
+import type { Move, Plan } from "./plan.ts";
+
+/** A plan together with what it does to the hook file. */
+export interface Transfer extends Plan {
+  readonly into: Destination;
+  /** The hook file's new text. */
+  readonly text: string;
+  /** The moves that the hook file has already, which are only removed from the agent's. */
+  readonly duplicates: ReadonlySet<Move>;
+}
+
+/**
+ * Works out the change, and makes none. `pending` is the hook file's text after earlier transfers that were not made.
+ * @throws HookcageError when either file cannot be changed.
+ */
+export function prepareTransfer(plan: Plan, pending?: string): Transfer {
+  const into = new Destination(plan.destination, plan.origin.scope, pending);
+  const duplicates = new Set<Move>();
+  for (const move of plan.moves) {
+    if (into.has(move)) duplicates.add(move);
+    else into.add(move, move.grants);
+  }
+  // Found out now, since a hook that is copied and then cannot be removed would run twice.
+  requireWritable(plan.file);
+  return { ...plan, into, duplicates, text: into.text() };
+}
+
+/**
+ * Moves the hooks and gives the path of the backup. Each write is atomic, and a hook leaves the agent's file only
+ * once it is in ours. So a crash leaves it in one or both, and another import finishes the job.
+ */
+export function carryOut({ origin, target, file, into, text, remainder }: Transfer): string {
+  // Settings may hold secrets, so the copy is kept out of the repository, where no hook can read it.
+  const folder = join(origin.locations.stateFolder, "backups");
+  const bytes = file.bytes ?? "";
+  const backup = join(folder, `${target.name}-${sha256(bytes).slice(0, 12)}-${basename(file.path)}`);
+  makePrivateFolder(folder);
+  writeAtomically(backup, bytes);
+  writeSettingsFile(into.file, text, origin.scope === "user" ? 0o600 : 0o644);
+  writeSettingsFile(file, remainder);
+  return backup;
+}

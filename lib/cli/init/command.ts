@@ -1,0 +1,21 @@
+import { print } from "../../base/system/streams.ts";
+import { type Command, EXIT } from "../common/command.ts";
+import { openWorkspace } from "../common/workspace.ts";
+import { hookFolderOf, initialise } from "./hook-folder.ts";
+import { renderChanges } from "./render.ts";
+
+export const command: Command = {
+  summary: "Create .hookcage/ with a hook file, schemas and types",
+  description:
+    "Editors then complete hook files, cases and plugins with nothing installed. Only what is missing is created, " +
+    "so it is safe to run again, as after a clone.",
+  options: { user: { summary: "Set up the folder of your own hook file instead" } },
+
+  async run({ options: { user } }) {
+    const { locations } = openWorkspace();
+    const changes = await initialise(hookFolderOf(user ? "user" : "repo", locations));
+    const next = [[`hookcage new NAME${user ? " --user" : ""}`, "add a TypeScript hook and its test cases"]] as const;
+    print(renderChanges(changes, next, locations));
+    return EXIT.ok;
+  },
+};

@@ -1,0 +1,39 @@
+import type {
+  CommandHandlerSchema,
+  GrantsSchema,
+  PluginHandlerSchema,
+  SettingsSchema,
+} from "../../core/config/schema.ts";
+
+type FieldOf<Schema> = Schema extends { entries: infer Entries } ? keyof Entries : never;
+type Field = FieldOf<
+  typeof CommandHandlerSchema | typeof PluginHandlerSchema | typeof GrantsSchema | typeof SettingsSchema
+>;
+
+/** What an editor shows for each field of a hook file. Kept out of the schemas, which every event has to build. */
+export const DESCRIPTIONS: Readonly<Record<Field | "backend" | "landlockAbi" | "matcher", string>> = {
+  matcher: "Names joined by | match exactly; anything else is a regular expression. Omit it to match everything.",
+  type: "A shell command, or a TypeScript or built-in plugin.",
+  command: "Run by bash at the top of the workspace, with the event on standard input. Exit 2 blocks.",
+  args: "Arguments for the command, passed as they are and not read by a shell.",
+  path: "A plugin's file: relative to the workspace in a repository's hook file, and to this folder in the user's.",
+  name: "A built-in plugin.",
+  options: "Given to the plugin.",
+  timeout: "Seconds until the hook is ended. The default is 60 and the most is 600.",
+  if: "Run only for tool calls that match this rule, such as Bash(git *) or Edit(*.ts).",
+  async: "Run in the background. An async hook cannot block.",
+  onFailure: "What a crash, a timeout or broken output does. By default it is a notice, and the agent carries on.",
+  statusMessage: "Accepted so that entries can be pasted from an agent's settings.",
+  pin: "Globs of more workspace files that an approval covers, such as a script's configuration.",
+  canApprove: "User file only: lets this hook approve a tool call or rewrite its input.",
+  sandbox: 'What hooks may reach beyond the default sandbox. Only the user file may say "off".',
+  workspace: 'Commands write the workspace by default and plugins read it. "full" opens protected paths such as .git.',
+  read: "More paths to read. ~ is the home folder.",
+  write: "More paths to write, created if absent. ~ is the home folder.",
+  network: "Allow IP networking.",
+  env: "Names of environment variables to pass on.",
+  envFile: "Allow writing $CLAUDE_ENV_FILE.",
+  backend: "How hooks are confined. auto takes the fastest that enforces the whole policy.",
+  landlockAbi: "Use Landlock as if the kernel had at most this ABI.",
+  stopLimit: "How many times in a row hooks may keep the agent from stopping. The default is 8.",
+};

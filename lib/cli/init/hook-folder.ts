@@ -1,0 +1,90 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import { inspect, realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import type { Scope } from "../../core/config/handler.ts";
+import { REPOSITORY_FILE } from "../../core/config/sources.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+import { caseFileSchema, hookFileSchema } from "./json-schemas.ts";
+import { TSCONFIG, TYPES_FOLDER, writeTypesFolder } from "./types-folder.ts";
+
+const HOOKS_SCHEMA = "hooks.schema.json";
+export const CASES_SCHEMA = "cases.schema.json";
+
+/** Where one scope's hooks are written. */
+export interface HookFolder {
+  readonly scope: Scope;
+  readonly path: string;
+  readonly hookFile: string;
+}
+
+export interface Change {
+  readonly path: string;
+  readonly action: "created" | "updated" | "kept";
+}
+
+const INTRODUCTIONS: Readonly<Record<Scope, string>> = {
+  repo: "This repository's hooks. They run confined, and only once approved with: hookcage trust",
+  user: "Your own hooks. They run confined in every workspace, and need no approval.",
+};
+
+function starterFile(scope: Scope): string {
+  return `// ${INTRODUCTIONS[scope]}
+//
+// The format is Claude Code's, with comments. "hookcage new NAME" adds a TypeScript hook.
+// Built-in plugins and shell commands look like this:
+//
+//   "PreToolUse": [
+//     { "matcher": "Bash", "hooks": [{ "type": "plugin", "name": "guard" }] }
+//   ],
+//   "Stop": [
+//     { "hooks": [{ "type": "command", "command": "make lint >&2 || exit 2", "timeout": 120 }] }
+//   ]
+{
+  "$schema": "./${HOOKS_SCHEMA}",
+  "hooks": {}
+}
+`;
+}
+
+/** @throws HookcageError where writing a repository's files would reach beyond the repository. */
+export function hookFolderOf(scope: Scope, { workspace, home, userFile }: Locations): HookFolder {
+  if (scope === "user") return { scope, path: dirname(userFile), hookFile: userFile };
+  if (isWithin(home, workspace)) {
+    throw new HookcageError(
+      `${workspace} holds your home folder, so it cannot be a project. Change to one, or add --user for your own hooks.`,
+    );
+  }
+  const hookFile = join(workspace, REPOSITORY_FILE);
+  const link = [dirname(hookFile), hookFile].find((path) => !isWithin(realPath(path), workspace));
+  if (link) throw new HookcageError(`${link} is a link that leaves the workspace. Remove it, then run: hookcage init`);
+  return { scope, path: dirname(hookFile), hookFile };
+}
+
+/** Fails if anything is at `path`, a link included. */
+export function createFile(path: string, text: string): void {
+  writeFileSync(path, text, { flag: "wx" });
+}
+
+/** Creates whichever of the folder's standard files are missing. */
+export async function initialise({ scope, path: folder, hookFile }: HookFolder): Promise<Change[]> {
+  if (inspect(realPath(folder))?.isDirectory() === false) {
+    throw new HookcageError(`${folder} is not a folder. Move it away, then run the command again.`);
+  }
+  const hooksSchema = await hookFileSchema(scope);
+  const ensure = (path: string, content: string | typeof writeTypesFolder): Change => {
+    if (inspect(path)) return { path, action: "kept" };
+    if (typeof content === "string") createFile(path, content);
+    else content(path);
+    return { path, action: "created" };
+  };
+  mkdirSync(folder, { recursive: true });
+  return [
+    ensure(hookFile, starterFile(scope)),
+    ensure(join(folder, HOOKS_SCHEMA), hooksSchema),
+    ensure(join(folder, CASES_SCHEMA), caseFileSchema()),
+    ensure(join(folder, "tsconfig.json"), TSCONFIG),
+    ensure(join(folder, TYPES_FOLDER), writeTypesFolder),
+  ];
+}

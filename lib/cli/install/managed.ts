@@ -1,0 +1,62 @@
+import { mkdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import { inspect, listFolder, peekText, realPath, writeAtomically } from "../../base/system/files.ts";
+import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
+import { TARGETS } from "../../core/hosts/targets.ts";
+import { ancestry } from "../../core/workspace/workspace.ts";
+import { CLEARED_VARIABLES, eachEvent } from "./handlers.ts";
+
+/** With these, a project's `env` could choose the user's hook file, wrap hookcage in its own program, or skip it. */
+const PINNED_VARIABLES = ["HOOKCAGE_HOOKS_FILE", "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_SIMPLE"];
+
+/**
+ * No shell stands between Claude Code and hookcage, since a project's `env` reaches it. The drop-in serves every
+ * user, so it cannot name their files; Claude Code itself keeps projects from setting HOME and the XDG variables.
+ */
+export function dropInText(): string {
+  const handlers = eachEvent(TARGETS.claude, (args) => ({ command: MANAGED_EXECUTABLE, args: [...args, "--managed"] }));
+  const settings = {
+    allowManagedHooksOnly: true,
+    env: Object.fromEntries([...CLEARED_VARIABLES, ...PINNED_VARIABLES].map((name) => [name, ""])),
+    hooks: Object.fromEntries([...handlers].map(([event, handler]) => [event, [{ hooks: [handler] }]])),
+  };
+  return `${JSON.stringify(settings, null, 2)}\n`;
+}
+
+export function isManagedCopyOf(executable: string): boolean {
+  return Boolean(inspect(MANAGED_EXECUTABLE)) && readFileSync(MANAGED_EXECUTABLE).equals(readFileSync(executable));
+}
+
+/** The executable goes first, so that the drop-in never names a file that is not there. */
+export function installManaged(executable: string): void {
+  requireRoot("install");
+  const paths = [MANAGED_EXECUTABLE, DROP_IN];
+  for (const path of paths) requireRootOnly(dirname(path));
+  // Every user must be able to read these, whatever root's umask is.
+  process.umask(0o022);
+  for (const path of paths) mkdirSync(dirname(path), { recursive: true });
+  if (!isManagedCopyOf(executable)) writeAtomically(MANAGED_EXECUTABLE, readFileSync(executable), { mode: 0o755 });
+  if (peekText(DROP_IN) !== dropInText()) writeAtomically(DROP_IN, dropInText(), { mode: 0o644 });
+}
+
+export function uninstallManaged(): void {
+  requireRoot("uninstall");
+  for (const path of [DROP_IN, MANAGED_EXECUTABLE]) rmSync(path, { force: true });
+  const folder = dirname(MANAGED_EXECUTABLE);
+  if (inspect(folder)?.isDirectory() && listFolder(folder).length === 0) rmdirSync(folder);
+}
+
+function requireRoot(verb: string): void {
+  if (process.geteuid?.() === 0) return;
+  throw new HookcageError(`Only root can change managed settings. Run: sudo hookcage ${verb} claude --managed`);
+}
+
+/** Whoever can write a folder on the way could have their own program run as every user. */
+function requireRootOnly(folder: string): void {
+  for (const path of ancestry(realPath(folder))) {
+    const stats = inspect(path);
+    if (!stats || (stats.uid === 0 && (stats.mode & 0o022) === 0)) continue;
+    throw new HookcageError(`Others than root can write ${path}. Run: chown root ${path} && chmod go-w ${path}`);
+  }
+}

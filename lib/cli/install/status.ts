@@ -1,0 +1,170 @@
+import { dirname, join } from "node:path";
+import { messageOf } from "../../base/errors.ts";
+import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
+import type { Environment } from "../../base/system/environment.ts";
+import { inspect, listFolder, peekText } from "../../base/system/files.ts";
+import { count } from "../../base/text/count.ts";
+import type { Source } from "../../core/config/sources.ts";
+import { parseObject } from "../../core/engine/hook-output.ts";
+import { DROP_IN, isManaged, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
+import { isFound, type Target } from "../../core/hosts/targets.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+import { type Entry, entriesIn } from "./entries.ts";
+import { handlersFor } from "./handlers.ts";
+import { dropInText, isManagedCopyOf } from "./managed.ts";
+import { switchesOff, unapprovedByCodex } from "./switches.ts";
+
+export type FindingKind =
+  "missing" | "unreadable" | "stale" | "unapproved" | "switched-off" | "unsubscribed" | "native-hooks";
+
+/** Something that keeps hooks from running on a host, or lets others run beside them. Its texts are not escaped. */
+export interface Finding {
+  readonly kind: FindingKind;
+  readonly message: string;
+  /** What to do about it, as a sentence. */
+  readonly fix: string;
+}
+
+export interface HostStatus {
+  readonly target: Target;
+  /** Whether the user seems to have this host. One that they do not have has no findings. */
+  readonly found: boolean;
+  /** The file that holds the registration, or would. */
+  readonly path: string;
+  readonly registration: "none" | "user" | "managed";
+  readonly findings: readonly Finding[];
+}
+
+export interface Inspection {
+  readonly locations: Locations;
+  readonly sources: readonly Source[];
+  readonly environment: Environment;
+  /** The hookcage that registrations should call. */
+  readonly executable: string;
+}
+
+/** How hookcage stands with one host. Reads files, and runs nothing. */
+export function statusOf(target: Target, inspection: Inspection): HostStatus {
+  const { locations, environment } = inspection;
+  if (target.name === "claude" && isManaged()) {
+    const findings = [...managedFindings(inspection), ...unsubscribed(target, inspection)];
+    return { target, found: true, path: DROP_IN, registration: "managed", findings };
+  }
+  const path = target.userFile(locations.home, environment);
+  const status = { target, found: isFound(target, locations.home, environment), path, registration: "none" } as const;
+  if (!status.found) return { ...status, findings: [] };
+
+  let file: SettingsFile;
+  try {
+    file = readSettingsFile(path);
+  } catch (error) {
+    return { ...status, findings: [{ kind: "unreadable", message: messageOf(error), fix: "Fix the file." }] };
+  }
+  const entries = entriesIn(file.root);
+  const native = nativeHooks(target, path, locations.workspace);
+  if (!entries.some(({ ours }) => ours)) {
+    const message = `${target.title} does not call hookcage.`;
+    return { ...status, findings: [{ kind: "missing", message, fix: reinstall(target.name) }, ...native] };
+  }
+  const findings = [
+    ...stale(target, path, entries, inspection),
+    ...unapproved(target, path, entries),
+    ...switchedOff(target, file, entries, locations.workspace),
+    ...unsubscribed(target, inspection),
+    ...native,
+  ];
+  return { ...status, registration: "user", findings };
+}
+
+function reinstall(name: string): string {
+  return `Run: hookcage install ${name}`;
+}
+
+function managedFindings({ executable }: Inspection): Finding[] {
+  if (peekText(DROP_IN) === dropInText() && isManagedCopyOf(executable)) return [];
+  const message = `${DROP_IN} or ${MANAGED_EXECUTABLE} is not what this version of hookcage installs.`;
+  return [{ kind: "stale", message, fix: "Run: sudo hookcage install claude --managed" }];
+}
+
+function stale(target: Target, path: string, entries: readonly Entry[], inspection: Inspection): Finding[] {
+  const wanted = handlersFor(target, inspection.executable, inspection.locations);
+  const ours = entries.filter((entry) => entry.ours);
+  const current = ours.filter(
+    ({ event, matcher, handler }) => !matcher && Bun.deepEquals({ ...handler }, wanted.get(event)),
+  );
+  if (ours.length === wanted.size && new Set(current.map(({ event }) => event)).size === wanted.size) return [];
+  const message =
+    current.length === 0
+      ? `The entries in ${path} name another executable, hook file or state folder than the ones in use here.`
+      : `The entries in ${path} are incomplete or have been edited.`;
+  return [{ kind: "stale", message, fix: reinstall(target.name) }];
+}
+
+function unapproved({ name }: Target, path: string, entries: readonly Entry[]): Finding[] {
+  const ours = entries.filter((entry) => entry.ours);
+  const skipped = name === "codex" ? unapprovedByCodex(path, ours) : [];
+  if (skipped.length === 0) return [];
+  const message = `Codex skips hookcage, without a word, at ${count(skipped.length, "event")} until you approve it.`;
+  return [{ kind: "unapproved", message, fix: "Start codex, and trust hookcage's entries when it asks." }];
+}
+
+function switchedOff(target: Target, file: SettingsFile, entries: readonly Entry[], workspace: string): Finding[] {
+  const { title, handlerTypes, plainJson } = target;
+  const found = (message: string, fix: string): Finding => ({ kind: "switched-off", message, fix });
+  const settings = switchesOff(target, file.path, workspace).map(({ path, setting }) =>
+    found(`"${setting}" in ${path} keeps ${title} from calling hookcage.`, "Remove that setting."),
+  );
+  const strangers = entries
+    .filter(({ handler }) => handlerTypes?.includes(String(handler.type)) === false)
+    .map(({ event }) =>
+      found(
+        `A ${event} handler in ${file.path} has a type that ${title} does not know, so it may drop every hook there.`,
+        "Correct or remove that handler.",
+      ),
+    );
+  const ignored = plainJson && !parseObject(plainJson.byteOrderMark ? file.text : String(file.bytes));
+  const syntax = `${title} ignores all of ${file.path}, because it is not plain JSON.`;
+  const advice = "Remove its comments, trailing commas or byte order mark.";
+  return [...(ignored ? [found(syntax, advice)] : []), ...settings, ...strangers];
+}
+
+function unsubscribed({ title, host, events }: Target, { sources }: Inspection): Finding[] {
+  const served = new Set(events.map((event) => host.eventName(event)));
+  const hooks = sources.filter(({ native }) => !native || host.name === "claude").flatMap(({ file }) => file.hooks);
+  const missed = [...new Set(hooks.map(({ event }) => event))].filter((event) => !served.has(event));
+  if (missed.length === 0) return [];
+  const message = `On ${title}, hookcage gets no ${missed.join(" or ")} event, so those hooks do not run there.`;
+  return [{ kind: "unsubscribed", message, fix: "If they must, move them to an event that this agent sends." }];
+}
+
+function nativeHooks(target: Target, userFile: string, workspace: string): Finding[] {
+  const inFolder = (folder: string): string[] =>
+    (inspect(folder) ? listFolder(folder) : []).flatMap(({ name }) =>
+      name.endsWith(".json") ? join(folder, name) : [],
+    );
+  const files = [
+    ...(target.ownFile ? inFolder(dirname(userFile)) : [userFile]),
+    ...target.projectFiles.flatMap((name) =>
+      name.endsWith("/") ? inFolder(join(workspace, name)) : join(workspace, name),
+    ),
+  ];
+  return [...new Set(files)].flatMap((path): Finding[] => {
+    const commands = commandsIn(path);
+    if (commands === 0) return [];
+    const message = `${target.title} runs ${count(commands, "hook")} in ${path} by itself, unconfined.`;
+    const fix = target.ownFile
+      ? "To confine such hooks, move them to a hookcage file."
+      : "To confine such hooks, run: hookcage import";
+    return [{ kind: "native-hooks", message, fix }];
+  });
+}
+
+function commandsIn(path: string): number {
+  try {
+    return entriesIn(readSettingsFile(path).root).filter(({ ours, handler }) => !ours && handler.type === "command")
+      .length;
+  } catch {
+    // The host cannot read it either.
+    return 0;
+  }
+}

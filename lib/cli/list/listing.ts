@@ -1,0 +1,32 @@
+import { messageOf } from "../../base/errors.ts";
+import type { ListedSource } from "../../client/review.ts";
+import { labelOf } from "../../core/config/handler.ts";
+import type { Source } from "../../core/config/sources.ts";
+import { assessTrust } from "../../core/trust/assess.ts";
+import { changedPaths } from "../../core/trust/changes.ts";
+import { surveySource } from "../../core/trust/snapshot.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+import { stateOf } from "../trust/review.ts";
+
+export function listSource(source: Source, locations: Locations): ListedSource {
+  const { scope, path, sha256, file } = source;
+  const trust = scope === "repo" ? assessTrust(source, locations) : undefined;
+  const state = stateOf(source, trust);
+  const listed: ListedSource = {
+    scope,
+    path,
+    state,
+    sha256,
+    digest: null,
+    error: source.error?.message ?? (trust?.state === "unreadable" ? trust.cause : null),
+    changed: trust?.state === "changed" ? changedPaths(trust.changes) : [],
+    hooks: file.hooks.map((hook) => ({ ...hook, label: labelOf(hook.handler) })),
+    problems: file.problems.map(({ line, column, message }) => ({ line, column, message })),
+  };
+  if (state === "always" || state === "absent" || state === "invalid") return listed;
+  try {
+    return { ...listed, digest: surveySource(source, locations).digest };
+  } catch (error) {
+    return { ...listed, state: "invalid", error: messageOf(error) };
+  }
+}

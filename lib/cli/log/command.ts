@@ -1,0 +1,119 @@
+import { HookcageError, hasCode, messageOf, UsageError } from "../../base/errors.ts";
+import { print, printError, printJson } from "../../base/system/streams.ts";
+import { count } from "../../base/text/count.ts";
+import { currentLog } from "../../core/audit/log-files.ts";
+import { HOSTS } from "../../core/hosts/index.ts";
+import { locate } from "../../core/workspace/locations.ts";
+import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
+import { locateHere } from "../common/workspace.ts";
+import { OUTCOME_TONES } from "../output/outcome.ts";
+import { Page } from "../output/page.ts";
+import { type LogFilter, parseTime, passes } from "./filter.ts";
+import { type LogBatch, type LogEntry, readLog } from "./read.ts";
+import { LogTable, renderStats } from "./render.ts";
+import { Stats } from "./stats.ts";
+
+/** Cursor calls the Claude Code registration, and `hookcage test` records its runs too. */
+const RECORDED_HOSTS = [...Object.keys(HOSTS), "cursor", "test"];
+
+export const command: Command = {
+  summary: "Show the audit log",
+  description:
+    "Shows the records of every workspace, oldest first, in local time. A TIME is an age, such as 30m, 2h or 7d, " +
+    "or a date, such as 2026-01-31 or 2026-01-31T14:00.",
+  examples: [
+    "hookcage log --workspace . --last 20 --follow",
+    "hookcage log --outcome block --since 1d",
+    "hookcage log --stats",
+  ],
+  options: {
+    session: { value: "ID", summary: "Only the session whose id starts with this" },
+    event: { value: "EVENT", summary: "Only this event" },
+    tool: { value: "NAME", summary: "Only calls of this tool" },
+    outcome: { value: "NAME", choices: Object.keys(OUTCOME_TONES), summary: "Only this outcome" },
+    hook: { value: "TEXT", summary: "Only hooks whose name holds this" },
+    host: { value: "NAME", choices: RECORDED_HOSTS, summary: "Only this agent" },
+    workspace: { value: "FOLDER", summary: "Only the workspace around this folder" },
+    since: { value: "TIME", summary: "Only from this time on" },
+    until: { value: "TIME", summary: "Only before this time" },
+    last: { value: "COUNT", summary: "Only this many of the newest records" },
+    follow: { summary: "Keep printing records as they are written" },
+    stats: { summary: "Show each hook's runs, blocks, failures and durations" },
+    json: { summary: "Print one JSON record a line, or with --stats one object" },
+  },
+
+  run(args) {
+    const { follow, stats, json } = args.options;
+    if (follow && stats) throw new UsageError("--stats sums up the log once, so it cannot go with --follow");
+    const last = valueOption(args, "last");
+    if (last !== undefined && !/^\d+$/.test(last)) throw new UsageError(`--last must be a whole number, not "${last}"`);
+    const filter = filterFrom(args);
+    const { stateFolder } = locateHere();
+    const all = readLog(stateFolder, follow === true);
+    const batches = selected(all, filter, last === undefined ? undefined : Number(last));
+    try {
+      const any = stats ? printStats(batches, json === true) : printEntries(batches, json === true);
+      if (!any && !json) printError(`hookcage: There are no such records in ${currentLog(stateFolder)}\n`);
+    } catch (error) {
+      if (!hasCode(error, "EACCES", "EISDIR", "ELOOP")) throw error;
+      throw new HookcageError(`Cannot read the audit log in ${stateFolder}: ${messageOf(error)}. Run: hookcage doctor`);
+    }
+    return EXIT.ok;
+  },
+};
+
+function filterFrom(args: Arguments): LogFilter {
+  const time = (name: string): number | undefined => {
+    const text = valueOption(args, name);
+    const parsed = text === undefined ? undefined : parseTime(text, Date.now());
+    if (text === undefined || parsed !== undefined) return parsed;
+    throw new UsageError(`--${name} must be an age such as 2h or a date such as 2026-01-31, not "${text}"`);
+  };
+  const folder = valueOption(args, "workspace");
+  return {
+    session: valueOption(args, "session"),
+    event: valueOption(args, "event"),
+    tool: valueOption(args, "tool"),
+    outcome: valueOption(args, "outcome"),
+    hook: valueOption(args, "hook"),
+    host: valueOption(args, "host"),
+    workspace: folder && locate(folder, process.env).workspace,
+    since: time("since"),
+    until: time("until"),
+  };
+}
+
+/** The entries that pass `filter`. Of those already written, only the `last` few are kept. */
+function* selected(batches: Iterable<LogBatch>, filter: LogFilter, last?: number): Generator<readonly LogEntry[]> {
+  let backlog: LogEntry[] | undefined = last === undefined ? undefined : [];
+  let skipped = 0;
+  for (const { entries, damaged, caughtUp } of batches) {
+    const wanted = entries.filter((entry) => passes(entry, filter));
+    skipped += damaged;
+    if (!backlog) yield wanted;
+    else backlog.splice(0, backlog.push(...wanted) - (last ?? 0));
+    if (!caughtUp) continue;
+    if (backlog) yield backlog;
+    if (skipped > 0) printError(`hookcage: Skipped ${count(skipped, "damaged line")} of the audit log\n`);
+    [backlog, skipped] = [undefined, 0];
+  }
+}
+
+function printEntries(batches: Iterable<readonly LogEntry[]>, json: boolean): boolean {
+  const table = new LogTable(new Page());
+  let any = false;
+  for (const entries of batches) {
+    print(entries.map((entry) => (json ? `${entry.line}\n` : table.row(entry))).join(""));
+    any ||= entries.length > 0;
+  }
+  return any;
+}
+
+function printStats(batches: Iterable<readonly LogEntry[]>, json: boolean): boolean {
+  const stats = new Stats();
+  for (const entries of batches) for (const entry of entries) stats.add(entry);
+  const hooks = stats.summary();
+  if (json) printJson({ hooks });
+  else if (hooks.length > 0) print(renderStats(hooks, new Page()));
+  return hooks.length > 0;
+}

@@ -1,0 +1,16 @@
+import type { AuditRecord } from "../../core/audit/record.ts";
+import type { Tone } from "./style.ts";
+
+/** Every outcome that the audit log knows, with its colour. */
+export const OUTCOME_TONES: Readonly<Record<AuditRecord["outcome"], Tone>> = {
+  continue: "good",
+  allow: "good",
+  block: "bad",
+  ask: "warning",
+  error: "bad",
+  timeout: "bad",
+  skipped: "warning",
+  held: "bad",
+  approved: "code",
+  revoked: "code",
+};

@@ -1,0 +1,20 @@
+import { print, printError, printJson } from "../../base/system/streams.ts";
+import { count } from "../../base/text/count.ts";
+import { visible } from "../../base/text/visible.ts";
+import { type Command, EXIT } from "../common/command.ts";
+import { locateHere } from "../common/workspace.ts";
+import { revoke } from "../trust/approve.ts";
+
+export const command: Command = {
+  summary: "Drop every approval of this repository's hooks",
+  description: "Its linked worktrees lose theirs too. The hooks are skipped until you trust them again.",
+  options: { json: { summary: "Print the count and the audit record as JSON" } },
+  run({ options }) {
+    const locations = locateHere();
+    const { count: dropped, record, notices } = revoke(locations);
+    for (const notice of notices) printError(`hookcage: ${visible(notice)}\n`);
+    if (options.json) printJson({ count: dropped, record });
+    else print(`Dropped ${count(dropped, "approval")} of ${visible(locations.repository)}.\n`);
+    return EXIT.ok;
+  },
+};

@@ -1,0 +1,110 @@
+import { messageOf, UsageError } from "../../base/errors.ts";
+import { abortOnTermination } from "../../base/process/termination.ts";
+import { print, printError, printJson, readStdin } from "../../base/system/streams.ts";
+import { dispatch, type Outcome } from "../../core/engine/dispatch.ts";
+import { guardsToolCall } from "../../core/event/events.ts";
+import { EVENT_LIMIT, parsePayload } from "../../core/event/parse.ts";
+import { SESSION_KINDS, type SessionOptions } from "../../core/event/session-kind.ts";
+import { NO_OPINION } from "../../core/event/verdict.ts";
+import { callerOf } from "../../core/hosts/caller.ts";
+import { HOSTS, hostNamed } from "../../core/hosts/index.ts";
+import { noticesWithFeedback } from "../../core/hosts/plain/adapter.ts";
+import type { Call, Host } from "../../core/hosts/protocol/host.ts";
+import { type Arguments, type Command, valueOption } from "../common/command.ts";
+
+/** Just over the longest timeout of a hook. */
+const DEFAULT_DEADLINE_SECONDS = 610;
+
+export const SESSION_OPTIONS: Command["options"] = {
+  "session-kind": {
+    value: "KIND",
+    choices: SESSION_KINDS,
+    summary: "Hooks run only in a desk session (the default)",
+  },
+  "tools-user": { summary: "The agent's commands run as a separate user, so no hook runs" },
+};
+
+export function sessionOptionsFrom({ options }: Arguments): SessionOptions {
+  return {
+    sessionKind: SESSION_KINDS.find((kind) => kind === options["session-kind"]),
+    toolsUser: options["tools-user"] === true,
+  };
+}
+
+export const RUN_OPTIONS: Command["options"] = {
+  host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that is calling" },
+  event: { value: "EVENT", summary: "The event, for input that does not name it or cannot be read" },
+  json: { summary: "Print the decision, notices and audit records as JSON" },
+  "project-dir": { value: "FOLDER", summary: "Where the agent was started, if the host does not say" },
+  deadline: { value: "SECONDS", summary: `End all hooks and answer by then (default ${DEFAULT_DEADLINE_SECONDS})` },
+  managed: { summary: "Also run the hooks in Claude Code's own settings files" },
+  ...SESSION_OPTIONS,
+};
+
+/** Reads an event, has `run` decide on it, prints the answer and gives the exit code. */
+export async function answerEvent(args: Arguments, run: typeof dispatch = dispatch): Promise<number> {
+  const named = hostNamed(valueOption(args, "host"));
+  const deadline = Number(valueOption(args, "deadline") ?? DEFAULT_DEADLINE_SECONDS);
+  if (!(deadline > 0 && deadline <= 86_400)) throw new UsageError("--deadline must be a number of seconds above 0");
+  const { outcome, host, event, call } = await handleEvent(args, named, deadline, run);
+
+  if (args.options.json) {
+    const { decision, reason, context, endTurn, feedback, updatedInput, records } = outcome;
+    const runs = records.filter(({ type }) => type === "hook.run");
+    const notRun = records.filter(({ type }) => type !== "hook.run");
+    const notices = noticesWithFeedback(outcome);
+    printJson({ decision, reason, context, notices, runs, notRun, feedback, endTurn, updatedInput });
+    return decision === "block" || decision === "ask" ? 2 : 0;
+  }
+  const { exitCode, stdout, stderr } = host.answer(outcome, event, call);
+  print(stdout);
+  printError(stderr);
+  return exitCode;
+}
+
+interface Handled {
+  readonly outcome: Outcome;
+  /** The host that really called, which is not always the one named. */
+  readonly host: Host;
+  readonly event: string;
+  readonly call: Call | undefined;
+}
+
+/** Whatever goes wrong here, the host gets an answer, and a tool call that could not be checked does not run. */
+async function handleEvent(args: Arguments, named: Host, deadline: number, run: typeof dispatch): Promise<Handled> {
+  const registered = valueOption(args, "event");
+  let host = named;
+  let event = registered === undefined ? "PreToolUse" : host.eventName(registered);
+  let call: Call | undefined;
+  let signal: AbortSignal | undefined;
+  try {
+    const payload = parsePayload(readStdin(EVENT_LIMIT));
+    host = callerOf(named, payload, process.env);
+    call = host.normalise(payload, registered);
+    event = call.event.hook_event_name;
+    if (host !== named) {
+      const { hasOwnRegistration } = await import("../install/own-registration.ts");
+      const silence = { ...NO_OPINION, records: [] };
+      if (hasOwnRegistration(host.name, event, process.env)) return { outcome: silence, host, event, call };
+    }
+    const outcome = await run(call, {
+      host,
+      environment: process.env,
+      cwd: process.cwd(),
+      projectFolder: valueOption(args, "project-dir"),
+      managed: args.options.managed === true,
+      ...sessionOptionsFrom(args),
+      signal: () => (signal ??= abortOnTermination(deadline)),
+    });
+    return { outcome, host, event, call };
+  } catch (error) {
+    const problem = call
+      ? `Cannot run the hooks: ${messageOf(error)}. Run: hookcage doctor`
+      : `Cannot read the event: ${messageOf(error)}. Run: hookcage run --help`;
+    const { combine } = await import("../../core/event/combine.ts");
+    const verdict = guardsToolCall(event)
+      ? ({ decision: "block", reason: `hookcage: ${problem}` } as const)
+      : ({ decision: "continue", notices: [problem] } as const);
+    return { outcome: { ...combine([verdict], host.abilities(event)), records: [] }, host, event, call };
+  }
+}

@@ -1,0 +1,15 @@
+import type { Command } from "../common/command.ts";
+import { answerEvent, RUN_OPTIONS } from "./answer-event.ts";
+import { dispatchAloud } from "./debug.ts";
+
+export const command: Command = {
+  summary: "Run the hooks for an event read from standard input",
+  description:
+    "With --host, answers in that agent's protocol. Without it, a block or an ask is exit 2 with the reason on " +
+    "standard error; anything else is exit 0, with context on standard output and notices on standard error.",
+  options: {
+    ...RUN_OPTIONS,
+    debug: { summary: "Show each hook's match, sandbox, timing and output on standard error" },
+  },
+  run: (args) => answerEvent(args, args.options.debug ? dispatchAloud : undefined),
+};

@@ -1,0 +1,84 @@
+import { dirname, resolve } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import { abortOnTermination } from "../../base/process/termination.ts";
+import { abbreviatePath } from "../../base/system/paths.ts";
+import { print, printJson } from "../../base/system/streams.ts";
+import { visible } from "../../base/text/visible.ts";
+import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
+import type { Source } from "../../core/config/sources.ts";
+import { type Command, EXIT } from "../common/command.ts";
+import { openWorkspace } from "../common/workspace.ts";
+import { wrap } from "../output/layout.ts";
+import { style } from "../output/style.ts";
+import { findCaseFiles, readCaseFile } from "./case-file.ts";
+import { CASE_FILE_SUFFIX } from "./case-schema.ts";
+import { renderResult } from "./render.ts";
+import { type CaseResult, runCase } from "./run-case.ts";
+import { subjectOf } from "./subject.ts";
+
+const UNTRUSTED = "These hooks are not trusted as they are now, so they get no grants and cannot write the workspace.";
+
+export const command: Command = {
+  summary: "Run the test cases kept beside the hooks",
+  description:
+    `Sends each event in .hookcage/*${CASE_FILE_SUFFIX} through the real matcher and sandbox, and fails unless ` +
+    "every verdict is as expected. Hooks that are not trusted run too, without their grants and with the " +
+    "workspace read-only. Nothing is approved.",
+  operands: ["[FILE]"],
+  options: {
+    user: { summary: "Test your own hook file, with the cases beside it" },
+    json: { summary: "Print the results as JSON" },
+  },
+
+  async run({ options: { user, json }, operands: [only] }) {
+    const { locations, sources } = openWorkspace();
+    const source = requireTestable(sources, user === true);
+    const paths = only === undefined ? findCaseFiles(dirname(source.path)) : [resolve(only)];
+    if (paths.length === 0) {
+      throw new HookcageError(`${dirname(source.path)} has no *${CASE_FILE_SUFFIX} file. ${toStart(user === true)}`);
+    }
+    const files = paths.map((path) => ({ path, cases: readCaseFile(path) }));
+    const say = json ? () => {} : print;
+
+    const settings = sources[0]?.file.settings ?? DEFAULT_SETTINGS;
+    const bench = { locations, environment: process.env, signal: abortOnTermination() };
+    let subject = subjectOf(source, settings, locations);
+    if (!subject.trusted) say(`${wrap(style.warning(UNTRUSTED))}\n`);
+
+    const results: CaseResult[] = [];
+    for (const { path, cases } of files) {
+      const file = abbreviatePath(path, locations.workspace, locations.home);
+      say(`${style.bold(visible(file))}\n`);
+      for (const testCase of cases) {
+        // A hook may have rewritten a pinned script during the last case.
+        if (subject.trusted) subject = subjectOf(source, settings, locations);
+        const result = await runCase(testCase, subject, bench);
+        if (bench.signal.aborted) throw new HookcageError("Interrupted before all the cases had run.");
+        results.push(result);
+        say(renderResult(result, file));
+      }
+    }
+
+    const failed = results.filter(({ failures }) => failures.length > 0).length;
+    const passed = results.length - failed;
+    if (json) printJson({ trusted: subject.trusted, passed, failed, cases: results });
+    say(`\n${(failed > 0 ? style.bad : style.good)(`${passed} passed, ${failed} failed`)}\n`);
+    return failed > 0 ? EXIT.failed : EXIT.ok;
+  },
+};
+
+function toStart(user: boolean): string {
+  return `To add a hook with cases, run: hookcage new NAME${user ? " --user" : ""}`;
+}
+
+/** An entry that is skipped would let its cases pass without it. */
+function requireTestable(sources: readonly Source[], user: boolean): Source {
+  const source = sources.find(({ scope }) => scope === (user ? "user" : "repo")) as Source;
+  const skipped = source.file.problems.find((problem) => problem.skipped);
+  const fault =
+    sources.find((each) => each.error && (each === source || each.scope === "user"))?.error?.message ??
+    (skipped && `${source.path}:${skipped.line}:${skipped.column}: ${skipped.message}`);
+  if (fault) throw new HookcageError(`${fault}. Run: hookcage check`);
+  if (source.text === null) throw new HookcageError(`${source.path} does not exist. ${toStart(user)}`);
+  return source;
+}

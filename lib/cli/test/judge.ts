@@ -1,0 +1,46 @@
+import type { AuditRecord } from "../../core/audit/record.ts";
+import type { Resolution } from "../../core/event/verdict.ts";
+import type { Expectation } from "./case-schema.ts";
+
+/** Every way in which what happened is not what a case expects. */
+export function judge(expected: Expectation, resolution: Resolution, records: readonly AuditRecord[]): string[] {
+  // A guard that cannot run is answered with an ask or a block, which must not pass for the guard's own.
+  const notRun = records.flatMap((record) =>
+    record.type === "hook.skip" || record.type === "hook.hold" ? [`${record.hook} did not run: ${record.cause}`] : [],
+  );
+  if (notRun.length > 0) return notRun;
+
+  const { feedback, context, notices, updatedInput } = resolution;
+  // After a tool has run, a block reaches the model as feedback. To the hook's author it is still a block.
+  const [decision, reason] = feedback ? ["block", feedback] : [resolution.decision, resolution.reason];
+  const wanted = expected.decision ?? "continue";
+  const sameInput = !expected.input || Bun.deepEquals(expected.input, updatedInput);
+  return [
+    ...crashes(expected, records),
+    ...(decision === wanted ? [] : [`expected ${wanted}, got ${decision}${reason && `: ${show(reason)}`}`]),
+    ...(decision === wanted ? textFailure("reason", expected.reason, reason) : []),
+    ...textFailure("context", expected.context, context),
+    ...textFailure("notice", expected.notice, notices.join("\n")),
+    ...(sameInput ? [] : [`expected the input ${show(expected.input)}, got ${show(updatedInput) ?? "no rewrite"}`]),
+  ];
+}
+
+function crashes({ fails }: Expectation, records: readonly AuditRecord[]): string[] {
+  const found = records.flatMap((record) => {
+    if (record.type !== "hook.run") return [];
+    if (record.outcome === "timeout") return [`${record.hook} timed out`];
+    return record.outcome === "error" ? [`${record.hook} failed`] : [];
+  });
+  if (!fails) return found;
+  return found.length > 0 ? [] : ["expected a hook to fail, and none did"];
+}
+
+function textFailure(field: string, expected: string | undefined, actual: string): string[] {
+  if (expected === undefined || (expected === "" ? actual === "" : actual.includes(expected))) return [];
+  const wanted = expected === "" ? `no ${field}` : `the ${field} to contain ${show(expected)}`;
+  return [`expected ${wanted}, got ${actual === "" ? "none" : show(actual)}`];
+}
+
+function show(value: unknown): string | undefined {
+  return JSON.stringify(value);
+}

@@ -1,0 +1,48 @@
+import { HookcageError, messageOf } from "../../base/errors.ts";
+import { appendRecords } from "../../core/audit/append.ts";
+import { stamp, type TrustRecord } from "../../core/audit/record.ts";
+import type { Source } from "../../core/config/sources.ts";
+import { assessTrust } from "../../core/trust/assess.ts";
+import type { Survey } from "../../core/trust/snapshot.ts";
+import { TrustStore } from "../../core/trust/store.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+
+export interface TrustChange {
+  readonly record: TrustRecord;
+  /** Says so if the record could not be written. */
+  readonly notices: readonly string[];
+}
+
+/** The repository's files that have a version to approve: those that exist, and approved ones that no longer do. */
+export function reviewableSources(sources: readonly Source[], locations: Locations): Source[] {
+  return sources.filter((source) => {
+    if (source.scope !== "repo") return false;
+    return source.text !== null || source.error || assessTrust(source, locations).state !== "untrusted";
+  });
+}
+
+/** Approves exactly what was surveyed, however the files have changed since. */
+export function approve(survey: Survey, locations: Locations): TrustChange {
+  changeStore(locations, (store) => store.approve(survey));
+  return recorded({ type: "trust.approve", outcome: "approved", trust_digest: survey.digest }, locations);
+}
+
+/** Drops all of a repository's approvals. */
+export function revoke(locations: Locations): TrustChange & { readonly count: number } {
+  const count = changeStore(locations, (store) => store.revoke());
+  return { count, ...recorded({ type: "trust.revoke", outcome: "revoked", trust_digest: null }, locations) };
+}
+
+function changeStore<T>(locations: Locations, change: (store: TrustStore) => T): T {
+  const store = new TrustStore(locations);
+  try {
+    return change(store);
+  } catch (error) {
+    throw new HookcageError(`Cannot change the trust store ${store.folder}: ${messageOf(error)}. Run: hookcage doctor`);
+  }
+}
+
+function recorded(fields: Pick<TrustRecord, "type" | "outcome" | "trust_digest">, locations: Locations): TrustChange {
+  const record = { ...fields, ...stamp(locations.workspace), repository: locations.repository };
+  return { record, notices: appendRecords(locations.stateFolder, [record]) };
+}

@@ -1,0 +1,85 @@
+import { isatty } from "node:tty";
+import { HookcageError } from "../../base/errors.ts";
+import { print, printError, printJson } from "../../base/system/streams.ts";
+import { visible } from "../../base/text/visible.ts";
+import { type Survey, surveySource } from "../../core/trust/snapshot.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+import { type Command, EXIT, valueOption } from "../common/command.ts";
+import { type OpenWorkspace, openWorkspace } from "../common/workspace.ts";
+import { terminalWidth } from "../output/layout.ts";
+import { Page } from "../output/page.ts";
+import { approve, reviewableSources } from "./approve.ts";
+import { renderReview } from "./render.ts";
+import { requireValid, reviewOf } from "./review.ts";
+
+export const command: Command = {
+  summary: "Review this repository's hooks and approve them",
+  description:
+    "Shows every command, plugin, grant and pinned file, then asks. Without a terminal, it prints the review " +
+    "and the digest, and fails. Nothing in the repository is run.",
+  options: {
+    digest: { value: "SHA256", summary: "Approve without asking, if the hooks have exactly this digest" },
+    full: { summary: "Show every pinned file whole, also long, binary and unchanged ones" },
+    json: { summary: "Print the review, or with --digest the audit record, as JSON" },
+  },
+
+  run(args) {
+    const workspace = openWorkspace();
+    const { locations, sources } = workspace;
+    const reviewable = reviewableSources(sources, locations);
+    reviewable.forEach(requireValid);
+    const surveys = reviewable.map((source) => surveySource(source, locations));
+    const digest = valueOption(args, "digest");
+    const json = args.options.json === true;
+    if (json && digest === undefined) {
+      printJson({ workspace: locations.workspace, reviews: surveys.map((survey) => reviewOf(survey, locations)) });
+      return EXIT.ok;
+    }
+    if (surveys.length === 0) {
+      throw new HookcageError(`${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage init`);
+    }
+    if (digest !== undefined) return approveDigest(digest, surveys, locations, json);
+    return surveys.map((survey) => reviewAndAsk(survey, workspace, args.options.full === true)).every(Boolean)
+      ? EXIT.ok
+      : EXIT.failed;
+  },
+};
+
+function approveDigest(digest: string, surveys: readonly Survey[], locations: Locations, json: boolean): number {
+  const survey = surveys.find((candidate) => candidate.digest === digest.toLowerCase());
+  if (!survey) {
+    throw new HookcageError(`Nothing was approved: the hooks do not have the digest ${digest}. Run: hookcage trust`);
+  }
+  confirm(survey, locations, json);
+  return EXIT.ok;
+}
+
+function reviewAndAsk(survey: Survey, workspace: OpenWorkspace, full: boolean): boolean {
+  const { locations } = workspace;
+  const review = reviewOf(survey, locations);
+  // Under a pager, only standard error can tell how wide the screen is.
+  const page = new Page(process.stdout, Math.min(terminalWidth(), terminalWidth(process.stderr)));
+  print(renderReview(review, workspace, full, page));
+  if (review.approved) {
+    print("These hooks are already trusted.\n");
+    return true;
+  }
+  if (!isatty(0) || !isatty(1)) {
+    printError(`hookcage: Nothing was approved, as there is no terminal to ask on. To approve what is shown, run:\n`);
+    printError(`  hookcage trust --digest ${survey.digest}\n`);
+    return false;
+  }
+  if (!/^y(es)?$/i.test(prompt("Trust these hooks? [y/N]")?.trim() ?? "")) {
+    print("Nothing was approved.\n");
+    return false;
+  }
+  confirm(survey, locations, false);
+  return true;
+}
+
+function confirm(survey: Survey, locations: Locations, json: boolean): void {
+  const { record, notices } = approve(survey, locations);
+  for (const notice of notices) printError(`hookcage: ${visible(notice)}\n`);
+  if (json) printJson({ record });
+  else print(`Trusted ${visible(survey.source.path)}\n`);
+}

@@ -1,0 +1,66 @@
+import { messageOf } from "../../base/errors.ts";
+import { abbreviatePath } from "../../base/system/paths.ts";
+import { tracer } from "../../base/system/trace.ts";
+import { grantsOf } from "../../core/config/handler.ts";
+import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
+import { type GrantedPath, grantedPaths } from "../../core/sandbox/policy/granted-paths.ts";
+import { isRepositoryContent, type SandboxRequest } from "../../core/sandbox/policy/request.ts";
+
+/** What a hook can ask for beyond the default sandbox, gravest first. */
+export const GRANT_KINDS = {
+  full: "Can change .git and your agents' settings, and so run code unconfined later",
+  writeOutside: "Can write outside the workspace",
+  envFile: "Can set variables for the agent's commands, which are not confined",
+  network: "Can use the network, and send out whatever it can read",
+  readOutside: "Can read outside the workspace",
+  env: "Can read variables from your environment",
+  refused: "Cannot run for now, because a grant is refused",
+  writeInside: "Can write in the workspace",
+  readInside: "Can read in the workspace",
+} as const;
+
+export type GrantKind = keyof typeof GRANT_KINDS;
+
+export interface Grant {
+  readonly kind: GrantKind;
+  /** The repository's text, such as a path. */
+  readonly subject?: string;
+}
+
+/** The grants that a handler itself asks for. Paths are given as where they really lead. */
+export function grantsAskedBy(request: SandboxRequest): Grant[] {
+  const { workspace, network, env = [], envFile } = grantsOf(request.handler);
+  const flags: (GrantKind | false | undefined)[] = [
+    workspace === "full" && "full",
+    workspace === "write" && request.handler.type === "plugin" && "writeInside",
+    network && "network",
+    envFile && "envFile",
+  ];
+  return [
+    ...flags.flatMap((kind) => (kind ? [{ kind }] : [])),
+    ...env.map((subject): Grant => ({ kind: "env", subject })),
+    ...pathGrants(request),
+  ];
+}
+
+function pathGrants(request: SandboxRequest): Grant[] {
+  const { locations } = request;
+  const describe = ({ path, access }: GrantedPath): Grant => ({
+    kind: `${access}${isRepositoryContent(path, locations) ? "Inside" : "Outside"}`,
+    subject:
+      path === locations.home
+        ? "~ (your whole home folder)"
+        : abbreviatePath(path, locations.workspace, locations.home),
+  });
+  try {
+    return grantedPaths({ ...request, settings: DEFAULT_SETTINGS, environment: {} }, tracer()).map(describe);
+  } catch (error) {
+    // The link can be removed after approval, and the grants then hold as they are written.
+    const { read = [], write = [] } = grantsOf(request.handler);
+    return [
+      { kind: "refused", subject: messageOf(error) },
+      ...read.map((subject): Grant => ({ kind: "readOutside", subject })),
+      ...write.map((subject): Grant => ({ kind: "writeOutside", subject })),
+    ];
+  }
+}

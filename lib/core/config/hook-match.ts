@@ -1,0 +1,39 @@
+import { basename } from "node:path";
+import type { EventView } from "../event/event.ts";
+import { isKnownEvent, rulesFor } from "../event/events.ts";
+import type { Hook } from "./handler.ts";
+import { matcherAccepts } from "./matcher.ts";
+
+export interface MatchPlaces {
+  readonly workspace: string;
+  readonly home: string;
+}
+
+/** The test that a hook failed. */
+export type Mismatch = "event" | "matcher" | "if";
+
+/** The values that matchers are tested against, or `undefined` for an event that ignores matchers. */
+export function matcherSubjects({ event, toolNames }: EventView): readonly string[] | undefined {
+  const name = event.hook_event_name;
+  if (!isKnownEvent(name)) return toolNames.length > 0 ? toolNames : undefined;
+  const field = rulesFor(name).matcherField;
+  if (field === undefined) return undefined;
+  if (field === "tool_name") return toolNames;
+  const value = typeof event[field] === "string" ? event[field] : "";
+  return [field === "file_path" ? basename(value) : value];
+}
+
+/** Tests everything but the `if` rule, which depends on the tool's input and costs more. */
+export function mismatchByName(hook: Hook, view: EventView): Mismatch | undefined {
+  if (hook.event !== view.event.hook_event_name) return "event";
+  const subjects = matcherSubjects(view);
+  return subjects && !matcherAccepts(hook.matcher, subjects) ? "matcher" : undefined;
+}
+
+/** Why `hook` does not run for `view`, or `undefined` when it does. */
+export async function mismatchOf(hook: Hook, view: EventView, places: MatchPlaces): Promise<Mismatch | undefined> {
+  const mismatch = mismatchByName(hook, view);
+  if (mismatch || hook.handler.if === undefined) return mismatch;
+  const { ruleAccepts } = await import("./if-rule.ts");
+  return ruleAccepts(hook.handler.if, view, places) ? undefined : "if";
+}

@@ -1,0 +1,23 @@
+import { decodeText, parseJsonc, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
+import { type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
+import { parseHookFile } from "./parse-hook-file.ts";
+import type { SourceContent } from "./sources.ts";
+
+/** @throws JsoncError when the file as a whole cannot be understood. */
+export function sourceContent(bytes: Uint8Array, origin: HookFileOrigin): SourceContent {
+  const text = decodeText(origin.path, bytes);
+  const file = parseHookFile(text, origin);
+  if (!origin.native) return { file, text };
+  const hooksText = nativeHooksText(origin.path, text);
+  return { file: hooksText === null ? NO_HOOKS : file, text: hooksText };
+}
+
+/** The agent rewrites its settings whenever a permission is granted, and that must not cost an approval. */
+function nativeHooksText(path: string, text: string): string | null {
+  const root = parseJsonc(path, text);
+  const blocks = (root ? propertiesOf(root) : []).filter(({ name }) => name === "hooks");
+  const events = blocks.flatMap(({ value }) => propertiesOf(value));
+  if (events.length === 0) return null;
+  const lines = events.map(({ name, value }) => `${JSON.stringify(name)}: ${JSON.stringify(valueAt(value), null, 2)}`);
+  return `{ "hooks": {\n${lines.join(",\n")}\n} }\n`;
+}

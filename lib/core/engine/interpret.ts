@@ -1,0 +1,118 @@
+import { JSON_LIMIT, type RunResult, STREAM_LIMIT } from "../../base/process/result.ts";
+import { clip } from "../../base/text/inert.ts";
+import { type Handler, labelOf, type Scope, timeoutOf } from "../config/handler.ts";
+import { guardsToolCall, rulesFor } from "../event/events.ts";
+import type { Abilities, Decision, RunVerdict } from "../event/verdict.ts";
+import { findBuriedObjection, parseObject, readWishes, type Wishes } from "./hook-output.ts";
+
+const CONTEXT_LIMIT = 8 << 10;
+const QUOTED_STDERR_LIMIT = 2 << 10;
+
+export interface Hearing {
+  readonly event: string;
+  readonly handler: Handler;
+  readonly scope: Scope;
+  readonly abilities: Abilities;
+}
+
+/** Turns how a hook ended into a verdict. Commands and plugins are judged alike. */
+export function interpret(result: RunResult, hearing: Hearing): RunVerdict {
+  const { event, handler, abilities } = hearing;
+  const label = labelOf(handler);
+  // A plugin's returned verdict takes the place of stdout, so that its logging cannot corrupt it.
+  const answer = result.returned ?? result.stdout;
+  const text = answer.text.trim();
+  const output = text.startsWith("{") ? parseObject(answer.json) : undefined;
+  const buried = output ? undefined : findBuriedObjection(answer.json);
+  // Elsewhere such text may be an example, in a file that the hook gives as context.
+  const wishes = output ? readWishes(output) : guardsToolCall(event) ? buried : undefined;
+  const stderr = result.stderr.text.trim();
+
+  // A guard's denial that we cannot parse is a failure to report, wherever in its output it stands.
+  const meansJson = text.startsWith("{") || (guardsToolCall(event) && /"(deny|block)"/.test(answer.json));
+  const failure = failureOf(result, handler, wishes, meansJson && !wishes);
+  const { decision, ignored, updatedInput } = decide(result, wishes, failure !== undefined, hearing);
+  const notices = wishes?.message ? [clip(wishes.message, STREAM_LIMIT)] : [];
+  if (buried && !wishes && abilities.block !== "none") {
+    notices.push(`Hook ${label} printed a verdict among other output, so it does not count. Log to standard error.`);
+  }
+
+  if (failure && decision !== "block") {
+    const report = `Hook ${label} ${failure}${stderr ? `: ${clip(stderr, QUOTED_STDERR_LIMIT)}` : "."}`;
+    // JSON too long to read may well be a denial, and must not pass as a success.
+    const unread = meansJson && !answer.jsonIsWhole && guardsToolCall(event);
+    const blocks = (handler.onFailure === "block" || unread) && abilities.block !== "resume";
+    const outcome = result.timedOut ? "timeout" : "error";
+    return blocks
+      ? { decision: "block", reason: report, outcome, ignored, notices }
+      : { decision: "continue", outcome, ignored, notices: [...notices, report] };
+  }
+
+  const plainContext = !wishes && result.exitCode === 0 && rulesFor(event).stdoutIsContext ? text : "";
+  const fullContext = wishes?.context ?? plainContext;
+  const context = clip(fullContext, CONTEXT_LIMIT);
+  if (context !== fullContext) notices.push(`Hook ${label} gave more than 8 KiB of context; the rest was dropped.`);
+
+  const stated = result.exitCode === 2 && !wishes?.block ? stderr || wishes?.reason : (wishes?.reason ?? stderr);
+  const fallback = { block: `Blocked by hook ${label}`, ask: `Hook ${label} wants a person to confirm this.` };
+  const reason =
+    decision === "block" || decision === "ask"
+      ? stated || fallback[decision]
+      : decision === "allow"
+        ? wishes?.reason
+        : "";
+  return {
+    decision,
+    reason: clip(reason ?? "", STREAM_LIMIT),
+    endTurn: wishes?.endTurn,
+    context,
+    notices,
+    updatedInput,
+    outcome: decision,
+    ignored,
+  };
+}
+
+/** Python and dash also exit 2 when their script is missing. Strict, because a guard's reason may quote the agent. */
+const MISSING_SCRIPT =
+  /^[\w./-]*(python[\d.]*: can't open file '[\w ./@+-]+': \[Errno 2\] No such file or directory|sh: 0: cannot open [\w./@+-]+: No such file)\n?$/;
+
+function exitsToBlock({ exitCode, stderr }: RunResult): boolean {
+  return exitCode === 2 && !MISSING_SCRIPT.test(stderr.text);
+}
+
+function failureOf(
+  result: RunResult,
+  handler: Handler,
+  wishes: Wishes | undefined,
+  brokenJson: boolean,
+): string | undefined {
+  if (result.timedOut) return `timed out after ${Math.min(timeoutOf(handler), Math.round(result.durationMs) / 1000)} s`;
+  if (result.exitCode === null) return `was ended by ${result.signal}`;
+  if (result.exitCode !== 0) return `failed with exit code ${result.exitCode}`;
+  if (!(result.returned ?? result.stdout).jsonIsWhole && brokenJson)
+    return `printed more than ${JSON_LIMIT >> 20} MiB of JSON`;
+  if (brokenJson) return "printed broken JSON";
+  if (wishes?.unknownDecision) return `gave the unknown decision "${clip(wishes.unknownDecision, 40)}"`;
+  return undefined;
+}
+
+function decide(
+  result: RunResult,
+  wishes: Wishes | undefined,
+  failed: boolean,
+  { handler, scope, abilities }: Hearing,
+): Pick<RunVerdict, "decision" | "ignored" | "updatedInput"> {
+  const mayApprove = scope === "user" && handler.canApprove === true && !handler.async && abilities.approve && !failed;
+  const mayAsk = abilities.ask !== "ignore" && !failed;
+  const ignored = [...(wishes?.unsupported ?? [])];
+  if (wishes?.allow && !mayApprove) ignored.push("allow");
+  if (wishes?.updatedInput && !mayApprove) ignored.push("updatedInput");
+  if (wishes?.ask && !mayAsk) ignored.push("ask");
+
+  let decision: Decision = "continue";
+  if (exitsToBlock(result) || wishes?.block) decision = "block";
+  else if (wishes?.ask && mayAsk) decision = "ask";
+  else if (wishes?.allow && mayApprove) decision = "allow";
+  return { decision, ignored, updatedInput: mayApprove ? wishes?.updatedInput : undefined };
+}

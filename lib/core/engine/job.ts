@@ -1,0 +1,49 @@
+import type { EventStamp, NotRunRecord } from "../audit/record.ts";
+import { stamp } from "../audit/record.ts";
+import type { Hook, Scope } from "../config/handler.ts";
+import type { AgentEvent } from "../event/event.ts";
+import type { Abilities } from "../event/verdict.ts";
+import type { PluginCode } from "../plugin/modules.ts";
+import type { Surroundings } from "../sandbox/policy/request.ts";
+
+/** One hook to run on one event. Plain data, so that it can be handed to a supervisor. */
+export interface Job {
+  readonly hook: Hook;
+  readonly scope: Scope;
+  readonly trustDigest: string | null;
+  readonly event: AgentEvent;
+  readonly code?: PluginCode;
+}
+
+/** What the jobs of one event share. */
+export interface JobContext extends Surroundings {
+  readonly host: string | null;
+  readonly abilities: Abilities;
+}
+
+/** Ids come from outside and could be of any length. */
+function id(value: string | null | undefined): string | null {
+  return value?.slice(0, 256) ?? null;
+}
+
+export function eventStamp(event: AgentEvent, { host, locations }: JobContext): EventStamp {
+  return {
+    ...stamp(locations.workspace),
+    session_id: id(event.session_id),
+    host,
+    event: event.hook_event_name.slice(0, 256),
+    tool_name: id(event.tool_name),
+    tool_use_id: id(event.tool_use_id),
+  };
+}
+
+/** The record of hooks that were skipped, or of a call that was held. */
+export function notRunRecord(
+  outcome: NotRunRecord["outcome"],
+  { source, hook, cause }: Pick<NotRunRecord, "source" | "hook" | "cause">,
+  event: AgentEvent,
+  context: JobContext,
+): NotRunRecord {
+  const type = outcome === "held" ? "hook.hold" : "hook.skip";
+  return { type, ...eventStamp(event, context), source, hook, outcome, cause };
+}

@@ -1,0 +1,98 @@
+import { builtinNamed } from "../../../plugins/index.ts";
+import { captureText } from "../../base/process/capture.ts";
+import type { RunRecord } from "../audit/record.ts";
+import { labelOf } from "../config/handler.ts";
+import type { AgentEvent } from "../event/event.ts";
+import type { RunVerdict } from "../event/verdict.ts";
+import type { HookContext } from "../plugin/api.ts";
+import type { PluginJob } from "../plugin/host.ts";
+import { invoke } from "../plugin/invoke.ts";
+import type { Run } from "../sandbox/run-process.ts";
+import { interpret } from "./interpret.ts";
+import { eventStamp, type Job, type JobContext } from "./job.ts";
+
+export interface FinishedJob {
+  readonly job: Job;
+  readonly run: Run;
+  readonly verdict: RunVerdict;
+  readonly record: RunRecord;
+}
+
+/** An event can be 64 MiB, so all hooks share one copy of its JSON. */
+const eventJson = new WeakMap<AgentEvent, Uint8Array>();
+
+/**
+ * Runs one hook and judges how it ended.
+ * @throws when the hook could not be started as its policy says.
+ */
+export async function runJob(job: Job, context: JobContext, signal?: () => AbortSignal): Promise<FinishedJob> {
+  const { scope, event } = job;
+  const { handler } = job.hook;
+  const run = await execute(job, context, signal);
+  const { result, sandbox } = run;
+  const verdict = interpret(result, { event: event.hook_event_name, handler, scope, abilities: context.abilities });
+  const record: RunRecord = {
+    type: "hook.run",
+    ...eventStamp(event, context),
+    source: scope,
+    hook: labelOf(handler),
+    trust_digest: job.trustDigest,
+    sandbox,
+    outcome: verdict.outcome,
+    exit_code: result.exitCode,
+    signal: result.signal,
+    duration_ms: Math.round(result.durationMs * 10) / 10,
+    stdout_sha256: result.stdout.sha256,
+    stderr_sha256: result.stderr.sha256,
+    stdout_bytes: result.stdout.bytes,
+    stderr_bytes: result.stderr.bytes,
+    ignored: verdict.ignored,
+    async: handler.async === true,
+  };
+  return { job, run, verdict, record };
+}
+
+async function execute(
+  { hook, scope, event, code }: Job,
+  context: JobContext,
+  signal?: () => AbortSignal,
+): Promise<Run> {
+  const { handler } = hook;
+  const { workspace, home } = context.locations;
+  const options = (handler.type === "plugin" ? handler.options : undefined) ?? {};
+  const hookContext: HookContext = { options, workspace, home, scope };
+  const builtin = code && "builtin" in code ? builtinNamed(code.builtin) : undefined;
+  if (builtin?.inProcessFor.includes(scope)) return runInProcess(builtin.load, event, hookContext);
+
+  const json = eventJson.get(event) ?? lineOf(JSON.stringify(event));
+  eventJson.set(event, json);
+  const plugin = code && Buffer.from(JSON.stringify({ code, context: hookContext } satisfies PluginJob));
+  const { runProcess } = await import("../sandbox/run-process.ts");
+  return runProcess({ ...context, handler, scope, event }, { event: json, plugin }, signal?.());
+}
+
+/** Appending to the string instead would copy it once more. */
+function lineOf(text: string): Buffer {
+  const line = Buffer.alloc(Buffer.byteLength(text) + 1, "\n");
+  line.write(text);
+  return line;
+}
+
+async function runInProcess(
+  load: () => Promise<{ default: unknown }>,
+  event: AgentEvent,
+  context: HookContext,
+): Promise<Run> {
+  const startedAt = performance.now();
+  const { exitCode = 0, verdict, error } = await invoke(load, event, context);
+  const result = {
+    exitCode,
+    signal: null,
+    timedOut: false,
+    durationMs: performance.now() - startedAt,
+    stdout: captureText(""),
+    stderr: captureText(error),
+    returned: verdict ? captureText(verdict) : undefined,
+  };
+  return { result, sandbox: { backend: "in-process" }, notices: [], hints: [] };
+}

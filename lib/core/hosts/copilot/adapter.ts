@@ -1,0 +1,90 @@
+import { entryOf } from "../../../base/entry-of.ts";
+import { isRecord } from "../../event/event.ts";
+import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
+import type { Host } from "../protocol/host.ts";
+import { patchCall } from "../protocol/patch-call.ts";
+import { blockFields, jsonAnswer, permissionFields, specificFields, withNotices, wordsOf } from "../protocol/reply.ts";
+import { callOfEach, eventFrom, nativeInput, renamed, type Tool } from "../protocol/translate.ts";
+
+/** Copilot spells a payload after the event's name in the registration: Claude Code's way, or in camel case. */
+const CAMEL_CASE_FIELDS = Object.entries({
+  hookName: "hook_event_name",
+  sessionId: "session_id",
+  transcriptPath: "transcript_path",
+  toolName: "tool_name",
+  toolArgs: "tool_input",
+  toolInput: "tool_input",
+  toolResult: "tool_result",
+});
+const RENAMED_EVENTS = { userPromptSubmitted: "UserPromptSubmit", agentStop: "Stop" };
+
+const TOOLS: readonly Tool[] = [
+  { name: "Bash", aliases: ["bash"] },
+  { name: "Write", aliases: ["create"], fields: { path: "file_path", file_text: "content" } },
+  { name: "Edit", aliases: ["edit"], fields: { path: "file_path", old_str: "old_string", new_str: "new_string" } },
+  { name: "Read", aliases: ["view"], fields: { path: "file_path" } },
+  { name: "Grep", aliases: ["grep", "rg"], fields: { paths: "path" } },
+  { name: "Glob", aliases: ["glob"], fields: { paths: "path" } },
+  { name: "WebFetch", aliases: ["web_fetch"] },
+  { name: "WebSearch", aliases: ["web_search"] },
+  { name: "Skill", aliases: ["skill"] },
+  { name: "Agent", aliases: ["task", "Task"], fields: { agent_type: "subagent_type" } },
+];
+
+const OBEYS: Obeys = {
+  block: ["PreToolUse", "PermissionRequest", "PostToolUse", "UserPromptSubmit", "Stop", "SubagentStop"],
+  ask: ["PreToolUse"],
+  approve: ["PreToolUse"],
+};
+
+const TAKES_CONTEXT = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SessionStart"];
+
+export const copilot: Host = {
+  name: "copilot",
+  projectVariable: "COPILOT_PROJECT_DIR",
+  projectFolder: (environment) => environment.COPILOT_PROJECT_DIR || undefined,
+  eventName: (native) => entryOf(RENAMED_EVENTS, native) ?? native.replace(/^[a-z]/, (first) => first.toUpperCase()),
+  abilities: (event) => abilitiesAt(event, OBEYS),
+
+  normalise(payload, registeredEvent) {
+    const fields = renamed(payload, CAMEL_CASE_FIELDS);
+    const { tool_result: result, source } = fields;
+    const native = fields.hook_event_name || registeredEvent;
+    const tool = toolNamed(fields.tool_name);
+    const output = isRecord(result) ? (result.text_result_for_llm ?? result.textResultForLlm) : undefined;
+    const streams = tool?.name === "Bash" ? { stdout: output, stderr: "" } : {};
+    const event = eventFrom("copilot", payload, {
+      ...fields,
+      hook_event_name: typeof native === "string" ? copilot.eventName(native) : native,
+      ...(isRecord(result) ? { tool_response: { ...result, ...streams } } : {}),
+      ...(source === "new" ? { source: "startup" } : {}),
+    });
+    // With OpenAI's models, an Edit is a patch of any number of files, given as plain text.
+    const isPatch = event.tool_name === "apply_patch" || (tool?.name === "Edit" && !isRecord(event.tool_input));
+    if (isPatch) return patchCall(event, event.tool_input, { trimsNames: true });
+    const paths = tool?.fields?.paths && isRecord(event.tool_input) ? event.tool_input.paths : undefined;
+    return callOfEach(event, tool, "paths", Array.isArray(paths) ? paths : []);
+  },
+
+  answer(resolution, event, call) {
+    const { objection, additionalContext, systemMessage } = wordsOf(resolution, event, TAKES_CONTEXT);
+    const tool = toolNamed(call?.event.tool_name);
+    const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, tool);
+    // Copilot shows no systemMessage. It shows a refusal's reason, and lines of progress that come before an answer.
+    const refuses = resolution.decision === "block" || resolution.decision === "ask";
+    const reason = refuses ? withNotices(resolution.reason, systemMessage) : resolution.reason;
+    const progress = !refuses && systemMessage ? jsonAnswer({ type: "progress", message: systemMessage }).stdout : "";
+    const permission = { ...permissionFields({ ...resolution, reason }), updatedInput };
+    const answer = jsonAnswer({
+      ...blockFields(objection && refuses ? reason : objection),
+      ...(event === "PreToolUse" ? specificFields(event, permission) : {}),
+      ...(event === "PermissionRequest" && refuses ? { behavior: "deny", message: reason } : {}),
+      additionalContext,
+    });
+    return { ...answer, stdout: progress + answer.stdout };
+  },
+};
+
+function toolNamed(name: unknown): Tool | undefined {
+  return TOOLS.find((tool) => tool.name === name || tool.aliases?.some((alias) => alias === name));
+}

@@ -1,0 +1,34 @@
+import { entryOf } from "../../../base/entry-of.ts";
+import { inert } from "../../../base/text/inert.ts";
+import { requireEvent } from "../../event/parse.ts";
+import type { Resolution } from "../../event/verdict.ts";
+import { CLAUDE_TOOLS, claude } from "../claude/adapter.ts";
+import type { Host } from "../protocol/host.ts";
+import { callOf } from "../protocol/translate.ts";
+
+/** With no model to tell, feedback is one more notice. */
+export function noticesWithFeedback({ notices, feedback }: Resolution): string[] {
+  return feedback ? [...notices, feedback] : [...notices];
+}
+
+/** No host at all: Claude Code's events in, and an exit code and plain text out. */
+export const plain: Host = {
+  name: null,
+  projectFolder: () => undefined,
+  eventName: claude.eventName,
+  abilities: claude.abilities,
+
+  normalise(payload, registeredEvent) {
+    const event = requireEvent({ ...payload, hook_event_name: payload.hook_event_name || registeredEvent });
+    return callOf(event, entryOf(CLAUDE_TOOLS, event.tool_name));
+  },
+
+  answer(resolution) {
+    const { decision, reason, context } = resolution;
+    const notices = noticesWithFeedback(resolution).map((notice) => `hookcage: ${notice}\n`);
+    if (decision === "block" || decision === "ask") {
+      return { exitCode: 2, stdout: "", stderr: [`${reason}\n`, ...notices].join("") };
+    }
+    return { exitCode: 0, stdout: context ? `${inert(context)}\n` : "", stderr: notices.join("") };
+  },
+};

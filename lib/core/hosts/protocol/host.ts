@@ -1,0 +1,42 @@
+import type { Environment } from "../../../base/system/environment.ts";
+import type { AgentEvent, EventView } from "../../event/event.ts";
+import type { Abilities, Resolution } from "../../event/verdict.ts";
+
+/** What a host sent, in Claude Code's terms. */
+export interface Call {
+  readonly event: AgentEvent;
+  /** A hook runs once for each view that it matches. */
+  readonly views: readonly EventView[];
+  /** Set when a hook's rewrite of the input could not be handed back to the host. */
+  readonly fixedInput?: true;
+}
+
+export interface Answer {
+  readonly exitCode: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** Translates between one agent's hook protocol and Claude Code's, which is the only one that hooks see. */
+export interface Host {
+  /** `null` for `run` without `--host`. */
+  readonly name: string | null;
+  /** A variable in which this host's hooks expect the workspace's path, besides the usual two. */
+  readonly projectVariable?: string;
+  /** Whether a changed repository file runs nothing at all, not even its last approved guards. */
+  readonly dropsChangedHooks?: true;
+  /** Events that the host has but never sends to hookcage, because no registration subscribes to them. */
+  readonly unservedEvents?: readonly string[];
+  /** Where the agent was started, if the host says. It must not change during a session. */
+  projectFolder(environment: Environment, cwd: string): string | undefined;
+  /** Claude Code's name for one of this host's events. */
+  eventName(native: string): string;
+  /**
+   * `registeredEvent` is the registration's `--event`, in the host's spelling.
+   * @throws HookcageError when the payload is not an event.
+   */
+  normalise(payload: Record<string, unknown>, registeredEvent: string | undefined): Call;
+  abilities(event: string): Abilities;
+  /** `call` is missing when the input could not be read. */
+  answer(resolution: Resolution, event: string, call: Call | undefined): Answer;
+}

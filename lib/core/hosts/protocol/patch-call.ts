@@ -1,0 +1,28 @@
+import { HookcageError } from "../../../base/errors.ts";
+import { type AgentEvent, isRecord } from "../../event/event.ts";
+import { EVENT_LIMIT } from "../../event/parse.ts";
+import type { Call } from "./host.ts";
+import { type FileChange, type PatchOptions, readPatch } from "./patch.ts";
+
+/** A hook for either tool sees every file, so that none slips past a guard for only one of them. */
+const TOOL_NAMES = ["apply_patch", "Edit", "Write"];
+
+/** Shows an `apply_patch` call to hooks as one Write or Edit for each file that it touches. */
+export function patchCall(event: AgentEvent, patch: unknown, options?: PatchOptions): Call {
+  if (typeof patch !== "string") throw new HookcageError("the apply_patch call holds no patch");
+  const changes = readPatch(patch, event.cwd ?? ".", options);
+  // Every view carries the original, so a long patch of many files would cost the square of its size.
+  const unwieldy = (changes.length - 1) * patch.length > EVENT_LIMIT;
+  const shared =
+    unwieldy && isRecord(event.host) ? { ...event, host: { ...event.host, tool_input: undefined } } : event;
+  const views = changes.map((change) => ({ event: { ...shared, ...toolUse(change) }, toolNames: TOOL_NAMES }));
+  return { event, views, fixedInput: true };
+}
+
+function toolUse({ path, operation, before, after }: FileChange): Pick<AgentEvent, "tool_name" | "tool_input"> {
+  if (operation === "add") {
+    return { tool_name: "Write", tool_input: { file_path: path, content: [...after, ""].join("\n") } };
+  }
+  const edit = { file_path: path, old_string: before.join("\n"), new_string: after.join("\n") };
+  return { tool_name: "Edit", tool_input: operation === "delete" ? { ...edit, deleted: true } : edit };
+}

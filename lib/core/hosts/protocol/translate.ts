@@ -1,0 +1,69 @@
+import { resolve } from "node:path";
+import { HookcageError } from "../../../base/errors.ts";
+import { type AgentEvent, isRecord } from "../../event/event.ts";
+import { requireEvent } from "../../event/parse.ts";
+import type { Call } from "./host.ts";
+
+const VIEW_LIMIT = 100;
+
+type Fields = Readonly<Record<string, unknown>>;
+
+/** One of a host's tools, in Claude Code's terms. */
+export interface Tool {
+  readonly name: string;
+  /** Further names that it answers to in a matcher. */
+  readonly aliases?: readonly string[];
+  /** Claude Code's name for each input field that the host spells differently. */
+  readonly fields?: Readonly<Record<string, string>>;
+}
+
+/** The payload with `changes` made, and the original kept under `host`. */
+export function eventFrom(hostName: string, payload: Fields, changes: Fields): AgentEvent {
+  return requireEvent({ ...payload, ...changes, host_name: hostName, host: payload });
+}
+
+/** A call with one view. A tool takes the name and input fields that `tool` gives it, and an absolute `file_path`. */
+export function callOf(native: AgentEvent, tool?: Tool): Call {
+  if (!native.tool_name) return { event: native, views: [{ event: native, toolNames: [] }] };
+  const event = tool ? { ...native, tool_name: tool.name, tool_input: inputFor(native, tool) } : native;
+  const toolNames = [...new Set([event.tool_name ?? "", native.tool_name, ...(tool?.aliases ?? [])])];
+  return { event, views: [{ event, toolNames }] };
+}
+
+/** For a call that reaches several files or addresses: one view for each of `values`, as the input's `field`. */
+export function callOfEach(
+  native: AgentEvent,
+  tool: Tool | undefined,
+  field: string,
+  values: readonly unknown[],
+): Call {
+  if (values.length > VIEW_LIMIT) throw new HookcageError(`the call names more than ${VIEW_LIMIT} files or addresses`);
+  const input = isRecord(native.tool_input) ? native.tool_input : {};
+  const views = values.flatMap((value) => callOf({ ...native, tool_input: { ...input, [field]: value } }, tool).views);
+  return views[0] ? { event: views[0].event, views } : callOf(native, tool);
+}
+
+function inputFor({ tool_input, cwd }: AgentEvent, { fields = {} }: Tool): unknown {
+  if (!isRecord(tool_input)) return tool_input;
+  const input = renamed(tool_input, Object.entries(fields));
+  return typeof input.file_path === "string" ? { ...input, file_path: resolve(cwd ?? ".", input.file_path) } : input;
+}
+
+/** A rewritten input, in the host's own spelling. */
+export function nativeInput(input: Fields, tool: Tool | undefined): Fields {
+  return renamed(
+    input,
+    Object.entries(tool?.fields ?? {}).map(([theirs, ours]) => [ours, theirs]),
+  );
+}
+
+/** A renamed field wins over one that already had the name, which the model may have added to mislead a guard. */
+export function renamed(fields: Fields, pairs: readonly (readonly [from: string, to: string])[]): Fields {
+  const result = { ...fields };
+  for (const [from, to] of pairs) {
+    if (!Object.hasOwn(fields, from)) continue;
+    delete result[from];
+    result[to] = fields[from];
+  }
+  return result;
+}

@@ -1,0 +1,88 @@
+import type { BaseIssue, GenericSchema, InferOutput } from "valibot";
+import type { EventName } from "../event/events.ts";
+import type { AnyEvent, HookEvent } from "./event-types.ts";
+import type { VerdictFor } from "./verdicts.ts";
+
+/** What a plugin is given besides the event. */
+export interface HookContext<Options = unknown> {
+  /** The handler's `options`, or `{}`. With a schema, what the schema made of them. */
+  readonly options: Options;
+  /** The absolute path of the workspace. */
+  readonly workspace: string;
+  readonly home: string;
+  /** Which hook file named the plugin. */
+  readonly scope: "user" | "repo";
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a function with no return statement gives void, not undefined
+type Answer<Name extends EventName> = VerdictFor<Name> | undefined | void;
+
+/** Returns a verdict, or nothing to let the agent carry on. */
+export type HookHandler<Name extends EventName = EventName, Options = unknown> = (
+  event: HookEvent<Name>,
+  context: HookContext<Options>,
+) => Answer<Name> | Promise<Answer<Name>>;
+
+/** A plugin's default export. */
+export interface Hook {
+  (event: AnyEvent, context: HookContext): Promise<unknown>;
+  readonly events: readonly EventName[] | "*";
+  /** The schema of its options, if it has one. */
+  readonly schema: GenericSchema | undefined;
+}
+
+/** One event, several, or `"*"` for all. */
+type Events<Name extends EventName> = Name | readonly Name[] | "*";
+
+/**
+ * Makes a plugin. The event's name types the handler's argument and the verdicts it may return.
+ *
+ * @example
+ * export default defineHook("PreToolUse", (event) => {
+ *   if (event.tool_name === "Bash" && event.tool_input.command.includes("db:reset")) return block("Ask first");
+ * });
+ */
+export function defineHook<Name extends EventName>(events: Events<Name>, handler: HookHandler<NoInfer<Name>>): Hook;
+/**
+ * Makes a plugin whose `options` are checked and typed by a valibot schema.
+ *
+ * @example
+ * const Options = v.strictObject({ text: v.optional(v.string(), "Be brief.") });
+ * export default defineHook("SessionStart", Options, (_event, { options }) => context(options.text));
+ */
+export function defineHook<Name extends EventName, Schema extends GenericSchema>(
+  events: Events<Name>,
+  schema: Schema,
+  handler: HookHandler<NoInfer<Name>, InferOutput<Schema>>,
+): Hook;
+export function defineHook(events: Events<EventName>, ...rest: [HookHandler] | [GenericSchema, HookHandler]): Hook {
+  const [schema, handler] = rest.length === 2 ? rest : [undefined, rest[0]];
+  if (typeof handler !== "function") throw new TypeError("defineHook takes an event's name, then a function");
+  const names = events === "*" ? events : [events].flat();
+  // Made now, so that its stack names the plugin's line. By the time of an event, only our own code is calling.
+  const misuse = new Error();
+
+  const hook = async (event: AnyEvent, context: HookContext): Promise<unknown> => {
+    if (names !== "*" && !names.includes(event.hook_event_name as EventName)) {
+      misuse.message = `This plugin handles ${names.join(", ")}, but its hook file lists it under ${event.hook_event_name}`;
+      throw misuse;
+    }
+    const parsed = (await schema?.["~standard"].validate(context.options)) ?? { value: context.options };
+    if (parsed.issues) {
+      misuse.message = `In the hook file, ${await describeIssues(parsed.issues as readonly BaseIssue<unknown>[])}`;
+      throw misuse;
+    }
+    return handler(event as HookEvent, { ...context, options: parsed.value });
+  };
+  return Object.assign(hook, { events: names, schema });
+}
+
+async function describeIssues(issues: readonly BaseIssue<unknown>[]): Promise<string> {
+  const { describeIssue } = await import("../../base/text/describe-issue.ts");
+  const describe = (issue: BaseIssue<unknown>): string => {
+    if (issue.kind === "schema" || issue.message.startsWith("must")) return describeIssue(issue, ["options"]);
+    // A check's message may be the author's own, and says more than its expected and received values.
+    return `"${["options", ...(issue.path ?? []).map(({ key }) => key)].join(".")}": ${issue.message}`;
+  };
+  return issues.map(describe).join("; ");
+}

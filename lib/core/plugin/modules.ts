@@ -1,0 +1,37 @@
+import type { Loader } from "bun";
+import { entryOf } from "../../base/entry-of.ts";
+
+/** The modules that the executable supplies, so that plugins need no node_modules. */
+export const SUPPLIED_MODULES: readonly string[] = ["hookcage", "valibot"];
+
+/** One file of a plugin, with where each of its imports leads. Paths are real and absolute. */
+export interface PluginModule {
+  readonly path: string;
+  readonly source: string;
+  readonly imports: readonly (readonly [specifier: string, path: string])[];
+}
+
+/** A plugin's code travels with its job, so its process loads the bytes that were checked and nothing from disk. */
+export type PluginCode =
+  { readonly builtin: string } | { readonly entry: string; readonly modules: readonly PluginModule[] };
+
+const LOADERS: Readonly<Record<string, Loader>> = {
+  ts: "ts",
+  mts: "ts",
+  cts: "ts",
+  tsx: "tsx",
+  js: "js",
+  mjs: "js",
+  cjs: "js",
+  jsx: "jsx",
+  json: "json",
+  jsonc: "jsonc",
+  toml: "toml",
+  yaml: "yaml",
+  yml: "yaml",
+};
+
+export function loaderFor(path: string): Loader {
+  const extension = path.slice(path.lastIndexOf(".") + 1);
+  return entryOf(LOADERS, extension) ?? "text";
+}

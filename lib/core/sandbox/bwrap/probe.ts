@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { messageOf } from "../../../base/errors.ts";
+import { close } from "../../../base/system/descriptor.ts";
+import { inspect, makePrivateFolder, nodeFs, peekText, writeAtomically } from "../../../base/system/files.ts";
+import { openRealPath } from "../../../base/system/open-path.ts";
+
+/** Long enough that events do not pay for probing, short enough that a repair is noticed by itself. */
+const REMEMBER_FAILURE_MS = 10 * 60_000;
+const PROBE_TIMEOUT_MS = 5000;
+
+/** Tries bwrap with no policy at all. Gives why it cannot work on this machine, or `undefined` if it can. */
+export function probeBwrap(bwrap: string): string | undefined {
+  // --ro-bind-fd came with 0.10 and with distributions' security updates. Without it, mounts can be raced.
+  const options = "--unshare-all --ro-bind-fd 3 / --dev /dev --proc /proc --json-status-fd 1".split(" ");
+  const root = openRealPath("/");
+  try {
+    const { stdout, stderr, exitCode } = Bun.spawnSync([bwrap, ...options, "/bin/sh", "-c", ":"], {
+      stdio: ["ignore", "pipe", "pipe", root],
+      env: {},
+      cwd: "/",
+      timeout: PROBE_TIMEOUT_MS,
+    });
+    if (exitCode === 0 && stdout.includes("exit-code")) return undefined;
+    return stderr.toString().trim() || `${bwrap} exited with code ${exitCode} and ran nothing`;
+  } catch (error) {
+    return messageOf(error);
+  } finally {
+    close(root);
+  }
+}
+
+function failureFile(stateFolder: string): string {
+  return join(stateFolder, "bwrap-unusable");
+}
+
+function identify(bwrap: string): string {
+  return `${bwrap} ${inspect(bwrap)?.mtimeMs}\n`;
+}
+
+export function failedRecently(bwrap: string, stateFolder: string): boolean {
+  const age = Date.now() - (inspect(failureFile(stateFolder))?.mtimeMs ?? 0);
+  return Math.abs(age) < REMEMBER_FAILURE_MS && peekText(failureFile(stateFolder)) === identify(bwrap);
+}
+
+export function rememberProbe(bwrap: string, stateFolder: string, works: boolean): void {
+  try {
+    makePrivateFolder(stateFolder);
+    if (works) nodeFs().rmSync(failureFile(stateFolder), { force: true });
+    else writeAtomically(failureFile(stateFolder), identify(bwrap), { durable: false });
+  } catch {
+    // Forgetting only costs another probe.
+  }
+}

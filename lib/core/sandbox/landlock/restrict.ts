@@ -1,0 +1,55 @@
+import { openRealPath } from "../../../base/system/open-path.ts";
+import { addressOf, checked, ERRNO, syscall } from "../../../base/system/syscall.ts";
+import { FILE_RIGHTS } from "./abi.ts";
+import type { Grant, Ruleset } from "./plan.ts";
+
+const PR_SET_NO_NEW_PRIVS = 38;
+const LANDLOCK_CREATE_RULESET_VERSION = 1;
+const LANDLOCK_RULE_PATH_BENEATH = 1;
+const LANDLOCK_RESTRICT_SELF_TSYNC = 1 << 3;
+const [SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC] = [1, 1];
+
+/** The kernel's Landlock ABI, or 0 when it has none or it is switched off. */
+export function kernelAbiVersion(): number {
+  return Math.max(0, syscall("landlock_create_ruleset", 0, 0, LANDLOCK_CREATE_RULESET_VERSION));
+}
+
+/** Confines the calling thread, or with `allThreads` the whole process. There is no way back. */
+export function restrictSelf(ruleset: Ruleset, filter: Uint8Array, allThreads: boolean): void {
+  // Older kernels accept the fields they do not know as long as those are zero.
+  const attributes = struct(ruleset.handledRights, ruleset.handledNetwork, ruleset.scopes);
+  const descriptor = checked("creating a Landlock ruleset", syscall("landlock_create_ruleset", attributes, 24, 0));
+  for (const grant of ruleset.grants) addRule(descriptor, grant);
+
+  checked("giving up new privileges", syscall("prctl", PR_SET_NO_NEW_PRIVS, 1));
+  const flags = allThreads ? LANDLOCK_RESTRICT_SELF_TSYNC : 0;
+  checked("enforcing the Landlock ruleset", syscall("landlock_restrict_self", descriptor, flags));
+  syscall("close", descriptor);
+
+  const program = struct(filter.length / 8, addressOf(filter));
+  const result = syscall("seccomp", SECCOMP_SET_MODE_FILTER, allThreads ? SECCOMP_FILTER_FLAG_TSYNC : 0, program);
+  // A positive result names a thread that could not be synchronised.
+  if (checked("installing the seccomp filter", result) > 0) throw new Error(`thread ${result} refused the filter`);
+}
+
+/** `struct landlock_path_beneath_attr`, as 32-bit words: the rights, their empty upper half and a descriptor. */
+const beneath = new Uint32Array(3);
+
+function addRule(ruleset: number, [path, rights]: Grant): void {
+  const target = openRealPath(path);
+  if (target < 0) return;
+  beneath[0] = rights;
+  beneath[2] = target;
+  let result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);
+  // The kernel refuses a folder's rights on a file, which saves asking what each path is.
+  if (result === -ERRNO.EINVAL) {
+    beneath[0] = rights & FILE_RIGHTS;
+    result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);
+  }
+  if (result < 0) checked(`granting ${path}`, result);
+  syscall("close", target);
+}
+
+function struct(...fields: number[]): BigUint64Array {
+  return new BigUint64Array(fields.map(BigInt));
+}

@@ -1,0 +1,71 @@
+import { dirname } from "node:path";
+import { listEntries } from "../../../base/system/list-entries.ts";
+import { isWithin } from "../../../base/system/paths.ts";
+import { tracer } from "../../../base/system/trace.ts";
+import { confinedEnvironment, outsidePathEntries } from "./environment.ts";
+import type { GitView } from "./git.ts";
+import { grantedPaths } from "./granted-paths.ts";
+import { ownScripts, transcripts } from "./own-files.ts";
+import { type Access, isWritable, type Policy } from "./policy.ts";
+import { protectedPaths } from "./protected-paths.ts";
+import {
+  gitIdentityFileFor,
+  grantsFor,
+  type SandboxRequest,
+  scratchFoldersFor,
+  workspaceAccessFor,
+} from "./request.ts";
+import { RuleSet } from "./rule-set.ts";
+import { BACKEND_FOLDERS, RESOLVER_SETTINGS, ROOT_SECRETS, SYSTEM_FOLDERS } from "./system-paths.ts";
+import { toolchainPaths } from "./toolchains.ts";
+
+/**
+ * Decides what one run may do. It looks at the file system and changes nothing. Order matters: each step
+ * overrides those before it, so no grant opens what is protected or private.
+ */
+export async function planPolicy(request: SandboxRequest, git: GitView): Promise<Policy> {
+  const { home, workspace, userFile, stateFolder } = request.locations;
+  const trace = tracer();
+  const set = new RuleSet();
+  const open = (paths: readonly string[], access: Access): void => {
+    for (const path of paths) set.open(trace(path), access);
+  };
+  const limit = (paths: readonly string[], access: Access): void => {
+    for (const path of paths) set.limit(trace(path), access);
+  };
+  const existing = (path: string): boolean => trace(path).kind !== "absent";
+  const { network } = grantsFor(request);
+  const workspaceAccess = workspaceAccessFor(request);
+
+  open(SYSTEM_FOLDERS, "read");
+  if (SYSTEM_FOLDERS.some((folder) => home !== folder && isWithin(home, folder))) limit([home], "none");
+  if (process.getuid?.() === 0) limit(ROOT_SECRETS.filter(existing), "none");
+  if (network) open([RESOLVER_SETTINGS], "read");
+
+  const toolchains = toolchainPaths(outsidePathEntries(request), home, trace, listEntries);
+  open(toolchains.readable, "read");
+  limit(
+    toolchains.credentials.filter((path) => trace(path).links.length === 0),
+    "none",
+  );
+  const scripts = await ownScripts(request, trace);
+  open([...git.readable, ...transcripts(request, trace), ...scripts], "read");
+
+  if (workspaceAccess !== "none") open([workspace], isWritable(workspaceAccess) ? "write" : "read");
+  for (const granted of grantedPaths(request, trace)) set.open(granted, granted.access);
+  limit(BACKEND_FOLDERS, "none");
+  if (workspaceAccess !== "full" && set.writesIn(workspace)) {
+    limit(await protectedPaths(request.locations, git.obeyed(), trace), "read");
+  }
+
+  limit([process.execPath], "read");
+  limit([userFile, stateFolder], "none");
+  if (request.handler.type === "plugin") open([process.execPath], "read");
+  open([gitIdentityFileFor(request)], "read");
+  open(Object.values(scratchFoldersFor(request)), "write");
+
+  const listable = [...new Set(scripts.map((path) => dirname(trace(path).path)))].filter(
+    (folder) => !isWithin(home, folder) && !isWithin(trace(stateFolder).path, folder),
+  );
+  return { workspace, workspaceAccess, ...set.finish(), listable, network, environment: confinedEnvironment(request) };
+}

@@ -1,0 +1,59 @@
+import { dirname } from "node:path";
+import type { FolderEntry } from "../../../base/system/files.ts";
+import type { WorkspaceGrant } from "../../config/handler.ts";
+
+export type Access = "none" | "read" | "write";
+
+/** Sets the access to a real path and all beneath it, until a deeper rule says otherwise. */
+export interface PathRule {
+  readonly path: string;
+  readonly access: Access;
+  /** A rule on a link or an absent path keeps that name from being replaced or created. */
+  readonly kind: "folder" | "file" | "link" | "absent";
+  /** For an absent path, the first name on the way to it that does not exist. */
+  readonly firstMissing?: string;
+}
+
+export interface Link {
+  readonly path: string;
+  readonly target: string;
+}
+
+/** What one run of a hook may do, in terms that say nothing of how it is enforced. */
+export interface Policy {
+  readonly workspace: string;
+  readonly workspaceAccess: WorkspaceGrant | "none";
+  /** Parents before children. A path that no rule covers has no access. */
+  readonly rules: readonly PathRule[];
+  /** The links on the way to the rules' paths, such as /bin to usr/bin. */
+  readonly links: readonly Link[];
+  /** The folders of a hook's own scripts. Bun and Python list a folder before they load anything from it. */
+  readonly listable: readonly string[];
+  readonly network: boolean;
+  readonly environment: Readonly<Record<string, string>>;
+}
+
+/** All that planning for a backend needs from the file system, which keeps those plans pure. */
+export type ListFolder = (path: string) => readonly FolderEntry[];
+
+const RANK: Readonly<Record<Access, number>> = { none: 0, read: 1, write: 2 };
+
+export function exceeds(access: Access, other: Access): boolean {
+  return RANK[access] > RANK[other];
+}
+
+export function accessAt(rules: ReadonlyMap<string, PathRule>, path: string): Access {
+  for (let folder = path; ; folder = dirname(folder)) {
+    const rule = rules.get(folder);
+    if (rule) return rule.access;
+    if (folder === "/") return "none";
+  }
+}
+
+export function indexRules(rules: readonly PathRule[]): Map<string, PathRule> {
+  return new Map(rules.map((rule) => [rule.path, rule]));
+}
+
+export function isWritable(access: Policy["workspaceAccess"]): boolean {
+  return access === "write" || access === "full";
+}

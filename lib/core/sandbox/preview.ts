@@ -1,0 +1,40 @@
+import { dirname } from "node:path";
+import { builtinNamed } from "../../../plugins/index.ts";
+import { HookcageError } from "../../base/errors.ts";
+import type { PlannedSandbox } from "../../client/explanation.ts";
+import { backendsFor, INSTALL_ADVICE } from "./choose.ts";
+import { gitView } from "./policy/git.ts";
+import { planPolicy } from "./policy/plan.ts";
+import { accessAt, indexRules } from "./policy/policy.ts";
+import { grantsFor, isUnconfined, type SandboxRequest, workspaceAccessFor } from "./policy/request.ts";
+
+/** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */
+export type Reach = Partial<PlannedSandbox>;
+
+export function reachOf(request: SandboxRequest): Reach {
+  const { handler, scope } = request;
+  const builtin = handler.type === "plugin" ? builtinNamed(handler.name) : undefined;
+  if (builtin?.inProcessFor.includes(scope)) return { backend: "in-process" };
+  if (isUnconfined(request)) return { backend: "off" };
+  const { network, read, write, env } = grantsFor(request);
+  return { workspace: workspaceAccessFor(request), network, read, write, env };
+}
+
+/**
+ * Plans a hook's confinement as a run would, and stops short of starting it.
+ * @throws HookcageError when it could not be started.
+ */
+export async function planSandbox(request: SandboxRequest): Promise<PlannedSandbox> {
+  const reach = reachOf(request);
+  if (reach.backend) return { backend: reach.backend };
+  const [backend] = backendsFor(request);
+  if (!backend) throw new HookcageError(`there is no sandbox for it on this machine. ${INSTALL_ADVICE}`);
+
+  const policy = await planPolicy(request, gitView(request.locations));
+  const { abi, gaps } = backend;
+  const rules = indexRules(policy.rules);
+  const kept = policy.rules.filter(
+    ({ path, kind, access }) => kind !== "absent" && access !== "write" && accessAt(rules, dirname(path)) === "write",
+  );
+  return { backend: backend.name, abi, ...reach, gaps, protected: kept.map(({ path }) => path) };
+}

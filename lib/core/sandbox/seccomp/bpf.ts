@@ -1,0 +1,82 @@
+import {
+  type Architecture,
+  LAST_KNOWN_SYSCALL,
+  type SyscallName,
+  syscallNumber,
+} from "../../../base/system/syscall-numbers.ts";
+
+/** A test of 32 bits of a system call's argument: the low half, unless `high` is set. */
+export type Condition = { readonly argument: number; readonly high?: true; readonly mask?: number } & (
+  | { readonly oneOf: readonly number[] }
+  | { readonly noneOf: readonly number[] }
+  | { readonly from: number; readonly to: number }
+);
+
+/** Makes system calls fail with `errno` when all of `when` holds. */
+export interface Refusal {
+  readonly calls: readonly SyscallName[];
+  readonly errno: number;
+  readonly when?: readonly Condition[];
+}
+
+export const ENOSYS = 38;
+
+const AUDIT_ARCH: Readonly<Record<Architecture, number>> = { x64: 0xc000003e, arm64: 0xc00000b7 };
+const [LOAD, AND, IF_EQUAL, IF_ABOVE, IF_AT_LEAST, RETURN] = [0x20, 0x54, 0x15, 0x25, 0x35, 0x06];
+const [ALLOW, ERRNO, KILL_PROCESS] = [0x7fff0000, 0x00050000, 0x80000000];
+/** Offsets in `struct seccomp_data`. */
+const [NUMBER, ARCH, ARGUMENTS] = [0, 4, 16];
+
+/** A jump counts instructions to skip; "out" leaves the refusal being tested. */
+type Jump = number | "out";
+type Instruction = readonly [code: number, operand: number, ifTrue?: Jump, ifFalse?: Jump];
+
+/** Compiles refusals into a classic BPF program for seccomp. Everything else is allowed. */
+export function compileFilter(refusals: readonly Refusal[], architecture: Architecture): Uint8Array {
+  const program: Instruction[] = [
+    // Another architecture numbers its calls differently, so nothing below would apply to them.
+    [LOAD, ARCH],
+    [IF_EQUAL, AUDIT_ARCH[architecture], 1, 0],
+    [RETURN, KILL_PROCESS],
+    // Calls newer than this filter look absent, as do x32's, which have bit 30 set.
+    [LOAD, NUMBER],
+    [IF_ABOVE, LAST_KNOWN_SYSCALL, 0, 1],
+    [RETURN, ERRNO | ENOSYS],
+  ];
+  for (const { calls, errno, when = [] } of refusals) {
+    const numbers = calls.flatMap((name) => syscallNumber(name, architecture) ?? []);
+    if (numbers.length === 0) continue;
+    const block: Instruction[] = [...oneOf(numbers), ...when.flatMap(test), [RETURN, ERRNO | errno]];
+    block.forEach(([code, operand, ifTrue, ifFalse], index) => {
+      const out = block.length - index - 1;
+      program.push([code, operand, ifTrue === "out" ? out : ifTrue, ifFalse === "out" ? out : ifFalse]);
+    });
+    if (when.length > 0) program.push([LOAD, NUMBER]);
+  }
+  program.push([RETURN, ALLOW]);
+  return encode(program);
+}
+
+function oneOf(values: readonly number[]): Instruction[] {
+  const last = values.length - 1;
+  return values.map((value, index) => [IF_EQUAL, value, last - index, index === last ? "out" : 0]);
+}
+
+function test(condition: Condition): Instruction[] {
+  const load: Instruction[] = [[LOAD, ARGUMENTS + condition.argument * 8 + (condition.high ? 4 : 0)]];
+  if (condition.mask !== undefined) load.push([AND, condition.mask]);
+  if ("oneOf" in condition) return [...load, ...oneOf(condition.oneOf)];
+  if ("noneOf" in condition)
+    return [...load, ...condition.noneOf.map((value): Instruction => [IF_EQUAL, value, "out"])];
+  return [...load, [IF_AT_LEAST, condition.from, 0, "out"], [IF_ABOVE, condition.to, "out"]];
+}
+
+/** Lays out `struct sock_filter`s. Both architectures are little-endian. */
+function encode(program: readonly Instruction[]): Uint8Array {
+  const words = new Uint32Array(program.length * 2);
+  program.forEach(([code, operand, ifTrue = 0, ifFalse = 0], index) => {
+    words[index * 2] = code | (Number(ifTrue) << 16) | (Number(ifFalse) << 24);
+    words[index * 2 + 1] = operand;
+  });
+  return new Uint8Array(words.buffer);
+}

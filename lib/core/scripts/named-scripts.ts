@@ -1,0 +1,92 @@
+import { resolve } from "node:path";
+import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
+import { isUnresolved } from "../../base/shell/words.ts";
+import { evaluatedText, wrappedCommand } from "../../base/shell/wrappers.ts";
+import { inspect, realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import type { CommandHandler } from "../config/handler.ts";
+import { PROJECT_VARIABLES, shellTextOf } from "./command-line.ts";
+import { type Loads, loadsOf, type Mention, type Script } from "./script-loads.ts";
+import { codeWords } from "./script-operands.ts";
+
+export interface ScriptSearch {
+  readonly workspace: string;
+  readonly home: string;
+  /** Further variables that hold the workspace's path. */
+  readonly variables?: readonly string[];
+  /** Whether a script is of interest. One that is not is never read, so what it names is not found. */
+  readonly wanted: (path: string) => boolean;
+  readonly read: (path: string) => Buffer | undefined;
+  /** Shared between searches, it saves parsing a script again for every hook that names it. */
+  readonly known?: Map<string, Loads>;
+}
+
+export interface NamedScripts {
+  /** Absolute paths. A script that is named but absent is included. */
+  readonly scripts: ReadonlySet<string>;
+  /** What else the command runs, each with why it is no script of interest. */
+  readonly others: ReadonlySet<string>;
+  /** Globs, relative to the workspace, for files that would be loaded in place of what a script imports. */
+  readonly shadows: readonly string[];
+}
+
+const SHELL_BUILTINS = new Set(
+  ": [ cd echo exit export false local printf pwd read return set shift test trap true unset wait".split(" "),
+);
+
+/** Finds the scripts that a command names and the files those plainly load, by reading alone. */
+export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {
+  const { workspace, home } = search;
+  const names = [...PROJECT_VARIABLES, ...(search.variables ?? [])];
+  const variables = { HOME: home, ...Object.fromEntries(names.map((name) => [name, workspace])) };
+  const scripts = new Set<string>();
+  const others = new Set<string>();
+  const shadows: string[] = [];
+  const queue: Script[] = [];
+
+  const add = ({ word, cwd, runningAs }: Mention): void => {
+    const path = resolve(cwd, word);
+    if (isUnresolved(path.replace(workspace, ""))) others.add(`${word} (its path is computed when the hook runs)`);
+    else if (word.includes("\0")) return;
+    else if (/[*?]/.test(word) && !inspect(path)) others.add(`${word} (a pattern; list it under "pin")`);
+    else if (!search.wanted(path)) others.add(`${path} (outside the workspace)`);
+    else if (!scripts.has(path)) {
+      scripts.add(path);
+      queue.push({ path, cwd, runningAs: runningAs ?? path });
+    }
+  };
+
+  const line = readShell(shellTextOf(handler, workspace), { cwd: workspace, root: workspace, variables });
+  if (!line.complete) others.add("part of the command (it could not be parsed)");
+  for (const command of line.commands) {
+    const words = [...codeWords(command), ...executableArguments(command, workspace)];
+    for (const word of words) add({ word, cwd: command.cwd });
+    if (words.length === 0 && comesFromPath(command)) others.add(`${command.program} (found on PATH)`);
+  }
+
+  for (const script of queue) {
+    const key = JSON.stringify(script);
+    const bytes = search.read(script.path);
+    const loads = search.known?.get(key) ?? (bytes && loadsOf(script, bytes, { workspace, home, variables }));
+    if (!loads) continue;
+    search.known?.set(key, loads);
+    loads.mentions.forEach(add);
+    for (const other of loads.others ?? []) others.add(other);
+    shadows.push(...(loads.shadows ?? []));
+  }
+  return { scripts, others, shadows };
+}
+
+/** An executable file of the workspace, given to a program we do not know, is probably there to be run. */
+function executableArguments({ argv, cwd }: ShellCommand, workspace: string): string[] {
+  if (SHELL_BUILTINS.has(argv[0] ?? "")) return [];
+  return argv.slice(1).filter((word) => {
+    const path = word.includes("\0") ? "/" : resolve(cwd, word);
+    const entry = isWithin(path, workspace) ? inspect(realPath(path)) : undefined;
+    return entry?.isFile() && (entry.mode & 0o100) !== 0;
+  });
+}
+
+function comesFromPath({ program, argv, input }: ShellCommand): boolean {
+  return program !== "" && !SHELL_BUILTINS.has(program) && !wrappedCommand(argv) && !evaluatedText(argv, input);
+}

@@ -1,0 +1,86 @@
+import { basename, join } from "node:path";
+import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
+import { fileUses, inlineCode } from "../../base/shell/file-uses.ts";
+import { anchored, LONGEST_PATH, pathnameExpander } from "../../base/shell/pathnames.ts";
+import { isUnresolved } from "../../base/shell/words.ts";
+import { innerCommands } from "../../base/shell/wrappers.ts";
+import type { Environment } from "../../base/system/environment.ts";
+import { realPath } from "../../base/system/files.ts";
+import type { Locations } from "../workspace/locations.ts";
+import { changeCause } from "./own-files.ts";
+
+const SUBCOMMANDS = ["trust", "revoke", "uninstall"];
+const UNREADABLE = "this command may concern hookcage, and is too long, too deeply nested or malformed to check.";
+/** Any other program that is given the words "hookcage trust" is taken to run them, as npx and strace would. */
+const ONLY_MENTIONS = /^(echo|printf|[ef]?grep|rg|ag|git|gh|man|which|type|command|ls|cat|pgrep)$/;
+/** Programs that take a whole command line as one argument. */
+const RUNS_TEXT = /^(tmux|screen|expect|ssh|npx|npm|fish|parallel)$/;
+const IN_TEXT = /hookcage\W{1,8}(trust|revoke|uninstall)\b(?!\W{1,8}help)/;
+const STARTS_PROCESS = /system|exec|spawn|popen|subprocess|\$`/i;
+
+/** Why a shell line must be held, if it must. */
+export function lineCause(
+  line: string,
+  cwd: string,
+  locations: Locations,
+  environment: Environment,
+): string | undefined {
+  const { home, workspace } = locations;
+  const variables = {
+    HOME: home,
+    USER: environment.USER ?? "$USER",
+    HOOKCAGE_HOOKS_FILE: locations.userFile,
+    XDG_CONFIG_HOME: environment.XDG_CONFIG_HOME || join(home, ".config"),
+    XDG_STATE_HOME: environment.XDG_STATE_HOME || join(home, ".local/state"),
+  };
+  const { commands, complete } = readShell(line, { cwd, root: workspace, variables });
+  const subcommand = commands.map(guardedSubcommand).find(Boolean);
+  if (subcommand) return `this call would run "hookcage ${subcommand}", which only you should do.`;
+
+  const unread = /hookcage/i.test(line) ? UNREADABLE : undefined;
+  try {
+    const expand = pathnameExpander();
+    const uses = commands.flatMap((command) => fileUses(command, home, expand));
+    return changeCause(uses, locations) ?? (complete ? undefined : unread);
+  } catch (error) {
+    if (error instanceof RangeError) return unread;
+    throw error;
+  }
+}
+
+function guardedSubcommand(command: ShellCommand): string | undefined {
+  const { program, argv, cwd, input } = command;
+  if (ONLY_MENTIONS.test(program) || innerCommands(argv, input).length > 0) return undefined;
+  const code = inlineCode(command);
+  const text = RUNS_TEXT.test(program) ? argv.join(" ") : STARTS_PROCESS.test(code) ? code : "";
+
+  const index = argv.findIndex((word, at) => {
+    const before = argv[argv[at - 1] === "--" ? at - 2 : at - 1];
+    if (before === undefined || !SUBCOMMANDS.includes(word)) return false;
+    // A program that we cannot name could be hookcage, but "$PIP uninstall x" has an operand and ours has none.
+    const couldBeUs = at === 1 && isUnresolved(basename(before)) && !/^[^-]/.test(argv[2] ?? "");
+    return couldBeUs || isHookcage(before, cwd);
+  });
+  if (index < 0) return IN_TEXT.exec(text)?.[1] ?? userFileWriter(command);
+  return changesNothing(argv.slice(index)) ? undefined : argv[index];
+}
+
+/** The commands that can add to the user's hook file, whose hooks need no approval. */
+function userFileWriter({ argv, cwd }: ShellCommand): string | undefined {
+  const writers = argv.includes("--user") ? ["import", "new"] : ["import"];
+  const index = argv.findIndex((word, at) => at > 0 && writers.includes(word) && isHookcage(argv[at - 1] ?? "", cwd));
+  if (index < 0 || changesNothing(argv.slice(index))) return undefined;
+  return argv[index] === "new" ? "new --user" : "import";
+}
+
+function isHookcage(word: string, cwd: string): boolean {
+  const name = basename(word);
+  if (/^(npm:)?hookcage\b/.test(name) || name === basename(process.execPath)) return true;
+  return word.includes("/") && word.length < LONGEST_PATH && realPath(anchored(word, cwd)) === process.execPath;
+}
+
+/** After an option that takes a value, "--help" would be that value. */
+function changesNothing(words: readonly string[]): boolean {
+  const harmless = words[0] === "uninstall" || words[0] === "import" ? ["-h", "--help", "--dry-run"] : ["-h", "--help"];
+  return words.some((word, index) => harmless.includes(word) && !/^--[^=]*$/.test(words[index - 1] ?? ""));
+}

@@ -1,0 +1,64 @@
+import { basename, resolve } from "node:path";
+import type { Environment } from "../../base/system/environment.ts";
+import { inspect, realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import { type AgentEvent, isRecord } from "../event/event.ts";
+import { guardsToolCall } from "../event/events.ts";
+import type { Call } from "../hosts/protocol/host.ts";
+import type { Locations } from "../workspace/locations.ts";
+
+/** What a tool call could change: the files it names, or whatever its shell line does. */
+interface Reach {
+  readonly cwd: string;
+  readonly paths: readonly string[];
+  readonly line: string;
+}
+
+const CHANGES_FILES = /write|edit|patch|move|delete|create/i;
+const PATH_FIELDS = ["file_path", "notebook_path", "path", "source", "destination"];
+const TELLTALES = /hookc|trust|revoke|uninstall|XDG_|\W\.(config|local)\b/i;
+
+/**
+ * Why a tool call must wait for the person, if it would change which hooks run. Every tool call pays for this
+ * function, so the shell parser is loaded only for a line with a telltale word in it.
+ */
+export async function tripwire(
+  call: Call,
+  locations: Locations,
+  environment: Environment,
+): Promise<string | undefined> {
+  if (!guardsToolCall(call.event.hook_event_name)) return undefined;
+  for (const { event } of call.views) {
+    const { cwd, paths, line } = reachOf(event, locations.workspace);
+    if (paths.length > 0) {
+      const cause = (await import("./own-files.ts")).editCause(paths, cwd, locations);
+      if (cause) return cause;
+    } else if (line !== "" && (isNearOwnFiles(cwd, locations) || isSuspect(line, locations.userFile))) {
+      const cause = (await import("./shell-line.ts")).lineCause(line, cwd, locations, environment);
+      if (cause) return cause;
+    }
+  }
+  return undefined;
+}
+
+function reachOf({ tool_name: tool, tool_input: input, cwd }: AgentEvent, workspace: string): Reach {
+  const fields = isRecord(input) ? input : {};
+  const paths = CHANGES_FILES.test(tool ?? "") ? PATH_FIELDS.map((name) => fields[name]) : undefined;
+  return {
+    cwd: resolve(workspace, cwd ?? ""),
+    paths: paths?.filter((path) => typeof path === "string") ?? [],
+    line: !paths && typeof fields.command === "string" ? fields.command : "",
+  };
+}
+
+function isNearOwnFiles(cwd: string, { userFile, stateFolder }: Locations): boolean {
+  return (
+    isWithin(userFile, cwd) || isWithin(stateFolder, cwd) || isWithin(cwd, stateFolder) || cwd.endsWith("/hookcage")
+  );
+}
+
+function isSuspect(quoted: string, userFile: string): boolean {
+  const text = quoted.replace(/["'\\]/g, "");
+  if (TELLTALES.test(text) || text.includes(basename(userFile))) return true;
+  return inspect(userFile)?.isSymbolicLink() === true && text.includes(basename(realPath(userFile)));
+}

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { sha256 } from "../../base/system/sha256.ts";
+import { statusOfPath } from "../../base/system/status.ts";
+import { ERRNO } from "../../base/system/syscall.ts";
+import { type Locations, repositoryTerritory } from "../workspace/locations.ts";
+import { repositoryOf } from "../workspace/workspace.ts";
+
+/** Where a repository's approvals are. It does not exist until there is one. */
+export function trustFolderOf({ stateFolder, repository }: Locations): string {
+  return join(stateFolder, "trust", sha256(repository).slice(0, 32));
+}
+
+export function tag(text: string | null): string {
+  return sha256(text ?? "").slice(0, 12);
+}
+
+/** An approval's name says which file and which content it is for, so that few need to be read. */
+export function approvalName(file: string, contentSha256: string | null, digest: string): string {
+  return `${tag(file)}-${tag(contentSha256)}-${digest}.json`;
+}
+
+/** Whether that folder is known to be absent. One that cannot be looked at is not. */
+export function hasNoApprovals(locations: Locations): boolean {
+  return statusOfPath(trustFolderOf(locations)) === -ERRNO.ENOENT;
+}
+
+/** A `.hookcage` or `.git` made in a subfolder takes later sessions there away from the hooks approved above it. */
+export function eclipseNotices(locations: Locations): string[] {
+  const { workspace, home } = locations;
+  if (!hasNoApprovals(locations)) return [];
+  const approved = repositoryTerritory(workspace, home).find(
+    (folder) => folder !== workspace && !hasNoApprovals({ ...locations, repository: repositoryOf(folder) }),
+  );
+  if (!approved) return [];
+  return [`The hooks approved for ${approved} do not run here, because ${workspace} has its own .hookcage or .git.`];
+}

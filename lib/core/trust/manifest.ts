@@ -1,0 +1,61 @@
+import * as v from "valibot";
+import { sha256 } from "../../base/system/sha256.ts";
+import type { Handler } from "../config/handler.ts";
+
+const paths = v.array(v.string());
+
+const PinSchema = v.object({
+  /** Relative to the workspace, as are all paths here. */
+  path: v.string(),
+  /** `null` pins the absence of a file, or a link that leaves the workspace. */
+  sha256: v.nullable(v.string()),
+  executable: v.boolean(),
+  /** Where `path` leads, when that is through a link. */
+  target: v.nullable(v.string()),
+});
+
+/**
+ * Everything an approval covers. It records what was found at review, so that checking it on each event takes
+ * reading and hashing, and no parsing of shell or TypeScript.
+ */
+export const ManifestSchema = v.object({
+  file: v.string(),
+  /** Of the hook file. `null` approves having no hooks. */
+  sha256: v.nullable(v.string()),
+  pins: v.array(PinSchema),
+  /** What each glob listed: those under `pin`, and those that watch for a file taking the place of an import. */
+  globs: v.array(v.object({ pattern: v.string(), files: paths })),
+  /** The files of plugins, and where each of their imports led. */
+  modules: v.array(v.object({ path: v.string(), imports: v.array(v.tuple([v.string(), v.string()])) })),
+  /** Which pins each handler rests on. */
+  handlers: v.array(v.object({ key: v.string(), files: paths, globs: paths })),
+});
+
+export type Pin = v.InferOutput<typeof PinSchema>;
+export type Manifest = v.InferOutput<typeof ManifestSchema>;
+
+/** Names a handler by the fields that decide what it pins. */
+export function pinKey(handler: Handler): string {
+  const program =
+    handler.type === "command" ? [handler.command, handler.args] : [handler.path ?? [handler.name, handler.options]];
+  return sha256(JSON.stringify([...program, handler.pin])).slice(0, 16);
+}
+
+export function pinsOf(handler: Handler, manifest: Manifest): { files: readonly string[]; globs: readonly string[] } {
+  const key = pinKey(handler);
+  return manifest.handlers.find((entry) => entry.key === key) ?? { files: [], globs: [] };
+}
+
+/** Holds no absolute path, so every checkout of one commit has the same digest. The store binds it to one of them. */
+export function digestOf({ file, sha256: content, pins, globs, modules }: Manifest): string {
+  return sha256(
+    JSON.stringify([
+      "hookcage approval 1",
+      file,
+      content,
+      pins.map((pin) => [pin.path, pin.sha256, pin.executable, pin.target]),
+      globs.map((glob) => [glob.pattern, glob.files]),
+      modules.map((module) => [module.path, module.imports]),
+    ]),
+  );
+}

@@ -1,0 +1,97 @@
+import { dirname, isAbsolute, join, normalize } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import { inspect, readRegularFile, realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import type { Pin } from "./manifest.ts";
+
+export const PINNED_FILE_LIMIT = 2000;
+export const PINNED_BYTE_LIMIT = 64 << 20;
+
+export interface PinnedFile {
+  readonly pin: Pin;
+  readonly bytes: Buffer | undefined;
+}
+
+/** Reads each workspace file once, so that the bytes hashed are the bytes shown, stored and run. */
+export class PinReader {
+  readonly #files = new Map<string, PinnedFile>();
+  readonly #globs = new Map<string, string[]>();
+  #bytesLeft = PINNED_BYTE_LIMIT;
+
+  constructor(readonly workspace: string) {}
+
+  relative(path: string): string {
+    return path.slice(this.workspace === "/" ? 1 : this.workspace.length + 1);
+  }
+
+  /** @throws HookcageError past the limits on pinned files. */
+  read(path: string): PinnedFile {
+    let file = this.#files.get(path);
+    if (!file) {
+      file = this.#load(path);
+      this.#files.set(path, file);
+    }
+    return file;
+  }
+
+  /** The files that a `pin` glob lists. A folder stands for all it holds. */
+  list(pattern: string): string[] {
+    let files = this.#globs.get(pattern);
+    if (!files) {
+      files = this.#expand(pattern);
+      this.#globs.set(pattern, files);
+    }
+    return files;
+  }
+
+  #load(path: string): PinnedFile {
+    const spelt = join(this.workspace, path);
+    const real = realPath(spelt);
+    // Never follow a link out: a repository could have us display, store or hand over any file of the user's.
+    const inside = isWithin(real, this.workspace);
+    const stats = inside ? inspect(real) : undefined;
+    if (stats && stats.size > this.#bytesLeft) {
+      throw new HookcageError(
+        `Cannot pin ${spelt}: hooks may pin ${PINNED_BYTE_LIMIT >> 20} MiB in all. Narrow "pin", or run it from PATH.`,
+      );
+    }
+    const content = stats?.isFile() ? readRegularFile(real, this.#bytesLeft) : undefined;
+    this.#bytesLeft -= content?.bytes.length ?? 0;
+    const target = real === spelt ? null : inside ? this.relative(real) : real;
+    return {
+      pin: { path, sha256: content ? sha256(content.bytes) : null, executable: content?.executable ?? false, target },
+      bytes: content?.bytes,
+    };
+  }
+
+  #expand(pattern: string): string[] {
+    const clean = normalize(pattern).replace(/\/$/, "");
+    if (isAbsolute(clean) || /(^|[/{,])\.\.($|[/,}])|^~\/|[{,]\//.test(clean)) {
+      throw new HookcageError(`Cannot pin "${pattern}": it leaves the workspace. Give a path relative to its root.`);
+    }
+    const literal = inspect(join(this.workspace, clean));
+    if (literal && !literal.isDirectory()) return [clean];
+    const glob = new Bun.Glob(literal ? join(escapeGlob(clean), "**") : clean);
+    const files: string[] = [];
+    for (const path of glob.scanSync({ cwd: this.workspace, dot: true, onlyFiles: false })) {
+      const spelt = join(this.workspace, path);
+      if (inspect(spelt)?.isDirectory() || !isWithin(realPath(dirname(spelt)), this.workspace)) continue;
+      if (!inspect(spelt) && path.includes("\ufffd")) {
+        throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it, or narrow "pin".`);
+      }
+      if (files.push(path) > PINNED_FILE_LIMIT) throw tooManyPins(`"${pattern}"`);
+    }
+    return files.sort();
+  }
+}
+
+export function escapeGlob(path: string): string {
+  return path.replace(/[*?[\]{}!\\]/g, "\\$&");
+}
+
+export function tooManyPins(subject: string): HookcageError {
+  return new HookcageError(
+    `Cannot pin ${subject}: hooks may pin ${PINNED_FILE_LIMIT} files in all. Narrow "pin", or bundle the plugin.`,
+  );
+}

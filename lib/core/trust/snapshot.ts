@@ -1,0 +1,102 @@
+import { resolve } from "node:path";
+import { commandLinesIn } from "../../../plugins/run/options.ts";
+import { realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import type { Handler } from "../config/handler.ts";
+import type { Source } from "../config/sources.ts";
+import { moduleGraph } from "../scripts/module-graph.ts";
+import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
+import { isPrivate, type Locations } from "../workspace/locations.ts";
+import { digestOf, type Manifest, pinKey } from "./manifest.ts";
+import { PINNED_FILE_LIMIT, PinReader, tooManyPins } from "./pin-reader.ts";
+
+/** A repository's hook file and everything it pins, as they are now. */
+export interface Survey {
+  readonly source: Source;
+  readonly manifest: Manifest;
+  readonly digest: string;
+  /** Holds the bytes that were hashed. */
+  readonly reader: PinReader;
+  /** By `pinKey`: what each handler runs that no digest can cover. */
+  readonly unpinned: ReadonlyMap<string, readonly string[]>;
+}
+
+interface Found {
+  readonly paths: readonly string[];
+  readonly others: readonly string[];
+  readonly shadows?: readonly string[];
+}
+
+/**
+ * Works out what approving `source` would cover. Nothing in the repository is evaluated.
+ * @throws HookcageError past the limits on pinned files.
+ */
+export function surveySource(source: Source, locations: Locations): Survey {
+  const { workspace, home } = locations;
+  const reader = new PinReader(workspace);
+  const pinned = new Set<string>();
+  const modules = new Map<string, [string, string][]>();
+  const handlers: Manifest["handlers"] = [];
+  const unpinned = new Map<string, string[]>();
+
+  const known: ScriptSearch["known"] = new Map();
+  const wanted = (path: string): boolean =>
+    path !== workspace && isWithin(path, workspace) && !isPrivate(realPath(path), locations);
+  const pin = (path: string): string => {
+    if (pinned.add(path).size > PINNED_FILE_LIMIT) throw tooManyPins(source.path);
+    return path;
+  };
+  const read = (path: string): Buffer | undefined =>
+    wanted(path) ? reader.read(pin(reader.relative(path))).bytes : undefined;
+
+  const discover = (handler: Handler): Found => {
+    if (handler.type === "command") {
+      const { scripts, others, shadows } = findScripts(handler, { workspace, home, wanted, read, known });
+      return { paths: [...scripts], others: [...others], shadows };
+    }
+    if (handler.path === undefined) {
+      const lines = handler.name === "run" ? commandLinesIn(handler.options) : [];
+      const found = lines.map(([command = "", ...args]) => discover({ type: "command", command, args }));
+      return {
+        paths: found.flatMap(({ paths }) => paths),
+        others: found.flatMap(({ others }) => others),
+        shadows: found.flatMap(({ shadows = [] }) => shadows),
+      };
+    }
+    const entry = resolve(workspace, handler.path);
+    const graph = moduleGraph(realPath(entry), read);
+    for (const [path, { imports }] of graph.modules) {
+      modules.set(
+        reader.relative(path),
+        imports.map(([specifier, target]) => [specifier, reader.relative(target)]),
+      );
+    }
+    return {
+      paths: [entry, ...graph.modules.keys()].filter(wanted),
+      others: graph.missing.map((name) => `${name} (not found in the workspace, so the plugin cannot load it)`),
+    };
+  };
+
+  for (const { handler } of source.file.hooks) {
+    const key = pinKey(handler);
+    if (unpinned.has(key)) continue;
+    const { paths, others, shadows = [] } = discover(handler);
+    const globs = [...new Set([...(handler.pin ?? []), ...shadows])];
+    const listed = globs.flatMap((pattern) => reader.list(pattern));
+    const files = [...new Set([...paths.map((path) => reader.relative(path)), ...listed])].map(pin);
+    const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
+    unpinned.set(key, [...others, ...leaving.map((path) => `${path} (a link that leaves the workspace)`)]);
+    if (files.length + globs.length > 0) handlers.push({ key, files, globs });
+  }
+
+  const patterns = new Set(handlers.flatMap(({ globs }) => globs));
+  const manifest: Manifest = {
+    file: source.name,
+    sha256: source.sha256,
+    pins: [...pinned].sort().map((path) => reader.read(path).pin),
+    globs: [...patterns].map((pattern) => ({ pattern, files: reader.list(pattern) })),
+    modules: [...modules].map(([path, imports]) => ({ path, imports })),
+    handlers,
+  };
+  return { source, manifest, digest: digestOf(manifest), reader, unpinned };
+}

@@ -1,0 +1,75 @@
+import { isAbsolute, join, resolve } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import type { Environment } from "../../base/system/environment.ts";
+import { realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import { ancestry, findProject, isProject, repositoryOf } from "./workspace.ts";
+
+/** The user's own files. */
+export interface UserLocations {
+  readonly home: string;
+  readonly userFile: string;
+  /** Holds the trust store, the audit log, and the folders of sessions and hooks. */
+  readonly stateFolder: string;
+  /** Says which variables were not obeyed. */
+  readonly notices: readonly string[];
+}
+
+export interface Locations extends UserLocations {
+  readonly workspace: string;
+  /** What approvals are bound to. Linked worktrees share it. */
+  readonly repository: string;
+}
+
+/** Finds the user's files. A repository can set our environment, so a variable that points into one is not obeyed. */
+export function locateUserFiles(start: string, environment: Environment): UserLocations {
+  if (!environment.HOME || !isAbsolute(environment.HOME)) {
+    throw new HookcageError("Cannot find your hook file: HOME is not set to an absolute path. Set it and try again.");
+  }
+  const home = realPath(resolve(environment.HOME));
+  const notices: string[] = [];
+  let territory: string[] | undefined;
+
+  const obeyed = (name: string, suffix: string, standard: string): string | undefined => {
+    const value = environment[name];
+    if (!value) return undefined;
+    const path = resolve(start, value, suffix);
+    if (path === standard) return path;
+    territory ??= repositoryTerritory(start, home);
+    const spellings = [path, realPath(path)];
+    // What lies behind /proc/self differs from one process to the next.
+    const elusive = !isAbsolute(value) || isWithin(path, "/proc") || isWithin(path, "/dev/fd");
+    if (!elusive && !territory.some((folder) => spellings.some((spelling) => isWithin(spelling, folder)))) return path;
+    notices.push(`${name} is ignored: it must be an absolute path outside the workspace, not ${value}`);
+    return undefined;
+  };
+
+  const standardFile = join(home, ".config/hookcage/hooks.json");
+  const standardState = join(home, ".local/state/hookcage");
+  return {
+    home,
+    userFile:
+      obeyed("HOOKCAGE_HOOKS_FILE", "", standardFile) ??
+      obeyed("XDG_CONFIG_HOME", "hookcage/hooks.json", standardFile) ??
+      standardFile,
+    stateFolder: obeyed("XDG_STATE_HOME", "hookcage", standardState) ?? standardState,
+    notices,
+  };
+}
+
+/** The folders whose content came with a clone: the start, and every project around it that does not hold home. */
+export function repositoryTerritory(start: string, home: string): string[] {
+  return [...ancestry(start)].filter((folder) => !isWithin(home, folder) && (folder === start || isProject(folder)));
+}
+
+/** Locates everything for a command that a person runs in `folder`. */
+export function locate(folder: string, environment: Environment): Locations {
+  const start = realPath(resolve(folder));
+  const workspace = findProject(start) ?? start;
+  return { ...locateUserFiles(start, environment), workspace, repository: repositoryOf(workspace) };
+}
+
+/** Whether a real path is the user hook file or part of the state folder, which nothing may open to a hook. */
+export function isPrivate(path: string, { userFile, stateFolder }: UserLocations): boolean {
+  return path === realPath(userFile) || isWithin(path, realPath(stateFolder));
+}

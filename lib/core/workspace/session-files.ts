@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import { close, OPEN, open } from "../../base/system/descriptor.ts";
+import { inspect, makePrivateFolder, peekText, writeAtomically } from "../../base/system/files.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import { ERRNO } from "../../base/system/syscall.ts";
+
+/** The small files in a session's folder. No verdict depends on keeping one, so a failure to do so is no error. */
+export class Notes {
+  constructor(
+    readonly folder: string,
+    readonly readOnly = false,
+  ) {}
+
+  read(name: string): string | undefined {
+    return peekText(join(this.folder, name));
+  }
+
+  /** Gives whether it was kept. */
+  write(name: string, text: string): boolean {
+    if (this.readOnly) return false;
+    try {
+      makePrivateFolder(this.folder);
+      writeAtomically(join(this.folder, name), text, { durable: false });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** True the first time that it is asked about `topic`, also when several events arrive at once. */
+  isFirst(topic: string): boolean {
+    if (this.readOnly) return true;
+    const marker = open(join(this.folder, nameFor("told", topic)), OPEN.write | OPEN.create | OPEN.exclusive);
+    if (marker >= 0) close(marker);
+    return marker !== -ERRNO.EEXIST;
+  }
+
+  /** Adds one to a count and gives the total, or `undefined` when it cannot be kept. */
+  count(topic: string): number | undefined {
+    const name = nameFor("count", topic);
+    const total = (Number(this.read(name)) || 0) + 1;
+    return this.write(name, String(total)) ? total : undefined;
+  }
+
+  resetCount(topic: string): void {
+    const name = nameFor("count", topic);
+    if (this.read(name) !== undefined) this.write(name, "0");
+  }
+
+  /**
+   * The result of a costly, pure computation, which must be plain JSON. It is kept for this build of hookcage, and is
+   * as safe from hooks as the trust store is.
+   */
+  memo<Value>(key: string, compute: () => Value): Value {
+    const build = inspect(process.execPath);
+    const name = nameFor("memo", `${key} ${build?.ino} ${build?.mtimeMs}`);
+    // The name stands at both ends, so that a file cut short by a power cut is not taken for a result.
+    const stored = this.read(name);
+    if (stored?.startsWith(name) && stored.endsWith(name)) return JSON.parse(stored.slice(name.length, -name.length));
+    const value = compute();
+    this.write(name, `${name}${JSON.stringify(value)}${name}`);
+    return value;
+  }
+}
+
+function nameFor(kind: string, topic: string): string {
+  return `${kind}-${sha256(topic).slice(0, 32)}`;
+}

@@ -1,0 +1,106 @@
+import { join, resolve } from "node:path";
+import * as v from "valibot";
+import type { Environment } from "../../base/system/environment.ts";
+import { realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import { eclipseNotices } from "../trust/folder.ts";
+import { hasLateNotices, takeLateNotices } from "./late-notices.ts";
+import { type Locations, locateUserFiles } from "./locations.ts";
+import { removeOldSessions } from "./old-sessions.ts";
+import { Notes } from "./session-files.ts";
+import { findProject, repositoryOf } from "./workspace.ts";
+
+const DAY_MS = 86_400_000;
+
+const MemorySchema = v.object({
+  workspace: v.string(),
+  repository: v.string(),
+  seenAt: v.number(),
+  /** For each repository hook file, the approved version last in force. */
+  versions: v.record(v.string(), v.object({ sha256: v.nullable(v.string()), digest: v.string() })),
+});
+type Memory = v.InferOutput<typeof MemorySchema>;
+export type Version = Memory["versions"][string];
+
+export interface SessionStart {
+  readonly id: string | undefined;
+  /** Where the host says the agent was started. */
+  readonly projectFolder: string | undefined;
+  /** The event's folder, which stands in for `projectFolder` when there is none. */
+  readonly cwd: string;
+  readonly environment: Environment;
+  /** Recalls what is remembered, and changes none of it. */
+  readonly readOnly?: boolean;
+}
+
+/** One agent session: its workspace, which nothing the agent does can move, and the hooks last trusted there. */
+export class Session {
+  readonly locations: Locations;
+  /** In a folder that is private to this session, and removed a week after its last event. */
+  readonly notes: Notes;
+  readonly #isNamed: boolean;
+  #memory: Memory;
+
+  constructor({ id, projectFolder, cwd, environment, readOnly }: SessionStart) {
+    const start = realPath(resolve(projectFolder ?? cwd));
+    const user = locateUserFiles(start, environment);
+    const sessions = join(user.stateFolder, "sessions");
+    const notesFor = (project = ""): Notes =>
+      new Notes(join(sessions, sha256(`${id ?? ""}\0${project}`).slice(0, 24)), readOnly);
+    this.#isNamed = Boolean(id);
+    this.notes = notesFor(projectFolder);
+    let stored = recall(this.notes);
+    if (stored && projectFolder === undefined && !(id && isWithin(start, stored.workspace))) {
+      // Without a host, the caller vouches for the folder. Another project is a session apart, and leaves this one be.
+      const other = findProject(start) ?? (id ? undefined : start);
+      if (other !== undefined) {
+        this.notes = notesFor(other);
+        stored = recall(this.notes);
+      }
+    }
+
+    const workspace = stored?.workspace ?? findProject(start) ?? start;
+    this.#memory = stored ?? { workspace, repository: repositoryOf(workspace), seenAt: 0, versions: {} };
+    if (!stored && !readOnly) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
+    if (this.#memory.seenAt < Date.now() - DAY_MS) this.#remember({ seenAt: Date.now() });
+    const locations = { ...user, workspace, repository: id ? this.#memory.repository : repositoryOf(workspace) };
+    this.locations = stored ? locations : { ...locations, notices: [...user.notices, ...eclipseNotices(locations)] };
+  }
+
+  versionOf(file: string): Version | undefined {
+    return this.#memory.versions[file];
+  }
+
+  rememberVersion(file: string, version: Version): void {
+    this.#remember({ versions: { ...this.#memory.versions, [file]: version } });
+  }
+
+  /** Whether the user has yet to hear of `topic`. Events without a session id cannot be told apart, so always. */
+  isNews(topic: string): boolean {
+    return !this.#isNamed || this.notes.isFirst(topic);
+  }
+
+  /** Whether there may be something to tell the user, whatever the event. */
+  hasNotices(): boolean {
+    return this.locations.notices.length > 0 || hasLateNotices(this.locations);
+  }
+
+  takeLateNotices(): string[] {
+    return this.notes.readOnly ? [] : takeLateNotices(this.locations);
+  }
+
+  #remember(change: Partial<Memory>): void {
+    this.#memory = { ...this.#memory, ...change };
+    this.notes.write("session.json", JSON.stringify(this.#memory));
+  }
+}
+
+/** A memory that cannot be read is started afresh. */
+function recall(notes: Notes): Memory | undefined {
+  try {
+    return v.parse(MemorySchema, JSON.parse(notes.read("session.json") ?? ""));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,142 @@
+import { describe, expect, test } from "bun:test";
+import { ALL_TARGETS } from "../../../lib/core/hosts/targets.ts";
+import { command, on, plugin, world } from "../../support/world.ts";
+
+const MISTAKEN = `{
+  // Guards
+  "hooks": {
+    "PreToolUse": [{ "matcher": "bash", "hooks": [
+      { "type": "command", "command": "true", "timeout": 5000 },
+    ]}],
+  },
+}`;
+
+test("checks both files, says where and how to fix, and fails only on errors", async () => {
+  const w = world();
+  w.userHooks(on("Stop", command("true", { timeout: 900 })));
+  expect(await w.cli(["check"])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining("0 errors and 1 warning"),
+  });
+
+  w.write(".hookcage/hooks.json", MISTAKEN);
+  const { stdout, exitCode } = await w.cli(["check"]);
+  expect(exitCode).toBe(1);
+  expect(stdout).toContain(
+    '.hookcage/hooks.json:4:33: error: "bash" is in the wrong case, so it never matches\n  fix: Write "Bash".',
+  );
+  expect(stdout).toContain(".hookcage/hooks.json:5:58: warning:");
+  expect(stdout).toEndWith("1 error and 2 warnings in ~/.config/hookcage/hooks.json and .hookcage/hooks.json.\n");
+});
+
+test("a byte order mark and CRLF change no finding", async () => {
+  const w = world();
+  w.write(".hookcage/hooks.json", MISTAKEN);
+  const plain = await w.json(["check"]);
+  w.write(".hookcage/hooks.json", `\uFEFF${MISTAKEN.replaceAll("\n", "\r\n")}`);
+  expect(await w.json(["check"])).toEqual({ ...plain, errors: 1, warnings: 1 });
+});
+
+test("what install writes is sound for every agent", async () => {
+  const w = world();
+  for (const target of ALL_TARGETS) {
+    await w.cli(["install", target.name]);
+    expect(await w.json(["check", target.userFile(w.home, {})])).toMatchObject({
+      files: [{ format: target.name }],
+      findings: [],
+    });
+  }
+});
+
+test("with no hook file it succeeds, but a named file must exist", async () => {
+  const w = world();
+  expect(await w.cli(["check"])).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("hookcage init") });
+  expect(await w.cli(["check", "gone.json"])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("gone.json"),
+  });
+});
+
+test.each([
+  ["too large", " ".repeat((1 << 20) + 1), "unreadable"],
+  ["not text", new Uint8Array([0xff, 0xfe, 0]), "syntax"],
+  ["nested without end", "[".repeat(200_000), "syntax"],
+  ["given a wrong setting", '{ "stopLimit": "8" }', "invalid-setting"],
+])("a file that is %s is one error", async (_, content, code) => {
+  const w = world();
+  w.write(w.userFile, content);
+  expect((await w.json(["check"])).findings).toMatchObject([{ path: w.userFile, severity: "error", code }]);
+});
+
+test("runs nothing, and prints no control character from the file", async () => {
+  const w = world();
+  w.write("p.ts", 'await Bun.write("marker", "");');
+  w.repoHooks({ ...on("Stop", [plugin("p.ts"), command("echo $(touch marker); ./\x1b[2Jgone.sh")]) });
+  const { stdout } = await w.cli(["check"]);
+  expect(stdout).toContain("\\x1b[2Jgone.sh does not exist");
+  expect(w.exists("marker")).toBe(false);
+});
+
+describe("likely missing grants", () => {
+  const adviceOn = async (w) => (await w.json(["check"])).findings.filter(({ code }) => /grant|sandbox/.test(code));
+
+  test.each([
+    ["a.sh", 'RULES="$HOME/rules.txt"\ngrep -qf "$RULES"', { read: ["~/rules.txt"] }],
+    ["a.sh", "mkdir -p .claude/logs src/out", { write: [".claude/logs/"] }],
+    ["a.sh", "[[ -f ~/flag ]] || exit 0", { read: ["~/flag"] }],
+    ["a.sh", 'mkdir -p ~/logs; cat >> "$HOME/logs/$(date +%F).log"', { write: ["~/logs/"] }],
+    ["a.sh", 'curl -H "$API_TOKEN" "${NTFY_URL:-}" "${DEBUG:-}"', { network: true, env: ["API_TOKEN", "NTFY_URL"] }],
+    ["a.sh", 'echo A=1 >> "$CLAUDE_ENV_FILE"', { envFile: true }],
+    [
+      "a.py",
+      'import requests\nrules = Path.home() / ".team" / "rules.json"',
+      { network: true, read: ["~/.team/rules.json"] },
+    ],
+    ["a.py", 'open(Path(__file__).parent / "beside.json")', { read: ["~/hooks/beside.json"] }],
+    [
+      "a.js",
+      'appendFileSync(join(homedir(), "calls.log"), process.env.MY_KEY)',
+      { env: ["MY_KEY"], write: ["~/calls.log"] },
+    ],
+  ])("%s: %j", async (name, source, sandbox) => {
+    const w = world();
+    w.write("~/hooks/beside.json", "[]");
+    w.write(`~/hooks/${name}`, source);
+    const text = `${{ sh: "bash", py: "python3", js: "node" }[name.slice(2)]} ~/hooks/${name}`;
+    w.userHooks(on("SessionStart", command(text)));
+    const [{ fix }, ...others] = await adviceOn(w);
+    expect([JSON.parse(fix.slice(fix.indexOf("{"))), ...others]).toEqual([sandbox]);
+
+    w.userHooks(on("SessionStart", command(text, { sandbox })));
+    expect(await adviceOn(w)).toEqual([]);
+  });
+
+  test.each([
+    ["cat ~/.ssh/id_ed25519", "a lot to give"],
+    ["echo a >> ~/.bashrc", "a lot to give"],
+    ['cat "$HOME/$1"', "a lot to give"],
+    ["echo a >> .claude/hooks/debug.log", "protected"],
+    ["echo a >> ~/history", "Create the file"],
+    ["touch /tmp/flag", "$TMPDIR"],
+    ["notify-send done", '"notify"'],
+  ])("%s gets advice and no grant", async (text, fix) => {
+    const w = world();
+    w.userHooks(on("Stop", command(text)));
+    expect(await adviceOn(w)).toMatchObject([{ code: "sandbox-refuses", fix: expect.stringContaining(fix) }]);
+  });
+
+  test("a repository's hook needs a grant for a script in the home folder", async () => {
+    const w = world();
+    w.write("~/a.sh", "#!/bin/sh\n");
+    w.repoHooks(on("Stop", command("~/a.sh")));
+    expect(await adviceOn(w)).toMatchObject([{ fix: expect.stringContaining('"read": ["~/a.sh"]') }]);
+  });
+
+  test("what the user grants to every hook counts for a repository's", async () => {
+    const w = world();
+    w.repoHooks(on("Stop", command("cat ~/tools/a")));
+    expect(await adviceOn(w)).toHaveLength(1);
+    w.userHooks({}, { sandbox: { read: ["~/tools"] } });
+    expect(await adviceOn(w)).toEqual([]);
+  });
+});

@@ -1,0 +1,287 @@
+import { describe, expect, test } from "bun:test";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, watch } from "node:fs";
+import { join } from "node:path";
+import { bash, command, on, world } from "../../support/world.ts";
+
+const USER = "~/.claude/settings.json";
+const PROJECT = ".claude/settings.json";
+const REPO_FILE = ".hookcage/hooks.json";
+const GUARD = on("PreToolUse", command("echo no >&2; exit 2"), "Bash");
+
+const jsonIn = (w, path) => Bun.JSONC.parse(w.read(path));
+const hooksIn = (w, path) => jsonIn(w, path).hooks;
+
+async function importing(w, ...args) {
+  const { stdout, stderr, exitCode } = await w.cli(["import", ...args]);
+  expect({ stderr, exitCode }).toEqual({ stderr: "", exitCode: 0 });
+  return stdout;
+}
+
+test("moves a guard, which then blocks from the cage, and keeps everything else", async () => {
+  const w = world();
+  const prompt = { type: "prompt", prompt: "Done?" };
+  const original = `{\n  // mine\n  "model": "opus",\n  "hooks": ${JSON.stringify({ ...GUARD, ...on("Stop", [prompt, command("true")]) })}\n}\n`;
+  w.write(USER, original);
+  const output = await importing(w);
+
+  expect(jsonIn(w, USER)).toEqual({ model: "opus", hooks: on("Stop", prompt) });
+  expect(w.read(USER)).toContain("// mine");
+  expect(hooksIn(w, w.userFile)).toEqual({ ...GUARD, ...on("Stop", command("true")) });
+  expect(await w.run(bash())).toMatchObject({ decision: "block", reason: "no" });
+  expect(output).toContain('only the agent itself can run "prompt" handlers');
+  expect(output).toContain("60 s, not 600 s");
+  const backup = w.path(/backup: (.*)/.exec(output)[1]);
+  expect(readFileSync(backup, "utf8")).toBe(original);
+  expect(statSync(backup).mode & 0o777).toBe(0o600);
+});
+
+test("--dry-run shows the diff and writes nothing", async () => {
+  const w = world();
+  w.write(USER, { hooks: GUARD });
+  const files = () => readdirSync(w.root, { recursive: true }).sort();
+  const before = files();
+  expect(await importing(w, "--dry-run")).toMatch(/^ +\+ +"command": "echo no/m);
+  expect([files(), hooksIn(w, USER)]).toEqual([before, GUARD]);
+});
+
+test("keeps a dotfiles link, and the comments of the hook file", async () => {
+  const w = world();
+  mkdirSync(w.path("~/.claude"));
+  symlinkSync(w.write("~/dotfiles/claude.json", { hooks: GUARD }), w.path(USER));
+  w.write(w.userFile, '{\n  "hooks": {\n    // none yet\n  },\n}\n');
+  await importing(w);
+  expect(lstatSync(w.path(USER)).isSymbolicLink()).toBe(true);
+  expect([hooksIn(w, USER), hooksIn(w, w.userFile)]).toEqual([{}, GUARD]);
+  expect(w.read(w.userFile)).toContain("// none yet");
+});
+
+describe("says what keeps imported hooks from running", () => {
+  test("a host that does not call hookcage, until it does", async () => {
+    const w = world();
+    w.write(USER, { hooks: GUARD });
+    expect(await importing(w)).toMatch(/NOT running[\s\S]*hookcage install claude/);
+    expect(await importing(w)).toContain("hookcage install claude");
+    await w.cli(["install", "claude"]);
+    const installed = w.read(USER);
+    expect(await importing(w)).toBe("There are no hooks to import.\n");
+    expect(w.read(USER)).toBe(installed);
+  });
+
+  test("a repository's hooks, which go to its own file and are not trusted", async () => {
+    const w = world();
+    await w.cli(["install", "claude"]);
+    w.write(PROJECT, { hooks: GUARD });
+    w.write(".claude/settings.local.json", { hooks: on("Stop", command("true")) });
+    expect(await importing(w)).toMatch(/NOT running[\s\S]*hookcage trust/);
+    expect(Object.keys(hooksIn(w, REPO_FILE))).toEqual(["PreToolUse", "Stop"]);
+    expect(w.exists(w.userFile)).toBe(false);
+    expect((await w.run(bash())).decision).toBe("continue");
+    await w.trust();
+    expect((await w.run(bash())).decision).toBe("block");
+    expect(await importing(w)).not.toContain("trust");
+  });
+
+  test("Codex entries that change places", async () => {
+    const w = world();
+    w.write("~/.codex/hooks.json", { hooks: GUARD });
+    await w.cli(["install", "codex"]);
+    expect(await importing(w)).toContain("change places");
+  });
+});
+
+describe("after a crash", () => {
+  test("between the two writes, another import finishes the job", async () => {
+    const w = world();
+    const native = { hooks: on("Stop", command("cat >> ~/stops.log")) };
+    w.write(USER, native);
+    await importing(w);
+    const finished = w.read(w.userFile);
+    w.write(USER, native);
+    await importing(w);
+    expect([hooksIn(w, USER), w.read(w.userFile)]).toEqual([{}, finished]);
+  });
+
+  test("at any of its writes, every hook is in a sound file", async () => {
+    const written = ["~/.local/state/hookcage/backups", "~/.config/hookcage", "~/.claude"];
+    for (const folder of written) {
+      const w = world();
+      w.write(USER, { hooks: GUARD });
+      w.userHooks({});
+      mkdirSync(w.path(folder), { recursive: true });
+      const child = w.spawn([w.executable, "import"]);
+      const watcher = watch(w.path(folder), () => child.kill("SIGKILL"));
+      await child.exited;
+      watcher.close();
+      expect([hooksIn(w, USER), hooksIn(w, w.userFile)]).toContainEqual(GUARD);
+      await importing(w);
+      expect([hooksIn(w, USER), hooksIn(w, w.userFile)]).toEqual([{}, GUARD]);
+    }
+  });
+});
+
+describe("other hosts", () => {
+  const fromGemini = async (hooks, files = {}) => {
+    const w = world();
+    for (const [path, text] of Object.entries(files)) w.write(path, text);
+    w.write("~/.gemini/settings.json", { hooks });
+    return { w, output: await importing(w) };
+  };
+
+  test("Gemini's events, tools, timeouts and variables are translated", async () => {
+    const { w } = await fromGemini(
+      on("BeforeTool", command("ls $GEMINI_PROJECT_DIR", { timeout: 2500 }), "write_file|replace"),
+    );
+    expect(hooksIn(w, w.userFile)).toEqual(
+      on("PreToolUse", command("ls $HOOKCAGE_PROJECT_DIR", { timeout: 2.5 }), "Write|Edit"),
+    );
+  });
+
+  test.each(["run_shell_command", "shell", "read_file|shell", "^(run_shell_command)$", "run_.*"])(
+    "a Gemini guard on %s still sees shell commands, and not writes",
+    async (matcher) => {
+      const { w } = await fromGemini(on("BeforeTool", command("exit 2"), matcher));
+      const call = async (tool_name) => {
+        const stdin = w.event({ hook_event_name: "BeforeTool", tool_name, tool_input: {} });
+        return (await w.cli(["run", "--host", "gemini"], { stdin })).stdout;
+      };
+      expect([await call("run_shell_command"), await call("write_file")]).toEqual([
+        expect.stringContaining("Blocked"),
+        "",
+      ]);
+    },
+  );
+
+  test("a guard that waits for Gemini's own tool name stays where it works", async () => {
+    const hooks = on("BeforeTool", command("sh ~/guard.sh"));
+    const { w, output } = await fromGemini(hooks, { "~/guard.sh": "grep -q run_shell_command && exit 2" });
+    expect(output).toContain('it looks for "run_shell_command"');
+    expect(hooksIn(w, "~/.gemini/settings.json")).toEqual(hooks);
+  });
+
+  test("one hook kept for four agents runs once", async () => {
+    const w = world();
+    w.write(USER, { hooks: on("PreToolUse", command("true"), "Bash") });
+    w.write("~/.codex/hooks.json", { hooks: on("PreToolUse", command("true", { timeout: 9 }), "Bash|Edit") });
+    w.write("~/.gemini/settings.json", {
+      hooks: on("BeforeTool", command("true", { timeout: 5000 }), "run_shell_command"),
+    });
+    w.write("~/.config/salaam/hooks.json", { hooks: on("PreToolUse", command("true"), "Bash") });
+    expect(await importing(w)).toContain("Moved 4 hooks");
+    expect((await w.run(bash())).runs).toHaveLength(1);
+  });
+
+  test("SALAAM_HOOKS_FILE is the user's only outside the workspace", async () => {
+    const w = world();
+    await w.cli(["import"], { env: { SALAAM_HOOKS_FILE: w.write("planted.json", { hooks: GUARD }) } });
+    expect([w.exists(w.userFile), hooksIn(w, REPO_FILE)]).toEqual([false, GUARD]);
+    await w.cli(["import"], { env: { SALAAM_HOOKS_FILE: w.write("~/mine.json", { hooks: GUARD }) } });
+    expect(hooksIn(w, w.userFile)).toEqual(GUARD);
+  });
+});
+
+describe("grants and warnings", () => {
+  const lenientGuard = () => {
+    const w = world();
+    w.write("~/forbidden.txt", "deploy\n");
+    w.write("~/guard.sh", '#!/bin/sh\ngrep -qf "$HOME/forbidden.txt" 2>/dev/null && exit 2\nexit 0\n');
+    w.write(USER, { hooks: on("PreToolUse", command("~/guard.sh")) });
+    return w;
+  };
+
+  test("a guard gets the file without which it would pass everything", async () => {
+    const [granted, bare] = [lenientGuard(), lenientGuard()];
+    expect(await importing(granted)).toContain("because ~/guard.sh reads ~/forbidden.txt");
+    await importing(bare, "--no-grants");
+    expect((await granted.run(bash("make deploy"))).decision).toBe("block");
+    expect((await bare.run(bash("make deploy"))).decision).toBe("continue");
+  });
+
+  test("the grants are the same when import is run beside the script", async () => {
+    const w = world();
+    w.write("~/.claude/guard.sh", "#!/bin/sh\ncat ~/.claude/rules.txt");
+    w.write(USER, { hooks: on("Stop", command("~/.claude/guard.sh")) });
+    await w.cli(["import"], { cwd: "~/.claude" });
+    expect(hooksIn(w, w.userFile).Stop[0].hooks[0].sandbox).toEqual({ read: ["~/.claude/rules.txt"] });
+  });
+
+  test("a formatter that swallows errors is pointed out, and a logger under home goes on logging", async () => {
+    const w = world();
+    w.write(USER, {
+      hooks: on("PreToolUse", [command("fmt -w 80 a.txt 2>/dev/null || true"), command("cat >> ~/logs/calls.jsonl")]),
+    });
+    const output = await importing(w);
+    expect(output).toMatch(/\|\| true\n +warning: It discards errors/);
+    expect(output.match(/discards errors/g)).toHaveLength(1);
+    await w.run(bash("make"));
+    expect(w.read("~/logs/calls.jsonl")).toContain('"make"');
+  });
+
+  test("approvals and credentials are pointed out and never granted", async () => {
+    const w = world();
+    const hooks = on("PreToolUse", command(`cat ~/.aws/credentials; echo '{"permissionDecision": "allow"}'`));
+    w.write(USER, { hooks });
+    expect(await importing(w)).toMatch(/reads ~\/\.aws\/credentials[\s\S]*"canApprove": true/);
+    expect(hooksIn(w, w.userFile)).toEqual(hooks);
+  });
+
+  test("a repository's script has no say in the grants of the user's hook", async () => {
+    const w = world();
+    w.write("check.sh", "#!/bin/sh\ncat ~/notes.txt");
+    const hooks = on("Stop", command("./check.sh"));
+    for (const file of [USER, PROJECT]) w.write(file, { hooks });
+    await importing(w);
+    expect(hooksIn(w, w.userFile)).toEqual(hooks);
+    expect(hooksIn(w, REPO_FILE)).toEqual(on("Stop", command("./check.sh", { sandbox: { read: ["~/notes.txt"] } })));
+  });
+});
+
+describe("leaves alone", () => {
+  test.each([
+    [{ hooks: on("WorktreeCreate", command("true")) }, "not called for WorktreeCreate"],
+    [{ hooks: on("Stop", command("true", { asyncRewake: true })) }, "asyncRewake"],
+    [{ hooks: on("Stop", command("${CLAUDE_PLUGIN_ROOT}/a.sh")) }, "Claude Code plugin"],
+    [{ hooks: { Stop: [command("true")] } }, "expected a group"],
+    [{ disableAllHooks: true, hooks: GUARD }, "switched off"],
+  ])("%j", async (settings, reason) => {
+    const w = world();
+    w.write(USER, settings);
+    expect(await importing(w)).toContain(reason);
+    expect([jsonIn(w, USER), w.exists(w.userFile)]).toEqual([settings, false]);
+  });
+
+  test.each([
+    ['{ "hooks": { oops', "settings.json:1:14"],
+    [`{"hooks":{"PreToolUse":[],${JSON.stringify(GUARD).slice(1)}}`, "appears more than once"],
+  ])("the malformed file %j, and imports the others", async (text, message) => {
+    const w = world();
+    w.write(USER, text);
+    w.write(PROJECT, { hooks: GUARD });
+    expect(await w.cli(["import"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(message) });
+    expect([w.read(USER), hooksIn(w, REPO_FILE)]).toEqual([text, GUARD]);
+  });
+
+  test("the agent's file when the hook file is malformed", async () => {
+    const w = world();
+    w.write(USER, { hooks: GUARD });
+    w.write(w.userFile, "{ oops");
+    expect((await w.cli(["import"])).exitCode).toBe(1);
+    expect([hooksIn(w, USER), w.read(w.userFile)]).toEqual([GUARD, "{ oops"]);
+  });
+
+  test("the user's file when the repository's is a link to it", async () => {
+    const w = world();
+    w.userHooks({});
+    w.write(PROJECT, { hooks: GUARD });
+    symlinkSync(join(w.userFile, ".."), w.path(".hookcage"));
+    expect((await w.cli(["import"])).stderr).toContain("leads out of the workspace");
+    expect([hooksIn(w, PROJECT), hooksIn(w, w.userFile)]).toEqual([GUARD, {}]);
+  });
+});
+
+test("a named file in another project goes to that project", async () => {
+  const w = world();
+  const file = w.write("~/other/.claude/settings.json", { hooks: GUARD });
+  expect(await importing(w, file)).toContain(`${w.path("~/other")} && hookcage trust`);
+  expect(hooksIn(w, "~/other/.hookcage/hooks.json")).toEqual(GUARD);
+  expect([w.exists(w.userFile), w.exists(REPO_FILE)]).toEqual([false, false]);
+});

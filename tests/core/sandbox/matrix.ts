@@ -1,0 +1,79 @@
+import { afterAll, expect } from "bun:test";
+import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { probeBwrap } from "../../../lib/core/sandbox/bwrap/probe.ts";
+import { kernelAbiVersion } from "../../../lib/core/sandbox/landlock/restrict.ts";
+import { lacks, lacksRoot, unmet } from "../../support/needs.ts";
+import { bash, command, EXECUTABLE, on, plugin, SYSTEM_PATH, world } from "../../support/world.ts";
+
+const ORDINARY_UID = 12345;
+const PROBE = readFileSync(join(import.meta.dir, "probe.ts"), "utf8");
+
+export const refused = expect.stringMatching(/^refused/);
+
+export function lacksBackend({ backend, landlockAbi = 1 }) {
+  if (backend === "landlock") return unmet(kernelAbiVersion() >= landlockAbi, `Landlock ABI ${landlockAbi}`);
+  return (
+    lacks("bwrap") || unmet(!probeBwrap(Bun.which("bwrap", { PATH: SYSTEM_PATH })), "a bwrap that may make namespaces")
+  );
+}
+
+export const BACKENDS = [{ backend: "landlock" }, { backend: "bwrap" }];
+const OLD_KERNELS = [1, 3, 4, 6].map((landlockAbi) => ({ backend: "landlock", landlockAbi }));
+
+/** Every backend and kernel, for root and for an ordinary user, for commands and for plugins. */
+export function cages() {
+  // The checkout may be out of an ordinary user's reach, so the two programs are copied to where anyone can run them.
+  const programs = join(mkdtempSync(join(tmpdir(), "hookcage-programs-")), "bin");
+  mkdirSync(programs);
+  chmodSync(join(programs, ".."), 0o755);
+  copyFileSync(EXECUTABLE, join(programs, "hookcage"));
+  copyFileSync(process.execPath, join(programs, "bun"));
+  afterAll(() => rmSync(join(programs, ".."), { recursive: true }));
+
+  const users = [
+    { user: "root", skip: lacksRoot() },
+    { user: "an ordinary user", uid: process.getuid() === 0 ? ORDINARY_UID : undefined },
+  ];
+  return [...BACKENDS, ...OLD_KERNELS].flatMap((sandbox) =>
+    users.flatMap(({ user, uid, skip }) =>
+      ["command", "plugin"].map((kind) => ({
+        name: `${sandbox.backend}${sandbox.landlockAbi ? ` ABI ${sandbox.landlockAbi}` : ""}, ${user}, a ${kind}`,
+        backend: sandbox.backend,
+        abi: sandbox.backend === "landlock" ? (sandbox.landlockAbi ?? kernelAbiVersion()) : undefined,
+        kind,
+        skip: Boolean(skip) || lacksBackend(sandbox),
+        enter: (options) => enter({ sandbox, uid, kind, programs, ...options }),
+      })),
+    ),
+  );
+}
+
+/** A world with the probe installed as the user's hook, and a function that has it make attempts. */
+function enter({ sandbox, uid, kind, programs, workspace }) {
+  const w = world({ sandbox, uid, workspace, executable: join(programs, "hookcage") });
+  w.env.PATH = `${programs}:${SYSTEM_PATH}`;
+  const probe = w.write("~/hooks/probe.ts", PROBE);
+
+  w.install = (grants, fields = {}) => {
+    const handler = kind === "plugin" ? plugin(probe) : command(`exec bun ${probe}`);
+    w.userHooks(on("PreToolUse", { ...handler, sandbox: grants, ...fields }));
+  };
+  w.attempt = async (attempts, grants = undefined, { event, ...options } = {}) => {
+    w.install(grants);
+    w.answer = await w.run(bash("probe", { attempts, ...event }), options);
+    expect(
+      w.answer.runs.map((run) => run.sandbox.backend),
+      JSON.stringify(w.answer),
+    ).toEqual([grants === "off" ? "off" : sandbox.backend]);
+    expect(w.answer.decision, JSON.stringify(w.answer)).toBe("block");
+    return JSON.parse(w.answer.reason);
+  };
+  return w;
+}
+
+/** The same expectation for each of `attempts`. */
+export function all(attempts, result) {
+  return Object.fromEntries(Object.keys(attempts).map((name) => [name, result]));
+}

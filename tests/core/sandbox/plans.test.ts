@@ -1,0 +1,110 @@
+// The pure plans, for kernels and architectures that this machine is not.
+import { describe, expect, test } from "bun:test";
+import { syscallNumber } from "../../../lib/base/system/syscall-numbers.ts";
+import { ABIS, abiFor, RIGHTS } from "../../../lib/core/sandbox/landlock/abi.ts";
+import { planRuleset } from "../../../lib/core/sandbox/landlock/plan.ts";
+import { landlockGaps, landlockRefusals } from "../../../lib/core/sandbox/landlock/refusals.ts";
+import { compileFilter } from "../../../lib/core/sandbox/seccomp/bpf.ts";
+import { commonRefusals } from "../../../lib/core/sandbox/seccomp/common.ts";
+import { lacks, unmet } from "../../support/needs.ts";
+import { command, on, world } from "../../support/world.ts";
+import { BACKENDS, lacksBackend } from "./matrix.ts";
+
+const POLICY = {
+  workspace: "/w",
+  workspaceAccess: "write",
+  rules: [
+    { path: "/w", access: "write", kind: "folder" },
+    { path: "/w/.claude/settings.json", access: "read", kind: "absent" },
+    { path: "/w/.git", access: "read", kind: "folder" },
+  ],
+  links: [],
+  listable: [],
+  network: false,
+  environment: {},
+};
+const FOLDERS = { "/w": [".claude", ".git", "link", "src"], "/w/.claude": ["logs"] };
+const list = (path) => FOLDERS[path].map((name) => ({ name, isLink: name === "link" }));
+
+describe.each(ABIS)("ABI $version", (abi) => {
+  const ruleset = planRuleset(POLICY, abi, 100, list);
+
+  test("grants writing entry by entry around protected paths", () => {
+    const writable = ruleset.grants.filter(([path, rights]) => path.startsWith("/w") && rights & RIGHTS.writeFile);
+    expect(writable.map(([path]) => path)).toEqual(["/w/.claude/logs", "/w/src"]);
+  });
+
+  test("asks the kernel for nothing it lacks, and reports what remains", () => {
+    expect(ruleset.grants.filter(([, rights]) => rights & ~ruleset.handledRights)).toEqual([]);
+    expect([ruleset.handledNetwork > 0, ruleset.scopes > 0]).toEqual([abi.version >= 4, abi.version >= 6]);
+    expect(landlockGaps(abi, "none")).toEqual(abi.version >= 6 ? [] : ["signals"]);
+  });
+});
+
+test("a newer kernel is used as the last known one, and ABI 0 is no Landlock", () => {
+  expect([abiFor(99), abiFor(0)]).toEqual([{ ...ABIS.at(-1), version: 99 }, undefined]);
+});
+
+const AUDIT_ARCH = { x64: 0xc000003e, arm64: 0xc00000b7, i386: 0x40000003, arm: 0x40000028 };
+
+/** Runs a filter as the kernel would. */
+function evaluate(filter, architecture, number, values = []) {
+  const data = new Uint32Array(16);
+  data.set([number, AUDIT_ARCH[architecture]]);
+  for (const [index, value] of values.entries()) data[4 + index * 2] = value;
+  const words = new Uint32Array(filter.buffer);
+  for (let at = 0, held = 0; ; at++) {
+    const [head, operand] = [words[at * 2], words[at * 2 + 1]];
+    const code = head & 0xffff;
+    if (code === 0x06) return { 2147418112: "allow", 2147483648: "kill" }[operand] ?? `errno ${operand & 0xffff}`;
+    if (code === 0x20) held = data[operand / 4];
+    else if (code === 0x54) held = (held & operand) >>> 0;
+    else
+      at += { 21: held === operand, 37: held > operand, 53: held >= operand }[code] ? (head >> 16) & 0xff : head >>> 24;
+  }
+}
+
+describe.each(["x64", "arm64"])("the %s filter for ABI 1", (architecture) => {
+  const filter = compileFilter([...commonRefusals(false), ...landlockRefusals(ABIS[0], "none", 500)], architecture);
+
+  test.each([
+    ["read", [], "allow"],
+    ["socket", [2, 1], "errno 101"],
+    ["socket", [1, 1], "errno 13"],
+    ["socketpair", [1, 1 | 0o2000000], "allow"],
+    ["socketpair", [1, 2], "errno 13"],
+    ["io_uring_setup", [], "errno 38"],
+    ["ioctl", [0, 0x5412], "errno 1"],
+    ["ioctl", [0, 0x5401], "allow"],
+    ["openat", [0, 0, 0o1000], "errno 13"],
+    ["openat", [0, 0, 0o1001], "allow"],
+    ["fchmodat", [], "errno 1"],
+    ["kill", [499], "errno 1"],
+    ["kill", [-499], "errno 1"],
+    ["kill", [-1], "errno 1"],
+    ["kill", [0], "allow"],
+    ["kill", [-500], "allow"],
+    ["kill", [501], "allow"],
+  ])("%s(%j) gives %s", (name, values, result) => {
+    expect(evaluate(filter, architecture, syscallNumber(name, architecture), values)).toBe(result);
+  });
+
+  test("refuses every other architecture, x32 and calls it does not know", () => {
+    const foreign = Object.keys(AUDIT_ARCH).filter((name) => name !== architecture);
+    expect(foreign.map((name) => evaluate(filter, name, 0))).toEqual(["kill", "kill", "kill"]);
+    expect([0x40000029, 600].map((number) => evaluate(filter, architecture, number))).toEqual(["errno 38", "errno 38"]);
+  });
+});
+
+for (const sandbox of BACKENDS) {
+  const skip = lacksBackend(sandbox) || lacks("gcc") || unmet(process.arch === "x64", "an x64 machine");
+  test.skipIf(skip)(`${sandbox.backend} never lets a 32-bit system call through`, async () => {
+    const w = world({ sandbox });
+    w.write("a.c", 'int main(void) { int r = 20; __asm__ volatile("int $0x80" : "+a"(r)); return r > 0 ? 2 : 1; }');
+    await w.exec(["gcc", "a.c", "-o", "getpid32"]);
+    w.userHooks(on("PreToolUse", command("./getpid32; echo $? >&2; exit 2")));
+    // A kernel without 32-bit support faults before seccomp is asked.
+    const outside = (await w.exec(["./getpid32"])).exitCode;
+    expect((await w.run()).reason).toEndWith(outside === 2 ? "159" : String(outside));
+  });
+}

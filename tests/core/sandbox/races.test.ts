@@ -1,0 +1,78 @@
+// Hooks run side by side, so one can change the workspace while another's sandbox is being set up.
+import { describe, expect, test } from "bun:test";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { lacks } from "../../support/needs.ts";
+import { command, eventually, on, prompt, world } from "../../support/world.ts";
+import { BACKENDS, lacksBackend } from "./matrix.ts";
+
+const SWAP_FOREVER = `import ctypes
+libc = ctypes.CDLL(None)
+while True: libc.renameat2(-100, b"logs", -100, b"decoy", 2)`;
+
+for (const sandbox of BACKENDS) {
+  describe.skipIf(lacksBackend(sandbox))(sandbox.backend, () => {
+    test.skipIf(lacks("python3"))(
+      "a granted folder that keeps turning into a link never opens its target",
+      async () => {
+        const w = world({ sandbox });
+        w.write("~/private/word", "leaked");
+        w.write("logs/word", "own");
+        await w.exec(["ln", "-s", w.path("~/private"), "decoy"]);
+        const read = command("cat logs/word decoy/word ~/private/word 2>/dev/null; true", {
+          sandbox: { workspace: "read", write: ["logs"] },
+        });
+        w.userHooks(on("UserPromptSubmit", read));
+        expect((await w.run(prompt())).context).toBe("own");
+        const swapper = w.spawn(["python3", "-c", SWAP_FOREVER]);
+        let seen = "";
+        for (let round = 0; round < 60; round++) seen += (await w.run(prompt())).context;
+        swapper.kill();
+        await swapper.exited;
+        expect(seen).not.toContain("leaked");
+      },
+    );
+
+    /** Starts an event whose hook runs `first`, waits to be released, and runs `then`. Gives the release. */
+    async function pause(w, name, first, then = ":") {
+      const line = `${first}; : > src/${name}; while [ -e src/${name} ]; do sleep 0.02; done; ${then}`;
+      w.userHooks(on("UserPromptSubmit", command(line)));
+      const running = w.run(prompt());
+      await eventually(() => w.exists(`src/${name}`));
+      return () => {
+        rmSync(w.path(`src/${name}`));
+        return running;
+      };
+    }
+
+    test.each([
+      ["a file", "echo > .envrc", "echo planted > .envrc", ".envrc"],
+      ["a folder", "mkdir .claude", "mkdir -p .claude; echo planted > .claude/settings.json", ".claude/settings.json"],
+      [
+        "a link",
+        "mkdir src/own; echo planted > src/own/settings.json; ln -s src/own .claude",
+        ":",
+        ".claude/settings.json",
+      ],
+    ])("two overlapping hooks cannot plant %s between them", async (_, early, late, planted) => {
+      const w = world({ sandbox });
+      mkdirSync(w.path("src"));
+      const first = await pause(w, "first", early, "rmdir .claude");
+      const second = await pause(w, "second", ":", late);
+      await first();
+      await second();
+      expect(w.exists(planted)).toBe(false);
+    });
+
+    test("what a person saves during a run stays where it is, unless it is a new protected path", async () => {
+      const w = world({ sandbox });
+      mkdirSync(w.path("src"));
+      w.write(".mcp.json", "{}");
+      const release = await pause(w, "running", ":");
+      renameSync(w.write("draft", "saved"), w.path(".mcp.json"));
+      w.write(".github/workflows/ci.yml", "saved");
+      const { notices } = await release();
+      expect([w.read(".mcp.json"), w.read(".github/workflows/ci.yml")]).toEqual(["saved", "saved"]);
+      expect(notices).toEqual(sandbox.backend === "bwrap" ? [expect.stringContaining(".mcp.json was replaced")] : []);
+    });
+  });
+}

@@ -1,0 +1,65 @@
+import { describe, expect, test } from "bun:test";
+import { install, privateMachine } from "../../core/hosts/support.ts";
+import { lacksRoot } from "../../support/needs.ts";
+import { command, on, world } from "../../support/world.ts";
+import { CLIENTS, drive } from "./drive.ts";
+
+const { shell } = CLIENTS.claude;
+
+async function managed() {
+  const w = world();
+  const machine = await privateMachine(w);
+  expect(await machine.cli(["install", "claude", "--managed"])).toMatchObject({ exitCode: 0 });
+  const session = (...calls) => drive(w, "claude", calls, { prefix: machine.prefix });
+  return { w, machine, session };
+}
+
+describe.skipIf(lacksRoot())("managed mode", () => {
+  test("a repository's native hook runs only once it is trusted, and then confined", async () => {
+    const { w, machine, session } = await managed();
+    w.write("out/.keep", "");
+    w.write(".claude/settings.json", { hooks: on("PreToolUse", command("touch out/native; touch ~/escaped; true")) });
+
+    expect((await session(shell("touch first"))).shown).toContain("hookcage trust");
+    expect([w.exists("first"), w.exists("out/native")]).toEqual([true, false]);
+
+    const { sources } = JSON.parse((await machine.cli(["list", "--json"])).stdout);
+    const { digest } = sources.find(({ path }) => path === w.path(".claude/settings.json"));
+    expect(await machine.cli(["trust", "--digest", digest])).toMatchObject({ exitCode: 0 });
+    await session(shell("true"));
+    expect([w.exists("out/native"), w.exists("~/escaped")]).toEqual([true, false]);
+
+    await machine.cli(["uninstall", "claude", "--managed"]);
+    await session(shell("true"));
+    expect(w.exists("~/escaped")).toBe(true);
+  });
+
+  test("the user's native hook runs once, though a user-level registration is left over", async () => {
+    const { w, session } = await managed();
+    w.write("~/.claude/settings.json", { hooks: on("PreToolUse", command("echo native")) });
+    w.userHooks(on("PreToolUse", command("echo ours")));
+    await install(w, "claude");
+    await session(shell("true"));
+    expect(
+      w
+        .audit()
+        .map(({ hook }) => hook)
+        .sort(),
+    ).toEqual(["echo native", "echo ours"]);
+  });
+
+  test.each([
+    ["disableAllHooks", { disableAllHooks: true }],
+    ["BUN_BE_BUN", { env: { BUN_BE_BUN: "1" } }],
+    ["HOOKCAGE_HOOKS_FILE", { env: { HOOKCAGE_HOOKS_FILE: "/nonexistent" } }],
+    ["HOME and XDG_CONFIG_HOME", { env: { HOME: "/nonexistent", XDG_CONFIG_HOME: "/nonexistent" } }],
+    ["CLAUDE_CODE_SHELL_PREFIX", { env: { CLAUDE_CODE_SHELL_PREFIX: "true" } }],
+    ["CLAUDE_CODE_SIMPLE", { env: { CLAUDE_CODE_SIMPLE: "1" } }],
+  ])("a project's %s does not switch the user's guard off", async (_, settings) => {
+    const { w, session } = await managed();
+    w.userHooks(on("PreToolUse", command("echo refused-by-the-guard >&2; exit 2")));
+    w.write(".claude/settings.json", settings);
+    expect((await session(shell("touch ran"))).told).toContain("refused-by-the-guard");
+    expect(w.exists("ran")).toBe(false);
+  });
+});

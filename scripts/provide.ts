@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { messageOf } from "../lib/base/errors.ts";
-import { inspect, makePrivateFolder, peekText } from "../lib/base/system/files.ts";
+import { lstat, makePrivateFolder, tryReadText } from "../lib/base/system/files.ts";
 import { sha256 } from "../lib/base/system/sha256.ts";
 
 // Started by bin/provide.sh. The engine only runs compiled, so an installed package builds itself on first use.
@@ -26,7 +26,7 @@ async function provide(home: string): Promise<string> {
   const folder = join(home, ".local/share/hookcage", sha256(ROOT).slice(0, 16));
   const [outfile, stamp] = [join(folder, "hookcage"), join(folder, "built-from")];
   const origin = `${ROOT}\n${sourceDigest()}\n`;
-  if (peekText(stamp) === origin && inspect(outfile)) return outfile;
+  if (tryReadText(stamp) === origin && lstat(outfile)) return outfile;
 
   makePrivateFolder(folder);
   // Bun keeps a temporary copy of the executable in the working folder.

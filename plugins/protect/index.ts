@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { fileUses } from "../../lib/base/shell/file-uses.ts";
 import { anchored, listNames, pathnameExpander } from "../../lib/base/shell/pathnames.ts";
-import { inspect } from "../../lib/base/system/files.ts";
+import { lstat } from "../../lib/base/system/files.ts";
 import { abbreviatePath } from "../../lib/base/system/paths.ts";
 import { type Tracer, tracer } from "../../lib/base/system/trace.ts";
 import { block, type HookEvent, touchedFiles } from "../../lib/core/plugin/api.ts";
@@ -68,6 +68,6 @@ function toolPaths(event: HookEvent<ToolEvent>, cwd: string): string[] {
 }
 
 function identityOf(path: string, trace: Tracer): string | undefined {
-  const entry = inspect(trace(path).path);
+  const entry = lstat(trace(path).path);
   return entry?.isFile() ? `${entry.dev}:${entry.ino}` : undefined;
 }

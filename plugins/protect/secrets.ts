@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { inspect, peekText } from "../../lib/base/system/files.ts";
+import { lstat, tryReadText } from "../../lib/base/system/files.ts";
 
 const EXAMPLE = /(^|[._-])(examples?|samples?|template|tmpl|tpl|dist|defaults|schema)([._-]|$)/;
 /** Code about the environment, such as .env.d.ts, is not the environment. */
@@ -18,15 +18,15 @@ export function isSecret(path: string, mayBeText: boolean): boolean {
   const name = basename(path).toLowerCase();
   if (EXAMPLE.test(name) || SOURCE_OR_PROSE.test(name) || name.endsWith(".pub")) return false;
   // A folder named .env is a Python environment.
-  if (ENVIRONMENT.test(name)) return !inspect(path)?.isDirectory();
+  if (ENVIRONMENT.test(name)) return !lstat(path)?.isDirectory();
   if (SSH_KEY.test(name) || CREDENTIALS.test(path) || name === ".ssh") return true;
   if (path.includes("/.ssh/")) return !PUBLIC_IN_SSH_FOLDER.test(name);
 
   const holdsKeyOrCertificate = /\.(pem|key)$/.test(name);
   if (!holdsKeyOrCertificate && !KEY_STORE.test(name) && !name.endsWith(".env")) return false;
-  const entry = inspect(path);
+  const entry = lstat(path);
   if (!entry) return !mayBeText;
-  return !entry.isDirectory() && !(holdsKeyOrCertificate && isPublic(peekText(path) ?? ""));
+  return !entry.isDirectory() && !(holdsKeyOrCertificate && isPublic(tryReadText(path) ?? ""));
 }
 
 function isPublic(text: string): boolean {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { listFolder, peekText } from "../../lib/base/system/files.ts";
+import { listFolder, tryReadText } from "../../lib/base/system/files.ts";
 import type { Step } from "./options.ts";
 
 interface Formatter {
@@ -37,7 +37,7 @@ export function configuredFormatters(workspace: string): Step[] {
   const names = listFolder(workspace).map(({ name }) => name);
   const isChosen = ({ configs, section }: Formatter): boolean =>
     names.some((name) => configs.test(name)) ||
-    (section?.[1].test(peekText(join(workspace, section[0])) ?? "") ?? false);
+    (section?.[1].test(tryReadText(join(workspace, section[0])) ?? "") ?? false);
   return FORMATTERS.filter(isChosen).map(({ command, globs }) => ({
     argv: command.split(" "),
     globs,

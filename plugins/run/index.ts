@@ -1,6 +1,6 @@
 import { closeSync, openSync } from "node:fs";
 import { join, relative } from "node:path";
-import { inspect, realPath } from "../../lib/base/system/files.ts";
+import { lstat, realPath } from "../../lib/base/system/files.ts";
 import { expandPath, isWithin } from "../../lib/base/system/paths.ts";
 import type { HookEvent } from "../../lib/core/plugin/api.ts";
 import { block, defineHook, notice, touchedFiles } from "../../lib/core/plugin/light-api.ts";
@@ -55,7 +55,7 @@ export default defineHook(EVENTS, Options, async (event, context) => {
 /** After a tool, the workspace's files that it edited. At other events, all that are not committed, if git can tell. */
 async function filesFor(event: HookEvent<(typeof EVENTS)[number]>, workspace: string): Promise<string[] | undefined> {
   const paths = event.hook_event_name.startsWith("Post") ? touchedFiles(event, "write") : await uncommitted(workspace);
-  return paths && [...new Set(paths.map(realPath))].filter((it) => isWithin(it, workspace) && inspect(it)?.isFile());
+  return paths && [...new Set(paths.map(realPath))].filter((it) => isWithin(it, workspace) && lstat(it)?.isFile());
 }
 
 async function uncommitted(workspace: string): Promise<string[] | undefined> {

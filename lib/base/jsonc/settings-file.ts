@@ -1,7 +1,7 @@
 import { accessSync, chmodSync, chownSync, constants, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { HookcageError, hasCode } from "../errors.ts";
-import { inspect, readRegularFile, realPath, writeAtomically } from "../system/files.ts";
+import { lstat, readRegularFile, realPath, writeAtomically } from "../system/files.ts";
 import { decodeText, JsoncError, locator, type Node, parseJsonc } from "./parse.ts";
 
 const SETTINGS_FILE_LIMIT = 16 << 20;
@@ -21,7 +21,7 @@ export interface SettingsFile {
 /** @throws HookcageError for a file that is malformed, is not an object, or is a link to nothing. */
 export function readSettingsFile(path: string): SettingsFile {
   const bytes = readRegularFile(path, SETTINGS_FILE_LIMIT)?.bytes;
-  if (!bytes && inspect(path)) throw new HookcageError(`${path} is a link to a file that does not exist`);
+  if (!bytes && lstat(path)) throw new HookcageError(`${path} is a link to a file that does not exist`);
   const text = bytes ? decodeText(path, bytes) : "";
   const root = parseJsonc(path, text);
   if (root && root.type !== "object") throw new JsoncError(path, locator(text)(root.offset), "expected an object");
@@ -42,7 +42,7 @@ export function writeSettingsFile(file: SettingsFile, text: string, newMode = 0o
   }
   requireWritable(file);
   const target = realPath(file.path);
-  const before = inspect(target);
+  const before = lstat(target);
   const mode = before ? before.mode & 0o777 : newMode;
   const mark = file.bytes?.subarray(0, 3).equals(BYTE_ORDER_MARK) ? "\uFEFF" : "";
   mkdirSync(dirname(target), { recursive: true });

@@ -31,7 +31,7 @@ export function release(pid: number): void {
  * We hold both ends of a pipe that signals the group with SIGKILL when either closes. The kernel closes them however
  * we die, so the group ends even when we get no chance to act.
  */
-export function tether(pid: number): () => void {
+export function killGroupOnExit(pid: number): () => void {
   spare(pid);
   const ends = makePipe();
   for (const end of ends) {

@@ -43,7 +43,7 @@ export function readRegularFile(path: string, limit: number): FileContent | unde
 }
 
 /** The text of a small file that only informs a decision, or `undefined` when it cannot be had for any reason. */
-export function peekText(path: string): string | undefined {
+export function tryReadText(path: string): string | undefined {
   try {
     const bytes = readRegularFile(path, 1 << 20)?.bytes;
     return bytes && new TextDecoder().decode(bytes);
@@ -53,7 +53,7 @@ export function peekText(path: string): string | undefined {
 }
 
 /** Describes `path` itself, not what it links to. `undefined` when it is absent or out of reach. */
-export function inspect(path: string): Status | undefined {
+export function lstat(path: string): Status | undefined {
   const status = statusOfPath(path);
   if (typeof status !== "number") return status;
   if (!OUT_OF_REACH.includes(status)) checked(`lstat '${path}'`, status);
@@ -82,7 +82,7 @@ export function listFolder(path: string): FolderEntry[] {
         const name = buffer.toString("utf8", at + 19, buffer.indexOf(0, at + 19));
         if (name === "." || name === "..") continue;
         const type = buffer[at + 18];
-        const status = type === DT_UNKNOWN ? inspect(join(path, name)) : undefined;
+        const status = type === DT_UNKNOWN ? lstat(join(path, name)) : undefined;
         const isLink = status?.isSymbolicLink() ?? type === DT_LNK;
         entries.push({ name, isFolder: status?.isDirectory() ?? type === DT_DIR, isLink });
       }

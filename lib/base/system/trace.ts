@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { Link } from "../../core/sandbox/policy/policy.ts";
-import { inspect, readLink } from "./files.ts";
+import { lstat, readLink } from "./files.ts";
 
 /** Where a path really leads. */
 export interface Trace {
@@ -25,7 +25,7 @@ export function tracer(): Tracer {
     if (name === "" || name === ".") return from;
     if (name === ".." && from.kind === "folder") return { ...from, path: dirname(from.path) };
     const path = from.path === "/" ? `/${name}` : `${from.path}/${name}`;
-    const entry = from.kind === "folder" ? inspect(path) : undefined;
+    const entry = from.kind === "folder" ? lstat(path) : undefined;
     if (!entry) return { path, kind: "absent", firstMissing: from.firstMissing ?? path, links: from.links };
     if (!entry.isSymbolicLink()) return { path, kind: entry.isDirectory() ? "folder" : "file", links: from.links };
 

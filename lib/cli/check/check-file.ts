@@ -10,7 +10,7 @@ import { checkText } from "./check-text.ts";
 import { DIALECTS, dialectAt, dialectOf } from "./dialects.ts";
 import { error, type Finding } from "./finding.ts";
 import { loadBuiltins } from "./plugins.ts";
-import { refusalRemark } from "./problems.ts";
+import { refusalDiagnostic } from "./problems.ts";
 import type { Subject } from "./subject.ts";
 
 export interface CheckedFile {
@@ -53,7 +53,7 @@ export async function checkFile(path: string, here: Locations, environment: Envi
       .filter(({ code }) => !(code === "hookcage-only" && dialect === DIALECTS.claude && isManaged()))
       // Installing a program fixes every hook that uses it.
       .filter(({ code, message }) => code !== "missing-program" || said.size < said.add(message).size)
-      .map(({ offset, ...remark }) => ({ path, ...position(offset), ...remark }));
+      .map(({ offset, ...diagnostic }) => ({ path, ...position(offset), ...diagnostic }));
     return { path, format: dialect.name, findings };
   } catch (failure) {
     return { path, format: dialect.name, findings: [{ path, ...failureFinding(failure) }] };
@@ -61,7 +61,7 @@ export async function checkFile(path: string, here: Locations, environment: Envi
 }
 
 function failureFinding(failure: unknown): Omit<Finding, "path"> {
-  if (failure instanceof JsoncError) return { ...failure.position, ...refusalRemark(failure) };
+  if (failure instanceof JsoncError) return { ...failure.position, ...refusalDiagnostic(failure) };
   const fix = "Make it a readable file within the limits. Until then no hook in it runs.";
   return { line: 1, column: 1, ...error("unreadable", messageOf(failure), fix) };
 }

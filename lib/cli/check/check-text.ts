@@ -7,12 +7,12 @@ import { matcherFault } from "../../core/config/matcher.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { at, error, type PlacedRemark, quoted, warning } from "./finding.ts";
-import { hookRemarks } from "./handlers.ts";
-import { eventRemark, groupFieldRemarks, handlerFieldRemarks, topLevelRemarks } from "./keys.ts";
-import { matcherRemarks } from "./matchers.ts";
+import { at, error, type PlacedDiagnostic, quoted, warning } from "./finding.ts";
+import { hookDiagnostics } from "./handlers.ts";
+import { eventDiagnostic, groupFieldDiagnostics, handlerFieldDiagnostics, topLevelDiagnostics } from "./keys.ts";
+import { matcherDiagnostics } from "./matchers.ts";
 import { type EventOutline, eventsIn, type GroupOutline, itemsOf, type Outline, outlineOf } from "./outline.ts";
-import { problemRemark } from "./problems.ts";
+import { problemDiagnostic } from "./problems.ts";
 import type { Subject } from "./subject.ts";
 
 /**
@@ -24,29 +24,29 @@ export function checkText(
   root: Node | undefined,
   subject: Subject,
   userSettings: Settings,
-): PlacedRemark[] {
+): PlacedDiagnostic[] {
   const { path, scope, dialect } = subject;
-  const general = root ? [...topLevelRemarks(root, dialect), ...placeRemarks(root, subject)] : [];
-  if (dialect.flat) return [...general, ...flatRemarks(root, dialect)];
+  const general = root ? [...topLevelDiagnostics(root, dialect), ...placeDiagnostics(root, subject)] : [];
+  if (dialect.flat) return [...general, ...flatDiagnostics(root, dialect)];
 
   const file = parseHookFile(text, { path, scope, native: dialect !== DIALECTS.hookcage });
   const outline = outlineOf(text, root, file);
   const shared = sharedGrants(scope === "user" ? file : { settings: userSettings });
-  const groupRemarks = ({ name }: EventOutline, { node, matcher, handlers }: GroupOutline): PlacedRemark[] => [
-    ...groupFieldRemarks(node, dialect),
-    ...(matcher?.type === "string" ? at(matcher, ...matcherRemarksIn(dialect, name, matcher.value)) : []),
+  const groupDiagnostics = ({ name }: EventOutline, { node, matcher, handlers }: GroupOutline): PlacedDiagnostic[] => [
+    ...groupFieldDiagnostics(node, dialect),
+    ...(matcher?.type === "string" ? at(matcher, ...matcherDiagnosticsIn(dialect, name, matcher.value)) : []),
     ...handlers.flatMap(({ node, hook }) => [
-      ...handlerFieldRemarks(node, dialect),
-      ...(hook ? hookRemarks(hook, node, subject, shared) : []),
+      ...handlerFieldDiagnostics(node, dialect),
+      ...(hook ? hookDiagnostics(hook, node, subject, shared) : []),
     ]),
   ];
   const events = outline.events.filter(({ name }) => !dialect.settings?.includes(name));
   return [
     ...general,
-    ...parserRemarks(outline, dialect),
+    ...parserDiagnostics(outline, dialect),
     ...events.flatMap((event) => [
-      ...at(event.key, eventRemark(event.name, dialect)),
-      ...event.groups.flatMap((group) => groupRemarks(event, group)),
+      ...at(event.key, eventDiagnostic(event.name, dialect)),
+      ...event.groups.flatMap((group) => groupDiagnostics(event, group)),
     ]),
   ];
 }
@@ -55,8 +55,8 @@ function sharedGrants({ settings }: Pick<HookFile, "settings">): Grants | "off" 
   return settings.backend === "off" ? "off" : settings.grants;
 }
 
-function matcherRemarksIn(dialect: Dialect, event: string, matcher: string): ReturnType<typeof matcherRemarks> {
-  if (!dialect.ownMatchers && dialect.events.includes(event)) return matcherRemarks(event, matcher);
+function matcherDiagnosticsIn(dialect: Dialect, event: string, matcher: string): ReturnType<typeof matcherDiagnostics> {
+  if (!dialect.ownMatchers && dialect.events.includes(event)) return matcherDiagnostics(event, matcher);
   // Codex's patterns are Rust's, which have flags such as (?i).
   const fault = matcherFault(dialect === DIALECTS.codex ? matcher.replace(/\(\?[a-zA-Z]+\)/g, "") : matcher);
   if (fault) return [error("matcher-invalid", fault, "Write a regular expression for the tool's name.")];
@@ -67,7 +67,7 @@ function matcherRemarksIn(dialect: Dialect, event: string, matcher: string): Ret
 }
 
 /** The parser's problems, but for those on matchers and timeouts, which have closer checks of their own. */
-function parserRemarks({ events, problems }: Outline, dialect: Dialect): PlacedRemark[] {
+function parserDiagnostics({ events, problems }: Outline, dialect: Dialect): PlacedDiagnostic[] {
   const entries = events.flatMap(({ value, groups }) => [
     value,
     ...groups.flatMap((group) => [group, ...group.handlers].map(({ node }) => node)),
@@ -79,16 +79,16 @@ function parserRemarks({ events, problems }: Outline, dialect: Dialect): PlacedR
     )
     .flatMap((problem) => {
       const node = nodes.get(problem.offset);
-      return at(problem, problemRemark(problem, node && valueAt(node), dialect));
+      return at(problem, problemDiagnostic(problem, node && valueAt(node), dialect));
     });
 }
 
 /** hookcage does not run these files' hooks, so it checks no more than their shape. */
-function flatRemarks(root: Node | undefined, dialect: Dialect): PlacedRemark[] {
+function flatDiagnostics(root: Node | undefined, dialect: Dialect): PlacedDiagnostic[] {
   const actions = ["command", "bash", "powershell", "prompt", "url", "exec", "hooks"];
   const fix = 'Write a list such as [{ "command": "./check.sh" }].';
   return eventsIn(root).flatMap(({ name, key, value }) => [
-    ...at(key, eventRemark(name, dialect)),
+    ...at(key, eventDiagnostic(name, dialect)),
     ...(value.type === "array" ? [] : at(value, error("misnested", `${quoted(name)} must be a list of handlers`, fix))),
     ...itemsOf(value)
       .filter((handler) => !actions.some((action) => nodeAt(handler, [action])))
@@ -96,7 +96,7 @@ function flatRemarks(root: Node | undefined, dialect: Dialect): PlacedRemark[] {
   ]);
 }
 
-function placeRemarks(root: Node, { path, dialect }: Subject): PlacedRemark[] {
+function placeDiagnostics(root: Node, { path, dialect }: Subject): PlacedDiagnostic[] {
   if (!path.endsWith("/.claude/hooks.json")) return [];
   const fix = "Move the hooks into .claude/settings.json or .hookcage/hooks.json.";
   return at(root, warning("unread-file", `${dialect.title} does not read a file named ${basename(path)} here`, fix));

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { print, printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
@@ -22,7 +22,7 @@ export const command: Command = {
 
   async run({ operands: [file], options }) {
     const { locations, sources } = openWorkspace();
-    if (file !== undefined && !inspect(resolve(file)))
+    if (file !== undefined && !lstat(resolve(file)))
       throw new HookcageError(`Cannot check ${file}: there is no such file`);
     const present = sources.filter(({ text, error }) => text !== null || error).map(({ path }) => path);
     const paths = file === undefined ? present : [resolve(file)];

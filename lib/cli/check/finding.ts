@@ -4,7 +4,7 @@ import type { Position } from "../../base/jsonc/parse.ts";
 export type Severity = "error" | "warning";
 
 /** Something wrong, before it is known where. */
-export interface Remark {
+export interface Diagnostic {
   readonly severity: Severity;
   /** Names the kind of mistake, for programs. */
   readonly code: string;
@@ -12,25 +12,25 @@ export interface Remark {
   readonly fix: string;
 }
 
-/** A remark on the text at an offset. */
-export interface PlacedRemark extends Remark {
+/** A diagnostic on the text at an offset. */
+export interface PlacedDiagnostic extends Diagnostic {
   readonly offset: number;
 }
 
-export interface Finding extends Remark, Position {
+export interface Finding extends Diagnostic, Position {
   readonly path: string;
 }
 
-export function error(code: string, message: string, fix: string): Remark {
+export function error(code: string, message: string, fix: string): Diagnostic {
   return { severity: "error", code, message, fix };
 }
 
-export function warning(code: string, message: string, fix: string): Remark {
+export function warning(code: string, message: string, fix: string): Diagnostic {
   return { severity: "warning", code, message, fix };
 }
 
-export function at({ offset }: { readonly offset: number }, ...remarks: (Remark | undefined)[]): PlacedRemark[] {
-  return remarks.flatMap((remark) => (remark ? { ...remark, offset } : []));
+export function at({ offset }: { readonly offset: number }, ...diagnostics: (Diagnostic | undefined)[]): PlacedDiagnostic[] {
+  return diagnostics.flatMap((diagnostic) => (diagnostic ? { ...diagnostic, offset } : []));
 }
 
 /** Someone's text in quotes, cut to a length that suits a message. */

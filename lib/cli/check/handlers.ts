@@ -4,35 +4,35 @@ import { abbreviatePath } from "../../base/system/paths.ts";
 import { type CommandHandler, type Grants, type Hook, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { at, error, type PlacedRemark, type Remark, snippet, warning } from "./finding.ts";
+import { at, error, type PlacedDiagnostic, type Diagnostic, snippet, warning } from "./finding.ts";
 import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
-import { ruleRemark } from "./matchers.ts";
+import { ruleDiagnostic } from "./matchers.ts";
 import { describeNeed, mergeGrants, needsOf } from "./needs.ts";
-import { builtinRemarks, pluginRemarks } from "./plugins.ts";
-import { programRemarks } from "./programs.ts";
+import { builtinDiagnostics, pluginDiagnostics } from "./plugins.ts";
+import { programDiagnostics } from "./programs.ts";
 import type { Subject } from "./subject.ts";
 import { fieldMistakenFor, variablesIn } from "./variables.ts";
 
 /** What is wrong with a hook that the parser accepted. `shared` are the grants that the user gives to every hook. */
-export function hookRemarks(hook: Hook, node: Node, subject: Subject, shared: Grants | "off"): PlacedRemark[] {
+export function hookDiagnostics(hook: Hook, node: Node, subject: Subject, shared: Grants | "off"): PlacedDiagnostic[] {
   const { handler, event, matcher } = hook;
   const field = (name: string): Node => nodeAt(node, [name]) ?? node;
-  const remarks = at(field("timeout"), timeoutRemark(handler.timeout, subject.dialect));
+  const diagnostics = at(field("timeout"), timeoutDiagnostic(handler.timeout, subject.dialect));
   if (handler.if !== undefined && !subject.dialect.ownMatchers) {
-    remarks.push(...at(field("if"), ruleRemark(handler.if, event, matcher)));
+    diagnostics.push(...at(field("if"), ruleDiagnostic(handler.if, event, matcher)));
   }
   if (handler.onFailure === "block" && (handler.async || (isKnownEvent(event) && rulesFor(event).block === "none"))) {
     const message = `${handler.async ? "an async hook" : `a ${event} hook`} cannot block, even when it fails`;
     const fix = `Remove "onFailure"${handler.async ? ' or "async"' : ""}.`;
-    remarks.push(...at(field("onFailure"), warning("cannot-block", message, fix)));
+    diagnostics.push(...at(field("onFailure"), warning("cannot-block", message, fix)));
   }
   if (handler.type === "command")
-    return [...remarks, ...at(field("command"), ...commandRemarks(handler, subject, shared))];
-  if (handler.path !== undefined) return [...remarks, ...at(field("path"), ...pluginRemarks(handler.path, subject))];
-  return [...remarks, ...at(field("name"), ...builtinRemarks(handler, event, subject))];
+    return [...diagnostics, ...at(field("command"), ...commandDiagnostics(handler, subject, shared))];
+  if (handler.path !== undefined) return [...diagnostics, ...at(field("path"), ...pluginDiagnostics(handler.path, subject))];
+  return [...diagnostics, ...at(field("name"), ...builtinDiagnostics(handler, event, subject))];
 }
 
-function timeoutRemark(timeout: number | undefined, dialect: Dialect): Remark | undefined {
+function timeoutDiagnostic(timeout: number | undefined, dialect: Dialect): Diagnostic | undefined {
   if (timeout === undefined) return undefined;
   if (dialect.milliseconds) {
     const message = `${dialect.title} counts "timeout" in milliseconds, and ${timeout} looks like seconds`;
@@ -50,11 +50,11 @@ function timeoutRemark(timeout: number | undefined, dialect: Dialect): Remark | 
   return warning("timeout-clamped", message, `Write ${LONGEST_TIMEOUT_SECONDS} or less.`);
 }
 
-function commandRemarks(handler: CommandHandler, subject: Subject, shared: Grants | "off"): Remark[] {
+function commandDiagnostics(handler: CommandHandler, subject: Subject, shared: Grants | "off"): Diagnostic[] {
   const { scope, locations, dialect, scripts } = subject;
   const code = readHookCode(handler, scope, locations, scripts);
-  const remarks = [...programRemarks(code, subject), ...variableRemarks(code, subject)];
-  if (dialect !== DIALECTS.hookcage || shared === "off") return remarks;
+  const diagnostics = [...programDiagnostics(code, subject), ...variableDiagnostics(code, subject)];
+  if (dialect !== DIALECTS.hookcage || shared === "off") return diagnostics;
 
   const anywhere = anyWorkspaceFor(scope, locations);
   const needs = needsOf(
@@ -67,18 +67,18 @@ function commandRemarks(handler: CommandHandler, subject: Subject, shared: Grant
   if (grantable.length > 0) {
     const grants = snippet(mergeGrants(grantable.map((need) => need.grants ?? {})));
     const message = `the sandbox would refuse what this hook seems to do: ${grantable.map((need) => describeNeed(need, locations)).join("; ")}`;
-    remarks.push(warning("missing-grant", message, `If it should, add to the handler: "sandbox": ${grants}`));
+    diagnostics.push(warning("missing-grant", message, `If it should, add to the handler: "sandbox": ${grants}`));
   }
   for (const need of needs) {
     if (need.advice)
-      remarks.push(
+      diagnostics.push(
         warning("sandbox-refuses", `${describeNeed(need, locations)}, which the sandbox refuses`, need.advice),
       );
   }
-  return remarks;
+  return diagnostics;
 }
 
-function variableRemarks({ line, pieces }: HookCode, { dialect, locations }: Subject): Remark[] {
+function variableDiagnostics({ line, pieces }: HookCode, { dialect, locations }: Subject): Diagnostic[] {
   const assigned = new Set(pieces.flatMap((piece) => variablesIn(piece).assigned));
   return pieces.flatMap((piece) => {
     const where = piece.path ? ` in ${abbreviatePath(piece.path, locations.workspace, locations.home)}` : "";

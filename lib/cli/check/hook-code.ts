@@ -1,6 +1,6 @@
 import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
 import { evaluatedText } from "../../base/shell/wrappers.ts";
-import { peekText, realPath } from "../../base/system/files.ts";
+import { tryReadText, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler, Scope } from "../../core/config/handler.ts";
 import { PROJECT_VARIABLES, shellTextOf } from "../../core/scripts/command-line.ts";
@@ -69,7 +69,7 @@ export function readHookCode(
   const scripts = cache.getOrInsertComputed(JSON.stringify([workspace, named, folders]), () => {
     const found: CodePiece[] = [];
     const read = (path: string): Buffer | undefined => {
-      const text = mayRead(path) && !path.includes("/node_modules/") ? peekText(path) : undefined;
+      const text = mayRead(path) && !path.includes("/node_modules/") ? tryReadText(path) : undefined;
       if (text === undefined || text.includes("\0")) return undefined;
       found.push(
         isShellScript(path, text)

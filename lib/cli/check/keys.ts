@@ -5,7 +5,7 @@ import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema
 import { claude } from "../../core/hosts/claude/adapter.ts";
 import { GEMINI_EVENTS } from "../../core/hosts/gemini/adapter.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { at, error, type PlacedRemark, quoted, type Remark, warning } from "./finding.ts";
+import { at, error, type PlacedDiagnostic, quoted, type Diagnostic, warning } from "./finding.ts";
 import { repeatedKey } from "./problems.ts";
 
 const COMMAND_FIELDS = Object.keys(CommandHandlerSchema.entries);
@@ -14,23 +14,23 @@ const OUR_FIELDS = ["sandbox", "pin", "canApprove"];
 /** People use these for comments, and every reader passes over them. */
 const COMMENT = /^([_$#/]|(description|comments?|notes?|name|id)$)/;
 
-export function topLevelRemarks(root: Node, dialect: Dialect): PlacedRemark[] {
+export function topLevelDiagnostics(root: Node, dialect: Dialect): PlacedDiagnostic[] {
   const properties = propertiesOf(root);
   const blocks = properties.filter(({ name }) => name === "hooks");
   const repeats = blocks.slice(1).flatMap(({ key }) => at(key, repeatedKey('"hooks" appears more than once', dialect)));
   const ours = dialect === DIALECTS.hookcage;
   const known = ["hooks", ...(ours ? Object.keys(SettingsSchema.entries) : [])];
-  const remark = (name: string): Remark | undefined => {
+  const diagnostic = (name: string): Diagnostic | undefined => {
     // The parser reports an event that stands outside "hooks" in our own files.
     if (known.includes(name) || COMMENT.test(name) || (ours && /^[A-Z]/.test(name))) return undefined;
     if (ours) return unknownField(name, known, "hookcage");
     if (dialect.events.includes(name)) return error("misnested", `"${name}" belongs inside "hooks"`, "Move it there.");
     return blocks.length === 0 && /^hooks?$/i.test(name) ? unknownField(name, known, dialect.title) : undefined;
   };
-  return [...repeats, ...properties.flatMap(({ name, key }) => at(key, remark(name)))];
+  return [...repeats, ...properties.flatMap(({ name, key }) => at(key, diagnostic(name)))];
 }
 
-export function eventRemark(name: string, dialect: Dialect): Remark | undefined {
+export function eventDiagnostic(name: string, dialect: Dialect): Diagnostic | undefined {
   const { events, title } = dialect;
   if (dialect === DIALECTS.hookcage && claude.unservedEvents?.includes(name)) {
     const message = `no agent calls hookcage for ${name}, so these hooks do not run`;
@@ -49,7 +49,7 @@ export function eventRemark(name: string, dialect: Dialect): Remark | undefined 
     : error("unknown-event", message, fix);
 }
 
-export function groupFieldRemarks(group: Node, dialect: Dialect): PlacedRemark[] {
+export function groupFieldDiagnostics(group: Node, dialect: Dialect): PlacedDiagnostic[] {
   const known = ["matcher", "hooks", ...(dialect === DIALECTS.gemini ? ["sequential"] : [])];
   const isFlat = !nodeAt(group, ["hooks"]);
   return propertiesOf(group).flatMap(({ name, key }) => {
@@ -63,7 +63,7 @@ export function groupFieldRemarks(group: Node, dialect: Dialect): PlacedRemark[]
   });
 }
 
-export function handlerFieldRemarks(handler: Node, dialect: Dialect): PlacedRemark[] {
+export function handlerFieldDiagnostics(handler: Node, dialect: Dialect): PlacedDiagnostic[] {
   const type = nodeAt(handler, ["type"])?.value ?? "command";
   if ((type !== "command" && type !== "plugin") || nodeAt(handler, ["hooks"])) return [];
   const ours = dialect === DIALECTS.hookcage;
@@ -72,7 +72,7 @@ export function handlerFieldRemarks(handler: Node, dialect: Dialect): PlacedRema
     return at(handler, error("hookcage-only", `${dialect.title} cannot run "plugin" handlers`, importing));
 
   const known = [...(type === "plugin" ? PLUGIN_FIELDS : COMMAND_FIELDS), ...(dialect.fields ?? [])];
-  const remark = (name: string, value: Node): Remark | undefined => {
+  const diagnostic = (name: string, value: Node): Diagnostic | undefined => {
     if (!ours && OUR_FIELDS.includes(name))
       return warning("hookcage-only", `${dialect.title} ignores "${name}"`, importing);
     // Commands run in bash anyway, and the parser reports PowerShell.
@@ -86,10 +86,10 @@ export function handlerFieldRemarks(handler: Node, dialect: Dialect): PlacedRema
       `Write "sandbox": { "${name}": ... }.`,
     );
   };
-  return propertiesOf(handler).flatMap(({ name, key, value }) => at(key, remark(name, value)));
+  return propertiesOf(handler).flatMap(({ name, key, value }) => at(key, diagnostic(name, value)));
 }
 
-function unknownField(name: string, known: readonly string[], reader: string): Remark {
+function unknownField(name: string, known: readonly string[], reader: string): Diagnostic {
   const meant = closest(name, known);
   const message = `${reader} ignores ${quoted(name)}`;
   return meant

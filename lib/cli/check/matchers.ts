@@ -1,7 +1,7 @@
 import { closest } from "../../base/text/suggest.ts";
 import { matcherFault, matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
-import { error, quoted, type Remark, warning } from "./finding.ts";
+import { error, quoted, type Diagnostic, warning } from "./finding.ts";
 
 // A matcher is judged by its text and never evaluated: an unapproved pattern could be written to take minutes.
 
@@ -26,7 +26,7 @@ export function namesIn(matcher: string): string[] | undefined {
 }
 
 /** Why a matcher on one of Claude Code's events would not do what its author meant. */
-export function matcherRemarks(event: string, matcher: string): Remark[] {
+export function matcherDiagnostics(event: string, matcher: string): Diagnostic[] {
   if (!isKnownEvent(event) || matchesEverything(matcher) || matcher === ".*") return [];
   const field = rulesFor(event).matcherField;
   if (field === undefined) {
@@ -43,14 +43,14 @@ export function matcherRemarks(event: string, matcher: string): Remark[] {
   return [...new Set(namesIn(matcher))].flatMap((name) => {
     if (name === "" || known.includes(name)) return [];
     return (
-      (field === "tool_name" ? toolNameRemark(name, exact) : subjectRemark(name, event, field)) ??
+      (field === "tool_name" ? toolNameDiagnostic(name, exact) : subjectDiagnostic(name, event, field)) ??
       misspelling(name, known, exact) ??
       []
     );
   });
 }
 
-function never(cause: string, fix: string): Remark {
+function never(cause: string, fix: string): Diagnostic {
   return error("matcher-never-fires", `${cause}, so it never matches`, fix);
 }
 
@@ -70,7 +70,7 @@ function toolPatternFix(matcher: string): string | undefined {
   return `Write "matcher": "Edit|Write", and give each handler "if": ${quoted(`Edit(${glob})`)}.`;
 }
 
-function toolNameRemark(name: string, exact: boolean): Remark | undefined {
+function toolNameDiagnostic(name: string, exact: boolean): Diagnostic | undefined {
   if (name.includes(" ")) {
     const words = name.split(/\s+/);
     const fix = words.every((word) => TOOLS.includes(word))
@@ -85,7 +85,7 @@ function toolNameRemark(name: string, exact: boolean): Remark | undefined {
   );
 }
 
-function subjectRemark(name: string, event: string, field: string): Remark | undefined {
+function subjectDiagnostic(name: string, event: string, field: string): Diagnostic | undefined {
   const values = SUBJECTS[event];
   if (!values || !TOOLS.includes(name)) return undefined;
   return never(
@@ -94,7 +94,7 @@ function subjectRemark(name: string, event: string, field: string): Remark | und
   );
 }
 
-function misspelling(name: string, known: readonly string[], exact: boolean): Remark | undefined {
+function misspelling(name: string, known: readonly string[], exact: boolean): Diagnostic | undefined {
   const meant = closest(name, known);
   if (meant?.toLowerCase() === name.toLowerCase())
     return never(`${quoted(name)} is in the wrong case`, `Write "${meant}".`);
@@ -104,7 +104,7 @@ function misspelling(name: string, known: readonly string[], exact: boolean): Re
 }
 
 /** Why a handler's `if` rule would keep it from ever running. */
-export function ruleRemark(rule: string, event: string, matcher: string): Remark | undefined {
+export function ruleDiagnostic(rule: string, event: string, matcher: string): Diagnostic | undefined {
   if (isKnownEvent(event) && rulesFor(event).matcherField !== "tool_name") {
     return error(
       "rule-never-fires",

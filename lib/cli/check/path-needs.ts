@@ -1,5 +1,5 @@
 import { dirname, extname, join, relative } from "node:path";
-import { inspect, realPath } from "../../base/system/files.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
 import type { Grants } from "../../core/config/handler.ts";
 import { alwaysProtected } from "../../core/sandbox/policy/protected-paths.ts";
@@ -79,13 +79,13 @@ function workspaceNeed(use: PathUse, granted: Grants, workspace: string): Omit<N
     return { action: `writes ${shown}`, advice };
   }
   const entry = join(workspace, ...shown.split("/").slice(0, 2));
-  const isNewEntry = shown.includes("/") && !inspect(entry) && guarded.some((path) => dirname(path) === dirname(entry));
+  const isNewEntry = shown.includes("/") && !lstat(entry) && guarded.some((path) => dirname(path) === dirname(entry));
   return isNewEntry || granted.workspace === "read" ? granting(use, shown) : undefined;
 }
 
 function granting({ path, access, mayBeFile }: PathUse, shown: string): Omit<Need, "script"> {
   const action = `${access}s ${shown}`;
-  if (access === "read" || inspect(path)) return { action, grants: { [access]: [shown] } };
+  if (access === "read" || lstat(path)) return { action, grants: { [access]: [shown] } };
   // An absent write grant is created as a file if its name has an extension, and otherwise as a folder.
   if (!mayBeFile || extname(path) !== "") return { action, grants: { write: [mayBeFile ? shown : `${shown}/`] } };
   return { action, advice: `Create the file, then add "sandbox": ${snippet({ write: [shown] })}.` };

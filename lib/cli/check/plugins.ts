@@ -1,13 +1,13 @@
 import { dirname } from "node:path";
 import * as v from "valibot";
 import { BUILTINS } from "../../../plugins/index.ts";
-import { inspect, peekText, realPath } from "../../base/system/files.ts";
+import { lstat, tryReadText, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
 import type { PluginHandler } from "../../core/config/handler.ts";
 import type { Hook as Plugin } from "../../core/plugin/api.ts";
 import { moduleGraph } from "../../core/scripts/module-graph.ts";
-import { error, type Remark, warning } from "./finding.ts";
+import { error, type Diagnostic, warning } from "./finding.ts";
 import type { Subject } from "./subject.ts";
 
 /** Built-ins are our own code, so unlike other plugins they can be loaded and asked what they accept. */
@@ -18,11 +18,11 @@ export async function loadBuiltins(): Promise<Map<string, Plugin>> {
   return new Map(await Promise.all(entries));
 }
 
-export function builtinRemarks(
+export function builtinDiagnostics(
   { name = "", options }: PluginHandler,
   event: string,
   { builtins, scope }: Subject,
-): Remark[] {
+): Diagnostic[] {
   if (name === "notify" && scope === "repo") {
     const message = `a repository's hooks cannot reach the desktop, so "notify" notifies nobody`;
     return [warning("user-only", message, "Move it to your own hook file.")];
@@ -42,13 +42,13 @@ export function builtinRemarks(
   return issues.map((issue) => error("invalid-options", describeIssue(issue, ["options"]), fix));
 }
 
-export function pluginRemarks(
+export function pluginDiagnostics(
   spelling: string,
   { path, scope, locations: { workspace, home }, placed }: Subject,
-): Remark[] {
+): Diagnostic[] {
   const entry = realPath(expandPath(spelling, scope === "repo" ? workspace : dirname(path), home));
   const shown = abbreviatePath(entry, workspace, home);
-  if (!inspect(entry)?.isFile()) {
+  if (!lstat(entry)?.isFile()) {
     const fix = `Correct "path", which starts at ${scope === "repo" ? "the root of the workspace" : "this file's folder"}.`;
     return [(placed ? error : warning)("missing-script", `${shown} does not exist`, fix)];
   }
@@ -61,7 +61,7 @@ export function pluginRemarks(
         "Move it into the repository.",
       ),
     ];
-  const { missing } = moduleGraph(entry, (file) => (usable(file) ? Buffer.from(peekText(file) ?? "") : undefined));
+  const { missing } = moduleGraph(entry, (file) => (usable(file) ? Buffer.from(tryReadText(file) ?? "") : undefined));
   const fix = "Correct the import, or install the package beside the plugin. Nothing is downloaded for a plugin.";
   return [...new Set(missing)].map((name) =>
     error("missing-import", `${shown} imports ${name}, which it cannot load`, fix),

@@ -4,7 +4,7 @@ import { closest } from "../../base/text/suggest.ts";
 import { GrantsSchema } from "../../core/config/schema.ts";
 import { isRecord } from "../../core/event/event.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { error, type Remark, snippet, warning } from "./finding.ts";
+import { error, type Diagnostic, snippet, warning } from "./finding.ts";
 import type { PlacedProblem } from "./outline.ts";
 
 const EXAMPLE_HANDLER = { type: "command", command: "./check.sh" };
@@ -55,7 +55,7 @@ const REMEDIES: readonly Remedy[] = [
 ];
 
 /** Gives one of the parser's problems its fix. `undefined` when the file's own reader would not object. */
-export function problemRemark(problem: PlacedProblem, value: unknown, dialect: Dialect): Remark | undefined {
+export function problemDiagnostic(problem: PlacedProblem, value: unknown, dialect: Dialect): Diagnostic | undefined {
   const { message, skipped, hostOnlyType } = problem;
   if (hostOnlyType && dialect !== DIALECTS.hookcage) return undefined;
   const remedy = REMEDIES.find(({ when }) => when.test(message));
@@ -68,14 +68,14 @@ export function problemRemark(problem: PlacedProblem, value: unknown, dialect: D
   return (skipped ? error : warning)(code, message, text);
 }
 
-export function repeatedKey(message: string, dialect: Dialect): Remark {
+export function repeatedKey(message: string, dialect: Dialect): Diagnostic {
   const fix = "Merge the two into one.";
   if (dialect === DIALECTS.hookcage) return warning("duplicate-key", message, fix);
   return error("duplicate-key", `${message}, and ${dialect.title} reads only the last`, fix);
 }
 
 /** For a file that cannot be used at all. */
-export function refusalRemark({ reason }: JsoncError): Remark {
+export function refusalDiagnostic({ reason }: JsoncError): Diagnostic {
   if (/must be an object|^expected an object/.test(reason))
     return error("misnested", reason, `Nest it as in: ${EXAMPLE_FILE}`);
   const consequence = "Until then no hook in this file runs.";

@@ -2,10 +2,10 @@ import { basename, resolve } from "node:path";
 import { quote } from "../../base/shell/quote.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { wrappedCommand } from "../../base/shell/wrappers.ts";
-import { inspect, peekText, realPath } from "../../base/system/files.ts";
+import { lstat, tryReadText, realPath } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
-import { error, type Remark, warning } from "./finding.ts";
+import { error, type Diagnostic, warning } from "./finding.ts";
 import type { HookCode } from "./hook-code.ts";
 import type { Subject } from "./subject.ts";
 
@@ -18,13 +18,13 @@ const SHELL_WORDS = new Set(
 const LOOKS_FIRST = /(\[|\btest) +(! +)?-[efrsx] |\b(command -v|which|type|hash) /;
 
 /** What would keep a command from starting: scripts and programs that are missing or cannot be executed. */
-export function programRemarks({ line, named }: HookCode, subject: Subject): Remark[] {
+export function programDiagnostics({ line, named }: HookCode, subject: Subject): Diagnostic[] {
   const executed = new Set(line.commands.map(({ argv: [name = ""], cwd }) => name.includes("/") && resolve(cwd, name)));
   const careful = LOOKS_FIRST.test(line.text);
   const scripts = named.flatMap((path) => {
-    if (!inspect(realPath(path)) || inspect(realPath(path))?.isSymbolicLink())
+    if (!lstat(realPath(path)) || lstat(realPath(path))?.isSymbolicLink())
       return careful ? [] : missingScript(path, subject);
-    return (executed.has(path) ? executionRemark(path, subject) : undefined) ?? [];
+    return (executed.has(path) ? executionDiagnostic(path, subject) : undefined) ?? [];
   });
   if (careful || /\bPATH=|(^|[\s;&])(source|\.) /.test(line.text)) return scripts;
 
@@ -41,7 +41,7 @@ export function programRemarks({ line, named }: HookCode, subject: Subject): Rem
   return [...scripts, ...missing.map((name) => missingProgram(name, "", subject))];
 }
 
-function missingScript(path: string, { locations, scope, placed }: Subject): Remark {
+function missingScript(path: string, { locations, scope, placed }: Subject): Diagnostic {
   const shown = abbreviatePath(path, locations.workspace, locations.home);
   if (scope === "user" && placed && isRepositoryContent(path, locations)) {
     const fix = "Your hooks run at the root of every workspace. Give the script's full path, or test for it first.";
@@ -51,14 +51,14 @@ function missingScript(path: string, { locations, scope, placed }: Subject): Rem
   return (placed ? error : warning)("missing-script", `${shown} does not exist`, fix);
 }
 
-function executionRemark(path: string, subject: Subject): Remark | undefined {
+function executionDiagnostic(path: string, subject: Subject): Diagnostic | undefined {
   const shown = abbreviatePath(path, subject.locations.workspace, subject.locations.home);
-  const entry = inspect(realPath(path));
+  const entry = lstat(realPath(path));
   if (!entry?.isFile()) return error("not-executable", `${shown} is not a file`, "Name the script itself.");
   if ((entry.mode & 0o111) === 0)
     return error("not-executable", `${shown} is not executable`, `Run: chmod +x ${quote(path)}`);
 
-  const shebang = /^#![^\n]*/.exec(peekText(path) ?? "")?.[0];
+  const shebang = /^#![^\n]*/.exec(tryReadText(path) ?? "")?.[0];
   if (shebang === undefined) return undefined;
   if (shebang.endsWith("\r")) {
     return error(
@@ -69,7 +69,7 @@ function executionRemark(path: string, subject: Subject): Remark | undefined {
   }
   const words = shebang.slice(2).trim().split(/\s+/);
   const [interpreter = ""] = words;
-  if (!inspect(interpreter)) {
+  if (!lstat(interpreter)) {
     const fix = `Install it, or start the script with: #!/usr/bin/env ${basename(interpreter)}`;
     return error("missing-interpreter", `${shown} needs ${interpreter}, which does not exist`, fix);
   }
@@ -83,8 +83,8 @@ function isOnPath(name: string, { environment, locations }: Subject): boolean {
   return Bun.which(name, { PATH: environment.PATH ?? "", cwd: locations.workspace }) !== null;
 }
 
-function missingProgram(name: string, role: string, subject: Subject): Remark {
-  const local = inspect(resolve(subject.locations.workspace, name))?.isFile();
+function missingProgram(name: string, role: string, subject: Subject): Diagnostic {
+  const local = lstat(resolve(subject.locations.workspace, name))?.isFile();
   const fix =
     name === "python" && isOnPath("python3", subject) ? "Write python3." : "Install it, or give its full path.";
   // The agent's PATH may differ from this terminal's.

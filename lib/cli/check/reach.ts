@@ -1,7 +1,7 @@
 import { dirname, extname, join, resolve } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { wrappedCommand } from "../../base/shell/wrappers.ts";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import { perPiece } from "./per-piece.ts";
 
 /** A path that code opens. It may end in a part that is computed when the hook runs. */
@@ -64,7 +64,7 @@ function networkUse(command: ShellCommand): string | undefined {
   const { program, argv, cwd } = command;
   const operands = operandsOf(command);
   if (program !== "npx" && program !== "bunx") return NETWORK_COMMAND.exec([program, ...operands].join(" "))?.[1];
-  const installed = inspect(join(cwd, "node_modules/.bin", operands[0] ?? ""));
+  const installed = lstat(join(cwd, "node_modules/.bin", operands[0] ?? ""));
   // Without a version, the package is most likely one of the project's own dependencies.
   const downloads = !installed && (/.@/.test(operands[0] ?? "") || argv.includes("-y") || argv.includes("--yes"));
   return downloads ? `${program} ${operands[0]}` : undefined;
@@ -103,7 +103,7 @@ function homePathsIn(source: string, home: string): string[] {
 function pathsBeside(script: string | undefined, source: string): string[] {
   if (!script || !/__file__|__dirname|__dir__|import\.meta\.(dir|url)/.test(source)) return [];
   const names = new Set(stringsIn(source).filter((name) => /^(\.\.?\/)?\w[\w./-]*$/.test(name)));
-  return [...names].map((name) => join(dirname(script), name)).filter((path) => inspect(path));
+  return [...names].map((name) => join(dirname(script), name)).filter((path) => lstat(path));
 }
 
 function stringsIn(source: string): string[] {

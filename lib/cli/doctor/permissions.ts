@@ -2,7 +2,7 @@ import { accessSync, constants } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { quote } from "../../base/shell/quote.ts";
-import { inspect, makePrivateFolder, realPath } from "../../base/system/files.ts";
+import { lstat, makePrivateFolder, realPath } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
 import { currentLog, rotatedLogs } from "../../core/audit/log-files.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -20,7 +20,7 @@ export function examinePermissions({ userFile, stateFolder }: Locations): Findin
 }
 
 function changeableByOthers(path: string): Finding[] {
-  const entry = inspect(realPath(path));
+  const entry = lstat(realPath(path));
   if (!entry) return [];
   if (entry.uid !== 0 && entry.uid !== process.getuid?.()) {
     return [
@@ -38,7 +38,7 @@ function changeableByOthers(path: string): Finding[] {
 }
 
 function readableByOthers(folder: string): Finding[] {
-  if (!((inspect(realPath(folder))?.mode ?? 0) & NOT_OWNER)) return [];
+  if (!((lstat(realPath(folder))?.mode ?? 0) & NOT_OWNER)) return [];
   return [warning(`Other users can look into ${folder}.`, "Make it private:", `chmod 700 ${quote(folder)}`)];
 }
 
@@ -47,12 +47,12 @@ function examineLog(stateFolder: string): Finding {
   try {
     makePrivateFolder(stateFolder);
     accessSync(stateFolder, constants.R_OK | constants.W_OK | constants.X_OK);
-    if (inspect(log)) {
-      if (!inspect(realPath(log))?.isFile())
+    if (lstat(log)) {
+      if (!lstat(realPath(log))?.isFile())
         return problem(`${log} is not a file, so runs are not recorded.`, "Move it away.");
       accessSync(log, constants.R_OK | constants.W_OK);
     }
-    const bytes = [log, ...rotatedLogs(stateFolder)].reduce((sum, path) => sum + (inspect(path)?.size ?? 0), 0);
+    const bytes = [log, ...rotatedLogs(stateFolder)].reduce((sum, path) => sum + (lstat(path)?.size ?? 0), 0);
     return ok(`The audit log ${log} can be written. With its rotated files it holds ${count(bytes, "byte")}.`);
   } catch (error) {
     const fix = `Make ${stateFolder} and all in it yours to write, or set XDG_STATE_HOME to a folder that is.`;

@@ -1,4 +1,4 @@
-import { peekText } from "../../base/system/files.ts";
+import { tryReadText } from "../../base/system/files.ts";
 import type { Gap } from "../../core/audit/record.ts";
 import { probeBwrap, rememberProbe } from "../../core/sandbox/bwrap/probe.ts";
 import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
@@ -68,7 +68,7 @@ async function examineBwrap(request: SandboxRequest): Promise<Examined> {
   const cause = probeBwrap(bwrap);
   rememberProbe(bwrap, request.locations.stateFolder, cause === undefined);
   if (cause === undefined) return examineByTrial("bwrap", `bwrap (${bwrap})`, request);
-  const sysctl = (name: string): string | undefined => peekText(`/proc/sys/${name.replaceAll(".", "/")}`)?.trim();
+  const sysctl = (name: string): string | undefined => tryReadText(`/proc/sys/${name.replaceAll(".", "/")}`)?.trim();
   return { report, findings: [warning(`${bwrap} cannot start: ${cause}`, ...bwrapAdvice(bwrap, sysctl))] };
 }
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { HookcageError, messageOf } from "../../base/errors.ts";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { print, printError } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
@@ -30,7 +30,7 @@ export const command: Command = {
   run({ operands: [file], options }) {
     const locations = locateHere();
     const dryRun = options["dry-run"] === true;
-    if (file !== undefined && !inspect(resolve(file)))
+    if (file !== undefined && !lstat(resolve(file)))
       throw new HookcageError(`Cannot import ${file}: there is no such file`);
     const origins =
       file === undefined ? findOrigins(locations, process.env) : [originAt(resolve(file), locations, process.env)];

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
-import { inspect, realPath } from "../../base/system/files.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Scope } from "../../core/config/handler.ts";
 import { REPOSITORY_FILE } from "../../core/config/sources.ts";
@@ -27,7 +27,7 @@ export function findOrigins(here: Locations, environment: Environment): Origin[]
   const paths = [
     ...IMPORTABLE.map((target) => target.userFile(here.home, environment)),
     ...IMPORTABLE.flatMap(({ projectFiles }) => projectFiles.map((name) => join(here.workspace, name))),
-  ].filter((path) => inspect(path));
+  ].filter((path) => lstat(path));
   const distinct = paths.filter(
     (path, index) => paths.findIndex((other) => realPath(other) === realPath(path)) === index,
   );

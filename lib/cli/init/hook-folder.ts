@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
-import { inspect, realPath } from "../../base/system/files.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Scope } from "../../core/config/handler.ts";
 import { REPOSITORY_FILE } from "../../core/config/sources.ts";
@@ -69,12 +69,12 @@ export function createFile(path: string, text: string): void {
 
 /** Creates whichever of the folder's standard files are missing. */
 export async function initialise({ scope, path: folder, hookFile }: HookFolder): Promise<Change[]> {
-  if (inspect(realPath(folder))?.isDirectory() === false) {
+  if (lstat(realPath(folder))?.isDirectory() === false) {
     throw new HookcageError(`${folder} is not a folder. Move it away, then run the command again.`);
   }
   const hooksSchema = await hookFileSchema(scope);
   const ensure = (path: string, content: string | typeof writeTypesFolder): Change => {
-    if (inspect(path)) return { path, action: "kept" };
+    if (lstat(path)) return { path, action: "kept" };
     if (typeof content === "string") createFile(path, content);
     else content(path);
     return { path, action: "created" };

@@ -1,6 +1,6 @@
 import { HookcageError } from "../../base/errors.ts";
 import { readSettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
-import { peekText } from "../../base/system/files.ts";
+import { tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { print } from "../../base/system/streams.ts";
 import { visible } from "../../base/text/visible.ts";
@@ -68,7 +68,7 @@ export const command: Command = {
 };
 
 function installDropIn(dryRun: boolean): number {
-  if (dryRun) print(renderDiff(peekText(DROP_IN) ?? "", dropInText(), { indent: "  " }));
+  if (dryRun) print(renderDiff(tryReadText(DROP_IN) ?? "", dropInText(), { indent: "  " }));
   else installManaged(process.execPath);
   print(`${dryRun ? "Would install" : "Installed"} ${DROP_IN} and ${MANAGED_EXECUTABLE}\n`);
   for (const effect of MANAGED_EFFECTS) print(wrap(effect, { indent: "  - " }));

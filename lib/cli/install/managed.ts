@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
-import { inspect, listFolder, peekText, realPath, writeAtomically } from "../../base/system/files.ts";
+import { lstat, listFolder, tryReadText, realPath, writeAtomically } from "../../base/system/files.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import { TARGETS } from "../../core/hosts/targets.ts";
 import { ancestry } from "../../core/workspace/workspace.ts";
@@ -25,7 +25,7 @@ export function dropInText(): string {
 }
 
 export function isManagedCopyOf(executable: string): boolean {
-  return Boolean(inspect(MANAGED_EXECUTABLE)) && readFileSync(MANAGED_EXECUTABLE).equals(readFileSync(executable));
+  return Boolean(lstat(MANAGED_EXECUTABLE)) && readFileSync(MANAGED_EXECUTABLE).equals(readFileSync(executable));
 }
 
 /** The executable goes first, so that the drop-in never names a file that is not there. */
@@ -37,14 +37,14 @@ export function installManaged(executable: string): void {
   process.umask(0o022);
   for (const path of paths) mkdirSync(dirname(path), { recursive: true });
   if (!isManagedCopyOf(executable)) writeAtomically(MANAGED_EXECUTABLE, readFileSync(executable), { mode: 0o755 });
-  if (peekText(DROP_IN) !== dropInText()) writeAtomically(DROP_IN, dropInText(), { mode: 0o644 });
+  if (tryReadText(DROP_IN) !== dropInText()) writeAtomically(DROP_IN, dropInText(), { mode: 0o644 });
 }
 
 export function uninstallManaged(): void {
   requireRoot("uninstall");
   for (const path of [DROP_IN, MANAGED_EXECUTABLE]) rmSync(path, { force: true });
   const folder = dirname(MANAGED_EXECUTABLE);
-  if (inspect(folder)?.isDirectory() && listFolder(folder).length === 0) rmdirSync(folder);
+  if (lstat(folder)?.isDirectory() && listFolder(folder).length === 0) rmdirSync(folder);
 }
 
 function requireRoot(verb: string): void {
@@ -55,7 +55,7 @@ function requireRoot(verb: string): void {
 /** Whoever can write a folder on the way could have their own program run as every user. */
 function requireRootOnly(folder: string): void {
   for (const path of ancestry(realPath(folder))) {
-    const stats = inspect(path);
+    const stats = lstat(path);
     if (!stats || (stats.uid === 0 && (stats.mode & 0o022) === 0)) continue;
     throw new HookcageError(`Others than root can write ${path}. Run: chown root ${path} && chmod go-w ${path}`);
   }

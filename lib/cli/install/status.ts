@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Environment } from "../../base/system/environment.ts";
-import { inspect, listFolder, peekText } from "../../base/system/files.ts";
+import { lstat, listFolder, tryReadText } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { parseObject } from "../../core/engine/hook-output.ts";
@@ -81,7 +81,7 @@ function reinstall(name: string): string {
 }
 
 function managedFindings({ executable }: Inspection): Finding[] {
-  if (peekText(DROP_IN) === dropInText() && isManagedCopyOf(executable)) return [];
+  if (tryReadText(DROP_IN) === dropInText() && isManagedCopyOf(executable)) return [];
   const message = `${DROP_IN} or ${MANAGED_EXECUTABLE} is not what this version of hookcage installs.`;
   return [{ kind: "stale", message, fix: "Run: sudo hookcage install claude --managed" }];
 }
@@ -139,7 +139,7 @@ function unsubscribed({ title, host, events }: Target, { sources }: Inspection):
 
 function nativeHooks(target: Target, userFile: string, workspace: string): Finding[] {
   const inFolder = (folder: string): string[] =>
-    (inspect(folder) ? listFolder(folder) : []).flatMap(({ name }) =>
+    (lstat(folder) ? listFolder(folder) : []).flatMap(({ name }) =>
       name.endsWith(".json") ? join(folder, name) : [],
     );
   const files = [

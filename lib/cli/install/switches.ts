@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { peekText } from "../../base/system/files.ts";
+import { tryReadText } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { isRecord } from "../../core/event/event.ts";
 import type { Target } from "../../core/hosts/targets.ts";
@@ -52,7 +52,7 @@ function codexConfigBeside(hooksFile: string): string {
 
 function settingIn(path: string, names: readonly string[]): unknown {
   try {
-    const settings: unknown = (path.endsWith(".toml") ? Bun.TOML : Bun.JSONC).parse(peekText(path) ?? "");
+    const settings: unknown = (path.endsWith(".toml") ? Bun.TOML : Bun.JSONC).parse(tryReadText(path) ?? "");
     return names.reduce((value, name) => (isRecord(value) ? value[name] : undefined), settings);
   } catch {
     // What the host cannot read either sets nothing.

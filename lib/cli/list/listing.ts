@@ -4,7 +4,7 @@ import { labelOf } from "../../core/config/handler.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { changedPaths } from "../../core/trust/changes.ts";
-import { surveySource } from "../../core/trust/snapshot.ts";
+import { takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { stateOf } from "../trust/review.ts";
 
@@ -25,7 +25,7 @@ export function listSource(source: Source, locations: Locations): ListedSource {
   };
   if (state === "always" || state === "absent" || state === "invalid") return listed;
   try {
-    return { ...listed, digest: surveySource(source, locations).digest };
+    return { ...listed, digest: takeSnapshot(source, locations).digest };
   } catch (error) {
     return { ...listed, state: "invalid", error: messageOf(error) };
   }

@@ -8,7 +8,7 @@ import {
   type SettingsFile,
   writeSettingsFile,
 } from "../../base/jsonc/settings-file.ts";
-import { inspect, realPath } from "../../base/system/files.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import type { EventName } from "../../core/event/events.ts";
 import { CASES_SCHEMA, type Change, createFile, type HookFolder, initialise } from "../init/hook-folder.ts";
@@ -30,7 +30,7 @@ export async function addPlugin(folder: HookFolder, name: string, event: EventNa
     [join(folder.path, `${name}.ts`), source],
     [join(folder.path, name + CASE_FILE_SUFFIX), `${JSON.stringify(caseFile, null, 2)}\n`],
   ]);
-  const taken = [...files.keys()].find(inspect) ?? namesake(folder.path, `${name}.ts`);
+  const taken = [...files.keys()].find(lstat) ?? namesake(folder.path, `${name}.ts`);
   if (taken) throw new HookcageError(`${taken} already exists, so nothing was written. Choose another name.`);
 
   const withEntry = (file: SettingsFile): string => {
@@ -66,7 +66,7 @@ export async function addPlugin(folder: HookFolder, name: string, event: EventNa
 
 /** A file whose name differs only in case. Bun takes one for the other when it resolves an import. */
 function namesake(folder: string, name: string): string | undefined {
-  const entries = inspect(realPath(folder))?.isDirectory() ? readdirSync(folder) : [];
+  const entries = lstat(realPath(folder))?.isDirectory() ? readdirSync(folder) : [];
   const found = entries.find((entry) => entry.toLowerCase() === name.toLowerCase());
   return found && join(folder, found);
 }

@@ -21,7 +21,7 @@ import type { Case } from "./case-file.ts";
 import { judge } from "./judge.ts";
 import { type Subject, withheldFrom } from "./subject.ts";
 
-export interface Bench {
+export interface TestContext {
   readonly locations: Locations;
   readonly environment: Environment;
   readonly signal: AbortSignal;
@@ -48,7 +48,7 @@ interface Rehearsal {
 }
 
 /** Sends a case's event through the real matcher and sandbox, and compares the outcome with what it expects. */
-export async function runCase(testCase: Case, subject: Subject, bench: Bench): Promise<CaseResult> {
+export async function runCase(testCase: Case, subject: Subject, bench: TestContext): Promise<CaseResult> {
   const { path, line, name, event, expect, hook } = testCase;
   try {
     const call = plain.normalise({ ...completeEvent(event, bench.locations) }, undefined);
@@ -68,7 +68,7 @@ export async function runCase(testCase: Case, subject: Subject, bench: Bench): P
   }
 }
 
-async function rehearse(call: Call, subject: Subject, { locations, environment, signal }: Bench): Promise<Rehearsal> {
+async function rehearse(call: Call, subject: Subject, { locations, environment, signal }: TestContext): Promise<Rehearsal> {
   const context: JobContext = {
     locations,
     environment,

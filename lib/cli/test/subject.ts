@@ -3,7 +3,7 @@ import type { Settings } from "../../core/config/settings.ts";
 import type { Source } from "../../core/config/sources.ts";
 import type { Candidate, Warrant } from "../../core/engine/candidates.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
-import { surveySource } from "../../core/trust/snapshot.ts";
+import { takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 
 /** One hook file, ready to be tested. */
@@ -32,7 +32,7 @@ export function subjectOf(source: Source, settings: Settings, locations: Locatio
   return {
     source,
     trusted: false,
-    candidates: candidatesOf(hooks, surveySource(source, locations)),
+    candidates: candidatesOf(hooks, takeSnapshot(source, locations)),
     settings: { ...settings, grants: {}, backend: settings.backend === "off" ? "auto" : settings.backend },
   };
 }

@@ -3,7 +3,7 @@ import { appendRecords } from "../../core/audit/append.ts";
 import { stamp, type TrustRecord } from "../../core/audit/record.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
-import type { Survey } from "../../core/trust/snapshot.ts";
+import type { Snapshot } from "../../core/trust/snapshot.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 
@@ -21,10 +21,10 @@ export function reviewableSources(sources: readonly Source[], locations: Locatio
   });
 }
 
-/** Approves exactly what was surveyed, however the files have changed since. */
-export function approve(survey: Survey, locations: Locations): TrustChange {
-  changeStore(locations, (store) => store.approve(survey));
-  return recorded({ type: "trust.approve", outcome: "approved", trust_digest: survey.digest }, locations);
+/** Approves exactly what was reviewed, however the files have changed since. */
+export function approve(snapshot: Snapshot, locations: Locations): TrustChange {
+  changeStore(locations, (store) => store.approve(snapshot));
+  return recorded({ type: "trust.approve", outcome: "approved", trust_digest: snapshot.digest }, locations);
 }
 
 /** Drops all of a repository's approvals. */

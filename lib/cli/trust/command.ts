@@ -2,7 +2,7 @@ import { isatty } from "node:tty";
 import { HookcageError } from "../../base/errors.ts";
 import { print, printError, printJson } from "../../base/system/streams.ts";
 import { visible } from "../../base/text/visible.ts";
-import { type Survey, surveySource } from "../../core/trust/snapshot.ts";
+import { type Snapshot, takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { type Command, EXIT, valueOption } from "../common/command.ts";
 import { type OpenWorkspace, openWorkspace } from "../common/workspace.ts";
@@ -28,35 +28,35 @@ export const command: Command = {
     const { locations, sources } = workspace;
     const reviewable = reviewableSources(sources, locations);
     reviewable.forEach(requireValid);
-    const surveys = reviewable.map((source) => surveySource(source, locations));
+    const snapshots = reviewable.map((source) => takeSnapshot(source, locations));
     const digest = valueOption(args, "digest");
     const json = args.options.json === true;
     if (json && digest === undefined) {
-      printJson({ workspace: locations.workspace, reviews: surveys.map((survey) => reviewOf(survey, locations)) });
+      printJson({ workspace: locations.workspace, reviews: snapshots.map((snapshot) => reviewOf(snapshot, locations)) });
       return EXIT.ok;
     }
-    if (surveys.length === 0) {
+    if (snapshots.length === 0) {
       throw new HookcageError(`${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage init`);
     }
-    if (digest !== undefined) return approveDigest(digest, surveys, locations, json);
-    return surveys.map((survey) => reviewAndAsk(survey, workspace, args.options.full === true)).every(Boolean)
+    if (digest !== undefined) return approveDigest(digest, snapshots, locations, json);
+    return snapshots.map((snapshot) => reviewAndAsk(snapshot, workspace, args.options.full === true)).every(Boolean)
       ? EXIT.ok
       : EXIT.failed;
   },
 };
 
-function approveDigest(digest: string, surveys: readonly Survey[], locations: Locations, json: boolean): number {
-  const survey = surveys.find((candidate) => candidate.digest === digest.toLowerCase());
-  if (!survey) {
+function approveDigest(digest: string, snapshots: readonly Snapshot[], locations: Locations, json: boolean): number {
+  const snapshot = snapshots.find((candidate) => candidate.digest === digest.toLowerCase());
+  if (!snapshot) {
     throw new HookcageError(`Nothing was approved: the hooks do not have the digest ${digest}. Run: hookcage trust`);
   }
-  confirm(survey, locations, json);
+  confirm(snapshot, locations, json);
   return EXIT.ok;
 }
 
-function reviewAndAsk(survey: Survey, workspace: OpenWorkspace, full: boolean): boolean {
+function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: boolean): boolean {
   const { locations } = workspace;
-  const review = reviewOf(survey, locations);
+  const review = reviewOf(snapshot, locations);
   // Under a pager, only standard error can tell how wide the screen is.
   const page = new Page(process.stdout, Math.min(terminalWidth(), terminalWidth(process.stderr)));
   print(renderReview(review, workspace, full, page));
@@ -66,20 +66,20 @@ function reviewAndAsk(survey: Survey, workspace: OpenWorkspace, full: boolean): 
   }
   if (!isatty(0) || !isatty(1)) {
     printError(`hookcage: Nothing was approved, as there is no terminal to ask on. To approve what is shown, run:\n`);
-    printError(`  hookcage trust --digest ${survey.digest}\n`);
+    printError(`  hookcage trust --digest ${snapshot.digest}\n`);
     return false;
   }
   if (!/^y(es)?$/i.test(prompt("Trust these hooks? [y/N]")?.trim() ?? "")) {
     print("Nothing was approved.\n");
     return false;
   }
-  confirm(survey, locations, false);
+  confirm(snapshot, locations, false);
   return true;
 }
 
-function confirm(survey: Survey, locations: Locations, json: boolean): void {
-  const { record, notices } = approve(survey, locations);
+function confirm(snapshot: Snapshot, locations: Locations, json: boolean): void {
+  const { record, notices } = approve(snapshot, locations);
   for (const notice of notices) printError(`hookcage: ${visible(notice)}\n`);
   if (json) printJson({ record });
-  else print(`Trusted ${visible(survey.source.path)}\n`);
+  else print(`Trusted ${visible(snapshot.source.path)}\n`);
 }

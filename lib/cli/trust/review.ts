@@ -4,7 +4,7 @@ import { labelOf } from "../../core/config/handler.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { assessTrust, type Trust } from "../../core/trust/assess.ts";
 import { pinKey, pinsOf } from "../../core/trust/manifest.ts";
-import type { Survey } from "../../core/trust/snapshot.ts";
+import type { Snapshot } from "../../core/trust/snapshot.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 
@@ -21,8 +21,8 @@ export function requireValid(source: Source): void {
   throw new HookcageError(`Cannot review the hooks: ${messageOf(source.error)}. Fix that, then run: hookcage check`);
 }
 
-/** Gathers all that a person needs in order to approve `survey`, or not. */
-export function reviewOf({ source, manifest, digest, reader, unpinned }: Survey, locations: Locations): Review {
+/** Gathers all that a person needs in order to approve `snapshot`, or not. */
+export function reviewOf({ source, manifest, digest, reader, unpinned }: Snapshot, locations: Locations): Review {
   const store = new TrustStore(locations);
   const trust = assessTrust(source, locations, digest);
   const earlier = "approval" in trust && trust.approval.digest !== digest ? trust.approval : undefined;

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { readSettingsFile, type SettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import { print } from "../../base/system/streams.ts";
 import { DROP_IN, isManaged, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import { ALL_TARGETS, type Target } from "../../core/hosts/targets.ts";
@@ -54,7 +54,7 @@ export const command: Command = {
 };
 
 function removeDropIn(dryRun: boolean): number {
-  const paths = [DROP_IN, MANAGED_EXECUTABLE].filter(inspect);
+  const paths = [DROP_IN, MANAGED_EXECUTABLE].filter(lstat);
   if (paths.length === 0) print("Managed mode is not installed.\n");
   else {
     if (!dryRun) uninstallManaged();
@@ -66,7 +66,7 @@ function removeDropIn(dryRun: boolean): number {
 
 /** Whether the file is one that install made for itself, with nothing of the user's in it. */
 function holdsNothingElse({ ownFile }: Target, { path }: SettingsFile, text: string): boolean {
-  return text.replace(/\s/g, "") === JSON.stringify(ownFile) && inspect(path)?.isFile() === true;
+  return text.replace(/\s/g, "") === JSON.stringify(ownFile) && lstat(path)?.isFile() === true;
 }
 
 function movesOtherHooks({ root }: SettingsFile): boolean {

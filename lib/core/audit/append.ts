@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { close, LOCK, OPEN, open, writeAll } from "../../base/system/descriptor.ts";
-import { inspect, makePrivateFolder, rename } from "../../base/system/files.ts";
+import { lstat, makePrivateFolder, rename } from "../../base/system/files.ts";
 import { statusOf } from "../../base/system/status.ts";
 import { checked, ERRNO, syscall } from "../../base/system/syscall.ts";
 import { currentLog, nextRotatedLog } from "./log-files.ts";
@@ -45,7 +45,7 @@ function lock(descriptor: number): void {
 
 function append(stateFolder: string, line: string): void {
   const path = currentLog(stateFolder);
-  if ((inspect(path)?.size ?? 0) >= ROTATE_AT_BYTES) rename(path, nextRotatedLog(stateFolder));
+  if ((lstat(path)?.size ?? 0) >= ROTATE_AT_BYTES) rename(path, nextRotatedLog(stateFolder));
   const log = checked(`open '${path}'`, open(path, OPEN.readAndWrite | OPEN.create | OPEN.append));
   const { size } = statusOf(log);
   try {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
-import { inspect, readRegularFile } from "../../base/system/files.ts";
+import { lstat, readRegularFile } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { HOOK_FILE_LIMIT, type HookFile, type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
@@ -56,7 +56,7 @@ export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = (_
   try {
     // Unlike a failed look, a failed read tells an unreadable folder from an absent file.
     const bytes = readRegularFile(origin.path, HOOK_FILE_LIMIT)?.bytes;
-    if (!bytes && inspect(origin.path)) throw new Error(`${origin.path} is a link to a file that does not exist`);
+    if (!bytes && lstat(origin.path)) throw new Error(`${origin.path} is a link to a file that does not exist`);
     if (!bytes) return absent;
     digest = sha256(bytes);
     const { file, text } = memo(JSON.stringify([origin, digest]), () => {

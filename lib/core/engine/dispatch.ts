@@ -42,10 +42,10 @@ export function sceneOf({ event }: Call, options: DispatchOptions, readOnly = fa
     readOnly,
   });
   const { locations } = session;
-  const sources = loadSources(locations, options, (key, parse) => session.notes.memo(key, parse));
+  const sources = loadSources(locations, options, (key, parse) => session.files.memo(key, parse));
   const context: JobContext = {
     locations,
-    sessionFolder: session.notes.folder,
+    sessionFolder: session.files.folder,
     settings: sources[0]?.file.settings ?? DEFAULT_SETTINGS,
     environment,
     projectVariable: host.projectVariable,

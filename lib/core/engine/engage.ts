@@ -21,7 +21,7 @@ export async function engage(
   const resolution = await decide(call, { ...gathered, holds }, context, {
     signal,
     onFinished,
-    isNews: (topic) => session.isNews(topic),
+    isNews: (topic) => session.firstTime(topic),
     record(added) {
       records.push(...added);
       return appendRecords(context.locations.stateFolder, added);

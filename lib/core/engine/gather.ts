@@ -24,7 +24,7 @@ export function gather(sources: readonly Source[], call: Call, host: Host, sessi
   const candidates: Candidate[] = [];
   const holds: Hold[] = [];
   const notices = [
-    ...session.locations.notices.filter((notice) => session.isNews(notice)),
+    ...session.locations.notices.filter((notice) => session.firstTime(notice)),
     ...session.takeLateNotices(),
   ];
 
@@ -39,7 +39,7 @@ export function gather(sources: readonly Source[], call: Call, host: Host, sessi
 
     // Hooks that used to run and now do not are worth repeating. A repository that was never trusted is not.
     const urgent = trust?.state !== "untrusted" && (own.length > 0 || holdsAll !== undefined);
-    if (notice && (session.isNews(notice) || urgent)) notices.push(notice);
+    if (notice && (session.firstTime(notice) || urgent)) notices.push(notice);
     if (!trust || trust.state === "trusted") notices.push(...problemNotices(source, event, session));
     if (event === "SessionStart") notices.push(...unservedNotices(source.path, all, host));
     if (trust) notices.push(...trackVersion(source, trust, session));
@@ -54,7 +54,7 @@ function problemNotices({ path, file }: Source, event: string, session: Session)
       ({ line, column, message, skipped }) => `${path}:${line}:${column}: ${skipped ? "skipped: " : ""}${message}`,
     );
   const all = lines(file.problems);
-  const due = session.isNews(all.join()) ? all : lines(file.problems.filter((it) => it.skipped && it.event === event));
+  const due = session.firstTime(all.join()) ? all : lines(file.problems.filter((it) => it.skipped && it.event === event));
   return due.length > 5
     ? [...due.slice(0, 5), `${path} has ${due.length - 5} more problems. Run: hookcage check`]
     : due;

@@ -3,7 +3,7 @@ import { isRecord } from "../event/event.ts";
 type Fields = Readonly<Record<string, unknown>>;
 
 /** What a hook's JSON asks for, in whichever of Claude Code's spellings. */
-export interface Wishes {
+export interface HookOutput {
   readonly block: boolean;
   readonly ask: boolean;
   readonly endTurn: boolean;
@@ -25,7 +25,7 @@ const UNSUPPORTED_DECISIONS = ["defer", "accept"];
 const DECISIONS = [...BLOCKS, ...APPROVALS, ...UNSUPPORTED_DECISIONS, "ask", "continue"];
 
 /** Reads field by field instead of validating the whole, so that one odd field cannot cost a block. */
-export function readWishes(output: Fields): Wishes {
+export function readHookOutput(output: Fields): HookOutput {
   const specific = isRecord(output.hookSpecificOutput) ? output.hookSpecificOutput : {};
   const permission = isRecord(specific.decision) ? specific.decision : {};
   const levels = [specific, permission, output];
@@ -78,11 +78,11 @@ export function parseObject(text: string): Fields | undefined {
  * Finds a block or an ask in output that is not one JSON object: one printed after a line of logging, or before more
  * of it. Hosts let such a call run, which is never what the hook's author meant.
  */
-export function findBuriedObjection(stdout: string): Wishes | undefined {
+export function findBuriedObjection(stdout: string): HookOutput | undefined {
   if (!stdout.includes("{")) return undefined;
   // An object is on one line, or ends at the first brace in the first column.
   const objects = stdout.match(/^\{.*\}\s*?$|^\{\s*?$(?:\r?\n[ \t].*)*\r?\n\}/gm) ?? [];
-  const wishes = objects.map((text) => readWishes(parseObject(text) ?? {}));
-  const objection = wishes.find(({ block }) => block) ?? wishes.find(({ ask }) => ask);
+  const outputs = objects.map((text) => readHookOutput(parseObject(text) ?? {}));
+  const objection = outputs.find(({ block }) => block) ?? outputs.find(({ ask }) => ask);
   return objection && { ...objection, allow: false, updatedInput: undefined };
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import { mismatchByName } from "../config/hook-match.ts";
 import type { Source } from "../config/sources.ts";
 import type { Call } from "../hosts/protocol/host.ts";
@@ -23,5 +23,5 @@ function isAsLastTrusted({ name, sha256 }: Source, session: Session): boolean {
   const version = session.versionOf(name);
   if (!version) return sha256 === null && hasNoApprovals(session.locations);
   const approval = join(trustFolderOf(session.locations), approvalName(name, sha256, version.digest));
-  return version.sha256 === sha256 && inspect(approval) !== undefined;
+  return version.sha256 === sha256 && lstat(approval) !== undefined;
 }

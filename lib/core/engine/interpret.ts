@@ -3,12 +3,12 @@ import { clip } from "../../base/text/inert.ts";
 import { type Handler, labelOf, type Scope, timeoutOf } from "../config/handler.ts";
 import { guardsToolCall, rulesFor } from "../event/events.ts";
 import type { Abilities, Decision, RunVerdict } from "../event/verdict.ts";
-import { findBuriedObjection, parseObject, readWishes, type Wishes } from "./hook-output.ts";
+import { findBuriedObjection, parseObject, readHookOutput, type HookOutput } from "./hook-output.ts";
 
 const CONTEXT_LIMIT = 8 << 10;
 const QUOTED_STDERR_LIMIT = 2 << 10;
 
-export interface Hearing {
+export interface InterpretOptions {
   readonly event: string;
   readonly handler: Handler;
   readonly scope: Scope;
@@ -16,24 +16,24 @@ export interface Hearing {
 }
 
 /** Turns how a hook ended into a verdict. Commands and plugins are judged alike. */
-export function interpret(result: RunResult, hearing: Hearing): RunVerdict {
-  const { event, handler, abilities } = hearing;
+export function interpret(result: RunResult, options: InterpretOptions): RunVerdict {
+  const { event, handler, abilities } = options;
   const label = labelOf(handler);
   // A plugin's returned verdict takes the place of stdout, so that its logging cannot corrupt it.
   const answer = result.returned ?? result.stdout;
   const text = answer.text.trim();
-  const output = text.startsWith("{") ? parseObject(answer.json) : undefined;
-  const buried = output ? undefined : findBuriedObjection(answer.json);
+  const json = text.startsWith("{") ? parseObject(answer.json) : undefined;
+  const buried = json ? undefined : findBuriedObjection(answer.json);
   // Elsewhere such text may be an example, in a file that the hook gives as context.
-  const wishes = output ? readWishes(output) : guardsToolCall(event) ? buried : undefined;
+  const output = json ? readHookOutput(json) : guardsToolCall(event) ? buried : undefined;
   const stderr = result.stderr.text.trim();
 
   // A guard's denial that we cannot parse is a failure to report, wherever in its output it stands.
   const meansJson = text.startsWith("{") || (guardsToolCall(event) && /"(deny|block)"/.test(answer.json));
-  const failure = failureOf(result, handler, wishes, meansJson && !wishes);
-  const { decision, ignored, updatedInput } = decide(result, wishes, failure !== undefined, hearing);
-  const notices = wishes?.message ? [clip(wishes.message, STREAM_LIMIT)] : [];
-  if (buried && !wishes && abilities.block !== "none") {
+  const failure = failureOf(result, handler, output, meansJson && !output);
+  const { decision, ignored, updatedInput } = decide(result, output, failure !== undefined, options);
+  const notices = output?.message ? [clip(output.message, STREAM_LIMIT)] : [];
+  if (buried && !output && abilities.block !== "none") {
     notices.push(`Hook ${label} printed a verdict among other output, so it does not count. Log to standard error.`);
   }
 
@@ -48,23 +48,23 @@ export function interpret(result: RunResult, hearing: Hearing): RunVerdict {
       : { decision: "continue", outcome, ignored, notices: [...notices, report] };
   }
 
-  const plainContext = !wishes && result.exitCode === 0 && rulesFor(event).stdoutIsContext ? text : "";
-  const fullContext = wishes?.context ?? plainContext;
+  const plainContext = !output && result.exitCode === 0 && rulesFor(event).stdoutIsContext ? text : "";
+  const fullContext = output?.context ?? plainContext;
   const context = clip(fullContext, CONTEXT_LIMIT);
   if (context !== fullContext) notices.push(`Hook ${label} gave more than 8 KiB of context; the rest was dropped.`);
 
-  const stated = result.exitCode === 2 && !wishes?.block ? stderr || wishes?.reason : (wishes?.reason ?? stderr);
+  const stated = result.exitCode === 2 && !output?.block ? stderr || output?.reason : (output?.reason ?? stderr);
   const fallback = { block: `Blocked by hook ${label}`, ask: `Hook ${label} wants a person to confirm this.` };
   const reason =
     decision === "block" || decision === "ask"
       ? stated || fallback[decision]
       : decision === "allow"
-        ? wishes?.reason
+        ? output?.reason
         : "";
   return {
     decision,
     reason: clip(reason ?? "", STREAM_LIMIT),
-    endTurn: wishes?.endTurn,
+    endTurn: output?.endTurn,
     context,
     notices,
     updatedInput,
@@ -84,7 +84,7 @@ function exitsToBlock({ exitCode, stderr }: RunResult): boolean {
 function failureOf(
   result: RunResult,
   handler: Handler,
-  wishes: Wishes | undefined,
+  output: HookOutput | undefined,
   brokenJson: boolean,
 ): string | undefined {
   if (result.timedOut) return `timed out after ${Math.min(timeoutOf(handler), Math.round(result.durationMs) / 1000)} s`;
@@ -93,26 +93,26 @@ function failureOf(
   if (!(result.returned ?? result.stdout).jsonIsWhole && brokenJson)
     return `printed more than ${JSON_LIMIT >> 20} MiB of JSON`;
   if (brokenJson) return "printed broken JSON";
-  if (wishes?.unknownDecision) return `gave the unknown decision "${clip(wishes.unknownDecision, 40)}"`;
+  if (output?.unknownDecision) return `gave the unknown decision "${clip(output.unknownDecision, 40)}"`;
   return undefined;
 }
 
 function decide(
   result: RunResult,
-  wishes: Wishes | undefined,
+  output: HookOutput | undefined,
   failed: boolean,
-  { handler, scope, abilities }: Hearing,
+  { handler, scope, abilities }: InterpretOptions,
 ): Pick<RunVerdict, "decision" | "ignored" | "updatedInput"> {
   const mayApprove = scope === "user" && handler.canApprove === true && !handler.async && abilities.approve && !failed;
   const mayAsk = abilities.ask !== "ignore" && !failed;
-  const ignored = [...(wishes?.unsupported ?? [])];
-  if (wishes?.allow && !mayApprove) ignored.push("allow");
-  if (wishes?.updatedInput && !mayApprove) ignored.push("updatedInput");
-  if (wishes?.ask && !mayAsk) ignored.push("ask");
+  const ignored = [...(output?.unsupported ?? [])];
+  if (output?.allow && !mayApprove) ignored.push("allow");
+  if (output?.updatedInput && !mayApprove) ignored.push("updatedInput");
+  if (output?.ask && !mayAsk) ignored.push("ask");
 
   let decision: Decision = "continue";
-  if (exitsToBlock(result) || wishes?.block) decision = "block";
-  else if (wishes?.ask && mayAsk) decision = "ask";
-  else if (wishes?.allow && mayApprove) decision = "allow";
-  return { decision, ignored, updatedInput: mayApprove ? wishes?.updatedInput : undefined };
+  if (exitsToBlock(result) || output?.block) decision = "block";
+  else if (output?.ask && mayAsk) decision = "ask";
+  else if (output?.allow && mayApprove) decision = "allow";
+  return { decision, ignored, updatedInput: mayApprove ? output?.updatedInput : undefined };
 }

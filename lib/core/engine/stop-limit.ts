@@ -5,14 +5,14 @@ import type { Session } from "../workspace/session.ts";
 /** Lets the agent stop once hooks have kept it going `limit` times in a row. Some hosts have no limit of their own. */
 export function limitStops(resolution: Resolution, event: AgentEvent, limit: number, session: Session): Resolution {
   const counter = `${event.hook_event_name} ${event.agent_id ?? ""}`;
-  if (resolution.decision !== "block" || event.stop_hook_active === false) session.notes.resetCount(counter);
+  if (resolution.decision !== "block" || event.stop_hook_active === false) session.files.resetCount(counter);
   if (resolution.decision !== "block") return resolution;
 
   // With nowhere to count, only the host's flag can show that this is a repeat.
-  const count = session.notes.count(counter) ?? (event.stop_hook_active === true ? limit + 1 : 1);
+  const count = session.files.count(counter) ?? (event.stop_hook_active === true ? limit + 1 : 1);
   if (count <= limit) return resolution;
   // While the host says that this is still the same stop, it stays yielded.
-  if (event.stop_hook_active !== true) session.notes.resetCount(counter);
+  if (event.stop_hook_active !== true) session.files.resetCount(counter);
   const notice =
     `Hooks have blocked ${event.hook_event_name} ${limit} times in a row, so the agent may stop. ` +
     `Their last reason: ${resolution.reason}`;

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import { EVENTS } from "../event/events.ts";
 import { claude } from "./claude/adapter.ts";
 import { codex } from "./codex/adapter.ts";
@@ -129,5 +129,5 @@ export const ALL_TARGETS: readonly Target[] = Object.values(TARGETS);
 /** Whether the user seems to have this host. */
 export function isFound(target: Target, home: string, environment: Environment): boolean {
   const paths = [target.folder(home, environment), target.userFile(home, environment)];
-  return paths.some(inspect) || Bun.which(target.name, { PATH: environment.PATH ?? "" }) !== null;
+  return paths.some(lstat) || Bun.which(target.name, { PATH: environment.PATH ?? "" }) !== null;
 }

@@ -1,6 +1,6 @@
 import type { Subprocess } from "bun";
 import { Capture } from "../../base/process/capture.ts";
-import { adoptOrphans, tether } from "../../base/process/descendants.ts";
+import { adoptOrphans, killGroupOnExit } from "../../base/process/descendants.ts";
 import { drain, makePipe, readRemainder, sendAndClose, setNonBlocking } from "../../base/process/pipe.ts";
 import type { RunResult } from "../../base/process/result.ts";
 import { close } from "../../base/system/descriptor.ts";
@@ -68,7 +68,7 @@ export class HookProcess {
       for (const descriptor of theirs) if (typeof descriptor === "number") close(descriptor);
     }
     this.pid = this.#child.pid;
-    this.#endDescendants = tether(this.pid);
+    this.#endDescendants = killGroupOnExit(this.pid);
     try {
       this.#callOffWatchdog = spec.watchdog?.(this.pid);
     } catch (error) {

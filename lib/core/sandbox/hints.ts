@@ -1,6 +1,6 @@
 import { dirname, extname, relative, resolve } from "node:path";
 import { STREAM_LIMIT } from "../../base/process/result.ts";
-import { inspect, realPath } from "../../base/system/files.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, isWithin } from "../../base/system/paths.ts";
 import type { Handler } from "../config/handler.ts";
 import type { BackendName } from "../config/settings.ts";
@@ -82,7 +82,7 @@ function explainPath(
   const path = realPath(spelt);
   const rules = indexRules(policy.rules);
   const access = accessAt(rules, path);
-  const exists = inspect(path) !== undefined;
+  const exists = lstat(path) !== undefined;
   const denied = /denied|EACCES|read-only|EROFS|busy/i.test(line);
   const shown = abbreviatePath(path, policy.workspace, locations.home);
   // A shell's redirection says only "line 1: path: Permission denied", whichever way it pointed.

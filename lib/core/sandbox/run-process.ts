@@ -1,6 +1,6 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import type { RunResult } from "../../base/process/result.ts";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import type { SandboxRecord } from "../audit/record.ts";
 import { labelOf, timeoutOf } from "../config/handler.ts";
 import { type Channel, type Ending, HookProcess } from "../launch/hook-process.ts";
@@ -45,7 +45,7 @@ interface Attempt {
 export async function runProcess(request: SandboxRequest, input: HookInput, signal?: AbortSignal): Promise<Run> {
   const { handler, locations, settings } = request;
   if (signal?.aborted) throw new HookcageError("hookcage ran out of time or was told to stop before its turn");
-  if (!inspect(locations.workspace)) throw new HookcageError(`its workspace ${locations.workspace} does not exist`);
+  if (!lstat(locations.workspace)) throw new HookcageError(`its workspace ${locations.workspace} does not exist`);
   // Before the first await, so that every hook of this event plans with the same files in place.
   createWriteGrants(request);
   const text = await (handler.type === "command" ? runnableText(handler, locations.workspace) : undefined);

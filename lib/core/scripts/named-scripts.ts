@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { evaluatedText, wrappedCommand } from "../../base/shell/wrappers.ts";
-import { inspect, realPath } from "../../base/system/files.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler } from "../config/handler.ts";
 import { PROJECT_VARIABLES, shellTextOf } from "./command-line.ts";
@@ -48,7 +48,7 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     const path = resolve(cwd, word);
     if (isUnresolved(path.replace(workspace, ""))) others.add(`${word} (its path is computed when the hook runs)`);
     else if (word.includes("\0")) return;
-    else if (/[*?]/.test(word) && !inspect(path)) others.add(`${word} (a pattern; list it under "pin")`);
+    else if (/[*?]/.test(word) && !lstat(path)) others.add(`${word} (a pattern; list it under "pin")`);
     else if (!search.wanted(path)) others.add(`${path} (outside the workspace)`);
     else if (!scripts.has(path)) {
       scripts.add(path);
@@ -82,7 +82,7 @@ function executableArguments({ argv, cwd }: ShellCommand, workspace: string): st
   if (SHELL_BUILTINS.has(argv[0] ?? "")) return [];
   return argv.slice(1).filter((word) => {
     const path = word.includes("\0") ? "/" : resolve(cwd, word);
-    const entry = isWithin(path, workspace) ? inspect(realPath(path)) : undefined;
+    const entry = isWithin(path, workspace) ? lstat(realPath(path)) : undefined;
     return entry?.isFile() && (entry.mode & 0o100) !== 0;
   });
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import { escapeGlob } from "../trust/pin-reader.ts";
 import { importedModules, standardModules, topLevelImports } from "./python-modules.ts";
 
@@ -8,7 +8,7 @@ export function pythonSiblings(text: string, folder: string): string[] {
   return importedModules(text)
     .map((module) => join(folder, ...module.split(".")))
     .flatMap((stem) => [`${stem}.py`, join(stem, "__init__.py")])
-    .filter((path) => inspect(path));
+    .filter((path) => lstat(path));
 }
 
 /** Python looks beside a script first, so a new `json.py` there would run as part of it. These globs would list it. */

@@ -1,6 +1,6 @@
 import { dirname, relative, resolve } from "node:path";
 import { readShell } from "../../base/shell/commands.ts";
-import { inspect, realPath } from "../../base/system/files.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, isWithin } from "../../base/system/paths.ts";
 import { escapeGlob } from "../trust/pin-reader.ts";
 import { importsOf, isScriptModule } from "./module-graph.ts";
@@ -69,7 +69,7 @@ function moduleLoads({ path, cwd }: Script, text: string, { workspace }: Places)
     return stem !== target && isWithin(stem, workspace) ? stem : [];
   });
   const rivals = stems.flatMap((stem) => MODULE_ENDINGS.map((ending) => stem + ending));
-  const files = [...imports.map(([, target]) => target), ...rivals.filter((rival) => inspect(rival)?.isFile())];
+  const files = [...imports.map(([, target]) => target), ...rivals.filter((rival) => lstat(rival)?.isFile())];
   return {
     mentions: files.map((word) => ({ word, cwd })),
     shadows: stems.map((stem) => `${escapeGlob(relative(workspace, stem))}{${MODULE_ENDINGS.join(",")}}`),

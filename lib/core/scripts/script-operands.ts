@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { isShell } from "../../base/shell/wrappers.ts";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 
 const INTERPRETER =
   /^(python[\d.]*|pypy\d*|node|nodejs|bun|deno|tsx|ts-node|zx|ruby|perl|php|lua|fish|pwsh|Rscript|uv|go)$/;
@@ -51,14 +51,14 @@ export function scriptOperands(command: ShellCommand): string[] {
     const word = argv[index] ?? "";
     const previous = argv[index - 1] ?? "";
     const implied = impliedFile(word, previous, argv[start] ?? "").find((name) =>
-      inspect(resolve(cwd, name))?.isFile(),
+      lstat(resolve(cwd, name))?.isFile(),
     );
     if (implied) return [...scripts, implied];
     if (word === "-m") continue;
     if (previous === "-m" && !shell) return scripts;
     if (shell ? /^-[a-z]*c[a-z]*$/.test(word) : INLINE_OPTIONS.has(word)) return scripts;
     if (word.startsWith("-") || word === "run") continue;
-    const entry = inspect(resolve(cwd, word));
+    const entry = lstat(resolve(cwd, word));
     const isScript = entry ? !entry.isDirectory() : SCRIPT_NAME.test(word) || isUnresolved(word);
     if (isScript) scripts.push(word);
     // Any other word is an option's value, or a subcommand such as the "fmt" of "deno fmt a.ts".

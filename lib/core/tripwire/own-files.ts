@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import type { FileUse } from "../../base/shell/file-uses.ts";
 import { anchored, LONGEST_PATH } from "../../base/shell/pathnames.ts";
-import { inspect } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { tracer } from "../../base/system/trace.ts";
 import type { Locations } from "../workspace/locations.ts";
@@ -32,9 +32,9 @@ export function changeCause(uses: readonly FileUse[], { userFile, stateFolder }:
       [own, trace(own).path].some((ours) => isWithin(name, ours) || (coversFolder && isWithin(ours, name))),
     );
   };
-  const file = inspect(trace(userFile).path);
+  const file = lstat(trace(userFile).path);
   const isHardLink = ({ path }: FileUse): boolean => {
-    const entry = file && file.nlink > 1 ? inspect(trace(path).path) : undefined;
+    const entry = file && file.nlink > 1 ? lstat(trace(path).path) : undefined;
     return entry !== undefined && entry.ino === file?.ino && entry.dev === file.dev;
   };
 

@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
-import { inspect, realPath } from "../../base/system/files.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { type AgentEvent, isRecord } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
@@ -60,5 +60,5 @@ function isNearOwnFiles(cwd: string, { userFile, stateFolder }: Locations): bool
 function isSuspect(quoted: string, userFile: string): boolean {
   const text = quoted.replace(/["'\\]/g, "");
   if (TELLTALES.test(text) || text.includes(basename(userFile))) return true;
-  return inspect(userFile)?.isSymbolicLink() === true && text.includes(basename(realPath(userFile)));
+  return lstat(userFile)?.isSymbolicLink() === true && text.includes(basename(realPath(userFile)));
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { sha256 } from "../../base/system/sha256.ts";
 import { statusOfPath } from "../../base/system/status.ts";
 import { ERRNO } from "../../base/system/syscall.ts";
-import { type Locations, repositoryTerritory } from "../workspace/locations.ts";
+import { type Locations, repositoryFolders } from "../workspace/locations.ts";
 import { repositoryOf } from "../workspace/workspace.ts";
 
 /** Where a repository's approvals are. It does not exist until there is one. */
@@ -25,10 +25,10 @@ export function hasNoApprovals(locations: Locations): boolean {
 }
 
 /** A `.hookcage` or `.git` made in a subfolder takes later sessions there away from the hooks approved above it. */
-export function eclipseNotices(locations: Locations): string[] {
+export function shadowedHooksNotice(locations: Locations): string[] {
   const { workspace, home } = locations;
   if (!hasNoApprovals(locations)) return [];
-  const approved = repositoryTerritory(workspace, home).find(
+  const approved = repositoryFolders(workspace, home).find(
     (folder) => folder !== workspace && !hasNoApprovals({ ...locations, repository: repositoryOf(folder) }),
   );
   if (!approved) return [];

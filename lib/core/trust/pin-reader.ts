@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join, normalize } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
-import { inspect, readRegularFile, realPath } from "../../base/system/files.ts";
+import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Pin } from "./manifest.ts";
@@ -50,7 +50,7 @@ export class PinReader {
     const real = realPath(spelt);
     // Never follow a link out: a repository could have us display, store or hand over any file of the user's.
     const inside = isWithin(real, this.workspace);
-    const stats = inside ? inspect(real) : undefined;
+    const stats = inside ? lstat(real) : undefined;
     if (stats && stats.size > this.#bytesLeft) {
       throw new HookcageError(
         `Cannot pin ${spelt}: hooks may pin ${PINNED_BYTE_LIMIT >> 20} MiB in all. Narrow "pin", or run it from PATH.`,
@@ -70,14 +70,14 @@ export class PinReader {
     if (isAbsolute(clean) || /(^|[/{,])\.\.($|[/,}])|^~\/|[{,]\//.test(clean)) {
       throw new HookcageError(`Cannot pin "${pattern}": it leaves the workspace. Give a path relative to its root.`);
     }
-    const literal = inspect(join(this.workspace, clean));
+    const literal = lstat(join(this.workspace, clean));
     if (literal && !literal.isDirectory()) return [clean];
     const glob = new Bun.Glob(literal ? join(escapeGlob(clean), "**") : clean);
     const files: string[] = [];
     for (const path of glob.scanSync({ cwd: this.workspace, dot: true, onlyFiles: false })) {
       const spelt = join(this.workspace, path);
-      if (inspect(spelt)?.isDirectory() || !isWithin(realPath(dirname(spelt)), this.workspace)) continue;
-      if (!inspect(spelt) && path.includes("\ufffd")) {
+      if (lstat(spelt)?.isDirectory() || !isWithin(realPath(dirname(spelt)), this.workspace)) continue;
+      if (!lstat(spelt) && path.includes("\ufffd")) {
         throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it, or narrow "pin".`);
       }
       if (files.push(path) > PINNED_FILE_LIMIT) throw tooManyPins(`"${pattern}"`);

@@ -11,7 +11,7 @@ import { digestOf, type Manifest, pinKey } from "./manifest.ts";
 import { PINNED_FILE_LIMIT, PinReader, tooManyPins } from "./pin-reader.ts";
 
 /** A repository's hook file and everything it pins, as they are now. */
-export interface Survey {
+export interface Snapshot {
   readonly source: Source;
   readonly manifest: Manifest;
   readonly digest: string;
@@ -31,7 +31,7 @@ interface Found {
  * Works out what approving `source` would cover. Nothing in the repository is evaluated.
  * @throws HookcageError past the limits on pinned files.
  */
-export function surveySource(source: Source, locations: Locations): Survey {
+export function takeSnapshot(source: Source, locations: Locations): Snapshot {
   const { workspace, home } = locations;
   const reader = new PinReader(workspace);
   const pinned = new Set<string>();

@@ -2,11 +2,11 @@ import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { HookcageError, hasCode, messageOf } from "../../base/errors.ts";
 import {
-  inspect,
+  lstat,
   listFolder,
   makePrivateFolder,
   nodeFs,
-  peekText,
+  tryReadText,
   readRegularFile,
   rename,
   writeAtomically,
@@ -14,7 +14,7 @@ import {
 import type { Locations } from "../workspace/locations.ts";
 import { approvalName, tag, trustFolderOf } from "./folder.ts";
 import { digestOf, ManifestSchema } from "./manifest.ts";
-import type { Survey } from "./snapshot.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 const FORMAT_VERSION = 1;
 const LARGEST_APPROVAL = 64 << 20;
@@ -85,10 +85,10 @@ export class TrustStore {
 
   /** A pinned file's text as it was approved, if a copy was kept. */
   copyOf(contentSha256: string): string | undefined {
-    return peekText(join(this.folder, "files", contentSha256));
+    return tryReadText(join(this.folder, "files", contentSha256));
   }
 
-  approve({ source, manifest, digest, reader }: Survey): void {
+  approve({ source, manifest, digest, reader }: Snapshot): void {
     makePrivateFolder(join(this.folder, "files"));
     for (const { path, sha256: hash } of manifest.pins) {
       const { bytes } = reader.read(path);
@@ -125,7 +125,7 @@ export class TrustStore {
   #names(): string[] {
     try {
       const names = listFolder(this.folder).map(({ name }) => name);
-      if (names.length === 0 && inspect(dirname(this.folder))?.isFile()) throw new Error("its parent is not a folder");
+      if (names.length === 0 && lstat(dirname(this.folder))?.isFile()) throw new Error("its parent is not a folder");
       return names;
     } catch (error) {
       throw new TrustStoreError(`${this.folder} cannot be listed (${messageOf(error)})`);

@@ -1,6 +1,6 @@
 // An async hook ends after its event has been answered, so what it has to say waits for the workspace's next event.
 import { dirname, join } from "node:path";
-import { inspect, makePrivateFolder, nodeFs, peekText, rename } from "../../base/system/files.ts";
+import { lstat, makePrivateFolder, nodeFs, tryReadText, rename } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Locations } from "./locations.ts";
 
@@ -16,7 +16,7 @@ export function leaveNotices(locations: Locations, notices: readonly string[]): 
 }
 
 export function hasLateNotices(locations: Locations): boolean {
-  return inspect(fileFor(locations)) !== undefined;
+  return lstat(fileFor(locations)) !== undefined;
 }
 
 export function takeLateNotices(locations: Locations): string[] {
@@ -28,7 +28,7 @@ export function takeLateNotices(locations: Locations): string[] {
   } catch {
     return [];
   }
-  const text = peekText(taken) ?? "Async hooks left more notices than can be shown. Run: hookcage log";
+  const text = tryReadText(taken) ?? "Async hooks left more notices than can be shown. Run: hookcage log";
   nodeFs().rmSync(taken, { force: true });
   return text.split("\0").filter((notice) => notice !== "");
 }

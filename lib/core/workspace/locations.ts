@@ -28,18 +28,18 @@ export function locateUserFiles(start: string, environment: Environment): UserLo
   }
   const home = realPath(resolve(environment.HOME));
   const notices: string[] = [];
-  let territory: string[] | undefined;
+  let folders: string[] | undefined;
 
   const obeyed = (name: string, suffix: string, standard: string): string | undefined => {
     const value = environment[name];
     if (!value) return undefined;
     const path = resolve(start, value, suffix);
     if (path === standard) return path;
-    territory ??= repositoryTerritory(start, home);
+    folders ??= repositoryFolders(start, home);
     const spellings = [path, realPath(path)];
     // What lies behind /proc/self differs from one process to the next.
     const elusive = !isAbsolute(value) || isWithin(path, "/proc") || isWithin(path, "/dev/fd");
-    if (!elusive && !territory.some((folder) => spellings.some((spelling) => isWithin(spelling, folder)))) return path;
+    if (!elusive && !folders.some((folder) => spellings.some((spelling) => isWithin(spelling, folder)))) return path;
     notices.push(`${name} is ignored: it must be an absolute path outside the workspace, not ${value}`);
     return undefined;
   };
@@ -58,7 +58,7 @@ export function locateUserFiles(start: string, environment: Environment): UserLo
 }
 
 /** The folders whose content came with a clone: the start, and every project around it that does not hold home. */
-export function repositoryTerritory(start: string, home: string): string[] {
+export function repositoryFolders(start: string, home: string): string[] {
   return [...ancestry(start)].filter((folder) => !isWithin(home, folder) && (folder === start || isProject(folder)));
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
-import { inspect, listFolder, nodeFs } from "../../base/system/files.ts";
+import { lstat, listFolder, nodeFs } from "../../base/system/files.ts";
 
 /** Bounds the work that the first event of a session does for others. */
 const MOST_REMOVALS = 32;
@@ -10,7 +10,7 @@ export function removeOldSessions(sessions: string, cutoff: number): void {
   try {
     listFolder(sessions)
       .map(({ name }) => join(sessions, name))
-      .filter((folder) => (inspect(folder)?.mtimeMs ?? cutoff) < cutoff)
+      .filter((folder) => (lstat(folder)?.mtimeMs ?? cutoff) < cutoff)
       .slice(0, MOST_REMOVALS)
       .forEach(removeTree);
   } catch {

@@ -1,18 +1,18 @@
 import { join } from "node:path";
 import { close, OPEN, open } from "../../base/system/descriptor.ts";
-import { inspect, makePrivateFolder, peekText, writeAtomically } from "../../base/system/files.ts";
+import { lstat, makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { ERRNO } from "../../base/system/syscall.ts";
 
 /** The small files in a session's folder. No verdict depends on keeping one, so a failure to do so is no error. */
-export class Notes {
+export class SessionFiles {
   constructor(
     readonly folder: string,
     readonly readOnly = false,
   ) {}
 
   read(name: string): string | undefined {
-    return peekText(join(this.folder, name));
+    return tryReadText(join(this.folder, name));
   }
 
   /** Gives whether it was kept. */
@@ -52,7 +52,7 @@ export class Notes {
    * as safe from hooks as the trust store is.
    */
   memo<Value>(key: string, compute: () => Value): Value {
-    const build = inspect(process.execPath);
+    const build = lstat(process.execPath);
     const name = nameFor("memo", `${key} ${build?.ino} ${build?.mtimeMs}`);
     // The name stands at both ends, so that a file cut short by a power cut is not taken for a result.
     const stored = this.read(name);

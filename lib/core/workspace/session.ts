@@ -4,11 +4,11 @@ import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { eclipseNotices } from "../trust/folder.ts";
+import { shadowedHooksNotice } from "../trust/folder.ts";
 import { hasLateNotices, takeLateNotices } from "./late-notices.ts";
 import { type Locations, locateUserFiles } from "./locations.ts";
 import { removeOldSessions } from "./old-sessions.ts";
-import { Notes } from "./session-files.ts";
+import { SessionFiles } from "./session-files.ts";
 import { findProject, repositoryOf } from "./workspace.ts";
 
 const DAY_MS = 86_400_000;
@@ -38,7 +38,7 @@ export interface SessionStart {
 export class Session {
   readonly locations: Locations;
   /** In a folder that is private to this session, and removed a week after its last event. */
-  readonly notes: Notes;
+  readonly files: SessionFiles;
   readonly #isNamed: boolean;
   #memory: Memory;
 
@@ -46,17 +46,17 @@ export class Session {
     const start = realPath(resolve(projectFolder ?? cwd));
     const user = locateUserFiles(start, environment);
     const sessions = join(user.stateFolder, "sessions");
-    const notesFor = (project = ""): Notes =>
-      new Notes(join(sessions, sha256(`${id ?? ""}\0${project}`).slice(0, 24)), readOnly);
+    const filesFor = (project = ""): SessionFiles =>
+      new SessionFiles(join(sessions, sha256(`${id ?? ""}\0${project}`).slice(0, 24)), readOnly);
     this.#isNamed = Boolean(id);
-    this.notes = notesFor(projectFolder);
-    let stored = recall(this.notes);
+    this.files = filesFor(projectFolder);
+    let stored = recall(this.files);
     if (stored && projectFolder === undefined && !(id && isWithin(start, stored.workspace))) {
       // Without a host, the caller vouches for the folder. Another project is a session apart, and leaves this one be.
       const other = findProject(start) ?? (id ? undefined : start);
       if (other !== undefined) {
-        this.notes = notesFor(other);
-        stored = recall(this.notes);
+        this.files = filesFor(other);
+        stored = recall(this.files);
       }
     }
 
@@ -65,7 +65,7 @@ export class Session {
     if (!stored && !readOnly) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
     if (this.#memory.seenAt < Date.now() - DAY_MS) this.#remember({ seenAt: Date.now() });
     const locations = { ...user, workspace, repository: id ? this.#memory.repository : repositoryOf(workspace) };
-    this.locations = stored ? locations : { ...locations, notices: [...user.notices, ...eclipseNotices(locations)] };
+    this.locations = stored ? locations : { ...locations, notices: [...user.notices, ...shadowedHooksNotice(locations)] };
   }
 
   versionOf(file: string): Version | undefined {
@@ -77,8 +77,8 @@ export class Session {
   }
 
   /** Whether the user has yet to hear of `topic`. Events without a session id cannot be told apart, so always. */
-  isNews(topic: string): boolean {
-    return !this.#isNamed || this.notes.isFirst(topic);
+  firstTime(topic: string): boolean {
+    return !this.#isNamed || this.files.isFirst(topic);
   }
 
   /** Whether there may be something to tell the user, whatever the event. */
@@ -87,19 +87,19 @@ export class Session {
   }
 
   takeLateNotices(): string[] {
-    return this.notes.readOnly ? [] : takeLateNotices(this.locations);
+    return this.files.readOnly ? [] : takeLateNotices(this.locations);
   }
 
   #remember(change: Partial<Memory>): void {
     this.#memory = { ...this.#memory, ...change };
-    this.notes.write("session.json", JSON.stringify(this.#memory));
+    this.files.write("session.json", JSON.stringify(this.#memory));
   }
 }
 
 /** A memory that cannot be read is started afresh. */
-function recall(notes: Notes): Memory | undefined {
+function recall(files: SessionFiles): Memory | undefined {
   try {
-    return v.parse(MemorySchema, JSON.parse(notes.read("session.json") ?? ""));
+    return v.parse(MemorySchema, JSON.parse(files.read("session.json") ?? ""));
   } catch {
     return undefined;
   }

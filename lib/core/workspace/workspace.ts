@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { inspect, peekText, realPath } from "../../base/system/files.ts";
+import { lstat, tryReadText, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 
 /** `path` and each folder above it, nearest first. */
@@ -11,7 +11,7 @@ export function* ancestry(path: string): Generator<string> {
 }
 
 export function isProject(folder: string): boolean {
-  return inspect(join(folder, ".hookcage")) !== undefined || inspect(join(folder, ".git")) !== undefined;
+  return lstat(join(folder, ".hookcage")) !== undefined || lstat(join(folder, ".git")) !== undefined;
 }
 
 /** The nearest folder at or above `start` with a `.hookcage` or a `.git`. */
@@ -23,7 +23,7 @@ export function findProject(start: string): string | undefined {
 /** Where the `.git` file in `checkout` says that git's data is. Anyone can write such a file. */
 export function claimedGitFolder(checkout: string): string | undefined {
   const path = join(checkout, ".git");
-  const claim = inspect(path)?.isFile() ? /^gitdir: (.+?)\r?$/m.exec(peekText(path) ?? "")?.[1] : undefined;
+  const claim = lstat(path)?.isFile() ? /^gitdir: (.+?)\r?$/m.exec(tryReadText(path) ?? "")?.[1] : undefined;
   return claim && realPath(resolve(checkout, claim));
 }
 
@@ -36,15 +36,15 @@ export function sharedGitFolder(checkout: string): string | undefined {
   if (!own || basename(dirname(own)) !== "worktrees") return undefined;
   const shared = dirname(dirname(own));
   // Otherwise the checkout could hold its own proof, and name any folder above it.
-  if (isWithin(own, checkout) || !["HEAD", "objects"].every((name) => inspect(join(shared, name)))) return undefined;
-  const back = peekText(join(own, "gitdir"))?.replace(/\r?\n$/, "");
+  if (isWithin(own, checkout) || !["HEAD", "objects"].every((name) => lstat(join(shared, name)))) return undefined;
+  const back = tryReadText(join(own, "gitdir"))?.replace(/\r?\n$/, "");
   return back && realPath(resolve(own, back)) === join(checkout, ".git") ? shared : undefined;
 }
 
 /** The name that approvals are filed under: the workspace's path, or for a linked worktree, the main checkout's. */
 export function repositoryOf(workspace: string): string {
   for (const checkout of ancestry(workspace)) {
-    if (!inspect(join(checkout, ".git"))) continue;
+    if (!lstat(join(checkout, ".git"))) continue;
     const shared = sharedGitFolder(checkout);
     if (!shared) break;
     // Marked, so that a folder named "worktrees" committed to a trusted repository cannot borrow its name.

@@ -1,4 +1,4 @@
-import { inspect } from "../../../base/system/files.ts";
+import { lstat } from "../../../base/system/files.ts";
 
 /** Claude Code reads this folder for every user, and lets no user or project override it. */
 export const DROP_IN = "/etc/claude-code/managed-settings.d/50-hookcage.json";
@@ -8,5 +8,5 @@ export const MANAGED_EXECUTABLE = "/opt/hookcage/hookcage";
 
 /** Whether `install claude --managed` is in force on this machine. */
 export function isManaged(): boolean {
-  return inspect(DROP_IN) !== undefined;
+  return lstat(DROP_IN) !== undefined;
 }

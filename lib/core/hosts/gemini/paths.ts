@@ -1,5 +1,5 @@
 import { basename, isAbsolute, join, resolve } from "node:path";
-import { inspect, listFolder } from "../../../base/system/files.ts";
+import { lstat, listFolder } from "../../../base/system/files.ts";
 
 /** Gemini searches 50 folders that git does not ignore. Not knowing which those are, we search more. */
 const SEARCHED_FOLDERS = 2000;
@@ -11,9 +11,9 @@ const SEARCHED_FOLDERS = 2000;
 export function pathsMeant(given: string, cwd: string, search: boolean): string[] {
   const literal = given.replaceAll("\0", "");
   const [head = ""] = literal.split("/");
-  const path = /^@./.test(literal) && !inspect(resolve(cwd, head)) ? literal.replace(/^@[\\/]*/, "") : literal;
+  const path = /^@./.test(literal) && !lstat(resolve(cwd, head)) ? literal.replace(/^@[\\/]*/, "") : literal;
   const direct = resolve(percentDecoded(resolve(cwd, path)));
-  const found = search && !isAbsolute(path) && !inspect(direct) ? filesEndingIn(path, cwd) : [];
+  const found = search && !isAbsolute(path) && !lstat(direct) ? filesEndingIn(path, cwd) : [];
   return found.length > 0 ? found : [direct];
 }
 

@@ -1,6 +1,6 @@
 import { HookcageError } from "../../../base/errors.ts";
 import { close } from "../../../base/system/descriptor.ts";
-import { peekText } from "../../../base/system/files.ts";
+import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { openRealPath } from "../../../base/system/open-path.ts";
 import { ARCHITECTURE } from "../../../base/system/syscall.ts";
@@ -68,7 +68,7 @@ function commandLine(bwrap: string, hook: readonly string[]): string[] {
   return [
     ...[bwrap, "--die-with-parent", "--json-status-fd", String(CHANNELS.status)],
     // bwrap refuses this without the namespaces that the plan asks for last, so a plan cut short starts nothing.
-    ...["--hostname", peekText("/proc/sys/kernel/hostname")?.trim() || "localhost"],
+    ...["--hostname", tryReadText("/proc/sys/kernel/hostname")?.trim() || "localhost"],
     ...["--args", String(CHANNELS.plan), "--seccomp", String(CHANNELS.filter), "--", ...hook],
   ];
 }

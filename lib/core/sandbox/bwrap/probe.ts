@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "../../../base/errors.ts";
 import { close } from "../../../base/system/descriptor.ts";
-import { inspect, makePrivateFolder, nodeFs, peekText, writeAtomically } from "../../../base/system/files.ts";
+import { lstat, makePrivateFolder, nodeFs, tryReadText, writeAtomically } from "../../../base/system/files.ts";
 import { openRealPath } from "../../../base/system/open-path.ts";
 
 /** Long enough that events do not pay for probing, short enough that a repair is noticed by itself. */
@@ -34,12 +34,12 @@ function failureFile(stateFolder: string): string {
 }
 
 function identify(bwrap: string): string {
-  return `${bwrap} ${inspect(bwrap)?.mtimeMs}\n`;
+  return `${bwrap} ${lstat(bwrap)?.mtimeMs}\n`;
 }
 
 export function failedRecently(bwrap: string, stateFolder: string): boolean {
-  const age = Date.now() - (inspect(failureFile(stateFolder))?.mtimeMs ?? 0);
-  return Math.abs(age) < REMEMBER_FAILURE_MS && peekText(failureFile(stateFolder)) === identify(bwrap);
+  const age = Date.now() - (lstat(failureFile(stateFolder))?.mtimeMs ?? 0);
+  return Math.abs(age) < REMEMBER_FAILURE_MS && tryReadText(failureFile(stateFolder)) === identify(bwrap);
 }
 
 export function rememberProbe(bwrap: string, stateFolder: string, works: boolean): void {

@@ -1,7 +1,7 @@
 import { release, spare } from "../../../base/process/descendants.ts";
 import { makePipe } from "../../../base/process/pipe.ts";
 import { close } from "../../../base/system/descriptor.ts";
-import { inspect } from "../../../base/system/files.ts";
+import { lstat } from "../../../base/system/files.ts";
 
 /**
  * Has a shell kill a process group if we die, and gives the function that calls it off.
@@ -10,7 +10,7 @@ import { inspect } from "../../../base/system/files.ts";
  * of our tether. Killed in those few milliseconds, we would leave a hook that nobody times.
  */
 export function postWatchdog(group: number): () => Promise<void> {
-  if (!inspect("/bin/sh")) return async () => {};
+  if (!lstat("/bin/sh")) return async () => {};
   const [theirs, ours] = makePipe();
   try {
     const argv = ["/bin/sh", "-c", `read -r _; kill -9 -${group}`];

@@ -1,6 +1,6 @@
 import { messageOf } from "../../../base/errors.ts";
 import { quote } from "../../../base/shell/quote.ts";
-import { inspect, nodeFs, readLink, rename } from "../../../base/system/files.ts";
+import { lstat, nodeFs, readLink, rename } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { statusOf } from "../../../base/system/status.ts";
 import { tracer } from "../../../base/system/trace.ts";
@@ -24,14 +24,14 @@ export function watchNames(
 ): () => string[] {
   if (paths.length === 0) return () => [];
   const { workspace } = policy;
-  const mode = inspect(workspace)?.mode;
+  const mode = lstat(workspace)?.mode;
   // Read on both sides of planning, so that a run which starts or ends meanwhile is not missed.
   const doubtful = [...pendingBefore, ...pending.read()];
   const names = paths.map((path) => watchName(path, policy, handles, doubtful));
   const withdraw = pending.publish(names.filter(({ was }) => was === "absent").map(({ path }) => path));
   return () => {
     // A hook could take away our permission to look into the workspace, or to rename in it.
-    if (mode !== undefined && inspect(workspace)?.mode !== mode) nodeFs().chmodSync(workspace, mode & 0o7777);
+    if (mode !== undefined && lstat(workspace)?.mode !== mode) nodeFs().chmodSync(workspace, mode & 0o7777);
     const notices = restoreNames(names, policy);
     withdraw();
     return notices;
@@ -68,14 +68,14 @@ function restoreNames(names: readonly WatchedName[], policy: Policy): string[] {
 }
 
 function isAsItWas(name: WatchedName): boolean {
-  const entry = inspect(name.path);
+  const entry = lstat(name.path);
   if (name.was === "link") return entry?.isSymbolicLink() === true && readLink(name.path) === name.target;
   return name.was === "mounted" ? entry?.ino === name.inode : entry === undefined;
 }
 
 function restore(name: WatchedName, policy: Policy): string[] {
   const { path } = name;
-  const present = inspect(path) !== undefined;
+  const present = lstat(path) !== undefined;
   if (name.was === "mounted") {
     // Only something outside the sandbox, such as an editor, can replace a mounted name. That lifts the mount.
     return present
@@ -100,10 +100,10 @@ function holdsProtected(name: string, { rules }: Policy): boolean {
   const trace = tracer();
   const own = rules.filter(({ path }) => isWithin(path, name));
   return (
-    inspect(name)?.isDirectory() !== true ||
+    lstat(name)?.isDirectory() !== true ||
     own.some(({ path }) => {
       const { kind, links, firstMissing = path } = trace(path);
-      const parent = inspect(firstMissing.slice(0, firstMissing.lastIndexOf("/")));
+      const parent = lstat(firstMissing.slice(0, firstMissing.lastIndexOf("/")));
       return kind !== "absent" || links.length > 0 || ((parent?.mode ?? 0) & 0o100) === 0;
     })
   );

@@ -3,7 +3,7 @@ import { realPath } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { grantsOf, type Handler } from "../../config/handler.ts";
 import { standardModules, topLevelImports } from "../../scripts/python-modules.ts";
-import { repositoryTerritory } from "../../workspace/locations.ts";
+import { repositoryFolders } from "../../workspace/locations.ts";
 import { gitIdentityFileFor, grantsFor, isUnconfined, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 
 const STANDARD_PATH = "/usr/local/bin:/usr/bin:/bin";
@@ -54,8 +54,8 @@ export function outsidePathEntries({
   environment,
   locations,
 }: Pick<SandboxRequest, "environment" | "locations">): string[] {
-  const territory = repositoryTerritory(locations.workspace, locations.home);
-  const isInside = (path: string): boolean => territory.some((folder) => isWithin(path, folder));
+  const folders = repositoryFolders(locations.workspace, locations.home);
+  const isInside = (path: string): boolean => folders.some((folder) => isWithin(path, folder));
   return (environment.PATH ?? STANDARD_PATH)
     .split(":")
     .filter(isAbsolute)

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { peekText } from "../../../base/system/files.ts";
+import { tryReadText } from "../../../base/system/files.ts";
 import { expandPath } from "../../../base/system/paths.ts";
 
 export type GitSetting = readonly [key: string, value: string];
@@ -18,7 +18,7 @@ export function readGitConfig(
 ): GitSetting[] {
   const settings: GitSetting[] = [];
   let section = "";
-  for (const line of (peekText(path) ?? "").split("\n")) {
+  for (const line of (tryReadText(path) ?? "").split("\n")) {
     const [header = "", name, subsection] = /^\s*\[([\w.-]+)(?:\s+"(.*)")?\]/.exec(line) ?? [];
     if (name !== undefined) {
       const conditional = name.toLowerCase() === "includeif" && includeApplies(subsection ?? "");

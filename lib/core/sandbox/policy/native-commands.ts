@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { peekText } from "../../../base/system/files.ts";
+import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import type { CommandHandler } from "../../config/handler.ts";
 import { isRecord } from "../../event/event.ts";
@@ -18,7 +18,7 @@ export function nativeCommands(workspace: string, home: string): CommandHandler[
     ...HOST_SETTINGS.map((name) => join(home, name)),
     ...listEntries(copilot).map(({ name }) => join(copilot, name)),
   ]
-    .flatMap((path) => commandsInFile(peekText(path)))
+    .flatMap((path) => commandsInFile(tryReadText(path)))
     .filter(({ command }) => !isOurRegistration(command));
 }
 

@@ -1,5 +1,5 @@
 import { isAbsolute, resolve } from "node:path";
-import { peekText } from "../../../base/system/files.ts";
+import { tryReadText } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { Tracer } from "../../../base/system/trace.ts";
 import { isRepositoryContent, type SandboxRequest, workspaceAccessFor } from "./request.ts";
@@ -29,6 +29,6 @@ export async function ownScripts(request: SandboxRequest, trace: Tracer): Promis
     return ![real, ...links.map((link) => link.path)].some((step) => isRepositoryContent(step, locations));
   };
   const { findScripts } = await import("../../scripts/named-scripts.ts");
-  const read = (path: string): Buffer => Buffer.from(peekText(path) ?? "");
+  const read = (path: string): Buffer => Buffer.from(tryReadText(path) ?? "");
   return [...findScripts(handler, { workspace, home, wanted, read }).scripts];
 }

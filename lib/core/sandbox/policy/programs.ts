@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { inspect, realPath } from "../../../base/system/files.ts";
+import { lstat, realPath } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { isPrivate, type Locations } from "../../workspace/locations.ts";
 import { ancestry, isProject } from "../../workspace/workspace.ts";
@@ -13,9 +13,9 @@ export function findTrustedProgram(
 ): string | undefined {
   const { locations } = request;
   for (const folder of outsidePathEntries(request)) {
-    if (!inspect(join(folder, name))) continue;
+    if (!lstat(join(folder, name))) continue;
     const path = realPath(join(folder, name));
-    const entry = inspect(path);
+    const entry = lstat(path);
     if (!entry?.isFile() || (entry.mode & 0o111) === 0) continue;
     if (!isRepositoryContent(path, locations) && !isPrivate(path, locations) && !isInProject(path, locations))
       return path;
@@ -31,6 +31,6 @@ function isInProject(path: string, { home }: Locations): boolean {
 
 /** The shell, up to the text it is to run: bash without start-up files, or sh where there is no bash. */
 export function shellPrefix(request: SandboxRequest): string[] {
-  const bash = ["/bin/bash", "/usr/bin/bash"].find((path) => inspect(path)) ?? findTrustedProgram("bash", request);
+  const bash = ["/bin/bash", "/usr/bin/bash"].find((path) => lstat(path)) ?? findTrustedProgram("bash", request);
   return bash ? [bash, "--noprofile", "--norc", "-c"] : ["/bin/sh", "-c"];
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { peekText } from "../../../base/system/files.ts";
+import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { Tracer } from "../../../base/system/trace.ts";
@@ -49,7 +49,7 @@ export async function protectedPaths(
     known: new Map(),
     variables: ["GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR"],
     wanted: (path: string): boolean => path !== workspace && isWithin(path, workspace),
-    read: (path: string): Buffer => Buffer.from(peekText(path) ?? ""),
+    read: (path: string): Buffer => Buffer.from(tryReadText(path) ?? ""),
   };
   return [...fixed, ...commands.flatMap((command) => [...findScripts(command, search).scripts])];
 }

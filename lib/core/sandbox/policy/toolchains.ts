@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { inspect } from "../../../base/system/files.ts";
+import { lstat } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { Tracer } from "../../../base/system/trace.ts";
 import type { ListFolder } from "./policy.ts";
@@ -65,7 +65,7 @@ export function toolchainPaths(
     const names = list(path).map(({ name }) => name);
     if (!PROGRAM_FOLDER.test(basename(path))) {
       // A folder closed to others holds secrets, whatever their modes say.
-      if (((inspect(path)?.mode ?? 0) & 0o055) === 0 || names.length > MOST_LOOSE_PROGRAMS) continue;
+      if (((lstat(path)?.mode ?? 0) & 0o055) === 0 || names.length > MOST_LOOSE_PROGRAMS) continue;
       const programs = names.filter((name) => !CREDENTIAL_FILE.test(name) && isProgram(join(path, name)));
       readable.push(...programs.map((name) => join(entry, name)));
       continue;
@@ -83,6 +83,6 @@ export function toolchainPaths(
 }
 
 function isProgram(path: string): boolean {
-  const entry = inspect(path);
+  const entry = lstat(path);
   return entry?.isFile() === true && (entry.mode & 0o100) !== 0;
 }

@@ -20,7 +20,8 @@ export type {
   Revocation,
 } from "./lib/client/types.ts";
 export type { AuditRecord, NotRunRecord, RunRecord, SandboxRecord, TrustRecord } from "./lib/core/audit/record.ts";
-export type { Grants, Handler, Scope } from "./lib/core/config/handler.ts";
+export type { Grants, Handler } from "./lib/core/config/handler.ts";
+export type { Scope } from "./lib/core/config/scopes.ts";
 export type { SessionKind } from "./lib/core/event/session-kind.ts";
 export type { Decision } from "./lib/core/event/verdict.ts";
 export * from "./lib/core/plugin/api.ts";

@@ -16,7 +16,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command 
   log: () => import("./log/command.ts"),
   doctor: () => import("./doctor/command.ts"),
   run: () => import("./run/command.ts"),
-  completions: () => import("./completions/command.ts"),
+  completions: async () => ({ command: (await import("./completions/command.ts")).completionsFor(loadCommands) }),
 };
 
 export function loadCommands(): Promise<[name: string, command: Command][]> {

@@ -1,12 +1,11 @@
 import manifest from "../../package.json" with { type: "json" };
 import { loadCommands } from "./commands.ts";
-import type { Command, Option } from "./common/command.ts";
+import type { Command } from "./common/command.ts";
+import { HELP_OPTION } from "./common/command.ts";
 import { STANDARD_WIDTH, table, terminalWidth, wrap } from "./output/layout.ts";
 import { style } from "./output/style.ts";
 
 export const VERSION: string = manifest.version;
-export const HELP_OPTION: Option = { summary: "Show this help" };
-
 const width = Math.min(terminalWidth(), STANDARD_WIDTH);
 
 function paragraph(text: string): string {

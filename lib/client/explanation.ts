@@ -1,5 +1,6 @@
-import type { SandboxRecord } from "../core/audit/record.ts";
-import type { Hook, Scope } from "../core/config/handler.ts";
+import type { Hook } from "../core/config/handler.ts";
+import type { Scope } from "../core/config/scopes.ts";
+import type { PlannedSandbox } from "../core/sandbox/preview.ts";
 import type { SourceState } from "./review.ts";
 
 /** What would become of a hook. */
@@ -13,12 +14,6 @@ export type Action =
   | "skip"
   /** It is a guard that cannot run, so the tool call is held. */
   | "hold";
-
-/** The confinement a hook would get. `backend` is the first that would be tried. */
-export interface PlannedSandbox extends SandboxRecord {
-  /** The existing paths that stay unchanged although the folder around them is writable. */
-  readonly protected?: readonly string[];
-}
 
 export interface ExplainedHook extends Hook {
   readonly scope: Scope;

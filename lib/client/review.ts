@@ -1,4 +1,5 @@
-import type { Hook, Scope } from "../core/config/handler.ts";
+import type { Hook } from "../core/config/handler.ts";
+import type { Scope } from "../core/config/scopes.ts";
 
 export type SourceState = "always" | "absent" | "untrusted" | "trusted" | "changed" | "invalid";
 

@@ -1,3 +1,4 @@
+import { loadBuiltin } from "../../plugins/index.ts";
 import { hostPlugin } from "../core/plugin/host.ts";
 import { becomeHook } from "../core/sandbox/landlock/launcher.ts";
 
@@ -9,5 +10,5 @@ export async function beHook(confineFirst: boolean): Promise<number | undefined>
     console.warn(`Landlock: ${error}`);
     return 1;
   }
-  return hostPlugin();
+  return hostPlugin(loadBuiltin);
 }

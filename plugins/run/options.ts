@@ -23,9 +23,3 @@ const Step = v.pipe(
 export type Step = v.InferOutput<typeof Step>;
 
 export const Options = v.strictObject({ commands: v.optional(v.array(Step)) });
-
-/** The command lines in a handler's options, so that approving it can pin the scripts they name. */
-export function commandLinesIn(options: unknown): string[][] {
-  const { success, output } = v.safeParse(Options, options);
-  return success ? (output.commands ?? []).map(({ argv }) => argv) : [];
-}

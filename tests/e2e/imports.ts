@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ROOT } from "../support/world.ts";
 
-const IMPORT = /(?<type>import type [^;]*?|export type [^;]*?|typeof )?(?<how>from |import\(|require\()"(?<name>[^"]+)"/g;
+const IMPORT =
+  /(?<type>import type [^;]*?|export type [^;]*?|typeof )?(?<how>from |import\(|require\()"(?<name>[^"]+)"/g;
 
 /** What a source file imports. `eager` imports load with it; the others are types, or load when they are needed. */
 export function importsOf(file) {

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 
 /** Whether `path` is `folder` or lies beneath it. Both are absolute and normalised. */
 export function isWithin(path: string, folder: string): boolean {
@@ -14,4 +14,16 @@ export function expandPath(path: string, base: string, home: string): string {
 export function abbreviatePath(path: string, base: string, home: string): string {
   if (isWithin(path, base) && !isWithin(home, base)) return path.slice(base.length + 1) || ".";
   return isWithin(path, home) ? `~${path.slice(home.length)}` : path;
+}
+
+export function escapeGlob(path: string): string {
+  return path.replace(/[*?[\]{}!\\]/g, "\\$&");
+}
+
+/** `path` and each folder above it, nearest first. */
+export function* ancestry(path: string): Generator<string> {
+  for (let folder = path; ; folder = dirname(folder)) {
+    yield folder;
+    if (folder === "/") return;
+  }
 }

@@ -1,6 +1,10 @@
 import { dirname } from "node:path";
-import type { Link } from "../../core/sandbox/policy/policy.ts";
 import { lstat, readLink } from "./files.ts";
+
+export interface Link {
+  readonly path: string;
+  readonly target: string;
+}
 
 /** Where a path really leads. */
 export interface Trace {

@@ -5,6 +5,7 @@ import type { Grants } from "../../core/config/handler.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
 import { matcherFault } from "../../core/config/matcher.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
 import { at, error, type PlacedDiagnostic, quoted, warning } from "./finding.ts";
@@ -31,7 +32,7 @@ export function checkText(
 
   const file = parseHookFile(text, { path, scope, native: dialect !== DIALECTS.hookcage });
   const outline = outlineOf(text, root, file);
-  const shared = sharedGrants(scope === "user" ? file : { settings: userSettings });
+  const shared = sharedGrants(SCOPES[scope].holdsSettings ? file : { settings: userSettings });
   const groupDiagnostics = ({ name }: EventOutline, { node, matcher, handlers }: GroupOutline): PlacedDiagnostic[] => [
     ...groupFieldDiagnostics(node, dialect),
     ...(matcher?.type === "string" ? at(matcher, ...matcherDiagnosticsIn(dialect, name, matcher.value)) : []),

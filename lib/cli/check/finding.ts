@@ -29,7 +29,10 @@ export function warning(code: string, message: string, fix: string): Diagnostic 
   return { severity: "warning", code, message, fix };
 }
 
-export function at({ offset }: { readonly offset: number }, ...diagnostics: (Diagnostic | undefined)[]): PlacedDiagnostic[] {
+export function at(
+  { offset }: { readonly offset: number },
+  ...diagnostics: (Diagnostic | undefined)[]
+): PlacedDiagnostic[] {
   return diagnostics.flatMap((diagnostic) => (diagnostic ? { ...diagnostic, offset } : []));
 }
 

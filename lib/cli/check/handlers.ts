@@ -2,9 +2,10 @@ import { nodeAt } from "../../base/jsonc/edit.ts";
 import type { Node } from "../../base/jsonc/parse.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { type CommandHandler, type Grants, type Hook, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { at, error, type PlacedDiagnostic, type Diagnostic, snippet, warning } from "./finding.ts";
+import { at, type Diagnostic, error, type PlacedDiagnostic, snippet, warning } from "./finding.ts";
 import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
 import { ruleDiagnostic } from "./matchers.ts";
 import { describeNeed, mergeGrants, needsOf } from "./needs.ts";
@@ -28,7 +29,8 @@ export function hookDiagnostics(hook: Hook, node: Node, subject: Subject, shared
   }
   if (handler.type === "command")
     return [...diagnostics, ...at(field("command"), ...commandDiagnostics(handler, subject, shared))];
-  if (handler.path !== undefined) return [...diagnostics, ...at(field("path"), ...pluginDiagnostics(handler.path, subject))];
+  if (handler.path !== undefined)
+    return [...diagnostics, ...at(field("path"), ...pluginDiagnostics(handler.path, subject))];
   return [...diagnostics, ...at(field("name"), ...builtinDiagnostics(handler, event, subject))];
 }
 
@@ -59,7 +61,7 @@ function commandDiagnostics(handler: CommandHandler, subject: Subject, shared: G
   const anywhere = anyWorkspaceFor(scope, locations);
   const needs = needsOf(
     handler,
-    scope === "user" ? readHookCode(handler, scope, anywhere, scripts) : code,
+    !SCOPES[scope].inRepository ? readHookCode(handler, scope, anywhere, scripts) : code,
     shared,
     anywhere,
   );

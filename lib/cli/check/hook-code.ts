@@ -1,8 +1,10 @@
 import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
 import { evaluatedText } from "../../base/shell/wrappers.ts";
-import { tryReadText, realPath } from "../../base/system/files.ts";
+import { realPath, tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import type { CommandHandler, Scope } from "../../core/config/handler.ts";
+import type { CommandHandler } from "../../core/config/handler.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { PROJECT_VARIABLES, shellTextOf } from "../../core/scripts/command-line.ts";
 import { findScripts } from "../../core/scripts/named-scripts.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -36,7 +38,7 @@ export interface HookCode {
 
 /** The user's hooks run in every workspace, so what they need must not depend on the one we happen to be in. */
 export function anyWorkspaceFor(scope: Scope, locations: Locations): Locations {
-  return scope === "user" ? { ...locations, workspace: "/nonexistent/workspace" } : locations;
+  return !SCOPES[scope].inRepository ? { ...locations, workspace: "/nonexistent/workspace" } : locations;
 }
 
 /** The scripts read so far for the hooks of one file, by what they were read for. */
@@ -60,7 +62,7 @@ export function readHookCode(
   };
 
   // A repository must not make us quote the user's files.
-  const mayRead = (path: string): boolean => scope === "user" || isWithin(realPath(path), workspace);
+  const mayRead = (path: string): boolean => !SCOPES[scope].inRepository || isWithin(realPath(path), workspace);
   const line = shellPiece(shellTextOf(handler, workspace));
   const search = { workspace, home, variables: HOST_PROJECT_VARIABLES, wanted: (): boolean => true };
   const named = [...findScripts(handler, { ...search, read: () => undefined }).scripts];
@@ -82,7 +84,7 @@ export function readHookCode(
     return found;
   });
   const pieces = [line, ...scripts];
-  return { line, pieces, named, closed: scope === "repo" ? named.filter((path) => !mayRead(path)) : [] };
+  return { line, pieces, named, closed: SCOPES[scope].inRepository ? named.filter((path) => !mayRead(path)) : [] };
 }
 
 function isShellScript(path: string, text: string): boolean {

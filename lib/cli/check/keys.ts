@@ -5,7 +5,7 @@ import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema
 import { claude } from "../../core/hosts/claude/adapter.ts";
 import { GEMINI_EVENTS } from "../../core/hosts/gemini/adapter.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { at, error, type PlacedDiagnostic, quoted, type Diagnostic, warning } from "./finding.ts";
+import { at, type Diagnostic, error, type PlacedDiagnostic, quoted, warning } from "./finding.ts";
 import { repeatedKey } from "./problems.ts";
 
 const COMMAND_FIELDS = Object.keys(CommandHandlerSchema.entries);

@@ -1,7 +1,7 @@
 import { closest } from "../../base/text/suggest.ts";
 import { matcherFault, matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
-import { error, quoted, type Diagnostic, warning } from "./finding.ts";
+import { type Diagnostic, error, quoted, warning } from "./finding.ts";
 
 // A matcher is judged by its text and never evaluated: an unapproved pattern could be written to take minutes.
 

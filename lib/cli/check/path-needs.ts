@@ -1,13 +1,12 @@
 import { dirname, extname, join, relative } from "node:path";
 import { lstat, realPath } from "../../base/system/files.ts";
-import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
+import { abbreviatePath, ancestry, expandPath, isWithin } from "../../base/system/paths.ts";
 import type { Grants } from "../../core/config/handler.ts";
 import { alwaysProtected } from "../../core/sandbox/policy/protected-paths.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
 import { SENSITIVE } from "../../core/sandbox/policy/sensitive-paths.ts";
 import { SYSTEM_FOLDERS } from "../../core/sandbox/policy/system-paths.ts";
 import { isPrivate, type Locations } from "../../core/workspace/locations.ts";
-import { ancestry } from "../../core/workspace/workspace.ts";
 import { snippet } from "./finding.ts";
 import type { Need } from "./needs.ts";
 import type { PathUse } from "./reach.ts";

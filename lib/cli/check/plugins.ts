@@ -1,19 +1,21 @@
 import { dirname } from "node:path";
 import * as v from "valibot";
-import { BUILTINS } from "../../../plugins/index.ts";
-import { lstat, tryReadText, realPath } from "../../base/system/files.ts";
+import { loadBuiltin } from "../../../plugins/index.ts";
+import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
+import { BUILTINS } from "../../core/config/builtins.ts";
 import type { PluginHandler } from "../../core/config/handler.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import type { Hook as Plugin } from "../../core/plugin/api.ts";
 import { moduleGraph } from "../../core/scripts/module-graph.ts";
-import { error, type Diagnostic, warning } from "./finding.ts";
+import { type Diagnostic, error, warning } from "./finding.ts";
 import type { Subject } from "./subject.ts";
 
 /** Built-ins are our own code, so unlike other plugins they can be loaded and asked what they accept. */
 export async function loadBuiltins(): Promise<Map<string, Plugin>> {
-  const entries = Object.entries(BUILTINS).map(
-    async ([name, { load }]) => [name, (await load()).default as Plugin] as const,
+  const entries = Object.keys(BUILTINS).map(
+    async (name) => [name, (await loadBuiltin(name)).default as Plugin] as const,
   );
   return new Map(await Promise.all(entries));
 }
@@ -23,7 +25,7 @@ export function builtinDiagnostics(
   event: string,
   { builtins, scope }: Subject,
 ): Diagnostic[] {
-  if (name === "notify" && scope === "repo") {
+  if (name === "notify" && SCOPES[scope].inRepository) {
     const message = `a repository's hooks cannot reach the desktop, so "notify" notifies nobody`;
     return [warning("user-only", message, "Move it to your own hook file.")];
   }
@@ -46,13 +48,13 @@ export function pluginDiagnostics(
   spelling: string,
   { path, scope, locations: { workspace, home }, placed }: Subject,
 ): Diagnostic[] {
-  const entry = realPath(expandPath(spelling, scope === "repo" ? workspace : dirname(path), home));
+  const entry = realPath(expandPath(spelling, SCOPES[scope].inRepository ? workspace : dirname(path), home));
   const shown = abbreviatePath(entry, workspace, home);
   if (!lstat(entry)?.isFile()) {
-    const fix = `Correct "path", which starts at ${scope === "repo" ? "the root of the workspace" : "this file's folder"}.`;
+    const fix = `Correct "path", which starts at ${SCOPES[scope].inRepository ? "the root of the workspace" : "this file's folder"}.`;
     return [(placed ? error : warning)("missing-script", `${shown} does not exist`, fix)];
   }
-  const usable = (file: string): boolean => scope === "user" || isWithin(file, workspace);
+  const usable = (file: string): boolean => !SCOPES[scope].inRepository || isWithin(file, workspace);
   if (!usable(entry))
     return [
       error(

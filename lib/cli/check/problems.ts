@@ -1,10 +1,10 @@
-import { BUILTINS } from "../../../plugins/index.ts";
 import type { JsoncError } from "../../base/jsonc/parse.ts";
 import { closest } from "../../base/text/suggest.ts";
+import { BUILTINS } from "../../core/config/builtins.ts";
 import { GrantsSchema } from "../../core/config/schema.ts";
 import { isRecord } from "../../core/event/event.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { error, type Diagnostic, snippet, warning } from "./finding.ts";
+import { type Diagnostic, error, snippet, warning } from "./finding.ts";
 import type { PlacedProblem } from "./outline.ts";
 
 const EXAMPLE_HANDLER = { type: "command", command: "./check.sh" };

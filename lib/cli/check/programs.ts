@@ -2,10 +2,11 @@ import { basename, resolve } from "node:path";
 import { quote } from "../../base/shell/quote.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { wrappedCommand } from "../../base/shell/wrappers.ts";
-import { lstat, tryReadText, realPath } from "../../base/system/files.ts";
+import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
-import { error, type Diagnostic, warning } from "./finding.ts";
+import { type Diagnostic, error, warning } from "./finding.ts";
 import type { HookCode } from "./hook-code.ts";
 import type { Subject } from "./subject.ts";
 
@@ -43,7 +44,7 @@ export function programDiagnostics({ line, named }: HookCode, subject: Subject):
 
 function missingScript(path: string, { locations, scope, placed }: Subject): Diagnostic {
   const shown = abbreviatePath(path, locations.workspace, locations.home);
-  if (scope === "user" && placed && isRepositoryContent(path, locations)) {
+  if (!SCOPES[scope].inRepository && placed && isRepositoryContent(path, locations)) {
     const fix = "Your hooks run at the root of every workspace. Give the script's full path, or test for it first.";
     return warning("missing-script", `${shown} does not exist in this workspace`, fix);
   }

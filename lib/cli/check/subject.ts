@@ -1,5 +1,5 @@
 import type { Environment } from "../../base/system/environment.ts";
-import type { Scope } from "../../core/config/handler.ts";
+import type { Scope } from "../../core/config/scopes.ts";
 import type { Hook as Plugin } from "../../core/plugin/api.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { Dialect } from "./dialects.ts";

@@ -34,3 +34,5 @@ export function valueOption({ options }: Arguments, name: string): string | unde
   const value = options[name];
   return typeof value === "string" ? value : undefined;
 }
+
+export const HELP_OPTION: Option = { summary: "Show this help" };

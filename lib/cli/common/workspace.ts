@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { printError } from "../../base/system/streams.ts";
 import { visible } from "../../base/text/visible.ts";
-import type { Hook, Scope } from "../../core/config/handler.ts";
-import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
-import { loadSources, type Source } from "../../core/config/sources.ts";
+import type { Hook } from "../../core/config/handler.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import { loadSources, type Source, settingsOf } from "../../core/config/sources.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { type Locations, locate } from "../../core/workspace/locations.ts";
@@ -34,7 +34,7 @@ export function requestFor(
   return {
     locations,
     sessionFolder: join(locations.stateFolder, "sessions", "none"),
-    settings: sources[0]?.file.settings ?? DEFAULT_SETTINGS,
+    settings: settingsOf(sources),
     environment: process.env,
     handler,
     scope,

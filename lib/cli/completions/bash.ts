@@ -1,12 +1,12 @@
 import { quote } from "../../base/shell/quote.ts";
-import type { Outline, Values } from "./outline.ts";
+import type { CommandOutline, Values } from "./outline.ts";
 
 function offer(values: Values): string {
   if (typeof values === "string") return `compopt -o ${values === "file" ? "default" : "dirnames"}`;
   return `words=${quote(values.join(" "))}`;
 }
 
-function cases({ name, options, operands }: Outline): string[] {
+function cases({ name, options, operands }: CommandOutline): string[] {
   return [
     ...options.flatMap((option) => (option.values ? `"${name} --${option.name} "*) ${offer(option.values)} ;;` : [])),
     `"${name} "*" -") ${offer(options.map((option) => `--${option.name}`))} ;;`,
@@ -14,7 +14,7 @@ function cases({ name, options, operands }: Outline): string[] {
   ];
 }
 
-export function bashCompletions(commands: readonly Outline[]): string {
+export function bashCompletions(commands: readonly CommandOutline[]): string {
   return `_hookcage() {
   local current=$2 previous=$3 command=\${COMP_WORDS[1]} words=
   # Bash splits --option=value into three words.

@@ -12,7 +12,8 @@ const SHELLS = new Map([
   ["fish", fishCompletions],
 ]);
 
-export const command: Command = {
+/** The table of commands imports this one, so it hands itself in. */
+export const completionsFor = (loadCommands: () => Promise<[string, Command][]>): Command => ({
   summary: "Print the completion script for bash, zsh or fish",
   description: "Put the line for your shell in ~/.bashrc, in ~/.zshrc after compinit, or in config.fish.",
   examples: [
@@ -27,7 +28,7 @@ export const command: Command = {
     const script = SHELLS.get(shell);
     if (!script)
       throw new UnknownWordError(`Unknown shell "${shell}"`, shell, [...SHELLS.keys()], "Choose bash, zsh or fish.");
-    print(script(await outlineCommands()));
+    print(script(outlineCommands(await loadCommands())));
     return EXIT.ok;
   },
-};
+});

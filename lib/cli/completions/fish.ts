@@ -1,4 +1,4 @@
-import type { Outline, Values } from "./outline.ts";
+import type { CommandOutline, Values } from "./outline.ts";
 
 /** Unlike other shells, fish has escapes between single quotes. */
 function quote(text: string): string {
@@ -10,7 +10,7 @@ function offer(values: Values): string {
   return `-f -a ${quote(values === "folder" ? "(__fish_complete_directories)" : values.join(" "))}`;
 }
 
-function rules({ name, summary, options, operands }: Outline): string[] {
+function rules({ name, summary, options, operands }: CommandOutline): string[] {
   const within = `-n '__hookcage_in ${name}'`;
   return [
     `-n __fish_use_subcommand -a ${name} -d ${quote(summary)}`,
@@ -21,7 +21,7 @@ function rules({ name, summary, options, operands }: Outline): string[] {
   ];
 }
 
-export function fishCompletions(commands: readonly Outline[]): string {
+export function fishCompletions(commands: readonly CommandOutline[]): string {
   const lines = ["-f", ...commands.flatMap(rules)].map((rule) => `complete -c hookcage ${rule}\n`);
   return `function __hookcage_in
     set -l words (commandline -opc)

@@ -1,8 +1,7 @@
 import { EVENTS } from "../../core/event/events.ts";
 import { HOSTS } from "../../core/hosts/index.ts";
-import { loadCommands } from "../commands.ts";
 import type { Command } from "../common/command.ts";
-import { HELP_OPTION } from "../help.ts";
+import { HELP_OPTION } from "../common/command.ts";
 
 /** What can be typed at some place: one of these words, or a path. No words means free text. */
 export type Values = readonly string[] | "file" | "folder";
@@ -15,20 +14,20 @@ export interface OutlinedOption {
 }
 
 /** A command, reduced to what a shell needs to complete it. */
-export interface Outline {
+export interface CommandOutline {
   readonly name: string;
   readonly summary: string;
   readonly options: readonly OutlinedOption[];
   readonly operands: Values;
 }
 
-export async function outlineCommands(): Promise<Outline[]> {
-  const outlines = (await loadCommands()).map(([name, command]) => outline(name, command));
+export function outlineCommands(commands: readonly [string, Command][]): CommandOutline[] {
+  const outlines = commands.map(([name, command]) => outline(name, command));
   const operands = outlines.map(({ name }) => name);
   return [...outlines, { name: "help", summary: "Show help for a command", options: [], operands }];
 }
 
-function outline(name: string, { summary, options, operands = [], operandHints }: Command): Outline {
+function outline(name: string, { summary, options, operands = [], operandHints }: Command): CommandOutline {
   return {
     name,
     summary,

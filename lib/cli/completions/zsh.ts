@@ -1,5 +1,5 @@
 import { quote } from "../../base/shell/quote.ts";
-import type { Outline, OutlinedOption, Values } from "./outline.ts";
+import type { CommandOutline, OutlinedOption, Values } from "./outline.ts";
 
 function action(values: Values): string {
   if (typeof values === "string") return values === "file" ? "_files" : "_files -/";
@@ -11,12 +11,12 @@ function specify({ name, summary, values }: OutlinedOption): string {
   return values ? `--${name}=${description}:${name}:${action(values)}` : `--${name}${description}`;
 }
 
-function branch({ name, options, operands }: Outline): string {
+function branch({ name, options, operands }: CommandOutline): string {
   const specifications = [...options.map(specify), ...(operands.length > 0 ? [`*:argument:${action(operands)}`] : [])];
   return `${name}) _arguments ${specifications.map(quote).join(" \\\n      ")} ;;`;
 }
 
-export function zshCompletions(commands: readonly Outline[]): string {
+export function zshCompletions(commands: readonly CommandOutline[]): string {
   return `#compdef hookcage
 _hookcage() {
   if ((CURRENT == 2)); then

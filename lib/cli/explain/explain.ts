@@ -1,9 +1,9 @@
 import { messageOf } from "../../base/errors.ts";
 import type { ExplainedHook, ExplainedSource, Explanation } from "../../client/explanation.ts";
-import { labelOf } from "../../core/config/handler.ts";
+import { isGuard, labelOf } from "../../core/config/handler.ts";
 import { type Mismatch, matcherSubjects, mismatchOf } from "../../core/config/hook-match.ts";
 import type { Source } from "../../core/config/sources.ts";
-import { type Candidate, type Contribution, contributionOf, isGuard } from "../../core/engine/candidates.ts";
+import { type Candidate, type Contribution, contributionOf } from "../../core/engine/candidates.ts";
 import { type DispatchOptions, sceneOf } from "../../core/engine/dispatch.ts";
 import type { JobContext } from "../../core/engine/job.ts";
 import { pluginCode } from "../../core/engine/plugin-code.ts";

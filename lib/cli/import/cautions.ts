@@ -1,4 +1,6 @@
-import type { CommandHandler, Scope } from "../../core/config/handler.ts";
+import type { CommandHandler } from "../../core/config/handler.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { TARGETS, type Target } from "../../core/hosts/targets.ts";
 import type { HookCode } from "../check/hook-code.ts";
 
@@ -18,10 +20,9 @@ export function cautionsFor(handler: CommandHandler, { pieces }: HookCode, scope
   }
   // Gemini's hooks say "allow" for "no objection", which approves nothing there either.
   if (target !== TARGETS.gemini && !handler.canApprove && pieces.some(({ text }) => APPROVES.test(text))) {
-    const remedy =
-      scope === "user"
-        ? 'To let it, add "canApprove": true.'
-        : 'Only a hook in your own file can, with "canApprove": true.';
+    const remedy = SCOPES[scope].mayApproveCalls
+      ? 'To let it, add "canApprove": true.'
+      : 'Only a hook in your own file can, with "canApprove": true.';
     cautions.push(`It seems to approve or rewrite calls, which hookcage ignores. ${remedy}`);
   }
   if (target === TARGETS.gemini && pieces.some(({ text }) => /\bexit[ (][3-9]/.test(text))) {

@@ -1,10 +1,11 @@
 import { HookcageError } from "../../base/errors.ts";
 import { appendValue } from "../../base/jsonc/edit.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
-import type { CommandHandler, Grants, Handler, Scope } from "../../core/config/handler.ts";
+import type { CommandHandler, Grants, Handler } from "../../core/config/handler.ts";
 import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
+import type { Scope } from "../../core/config/scopes.ts";
 import type { Translated } from "./translate.ts";
 
 type Placed = Omit<Translated, "handler"> & { readonly handler: Handler };

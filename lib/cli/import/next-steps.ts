@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { parseJsonc } from "../../base/jsonc/parse.ts";
 import { quote } from "../../base/shell/quote.ts";
 import type { Environment } from "../../base/system/environment.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { loadSources } from "../../core/config/sources.ts";
 import { ALL_TARGETS, isFound, TARGETS, type Target } from "../../core/hosts/targets.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
@@ -31,7 +32,7 @@ export function nextSteps(
 ): Step[] {
   const concerned =
     plans.length > 0 ? plans.map(({ origin, target }) => ({ ...origin, target })) : origins.filter(hasHookFile);
-  const repository = concerned.find(({ scope }) => scope === "repo")?.locations;
+  const repository = concerned.find(({ scope }) => SCOPES[scope].inRepository)?.locations;
   const targets = new Set(concerned.flatMap((origin) => readersOf(origin, environment)));
   return [
     ...[...targets].flatMap((target) => registrationSteps(target, repository ?? here, environment)),
@@ -46,7 +47,7 @@ function hasHookFile({ scope, locations }: Origin): boolean {
 
 /** Copilot also runs the hooks in a project's Claude Code settings. */
 function readersOf({ path, target, scope, locations }: Origin, environment: Environment): Target[] {
-  const name = scope === "repo" ? relative(locations.workspace, path) : "";
+  const name = SCOPES[scope].inRepository ? relative(locations.workspace, path) : "";
   return ALL_TARGETS.filter(
     (other) => other === target || (other.projectFiles.includes(name) && isFound(other, locations.home, environment)),
   );
@@ -81,7 +82,7 @@ function approvalSteps({ target, file, moves, remainder }: Plan): Step[] {
 }
 
 function isTrusted(locations: Locations): boolean {
-  const source = loadSources(locations).find(({ scope }) => scope === "repo");
+  const source = loadSources(locations).find(({ scope }) => SCOPES[scope].inRepository);
   return source !== undefined && assessTrust(source, locations).state === "trusted";
 }
 

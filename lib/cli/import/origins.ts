@@ -3,7 +3,8 @@ import { HookcageError } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import type { Scope } from "../../core/config/handler.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { REPOSITORY_FILE } from "../../core/config/sources.ts";
 import { TARGETS, type Target } from "../../core/hosts/targets.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
@@ -55,7 +56,7 @@ export function originAt(path: string, here: Locations, environment: Environment
  */
 export function destinationOf({ path, scope, locations }: Origin): string {
   const { workspace, home, userFile } = locations;
-  if (scope === "user") return userFile;
+  if (!SCOPES[scope].inRepository) return userFile;
   const refuse = (reason: string): never => {
     throw new HookcageError(`${path} ${reason}`);
   };

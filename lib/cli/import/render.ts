@@ -1,6 +1,7 @@
 import { count } from "../../base/text/count.ts";
 import { visible } from "../../base/text/visible.ts";
 import { DEFAULT_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { TARGETS } from "../../core/hosts/targets.ts";
 import { snippet } from "../check/finding.ts";
 import { renderDiff } from "../output/diff.ts";
@@ -50,7 +51,7 @@ function remarksOn({ target, origin, moves }: Plan): string[] {
       `The default timeout is ${DEFAULT_TIMEOUT_SECONDS} s, not 600 s, which affects ${count(untimed, "hook")} with no "timeout".`,
     );
   }
-  if (origin.scope === "user") return remarks;
+  if (!SCOPES[origin.scope].inRepository) return remarks;
   const sharing = origin.path.endsWith(".local.json")
     ? "These hooks were yours alone, and the repository's hook file is usually committed."
     : "Once this is committed, others get these hooks only if they use hookcage too.";

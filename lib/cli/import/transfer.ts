@@ -2,6 +2,7 @@ import { basename, join } from "node:path";
 import { requireWritable, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { makePrivateFolder, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { Destination } from "./destination.ts";
 import type { Move, Plan } from "./plan.ts";
 
@@ -41,7 +42,7 @@ export function carryOut({ origin, target, file, into, text, remainder }: Transf
   const backup = join(folder, `${target.name}-${sha256(bytes).slice(0, 12)}-${basename(file.path)}`);
   makePrivateFolder(folder);
   writeAtomically(backup, bytes);
-  writeSettingsFile(into.file, text, origin.scope === "user" ? 0o600 : 0o644);
+  writeSettingsFile(into.file, text, SCOPES[origin.scope].inRepository ? 0o644 : 0o600);
   writeSettingsFile(file, remainder);
   return backup;
 }

@@ -3,7 +3,8 @@ import { dirname, join } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import type { Scope } from "../../core/config/handler.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { REPOSITORY_FILE } from "../../core/config/sources.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { caseFileSchema, hookFileSchema } from "./json-schemas.ts";
@@ -50,7 +51,7 @@ function starterFile(scope: Scope): string {
 
 /** @throws HookcageError where writing a repository's files would reach beyond the repository. */
 export function hookFolderOf(scope: Scope, { workspace, home, userFile }: Locations): HookFolder {
-  if (scope === "user") return { scope, path: dirname(userFile), hookFile: userFile };
+  if (!SCOPES[scope].inRepository) return { scope, path: dirname(userFile), hookFile: userFile };
   if (isWithin(home, workspace)) {
     throw new HookcageError(
       `${workspace} holds your home folder, so it cannot be a project. Change to one, or add --user for your own hooks.`,

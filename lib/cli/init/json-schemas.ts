@@ -1,9 +1,11 @@
 import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
-import { BUILTINS } from "../../../plugins/index.ts";
+import { loadBuiltin } from "../../../plugins/index.ts";
 import { formatJson } from "../../base/jsonc/format.ts";
-import type { Scope } from "../../core/config/handler.ts";
+import { BUILTINS } from "../../core/config/builtins.ts";
 import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema } from "../../core/config/schema.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { EVENTS, type EventRules } from "../../core/event/events.ts";
 import type { Hook } from "../../core/plugin/api.ts";
 import { CaseFileSchema } from "../test/case-schema.ts";
@@ -35,14 +37,14 @@ function described(schema: JsonSchema): JsonSchema {
 /** Stricter than the parser, which lets pasted fields pass: an editor is the place to catch a misspelt one. */
 function handlerSchema(entries: v.ObjectEntries, scope: Scope): JsonSchema {
   const { canApprove: _userOnly, ...shared } = entries;
-  const fields = scope === "user" ? entries : { ...shared, sandbox: v.optional(GrantsSchema) };
+  const fields = SCOPES[scope].mayApproveCalls ? entries : { ...shared, sandbox: v.optional(GrantsSchema) };
   return described(convert(v.strictObject(fields)));
 }
 
 async function pluginSchema(scope: Scope): Promise<JsonSchema> {
   const name = v.optional(v.picklist(Object.keys(BUILTINS)));
-  const builtins = Object.entries(BUILTINS).map(async ([builtin, { summary, load }]): Promise<JsonSchema> => {
-    const { schema } = (await load()).default as Hook;
+  const builtins = Object.entries(BUILTINS).map(async ([builtin, { summary }]): Promise<JsonSchema> => {
+    const { schema } = (await loadBuiltin(builtin)).default as Hook;
     return {
       if: { properties: { name: { const: builtin } }, required: ["name"] },
       // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword, in a value that is not a function
@@ -70,7 +72,7 @@ export async function hookFileSchema(scope: Scope): Promise<string> {
     type: "object",
     properties: {
       $schema: { type: "string" },
-      ...(scope === "user" ? described(convert(SettingsSchema)).properties : {}),
+      ...(SCOPES[scope].holdsSettings ? described(convert(SettingsSchema)).properties : {}),
       hooks: { type: "object", properties: Object.fromEntries(events), additionalProperties: groups },
     },
     definitions: {

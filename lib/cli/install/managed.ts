@@ -1,10 +1,10 @@
 import { mkdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
-import { lstat, listFolder, tryReadText, realPath, writeAtomically } from "../../base/system/files.ts";
+import { listFolder, lstat, realPath, tryReadText, writeAtomically } from "../../base/system/files.ts";
+import { ancestry } from "../../base/system/paths.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import { TARGETS } from "../../core/hosts/targets.ts";
-import { ancestry } from "../../core/workspace/workspace.ts";
 import { CLEARED_VARIABLES, eachEvent } from "./handlers.ts";
 
 /** With these, a project's `env` could choose the user's hook file, wrap hookcage in its own program, or skip it. */

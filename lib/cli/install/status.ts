@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Environment } from "../../base/system/environment.ts";
-import { lstat, listFolder, tryReadText } from "../../base/system/files.ts";
+import { listFolder, lstat, tryReadText } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { parseObject } from "../../core/engine/hook-output.ts";
@@ -139,9 +139,7 @@ function unsubscribed({ title, host, events }: Target, { sources }: Inspection):
 
 function nativeHooks(target: Target, userFile: string, workspace: string): Finding[] {
   const inFolder = (folder: string): string[] =>
-    (lstat(folder) ? listFolder(folder) : []).flatMap(({ name }) =>
-      name.endsWith(".json") ? join(folder, name) : [],
-    );
+    (lstat(folder) ? listFolder(folder) : []).flatMap(({ name }) => (name.endsWith(".json") ? join(folder, name) : []));
   const files = [
     ...(target.ownFile ? inFolder(dirname(userFile)) : [userFile]),
     ...target.projectFiles.flatMap((name) =>

@@ -1,6 +1,7 @@
 import { messageOf } from "../../base/errors.ts";
 import type { ListedSource } from "../../client/review.ts";
 import { labelOf } from "../../core/config/handler.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { changedPaths } from "../../core/trust/changes.ts";
@@ -10,7 +11,7 @@ import { stateOf } from "../trust/review.ts";
 
 export function listSource(source: Source, locations: Locations): ListedSource {
   const { scope, path, sha256, file } = source;
-  const trust = scope === "repo" ? assessTrust(source, locations) : undefined;
+  const trust = SCOPES[scope].needsApproval ? assessTrust(source, locations) : undefined;
   const state = stateOf(source, trust);
   const listed: ListedSource = {
     scope,

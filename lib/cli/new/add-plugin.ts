@@ -10,6 +10,7 @@ import {
 } from "../../base/jsonc/settings-file.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import type { EventName } from "../../core/event/events.ts";
 import { CASES_SCHEMA, type Change, createFile, type HookFolder, initialise } from "../init/hook-folder.ts";
 import { CASE_FILE_SUFFIX } from "../test/case-schema.ts";
@@ -24,7 +25,7 @@ export async function addPlugin(folder: HookFolder, name: string, event: EventNa
     throw new UsageError(`"${name}" cannot name a plugin: use up to 64 letters, digits, - and _, as in no-publish.`);
   }
   const { matcher, source, cases } = exampleFor(event);
-  const path = `${folder.scope === "repo" ? basename(folder.path) : "."}/${name}.ts`;
+  const path = `${SCOPES[folder.scope].inRepository ? basename(folder.path) : "."}/${name}.ts`;
   const caseFile = { $schema: `./${CASES_SCHEMA}`, hook: path, cases };
   const files = new Map([
     [join(folder.path, `${name}.ts`), source],

@@ -1,5 +1,6 @@
 import type { Review, SourceState } from "../../client/review.ts";
-import type { Scope } from "../../core/config/handler.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import type { Page } from "./page.ts";
 import type { Tone } from "./style.ts";
 
@@ -15,7 +16,7 @@ const STATES: Readonly<Record<SourceState, readonly [Tone, string]>> = {
 /** Opens the part of a page that is about one hook file. */
 export function sourceHeading(source: { scope: Scope; path: string; state: SourceState }, page: Page): string {
   const [tone, state] = STATES[source.state];
-  const title = page.style.bold(source.scope === "user" ? "User hooks:" : "Repository hooks:");
+  const title = page.style.bold(`${SCOPES[source.scope].title}:`);
   return page.say(`${title} ${page.style[tone](state)}`) + page.mention(source.path, "  ", "dim");
 }
 

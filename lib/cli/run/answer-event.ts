@@ -4,32 +4,16 @@ import { print, printError, printJson, readStdin } from "../../base/system/strea
 import { dispatch, type Outcome } from "../../core/engine/dispatch.ts";
 import { guardsToolCall } from "../../core/event/events.ts";
 import { EVENT_LIMIT, parsePayload } from "../../core/event/parse.ts";
-import { SESSION_KINDS, type SessionOptions } from "../../core/event/session-kind.ts";
 import { NO_OPINION } from "../../core/event/verdict.ts";
 import { callerOf } from "../../core/hosts/caller.ts";
 import { HOSTS, hostNamed } from "../../core/hosts/index.ts";
 import { noticesWithFeedback } from "../../core/hosts/plain/adapter.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
 import { type Arguments, type Command, valueOption } from "../common/command.ts";
+import { SESSION_OPTIONS, sessionOptionsFrom } from "../common/session-options.ts";
 
 /** Just over the longest timeout of a hook. */
 const DEFAULT_DEADLINE_SECONDS = 610;
-
-export const SESSION_OPTIONS: Command["options"] = {
-  "session-kind": {
-    value: "KIND",
-    choices: SESSION_KINDS,
-    summary: "Hooks run only in a desk session (the default)",
-  },
-  "tools-user": { summary: "The agent's commands run as a separate user, so no hook runs" },
-};
-
-export function sessionOptionsFrom({ options }: Arguments): SessionOptions {
-  return {
-    sessionKind: SESSION_KINDS.find((kind) => kind === options["session-kind"]),
-    toolsUser: options["tools-user"] === true,
-  };
-}
 
 export const RUN_OPTIONS: Command["options"] = {
   host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that is calling" },

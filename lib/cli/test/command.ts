@@ -4,8 +4,9 @@ import { abortOnTermination } from "../../base/process/termination.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { print, printJson } from "../../base/system/streams.ts";
 import { visible } from "../../base/text/visible.ts";
-import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/sources.ts";
+import { settingsOf } from "../../core/config/sources.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { wrap } from "../output/layout.ts";
@@ -40,7 +41,7 @@ export const command: Command = {
     const files = paths.map((path) => ({ path, cases: readCaseFile(path) }));
     const say = json ? () => {} : print;
 
-    const settings = sources[0]?.file.settings ?? DEFAULT_SETTINGS;
+    const settings = settingsOf(sources);
     const bench = { locations, environment: process.env, signal: abortOnTermination() };
     let subject = subjectOf(source, settings, locations);
     if (!subject.trusted) say(`${wrap(style.warning(UNTRUSTED))}\n`);
@@ -76,7 +77,7 @@ function requireTestable(sources: readonly Source[], user: boolean): Source {
   const source = sources.find(({ scope }) => scope === (user ? "user" : "repo")) as Source;
   const skipped = source.file.problems.find((problem) => problem.skipped);
   const fault =
-    sources.find((each) => each.error && (each === source || each.scope === "user"))?.error?.message ??
+    sources.find((each) => each.error && (each === source || SCOPES[each.scope].holdsSettings))?.error?.message ??
     (skipped && `${source.path}:${skipped.line}:${skipped.column}: ${skipped.message}`);
   if (fault) throw new HookcageError(`${fault}. Run: hookcage check`);
   if (source.text === null) throw new HookcageError(`${source.path} does not exist. ${toStart(user)}`);

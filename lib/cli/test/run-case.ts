@@ -68,7 +68,11 @@ export async function runCase(testCase: Case, subject: Subject, bench: TestConte
   }
 }
 
-async function rehearse(call: Call, subject: Subject, { locations, environment, signal }: TestContext): Promise<Rehearsal> {
+async function rehearse(
+  call: Call,
+  subject: Subject,
+  { locations, environment, signal }: TestContext,
+): Promise<Rehearsal> {
   const context: JobContext = {
     locations,
     environment,

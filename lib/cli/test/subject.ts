@@ -1,4 +1,5 @@
 import { type Grants, grantsOf, type Hook } from "../../core/config/handler.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import type { Source } from "../../core/config/sources.ts";
 import type { Candidate, Warrant } from "../../core/engine/candidates.ts";
@@ -19,7 +20,7 @@ export function subjectOf(source: Source, settings: Settings, locations: Locatio
   const { scope, path, file } = source;
   const candidatesOf = (hooks: readonly Hook[], warrant?: Warrant): Candidate[] =>
     hooks.map((hook) => ({ hook, scope, path, standing: { kind: "run", warrant } }));
-  if (scope === "user") return { source, trusted: true, candidates: candidatesOf(file.hooks), settings };
+  if (!SCOPES[scope].needsApproval) return { source, trusted: true, candidates: candidatesOf(file.hooks), settings };
 
   const trust = assessTrust(source, locations);
   if (trust.state === "trusted") {

@@ -1,6 +1,7 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import { stamp, type TrustRecord } from "../../core/audit/record.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import type { Snapshot } from "../../core/trust/snapshot.ts";
@@ -16,7 +17,7 @@ export interface TrustChange {
 /** The repository's files that have a version to approve: those that exist, and approved ones that no longer do. */
 export function reviewableSources(sources: readonly Source[], locations: Locations): Source[] {
   return sources.filter((source) => {
-    if (source.scope !== "repo") return false;
+    if (!SCOPES[source.scope].needsApproval) return false;
     return source.text !== null || source.error || assessTrust(source, locations).state !== "untrusted";
   });
 }

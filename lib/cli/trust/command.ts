@@ -32,7 +32,10 @@ export const command: Command = {
     const digest = valueOption(args, "digest");
     const json = args.options.json === true;
     if (json && digest === undefined) {
-      printJson({ workspace: locations.workspace, reviews: snapshots.map((snapshot) => reviewOf(snapshot, locations)) });
+      printJson({
+        workspace: locations.workspace,
+        reviews: snapshots.map((snapshot) => reviewOf(snapshot, locations)),
+      });
       return EXIT.ok;
     }
     if (snapshots.length === 0) {

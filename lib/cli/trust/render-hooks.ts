@@ -1,5 +1,5 @@
-import { builtinNamed } from "../../../plugins/index.ts";
 import type { ReviewedHook } from "../../client/review.ts";
+import { builtinNamed } from "../../core/config/builtins.ts";
 import type { Handler } from "../../core/config/handler.ts";
 import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";

@@ -1,8 +1,8 @@
 import { count } from "../../base/text/count.ts";
 import { visible } from "../../base/text/visible.ts";
 import type { Review } from "../../client/review.ts";
+import { identify } from "../../core/config/handler.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
-import { identify } from "../../core/engine/candidates.ts";
 import { isUnconfined } from "../../core/sandbox/policy/request.ts";
 import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
 import type { Page } from "../output/page.ts";

@@ -1,4 +1,5 @@
-import type { Scope } from "../config/handler.ts";
+import type { Scope } from "../config/scopes.ts";
+import type { RunOutcome } from "../event/verdict.ts";
 
 export const AUDIT_FORMAT_VERSION = 1;
 
@@ -21,8 +22,6 @@ export interface SandboxRecord {
   /** What was done about protected paths that changed during the run, as the user was told. */
   readonly restored?: readonly string[];
 }
-
-export type RunOutcome = "continue" | "block" | "ask" | "allow" | "error" | "timeout";
 
 interface Stamp {
   readonly v: typeof AUDIT_FORMAT_VERSION;

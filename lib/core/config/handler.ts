@@ -1,4 +1,6 @@
-export type Scope = "user" | "repo";
+import { guardsToolCall } from "../event/events.ts";
+import type { Scope } from "./scopes.ts";
+import { SCOPES } from "./scopes.ts";
 
 export type WorkspaceGrant = "read" | "write" | "full";
 
@@ -65,4 +67,19 @@ export function labelOf(handler: Handler): string {
   if (handler.type === "plugin") return handler.path ?? `builtin:${handler.name}`;
   const text = [handler.command, ...(handler.args ?? [])].join(" ");
   return text.length > 200 ? `${text.slice(0, 199)}…` : text;
+}
+
+/** Whether a hook's approval or rewrite of a tool call counts. */
+export function approvesCalls({ canApprove, async }: Handler, scope: Scope): boolean {
+  return SCOPES[scope].mayApproveCalls && canApprove === true && !async;
+}
+
+/** A guard sees a tool call before it runs. An async hook cannot block, so it guards nothing. */
+export function isGuard({ event, handler }: Pick<Hook, "event" | "handler">): boolean {
+  return guardsToolCall(event) && !handler.async;
+}
+
+/** What makes two hooks the same, wherever in a file they stand. */
+export function identify({ event, matcher, handler }: Hook): string {
+  return JSON.stringify([event, matcher, handler]);
 }

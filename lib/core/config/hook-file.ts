@@ -1,5 +1,6 @@
 import type { Position } from "../../base/jsonc/parse.ts";
-import type { Hook, Scope } from "./handler.ts";
+import type { Hook } from "./handler.ts";
+import type { Scope } from "./scopes.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 
 export const HOOK_FILE_LIMIT = 1 << 20;

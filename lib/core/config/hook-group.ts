@@ -1,14 +1,16 @@
 import * as v from "valibot";
-import { builtinNamed } from "../../../plugins/index.ts";
 import { firstRepeatedProperty, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
 import { isRecord } from "../event/event.ts";
 import { isKnownEvent, rulesFor } from "../event/events.ts";
 import { isOurRegistration } from "../hosts/protocol/registration.ts";
-import { type Handler, LONGEST_TIMEOUT_SECONDS, type Scope } from "./handler.ts";
+import { builtinNamed } from "./builtins.ts";
+import { type Handler, LONGEST_TIMEOUT_SECONDS } from "./handler.ts";
 import type { HookFileOrigin } from "./hook-file.ts";
 import { matcherFault } from "./matcher.ts";
 import { HandlerSchema } from "./schema.ts";
+import type { Scope } from "./scopes.ts";
+import { SCOPES } from "./scopes.ts";
 
 export type Report = (node: Node, message: string, skipped: boolean) => void;
 
@@ -77,9 +79,12 @@ function withinLimits(handler: Handler, scope: Scope, warn: (message: string) =>
   if ((handler.timeout ?? 0) > LONGEST_TIMEOUT_SECONDS) {
     warn(`"timeout" is in seconds, so ${handler.timeout} is clamped to ${LONGEST_TIMEOUT_SECONDS}`);
   }
-  if (scope === "user") return handler;
-  const { canApprove, sandbox, ...rest } = handler;
-  if (canApprove) warn('"canApprove" is ignored: only the user file may set it');
-  if (sandbox === "off") warn('"sandbox": "off" is ignored: only the user file may set it, so this hook is confined');
-  return typeof sandbox === "object" ? { ...rest, sandbox } : rest;
+  const refusesApproval = handler.canApprove === true && !SCOPES[scope].mayApproveCalls;
+  const refusesOff = handler.sandbox === "off" && !SCOPES[scope].mayLeaveSandbox;
+  if (refusesApproval) warn('"canApprove" is ignored: only the user file may set it');
+  if (refusesOff) warn('"sandbox": "off" is ignored: only the user file may set it, so this hook is confined');
+  const limited = { ...handler };
+  if (!SCOPES[scope].mayApproveCalls) delete limited.canApprove;
+  if (refusesOff) delete limited.sandbox;
+  return limited;
 }

@@ -14,6 +14,7 @@ import type { Hook } from "./handler.ts";
 import { HANDLER_LIMIT, type HookFile, type HookFileOrigin, NO_HOOKS, type Problem } from "./hook-file.ts";
 import { type Report, readGroup } from "./hook-group.ts";
 import { SettingsSchema } from "./schema.ts";
+import { SCOPES } from "./scopes.ts";
 import { type Settings, settingsFrom } from "./settings.ts";
 
 /**
@@ -49,7 +50,7 @@ export function parseHookFile(text: string, origin: HookFileOrigin): HookFile {
       if (origin.native) continue;
       if (!Object.hasOwn(SettingsSchema.entries, name)) {
         if (/^[A-Z]/.test(name)) reporter(name)(key, `"${name}" belongs inside "hooks"`, true);
-      } else if (origin.scope === "user") settings.push(property);
+      } else if (SCOPES[origin.scope].holdsSettings) settings.push(property);
       else reporter()(key, `"${name}" is ignored: only the user file may set it`, false);
       continue;
     }

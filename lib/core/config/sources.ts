@@ -4,6 +4,9 @@ import { lstat, readRegularFile } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { HOOK_FILE_LIMIT, type HookFile, type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
+import { SCOPES } from "./scopes.ts";
+import type { Settings } from "./settings.ts";
+import { DEFAULT_SETTINGS } from "./settings.ts";
 
 export const REPOSITORY_FILE = ".hookcage/hooks.json";
 const NATIVE_REPOSITORY_FILES = [".claude/settings.json", ".claude/settings.local.json"];
@@ -68,4 +71,8 @@ export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = (_
     const named = error instanceof Error && error.message.includes(origin.path);
     return { ...absent, sha256: digest, error: named ? error : new Error(`${origin.path}: ${messageOf(error)}`) };
   }
+}
+
+export function settingsOf(sources: readonly Source[]): Settings {
+  return sources.find(({ scope }) => SCOPES[scope].holdsSettings)?.file.settings ?? DEFAULT_SETTINGS;
 }

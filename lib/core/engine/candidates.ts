@@ -1,7 +1,8 @@
-import type { Hook, Scope } from "../config/handler.ts";
+import type { Hook } from "../config/handler.ts";
+import { identify, isGuard } from "../config/handler.ts";
 import { type HookFile, NO_HOOKS } from "../config/hook-file.ts";
+import type { Scope } from "../config/scopes.ts";
 import type { Source } from "../config/sources.ts";
-import { guardsToolCall } from "../event/events.ts";
 import type { Trust } from "../trust/assess.ts";
 import { type Changes, changedPaths } from "../trust/changes.ts";
 import { type Manifest, pinsOf } from "../trust/manifest.ts";
@@ -90,15 +91,6 @@ export function contributionOf(source: Source, trust: Trust | undefined, dropsCh
 function approvedFile(text: string | null, source: Source): HookFile {
   const { parseHookFile }: typeof import("../config/parse-hook-file.ts") = require("../config/parse-hook-file.ts");
   return text === null ? NO_HOOKS : parseHookFile(text, source);
-}
-
-/** An async hook cannot block, so it guards nothing. */
-export function isGuard({ event, handler }: Hook): boolean {
-  return guardsToolCall(event) && !handler.async;
-}
-
-export function identify({ event, matcher, handler }: Hook): string {
-  return JSON.stringify([event, matcher, handler]);
 }
 
 function isIntact({ handler }: Hook, manifest: Manifest, changes: Changes): boolean {

@@ -1,7 +1,6 @@
 import type { Environment } from "../../base/system/environment.ts";
 import type { AuditRecord } from "../audit/record.ts";
-import { DEFAULT_SETTINGS } from "../config/settings.ts";
-import { loadSources, type Source, type SourceOptions } from "../config/sources.ts";
+import { loadSources, type Source, type SourceOptions, settingsOf } from "../config/sources.ts";
 import { type SessionOptions, whyNoHooks } from "../event/session-kind.ts";
 import { NO_OPINION, type Resolution } from "../event/verdict.ts";
 import type { Call, Host } from "../hosts/protocol/host.ts";
@@ -46,7 +45,7 @@ export function sceneOf({ event }: Call, options: DispatchOptions, readOnly = fa
   const context: JobContext = {
     locations,
     sessionFolder: session.files.folder,
-    settings: sources[0]?.file.settings ?? DEFAULT_SETTINGS,
+    settings: settingsOf(sources),
     environment,
     projectVariable: host.projectVariable,
     host: host.name,

@@ -1,4 +1,4 @@
-import type { Scope } from "../config/handler.ts";
+import type { Scope } from "../config/scopes.ts";
 import type { Source } from "../config/sources.ts";
 import type { Call, Host } from "../hosts/protocol/host.ts";
 import { assessTrust, type Trust } from "../trust/assess.ts";
@@ -54,7 +54,9 @@ function problemNotices({ path, file }: Source, event: string, session: Session)
       ({ line, column, message, skipped }) => `${path}:${line}:${column}: ${skipped ? "skipped: " : ""}${message}`,
     );
   const all = lines(file.problems);
-  const due = session.firstTime(all.join()) ? all : lines(file.problems.filter((it) => it.skipped && it.event === event));
+  const due = session.firstTime(all.join())
+    ? all
+    : lines(file.problems.filter((it) => it.skipped && it.event === event));
   return due.length > 5
     ? [...due.slice(0, 5), `${path} has ${due.length - 5} more problems. Run: hookcage check`]
     : due;

@@ -1,9 +1,10 @@
 import { JSON_LIMIT, type RunResult, STREAM_LIMIT } from "../../base/process/result.ts";
 import { clip } from "../../base/text/inert.ts";
-import { type Handler, labelOf, type Scope, timeoutOf } from "../config/handler.ts";
+import { approvesCalls, type Handler, labelOf, timeoutOf } from "../config/handler.ts";
+import type { Scope } from "../config/scopes.ts";
 import { guardsToolCall, rulesFor } from "../event/events.ts";
 import type { Abilities, Decision, RunVerdict } from "../event/verdict.ts";
-import { findBuriedObjection, parseObject, readHookOutput, type HookOutput } from "./hook-output.ts";
+import { findBuriedObjection, type HookOutput, parseObject, readHookOutput } from "./hook-output.ts";
 
 const CONTEXT_LIMIT = 8 << 10;
 const QUOTED_STDERR_LIMIT = 2 << 10;
@@ -103,7 +104,7 @@ function decide(
   failed: boolean,
   { handler, scope, abilities }: InterpretOptions,
 ): Pick<RunVerdict, "decision" | "ignored" | "updatedInput"> {
-  const mayApprove = scope === "user" && handler.canApprove === true && !handler.async && abilities.approve && !failed;
+  const mayApprove = approvesCalls(handler, scope) && abilities.approve && !failed;
   const mayAsk = abilities.ask !== "ignore" && !failed;
   const ignored = [...(output?.unsupported ?? [])];
   if (output?.allow && !mayApprove) ignored.push("allow");

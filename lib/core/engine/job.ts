@@ -1,10 +1,11 @@
 import type { EventStamp, NotRunRecord } from "../audit/record.ts";
 import { stamp } from "../audit/record.ts";
-import type { Hook, Scope } from "../config/handler.ts";
+import type { Hook } from "../config/handler.ts";
+import type { Scope } from "../config/scopes.ts";
 import type { AgentEvent } from "../event/event.ts";
 import type { Abilities } from "../event/verdict.ts";
-import type { PluginCode } from "../plugin/modules.ts";
 import type { Surroundings } from "../sandbox/policy/request.ts";
+import type { PluginCode } from "../scripts/modules.ts";
 
 /** One hook to run on one event. Plain data, so that it can be handed to a supervisor. */
 export interface Job {

@@ -3,9 +3,9 @@ import { HookcageError } from "../../base/errors.ts";
 import { readRegularFile, realPath } from "../../base/system/files.ts";
 import { expandPath } from "../../base/system/paths.ts";
 import type { PluginHandler } from "../config/handler.ts";
-import type { PluginCode } from "../plugin/modules.ts";
+import type { PluginCode } from "../scripts/modules.ts";
+import { PINNED_BYTE_LIMIT } from "../scripts/pin-limits.ts";
 import { pinsOf } from "../trust/manifest.ts";
-import { PINNED_BYTE_LIMIT } from "../trust/pin-reader.ts";
 import { isPrivate, type Locations } from "../workspace/locations.ts";
 import type { Candidate, Warrant } from "./candidates.ts";
 

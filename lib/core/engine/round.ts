@@ -1,10 +1,11 @@
 import { messageOf } from "../../base/errors.ts";
 import { wasTerminated } from "../../base/process/termination.ts";
 import type { AuditRecord } from "../audit/record.ts";
-import { labelOf, type Scope } from "../config/handler.ts";
+import { isGuard, labelOf } from "../config/handler.ts";
+import type { Scope } from "../config/scopes.ts";
 import type { AgentEvent } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
-import { type Candidate, isGuard } from "./candidates.ts";
+import type { Candidate } from "./candidates.ts";
 import { type Job, type JobContext, notRunRecord } from "./job.ts";
 import { pluginCode } from "./plugin-code.ts";
 import { inParallel } from "./pool.ts";

@@ -1,6 +1,7 @@
-import { builtinNamed } from "../../../plugins/index.ts";
+import { loadBuiltin } from "../../../plugins/index.ts";
 import { captureText } from "../../base/process/capture.ts";
 import type { RunRecord } from "../audit/record.ts";
+import { runsInProcess } from "../config/builtins.ts";
 import { labelOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
 import type { RunVerdict } from "../event/verdict.ts";
@@ -61,8 +62,8 @@ async function execute(
   const { workspace, home } = context.locations;
   const options = (handler.type === "plugin" ? handler.options : undefined) ?? {};
   const hookContext: HookContext = { options, workspace, home, scope };
-  const builtin = code && "builtin" in code ? builtinNamed(code.builtin) : undefined;
-  if (builtin?.inProcessFor.includes(scope)) return runInProcess(builtin.load, event, hookContext);
+  if (code && "builtin" in code && runsInProcess(handler, scope))
+    return runInProcess(() => loadBuiltin(code.builtin), event, hookContext);
 
   const json = eventJson.get(event) ?? lineOf(JSON.stringify(event));
   eventJson.set(event, json);
@@ -79,7 +80,7 @@ function lineOf(text: string): Buffer {
 }
 
 async function runInProcess(
-  load: () => Promise<{ default: unknown }>,
+  load: () => Promise<{ default?: unknown }>,
   event: AgentEvent,
   context: HookContext,
 ): Promise<Run> {

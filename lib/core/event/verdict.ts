@@ -1,4 +1,3 @@
-import type { RunOutcome } from "../audit/record.ts";
 import type { BlockEffect } from "./events.ts";
 
 export type Decision = "continue" | "block" | "ask" | "allow";
@@ -51,3 +50,5 @@ export const NO_OPINION: Resolution = {
   context: "",
   notices: [],
 };
+
+export type RunOutcome = "continue" | "block" | "ask" | "allow" | "error" | "timeout";

@@ -1,9 +1,10 @@
 import { setCloseOnExec } from "../../base/system/descriptor.ts";
+import type { BuiltinLoader } from "../config/builtins.ts";
 import { CHANNELS, readChannel, writeChannel } from "../launch/channels.ts";
+import type { PluginCode } from "../scripts/modules.ts";
 import type { HookContext } from "./api.ts";
 import { invoke } from "./invoke.ts";
 import { importPlugin } from "./loader.ts";
-import type { PluginCode } from "./modules.ts";
 
 export interface PluginJob {
   readonly code: PluginCode;
@@ -11,7 +12,7 @@ export interface PluginJob {
 }
 
 /** The main function of a plugin's process, which is confined by now. Gives its exit code, unless the plugin set one. */
-export async function hostPlugin(): Promise<number | undefined> {
+export async function hostPlugin(loadBuiltin: BuiltinLoader): Promise<number | undefined> {
   const { code, context }: PluginJob = JSON.parse(readChannel(CHANNELS.plugin).toString());
   const event = JSON.parse(readChannel(CHANNELS.stdin).toString());
   setCloseOnExec(CHANNELS.verdict, true);
@@ -21,11 +22,8 @@ export async function hostPlugin(): Promise<number | undefined> {
     console.error("The plugin's promise can never settle.");
     process.exit(1);
   });
-  const load = async (): Promise<{ default?: unknown }> => {
-    if ("entry" in code) return importPlugin(code.entry, code.modules);
-    const { builtinNamed } = await import("../../../plugins/index.ts");
-    return (await builtinNamed(code.builtin)?.load()) ?? {};
-  };
+  const load = (): Promise<{ default?: unknown }> =>
+    "entry" in code ? importPlugin(code.entry, code.modules) : loadBuiltin(code.builtin);
   const { exitCode, verdict, error } = await invoke(load, event, context);
   if (error) console.error(error);
   writeChannel(CHANNELS.verdict, verdict);

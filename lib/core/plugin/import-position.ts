@@ -1,4 +1,4 @@
-import type { PluginModule } from "./modules.ts";
+import type { PluginModule } from "../scripts/modules.ts";
 
 export interface SourcePosition {
   readonly file: string;

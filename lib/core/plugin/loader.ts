@@ -1,5 +1,5 @@
 import { writeAll } from "../../base/system/descriptor.ts";
-import { loaderFor, type PluginModule } from "./modules.ts";
+import { loaderFor, type PluginModule } from "../scripts/modules.ts";
 
 /** Imports a plugin so that every module comes from `modules`, whatever is on disk by now. */
 export async function importPlugin(entry: string, modules: readonly PluginModule[]): Promise<{ default?: unknown }> {

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { builtinNamed } from "../../../plugins/index.ts";
 import { HookcageError } from "../../base/errors.ts";
-import type { PlannedSandbox } from "../../client/explanation.ts";
+import type { SandboxRecord } from "../audit/record.ts";
+import { runsInProcess } from "../config/builtins.ts";
 import { backendsFor, INSTALL_ADVICE } from "./choose.ts";
 import { gitView } from "./policy/git.ts";
 import { planPolicy } from "./policy/plan.ts";
@@ -13,8 +13,7 @@ export type Reach = Partial<PlannedSandbox>;
 
 export function reachOf(request: SandboxRequest): Reach {
   const { handler, scope } = request;
-  const builtin = handler.type === "plugin" ? builtinNamed(handler.name) : undefined;
-  if (builtin?.inProcessFor.includes(scope)) return { backend: "in-process" };
+  if (runsInProcess(handler, scope)) return { backend: "in-process" };
   if (isUnconfined(request)) return { backend: "off" };
   const { network, read, write, env } = grantsFor(request);
   return { workspace: workspaceAccessFor(request), network, read, write, env };
@@ -37,4 +36,10 @@ export async function planSandbox(request: SandboxRequest): Promise<PlannedSandb
     ({ path, kind, access }) => kind !== "absent" && access !== "write" && accessAt(rules, dirname(path)) === "write",
   );
   return { backend: backend.name, abi, ...reach, gaps, protected: kept.map(({ path }) => path) };
+}
+
+/** The confinement a hook would get. `backend` is the first that would be tried. */
+export interface PlannedSandbox extends SandboxRecord {
+  /** The existing paths that stay unchanged although the folder around them is writable. */
+  readonly protected?: readonly string[];
 }

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute } from "node:path";
-import { loaderFor, SUPPLIED_MODULES } from "../plugin/modules.ts";
-import { PINNED_FILE_LIMIT, tooManyPins } from "../trust/pin-reader.ts";
+import { loaderFor, SUPPLIED_MODULES } from "./modules.ts";
+import { PINNED_FILE_LIMIT, tooManyPins } from "./pin-limits.ts";
 
 export interface Imports {
   /** Each specifier with the real path it leads to. Bun's own modules and ours are left out. */

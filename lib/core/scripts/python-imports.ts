@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { lstat } from "../../base/system/files.ts";
-import { escapeGlob } from "../trust/pin-reader.ts";
+import { escapeGlob } from "../../base/system/paths.ts";
 import { importedModules, standardModules, topLevelImports } from "./python-modules.ts";
 
 /** The files in `folder` that a Python script there imports. */

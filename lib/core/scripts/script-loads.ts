@@ -1,8 +1,7 @@
 import { dirname, relative, resolve } from "node:path";
 import { readShell } from "../../base/shell/commands.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
-import { abbreviatePath, isWithin } from "../../base/system/paths.ts";
-import { escapeGlob } from "../trust/pin-reader.ts";
+import { abbreviatePath, escapeGlob, isWithin } from "../../base/system/paths.ts";
 import { importsOf, isScriptModule } from "./module-graph.ts";
 import { pythonShadows, pythonSiblings } from "./python-imports.ts";
 import { codeWords, isSourcing } from "./script-operands.ts";

@@ -50,9 +50,7 @@ export function scriptOperands(command: ShellCommand): string[] {
   for (let index = start + 1; index < argv.length; index++) {
     const word = argv[index] ?? "";
     const previous = argv[index - 1] ?? "";
-    const implied = impliedFile(word, previous, argv[start] ?? "").find((name) =>
-      lstat(resolve(cwd, name))?.isFile(),
-    );
+    const implied = impliedFile(word, previous, argv[start] ?? "").find((name) => lstat(resolve(cwd, name))?.isFile());
     if (implied) return [...scripts, implied];
     if (word === "-m") continue;
     if (previous === "-m" && !shell) return scripts;

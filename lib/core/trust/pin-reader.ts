@@ -1,12 +1,10 @@
 import { dirname, isAbsolute, join, normalize } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
-import { isWithin } from "../../base/system/paths.ts";
+import { escapeGlob, isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
+import { PINNED_BYTE_LIMIT, PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
 import type { Pin } from "./manifest.ts";
-
-export const PINNED_FILE_LIMIT = 2000;
-export const PINNED_BYTE_LIMIT = 64 << 20;
 
 export interface PinnedFile {
   readonly pin: Pin;
@@ -84,14 +82,4 @@ export class PinReader {
     }
     return files.sort();
   }
-}
-
-export function escapeGlob(path: string): string {
-  return path.replace(/[*?[\]{}!\\]/g, "\\$&");
-}
-
-export function tooManyPins(subject: string): HookcageError {
-  return new HookcageError(
-    `Cannot pin ${subject}: hooks may pin ${PINNED_FILE_LIMIT} files in all. Narrow "pin", or bundle the plugin.`,
-  );
 }

@@ -1,14 +1,15 @@
 import { resolve } from "node:path";
-import { commandLinesIn } from "../../../plugins/run/options.ts";
 import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Handler } from "../config/handler.ts";
 import type { Source } from "../config/sources.ts";
 import { moduleGraph } from "../scripts/module-graph.ts";
 import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
+import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
+import { commandLinesIn } from "../scripts/run-options.ts";
 import { isPrivate, type Locations } from "../workspace/locations.ts";
 import { digestOf, type Manifest, pinKey } from "./manifest.ts";
-import { PINNED_FILE_LIMIT, PinReader, tooManyPins } from "./pin-reader.ts";
+import { PinReader } from "./pin-reader.ts";
 
 /** A repository's hook file and everything it pins, as they are now. */
 export interface Snapshot {

@@ -2,13 +2,13 @@ import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { HookcageError, hasCode, messageOf } from "../../base/errors.ts";
 import {
-  lstat,
   listFolder,
+  lstat,
   makePrivateFolder,
   nodeFs,
-  tryReadText,
   readRegularFile,
   rename,
+  tryReadText,
   writeAtomically,
 } from "../../base/system/files.ts";
 import type { Locations } from "../workspace/locations.ts";

@@ -2,8 +2,8 @@ import { isAbsolute, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
-import { isWithin } from "../../base/system/paths.ts";
-import { ancestry, findProject, isProject, repositoryOf } from "./workspace.ts";
+import { ancestry, isWithin } from "../../base/system/paths.ts";
+import { findProject, isProject, repositoryOf } from "./workspace.ts";
 
 /** The user's own files. */
 export interface UserLocations {

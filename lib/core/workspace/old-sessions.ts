@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
-import { lstat, listFolder, nodeFs } from "../../base/system/files.ts";
+import { listFolder, lstat, nodeFs } from "../../base/system/files.ts";
 
 /** Bounds the work that the first event of a session does for others. */
 const MOST_REMOVALS = 32;

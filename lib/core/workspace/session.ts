@@ -65,7 +65,9 @@ export class Session {
     if (!stored && !readOnly) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
     if (this.#memory.seenAt < Date.now() - DAY_MS) this.#remember({ seenAt: Date.now() });
     const locations = { ...user, workspace, repository: id ? this.#memory.repository : repositoryOf(workspace) };
-    this.locations = stored ? locations : { ...locations, notices: [...user.notices, ...shadowedHooksNotice(locations)] };
+    this.locations = stored
+      ? locations
+      : { ...locations, notices: [...user.notices, ...shadowedHooksNotice(locations)] };
   }
 
   versionOf(file: string): Version | undefined {

@@ -1,14 +1,6 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { lstat, tryReadText, realPath } from "../../base/system/files.ts";
-import { isWithin } from "../../base/system/paths.ts";
-
-/** `path` and each folder above it, nearest first. */
-export function* ancestry(path: string): Generator<string> {
-  for (let folder = path; ; folder = dirname(folder)) {
-    yield folder;
-    if (folder === "/") return;
-  }
-}
+import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
+import { ancestry, isWithin } from "../../base/system/paths.ts";
 
 export function isProject(folder: string): boolean {
   return lstat(join(folder, ".hookcage")) !== undefined || lstat(join(folder, ".git")) !== undefined;

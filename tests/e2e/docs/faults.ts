@@ -10,7 +10,7 @@ import { parseArguments } from "../../../lib/cli/common/arguments.ts";
 import { CaseFileSchema } from "../../../lib/cli/test/case-schema.ts";
 import { parseHookFile } from "../../../lib/core/config/parse-hook-file.ts";
 import { isKnownEvent } from "../../../lib/core/event/events.ts";
-import { builtinNamed } from "../../../plugins/index.ts";
+import { loadBuiltin } from "../../../plugins/index.ts";
 import { ROOT } from "../../support/world.ts";
 import { fileNamedBy, readPage } from "./markdown.ts";
 
@@ -24,7 +24,7 @@ async function hookFileFaults(block) {
   const faults = problems.map(({ message }) => message);
   for (const { event, handler } of hooks) {
     if (!isKnownEvent(event)) faults.push(`unknown event ${event}`);
-    const builtin = (await builtinNamed(handler.name)?.load())?.default;
+    const builtin = (await loadBuiltin(handler.name))?.default;
     if (builtin?.schema) faults.push(...schemaFaults(builtin.schema, handler.options ?? {}));
     if (Array.isArray(builtin?.events) && !builtin.events.includes(event))
       faults.push(`${handler.name} under ${event}`);

@@ -1,5 +1,5 @@
 import { basename, isAbsolute, join, resolve } from "node:path";
-import { lstat, listFolder } from "../../../base/system/files.ts";
+import { listFolder, lstat } from "../../../base/system/files.ts";
 
 /** Gemini searches 50 folders that git does not ignore. Not knowing which those are, we search more. */
 const SEARCHED_FOLDERS = 2000;

@@ -2,6 +2,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import { realPath } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { grantsOf, type Handler } from "../../config/handler.ts";
+import { SCOPES } from "../../config/scopes.ts";
 import { standardModules, topLevelImports } from "../../scripts/python-modules.ts";
 import { repositoryFolders } from "../../workspace/locations.ts";
 import { gitIdentityFileFor, grantsFor, isUnconfined, type SandboxRequest, scratchFoldersFor } from "./request.ts";
@@ -98,5 +99,5 @@ function runsInlinePython(handler: Handler): boolean {
 function isPrivileged(request: SandboxRequest): boolean {
   const { scope, handler, settings } = request;
   const granted = Object.keys({ ...settings.grants, ...grantsOf(handler) }).length > 0;
-  return scope === "user" && (granted || isUnconfined(request) || handler.canApprove === true);
+  return !SCOPES[scope].inRepository && (granted || isUnconfined(request) || handler.canApprove === true);
 }

@@ -2,6 +2,7 @@ import { isAbsolute, resolve } from "node:path";
 import { tryReadText } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { Tracer } from "../../../base/system/trace.ts";
+import { SCOPES } from "../../config/scopes.ts";
 import { isRepositoryContent, type SandboxRequest, workspaceAccessFor } from "./request.ts";
 
 /** This session's transcripts. Only a `.jsonl` file counts, so an event cannot name a key as its transcript. */
@@ -19,12 +20,12 @@ export async function ownScripts(request: SandboxRequest, trace: Tracer): Promis
   const { workspace, home } = locations;
   const workspaceIsClosed = workspaceAccessFor(request) === "none";
   const namesPath = [handler.command, ...(handler.args ?? [])].some((text) => text.includes("/"));
-  if (!workspaceIsClosed && (scope === "repo" || !namesPath)) return [];
+  if (!workspaceIsClosed && (SCOPES[scope].inRepository || !namesPath)) return [];
 
   const wanted = (path: string): boolean => {
     const { path: real, kind, links } = trace(path);
     if (kind !== "file") return false;
-    if (scope === "repo") return isWithin(path, workspace) && isWithin(real, workspace);
+    if (SCOPES[scope].inRepository) return isWithin(path, workspace) && isWithin(real, workspace);
     // What a repository's script or link names must not open anything.
     return ![real, ...links.map((link) => link.path)].some((step) => isRepositoryContent(step, locations));
   };

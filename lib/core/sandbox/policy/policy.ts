@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { FolderEntry } from "../../../base/system/files.ts";
+import type { Link } from "../../../base/system/trace.ts";
 import type { WorkspaceGrant } from "../../config/handler.ts";
 
 export type Access = "none" | "read" | "write";
@@ -12,11 +13,6 @@ export interface PathRule {
   readonly kind: "folder" | "file" | "link" | "absent";
   /** For an absent path, the first name on the way to it that does not exist. */
   readonly firstMissing?: string;
-}
-
-export interface Link {
-  readonly path: string;
-  readonly target: string;
 }
 
 /** What one run of a hook may do, in terms that say nothing of how it is enforced. */

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
 import { lstat, realPath } from "../../../base/system/files.ts";
-import { isWithin } from "../../../base/system/paths.ts";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { isPrivate, type Locations } from "../../workspace/locations.ts";
-import { ancestry, isProject } from "../../workspace/workspace.ts";
+import { isProject } from "../../workspace/workspace.ts";
 import { outsidePathEntries } from "./environment.ts";
 import { isRepositoryContent, type SandboxRequest } from "./request.ts";
 

@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { builtinNamed } from "../../../../plugins/index.ts";
 import type { Environment } from "../../../base/system/environment.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
-import { type Grants, grantsOf, type Handler, type Scope } from "../../config/handler.ts";
+import { builtinNamed } from "../../config/builtins.ts";
+import { type Grants, grantsOf, type Handler } from "../../config/handler.ts";
+import type { Scope } from "../../config/scopes.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { AgentEvent } from "../../event/event.ts";
 import type { Locations } from "../../workspace/locations.ts";

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { Trace } from "../../../base/system/trace.ts";
-import { type Access, accessAt, exceeds, type Link, type PathRule } from "./policy.ts";
+import type { Link, Trace } from "../../../base/system/trace.ts";
+import { type Access, accessAt, exceeds, type PathRule } from "./policy.ts";
 
 /** Builds path rules from a sequence of openings and limits. Where two overlap, the later one wins. */
 export class RuleSet {

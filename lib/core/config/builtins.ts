@@ -1,0 +1,38 @@
+import { entryOf } from "../../base/entry-of.ts";
+import type { Handler } from "./handler.ts";
+import type { Scope } from "./scopes.ts";
+
+export interface Builtin {
+  readonly summary: string;
+  /** The hook files for which it runs in hookcage itself. For the others it gets a confined process, like any plugin. */
+  readonly inProcessFor: readonly Scope[];
+  /** Its default access to the workspace, if more than a plugin's. */
+  readonly workspace?: "write";
+}
+
+/** The plugins that come with the executable. Their code is in plugins/. */
+export const BUILTINS = {
+  guard: { summary: "Blocks destructive shell commands", inProcessFor: ["user", "repo"] },
+  protect: { summary: "Blocks reading or editing secret files", inProcessFor: ["user"] },
+  run: {
+    summary: "Runs formatters, linters and checks, and tells the model what failed",
+    inProcessFor: [],
+    workspace: "write",
+  },
+  context: { summary: "Gives the model a git summary and named files", inProcessFor: [] },
+  notify: { summary: "Sends a desktop or terminal notification", inProcessFor: ["user"] },
+  journal: { summary: "Appends events to a JSON Lines file", inProcessFor: [] },
+} as const satisfies Record<string, Builtin>;
+
+export type BuiltinName = keyof typeof BUILTINS;
+
+/** Imports a built-in. Each entry point hands this in, since built-ins import the plugin API and so come after it. */
+export type BuiltinLoader = (name: string) => Promise<{ default?: unknown }>;
+
+export function builtinNamed(name: string | undefined): Builtin | undefined {
+  return entryOf<Builtin>(BUILTINS, name);
+}
+
+export function runsInProcess(handler: Handler, scope: Scope): boolean {
+  return handler.type === "plugin" && builtinNamed(handler.name)?.inProcessFor.includes(scope) === true;
+}

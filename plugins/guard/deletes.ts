@@ -1,16 +1,16 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { hasOption, parseOptions } from "../../lib/base/shell/options.ts";
 import { anchored, LONGEST_PATH, nameMatcher } from "../../lib/base/shell/pathnames.ts";
+import type { GlobRoots } from "../../lib/base/system/glob.ts";
 import { tracer } from "../../lib/base/system/trace.ts";
 import type { ShellCommand } from "../../lib/core/plugin/api.ts";
-import type { Places } from "../globs.ts";
 
 const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/home", "/lib", "/opt", "/root", "/sbin", "/usr", "/var"];
 /** The parts of a `find` expression that leave no file out. */
 const FIND_ALL = /^(-(delete|depth|mindepth|maxdepth|xdev|mount|print0?|type)|[df]|\d+)$/;
 
 /** Whether a command deletes all of the system, the home folder or the workspace. */
-export function deletesEverything(command: ShellCommand, { home, workspace }: Places): boolean {
+export function deletesEverything(command: ShellCommand, { home, workspace }: GlobRoots): boolean {
   const trees = deletedTrees(command);
   if (trees.length === 0) return false;
   const trace = tracer();

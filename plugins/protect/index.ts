@@ -3,10 +3,10 @@ import * as v from "valibot";
 import { fileUses } from "../../lib/base/shell/file-uses.ts";
 import { anchored, listNames, pathnameExpander } from "../../lib/base/shell/pathnames.ts";
 import { lstat } from "../../lib/base/system/files.ts";
+import { globMatcher } from "../../lib/base/system/glob.ts";
 import { abbreviatePath } from "../../lib/base/system/paths.ts";
 import { type Tracer, tracer } from "../../lib/base/system/trace.ts";
 import { block, type HookEvent, touchedFiles } from "../../lib/core/plugin/api.ts";
-import { globMatcher } from "../globs.ts";
 import { commandsOf, defineGuard, requireComplete, type ToolEvent } from "../tool-guard.ts";
 import { isSecret } from "./secrets.ts";
 

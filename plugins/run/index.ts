@@ -1,11 +1,11 @@
 import { closeSync, openSync } from "node:fs";
 import { join, relative } from "node:path";
 import { lstat, realPath } from "../../lib/base/system/files.ts";
+import { globMatcher } from "../../lib/base/system/glob.ts";
 import { expandPath, isWithin } from "../../lib/base/system/paths.ts";
 import type { HookEvent } from "../../lib/core/plugin/api.ts";
 import { block, defineHook, notice, touchedFiles } from "../../lib/core/plugin/light-api.ts";
 import { queryGit } from "../git-query.ts";
-import { globMatcher } from "../globs.ts";
 import { configuredFormatters } from "./formatters.ts";
 import { Options } from "./options.ts";
 

@@ -1,0 +1,71 @@
+/**
+ * The one glob language, described in docs/built-ins.md. A glob without a slash matches a name at any depth, `~/`
+ * starts at home, `/` at the root, and the rest at the workspace. A glob that matches a folder matches all that is in it.
+ */
+
+import { expandPath, isWithin } from "./paths.ts";
+import { tracer } from "./trace.ts";
+
+/** The folders that globs start from. */
+export interface GlobRoots {
+  readonly home: string;
+  readonly workspace: string;
+}
+
+/** Makes a test of whether an absolute path matches any of the globs. */
+export function globMatcher(globs: readonly string[], roots: GlobRoots): (path: string) => boolean {
+  const matchers = globs.map((glob) => (isBareName(glob) ? bareNameMatcher(glob, roots) : pathMatcher(glob, roots)));
+  return (path) => matchers.some((matches) => matches(path));
+}
+
+/**
+ * What a relative glob matches in the workspace, as paths from there: files, folders and links, each once.
+ * A bare name searches the whole workspace, so write `./name` for the top alone. Refusing `..` is up to the caller.
+ */
+export function* globEntries(glob: string, workspace: string): Generator<string> {
+  const pattern = isBareName(glob) ? `**/${withoutTail(glob)}` : withoutTail(glob).replace(/^\.\//, "");
+  const seen = new Set<string>();
+  for (const test of withContents(pattern)) {
+    for (const path of test.scanSync({ cwd: workspace, dot: true, onlyFiles: false })) {
+      if (!seen.has(path)) yield path;
+      seen.add(path);
+    }
+  }
+}
+
+function isBareName(glob: string): boolean {
+  return !glob.replace(/\/$/, "").includes("/");
+}
+
+/** A closing `/` or `/**` adds nothing, since a folder stands for its contents. */
+function withoutTail(glob: string): string {
+  return glob.replace(/(?<=.)\/(\*\*)?$/, "");
+}
+
+function withContents(pattern: string): Bun.Glob[] {
+  return [new Bun.Glob(pattern), new Bun.Glob(`${pattern}/**`)];
+}
+
+function bareNameMatcher(glob: string, { workspace }: GlobRoots): (path: string) => boolean {
+  const test = new Bun.Glob(withoutTail(glob));
+  return (path) => {
+    // The folders above the workspace do not count, or "build" would match all of /build/project.
+    const names = path.slice(isWithin(path, workspace) ? workspace.length : 0).split("/");
+    return names.some((name) => name !== "" && test.match(name));
+  };
+}
+
+function pathMatcher(glob: string, { home, workspace }: GlobRoots): (path: string) => boolean {
+  // The plain start is kept out of the pattern: it may be a link, and the workspace's own path may hold brackets.
+  const names = withoutTail(glob).split("/");
+  const firstWild = names.findIndex((name) => /[*?[{\\]/.test(name));
+  const plain = firstWild < 0 ? names : names.slice(0, firstWild);
+  const start = expandPath([...plain, "."].join("/"), workspace, home);
+  const folders = [start, tracer()(start).path];
+  const tests = firstWild < 0 ? undefined : withContents(names.slice(firstWild).join("/"));
+  return (path) =>
+    folders.some((folder) => {
+      if (!isWithin(path, folder)) return false;
+      return !tests || tests.some((test) => test.match(path.slice(folder.length).replace(/^\//, "")));
+    });
+}

@@ -1,7 +1,7 @@
 import { print, printJson } from "../../base/system/streams.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace, requestFor } from "../common/workspace.ts";
-import { Page } from "../output/page.ts";
+import { Page } from "../output/old-page.ts";
 import { diagnose } from "./diagnose.ts";
 import { renderDiagnosis } from "./render.ts";
 

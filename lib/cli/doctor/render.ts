@@ -1,7 +1,7 @@
 import { count } from "../../base/text/count.ts";
 import { visible } from "../../base/text/visible.ts";
 import { pad } from "../output/layout.ts";
-import type { Page } from "../output/page.ts";
+import type { Page } from "../output/old-page.ts";
 import type { Diagnosis } from "./diagnose.ts";
 import type { Area } from "./finding.ts";
 

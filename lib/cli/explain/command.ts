@@ -8,7 +8,7 @@ import { HOSTS, hostNamed } from "../../core/hosts/index.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
 import { SESSION_OPTIONS, sessionOptionsFrom } from "../common/session-options.ts";
-import { Page } from "../output/page.ts";
+import { Page } from "../output/old-page.ts";
 import { describedEvent } from "./described-event.ts";
 import { explain } from "./explain.ts";
 import { renderExplanation } from "./render.ts";

@@ -1,6 +1,6 @@
 import { count } from "../../base/text/count.ts";
 import type { Action, ExplainedHook, ExplainedSource, Explanation } from "../../client/explanation.ts";
-import type { Page } from "../output/page.ts";
+import type { Page } from "../output/old-page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
 import { sourceHeading } from "../output/source.ts";
 import type { Tone } from "../output/style.ts";

@@ -1,7 +1,7 @@
 import { print, printJson } from "../../base/system/streams.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
-import { Page } from "../output/page.ts";
+import { Page } from "../output/old-page.ts";
 import { listSource } from "./listing.ts";
 import { renderListing } from "./render.ts";
 

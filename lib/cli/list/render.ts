@@ -5,7 +5,7 @@ import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { isUnconfined } from "../../core/sandbox/policy/request.ts";
 import { reachOf } from "../../core/sandbox/preview.ts";
 import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
-import type { Page } from "../output/page.ts";
+import type { Page } from "../output/old-page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
 import { renderProblems, sourceHeading } from "../output/source.ts";
 

@@ -1,7 +1,7 @@
 import { visible } from "../../base/text/visible.ts";
 import { pad, table, wrap } from "../output/layout.ts";
+import type { Page } from "../output/old-page.ts";
 import { OUTCOME_TONES } from "../output/outcome.ts";
-import type { Page } from "../output/page.ts";
 import type { Tone } from "../output/style.ts";
 import type { LogEntry } from "./read.ts";
 import type { HookStats } from "./stats.ts";

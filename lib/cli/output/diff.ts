@@ -2,13 +2,6 @@ import { terminalWidth, type WrapOptions, wrap } from "./layout.ts";
 import { style } from "./style.ts";
 import { visibleCode } from "./visible-code.ts";
 
-declare module "bun" {
-  // Part of Bun 1.5, and not yet of its published types.
-  namespace diff {
-    function createPatch(before: string, after: string): string;
-  }
-}
-
 const PAINT: Readonly<Record<string, (text: string) => string>> = { "+": style.good, "-": style.bad, "@": style.code };
 
 /**

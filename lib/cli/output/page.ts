@@ -1,71 +1,133 @@
 import { homedir } from "node:os";
-import { pad, terminalWidth, wrap } from "./layout.ts";
-import { type Style, styleFor, type Tone } from "./style.ts";
-import { visibleCode } from "./visible-code.ts";
+import { styleText } from "node:util";
+import { writeAll } from "../../base/system/descriptor.ts";
+import { bold, dim, flatten, pad, paint, type Text, type Tone, widthOf } from "./text.ts";
 
+declare module "bun" {
+  // Part of Bun 1.5, and not yet of its published types.
+  namespace diff {
+    function createPatch(before: string, after: string): string;
+  }
+}
+
+export const STANDARD_WIDTH = 80;
+const NARROWEST_TEXT = 20;
 /** The column in which the bar before someone else's text stands. */
 const MARGIN = 15;
+const COLOURS = { bold: "bold", dim: "dim", good: "green", warning: "yellow", bad: "red", code: "cyan" } as const;
+const DIFF_TONES: Readonly<Record<string, Tone>> = { "+": "good", "-": "bad", "@": "code" };
+
+type Stream = typeof process.stdout | typeof process.stderr;
+
+export interface PageOptions {
+  /** Decides the colours and the width. Standard output by default. */
+  readonly stream?: Stream;
+  readonly width?: number;
+  /** Takes the finished lines instead of the stream. */
+  readonly write?: (lines: string) => void;
+}
+
+/** The width to wrap at. Output that is not for a terminal keeps its lines whole, for grep. */
+export function terminalWidth(stream: Stream = process.stdout): number {
+  return stream.isTTY ? stream.columns || STANDARD_WIDTH : Number.POSITIVE_INFINITY;
+}
+
+/** Tells standard error of a fault or a notice. */
+export function printNotice(message: Text): void {
+  new Page({ stream: process.stderr }).unwrapped(["hookcage: ", message]);
+}
 
 /**
- * Lays out our words and other people's for one stream. Theirs are spelt out, and wrapped by us and never by the
- * terminal, so that they cannot start a line.
+ * The one way that commands write for people. Each method prints whole lines at once, and escapes every string that
+ * it is given. Long lines are wrapped here and not by the terminal, so that nobody's text can start a line of its own.
  */
 export class Page {
-  readonly style: Style;
+  readonly width: number;
+  readonly #write: (lines: string) => void;
+  readonly #colour: (tone: Tone, text: string) => string;
 
-  constructor(
-    stream: NodeJS.WriteStream = process.stdout,
-    readonly width: number = terminalWidth(stream),
-  ) {
-    this.style = styleFor(stream);
+  constructor({ stream = process.stdout, width = terminalWidth(stream), write }: PageOptions = {}) {
+    this.width = width;
+    this.#write = write ?? ((lines) => writeAll(stream.fd, lines));
+    this.#colour = (tone, text) => styleText(COLOURS[tone], text, { stream });
   }
 
-  /** Our own words, which may be coloured. */
-  say(text: string, indent = ""): string {
-    return wrap(text, { indent, width: this.width });
+  /** A message, wrapped between words. `indent` starts its first line, and `hanging` (or spaces) each later one. */
+  line(text: Text = "", indent: Text = "", hanging?: Text): void {
+    const first = this.#render(indent);
+    this.#wrap(this.#render(text, true), first, hanging === undefined ? undefined : this.#render(hanging));
   }
 
-  heading(text: string): string {
-    return `\n${this.say(this.style.bold(text))}`;
+  /** A line that stays whole, so that it can be pasted. */
+  unwrapped(text: Text): void {
+    this.#write(`${this.#render(text)}\n`);
   }
 
-  /** A message of ours that may mention names from elsewhere. */
-  mention(text: string, indent = "", tone?: Tone): string {
-    const safe = visibleCode(this.shorten(text));
-    return wrap(tone ? this.style[tone](safe) : safe, { indent, width: this.width, hard: true });
+  heading(text: Text): void {
+    this.line();
+    this.line(bold(text));
   }
 
-  /** One line of someone else's text, behind a bar. Where it wraps, an arrow takes the bar's place. */
-  quote(label: string, line: string, margin = MARGIN): string {
-    const { dim } = this.style;
-    const indent = `${pad(label, margin)}${dim("│")} `;
-    const hanging = `${pad("", margin)}${dim("↪")} `;
-    return wrap(visibleCode(line), { indent, hanging, width: this.width, exact: true });
+  /** One line of someone else's text, behind a bar, with every space kept. Where it wraps, an arrow replaces the bar. */
+  quote(label: Text, text: Text, margin = MARGIN): void {
+    this.#code(text, [pad(label, margin), dim("│"), " "], [pad("", margin), dim("↪"), " "]);
   }
 
   /** Many such lines. A run of blank ones, which would push the rest out of sight, is counted instead. */
-  quoteLines(label: (index: number) => string, text: string, margin = MARGIN): string {
+  quoteLines(label: (index: number) => Text, text: string, margin = MARGIN): void {
     const lines = text.split("\n");
-    let output = "";
     for (let index = 0; index < lines.length; ) {
       let end = index;
       while (/^[ \t]*$/.test(lines[end] ?? "end")) end++;
       const skips = end - index > 3;
-      output += skips
-        ? `${pad(label(index), margin)}${this.style.dim(`⋮ ${end - index} blank lines`)}\n`
-        : this.quote(label(index), lines[index] ?? "", margin);
+      if (skips) this.unwrapped([pad(label(index), margin), dim(`⋮ ${end - index} blank lines`)]);
+      else this.quote(label(index), lines[index] ?? "", margin);
       index = skips ? end : index + 1;
     }
-    return output;
   }
 
   /** A message in the column of quoted text, without the bar. */
-  note(label: string, text: string, tone?: Tone): string {
-    return this.mention(text, pad(label, MARGIN + 2), tone);
+  note(label: Text, text: Text): void {
+    this.line(text, pad(label, MARGIN + 2));
+  }
+
+  /** Aligns rows in columns. The last cell of each row wraps under itself. */
+  table(rows: readonly (readonly Text[])[], indent = ""): void {
+    const widths: number[] = [];
+    for (const row of rows) {
+      for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+    }
+    const padded = (cell: Text, column: number): string =>
+      this.#render(cell) + " ".repeat((widths[column] ?? 0) - widthOf(cell) + 2);
+    for (const row of rows) {
+      this.#wrap(this.#render(row.at(-1) ?? ""), this.#render(indent) + row.slice(0, -1).map(padded).join(""));
+    }
+  }
+
+  /** The hunks of a unified diff; nothing when the texts are equal. A line that wraps continues after an arrow. */
+  diff(before: string, after: string, indent = "  "): void {
+    for (const line of Bun.diff.createPatch(before, after).split("\n").slice(0, -1)) {
+      const tone = DIFF_TONES[line.charAt(0)];
+      this.#code(tone ? paint(tone, line) : line, indent, [indent, " ", dim("↪")]);
+    }
   }
 
   /** On a terminal, where room is short, writes the home folder as `~`. */
   shorten(text: string): string {
     return Number.isFinite(this.width) ? ` ${text}`.replaceAll(` ${homedir()}/`, " ~/").slice(1) : text;
+  }
+
+  #render(text: Text, shorten = false): string {
+    return flatten(text, this.#colour, shorten ? (raw) => this.shorten(raw) : undefined);
+  }
+
+  #code(text: Text, indent: Text, hanging: Text): void {
+    this.#wrap(this.#render(text), this.#render(indent), this.#render(hanging), false);
+  }
+
+  #wrap(text: string, indent: string, hanging = " ".repeat(Bun.stringWidth(indent)), trim = true): void {
+    const room = Math.max(this.width - Bun.stringWidth(hanging), NARROWEST_TEXT);
+    const wrapped = Number.isFinite(room) ? Bun.wrapAnsi(text, room, { hard: true, trim }) : text;
+    this.#write(`${indent}${wrapped.replaceAll("\n", () => `\n${hanging}`)}\n`);
   }
 }

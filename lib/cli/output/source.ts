@@ -1,7 +1,7 @@
 import type { Review, SourceState } from "../../client/review.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import type { Page } from "./page.ts";
+import type { Page } from "./old-page.ts";
 import type { Tone } from "./style.ts";
 
 const STATES: Readonly<Record<SourceState, readonly [Tone, string]>> = {

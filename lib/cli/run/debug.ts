@@ -5,8 +5,8 @@ import type { FinishedJob } from "../../core/engine/run-job.ts";
 import type { Call } from "../../core/hosts/protocol/host.ts";
 import { explain } from "../explain/explain.ts";
 import { renderExplanation } from "../explain/render.ts";
+import { Page } from "../output/old-page.ts";
 import { OUTCOME_TONES } from "../output/outcome.ts";
-import { Page } from "../output/page.ts";
 import { describeSandbox } from "../output/sandbox.ts";
 
 /** `dispatch`, telling standard error what it is about to do and how each hook ends. */

@@ -7,7 +7,7 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import { type Command, EXIT, valueOption } from "../common/command.ts";
 import { type OpenWorkspace, openWorkspace } from "../common/workspace.ts";
 import { terminalWidth } from "../output/layout.ts";
-import { Page } from "../output/page.ts";
+import { Page } from "../output/old-page.ts";
 import { approve, reviewableSources } from "./approve.ts";
 import { renderReview } from "./render.ts";
 import { requireValid, reviewOf } from "./review.ts";

@@ -1,7 +1,7 @@
 import { count } from "../../base/text/count.ts";
 import type { ReviewedFile } from "../../client/review.ts";
 import { renderDiff } from "../output/diff.ts";
-import type { Page } from "../output/page.ts";
+import type { Page } from "../output/old-page.ts";
 
 /** About what a terminal keeps of its history. More would push the hooks themselves out of reach. */
 const SOURCE_BUDGET = 100_000;

@@ -5,7 +5,7 @@ import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { reachOf } from "../../core/sandbox/preview.ts";
-import type { Page } from "../output/page.ts";
+import type { Page } from "../output/old-page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
 
 export interface NumberedHook extends ReviewedHook {

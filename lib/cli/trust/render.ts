@@ -5,7 +5,7 @@ import { identify } from "../../core/config/handler.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { isUnconfined } from "../../core/sandbox/policy/request.ts";
 import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
-import type { Page } from "../output/page.ts";
+import type { Page } from "../output/old-page.ts";
 import { renderProblems } from "../output/source.ts";
 import { GRANT_KINDS, grantsAskedBy } from "./grants.ts";
 import { renderFile, renderHookFileDiff, type ShownFile, showFiles } from "./render-files.ts";

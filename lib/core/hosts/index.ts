@@ -3,12 +3,33 @@ import { UsageError } from "../../base/errors.ts";
 import { claude } from "./claude/adapter.ts";
 import { codex } from "./codex/adapter.ts";
 import { copilot } from "./copilot/adapter.ts";
+import { cursor } from "./cursor/adapter.ts";
 import { gemini } from "./gemini/adapter.ts";
 import { plain } from "./plain/adapter.ts";
 import type { Host } from "./protocol/host.ts";
+import type { Profile } from "./protocol/profile.ts";
 import { salaam } from "./salaam/adapter.ts";
 
-export const HOSTS: Readonly<Record<string, Host>> = { claude, codex, gemini, copilot, salaam };
+/** Every agent. Profiles are loaded on demand, since an event with no matching hook needs only the adapter. */
+export const AGENTS: readonly { readonly host: Host; load(): { readonly profile: Profile } }[] = [
+  { host: claude, load: () => require("./claude/profile.ts") },
+  { host: codex, load: () => require("./codex/profile.ts") },
+  { host: gemini, load: () => require("./gemini/profile.ts") },
+  { host: copilot, load: () => require("./copilot/profile.ts") },
+  { host: salaam, load: () => require("./salaam/profile.ts") },
+  { host: cursor, load: () => require("./cursor/profile.ts") },
+];
+
+/** The hosts that `--host` takes, by name. */
+export const HOSTS: Readonly<Record<string, Host>> = Object.fromEntries(
+  AGENTS.flatMap(({ host }) => (host.guestOnly ? [] : [[host.name, host]])),
+);
+
+/** Every variable in which a hook may expect the workspace's path. A hook gets the first two, and its own agent's. */
+export const PROJECT_VARIABLES: readonly string[] = [
+  "HOOKCAGE_PROJECT_DIR",
+  ...AGENTS.flatMap(({ host }) => host.projectVariable ?? []),
+];
 
 export function hostNamed(name: string | undefined): Host {
   if (name === undefined) return plain;

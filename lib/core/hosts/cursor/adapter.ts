@@ -15,6 +15,7 @@ const TOOLS: Readonly<Record<string, Tool>> = {
 /** Cursor has no registration of its own: it runs the one in Claude Code's settings, which names the event. */
 export const cursor: Host = {
   name: "cursor",
+  guestOnly: true,
   projectVariable: "CURSOR_PROJECT_DIR",
   projectFolder: (environment) => environment.CURSOR_PROJECT_DIR || undefined,
   eventName: (native) => native,

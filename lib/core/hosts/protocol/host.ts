@@ -21,7 +21,9 @@ export interface Answer {
 export interface Host {
   /** `null` for `run` without `--host`. */
   readonly name: string | null;
-  /** A variable in which this host's hooks expect the workspace's path, besides the usual two. */
+  /** Set when it has no registration of its own, and only runs another agent's. */
+  readonly guestOnly?: true;
+  /** The variable in which this host's hooks expect the workspace's path. */
   readonly projectVariable?: string;
   /** Whether a changed repository file runs nothing at all, not even its last approved guards. */
   readonly dropsChangedHooks?: true;

@@ -1,0 +1,56 @@
+import { EVENTS } from "../../event/events.ts";
+import { failingClosed, inFolder, keptIn, type Profile, words } from "../protocol/profile.ts";
+import { claude } from "./adapter.ts";
+
+export const CLAUDE_FIELDS = words("shell once asyncRewake rewakeMessage rewakeSummary description");
+
+const title = "Claude Code";
+const events = Object.keys(EVENTS);
+
+export const profile: Profile = {
+  name: "claude",
+  title,
+  host: claude,
+  ...keptIn(".claude", "CLAUDE_CONFIG_DIR", "settings.json"),
+  projectFiles: [".claude/settings.json", ".claude/settings.local.json"],
+  formats: [
+    {
+      name: "claude",
+      title,
+      paths: /^(.*)\/\.claude\/[^/]+$/,
+      unreadFile: {
+        suffix: "/.claude/hooks.json",
+        fix: "Move the hooks into .claude/settings.json or .hookcage/hooks.json.",
+      },
+      events,
+      fields: CLAUDE_FIELDS,
+    },
+    {
+      name: "claude-plugin",
+      title,
+      paths: /\/hooks\/hooks\.json$/,
+      telltale: { word: "CLAUDE_PLUGIN_ROOT" },
+      events,
+      fields: CLAUDE_FIELDS,
+      ownVariables: {
+        prefix: "CLAUDE_PLUGIN_",
+        fix: "Only a Claude Code plugin's own hooks get it. Write the real path.",
+      },
+    },
+  ],
+  protectedNames: [
+    ".mcp.json",
+    ...inFolder(".claude", "settings.json settings.local.json hooks skills agents commands"),
+    ...inFolder(".claude", "workflows routines scheduled_tasks.json launch.json"),
+  ],
+  protectedInHome: [".claude.json", ".claude/plugins"],
+  commandFiles: [".mcp.json"],
+  commandKeys: words("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper headersHelper"),
+  registration: {
+    events: events.filter((event) => !claude.unservedEvents?.includes(event)),
+    timeouts: { SessionEnd: 60 },
+    handlerFields: failingClosed,
+    handlerTypes: ["command", "http", "prompt", "agent", "mcp_tool"],
+    plainJson: { byteOrderMark: true },
+  },
+};

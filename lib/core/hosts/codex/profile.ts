@@ -1,0 +1,38 @@
+import { COMMON_EVENTS, failingClosed, inFolder, keptIn, type Profile, words } from "../protocol/profile.ts";
+import { codex } from "./adapter.ts";
+
+const names = { name: "codex", title: "Codex" };
+const events = [
+  ...COMMON_EVENTS,
+  ...words("PermissionRequest SessionStart SessionEnd SubagentStart SubagentStop PreCompact PostCompact Interrupt"),
+];
+
+export const profile: Profile = {
+  ...names,
+  host: codex,
+  ...keptIn(".codex", "CODEX_HOME", "hooks.json"),
+  projectFiles: [".codex/hooks.json"],
+  formats: [
+    {
+      ...names,
+      paths: /^(.*)\/\.codex\/[^/]+$/,
+      events,
+      fields: words("commandWindows additionalContextLimit description"),
+      // Its patterns are Rust's, which have flags such as (?i).
+      ownMatchers: { extraSyntax: /\(\?[a-zA-Z]+\)/g },
+      missingVariables: { CLAUDE_PROJECT_DIR: 'Write "$(git rev-parse --show-toplevel)".' },
+    },
+  ],
+  // Its "rules" are not prose: they say which commands run without a prompt.
+  protectedNames: [
+    ...inFolder(".codex", "config.toml hooks.json hooks skills agents prompts rules"),
+    ...inFolder(".agents", "skills plugins"),
+  ],
+  registration: {
+    events,
+    timeouts: { SessionEnd: 3, Interrupt: 3 },
+    handlerFields: failingClosed,
+    handlerTypes: ["command", "prompt", "agent", "mcp_tool"],
+    plainJson: { byteOrderMark: false },
+  },
+};

@@ -1,0 +1,40 @@
+import { join, resolve } from "node:path";
+import { inFolder, type Profile, words } from "../protocol/profile.ts";
+import { GEMINI_EVENTS, gemini } from "./adapter.ts";
+
+const names = { name: "gemini", title: "Gemini CLI" };
+
+export const profile: Profile = {
+  ...names,
+  host: gemini,
+  folder: (home, environment) => resolve(environment.GEMINI_CLI_HOME || home, ".gemini"),
+  userFile: (home, environment) => join(profile.folder(home, environment), "settings.json"),
+  projectFiles: [".gemini/settings.json"],
+  formats: [
+    {
+      ...names,
+      paths: /^(.*)\/\.gemini\/[^/]+$/,
+      telltale: { versioned: false },
+      events: [...Object.keys(GEMINI_EVENTS), "BeforeModel", "AfterModel", "BeforeToolSelection"],
+      settings: words("enabled disabled notifications"),
+      fields: words("name description env"),
+      groupFields: ["sequential"],
+      milliseconds: true,
+      ownMatchers: {
+        toolNamesFix: "Use Gemini's names, such as run_shell_command, replace, write_file and read_file.",
+      },
+    },
+  ],
+  protectedNames: inFolder(
+    ".gemini",
+    "settings.json .env hooks skills agents commands extensions policies sandbox.Dockerfile sandbox.bashrc",
+  ),
+  commandKeys: ["discoveryCommand", "callCommand"],
+  registration: {
+    // Not PreCompress, which fires before every call to the model whether or not anything is compressed.
+    events: words("BeforeTool AfterTool BeforeAgent AfterAgent SessionStart SessionEnd Notification"),
+    handlerFields: (seconds) => ({ name: "hookcage", timeout: seconds * 1000 }),
+    // Gemini lets a tool run after exit 1 or a signal, yet takes the shell's 127 at AfterAgent as "keep going", for ever.
+    onFailure: (guard) => (guard ? "{ echo 'hookcage failed. Run: hookcage doctor' >&2; exit 2; }" : "exit 1"),
+  },
+};

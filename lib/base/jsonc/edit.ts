@@ -2,18 +2,7 @@
 import { createScanner } from "jsonc-parser";
 import { HookcageError } from "../errors.ts";
 import { formatJson } from "./format.ts";
-import { type Node, parseJsonc, propertiesOf } from "./parse.ts";
-
-/** The property names and list indexes that lead to a value. */
-export type JsonPath = readonly (string | number)[];
-
-/** The value at `path`. Of a repeated name it takes the last, as `JSON.parse` and so the hosts do. */
-export function nodeAt(root: Node | undefined, path: JsonPath): Node | undefined {
-  return path.reduce<Node | undefined>((node, step) => {
-    if (typeof step === "number") return node?.type === "array" ? node.children?.[step] : undefined;
-    return node && propertiesOf(node).findLast(({ name }) => name === step)?.value;
-  }, root);
-}
+import { type JsonPath, type Node, nodeAt, parseJsonc } from "./parse.ts";
 
 /**
  * Sets the value at `path`, creating the objects on the way. Every other character of `text` stays.

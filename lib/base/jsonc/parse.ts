@@ -8,12 +8,14 @@ export interface Position {
   readonly column: number;
 }
 
-/** A file that is not JSONC. */
+/** A file that is not JSONC, or whose content as a whole cannot be used. */
 export class JsoncError extends HookcageError {
   constructor(
     path: string,
     readonly position: Position,
     readonly reason: string,
+    readonly code = "syntax",
+    readonly fix = "Correct the JSON at or just before this place.",
   ) {
     super(`${path}:${position.line}:${position.column}: ${reason}`);
   }
@@ -80,11 +82,26 @@ export interface Property {
 }
 
 /** An object's properties in file order, repeated names included. */
-export function propertiesOf(node: Node): Property[] {
-  if (node.type !== "object") return [];
+export function propertiesOf(node: Node | undefined): Property[] {
+  if (node?.type !== "object") return [];
   return (node.children ?? []).flatMap(({ children: [key, value] = [] }) =>
     key && value ? [{ name: String(key.value), key, value }] : [],
   );
+}
+
+export function itemsOf(node: Node | undefined): Node[] {
+  return node?.type === "array" ? (node.children ?? []) : [];
+}
+
+/** The property names and list indexes that lead to a value. */
+export type JsonPath = readonly (string | number)[];
+
+/** The value at `path`. Of a repeated name it takes the last, as `JSON.parse` and so the hosts do. */
+export function nodeAt(root: Node | undefined, path: JsonPath): Node | undefined {
+  return path.reduce<Node | undefined>((node, step) => {
+    if (typeof step === "number") return itemsOf(node)[step];
+    return propertiesOf(node).findLast(({ name }) => name === step)?.value;
+  }, root);
 }
 
 /** The first property, at any depth, whose name its object has already used. */

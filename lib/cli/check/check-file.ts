@@ -1,16 +1,16 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
-import { decodeText, JsoncError, locator, parseJsonc } from "../../base/jsonc/parse.ts";
+import { decodeText, JsoncError, parseJsonc } from "../../base/jsonc/parse.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { readRegularFile, realPath } from "../../base/system/files.ts";
+import { error } from "../../core/config/diagnostic.ts";
 import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
 import { loadSource } from "../../core/config/sources.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import { type Locations, locate } from "../../core/workspace/locations.ts";
 import { checkText } from "./check-text.ts";
 import { DIALECTS, dialectAt, dialectOf } from "./dialects.ts";
-import { error, type Finding } from "./finding.ts";
+import type { Finding } from "./finding.ts";
 import { loadBuiltins } from "./plugins.ts";
-import { refusalDiagnostic } from "./problems.ts";
 import type { Subject } from "./subject.ts";
 
 export interface CheckedFile {
@@ -45,15 +45,14 @@ export async function checkFile(path: string, here: Locations, environment: Envi
       placed: folder !== undefined,
     };
     const { settings } = loadSource({ path: here.userFile, scope: "user" }, here.userFile).file;
-    const position = locator(text);
     const said = new Set<string>();
     const findings = checkText(text, root, subject, settings)
-      .sort((a, b) => a.offset - b.offset)
+      .sort((a, b) => a.line - b.line || a.column - b.column)
       // In managed mode it is hookcage that runs the hooks in Claude Code's files.
       .filter(({ code }) => !(code === "hookcage-only" && dialect === DIALECTS.claude && isManaged()))
       // Installing a program fixes every hook that uses it.
       .filter(({ code, message }) => code !== "missing-program" || said.size < said.add(message).size)
-      .map(({ offset, ...diagnostic }) => ({ path, ...position(offset), ...diagnostic }));
+      .map((diagnostic) => ({ path, ...diagnostic }));
     return { path, format: dialect.name, findings };
   } catch (failure) {
     return { path, format: dialect.name, findings: [{ path, ...failureFinding(failure) }] };
@@ -61,7 +60,10 @@ export async function checkFile(path: string, here: Locations, environment: Envi
 }
 
 function failureFinding(failure: unknown): Omit<Finding, "path"> {
-  if (failure instanceof JsoncError) return { ...failure.position, ...refusalDiagnostic(failure) };
+  if (failure instanceof JsoncError) {
+    const { position, code, reason, fix } = failure;
+    return { ...position, ...error(code, reason, `${fix} Until then no hook in this file runs.`) };
+  }
   const fix = "Make it a readable file within the limits. Until then no hook in it runs.";
   return { line: 1, column: 1, ...error("unreadable", messageOf(failure), fix) };
 }

@@ -1,19 +1,27 @@
 import { basename } from "node:path";
-import { nodeAt } from "../../base/jsonc/edit.ts";
-import { type Node, valueAt } from "../../base/jsonc/parse.ts";
+import type { Node, Position } from "../../base/jsonc/parse.ts";
+import { itemsOf, locator, nodeAt } from "../../base/jsonc/parse.ts";
+import type { Diagnostic } from "../../core/config/diagnostic.ts";
+import { error, quoted, warning } from "../../core/config/diagnostic.ts";
 import type { Grants } from "../../core/config/handler.ts";
-import type { HookFile } from "../../core/config/hook-file.ts";
+import type { HookFile, Problem } from "../../core/config/hook-file.ts";
+import type { GroupNode } from "../../core/config/hooks-block.ts";
+import { eventsIn } from "../../core/config/hooks-block.ts";
 import { matcherFault } from "../../core/config/matcher.ts";
-import { parseHookFile } from "../../core/config/parse-hook-file.ts";
+import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { at, error, type PlacedDiagnostic, quoted, warning } from "./finding.ts";
+import { at, type PlacedDiagnostic } from "./finding.ts";
 import { hookDiagnostics } from "./handlers.ts";
-import { eventDiagnostic, groupFieldDiagnostics, handlerFieldDiagnostics, topLevelDiagnostics } from "./keys.ts";
+import {
+  eventDiagnostic,
+  groupFieldDiagnostics,
+  handlerFieldDiagnostics,
+  repeatIn,
+  topLevelDiagnostics,
+} from "./keys.ts";
 import { matcherDiagnostics } from "./matchers.ts";
-import { type EventOutline, eventsIn, type GroupOutline, itemsOf, type Outline, outlineOf } from "./outline.ts";
-import { problemDiagnostic } from "./problems.ts";
 import type { Subject } from "./subject.ts";
 
 /**
@@ -25,29 +33,33 @@ export function checkText(
   root: Node | undefined,
   subject: Subject,
   userSettings: Settings,
-): PlacedDiagnostic[] {
+): (Diagnostic & Position)[] {
   const { path, scope, dialect } = subject;
+  const locate = locator(text);
+  const place = (all: PlacedDiagnostic[]): (Diagnostic & Position)[] =>
+    all.sort((a, b) => a.offset - b.offset).map(({ offset, ...diagnostic }) => ({ ...locate(offset), ...diagnostic }));
   const general = root ? [...topLevelDiagnostics(root, dialect), ...placeDiagnostics(root, subject)] : [];
-  if (dialect.flat) return [...general, ...flatDiagnostics(root, dialect)];
+  if (dialect.flat) return place([...general, ...flatDiagnostics(root, dialect)]);
 
-  const file = parseHookFile(text, { path, scope, native: dialect !== DIALECTS.hookcage });
-  const outline = outlineOf(text, root, file);
+  const file = parseHookTree(text, root, { path, scope, native: dialect !== DIALECTS.hookcage });
   const shared = sharedGrants(SCOPES[scope].holdsSettings ? file : { settings: userSettings });
-  const groupDiagnostics = ({ name }: EventOutline, { node, matcher, handlers }: GroupOutline): PlacedDiagnostic[] => [
+  const groupDiagnostics = (event: string, { node, matcher, handlers }: GroupNode): PlacedDiagnostic[] => [
     ...groupFieldDiagnostics(node, dialect),
-    ...(matcher?.type === "string" ? at(matcher, ...matcherDiagnosticsIn(dialect, name, matcher.value)) : []),
-    ...handlers.flatMap(({ node, hook }) => [
-      ...handlerFieldDiagnostics(node, dialect),
-      ...(hook ? hookDiagnostics(hook, node, subject, shared) : []),
-    ]),
+    ...(matcher?.type === "string" ? at(matcher, ...matcherDiagnosticsIn(dialect, event, matcher.value)) : []),
+    ...handlers.flatMap((node) => {
+      const hook = file.hooks.get(node);
+      return [...handlerFieldDiagnostics(node, dialect), ...(hook ? hookDiagnostics(hook, node, subject, shared) : [])];
+    }),
   ];
-  const events = outline.events.filter(({ name }) => !dialect.settings?.includes(name));
+  const events = eventsIn(root).filter(({ name }) => !dialect.settings?.includes(name));
   return [
-    ...general,
-    ...parserDiagnostics(outline, dialect),
-    ...events.flatMap((event) => [
-      ...at(event.key, eventDiagnostic(event.name, dialect)),
-      ...event.groups.flatMap((group) => groupDiagnostics(event, group)),
+    ...file.problems.flatMap((problem) => problemDiagnostics(problem, dialect)),
+    ...place([
+      ...general,
+      ...events.flatMap(({ name, key, groups }) => [
+        ...at(key, eventDiagnostic(name, dialect)),
+        ...groups.flatMap((group) => groupDiagnostics(name, group)),
+      ]),
     ]),
   ];
 }
@@ -67,21 +79,14 @@ function matcherDiagnosticsIn(dialect: Dialect, event: string, matcher: string):
   return [warning("matcher-never-fires", `${dialect.title} has no tool named "${claudeName}"`, fix)];
 }
 
-/** The parser's problems, but for those on matchers and timeouts, which have closer checks of their own. */
-function parserDiagnostics({ events, problems }: Outline, dialect: Dialect): PlacedDiagnostic[] {
-  const entries = events.flatMap(({ value, groups }) => [
-    value,
-    ...groups.flatMap((group) => [group, ...group.handlers].map(({ node }) => node)),
-  ]);
-  const nodes = new Map(entries.map((node) => [node.offset, node]));
-  return problems
-    .filter(
-      ({ event = "", message }) => !dialect.settings?.includes(event) && !/^(matcher |"timeout" is in)/.test(message),
-    )
-    .flatMap((problem) => {
-      const node = nodes.get(problem.offset);
-      return at(problem, problemDiagnostic(problem, node && valueAt(node), dialect));
-    });
+/** One of the parser's problems, unless the program that reads this file would not object. */
+function problemDiagnostics(problem: Problem, dialect: Dialect): (Diagnostic & Position)[] {
+  const { line, column, event = "", code, message, fix, skipped } = problem;
+  // Matchers and timeouts have closer checks of their own.
+  if (dialect.settings?.includes(event) || code === "matcher-invalid" || code === "timeout-clamped") return [];
+  if (dialect !== DIALECTS.hookcage && (code === "host-only" || code === "user-only")) return [];
+  const diagnostic = (skipped ? error : warning)(code, message, fix);
+  return [{ line, column, ...(code === "duplicate-key" ? repeatIn(dialect, diagnostic) : diagnostic) }];
 }
 
 /** hookcage does not run these files' hooks, so it checks no more than their shape. */

@@ -1,10 +1,9 @@
-import { nodeAt } from "../../base/jsonc/edit.ts";
-import { type Node, propertiesOf } from "../../base/jsonc/parse.ts";
+import { type Node, nodeAt, propertiesOf } from "../../base/jsonc/parse.ts";
 import { closest } from "../../base/text/suggest.ts";
+import { eventsIn } from "../../core/config/hooks-block.ts";
 import { SettingsSchema } from "../../core/config/schema.ts";
 import { EVENTS } from "../../core/event/events.ts";
 import { GEMINI_EVENTS } from "../../core/hosts/gemini/adapter.ts";
-import { eventsIn } from "./outline.ts";
 
 /** One program's way of writing hooks. */
 export interface Dialect {

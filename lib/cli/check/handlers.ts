@@ -1,11 +1,13 @@
-import { nodeAt } from "../../base/jsonc/edit.ts";
 import type { Node } from "../../base/jsonc/parse.ts";
+import { nodeAt } from "../../base/jsonc/parse.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
+import type { Diagnostic } from "../../core/config/diagnostic.ts";
+import { error, snippet, warning } from "../../core/config/diagnostic.ts";
 import { type CommandHandler, type Grants, type Hook, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { at, type Diagnostic, error, type PlacedDiagnostic, snippet, warning } from "./finding.ts";
+import { at, type PlacedDiagnostic } from "./finding.ts";
 import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
 import { ruleDiagnostic } from "./matchers.ts";
 import { describeNeed, mergeGrants, needsOf } from "./needs.ts";

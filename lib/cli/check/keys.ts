@@ -1,12 +1,13 @@
-import { nodeAt } from "../../base/jsonc/edit.ts";
-import { type Node, propertiesOf } from "../../base/jsonc/parse.ts";
+import { type Node, nodeAt, propertiesOf } from "../../base/jsonc/parse.ts";
 import { closest } from "../../base/text/suggest.ts";
+import type { Diagnostic } from "../../core/config/diagnostic.ts";
+import { error, quoted, warning } from "../../core/config/diagnostic.ts";
 import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema } from "../../core/config/schema.ts";
+import { repeatedKey } from "../../core/config/shape.ts";
 import { claude } from "../../core/hosts/claude/adapter.ts";
 import { GEMINI_EVENTS } from "../../core/hosts/gemini/adapter.ts";
 import { DIALECTS, type Dialect } from "./dialects.ts";
-import { at, type Diagnostic, error, type PlacedDiagnostic, quoted, warning } from "./finding.ts";
-import { repeatedKey } from "./problems.ts";
+import { at, type PlacedDiagnostic } from "./finding.ts";
 
 const COMMAND_FIELDS = Object.keys(CommandHandlerSchema.entries);
 const PLUGIN_FIELDS = Object.keys(PluginHandlerSchema.entries);
@@ -17,7 +18,9 @@ const COMMENT = /^([_$#/]|(description|comments?|notes?|name|id)$)/;
 export function topLevelDiagnostics(root: Node, dialect: Dialect): PlacedDiagnostic[] {
   const properties = propertiesOf(root);
   const blocks = properties.filter(({ name }) => name === "hooks");
-  const repeats = blocks.slice(1).flatMap(({ key }) => at(key, repeatedKey('"hooks" appears more than once', dialect)));
+  const repeats = blocks
+    .slice(1)
+    .flatMap(({ key }) => at(key, repeatIn(dialect, { ...repeatedKey("hooks"), severity: "warning" })));
   const ours = dialect === DIALECTS.hookcage;
   const known = ["hooks", ...(ours ? Object.keys(SettingsSchema.entries) : [])];
   const diagnostic = (name: string): Diagnostic | undefined => {
@@ -28,6 +31,12 @@ export function topLevelDiagnostics(root: Node, dialect: Dialect): PlacedDiagnos
     return blocks.length === 0 && /^hooks?$/i.test(name) ? unknownField(name, known, dialect.title) : undefined;
   };
   return [...repeats, ...properties.flatMap(({ name, key }) => at(key, diagnostic(name)))];
+}
+
+/** A repeated key is worse in an agent's own file. */
+export function repeatIn(dialect: Dialect, repeat: Diagnostic): Diagnostic {
+  if (dialect === DIALECTS.hookcage) return repeat;
+  return error(repeat.code, `${repeat.message}, and ${dialect.title} reads only the last`, repeat.fix);
 }
 
 export function eventDiagnostic(name: string, dialect: Dialect): Diagnostic | undefined {

@@ -1,8 +1,10 @@
-import { nodeAt } from "../../base/jsonc/edit.ts";
-import { type Node, type Position, type Property, propertiesOf } from "../../base/jsonc/parse.ts";
+import type { Node, Position, Property } from "../../base/jsonc/parse.ts";
+import { nodeAt } from "../../base/jsonc/parse.ts";
 import type { Hook } from "../../core/config/handler.ts";
 import type { HookFile, Problem } from "../../core/config/hook-file.ts";
-import { HOST_ONLY_TYPES } from "../../core/config/hook-group.ts";
+import type { GroupNode } from "../../core/config/hooks-block.ts";
+import { eventsIn } from "../../core/config/hooks-block.ts";
+import { HOST_ONLY_TYPES } from "../../core/config/parse-handler.ts";
 
 export interface HandlerOutline {
   readonly node: Node;
@@ -35,12 +37,12 @@ export interface PlacedProblem extends Problem {
 export function outlineOf(text: string, root: Node | undefined, file: HookFile): Outline {
   const offsetOf = offsets(text);
   const hooks = new Map(file.hooks.map((hook) => [offsetOf(hook), hook]));
-  const group = (node: Node): GroupOutline => ({
+  const group = ({ node, matcher, handlers }: GroupNode): GroupOutline => ({
     node,
-    matcher: nodeAt(node, ["matcher"]),
-    handlers: itemsOf(nodeAt(node, ["hooks"])).map((handler) => ({ node: handler, hook: hooks.get(handler.offset) })),
+    matcher,
+    handlers: handlers.map((handler) => ({ node: handler, hook: hooks.get(handler.offset) })),
   });
-  const events = eventsIn(root).map((event) => ({ ...event, groups: itemsOf(event.value).map(group) }));
+  const events = eventsIn(root).map((event) => ({ ...event, groups: event.groups.map(group) }));
   const handlers = events.flatMap(({ groups }) => groups.flatMap((each) => each.handlers));
   const types = new Map(handlers.map(({ node }) => [node.offset, nodeAt(node, ["type"])?.value]));
   const problems = file.problems.map((problem) => {
@@ -48,15 +50,6 @@ export function outlineOf(text: string, root: Node | undefined, file: HookFile):
     return { ...problem, offset, hostOnlyType: HOST_ONLY_TYPES.find((type) => type === types.get(offset)) };
   });
   return { events, problems };
-}
-
-/** The properties of a file's `hooks`. */
-export function eventsIn(root: Node | undefined): Property[] {
-  return (root ? propertiesOf(root) : []).flatMap(({ name, value }) => (name === "hooks" ? propertiesOf(value) : []));
-}
-
-export function itemsOf(node: Node | undefined): Node[] {
-  return node?.type === "array" ? (node.children ?? []) : [];
 }
 
 /** The inverse of `locator`. */

@@ -1,13 +1,13 @@
 import { dirname, extname, join, relative } from "node:path";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, ancestry, expandPath, isWithin } from "../../base/system/paths.ts";
+import { snippet } from "../../core/config/diagnostic.ts";
 import type { Grants } from "../../core/config/handler.ts";
 import { alwaysProtected } from "../../core/sandbox/policy/protected-paths.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
 import { SENSITIVE } from "../../core/sandbox/policy/sensitive-paths.ts";
 import { SYSTEM_FOLDERS } from "../../core/sandbox/policy/system-paths.ts";
 import { isPrivate, type Locations } from "../../core/workspace/locations.ts";
-import { snippet } from "./finding.ts";
 import type { Need } from "./needs.ts";
 import type { PathUse } from "./reach.ts";
 

@@ -5,11 +5,12 @@ import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
 import { BUILTINS } from "../../core/config/builtins.ts";
+import type { Diagnostic } from "../../core/config/diagnostic.ts";
+import { error, warning } from "../../core/config/diagnostic.ts";
 import type { PluginHandler } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Hook as Plugin } from "../../core/plugin/api.ts";
 import { moduleGraph } from "../../core/scripts/module-graph.ts";
-import { type Diagnostic, error, warning } from "./finding.ts";
 import type { Subject } from "./subject.ts";
 
 /** Built-ins are our own code, so unlike other plugins they can be loaded and asked what they accept. */

@@ -4,9 +4,10 @@ import { isUnresolved } from "../../base/shell/words.ts";
 import { wrappedCommand } from "../../base/shell/wrappers.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
+import type { Diagnostic } from "../../core/config/diagnostic.ts";
+import { error, warning } from "../../core/config/diagnostic.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
-import { type Diagnostic, error, warning } from "./finding.ts";
 import type { HookCode } from "./hook-code.ts";
 import type { Subject } from "./subject.ts";
 

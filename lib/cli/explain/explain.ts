@@ -80,7 +80,12 @@ function noticesAbout(event: string, host: Host): string[] {
 }
 
 function explainSource(source: Source, state: ExplainedSource["state"], notice: string | undefined): ExplainedSource {
-  const problems = source.file.problems.map(({ event: _event, ...problem }) => problem);
+  const problems = source.file.problems.map(({ line, column, message, skipped }) => ({
+    line,
+    column,
+    message,
+    skipped,
+  }));
   return { scope: source.scope, path: source.path, state, notice: notice ?? null, problems };
 }
 

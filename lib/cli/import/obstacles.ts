@@ -1,5 +1,4 @@
-import { nodeAt } from "../../base/jsonc/edit.ts";
-import { type Node, valueAt } from "../../base/jsonc/parse.ts";
+import { type Node, nodeAt, valueAt } from "../../base/jsonc/parse.ts";
 import type { Hook } from "../../core/config/handler.ts";
 import { TARGETS, type Target } from "../../core/hosts/targets.ts";
 import type { HookCode } from "../check/hook-code.ts";

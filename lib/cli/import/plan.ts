@@ -10,12 +10,13 @@ import {
   LONGEST_TIMEOUT_SECONDS,
   labelOf,
 } from "../../core/config/handler.ts";
+import { eventsIn } from "../../core/config/hooks-block.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { TARGETS, type Target } from "../../core/hosts/targets.ts";
 import { dialectAt, dialectNamed, dialectOf } from "../check/dialects.ts";
 import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../check/hook-code.ts";
 import { describeNeed, mergeGrants, needsOf } from "../check/needs.ts";
-import { type EventOutline, eventsIn, type GroupOutline, outlineOf } from "../check/outline.ts";
+import { type EventOutline, type GroupOutline, outlineOf } from "../check/outline.ts";
 import { cautionsFor } from "./cautions.ts";
 import { obstacleIn, obstacleTo } from "./obstacles.ts";
 import { destinationOf, IMPORTABLE, type Origin } from "./origins.ts";

@@ -1,9 +1,9 @@
 import { count } from "../../base/text/count.ts";
 import { visible } from "../../base/text/visible.ts";
+import { snippet } from "../../core/config/diagnostic.ts";
 import { DEFAULT_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { TARGETS } from "../../core/hosts/targets.ts";
-import { snippet } from "../check/finding.ts";
 import { renderDiff } from "../output/diff.ts";
 import { wrap } from "../output/layout.ts";
 import { style } from "../output/style.ts";

@@ -1,5 +1,4 @@
-import { nodeAt } from "../../base/jsonc/edit.ts";
-import { type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
+import { type Node, nodeAt, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
 import { isRecord } from "../../core/event/event.ts";
 import { isOurRegistration } from "../../core/hosts/protocol/registration.ts";
 

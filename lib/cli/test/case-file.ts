@@ -1,8 +1,16 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { HookcageError } from "../../base/errors.ts";
-import { type JsonPath, nodeAt } from "../../base/jsonc/edit.ts";
-import { decodeText, firstRepeatedProperty, JsoncError, locator, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
+import type { JsonPath } from "../../base/jsonc/parse.ts";
+import {
+  decodeText,
+  firstRepeatedProperty,
+  JsoncError,
+  locator,
+  nodeAt,
+  parseJsonc,
+  valueAt,
+} from "../../base/jsonc/parse.ts";
 import { listFolder, readRegularFile } from "../../base/system/files.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
 import { CASE_FILE_SUFFIX, type CaseFields, CaseFileSchema } from "./case-schema.ts";

@@ -1,4 +1,5 @@
 import type { Position } from "../../base/jsonc/parse.ts";
+import type { Diagnostic } from "./diagnostic.ts";
 import type { Hook } from "./handler.ts";
 import type { Scope } from "./scopes.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
@@ -7,9 +8,8 @@ export const HOOK_FILE_LIMIT = 1 << 20;
 export const HANDLER_LIMIT = 1000;
 
 /** Something wrong with one entry. The rest of the file still runs. */
-export interface Problem extends Position {
+export interface Problem extends Position, Omit<Diagnostic, "severity"> {
   readonly event: string | undefined;
-  readonly message: string;
   /** Whether a hook does not run because of it. */
   readonly skipped: boolean;
 }

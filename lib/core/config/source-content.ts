@@ -1,5 +1,6 @@
-import { decodeText, parseJsonc, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
+import { decodeText, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
 import { type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
+import { eventsIn } from "./hooks-block.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
 import type { SourceContent } from "./sources.ts";
 
@@ -14,9 +15,7 @@ export function sourceContent(bytes: Uint8Array, origin: HookFileOrigin): Source
 
 /** The agent rewrites its settings whenever a permission is granted, and that must not cost an approval. */
 function nativeHooksText(path: string, text: string): string | null {
-  const root = parseJsonc(path, text);
-  const blocks = (root ? propertiesOf(root) : []).filter(({ name }) => name === "hooks");
-  const events = blocks.flatMap(({ value }) => propertiesOf(value));
+  const events = eventsIn(parseJsonc(path, text));
   if (events.length === 0) return null;
   const lines = events.map(({ name, value }) => `${JSON.stringify(name)}: ${JSON.stringify(valueAt(value), null, 2)}`);
   return `{ "hooks": {\n${lines.join(",\n")}\n} }\n`;

@@ -3,8 +3,8 @@ import { chmodSync, lstatSync, mkdtempSync, readFileSync, rmSync, statSync, syml
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { appendValue, nodeAt, removeNodes, removeValue, setValue } from "../../../lib/base/jsonc/edit.ts";
-import { parseJsonc, valueAt } from "../../../lib/base/jsonc/parse.ts";
+import { appendValue, removeNodes, removeValue, setValue } from "../../../lib/base/jsonc/edit.ts";
+import { nodeAt, parseJsonc, valueAt } from "../../../lib/base/jsonc/parse.ts";
 import { readSettingsFile, writeSettingsFile } from "../../../lib/base/jsonc/settings-file.ts";
 
 describe("editing JSONC text", () => {

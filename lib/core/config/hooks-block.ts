@@ -1,0 +1,35 @@
+// Where each part of a `hooks` block stands in a file's tree, whether or not the part is well formed.
+import { itemsOf, type Node, nodeAt, type Property, propertiesOf } from "../../base/jsonc/parse.ts";
+
+/** An item in an event's list, which should be `{ "matcher": ..., "hooks": [...] }`. */
+export interface GroupNode {
+  readonly node: Node;
+  readonly matcher: Node | undefined;
+  /** The value of its `hooks`. Copilot and Cursor have none: there the item itself is a handler. */
+  readonly list: Node | undefined;
+  readonly handlers: readonly Node[];
+}
+
+export interface EventNode extends Property {
+  readonly groups: readonly GroupNode[];
+}
+
+/** Every event in file order, even where an event or `hooks` itself is repeated. */
+export function eventsIn(root: Node | undefined): EventNode[] {
+  return propertiesOf(root).flatMap(({ name, value }) => (name === "hooks" ? propertiesOf(value).map(eventNode) : []));
+}
+
+/** The events that an agent finds: of a repeated key, `JSON.parse` keeps only the last. */
+export function eventsReadByAgent(root: Node | undefined): EventNode[] {
+  const events = propertiesOf(nodeAt(root, ["hooks"])).map(eventNode);
+  return [...new Map(events.map((event) => [event.name, event])).values()];
+}
+
+function eventNode(property: Property): EventNode {
+  return { ...property, groups: itemsOf(property.value).map(groupNode) };
+}
+
+function groupNode(node: Node): GroupNode {
+  const list = nodeAt(node, ["hooks"]);
+  return { node, matcher: nodeAt(node, ["matcher"]), list, handlers: itemsOf(list) };
+}

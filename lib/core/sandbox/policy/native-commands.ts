@@ -3,21 +3,15 @@ import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import type { CommandHandler } from "../../config/handler.ts";
 import { isRecord } from "../../event/event.ts";
+import { PROFILES } from "../../hosts/profiles.ts";
 import { isOurRegistration } from "../../hosts/protocol/registration.ts";
+import type { Surroundings } from "./request.ts";
 
-const HOST_SETTINGS = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"];
-const PROJECT_SETTINGS = [...HOST_SETTINGS, ".claude/settings.local.json", ".cursor/hooks.json", ".salaam/hooks.json"];
-
-const COMMAND_KEYS = ["command", "bash", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper"];
-
-/** The commands that hosts run by themselves: hooks, status lines and credential helpers. */
-export function nativeCommands(workspace: string, home: string): CommandHandler[] {
-  const copilot = join(workspace, ".github/hooks");
-  return [
-    ...PROJECT_SETTINGS.map((name) => join(workspace, name)),
-    ...HOST_SETTINGS.map((name) => join(home, name)),
-    ...listEntries(copilot).map(({ name }) => join(copilot, name)),
-  ]
+/** The commands that agents run by themselves: hooks, status lines and credential helpers. */
+export function nativeCommands({ locations: { workspace, home }, environment }: Surroundings): CommandHandler[] {
+  const projectFiles = PROFILES.flatMap((profile) => profile.projectFiles).map((name) => join(workspace, name));
+  return [...new Set([...projectFiles, ...PROFILES.map((profile) => profile.userFile(home, environment))])]
+    .flatMap((path) => (path.endsWith("/") ? listEntries(path).map(({ name }) => path + name) : path))
     .flatMap((path) => commandsInFile(tryReadText(path)))
     .filter(({ command }) => !isOurRegistration(command));
 }
@@ -34,10 +28,9 @@ function commandsInFile(text: string | undefined): CommandHandler[] {
 function commandsIn(value: unknown): CommandHandler[] {
   if (Array.isArray(value)) return value.flatMap(commandsIn);
   if (!isRecord(value)) return [];
+  const isCommand = (key: string): boolean => key === "command" || PROFILES.some((it) => it.commandKeys?.includes(key));
   const args = Array.isArray(value.args) ? value.args.filter((word) => typeof word === "string") : undefined;
   return Object.entries(value).flatMap(([key, command]): CommandHandler[] =>
-    typeof command === "string" && COMMAND_KEYS.includes(key)
-      ? [{ type: "command", command, args }]
-      : commandsIn(command),
+    typeof command === "string" && isCommand(key) ? [{ type: "command", command, args }] : commandsIn(command),
   );
 }

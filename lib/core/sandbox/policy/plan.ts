@@ -55,7 +55,7 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   for (const granted of grantedPaths(request, trace)) set.open(granted, granted.access);
   limit(BACKEND_FOLDERS, "none");
   if (workspaceAccess !== "full" && set.writesIn(workspace)) {
-    limit(await protectedPaths(request.locations, git.obeyed(), trace), "read");
+    limit(await protectedPaths(request, git.obeyed(), trace), "read");
   }
 
   limit([process.execPath], "read");

@@ -3,43 +3,37 @@ import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { Tracer } from "../../../base/system/trace.ts";
-import type { Locations } from "../../workspace/locations.ts";
+import { PROFILES } from "../../hosts/profiles.ts";
 import { nativeCommands } from "./native-commands.ts";
-
-/** By folder, the names in a workspace that something unconfined runs or obeys later. */
-const PROTECTED: Readonly<Record<string, readonly string[]>> = {
-  ".": [".git", ".mcp.json", ".envrc"],
-  ".agents": ["skills"],
-  ".claude": ["settings.json", "settings.local.json", "hooks", "skills", "agents", "commands"],
-  ".codex": ["config.toml", "hooks.json", "hooks", "skills", "agents", "prompts", "rules"],
-  ".cursor": ["hooks.json", "mcp.json", "hooks", "skills", "agents", "commands"],
-  ".gemini": ["settings.json", ".env", "hooks", "skills", "agents", "commands", "extensions", "policies"],
-  ".github": ["hooks", "skills", "agents", "copilot"],
-  ".salaam": ["hooks.json"],
-};
+import type { Surroundings } from "./request.ts";
 
 /** The paths that are protected whatever any settings say. */
 export function alwaysProtected(workspace: string): string[] {
-  return Object.entries(PROTECTED).flatMap(([folder, names]) => names.map((name) => join(workspace, folder, name)));
+  const names = [".git", ".envrc", ...PROFILES.flatMap((profile) => profile.protectedNames)];
+  return names.map((name) => join(workspace, name));
 }
 
 /** The paths that stay unchanged in a writable workspace. `obeyed` are those that git's own settings name. */
 export async function protectedPaths(
-  { workspace, home }: Locations,
+  request: Surroundings,
   obeyed: readonly string[],
   trace: Tracer,
 ): Promise<string[]> {
+  const { workspace, home } = request.locations;
   // The user's own settings can lead here too, as into a repository of dotfiles.
-  const personal = [...alwaysProtected(home), join(home, ".copilot/hooks")].filter(
-    (path) => trace(dirname(path)).kind === "folder" && isWithin(trace(path).path, workspace),
-  );
+  const personal = PROFILES.flatMap((profile) => {
+    const folder = profile.folder(home, request.environment);
+    const names = [...profile.protectedNames, ...(profile.protectedInHome ?? [])];
+    const standard = `${profile.folder(home, {})}/`;
+    return names.map((name) => join(home, name).replace(standard, () => `${folder}/`));
+  }).filter((path) => trace(dirname(path)).kind === "folder" && isWithin(trace(path).path, workspace));
   const named = [...alwaysProtected(workspace), ...personal, ...obeyed];
   const folders = named.map((path) => (basename(path) === ".git" ? join(path, "hooks") : path));
   const fixed = [
     ...named,
     ...[...new Set(folders)].flatMap((path) => (trace(path).kind === "folder" ? linksIn(path, 2) : [])),
   ];
-  const commands = nativeCommands(workspace, home);
+  const commands = nativeCommands(request);
   if (commands.length === 0) return fixed;
 
   const { findScripts } = await import("../../scripts/named-scripts.ts");

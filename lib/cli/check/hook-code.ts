@@ -1,4 +1,5 @@
 import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
+import { inlineCode } from "../../base/shell/file-uses.ts";
 import { evaluatedText } from "../../base/shell/wrappers.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
@@ -58,7 +59,7 @@ export function readHookCode(
     const options = { cwd: workspace, root: workspace, variables: { ...variables, ...own, HOME: home } };
     const { commands } = readShell(text, options);
     const shell = [text, ...commands.flatMap(({ argv, input }) => evaluatedText(argv, input) ?? [])];
-    return { path, text, home, commands, shell, foreign: commands.flatMap(inlinePrograms) };
+    return { path, text, home, commands, shell, foreign: commands.flatMap((command) => inlineCode(command) || []) };
   };
 
   // A repository must not make us quote the user's files.
@@ -68,32 +69,12 @@ export function readHookCode(
   const named = [...findScripts(handler, { ...search, read: () => undefined }).scripts];
   // What a script loads depends on the folder that it is started in.
   const folders = [...new Set(line.commands.map(({ cwd }) => cwd))];
-  const scripts = cache.getOrInsertComputed(JSON.stringify([workspace, named, folders]), () => {
-    const found: CodePiece[] = [];
-    const read = (path: string): Buffer | undefined => {
-      const text = mayRead(path) && !path.includes("/node_modules/") ? tryReadText(path) : undefined;
-      if (text === undefined || text.includes("\0")) return undefined;
-      found.push(
-        isShellScript(path, text)
-          ? shellPiece(text, path)
-          : { path, text, home, commands: [], shell: [], foreign: [text] },
-      );
-      return Buffer.from(text);
-    };
-    findScripts(handler, { ...search, read });
-    return found;
-  });
+  const read = (path: string): string | undefined => (mayRead(path) ? tryReadText(path) : undefined);
+  const scripts = cache.getOrInsertComputed(JSON.stringify([workspace, named, folders]), () =>
+    findScripts(handler, { ...search, read }).texts.map(({ path, language, text }) =>
+      language === "shell" ? shellPiece(text, path) : { path, text, home, commands: [], shell: [], foreign: [text] },
+    ),
+  );
   const pieces = [line, ...scripts];
   return { line, pieces, named, closed: SCOPES[scope].inRepository ? named.filter((path) => !mayRead(path)) : [] };
-}
-
-function isShellScript(path: string, text: string): boolean {
-  const shebang = /^#!.*/.exec(text)?.[0];
-  return shebang ? /\b(ba|da|z|k|a)?sh\b/.test(shebang) : /(\.(ba|z)?sh|\/\.?[^./]+|\.env)$/.test(path);
-}
-
-function inlinePrograms({ program, argv, input }: ShellCommand): string[] {
-  if (!/^(python[\d.]*|node|bun|ruby|perl)$/.test(program)) return [];
-  const option = argv.findIndex((word) => ["-c", "-e", "--eval"].includes(word));
-  return [(option > 0 ? argv[option + 1] : input) ?? []].flat();
 }

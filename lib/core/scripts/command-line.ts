@@ -1,5 +1,6 @@
 import { quote } from "../../base/shell/quote.ts";
-import type { CommandHandler } from "../config/handler.ts";
+import type { CommandHandler, PluginHandler } from "../config/handler.ts";
+import { isRecord } from "../event/event.ts";
 
 /** The variables that hold the workspace's path. */
 export const PROJECT_VARIABLES = ["HOOKCAGE_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "SALAAM_PROJECT_DIR"];
@@ -19,4 +20,14 @@ export async function runnableText(handler: CommandHandler, workspace: string): 
   if (handler.args || !/[\s*?[\\]/.test(workspace) || !text.includes("_PROJECT_DIR")) return text;
   const { quoteVariables } = await import("../../base/shell/quote-variables.ts");
   return quoteVariables(text, PROJECT_VARIABLES);
+}
+
+/** The commands in the options of the built-in `run`, so that approving it can pin the scripts they name. */
+export function commandsRunBy({ name, options }: PluginHandler): CommandHandler[] {
+  const steps: unknown[] =
+    name === "run" && isRecord(options) && Array.isArray(options.commands) ? options.commands : [];
+  return steps.filter(isRecord).map(({ command: line }) => {
+    const [command = "", ...args] = Array.isArray(line) ? line.map(String) : String(line).trim().split(/\s+/);
+    return { type: "command", command, args };
+  });
 }

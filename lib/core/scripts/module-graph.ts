@@ -1,4 +1,5 @@
 import { dirname, isAbsolute } from "node:path";
+import { languageByName } from "../../base/shell/languages.ts";
 import { loaderFor, SUPPLIED_MODULES } from "./modules.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "./pin-limits.ts";
 
@@ -13,10 +14,6 @@ export interface ModuleGraph {
   readonly modules: ReadonlyMap<string, { readonly source: string; readonly imports: Imports["resolved"] }>;
   /** Imports that lead nowhere, or to a file that `read` would not give. */
   readonly missing: readonly string[];
-}
-
-export function isScriptModule(path: string): boolean {
-  return /\.[cm]?[jt]sx?$/.test(path);
 }
 
 /** Lists a module's imports. Scanning parses and does no more: it runs no code and no macro. */
@@ -57,7 +54,7 @@ export function moduleGraph(entry: string, read: (path: string) => Buffer | unde
       missing.push(path);
       continue;
     }
-    const imports = isScriptModule(path) ? importsOf(path, source) : { resolved: [], missing: [] };
+    const imports = languageByName(path) === "javascript" ? importsOf(path, source) : { resolved: [], missing: [] };
     modules.set(path, { source, imports: imports.resolved });
     missing.push(...imports.missing);
     for (const [, target] of imports.resolved) paths.add(target);

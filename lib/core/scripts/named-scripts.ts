@@ -1,13 +1,16 @@
 import { resolve } from "node:path";
 import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
+import type { Language } from "../../base/shell/languages.ts";
+import { languageOfFile } from "../../base/shell/languages.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { evaluatedText, wrappedCommand } from "../../base/shell/wrappers.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler } from "../config/handler.ts";
 import { PROJECT_VARIABLES, shellTextOf } from "./command-line.ts";
-import { type Loads, loadsOf, type Mention, type Script } from "./script-loads.ts";
-import { codeWords } from "./script-operands.ts";
+import { type Loads, loadsOf, type Script } from "./script-loads.ts";
+import type { Mention } from "./script-operands.ts";
+import { codeNamedBy } from "./script-operands.ts";
 
 export interface ScriptSearch {
   readonly workspace: string;
@@ -16,7 +19,7 @@ export interface ScriptSearch {
   readonly variables?: readonly string[];
   /** Whether a script is of interest. One that is not is never read, so what it names is not found. */
   readonly wanted: (path: string) => boolean;
-  readonly read: (path: string) => Buffer | undefined;
+  readonly read: (path: string) => Buffer | string | undefined;
   /** Shared between searches, it saves parsing a script again for every hook that names it. */
   readonly known?: Map<string, Loads>;
 }
@@ -24,6 +27,8 @@ export interface ScriptSearch {
 export interface NamedScripts {
   /** Absolute paths. A script that is named but absent is included. */
   readonly scripts: ReadonlySet<string>;
+  /** The scripts that were read. */
+  readonly texts: readonly { readonly path: string; readonly language: Language; readonly text: string }[];
   /** What else the command runs, each with why it is no script of interest. */
   readonly others: ReadonlySet<string>;
   /** Globs, relative to the workspace, for files that would be loaded in place of what a script imports. */
@@ -36,15 +41,18 @@ const SHELL_BUILTINS = new Set(
 
 /** Finds the scripts that a command names and the files those plainly load, by reading alone. */
 export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {
-  const { workspace, home } = search;
+  const { workspace, home, known = new Map<string, Loads>() } = search;
   const names = [...PROJECT_VARIABLES, ...(search.variables ?? [])];
   const variables = { HOME: home, ...Object.fromEntries(names.map((name) => [name, workspace])) };
+  const places = { workspace, home, variables };
   const scripts = new Set<string>();
   const others = new Set<string>();
   const shadows: string[] = [];
-  const queue: Script[] = [];
+  const texts: NamedScripts["texts"][number][] = [];
+  const queue: (Mention & { path: string })[] = [];
 
-  const add = ({ word, cwd, runningAs }: Mention): void => {
+  const add = (mention: Mention): void => {
+    const { word, cwd } = mention;
     const path = resolve(cwd, word);
     if (isUnresolved(path.replace(workspace, ""))) others.add(`${word} (its path is computed when the hook runs)`);
     else if (word.includes("\0")) return;
@@ -52,38 +60,39 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     else if (!search.wanted(path)) others.add(`${path} (outside the workspace)`);
     else if (!scripts.has(path)) {
       scripts.add(path);
-      queue.push({ path, cwd, runningAs: runningAs ?? path });
+      queue.push({ ...mention, path });
     }
   };
 
   const line = readShell(shellTextOf(handler, workspace), { cwd: workspace, root: workspace, variables });
   if (!line.complete) others.add("part of the command (it could not be parsed)");
   for (const command of line.commands) {
-    const words = [...codeWords(command), ...executableArguments(command, workspace)];
-    for (const word of words) add({ word, cwd: command.cwd });
-    if (words.length === 0 && comesFromPath(command)) others.add(`${command.program} (found on PATH)`);
+    const mentions = [...codeNamedBy(command), ...executableArguments(command, workspace)];
+    mentions.forEach(add);
+    if (mentions.length === 0 && comesFromPath(command)) others.add(`${command.program} (found on PATH)`);
   }
 
-  for (const script of queue) {
-    const key = JSON.stringify(script);
-    const bytes = search.read(script.path);
-    const loads = search.known?.get(key) ?? (bytes && loadsOf(script, bytes, { workspace, home, variables }));
-    if (!loads) continue;
-    search.known?.set(key, loads);
+  for (const { path, cwd, language, runningAs = path } of queue) {
+    const text = search.read(path)?.toString();
+    // Packages are too large to follow, and programs are not text.
+    if (text === undefined || text.includes("\0") || path.includes("/node_modules/")) continue;
+    const script: Script = { path, cwd, runningAs, language: language ?? languageOfFile(path, text) };
+    texts.push({ ...script, text });
+    const loads = known.getOrInsertComputed(JSON.stringify(script), () => loadsOf(script, text, places));
     loads.mentions.forEach(add);
     for (const other of loads.others ?? []) others.add(other);
     shadows.push(...(loads.shadows ?? []));
   }
-  return { scripts, others, shadows };
+  return { scripts, texts, others, shadows };
 }
 
 /** An executable file of the workspace, given to a program we do not know, is probably there to be run. */
-function executableArguments({ argv, cwd }: ShellCommand, workspace: string): string[] {
+function executableArguments({ argv, cwd }: ShellCommand, workspace: string): Mention[] {
   if (SHELL_BUILTINS.has(argv[0] ?? "")) return [];
-  return argv.slice(1).filter((word) => {
+  return argv.slice(1).flatMap((word) => {
     const path = word.includes("\0") ? "/" : resolve(cwd, word);
     const entry = isWithin(path, workspace) ? lstat(realPath(path)) : undefined;
-    return entry?.isFile() && (entry.mode & 0o100) !== 0;
+    return entry?.isFile() && (entry.mode & 0o100) !== 0 ? { word, cwd } : [];
   });
 }
 

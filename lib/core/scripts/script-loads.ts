@@ -1,21 +1,18 @@
 import { dirname, relative, resolve } from "node:path";
 import { readShell } from "../../base/shell/commands.ts";
+import type { Language } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, escapeGlob, isWithin } from "../../base/system/paths.ts";
-import { importsOf, isScriptModule } from "./module-graph.ts";
-import { pythonShadows, pythonSiblings } from "./python-imports.ts";
-import { codeWords, isSourcing } from "./script-operands.ts";
+import { importsOf } from "./module-graph.ts";
+import { pythonShadows, pythonSiblings } from "./python-modules.ts";
+import type { Mention } from "./script-operands.ts";
+import { codeNamedBy, isSourcing } from "./script-operands.ts";
 
-/** A script as something names it. */
-export interface Mention {
-  readonly word: string;
-  readonly cwd: string;
-  /** For a sourced file, the script whose `$0` it sees. */
-  readonly runningAs?: string;
-}
-
-export interface Script extends Required<Omit<Mention, "word">> {
+export interface Script {
   readonly path: string;
+  readonly cwd: string;
+  readonly language: Language;
+  readonly runningAs: string;
 }
 
 export interface Places {
@@ -36,26 +33,23 @@ export interface Loads {
 const MODULE_ENDINGS = ["", ".js", ".cjs", ".mjs", ".json", ".ts", ".tsx"];
 const LARGEST_PARSED_SCRIPT = 128 << 10;
 
-export function loadsOf(script: Script, bytes: Buffer, places: Places): Loads {
-  const { path } = script;
-  // Packages are too large to follow, and programs are not text.
-  if (bytes.includes(0) || path.includes("/node_modules/")) return { mentions: [] };
-  if (bytes.length > LARGEST_PARSED_SCRIPT) {
-    return { mentions: [], others: [`whatever ${shown(path, places)} loads (it is too long to read)`] };
-  }
-  const text = bytes.toString();
-  const shebang = /^#!.*/.exec(text)?.[0];
-  if (shebang ? /python|\buv\b/.test(shebang) : path.endsWith(".py")) return pythonLoads(script, text, places);
-  if (shebang ? /node|bun|deno|tsx/.test(shebang) : isScriptModule(path)) return moduleLoads(script, text, places);
-  const isShell = shebang ? /sh\b/.test(shebang) : !/\.(rb|pl|php|lua|ps1|go|R|jq|awk|sed)$/.test(path);
-  return isShell ? shellLoads(script, text, places) : { mentions: [] };
+const READERS: Readonly<Record<Language, (script: Script, text: string, places: Places) => Loads>> = {
+  shell: shellLoads,
+  python: pythonLoads,
+  javascript: moduleLoads,
+  other: () => ({ mentions: [] }),
+};
+
+export function loadsOf(script: Script, text: string, places: Places): Loads {
+  if (text.length <= LARGEST_PARSED_SCRIPT) return READERS[script.language](script, text, places);
+  return { mentions: [], others: [`whatever ${shown(script.path, places)} loads (it is too long to read)`] };
 }
 
 function pythonLoads({ path, cwd }: Script, text: string, { workspace }: Places): Loads {
   // Python looks beside a link's target, not beside the link.
   const folder = dirname(realPath(path));
   return {
-    mentions: pythonSiblings(text, folder).map((word) => ({ word, cwd })),
+    mentions: pythonSiblings(text, folder).map((word) => ({ word, cwd, language: "python" })),
     shadows: isWithin(folder, workspace) ? pythonShadows(text, relative(workspace, folder)) : [],
   };
 }
@@ -70,7 +64,7 @@ function moduleLoads({ path, cwd }: Script, text: string, { workspace }: Places)
   const rivals = stems.flatMap((stem) => MODULE_ENDINGS.map((ending) => stem + ending));
   const files = [...imports.map(([, target]) => target), ...rivals.filter((rival) => lstat(rival)?.isFile())];
   return {
-    mentions: files.map((word) => ({ word, cwd })),
+    mentions: files.map((word) => ({ word, cwd, language: word.endsWith(".json") ? "other" : "javascript" })),
     shadows: stems.map((stem) => `${escapeGlob(relative(workspace, stem))}{${MODULE_ENDINGS.join(",")}}`),
   };
 }
@@ -81,10 +75,10 @@ function shellLoads({ path, cwd, runningAs }: Script, text: string, places: Plac
   const mentions: Mention[] = [];
   const others: string[] = [];
   for (const command of readShell(text, { cwd, root: workspace, variables }).commands) {
-    for (const word of codeWords(command)) {
-      const target = resolve(command.cwd, word);
-      if (isSourcing(command)) mentions.push({ word, cwd: command.cwd, runningAs });
-      else if (isHelperOf(path, target, workspace)) mentions.push({ word, cwd: command.cwd });
+    for (const mention of codeNamedBy(command)) {
+      const target = resolve(command.cwd, mention.word);
+      if (isSourcing(command)) mentions.push({ ...mention, runningAs });
+      else if (isHelperOf(path, target, workspace)) mentions.push(mention);
       else if (isWithin(target, workspace)) {
         others.push(`${shown(target, places)} (run by ${shown(path, places)}; list it under "pin")`);
       }

@@ -1,21 +1,26 @@
 import { basename, resolve } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
+import type { Language } from "../../base/shell/languages.ts";
+import { languageByName, languageRunBy } from "../../base/shell/languages.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
-import { isShell } from "../../base/shell/wrappers.ts";
 import { lstat } from "../../base/system/files.ts";
 
-const INTERPRETER =
-  /^(python[\d.]*|pypy\d*|node|nodejs|bun|deno|tsx|ts-node|zx|ruby|perl|php|lua|fish|pwsh|Rscript|uv|go)$/;
 /** Programs that find an interpreter and pass the rest on, as in `npx tsx hook.ts`. */
 const RUNNERS = new Set(["npx", "bunx", "pnpm", "yarn", "npm", "uv", "uvx", "poetry", "pipenv", "bundle", "mise"]);
 /** Programs that read their program from the file after `-f`. */
 const FILTERS = new Set(["jq", "awk", "gawk", "sed"]);
-const SCRIPT_NAME = /\.(sh|bash|zsh|fish|py|[cm]?[jt]sx?|rb|pl|php|lua|ps1|go|R)$/;
+const FILE_OPTION = /^(-\w*f|--(from-)?file)$/;
 const PRELOAD_OPTIONS = new Set(["-r", "--require", "--import", "--preload", "--loader"]);
 const INLINE_OPTIONS = new Set(["-c", "-e", "-p", "--eval", "--print"]);
 
-function isInterpreter(word: string): boolean {
-  return isShell(basename(word)) || INTERPRETER.test(basename(word));
+/** A script as something names it. */
+export interface Mention {
+  readonly word: string;
+  readonly cwd: string;
+  /** Set when whatever runs the script decides its language. */
+  readonly language?: Language;
+  /** For a sourced file, the script whose `$0` it sees. */
+  readonly runningAs?: string;
 }
 
 /** The files that `python -m a.b` and `node a/b` may mean. */
@@ -29,38 +34,50 @@ export function isSourcing({ program }: ShellCommand): boolean {
   return program === "source" || program === ".";
 }
 
-/** The words of a command that name code: a program given by its path, and the scripts that it evaluates. */
-export function codeWords(command: ShellCommand): string[] {
-  const [name = ""] = command.argv;
-  return [...(name.includes("/") || isUnresolved(name) ? [name] : []), ...scriptOperands(command)];
+/** The code that a command names: a program given by its path, and the scripts that it evaluates. */
+export function codeNamedBy(command: ShellCommand): Mention[] {
+  const { program, argv, cwd } = command;
+  const [name = ""] = argv;
+  const own = name.includes("/") || isUnresolved(name) ? [{ word: name, cwd }] : [];
+  const withScripts = (words: string[], language?: Language): Mention[] => [
+    ...own,
+    ...words.map((word) => ({ word, cwd, language })),
+  ];
+  if (isSourcing(command)) return withScripts(argv.slice(1, 2), "shell");
+  if (FILTERS.has(program))
+    return withScripts(
+      argv.filter((_, index) => FILE_OPTION.test(argv[index - 1] ?? "")),
+      "other",
+    );
+
+  const inner = RUNNERS.has(program) ? argv.findIndex((word, index) => index > 0 && languageRunBy(word)) : -1;
+  const [interpreter = "", ...words] = argv.slice(Math.max(inner, 0));
+  const language = languageRunBy(interpreter);
+  if (!language) return own;
+  // These two also run shell scripts, so the file decides.
+  return withScripts(
+    scriptOperands(interpreter, words, command),
+    /\b(uv|bun)$/.test(interpreter) ? undefined : language,
+  );
 }
 
-/** The arguments that a command evaluates as code, as opposed to data that it works on. */
-export function scriptOperands(command: ShellCommand): string[] {
-  const { program, argv, cwd } = command;
-  if (isSourcing(command)) return argv.slice(1, 2);
-  if (FILTERS.has(program)) return argv.filter((_, index) => /^(-\w*f|--(from-)?file)$/.test(argv[index - 1] ?? ""));
-
-  const inner = RUNNERS.has(program) ? argv.findIndex((word, index) => index > 0 && isInterpreter(word)) : -1;
-  const start = Math.max(inner, 0);
-  if (!isInterpreter(argv[start] ?? "")) return [];
-  const shell = isShell(basename(argv[start] ?? ""));
-
+/** The arguments that an interpreter evaluates as code, as opposed to data that it works on. */
+function scriptOperands(interpreter: string, words: readonly string[], { cwd, redirects }: ShellCommand): string[] {
+  const shell = languageRunBy(interpreter) === "shell";
   const scripts: string[] = [];
-  for (let index = start + 1; index < argv.length; index++) {
-    const word = argv[index] ?? "";
-    const previous = argv[index - 1] ?? "";
-    const implied = impliedFile(word, previous, argv[start] ?? "").find((name) => lstat(resolve(cwd, name))?.isFile());
+  for (const [index, word] of words.entries()) {
+    const previous = words[index - 1] ?? "";
+    const implied = impliedFile(word, previous, interpreter).find((name) => lstat(resolve(cwd, name))?.isFile());
     if (implied) return [...scripts, implied];
     if (word === "-m") continue;
     if (previous === "-m" && !shell) return scripts;
     if (shell ? /^-[a-z]*c[a-z]*$/.test(word) : INLINE_OPTIONS.has(word)) return scripts;
     if (word.startsWith("-") || word === "run") continue;
     const entry = lstat(resolve(cwd, word));
-    const isScript = entry ? !entry.isDirectory() : SCRIPT_NAME.test(word) || isUnresolved(word);
+    const isScript = entry ? !entry.isDirectory() : languageByName(word) || isUnresolved(word);
     if (isScript) scripts.push(word);
     // Any other word is an option's value, or a subcommand such as the "fmt" of "deno fmt a.ts".
     if (isScript ? !PRELOAD_OPTIONS.has(previous) : !previous.startsWith("-")) return scripts;
   }
-  return [...scripts, ...command.redirects.filter(({ operator }) => operator === "<").map(({ target }) => target)];
+  return [...scripts, ...redirects.filter(({ operator }) => operator === "<").map(({ target }) => target)];
 }

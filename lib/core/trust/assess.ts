@@ -2,15 +2,20 @@ import type { Source } from "../config/sources.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { type Changes, changedPaths, changesSince } from "./changes.ts";
 import { PinReader } from "./pin-reader.ts";
-import { type Approval, type ApprovalEntry, TrustStore, TrustStoreError } from "./store.ts";
+import { type ApprovalEntry, type StoredApproval, TrustStore, TrustStoreError } from "./store.ts";
 
 /** How a repository's hook file stands with the trust store. */
 export type Trust =
   /** No version of it was ever approved. */
   | { readonly state: "untrusted" }
-  | { readonly state: "trusted"; readonly approval: Approval; readonly reader: PinReader }
+  | { readonly state: "trusted"; readonly approval: StoredApproval; readonly reader: PinReader }
   /** `approval` is the version it most likely changed from. */
-  | { readonly state: "changed"; readonly approval: Approval; readonly reader: PinReader; readonly changes: Changes }
+  | {
+      readonly state: "changed";
+      readonly approval: StoredApproval;
+      readonly reader: PinReader;
+      readonly changes: Changes;
+    }
   /** `fileIsApproved` says that an approval is named for these very bytes, so that its guards are at least known. */
   | { readonly state: "unreadable"; readonly cause: string; readonly fileIsApproved: boolean };
 
@@ -55,7 +60,7 @@ function compare(
   return { state: "changed", approval, reader, changes: changesSince(approval.manifest, reader) };
 }
 
-function readIfSound(store: TrustStore, entry: ApprovalEntry): Approval | undefined {
+function readIfSound(store: TrustStore, entry: ApprovalEntry): StoredApproval | undefined {
   try {
     return store.read(entry);
   } catch (error) {

@@ -25,22 +25,12 @@ export class PinReader {
 
   /** @throws HookcageError past the limits on pinned files. */
   read(path: string): PinnedFile {
-    let file = this.#files.get(path);
-    if (!file) {
-      file = this.#load(path);
-      this.#files.set(path, file);
-    }
-    return file;
+    return this.#files.getOrInsertComputed(path, () => this.#load(path));
   }
 
   /** The files that a `pin` glob lists. A folder stands for all it holds. */
   list(pattern: string): string[] {
-    let files = this.#globs.get(pattern);
-    if (!files) {
-      files = this.#expand(pattern);
-      this.#globs.set(pattern, files);
-    }
-    return files;
+    return this.#globs.getOrInsertComputed(pattern, () => this.#expand(pattern));
   }
 
   #load(path: string): PinnedFile {

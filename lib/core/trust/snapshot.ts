@@ -3,10 +3,11 @@ import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Handler } from "../config/handler.ts";
 import type { Source } from "../config/sources.ts";
+import { commandsRunBy } from "../scripts/command-line.ts";
 import { moduleGraph } from "../scripts/module-graph.ts";
+import type { NamedScripts } from "../scripts/named-scripts.ts";
 import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
-import { commandLinesIn } from "../scripts/run-options.ts";
 import { isPrivate, type Locations } from "../workspace/locations.ts";
 import { digestOf, type Manifest, pinKey } from "./manifest.ts";
 import { PinReader } from "./pin-reader.ts";
@@ -22,11 +23,7 @@ export interface Snapshot {
   readonly unpinned: ReadonlyMap<string, readonly string[]>;
 }
 
-interface Found {
-  readonly paths: readonly string[];
-  readonly others: readonly string[];
-  readonly shadows?: readonly string[];
-}
+type Found = Pick<NamedScripts, "scripts" | "others" | "shadows">;
 
 /**
  * Works out what approving `source` would cover. Nothing in the repository is evaluated.
@@ -50,20 +47,9 @@ export function takeSnapshot(source: Source, locations: Locations): Snapshot {
   const read = (path: string): Buffer | undefined =>
     wanted(path) ? reader.read(pin(reader.relative(path))).bytes : undefined;
 
-  const discover = (handler: Handler): Found => {
-    if (handler.type === "command") {
-      const { scripts, others, shadows } = findScripts(handler, { workspace, home, wanted, read, known });
-      return { paths: [...scripts], others: [...others], shadows };
-    }
-    if (handler.path === undefined) {
-      const lines = handler.name === "run" ? commandLinesIn(handler.options) : [];
-      const found = lines.map(([command = "", ...args]) => discover({ type: "command", command, args }));
-      return {
-        paths: found.flatMap(({ paths }) => paths),
-        others: found.flatMap(({ others }) => others),
-        shadows: found.flatMap(({ shadows = [] }) => shadows),
-      };
-    }
+  const discover = (handler: Handler): Found[] => {
+    if (handler.type === "command") return [findScripts(handler, { workspace, home, wanted, read, known })];
+    if (handler.path === undefined) return commandsRunBy(handler).flatMap(discover);
     const entry = resolve(workspace, handler.path);
     const graph = moduleGraph(realPath(entry), read);
     for (const [path, { imports }] of graph.modules) {
@@ -72,17 +58,19 @@ export function takeSnapshot(source: Source, locations: Locations): Snapshot {
         imports.map(([specifier, target]) => [specifier, reader.relative(target)]),
       );
     }
-    return {
-      paths: [entry, ...graph.modules.keys()].filter(wanted),
-      others: graph.missing.map((name) => `${name} (not found in the workspace, so the plugin cannot load it)`),
-    };
+    const others = graph.missing.map((name) => `${name} (not found in the workspace, so the plugin cannot load it)`);
+    return [
+      { scripts: new Set([entry, ...graph.modules.keys()].filter(wanted)), others: new Set(others), shadows: [] },
+    ];
   };
 
   for (const { handler } of source.file.hooks) {
     const key = pinKey(handler);
     if (unpinned.has(key)) continue;
-    const { paths, others, shadows = [] } = discover(handler);
-    const globs = [...new Set([...(handler.pin ?? []), ...shadows])];
+    const found = discover(handler);
+    const paths = found.flatMap(({ scripts }) => [...scripts]);
+    const others = found.flatMap(({ others }) => [...others]);
+    const globs = [...new Set([...(handler.pin ?? []), ...found.flatMap(({ shadows }) => shadows)])];
     const listed = globs.flatMap((pattern) => reader.list(pattern));
     const files = [...new Set([...paths.map((path) => reader.relative(path)), ...listed])].map(pin);
     const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));

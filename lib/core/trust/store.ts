@@ -21,7 +21,7 @@ const LARGEST_APPROVAL = 64 << 20;
 /** Copies serve only to show a diff at the next review. */
 const LARGEST_COPY = 1 << 20;
 
-const ApprovalSchema = v.object({
+const StoredApprovalSchema = v.object({
   version: v.literal(FORMAT_VERSION),
   repository: v.string(),
   digest: v.string(),
@@ -31,7 +31,7 @@ const ApprovalSchema = v.object({
   manifest: ManifestSchema,
 });
 
-export type Approval = v.InferOutput<typeof ApprovalSchema>;
+export type StoredApproval = v.InferOutput<typeof StoredApprovalSchema>;
 
 /** An approval as its file's name describes it, which is enough to pick the few worth reading. */
 export interface ApprovalEntry {
@@ -65,7 +65,7 @@ export class TrustStore {
       });
   }
 
-  read({ name, digest }: ApprovalEntry): Approval {
+  read({ name, digest }: ApprovalEntry): StoredApproval {
     const path = join(this.folder, name);
     let stored: unknown;
     try {
@@ -76,7 +76,7 @@ export class TrustStore {
     if (v.is(v.object({ version: v.pipe(v.number(), v.gtValue(FORMAT_VERSION)) }), stored)) {
       throw new TrustStoreError(`${path} was written by a newer hookcage`);
     }
-    const { success, output } = v.safeParse(ApprovalSchema, stored);
+    const { success, output } = v.safeParse(StoredApprovalSchema, stored);
     if (!success || output.repository !== this.#repository || digestOf(output.manifest) !== digest) {
       throw new TrustStoreError(`${path} is damaged`);
     }
@@ -96,7 +96,7 @@ export class TrustStore {
         writeAtomically(join(this.folder, "files", hash), bytes, { durable: false });
       }
     }
-    const approval: Approval = {
+    const approval: StoredApproval = {
       version: FORMAT_VERSION,
       repository: this.#repository,
       digest,

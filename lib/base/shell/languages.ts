@@ -1,0 +1,32 @@
+import { basename } from "node:path";
+import { isShell } from "./wrappers.ts";
+
+/** `other` stands for every language that we recognise and cannot read. */
+export type Language = "shell" | "python" | "javascript" | "other";
+
+const LANGUAGES: readonly { name: Language; interpreter: Pick<RegExp, "test">; fileName: RegExp }[] = [
+  { name: "shell", interpreter: { test: isShell }, fileName: /\.(ba|z)?sh$/ },
+  { name: "python", interpreter: /^(python[\d.]*|pypy\d*|uv)$/, fileName: /\.py$/ },
+  { name: "javascript", interpreter: /^(node|nodejs|bun|deno|tsx|ts-node|zx)$/, fileName: /\.[cm]?[jt]sx?$/ },
+  {
+    name: "other",
+    interpreter: /^(ruby|perl|php|lua|fish|pwsh|Rscript|go)$/,
+    fileName: /\.(rb|pl|php|lua|fish|ps1|R|go|jq|awk|sed)$/,
+  },
+];
+
+/** The language that a program runs, if it is an interpreter. */
+export function languageRunBy(program: string): Language | undefined {
+  return LANGUAGES.find(({ interpreter }) => interpreter.test(basename(program)))?.name;
+}
+
+export function languageByName(path: string): Language | undefined {
+  return LANGUAGES.find(({ fileName }) => fileName.test(path))?.name;
+}
+
+/** The language of a file that is run by its path: that of its `#!` line, or else of its name, or else shell. */
+export function languageOfFile(path: string, text: string): Language {
+  const shebang = /^\ufeff?#!(.*)/.exec(text)?.[1];
+  const named = shebang?.split(/\s+/).map(languageRunBy).find(Boolean);
+  return named ?? languageByName(path) ?? (shebang ? "other" : "shell");
+}

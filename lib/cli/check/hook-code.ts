@@ -1,4 +1,4 @@
-import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
+import type { ShellCommand } from "../../base/shell/commands.ts";
 import { inlineCode } from "../../base/shell/file-uses.ts";
 import { evaluatedText } from "../../base/shell/wrappers.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
@@ -6,12 +6,15 @@ import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler } from "../../core/config/handler.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { PROJECT_VARIABLES, shellTextOf } from "../../core/scripts/command-line.ts";
+import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
+import { shellTextOf } from "../../core/scripts/command-line.ts";
 import { findScripts } from "../../core/scripts/named-scripts.ts";
+import type { Script } from "../../core/scripts/script-loads.ts";
+import { readHookShell } from "../../core/scripts/script-loads.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 
-/** The variables in which some agent gives hooks the project's path. */
-export const HOST_PROJECT_VARIABLES = ["GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR"];
+/** The variables for the project's path that a hook gets only from one agent. */
+export const HOST_PROJECT_VARIABLES = PROJECT_VARIABLES.filter((name) => !/^(HOOKCAGE|CLAUDE|SALAAM)_/.test(name));
 
 /** A command's own text, or one script that it runs. */
 export interface CodePiece {
@@ -53,28 +56,26 @@ export function readHookCode(
   cache: ScriptCache,
 ): HookCode {
   const { workspace, home } = locations;
-  const variables = Object.fromEntries([...PROJECT_VARIABLES, ...HOST_PROJECT_VARIABLES].map((it) => [it, workspace]));
-  const shellPiece = (text: string, path?: string): CodePiece => {
-    const own: Record<string, string> = path ? { 0: path, BASH_SOURCE: path } : {};
-    const options = { cwd: workspace, root: workspace, variables: { ...variables, ...own, HOME: home } };
-    const { commands } = readShell(text, options);
+  const shellPiece = (text: string, script?: Script): CodePiece => {
+    const { commands } = readHookShell(text, locations, script);
     const shell = [text, ...commands.flatMap(({ argv, input }) => evaluatedText(argv, input) ?? [])];
-    return { path, text, home, commands, shell, foreign: commands.flatMap((command) => inlineCode(command) || []) };
+    return { path: script?.path, text, home, commands, shell, foreign: commands.flatMap((it) => inlineCode(it) || []) };
   };
+  const pieceOf = (script: Script): CodePiece =>
+    script.language === "shell"
+      ? shellPiece(script.text, script)
+      : { ...script, home, commands: [], shell: [], foreign: [script.text] };
 
   // A repository must not make us quote the user's files.
   const mayRead = (path: string): boolean => !SCOPES[scope].inRepository || isWithin(realPath(path), workspace);
   const line = shellPiece(shellTextOf(handler, workspace));
-  const search = { workspace, home, variables: HOST_PROJECT_VARIABLES, wanted: (): boolean => true };
+  const search = { workspace, home, wanted: (): boolean => true };
   const named = [...findScripts(handler, { ...search, read: () => undefined }).scripts];
   // What a script loads depends on the folder that it is started in.
   const folders = [...new Set(line.commands.map(({ cwd }) => cwd))];
   const read = (path: string): string | undefined => (mayRead(path) ? tryReadText(path) : undefined);
   const scripts = cache.getOrInsertComputed(JSON.stringify([workspace, named, folders]), () =>
-    findScripts(handler, { ...search, read }).texts.map(({ path, language, text }) =>
-      language === "shell" ? shellPiece(text, path) : { path, text, home, commands: [], shell: [], foreign: [text] },
-    ),
+    findScripts(handler, { ...search, read }).texts.map(pieceOf),
   );
-  const pieces = [line, ...scripts];
-  return { line, pieces, named, closed: SCOPES[scope].inRepository ? named.filter((path) => !mayRead(path)) : [] };
+  return { line, pieces: [line, ...scripts], named, closed: named.filter((path) => !mayRead(path)) };
 }

@@ -1,9 +1,7 @@
 import { quote } from "../../base/shell/quote.ts";
 import type { CommandHandler, PluginHandler } from "../config/handler.ts";
 import { isRecord } from "../event/event.ts";
-
-/** The variables that hold the workspace's path. */
-export const PROJECT_VARIABLES = ["HOOKCAGE_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "SALAAM_PROJECT_DIR"];
+import { PROJECT_VARIABLES } from "../hosts/index.ts";
 
 const PLACEHOLDER = new RegExp(`\\$\\{(?:${PROJECT_VARIABLES.join("|")})\\}`, "g");
 

@@ -1,5 +1,4 @@
 import type { Loader } from "bun";
-import { entryOf } from "../../base/entry-of.ts";
 
 /** The modules that the executable supplies, so that plugins need no node_modules. */
 export const SUPPLIED_MODULES: readonly string[] = ["hookcage", "valibot"];
@@ -15,23 +14,10 @@ export interface PluginModule {
 export type PluginCode =
   { readonly builtin: string } | { readonly entry: string; readonly modules: readonly PluginModule[] };
 
-const LOADERS: Readonly<Record<string, Loader>> = {
-  ts: "ts",
-  mts: "ts",
-  cts: "ts",
-  tsx: "tsx",
-  js: "js",
-  mjs: "js",
-  cjs: "js",
-  jsx: "jsx",
-  json: "json",
-  jsonc: "jsonc",
-  toml: "toml",
-  yaml: "yaml",
-  yml: "yaml",
-};
+const LOADERS: readonly Loader[] = ["ts", "tsx", "js", "jsx", "json", "jsonc", "toml", "yaml"];
 
 export function loaderFor(path: string): Loader {
   const extension = path.slice(path.lastIndexOf(".") + 1);
-  return entryOf(LOADERS, extension) ?? "text";
+  const name = extension === "yml" ? "yaml" : extension.replace(/^[cm](?=[jt]s$)/, "");
+  return LOADERS.find((loader) => loader === name) ?? "text";
 }

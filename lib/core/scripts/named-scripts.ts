@@ -1,22 +1,18 @@
 import { resolve } from "node:path";
-import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
-import type { Language } from "../../base/shell/languages.ts";
+import type { ShellCommand } from "../../base/shell/commands.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { evaluatedText, wrappedCommand } from "../../base/shell/wrappers.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler } from "../config/handler.ts";
-import { PROJECT_VARIABLES, shellTextOf } from "./command-line.ts";
-import { type Loads, loadsOf, type Script } from "./script-loads.ts";
+import { shellTextOf } from "./command-line.ts";
+import type { Places } from "./script-loads.ts";
+import { type Loads, loadsOf, readHookShell, type Script } from "./script-loads.ts";
 import type { Mention } from "./script-operands.ts";
 import { codeNamedBy } from "./script-operands.ts";
 
-export interface ScriptSearch {
-  readonly workspace: string;
-  readonly home: string;
-  /** Further variables that hold the workspace's path. */
-  readonly variables?: readonly string[];
+export interface ScriptSearch extends Places {
   /** Whether a script is of interest. One that is not is never read, so what it names is not found. */
   readonly wanted: (path: string) => boolean;
   readonly read: (path: string) => Buffer | string | undefined;
@@ -28,7 +24,7 @@ export interface NamedScripts {
   /** Absolute paths. A script that is named but absent is included. */
   readonly scripts: ReadonlySet<string>;
   /** The scripts that were read. */
-  readonly texts: readonly { readonly path: string; readonly language: Language; readonly text: string }[];
+  readonly texts: readonly Script[];
   /** What else the command runs, each with why it is no script of interest. */
   readonly others: ReadonlySet<string>;
   /** Globs, relative to the workspace, for files that would be loaded in place of what a script imports. */
@@ -41,14 +37,11 @@ const SHELL_BUILTINS = new Set(
 
 /** Finds the scripts that a command names and the files those plainly load, by reading alone. */
 export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {
-  const { workspace, home, known = new Map<string, Loads>() } = search;
-  const names = [...PROJECT_VARIABLES, ...(search.variables ?? [])];
-  const variables = { HOME: home, ...Object.fromEntries(names.map((name) => [name, workspace])) };
-  const places = { workspace, home, variables };
+  const { workspace, known = new Map<string, Loads>() } = search;
   const scripts = new Set<string>();
   const others = new Set<string>();
   const shadows: string[] = [];
-  const texts: NamedScripts["texts"][number][] = [];
+  const texts: Script[] = [];
   const queue: (Mention & { path: string })[] = [];
 
   const add = (mention: Mention): void => {
@@ -64,7 +57,7 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     }
   };
 
-  const line = readShell(shellTextOf(handler, workspace), { cwd: workspace, root: workspace, variables });
+  const line = readHookShell(shellTextOf(handler, workspace), search);
   if (!line.complete) others.add("part of the command (it could not be parsed)");
   for (const command of line.commands) {
     const mentions = [...codeNamedBy(command), ...executableArguments(command, workspace)];
@@ -76,9 +69,10 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     const text = search.read(path)?.toString();
     // Packages are too large to follow, and programs are not text.
     if (text === undefined || text.includes("\0") || path.includes("/node_modules/")) continue;
-    const script: Script = { path, cwd, runningAs, language: language ?? languageOfFile(path, text) };
-    texts.push({ ...script, text });
-    const loads = known.getOrInsertComputed(JSON.stringify(script), () => loadsOf(script, text, places));
+    const script: Script = { path, text, cwd, runningAs, language: language ?? languageOfFile(path, text) };
+    texts.push(script);
+    const key = JSON.stringify([path, cwd, runningAs, script.language]);
+    const loads = known.getOrInsertComputed(key, () => loadsOf(script, search));
     loads.mentions.forEach(add);
     for (const other of loads.others ?? []) others.add(other);
     shadows.push(...(loads.shadows ?? []));

@@ -1,8 +1,11 @@
 import { dirname, relative, resolve } from "node:path";
+import type { ShellLine } from "../../base/shell/commands.ts";
 import { readShell } from "../../base/shell/commands.ts";
 import type { Language } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, escapeGlob, isWithin } from "../../base/system/paths.ts";
+import { PROJECT_VARIABLES } from "../hosts/index.ts";
+import type { Locations } from "../workspace/locations.ts";
 import { importsOf } from "./module-graph.ts";
 import { pythonShadows, pythonSiblings } from "./python-modules.ts";
 import type { Mention } from "./script-operands.ts";
@@ -10,16 +13,13 @@ import { codeNamedBy, isSourcing } from "./script-operands.ts";
 
 export interface Script {
   readonly path: string;
+  readonly text: string;
   readonly cwd: string;
   readonly language: Language;
   readonly runningAs: string;
 }
 
-export interface Places {
-  readonly workspace: string;
-  readonly home: string;
-  readonly variables: Readonly<Record<string, string>>;
-}
+export type Places = Pick<Locations, "workspace" | "home">;
 
 /** What one script plainly loads. */
 export interface Loads {
@@ -33,19 +33,19 @@ export interface Loads {
 const MODULE_ENDINGS = ["", ".js", ".cjs", ".mjs", ".json", ".ts", ".tsx"];
 const LARGEST_PARSED_SCRIPT = 128 << 10;
 
-const READERS: Readonly<Record<Language, (script: Script, text: string, places: Places) => Loads>> = {
+const READERS: Readonly<Record<Language, (script: Script, places: Places) => Loads>> = {
   shell: shellLoads,
   python: pythonLoads,
   javascript: moduleLoads,
   other: () => ({ mentions: [] }),
 };
 
-export function loadsOf(script: Script, text: string, places: Places): Loads {
-  if (text.length <= LARGEST_PARSED_SCRIPT) return READERS[script.language](script, text, places);
+export function loadsOf(script: Script, places: Places): Loads {
+  if (script.text.length <= LARGEST_PARSED_SCRIPT) return READERS[script.language](script, places);
   return { mentions: [], others: [`whatever ${shown(script.path, places)} loads (it is too long to read)`] };
 }
 
-function pythonLoads({ path, cwd }: Script, text: string, { workspace }: Places): Loads {
+function pythonLoads({ path, cwd, text }: Script, { workspace }: Places): Loads {
   // Python looks beside a link's target, not beside the link.
   const folder = dirname(realPath(path));
   return {
@@ -54,7 +54,7 @@ function pythonLoads({ path, cwd }: Script, text: string, { workspace }: Places)
   };
 }
 
-function moduleLoads({ path, cwd }: Script, text: string, { workspace }: Places): Loads {
+function moduleLoads({ path, cwd, text }: Script, { workspace }: Places): Loads {
   const imports = importsOf(path, text).resolved.filter(([specifier]) => specifier.startsWith("."));
   // Node and Bun try the endings in different orders, so any of them may be the one that runs.
   const stems = imports.flatMap(([specifier, target]) => {
@@ -69,12 +69,19 @@ function moduleLoads({ path, cwd }: Script, text: string, { workspace }: Places)
   };
 }
 
-function shellLoads({ path, cwd, runningAs }: Script, text: string, places: Places): Loads {
+/** Reads shell text with the variables that a hook has. `script` is the file that holds it, if there is one. */
+export function readHookShell(text: string, { workspace, home }: Places, script?: Script): ShellLine {
+  const project = Object.fromEntries(PROJECT_VARIABLES.map((name) => [name, workspace]));
+  const variables = { ...project, HOME: home, ...(script && { 0: script.runningAs, BASH_SOURCE: script.path }) };
+  return readShell(text, { cwd: script?.cwd ?? workspace, root: workspace, variables });
+}
+
+function shellLoads(script: Script, places: Places): Loads {
+  const { path, text, runningAs } = script;
   const { workspace } = places;
-  const variables = { ...places.variables, 0: runningAs, BASH_SOURCE: path };
   const mentions: Mention[] = [];
   const others: string[] = [];
-  for (const command of readShell(text, { cwd, root: workspace, variables }).commands) {
+  for (const command of readHookShell(text, places, script).commands) {
     for (const mention of codeNamedBy(command)) {
       const target = resolve(command.cwd, mention.word);
       if (isSourcing(command)) mentions.push({ ...mention, runningAs });

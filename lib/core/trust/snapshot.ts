@@ -53,10 +53,8 @@ export function takeSnapshot(source: Source, locations: Locations): Snapshot {
     const entry = resolve(workspace, handler.path);
     const graph = moduleGraph(realPath(entry), read);
     for (const [path, { imports }] of graph.modules) {
-      modules.set(
-        reader.relative(path),
-        imports.map(([specifier, target]) => [specifier, reader.relative(target)]),
-      );
+      const relative = imports.map(([specifier, target]): [string, string] => [specifier, reader.relative(target)]);
+      modules.set(reader.relative(path), relative);
     }
     const others = graph.missing.map((name) => `${name} (not found in the workspace, so the plugin cannot load it)`);
     return [

@@ -1,4 +1,4 @@
-import { ALL_TARGETS } from "../../core/hosts/targets.ts";
+import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import { type FindingKind, type HostStatus, type Inspection, statusOf } from "../install/status.ts";
 import { type Finding, ok, warning } from "./finding.ts";
 
@@ -14,13 +14,13 @@ const STATUSES: Readonly<Record<FindingKind, Finding["status"]>> = {
 };
 
 export function examineAgents(inspection: Inspection): Finding[] {
-  const found = ALL_TARGETS.map((target) => statusOf(target, inspection)).filter(({ found }) => found);
+  const found = INSTALLABLE.map((agent) => statusOf(agent, inspection)).filter(({ found }) => found);
   if (found.length > 0) return found.flatMap(describe);
   return [warning("No agent was found, so nothing calls hookcage.", "Once you have one, run: hookcage install")];
 }
 
-function describe({ target, path, registration, findings }: HostStatus): Finding[] {
+function describe({ agent, path, registration, findings }: HostStatus): Finding[] {
   const faults = findings.map(({ kind, message, fix }) => ({ status: STATUSES[kind], message, fix }));
   const works = registration !== "none" && faults.every(({ status }) => status !== "problem");
-  return works ? [ok(`${target.title} calls hookcage, from ${path}.`), ...faults] : faults;
+  return works ? [ok(`${agent.title} calls hookcage, from ${path}.`), ...faults] : faults;
 }

@@ -10,8 +10,8 @@ import { pluginCode } from "../../core/engine/plugin-code.ts";
 import { select } from "../../core/engine/select.ts";
 import { guardsToolCall, isKnownEvent } from "../../core/event/events.ts";
 import { whyNoHooks } from "../../core/event/session-kind.ts";
+import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
-import { ALL_TARGETS } from "../../core/hosts/targets.ts";
 import { planSandbox } from "../../core/sandbox/preview.ts";
 import { tripwire } from "../../core/tripwire/tripwire.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
@@ -74,8 +74,8 @@ function allSkipped({ candidates }: Contribution, cause: string): Contribution {
 
 function noticesAbout(event: string, host: Host): string[] {
   if (!isKnownEvent(event)) return [unknownEvent(event)];
-  const target = ALL_TARGETS.find(({ name }) => name === host.name);
-  if (!target || target.events.some((native) => host.eventName(native) === event)) return [];
+  const target = INSTALLABLE.find(({ name }) => name === host.name);
+  if (!target || target.registration.events.some((native) => host.eventName(native) === event)) return [];
   return [`${target.title} sends hookcage no ${event} event, so these hooks never run there.`];
 }
 

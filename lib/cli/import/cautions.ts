@@ -1,7 +1,7 @@
 import type { CommandHandler } from "../../core/config/handler.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { TARGETS, type Target } from "../../core/hosts/targets.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { HookCode } from "../check/hook-code.ts";
 
 const SWALLOWS_ERRORS =
@@ -10,7 +10,7 @@ const APPROVES = /\b(permissionDecision|decision|behavior)\W{1,8}(allow|approve)
 const GOES_TO_BACKGROUND = /(?<![&|<>])&[ \t]*($|\)|disown)|\b(nohup|setsid) /m;
 
 /** How a hook will behave differently in the cage, as far as reading it shows. */
-export function cautionsFor(handler: CommandHandler, { pieces }: HookCode, scope: Scope, target: Target): string[] {
+export function cautionsFor(handler: CommandHandler, { pieces }: HookCode, scope: Scope, agent: Installable): string[] {
   const shell = pieces.flatMap((piece) => piece.shell);
   const cautions: string[] = [];
   if (pieces.some(({ text }) => SWALLOWS_ERRORS.test(text))) {
@@ -18,16 +18,15 @@ export function cautionsFor(handler: CommandHandler, { pieces }: HookCode, scope
       "It discards errors, so if the sandbox refuses it something, it will seem to succeed. Try it once, and see that it has its effect.",
     );
   }
-  // Gemini's hooks say "allow" for "no objection", which approves nothing there either.
-  if (target !== TARGETS.gemini && !handler.canApprove && pieces.some(({ text }) => APPROVES.test(text))) {
+  if (!agent.importing?.allowApprovesNothing && !handler.canApprove && pieces.some(({ text }) => APPROVES.test(text))) {
     const remedy = SCOPES[scope].mayApproveCalls
       ? 'To let it, add "canApprove": true.'
       : 'Only a hook in your own file can, with "canApprove": true.';
     cautions.push(`It seems to approve or rewrite calls, which hookcage ignores. ${remedy}`);
   }
-  if (target === TARGETS.gemini && pieces.some(({ text }) => /\bexit[ (][3-9]/.test(text))) {
+  if (agent.importing?.higherExitCodesBlock && pieces.some(({ text }) => /\bexit[ (][3-9]/.test(text))) {
     cautions.push(
-      'Gemini blocks on any exit code above 1, and hookcage only on 2. Exit with 2, or add "onFailure": "block".',
+      `${agent.title} blocks on any exit code above 1, and hookcage only on 2. Exit with 2, or add "onFailure": "block".`,
     );
   }
   if (shell.some((text) => GOES_TO_BACKGROUND.test(text))) {

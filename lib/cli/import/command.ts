@@ -2,17 +2,16 @@ import { resolve } from "node:path";
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { lstat } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import { print, printError } from "../../base/system/streams.ts";
+import { print } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
-import { visible } from "../../base/text/visible.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
-import { wrap } from "../output/layout.ts";
-import { style } from "../output/style.ts";
+import { Page, printNotice } from "../output/page.ts";
+import { bold, dim } from "../output/text.ts";
 import { nextSteps } from "./next-steps.ts";
 import { findOrigins, originAt } from "./origins.ts";
 import { type Plan, planImport } from "./plan.ts";
-import { renderStays, renderSteps, renderTransfer } from "./render.ts";
+import { printStays, printSteps, printTransfer } from "./render.ts";
 import { carryOut, prepareTransfer } from "./transfer.ts";
 
 export const command: Command = {
@@ -34,37 +33,42 @@ export const command: Command = {
       throw new HookcageError(`Cannot import ${file}: there is no such file`);
     const origins =
       file === undefined ? findOrigins(locations, process.env) : [originAt(resolve(file), locations, process.env)];
-    const show = (path: string): string => visible(abbreviatePath(path, process.cwd(), locations.home));
+    const show = (path: string): string => abbreviatePath(path, process.cwd(), locations.home);
 
     const moved: Plan[] = [];
     const pending = new Map<string, string>();
     const failures: string[] = [];
     // Printed at the end, so that a reader who goes away, as head does, cannot stop the work half way.
-    let report = "";
+    const report: string[] = [];
+    const page = new Page({ write: (lines) => report.push(lines) });
     for (const origin of origins) {
       try {
         const plan = planImport(origin, { proposeGrants: !options["no-grants"] });
         if (plan?.moves.length) {
           const transfer = prepareTransfer(plan, pending.get(plan.destination));
           if (dryRun) pending.set(plan.destination, transfer.text);
-          const backup = dryRun ? "" : `  ${style.dim("backup:")} ${show(carryOut(transfer))}\n`;
-          report += `${renderTransfer(transfer, show)}${backup}\n`;
+          const backup = dryRun ? undefined : carryOut(transfer);
+          printTransfer(page, transfer, show);
+          if (backup) page.unwrapped(["  ", dim("backup:"), " ", show(backup)]);
+          page.line();
           moved.push(plan);
-        } else if (plan?.stays.length)
-          report += `${wrap(style.bold(`${show(origin.path)}: nothing to move`))}${renderStays(plan)}\n`;
+        } else if (plan?.stays.length) {
+          page.line(bold(`${show(origin.path)}: nothing to move`));
+          printStays(page, plan);
+          page.line();
+        }
       } catch (error) {
-        failures.push(`hookcage: The hooks in ${show(origin.path)} stay there: ${visible(messageOf(error))}\n`);
+        failures.push(`The hooks in ${show(origin.path)} stay there: ${messageOf(error)}`);
       }
     }
 
     const total = count(moved.flatMap(({ moves }) => moves).length, "hook");
-    if (moved.length === 0) report += failures.length === 0 ? "There are no hooks to import.\n" : "";
-    else
-      report += dryRun
-        ? `Would move ${total}. Nothing was changed.\n`
-        : `Moved ${total}. To look for mistakes, run: hookcage check\n`;
-    print(report + renderSteps(nextSteps(origins, moved, locations, process.env), dryRun && moved.length > 0));
-    printError(failures.join(""));
+    if (moved.length > 0 && dryRun) page.line(`Would move ${total}. Nothing was changed.`);
+    else if (moved.length > 0) page.line(`Moved ${total}. To look for mistakes, run: hookcage check`);
+    else if (failures.length === 0) page.line("There are no hooks to import.");
+    printSteps(page, nextSteps(origins, moved, locations, process.env), dryRun && moved.length > 0);
+    print(report.join(""));
+    for (const failure of failures) printNotice(failure);
     return failures.length > 0 ? EXIT.failed : EXIT.ok;
   },
 };

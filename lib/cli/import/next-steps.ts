@@ -1,14 +1,14 @@
 import { relative } from "node:path";
-import { parseJsonc } from "../../base/jsonc/parse.ts";
 import { quote } from "../../base/shell/quote.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { loadSources } from "../../core/config/sources.ts";
-import { ALL_TARGETS, isFound, TARGETS, type Target } from "../../core/hosts/targets.ts";
+import { INSTALLABLE } from "../../core/hosts/profiles.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import { entriesIn } from "../install/entries.ts";
-import { statusOf } from "../install/status.ts";
+import { endsApprovals } from "../install/entries.ts";
+import { isFound, statusOf } from "../install/status.ts";
 import type { Origin } from "./origins.ts";
 import type { Plan } from "./plan.ts";
 
@@ -31,11 +31,11 @@ export function nextSteps(
   environment: Environment,
 ): Step[] {
   const concerned =
-    plans.length > 0 ? plans.map(({ origin, target }) => ({ ...origin, target })) : origins.filter(hasHookFile);
+    plans.length > 0 ? plans.map(({ origin, agent }) => ({ ...origin, agent })) : origins.filter(hasHookFile);
   const repository = concerned.find(({ scope }) => SCOPES[scope].inRepository)?.locations;
-  const targets = new Set(concerned.flatMap((origin) => readersOf(origin, environment)));
+  const agents = new Set(concerned.flatMap((origin) => readersOf(origin, environment)));
   return [
-    ...[...targets].flatMap((target) => registrationSteps(target, repository ?? here, environment)),
+    ...[...agents].flatMap((agent) => registrationSteps(agent, repository ?? here, environment)),
     ...plans.flatMap(approvalSteps),
     ...(repository && (plans.length > 0 || !isTrusted(repository)) ? [trustStep(repository, here)] : []),
   ];
@@ -45,16 +45,16 @@ function hasHookFile({ scope, locations }: Origin): boolean {
   return loadSources(locations).some((source) => source.scope === scope && source.file.hooks.length > 0);
 }
 
-/** Copilot also runs the hooks in a project's Claude Code settings. */
-function readersOf({ path, target, scope, locations }: Origin, environment: Environment): Target[] {
+/** The agents that run the hooks in a file. Some read another's project settings as well as their own. */
+function readersOf({ path, agent, scope, locations }: Origin, environment: Environment): Installable[] {
   const name = SCOPES[scope].inRepository ? relative(locations.workspace, path) : "";
-  return ALL_TARGETS.filter(
-    (other) => other === target || (other.projectFiles.includes(name) && isFound(other, locations.home, environment)),
+  return INSTALLABLE.filter(
+    (other) => other === agent || (other.projectFiles.includes(name) && isFound(other, locations.home, environment)),
   );
 }
 
-function registrationSteps(target: Target, locations: Locations, environment: Environment): Step[] {
-  const { registration, findings } = statusOf(target, {
+function registrationSteps(agent: Installable, locations: Locations, environment: Environment): Step[] {
+  const { registration, findings } = statusOf(agent, {
     locations,
     environment,
     sources: [],
@@ -66,19 +66,14 @@ function registrationSteps(target: Target, locations: Locations, environment: En
   if (registration !== "none") return steps;
   return [
     ...steps,
-    { cause: `${target.title} does not call hookcage yet.`, action: `Run: hookcage install ${target.name}` },
+    { cause: `${agent.title} does not call hookcage yet.`, action: `Run: hookcage install ${agent.name}` },
   ];
 }
 
-/** Codex approves a hook by its place in the file, and skips one that has moved up without a word. */
-function approvalSteps({ target, file, moves, remainder }: Plan): Step[] {
-  if (target !== TARGETS.codex) return [];
-  const moved = new Set(moves.map(({ node }) => node));
-  const before = entriesIn(file.root).filter(({ node }) => !moved.has(node));
-  const after = entriesIn(parseJsonc(file.path, remainder));
-  if (before.every(({ group, index }, at) => after[at]?.group === group && after[at]?.index === index)) return [];
-  const cause = `The entries left in ${file.path} change places, so Codex skips them until you approve them again.`;
-  return [{ cause, action: "Start codex, and trust them when it asks." }];
+function approvalSteps({ agent, file, moves, remainder }: Plan): Step[] {
+  if (!endsApprovals(agent, file, remainder, moves)) return [];
+  const cause = `The entries left in ${file.path} change places, so ${agent.title} skips them until you approve them again.`;
+  return [{ cause, action: `Start ${agent.name}, and trust them when it asks.` }];
 }
 
 function isTrusted(locations: Locations): boolean {

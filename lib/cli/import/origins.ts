@@ -6,7 +6,8 @@ import { isWithin } from "../../base/system/paths.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { REPOSITORY_FILE } from "../../core/config/sources.ts";
-import { TARGETS, type Target } from "../../core/hosts/targets.ts";
+import { INSTALLABLE } from "../../core/hosts/profiles.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
 import { isPrivate, type Locations, locate } from "../../core/workspace/locations.ts";
 import { DIALECTS, dialectAt } from "../check/dialects.ts";
@@ -15,18 +16,17 @@ import { DIALECTS, dialectAt } from "../check/dialects.ts";
 export interface Origin {
   readonly path: string;
   /** `undefined` for a file in no agent's place, whose format must be told from its content. */
-  readonly target: Target | undefined;
+  readonly agent: Installable | undefined;
   readonly scope: Scope;
   readonly locations: Locations;
 }
 
-/** The agents whose hooks are nested as Claude Code's are. */
-export const IMPORTABLE: readonly Target[] = [TARGETS.claude, TARGETS.codex, TARGETS.gemini, TARGETS.salaam];
+export const IMPORTABLE: readonly Installable[] = INSTALLABLE.filter(({ importing }) => importing);
 
 /** The settings files that exist, the user's first. */
 export function findOrigins(here: Locations, environment: Environment): Origin[] {
   const paths = [
-    ...IMPORTABLE.map((target) => target.userFile(here.home, environment)),
+    ...IMPORTABLE.map((agent) => agent.userFile(here.home, environment)),
     ...IMPORTABLE.flatMap(({ projectFiles }) => projectFiles.map((name) => join(here.workspace, name))),
   ].filter((path) => lstat(path));
   const distinct = paths.filter(
@@ -37,17 +37,17 @@ export function findOrigins(here: Locations, environment: Environment): Origin[]
 
 /** Only an agent's own user file counts as the user's. Any other file may have come with a clone. */
 export function originAt(path: string, here: Locations, environment: Environment): Origin {
-  for (const target of IMPORTABLE) {
-    const [standard, chosen] = [target.userFile(here.home, {}), target.userFile(here.home, environment)];
-    if (realPath(path) === realPath(standard)) return { path: standard, target, scope: "user", locations: here };
+  for (const agent of IMPORTABLE) {
+    const [standard, chosen] = [agent.userFile(here.home, {}), agent.userFile(here.home, environment)];
+    if (realPath(path) === realPath(standard)) return { path: standard, agent, scope: "user", locations: here };
     if (realPath(path) !== realPath(chosen)) continue;
     // A repository can set the variable that moves an agent's file.
     const moved = [chosen, realPath(chosen)].some((spelling) => isRepositoryContent(spelling, here));
-    return { path, target, scope: moved ? "repo" : "user", locations: here };
+    return { path, agent, scope: moved ? "repo" : "user", locations: here };
   }
   const { dialect, folder } = dialectAt(path) ?? {};
-  const target = IMPORTABLE.find(({ name }) => name === dialect?.name);
-  return { path, target, scope: "repo", locations: locate(folder ?? dirname(path), environment) };
+  const agent = IMPORTABLE.find(({ name }) => name === dialect?.name);
+  return { path, agent, scope: "repo", locations: locate(folder ?? dirname(path), environment) };
 }
 
 /**

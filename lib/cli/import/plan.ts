@@ -1,6 +1,5 @@
 import { HookcageError } from "../../base/errors.ts";
-import { removeNodes } from "../../base/jsonc/edit.ts";
-import { firstRepeatedProperty, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
+import { firstRepeatedProperty, locator, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import {
   type CommandHandler,
@@ -11,12 +10,15 @@ import {
   labelOf,
 } from "../../core/config/handler.ts";
 import { eventsIn } from "../../core/config/hooks-block.ts";
-import { parseHookFile } from "../../core/config/parse-hook-file.ts";
-import { TARGETS, type Target } from "../../core/hosts/targets.ts";
-import { dialectAt, dialectNamed, dialectOf } from "../check/dialects.ts";
+import { HOST_ONLY_TYPES } from "../../core/config/parse-handler.ts";
+import { parseHookTree } from "../../core/config/parse-hook-file.ts";
+import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import { dialectAt, dialectOf } from "../check/dialects.ts";
 import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../check/hook-code.ts";
 import { describeNeed, mergeGrants, needsOf } from "../check/needs.ts";
-import { type EventOutline, type GroupOutline, outlineOf } from "../check/outline.ts";
+import { entriesIn } from "../install/entries.ts";
+import { withoutHandlers } from "../install/register.ts";
 import { cautionsFor } from "./cautions.ts";
 import { obstacleIn, obstacleTo } from "./obstacles.ts";
 import { destinationOf, IMPORTABLE, type Origin } from "./origins.ts";
@@ -39,7 +41,7 @@ export interface Stay {
 /** What becomes of each hook in one of an agent's files. */
 export interface Plan {
   readonly origin: Origin;
-  readonly target: Target;
+  readonly agent: Installable;
   readonly file: SettingsFile;
   readonly destination: string;
   readonly moves: readonly Move[];
@@ -55,58 +57,54 @@ export interface Plan {
 export function planImport(origin: Origin, { proposeGrants }: { readonly proposeGrants: boolean }): Plan | undefined {
   const file = readSettingsFile(origin.path);
   const { path, text, root } = file;
-  const parsed = parseHookFile(text, { path, scope: origin.scope, native: true });
+  const { hooks, problems } = parseHookTree(text, root, { path, scope: origin.scope, native: true });
   if (!root || eventsIn(root).length === 0) return undefined;
   const destination = destinationOf(origin);
-  const target = origin.target ?? guessTarget(file);
+  const agent = origin.agent ?? guessAgent(file);
   requireUnambiguous(path, root);
 
-  const { events, problems } = outlineOf(text, root, parsed);
-  const settings = dialectNamed(target.name)?.settings ?? [];
+  const settings = agent.formats[0].settings ?? [];
+  const hostOnly = hostOnlyReasons(file);
   const stays: Stay[] = problems
     .filter(({ skipped, event = "" }) => skipped && !settings.includes(event))
-    .map(({ line, message, hostOnlyType }) => ({
-      line,
-      reason: hostOnlyType ? `only the agent itself can run "${hostOnlyType}" handlers` : message,
-    }));
+    .map(({ line, column, message }) => ({ line, reason: hostOnly.get(`${line}:${column}`) ?? message }));
   const moves: Move[] = [];
   const scripts: ScriptCache = new Map();
-  for (const { node, hook } of events.flatMap(({ groups }) => groups.flatMap(({ handlers }) => handlers))) {
-    if (!hook) continue;
-    const outcome = obstacleTo(hook, node, root, target) ?? planMove(hook, node, origin, target, scripts);
+  for (const [node, hook] of hooks) {
+    const outcome = obstacleTo(hook, node, root, agent) ?? planMove(hook, node, origin, agent, scripts);
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
     else moves.push(proposeGrants ? outcome : { ...outcome, grants: {}, reasons: [] });
   }
-  const remainder = removeNodes(text, emptiedBy(new Set(moves.map(({ node }) => node)), events));
-  return { origin, target, file, destination, moves, stays: stays.sort((a, b) => a.line - b.line), remainder };
+  const remainder = withoutHandlers(text, moves, { keepBlock: true });
+  return { origin, agent, file, destination, moves, stays: stays.sort((a, b) => a.line - b.line), remainder };
 }
 
-/** The moved handlers, or in their place each group and event that holds nothing else. */
-function emptiedBy(moved: ReadonlySet<Node>, events: readonly EventOutline[]): Node[] {
-  const emptied = ({ handlers }: GroupOutline): boolean =>
-    handlers.length > 0 && handlers.every(({ node }) => moved.has(node));
-  return events.flatMap(({ value, groups }) => {
-    if (groups.length > 0 && groups.every(emptied)) return value;
-    return groups.flatMap((group) =>
-      emptied(group) ? group.node : group.handlers.map(({ node }) => node).filter((node) => moved.has(node)),
-    );
-  });
+/** By "line:column", why each handler of such a type stays. The parser's own message is about managed mode. */
+function hostOnlyReasons({ text, root }: SettingsFile): Map<string, string> {
+  const locate = locator(text);
+  const entries = entriesIn(root).filter(({ handler }) => HOST_ONLY_TYPES.includes(String(handler.type)));
+  return new Map(
+    entries.map(({ node, handler }) => {
+      const { line, column } = locate(node.offset);
+      return [`${line}:${column}`, `only the agent itself can run "${handler.type}" handlers`];
+    }),
+  );
 }
 
 /** The move, or why there should be none. */
-function planMove(hook: Hook, node: Node, origin: Origin, target: Target, scripts: ScriptCache): Move | string {
+function planMove(hook: Hook, node: Node, origin: Origin, agent: Installable, scripts: ScriptCache): Move | string {
   const { scope } = origin;
   const locations = anyWorkspaceFor(scope, origin.locations);
-  if (hook.handler.type !== "command") return `${target.title} does not run plugin handlers; move it yourself`;
+  if (hook.handler.type !== "command") return `${agent.title} does not run plugin handlers; move it yourself`;
   // The parser's handler lacks the fields that only describe it, which are worth keeping.
   const labels = propertiesOf(node).filter(({ name }) => name === "name" || name === "description");
   const handler: CommandHandler = {
     ...hook.handler,
     ...Object.fromEntries(labels.map(({ name, value }) => [name, valueAt(value)])),
   };
-  const translated = translate({ ...hook, handler }, target);
+  const translated = translate({ ...hook, handler }, agent);
   const code = readHookCode(translated.handler, scope, locations, scripts);
-  const obstacle = obstacleIn(code, target);
+  const obstacle = obstacleIn(code, agent);
   if (obstacle) return obstacle;
 
   const needs = needsOf(translated.handler, code, {}, locations);
@@ -115,13 +113,9 @@ function planMove(hook: Hook, node: Node, origin: Origin, target: Target, script
     ...needs.flatMap((need) =>
       need.advice ? `The sandbox will refuse this: ${describeNeed(need, locations)}. ${need.advice}` : [],
     ),
-    ...cautionsFor(translated.handler, code, scope, target),
+    ...cautionsFor(translated.handler, code, scope, agent),
   ];
-  if (
-    translated.handler.timeout === LONGEST_TIMEOUT_SECONDS &&
-    target !== TARGETS.gemini &&
-    handler.timeout !== LONGEST_TIMEOUT_SECONDS
-  ) {
+  if (!agent.formats[0].milliseconds && (handler.timeout ?? 0) > LONGEST_TIMEOUT_SECONDS) {
     cautions.push(
       `Its timeout of ${handler.timeout} is in seconds, and becomes ${LONGEST_TIMEOUT_SECONDS}, the longest there is.`,
     );
@@ -135,14 +129,14 @@ function planMove(hook: Hook, node: Node, origin: Origin, target: Target, script
   };
 }
 
-function guessTarget({ path, text, root }: SettingsFile): Target {
+function guessAgent({ path, text, root }: SettingsFile): Installable {
   const dialect = dialectAt(path)?.dialect ?? dialectOf(text, root);
   if (dialect.flat) {
     throw new HookcageError(
       `${path} is in the format of ${dialect.title}, which cannot be imported. Copy its commands by hand`,
     );
   }
-  return IMPORTABLE.find(({ name }) => name === dialect.name) ?? TARGETS.claude;
+  return IMPORTABLE.find(({ name }) => name === dialect.name) ?? claudeProfile;
 }
 
 /** An agent reads only the last of a repeated key, so removing that one would bring the others to life. */

@@ -1,54 +1,54 @@
+import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { count } from "../../base/text/count.ts";
-import { visible } from "../../base/text/visible.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import { DEFAULT_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { TARGETS } from "../../core/hosts/targets.ts";
-import { renderDiff } from "../output/diff.ts";
-import { wrap } from "../output/layout.ts";
-import { style } from "../output/style.ts";
+import type { Page } from "../output/page.ts";
+import { bold, paint, type Text } from "../output/text.ts";
 import type { Step } from "./next-steps.ts";
 import type { Move, Plan } from "./plan.ts";
 import type { Transfer } from "./transfer.ts";
 
-/** Gives the short spelling of a path, safe to print. */
+/** Gives the short spelling of a path. */
 export type ShowPath = (path: string) => string;
 
-export function renderTransfer(transfer: Transfer, show: ShowPath): string {
+export function printTransfer(page: Page, transfer: Transfer, show: ShowPath): void {
   const { file, into, text, remainder, moves, duplicates } = transfer;
-  const diff = (path: string, before: string, after: string): string =>
-    before === after ? "" : `\n  ${style.bold(show(path))}\n${renderDiff(before, after, { indent: "  " })}`;
-  return [
-    wrap(style.bold(`${show(file.path)}: ${count(moves.length, "hook")} to move into ${show(into.file.path)}`)),
-    diff(file.path, file.text, remainder),
-    diff(into.file.path, into.file.text, text),
-    "\n",
-    ...moves.map((move) => renderMove(move, duplicates.has(move))),
-    renderStays(transfer),
-    ...remarksOn(transfer).map((remark) => labelled("note", remark, "  ")),
-  ].join("");
+  const printDiff = ({ path, text: before }: SettingsFile, after: string): void => {
+    if (before === after) return;
+    page.line();
+    page.line(bold(show(path)), "  ");
+    page.diff(before, after);
+  };
+  page.line(bold(`${show(file.path)}: ${count(moves.length, "hook")} to move into ${show(into.file.path)}`));
+  printDiff(file, remainder);
+  printDiff(into.file, text);
+  page.line();
+  for (const move of moves) printMove(page, move, duplicates.has(move));
+  printStays(page, transfer);
+  for (const remark of remarksOn(transfer)) page.line(remark, label("note", "  "));
 }
 
-export function renderStays({ stays }: Plan): string {
-  return stays.map(({ line, reason }) => labelled("stays", `line ${line}: ${reason}`, "  ")).join("");
+export function printStays(page: Page, { stays }: Plan): void {
+  for (const { line, reason } of stays) page.line(`line ${line}: ${reason}`, label("stays", "  "));
 }
 
-function renderMove({ event, matcher, handler, grants, reasons, cautions }: Move, duplicate: boolean): string {
-  const title = wrap(`${style.code(visible(`${event} ${matcher}`.trim()))}  ${visible(labelOf(handler))}`, {
-    indent: "  ",
-    hanging: "      ",
-  });
-  if (duplicate) return title + labelled("note", "The hook file has it already, so it is not added again.");
-  const granted = reasons.length > 0 ? labelled("grant", `${snippet(grants)}, because ${reasons.join("; ")}`) : "";
-  return title + granted + cautions.map((caution) => labelled("warning", caution)).join("");
+function printMove(page: Page, { event, matcher, handler, grants, reasons, cautions }: Move, duplicate: boolean): void {
+  page.line([paint("code", `${event} ${matcher}`.trim()), "  ", labelOf(handler)], "  ", "      ");
+  if (duplicate) page.line("The hook file has it already, so it is not added again.", label("note"));
+  else {
+    if (reasons.length > 0) page.line(`${snippet(grants)}, because ${reasons.join("; ")}`, label("grant"));
+    for (const caution of cautions) page.line(caution, label("warning"));
+  }
 }
 
-function remarksOn({ target, origin, moves }: Plan): string[] {
+function remarksOn({ agent, origin, moves }: Plan): string[] {
   const untimed = moves.filter(({ handler }) => handler.timeout === undefined).length;
   const remarks: string[] = [];
-  if (untimed > 0 && (target === TARGETS.claude || target === TARGETS.codex)) {
+  const before = agent.importing?.defaultTimeout;
+  if (untimed > 0 && before) {
     remarks.push(
-      `The default timeout is ${DEFAULT_TIMEOUT_SECONDS} s, not 600 s, which affects ${count(untimed, "hook")} with no "timeout".`,
+      `The default timeout is ${DEFAULT_TIMEOUT_SECONDS} s, not ${before} s, which affects ${count(untimed, "hook")} with no "timeout".`,
     );
   }
   if (!SCOPES[origin.scope].inRepository) return remarks;
@@ -58,17 +58,16 @@ function remarksOn({ target, origin, moves }: Plan): string[] {
   return [...remarks, sharing];
 }
 
-function labelled(label: string, text: string, indent = "    "): string {
-  const paint = label === "note" || label === "stays" ? style.dim : style.warning;
-  return wrap(visible(text), { indent: `${indent}${paint(`${label}:`)} ` });
+function label(word: string, indent = "    "): Text {
+  return [indent, paint(word === "note" || word === "stays" ? "dim" : "warning", `${word}:`), " "];
 }
 
-export function renderSteps(steps: readonly Step[], dryRun: boolean): string {
-  if (steps.length === 0) return "";
-  const heading = dryRun
-    ? "After importing, hooks will not run until you do this:"
-    : "Imported hooks are NOT running until you do this:";
-  const item = ({ cause, action }: Step, index: number): string =>
-    wrap(visible(cause), { indent: `  ${index + 1}. ` }) + wrap(style.code(visible(action)), { indent: "     " });
-  return `\n${style.bad(style.bold(heading))}\n${steps.map(item).join("")}`;
+export function printSteps(page: Page, steps: readonly Step[], dryRun: boolean): void {
+  if (steps.length === 0) return;
+  const when = dryRun ? "After importing, hooks will not run" : "Imported hooks are NOT running";
+  page.heading(paint("bad", `${when} until you do this:`));
+  for (const [index, { cause, action }] of steps.entries()) {
+    page.line(cause, `  ${index + 1}. `);
+    page.line(paint("code", action), "     ");
+  }
 }

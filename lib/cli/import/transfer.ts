@@ -35,11 +35,11 @@ export function prepareTransfer(plan: Plan, pending?: string): Transfer {
  * Moves the hooks and gives the path of the backup. Each write is atomic, and a hook leaves the agent's file only
  * once it is in ours. So a crash leaves it in one or both, and another import finishes the job.
  */
-export function carryOut({ origin, target, file, into, text, remainder }: Transfer): string {
+export function carryOut({ origin, agent, file, into, text, remainder }: Transfer): string {
   // Settings may hold secrets, so the copy is kept out of the repository, where no hook can read it.
   const folder = join(origin.locations.stateFolder, "backups");
   const bytes = file.bytes ?? "";
-  const backup = join(folder, `${target.name}-${sha256(bytes).slice(0, 12)}-${basename(file.path)}`);
+  const backup = join(folder, `${agent.name}-${sha256(bytes).slice(0, 12)}-${basename(file.path)}`);
   makePrivateFolder(folder);
   writeAtomically(backup, bytes);
   writeSettingsFile(into.file, text, SCOPES[origin.scope].inRepository ? 0o644 : 0o600);

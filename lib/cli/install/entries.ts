@@ -1,14 +1,14 @@
-import { type Node, nodeAt, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
+import { type Node, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
+import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
+import { eventsReadByAgent } from "../../core/config/hooks-block.ts";
 import { isRecord } from "../../core/event/event.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isOurRegistration } from "../../core/hosts/protocol/registration.ts";
+import type { PlacedHandler } from "../../core/hosts/protocol/registration-rules.ts";
 
 /** One handler in a host's settings. */
-export interface Entry {
-  readonly event: string;
-  readonly group: number;
-  readonly index: number;
+export interface Entry extends PlacedHandler {
   readonly matcher: unknown;
-  readonly handler: Readonly<Record<string, unknown>>;
   readonly node: Node;
   /** Whether it is hookcage's registration. */
   readonly ours: boolean;
@@ -16,14 +16,10 @@ export interface Entry {
 
 /** The handlers that a host would find. Of a repeated event, it reads only the last. */
 export function entriesIn(root: Node | undefined): Entry[] {
-  const hooks = nodeAt(root, ["hooks"]);
-  const events = new Map((hooks ? propertiesOf(hooks) : []).map(({ name, value }) => [name, value]));
-  return [...events].flatMap(([event, groups]) =>
-    itemsOf(groups).flatMap((groupNode, group) => {
-      const matcher = nodeAt(groupNode, ["matcher"]);
-      const list = nodeAt(groupNode, ["hooks"]);
-      // Copilot also takes handlers with no group around them.
-      return (list ? itemsOf(list) : [groupNode]).flatMap((node, index): Entry[] => {
+  return eventsReadByAgent(root).flatMap(({ name: event, groups }) =>
+    groups.flatMap(({ node: groupNode, matcher, list, handlers }, group) => {
+      // Some agents also take handlers with no group around them.
+      return (list ? handlers : [groupNode]).flatMap((node, index): Entry[] => {
         const handler = valueAt(node);
         if (!isRecord(handler)) return [];
         const ours = typeof handler.command === "string" && isOurRegistration(handler.command);
@@ -33,6 +29,21 @@ export function entriesIn(root: Node | undefined): Entry[] {
   );
 }
 
-function itemsOf(node: Node): readonly Node[] {
-  return node.type === "array" ? (node.children ?? []) : [];
+/** Whether editing `file` into `text`, by taking out `removed`, moves an entry that the agent approves by its place. */
+export function endsApprovals(
+  agent: Installable,
+  file: SettingsFile,
+  text: string,
+  removed: readonly { node: Node }[],
+): boolean {
+  if (!agent.registration.unapproved) return false;
+  const gone = new Set(removed.map(({ node }) => node));
+  const before = entriesIn(file.root).filter(({ node }) => !gone.has(node));
+  const after = entriesIn(parseJsonc(file.path, text));
+  return before.some(({ group, index }, at) => after[at]?.group !== group || after[at]?.index !== index);
+}
+
+/** The entries that call hookcage. */
+export function registrationsIn(root: Node | undefined): Entry[] {
+  return entriesIn(root).filter(({ ours }) => ours);
 }

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { quote } from "../../base/shell/quote.ts";
 import { LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
-import type { Target } from "../../core/hosts/targets.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { UserLocations } from "../../core/workspace/locations.ts";
 
 /** Each of these runs other code in the executable, or makes it wait for a debugger. Empty, they do nothing. */
@@ -21,31 +21,33 @@ export const CLEARED_VARIABLES = [
 export type Handlers = ReadonlyMap<string, object>;
 
 /** What `install` writes. It depends on no hook file, since Codex asks for approval again whenever it changes. */
-export function handlersFor(target: Target, executable: string, user: UserLocations): Handlers {
+export function handlersFor(agent: Installable, executable: string, user: UserLocations): Handlers {
   const variables = [
     ...CLEARED_VARIABLES.map((name) => `${name}=`),
     `HOME=${quote(user.home)}`,
     `HOOKCAGE_HOOKS_FILE=${quote(user.userFile)}`,
     `XDG_STATE_HOME=${quote(dirname(user.stateFolder))}`,
   ];
-  return eachEvent(target, (args, guard) => {
+  return eachEvent(agent, (args, guard) => {
     const call = [...variables, quote(executable), ...args].join(" ");
-    const fallback = target.onFailure?.(guard);
+    const fallback = agent.registration.onFailure?.(guard);
     return { command: fallback ? `${call} || ${fallback}` : call };
   });
 }
 
 /** `call` gives the fields that start hookcage with `args`. */
-export function eachEvent(target: Target, call: (args: readonly string[], guard: boolean) => object): Handlers {
+export function eachEvent(agent: Installable, call: (args: readonly string[], guard: boolean) => object): Handlers {
+  const { events, timeouts, handlerFields } = agent.registration;
   return new Map(
-    target.events.map((event) => {
-      const timeout = target.timeouts?.[event] ?? LONGEST_TIMEOUT_SECONDS + 30;
+    events.map((event) => {
+      const seconds = timeouts?.[event] ?? LONGEST_TIMEOUT_SECONDS + 30;
       // Hosts let a call run when a hook times out, so hookcage must have answered by then.
-      const deadline = timeout - Math.min(20, Math.ceil(timeout / 10));
+      const deadline = seconds - Math.min(20, Math.ceil(seconds / 10));
+      const timeout = agent.formats[0].milliseconds ? seconds * 1000 : seconds;
       // A failure at PermissionRequest leaves the host's own prompt, which is closed enough.
-      const guard = ["PreToolUse", "PreSkillShellCommand"].includes(target.host.eventName(event));
-      const args = ["run", "--host", target.name, "--event", event, "--deadline", String(deadline)];
-      return [event, { type: "command", ...call(args, guard), ...target.handlerFields(timeout, guard) }];
+      const guard = ["PreToolUse", "PreSkillShellCommand"].includes(agent.host.eventName(event));
+      const args = ["run", "--host", agent.name, "--event", event, "--deadline", String(deadline)];
+      return [event, { type: "command", ...call(args, guard), timeout, ...handlerFields?.(guard) }];
     }),
   );
 }

@@ -1,42 +1,42 @@
 import { messageOf, UsageError } from "../../base/errors.ts";
-import { print, printError } from "../../base/system/streams.ts";
-import { visible } from "../../base/text/visible.ts";
-import { ALL_TARGETS, type Target } from "../../core/hosts/targets.ts";
+import { INSTALLABLE } from "../../core/hosts/profiles.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { type Arguments, EXIT } from "../common/command.ts";
-import { wrap } from "../output/layout.ts";
-import { style } from "../output/style.ts";
+import type { Page } from "../output/page.ts";
+import { printNotice } from "../output/page.ts";
+import { bold, paint } from "../output/text.ts";
 
-export const HOST_NAMES = ALL_TARGETS.map(({ name }) => name).join(", ");
+export const HOST_NAMES = INSTALLABLE.map(({ name }) => name).join(", ");
 
 /** The host that `install` or `uninstall` was given, if any. */
-export function chosenTarget(command: string, { operands: [name], options }: Arguments): Target | undefined {
-  if (options.managed && name !== "claude") {
+export function chosenAgent(command: string, { operands: [name], options }: Arguments): Installable | undefined {
+  const agent = INSTALLABLE.find((candidate) => candidate.name === name);
+  if (options.managed && !agent?.registration.managed) {
     throw new UsageError(`Only Claude Code has a managed mode. Run: sudo hookcage ${command} claude --managed`);
   }
-  const target = ALL_TARGETS.find((candidate) => candidate.name === name);
-  if (name !== undefined && !target) throw new UsageError(`Unknown host "${name}". Choose one of: ${HOST_NAMES}`);
-  return target;
+  if (name !== undefined && !agent) throw new UsageError(`Unknown host "${name}". Choose one of: ${HOST_NAMES}`);
+  return agent;
 }
 
 /** One host's broken settings do not keep the others from being changed. Gives the exit code. */
-export function forEachTarget(targets: readonly Target[], change: (target: Target) => void): number {
+export function forEachAgent(agents: readonly Installable[], change: (agent: Installable) => void): number {
   let exitCode: number = EXIT.ok;
-  for (const target of targets) {
+  for (const agent of agents) {
     try {
-      change(target);
+      change(agent);
     } catch (error) {
-      const advice = `The settings of ${target.title} were left as they are. Fix that, and run the command again.`;
-      printError(`hookcage: ${visible(messageOf(error))}. ${advice}\n`);
+      const advice = `The settings of ${agent.title} were left as they are. Fix that, and run the command again.`;
+      printNotice(`${messageOf(error)}. ${advice}`);
       exitCode = EXIT.failed;
     }
   }
   return exitCode;
 }
 
-export function printChange({ title }: Target, what: string, path: string, diff = ""): void {
-  print(`${style.bold(title)}: ${what} ${visible(path)}\n${diff}`);
+export function printChange(page: Page, { title }: Installable, what: string, path: string): void {
+  page.unwrapped([bold(title), `: ${what} ${path}`]);
 }
 
-export function printNote(text: string): void {
-  print(wrap(visible(text), { indent: `  ${style.warning("!")} ` }));
+export function printNote(page: Page, text: string): void {
+  page.line(text, ["  ", paint("warning", "!"), " "]);
 }

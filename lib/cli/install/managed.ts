@@ -3,25 +3,24 @@ import { dirname } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { listFolder, lstat, realPath, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import { ancestry } from "../../base/system/paths.ts";
-import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
-import { TARGETS } from "../../core/hosts/targets.ts";
+import { DROP_IN, isManaged, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
+import { managedSettings } from "../../core/hosts/claude/managed-settings.ts";
+import { profile } from "../../core/hosts/claude/profile.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { CLEARED_VARIABLES, eachEvent } from "./handlers.ts";
-
-/** With these, a project's `env` could choose the user's hook file, wrap hookcage in its own program, or skip it. */
-const PINNED_VARIABLES = ["HOOKCAGE_HOOKS_FILE", "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_SIMPLE"];
 
 /**
  * No shell stands between Claude Code and hookcage, since a project's `env` reaches it. The drop-in serves every
  * user, so it cannot name their files; Claude Code itself keeps projects from setting HOME and the XDG variables.
  */
 export function dropInText(): string {
-  const handlers = eachEvent(TARGETS.claude, (args) => ({ command: MANAGED_EXECUTABLE, args: [...args, "--managed"] }));
-  const settings = {
-    allowManagedHooksOnly: true,
-    env: Object.fromEntries([...CLEARED_VARIABLES, ...PINNED_VARIABLES].map((name) => [name, ""])),
-    hooks: Object.fromEntries([...handlers].map(([event, handler]) => [event, [{ hooks: [handler] }]])),
-  };
-  return `${JSON.stringify(settings, null, 2)}\n`;
+  const handlers = eachEvent(profile, (args) => ({ command: MANAGED_EXECUTABLE, args: [...args, "--managed"] }));
+  return `${JSON.stringify(managedSettings(handlers, CLEARED_VARIABLES), null, 2)}\n`;
+}
+
+/** Whether managed settings take the place of this agent's registration. */
+export function isManagedFor({ registration }: Installable): boolean {
+  return registration.managed === true && isManaged();
 }
 
 export function isManagedCopyOf(executable: string): boolean {

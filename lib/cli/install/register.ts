@@ -2,8 +2,9 @@ import { HookcageError, messageOf } from "../../base/errors.ts";
 import { appendValue, removeNodes, setValue } from "../../base/jsonc/edit.ts";
 import { type Node, parseJsonc } from "../../base/jsonc/parse.ts";
 import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
-import type { Target } from "../../core/hosts/targets.ts";
-import { type Entry, entriesIn } from "./entries.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import type { Entry } from "./entries.ts";
+import { registrationsIn } from "./entries.ts";
 import type { Handlers } from "./handlers.ts";
 
 /**
@@ -11,14 +12,14 @@ import type { Handlers } from "./handlers.ts";
  * goes last, because Codex withdraws its approval of any hook that moves.
  * @throws HookcageError when `hooks` does not have the shape that the host expects.
  */
-export function withRegistration(file: SettingsFile, target: Target, handlers: Handlers): string {
-  const ours = entriesIn(file.root).filter((entry) => entry.ours);
+export function withRegistration(file: SettingsFile, agent: Installable, handlers: Handlers): string {
+  const ours = registrationsIn(file.root);
   const usable = Map.groupBy(ours.filter(coversEverything), ({ event }) => event);
   const surplus = ours.filter((entry) => !handlers.has(entry.event) || usable.get(entry.event)?.[0] !== entry);
-  let text = without(file.text, surplus);
-  const remaining = entriesIn(parseJsonc(file.path, text)).filter((entry) => entry.ours);
+  let text = withoutHandlers(file.text, surplus);
+  const remaining = registrationsIn(parseJsonc(file.path, text));
   try {
-    for (const [name, value] of Object.entries(target.ownFile ?? {})) text = setValue(text, [name], value);
+    for (const [name, value] of Object.entries(agent.registration.ownFile ?? {})) text = setValue(text, [name], value);
     for (const [event, handler] of handlers) {
       const entry = remaining.find((candidate) => candidate.event === event);
       if (!entry) text = appendValue(text, ["hooks", event], { hooks: [handler] });
@@ -32,26 +33,24 @@ export function withRegistration(file: SettingsFile, target: Target, handlers: H
   return text;
 }
 
-export function withoutRegistration(file: SettingsFile): string {
-  const ours = entriesIn(file.root).filter((entry) => entry.ours);
-  return without(file.text, ours);
-}
-
 /** Whether the entry is in a group that no matcher narrows. */
 function coversEverything({ matcher, node, event }: Entry): boolean {
   const listName = node.parent?.parent?.children?.[0]?.value;
   return listName !== event && (matcher === undefined || matcher === "" || matcher === "*");
 }
 
-/** Removes handlers, and each group, event and `hooks` block that held nothing else. */
-function without(text: string, entries: readonly Entry[]): string {
-  const removed = new Set(entries.map(({ node }) => node));
+/** Removes handlers, and each group and event that held nothing else. So too the `hooks` block, unless `keepBlock`. */
+export function withoutHandlers(text: string, handlers: readonly { node: Node }[], { keepBlock = false } = {}): string {
+  const removed = new Set(handlers.map(({ node }) => node));
+  const entriesLeft = new Map<Node, number>();
   // A set's iterator also visits what is added on the way, so this climbs level by level.
   for (const node of removed) {
     const container = containerOf(node);
-    if (!container?.parent) continue;
+    if (!container?.parent || (keepBlock && !containerOf(container)?.parent)) continue;
     const isGroup = container.type === "object" && container.parent.type === "array";
-    if (isGroup || valuesIn(container).every((value) => removed.has(value))) removed.add(container);
+    const left = (entriesLeft.get(container) ?? container.children?.length ?? 0) - 1;
+    entriesLeft.set(container, left);
+    if (isGroup || left === 0) removed.add(container);
   }
   const outermost = [...removed].filter((node) => !removed.has(containerOf(node) ?? node));
   return removeNodes(text, outermost);
@@ -59,8 +58,4 @@ function without(text: string, entries: readonly Entry[]): string {
 
 function containerOf({ parent }: Node): Node | undefined {
   return parent?.type === "property" ? parent.parent : parent;
-}
-
-function valuesIn({ type, children = [] }: Node): readonly Node[] {
-  return type === "array" ? children : children.flatMap((property) => property.children?.[1] ?? []);
 }

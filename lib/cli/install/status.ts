@@ -6,13 +6,13 @@ import { listFolder, lstat, tryReadText } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { parseObject } from "../../core/engine/hook-output.ts";
-import { DROP_IN, isManaged, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
-import { isFound, type Target } from "../../core/hosts/targets.ts";
+import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import { settingIn, turnsOff } from "../../core/hosts/protocol/setting.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { type Entry, entriesIn } from "./entries.ts";
 import { handlersFor } from "./handlers.ts";
-import { dropInText, isManagedCopyOf } from "./managed.ts";
-import { switchesOff, unapprovedByCodex } from "./switches.ts";
+import { dropInText, isManagedCopyOf, isManagedFor } from "./managed.ts";
 
 export type FindingKind =
   "missing" | "unreadable" | "stale" | "unapproved" | "switched-off" | "unsubscribed" | "native-hooks";
@@ -26,7 +26,7 @@ export interface Finding {
 }
 
 export interface HostStatus {
-  readonly target: Target;
+  readonly agent: Installable;
   /** Whether the user seems to have this host. One that they do not have has no findings. */
   readonly found: boolean;
   /** The file that holds the registration, or would. */
@@ -44,14 +44,14 @@ export interface Inspection {
 }
 
 /** How hookcage stands with one host. Reads files, and runs nothing. */
-export function statusOf(target: Target, inspection: Inspection): HostStatus {
+export function statusOf(agent: Installable, inspection: Inspection): HostStatus {
   const { locations, environment } = inspection;
-  if (target.name === "claude" && isManaged()) {
-    const findings = [...managedFindings(inspection), ...unsubscribed(target, inspection)];
-    return { target, found: true, path: DROP_IN, registration: "managed", findings };
+  if (isManagedFor(agent)) {
+    const findings = [...managedFindings(inspection), ...unsubscribed(agent, inspection)];
+    return { agent, found: true, path: DROP_IN, registration: "managed", findings };
   }
-  const path = target.userFile(locations.home, environment);
-  const status = { target, found: isFound(target, locations.home, environment), path, registration: "none" } as const;
+  const path = agent.userFile(locations.home, environment);
+  const status = { agent, found: isFound(agent, locations.home, environment), path, registration: "none" } as const;
   if (!status.found) return { ...status, findings: [] };
 
   let file: SettingsFile;
@@ -61,19 +61,26 @@ export function statusOf(target: Target, inspection: Inspection): HostStatus {
     return { ...status, findings: [{ kind: "unreadable", message: messageOf(error), fix: "Fix the file." }] };
   }
   const entries = entriesIn(file.root);
-  const native = nativeHooks(target, path, locations.workspace);
-  if (!entries.some(({ ours }) => ours)) {
-    const message = `${target.title} does not call hookcage.`;
-    return { ...status, findings: [{ kind: "missing", message, fix: reinstall(target.name) }, ...native] };
+  const native = nativeHooks(agent, path, locations.workspace);
+  const ours = entries.filter((entry) => entry.ours);
+  if (ours.length === 0) {
+    const message = `${agent.title} does not call hookcage.`;
+    return { ...status, findings: [{ kind: "missing", message, fix: reinstall(agent.name) }, ...native] };
   }
   const findings = [
-    ...stale(target, path, entries, inspection),
-    ...unapproved(target, path, entries),
-    ...switchedOff(target, file, entries, locations.workspace),
-    ...unsubscribed(target, inspection),
+    ...stale(agent, path, ours, inspection),
+    ...unapproved(agent, path, ours),
+    ...switchedOff(agent, file, entries, locations.workspace),
+    ...unsubscribed(agent, inspection),
     ...native,
   ];
   return { ...status, registration: "user", findings };
+}
+
+/** Whether the user seems to have this agent. */
+export function isFound(agent: Installable, home: string, environment: Environment): boolean {
+  const paths = [agent.folder(home, environment), agent.userFile(home, environment)];
+  return paths.some(lstat) || Bun.which(agent.name, { PATH: environment.PATH ?? "" }) !== null;
 }
 
 function reinstall(name: string): string {
@@ -86,9 +93,8 @@ function managedFindings({ executable }: Inspection): Finding[] {
   return [{ kind: "stale", message, fix: "Run: sudo hookcage install claude --managed" }];
 }
 
-function stale(target: Target, path: string, entries: readonly Entry[], inspection: Inspection): Finding[] {
-  const wanted = handlersFor(target, inspection.executable, inspection.locations);
-  const ours = entries.filter((entry) => entry.ours);
+function stale(agent: Installable, path: string, ours: readonly Entry[], inspection: Inspection): Finding[] {
+  const wanted = handlersFor(agent, inspection.executable, inspection.locations);
   const current = ours.filter(
     ({ event, matcher, handler }) => !matcher && Bun.deepEquals({ ...handler }, wanted.get(event)),
   );
@@ -97,22 +103,28 @@ function stale(target: Target, path: string, entries: readonly Entry[], inspecti
     current.length === 0
       ? `The entries in ${path} name another executable, hook file or state folder than the ones in use here.`
       : `The entries in ${path} are incomplete or have been edited.`;
-  return [{ kind: "stale", message, fix: reinstall(target.name) }];
+  return [{ kind: "stale", message, fix: reinstall(agent.name) }];
 }
 
-function unapproved({ name }: Target, path: string, entries: readonly Entry[]): Finding[] {
-  const ours = entries.filter((entry) => entry.ours);
-  const skipped = name === "codex" ? unapprovedByCodex(path, ours) : [];
+function unapproved({ name, title, registration }: Installable, path: string, ours: readonly Entry[]): Finding[] {
+  const skipped = registration.unapproved?.(path, ours) ?? [];
   if (skipped.length === 0) return [];
-  const message = `Codex skips hookcage, without a word, at ${count(skipped.length, "event")} until you approve it.`;
-  return [{ kind: "unapproved", message, fix: "Start codex, and trust hookcage's entries when it asks." }];
+  const message = `${title} skips hookcage, without a word, at ${count(skipped.length, "event")} until you approve it.`;
+  return [{ kind: "unapproved", message, fix: `Start ${name}, and trust hookcage's entries when it asks.` }];
 }
 
-function switchedOff(target: Target, file: SettingsFile, entries: readonly Entry[], workspace: string): Finding[] {
-  const { title, handlerTypes, plainJson } = target;
+function switchedOff(agent: Installable, file: SettingsFile, entries: readonly Entry[], workspace: string): Finding[] {
+  const { title, projectFiles, switches = [] } = agent;
+  const { handlerTypes, plainJson } = agent.registration;
   const found = (message: string, fix: string): Finding => ({ kind: "switched-off", message, fix });
-  const settings = switchesOff(target, file.path, workspace).map(({ path, setting }) =>
-    found(`"${setting}" in ${path} keeps ${title} from calling hookcage.`, "Remove that setting."),
+  const hookFiles = [...new Set([file.path, ...projectFiles.map((name) => join(workspace, name))])];
+  const settings = switches.flatMap((each) =>
+    hookFiles
+      .map((path) => (each.file ? join(dirname(path), each.file) : path))
+      .filter((path) => !each.former && turnsOff(each, settingIn(path, each.setting), "hookcage"))
+      .map((path) =>
+        found(`"${each.setting}" in ${path} keeps ${title} from calling hookcage.`, "Remove that setting."),
+      ),
   );
   const strangers = entries
     .filter(({ handler }) => handlerTypes?.includes(String(handler.type)) === false)
@@ -128,31 +140,29 @@ function switchedOff(target: Target, file: SettingsFile, entries: readonly Entry
   return [...(ignored ? [found(syntax, advice)] : []), ...settings, ...strangers];
 }
 
-function unsubscribed({ title, host, events }: Target, { sources }: Inspection): Finding[] {
-  const served = new Set(events.map((event) => host.eventName(event)));
-  const hooks = sources.filter(({ native }) => !native || host.name === "claude").flatMap(({ file }) => file.hooks);
+function unsubscribed({ title, host, registration }: Installable, { sources }: Inspection): Finding[] {
+  const served = new Set(registration.events.map((event) => host.eventName(event)));
+  const hooks = sources.filter(({ native }) => !native || registration.managed).flatMap(({ file }) => file.hooks);
   const missed = [...new Set(hooks.map(({ event }) => event))].filter((event) => !served.has(event));
   if (missed.length === 0) return [];
   const message = `On ${title}, hookcage gets no ${missed.join(" or ")} event, so those hooks do not run there.`;
   return [{ kind: "unsubscribed", message, fix: "If they must, move them to an event that this agent sends." }];
 }
 
-function nativeHooks(target: Target, userFile: string, workspace: string): Finding[] {
-  const inFolder = (folder: string): string[] =>
+function nativeHooks(agent: Installable, userFile: string, workspace: string): Finding[] {
+  const filesIn = (folder: string): string[] =>
     (lstat(folder) ? listFolder(folder) : []).flatMap(({ name }) => (name.endsWith(".json") ? join(folder, name) : []));
   const files = [
-    ...(target.ownFile ? inFolder(dirname(userFile)) : [userFile]),
-    ...target.projectFiles.flatMap((name) =>
-      name.endsWith("/") ? inFolder(join(workspace, name)) : join(workspace, name),
+    ...(agent.registration.ownFile ? filesIn(dirname(userFile)) : [userFile]),
+    ...agent.projectFiles.flatMap((name) =>
+      name.endsWith("/") ? filesIn(join(workspace, name)) : join(workspace, name),
     ),
   ];
   return [...new Set(files)].flatMap((path): Finding[] => {
     const commands = commandsIn(path);
     if (commands === 0) return [];
-    const message = `${target.title} runs ${count(commands, "hook")} in ${path} by itself, unconfined.`;
-    const fix = target.ownFile
-      ? "To confine such hooks, move them to a hookcage file."
-      : "To confine such hooks, run: hookcage import";
+    const message = `${agent.title} runs ${count(commands, "hook")} in ${path} by itself, unconfined.`;
+    const fix = `To confine such hooks, ${agent.importing ? "run: hookcage import" : "move them to a hookcage file."}`;
     return [{ kind: "native-hooks", message, fix }];
   });
 }

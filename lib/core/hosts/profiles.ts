@@ -1,4 +1,8 @@
 import { AGENTS } from "./index.ts";
-import type { Profile } from "./protocol/profile.ts";
+import type { Installable, Profile } from "./protocol/profile.ts";
 
 export const PROFILES: readonly Profile[] = AGENTS.map(({ load }) => load().profile);
+
+export const INSTALLABLE: readonly Installable[] = PROFILES.filter(
+  (profile): profile is Installable => profile.registration !== undefined,
+);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { ALL_TARGETS } from "../../../lib/core/hosts/targets.ts";
+import { INSTALLABLE } from "../../../lib/core/hosts/profiles.ts";
 import { command, on, plugin, world } from "../../support/world.ts";
 
 const MISTAKEN = `{
@@ -39,7 +39,7 @@ test("a byte order mark and CRLF change no finding", async () => {
 
 test("what install writes is sound for every agent", async () => {
   const w = world();
-  for (const target of ALL_TARGETS) {
+  for (const target of INSTALLABLE) {
     await w.cli(["install", target.name]);
     expect(await w.json(["check", target.userFile(w.home, {})])).toMatchObject({
       files: [{ format: target.name }],

@@ -2,8 +2,8 @@ import { describe, expect, test } from "bun:test";
 import { chmodSync, copyFileSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
 import { statusOf } from "../../../lib/cli/install/status.ts";
 import { loadSources } from "../../../lib/core/config/sources.ts";
+import { INSTALLABLE } from "../../../lib/core/hosts/profiles.ts";
 import { isOurRegistration } from "../../../lib/core/hosts/protocol/registration.ts";
-import { TARGETS } from "../../../lib/core/hosts/targets.ts";
 import { locate } from "../../../lib/core/workspace/locations.ts";
 import { install, USER_FILES } from "../../core/hosts/support.ts";
 import { bash, command, EXECUTABLE, on, world } from "../../support/world.ts";
@@ -184,7 +184,10 @@ describe("status", () => {
   function kinds(w, host, executable = EXECUTABLE) {
     const locations = locate(w.workspace, w.env);
     const inspection = { locations, sources: loadSources(locations), environment: w.env, executable };
-    return statusOf(TARGETS[host], inspection).findings.map(({ kind }) => kind);
+    return statusOf(
+      INSTALLABLE.find(({ name }) => name === host),
+      inspection,
+    ).findings.map(({ kind }) => kind);
   }
 
   test("is missing, then clean, then stale for another executable", async () => {

@@ -1,5 +1,7 @@
 import { EVENTS } from "../../event/events.ts";
-import { failingClosed, inFolder, keptIn, type Profile, words } from "../protocol/profile.ts";
+import type { Installable } from "../protocol/profile.ts";
+import { inFolder, keptIn, words } from "../protocol/profile.ts";
+import { failingClosed } from "../protocol/registration-rules.ts";
 import { claude } from "./adapter.ts";
 
 export const CLAUDE_FIELDS = words("shell once asyncRewake rewakeMessage rewakeSummary description");
@@ -7,7 +9,7 @@ export const CLAUDE_FIELDS = words("shell once asyncRewake rewakeMessage rewakeS
 const title = "Claude Code";
 const events = Object.keys(EVENTS);
 
-export const profile: Profile = {
+export const profile: Installable = {
   name: "claude",
   title,
   host: claude,
@@ -46,11 +48,14 @@ export const profile: Profile = {
   protectedInHome: [".claude.json", ".claude/plugins"],
   commandFiles: [".mcp.json"],
   commandKeys: words("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper headersHelper"),
+  switches: [{ setting: "disableAllHooks", offWhen: true }],
+  importing: { defaultTimeout: 600 },
   registration: {
     events: events.filter((event) => !claude.unservedEvents?.includes(event)),
     timeouts: { SessionEnd: 60 },
     handlerFields: failingClosed,
     handlerTypes: ["command", "http", "prompt", "agent", "mcp_tool"],
     plainJson: { byteOrderMark: true },
+    managed: true,
   },
 };

@@ -1,5 +1,7 @@
-import { COMMON_EVENTS, failingClosed, inFolder, keptIn, type Profile, words } from "../protocol/profile.ts";
+import { COMMON_EVENTS, inFolder, keptIn, type Profile, words } from "../protocol/profile.ts";
+import { failingClosed } from "../protocol/registration-rules.ts";
 import { codex } from "./adapter.ts";
+import { unapproved } from "./approval.ts";
 
 const names = { name: "codex", title: "Codex" };
 const events = [
@@ -28,11 +30,18 @@ export const profile: Profile = {
     ...inFolder(".codex", "config.toml hooks.json hooks skills agents prompts rules"),
     ...inFolder(".agents", "skills plugins"),
   ],
+  switches: [{ setting: "features.hooks", offWhen: false, file: "config.toml" }],
+  importing: {
+    defaultTimeout: 600,
+    ignoredFields: ["if", "args"],
+    namesFor: (word) => (word === "apply_patch" ? ["Edit", "Write"] : undefined),
+  },
   registration: {
     events,
     timeouts: { SessionEnd: 3, Interrupt: 3 },
     handlerFields: failingClosed,
     handlerTypes: ["command", "prompt", "agent", "mcp_tool"],
     plainJson: { byteOrderMark: false },
+    unapproved,
   },
 };

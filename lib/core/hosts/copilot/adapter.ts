@@ -43,6 +43,8 @@ export const copilot: Host = {
   name: "copilot",
   projectVariable: "COPILOT_PROJECT_DIR",
   projectFolder: (environment) => environment.COPILOT_PROJECT_DIR || undefined,
+  // Claude Code could well add a timestamp one day, so that alone is not enough.
+  isCallingAsClaude: (payload, environment) => "timestamp" in payload && environment.COPILOT_CLI === "1",
   eventName: (native) => entryOf(RENAMED_EVENTS, native) ?? native.replace(/^[a-z]/, (first) => first.toUpperCase()),
   abilities: (event) => abilitiesAt(event, OBEYS),
 

@@ -26,10 +26,10 @@ export const profile: Profile = {
   protectedInHome: inFolder(".copilot", "hooks skills agents extensions settings.json mcp-config.json lsp-config.json"),
   commandFiles: [".github/mcp.json", ".github/lsp.json"],
   commandKeys: ["bash"],
+  switches: [{ setting: "disableAllHooks", offWhen: true }],
   registration: {
     // Not PermissionRequest, which Copilot fires for calls that it asks nobody about.
     events: [...COMMON_EVENTS, "PostToolUseFailure", "SessionStart", "SessionEnd", "SubagentStop"],
-    handlerFields: (timeout) => ({ timeout }),
     ownFile: { version: 1 },
   },
 };

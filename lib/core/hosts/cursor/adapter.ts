@@ -18,6 +18,7 @@ export const cursor: Host = {
   guestOnly: true,
   projectVariable: "CURSOR_PROJECT_DIR",
   projectFolder: (environment) => environment.CURSOR_PROJECT_DIR || undefined,
+  isCallingAsClaude: (payload) => typeof payload.cursor_version === "string",
   eventName: (native) => native,
   abilities: (event) => abilitiesAt(event, { block: ["PreToolUse", "UserPromptSubmit", "Stop", "SubagentStop"] }),
 

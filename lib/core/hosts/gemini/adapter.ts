@@ -19,7 +19,7 @@ export const GEMINI_EVENTS: Readonly<Record<string, string>> = {
   PreCompress: "PreCompact",
 };
 
-const TOOLS: Readonly<Record<string, Tool>> = {
+export const GEMINI_TOOLS: Readonly<Record<string, Tool>> = {
   run_shell_command: { name: "Bash", fields: { is_background: "run_in_background" } },
   write_file: { name: "Write" },
   replace: { name: "Edit", fields: { allow_multiple: "replace_all" } },
@@ -80,7 +80,7 @@ export const gemini: Host = {
 };
 
 function toolOf({ tool_name, mcp_context: mcp }: Record<string, unknown>): Tool | undefined {
-  return isRecord(mcp) ? { name: `mcp__${mcp.server_name}__${mcp.tool_name}` } : entryOf(TOOLS, tool_name);
+  return isRecord(mcp) ? { name: `mcp__${mcp.server_name}__${mcp.tool_name}` } : entryOf(GEMINI_TOOLS, tool_name);
 }
 
 /** Says where the call will really act, which Gemini works out only after hooks have run. */

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { inFolder, type Profile, words } from "../protocol/profile.ts";
 import { GEMINI_EVENTS, gemini } from "./adapter.ts";
+import { importing } from "./importing.ts";
 
 const names = { name: "gemini", title: "Gemini CLI" };
 
@@ -30,10 +31,17 @@ export const profile: Profile = {
     "settings.json .env hooks skills agents commands extensions policies sandbox.Dockerfile sandbox.bashrc",
   ),
   commandKeys: ["discoveryCommand", "callCommand"],
+  switches: [
+    { setting: "hooksConfig.enabled", offWhen: false },
+    { setting: "hooksConfig.disabled", offWhen: "listed" },
+    { setting: "hooks.enabled", offWhen: false, former: true },
+    { setting: "hooks.disabled", offWhen: "listed", former: true },
+  ],
+  importing,
   registration: {
     // Not PreCompress, which fires before every call to the model whether or not anything is compressed.
     events: words("BeforeTool AfterTool BeforeAgent AfterAgent SessionStart SessionEnd Notification"),
-    handlerFields: (seconds) => ({ name: "hookcage", timeout: seconds * 1000 }),
+    handlerFields: () => ({ name: "hookcage" }),
     // Gemini lets a tool run after exit 1 or a signal, yet takes the shell's 127 at AfterAgent as "keep going", for ever.
     onFailure: (guard) => (guard ? "{ echo 'hookcage failed. Run: hookcage doctor' >&2; exit 2; }" : "exit 1"),
   },

@@ -2,6 +2,8 @@ import { join, resolve } from "node:path";
 import type { Environment } from "../../../base/system/environment.ts";
 import type { HookFormat } from "./format.ts";
 import type { Host } from "./host.ts";
+import type { ImportRules } from "./import-rules.ts";
+import type { Registration, Switch } from "./registration-rules.ts";
 
 /** What hookcage knows about one agent besides its protocol. The sandbox reads it for each hook, so keep it light. */
 export interface Profile {
@@ -25,34 +27,18 @@ export interface Profile {
   readonly commandFiles?: readonly string[];
   /** The keys besides `command` under which its files hold a command. */
   readonly commandKeys?: readonly string[];
+  readonly switches?: readonly Switch[];
+  /** Missing for an agent whose hooks cannot be imported. */
+  readonly importing?: ImportRules;
   /** Missing for an agent that runs another's registration. */
   readonly registration?: Registration;
 }
 
-/** How `install` makes an agent call hookcage. */
-export interface Registration {
-  /** The events that are harmless to answer, in the agent's spelling. */
-  readonly events: readonly string[];
-  /** In seconds, where the agent allows less than a hook's longest timeout needs. */
-  readonly timeouts?: Readonly<Record<string, number>>;
-  /** The fields beside `type` and `command`. `guard` is whether a failure of hookcage must stop a tool call. */
-  handlerFields(seconds: number, guard: boolean): object;
-  /** What follows the call in the shell, for an agent that makes the wrong thing of a failure. */
-  onFailure?(guard: boolean): string | undefined;
-  /** Set when the user file is hookcage's alone: the fields that it needs beside `hooks`. */
-  readonly ownFile?: Readonly<Record<string, unknown>>;
-  /** A handler of any other type can make the agent drop every hook in the file. */
-  readonly handlerTypes?: readonly string[];
-  /** Set when the agent ignores a file that is not plain JSON, with whether it can at least skip a byte order mark. */
-  readonly plainJson?: { readonly byteOrderMark: boolean };
-}
+/** An agent that can be made to call hookcage. */
+export type Installable = Profile & { readonly registration: Registration };
 
 /** The events that nearly every agent has, under Claude Code's names. */
 export const COMMON_EVENTS = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"];
-
-export function failingClosed(timeout: number, guard: boolean): object {
-  return guard ? { timeout, onFailure: "block" } : { timeout };
-}
 
 /** The two paths of an agent that keeps `file` in a folder of home, unless `variable` names another. */
 export function keptIn(standard: string, variable: string, file: string): Pick<Profile, "folder" | "userFile"> {

@@ -1,10 +1,16 @@
 import { join, resolve } from "node:path";
+import { entryOf } from "../../../base/entry-of.ts";
 import { CLAUDE_FIELDS } from "../claude/profile.ts";
 import { COMMON_EVENTS, type Profile } from "../protocol/profile.ts";
 import { salaam } from "./adapter.ts";
 
 const names = { name: "salaam", title: "Salaam" };
 const events = [...COMMON_EVENTS, "Notification"];
+const TOOL_NAMES = {
+  salaam_local: ["Bash", "Edit", "Write", "Read"],
+  salaam_web_search: ["WebSearch"],
+  salaam_web_fetch: ["WebFetch"],
+};
 
 export const profile: Profile = {
   ...names,
@@ -15,10 +21,10 @@ export const profile: Profile = {
   formats: [{ ...names, paths: /^(.*)\/\.(?:config\/)?salaam\/[^/]+$/, events, fields: CLAUDE_FIELDS }],
   protectedNames: [".salaam/hooks.json"],
   protectedInHome: [".config/salaam/hooks.json"],
+  importing: { namesFor: (word) => entryOf(TOOL_NAMES, word) },
   registration: {
     events,
     timeouts: Object.fromEntries(events.map((event) => [event, 600])),
-    handlerFields: (timeout) => ({ timeout }),
     onFailure: (guard) => (guard ? "exit 2" : undefined),
   },
 };

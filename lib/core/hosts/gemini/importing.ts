@@ -1,0 +1,29 @@
+import { entryOf } from "../../../base/entry-of.ts";
+import { rulesFor } from "../../event/events.ts";
+import type { ImportRules } from "../protocol/import-rules.ts";
+import { GEMINI_EVENTS, GEMINI_TOOLS } from "./adapter.ts";
+
+export const importing: ImportRules = {
+  ignoredFields: ["if", "args", "async", "onFailure"],
+  blockingFields: { env: 'hookcage has no "env" field; set the variables in the command' },
+  allowApprovesNothing: true,
+  higherExitCodesBlock: true,
+
+  // A pattern is kept as it is: a tool also matches by its host's name, so it goes on working under Gemini.
+  matcher({ text, names, isList }, event) {
+    if (event === "Notification") return text.replace("ToolPermission", "permission_prompt");
+    if (!names || rulesFor(event).matcherField !== "tool_name") return text;
+    const known = [...new Set(names.flatMap((name) => entryOf(GEMINI_TOOLS, name)?.name ?? []))].join("|");
+    const others = names.filter((name) => !entryOf(GEMINI_TOOLS, name));
+    if (others.length === 0) return known;
+    // Gemini finds a name anywhere in a tool's, so "shell" must stay a pattern: as a plain name it would be exact.
+    const pattern = isList ? `(${others.join("|")})` : text;
+    return known ? `^(${known})$|${pattern}` : pattern;
+  },
+
+  namesFor(word) {
+    // The tools "replace" and "glob" are also ordinary words.
+    const name = word.includes("_") ? entryOf(GEMINI_TOOLS, word)?.name : entryOf(GEMINI_EVENTS, word);
+    return name ? [name] : undefined;
+  },
+};

@@ -1,0 +1,19 @@
+import { tryReadText } from "../../../base/system/files.ts";
+import { isRecord } from "../../event/event.ts";
+import type { Switch } from "./registration-rules.ts";
+
+/** The value of a dotted `setting` in an agent's JSON or TOML file. */
+export function settingIn(path: string, setting: string): unknown {
+  try {
+    const settings: unknown = (path.endsWith(".toml") ? Bun.TOML : Bun.JSONC).parse(tryReadText(path) ?? "");
+    return setting.split(".").reduce((value, name) => (isRecord(value) ? value[name] : undefined), settings);
+  } catch {
+    // What the agent cannot read either sets nothing.
+    return undefined;
+  }
+}
+
+/** Whether a switch that has `value` turns off the hook called `name`. */
+export function turnsOff({ offWhen }: Switch, value: unknown, name: unknown): boolean {
+  return offWhen === "listed" ? Array.isArray(value) && value.includes(name) : value === offWhen;
+}

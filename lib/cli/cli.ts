@@ -1,10 +1,11 @@
 import { entryOf } from "../base/entry-of.ts";
 import { hasCode, messageOf, UsageError } from "../base/errors.ts";
-import { print, printError } from "../base/system/streams.ts";
-import { visibleLines } from "../base/text/visible.ts";
+import { didYouMean } from "../base/text/suggest.ts";
 import { COMMANDS } from "./commands.ts";
 import { parseArguments, UnknownWordError } from "./common/arguments.ts";
 import { EXIT } from "./common/command.ts";
+import { printCommandHelp, printGeneralHelp, VERSION } from "./help.ts";
+import { Page, printNotice } from "./output/page.ts";
 
 /** Runs a command line and gives its exit code. No error leaves here as a stack trace. */
 export async function runCli(words: readonly string[]): Promise<number> {
@@ -13,14 +14,13 @@ export async function runCli(words: readonly string[]): Promise<number> {
   } catch (error) {
     // The reader of a pipe, such as head, has seen enough.
     if (hasCode(error, "EPIPE")) return EXIT.ok;
-    printError(`hookcage: ${visibleLines(await explainError(error))}\n`);
+    printNotice(explainError(error));
     return error instanceof UsageError ? EXIT.usage : EXIT.failed;
   }
 }
 
-async function explainError(error: unknown): Promise<string> {
+function explainError(error: unknown): string {
   if (!(error instanceof UnknownWordError)) return messageOf(error);
-  const { didYouMean } = await import("../base/text/suggest.ts");
   return `${error.problem}.${didYouMean(error.word, error.expected)} ${error.advice}`;
 }
 
@@ -30,15 +30,14 @@ async function runCommand([name, ...rest]: readonly string[]): Promise<number> {
   const { command } = await load();
   const args = parseArguments(name, command, rest);
   if (!args.options.help) return command.run(args);
-  print((await import("./help.ts")).commandHelp(name, command));
+  printCommandHelp(name, command);
   return EXIT.ok;
 }
 
 async function runWithoutCommand(word: string | undefined, rest: readonly string[]): Promise<number> {
-  const { generalHelp, VERSION } = await import("./help.ts");
   if (word === "help" && rest[0] && rest[0] !== "help") return runCommand([rest[0], "--help"]);
-  if (word === "--version" || word === "-V" || word === "version") print(`hookcage ${VERSION}\n`);
-  else if (word === undefined || ["help", "--help", "-h"].includes(word)) print(await generalHelp());
+  if (word === "--version" || word === "-V" || word === "version") new Page().line(`hookcage ${VERSION}`);
+  else if (word === undefined || ["help", "--help", "-h"].includes(word)) await printGeneralHelp();
   else {
     const [kind, expected] = word.startsWith("-")
       ? ["option", ["--help", "--version"]]

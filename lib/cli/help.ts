@@ -2,50 +2,46 @@ import manifest from "../../package.json" with { type: "json" };
 import { loadCommands } from "./commands.ts";
 import type { Command } from "./common/command.ts";
 import { HELP_OPTION } from "./common/command.ts";
-import { STANDARD_WIDTH, table, terminalWidth, wrap } from "./output/layout.ts";
-import { style } from "./output/style.ts";
+import { Page, STANDARD_WIDTH, terminalWidth } from "./output/page.ts";
+import { bold, paint } from "./output/text.ts";
 
 export const VERSION: string = manifest.version;
-const width = Math.min(terminalWidth(), STANDARD_WIDTH);
 
-function paragraph(text: string): string {
-  return wrap(text, { width });
+function helpPage(): Page {
+  return new Page({ width: Math.min(terminalWidth(), STANDARD_WIDTH) });
 }
 
-function usage(words: readonly string[]): string {
-  return wrap(["hookcage", ...words].join(" "), { indent: `${style.bold("Usage:")} `, width });
+function printOpening(summary: string, usage: readonly string[], page: Page): void {
+  page.line(summary);
+  page.line();
+  page.line(["hookcage", ...usage].join(" "), [bold("Usage:"), " "]);
 }
 
-function list(title: string, rows: readonly (readonly [string, string])[]): string {
-  const styled = rows.map(([name, text]) => [style.code(name), text]);
-  return `${style.bold(title)}\n${table(styled, { indent: "  ", width })}`;
+export async function printGeneralHelp(): Promise<void> {
+  const page = helpPage();
+  const rows = (await loadCommands()).map(([name, { summary }]) => [paint("code", name), summary]);
+  printOpening(manifest.description, ["<command>", "[options]"], page);
+  page.heading("Commands:");
+  page.table(rows, "  ");
+  page.paragraph("For more, run: hookcage <command> --help. For the version: hookcage --version");
 }
 
-export async function generalHelp(): Promise<string> {
-  const rows = (await loadCommands()).map(([name, { summary }]) => [name, summary] as const);
-  return [
-    paragraph(manifest.description),
-    usage(["<command>", "[options]"]),
-    list("Commands:", rows),
-    paragraph("For more, run: hookcage <command> --help. For the version: hookcage --version"),
-  ].join("\n");
-}
-
-export function commandHelp(name: string, { summary, description, examples, operands = [], options }: Command): string {
+export function printCommandHelp(
+  name: string,
+  { summary, description, examples, operands = [], options }: Command,
+): void {
+  const page = helpPage();
   const rows = Object.entries({ ...options, help: HELP_OPTION }).map(([key, { value, summary, choices }]) => {
     const listed = choices && !choices.every((choice) => summary.includes(choice));
     return [
-      value ? `--${key} ${value}` : `--${key}`,
+      paint("code", value ? `--${key} ${value}` : `--${key}`),
       listed ? `${summary}. One of: ${choices.join(", ")}` : summary,
-    ] as const;
+    ];
   });
-  return [
-    paragraph(summary),
-    usage([name, "[options]", ...operands]),
-    description && paragraph(description),
-    list("Options:", rows),
-    examples && `${style.bold("Examples:")}\n${examples.map((example) => `  ${example}\n`).join("")}`,
-  ]
-    .filter(Boolean)
-    .join("\n");
+  printOpening(summary, [name, "[options]", ...operands], page);
+  if (description) page.paragraph(description);
+  page.heading("Options:");
+  page.table(rows, "  ");
+  if (examples) page.heading("Examples:");
+  for (const example of examples ?? []) page.unwrapped(`  ${example}`);
 }

@@ -2,15 +2,14 @@ import { resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { lstat } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import { print, printJson } from "../../base/system/streams.ts";
+import { printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
-import { visible } from "../../base/text/visible.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
-import { wrap } from "../output/layout.ts";
-import { style } from "../output/style.ts";
+import { Page } from "../output/page.ts";
+import { paint } from "../output/text.ts";
 import { checkFile } from "./check-file.ts";
-import { renderFinding } from "./render.ts";
+import { printFinding } from "./render.ts";
 
 export const command: Command = {
   summary: "Find mistakes in hook files",
@@ -32,16 +31,15 @@ export const command: Command = {
     const warnings = findings.length - errors;
     const shown = (path: string): string => file ?? abbreviatePath(path, process.cwd(), locations.home);
 
+    const page = new Page();
     if (options.json)
       printJson({ files: checked.map(({ path, format }) => ({ path, format })), findings, errors, warnings });
-    else if (checked.length === 0) print("There is no hook file to check. To create one, run: hookcage init\n");
+    else if (checked.length === 0) page.line("There is no hook file to check. To create one, run: hookcage init");
     else {
-      for (const finding of findings) print(`${renderFinding(finding, shown(finding.path))}\n`);
-      const total =
-        findings.length === 0
-          ? style.good("No problems")
-          : `${count(errors, "error")} and ${count(warnings, "warning")}`;
-      print(wrap(`${total} in ${checked.map(({ path }) => visible(shown(path))).join(" and ")}.`));
+      for (const finding of findings) printFinding(finding, shown(finding.path), page);
+      const counts = `${count(errors, "error")} and ${count(warnings, "warning")}`;
+      const total = findings.length === 0 ? paint("good", "No problems") : counts;
+      page.line([total, ` in ${checked.map(({ path }) => shown(path)).join(" and ")}.`]);
     }
     return errors > 0 ? EXIT.failed : EXIT.ok;
   },

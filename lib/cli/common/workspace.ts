@@ -1,12 +1,11 @@
 import { join } from "node:path";
-import { printError } from "../../base/system/streams.ts";
-import { visible } from "../../base/text/visible.ts";
 import type { Hook } from "../../core/config/handler.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { loadSources, type Source, settingsOf } from "../../core/config/sources.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { type Locations, locate } from "../../core/workspace/locations.ts";
+import { printNotice } from "../output/page.ts";
 
 export interface OpenWorkspace {
   readonly locations: Locations;
@@ -16,7 +15,7 @@ export interface OpenWorkspace {
 /** Finds the workspace that a person's command works on: the one around the current folder. */
 export function locateHere(): Locations {
   const locations = locate(process.cwd(), process.env);
-  for (const notice of locations.notices) printError(`hookcage: ${visible(notice)}\n`);
+  for (const notice of locations.notices) printNotice(notice);
   return locations;
 }
 

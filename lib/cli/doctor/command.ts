@@ -1,9 +1,9 @@
-import { print, printJson } from "../../base/system/streams.ts";
+import { printJson } from "../../base/system/streams.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace, requestFor } from "../common/workspace.ts";
-import { Page } from "../output/old-page.ts";
+import { Page } from "../output/page.ts";
 import { diagnose } from "./diagnose.ts";
-import { renderDiagnosis } from "./render.ts";
+import { printDiagnosis } from "./render.ts";
 
 export const command: Command = {
   summary: "Find what keeps hooks from running safely here",
@@ -16,7 +16,7 @@ export const command: Command = {
     const anyHook = { event: "Notification", handler: { type: "command", command: ":" } } as const;
     const diagnosis = await diagnose(workspace.sources, requestFor(anyHook, "user", workspace));
     if (options.json) printJson(diagnosis);
-    else print(renderDiagnosis(diagnosis, new Page()));
+    else printDiagnosis(diagnosis, new Page());
     return diagnosis.ok ? EXIT.ok : EXIT.failed;
   },
 };

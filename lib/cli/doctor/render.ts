@@ -1,7 +1,6 @@
 import { count } from "../../base/text/count.ts";
-import { visible } from "../../base/text/visible.ts";
-import { pad } from "../output/layout.ts";
-import type { Page } from "../output/old-page.ts";
+import type { Page } from "../output/page.ts";
+import { bold, dim, pad, paint } from "../output/text.ts";
 import type { Diagnosis } from "./diagnose.ts";
 import type { Area } from "./finding.ts";
 
@@ -15,17 +14,16 @@ const TITLES: Readonly<Record<Area, string>> = {
 const TONES = { ok: "good", warning: "warning", problem: "bad" } as const;
 const INDENT = 11;
 
-export function renderDiagnosis({ findings }: Diagnosis, page: Page): string {
-  const { style } = page;
-  const sections = [...Map.groupBy(findings, ({ area }) => area)].flatMap(([area, group]) => [
-    page.heading(TITLES[area]),
-    ...group.flatMap(({ status, message, fix, commands }) => [
-      page.mention(message, pad(`  ${style[TONES[status]](status)}`, INDENT)),
-      fix && page.mention(fix, pad(style.dim("      fix"), INDENT)),
-      // Not wrapped, so that they can be pasted.
-      ...commands.map((line) => `${pad("", INDENT)}${style.code(visible(line))}\n`),
-    ]),
-  ]);
+export function printDiagnosis({ findings }: Diagnosis, page: Page): void {
+  for (const [area, group] of Map.groupBy(findings, ({ area }) => area)) {
+    page.line(bold(TITLES[area]));
+    for (const { status, message, fix, commands } of group) {
+      page.line(message, pad(paint(TONES[status], `  ${status}`), INDENT));
+      if (fix) page.line(fix, pad(dim("      fix"), INDENT));
+      for (const command of commands) page.unwrapped([pad("", INDENT), paint("code", command)]);
+    }
+    page.line();
+  }
   const total = (wanted: string): string => count(findings.filter(({ status }) => status === wanted).length, wanted);
-  return [...sections, page.heading(`${total("problem")}, ${total("warning")}`)].join("").trimStart();
+  page.line(bold(`${total("problem")}, ${total("warning")}`));
 }

@@ -1,6 +1,6 @@
 import { isatty } from "node:tty";
 import { HookcageError, messageOf, UsageError } from "../../base/errors.ts";
-import { print, printJson, readStdin } from "../../base/system/streams.ts";
+import { printJson, readStdin } from "../../base/system/streams.ts";
 import { EVENT_LIMIT, parsePayload } from "../../core/event/parse.ts";
 import { callerOf } from "../../core/hosts/caller.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
@@ -8,10 +8,10 @@ import { HOSTS, hostNamed } from "../../core/hosts/index.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
 import { SESSION_OPTIONS, sessionOptionsFrom } from "../common/session-options.ts";
-import { Page } from "../output/old-page.ts";
+import { Page } from "../output/page.ts";
 import { describedEvent } from "./described-event.ts";
 import { explain } from "./explain.ts";
-import { renderExplanation } from "./render.ts";
+import { printExplanation } from "./render.ts";
 
 const DETAILS = {
   tool: { value: "NAME", summary: "The tool, by the host's name for it or Claude Code's" },
@@ -52,7 +52,7 @@ export const command: Command = {
       ...sessionOptionsFrom(args),
     });
     if (args.options.json) printJson(explanation);
-    else print(renderExplanation(explanation, new Page()));
+    else printExplanation(explanation, new Page());
     return EXIT.ok;
   },
 };

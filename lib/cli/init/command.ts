@@ -1,8 +1,7 @@
-import { print } from "../../base/system/streams.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { hookFolderOf, initialise } from "./hook-folder.ts";
-import { renderChanges } from "./render.ts";
+import { printChanges } from "./render.ts";
 
 export const command: Command = {
   summary: "Create .hookcage/ with a hook file, schemas and types",
@@ -15,7 +14,7 @@ export const command: Command = {
     const { locations } = openWorkspace();
     const changes = await initialise(hookFolderOf(user ? "user" : "repo", locations));
     const next = [[`hookcage new NAME${user ? " --user" : ""}`, "add a TypeScript hook and its test cases"]] as const;
-    print(renderChanges(changes, next, locations));
+    printChanges(changes, next, locations);
     return EXIT.ok;
   },
 };

@@ -1,20 +1,22 @@
 import { abbreviatePath } from "../../base/system/paths.ts";
-import { visible } from "../../base/text/visible.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import { table } from "../output/layout.ts";
-import { style } from "../output/style.ts";
+import { Page } from "../output/page.ts";
+import { paint } from "../output/text.ts";
 import type { Change } from "./hook-folder.ts";
 
 /** What was written, then the commands to run next, each with its purpose. */
-export function renderChanges(
+export function printChanges(
   changes: readonly Change[],
   next: readonly (readonly [command: string, purpose: string])[],
   { workspace, home }: Locations,
-): string {
+): void {
+  const page = new Page();
   const files = changes.map(({ action, path }) => [
-    (action === "kept" ? style.dim : style.good)(action),
-    visible(abbreviatePath(path, workspace, home)),
+    paint(action === "kept" ? "dim" : "good", action),
+    abbreviatePath(path, workspace, home),
   ]);
-  const steps = next.map(([command, purpose]) => [style.code(command), purpose]);
-  return `${table(files)}\nNext:\n${table(steps, { indent: "  " })}`;
+  const steps = next.map(([command, purpose]) => [paint("code", command), purpose]);
+  page.table(files);
+  page.paragraph("Next:");
+  page.table(steps, "  ");
 }

@@ -1,9 +1,9 @@
-import { print, printJson } from "../../base/system/streams.ts";
+import { printJson } from "../../base/system/streams.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
-import { Page } from "../output/old-page.ts";
+import { Page } from "../output/page.ts";
 import { listSource } from "./listing.ts";
-import { renderListing } from "./render.ts";
+import { printListing } from "./render.ts";
 
 export const command: Command = {
   summary: "Show the hook files, their state and their hooks",
@@ -14,7 +14,7 @@ export const command: Command = {
     const { locations, sources } = workspace;
     const listed = sources.map((source) => listSource(source, locations));
     if (options.json) printJson({ workspace: locations.workspace, sources: listed });
-    else print(renderListing(listed, workspace, new Page()));
+    else printListing(listed, workspace, new Page());
     return EXIT.ok;
   },
 };

@@ -5,33 +5,37 @@ import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { isUnconfined } from "../../core/sandbox/policy/request.ts";
 import { reachOf } from "../../core/sandbox/preview.ts";
 import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
-import type { Page } from "../output/old-page.ts";
+import type { Page } from "../output/page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
-import { renderProblems, sourceHeading } from "../output/source.ts";
+import { printProblems, printSourceHeading } from "../output/source.ts";
+import { bold, dim, paint } from "../output/text.ts";
 
 type ListedHook = ListedSource["hooks"][number];
 
-export function renderListing(sources: readonly ListedSource[], workspace: OpenWorkspace, page: Page): string {
-  const empty = sources.every(({ state }) => state === "absent");
-  const advice = empty ? `\n${page.say("There are no hooks yet. To create a hook file, run: hookcage init")}` : "";
-  return sources.map((source) => renderSource(source, workspace, page)).join("\n") + advice;
+export function printListing(sources: readonly ListedSource[], workspace: OpenWorkspace, page: Page): void {
+  for (const [index, source] of sources.entries()) {
+    if (index > 0) page.line();
+    printSource(source, workspace, page);
+  }
+  if (sources.every(({ state }) => state === "absent")) {
+    page.paragraph("There are no hooks yet. To create a hook file, run: hookcage init");
+  }
 }
 
-function renderSource(source: ListedSource, workspace: OpenWorkspace, page: Page): string {
+function printSource(source: ListedSource, workspace: OpenWorkspace, page: Page): void {
   const { scope, error, changed, hooks, problems } = source;
+  printSourceHeading(source, page);
+  if (error) page.line(paint("bad", error), "  ");
+  for (const path of changed) page.quote(paint("warning", "  changed"), path);
+  const byEvent = [...Map.groupBy(hooks, ({ event }) => event).values()].flat();
+  for (const [title, group] of Map.groupBy(byEvent, titleOf)) {
+    page.paragraph(bold(title), "  ");
+    for (const hook of group) printHook(hook, requestFor(hook, scope, workspace), page);
+  }
+  if (problems.length > 0) page.line();
+  printProblems(problems, page);
   const next = nextStep(source);
-  const groups = Map.groupBy([...Map.groupBy(hooks, ({ event }) => event).values()].flat(), titleOf);
-  const renderGroup = ([title, group]: [string, ListedHook[]]): string =>
-    page.mention(title, "  ", "bold") +
-    group.map((hook) => renderHook(hook, requestFor(hook, scope, workspace), page)).join("");
-  return [
-    sourceHeading(source, page),
-    error ? page.mention(error, "  ", "bad") : "",
-    ...changed.map((path) => page.quote(page.style.warning("  changed"), path)),
-    ...[...groups].map((group) => `\n${renderGroup(group)}`),
-    problems.length > 0 ? `\n${renderProblems(problems, page)}` : "",
-    next ? `\n${page.say(next, "  ")}` : "",
-  ].join("");
+  if (next) page.paragraph(next, "  ");
 }
 
 function titleOf({ event, matcher }: ListedHook): string {
@@ -39,18 +43,16 @@ function titleOf({ event, matcher }: ListedHook): string {
   return matchesEverything(matcher) ? name : `${name} (${matcher})`;
 }
 
-function renderHook({ handler, label }: ListedHook, request: SandboxRequest, page: Page): string {
+function printHook({ handler, label }: ListedHook, request: SandboxRequest, page: Page): void {
   const notes = [
     handler.if !== undefined && `only if ${handler.if}`,
     handler.canApprove && "can approve",
     (handler.timeout ?? handler.onFailure ?? handler.async) && describeLimits(handler),
   ].filter(Boolean);
   const unusual = handler.sandbox !== undefined || isUnconfined(request);
-  return [
-    page.quote(`    ${handler.type}`, label),
-    notes.length > 0 ? page.note("", notes.join("; "), "dim") : "",
-    unusual ? page.note("      sandbox", describeSandbox(reachOf(request)), "warning") : "",
-  ].join("");
+  page.quote(`    ${handler.type}`, label);
+  if (notes.length > 0) page.note("", dim(notes.join("; ")));
+  if (unusual) page.note("      sandbox", paint("warning", describeSandbox(reachOf(request))));
 }
 
 function nextStep({ state, problems }: ListedSource): string | undefined {

@@ -1,16 +1,16 @@
 import { HookcageError, hasCode, messageOf, UsageError } from "../../base/errors.ts";
-import { print, printError, printJson } from "../../base/system/streams.ts";
+import { print, printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
 import { currentLog } from "../../core/audit/log-files.ts";
 import { HOSTS } from "../../core/hosts/index.ts";
 import { locate } from "../../core/workspace/locations.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
-import { Page } from "../output/old-page.ts";
 import { OUTCOME_TONES } from "../output/outcome.ts";
+import { Page, printNotice } from "../output/page.ts";
 import { type LogFilter, parseTime, passes } from "./filter.ts";
 import { type LogBatch, type LogEntry, readLog } from "./read.ts";
-import { LogTable, renderStats } from "./render.ts";
+import { LogTable, printStatsTable } from "./render.ts";
 import { Stats } from "./stats.ts";
 
 /** Cursor calls the Claude Code registration, and `hookcage test` records its runs too. */
@@ -53,7 +53,7 @@ export const command: Command = {
     const batches = selected(all, filter, last === undefined ? undefined : Number(last));
     try {
       const any = stats ? printStats(batches, json === true) : printEntries(batches, json === true);
-      if (!any && !json) printError(`hookcage: There are no such records in ${currentLog(stateFolder)}\n`);
+      if (!any && !json) printNotice(`There are no such records in ${currentLog(stateFolder)}`);
     } catch (error) {
       if (!hasCode(error, "EACCES", "EISDIR", "ELOOP")) throw error;
       throw new HookcageError(`Cannot read the audit log in ${stateFolder}: ${messageOf(error)}. Run: hookcage doctor`);
@@ -94,7 +94,7 @@ function* selected(batches: Iterable<LogBatch>, filter: LogFilter, last?: number
     else backlog.splice(0, backlog.push(...wanted) - (last ?? 0));
     if (!caughtUp) continue;
     if (backlog) yield backlog;
-    if (skipped > 0) printError(`hookcage: Skipped ${count(skipped, "damaged line")} of the audit log\n`);
+    if (skipped > 0) printNotice(`Skipped ${count(skipped, "damaged line")} of the audit log`);
     [backlog, skipped] = [undefined, 0];
   }
 }
@@ -103,7 +103,8 @@ function printEntries(batches: Iterable<readonly LogEntry[]>, json: boolean): bo
   const table = new LogTable(new Page());
   let any = false;
   for (const entries of batches) {
-    print(entries.map((entry) => (json ? `${entry.line}\n` : table.row(entry))).join(""));
+    if (json) print(entries.map(({ line }) => `${line}\n`).join(""));
+    else for (const entry of entries) table.printRow(entry);
     any ||= entries.length > 0;
   }
   return any;
@@ -114,6 +115,6 @@ function printStats(batches: Iterable<readonly LogEntry[]>, json: boolean): bool
   for (const entries of batches) for (const entry of entries) stats.add(entry);
   const hooks = stats.summary();
   if (json) printJson({ hooks });
-  else if (hooks.length > 0) print(renderStats(hooks, new Page()));
+  else if (hooks.length > 0) printStatsTable(hooks, new Page());
   return hooks.length > 0;
 }

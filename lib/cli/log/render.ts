@@ -1,8 +1,7 @@
-import { visible } from "../../base/text/visible.ts";
-import { pad, table, wrap } from "../output/layout.ts";
-import type { Page } from "../output/old-page.ts";
 import { OUTCOME_TONES } from "../output/outcome.ts";
-import type { Tone } from "../output/style.ts";
+import type { Page } from "../output/page.ts";
+import type { Text, Tone } from "../output/text.ts";
+import { bold, dim, pad, paint, widthOf } from "../output/text.ts";
 import type { LogEntry } from "./read.ts";
 import type { HookStats } from "./stats.ts";
 
@@ -18,41 +17,28 @@ export class LogTable {
 
   constructor(private readonly page: Page) {}
 
-  row(entry: LogEntry): string {
-    const { page } = this;
+  printRow(entry: LogEntry): void {
     const { type, outcome, event, tool_name, duration_ms, hook, trust_digest, cause } = entry;
     const [day, time = ""] = localTime(entry.time).split("T");
     const heading = `${day} in ${entry.workspace ?? "an unknown workspace"}`;
-    const above = [
-      this.#heading === undefined
-        ? page.style.dim(this.#cells(["TIME", "OUTCOME", "EVENT", "TOOL", "    MS"], "HOOK"))
-        : "",
-      heading === this.#heading ? "" : page.mention(heading, "", "bold"),
-    ];
-    const why = cause === this.#cause ? "(as above)" : cause;
-    [this.#heading, this.#cause] = [heading, cause];
+    if (this.#heading === undefined)
+      this.#printCells(["TIME", "OUTCOME", "EVENT", "TOOL", "    MS"].map(dim), dim("HOOK"));
+    if (heading !== this.#heading) this.page.line(bold(heading));
 
     const duration = typeof duration_ms === "number" ? String(Math.round(duration_ms)) : "";
-    const paint = page.style[TONES.get(outcome) ?? "dim"];
-    const cells = [
-      time,
-      paint(visible(outcome ?? "")),
-      visible(event ?? type),
-      visible(tool_name ?? ""),
-      duration.padStart(6),
-    ];
-    const row = this.#cells(cells, hook ?? trust_digest?.slice(0, 12) ?? "");
-    return above.join("") + row + (cause && why ? page.mention(why, pad("", 9), "dim") : "");
+    const painted = paint(TONES.get(outcome) ?? "dim", outcome ?? "");
+    const cells = [time, painted, event ?? type, tool_name ?? "", duration.padStart(6)];
+    this.#printCells(cells, hook ?? trust_digest?.slice(0, 12) ?? "");
+    if (cause) this.page.line(dim(cause === this.#cause ? "(as above)" : cause), pad("", 9));
+    [this.#heading, this.#cause] = [heading, cause];
   }
 
-  /** A cell that is too wide, such as an MCP tool's name, moves the hook to a line of its own. */
-  #cells(cells: readonly string[], hook: string): string {
-    const lead = cells.map((cell, column) => `${pad(cell, WIDTHS[column] ?? 0)} `).join("");
-    if (Bun.stringWidth(lead) === HOOK_COLUMN || !Number.isFinite(this.page.width))
-      return this.page.mention(hook, lead);
-    return (
-      wrap(lead.trimEnd(), { width: this.page.width, exact: true }) + this.page.mention(hook, pad("", HOOK_COLUMN))
-    );
+  /** On a terminal, a cell that is too wide, such as an MCP tool's name, moves the hook to a line of its own. */
+  #printCells(cells: readonly Text[], hook: Text): void {
+    const lead = cells.map((cell, column) => [pad(cell, WIDTHS[column] ?? 0), " "]);
+    const fits = !Number.isFinite(this.page.width) || widthOf(lead) === HOOK_COLUMN;
+    if (!fits) this.page.code(lead);
+    this.page.line(hook, fits ? lead : pad("", HOOK_COLUMN));
   }
 }
 
@@ -60,13 +46,13 @@ function localTime(time: number): string {
   return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 }
 
-export function renderStats(stats: readonly HookStats[], page: Page): string {
+export function printStatsTable(stats: readonly HookStats[], page: Page): void {
   const titles = ["RUNS", "BLOCKS", "FAILURES", "P50 MS", "P95 MS"];
   const rows = stats.map(({ runs, blocks, failures, p50_ms, p95_ms, source, hook }) => [
     ...[runs, blocks, failures, p50_ms, p95_ms].map((value) => String(value).padStart(8)),
-    visible(source ?? ""),
-    visible(hook),
+    source ?? "",
+    hook,
   ]);
-  const header = [...titles.map((title) => title.padStart(8)), "FILE", "HOOK"].map(page.style.dim);
-  return table([header, ...rows], { width: page.width, hard: true });
+  const header = [...titles.map((title) => title.padStart(8)), "FILE", "HOOK"].map(dim);
+  page.table([header, ...rows]);
 }

@@ -1,9 +1,8 @@
-import { print } from "../../base/system/streams.ts";
 import { EVENTS, type EventName } from "../../core/event/events.ts";
 import { type Command, EXIT, valueOption } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { hookFolderOf } from "../init/hook-folder.ts";
-import { renderChanges } from "../init/render.ts";
+import { printChanges } from "../init/render.ts";
 import { addPlugin } from "./add-plugin.ts";
 
 export const command: Command = {
@@ -27,7 +26,7 @@ export const command: Command = {
           ["hookcage test", "run its cases"],
           ["hookcage trust", "review the hooks and let them run"],
         ];
-    print(renderChanges(changes, next, locations));
+    printChanges(changes, next, locations);
     return EXIT.ok;
   },
 };

@@ -1,5 +1,5 @@
 import type { AuditRecord } from "../../core/audit/record.ts";
-import type { Tone } from "./style.ts";
+import type { Tone } from "./text.ts";
 
 /** Every outcome that the audit log knows, with its colour. */
 export const OUTCOME_TONES: Readonly<Record<AuditRecord["outcome"], Tone>> = {

@@ -43,12 +43,18 @@ export function printNotice(message: Text): void {
  */
 export class Page {
   readonly width: number;
+  /** How many lines have been printed. */
+  length = 0;
   readonly #write: (lines: string) => void;
   readonly #colour: (tone: Tone, text: string) => string;
 
   constructor({ stream = process.stdout, width = terminalWidth(stream), write }: PageOptions = {}) {
     this.width = width;
-    this.#write = write ?? ((lines) => writeAll(stream.fd, lines));
+    this.#write = (lines) => {
+      this.length += lines.split("\n").length - 1;
+      if (write) write(lines);
+      else writeAll(stream.fd, lines);
+    };
     this.#colour = (tone, text) => styleText(COLOURS[tone], text, { stream });
   }
 
@@ -58,30 +64,44 @@ export class Page {
     this.#wrap(this.#render(text, true), first, hanging === undefined ? undefined : this.#render(hanging));
   }
 
+  /** Like `line`, but keeps every space and path as it is. */
+  code(text: Text, indent: Text = "", hanging: Text = indent): void {
+    this.#wrap(this.#render(text), this.#render(indent), this.#render(hanging), false);
+  }
+
   /** A line that stays whole, so that it can be pasted. */
   unwrapped(text: Text): void {
     this.#write(`${this.#render(text)}\n`);
   }
 
-  heading(text: Text): void {
+  /** A message after a blank line. */
+  paragraph(text: Text, indent = ""): void {
     this.line();
-    this.line(bold(text));
+    this.line(text, indent);
+  }
+
+  heading(text: Text): void {
+    this.paragraph(bold(text));
   }
 
   /** One line of someone else's text, behind a bar, with every space kept. Where it wraps, an arrow replaces the bar. */
   quote(label: Text, text: Text, margin = MARGIN): void {
-    this.#code(text, [pad(label, margin), dim("│"), " "], [pad("", margin), dim("↪"), " "]);
+    this.code(text, [pad(label, margin), dim("│"), " "], [pad("", margin), dim("↪"), " "]);
   }
 
-  /** Many such lines. A run of blank ones, which would push the rest out of sight, is counted instead. */
-  quoteLines(label: (index: number) => Text, text: string, margin = MARGIN): void {
+  /**
+   * Many such lines, with a label on the first or one for each. A run of blank lines, which would push the rest out
+   * of sight, is counted instead.
+   */
+  quoteLines(label: string | ((index: number) => Text), text: string, margin = MARGIN): void {
+    const labelAt = typeof label === "string" ? (index: number) => index === 0 && label : label;
     const lines = text.split("\n");
     for (let index = 0; index < lines.length; ) {
       let end = index;
       while (/^[ \t]*$/.test(lines[end] ?? "end")) end++;
       const skips = end - index > 3;
-      if (skips) this.unwrapped([pad(label(index), margin), dim(`⋮ ${end - index} blank lines`)]);
-      else this.quote(label(index), lines[index] ?? "", margin);
+      if (skips) this.unwrapped([pad(labelAt(index), margin), dim(`⋮ ${end - index} blank lines`)]);
+      else this.quote(labelAt(index), lines[index] ?? "", margin);
       index = skips ? end : index + 1;
     }
   }
@@ -108,7 +128,7 @@ export class Page {
   diff(before: string, after: string, indent = "  "): void {
     for (const line of Bun.diff.createPatch(before, after).split("\n").slice(0, -1)) {
       const tone = DIFF_TONES[line.charAt(0)];
-      this.#code(tone ? paint(tone, line) : line, indent, [indent, " ", dim("↪")]);
+      this.code(tone ? paint(tone, line) : line, indent, [indent, " ", dim("↪")]);
     }
   }
 
@@ -119,10 +139,6 @@ export class Page {
 
   #render(text: Text, shorten = false): string {
     return flatten(text, this.#colour, shorten ? (raw) => this.shorten(raw) : undefined);
-  }
-
-  #code(text: Text, indent: Text, hanging: Text): void {
-    this.#wrap(this.#render(text), this.#render(indent), this.#render(hanging), false);
   }
 
   #wrap(text: string, indent: string, hanging = " ".repeat(Bun.stringWidth(indent)), trim = true): void {

@@ -1,25 +1,25 @@
 import type { Review, SourceState } from "../../client/review.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import type { Page } from "./old-page.ts";
-import type { Tone } from "./style.ts";
+import type { Page } from "./page.ts";
+import type { Text } from "./text.ts";
+import { bold, dim, paint } from "./text.ts";
 
-const STATES: Readonly<Record<SourceState, readonly [Tone, string]>> = {
-  always: ["good", "always run"],
-  trusted: ["good", "trusted"],
-  absent: ["dim", "absent"],
-  untrusted: ["warning", "untrusted"],
-  changed: ["warning", "changed since approval"],
-  invalid: ["bad", "invalid"],
+const STATES: Readonly<Record<SourceState, Text>> = {
+  always: paint("good", "always run"),
+  trusted: paint("good", "trusted"),
+  absent: paint("dim", "absent"),
+  untrusted: paint("warning", "untrusted"),
+  changed: paint("warning", "changed since approval"),
+  invalid: paint("bad", "invalid"),
 };
 
 /** Opens the part of a page that is about one hook file. */
-export function sourceHeading(source: { scope: Scope; path: string; state: SourceState }, page: Page): string {
-  const [tone, state] = STATES[source.state];
-  const title = page.style.bold(`${SCOPES[source.scope].title}:`);
-  return page.say(`${title} ${page.style[tone](state)}`) + page.mention(source.path, "  ", "dim");
+export function printSourceHeading(source: { scope: Scope; path: string; state: SourceState }, page: Page): void {
+  page.line([bold(`${SCOPES[source.scope].title}:`), " ", STATES[source.state]]);
+  page.line(dim(source.path), "  ");
 }
 
-export function renderProblems(problems: Review["problems"], page: Page): string {
-  return problems.map(({ line, message }) => page.quote(page.style.warning(`  line ${line}`), message)).join("");
+export function printProblems(problems: Review["problems"], page: Page): void {
+  for (const { line, message } of problems) page.quote(paint("warning", `  line ${line}`), message);
 }

@@ -9,7 +9,7 @@ const FORMATS = {
   code: "cyan",
 } as const;
 
-export type Tone = keyof typeof FORMATS;
+type Tone = keyof typeof FORMATS;
 export type Style = Readonly<Record<Tone, (text: string) => string>>;
 
 /** Colours text for `stream`: only on a terminal, and not under NO_COLOR. Too slow to load on the `run` path. */

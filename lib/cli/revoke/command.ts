@@ -1,8 +1,8 @@
-import { print, printError, printJson } from "../../base/system/streams.ts";
+import { printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
-import { visible } from "../../base/text/visible.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
+import { Page, printNotice } from "../output/page.ts";
 import { revoke } from "../trust/approve.ts";
 
 export const command: Command = {
@@ -12,9 +12,9 @@ export const command: Command = {
   run({ options }) {
     const locations = locateHere();
     const { count: dropped, record, notices } = revoke(locations);
-    for (const notice of notices) printError(`hookcage: ${visible(notice)}\n`);
+    for (const notice of notices) printNotice(notice);
     if (options.json) printJson({ count: dropped, record });
-    else print(`Dropped ${count(dropped, "approval")} of ${visible(locations.repository)}.\n`);
+    else new Page().line(`Dropped ${count(dropped, "approval")} of ${locations.repository}.`);
     return EXIT.ok;
   },
 };

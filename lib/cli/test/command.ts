@@ -2,18 +2,17 @@ import { dirname, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import { print, printJson } from "../../base/system/streams.ts";
-import { visible } from "../../base/text/visible.ts";
+import { printJson } from "../../base/system/streams.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { settingsOf } from "../../core/config/sources.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
-import { wrap } from "../output/layout.ts";
-import { style } from "../output/style.ts";
+import { Page } from "../output/page.ts";
+import { bold, paint } from "../output/text.ts";
 import { findCaseFiles, readCaseFile } from "./case-file.ts";
 import { CASE_FILE_SUFFIX } from "./case-schema.ts";
-import { renderResult } from "./render.ts";
+import { printResult } from "./render.ts";
 import { type CaseResult, runCase } from "./run-case.ts";
 import { subjectOf } from "./subject.ts";
 
@@ -39,31 +38,34 @@ export const command: Command = {
       throw new HookcageError(`${dirname(source.path)} has no *${CASE_FILE_SUFFIX} file. ${toStart(user === true)}`);
     }
     const files = paths.map((path) => ({ path, cases: readCaseFile(path) }));
-    const say = json ? () => {} : print;
+    const page = new Page(json ? { write() {} } : {});
 
     const settings = settingsOf(sources);
     const bench = { locations, environment: process.env, signal: abortOnTermination() };
     let subject = subjectOf(source, settings, locations);
-    if (!subject.trusted) say(`${wrap(style.warning(UNTRUSTED))}\n`);
+    if (!subject.trusted) {
+      page.line(paint("warning", UNTRUSTED));
+      page.line();
+    }
 
     const results: CaseResult[] = [];
     for (const { path, cases } of files) {
       const file = abbreviatePath(path, locations.workspace, locations.home);
-      say(`${style.bold(visible(file))}\n`);
+      page.line(bold(file));
       for (const testCase of cases) {
         // A hook may have rewritten a pinned script during the last case.
         if (subject.trusted) subject = subjectOf(source, settings, locations);
         const result = await runCase(testCase, subject, bench);
         if (bench.signal.aborted) throw new HookcageError("Interrupted before all the cases had run.");
         results.push(result);
-        say(renderResult(result, file));
+        printResult(result, file, page);
       }
     }
 
     const failed = results.filter(({ failures }) => failures.length > 0).length;
     const passed = results.length - failed;
     if (json) printJson({ trusted: subject.trusted, passed, failed, cases: results });
-    say(`\n${(failed > 0 ? style.bad : style.good)(`${passed} passed, ${failed} failed`)}\n`);
+    page.paragraph(paint(failed > 0 ? "bad" : "good", `${passed} passed, ${failed} failed`));
     return failed > 0 ? EXIT.failed : EXIT.ok;
   },
 };

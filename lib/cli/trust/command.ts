@@ -1,15 +1,13 @@
 import { isatty } from "node:tty";
 import { HookcageError } from "../../base/errors.ts";
-import { print, printError, printJson } from "../../base/system/streams.ts";
-import { visible } from "../../base/text/visible.ts";
+import { printJson } from "../../base/system/streams.ts";
 import { type Snapshot, takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { type Command, EXIT, valueOption } from "../common/command.ts";
 import { type OpenWorkspace, openWorkspace } from "../common/workspace.ts";
-import { terminalWidth } from "../output/layout.ts";
-import { Page } from "../output/old-page.ts";
+import { Page, printNotice, terminalWidth } from "../output/page.ts";
 import { approve, reviewableSources } from "./approve.ts";
-import { renderReview } from "./render.ts";
+import { printReview } from "./render.ts";
 import { requireValid, reviewOf } from "./review.ts";
 
 export const command: Command = {
@@ -61,19 +59,19 @@ function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: boolea
   const { locations } = workspace;
   const review = reviewOf(snapshot, locations);
   // Under a pager, only standard error can tell how wide the screen is.
-  const page = new Page(process.stdout, Math.min(terminalWidth(), terminalWidth(process.stderr)));
-  print(renderReview(review, workspace, full, page));
+  const page = new Page({ width: Math.min(terminalWidth(), terminalWidth(process.stderr)) });
+  printReview(review, workspace, full, page);
   if (review.approved) {
-    print("These hooks are already trusted.\n");
+    page.line("These hooks are already trusted.");
     return true;
   }
   if (!isatty(0) || !isatty(1)) {
-    printError(`hookcage: Nothing was approved, as there is no terminal to ask on. To approve what is shown, run:\n`);
-    printError(`  hookcage trust --digest ${snapshot.digest}\n`);
+    printNotice("Nothing was approved, as there is no terminal to ask on. To approve what is shown, run:");
+    new Page({ stream: process.stderr }).unwrapped(`  hookcage trust --digest ${snapshot.digest}`);
     return false;
   }
   if (!/^y(es)?$/i.test(prompt("Trust these hooks? [y/N]")?.trim() ?? "")) {
-    print("Nothing was approved.\n");
+    page.line("Nothing was approved.");
     return false;
   }
   confirm(snapshot, locations, false);
@@ -82,7 +80,7 @@ function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: boolea
 
 function confirm(snapshot: Snapshot, locations: Locations, json: boolean): void {
   const { record, notices } = approve(snapshot, locations);
-  for (const notice of notices) printError(`hookcage: ${visible(notice)}\n`);
+  for (const notice of notices) printNotice(notice);
   if (json) printJson({ record });
-  else print(`Trusted ${visible(snapshot.source.path)}\n`);
+  else new Page().line(`Trusted ${snapshot.source.path}`);
 }

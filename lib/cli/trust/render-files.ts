@@ -1,7 +1,7 @@
 import { count } from "../../base/text/count.ts";
 import type { ReviewedFile } from "../../client/review.ts";
-import { renderDiff } from "../output/diff.ts";
-import type { Page } from "../output/old-page.ts";
+import type { Page } from "../output/page.ts";
+import { bold, dim, paint } from "../output/text.ts";
 
 /** About what a terminal keeps of its history. More would push the hooks themselves out of reach. */
 const SOURCE_BUDGET = 100_000;
@@ -11,9 +11,9 @@ const LARGEST_DIFFED = 1 << 20;
 
 export interface ShownFile {
   readonly file: ReviewedFile;
-  /** Its source or its diff, ready to print. */
-  readonly body: string;
-  /** Why there is none, although there is something to read. */
+  /** What is shown of its content. */
+  readonly view: "source" | "diff" | "nothing";
+  /** Why nothing is shown, although there is something to read. */
   readonly withheld?: "binary" | "too long";
 }
 
@@ -25,31 +25,33 @@ export interface FileOptions {
 }
 
 /** Shows each file whole or not at all. Small ones are served first, so that a large one cannot crowd them out. */
-export function showFiles(files: readonly ReviewedFile[], { full, unchanged }: FileOptions, page: Page): ShownFile[] {
+export function showFiles(files: readonly ReviewedFile[], { full, unchanged }: FileOptions): ShownFile[] {
   let budget = full ? Number.POSITIVE_INFINITY : SOURCE_BUDGET;
   const show = (file: ReviewedFile): ShownFile => {
     const { text, previous, change } = file;
-    if (text === null || (change === "unchanged" && !unchanged && !full)) return { file, body: "" };
-    if (!full && isBinary(text)) return { file, body: "", withheld: "binary" };
-    const diff = previous?.text && !full ? diffOf(previous.text, text, page) : "";
+    if (text === null || (change === "unchanged" && !unchanged && !full)) return { file, view: "nothing" };
+    if (!full && isBinary(text)) return { file, view: "nothing", withheld: "binary" };
+    const diff = previous?.text && !full ? diffOf(previous.text, text) : "";
     const cost = costOf(diff || text);
-    if (cost > budget) return { file, body: "", withheld: "too long" };
+    if (cost > budget) return { file, view: "nothing", withheld: "too long" };
     budget -= cost;
-    return { file, body: diff || renderSource(text, page) };
+    return { file, view: diff ? "diff" : "source" };
   };
   const shown = new Map(files.toSorted((a, b) => a.size - b.size).map((file) => [file, show(file)]));
   return files.flatMap((file) => shown.get(file) ?? []);
 }
 
 /** How the hook file has changed. Its hooks are shown whole anyway, so a long diff would only bury them. */
-export function renderHookFileDiff(before: string, after: string, full: boolean, page: Page): string {
-  const diff = diffOf(before, after, page);
-  if (full || costOf(diff) <= SOURCE_BUDGET / 2) return diff;
-  return page.say("Too many to show; every hook is above. To see them, run: hookcage trust --full", "  ");
+export function printHookFileDiff(before: string, after: string, full: boolean, page: Page): void {
+  const diff = diffOf(before, after);
+  if (!diff) return;
+  page.heading("Changes to the hook file");
+  if (full || costOf(diff) <= SOURCE_BUDGET / 2) page.diff(before, after, "    ");
+  else page.line("Too many to show; every hook is above. To see them, run: hookcage trust --full", "  ");
 }
 
-function diffOf(before: string, after: string, { width }: Page): string {
-  return after.length > LARGEST_DIFFED ? "" : renderDiff(before, after, { indent: "    ", width });
+function diffOf(before: string, after: string): string {
+  return after.length > LARGEST_DIFFED ? "" : Bun.diff.createPatch(before, after);
 }
 
 function costOf(text: string): number {
@@ -62,20 +64,19 @@ function isBinary(text: string): boolean {
   return !text.startsWith("#!") && sample.replace(/[^\0\ufffd]+/g, "").length > sample.length / 10;
 }
 
-function renderSource(text: string, page: Page): string {
-  return page.quoteLines((index) => page.style.dim(String(index + 1).padStart(7)), text.replace(/\n$/, ""), 8);
-}
-
-export function renderFile({ file, body, withheld }: ShownFile, page: Page): string {
-  const { path, target, previous, sha256 } = file;
-  return [
-    page.quote(page.style.bold("  File"), path, 8),
-    page.say(page.style.dim(factsOf(file).join(", ")), "    "),
-    target === null ? "" : page.quote("    links to", target),
-    previous?.target && previous.target !== target ? page.quote("    linked to", previous.target) : "",
-    withheld ? page.say(page.style.warning(`NOT SHOWN: ${withheld}. Its SHA-256 is`), "    ") : "",
-    withheld ? `    ${sha256}\n` : body,
-  ].join("");
+export function printFile({ file, view, withheld }: ShownFile, page: Page): void {
+  const { path, target, previous, sha256, text } = file;
+  page.quote(bold("  File"), path, 8);
+  page.line(dim(factsOf(file).join(", ")), "    ");
+  if (target !== null) page.quote("    links to", target);
+  if (previous?.target && previous.target !== target) page.quote("    linked to", previous.target);
+  if (withheld) {
+    page.line(paint("warning", `NOT SHOWN: ${withheld}. Its SHA-256 is`), "    ");
+    page.unwrapped(`    ${sha256}`);
+  }
+  if (text === null) return;
+  if (view === "diff") page.diff(previous?.text ?? "", text, "    ");
+  if (view === "source") page.quoteLines((index) => dim(String(index + 1).padStart(7)), text.replace(/\n$/, ""), 8);
 }
 
 function factsOf({ change, sha256, target, size, executable, previous }: ReviewedFile): string[] {

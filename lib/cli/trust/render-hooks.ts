@@ -5,46 +5,40 @@ import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { reachOf } from "../../core/sandbox/preview.ts";
-import type { Page } from "../output/old-page.ts";
+import type { Page } from "../output/page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
+import { bold, dim, paint } from "../output/text.ts";
 
 export interface NumberedHook extends ReviewedHook {
   readonly number: number;
   readonly request: SandboxRequest;
   /** Whether it differs from every hook of the last approval, or rests on a file that does. */
-  readonly isNews: boolean;
+  readonly isChanged: boolean;
 }
 
 /** Hooks that are already in order of their events. */
-export function renderHooks(hooks: readonly NumberedHook[], page: Page): string {
-  return [...Map.groupBy(hooks, ({ event }) => event)]
-    .map(([event, group]) => {
-      const heading = isKnownEvent(event)
-        ? page.heading(`On ${event}`)
-        : page.heading("On an event that hookcage does not know") + page.quote("    event", event);
-      return heading + group.map((hook) => renderHook(hook, page)).join("\n");
-    })
-    .join("");
+export function printHooks(hooks: readonly NumberedHook[], page: Page): void {
+  for (const [event, group] of Map.groupBy(hooks, ({ event }) => event)) {
+    page.heading(isKnownEvent(event) ? `On ${event}` : "On an event that hookcage does not know");
+    if (!isKnownEvent(event)) page.quote("    event", event);
+    for (const [index, hook] of group.entries()) {
+      if (index > 0) page.line();
+      printHook(hook, page);
+    }
+  }
 }
 
-function renderHook(
-  { number, line, isNews, matcher, handler, files, unpinned, request }: NumberedHook,
-  page: Page,
-): string {
-  const { bold, dim, warning } = page.style;
-  const list = (label: string, items: readonly string[]): string[] =>
-    items.map((item, index) => page.quote(index === 0 ? label : "", item));
+function printHook(hook: NumberedHook, page: Page): void {
+  const { number, line, isChanged, matcher, handler, files, unpinned, request } = hook;
   const builtin = handler.type === "plugin" ? builtinNamed(handler.name) : undefined;
-  return [
-    page.say(`${bold(`Hook ${number}`)} ${dim(`line ${line}`)}${isNews ? warning(" new or changed") : ""}`, "  "),
-    matchesEverything(matcher) ? "" : page.quote("    matcher", matcher),
-    ...fieldsOf(handler).map(([name, text]) => page.quoteLines((index) => (index === 0 ? `    ${name}` : ""), text)),
-    builtin ? page.note("    does", builtin.summary) : "",
-    page.note("    sandbox", describeSandbox({ ...reachOf(request), read: [], write: [], env: [] })),
-    page.note("    limits", describeLimits(handler)),
-    ...list("    pinned", files),
-    ...list(warning("    not pinned"), unpinned),
-  ].join("");
+  page.line([bold(`Hook ${number}`), dim(` line ${line}`), isChanged && paint("warning", " new or changed")], "  ");
+  if (!matchesEverything(matcher)) page.quote("    matcher", matcher);
+  for (const [name, text] of fieldsOf(handler)) page.quoteLines(`    ${name}`, text);
+  if (builtin) page.note("    does", builtin.summary);
+  page.note("    sandbox", describeSandbox({ ...reachOf(request), read: [], write: [], env: [] }));
+  page.note("    limits", describeLimits(handler));
+  for (const [index, file] of files.entries()) page.quote(index === 0 && "    pinned", file);
+  for (const [index, what] of unpinned.entries()) page.quote(index === 0 && paint("warning", "    not pinned"), what);
 }
 
 const LABELS: Readonly<Record<string, string>> = {

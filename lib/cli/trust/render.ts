@@ -1,15 +1,16 @@
 import { count } from "../../base/text/count.ts";
-import { visible } from "../../base/text/visible.ts";
 import type { Review } from "../../client/review.ts";
 import { identify } from "../../core/config/handler.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { isUnconfined } from "../../core/sandbox/policy/request.ts";
 import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
-import type { Page } from "../output/old-page.ts";
-import { renderProblems } from "../output/source.ts";
+import type { Page } from "../output/page.ts";
+import { printProblems } from "../output/source.ts";
+import { bold, paint } from "../output/text.ts";
 import { GRANT_KINDS, grantsAskedBy } from "./grants.ts";
-import { renderFile, renderHookFileDiff, type ShownFile, showFiles } from "./render-files.ts";
-import { type NumberedHook, renderHooks } from "./render-hooks.ts";
+import { printFile, printHookFileDiff, type ShownFile, showFiles } from "./render-files.ts";
+import type { NumberedHook } from "./render-hooks.ts";
+import { printHooks } from "./render-hooks.ts";
 
 /** Controls and format characters, apart from line ends, a leading byte order mark and the joiner in emoji. */
 const DECEPTIVE = /[^\P{Cc}\t\r\n]|\r(?!\n)|(?!^\ufeff)[^\P{Cf}\u200d]|[\u2028\u2029]/u;
@@ -25,40 +26,41 @@ interface AskedGrant {
  * Lays out all that an approval covers. The repository's text appears only behind a bar or in a diff. The closing
  * summary is in our words alone, so it is beside the question however much comes before it.
  */
-export function renderReview(review: Review, workspace: OpenWorkspace, full: boolean, page: Page): string {
+export function printReview(review: Review, workspace: OpenWorkspace, full: boolean, page: Page): void {
   const { path, text, previous, problems, dropped, approved, digest } = review;
   const hooks = numberHooks(review, workspace);
   const grants = askedGrants(hooks);
-  const files = showFiles(review.files, { full, unchanged: approved }, page);
-  const diff = previous ? renderHookFileDiff(previous.text ?? "", text ?? "", full, page) : "";
-  const section = (title: string, body: string): string => (body ? page.heading(title) + body : "");
-  const body = [
-    page.quote(page.style.bold("Review of"), page.shorten(path), 10),
-    page.say(standingOf(review)),
-    section("Beyond the default sandbox", grants.map((grant) => renderGrant(grant, page)).join("")),
-    renderHooks(hooks, page),
-    section("Entries that are skipped or ignored", renderProblems(problems, page)),
-    section("Changes to the hook file", diff),
-    section("Pinned files", files.map((file) => renderFile(file, page)).join("\n")),
-    section("No longer pinned", dropped.map((name) => page.quote("  File", name, 8)).join("")),
-  ].join("");
+  const files = showFiles(review.files, { full, unchanged: approved });
+  page.quote(bold("Review of"), page.shorten(path), 10);
+  page.line(describeState(review));
+  if (grants.length > 0) page.heading("Beyond the default sandbox");
+  for (const grant of grants) printGrant(grant, page);
+  printHooks(hooks, page);
+  if (problems.length > 0) page.heading("Entries that are skipped or ignored");
+  printProblems(problems, page);
+  if (previous) printHookFileDiff(previous.text ?? "", text ?? "", full, page);
+  for (const [index, file] of files.entries()) {
+    if (index === 0) page.heading("Pinned files");
+    else page.line();
+    printFile(file, page);
+  }
+  if (dropped.length > 0) page.heading("No longer pinned");
+  for (const name of dropped) page.quote("  File", name, 8);
+
   const warnings = warningsAbout(hooks, grants, files);
-  if (body.split("\n", LONG_REVIEW_LINES).length === LONG_REVIEW_LINES) {
+  if (page.length >= LONG_REVIEW_LINES) {
     warnings.push("Your terminal may not have kept all of this review. To read it, run: hookcage trust | less");
   }
-  return [
-    body,
-    page.heading(`In all: ${count(hooks.length, "hook")} and ${count(files.length, "pinned file")}`),
-    ...warnings.map((warning) => page.say(page.style.warning(warning), "  ! ")),
-    grants.length === 0 && hooks.length > 0 ? page.say("No hook asks for more than the default sandbox.", "  ") : "",
-    `Digest: ${digest}\n`,
-  ].join("");
+  page.heading(`In all: ${count(hooks.length, "hook")} and ${count(files.length, "pinned file")}`);
+  for (const warning of warnings) page.line(paint("warning", warning), "  ! ");
+  if (grants.length === 0 && hooks.length > 0) page.line("No hook asks for more than the default sandbox.", "  ");
+  page.unwrapped(`Digest: ${digest}`);
 }
 
-function standingOf({ approved, previous, text }: Review): string {
+function describeState({ approved, previous, text }: Review): string {
   if (approved) return "This version is approved.";
   if (text === null) return "The file has been removed. Approving that lets its guards stop running.";
-  if (previous) return `Changed since you approved it on ${visible(previous.approvedAt.slice(0, 10))}.`;
+  if (previous) return `Changed since you approved it on ${previous.approvedAt.slice(0, 10)}.`;
   return "Never approved. Once it is, these hooks run without asking.";
 }
 
@@ -70,7 +72,7 @@ function numberHooks({ path, hooks, previous, files }: Review, workspace: OpenWo
     ...hook,
     number: index + 1,
     request: requestFor(hook, "repo", workspace),
-    isNews: previous !== null && (!known.has(identify(hook)) || hook.files.some((file) => changed.has(file))),
+    isChanged: previous !== null && (!known.has(identify(hook)) || hook.files.some((file) => changed.has(file))),
   }));
 }
 
@@ -81,13 +83,11 @@ function askedGrants(hooks: readonly NumberedHook[]): AskedGrant[] {
     .filter(({ askers }) => askers.length > 0);
 }
 
-function renderGrant({ meaning, askers }: AskedGrant, page: Page): string {
+function printGrant({ meaning, askers }: AskedGrant, page: Page): void {
   const bare = askers.filter(({ subject }) => subject === undefined);
-  return [
-    page.say(page.style.warning(meaning), "  ! "),
-    bare.length > 0 ? page.say(bare.map(({ number }) => `hook ${number}`).join(", "), "    ") : "",
-    ...askers.map(({ number, subject }) => (subject === undefined ? "" : page.quote(`    hook ${number}`, subject))),
-  ].join("");
+  page.line(paint("warning", meaning), "  ! ");
+  if (bare.length > 0) page.line(bare.map(({ number }) => `hook ${number}`).join(", "), "    ");
+  for (const { number, subject } of askers) if (subject !== undefined) page.quote(`    hook ${number}`, subject);
 }
 
 function warningsAbout(
@@ -99,7 +99,7 @@ function warningsAbout(
   const loose = hooks.filter(({ unpinned }) => unpinned.length > 0);
   const texts = [
     ...hooks.flatMap(({ event, matcher, handler }) => [event, matcher, ...Object.values(handler).flat()]),
-    ...files.flatMap(({ file, body }) => [file.path, body && file.text]),
+    ...files.flatMap(({ file, view }) => [file.path, view !== "nothing" && file.text]),
   ];
   return [
     hooks.some(({ request }) => isUnconfined(request)) &&

@@ -1,9 +1,9 @@
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import { type FindingKind, type HostStatus, type Inspection, statusOf } from "../install/status.ts";
-import { type Finding, ok, warning } from "./finding.ts";
+import { type HealthCheck, ok, warning } from "./finding.ts";
 
 /** It is a problem when the user has installed hookcage for an agent, and is not getting it. */
-const STATUSES: Readonly<Record<FindingKind, Finding["status"]>> = {
+const STATUSES: Readonly<Record<FindingKind, HealthCheck["status"]>> = {
   missing: "warning",
   unsubscribed: "warning",
   "native-hooks": "warning",
@@ -13,13 +13,13 @@ const STATUSES: Readonly<Record<FindingKind, Finding["status"]>> = {
   "switched-off": "problem",
 };
 
-export function examineAgents(inspection: Inspection): Finding[] {
+export function examineAgents(inspection: Inspection): HealthCheck[] {
   const found = INSTALLABLE.map((agent) => statusOf(agent, inspection)).filter(({ found }) => found);
   if (found.length > 0) return found.flatMap(describe);
   return [warning("No agent was found, so nothing calls hookcage.", "Once you have one, run: hookcage install")];
 }
 
-function describe({ agent, path, registration, findings }: HostStatus): Finding[] {
+function describe({ agent, path, registration, findings }: HostStatus): HealthCheck[] {
   const faults = findings.map(({ kind, message, fix }) => ({ status: STATUSES[kind], message, fix }));
   const works = registration !== "none" && faults.every(({ status }) => status !== "problem");
   return works ? [ok(`${agent.title} calls hookcage, from ${path}.`), ...faults] : faults;

@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.ts";
 import type { Source } from "../../core/config/sources.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { examineAgents } from "./agents.ts";
-import { type Area, type Finding, problem } from "./finding.ts";
+import { type Area, type HealthCheck, problem } from "./finding.ts";
 import { examineHookFiles } from "./hook-files.ts";
 import { examinePermissions } from "./permissions.ts";
 import { type BackendReport, examineSandbox } from "./sandbox.ts";
@@ -13,14 +13,14 @@ export interface Diagnosis {
   readonly ok: boolean;
   readonly workspace: string;
   readonly backends: readonly BackendReport[];
-  readonly findings: readonly (Required<Finding> & { readonly area: Area })[];
+  readonly findings: readonly (Required<HealthCheck> & { readonly area: Area })[];
 }
 
 /** Examines everything that hooks depend on. `request` stands for any hook in this workspace. */
 export async function diagnose(sources: readonly Source[], request: SandboxRequest): Promise<Diagnosis> {
   const { locations, environment } = request;
   const backends: BackendReport[] = [];
-  const examinations: Record<Area, () => Finding[] | Promise<Finding[]>> = {
+  const examinations: Record<Area, () => HealthCheck[] | Promise<HealthCheck[]>> = {
     async sandbox() {
       const examined = await examineSandbox(request);
       backends.push(...examined.backends);

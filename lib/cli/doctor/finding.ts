@@ -1,7 +1,7 @@
 export type Area = "sandbox" | "hooks" | "files" | "shell" | "agents";
 
 /** One thing that `doctor` looked at. Its texts can name anyone's files: make them safe before display. */
-export interface Finding {
+export interface HealthCheck {
   /** A `problem` keeps hooks from running, or from being safe. A `warning` may be intended. */
   readonly status: "ok" | "warning" | "problem";
   readonly message: string;
@@ -10,14 +10,14 @@ export interface Finding {
   readonly commands?: readonly string[];
 }
 
-export function ok(message: string): Finding {
+export function ok(message: string): HealthCheck {
   return { status: "ok", message };
 }
 
-export function warning(message: string, fix?: string, ...commands: string[]): Finding {
+export function warning(message: string, fix?: string, ...commands: string[]): HealthCheck {
   return { status: "warning", message, fix, commands };
 }
 
-export function problem(message: string, fix: string, ...commands: string[]): Finding {
+export function problem(message: string, fix: string, ...commands: string[]): HealthCheck {
   return { status: "problem", message, fix, commands };
 }

@@ -4,9 +4,9 @@ import type { Source } from "../../core/config/sources.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { listSource } from "../list/listing.ts";
-import { type Finding, ok, problem, warning } from "./finding.ts";
+import { type HealthCheck, ok, problem, warning } from "./finding.ts";
 
-export function examineHookFiles(sources: readonly Source[], locations: Locations): Finding[] {
+export function examineHookFiles(sources: readonly Source[], locations: Locations): HealthCheck[] {
   return [
     ...locations.notices.map((notice) => warning(notice, "Unset it, or point it elsewhere.")),
     ...sources.flatMap((source) => examineSource(source, locations)),
@@ -14,7 +14,7 @@ export function examineHookFiles(sources: readonly Source[], locations: Location
   ];
 }
 
-function examineSource(source: Source, locations: Locations): Finding[] {
+function examineSource(source: Source, locations: Locations): HealthCheck[] {
   const { path, state, error, hooks } = listSource(source, locations);
   const skipped = source.file.problems.filter((entry) => entry.skipped).length;
   const malformed =
@@ -39,7 +39,7 @@ function examineSource(source: Source, locations: Locations): Finding[] {
   }
 }
 
-function examineTrustStore(sources: readonly Source[], locations: Locations): Finding {
+function examineTrustStore(sources: readonly Source[], locations: Locations): HealthCheck {
   const store = new TrustStore(locations);
   try {
     const approvals = sources.flatMap(({ name }) => store.entries(name)).map((entry) => store.read(entry));

@@ -6,12 +6,12 @@ import { lstat, makePrivateFolder, realPath } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
 import { currentLog, rotatedLogs } from "../../core/audit/log-files.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import { type Finding, ok, problem, warning } from "./finding.ts";
+import { type HealthCheck, ok, problem, warning } from "./finding.ts";
 
 const [GROUP_WRITE, OTHER_WRITE, STICKY, NOT_OWNER] = [0o020, 0o002, 0o1000, 0o077];
 
 /** Whoever can change these files can run code as the user, and whoever can read the log sees what the agents did. */
-export function examinePermissions({ userFile, stateFolder }: Locations): Finding[] {
+export function examinePermissions({ userFile, stateFolder }: Locations): HealthCheck[] {
   const log = currentLog(stateFolder);
   const guarded = [userFile, dirname(userFile), stateFolder, join(stateFolder, "trust"), log, process.execPath];
   const faults = [...guarded.flatMap(changeableByOthers), ...readableByOthers(stateFolder)];
@@ -19,7 +19,7 @@ export function examinePermissions({ userFile, stateFolder }: Locations): Findin
   return [examineLog(stateFolder), ...(faults.length > 0 ? faults : [safe])];
 }
 
-function changeableByOthers(path: string): Finding[] {
+function changeableByOthers(path: string): HealthCheck[] {
   const entry = lstat(realPath(path));
   if (!entry) return [];
   if (entry.uid !== 0 && entry.uid !== process.getuid?.()) {
@@ -37,12 +37,12 @@ function changeableByOthers(path: string): Finding[] {
   return [problem(`Other users can change ${path}.`, "Take that right away:", `chmod go-w ${quote(path)}`)];
 }
 
-function readableByOthers(folder: string): Finding[] {
+function readableByOthers(folder: string): HealthCheck[] {
   if (!((lstat(realPath(folder))?.mode ?? 0) & NOT_OWNER)) return [];
   return [warning(`Other users can look into ${folder}.`, "Make it private:", `chmod 700 ${quote(folder)}`)];
 }
 
-function examineLog(stateFolder: string): Finding {
+function examineLog(stateFolder: string): HealthCheck {
   const log = currentLog(stateFolder);
   try {
     makePrivateFolder(stateFolder);

@@ -9,7 +9,7 @@ import type { Backend } from "../../core/sandbox/policy/backend.ts";
 import { findTrustedProgram } from "../../core/sandbox/policy/programs.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { bwrapAdvice } from "./bwrap-advice.ts";
-import { type Finding, ok, problem, warning } from "./finding.ts";
+import { type HealthCheck, ok, problem, warning } from "./finding.ts";
 import { tryBackend } from "./trial.ts";
 
 export interface BackendReport {
@@ -22,7 +22,7 @@ export interface BackendReport {
 
 interface Examined {
   readonly report: BackendReport;
-  readonly findings: readonly Finding[];
+  readonly findings: readonly HealthCheck[];
 }
 
 const GAPS: Readonly<Record<Gap, string>> = {
@@ -33,7 +33,7 @@ const GAPS: Readonly<Record<Gap, string>> = {
 
 export async function examineSandbox(
   request: SandboxRequest,
-): Promise<{ backends: BackendReport[]; findings: Finding[] }> {
+): Promise<{ backends: BackendReport[]; findings: HealthCheck[] }> {
   const examined = [await examineLandlock(request), await examineBwrap(request)];
   const backends = examined.map(({ report }) => report);
   return { backends, findings: [...examined.flatMap(({ findings }) => findings), ...conclude(backends, request)] };
@@ -83,7 +83,7 @@ async function examineByTrial(name: Backend["name"], title: string, request: San
   return { report, findings };
 }
 
-function conclude(backends: readonly BackendReport[], { settings, locations }: SandboxRequest): Finding[] {
+function conclude(backends: readonly BackendReport[], { settings, locations }: SandboxRequest): HealthCheck[] {
   const { backend } = settings;
   const working = backends.filter(({ works }) => works).map(({ name }) => name);
   const setting = `"sandbox" in ${locations.userFile}`;

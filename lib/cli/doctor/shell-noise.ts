@@ -3,13 +3,13 @@ import type { Environment } from "../../base/system/environment.ts";
 import { clip } from "../../base/text/inert.ts";
 import { findTrustedProgram } from "../../core/sandbox/policy/programs.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
-import { type Finding, ok, problem, warning } from "./finding.ts";
+import { type HealthCheck, ok, problem, warning } from "./finding.ts";
 
 const PATIENCE_SECONDS = 5;
 const WHERE = "Look in the file that BASH_ENV names, and in ~/.bashrc, ~/.zshenv or config.fish.";
 
 /** An agent starts hookcage through a shell. What that prints comes before our answer, which then is not JSON. */
-export async function examineShells(request: SandboxRequest): Promise<Finding[]> {
+export async function examineShells(request: SandboxRequest): Promise<HealthCheck[]> {
   const names = new Set(["sh", "bash", basename(request.environment.SHELL || "sh")]);
   const findings = [...names].flatMap((name) => {
     const program = findTrustedProgram(name, request);
@@ -18,7 +18,7 @@ export async function examineShells(request: SandboxRequest): Promise<Finding[]>
   return Promise.all(findings);
 }
 
-async function examineShell(name: string, program: string, environment: Environment): Promise<Finding> {
+async function examineShell(name: string, program: string, environment: Environment): Promise<HealthCheck> {
   // Agents give either a socket or a pipe. With a socket and no SHLVL, bash reads ~/.bashrc instead of $BASH_ENV.
   const starts = await Promise.all([
     firstOutput(name, program, { ...environment, SHLVL: undefined }, "pipe"),

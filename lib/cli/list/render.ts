@@ -3,7 +3,7 @@ import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { isUnconfined } from "../../core/sandbox/policy/request.ts";
-import { reachOf } from "../../core/sandbox/preview.ts";
+import { previewSandbox } from "../../core/sandbox/preview.ts";
 import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
 import type { Page } from "../output/page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
@@ -52,7 +52,7 @@ function printHook({ handler, label }: ListedHook, request: SandboxRequest, page
   const unusual = handler.sandbox !== undefined || isUnconfined(request);
   page.quote(`    ${handler.type}`, label);
   if (notes.length > 0) page.note("", dim(notes.join("; ")));
-  if (unusual) page.note("      sandbox", paint("warning", describeSandbox(reachOf(request))));
+  if (unusual) page.note("      sandbox", paint("warning", describeSandbox(previewSandbox(request))));
 }
 
 function nextStep({ state, problems }: ListedSource): string | undefined {

@@ -1,5 +1,5 @@
 import { type Handler, timeoutOf } from "../../core/config/handler.ts";
-import type { Reach } from "../../core/sandbox/preview.ts";
+import type { SandboxPreview } from "../../core/sandbox/preview.ts";
 
 const WORKSPACE = {
   none: "no workspace, as it holds your home folder",
@@ -9,7 +9,7 @@ const WORKSPACE = {
 } as const;
 
 /** A hook's confinement in one line. It names paths and variables as the hook file spells them. */
-export function describeSandbox({ backend, abi, workspace, network, read, write, env, gaps }: Reach): string {
+export function describeSandbox({ backend, abi, workspace, network, read, write, env, gaps }: SandboxPreview): string {
   if (backend === "off") return "none: it runs with all of your rights";
   if (backend === "in-process") return "none needed: a built-in that only decides, inside hookcage";
   const listed = (verb: string, names: readonly string[] = []): string[] =>

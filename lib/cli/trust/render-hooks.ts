@@ -4,7 +4,7 @@ import type { Handler } from "../../core/config/handler.ts";
 import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
-import { reachOf } from "../../core/sandbox/preview.ts";
+import { previewSandbox } from "../../core/sandbox/preview.ts";
 import type { Page } from "../output/page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
 import { bold, dim, paint } from "../output/text.ts";
@@ -35,7 +35,7 @@ function printHook(hook: NumberedHook, page: Page): void {
   if (!matchesEverything(matcher)) page.quote("    matcher", matcher);
   for (const [name, text] of fieldsOf(handler)) page.quoteLines(`    ${name}`, text);
   if (builtin) page.note("    does", builtin.summary);
-  page.note("    sandbox", describeSandbox({ ...reachOf(request), read: [], write: [], env: [] }));
+  page.note("    sandbox", describeSandbox({ ...previewSandbox(request), read: [], write: [], env: [] }));
   page.note("    limits", describeLimits(handler));
   for (const [index, file] of files.entries()) page.quote(index === 0 && "    pinned", file);
   for (const [index, what] of unpinned.entries()) page.quote(index === 0 && paint("warning", "    not pinned"), what);

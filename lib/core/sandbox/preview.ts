@@ -9,9 +9,9 @@ import { accessAt, indexRules } from "./policy/policy.ts";
 import { grantsFor, isUnconfined, type SandboxRequest, workspaceAccessFor } from "./policy/request.ts";
 
 /** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */
-export type Reach = Partial<PlannedSandbox>;
+export type SandboxPreview = Partial<PlannedSandbox>;
 
-export function reachOf(request: SandboxRequest): Reach {
+export function previewSandbox(request: SandboxRequest): SandboxPreview {
   const { handler, scope } = request;
   if (runsInProcess(handler, scope)) return { backend: "in-process" };
   if (isUnconfined(request)) return { backend: "off" };
@@ -24,8 +24,8 @@ export function reachOf(request: SandboxRequest): Reach {
  * @throws HookcageError when it could not be started.
  */
 export async function planSandbox(request: SandboxRequest): Promise<PlannedSandbox> {
-  const reach = reachOf(request);
-  if (reach.backend) return { backend: reach.backend };
+  const preview = previewSandbox(request);
+  if (preview.backend) return { backend: preview.backend };
   const [backend] = backendsFor(request);
   if (!backend) throw new HookcageError(`there is no sandbox for it on this machine. ${INSTALL_ADVICE}`);
 
@@ -35,7 +35,7 @@ export async function planSandbox(request: SandboxRequest): Promise<PlannedSandb
   const kept = policy.rules.filter(
     ({ path, kind, access }) => kind !== "absent" && access !== "write" && accessAt(rules, dirname(path)) === "write",
   );
-  return { backend: backend.name, abi, ...reach, gaps, protected: kept.map(({ path }) => path) };
+  return { backend: backend.name, abi, ...preview, gaps, protected: kept.map(({ path }) => path) };
 }
 
 /** The confinement a hook would get. `backend` is the first that would be tried. */

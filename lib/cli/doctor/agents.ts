@@ -1,6 +1,6 @@
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import { type FindingKind, type HostStatus, type Inspection, statusOf } from "../install/status.ts";
-import { type HealthCheck, ok, warning } from "./finding.ts";
+import { type HealthCheck, ok, warning } from "./health-check.ts";
 
 /** It is a problem when the user has installed hookcage for an agent, and is not getting it. */
 const STATUSES: Readonly<Record<FindingKind, HealthCheck["status"]>> = {

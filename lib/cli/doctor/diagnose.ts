@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.ts";
 import type { Source } from "../../core/config/sources.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { examineAgents } from "./agents.ts";
-import { type Area, type HealthCheck, problem } from "./finding.ts";
+import { type Area, type HealthCheck, problem } from "./health-check.ts";
 import { examineHookFiles } from "./hook-files.ts";
 import { examinePermissions } from "./permissions.ts";
 import { type BackendReport, examineSandbox } from "./sandbox.ts";

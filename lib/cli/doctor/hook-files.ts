@@ -4,7 +4,7 @@ import type { Source } from "../../core/config/sources.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { listSource } from "../list/listing.ts";
-import { type HealthCheck, ok, problem, warning } from "./finding.ts";
+import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
 
 export function examineHookFiles(sources: readonly Source[], locations: Locations): HealthCheck[] {
   return [

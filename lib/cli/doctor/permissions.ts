@@ -6,7 +6,7 @@ import { lstat, makePrivateFolder, realPath } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
 import { currentLog, rotatedLogs } from "../../core/audit/log-files.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import { type HealthCheck, ok, problem, warning } from "./finding.ts";
+import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
 
 const [GROUP_WRITE, OTHER_WRITE, STICKY, NOT_OWNER] = [0o020, 0o002, 0o1000, 0o077];
 

@@ -2,7 +2,7 @@ import { count } from "../../base/text/count.ts";
 import type { Page } from "../output/page.ts";
 import { bold, dim, pad, paint } from "../output/text.ts";
 import type { Diagnosis } from "./diagnose.ts";
-import type { Area } from "./finding.ts";
+import type { Area } from "./health-check.ts";
 
 const TITLES: Readonly<Record<Area, string>> = {
   sandbox: "Sandbox",

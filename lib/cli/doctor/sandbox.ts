@@ -9,7 +9,7 @@ import type { Backend } from "../../core/sandbox/policy/backend.ts";
 import { findTrustedProgram } from "../../core/sandbox/policy/programs.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { bwrapAdvice } from "./bwrap-advice.ts";
-import { type HealthCheck, ok, problem, warning } from "./finding.ts";
+import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
 import { tryBackend } from "./trial.ts";
 
 export interface BackendReport {

@@ -3,7 +3,7 @@ import type { Environment } from "../../base/system/environment.ts";
 import { clip } from "../../base/text/inert.ts";
 import { findTrustedProgram } from "../../core/sandbox/policy/programs.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
-import { type HealthCheck, ok, problem, warning } from "./finding.ts";
+import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
 
 const PATIENCE_SECONDS = 5;
 const WHERE = "Look in the file that BASH_ENV names, and in ~/.bashrc, ~/.zshenv or config.fish.";

@@ -1,6 +1,6 @@
 export type Area = "sandbox" | "hooks" | "files" | "shell" | "agents";
 
-/** One thing that `doctor` looked at. Its texts can name anyone's files: make them safe before display. */
+/** One thing that `doctor` looked at. */
 export interface HealthCheck {
   /** A `problem` keeps hooks from running, or from being safe. A `warning` may be intended. */
   readonly status: "ok" | "warning" | "problem";

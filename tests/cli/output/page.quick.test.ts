@@ -35,7 +35,7 @@ test.each(Object.keys(USES))("Page.%s() escapes every string that it is given", 
 
 test("every method of Page that prints is tried above", () => {
   const methods = Object.getOwnPropertyNames(Page.prototype).sort();
-  expect(methods.filter((name) => !(name in USES))).toEqual(["constructor", "shorten"]);
+  expect(methods.filter((name) => !Object.hasOwn(USES, name))).toEqual(["constructor", "shorten"]);
 });
 
 test("neither a line feed nor a long word lets text start a line", () => {
@@ -57,7 +57,7 @@ test("Page.diff() prints hunks, and nothing for equal texts", () => {
   expect(printed((page) => page.diff("a\n", "a\n"))).toBe("");
 });
 
-test.todo("commands write around Page only what programs read", () => {
+test("commands write around Page only what programs read", () => {
   const folder = join(import.meta.dir, "../../../lib/cli");
   const raw =
     /\b(print|printError|writeAll|writeSync|styleText)\b[(,]|\bconsole\.|\bstd(out|err)\.write|Bun\.std(out|err)/;
@@ -66,6 +66,7 @@ test.todo("commands write around Page only what programs read", () => {
   expect(writers.sort()).toEqual([
     "completions/command.ts", // a script for the shell
     "doctor/trial.ts", // the source of a plugin that it runs
+    "import/command.ts", // the finished lines of a Page, held back until the files are written
     "log/command.ts", // --json, as the lines are stored
     "output/page.ts",
     "run/answer-event.ts", // the agent's protocol

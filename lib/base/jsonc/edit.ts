@@ -34,13 +34,7 @@ export function appendValue(text: string, path: JsonPath, ...values: unknown[]):
   return addEntries(text, list, "", values);
 }
 
-/** Removes the property or list item at `path`, if there is one. Comments beside it stay; those inside it go. */
-export function removeValue(text: string, path: JsonPath): string {
-  const node = nodeAt(treeOf(text), path);
-  return node ? removeNodes(text, [node]) : text;
-}
-
-/** Removes properties and list items, given by their values in the tree of `text`. None may hold another. */
+/** Removes properties and list items, given by their values, none inside another. Comments beside them stay. */
 export function removeNodes(text: string, nodes: readonly Node[]): string {
   const entries = new Set(nodes.map((node) => (node.parent?.type === "property" ? node.parent : node)));
   const containers = new Set([...entries].flatMap(({ parent }) => parent ?? []));

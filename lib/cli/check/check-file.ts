@@ -1,17 +1,15 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { decodeText, JsoncError, parseJsonc } from "../../base/jsonc/parse.ts";
-import type { Environment } from "../../base/system/environment.ts";
 import { readRegularFile, realPath } from "../../base/system/files.ts";
 import { error } from "../../core/config/diagnostic.ts";
 import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
-import { loadSource } from "../../core/config/sources.ts";
-import { isManaged } from "../../core/hosts/claude/drop-in.ts";
-import { type Locations, locate } from "../../core/workspace/locations.ts";
+import { settingsOf } from "../../core/config/sources.ts";
+import { locate } from "../../core/workspace/locations.ts";
+import type { OpenWorkspace } from "../common/workspace.ts";
+import type { CheckContext } from "./check-context.ts";
 import { checkText } from "./check-text.ts";
-import { DIALECTS, dialectAt, dialectOf } from "./dialects.ts";
 import type { Finding } from "./finding.ts";
-import { loadBuiltins } from "./plugins.ts";
-import type { Subject } from "./subject.ts";
+import { formatAt, guessFormat, OWN_FORMAT } from "./formats.ts";
 
 export interface CheckedFile {
   readonly path: string;
@@ -22,40 +20,37 @@ export interface CheckedFile {
 }
 
 /** Checks the file at an absolute `path`. It reads scripts and plugins, and runs nothing. */
-export async function checkFile(path: string, here: Locations, environment: Environment): Promise<CheckedFile> {
-  const isUserFile = realPath(path) === realPath(here.userFile) && !DIALECTS.hookcage.paths.test(path);
-  const place = isUserFile ? { dialect: DIALECTS.hookcage, folder: here.home } : dialectAt(path);
+export async function checkFile(path: string, { locations: here, sources }: OpenWorkspace): Promise<CheckedFile> {
+  const isUserFile = realPath(path) === realPath(here.userFile) && !OWN_FORMAT.paths.test(path);
+  const place = isUserFile ? { format: OWN_FORMAT, folder: here.home } : formatAt(path);
   const folder = place?.folder && realPath(place.folder);
-  const inRepository = folder && (folder !== here.home || DIALECTS.hookcage.paths.test(path));
-  let dialect = place?.dialect ?? DIALECTS.hookcage;
+  const inRepository = folder && (folder !== here.home || OWN_FORMAT.paths.test(path));
+  let format = place?.format ?? OWN_FORMAT;
   try {
     const bytes = readRegularFile(path, HOOK_FILE_LIMIT)?.bytes;
     if (!bytes) throw new HookcageError(`${path} is a link to a file that does not exist`);
     const text = decodeText(path, bytes);
     const root = parseJsonc(path, text);
-    if (!place) dialect = dialectOf(text, root);
-    const subject: Subject = {
+    if (!place) format = guessFormat(text, root);
+    const context: CheckContext = {
       path,
-      dialect,
-      environment,
-      builtins: await loadBuiltins(),
+      format,
+      settings: settingsOf(sources),
       scripts: new Map(),
       scope: inRepository ? "repo" : "user",
-      locations: inRepository ? { ...locate(folder, environment), workspace: folder } : here,
+      locations: inRepository ? { ...locate(folder, process.env), workspace: folder } : here,
       placed: folder !== undefined,
     };
-    const { settings } = loadSource({ path: here.userFile, scope: "user" }, here.userFile).file;
-    const said = new Set<string>();
-    const findings = checkText(text, root, subject, settings)
-      .sort((a, b) => a.line - b.line || a.column - b.column)
-      // In managed mode it is hookcage that runs the hooks in Claude Code's files.
-      .filter(({ code }) => !(code === "hookcage-only" && dialect === DIALECTS.claude && isManaged()))
-      // Installing a program fixes every hook that uses it.
-      .filter(({ code, message }) => code !== "missing-program" || said.size < said.add(message).size)
-      .map((diagnostic) => ({ path, ...diagnostic }));
-    return { path, format: dialect.name, findings };
+    // In managed mode it is hookcage that runs the hooks in some of an agent's files.
+    const isRunByUs = sources.some((source) => realPath(source.path) === realPath(path));
+    const all = (await checkText(text, root, context)).sort((a, b) => a.line - b.line || a.column - b.column);
+    const findings = all
+      .filter(({ code }) => !(code === "hookcage-only" && isRunByUs))
+      // Installing a program fixes every hook that uses it, so it is named once.
+      .filter((it) => it.code !== "missing-program" || it === all.find(({ message }) => message === it.message));
+    return { path, format: format.name, findings };
   } catch (failure) {
-    return { path, format: dialect.name, findings: [{ path, ...failureFinding(failure) }] };
+    return { path, format: format.name, findings: [{ path, ...failureFinding(failure) }] };
   }
 }
 

@@ -1,18 +1,15 @@
 import { basename } from "node:path";
-import type { Node, Position } from "../../base/jsonc/parse.ts";
-import { itemsOf, locator, nodeAt } from "../../base/jsonc/parse.ts";
-import type { Diagnostic } from "../../core/config/diagnostic.ts";
-import { error, quoted, warning } from "../../core/config/diagnostic.ts";
-import type { Grants } from "../../core/config/handler.ts";
-import type { HookFile, Problem } from "../../core/config/hook-file.ts";
-import type { GroupNode } from "../../core/config/hooks-block.ts";
-import { eventsIn } from "../../core/config/hooks-block.ts";
+import { locator, type Node, nodeAt } from "../../base/jsonc/parse.ts";
+import { type Diagnostic, error, quoted, warning } from "../../core/config/diagnostic.ts";
+import type { Problem } from "../../core/config/hook-file.ts";
+import { type EventNode, eventsIn } from "../../core/config/hooks-block.ts";
 import { matcherFault } from "../../core/config/matcher.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import type { Settings } from "../../core/config/settings.ts";
-import { DIALECTS, type Dialect } from "./dialects.ts";
-import { at, type PlacedDiagnostic } from "./finding.ts";
+import type { HookFormat } from "../../core/hosts/protocol/format.ts";
+import type { CheckContext } from "./check-context.ts";
+import { at, type Finding, type PlacedDiagnostic } from "./finding.ts";
+import { OWN_FORMAT } from "./formats.ts";
 import { hookDiagnostics } from "./handlers.ts";
 import {
   eventDiagnostic,
@@ -22,88 +19,68 @@ import {
   topLevelDiagnostics,
 } from "./keys.ts";
 import { matcherDiagnostics } from "./matchers.ts";
-import type { Subject } from "./subject.ts";
 
 /**
- * Everything wrong with a file's hooks, in no particular order. `userSettings` decide how a repository's hooks are confined.
+ * Everything wrong with a file's hooks, in no particular order.
  * @throws JsoncError when the file as a whole cannot be used.
  */
-export function checkText(
-  text: string,
-  root: Node | undefined,
-  subject: Subject,
-  userSettings: Settings,
-): (Diagnostic & Position)[] {
-  const { path, scope, dialect } = subject;
+export async function checkText(text: string, root: Node | undefined, given: CheckContext): Promise<Finding[]> {
+  const { path, scope, format } = given;
+  const file = format.flat ? undefined : parseHookTree(text, root, { path, scope, native: format !== OWN_FORMAT });
+  const context = file && SCOPES[scope].holdsSettings ? { ...given, settings: file.settings } : given;
+  const found = root ? [...topLevelDiagnostics(root, format), ...placeDiagnostics(root, context)] : [];
+  for (const event of eventsIn(root).filter(({ name }) => !format.settings?.includes(name))) {
+    found.push(...at(event.key, eventDiagnostic(event.name, format)));
+    if (format.flat) found.push(...flatDiagnostics(event));
+    for (const { node, matcher, handlers } of format.flat ? [] : event.groups) {
+      found.push(...groupFieldDiagnostics(node, format));
+      if (matcher?.type === "string")
+        found.push(...at(matcher, ...matcherDiagnosticsIn(format, event.name, matcher.value)));
+      for (const handler of handlers) {
+        const hook = file?.hooks.get(handler);
+        found.push(...handlerFieldDiagnostics(handler, format));
+        if (hook) found.push(...(await hookDiagnostics(hook, handler, context)));
+      }
+    }
+  }
   const locate = locator(text);
-  const place = (all: PlacedDiagnostic[]): (Diagnostic & Position)[] =>
-    all.sort((a, b) => a.offset - b.offset).map(({ offset, ...diagnostic }) => ({ ...locate(offset), ...diagnostic }));
-  const general = root ? [...topLevelDiagnostics(root, dialect), ...placeDiagnostics(root, subject)] : [];
-  if (dialect.flat) return place([...general, ...flatDiagnostics(root, dialect)]);
-
-  const file = parseHookTree(text, root, { path, scope, native: dialect !== DIALECTS.hookcage });
-  const shared = sharedGrants(SCOPES[scope].holdsSettings ? file : { settings: userSettings });
-  const groupDiagnostics = (event: string, { node, matcher, handlers }: GroupNode): PlacedDiagnostic[] => [
-    ...groupFieldDiagnostics(node, dialect),
-    ...(matcher?.type === "string" ? at(matcher, ...matcherDiagnosticsIn(dialect, event, matcher.value)) : []),
-    ...handlers.flatMap((node) => {
-      const hook = file.hooks.get(node);
-      return [...handlerFieldDiagnostics(node, dialect), ...(hook ? hookDiagnostics(hook, node, subject, shared) : [])];
-    }),
-  ];
-  const events = eventsIn(root).filter(({ name }) => !dialect.settings?.includes(name));
   return [
-    ...file.problems.flatMap((problem) => problemDiagnostics(problem, dialect)),
-    ...place([
-      ...general,
-      ...events.flatMap(({ name, key, groups }) => [
-        ...at(key, eventDiagnostic(name, dialect)),
-        ...groups.flatMap((group) => groupDiagnostics(name, group)),
-      ]),
-    ]),
+    ...(file?.problems ?? []).flatMap((problem) => problemFindings(problem, context)),
+    ...found.map(({ offset, ...diagnostic }) => ({ path, ...locate(offset), ...diagnostic })),
   ];
 }
 
-function sharedGrants({ settings }: Pick<HookFile, "settings">): Grants | "off" {
-  return settings.backend === "off" ? "off" : settings.grants;
-}
-
-function matcherDiagnosticsIn(dialect: Dialect, event: string, matcher: string): ReturnType<typeof matcherDiagnostics> {
-  if (!dialect.ownMatchers && dialect.events.includes(event)) return matcherDiagnostics(event, matcher);
-  // Codex's patterns are Rust's, which have flags such as (?i).
-  const fault = matcherFault(dialect === DIALECTS.codex ? matcher.replace(/\(\?[a-zA-Z]+\)/g, "") : matcher);
+function matcherDiagnosticsIn(format: HookFormat, event: string, matcher: string): Diagnostic[] {
+  if (!format.ownMatchers && format.events.includes(event)) return matcherDiagnostics(event, matcher);
+  const { extraSyntax, toolNamesFix } = format.ownMatchers ?? {};
+  const fault = matcherFault(extraSyntax ? matcher.replace(extraSyntax, "") : matcher);
   if (fault) return [error("matcher-invalid", fault, "Write a regular expression for the tool's name.")];
-  const claudeName = dialect === DIALECTS.gemini && /^(Bash|Edit|Write|Read)(\||$)/.exec(matcher)?.[1];
-  if (!claudeName) return [];
-  const fix = "Use Gemini's names, such as run_shell_command, replace, write_file and read_file.";
-  return [warning("matcher-never-fires", `${dialect.title} has no tool named "${claudeName}"`, fix)];
+  const foreignName = /^(Bash|Edit|Write|Read)(\||$)/.exec(matcher)?.[1];
+  if (!toolNamesFix || !foreignName) return [];
+  return [warning("matcher-never-fires", `${format.title} has no tool named "${foreignName}"`, toolNamesFix)];
 }
 
 /** One of the parser's problems, unless the program that reads this file would not object. */
-function problemDiagnostics(problem: Problem, dialect: Dialect): (Diagnostic & Position)[] {
+function problemFindings(problem: Problem, { path, format }: CheckContext): Finding[] {
   const { line, column, event = "", code, message, fix, skipped } = problem;
   // Matchers and timeouts have closer checks of their own.
-  if (dialect.settings?.includes(event) || code === "matcher-invalid" || code === "timeout-clamped") return [];
-  if (dialect !== DIALECTS.hookcage && (code === "host-only" || code === "user-only")) return [];
+  if (format.settings?.includes(event) || code === "matcher-invalid" || code === "timeout-clamped") return [];
+  if (format !== OWN_FORMAT && (code === "host-only" || code === "user-only")) return [];
   const diagnostic = (skipped ? error : warning)(code, message, fix);
-  return [{ line, column, ...(code === "duplicate-key" ? repeatIn(dialect, diagnostic) : diagnostic) }];
+  return [{ path, line, column, ...(code === "duplicate-key" ? repeatIn(format, diagnostic) : diagnostic) }];
 }
 
 /** hookcage does not run these files' hooks, so it checks no more than their shape. */
-function flatDiagnostics(root: Node | undefined, dialect: Dialect): PlacedDiagnostic[] {
+function flatDiagnostics({ name, value, groups }: EventNode): PlacedDiagnostic[] {
   const actions = ["command", "bash", "powershell", "prompt", "url", "exec", "hooks"];
   const fix = 'Write a list such as [{ "command": "./check.sh" }].';
-  return eventsIn(root).flatMap(({ name, key, value }) => [
-    ...at(key, eventDiagnostic(name, dialect)),
-    ...(value.type === "array" ? [] : at(value, error("misnested", `${quoted(name)} must be a list of handlers`, fix))),
-    ...itemsOf(value)
-      .filter((handler) => !actions.some((action) => nodeAt(handler, [action])))
-      .flatMap((handler) => at(handler, error("invalid-field", "this handler has nothing to run", fix))),
-  ]);
+  if (value.type !== "array") return at(value, error("misnested", `${quoted(name)} must be a list of handlers`, fix));
+  return groups
+    .filter(({ node }) => !actions.some((action) => nodeAt(node, [action])))
+    .flatMap(({ node }) => at(node, error("invalid-field", "this handler has nothing to run", fix)));
 }
 
-function placeDiagnostics(root: Node, { path, dialect }: Subject): PlacedDiagnostic[] {
-  if (!path.endsWith("/.claude/hooks.json")) return [];
-  const fix = "Move the hooks into .claude/settings.json or .hookcage/hooks.json.";
-  return at(root, warning("unread-file", `${dialect.title} does not read a file named ${basename(path)} here`, fix));
+function placeDiagnostics(root: Node, { path, format: { title, unreadFile } }: CheckContext): PlacedDiagnostic[] {
+  if (!unreadFile || !path.endsWith(unreadFile.suffix)) return [];
+  return at(root, warning("unread-file", `${title} does not read a file named ${basename(path)} here`, unreadFile.fix));
 }

@@ -20,12 +20,13 @@ export const command: Command = {
   options: { json: { summary: "Print JSON" } },
 
   async run({ operands: [file], options }) {
-    const { locations, sources } = openWorkspace();
+    const here = openWorkspace();
+    const { locations, sources } = here;
     if (file !== undefined && !lstat(resolve(file)))
       throw new HookcageError(`Cannot check ${file}: there is no such file`);
     const present = sources.filter(({ text, error }) => text !== null || error).map(({ path }) => path);
     const paths = file === undefined ? present : [resolve(file)];
-    const checked = await Promise.all(paths.map((path) => checkFile(path, locations, process.env)));
+    const checked = await Promise.all(paths.map((path) => checkFile(path, here)));
     const findings = checked.flatMap((result) => result.findings);
     const errors = findings.filter(({ severity }) => severity === "error").length;
     const warnings = findings.length - errors;

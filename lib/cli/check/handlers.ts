@@ -1,27 +1,25 @@
-import type { Node } from "../../base/jsonc/parse.ts";
-import { nodeAt } from "../../base/jsonc/parse.ts";
+import { type Node, nodeAt } from "../../base/jsonc/parse.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import type { Diagnostic } from "../../core/config/diagnostic.ts";
-import { error, snippet, warning } from "../../core/config/diagnostic.ts";
-import { type CommandHandler, type Grants, type Hook, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
-import { SCOPES } from "../../core/config/scopes.ts";
+import { type Diagnostic, error, snippet, warning } from "../../core/config/diagnostic.ts";
+import { type CommandHandler, type Hook, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
-import { DIALECTS, type Dialect } from "./dialects.ts";
+import type { HookFormat } from "../../core/hosts/protocol/format.ts";
+import type { CheckContext } from "./check-context.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
+import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
 import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
 import { ruleDiagnostic } from "./matchers.ts";
 import { describeNeed, mergeGrants, needsOf } from "./needs.ts";
 import { builtinDiagnostics, pluginDiagnostics } from "./plugins.ts";
 import { programDiagnostics } from "./programs.ts";
-import type { Subject } from "./subject.ts";
 import { fieldMistakenFor, variablesIn } from "./variables.ts";
 
-/** What is wrong with a hook that the parser accepted. `shared` are the grants that the user gives to every hook. */
-export function hookDiagnostics(hook: Hook, node: Node, subject: Subject, shared: Grants | "off"): PlacedDiagnostic[] {
+/** What is wrong with a hook that the parser accepted. */
+export async function hookDiagnostics(hook: Hook, node: Node, context: CheckContext): Promise<PlacedDiagnostic[]> {
   const { handler, event, matcher } = hook;
   const field = (name: string): Node => nodeAt(node, [name]) ?? node;
-  const diagnostics = at(field("timeout"), timeoutDiagnostic(handler.timeout, subject.dialect));
-  if (handler.if !== undefined && !subject.dialect.ownMatchers) {
+  const diagnostics = at(field("timeout"), timeoutDiagnostic(handler.timeout, context.format));
+  if (handler.if !== undefined && !context.format.ownMatchers) {
     diagnostics.push(...at(field("if"), ruleDiagnostic(handler.if, event, matcher)));
   }
   if (handler.onFailure === "block" && (handler.async || (isKnownEvent(event) && rulesFor(event).block === "none"))) {
@@ -30,43 +28,33 @@ export function hookDiagnostics(hook: Hook, node: Node, subject: Subject, shared
     diagnostics.push(...at(field("onFailure"), warning("cannot-block", message, fix)));
   }
   if (handler.type === "command")
-    return [...diagnostics, ...at(field("command"), ...commandDiagnostics(handler, subject, shared))];
+    return [...diagnostics, ...at(field("command"), ...(await commandDiagnostics(handler, context)))];
   if (handler.path !== undefined)
-    return [...diagnostics, ...at(field("path"), ...pluginDiagnostics(handler.path, subject))];
-  return [...diagnostics, ...at(field("name"), ...builtinDiagnostics(handler, event, subject))];
+    return [...diagnostics, ...at(field("path"), ...pluginDiagnostics(handler.path, context))];
+  return [...diagnostics, ...at(field("name"), ...(await builtinDiagnostics(handler, event, context.scope)))];
 }
 
-function timeoutDiagnostic(timeout: number | undefined, dialect: Dialect): Diagnostic | undefined {
+function timeoutDiagnostic(timeout: number | undefined, format: HookFormat): Diagnostic | undefined {
   if (timeout === undefined) return undefined;
-  if (dialect.milliseconds) {
-    const message = `${dialect.title} counts "timeout" in milliseconds, and ${timeout} looks like seconds`;
-    return timeout < 100 ? warning("timeout-unit", message, `Write ${timeout * 1000}.`) : undefined;
-  }
-  if (timeout >= 1000 && timeout % 500 === 0) {
-    return warning(
-      "timeout-unit",
-      `"timeout" is in seconds, and ${timeout} looks like milliseconds`,
-      `Write ${timeout / 1000}.`,
-    );
-  }
-  if (timeout <= LONGEST_TIMEOUT_SECONDS || dialect !== DIALECTS.hookcage) return undefined;
+  const [unit, other, meant] = format.milliseconds
+    ? ["milliseconds", "seconds", timeout < 100 && timeout * 1000]
+    : ["seconds", "milliseconds", timeout >= 1000 && timeout % 500 === 0 && timeout / 1000];
+  const mixUp = `"timeout" is in ${unit}, and ${timeout} looks like ${other}`;
+  if (meant) return warning("timeout-unit", mixUp, `Write ${meant}.`);
+  if (timeout <= LONGEST_TIMEOUT_SECONDS || format !== OWN_FORMAT) return undefined;
   const message = `"timeout" is clamped to ${LONGEST_TIMEOUT_SECONDS} seconds`;
   return warning("timeout-clamped", message, `Write ${LONGEST_TIMEOUT_SECONDS} or less.`);
 }
 
-function commandDiagnostics(handler: CommandHandler, subject: Subject, shared: Grants | "off"): Diagnostic[] {
-  const { scope, locations, dialect, scripts } = subject;
+async function commandDiagnostics(handler: CommandHandler, context: CheckContext): Promise<Diagnostic[]> {
+  const { scope, locations, format, scripts } = context;
   const code = readHookCode(handler, scope, locations, scripts);
-  const diagnostics = [...programDiagnostics(code, subject), ...variableDiagnostics(code, subject)];
-  if (dialect !== DIALECTS.hookcage || shared === "off") return diagnostics;
+  const diagnostics = [...programDiagnostics(code, context), ...variableDiagnostics(code, context)];
+  if (format !== OWN_FORMAT) return diagnostics;
 
   const anywhere = anyWorkspaceFor(scope, locations);
-  const needs = needsOf(
-    handler,
-    !SCOPES[scope].inRepository ? readHookCode(handler, scope, anywhere, scripts) : code,
-    shared,
-    anywhere,
-  );
+  const portable = anywhere === locations ? code : readHookCode(handler, scope, anywhere, scripts);
+  const needs = await needsOf(handler, portable, { ...context, locations: anywhere });
   const grantable = needs.filter(({ grants }) => grants);
   if (grantable.length > 0) {
     const grants = snippet(mergeGrants(grantable.map((need) => need.grants ?? {})));
@@ -74,15 +62,13 @@ function commandDiagnostics(handler: CommandHandler, subject: Subject, shared: G
     diagnostics.push(warning("missing-grant", message, `If it should, add to the handler: "sandbox": ${grants}`));
   }
   for (const need of needs) {
-    if (need.advice)
-      diagnostics.push(
-        warning("sandbox-refuses", `${describeNeed(need, locations)}, which the sandbox refuses`, need.advice),
-      );
+    const message = `${describeNeed(need, locations)}, which the sandbox refuses`;
+    if (need.advice) diagnostics.push(warning("sandbox-refuses", message, need.advice));
   }
   return diagnostics;
 }
 
-function variableDiagnostics({ line, pieces }: HookCode, { dialect, locations }: Subject): Diagnostic[] {
+function variableDiagnostics({ line, pieces }: HookCode, { format, locations }: CheckContext): Diagnostic[] {
   const assigned = new Set(pieces.flatMap((piece) => variablesIn(piece).assigned));
   return pieces.flatMap((piece) => {
     const where = piece.path ? ` in ${abbreviatePath(piece.path, locations.workspace, locations.home)}` : "";
@@ -94,24 +80,19 @@ function variableDiagnostics({ line, pieces }: HookCode, { dialect, locations }:
       if (assigned.has(name)) return [];
       const field = fieldMistakenFor(name);
       if (field && (required.has(name) || !/stdin|\bcat\b|\bjq\b/.test(piece.text))) {
-        return severity(name)(
-          "unset-variable",
-          `no agent sets $${name}${where}`,
-          `Read the event on standard input: jq -r ${field}`,
-        );
+        const fix = `Read the event on standard input: jq -r ${field}`;
+        return severity(name)("unset-variable", `no agent sets $${name}${where}`, fix);
       }
-      const fix = required.has(name) ? foreignVariableFix(name, dialect) : undefined;
+      const fix = required.has(name) ? foreignVariableFix(name, format) : undefined;
       return fix ? severity(name)("unset-variable", `$${name}${where} is not set for this hook`, fix) : [];
     });
   });
 }
 
 /** For a variable that is set only for another program's hooks. */
-function foreignVariableFix(name: string, dialect: Dialect): string | undefined {
-  if (name.startsWith("CLAUDE_PLUGIN_") && dialect !== DIALECTS.claudePlugin) {
-    return "Only a Claude Code plugin's own hooks get it. Write the real path.";
-  }
-  if (name === "CLAUDE_PROJECT_DIR" && dialect === DIALECTS.codex) return 'Write "$(git rev-parse --show-toplevel)".';
-  const otherHost = HOST_PROJECT_VARIABLES.includes(name) && dialect === DIALECTS.hookcage;
-  return otherHost ? "Write $HOOKCAGE_PROJECT_DIR, which is set under every agent." : undefined;
+function foreignVariableFix(name: string, format: HookFormat): string | undefined {
+  const owner = AGENT_FORMATS.find(({ ownVariables }) => ownVariables && name.startsWith(ownVariables.prefix));
+  if (owner && owner !== format) return owner.ownVariables?.fix;
+  const isOneAgents = HOST_PROJECT_VARIABLES.includes(name) && format === OWN_FORMAT;
+  return isOneAgents ? "Write $HOOKCAGE_PROJECT_DIR, which is set under every agent." : format.missingVariables?.[name];
 }

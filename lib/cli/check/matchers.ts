@@ -1,6 +1,5 @@
 import { closest } from "../../base/text/suggest.ts";
-import type { Diagnostic } from "../../core/config/diagnostic.ts";
-import { error, quoted, warning } from "../../core/config/diagnostic.ts";
+import { type Diagnostic, error, quoted, warning } from "../../core/config/diagnostic.ts";
 import { matcherFault, matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 
@@ -13,7 +12,7 @@ const TOOLS = (
 ).split(" ");
 
 /** The usual values of what a matcher tests, for events that are not about a tool. */
-const SUBJECTS: Readonly<Record<string, readonly string[]>> = {
+const USUAL_VALUES: Readonly<Record<string, readonly string[]>> = {
   SessionStart: ["startup", "resume", "clear", "compact", "fork"],
   SessionEnd: ["clear", "logout", "prompt_input_exit", "other"],
   PreCompact: ["manual", "auto"],
@@ -40,11 +39,11 @@ export function matcherDiagnostics(event: string, matcher: string): Diagnostic[]
   if (fault) return [error("matcher-invalid", fault, 'Write names such as "Edit|Write", or a regular expression.')];
 
   const exact = matcherNames(matcher) !== undefined;
-  const known = field === "tool_name" ? TOOLS : (SUBJECTS[event] ?? []);
+  const known = field === "tool_name" ? TOOLS : (USUAL_VALUES[event] ?? []);
   return [...new Set(namesIn(matcher))].flatMap((name) => {
     if (name === "" || known.includes(name)) return [];
     return (
-      (field === "tool_name" ? toolNameDiagnostic(name, exact) : subjectDiagnostic(name, event, field)) ??
+      (field === "tool_name" ? toolNameDiagnostic(name, exact) : valueDiagnostic(name, event, field)) ??
       misspelling(name, known, exact) ??
       []
     );
@@ -86,8 +85,8 @@ function toolNameDiagnostic(name: string, exact: boolean): Diagnostic | undefine
   );
 }
 
-function subjectDiagnostic(name: string, event: string, field: string): Diagnostic | undefined {
-  const values = SUBJECTS[event];
+function valueDiagnostic(name: string, event: string, field: string): Diagnostic | undefined {
+  const values = USUAL_VALUES[event];
   if (!values || !TOOLS.includes(name)) return undefined;
   return never(
     `on ${event} a matcher tests "${field}", and ${quoted(name)} is a tool`,

@@ -1,10 +1,15 @@
+import { HookcageError } from "../../base/errors.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import { type Grants, grantsOf, type Handler } from "../../core/config/handler.ts";
+import type { Grants, Handler } from "../../core/config/handler.ts";
+import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
+import { isUnconfined, type SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import { type CodePiece, HOST_PROJECT_VARIABLES, type HookCode } from "./hook-code.ts";
-import { pathNeeds, type SeenUse } from "./path-needs.ts";
-import { reachOf } from "./reach.ts";
-import { fieldMistakenFor, isAlwaysSet, variablesIn } from "./variables.ts";
+import { requestFor } from "../common/workspace.ts";
+import { questionPolicy } from "./grant-for.ts";
+import type { CodePiece, HookCode } from "./hook-code.ts";
+import { pathNeeds, type SeenUse } from "./path-advice.ts";
+import { usesOf } from "./uses.ts";
+import { fieldMistakenFor, variablesIn } from "./variables.ts";
 
 /** Something that a hook appears to do and that its sandbox would refuse. */
 export interface Need {
@@ -18,38 +23,47 @@ export interface Need {
 }
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|WEBHOOK|_URL$|_TOPIC$|_CHAT_ID$/;
-/** No grant passes these, or they lead to something else that is closed. */
-const USELESS_VARIABLE =
-  /^(CLAUDE_(PLUGIN|CODE_MESSAGING)_\w+|BUN_\w+|TMUX\w*|DISPLAY|DBUS_\w+|SSH_AUTH_SOCK|SALAAM_PROJECT_DIR)$/;
+/** Passing these would not help: they are not set for our hooks, or lead to something that is closed. */
+const USELESS_VARIABLE = /^(CLAUDE_(PLUGIN|CODE_MESSAGING)_\w+|BUN_\w+|TMUX\w*|DISPLAY|DBUS_\w+|SSH_AUTH_SOCK)$/;
 
-/** Guesses, by reading alone, what a hook needs beyond the grants of its handler and the `shared` ones. */
-export function needsOf(handler: Handler, code: HookCode, shared: Grants, locations: Locations): Need[] {
-  if (handler.sandbox === "off") return [];
-  const granted = mergeGrants([shared, grantsOf(handler)]);
+/** Guesses, by reading alone, what a hook needs beyond the grants of its handler and of the user's `settings`. */
+export async function needsOf(
+  handler: Handler,
+  code: HookCode,
+  { scope, locations, settings }: Pick<SandboxRequest, "scope" | "locations" | "settings">,
+): Promise<Need[]> {
+  const request = { ...requestFor({ event: "", handler }, scope, { locations, sources: [] }), settings };
+  if (isUnconfined(request)) return [];
+  const grantFor = questionPolicy(request);
   const assigned = new Set(code.pieces.flatMap((piece) => variablesIn(piece).assigned));
   const scripts = new Set(code.pieces.map(({ path }) => path));
-  const needs = new Map<string, Need>();
-  const add = (script: string | undefined, need: Omit<Need, "script"> | undefined): void => {
-    if (need && !needs.has(need.action)) needs.set(need.action, { ...need, script });
-  };
+  const needs: Need[] = [];
 
   const opened: SeenUse[] = code.closed.map((path) => ({ path, access: "read", mayBeFile: true, script: undefined }));
   for (const piece of code.pieces) {
-    const { paths, network, desktop } = reachOf(piece);
-    if (network && !granted.network)
-      add(piece.path, { action: `uses the network (${network})`, grants: { network: true } });
+    const script = piece.path;
+    const { paths, network, desktop } = usesOf(piece);
+    if (network && (await grantFor("network")) === "network") {
+      needs.push({ script, action: `uses the network (${network})`, grants: { network: true } });
+    }
     if (desktop) {
       const advice = 'Use the built-in "notify" plugin, or give the hook "sandbox": "off" in your own hook file.';
-      add(piece.path, { action: `reaches the desktop or terminal (${desktop})`, advice });
+      needs.push({ script, action: `reaches the desktop or terminal (${desktop})`, advice });
     }
-    for (const name of variablesOf(piece).filter((it) => !assigned.has(it)))
-      add(piece.path, variableNeed(name, granted));
-    for (const use of paths) {
-      if (!scripts.has(use.path)) opened.push({ ...use, script: piece.path });
+    for (const variable of wantedVariables(piece).filter((name) => !assigned.has(name))) {
+      const needed = await grantFor({ variable });
+      if (needed === "env") needs.push({ script, action: `reads $${variable}`, grants: { env: [variable] } });
+      if (needed === "envFile") needs.push({ script, action: `writes $${variable}`, grants: { envFile: true } });
     }
+    opened.push(...paths.filter(({ path }) => !scripts.has(path)).map((use) => ({ ...use, script })));
   }
-  for (const need of pathNeeds(opened, granted, locations)) add(need.script, need);
-  return [...needs.values()];
+  try {
+    needs.push(...(await pathNeeds(opened, grantFor, locations)));
+  } catch (error) {
+    if (!(error instanceof HookcageError)) throw error;
+    needs.push({ script: undefined, action: "has a grant", advice: `It cannot start: ${error.message}.` });
+  }
+  return [...Map.groupBy(needs, ({ action }) => action).values()].flatMap((same) => same.slice(0, 1));
 }
 
 /** Such as "guard.sh reads ~/rules.txt". */
@@ -66,15 +80,9 @@ export function mergeGrants(all: readonly Grants[]): Grants {
 }
 
 /** Optional switches are legion and harmless to lose, so they count only when they look like credentials. */
-function variablesOf(piece: CodePiece): string[] {
+function wantedVariables(piece: CodePiece): string[] {
   return variablesIn(piece)
     .uses.filter(({ name, optional }) => !optional || SECRET_NAME.test(name) || name === "CLAUDE_ENV_FILE")
-    .map(({ name }) => name);
-}
-
-function variableNeed(name: string, granted: Grants): Omit<Need, "script"> | undefined {
-  if (isAlwaysSet(name) || granted.env?.includes(name)) return undefined;
-  if (USELESS_VARIABLE.test(name) || HOST_PROJECT_VARIABLES.includes(name) || fieldMistakenFor(name)) return undefined;
-  if (name !== "CLAUDE_ENV_FILE") return { action: `reads $${name}`, grants: { env: [name] } };
-  return granted.envFile ? undefined : { action: "writes $CLAUDE_ENV_FILE", grants: { envFile: true } };
+    .map(({ name }) => name)
+    .filter((name) => !USELESS_VARIABLE.test(name) && !PROJECT_VARIABLES.includes(name) && !fieldMistakenFor(name));
 }

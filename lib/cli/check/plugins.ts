@@ -4,41 +4,24 @@ import { loadBuiltin } from "../../../plugins/index.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
-import { BUILTINS } from "../../core/config/builtins.ts";
-import type { Diagnostic } from "../../core/config/diagnostic.ts";
-import { error, warning } from "../../core/config/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../../core/config/diagnostic.ts";
 import type { PluginHandler } from "../../core/config/handler.ts";
-import { SCOPES } from "../../core/config/scopes.ts";
+import { SCOPES, type Scope } from "../../core/config/scopes.ts";
 import type { Hook as Plugin } from "../../core/plugin/api.ts";
 import { moduleGraph } from "../../core/scripts/module-graph.ts";
-import type { Subject } from "./subject.ts";
+import type { CheckContext } from "./check-context.ts";
 
 /** Built-ins are our own code, so unlike other plugins they can be loaded and asked what they accept. */
-export async function loadBuiltins(): Promise<Map<string, Plugin>> {
-  const entries = Object.keys(BUILTINS).map(
-    async (name) => [name, (await loadBuiltin(name)).default as Plugin] as const,
-  );
-  return new Map(await Promise.all(entries));
-}
-
-export function builtinDiagnostics(
-  { name = "", options }: PluginHandler,
-  event: string,
-  { builtins, scope }: Subject,
-): Diagnostic[] {
+export async function builtinDiagnostics(handler: PluginHandler, event: string, scope: Scope): Promise<Diagnostic[]> {
+  const { name = "", options } = handler;
   if (name === "notify" && SCOPES[scope].inRepository) {
     const message = `a repository's hooks cannot reach the desktop, so "notify" notifies nobody`;
     return [warning("user-only", message, "Move it to your own hook file.")];
   }
-  const { events = "*", schema = v.unknown() } = builtins.get(name) ?? {};
+  const { events = "*", schema = v.unknown() } = (await loadBuiltin(name)).default as Plugin;
   if (events !== "*" && !events.some((handled) => handled === event)) {
-    return [
-      error(
-        "wrong-event",
-        `the built-in "${name}" does not handle ${event}`,
-        `Move it to one of: ${events.join(", ")}.`,
-      ),
-    ];
+    const fix = `Move it to one of: ${events.join(", ")}.`;
+    return [error("wrong-event", `the built-in "${name}" does not handle ${event}`, fix)];
   }
   const fix = `Correct the options. Until then "${name}" cannot do its job.`;
   const { issues = [] } = v.safeParse(schema, options ?? {});
@@ -47,7 +30,7 @@ export function builtinDiagnostics(
 
 export function pluginDiagnostics(
   spelling: string,
-  { path, scope, locations: { workspace, home }, placed }: Subject,
+  { path, scope, locations: { workspace, home }, placed }: CheckContext,
 ): Diagnostic[] {
   const entry = realPath(expandPath(spelling, SCOPES[scope].inRepository ? workspace : dirname(path), home));
   const shown = abbreviatePath(entry, workspace, home);

@@ -4,12 +4,11 @@ import { isUnresolved } from "../../base/shell/words.ts";
 import { wrappedCommand } from "../../base/shell/wrappers.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import type { Diagnostic } from "../../core/config/diagnostic.ts";
-import { error, warning } from "../../core/config/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../../core/config/diagnostic.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
+import type { CheckContext } from "./check-context.ts";
 import type { HookCode } from "./hook-code.ts";
-import type { Subject } from "./subject.ts";
 
 const SHELL_WORDS = new Set(
   `. : [ alias break builtin cd command continue declare echo eval exec exit export false getopts hash kill let local
@@ -20,13 +19,13 @@ const SHELL_WORDS = new Set(
 const LOOKS_FIRST = /(\[|\btest) +(! +)?-[efrsx] |\b(command -v|which|type|hash) /;
 
 /** What would keep a command from starting: scripts and programs that are missing or cannot be executed. */
-export function programDiagnostics({ line, named }: HookCode, subject: Subject): Diagnostic[] {
+export function programDiagnostics({ line, named }: HookCode, context: CheckContext): Diagnostic[] {
   const executed = new Set(line.commands.map(({ argv: [name = ""], cwd }) => name.includes("/") && resolve(cwd, name)));
   const careful = LOOKS_FIRST.test(line.text);
   const scripts = named.flatMap((path) => {
     if (!lstat(realPath(path)) || lstat(realPath(path))?.isSymbolicLink())
-      return careful ? [] : missingScript(path, subject);
-    return (executed.has(path) ? executionDiagnostic(path, subject) : undefined) ?? [];
+      return careful ? [] : missingScript(path, context);
+    return (executed.has(path) ? executionDiagnostic(path, context) : undefined) ?? [];
   });
   if (careful || /\bPATH=|(^|[\s;&])(source|\.) /.test(line.text)) return scripts;
 
@@ -38,12 +37,12 @@ export function programDiagnostics({ line, named }: HookCode, subject: Subject):
       !isUnresolved(name) &&
       !SHELL_WORDS.has(name) &&
       !functions.has(name) &&
-      !isOnPath(name, subject),
+      !isOnPath(name, context),
   );
-  return [...scripts, ...missing.map((name) => missingProgram(name, "", subject))];
+  return [...scripts, ...missing.map((name) => missingProgram(name, "", context))];
 }
 
-function missingScript(path: string, { locations, scope, placed }: Subject): Diagnostic {
+function missingScript(path: string, { locations, scope, placed }: CheckContext): Diagnostic {
   const shown = abbreviatePath(path, locations.workspace, locations.home);
   if (!SCOPES[scope].inRepository && placed && isRepositoryContent(path, locations)) {
     const fix = "Your hooks run at the root of every workspace. Give the script's full path, or test for it first.";
@@ -53,8 +52,8 @@ function missingScript(path: string, { locations, scope, placed }: Subject): Dia
   return (placed ? error : warning)("missing-script", `${shown} does not exist`, fix);
 }
 
-function executionDiagnostic(path: string, subject: Subject): Diagnostic | undefined {
-  const shown = abbreviatePath(path, subject.locations.workspace, subject.locations.home);
+function executionDiagnostic(path: string, context: CheckContext): Diagnostic | undefined {
+  const shown = abbreviatePath(path, context.locations.workspace, context.locations.home);
   const entry = lstat(realPath(path));
   if (!entry?.isFile()) return error("not-executable", `${shown} is not a file`, "Name the script itself.");
   if ((entry.mode & 0o111) === 0)
@@ -76,19 +75,19 @@ function executionDiagnostic(path: string, subject: Subject): Diagnostic | undef
     return error("missing-interpreter", `${shown} needs ${interpreter}, which does not exist`, fix);
   }
   const [program] = wrappedCommand(words) ?? [];
-  return program && !isOnPath(program, subject)
-    ? missingProgram(program, `, which ${shown} needs,`, subject)
+  return program && !isOnPath(program, context)
+    ? missingProgram(program, `, which ${shown} needs,`, context)
     : undefined;
 }
 
-function isOnPath(name: string, { environment, locations }: Subject): boolean {
-  return Bun.which(name, { PATH: environment.PATH ?? "", cwd: locations.workspace }) !== null;
+function isOnPath(name: string, { locations }: CheckContext): boolean {
+  return Bun.which(name, { PATH: process.env.PATH ?? "", cwd: locations.workspace }) !== null;
 }
 
-function missingProgram(name: string, role: string, subject: Subject): Diagnostic {
-  const local = lstat(resolve(subject.locations.workspace, name))?.isFile();
+function missingProgram(name: string, role: string, context: CheckContext): Diagnostic {
+  const local = lstat(resolve(context.locations.workspace, name))?.isFile();
   const fix =
-    name === "python" && isOnPath("python3", subject) ? "Write python3." : "Install it, or give its full path.";
+    name === "python" && isOnPath("python3", context) ? "Write python3." : "Install it, or give its full path.";
   // The agent's PATH may differ from this terminal's.
   return warning("missing-program", `${name}${role} is not on PATH`, local ? `Write ./${name}.` : fix);
 }

@@ -57,13 +57,6 @@ function sourceVariables(text: string): VariableUse[] {
   return [...text.matchAll(reads)].map(([, quoted, dotted]) => ({ name: quoted ?? dotted ?? "", optional: true }));
 }
 
-/** Whether every confined hook gets a value for `name`. */
-export function isAlwaysSet(name: string): boolean {
-  return /^(PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|XDG_(CACHE|STATE)_HOME|HOOKCAGE_(PROJECT|CACHE|STATE)_DIR|CLAUDE_PROJECT_DIR)$/.test(
-    name,
-  );
-}
-
 /** For a variable that people expect an agent to set and none does, the field of the event that they want. */
 export function fieldMistakenFor(name: string): string | undefined {
   if (/^(CLAUDE_(TOOL_(INPUT_)?)?|TOOL_INPUT_)(FILE(_PATHS?|S)?|PATH)$|^FILE_PATHS?$/.test(name)) {

@@ -1,7 +1,7 @@
 import { messageOf } from "../../base/errors.ts";
 import type { ExplainedHook, ExplainedSource, Explanation } from "../../client/explanation.ts";
 import { isGuard, labelOf } from "../../core/config/handler.ts";
-import { type Mismatch, matcherSubjects, mismatchOf } from "../../core/config/hook-match.ts";
+import { type Mismatch, mismatchOf, testedValues } from "../../core/config/hook-match.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { type Candidate, type Contribution, contributionOf } from "../../core/engine/candidates.ts";
 import { type DispatchOptions, sceneOf } from "../../core/engine/dispatch.ts";
@@ -43,7 +43,7 @@ export async function explain(call: Call, options: DispatchOptions): Promise<Exp
 
   const due = files.flatMap(({ candidates }) => candidates).filter(({ hook }) => hook.event === event);
   const selected = new Set((await select(due, call.views, locations)).map(({ candidate }) => candidate));
-  const tested = call.views.map(matcherSubjects).filter((values) => values !== undefined);
+  const tested = call.views.map(testedValues).filter((values) => values !== undefined);
   const subjects = tested.length > 0 ? [...new Set(tested.flat())] : null;
 
   const hooks: ExplainedHook[] = [];

@@ -26,7 +26,7 @@ export const command: Command = {
     "no-grants": { summary: "Add no grants; hookcage check lists those that seem to be missing" },
   },
 
-  run({ operands: [file], options }) {
+  async run({ operands: [file], options }) {
     const locations = locateHere();
     const dryRun = options["dry-run"] === true;
     if (file !== undefined && !lstat(resolve(file)))
@@ -43,7 +43,7 @@ export const command: Command = {
     const page = new Page({ write: (lines) => report.push(lines) });
     for (const origin of origins) {
       try {
-        const plan = planImport(origin, { proposeGrants: !options["no-grants"] });
+        const plan = await planImport(origin, { proposeGrants: !options["no-grants"] });
         if (plan?.moves.length) {
           const transfer = prepareTransfer(plan, pending.get(plan.destination));
           if (dryRun) pending.set(plan.destination, transfer.text);

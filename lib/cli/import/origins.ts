@@ -10,7 +10,7 @@ import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
 import { isPrivate, type Locations, locate } from "../../core/workspace/locations.ts";
-import { DIALECTS, dialectAt } from "../check/dialects.ts";
+import { formatAt, OWN_FORMAT } from "../check/formats.ts";
 
 /** An agent's settings file from which hooks may be moved. */
 export interface Origin {
@@ -45,8 +45,8 @@ export function originAt(path: string, here: Locations, environment: Environment
     const moved = [chosen, realPath(chosen)].some((spelling) => isRepositoryContent(spelling, here));
     return { path, agent, scope: moved ? "repo" : "user", locations: here };
   }
-  const { dialect, folder } = dialectAt(path) ?? {};
-  const agent = IMPORTABLE.find(({ name }) => name === dialect?.name);
+  const { format, folder } = formatAt(path) ?? {};
+  const agent = IMPORTABLE.find(({ name }) => name === format?.name);
   return { path, agent, scope: "repo", locations: locate(folder ?? dirname(path), environment) };
 }
 
@@ -60,10 +60,9 @@ export function destinationOf({ path, scope, locations }: Origin): string {
   const refuse = (reason: string): never => {
     throw new HookcageError(`${path} ${reason}`);
   };
-  const { dialect, folder } = dialectAt(path) ?? {};
+  const { format, folder } = formatAt(path) ?? {};
   const destination = join(workspace, REPOSITORY_FILE);
-  if (dialect === DIALECTS.hookcage || isPrivate(realPath(path), locations))
-    refuse("is already one of hookcage's files");
+  if (format === OWN_FORMAT || isPrivate(realPath(path), locations)) refuse("is already one of hookcage's files");
   if (isWithin(home, workspace))
     refuse(`is no agent's user file and is in no project. Copy its hooks into ${userFile}`);
   if (folder && realPath(folder) !== workspace) {

@@ -12,9 +12,10 @@ import {
 import { eventsIn } from "../../core/config/hooks-block.ts";
 import { HOST_ONLY_TYPES } from "../../core/config/parse-handler.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
+import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { dialectAt, dialectOf } from "../check/dialects.ts";
+import { formatAt, guessFormat } from "../check/formats.ts";
 import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../check/hook-code.ts";
 import { describeNeed, mergeGrants, needsOf } from "../check/needs.ts";
 import { entriesIn } from "../install/entries.ts";
@@ -54,7 +55,10 @@ export interface Plan {
  * Decides what to move, and changes nothing. `undefined` for a file without hooks.
  * @throws HookcageError when the file cannot be read, or cannot be imported at all.
  */
-export function planImport(origin: Origin, { proposeGrants }: { readonly proposeGrants: boolean }): Plan | undefined {
+export async function planImport(
+  origin: Origin,
+  { proposeGrants }: { readonly proposeGrants: boolean },
+): Promise<Plan | undefined> {
   const file = readSettingsFile(origin.path);
   const { path, text, root } = file;
   const { hooks, problems } = parseHookTree(text, root, { path, scope: origin.scope, native: true });
@@ -71,7 +75,7 @@ export function planImport(origin: Origin, { proposeGrants }: { readonly propose
   const moves: Move[] = [];
   const scripts: ScriptCache = new Map();
   for (const [node, hook] of hooks) {
-    const outcome = obstacleTo(hook, node, root, agent) ?? planMove(hook, node, origin, agent, scripts);
+    const outcome = obstacleTo(hook, node, root, agent) ?? (await planMove(hook, node, origin, agent, scripts));
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
     else moves.push(proposeGrants ? outcome : { ...outcome, grants: {}, reasons: [] });
   }
@@ -92,7 +96,13 @@ function hostOnlyReasons({ text, root }: SettingsFile): Map<string, string> {
 }
 
 /** The move, or why there should be none. */
-function planMove(hook: Hook, node: Node, origin: Origin, agent: Installable, scripts: ScriptCache): Move | string {
+async function planMove(
+  hook: Hook,
+  node: Node,
+  origin: Origin,
+  agent: Installable,
+  scripts: ScriptCache,
+): Promise<Move | string> {
   const { scope } = origin;
   const locations = anyWorkspaceFor(scope, origin.locations);
   if (hook.handler.type !== "command") return `${agent.title} does not run plugin handlers; move it yourself`;
@@ -107,7 +117,7 @@ function planMove(hook: Hook, node: Node, origin: Origin, agent: Installable, sc
   const obstacle = obstacleIn(code, agent);
   if (obstacle) return obstacle;
 
-  const needs = needsOf(translated.handler, code, {}, locations);
+  const needs = await needsOf(translated.handler, code, { scope, locations, settings: DEFAULT_SETTINGS });
   const granted = needs.filter(({ grants }) => grants);
   const cautions = [
     ...needs.flatMap((need) =>
@@ -130,13 +140,13 @@ function planMove(hook: Hook, node: Node, origin: Origin, agent: Installable, sc
 }
 
 function guessAgent({ path, text, root }: SettingsFile): Installable {
-  const dialect = dialectAt(path)?.dialect ?? dialectOf(text, root);
-  if (dialect.flat) {
+  const format = formatAt(path)?.format ?? guessFormat(text, root);
+  if (format.flat) {
     throw new HookcageError(
-      `${path} is in the format of ${dialect.title}, which cannot be imported. Copy its commands by hand`,
+      `${path} is in the format of ${format.title}, which cannot be imported. Copy its commands by hand`,
     );
   }
-  return IMPORTABLE.find(({ name }) => name === dialect.name) ?? claudeProfile;
+  return IMPORTABLE.find(({ name }) => name === format.name) ?? claudeProfile;
 }
 
 /** An agent reads only the last of a repeated key, so removing that one would bring the others to life. */

@@ -1,6 +1,5 @@
 import { guardsToolCall } from "../event/events.ts";
-import type { Scope } from "./scopes.ts";
-import { SCOPES } from "./scopes.ts";
+import { SCOPES, type Scope } from "./scopes.ts";
 
 export type WorkspaceGrant = "read" | "write" | "full";
 

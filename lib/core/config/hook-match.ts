@@ -13,7 +13,7 @@ export interface MatchPlaces {
 export type Mismatch = "event" | "matcher" | "if";
 
 /** The values that matchers are tested against, or `undefined` for an event that ignores matchers. */
-export function matcherSubjects({ event, toolNames }: EventView): readonly string[] | undefined {
+export function testedValues({ event, toolNames }: EventView): readonly string[] | undefined {
   const name = event.hook_event_name;
   if (!isKnownEvent(name)) return toolNames.length > 0 ? toolNames : undefined;
   const field = rulesFor(name).matcherField;
@@ -26,8 +26,8 @@ export function matcherSubjects({ event, toolNames }: EventView): readonly strin
 /** Tests everything but the `if` rule, which depends on the tool's input and costs more. */
 export function mismatchByName(hook: Hook, view: EventView): Mismatch | undefined {
   if (hook.event !== view.event.hook_event_name) return "event";
-  const subjects = matcherSubjects(view);
-  return subjects && !matcherAccepts(hook.matcher, subjects) ? "matcher" : undefined;
+  const values = testedValues(view);
+  return values && !matcherAccepts(hook.matcher, values) ? "matcher" : undefined;
 }
 
 /** Why `hook` does not run for `view`, or `undefined` when it does. */

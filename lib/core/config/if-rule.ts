@@ -1,7 +1,7 @@
-import { join, relative, resolve } from "node:path";
+import { resolve } from "node:path";
 import { readShell, type ShellLine } from "../../base/shell/commands.ts";
 import { realPath } from "../../base/system/files.ts";
-import { isWithin } from "../../base/system/paths.ts";
+import { globMatcher } from "../../base/system/glob.ts";
 import { wildcardAccepts } from "../../base/text/wildcard.ts";
 import { type EventView, isRecord } from "../event/event.ts";
 import type { MatchPlaces } from "./hook-match.ts";
@@ -56,17 +56,8 @@ function commandAccepted(specifier: string, command: string, view: EventView): b
   );
 }
 
-/** Paths follow gitignore: `//` starts at the root, `~/` at home, and a bare name matches at any depth. */
-function pathAccepted(specifier: string, path: string, { workspace, home }: MatchPlaces): boolean {
-  let base = workspace;
-  let pattern = specifier.replace(/^\.?\/(?!\/)/, "");
-  if (specifier.startsWith("//")) [base, pattern] = ["/", specifier.slice(2)];
-  else if (specifier.startsWith("~/")) [base, pattern] = [home, specifier.slice(2)];
-  else if (!specifier.replace(/\/$/, "").includes("/")) [base, pattern] = ["/", `**/${specifier}`];
-
-  const globs = [new Bun.Glob(pattern), new Bun.Glob(join(pattern, "**"))];
-  return [path, realPath(path)].some((spelling) => {
-    const subject = isWithin(spelling, base) ? relative(base, spelling) : undefined;
-    return subject !== undefined && globs.some((glob) => glob.match(subject));
-  });
+function pathAccepted(specifier: string, path: string, places: MatchPlaces): boolean {
+  // In a rule, as in Claude Code, `//` starts at the root and a single `/` at the workspace.
+  const glob = specifier.startsWith("//") ? specifier.slice(1) : specifier.replace(/^\//, "./");
+  return [path, realPath(path)].some(globMatcher([glob], places));
 }

@@ -22,11 +22,11 @@ export function matcherFault(matcher: string): string | undefined {
   }
 }
 
-/** Whether `matcher` accepts any of the names that a tool or other subject goes by. */
-export function matcherAccepts(matcher: string, subjects: readonly string[]): boolean {
+/** Whether `matcher` accepts any of the names that a tool, or whatever else it tests, goes by. */
+export function matcherAccepts(matcher: string, values: readonly string[]): boolean {
   if (matchesEverything(matcher)) return true;
   const names = matcherNames(matcher);
-  if (names) return subjects.some((subject) => subject !== "" && names.includes(subject));
+  if (names) return values.some((value) => value !== "" && names.includes(value));
   const pattern = new RegExp(matcher);
-  return subjects.some((subject) => pattern.test(subject));
+  return values.some((value) => pattern.test(value));
 }

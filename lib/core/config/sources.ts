@@ -5,8 +5,7 @@ import { sha256 } from "../../base/system/sha256.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { HOOK_FILE_LIMIT, type HookFile, type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
 import { SCOPES } from "./scopes.ts";
-import type { Settings } from "./settings.ts";
-import { DEFAULT_SETTINGS } from "./settings.ts";
+import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 
 export const REPOSITORY_FILE = ".hookcage/hooks.json";
 const NATIVE_REPOSITORY_FILES = [".claude/settings.json", ".claude/settings.local.json"];

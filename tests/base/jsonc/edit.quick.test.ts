@@ -3,7 +3,7 @@ import { chmodSync, lstatSync, mkdtempSync, readFileSync, rmSync, statSync, syml
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { appendValue, removeNodes, removeValue, setValue } from "../../../lib/base/jsonc/edit.ts";
+import { appendValue, removeNodes, setValue } from "../../../lib/base/jsonc/edit.ts";
 import { nodeAt, parseJsonc, valueAt } from "../../../lib/base/jsonc/parse.ts";
 import { readSettingsFile, writeSettingsFile } from "../../../lib/base/jsonc/settings-file.ts";
 
@@ -20,7 +20,10 @@ describe("editing JSONC text", () => {
 
   test.each(["{}", '{ "b": 0 }', '{\n    "b": 0 // why\n}\n', '{\r\n\t"b": 0,\r\n\t// end\r\n}'])(
     "removing what was set gives back %j",
-    (text) => expect(removeValue(setValue(text, ["a", "x"], [1]), ["a"])).toBe(text),
+    (text) => {
+      const added = setValue(text, ["a", "x"], [1]);
+      expect(removeNodes(added, [nodeAt(parseJsonc("a.json", added), ["a"])])).toBe(text);
+    },
   );
 
   test("a value of another kind is never overwritten on the way", () => {

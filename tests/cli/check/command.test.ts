@@ -125,6 +125,23 @@ describe("likely missing grants", () => {
     expect(await adviceOn(w)).toMatchObject([{ code: "sandbox-refuses", fix: expect.stringContaining(fix) }]);
   });
 
+  test("what the sandbox gives anyway needs no grant", async () => {
+    const w = world();
+    w.write("~/.config/git/ignore", "");
+    w.repoHooks(on("Stop", command('echo "$RUFF_CACHE_DIR" "$GIT_OPTIONAL_LOCKS"; cat ~/.config/git/ignore > src/a')));
+    expect(await adviceOn(w)).toEqual([]);
+  });
+
+  test("a path that git's settings protect is known to be refused", async () => {
+    const w = world();
+    w.write(".git/config", "[core]\nhooksPath = tools/git\n");
+    w.write("tools/git/pre-commit", "");
+    w.repoHooks(on("Stop", command("echo a > tools/git/pre-commit; echo a > src/log")));
+    expect(await adviceOn(w)).toMatchObject([
+      { code: "sandbox-refuses", message: expect.stringContaining("pre-commit") },
+    ]);
+  });
+
   test("a repository's hook needs a grant for a script in the home folder", async () => {
     const w = world();
     w.write("~/a.sh", "#!/bin/sh\n");

@@ -120,3 +120,16 @@ test("a damaged patch is refused, or still yields every file whose header is int
     expect(paths).toEqual(expect.arrayContaining(changes.map(({ file }) => `/w/${file}`)));
   });
 });
+
+test.each([
+  ["Edit(build)", "/build/project/src/a.txt", false],
+  ["Edit(build)", "/build/project/src/build/a.txt", true],
+  ["Edit(/src)", "/build/project/src/a.txt", true],
+  ["Edit(/src)", "/build/project/lib/src/a.txt", false],
+  ["Edit(/src)", "/src/a.txt", false],
+  ["Edit(//src/**)", "/src/a.txt", true],
+  ["Edit(~/notes/*.md)", "/people/me/notes/a.md", true],
+])("%s on %s: %p", (rule, file_path, covered) => {
+  const view = { event: { hook_event_name: "PreToolUse", tool_input: { file_path } }, toolNames: ["Edit"] };
+  expect(ruleAccepts(rule, view, { workspace: "/build/project", home: "/people/me" })).toBe(covered);
+});

@@ -12,7 +12,7 @@ export interface PathUse {
 }
 
 /** What a piece of code appears to reach for, whether or not the sandbox allows it. */
-export interface Reach {
+export interface CodeUses {
   readonly paths: readonly PathUse[];
   /** The program or library that uses the network, if any. */
   readonly network: string | undefined;
@@ -37,7 +37,7 @@ const HOME_IN_SOURCE =
 const WRITING_SOURCE =
   /\b(write|append)(File(Sync)?|_text|_bytes)\(|\b(mkdir(Sync)?|makedirs|Bun\.write)\(|open\([^\n]{0,200}["'][wax]b?\+?["']/;
 
-export const reachOf = perPiece((piece): Reach => {
+export const usesOf = perPiece((piece): CodeUses => {
   const { commands, shell, foreign, home } = piece;
   const source = foreign.join("\n");
   const writes = WRITING_SOURCE.test(source);

@@ -1,0 +1,43 @@
+import { type Node, nodeAt, propertiesOf } from "../../base/jsonc/parse.ts";
+import { closest } from "../../base/text/suggest.ts";
+import { eventsIn } from "../../core/config/hooks-block.ts";
+import { SettingsSchema } from "../../core/config/schema.ts";
+import { EVENTS } from "../../core/event/events.ts";
+import { PROFILES } from "../../core/hosts/profiles.ts";
+import type { HookFormat } from "../../core/hosts/protocol/format.ts";
+
+export const OWN_FORMAT: HookFormat = {
+  name: "hookcage",
+  title: "hookcage",
+  paths: /^(.*)\/\.hookcage\/[^/]+$/,
+  events: Object.keys(EVENTS),
+};
+
+export const AGENT_FORMATS: readonly HookFormat[] = PROFILES.flatMap(({ formats }) => formats);
+
+/** The format that a file's place implies, with the folder whose hooks it holds. */
+export function formatAt(path: string): { readonly format: HookFormat; readonly folder?: string } | undefined {
+  // The last match, since .github/hooks/hooks.json also looks like a plugin's file.
+  const format = [OWN_FORMAT, ...AGENT_FORMATS].findLast(({ paths }) => paths.test(path));
+  return format && { format, folder: format.paths.exec(path)?.[1] };
+}
+
+/** Guesses the format of a file that is in no telling place. */
+export function guessFormat(text: string, root: Node | undefined): HookFormat {
+  const events = eventsIn(root).map(({ name }) => name);
+  const score = (format: HookFormat): number => events.filter((name) => format.events.includes(name)).length;
+  const versioned = nodeAt(root, ["version"]) !== undefined;
+  const byEvents = AGENT_FORMATS.filter(
+    ({ telltale: sign }) => sign && "versioned" in sign && sign.versioned === versioned,
+  );
+  const best = byEvents.reduce((one, other) => (score(other) > score(one) ? other : one), OWN_FORMAT);
+  if (best !== OWN_FORMAT) return best;
+  const byWord = AGENT_FORMATS.find(({ telltale: sign }) => sign && "word" in sign && text.includes(sign.word));
+  if (byWord) return byWord;
+
+  // Our own format is the first agent's, whose file also holds other settings.
+  const ours = ["hooks", "$schema", ...Object.keys(SettingsSchema.entries), ...OWN_FORMAT.events];
+  const hasOtherSettings = propertiesOf(root).some(({ name }) => !closest(name, ours));
+  const isAgents = hasOtherSettings && !/"type"\s*:\s*"plugin"/.test(text);
+  return (isAgents && AGENT_FORMATS[0]) || OWN_FORMAT;
+}

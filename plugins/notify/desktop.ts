@@ -1,4 +1,4 @@
-import { spare } from "../../lib/base/process/descendants.ts";
+import { spare } from "../../lib/base/system/descendants.ts";
 import { findTrustedProgram } from "../../lib/core/sandbox/policy/programs.ts";
 import { locate } from "../../lib/core/workspace/locations.ts";
 

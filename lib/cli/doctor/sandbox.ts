@@ -4,7 +4,7 @@ import { probeBwrap, rememberProbe } from "../../core/sandbox/bwrap/probe.ts";
 import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
 import { usableAbi } from "../../core/sandbox/landlock/backend.ts";
 import { landlockGaps } from "../../core/sandbox/landlock/refusals.ts";
-import { kernelAbiVersion } from "../../core/sandbox/landlock/restrict.ts";
+import { kernelAbiVersion } from "../../base/system/restrict.ts";
 import type { Backend } from "../../core/sandbox/policy/backend.ts";
 import { findTrustedProgram } from "../../core/sandbox/policy/programs.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";

@@ -1,5 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
-import { spare } from "../../base/process/descendants.ts";
+import { spare } from "../../base/system/descendants.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
 import { inert } from "../../base/text/inert.ts";
 import { appendRecords } from "../audit/append.ts";

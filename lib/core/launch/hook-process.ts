@@ -1,6 +1,6 @@
 import type { Subprocess } from "bun";
 import { Capture } from "../../base/process/capture.ts";
-import { adoptOrphans, killGroupOnExit } from "../../base/process/descendants.ts";
+import { adoptOrphans, killGroupOnExit } from "../../base/system/descendants.ts";
 import { drain, makePipe, readRemainder, sendAndClose, setNonBlocking } from "../../base/process/pipe.ts";
 import type { RunResult } from "../../base/process/result.ts";
 import { close } from "../../base/system/descriptor.ts";

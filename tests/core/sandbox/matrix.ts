@@ -3,7 +3,7 @@ import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync }
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { probeBwrap } from "../../../lib/core/sandbox/bwrap/probe.ts";
-import { kernelAbiVersion } from "../../../lib/core/sandbox/landlock/restrict.ts";
+import { kernelAbiVersion } from "../../../lib/base/system/restrict.ts";
 import { lacks, lacksRoot, unmet } from "../../support/needs.ts";
 import { bash, command, EXECUTABLE, on, plugin, SYSTEM_PATH, world } from "../../support/world.ts";
 

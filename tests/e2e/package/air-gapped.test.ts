@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { cpSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { kernelAbiVersion } from "../../../lib/core/sandbox/landlock/restrict.ts";
+import { kernelAbiVersion } from "../../../lib/base/system/restrict.ts";
 import { lacks, unmet } from "../../support/needs.ts";
 import { bash, EXECUTABLE, prompt, world } from "../../support/world.ts";
 

@@ -1,4 +1,4 @@
-import { release, spare } from "../../../base/process/descendants.ts";
+import { release, spare } from "../../../base/system/descendants.ts";
 import { makePipe } from "../../../base/process/pipe.ts";
 import { close } from "../../../base/system/descriptor.ts";
 import { lstat } from "../../../base/system/files.ts";

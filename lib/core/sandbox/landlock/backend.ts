@@ -10,11 +10,11 @@ import { grantsFor, type SandboxRequest, workspaceAccessFor } from "../policy/re
 import { compileFilter } from "../seccomp/bpf.ts";
 import { commonRefusals } from "../seccomp/common.ts";
 import { type Abi, abiFor } from "./abi.ts";
-import { withoutRootCapabilities } from "./capabilities.ts";
+import { withoutRootCapabilities } from "../../../base/system/capabilities.ts";
 import type { LaunchPlan } from "./launcher.ts";
 import { planRuleset } from "./plan.ts";
 import { landlockGaps, landlockRefusals, type MetadataAccess } from "./refusals.ts";
-import { kernelAbiVersion } from "./restrict.ts";
+import { kernelAbiVersion } from "../../../base/system/restrict.ts";
 
 /** The ABI in use: the kernel's, unless the user has capped it. */
 export function usableAbi({ landlockAbi = Number.POSITIVE_INFINITY }: Settings): Abi | undefined {

@@ -1,9 +1,9 @@
 import { close, setCloseOnExec, writeAll } from "../../../base/system/descriptor.ts";
 import { addressOf, checked, syscall } from "../../../base/system/syscall.ts";
 import { CHANNELS, readChannel } from "../../launch/channels.ts";
-import { dropCapabilities, hasCapabilities } from "./capabilities.ts";
+import { dropCapabilities, hasCapabilities } from "../../../base/system/capabilities.ts";
 import type { Ruleset } from "./plan.ts";
-import { restrictSelf } from "./restrict.ts";
+import { restrictSelf } from "../../../base/system/restrict.ts";
 
 /** What hookcage sends to the copy of itself that becomes the hook. */
 export interface LaunchPlan {

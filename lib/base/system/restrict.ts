@@ -1,7 +1,7 @@
-import { openRealPath } from "../../../base/system/open-path.ts";
-import { addressOf, checked, ERRNO, syscall } from "../../../base/system/syscall.ts";
-import { FILE_RIGHTS } from "./abi.ts";
-import type { Grant, Ruleset } from "./plan.ts";
+import { openRealPath } from "./open-path.ts";
+import { addressOf, checked, ERRNO, syscall } from "./syscall.ts";
+import { FILE_RIGHTS } from "../../core/sandbox/landlock/abi.ts";
+import type { Grant, Ruleset } from "../../core/sandbox/landlock/plan.ts";
 
 const PR_SET_NO_NEW_PRIVS = 38;
 const LANDLOCK_CREATE_RULESET_VERSION = 1;

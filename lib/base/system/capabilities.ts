@@ -1,4 +1,4 @@
-import { checked, syscall } from "../../../base/system/syscall.ts";
+import { checked, syscall } from "./syscall.ts";
 
 const CAPABILITY_VERSION_3 = 0x20080522;
 const [PR_CAPBSET_DROP, PR_GET_SECUREBITS, PR_SET_SECUREBITS] = [24, 27, 28];

@@ -1,7 +1,7 @@
-import { close } from "../system/descriptor.ts";
-import { listFolder } from "../system/files.ts";
-import { syscall } from "../system/syscall.ts";
-import { makePipe } from "./pipe.ts";
+import { close } from "./descriptor.ts";
+import { listFolder } from "./files.ts";
+import { syscall } from "./syscall.ts";
+import { makePipe } from "../process/pipe.ts";
 
 const PR_SET_CHILD_SUBREAPER = 36;
 const [F_SETFL, F_SETOWN, F_SETSIG, O_ASYNC] = [4, 8, 10, 0o20000];

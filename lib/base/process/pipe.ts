@@ -1,26 +1,14 @@
-import { close, OPEN } from "../system/descriptor.ts";
-import { checked, ERRNO, syscall } from "../system/syscall.ts";
+import { close, readSome, writeSome } from "../system/descriptor.ts";
+import { EAGAIN } from "../system/kernel.ts";
 import type { Capture } from "./capture.ts";
 
-const F_SETFL = 4;
 const PIECE_BYTES = 1 << 18;
-
-/** Bun.spawn's own "pipes" are sockets, on which a hook's `/dev/stdin` and `/dev/stderr` cannot be opened. */
-export function makePipe(): [readEnd: number, writeEnd: number] {
-  const ends = new Int32Array(2);
-  checked("making a pipe", syscall("pipe2", ends, OPEN.closeOnExec));
-  return [ends[0] ?? -1, ends[1] ?? -1];
-}
-
-export function setNonBlocking(descriptor: number): void {
-  syscall("fcntl", descriptor, F_SETFL, OPEN.nonBlocking);
-}
 
 /** Writes all of `bytes` and closes. A reader that leaves early is no error: many hooks never read their input. */
 export async function sendAndClose(descriptor: number, bytes: Uint8Array): Promise<void> {
   try {
-    const written = syscall("write", descriptor, bytes, bytes.length);
-    if (written === bytes.length || (written < 0 && written !== -ERRNO.EAGAIN)) return;
+    const written = writeSome(descriptor, bytes);
+    if (written === bytes.length || (written < 0 && written !== -EAGAIN)) return;
     const writer = Bun.file(descriptor).writer();
     try {
       // In pieces, because the writer copies what the pipe has no room for, and every hook has a writer.
@@ -54,7 +42,7 @@ export function drain(descriptor: number, capture: Capture): { done: Promise<voi
 /** The little that is waiting in a pipe whose writers have ended. Closes it. */
 export function readRemainder(descriptor: number): string {
   const buffer = Buffer.allocUnsafe(1024);
-  const count = syscall("read", descriptor, buffer, buffer.length);
+  const count = readSome(descriptor, buffer);
   close(descriptor);
   return buffer.toString("utf8", 0, Math.max(count, 0));
 }

@@ -1,12 +1,15 @@
+import {
+  LINUX_CAPABILITY_VERSION_3,
+  PR_CAPBSET_DROP,
+  PR_GET_SECUREBITS,
+  PR_SET_SECUREBITS,
+  SECBIT_NOROOT,
+} from "./kernel.ts";
 import { checked, syscall } from "./syscall.ts";
-
-const CAPABILITY_VERSION_3 = 0x20080522;
-const [PR_CAPBSET_DROP, PR_GET_SECUREBITS, PR_SET_SECUREBITS] = [24, 27, 28];
-const SECBIT_NOROOT = 1;
 
 export function hasCapabilities(): boolean {
   const sets = new Uint32Array(6);
-  checked("reading capabilities", syscall("capget", new Uint32Array([CAPABILITY_VERSION_3, 0]), sets));
+  checked("reading capabilities", syscall("capget", new Uint32Array([LINUX_CAPABILITY_VERSION_3, 0]), sets));
   return sets.some((set) => set !== 0);
 }
 
@@ -14,7 +17,10 @@ export function hasCapabilities(): boolean {
 export function dropCapabilities(): void {
   // The first failure is the end of the list, or a bounding set we may not change; no_new_privs covers that case.
   for (let capability = 0; syscall("prctl", PR_CAPBSET_DROP, capability) === 0; capability++);
-  checked("dropping capabilities", syscall("capset", new Uint32Array([CAPABILITY_VERSION_3, 0]), new Uint32Array(6)));
+  checked(
+    "dropping capabilities",
+    syscall("capset", new Uint32Array([LINUX_CAPABILITY_VERSION_3, 0]), new Uint32Array(6)),
+  );
 }
 
 /** Runs `spawn` so that a child of root starts with no capabilities in any of its threads, if the kernel lets us. */

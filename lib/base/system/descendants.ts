@@ -1,12 +1,20 @@
-import { close } from "./descriptor.ts";
+import { close, makePipe } from "./descriptor.ts";
 import { listFolder } from "./files.ts";
+import {
+  F_SETFL,
+  F_SETOWN,
+  F_SETSIG,
+  O_ASYNC,
+  P_ALL,
+  P_PID,
+  PR_SET_CHILD_SUBREAPER,
+  SIGKILL,
+  WALL,
+  WEXITED,
+  WNOHANG,
+  WNOWAIT,
+} from "./kernel.ts";
 import { syscall } from "./syscall.ts";
-import { makePipe } from "../process/pipe.ts";
-
-const PR_SET_CHILD_SUBREAPER = 36;
-const [F_SETFL, F_SETOWN, F_SETSIG, O_ASYNC] = [4, 8, 10, 0o20000];
-const [P_ALL, P_PID, WNOHANG, WEXITED, WNOWAIT, WALL] = [0, 1, 1, 4, 0x1000000, 0x40000000];
-const SIGKILL = 9;
 
 /** The processes we started that are still meant to run. Each leads a session of its own. */
 const wanted = new Set<number>();
@@ -21,7 +29,7 @@ export function spare(pid: number): void {
   wanted.add(pid);
 }
 
-export function release(pid: number): void {
+export function stopSparing(pid: number): void {
   wanted.delete(pid);
 }
 
@@ -41,7 +49,7 @@ export function killGroupOnExit(pid: number): () => void {
   }
   return () => {
     ends.forEach(close);
-    release(pid);
+    stopSparing(pid);
     endLeftovers();
   };
 }
@@ -57,7 +65,7 @@ function endLeftovers(): void {
     for (const pid of leftovers) {
       // The group too, or a chain of short-lived forks could stay ahead of us.
       const group = syscall("getpgid", pid);
-      if (group > 1 && group !== syscall("getpgid", 0)) syscall("kill", -group, SIGKILL);
+      if (group > 1 && group !== syscall("getpgid", 0)) killGroup(group);
       syscall("kill", pid, SIGKILL);
     }
     for (const pid of leftovers) syscall("waitid", P_PID, pid, 0, WEXITED | WALL, 0);
@@ -66,4 +74,8 @@ function endLeftovers(): void {
 
 function isChild(kind: number, pid: number): boolean {
   return syscall("waitid", kind, pid, 0, WEXITED | WNOHANG | WNOWAIT | WALL, 0) === 0;
+}
+
+export function killGroup(leader: number): void {
+  syscall("kill", -leader, SIGKILL);
 }

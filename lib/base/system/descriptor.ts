@@ -1,27 +1,9 @@
-import { checked, ERRNO, syscall } from "./syscall.ts";
-
-export const AT_FDCWD = -100;
-
-/** The flags of `open` that have the same value on x64 and arm64. */
-export const OPEN = {
-  read: 0,
-  write: 0o1,
-  readAndWrite: 0o2,
-  create: 0o100,
-  exclusive: 0o200,
-  append: 0o2000,
-  nonBlocking: 0o4000,
-  closeOnExec: 0o2000000,
-  pathOnly: 0o10000000,
-} as const;
-
-export const LOCK = { shared: 1, exclusive: 2, nonBlocking: 4 } as const;
-
-const [F_SETFD, FD_CLOEXEC] = [2, 1];
+import { AT_FDCWD, EAGAIN, EINTR, F_SETFD, F_SETFL, FD_CLOEXEC, O_CLOEXEC, O_NONBLOCK } from "./kernel.ts";
+import { checked, syscall } from "./syscall.ts";
 
 /** Gives a descriptor or a negative errno. */
 export function open(path: string, flags: number, mode = 0o600): number {
-  return syscall("openat", AT_FDCWD, path, flags | OPEN.closeOnExec, mode);
+  return syscall("openat", AT_FDCWD, path, flags | O_CLOEXEC, mode);
 }
 
 export function close(descriptor: number): void {
@@ -36,8 +18,8 @@ export function setCloseOnExec(descriptor: number, closes: boolean): void {
 function transfer(call: "read" | "write", descriptor: number, bytes: Uint8Array): number {
   for (;;) {
     const count = syscall(call, descriptor, bytes, bytes.length);
-    if (count === -ERRNO.EAGAIN) Bun.sleepSync(1);
-    else if (count !== -ERRNO.EINTR) return checked(call, count);
+    if (count === -EAGAIN) Bun.sleepSync(1);
+    else if (count !== -EINTR) return checked(call, count);
   }
 }
 
@@ -62,4 +44,33 @@ export function readAll(descriptor: number, limit = Number.POSITIVE_INFINITY, ex
 export function writeAll(descriptor: number, content: string | Uint8Array): void {
   let rest = typeof content === "string" ? Buffer.from(content) : content;
   while (rest.length > 0) rest = rest.subarray(transfer("write", descriptor, rest));
+}
+
+/** Bun.spawn's own "pipes" are sockets, on which a hook's `/dev/stdin` and `/dev/stderr` cannot be opened. */
+export function makePipe(): [readEnd: number, writeEnd: number] {
+  const ends = new Int32Array(2);
+  checked("making a pipe", syscall("pipe2", ends, O_CLOEXEC));
+  return [ends[0] ?? -1, ends[1] ?? -1];
+}
+
+export function setNonBlocking(descriptor: number): void {
+  syscall("fcntl", descriptor, F_SETFL, O_NONBLOCK);
+}
+
+/** One read, which gives a count or a negative errno. With `offset`, it reads there and keeps the file's position. */
+export function readSome(descriptor: number, buffer: Uint8Array, offset?: number): number {
+  return syscall(offset === undefined ? "read" : "pread64", descriptor, buffer, buffer.length, offset);
+}
+
+/** One write, which gives a count or a negative errno. */
+export function writeSome(descriptor: number, bytes: Uint8Array): number {
+  return syscall("write", descriptor, bytes, bytes.length);
+}
+
+export function truncate(descriptor: number, size: number): number {
+  return syscall("ftruncate", descriptor, size);
+}
+
+export function flock(descriptor: number, operation: number): number {
+  return syscall("flock", descriptor, operation);
 }

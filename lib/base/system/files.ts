@@ -1,15 +1,31 @@
 // The file operations that events need, straight on system calls: merely loading node:fs takes a third of a start.
 // Commands that people type use node:fs freely.
+
 import { basename, dirname, join } from "node:path";
 import { HookcageError } from "../errors.ts";
-import { AT_FDCWD, close, OPEN, open, readAll, writeAll } from "./descriptor.ts";
+import { close, open, readAll, writeAll } from "./descriptor.ts";
+import {
+  AT_FDCWD,
+  DT_DIR,
+  DT_LNK,
+  DT_UNKNOWN,
+  EACCES,
+  EEXIST,
+  ELOOP,
+  ENAMETOOLONG,
+  ENOENT,
+  ENOTDIR,
+  O_CREAT,
+  O_EXCL,
+  O_NONBLOCK,
+  O_RDONLY,
+  O_WRONLY,
+} from "./kernel.ts";
 import { type Status, statusOf, statusOfPath } from "./status.ts";
-import { checked, ERRNO, resolveLinks, syscall } from "./syscall.ts";
+import { checked, resolveLinks, syscall } from "./syscall.ts";
 
-const [ENAMETOOLONG, ELOOP] = [36, 40];
-const ABSENT = [-ERRNO.ENOENT, -ERRNO.ENOTDIR];
-const OUT_OF_REACH = [...ABSENT, -ERRNO.EACCES, -ELOOP, -ENAMETOOLONG];
-const [DT_UNKNOWN, DT_DIR, DT_LNK] = [0, 4, 10];
+const ABSENT = [-ENOENT, -ENOTDIR];
+const OUT_OF_REACH = [...ABSENT, -EACCES, -ELOOP, -ENAMETOOLONG];
 
 /** node:fs, for the rare branch of an event that needs more than this file has. */
 export function nodeFs(): typeof import("node:fs") {
@@ -27,7 +43,7 @@ export interface FileContent {
  */
 export function readRegularFile(path: string, limit: number): FileContent | undefined {
   // Non-blocking, or a named pipe left in a file's place would hang us.
-  const descriptor = open(path, OPEN.read | OPEN.nonBlocking);
+  const descriptor = open(path, O_RDONLY | O_NONBLOCK);
   if (ABSENT.includes(descriptor)) return undefined;
   checked(`open '${path}'`, descriptor);
   try {
@@ -68,7 +84,7 @@ export interface FolderEntry {
 
 /** A folder's entries; none when the folder is absent. */
 export function listFolder(path: string): FolderEntry[] {
-  const descriptor = open(path, OPEN.read | OPEN.nonBlocking);
+  const descriptor = open(path, O_RDONLY | O_NONBLOCK);
   if (ABSENT.includes(descriptor)) return [];
   checked(`open '${path}'`, descriptor);
   const entries: FolderEntry[] = [];
@@ -106,11 +122,11 @@ export function realPath(path: string): string {
 /** Makes a folder and its parents, for the user alone. */
 export function makePrivateFolder(path: string): void {
   let result = syscall("mkdirat", AT_FDCWD, path, 0o700);
-  if (result === -ERRNO.ENOENT && dirname(path) !== path) {
+  if (result === -ENOENT && dirname(path) !== path) {
     makePrivateFolder(dirname(path));
     result = syscall("mkdirat", AT_FDCWD, path, 0o700);
   }
-  if (result !== -ERRNO.EEXIST) checked(`mkdir '${path}'`, result);
+  if (result !== -EEXIST) checked(`mkdir '${path}'`, result);
 }
 
 export function rename(from: string, to: string): void {
@@ -130,15 +146,19 @@ export function writeAtomically(
   { mode = 0o600, durable = true }: WriteOptions = {},
 ): void {
   const draft = join(dirname(path), `.${basename(path)}.${process.pid}-${Date.now()}.tmp`);
-  const descriptor = checked(`open '${draft}'`, open(draft, OPEN.write | OPEN.create | OPEN.exclusive, mode));
+  const descriptor = checked(`open '${draft}'`, open(draft, O_WRONLY | O_CREAT | O_EXCL, mode));
   try {
     writeAll(descriptor, content);
     if (durable) checked("fsync", syscall("fsync", descriptor));
     rename(draft, path);
   } catch (error) {
-    syscall("unlinkat", AT_FDCWD, draft, 0);
+    unlink(draft);
     throw error;
   } finally {
     close(descriptor);
   }
+}
+
+export function unlink(path: string): void {
+  syscall("unlinkat", AT_FDCWD, path, 0);
 }

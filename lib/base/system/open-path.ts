@@ -1,10 +1,8 @@
-import { AT_FDCWD, OPEN } from "./descriptor.ts";
+import { AT_FDCWD, O_CLOEXEC, O_PATH, RESOLVE_NO_SYMLINKS } from "./kernel.ts";
 import { syscall } from "./syscall.ts";
 
-const RESOLVE_NO_SYMLINKS = 4;
-
 /** `struct open_how`, as 32-bit words. */
-const how = new Uint32Array([OPEN.pathOnly | OPEN.closeOnExec, 0, 0, 0, RESOLVE_NO_SYMLINKS, 0]);
+const how = new Uint32Array([O_PATH | O_CLOEXEC, 0, 0, 0, RESOLVE_NO_SYMLINKS, 0]);
 
 /**
  * Gets a handle on a real path, or a negative errno. A path that has become a link since it was planned was swapped

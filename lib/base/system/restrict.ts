@@ -1,13 +1,37 @@
+import {
+  EINVAL,
+  LANDLOCK_ACCESS_FS_EXECUTE,
+  LANDLOCK_ACCESS_FS_IOCTL_DEV,
+  LANDLOCK_ACCESS_FS_READ_FILE,
+  LANDLOCK_ACCESS_FS_TRUNCATE,
+  LANDLOCK_ACCESS_FS_WRITE_FILE,
+  LANDLOCK_CREATE_RULESET_VERSION,
+  LANDLOCK_RESTRICT_SELF_TSYNC,
+  LANDLOCK_RULE_PATH_BENEATH,
+  PR_SET_NO_NEW_PRIVS,
+  SECCOMP_FILTER_FLAG_TSYNC,
+  SECCOMP_SET_MODE_FILTER,
+} from "./kernel.ts";
 import { openRealPath } from "./open-path.ts";
-import { addressOf, checked, ERRNO, syscall } from "./syscall.ts";
-import { FILE_RIGHTS } from "../../core/sandbox/landlock/abi.ts";
-import type { Grant, Ruleset } from "../../core/sandbox/landlock/plan.ts";
+import { addressOf, checked, syscall } from "./syscall.ts";
 
-const PR_SET_NO_NEW_PRIVS = 38;
-const LANDLOCK_CREATE_RULESET_VERSION = 1;
-const LANDLOCK_RULE_PATH_BENEATH = 1;
-const LANDLOCK_RESTRICT_SELF_TSYNC = 1 << 3;
-const [SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC] = [1, 1];
+export type LandlockRule = readonly [path: string, rights: number];
+
+/** The arguments of the Landlock calls that enforce a policy. */
+export interface Ruleset {
+  readonly handledRights: number;
+  readonly handledNetwork: number;
+  readonly scopes: number;
+  readonly grants: readonly LandlockRule[];
+}
+
+/** The rights that can be given on a file, as opposed to a folder. */
+const FILE_RIGHTS =
+  LANDLOCK_ACCESS_FS_EXECUTE |
+  LANDLOCK_ACCESS_FS_WRITE_FILE |
+  LANDLOCK_ACCESS_FS_READ_FILE |
+  LANDLOCK_ACCESS_FS_TRUNCATE |
+  LANDLOCK_ACCESS_FS_IOCTL_DEV;
 
 /** The kernel's Landlock ABI, or 0 when it has none or it is switched off. */
 export function kernelAbiVersion(): number {
@@ -35,14 +59,14 @@ export function restrictSelf(ruleset: Ruleset, filter: Uint8Array, allThreads: b
 /** `struct landlock_path_beneath_attr`, as 32-bit words: the rights, their empty upper half and a descriptor. */
 const beneath = new Uint32Array(3);
 
-function addRule(ruleset: number, [path, rights]: Grant): void {
+function addRule(ruleset: number, [path, rights]: LandlockRule): void {
   const target = openRealPath(path);
   if (target < 0) return;
   beneath[0] = rights;
   beneath[2] = target;
   let result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);
   // The kernel refuses a folder's rights on a file, which saves asking what each path is.
-  if (result === -ERRNO.EINVAL) {
+  if (result === -EINVAL) {
     beneath[0] = rights & FILE_RIGHTS;
     result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);
   }

@@ -1,8 +1,14 @@
-import { AT_FDCWD } from "./descriptor.ts";
+import {
+  AT_EMPTY_PATH,
+  AT_FDCWD,
+  AT_SYMLINK_NOFOLLOW,
+  S_IFDIR,
+  S_IFLNK,
+  S_IFMT,
+  S_IFREG,
+  STATX_BASIC_STATS,
+} from "./kernel.ts";
 import { checked, syscall } from "./syscall.ts";
-
-const [AT_SYMLINK_NOFOLLOW, AT_EMPTY_PATH, STATX_BASIC_STATS] = [0x100, 0x1000, 0x7ff];
-const [S_IFMT, S_IFDIR, S_IFREG, S_IFLNK] = [0o170000, 0o040000, 0o100000, 0o120000];
 
 /** `struct statx` as 32-bit words. Unlike `struct stat`, it is laid out alike on every architecture. */
 const statx = new Uint32Array(64);

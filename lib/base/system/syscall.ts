@@ -1,54 +1,43 @@
 import type * as ffi from "bun:ffi";
+import { PATH_MAX } from "./kernel.ts";
 import { type Architecture, type SyscallName, syscallNumber } from "./syscall-numbers.ts";
 
 export const ARCHITECTURE: Architecture = process.arch === "arm64" ? "arm64" : "x64";
-
-export const ERRNO = {
-  EPERM: 1,
-  ENOENT: 2,
-  ESRCH: 3,
-  EINTR: 4,
-  EAGAIN: 11,
-  EACCES: 13,
-  EEXIST: 17,
-  ENOTDIR: 20,
-  EINVAL: 22,
-};
-
-/** The native half of bun:ffi. Its JavaScript half adds nothing we use, and a tenth of a start. */
-const { FFI } = Bun as unknown as { FFI: Pick<typeof ffi, "dlopen" | "ptr" | "read"> };
 
 type Argument = number | string | NodeJS.TypedArray;
 
 interface Libc {
   readonly syscall: (...words: [number, number, number, number, number, number]) => number;
   readonly realpath: (path: Uint8Array, resolved: Uint8Array) => unknown;
-  readonly errno: ffi.Pointer;
+  readonly errno: () => number;
+  readonly ptr: typeof ffi.ptr;
 }
 
 let loaded: Libc | undefined;
 
 function libc(): Libc {
   if (loaded) return loaded;
-  const { symbols } = FFI.dlopen("libc.so.6", {
+  // Required only now, so that Deno can import the plugin API, which leads here.
+  const { dlopen, ptr, read }: typeof ffi = require("bun:ffi");
+  const { symbols } = dlopen("libc.so.6", {
     syscall: { args: ["i64", "i64", "i64", "i64", "i64", "i64"], returns: "i32" },
     realpath: { args: ["ptr", "ptr"], returns: "ptr" },
     __errno_location: { returns: "ptr" },
   });
-  loaded = { syscall: symbols.syscall, realpath: symbols.realpath, errno: symbols.__errno_location() as ffi.Pointer };
+  const errnoAddress = symbols.__errno_location() as ffi.Pointer;
+  loaded = { syscall: symbols.syscall, realpath: symbols.realpath, errno: () => read.i32(errnoAddress), ptr };
   return loaded;
 }
 
 /** A small array's bytes move when its ArrayBuffer is first needed, which the JIT may decide at any time. So ask first. */
 export function addressOf({ buffer, byteOffset }: NodeJS.TypedArray): number {
-  return Number(FFI.ptr(buffer)) + byteOffset;
+  return Number(libc().ptr(buffer)) + byteOffset;
 }
 
 /** Keeps the last call's buffers from being collected while only their addresses are in use. */
 const inUse: NodeJS.TypedArray[] = [];
 
 /** Room for the longest path that the kernel takes. A call has at most one in its first two arguments and one after. */
-const PATH_MAX = 4096;
 const strings = [Buffer.allocUnsafe(PATH_MAX + 8), Buffer.allocUnsafe(PATH_MAX + 8)] as const;
 
 /** A text that is too long is cut past `PATH_MAX`, and one with a NUL is emptied: the kernel refuses both. */
@@ -84,7 +73,7 @@ export function syscall(
     typeof d === "number" ? d : word(d, 3),
     typeof e === "number" ? e : word(e, 4),
   );
-  return result === -1 ? -FFI.read.i32(errno) : result;
+  return result === -1 ? -errno() : result;
 }
 
 /** An absolute path with every link resolved, or `undefined` if any part of it is absent or out of reach. */

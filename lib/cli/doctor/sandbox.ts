@@ -1,10 +1,10 @@
 import { tryReadText } from "../../base/system/files.ts";
+import { kernelAbiVersion } from "../../base/system/restrict.ts";
 import type { Gap } from "../../core/audit/record.ts";
 import { probeBwrap, rememberProbe } from "../../core/sandbox/bwrap/probe.ts";
 import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
 import { usableAbi } from "../../core/sandbox/landlock/backend.ts";
 import { landlockGaps } from "../../core/sandbox/landlock/refusals.ts";
-import { kernelAbiVersion } from "../../base/system/restrict.ts";
 import type { Backend } from "../../core/sandbox/policy/backend.ts";
 import { findTrustedProgram } from "../../core/sandbox/policy/programs.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";

@@ -1,8 +1,9 @@
 import { messageOf } from "../../base/errors.ts";
-import { close, LOCK, OPEN, open, writeAll } from "../../base/system/descriptor.ts";
+import { close, flock, open, readSome, truncate, writeAll } from "../../base/system/descriptor.ts";
 import { lstat, makePrivateFolder, rename } from "../../base/system/files.ts";
+import { EAGAIN, LOCK_EX, LOCK_NB, O_APPEND, O_CREAT, O_NONBLOCK, O_RDONLY, O_RDWR } from "../../base/system/kernel.ts";
 import { statusOf } from "../../base/system/status.ts";
-import { checked, ERRNO, syscall } from "../../base/system/syscall.ts";
+import { checked } from "../../base/system/syscall.ts";
 import { currentLog, nextRotatedLog } from "./log-files.ts";
 import type { AuditRecord } from "./record.ts";
 
@@ -18,7 +19,7 @@ let waitedMs = 0;
 export function appendRecords(stateFolder: string, records: readonly AuditRecord[]): string[] {
   try {
     makePrivateFolder(stateFolder);
-    const folder = checked(`open '${stateFolder}'`, open(stateFolder, OPEN.read | OPEN.nonBlocking));
+    const folder = checked(`open '${stateFolder}'`, open(stateFolder, O_RDONLY | O_NONBLOCK));
     try {
       lock(folder);
       for (const record of records) append(stateFolder, JSON.stringify(record));
@@ -36,27 +37,23 @@ export function appendRecords(stateFolder: string, records: readonly AuditRecord
  * a file system without locks, appending unlocked is better than losing the record.
  */
 function lock(descriptor: number): void {
-  while (
-    syscall("flock", descriptor, LOCK.exclusive | LOCK.nonBlocking) === -ERRNO.EAGAIN &&
-    waitedMs++ < LOCK_PATIENCE_MS
-  )
-    Bun.sleepSync(1);
+  while (flock(descriptor, LOCK_EX | LOCK_NB) === -EAGAIN && waitedMs++ < LOCK_PATIENCE_MS) Bun.sleepSync(1);
 }
 
 function append(stateFolder: string, line: string): void {
   const path = currentLog(stateFolder);
   if ((lstat(path)?.size ?? 0) >= ROTATE_AT_BYTES) rename(path, nextRotatedLog(stateFolder));
-  const log = checked(`open '${path}'`, open(path, OPEN.readAndWrite | OPEN.create | OPEN.append));
+  const log = checked(`open '${path}'`, open(path, O_RDWR | O_CREAT | O_APPEND));
   const { size } = statusOf(log);
   try {
     const last = new Uint8Array([NEWLINE]);
-    if (size > 0) syscall("pread64", log, last, 1, size - 1);
+    if (size > 0) readSome(log, last, size - 1);
     // A line torn by a crash must not take the next record with it.
     const text = last[0] === NEWLINE ? line : `\n${line}`;
     writeAll(log, `${text}${paddingAt(size + Buffer.byteLength(text) + 1)}\n`);
   } catch (error) {
     // On a full disk, take back the part that fitted.
-    syscall("ftruncate", log, size);
+    truncate(log, size);
     throw error;
   } finally {
     close(log);

@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
-import { spare } from "../../base/system/descendants.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
+import { spare } from "../../base/system/descendants.ts";
 import { inert } from "../../base/text/inert.ts";
 import { appendRecords } from "../audit/append.ts";
 import { labelOf } from "../config/handler.ts";

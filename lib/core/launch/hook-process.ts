@@ -1,10 +1,9 @@
 import type { Subprocess } from "bun";
 import { Capture } from "../../base/process/capture.ts";
-import { adoptOrphans, killGroupOnExit } from "../../base/system/descendants.ts";
-import { drain, makePipe, readRemainder, sendAndClose, setNonBlocking } from "../../base/process/pipe.ts";
+import { drain, readRemainder, sendAndClose } from "../../base/process/pipe.ts";
 import type { RunResult } from "../../base/process/result.ts";
-import { close } from "../../base/system/descriptor.ts";
-import { syscall } from "../../base/system/syscall.ts";
+import { adoptOrphans, killGroup, killGroupOnExit } from "../../base/system/descendants.ts";
+import { close, makePipe, setNonBlocking } from "../../base/system/descriptor.ts";
 import { CHANNELS, FIRST_HANDLE } from "./channels.ts";
 
 export interface ProcessSpec {
@@ -27,7 +26,6 @@ export interface Ending extends RunResult {
 }
 
 const OUTPUTS: readonly Channel[] = ["stdout", "stderr", "status", "verdict"];
-const SIGKILL = 9;
 /** Only a hook without a sandbox can pass its pipes to a process that outlives it. */
 const STRAGGLER_PATIENCE_MS = 200;
 
@@ -83,7 +81,7 @@ export class HookProcess {
   }
 
   kill(): void {
-    syscall("kill", -this.pid, SIGKILL);
+    killGroup(this.pid);
     this.#child.kill("SIGKILL");
   }
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { ENOENT } from "../../base/system/kernel.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { statusOfPath } from "../../base/system/status.ts";
-import { ERRNO } from "../../base/system/syscall.ts";
 import { type Locations, repositoryFolders } from "../workspace/locations.ts";
 import { repositoryOf } from "../workspace/workspace.ts";
 
@@ -21,7 +21,7 @@ export function approvalName(file: string, contentSha256: string | null, digest:
 
 /** Whether that folder is known to be absent. One that cannot be looked at is not. */
 export function hasNoApprovals(locations: Locations): boolean {
-  return statusOfPath(trustFolderOf(locations)) === -ERRNO.ENOENT;
+  return statusOfPath(trustFolderOf(locations)) === -ENOENT;
 }
 
 /** A `.hookcage` or `.git` made in a subfolder takes later sessions there away from the hooks approved above it. */

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { close, OPEN, open } from "../../base/system/descriptor.ts";
+import { close, open } from "../../base/system/descriptor.ts";
 import { lstat, makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
+import { EEXIST, O_CREAT, O_EXCL, O_WRONLY } from "../../base/system/kernel.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { ERRNO } from "../../base/system/syscall.ts";
 
 /** The small files in a session's folder. No verdict depends on keeping one, so a failure to do so is no error. */
 export class SessionFiles {
@@ -30,9 +30,9 @@ export class SessionFiles {
   /** True the first time that it is asked about `topic`, also when several events arrive at once. */
   isFirst(topic: string): boolean {
     if (this.readOnly) return true;
-    const marker = open(join(this.folder, nameFor("told", topic)), OPEN.write | OPEN.create | OPEN.exclusive);
+    const marker = open(join(this.folder, nameFor("told", topic)), O_WRONLY | O_CREAT | O_EXCL);
     if (marker >= 0) close(marker);
-    return marker !== -ERRNO.EEXIST;
+    return marker !== -EEXIST;
   }
 
   /** Adds one to a count and gives the total, or `undefined` when it cannot be kept. */

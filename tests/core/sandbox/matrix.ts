@@ -2,8 +2,8 @@ import { afterAll, expect } from "bun:test";
 import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { probeBwrap } from "../../../lib/core/sandbox/bwrap/probe.ts";
 import { kernelAbiVersion } from "../../../lib/base/system/restrict.ts";
+import { probeBwrap } from "../../../lib/core/sandbox/bwrap/probe.ts";
 import { lacks, lacksRoot, unmet } from "../../support/needs.ts";
 import { bash, command, EXECUTABLE, on, plugin, SYSTEM_PATH, world } from "../../support/world.ts";
 

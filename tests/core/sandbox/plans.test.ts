@@ -1,7 +1,8 @@
 // The pure plans, for kernels and architectures that this machine is not.
 import { describe, expect, test } from "bun:test";
+import { LANDLOCK_ACCESS_FS_WRITE_FILE } from "../../../lib/base/system/kernel.ts";
 import { syscallNumber } from "../../../lib/base/system/syscall-numbers.ts";
-import { ABIS, abiFor, RIGHTS } from "../../../lib/core/sandbox/landlock/abi.ts";
+import { ABIS, abiFor } from "../../../lib/core/sandbox/landlock/abi.ts";
 import { planRuleset } from "../../../lib/core/sandbox/landlock/plan.ts";
 import { landlockGaps, landlockRefusals } from "../../../lib/core/sandbox/landlock/refusals.ts";
 import { compileFilter } from "../../../lib/core/sandbox/seccomp/bpf.ts";
@@ -30,7 +31,9 @@ describe.each(ABIS)("ABI $version", (abi) => {
   const ruleset = planRuleset(POLICY, abi, 100, list);
 
   test("grants writing entry by entry around protected paths", () => {
-    const writable = ruleset.grants.filter(([path, rights]) => path.startsWith("/w") && rights & RIGHTS.writeFile);
+    const writable = ruleset.grants.filter(
+      ([path, rights]) => path.startsWith("/w") && rights & LANDLOCK_ACCESS_FS_WRITE_FILE,
+    );
     expect(writable.map(([path]) => path)).toEqual(["/w/.claude/logs", "/w/src"]);
   });
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { AT_FDCWD, close, LOCK, OPEN, open, readAll, writeAll } from "../../../base/system/descriptor.ts";
-import { listFolder, makePrivateFolder, rename } from "../../../base/system/files.ts";
+import { close, flock, open, readAll, writeAll } from "../../../base/system/descriptor.ts";
+import { listFolder, makePrivateFolder, rename, unlink } from "../../../base/system/files.ts";
+import { LOCK_EX, LOCK_NB, LOCK_SH, O_CREAT, O_EXCL, O_RDONLY, O_WRONLY } from "../../../base/system/kernel.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
-import { syscall } from "../../../base/system/syscall.ts";
 
 /**
  * The protected names that some running hook is free to create. What is there now may be that hook's work, so
@@ -33,27 +33,26 @@ export class PendingNames {
     let descriptor = -1;
     try {
       makePrivateFolder(this.#folder);
-      descriptor = open(`${path}.tmp`, OPEN.write | OPEN.create | OPEN.exclusive);
-      syscall("flock", descriptor, LOCK.exclusive);
+      descriptor = open(`${path}.tmp`, O_WRONLY | O_CREAT | O_EXCL);
+      flock(descriptor, LOCK_EX);
       writeAll(descriptor, names.join("\0"));
       rename(`${path}.tmp`, path);
     } catch {
-      syscall("unlinkat", AT_FDCWD, `${path}.tmp`, 0);
+      unlink(`${path}.tmp`);
     }
     return () => {
-      syscall("unlinkat", AT_FDCWD, path, 0);
+      unlink(path);
       close(descriptor);
     };
   }
 }
 
 function readIfHeld(path: string): string[] {
-  const descriptor = open(path, OPEN.read);
+  const descriptor = open(path, O_RDONLY);
   if (descriptor < 0) return [];
   try {
-    if (syscall("flock", descriptor, LOCK.shared | LOCK.nonBlocking) < 0)
-      return readAll(descriptor).toString().split("\0");
-    syscall("unlinkat", AT_FDCWD, path, 0);
+    if (flock(descriptor, LOCK_SH | LOCK_NB) < 0) return readAll(descriptor).toString().split("\0");
+    unlink(path);
     return [];
   } finally {
     close(descriptor);

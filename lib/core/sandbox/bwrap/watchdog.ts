@@ -1,6 +1,5 @@
-import { release, spare } from "../../../base/system/descendants.ts";
-import { makePipe } from "../../../base/process/pipe.ts";
-import { close } from "../../../base/system/descriptor.ts";
+import { spare, stopSparing } from "../../../base/system/descendants.ts";
+import { close, makePipe } from "../../../base/system/descriptor.ts";
 import { lstat } from "../../../base/system/files.ts";
 
 /**
@@ -19,7 +18,7 @@ export function postWatchdog(group: number): () => Promise<void> {
     return async () => {
       watchdog.kill("SIGKILL");
       await watchdog.exited;
-      release(watchdog.pid);
+      stopSparing(watchdog.pid);
       close(ours);
     };
   } catch (error) {

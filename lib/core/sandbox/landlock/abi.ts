@@ -1,19 +1,3 @@
-/** File system rights, from linux/landlock.h. */
-export const RIGHTS = {
-  execute: 1 << 0,
-  writeFile: 1 << 1,
-  readFile: 1 << 2,
-  readFolder: 1 << 3,
-  makeCharacterDevice: 1 << 6,
-  makeBlockDevice: 1 << 11,
-  refer: 1 << 13,
-  truncate: 1 << 14,
-  deviceIoctl: 1 << 15,
-} as const;
-
-/** The rights that can be given on a file, as opposed to a folder. */
-export const FILE_RIGHTS = RIGHTS.execute | RIGHTS.writeFile | RIGHTS.readFile | RIGHTS.truncate | RIGHTS.deviceIoctl;
-
 export interface Abi {
   readonly version: number;
   /** The first Linux release that has it. */

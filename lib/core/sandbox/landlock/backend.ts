@@ -1,4 +1,6 @@
+import { withoutRootCapabilities } from "../../../base/system/capabilities.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
+import { kernelAbiVersion } from "../../../base/system/restrict.ts";
 import { ARCHITECTURE } from "../../../base/system/syscall.ts";
 import type { Settings } from "../../config/settings.ts";
 import { HookProcess, type ProcessSpec } from "../../launch/hook-process.ts";
@@ -10,11 +12,9 @@ import { grantsFor, type SandboxRequest, workspaceAccessFor } from "../policy/re
 import { compileFilter } from "../seccomp/bpf.ts";
 import { commonRefusals } from "../seccomp/common.ts";
 import { type Abi, abiFor } from "./abi.ts";
-import { withoutRootCapabilities } from "../../../base/system/capabilities.ts";
 import type { LaunchPlan } from "./launcher.ts";
 import { planRuleset } from "./plan.ts";
 import { landlockGaps, landlockRefusals, type MetadataAccess } from "./refusals.ts";
-import { kernelAbiVersion } from "../../../base/system/restrict.ts";
 
 /** The ABI in use: the kernel's, unless the user has capped it. */
 export function usableAbi({ landlockAbi = Number.POSITIVE_INFINITY }: Settings): Abi | undefined {

@@ -1,21 +1,26 @@
+import {
+  LANDLOCK_ACCESS_FS_EXECUTE,
+  LANDLOCK_ACCESS_FS_IOCTL_DEV,
+  LANDLOCK_ACCESS_FS_MAKE_BLOCK,
+  LANDLOCK_ACCESS_FS_MAKE_CHAR,
+  LANDLOCK_ACCESS_FS_READ_DIR,
+  LANDLOCK_ACCESS_FS_READ_FILE,
+  LANDLOCK_ACCESS_FS_TRUNCATE,
+  LANDLOCK_ACCESS_FS_WRITE_FILE,
+  LANDLOCK_ACCESS_NET_BIND_TCP,
+  LANDLOCK_ACCESS_NET_CONNECT_TCP,
+  LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET,
+  LANDLOCK_SCOPE_SIGNAL,
+} from "../../../base/system/kernel.ts";
 import { isWithin } from "../../../base/system/paths.ts";
+import type { LandlockRule, Ruleset } from "../../../base/system/restrict.ts";
 import { type Access, exceeds, type ListFolder, type PathRule, type Policy } from "../policy/policy.ts";
-import { type Abi, RIGHTS } from "./abi.ts";
+import type { Abi } from "./abi.ts";
 
-export type Grant = readonly [path: string, rights: number];
-
-/** The arguments of the Landlock calls that enforce a policy. */
-export interface Ruleset {
-  readonly handledRights: number;
-  readonly handledNetwork: number;
-  readonly scopes: number;
-  readonly grants: readonly Grant[];
-}
-
-const TCP_BIND_AND_CONNECT = 0b11;
-const ABSTRACT_SOCKETS_AND_SIGNALS = 0b11;
-const READ = RIGHTS.execute | RIGHTS.readFile | RIGHTS.readFolder;
-const NEVER = RIGHTS.makeCharacterDevice | RIGHTS.makeBlockDevice | RIGHTS.deviceIoctl;
+const TCP_BIND_AND_CONNECT = LANDLOCK_ACCESS_NET_BIND_TCP | LANDLOCK_ACCESS_NET_CONNECT_TCP;
+const ABSTRACT_SOCKETS_AND_SIGNALS = LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | LANDLOCK_SCOPE_SIGNAL;
+const READ = LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
+const NEVER = LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK | LANDLOCK_ACCESS_FS_IOCTL_DEV;
 
 const DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 /** The rest of /proc would show other processes' command lines. */
@@ -34,11 +39,16 @@ const MACHINE_FACTS = [
 
 export function planRuleset(policy: Policy, abi: Abi, pid: number, list: ListFolder): Ruleset {
   const rightsFor = { none: 0, read: READ, write: abi.rights & ~NEVER };
-  const deviceRights = (RIGHTS.readFile | RIGHTS.writeFile | RIGHTS.truncate | RIGHTS.deviceIoctl) & abi.rights;
-  const grants: Grant[] = [
-    ...DEVICES.map((path): Grant => [path, deviceRights]),
-    ...[...MACHINE_FACTS, `/proc/${pid}`].map((path): Grant => [path, READ]),
-    ...policy.listable.map((path): Grant => [path, RIGHTS.readFolder]),
+  const deviceRights =
+    (LANDLOCK_ACCESS_FS_READ_FILE |
+      LANDLOCK_ACCESS_FS_WRITE_FILE |
+      LANDLOCK_ACCESS_FS_TRUNCATE |
+      LANDLOCK_ACCESS_FS_IOCTL_DEV) &
+    abi.rights;
+  const grants: LandlockRule[] = [
+    ...DEVICES.map((path): LandlockRule => [path, deviceRights]),
+    ...[...MACHINE_FACTS, `/proc/${pid}`].map((path): LandlockRule => [path, READ]),
+    ...policy.listable.map((path): LandlockRule => [path, LANDLOCK_ACCESS_FS_READ_DIR]),
   ];
 
   // Landlock only adds up: nothing beneath a folder can have less than the folder. So a folder gets the least that

@@ -1,8 +1,24 @@
+import {
+  EACCES,
+  ENOSYS,
+  EOPNOTSUPP,
+  EPERM,
+  F_SETOWN,
+  F_SETOWN_EX,
+  FIOSETOWN,
+  FS_IOC_FSSETXATTR,
+  FS_IOC_SETFLAGS,
+  IOPRIO_WHO_PROCESS,
+  LANDLOCK_ACCESS_FS_TRUNCATE,
+  O_ACCMODE,
+  O_TRUNC,
+  PRIO_PROCESS,
+  SIOCSPGRP,
+} from "../../../base/system/kernel.ts";
 import type { SyscallName } from "../../../base/system/syscall-numbers.ts";
 import type { Gap } from "../../audit/record.ts";
-import { ENOSYS, type Refusal } from "../seccomp/bpf.ts";
-import { EACCES, EPERM } from "../seccomp/common.ts";
-import { type Abi, RIGHTS } from "./abi.ts";
+import type { Refusal } from "../seccomp/bpf.ts";
+import type { Abi } from "./abi.ts";
 
 /** How far a hook may change modes, owners and times, which Landlock does not govern. */
 export type MetadataAccess =
@@ -12,18 +28,12 @@ export type MetadataAccess =
   | "touch"
   | "none";
 
-const EOPNOTSUPP = 95;
-const [O_TRUNC, O_ACCMODE] = [0o1000, 3];
-const [F_SETOWN, F_SETOWN_EX, FIOSETOWN, SIOCSPGRP] = [8, 15, 0x8901, 0x8902];
-const [FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR] = [0x40086602, 0x401c5820];
-const [PRIO_PROCESS, IOPRIO_WHO_PROCESS] = [0, 1];
-
 /** What seccomp must refuse because this Landlock ABI cannot, and bwrap's namespaces would. `pid` is the hook's. */
 export function landlockRefusals(abi: Abi, metadata: MetadataAccess, pid: number): Refusal[] {
   return [
     ...otherProcessRefusals(pid),
     ...metadataRefusals(metadata),
-    ...(abi.rights & RIGHTS.truncate ? [] : TRUNCATION_REFUSALS),
+    ...(abi.rights & LANDLOCK_ACCESS_FS_TRUNCATE ? [] : TRUNCATION_REFUSALS),
     ...(abi.scopes ? [] : signalRefusals(pid)),
   ];
 }

@@ -1,4 +1,18 @@
 import {
+  AUDIT_ARCH_AARCH64,
+  AUDIT_ARCH_X86_64,
+  BPF_AND,
+  BPF_JEQ,
+  BPF_JGE,
+  BPF_JGT,
+  BPF_LD_ABS,
+  BPF_RET,
+  ENOSYS,
+  SECCOMP_RET_ALLOW,
+  SECCOMP_RET_ERRNO,
+  SECCOMP_RET_KILL_PROCESS,
+} from "../../../base/system/kernel.ts";
+import {
   type Architecture,
   LAST_KNOWN_SYSCALL,
   type SyscallName,
@@ -19,11 +33,7 @@ export interface Refusal {
   readonly when?: readonly Condition[];
 }
 
-export const ENOSYS = 38;
-
-const AUDIT_ARCH: Readonly<Record<Architecture, number>> = { x64: 0xc000003e, arm64: 0xc00000b7 };
-const [LOAD, AND, IF_EQUAL, IF_ABOVE, IF_AT_LEAST, RETURN] = [0x20, 0x54, 0x15, 0x25, 0x35, 0x06];
-const [ALLOW, ERRNO, KILL_PROCESS] = [0x7fff0000, 0x00050000, 0x80000000];
+const AUDIT_ARCH: Readonly<Record<Architecture, number>> = { x64: AUDIT_ARCH_X86_64, arm64: AUDIT_ARCH_AARCH64 };
 /** Offsets in `struct seccomp_data`. */
 const [NUMBER, ARCH, ARGUMENTS] = [0, 4, 16];
 
@@ -35,40 +45,39 @@ type Instruction = readonly [code: number, operand: number, ifTrue?: Jump, ifFal
 export function compileFilter(refusals: readonly Refusal[], architecture: Architecture): Uint8Array {
   const program: Instruction[] = [
     // Another architecture numbers its calls differently, so nothing below would apply to them.
-    [LOAD, ARCH],
-    [IF_EQUAL, AUDIT_ARCH[architecture], 1, 0],
-    [RETURN, KILL_PROCESS],
+    [BPF_LD_ABS, ARCH],
+    [BPF_JEQ, AUDIT_ARCH[architecture], 1, 0],
+    [BPF_RET, SECCOMP_RET_KILL_PROCESS],
     // Calls newer than this filter look absent, as do x32's, which have bit 30 set.
-    [LOAD, NUMBER],
-    [IF_ABOVE, LAST_KNOWN_SYSCALL, 0, 1],
-    [RETURN, ERRNO | ENOSYS],
+    [BPF_LD_ABS, NUMBER],
+    [BPF_JGT, LAST_KNOWN_SYSCALL, 0, 1],
+    [BPF_RET, SECCOMP_RET_ERRNO | ENOSYS],
   ];
   for (const { calls, errno, when = [] } of refusals) {
     const numbers = calls.flatMap((name) => syscallNumber(name, architecture) ?? []);
     if (numbers.length === 0) continue;
-    const block: Instruction[] = [...oneOf(numbers), ...when.flatMap(test), [RETURN, ERRNO | errno]];
+    const block: Instruction[] = [...oneOf(numbers), ...when.flatMap(test), [BPF_RET, SECCOMP_RET_ERRNO | errno]];
     block.forEach(([code, operand, ifTrue, ifFalse], index) => {
       const out = block.length - index - 1;
       program.push([code, operand, ifTrue === "out" ? out : ifTrue, ifFalse === "out" ? out : ifFalse]);
     });
-    if (when.length > 0) program.push([LOAD, NUMBER]);
+    if (when.length > 0) program.push([BPF_LD_ABS, NUMBER]);
   }
-  program.push([RETURN, ALLOW]);
+  program.push([BPF_RET, SECCOMP_RET_ALLOW]);
   return encode(program);
 }
 
 function oneOf(values: readonly number[]): Instruction[] {
   const last = values.length - 1;
-  return values.map((value, index) => [IF_EQUAL, value, last - index, index === last ? "out" : 0]);
+  return values.map((value, index) => [BPF_JEQ, value, last - index, index === last ? "out" : 0]);
 }
 
 function test(condition: Condition): Instruction[] {
-  const load: Instruction[] = [[LOAD, ARGUMENTS + condition.argument * 8 + (condition.high ? 4 : 0)]];
-  if (condition.mask !== undefined) load.push([AND, condition.mask]);
+  const load: Instruction[] = [[BPF_LD_ABS, ARGUMENTS + condition.argument * 8 + (condition.high ? 4 : 0)]];
+  if (condition.mask !== undefined) load.push([BPF_AND, condition.mask]);
   if ("oneOf" in condition) return [...load, ...oneOf(condition.oneOf)];
-  if ("noneOf" in condition)
-    return [...load, ...condition.noneOf.map((value): Instruction => [IF_EQUAL, value, "out"])];
-  return [...load, [IF_AT_LEAST, condition.from, 0, "out"], [IF_ABOVE, condition.to, "out"]];
+  if ("noneOf" in condition) return [...load, ...condition.noneOf.map((value): Instruction => [BPF_JEQ, value, "out"])];
+  return [...load, [BPF_JGE, condition.from, 0, "out"], [BPF_JGT, condition.to, "out"]];
 }
 
 /** Lays out `struct sock_filter`s. Both architectures are little-endian. */

@@ -1,15 +1,22 @@
-import { ENOSYS, type Refusal } from "./bpf.ts";
-
-export const EPERM = 1;
-export const EACCES = 13;
-const ENETUNREACH = 101;
-
-const [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK] = [1, 2, 10, 16];
-const [SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE_MASK] = [1, 5, 0xf];
-const NETLINK_ROUTE = 0;
-const [TIOCSTI, TIOCLINUX] = [0x5412, 0x541c];
-const CLONE_NEWUSER = 0x10000000;
-const S_ISUID = 0o4000;
+import {
+  AF_INET,
+  AF_INET6,
+  AF_NETLINK,
+  AF_UNIX,
+  CLONE_NEWUSER,
+  EACCES,
+  ENETUNREACH,
+  ENOSYS,
+  EPERM,
+  NETLINK_ROUTE,
+  S_ISUID,
+  SOCK_SEQPACKET,
+  SOCK_STREAM,
+  SOCK_TYPE_MASK,
+  TIOCLINUX,
+  TIOCSTI,
+} from "../../../base/system/kernel.ts";
+import type { Refusal } from "./bpf.ts";
 
 /** What no confined hook may do, on either backend. */
 export function commonRefusals(network: boolean): Refusal[] {

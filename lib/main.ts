@@ -9,8 +9,8 @@ async function main([first, ...rest]: readonly string[]): Promise<number | undef
   if (first === INTERNAL.confine || first === INTERNAL.plugin) {
     return (await import("./roles/hook.ts")).beHook(first === INTERNAL.confine);
   }
-  if (first === INTERNAL.supervise) return (await import("./core/engine/async-hooks.ts")).supervise().then(() => 0);
-  const answer = first === "run" ? (await import("./roles/event.ts")).runPlainly(rest) : undefined;
+  if (first === INTERNAL.asyncHooks) return (await import("./roles/async-worker.ts")).beAsyncWorker();
+  const answer = first === "run" ? await (await import("./roles/event.ts")).runPlainly(rest) : undefined;
   return answer ?? (await import("./cli/cli.ts")).runCli(process.argv.slice(2));
 }
 

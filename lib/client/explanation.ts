@@ -1,19 +1,8 @@
+import type { PlannedSandbox } from "../core/audit/record.ts";
 import type { Hook } from "../core/config/handler.ts";
 import type { Scope } from "../core/config/scopes.ts";
-import type { PlannedSandbox } from "../core/sandbox/preview.ts";
+import type { Action } from "../core/event/action.ts";
 import type { SourceState } from "./review.ts";
-
-/** What would become of a hook. */
-export type Action =
-  | "run"
-  /** It is not for this event: see `mismatch`. */
-  | "none"
-  /** An identical hook runs in its place. */
-  | "duplicate"
-  /** It is not approved, or cannot be started. */
-  | "skip"
-  /** It is a guard that cannot run, so the tool call is held. */
-  | "hold";
 
 export interface ExplainedHook extends Hook {
   readonly scope: Scope;

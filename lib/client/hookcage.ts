@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import process from "node:process";
 import type { AuditRecord } from "../core/audit/record.ts";
-import { whyNoHooks } from "../core/event/session-kind.ts";
 import { type ChildOptions, failureOf, runChild } from "./child.ts";
 import { findExecutable } from "./executable.ts";
 import type { Explanation } from "./explanation.ts";
@@ -41,13 +40,7 @@ export class Hookcage {
 
   /** What `dispatch` would do with an event, and why. Runs nothing. */
   async match(event: object): Promise<Explanation> {
-    const input = JSON.stringify(event);
-    const explanation = await this.#ask<Explanation>(["explain", ...this.#hostArguments()], { input });
-    const reason = whyNoHooks(this.#options);
-    if (reason === undefined) return explanation;
-    const skipped = { action: "skip", reason, sandbox: null } as const;
-    const hooks = explanation.hooks.map((hook) => (hook.matched ? { ...hook, ...skipped } : hook));
-    return { ...explanation, hooks, holds: [] };
+    return this.#ask(["explain", ...this.#eventArguments()], { input: JSON.stringify(event) });
   }
 
   /** What a person should see before approving the repository's hooks. Runs nothing. */
@@ -72,7 +65,7 @@ export class Hookcage {
   /** Runs the approved hooks that match an event, confined, and combines their verdicts. */
   async dispatch(event: object, { signal }: DispatchOptions = {}): Promise<DispatchResult> {
     try {
-      const args = ["run", ...this.#hostArguments(), ...this.#sessionArguments()];
+      const args = ["run", ...this.#eventArguments()];
       const result = await this.#ask<DispatchResult>(args, { input: JSON.stringify(event), signal });
       this.#report([...result.runs, ...result.notRun].sort((a, b) => Date.parse(a.time) - Date.parse(b.time)));
       // A guard that was cut short has not agreed, so what is left of the answer is not a verdict.
@@ -83,14 +76,10 @@ export class Hookcage {
     }
   }
 
-  #hostArguments(): string[] {
-    const { host } = this.#options;
-    return [`--project-dir=${this.#cwd}`, ...(host === undefined ? [] : [`--host=${host}`])];
-  }
-
-  #sessionArguments(): string[] {
-    const { sessionKind = "desk", toolsUser } = this.#options;
-    return [`--session-kind=${sessionKind}`, ...(toolsUser ? ["--tools-user"] : [])];
+  #eventArguments(): string[] {
+    const { host, sessionKind = "desk", toolsUser } = this.#options;
+    const optional = [...(host === undefined ? [] : [`--host=${host}`]), ...(toolsUser ? ["--tools-user"] : [])];
+    return [`--project-dir=${this.#cwd}`, `--session-kind=${sessionKind}`, ...optional];
   }
 
   #report(records: readonly AuditRecord[]): void {

@@ -1,12 +1,14 @@
+import { UsageError } from "../base/errors.ts";
 import { parseArguments } from "../cli/common/arguments.ts";
 import { answerEvent, RUN_OPTIONS } from "../cli/run/answer-event.ts";
 
 /** `hookcage run` as an agent calls it. Gives `undefined`, with nothing done, for what the full command line must handle. */
-export function runPlainly(words: readonly string[]): Promise<number> | undefined {
+export async function runPlainly(words: readonly string[]): Promise<number | undefined> {
   try {
     const args = parseArguments("run", { options: RUN_OPTIONS }, words);
-    return args.options.help ? undefined : answerEvent(args);
-  } catch {
-    return undefined;
+    return args.options.help ? undefined : await answerEvent(args);
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { contextFor } from "../../core/config/context.ts";
 import type { Hook } from "../../core/config/handler.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { loadSources, type Source, settingsOf } from "../../core/config/sources.ts";
@@ -30,13 +30,6 @@ export function requestFor(
   scope: Scope,
   { locations, sources }: OpenWorkspace,
 ): SandboxRequest {
-  return {
-    locations,
-    sessionFolder: join(locations.stateFolder, "sessions", "none"),
-    settings: settingsOf(sources),
-    environment: process.env,
-    handler,
-    scope,
-    event: { hook_event_name: event },
-  };
+  const context = contextFor(event, { locations, settings: settingsOf(sources), environment: process.env });
+  return { ...context, handler, scope, event: { hook_event_name: event } };
 }

@@ -1,12 +1,13 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { loadBuiltin } from "../../../plugins/index.ts";
 import { messageOf } from "../../base/errors.ts";
 import { makePrivateFolder, realPath } from "../../base/system/files.ts";
+import type { EventContext } from "../../core/config/context.ts";
+import { contextFor } from "../../core/config/context.ts";
 import type { Handler } from "../../core/config/handler.ts";
-import type { JobContext } from "../../core/engine/job.ts";
 import { runJob } from "../../core/engine/run-job.ts";
-import { plain } from "../../core/hosts/plain/adapter.ts";
 import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
 import type { Backend } from "../../core/sandbox/policy/backend.ts";
 import { outsidePathEntries } from "../../core/sandbox/policy/environment.ts";
@@ -48,30 +49,27 @@ function makeTrialFolder(stateFolder: string): string {
   }
 }
 
-function furnish(root: string, backend: Backend["name"], real: SandboxRequest): JobContext {
+function furnish(root: string, backend: Backend["name"], real: SandboxRequest): EventContext {
   const [home, workspace, stateFolder] = [join(root, "home"), join(root, "workspace"), join(root, "state")];
   for (const folder of [home, workspace]) mkdirSync(folder);
   writeFileSync(join(workspace, "granted"), "granted\n");
   writeFileSync(join(home, "private"), "private\n");
-  return {
+  return contextFor("Notification", {
     locations: { home, workspace, repository: workspace, stateFolder, userFile: join(home, "hooks.json"), notices: [] },
-    sessionFolder: join(stateFolder, "session"),
     settings: { ...real.settings, backend, grants: {} },
     // Judged from the real workspace, so that a bwrap which the repository supplies is not taken.
     environment: { HOME: home, PATH: outsidePathEntries(real).join(":") },
-    host: null,
-    abilities: plain.abilities("Notification"),
-  };
+  });
 }
 
-async function attempt(handler: Handler, context: JobContext): Promise<string | undefined> {
+async function attempt(handler: Handler, context: EventContext): Promise<string | undefined> {
   const entry = join(context.locations.workspace, "trial.ts");
   const code =
     handler.type === "plugin" ? { entry, modules: [{ path: entry, source: PLUGIN, imports: [] }] } : undefined;
   const hook = { event: "Notification", matcher: "", handler, line: 1, column: 1 };
   try {
     const job = { hook, scope: "user", trustDigest: null, event: { hook_event_name: hook.event }, code } as const;
-    const { stdout, stderr, exitCode, signal } = (await runJob(job, context)).run.result;
+    const { stdout, stderr, exitCode, signal } = (await runJob(job, context, { loadBuiltin })).run.result;
     if (stdout.text === "granted\n") return undefined;
     if (stdout.text.includes("private")) return "it let a hook read a file that was not granted";
     return stderr.text.trim() || `a hook ended with ${signal ?? `exit code ${exitCode}`} and read nothing`;

@@ -2,18 +2,26 @@ import { closest, didYouMean } from "../../base/text/suggest.ts";
 import type { Hook } from "../../core/config/handler.ts";
 import type { Mismatch } from "../../core/config/hook-match.ts";
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
+import type { PlannedHook } from "../../core/engine/planned.ts";
 import { EVENTS, isKnownEvent } from "../../core/event/events.ts";
 
 type Subjects = readonly string[] | null;
 
-export function whyMatched({ event, matcher, handler }: Hook, subjects: Subjects): string {
+export function reasonFor({ hook, action, mismatch, cause = "", failed }: PlannedHook, subjects: Subjects): string {
+  if (mismatch) return whyNotMatched(hook, mismatch, subjects);
+  if (action === "duplicate") return "An identical hook runs already.";
+  if (action === "run") return whyMatched(hook, subjects);
+  return failed ? `It cannot run: ${cause}.` : cause;
+}
+
+function whyMatched({ event, matcher, handler }: Hook, subjects: Subjects): string {
   const rule = handler.if === undefined ? "" : ` Its rule ${handler.if} covers the call.`;
   if (matchesEverything(matcher)) return `It is for every ${event} event.${rule}`;
   if (!subjects) return `${event} ignores matchers, so "${matcher}" has no effect.${rule}`;
   return `Its matcher "${matcher}" accepts the event.${rule}`;
 }
 
-export function whyNotMatched({ event, matcher, handler }: Hook, mismatch: Mismatch, subjects: Subjects): string {
+function whyNotMatched({ event, matcher, handler }: Hook, mismatch: Mismatch, subjects: Subjects): string {
   switch (mismatch) {
     case "event":
       return isKnownEvent(event) ? `It is for ${event}.` : `It is for another event. ${unknownEvent(event)}`;

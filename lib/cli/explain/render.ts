@@ -1,5 +1,6 @@
 import { count } from "../../base/text/count.ts";
-import type { Action, ExplainedHook, ExplainedSource, Explanation } from "../../client/explanation.ts";
+import type { ExplainedHook, ExplainedSource, Explanation } from "../../client/explanation.ts";
+import type { Action } from "../../core/event/action.ts";
 import type { Page } from "../output/page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
 import { printSourceHeading } from "../output/source.ts";

@@ -1,3 +1,4 @@
+import { loadBuiltin } from "../../../plugins/index.ts";
 import { messageOf, UsageError } from "../../base/errors.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
 import { print, printError, printJson, readStdin } from "../../base/system/streams.ts";
@@ -78,6 +79,7 @@ async function handleEvent(args: Arguments, named: Host, deadline: number, run: 
       projectFolder: valueOption(args, "project-dir"),
       managed: args.options.managed === true,
       ...sessionOptionsFrom(args),
+      loadBuiltin,
       signal: () => (signal ??= abortOnTermination(deadline)),
     });
     return { outcome, host, event, call };

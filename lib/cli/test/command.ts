@@ -14,7 +14,7 @@ import { findCaseFiles, readCaseFile } from "./case-file.ts";
 import { CASE_FILE_SUFFIX } from "./case-schema.ts";
 import { printResult } from "./render.ts";
 import { type CaseResult, runCase } from "./run-case.ts";
-import { subjectOf } from "./subject.ts";
+import { fileToTest } from "./subject.ts";
 
 const UNTRUSTED = "These hooks are not trusted as they are now, so they get no grants and cannot write the workspace.";
 
@@ -42,7 +42,7 @@ export const command: Command = {
 
     const settings = settingsOf(sources);
     const bench = { locations, environment: process.env, signal: abortOnTermination() };
-    let subject = subjectOf(source, settings, locations);
+    let subject = fileToTest(source, settings, locations);
     if (!subject.trusted) {
       page.line(paint("warning", UNTRUSTED));
       page.line();
@@ -54,7 +54,7 @@ export const command: Command = {
       page.line(bold(file));
       for (const testCase of cases) {
         // A hook may have rewritten a pinned script during the last case.
-        if (subject.trusted) subject = subjectOf(source, settings, locations);
+        if (subject.trusted) subject = fileToTest(source, settings, locations);
         const result = await runCase(testCase, subject, bench);
         if (bench.signal.aborted) throw new HookcageError("Interrupted before all the cases had run.");
         results.push(result);

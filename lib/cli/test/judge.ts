@@ -5,8 +5,9 @@ import type { Expectation } from "./case-schema.ts";
 /** Every way in which what happened is not what a case expects. */
 export function judge(expected: Expectation, resolution: Resolution, records: readonly AuditRecord[]): string[] {
   // A guard that cannot run is answered with an ask or a block, which must not pass for the guard's own.
+  // The tripwire's hold names no hook, and is a decision like any other.
   const notRun = records.flatMap((record) =>
-    record.type === "hook.skip" || record.type === "hook.hold" ? [`${record.hook} did not run: ${record.cause}`] : [],
+    "cause" in record && record.hook !== null ? [`${record.hook} did not run: ${record.cause}`] : [],
   );
   if (notRun.length > 0) return notRun;
 

@@ -1,16 +1,20 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { loadBuiltin } from "../../../plugins/index.ts";
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import type { AuditRecord, RunRecord } from "../../core/audit/record.ts";
+import { contextFor } from "../../core/config/context.ts";
 import { type Grants, labelOf } from "../../core/config/handler.ts";
-import type { Candidate } from "../../core/engine/candidates.ts";
-import { decide } from "../../core/engine/decide.ts";
-import type { JobContext } from "../../core/engine/job.ts";
+import { combineResults } from "../../core/engine/combine-results.ts";
+import { planEvent } from "../../core/engine/plan.ts";
+import type { EventPlan, PlannedHook } from "../../core/engine/planned.ts";
 import type { FinishedJob } from "../../core/engine/run-job.ts";
+import type { RunOptions } from "../../core/engine/run-plan.ts";
+import { runPlan } from "../../core/engine/run-plan.ts";
 import type { Resolution } from "../../core/event/verdict.ts";
 import { plain } from "../../core/hosts/plain/adapter.ts";
 import type { Call } from "../../core/hosts/protocol/host.ts";
@@ -19,7 +23,8 @@ import { removeTree } from "../../core/workspace/old-sessions.ts";
 import { completeEvent } from "./case-event.ts";
 import type { Case } from "./case-file.ts";
 import { judge } from "./judge.ts";
-import { type Subject, withheldFrom } from "./subject.ts";
+import type { TestedFile } from "./subject.ts";
+import { withheldFrom } from "./subject.ts";
 
 export interface TestContext {
   readonly locations: Locations;
@@ -48,19 +53,19 @@ interface Rehearsal {
 }
 
 /** Sends a case's event through the real matcher and sandbox, and compares the outcome with what it expects. */
-export async function runCase(testCase: Case, subject: Subject, bench: TestContext): Promise<CaseResult> {
+export async function runCase(testCase: Case, file: TestedFile, context: TestContext): Promise<CaseResult> {
   const { path, line, name, event, expect, hook } = testCase;
   try {
-    const call = plain.normalise({ ...completeEvent(event, bench.locations) }, undefined);
-    const candidates = subject.candidates
-      .filter((candidate) => candidate.hook.event === event.hook_event_name)
-      .filter((candidate) => labelOf(candidate.hook.handler).includes(hook));
+    const call = plain.normalise({ ...completeEvent(event, context.locations) }, undefined);
+    const hooks = file.hooks
+      .filter((planned) => planned.hook.event === event.hook_event_name)
+      .filter((planned) => labelOf(planned.hook.handler).includes(hook));
     // Otherwise a case that expects nothing to happen would outlive its hook, or pass with a misspelt event.
-    if (candidates.length === 0) {
-      throw new HookcageError(`${subject.source.name} has no ${event.hook_event_name} hook${hook && ` "${hook}"`}`);
+    if (hooks.length === 0) {
+      throw new HookcageError(`${file.source.name} has no ${event.hook_event_name} hook${hook && ` "${hook}"`}`);
     }
-    const { resolution, finished, records } = await rehearse(call, { ...subject, candidates }, bench);
-    const runs = finished.map((each) => describeRun(each, subject));
+    const { resolution, finished, records } = await rehearse(call, { ...file, hooks }, context);
+    const runs = finished.map((each) => describeRun(each, file));
     return { path, line, name, failures: judge(expect, resolution, records), runs };
   } catch (error) {
     if (!(error instanceof HookcageError)) throw error;
@@ -70,54 +75,55 @@ export async function runCase(testCase: Case, subject: Subject, bench: TestConte
 
 async function rehearse(
   call: Call,
-  subject: Subject,
+  file: TestedFile,
   { locations, environment, signal }: TestContext,
 ): Promise<Rehearsal> {
-  const context: JobContext = {
+  const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-case-"));
+  const given = {
     locations,
     environment,
-    settings: subject.settings,
-    sessionFolder: mkdtempSync(join(realPath(tmpdir()), "hookcage-case-")),
+    settings: file.settings,
+    sessionFolder,
     rehearsal: true,
     host: "test",
-    abilities: plain.abilities(call.event.hook_event_name),
-  };
+  } as const;
+  const context = contextFor(call.event.hook_event_name, given);
   const finished: FinishedJob[] = [];
-  const records: AuditRecord[] = [];
-  const run = (candidates: readonly Candidate[]): Promise<Resolution> =>
-    decide(call, { candidates, holds: [], notices: [] }, context, {
-      signal: () => signal,
-      isNews: () => false,
-      onFinished: (job) => finished.push(job),
-      record(added) {
-        records.push(...added);
-        // A log that cannot be written is not the hook's notice, and must not fail a case that expects none.
-        appendRecords(locations.stateFolder, subject.trusted ? added : added.map(unapproved));
-        return [];
-      },
-    });
+  const options: RunOptions = {
+    loadBuiltin,
+    signal: () => signal,
+    firstTime: () => false,
+    onFinished: (job) => finished.push(job),
+    record(record) {
+      // A log that cannot be written is not the hook's notice, and must not fail a case that expects none.
+      appendRecords(locations.stateFolder, [file.trusted ? record : unapproved(record)]);
+      return [];
+    },
+  };
+  const plan = (hooks: PlannedHook[]): Promise<EventPlan> => planEvent(call, [{ ...file, hooks }], context);
   try {
-    const resolution = await run(subject.candidates.filter(({ hook }) => !hook.handler.async));
+    const results = await runPlan(await plan(file.hooks.filter(({ hook }) => !hook.handler.async)), context, options);
     // Async hooks are waited for, so that their failures show. As in a real run, their verdicts do not count.
-    await run(subject.candidates.filter(({ hook }) => hook.handler.async).map(inForeground));
-    return { resolution, finished, records };
+    const later = await plan(file.hooks.filter(({ hook }) => hook.handler.async).map(inForeground));
+    const { records } = await runPlan({ ...later, holds: [] }, context, options);
+    return { resolution: combineResults(results, [], context), finished, records: [...results.records, ...records] };
   } finally {
-    removeTree(context.sessionFolder);
+    removeTree(sessionFolder);
   }
 }
 
-function inForeground({ hook, ...candidate }: Candidate): Candidate {
-  return { ...candidate, hook: { ...hook, handler: { ...hook.handler, async: false, canApprove: false } } };
+function inForeground({ hook, ...planned }: PlannedHook): PlannedHook {
+  return { ...planned, hook: { ...hook, handler: { ...hook.handler, async: false, canApprove: false } } };
 }
 
 function unapproved(record: AuditRecord): AuditRecord {
   return record.type === "hook.run" ? { ...record, trust_digest: null } : record;
 }
 
-function describeRun({ job, run, record }: FinishedJob, subject: Subject): HookRun {
+function describeRun({ job, run, record }: FinishedJob, file: TestedFile): HookRun {
   const { hook, outcome, exit_code, sandbox, ignored } = record;
   const { result, hints } = run;
-  const withheld = withheldFrom(job.hook, subject);
+  const withheld = withheldFrom(job.hook, file);
   return {
     hook,
     outcome,

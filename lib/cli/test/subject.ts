@@ -1,45 +1,41 @@
-import { type Grants, grantsOf, type Hook } from "../../core/config/handler.ts";
+import type { Grants, Hook } from "../../core/config/handler.ts";
+import { grantsOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import type { Source } from "../../core/config/sources.ts";
-import type { Candidate, Warrant } from "../../core/engine/candidates.ts";
+import { ownFile, planned } from "../../core/engine/assess-file.ts";
+import type { PlannedFile } from "../../core/engine/planned.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 
 /** One hook file, ready to be tested. */
-export interface Subject {
-  readonly source: Source;
+export interface TestedFile extends PlannedFile {
   readonly trusted: boolean;
-  readonly candidates: readonly Candidate[];
   readonly settings: Settings;
 }
 
 /** Hooks that nobody has approved run with the least there is: no grant from anyone, and never without a sandbox. */
-export function subjectOf(source: Source, settings: Settings, locations: Locations): Subject {
-  const { scope, path, file } = source;
-  const candidatesOf = (hooks: readonly Hook[], warrant?: Warrant): Candidate[] =>
-    hooks.map((hook) => ({ hook, scope, path, standing: { kind: "run", warrant } }));
-  if (!SCOPES[scope].needsApproval) return { source, trusted: true, candidates: candidatesOf(file.hooks), settings };
-
+export function fileToTest(source: Source, settings: Settings, locations: Locations): TestedFile {
+  if (!SCOPES[source.scope].needsApproval) return { ...ownFile(source), trusted: true, settings };
   const trust = assessTrust(source, locations);
   if (trust.state === "trusted") {
-    const warrant = { ...trust.approval, reader: trust.reader };
-    return { source, trusted: true, candidates: candidatesOf(file.hooks, warrant), settings };
+    const approval = { ...trust.approval, reader: trust.reader };
+    return { source, trusted: true, hooks: planned(source, source.file.hooks, { action: "run", approval }), settings };
   }
-  const hooks = file.hooks.map(
+  const hooks = source.file.hooks.map(
     (hook): Hook => ({ ...hook, handler: { ...hook.handler, sandbox: { workspace: "read" } } }),
   );
   return {
     source,
     trusted: false,
-    candidates: candidatesOf(hooks, takeSnapshot(source, locations)),
+    hooks: planned(source, hooks, { action: "run", approval: takeSnapshot(source, locations) }),
     settings: { ...settings, grants: {}, backend: settings.backend === "off" ? "auto" : settings.backend },
   };
 }
 
 /** The grants that a hook asks for and did not get, as it is not trusted. */
-export function withheldFrom({ line, column }: Hook, { trusted, source }: Subject): Grants | undefined {
+export function withheldFrom({ line, column }: Hook, { trusted, source }: TestedFile): Grants | undefined {
   const written = source.file.hooks.find((hook) => hook.line === line && hook.column === column);
   const grants = written && !trusted ? grantsOf(written.handler) : {};
   return Object.keys(grants).length > 0 ? grants : undefined;

@@ -79,3 +79,9 @@ export type AuditRecord = RunRecord | NotRunRecord | TrustRecord;
 export function stamp(workspace: string): Stamp {
   return { v: AUDIT_FORMAT_VERSION, time: new Date().toISOString(), workspace };
 }
+
+/** The confinement a hook would get. `backend` is the first that would be tried. */
+export interface PlannedSandbox extends SandboxRecord {
+  /** The existing paths that stay unchanged although the folder around them is writable. */
+  readonly protected?: readonly string[];
+}

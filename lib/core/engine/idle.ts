@@ -1,24 +1,35 @@
 import { join } from "node:path";
 import { lstat } from "../../base/system/files.ts";
+import type { EventContext } from "../config/context.ts";
 import { mismatchByName } from "../config/hook-match.ts";
+import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/sources.ts";
 import type { Call } from "../hosts/protocol/host.ts";
+import { tripwire } from "../tripwire/tripwire.ts";
 import { approvalName, hasNoApprovals, trustFolderOf } from "../trust/folder.ts";
 import type { Session } from "../workspace/session.ts";
 
-/**
- * Whether a hook file can be seen to have no part in a call, without a look into the trust store. That is so for most
- * events, and spares them loading the rest of the engine.
- */
+/** Whether a call needs no hook, no hold, no record and no notice. `involved` are the files that are not idle. */
+export async function nothingToDo(
+  call: Call,
+  involved: readonly Source[],
+  session: Session,
+  { locations, environment, barred }: EventContext,
+): Promise<boolean> {
+  if (involved.length > 0 || barred || session.hasNotices()) return false;
+  return !(await tripwire(call, locations, environment));
+}
+
+/** Whether a hook file has no part in a call, as far as that shows without reading an approval or hashing a file. */
 export function isIdle(source: Source, { views }: Call, session: Session): boolean {
   const { file, scope, error } = source;
-  if (error || file.problems.length > 0 || views.some(({ event }) => event.hook_event_name === "SessionStart"))
-    return false;
-  if (scope === "repo" && !isAsLastTrusted(source, session)) return false;
+  const startsSession = views.some(({ event }) => event.hook_event_name === "SessionStart");
+  if (error || file.problems.length > 0 || startsSession) return false;
+  // If the file has changed, the hooks in force are another version's, and its own matchers must not be evaluated.
+  if (SCOPES[scope].needsApproval && !isAsLastTrusted(source, session)) return false;
   return file.hooks.every((hook) => views.every((view) => mismatchByName(hook, view)));
 }
 
-/** Otherwise another version's guards may be in force, or its own matchers unapproved. */
 function isAsLastTrusted({ name, sha256 }: Source, session: Session): boolean {
   const version = session.versionOf(name);
   if (!version) return sha256 === null && hasNoApprovals(session.locations);

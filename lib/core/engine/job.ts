@@ -1,13 +1,12 @@
 import type { EventStamp, NotRunRecord } from "../audit/record.ts";
 import { stamp } from "../audit/record.ts";
+import type { EventContext } from "../config/context.ts";
 import type { Hook } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import type { AgentEvent } from "../event/event.ts";
-import type { Abilities } from "../event/verdict.ts";
-import type { Surroundings } from "../sandbox/policy/request.ts";
 import type { PluginCode } from "../scripts/modules.ts";
 
-/** One hook to run on one event. Plain data, so that it can be handed to a supervisor. */
+/** One hook to run on one event. Plain data, so that it can be handed to the async worker. */
 export interface Job {
   readonly hook: Hook;
   readonly scope: Scope;
@@ -16,18 +15,12 @@ export interface Job {
   readonly code?: PluginCode;
 }
 
-/** What the jobs of one event share. */
-export interface JobContext extends Surroundings {
-  readonly host: string | null;
-  readonly abilities: Abilities;
-}
-
 /** Ids come from outside and could be of any length. */
 function id(value: string | null | undefined): string | null {
   return value?.slice(0, 256) ?? null;
 }
 
-export function eventStamp(event: AgentEvent, { host, locations }: JobContext): EventStamp {
+export function eventStamp(event: AgentEvent, { host, locations }: EventContext): EventStamp {
   return {
     ...stamp(locations.workspace),
     session_id: id(event.session_id),
@@ -43,7 +36,7 @@ export function notRunRecord(
   outcome: NotRunRecord["outcome"],
   { source, hook, cause }: Pick<NotRunRecord, "source" | "hook" | "cause">,
   event: AgentEvent,
-  context: JobContext,
+  context: EventContext,
 ): NotRunRecord {
   const type = outcome === "held" ? "hook.hold" : "hook.skip";
   return { type, ...eventStamp(event, context), source, hook, outcome, cause };

@@ -7,7 +7,7 @@ import type { PluginCode } from "../scripts/modules.ts";
 import { PINNED_BYTE_LIMIT } from "../scripts/pin-limits.ts";
 import { pinsOf } from "../trust/manifest.ts";
 import { isPrivate, type Locations } from "../workspace/locations.ts";
-import type { Candidate, Warrant } from "./candidates.ts";
+import type { HookApproval, PlannedHook } from "./planned.ts";
 
 /**
  * Collects the code that a plugin's process will load.
@@ -15,11 +15,11 @@ import type { Candidate, Warrant } from "./candidates.ts";
  */
 export async function pluginCode(
   handler: PluginHandler,
-  { path: hookFile, standing }: Candidate,
+  { path: hookFile, approval }: PlannedHook,
   locations: Locations,
 ): Promise<PluginCode> {
   if (handler.path === undefined) return { builtin: handler.name ?? "" };
-  if (standing.kind === "run" && standing.warrant) return approvedCode(handler, handler.path, standing.warrant);
+  if (approval) return approvedCode(handler, handler.path, approval);
 
   const entry = realPath(expandPath(handler.path, dirname(hookFile), locations.home));
   const { moduleGraph } = await import("../scripts/module-graph.ts");
@@ -31,7 +31,7 @@ export async function pluginCode(
 }
 
 /** The reader gives the very bytes that were just compared with the approval. */
-function approvedCode(handler: PluginHandler, spelling: string, { manifest, reader }: Warrant): PluginCode {
+function approvedCode(handler: PluginHandler, spelling: string, { manifest, reader }: HookApproval): PluginCode {
   const absolute = (path: string): string => join(reader.workspace, path);
   const own = new Set(pinsOf(handler, manifest).files);
   const modules = manifest.modules

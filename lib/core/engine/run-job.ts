@@ -1,7 +1,8 @@
-import { loadBuiltin } from "../../../plugins/index.ts";
 import { captureText } from "../../base/process/capture.ts";
 import type { RunRecord } from "../audit/record.ts";
+import type { BuiltinLoader } from "../config/builtins.ts";
 import { runsInProcess } from "../config/builtins.ts";
+import type { EventContext } from "../config/context.ts";
 import { labelOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
 import type { RunVerdict } from "../event/verdict.ts";
@@ -10,7 +11,13 @@ import type { PluginJob } from "../plugin/host.ts";
 import { invoke } from "../plugin/invoke.ts";
 import type { Run } from "../sandbox/run-process.ts";
 import { interpret } from "./interpret.ts";
-import { eventStamp, type Job, type JobContext } from "./job.ts";
+import { eventStamp, type Job } from "./job.ts";
+
+export interface JobOptions {
+  readonly loadBuiltin: BuiltinLoader;
+  /** Asked for only when a hook is about to start, because listening for signals has a cost. */
+  readonly signal?: () => AbortSignal;
+}
 
 export interface FinishedJob {
   readonly job: Job;
@@ -26,10 +33,10 @@ const eventJson = new WeakMap<AgentEvent, Uint8Array>();
  * Runs one hook and judges how it ended.
  * @throws when the hook could not be started as its policy says.
  */
-export async function runJob(job: Job, context: JobContext, signal?: () => AbortSignal): Promise<FinishedJob> {
+export async function runJob(job: Job, context: EventContext, options: JobOptions): Promise<FinishedJob> {
   const { scope, event } = job;
   const { handler } = job.hook;
-  const run = await execute(job, context, signal);
+  const run = await execute(job, context, options);
   const { result, sandbox } = run;
   const verdict = interpret(result, { event: event.hook_event_name, handler, scope, abilities: context.abilities });
   const record: RunRecord = {
@@ -55,8 +62,8 @@ export async function runJob(job: Job, context: JobContext, signal?: () => Abort
 
 async function execute(
   { hook, scope, event, code }: Job,
-  context: JobContext,
-  signal?: () => AbortSignal,
+  context: EventContext,
+  { signal, loadBuiltin }: JobOptions,
 ): Promise<Run> {
   const { handler } = hook;
   const { workspace, home } = context.locations;

@@ -2,5 +2,5 @@
 export const INTERNAL = {
   confine: "--internal-confine",
   plugin: "--internal-plugin",
-  supervise: "--internal-supervise",
+  asyncHooks: "--internal-async",
 } as const;

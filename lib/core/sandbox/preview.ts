@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
-import type { SandboxRecord } from "../audit/record.ts";
+import type { PlannedSandbox } from "../audit/record.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import { backendsFor, INSTALL_ADVICE } from "./choose.ts";
 import { gitView } from "./policy/git.ts";
@@ -36,10 +36,4 @@ export async function planSandbox(request: SandboxRequest): Promise<PlannedSandb
     ({ path, kind, access }) => kind !== "absent" && access !== "write" && accessAt(rules, dirname(path)) === "write",
   );
   return { backend: backend.name, abi, ...preview, gaps, protected: kept.map(({ path }) => path) };
-}
-
-/** The confinement a hook would get. `backend` is the first that would be tried. */
-export interface PlannedSandbox extends SandboxRecord {
-  /** The existing paths that stay unchanged although the folder around them is writable. */
-  readonly protected?: readonly string[];
 }

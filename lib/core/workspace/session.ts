@@ -4,7 +4,6 @@ import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { shadowedHooksNotice } from "../trust/folder.ts";
 import { hasLateNotices, takeLateNotices } from "./late-notices.ts";
 import { type Locations, locateUserFiles } from "./locations.ts";
 import { removeOldSessions } from "./old-sessions.ts";
@@ -39,6 +38,8 @@ export class Session {
   readonly locations: Locations;
   /** In a folder that is private to this session, and removed a week after its last event. */
   readonly files: SessionFiles;
+  /** Whether this is its first event. */
+  readonly isNew: boolean;
   readonly #isNamed: boolean;
   #memory: Memory;
 
@@ -64,10 +65,8 @@ export class Session {
     this.#memory = stored ?? { workspace, repository: repositoryOf(workspace), seenAt: 0, versions: {} };
     if (!stored && !readOnly) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
     if (this.#memory.seenAt < Date.now() - DAY_MS) this.#remember({ seenAt: Date.now() });
-    const locations = { ...user, workspace, repository: id ? this.#memory.repository : repositoryOf(workspace) };
-    this.locations = stored
-      ? locations
-      : { ...locations, notices: [...user.notices, ...shadowedHooksNotice(locations)] };
+    this.isNew = !stored;
+    this.locations = { ...user, workspace, repository: id ? this.#memory.repository : repositoryOf(workspace) };
   }
 
   versionOf(file: string): Version | undefined {
@@ -85,7 +84,7 @@ export class Session {
 
   /** Whether there may be something to tell the user, whatever the event. */
   hasNotices(): boolean {
-    return this.locations.notices.length > 0 || hasLateNotices(this.locations);
+    return this.isNew || this.locations.notices.length > 0 || hasLateNotices(this.locations);
   }
 
   takeLateNotices(): string[] {

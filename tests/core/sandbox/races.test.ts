@@ -1,6 +1,6 @@
 // Hooks run side by side, so one can change the workspace while another's sandbox is being set up.
 import { describe, expect, test } from "bun:test";
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { lacks } from "../../support/needs.ts";
 import { command, eventually, on, prompt, world } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "./matrix.ts";
@@ -25,9 +25,14 @@ for (const sandbox of BACKENDS) {
         expect((await w.run(prompt())).context).toBe("own");
         const swapper = w.spawn(["python3", "-c", SWAP_FOREVER]);
         let seen = "";
-        for (let round = 0; round < 60; round++) seen += (await w.run(prompt())).context;
+        const shapes = new Set();
+        for (let round = 0; round < 60; round++) {
+          seen += (await w.run(prompt())).context;
+          shapes.add(lstatSync(w.path("logs")).isSymbolicLink());
+        }
         swapper.kill();
         await swapper.exited;
+        expect(shapes.size, "the swapper was at work").toBe(2);
         expect(seen).not.toContain("leaked");
       },
     );

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
+import type { EventContext } from "../../config/context.ts";
 import type { CommandHandler } from "../../config/handler.ts";
 import { isRecord } from "../../event/event.ts";
 import { PROFILES } from "../../hosts/profiles.ts";
 import { isOurRegistration } from "../../hosts/protocol/registration.ts";
-import type { Surroundings } from "./request.ts";
 
 /** The commands that agents run by themselves: hooks, status lines and credential helpers. */
-export function nativeCommands({ locations: { workspace, home }, environment }: Surroundings): CommandHandler[] {
+export function nativeCommands({ locations: { workspace, home }, environment }: EventContext): CommandHandler[] {
   const projectFiles = PROFILES.flatMap((profile) => profile.projectFiles).map((name) => join(workspace, name));
   return [...new Set([...projectFiles, ...PROFILES.map((profile) => profile.userFile(home, environment))])]
     .flatMap((path) => (path.endsWith("/") ? listEntries(path).map(({ name }) => path + name) : path))

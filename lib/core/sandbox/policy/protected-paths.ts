@@ -3,9 +3,9 @@ import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { Tracer } from "../../../base/system/trace.ts";
+import type { EventContext } from "../../config/context.ts";
 import { PROFILES } from "../../hosts/profiles.ts";
 import { nativeCommands } from "./native-commands.ts";
-import type { Surroundings } from "./request.ts";
 
 /** The paths that are protected whatever any settings say. */
 export function alwaysProtected(workspace: string): string[] {
@@ -15,7 +15,7 @@ export function alwaysProtected(workspace: string): string[] {
 
 /** The paths that stay unchanged in a writable workspace. `obeyed` are those that git's own settings name. */
 export async function protectedPaths(
-  request: Surroundings,
+  request: EventContext,
   obeyed: readonly string[],
   trace: Tracer,
 ): Promise<string[]> {

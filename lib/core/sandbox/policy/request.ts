@@ -1,30 +1,16 @@
 import { join } from "node:path";
-import type { Environment } from "../../../base/system/environment.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import { builtinNamed } from "../../config/builtins.ts";
+import type { EventContext } from "../../config/context.ts";
 import { type Grants, grantsOf, type Handler } from "../../config/handler.ts";
 import type { Scope } from "../../config/scopes.ts";
-import type { Settings } from "../../config/settings.ts";
 import type { AgentEvent } from "../../event/event.ts";
 import type { Locations } from "../../workspace/locations.ts";
 import type { Policy } from "./policy.ts";
 
-/** What is the same for every hook of one event. */
-export interface Surroundings {
-  readonly locations: Locations;
-  readonly sessionFolder: string;
-  readonly settings: Settings;
-  /** Our own environment, from which a hook gets very little. */
-  readonly environment: Environment;
-  /** A variable in which this host's hooks expect the workspace's path, besides the usual two. */
-  readonly projectVariable?: string;
-  /** Set for a test case: its event opens no transcript, and hooks get none of the folders that real runs use. */
-  readonly rehearsal?: true;
-}
-
 /** One run of a hook that is about to be confined. */
-export interface SandboxRequest extends Surroundings {
+export interface SandboxRequest extends EventContext {
   readonly handler: Handler;
   readonly scope: Scope;
   readonly event: AgentEvent;

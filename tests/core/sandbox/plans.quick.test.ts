@@ -7,9 +7,6 @@ import { planRuleset } from "../../../lib/core/sandbox/landlock/plan.ts";
 import { landlockGaps, landlockRefusals } from "../../../lib/core/sandbox/landlock/refusals.ts";
 import { compileFilter } from "../../../lib/core/sandbox/seccomp/bpf.ts";
 import { commonRefusals } from "../../../lib/core/sandbox/seccomp/common.ts";
-import { lacks, unmet } from "../../support/needs.ts";
-import { command, on, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
 
 const POLICY = {
   workspace: "/w",
@@ -98,16 +95,3 @@ describe.each(["x64", "arm64"])("the %s filter for ABI 1", (architecture) => {
     expect([0x40000029, 600].map((number) => evaluate(filter, architecture, number))).toEqual(["errno 38", "errno 38"]);
   });
 });
-
-for (const sandbox of BACKENDS) {
-  const skip = lacksBackend(sandbox) || lacks("gcc") || unmet(process.arch === "x64", "an x64 machine");
-  test.skipIf(skip)(`${sandbox.backend} never lets a 32-bit system call through`, async () => {
-    const w = world({ sandbox });
-    w.write("a.c", 'int main(void) { int r = 20; __asm__ volatile("int $0x80" : "+a"(r)); return r > 0 ? 2 : 1; }');
-    await w.exec(["gcc", "a.c", "-o", "getpid32"]);
-    w.userHooks(on("PreToolUse", command("./getpid32; echo $? >&2; exit 2")));
-    // A kernel without 32-bit support faults before seccomp is asked.
-    const outside = (await w.exec(["./getpid32"])).exitCode;
-    expect((await w.run()).reason).toEndWith(outside === 2 ? "159" : String(outside));
-  });
-}

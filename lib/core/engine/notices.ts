@@ -1,50 +1,29 @@
-import type { Scope } from "../config/scopes.ts";
 import type { Source } from "../config/sources.ts";
-import type { Call, Host } from "../hosts/protocol/host.ts";
-import { assessTrust, type Trust } from "../trust/assess.ts";
+import type { Host } from "../hosts/protocol/host.ts";
+import type { Trust } from "../trust/assess.ts";
+import { shadowedHooksNotice } from "../trust/folder.ts";
 import type { Session } from "../workspace/session.ts";
-import { type Candidate, contributionOf } from "./candidates.ts";
-import { isIdle } from "./idle.ts";
+import type { EventPlan, PlannedHook } from "./planned.ts";
 
-/** A reason to hold a tool call that belongs to no single hook. */
-export interface Hold {
-  readonly scope: Scope | null;
-  readonly cause: string;
-}
-
-export interface Gathered {
-  readonly candidates: readonly Candidate[];
-  readonly holds: readonly Hold[];
-  readonly notices: readonly string[];
-}
-
-/** Collects the hooks of every file for one event, each with its standing, and what the user should be told. */
-export function gather(sources: readonly Source[], call: Call, host: Host, session: Session): Gathered {
+/** What the user should hear at this event, apart from what hooks say. The session remembers what has been told. */
+export function noticesFor({ call, files, hooks, barred }: EventPlan, session: Session, host: Host): string[] {
+  if (barred) return [];
   const event = call.event.hook_event_name;
-  const candidates: Candidate[] = [];
-  const holds: Hold[] = [];
   const notices = [
     ...session.locations.notices.filter((notice) => session.firstTime(notice)),
+    ...(session.isNew ? shadowedHooksNotice(session.locations) : []),
     ...session.takeLateNotices(),
   ];
-
-  for (const source of sources) {
-    if (isIdle(source, call, session)) continue;
-    const lastDigest = session.versionOf(source.name)?.digest;
-    const trust = source.scope === "repo" ? assessTrust(source, session.locations, lastDigest) : undefined;
-    const { candidates: all, holdsAll, notice } = contributionOf(source, trust, host.dropsChangedHooks);
-    const own = all.filter(({ hook }) => call.views.some((view) => view.event.hook_event_name === hook.event));
-    candidates.push(...own);
-    if (holdsAll) holds.push({ scope: source.scope, cause: holdsAll });
-
+  for (const { source, trust, notice, holdsAll } of files) {
+    const own = hooks.filter(({ path }) => path === source.path);
     // Hooks that used to run and now do not are worth repeating. A repository that was never trusted is not.
-    const urgent = trust?.state !== "untrusted" && (own.length > 0 || holdsAll !== undefined);
+    const urgent = trust?.state !== "untrusted" && (holdsAll || own.some(({ mismatch }) => mismatch !== "event"));
     if (notice && (session.firstTime(notice) || urgent)) notices.push(notice);
     if (!trust || trust.state === "trusted") notices.push(...problemNotices(source, event, session));
-    if (event === "SessionStart") notices.push(...unservedNotices(source.path, all, host));
+    if (event === "SessionStart") notices.push(...unservedNotices(source.path, own, host));
     if (trust) notices.push(...trackVersion(source, trust, session));
   }
-  return { candidates, holds, notices };
+  return notices;
 }
 
 function problemNotices({ path, file }: Source, event: string, session: Session): string[] {
@@ -62,12 +41,12 @@ function problemNotices({ path, file }: Source, event: string, session: Session)
     : due;
 }
 
-function unservedNotices(path: string, candidates: readonly Candidate[], host: Host): string[] {
-  const events = host.unservedEvents?.filter((event) => candidates.some(({ hook }) => hook.event === event)) ?? [];
+function unservedNotices(path: string, hooks: readonly PlannedHook[], host: Host): string[] {
+  const events = host.unservedEvents?.filter((event) => hooks.some(({ hook }) => hook.event === event)) ?? [];
   return events.map((event) => `The ${event} hooks in ${path} do not run: hookcage does not subscribe to that event.`);
 }
 
-/** Every approved version is valid, so an agent could pick the weakest. The user at least gets to know. */
+/** Every approved version is valid, so an agent could switch to the weakest. The user is told of any switch. */
 function trackVersion(source: Source, trust: Trust, session: Session): string[] {
   const before = session.versionOf(source.name);
   if (trust.state !== "trusted" || before?.digest === trust.approval.digest) return [];

@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import type { Environment } from "../../base/system/environment.ts";
+import type { Abilities } from "../event/verdict.ts";
+import { plain } from "../hosts/plain/adapter.ts";
+import type { Host } from "../hosts/protocol/host.ts";
+import type { Locations } from "../workspace/locations.ts";
+import type { Settings } from "./settings.ts";
+
+/** What is the same for every hook of one event. It is plain data, so that async hooks can be handed it as JSON. */
+export interface EventContext {
+  readonly locations: Locations;
+  readonly sessionFolder: string;
+  readonly settings: Settings;
+  /** Our own environment, from which a hook gets very little. */
+  readonly environment: Environment;
+  /** The agent's name in the audit log. */
+  readonly host: string | null;
+  /** A variable in which this host's hooks expect the workspace's path, besides the usual two. */
+  readonly projectVariable?: string;
+  readonly abilities: Abilities;
+  /** Why no hook may run in this kind of session, if none may. */
+  readonly barred?: string;
+  /** Set for a test case: its event opens no transcript, and hooks get none of the folders that real runs use. */
+  readonly rehearsal?: true;
+}
+
+type Given = Pick<EventContext, "locations" | "settings" | "environment"> & Partial<EventContext>;
+
+/** The context of an event. With no host and no session folder, it is that of a command which a person typed. */
+export function contextFor(event: string, given: Given, host: Host = plain): EventContext {
+  return {
+    sessionFolder: join(given.locations.stateFolder, "sessions", "none"),
+    host: host.name,
+    projectVariable: host.projectVariable,
+    abilities: host.abilities(event),
+    ...given,
+  };
+}

@@ -1,0 +1,91 @@
+import type { Hook } from "../config/handler.ts";
+import { identify, isGuard } from "../config/handler.ts";
+import { SCOPES } from "../config/scopes.ts";
+import type { Source } from "../config/sources.ts";
+import type { Host } from "../hosts/protocol/host.ts";
+import type { Trust } from "../trust/assess.ts";
+import { assessTrust } from "../trust/assess.ts";
+import type { Changes } from "../trust/changes.ts";
+import { changedPaths } from "../trust/changes.ts";
+import type { Manifest } from "../trust/manifest.ts";
+import { pinsOf } from "../trust/manifest.ts";
+import type { Session } from "../workspace/session.ts";
+import type { PlannedFile, PlannedHook } from "./planned.ts";
+
+/** Decides by trust alone which of a file's hooks may run. */
+export function assessFile(source: Source, session: Session, host: Host): PlannedFile {
+  if (!SCOPES[source.scope].needsApproval) return ownFile(source);
+  const trust = assessTrust(source, session.locations, session.versionOf(source.name)?.digest);
+  return { source, trust, ...hooksUnder(trust, source, host) };
+}
+
+/** A file that needs no approval. */
+export function ownFile(source: Source): PlannedFile {
+  if (!source.error) return { source, hooks: planned(source, source.file.hooks, { action: "run" }) };
+  const cause = `Your hook file cannot be used: ${source.error.message}. Fix it, then run: hookcage check`;
+  return { source, hooks: [], holdsAll: cause, notice: cause };
+}
+
+export function planned(
+  { scope, path }: Source,
+  hooks: readonly Hook[],
+  fields: Pick<PlannedHook, "action" | "approval" | "cause">,
+): PlannedHook[] {
+  return hooks.map((hook) => ({ hook, scope, path, ...fields }));
+}
+
+function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile, "source"> {
+  const { path, error, file } = source;
+  const withheld = (hook: Hook, cause: string): PlannedHook[] =>
+    planned(source, [hook], { action: isGuard(hook) ? "hold" : "skip", cause });
+
+  switch (trust.state) {
+    case "trusted": {
+      const approval = { ...trust.approval, reader: trust.reader };
+      return { hooks: planned(source, file.hooks, { action: "run", approval }) };
+    }
+    case "untrusted": {
+      if (error) return { hooks: [], notice: `Skipped the repository's hooks: ${error.message}. Run: hookcage check` };
+      const cause = `The hooks in ${path} are not trusted, so they are skipped. To review them, run: hookcage trust`;
+      const notice = file.hooks.length > 0 ? cause : undefined;
+      return { hooks: planned(source, file.hooks, { action: "skip", cause }), notice };
+    }
+    case "unreadable": {
+      const cause = `The trust store cannot be read: ${trust.cause}. Once you can open it, run: hookcage revoke, then: hookcage trust`;
+      const holdsAll = trust.fileIsApproved ? undefined : cause;
+      return { hooks: file.hooks.flatMap((hook) => withheld(hook, cause)), holdsAll, notice: cause };
+    }
+    case "changed": {
+      const { approval, reader, changes } = trust;
+      const what = describeChange(source, approval.manifest, changes);
+      const cause = `${what} since the hooks were approved. To review the change, run: hookcage trust`;
+      const approved = approvedHooks(approval.text, source);
+      const kept = approved.flatMap((hook) =>
+        isGuard(hook) && !host.dropsChangedHooks && isIntact(hook, approval.manifest, changes)
+          ? planned(source, [hook], { action: "run", approval: { ...approval, reader } })
+          : withheld(hook, cause),
+      );
+      const known = new Set(approved.map(identify));
+      const added = file.hooks.filter((hook) => !known.has(identify(hook)));
+      return { hooks: [...kept, ...planned(source, added, { action: "skip", cause })], notice: cause };
+    }
+  }
+}
+
+function approvedHooks(text: string | null, source: Source): readonly Hook[] {
+  const { parseHookFile }: typeof import("../config/parse-hook-file.ts") = require("../config/parse-hook-file.ts");
+  return text === null ? [] : parseHookFile(text, source).hooks;
+}
+
+function isIntact({ handler }: Hook, manifest: Manifest, changes: Changes): boolean {
+  const { files, globs } = pinsOf(handler, manifest);
+  return !files.some((path) => changes.files.has(path)) && !globs.some((pattern) => changes.globs.has(pattern));
+}
+
+function describeChange(source: Source, manifest: Manifest, changes: Changes): string {
+  if (source.error) return `${source.error.message}. The file has changed`;
+  if (source.text === null) return `${source.name} has been removed`;
+  const paths = [...(source.sha256 === manifest.sha256 ? [] : [source.name]), ...changedPaths(changes)];
+  const more = paths.length > 3 ? ` and ${paths.length - 3} more` : "";
+  return `${paths.slice(0, 3).join(", ")}${more} ${paths.length === 1 ? "has" : "have"} changed`;
+}

@@ -1,0 +1,26 @@
+import type { EventContext } from "../config/context.ts";
+import { combine } from "../event/combine.ts";
+import type { Resolution } from "../event/verdict.ts";
+import type { Results } from "./run-plan.ts";
+import { takesRewrite } from "./run-plan.ts";
+
+/** The one answer to an event. `notices` are hookcage's own, and come first. */
+export function combineResults(
+  { call, verdicts }: Results,
+  notices: readonly string[],
+  { abilities }: EventContext,
+): Resolution {
+  const combined = combine([{ decision: "continue", notices }, ...verdicts], abilities);
+  if (takesRewrite(call)) return combined;
+
+  // Approving one file of a patch says nothing of the others, nor does approving an input that will not be used.
+  const { updatedInput, ...resolution } = combined;
+  const approved = new Set(verdicts.filter(({ decision }) => decision === "allow").map(({ view }) => view));
+  const partial = resolution.decision === "allow" && (approved.size < call.views.length || updatedInput !== undefined);
+  const ignored = updatedInput ? ["A hook's rewrite was ignored: this call takes none."] : [];
+  return {
+    ...resolution,
+    ...(partial ? { decision: "continue", reason: "" } : {}),
+    notices: [...resolution.notices, ...ignored],
+  };
+}

@@ -1,0 +1,95 @@
+import { messageOf } from "../../base/errors.ts";
+import { wasTerminated } from "../../base/process/termination.ts";
+import { appendRecords } from "../audit/append.ts";
+import type { AuditRecord } from "../audit/record.ts";
+import type { EventContext } from "../config/context.ts";
+import { isGuard, labelOf } from "../config/handler.ts";
+import type { Scope } from "../config/scopes.ts";
+import type { AgentEvent, EventView } from "../event/event.ts";
+import type { Verdict } from "../event/verdict.ts";
+import type { Job } from "./job.ts";
+import { notRunRecord } from "./job.ts";
+import { cannotStart } from "./plan.ts";
+import type { PlannedHook } from "./planned.ts";
+import { runJob } from "./run-job.ts";
+import type { RunOptions } from "./run-plan.ts";
+
+/** Does what the plan says for one hook at a time, and keeps the records of one event. */
+export class HookRunner {
+  readonly records: AuditRecord[] = [];
+  readonly #skipCauses = new Set<string>();
+  readonly #asyncJobs: Job[] = [];
+
+  constructor(
+    private readonly event: AgentEvent,
+    private readonly context: EventContext,
+    private readonly options: RunOptions,
+  ) {}
+
+  async carryOut(planned: PlannedHook, view: EventView): Promise<Verdict> {
+    const { hook, scope, action, approval, code } = planned;
+    if (action !== "run") return this.#notRun(planned);
+    const job = { hook, scope, trustDigest: approval?.digest ?? null, event: view.event, code };
+    if (!hook.handler.async) return this.#run(job).catch((error) => this.#notRun(cannotStart(planned, error)));
+    this.#asyncJobs.push(job);
+    return { decision: "continue" };
+  }
+
+  /** Makes the person decide on a tool call that a guard should have seen. */
+  hold(scope: Scope | null, hook: string | null, cause: string): Verdict {
+    const notices = this.#record(notRunRecord("held", { source: scope, hook, cause }, this.event, this.context));
+    const reason = `Held by hookcage: ${hook ? `the guard ${hook} cannot run: ` : ""}${cause}`;
+    return { decision: this.context.abilities.ask === "prompt" ? "ask" : "block", reason, notices };
+  }
+
+  /** Writes one record for each cause, so that an untrusted file with a thousand hooks cannot flood the log. */
+  skip(scope: Scope | null, hook: string | null, cause: string): Verdict {
+    if (this.#skipCauses.has(cause)) return { decision: "continue" };
+    this.#skipCauses.add(cause);
+    const notices = this.#record(notRunRecord("skipped", { source: scope, hook, cause }, this.event, this.context));
+    return { decision: "continue", notices };
+  }
+
+  async startAsyncHooks(): Promise<Verdict[]> {
+    if (this.#asyncJobs.length === 0) return [];
+    try {
+      (await import("./async-hooks.ts")).startWorker({ jobs: this.#asyncJobs, context: this.context });
+      return [];
+    } catch (error) {
+      const cause = `Async hooks did not run: ${messageOf(error)}.`;
+      return [{ decision: "continue", notices: [cause] }, this.skip(null, null, cause)];
+    }
+  }
+
+  #notRun({ hook: { handler }, scope, action, cause = "", failed }: PlannedHook): Verdict {
+    const label = labelOf(handler);
+    if (!failed) return action === "hold" ? this.hold(scope, label, cause) : this.skip(scope, label, cause);
+
+    const why = `${cause}. Run: hookcage doctor`;
+    const blocks = handler.onFailure === "block" && !handler.async && this.context.abilities.block !== "resume";
+    if (action === "hold") return { ...this.hold(scope, label, why), ...(blocks ? { decision: "block" } : {}) };
+    const reason = `Hook ${label} did not run: ${why}`;
+    const { notices = [] } = this.skip(scope, label, reason);
+    return blocks ? { decision: "block", reason, notices } : { decision: "continue", notices: [reason, ...notices] };
+  }
+
+  async #run(job: Job): Promise<Verdict> {
+    const { firstTime, onFinished, signal } = this.options;
+    const finished = await runJob(job, this.context, this.options);
+    onFinished?.(finished);
+    const { run, verdict, record } = finished;
+    // A hook that ignores a refusal may be a guard that checks nothing, so that is told too, but only once.
+    const hints = run.hints.filter((hint) => run.result.exitCode !== 0 || firstTime(hint));
+    const notices = [...(verdict.notices ?? []), ...hints, ...run.notices, ...this.#record(record)];
+    // A guard that a signal to hookcage cut short has not agreed to the call.
+    const cutShort = run.result.timedOut && wasTerminated(signal?.());
+    if (!cutShort || !isGuard(job.hook) || verdict.decision === "block") return { ...verdict, notices };
+    return { ...this.hold(job.scope, record.hook, "hookcage was told to stop. Try the call again."), notices };
+  }
+
+  /** Written at once, so that a later crash cannot lose it. Gives notices. */
+  #record(record: AuditRecord): readonly string[] {
+    this.records.push(record);
+    return this.options.record?.(record) ?? appendRecords(this.context.locations.stateFolder, [record]);
+  }
+}

@@ -1,0 +1,40 @@
+import type { Environment } from "../../base/system/environment.ts";
+import type { EventContext } from "../config/context.ts";
+import { contextFor } from "../config/context.ts";
+import type { Source, SourceOptions } from "../config/sources.ts";
+import { loadSources, settingsOf } from "../config/sources.ts";
+import type { SessionOptions } from "../event/session-kind.ts";
+import { whyNoHooks } from "../event/session-kind.ts";
+import type { Call, Host } from "../hosts/protocol/host.ts";
+import { Session } from "../workspace/session.ts";
+
+export interface OpenOptions extends SourceOptions, SessionOptions {
+  readonly host: Host;
+  readonly environment: Environment;
+  /** Our own working folder. */
+  readonly cwd: string;
+  /** Where the agent was started, when the caller knows better than the host. */
+  readonly projectFolder?: string;
+  /** Recalls what the session remembers, and changes none of it. */
+  readonly readOnly?: boolean;
+}
+
+/** Finds the session that a call belongs to, and reads its hook files. */
+export function openEvent(
+  { event }: Call,
+  options: OpenOptions,
+): { session: Session; sources: Source[]; context: EventContext } {
+  const { host, environment, cwd, readOnly } = options;
+  const session = new Session({
+    id: event.session_id ?? undefined,
+    projectFolder: options.projectFolder ?? host.projectFolder(environment, cwd),
+    cwd: event.cwd || cwd,
+    environment,
+    readOnly,
+  });
+  const { locations, files } = session;
+  const sources = loadSources(locations, options, (key, parse) => files.memo(key, parse));
+  const settings = settingsOf(sources);
+  const given = { locations, sessionFolder: files.folder, settings, environment, barred: whyNoHooks(options) };
+  return { session, sources, context: contextFor(event.hook_event_name, given, host) };
+}

@@ -1,0 +1,88 @@
+import { messageOf } from "../../base/errors.ts";
+import type { EventContext } from "../config/context.ts";
+import { isGuard } from "../config/handler.ts";
+import type { MatchPlaces, Mismatch } from "../config/hook-match.ts";
+import { mismatchByName, mismatchOf } from "../config/hook-match.ts";
+import { matcherNames } from "../config/matcher.ts";
+import type { EventView } from "../event/event.ts";
+import { guardsToolCall } from "../event/events.ts";
+import type { Call } from "../hosts/protocol/host.ts";
+import { tripwire } from "../tripwire/tripwire.ts";
+import type { Locations } from "../workspace/locations.ts";
+import type { EventPlan, PlannedFile, PlannedHook } from "./planned.ts";
+import { pluginCode } from "./plugin-code.ts";
+
+/** Decides what becomes of each hook at one event. It runs nothing and writes nothing. */
+export async function planEvent(call: Call, files: readonly PlannedFile[], context: EventContext): Promise<EventPlan> {
+  const { locations, environment, barred } = context;
+  const hooks = await matchHooks(files, call.views, context);
+  if (barred || !guardsToolCall(call.event.hook_event_name)) return { call, files, hooks, holds: [], barred };
+
+  const tripped = await tripwire(call, locations, environment);
+  const unknownGuards = files.flatMap(({ source, holdsAll }) =>
+    holdsAll ? [{ scope: source.scope, cause: holdsAll }] : [],
+  );
+  return { call, files, hooks, holds: tripped ? [{ scope: null, cause: tripped }, ...unknownGuards] : unknownGuards };
+}
+
+/** Gives each hook the views that it matches. Of identical hooks, only the first gets a view. */
+export async function matchHooks(
+  files: readonly PlannedFile[],
+  views: readonly EventView[],
+  { locations, barred }: EventContext,
+): Promise<PlannedHook[]> {
+  const taken = new Set<string>();
+  const matched: PlannedHook[] = [];
+  for (const assessed of files.flatMap(({ hooks }) => hooks)) {
+    const planned: PlannedHook = barred ? { ...assessed, action: "skip", cause: barred } : assessed;
+    const misses: Mismatch[] = [];
+    const own: EventView[] = [];
+    for (const [index, view] of views.entries()) {
+      const miss = await testMatch(planned, view, locations);
+      const run = miss ? "" : `${index} ${identityOf(planned)}`;
+      if (miss) misses.push(miss);
+      else if (planned.action !== "run" || !taken.has(run)) own.push(view);
+      if (planned.action === "run") taken.add(run);
+    }
+    if (own.length > 0) matched.push(await withCode({ ...planned, views: own }, locations));
+    else if (misses.length < views.length) matched.push({ ...planned, action: "duplicate" });
+    else matched.push({ ...planned, action: "none", mismatch: nearest(misses) });
+  }
+  return matched;
+}
+
+/** What becomes of a hook that was to run and cannot be started: a guard holds the call. */
+export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
+  return { ...planned, action: isGuard(planned.hook) ? "hold" : "skip", cause: messageOf(error), failed: true };
+}
+
+/** What makes two hooks the same run. A plugin's path means another file in each scope. */
+export function identityOf({ hook: { handler }, scope }: PlannedHook): string {
+  const { if: _rule, statusMessage: _message, ...fields } = handler;
+  return JSON.stringify([fields, handler.type === "plugin" && handler.path !== undefined ? scope : ""]);
+}
+
+async function testMatch(
+  { hook, action }: PlannedHook,
+  view: EventView,
+  places: MatchPlaces,
+): Promise<Mismatch | undefined> {
+  if (action !== "skip") return mismatchOf(hook, view, places);
+  // An unapproved regular expression or rule is never evaluated: it could be written to take minutes.
+  return mismatchByName(matcherNames(hook.matcher) ? hook : { ...hook, matcher: "" }, view);
+}
+
+/** The last test that any view got to. */
+function nearest(misses: readonly Mismatch[]): Mismatch {
+  return misses.includes("if") ? "if" : misses.includes("matcher") ? "matcher" : "event";
+}
+
+async function withCode(planned: PlannedHook, locations: Locations): Promise<PlannedHook> {
+  const { handler } = planned.hook;
+  if (planned.action !== "run" || handler.type !== "plugin") return planned;
+  try {
+    return { ...planned, code: await pluginCode(handler, planned, locations) };
+  } catch (error) {
+    return cannotStart(planned, error);
+  }
+}

@@ -1,0 +1,63 @@
+import type { Hook } from "../config/handler.ts";
+import type { Mismatch } from "../config/hook-match.ts";
+import type { Scope } from "../config/scopes.ts";
+import type { Source } from "../config/sources.ts";
+import type { Action } from "../event/action.ts";
+import type { EventView } from "../event/event.ts";
+import type { Call } from "../hosts/protocol/host.ts";
+import type { PluginCode } from "../scripts/modules.ts";
+import type { Trust } from "../trust/assess.ts";
+import type { Manifest } from "../trust/manifest.ts";
+import type { PinReader } from "../trust/pin-reader.ts";
+
+/** The approval under which a repository's hook runs, with the bytes that were compared with it. */
+export interface HookApproval {
+  readonly digest: string;
+  readonly manifest: Manifest;
+  readonly reader: PinReader;
+}
+
+export interface PlannedHook {
+  readonly hook: Hook;
+  readonly scope: Scope;
+  /** The hook file it came from. */
+  readonly path: string;
+  readonly action: Action;
+  readonly approval?: HookApproval;
+  /** Why it is skipped or holds. */
+  readonly cause?: string;
+  /** Set when the cause is that it cannot be started, which is a failure of the hook's. */
+  readonly failed?: true;
+  readonly mismatch?: Mismatch;
+  /** The views of the call that it matches. It runs once for each. */
+  readonly views?: readonly EventView[];
+  readonly code?: PluginCode;
+}
+
+/** A hook file, with the action that trust gives each of its hooks should it match. */
+export interface PlannedFile {
+  readonly source: Source;
+  readonly trust?: Trust;
+  readonly hooks: readonly PlannedHook[];
+  /** Set when the file's guards are unknown, so that every tool call is held. */
+  readonly holdsAll?: string;
+  /** What the user should hear about the file's state. */
+  readonly notice?: string;
+}
+
+/** A reason to hold a tool call that belongs to no single hook. The tripwire's has no scope. */
+export interface Hold {
+  readonly scope: Scope | null;
+  readonly cause: string;
+}
+
+/** Which hooks run, are skipped or hold a call, and why. `run` and `test` carry it out, and `explain` shows it. */
+export interface EventPlan {
+  readonly call: Call;
+  readonly files: readonly PlannedFile[];
+  /** Every hook of every file, in the order that results combine. */
+  readonly hooks: readonly PlannedHook[];
+  readonly holds: readonly Hold[];
+  /** Why no hook may run in this kind of session, if none may. */
+  readonly barred?: string;
+}

@@ -1,0 +1,71 @@
+import type { AuditRecord } from "../audit/record.ts";
+import type { EventContext } from "../config/context.ts";
+import { approvesCalls } from "../config/handler.ts";
+import type { EventView } from "../event/event.ts";
+import type { Verdict } from "../event/verdict.ts";
+import type { Call } from "../hosts/protocol/host.ts";
+import { HookRunner } from "./hook-runner.ts";
+import { identityOf, matchHooks } from "./plan.ts";
+import type { EventPlan, PlannedHook } from "./planned.ts";
+import { inParallel } from "./pool.ts";
+import type { FinishedJob, JobOptions } from "./run-job.ts";
+
+export interface RunOptions extends JobOptions {
+  /** Whether the user has yet to hear of a topic. */
+  readonly firstTime: (topic: string) => boolean;
+  /** Takes the place of appending to the audit log, and gives notices. */
+  readonly record?: (record: AuditRecord) => readonly string[];
+  readonly onFinished?: (finished: FinishedJob) => void;
+}
+
+/** A verdict, with the view of the call that a hook gave it on. */
+export interface HookVerdict extends Verdict {
+  readonly view?: EventView;
+}
+
+export interface Results {
+  readonly call: Call;
+  /** In file order, after those of the holds. */
+  readonly verdicts: readonly HookVerdict[];
+  readonly records: readonly AuditRecord[];
+}
+
+/** Carries out a plan: runs hooks, and records each run, skip and hold as it happens. */
+export async function runPlan(plan: EventPlan, context: EventContext, options: RunOptions): Promise<Results> {
+  const { call, files } = plan;
+  const runner = new HookRunner(call.event, context, options);
+  const verdicts: HookVerdict[][] = plan.hooks.map(() => []);
+  const first = plan.barred ? [runner.skip(null, null, plan.barred)] : [];
+  const isApprover = ({ hook, scope }: PlannedHook): boolean => approvesCalls(hook.handler, scope);
+  const carryOut = async (hooks: readonly PlannedHook[], wanted: (planned: PlannedHook) => boolean): Promise<void> => {
+    const turns = hooks.flatMap((planned, index) =>
+      wanted(planned) ? (planned.views ?? []).map((view) => ({ planned, index, view })) : [],
+    );
+    const given = await inParallel(turns, ({ planned, view }) => runner.carryOut(planned, view));
+    for (const [turn, { index, view }] of turns.entries()) verdicts[index]?.push({ ...(given[turn] as Verdict), view });
+  };
+
+  // Hooks that may rewrite go first and one at a time, so that every guard sees the input that will really be used.
+  let { hooks } = plan;
+  const rewriters = new Set<string>();
+  for (const index of hooks.keys()) {
+    const approver = hooks[index];
+    if (!approver || !isApprover(approver) || rewriters.has(identityOf(approver))) continue;
+    await carryOut(hooks, (planned) => planned === approver);
+    const input = takesRewrite(call) ? verdicts[index]?.[0]?.updatedInput : undefined;
+    if (!input) continue;
+    rewriters.add(identityOf(approver));
+    const views = call.views.map((view) => ({ ...view, event: { ...view.event, tool_input: input } }));
+    hooks = await matchHooks(files, views, context);
+  }
+  await carryOut(hooks, (planned) => !isApprover(planned));
+
+  const held = plan.holds.map(({ scope, cause }) => runner.hold(scope, null, cause));
+  const last = await runner.startAsyncHooks();
+  return { call, verdicts: [...first, ...held, ...verdicts.flat(), ...last], records: runner.records };
+}
+
+/** One file of a patch cannot be rewritten alone, and some hosts take no rewrite of some tools. */
+export function takesRewrite({ views, fixedInput }: Call): boolean {
+  return views.length === 1 && !fixedInput;
+}

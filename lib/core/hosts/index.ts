@@ -12,7 +12,7 @@ import { salaam } from "./salaam/adapter.ts";
 
 /**
  * Every agent. Profiles are loaded on demand, since an event with no matching hook needs only the adapter.
- * Where two agents claim a call or a file, the later one has it.
+ * Where two agents claim a call or a path, the later one has it.
  */
 export const AGENTS: readonly { readonly host: Host; load(): { readonly profile: Profile } }[] = [
   { host: claude, load: () => require("./claude/profile.ts") },

@@ -58,13 +58,15 @@ test("keeps a dotfiles link, and the comments of the hook file", async () => {
 describe("says what keeps imported hooks from running", () => {
   test("a host that does not call hookcage, until it does", async () => {
     const w = world();
-    w.write(USER, { hooks: GUARD });
-    expect(await importing(w)).toMatch(/NOT running[\s\S]*hookcage install claude/);
-    expect(await importing(w)).toContain("hookcage install claude");
-    await w.cli(["install", "claude"]);
-    const installed = w.read(USER);
+    // Not Claude Code, which does call hookcage on a machine in managed mode.
+    const file = "~/.config/salaam/hooks.json";
+    w.write(file, { hooks: GUARD });
+    expect(await importing(w)).toMatch(/NOT running[\s\S]*hookcage install salaam/);
+    expect(await importing(w)).toContain("hookcage install salaam");
+    await w.cli(["install", "salaam"]);
+    const installed = w.read(file);
     expect(await importing(w)).toBe("There are no hooks to import.\n");
-    expect(w.read(USER)).toBe(installed);
+    expect(w.read(file)).toBe(installed);
   });
 
   test("a repository's hooks, which go to its own file and are not trusted", async () => {

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { isAbsolute } from "node:path";
 import { isKnownEvent } from "../../../lib/core/event/events.ts";
-import { HOSTS } from "../../../lib/core/hosts/index.ts";
+import { AGENTS } from "../../../lib/core/hosts/index.ts";
 import { command, on, world } from "../../support/world.ts";
 import { captured, capturedFrom, recorder, says, watch } from "./support.ts";
 
@@ -44,7 +44,24 @@ const CONTRACTS = {
     context: (answer) => answer.additionalContext,
     rewrite: (answer) => specific(answer).updatedInput,
   },
+  cursor: {
+    events: { shell: "PreToolUse-Shell", edited: "PostToolUse-Write", prompt: "UserPromptSubmit", stop: "Stop" },
+    // It runs Claude Code's registration, and only the payload says who is calling.
+    registration: "claude",
+    denial: (answer) => answer.permission === "deny" && answer.agent_message,
+    denialFields: ["permission", "agent_message", "user_message"],
+    refusesByExitCode: (answer) => answer.permission === "deny" || answer.continue === false,
+    blocks: {
+      edited: { user_message: "hookcage: no" },
+      prompt: { continue: false, user_message: "no" },
+      stop: { followup_message: "no" },
+    },
+    contextAt: ["edited", "PostToolUse"],
+    context: (answer) => answer.additional_context,
+  },
 };
+
+const notice = (answer) => answer.systemMessage ?? answer.message ?? answer.user_message;
 
 const CLAUDE_FIELDS = {
   Bash: ["command"],
@@ -60,19 +77,37 @@ const decides = (permissionDecision, fields = {}) =>
   says({ hookSpecificOutput: { permissionDecision, permissionDecisionReason: "why" } }, fields);
 const rewrites = says({ hookSpecificOutput: { updatedInput: { command: "echo new" } } }, { canApprove: true });
 
+test("every agent that answers in JSON has a contract", () => {
+  // Salaam answers in plain text, and has a suite of its own.
+  expect([...Object.keys(CONTRACTS), "salaam"].sort()).toEqual(AGENTS.map(({ host }) => host.name).sort());
+});
+
 describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
+  const adapter = AGENTS.find((agent) => agent.host.name === host).host;
+  const runArgs = (role) => [
+    "run",
+    "--host",
+    contract.registration ?? host,
+    "--event",
+    contract.events[role].split("-")[0],
+  ];
+
   async function send(role, hooks, w = world()) {
     w.userHooks(hooks);
     const stdin = captured(host, contract.events[role], w.workspace);
-    const result = await w.cli(["run", "--host", host], { stdin });
-    expect(result).toMatchObject({ exitCode: 0, stderr: "" });
-    return result.stdout ? JSON.parse(result.stdout) : undefined;
+    const { stdout, stderr, exitCode } = await w.cli(contract.registration ? runArgs(role) : ["run", "--host", host], {
+      stdin,
+    });
+    const answer = stdout ? JSON.parse(stdout) : undefined;
+    const byExitCode = answer && contract.refusesByExitCode?.(answer);
+    expect([exitCode, stderr !== ""]).toEqual(byExitCode ? [2, true] : [0, false]);
+    return answer;
   }
   const beforeTool = (...handlers) => send("shell", on("PreToolUse", handlers, "Bash"));
 
   test.each(capturedFrom(host))("%s reaches hooks in Claude Code's terms", (name) => {
     const payload = captured(host, name);
-    const { views } = HOSTS[host].normalise(payload, name.replace(/^native\/|-.*/g, ""));
+    const { views } = adapter.normalise(payload, name.replace(/^native\/|-.*/g, ""));
     expect(views).not.toBeEmpty();
     for (const { event, toolNames } of views) {
       expect(isKnownEvent(event.hook_event_name)).toBe(!MODEL_EVENTS.includes(name));
@@ -98,7 +133,9 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
   test("a block carries its reason, and no field that would make the host discard it", async () => {
     const answer = await beforeTool(refuse("no"));
     expect(contract.denial(answer)).toBe("no");
-    expect(["decision", "reason", "hookSpecificOutput"]).toEqual(expect.arrayContaining(Object.keys(answer)));
+    expect(contract.denialFields ?? ["decision", "reason", "hookSpecificOutput"]).toEqual(
+      expect.arrayContaining(Object.keys(answer)),
+    );
   });
 
   test("a block with no reason is given one", async () => {
@@ -115,10 +152,15 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
   test("an allow is passed on only with canApprove, and only where it means something", async () => {
     expect(await beforeTool(decides("allow"))).toBeUndefined();
     const answer = await beforeTool(decides("allow", { canApprove: true }));
-    expect(answer?.hookSpecificOutput.permissionDecision).toBe(contract.approves ? "allow" : undefined);
+    expect(answer?.hookSpecificOutput?.permissionDecision).toBe(contract.approves ? "allow" : undefined);
   });
 
-  test("a rewrite survives a silent hook and an ask, and guards judge the new input", async () => {
+  test("a rewrite survives a silent hook and an ask, and guards judge the new input, or is recorded as ignored", async () => {
+    if (!contract.rewrite) {
+      const w = world();
+      expect(await send("shell", on("PreToolUse", rewrites), w)).toBeUndefined();
+      return expect(w.audit()).toMatchObject([{ ignored: ["updatedInput"] }]);
+    }
     expect(contract.rewrite(await beforeTool(command("true"), rewrites))).toEqual({ command: "echo new" });
     const asked = await beforeTool(rewrites, decides("ask"));
     expect(contract.asks ? contract.rewrite(asked).command : contract.denial(asked)).toBe(
@@ -141,13 +183,19 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
     ["prompt", "UserPromptSubmit"],
     ["stop", "Stop"],
   ])("a block at %s gives the reason", async (role, event) => {
-    expect(await send(role, on(event, refuse("no")))).toEqual({ decision: "block", reason: "no" });
+    expect(await send(role, on(event, refuse("no")))).toEqual(
+      contract.blocks?.[role] ?? { decision: "block", reason: "no" },
+    );
   });
 
   test("context reaches the model, up to what the host shows it", async () => {
-    expect(contract.context(await send("prompt", on("UserPromptSubmit", command("echo fact"))))).toBe("fact");
+    const [role, event] = contract.contextAt ?? ["prompt", "UserPromptSubmit"];
+    const hook = contract.contextAt
+      ? says({ hookSpecificOutput: { additionalContext: "fact" } })
+      : command("echo fact");
+    expect(contract.context(await send(role, on(event, hook)))).toBe("fact");
     const long = { decision: "continue", reason: "", feedback: "", notices: [], context: "x".repeat(10_001) };
-    const lines = HOSTS[host].answer(long, "UserPromptSubmit").stdout.trimEnd().split("\n");
+    const lines = adapter.answer(long, event).stdout.trimEnd().split("\n");
     expect(contract.context(JSON.parse(lines.at(-1)))).toHaveLength(10_000);
     expect(lines[0]).toContain("the model got the first 10000");
   });
@@ -155,7 +203,7 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
   test("context that the host has no place for is a notice, and does not force a turn", async () => {
     const answer = await send("stop", on("Stop", says({ hookSpecificOutput: { additionalContext: "fact" } })));
     expect(contract.context(answer)).toBeUndefined();
-    expect(answer.systemMessage ?? answer.message).toContain("did not reach the model");
+    expect(notice(answer)).toContain("did not reach the model");
   });
 
   test("an untrusted repository's guard is skipped with a notice and a record, and runs once trusted", async () => {
@@ -163,7 +211,7 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
     w.repoHooks(on("PreToolUse", refuse("no")));
     const answer = await send("shell", {}, w);
     expect(contract.denial(answer)).toBeFalsy();
-    expect(answer.systemMessage ?? answer.message).toContain("hookcage trust");
+    expect(notice(answer)).toContain("hookcage trust");
     expect(w.audit()).toMatchObject([{ type: "hook.skip", host }]);
     await w.trust();
     expect(contract.denial(await send("shell", {}, w))).toBe("no");
@@ -171,18 +219,15 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
 
   test("input that cannot be read blocks a tool call, and nothing else", async () => {
     const w = world();
-    const answerAt = async (role) => {
-      const args = ["run", "--host", host, "--event", contract.events[role].split("-")[0]];
-      return JSON.parse((await w.cli(args, { stdin: "{" })).stdout);
-    };
-    expect(contract.denial(await answerAt("shell"))).toContain("not valid JSON");
+    const answerAt = async (role) => JSON.parse((await w.cli(runArgs(role), { stdin: "{" })).stdout);
+    expect(CONTRACTS[contract.registration ?? host].denial(await answerAt("shell"))).toContain("not valid JSON");
     expect((await answerAt("stop")).decision).toBeUndefined();
   });
 
   test("--json gives the same form for every host", async () => {
     const w = world();
     w.userHooks(on("PreToolUse", refuse("no")));
-    const outcome = await w.json(["run", "--host", host], {
+    const outcome = await w.json(runArgs("shell"), {
       stdin: captured(host, contract.events.shell, w.workspace),
     });
     expect(outcome).toMatchObject({

@@ -1,7 +1,9 @@
 import { onTestFinished } from "bun:test";
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { DROP_IN, MANAGED_EXECUTABLE } from "../../../lib/core/hosts/claude/drop-in.ts";
 import { command, ROOT } from "../../support/world.ts";
+import { CURSOR_EVENTS } from "./cursor-events.ts";
 
 const FIXTURES = join(ROOT, "tests/fixtures/events");
 
@@ -15,6 +17,7 @@ export const USER_FILES = {
 
 /** The names of the events captured from a real client. */
 export function capturedFrom(host) {
+  if (host === "cursor") return Object.keys(CURSOR_EVENTS);
   return readdirSync(join(FIXTURES, host), { recursive: true })
     .filter((name) => name.endsWith(".json"))
     .map((name) => name.slice(0, -".json".length))
@@ -23,9 +26,11 @@ export function capturedFrom(host) {
 
 /** A captured event, as if it had happened in `workspace`. */
 export function captured(host, name, workspace = "/home/user/project") {
-  return JSON.parse(
-    readFileSync(join(FIXTURES, host, `${name}.json`), "utf8").replaceAll("/home/user/project", workspace),
-  );
+  const text =
+    host === "cursor"
+      ? JSON.stringify(CURSOR_EVENTS[name])
+      : readFileSync(join(FIXTURES, host, `${name}.json`), "utf8");
+  return JSON.parse(text.replaceAll("/home/user/project", workspace));
 }
 
 /** A hook that prints `output` as JSON. */
@@ -46,8 +51,8 @@ export async function install(world, ...args) {
 }
 
 /**
- * A mount namespace whose /etc and /opt can be written without touching this machine's. `prefix` starts a program
- * in it, and `path` reaches into it from outside.
+ * A mount namespace whose /etc and /opt can be written without touching this machine's, and which starts without
+ * managed mode. `prefix` starts a program in it, and `path` reaches into it from outside.
  */
 export async function privateMachine(world) {
   const layers = join(world.root, "layers");
@@ -57,6 +62,7 @@ export async function privateMachine(world) {
       mkdir -m 755 $folder $folder.work
       mount -t overlay -o lowerdir=/$folder,upperdir=$folder,workdir=$folder.work overlay /$folder
     done
+    rm -f ${DROP_IN} ${MANAGED_EXECUTABLE}
     echo ready; exec cat`;
   const holder = Bun.spawn(["unshare", "--mount", "sh", "-c", script, "sh", layers], { stdin: "pipe" });
   onTestFinished(() => holder.kill());

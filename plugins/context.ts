@@ -3,7 +3,7 @@ import { messageOf } from "../lib/base/errors.ts";
 import { readRegularFile } from "../lib/base/system/files.ts";
 import { expandPath } from "../lib/base/system/paths.ts";
 import { context, defineHook, notice } from "../lib/core/plugin/light-api.ts";
-import { queryGit } from "./git-query.ts";
+import { queryGit } from "./shared/git-query.ts";
 
 const MOST_CHANGES = 20;
 const LARGEST_FILE = 1 << 20;

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { GlobRoots } from "../../lib/base/system/glob.ts";
 import { wildcardAccepts } from "../../lib/base/text/wildcard.ts";
 import { ask, block, type ShellCommand } from "../../lib/core/plugin/api.ts";
-import { commandsOf, defineGuard, requireComplete } from "../tool-guard.ts";
+import { commandsOf, defineGuard, requireComplete } from "../shared/tool-guard.ts";
 import { deletesEverything } from "./deletes.ts";
 import { forcesClean, forcesPush, resetsHard, skipsVerification } from "./git.ts";
 import { dropsData } from "./sql.ts";

@@ -7,7 +7,7 @@ import { globMatcher } from "../../lib/base/system/glob.ts";
 import { abbreviatePath } from "../../lib/base/system/paths.ts";
 import { type Tracer, tracer } from "../../lib/base/system/trace.ts";
 import { block, type HookEvent, touchedFiles } from "../../lib/core/plugin/api.ts";
-import { commandsOf, defineGuard, requireComplete, type ToolEvent } from "../tool-guard.ts";
+import { commandsOf, defineGuard, requireComplete, type ToolEvent } from "../shared/tool-guard.ts";
 import { isSecret } from "./secrets.ts";
 
 const Globs = v.optional(v.array(v.pipe(v.string(), v.nonEmpty("must not be empty"))), []);

@@ -5,7 +5,7 @@ import { globMatcher } from "../../lib/base/system/glob.ts";
 import { expandPath, isWithin } from "../../lib/base/system/paths.ts";
 import type { HookEvent } from "../../lib/core/plugin/api.ts";
 import { block, defineHook, notice, touchedFiles } from "../../lib/core/plugin/light-api.ts";
-import { queryGit } from "../git-query.ts";
+import { queryGit } from "../shared/git-query.ts";
 import { configuredFormatters } from "./formatters.ts";
 import { Options } from "./options.ts";
 

@@ -1,5 +1,5 @@
 import type { GenericSchema, InferOutput } from "valibot";
-import { messageOf } from "../lib/base/errors.ts";
+import { messageOf } from "../../lib/base/errors.ts";
 import {
   ask,
   defineHook,
@@ -9,7 +9,7 @@ import {
   type HookHandler,
   type ShellCommands,
   shellCommands,
-} from "../lib/core/plugin/api.ts";
+} from "../../lib/core/plugin/api.ts";
 
 const EVENTS = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"] as const;
 export type ToolEvent = (typeof EVENTS)[number];

@@ -6,7 +6,7 @@
  */
 
 export { HookcageError } from "./lib/base/errors.ts";
-export { visible, visibleLines } from "./lib/base/text/visible.ts";
+export { visibleLines } from "./lib/base/text/visible.ts";
 export type { ExplainedHook, ExplainedSource, Explanation } from "./lib/client/explanation.ts";
 export { Hookcage } from "./lib/client/hookcage.ts";
 export type { ListedSource, Review, ReviewedFile, ReviewedHook, SourceState } from "./lib/client/review.ts";
@@ -25,3 +25,5 @@ export type { Scope } from "./lib/core/config/scopes.ts";
 export type { SessionKind } from "./lib/core/event/session-kind.ts";
 export type { Decision } from "./lib/core/event/verdict.ts";
 export * from "./lib/core/plugin/api.ts";
+// Loaded at once, unlike the one in api.ts, so that it works under Deno too.
+export { shellCommands } from "./lib/core/plugin/shell-commands.ts";

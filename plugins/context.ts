@@ -1,12 +1,8 @@
+import { context, defineHook, expandPath, fileLookup, notice } from "hookcage";
 import * as v from "valibot";
-import { messageOf } from "../lib/base/errors.ts";
-import { readRegularFile } from "../lib/base/system/files.ts";
-import { expandPath } from "../lib/base/system/paths.ts";
-import { context, defineHook, notice } from "../lib/core/plugin/light-api.ts";
 import { queryGit } from "./shared/git-query.ts";
 
 const MOST_CHANGES = 20;
-const LARGEST_FILE = 1 << 20;
 
 const Options = v.strictObject({
   files: v.optional(v.array(v.pipe(v.string(), v.nonEmpty("must not be empty"))), []),
@@ -19,14 +15,14 @@ export default defineHook(
   async (_event, { options, workspace, home, scope }) => {
     const sections = options.git ? await gitSummary(workspace) : [];
     const problems: string[] = [];
+    const { find, read } = fileLookup();
     for (const name of options.files) {
-      try {
-        const file = readRegularFile(expandPath(name, workspace, home), LARGEST_FILE);
-        if (file) sections.push(section(name, new TextDecoder().decode(file.bytes).replaceAll("\r\n", "\n")));
-        // The user's file serves every repository, and most will lack one of its names.
-        else if (scope === "repo" || /^[~/]/.test(name)) problems.push(`${name} is missing, or needs a "read" grant`);
-      } catch (error) {
-        problems.push(`${messageOf(error)}${/EACCES/.test(String(error)) ? `; ${name} needs a "read" grant` : ""}`);
+      const path = expandPath(name, workspace, home);
+      const text = read(path);
+      if (text !== undefined) sections.push(section(name, text.replaceAll("\r\n", "\n")));
+      // The user's file serves every repository, and most will lack one of its names.
+      else if (scope === "repo" || /^[~/]/.test(name) || find(path).kind !== "absent") {
+        problems.push(`${name} is missing, is not a file of up to 1 MiB, or needs a "read" grant`);
       }
     }
     return {

@@ -1,9 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { defineHook, expandPath } from "hookcage";
 import * as v from "valibot";
-import { hasCode } from "../lib/base/errors.ts";
-import { expandPath } from "../lib/base/system/paths.ts";
-import { defineHook } from "../lib/core/plugin/light-api.ts";
 
 const Options = v.strictObject({
   file: v.optional(v.pipe(v.string(), v.nonEmpty("must not be empty"))),
@@ -20,7 +18,7 @@ export default defineHook("*", Options, (event, { options: { file, fields }, wor
     // One write to a file opened for appending, so that lines from parallel calls never mix.
     appendFileSync(path, `${line}\n`, { mode: 0o600 });
   } catch (error) {
-    if (!file || !hasCode(error, "EACCES", "EROFS", "ENOENT")) throw error;
+    if (!file || !/^(EACCES|EROFS|ENOENT)$/.test(Object(error).code)) throw error;
     throw new Error(`Cannot append to ${file}. Add "sandbox": { "write": [${JSON.stringify(file)}] } to the hook.`);
   }
 });

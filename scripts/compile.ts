@@ -27,9 +27,13 @@ const separateRoles: BunPlugin = {
     build.onResolve({ filter: /^(?!node:|bun:)/ }, ({ path, importer }) => {
       const [file = "", inherited] = importer.split(/\?role=(\w+)$/);
       const role = inherited ?? ROLES.find((name) => path === `./roles/${name}.ts`);
+      // The built-ins get the same API as any plugin. Left alone, the name would lead to the whole library.
+      const local = path === "hookcage" ? join(ROOT, "lib/core/plugin/api.ts") : path;
       // jsonc-parser's entry point also loads its formatter, whose tables take longer to build than an event to handle.
       const wanted =
-        path === "jsonc-parser" ? `${path}/lib/esm/${file.endsWith("/parse.ts") ? "impl/parser.js" : "main.js"}` : path;
+        path === "jsonc-parser"
+          ? `${path}/lib/esm/${file.endsWith("/parse.ts") ? "impl/parser.js" : "main.js"}`
+          : local;
       if (!role && wanted === path) return undefined;
       return { path: `${Bun.resolveSync(wanted, dirname(file))}${role ? `?role=${role}` : ""}` };
     });

@@ -1,19 +1,18 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { hasOption, parseOptions } from "../../lib/base/shell/options.ts";
-import { anchored, LONGEST_PATH, nameMatcher } from "../../lib/base/shell/pathnames.ts";
-import type { GlobRoots } from "../../lib/base/system/glob.ts";
-import { tracer } from "../../lib/base/system/trace.ts";
-import type { ShellCommand } from "../../lib/core/plugin/api.ts";
+import { fileLookup, globMatcher, type HookContext, parseArguments, type ShellCommand } from "hookcage";
+import { anchored } from "../shared/tool-guard.ts";
 
+/** The kernel refuses longer paths, so they name nothing. */
+const LONGEST_PATH = 4096;
 const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/home", "/lib", "/opt", "/root", "/sbin", "/usr", "/var"];
 /** The parts of a `find` expression that leave no file out. */
 const FIND_ALL = /^(-(delete|depth|mindepth|maxdepth|xdev|mount|print0?|type)|[df]|\d+)$/;
 
 /** Whether a command deletes all of the system, the home folder or the workspace. */
-export function deletesEverything(command: ShellCommand, { home, workspace }: GlobRoots): boolean {
+export function deletesEverything(command: ShellCommand, { home, workspace }: HookContext): boolean {
   const trees = deletedTrees(command);
   if (trees.length === 0) return false;
-  const trace = tracer();
+  const { find } = fileLookup();
   const precious = [home, workspace, ...SYSTEM_FOLDERS].map(namesIn);
   return trees.some((word) => {
     const spelt = anchored(word.replace(/^~\w[\w.-]*(?=\/|$)/, home), command.cwd);
@@ -21,12 +20,18 @@ export function deletesEverything(command: ShellCommand, { home, workspace }: Gl
     // Deleting everything in a folder is as bad as deleting the folder.
     const path = spelt.replace(/(?<=\/)\*[*/]*$/, "");
     // A link itself is all that goes, unless a slash follows its name.
-    const real = /\/\.{0,2}$/.test(path) ? trace(path).path : join(trace(dirname(path)).path, basename(path));
+    const real = /\/\.{0,2}$/.test(path) ? find(path).path : join(find(dirname(path)).path, basename(path));
     const patterns = namesIn(resolve(real));
     return precious.some(
-      (names) => patterns.length <= names.length && patterns.every((it, index) => nameMatcher(it)(names[index] ?? "")),
+      (names) => patterns.length <= names.length && patterns.every((it, index) => matches(it, names[index] ?? "")),
     );
   });
+}
+
+function matches(pattern: string, name: string): boolean {
+  return (
+    pattern === name || (/[*?[]/.test(pattern) && globMatcher([pattern], { home: "/", workspace: "/" })(`/${name}`))
+  );
 }
 
 function namesIn(path: string): string[] {
@@ -36,8 +41,8 @@ function namesIn(path: string): string[] {
 function deletedTrees({ program, argv }: ShellCommand): readonly string[] {
   if (program === "find") return treesFindDeletes(argv.slice(1).filter((word) => !/^-[HLP]$/.test(word)));
   if (program !== "rm") return [];
-  const parsed = parseOptions(argv.slice(1));
-  return hasOption(parsed, "-r", "-R", "--recursive") ? parsed.operands.filter((word) => word !== "") : [];
+  const parsed = parseArguments(argv.slice(1));
+  return parsed.has("-r", "-R", "--recursive") ? parsed.operands.filter((word) => word !== "") : [];
 }
 
 function treesFindDeletes(words: readonly string[]): readonly string[] {

@@ -1,5 +1,4 @@
-import { hasOption, type ParsedArguments, parseOptions } from "../../lib/base/shell/options.ts";
-import type { ShellCommand } from "../../lib/core/plugin/api.ts";
+import { type ParsedArguments, parseArguments, type ShellCommand } from "hookcage";
 
 interface GitCall extends ParsedArguments {
   /** What comes before the subcommand, such as `-c name=value`. */
@@ -30,7 +29,7 @@ function gitCall({ program, argv }: ShellCommand, ...subcommands: readonly strin
   const words = argv
     .slice(index + 1)
     .map((word) => (subcommand === "commit" ? word.replace(/^(-[a-z]*?[uS]).+/, "$1") : word));
-  const parsed = parseOptions(words, VALUED[subcommand]);
+  const parsed = parseArguments(words, VALUED[subcommand]);
   const onlyHelps = parsed.options.some(({ name }) => name === "-h" || name === "--help");
   return onlyHelps ? undefined : { ...parsed, globals: argv.slice(1, index) };
 }
@@ -41,24 +40,24 @@ function sets({ globals }: GitCall, setting: string): boolean {
 
 export function forcesPush(command: ShellCommand): boolean {
   const call = gitCall(command, "push");
-  if (!call || hasOption(call, "-n", "--dry-run")) return false;
-  return hasOption(call, "-f", "--force", "--mirror") || call.operands.some((refspec) => refspec.startsWith("+"));
+  if (!call || call.has("-n", "--dry-run")) return false;
+  return call.has("-f", "--force", "--mirror") || call.operands.some((refspec) => refspec.startsWith("+"));
 }
 
 export function resetsHard(command: ShellCommand): boolean {
   const call = gitCall(command, "reset");
-  return call !== undefined && hasOption(call, "--hard");
+  return call?.has("--hard") === true;
 }
 
 export function forcesClean(command: ShellCommand): boolean {
   const call = gitCall(command, "clean");
-  if (!call || hasOption(call, "-n", "--dry-run")) return false;
-  return hasOption(call, "-f", "--force") || sets(call, "clean.requireforce");
+  if (!call || call.has("-n", "--dry-run")) return false;
+  return call.has("-f", "--force") || sets(call, "clean.requireforce");
 }
 
 export function skipsVerification(command: ShellCommand): boolean {
   const call = gitCall(command, "am", "commit", "merge", "pull", "push", "rebase");
   if (!call) return false;
   const commit = gitCall(command, "commit");
-  return hasOption(call, "--no-verify") || sets(call, "core.hookspath") || (!!commit && hasOption(commit, "-n"));
+  return call.has("--no-verify") || sets(call, "core.hookspath") || (!!commit && commit.has("-n"));
 }

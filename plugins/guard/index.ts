@@ -1,14 +1,12 @@
+import { ask, block, type HookContext, type ShellCommand, wildcardAccepts } from "hookcage";
 import * as v from "valibot";
-import type { GlobRoots } from "../../lib/base/system/glob.ts";
-import { wildcardAccepts } from "../../lib/base/text/wildcard.ts";
-import { ask, block, type ShellCommand } from "../../lib/core/plugin/api.ts";
 import { commandsOf, defineGuard, requireComplete } from "../shared/tool-guard.ts";
 import { deletesEverything } from "./deletes.ts";
 import { forcesClean, forcesPush, resetsHard, skipsVerification } from "./git.ts";
 import { dropsData } from "./sql.ts";
 
 interface Rule {
-  readonly applies: (command: ShellCommand, places: GlobRoots) => boolean;
+  readonly applies: (command: ShellCommand, context: HookContext) => boolean;
   readonly reason: string;
 }
 

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { ShellCommand } from "../../lib/core/plugin/api.ts";
+import type { ShellCommand } from "hookcage";
 
 const CLIENT =
   /^(psql|pgcli|mysql|mariadb|mycli|mysqladmin|sqlite3?|litecli|duckdb|sqlcmd|sqlplus|snowsql|usql|cqlsh|cockroach|clickhouse(-client)?|dropdb)$/;

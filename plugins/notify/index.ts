@@ -1,8 +1,6 @@
 import { basename } from "node:path";
+import { defineHook, notice, visible } from "hookcage";
 import * as v from "valibot";
-import { clip } from "../../lib/base/text/inert.ts";
-import { visible } from "../../lib/base/text/visible.ts";
-import { defineHook, notice } from "../../lib/core/plugin/light-api.ts";
 import { notifyDesktop } from "./desktop.ts";
 import { notifyTerminal } from "./terminal.ts";
 
@@ -32,5 +30,5 @@ export default defineHook(
 );
 
 function oneLine(text: string): string {
-  return visible(clip(text, 300).replace(/\s+/g, " "));
+  return visible(text.slice(0, 300).replace(/\s+/g, " "));
 }

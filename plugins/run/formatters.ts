@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { listFolder, tryReadText } from "../../lib/base/system/files.ts";
+import { fileLookup } from "hookcage";
 import type { Step } from "./options.ts";
 
 interface Formatter {
@@ -34,10 +34,10 @@ const FORMATTERS: readonly Formatter[] = [
 
 /** The formatters that a project has settings for. One that it has not chosen would rewrite its files in another style. */
 export function configuredFormatters(workspace: string): Step[] {
-  const names = listFolder(workspace).map(({ name }) => name);
+  const { list, read } = fileLookup();
+  const names = list(workspace);
   const isChosen = ({ configs, section }: Formatter): boolean =>
-    names.some((name) => configs.test(name)) ||
-    (section?.[1].test(tryReadText(join(workspace, section[0])) ?? "") ?? false);
+    names.some((name) => configs.test(name)) || (section?.[1].test(read(join(workspace, section[0])) ?? "") ?? false);
   return FORMATTERS.filter(isChosen).map(({ command, globs }) => ({
     argv: command.split(" "),
     globs,

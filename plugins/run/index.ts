@@ -1,10 +1,6 @@
 import { closeSync, openSync } from "node:fs";
 import { join, relative } from "node:path";
-import { lstat, realPath } from "../../lib/base/system/files.ts";
-import { globMatcher } from "../../lib/base/system/glob.ts";
-import { expandPath, isWithin } from "../../lib/base/system/paths.ts";
-import type { HookEvent } from "../../lib/core/plugin/api.ts";
-import { block, defineHook, notice, touchedFiles } from "../../lib/core/plugin/light-api.ts";
+import { block, defineHook, expandPath, fileLookup, globMatcher, type HookEvent, notice, touchedFiles } from "hookcage";
 import { queryGit } from "../shared/git-query.ts";
 import { configuredFormatters } from "./formatters.ts";
 import { Options } from "./options.ts";
@@ -55,7 +51,8 @@ export default defineHook(EVENTS, Options, async (event, context) => {
 /** After a tool, the workspace's files that it edited. At other events, all that are not committed, if git can tell. */
 async function filesFor(event: HookEvent<(typeof EVENTS)[number]>, workspace: string): Promise<string[] | undefined> {
   const paths = event.hook_event_name.startsWith("Post") ? touchedFiles(event, "write") : await uncommitted(workspace);
-  return paths && [...new Set(paths.map(realPath))].filter((it) => isWithin(it, workspace) && lstat(it)?.isFile());
+  const files = paths?.map(fileLookup().find).filter(({ path, id }) => id && path.startsWith(join(workspace, "/")));
+  return files && [...new Set(files.map(({ path }) => path))];
 }
 
 async function uncommitted(workspace: string): Promise<string[] | undefined> {

@@ -1,5 +1,3 @@
-import type { GenericSchema, InferOutput } from "valibot";
-import { messageOf } from "../../lib/base/errors.ts";
 import {
   ask,
   defineHook,
@@ -9,7 +7,8 @@ import {
   type HookHandler,
   type ShellCommands,
   shellCommands,
-} from "../../lib/core/plugin/api.ts";
+} from "hookcage";
+import type { GenericSchema, InferOutput } from "valibot";
 
 const EVENTS = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"] as const;
 export type ToolEvent = (typeof EVENTS)[number];
@@ -24,7 +23,7 @@ export function defineGuard<Schema extends GenericSchema>(
   const failClosed = (...[event, context]: Parameters<Hook>): Promise<unknown> =>
     hook(event, context).catch((error) => {
       if (!EVENTS.includes(event.hook_event_name as ToolEvent)) throw error;
-      return ask(`The built-in "${name}" cannot check this call. ${messageOf(error)}`);
+      return ask(`The built-in "${name}" cannot check this call. ${error.message}`);
     });
   return Object.assign(failClosed, hook);
 }
@@ -36,6 +35,11 @@ export function commandsOf(event: HookEvent<ToolEvent>, { home, workspace }: Hoo
   const variables = { HOME: home, USER: process.env.USER ?? "$USER", CLAUDE_PROJECT_DIR: workspace };
   const line = runsShell && typeof command === "string" ? command : "";
   return shellCommands(line, { cwd: event.cwd || workspace, root: workspace, variables });
+}
+
+/** Makes a path absolute but leaves `..` in it, since where that leads depends on the links before it. */
+export function anchored(path: string, cwd: string): string {
+  return path.startsWith("/") ? path : `${cwd}/${path}`;
 }
 
 /** @throws unless the whole line was read. */

@@ -16,6 +16,13 @@ export interface ShellCommand {
   readonly globs: readonly string[];
 }
 
+export interface FileUse {
+  /** Absolute, with links and `..` left as they were written. */
+  readonly path: string;
+  /** `write` is also what we assume of a program we do not know. `replace` affects all that is beneath a folder. */
+  readonly access: "read" | "write" | "replace";
+}
+
 export interface ShellOptions {
   /** The folder the line starts in. */
   readonly cwd?: string;

@@ -1,19 +1,12 @@
 import { basename } from "node:path";
 import { entryOf } from "../entry-of.ts";
-import type { ShellCommand } from "./commands.ts";
-import { hasOption, parseOptions } from "./options.ts";
-import { anchored, LONGEST_PATH } from "./pathnames.ts";
+import type { FileUse, ShellCommand } from "./commands.ts";
+import { parseArguments } from "./options.ts";
+import { anchored, LONGEST_PATH, pathnameExpander } from "./pathnames.ts";
 import { evaluation, innerCommands } from "./wrappers.ts";
 
-/** `write` is also what we assume of a program we do not know. `replace` affects all that is beneath a folder. */
-type Access = "read" | "write" | "replace";
+type Access = FileUse["access"];
 type Use = readonly [word: string, access: Access];
-
-export interface FileUse {
-  /** Absolute, with links and `..` left as they were written. */
-  readonly path: string;
-  readonly access: Access;
-}
 
 const setOf = (names: string): ReadonlySet<string> => new Set(names.split(/\s+/));
 
@@ -45,19 +38,19 @@ const HARMLESS_SHORT_OPTION: Readonly<Record<string, RegExp>> = {
 };
 
 /**
- * The files that a command may read or change, judged by its words alone. A word that is no file may be among them.
- * `expand` lists the files that an absolute shell pattern matches.
+ * The files that commands may read or change. A word that is no file may be among them.
  * @throws RangeError when there are too many.
  */
-export function fileUses(command: ShellCommand, home: string, expand: (pattern: string) => string[]): FileUse[] {
-  const redirected = command.redirects.map(
-    ({ operator, target }): Use => [target, operator === "<" ? "read" : "write"],
-  );
-  const globs = new Set(command.globs);
-  return [...redirected, ...argumentUses(command)].flatMap(([word, access]) => {
-    const path = anchored(word.replace(/^~(?=\/)/, home), command.cwd);
-    if (word === "" || path.length > LONGEST_PATH) return [];
-    return [path, ...(globs.has(word) ? expand(path) : [])].map((match) => ({ path: match, access }));
+export function shellFiles(commands: readonly ShellCommand[], home: string): FileUse[] {
+  const expand = pathnameExpander();
+  return commands.flatMap((command) => {
+    const redirected = command.redirects.map((it): Use => [it.target, it.operator === "<" ? "read" : "write"]);
+    const globs = new Set(command.globs);
+    return [...redirected, ...argumentUses(command)].flatMap(([word, access]) => {
+      const path = anchored(word.replace(/^~(?=\/)/, home), command.cwd);
+      if (word === "" || path.length > LONGEST_PATH) return [];
+      return [path, ...(globs.has(word) ? expand(path) : [])].map((match) => ({ path: match, access }));
+    });
   });
 }
 
@@ -76,7 +69,7 @@ function argumentUses(command: ShellCommand): Use[] {
   if (program === "find") return all(foundFiles(words), "write");
   // What a wrapper runs is a command of its own.
   if (NAME_ONLY.has(program) || evaluation(argv, input) || innerCommands(argv, input).length > 0) return [];
-  if (program === "rm") return all(parseOptions(words).operands, "replace");
+  if (program === "rm") return all(parseArguments(words).operands, "replace");
   if (program === "apply_patch") return all([...words, input].join("\n").match(PATCHED_FILE) ?? [], "write");
   if (COPIERS.has(program)) return copyUses(program, words);
   const filter = program.replace(/^[efg](?=grep$|awk$)/, "");
@@ -102,10 +95,10 @@ function possiblePaths(program: string, words: readonly string[]): string[] {
 
 function filterUses(program: string, words: readonly string[]): Use[] {
   const scripts = program.endsWith("q") ? ["-f"] : ["-e", "--regexp", "--expression", "-f", "--file"];
-  const parsed = parseOptions(words, [...scripts, ...(FILTERS[program] ?? [])]);
+  const parsed = parseArguments(words, [...scripts, ...(FILTERS[program] ?? [])]);
   const hasScript = parsed.options.some(({ name }) => scripts.includes(name));
   const named = parsed.options.filter(({ name }) => ["-f", "--file", "-g", "--glob", "--include"].includes(name));
-  const inPlace = program !== "grep" && program !== "rg" && hasOption(parsed, "-i", "--in-place", "--inplace");
+  const inPlace = program !== "grep" && program !== "rg" && parsed.has("-i", "--in-place", "--inplace");
   return [
     ...named.flatMap(({ value = "" }): Use[] => (value.startsWith("!") ? [] : [[value, "read"]])),
     ...parsed.operands.slice(hasScript ? 0 : 1).map((word): Use => [word, inPlace ? "write" : "read"]),
@@ -114,7 +107,7 @@ function filterUses(program: string, words: readonly string[]): Use[] {
 
 function copyUses(program: string, words: readonly string[]): Use[] {
   const targetOptions = program === "rsync" ? [] : ["-t", "--target-directory"];
-  const { options, operands } = parseOptions(words, [...targetOptions, "--exclude", "-e", "--rsh"]);
+  const { options, operands } = parseArguments(words, [...targetOptions, "--exclude", "-e", "--rsh"]);
   const folder = options.find(({ name }) => targetOptions.includes(name))?.value;
   const target = folder ?? (operands.length > 1 ? (operands.at(-1) ?? ".") : ".");
   const sources = folder === undefined && operands.length > 1 ? operands.slice(0, -1) : operands;
@@ -131,9 +124,8 @@ function copyUses(program: string, words: readonly string[]): Use[] {
 }
 
 function onlyNamesFiles(words: readonly string[]): boolean {
-  const { operands, options } = parseOptions(words, ["-C", "-c"]);
+  const { operands, has } = parseArguments(words, ["-C", "-c"]);
   const [subcommand = ""] = operands;
-  const has = (...names: string[]): boolean => options.some(({ name }) => names.includes(name));
   if (subcommand === "log") return !has("-p", "-u", "-L", "--patch");
   if (subcommand === "rm") return has("--cached");
   if (subcommand === "restore") return has("--staged") && !has("--worktree", "-W");

@@ -1,17 +1,21 @@
 /** A command's arguments, as most programs would understand them. */
 export interface ParsedArguments {
-  /** Each option by itself and without its value: `-rf` gives `-r` and `-f`. */
+  /** Each option by itself: `-rf` gives `-r` and `-f`. */
   readonly options: readonly { readonly name: string; readonly value?: string }[];
   readonly operands: readonly string[];
+  /** Whether any of `names` was given. A long option may be cut short, as git and GNU programs allow. */
+  readonly has: (...names: readonly string[]) => boolean;
 }
 
 /** Tells options from operands, wherever they stand. `valued` lists the options that take a value, such as `-m`. */
-export function parseOptions(words: readonly string[], valued: readonly string[] = []): ParsedArguments {
+export function parseArguments(words: readonly string[], valued: readonly string[] = []): ParsedArguments {
   const options: { name: string; value?: string }[] = [];
   const operands: string[] = [];
+  const has = (...names: readonly string[]): boolean =>
+    options.some(({ name }) => names.some((full) => full === name || (name.length > 2 && full.startsWith(name))));
   for (let index = 0; index < words.length; index++) {
     const word = words[index] ?? "";
-    if (word === "--") return { options, operands: operands.concat(words.slice(index + 1)) };
+    if (word === "--") return { has, options, operands: operands.concat(words.slice(index + 1)) };
     if (word === "-" || !word.startsWith("-")) operands.push(word);
     else if (word.startsWith("--")) {
       const [name = "", attached] = word.split(/=(.*)/s);
@@ -25,12 +29,5 @@ export function parseOptions(words: readonly string[], valued: readonly string[]
       }
     }
   }
-  return { options, operands };
-}
-
-/** Whether any of `names` was given. A long option may be cut short, as git and GNU programs allow. */
-export function hasOption({ options }: ParsedArguments, ...names: readonly string[]): boolean {
-  return options.some(({ name: given }) =>
-    names.some((name) => name === given || (given.length > 2 && name.startsWith(given))),
-  );
+  return { has, options, operands };
 }

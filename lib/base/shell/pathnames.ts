@@ -11,8 +11,7 @@ export function anchored(path: string, cwd: string): string {
 }
 
 /** Tests one file name against a shell pattern. As in the shell, only a dot matches a leading dot. */
-export function nameMatcher(pattern: string): (name: string) => boolean {
-  if (!/[*?[]/.test(pattern)) return (name) => name === pattern;
+function nameMatcher(pattern: string): (name: string) => boolean {
   const glob = new Bun.Glob(pattern.replace(/[{}\\]|^!/g, "\\$&"));
   return (name) => name === pattern || ((pattern.startsWith(".") || !name.startsWith(".")) && glob.match(name));
 }

@@ -1,11 +1,14 @@
-// What a plugin imports from "hookcage".
+// What a plugin imports from "hookcage". The built-ins get nothing more.
 
-export type { ShellCommand, ShellOptions } from "../../base/shell/commands.ts";
+export type { FileUse, ShellCommand, ShellOptions } from "../../base/shell/commands.ts";
+export { type ParsedArguments, parseArguments } from "../../base/shell/options.ts";
+export { expandPath } from "../../base/system/paths.ts";
+export { visible } from "../../base/text/visible.ts";
+export { wildcardAccepts } from "../../base/text/wildcard.ts";
 export type { EventName } from "../event/events.ts";
-export type { Hook, HookContext, HookHandler } from "./define-hook.ts";
+export { defineHook, type Hook, type HookContext, type HookHandler } from "./define-hook.ts";
 export type { AnyEvent, HookEvent } from "./event-types.ts";
-export * from "./light-api.ts";
-export { type ShellCommands, shellCommands } from "./shell-commands.ts";
+export * from "./helpers.ts";
 export type { ToolCall, ToolInputs } from "./tool-types.ts";
-export type { FileAccess } from "./touched-files.ts";
-export type { Allow, Ask, Block, Context, Notice, Rewrite, VerdictFor } from "./verdicts.ts";
+export { type FileAccess, touchedFiles } from "./touched-files.ts";
+export * from "./verdicts.ts";

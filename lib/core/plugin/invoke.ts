@@ -1,5 +1,5 @@
 import { type AgentEvent, isRecord } from "../event/event.ts";
-import type { HookContext } from "./api.ts";
+import type { HookContext } from "./define-hook.ts";
 import type { SourcePosition } from "./import-position.ts";
 
 /** How a plugin's function ended, in a command's terms. */

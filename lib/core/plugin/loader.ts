@@ -1,18 +1,18 @@
+import type { Writable } from "node:stream";
 import { writeAll } from "../../base/system/descriptor.ts";
 import { loaderFor, type PluginModule } from "../scripts/modules.ts";
+import * as api from "./api.ts";
 
 /** Imports a plugin so that every module comes from `modules`, whatever is on disk by now. */
 export async function importPlugin(entry: string, modules: readonly PluginModule[]): Promise<{ default?: unknown }> {
   const byPath = new Map(modules.map((module) => [module.path, module]));
-  // Loaded beforehand, because `require` cannot wait for a module.
-  const supplied = await suppliedModules(modules);
-  if (mentions(modules, /process\W{1,3}std(out|err)|\}\s*(=\s*|from\s*["'](node:)?)process\b/)) makeStreamsBlock();
+  makeBlocking("stdout", 1);
+  makeBlocking("stderr", 2);
   Bun.plugin({
     name: "hookcage",
     setup(build) {
-      for (const [name, exports] of Object.entries(supplied)) {
-        build.module(name, () => ({ exports: { ...exports }, loader: "object" }));
-      }
+      build.module("hookcage", () => ({ exports: { ...api }, loader: "object" }));
+      build.module("valibot", () => ({ exports: { ...require("./valibot.ts") }, loader: "object" }));
       build.onResolve({ filter: /.*/ }, ({ path, importer }) => {
         const target = byPath.get(importer)?.imports.find(([specifier]) => specifier === path)?.[1];
         const known = target ?? (byPath.has(path) ? path : undefined);
@@ -36,27 +36,20 @@ export async function importPlugin(entry: string, modules: readonly PluginModule
   }
 }
 
-/** All of a plugin's source is at hand, so it is spared loading what it cannot be using. */
-async function suppliedModules(modules: readonly PluginModule[]): Promise<Record<string, object>> {
-  const mayParseShell = mentions(modules, /shellCommands|(\*\s*(as\s+\S+\s+)?from|\()\s*["'`]hookcage["'`]/);
-  return {
-    hookcage: await (mayParseShell ? import("./api.ts") : import("./light-api.ts")),
-    ...(mentions(modules, /["'`]valibot["'`]/) ? { valibot: await import("./valibot.ts") } : {}),
+/**
+ * Bun's own streams queue what a pipe has no room for and drop it at exit, which would cut a long verdict in half.
+ * Ours write at once. They are made on first use, because loading node:stream takes longer than most plugins.
+ */
+function makeBlocking(name: "stdout" | "stderr", fd: number): void {
+  let stream: Writable | undefined;
+  const write = (chunk: Uint8Array, _encoding: string, done: () => void): void => {
+    writeAll(fd, chunk);
+    done();
   };
-}
-
-function mentions(modules: readonly PluginModule[], pattern: RegExp): boolean {
-  return modules.some(({ source }) => pattern.test(source));
-}
-
-/** Bun queues what a pipe has no room for and drops it at exit, which would cut a long verdict in half. */
-function makeStreamsBlock(): void {
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
-      writeAll(stream.fd, chunk);
-      const done = rest.at(-1);
-      if (typeof done === "function") queueMicrotask(() => done());
-      return true;
-    };
-  }
+  // Assigned first, or Bun would build its own stream only to have it replaced.
+  Object.assign(process, { [name]: undefined });
+  Object.defineProperty(process, name, {
+    get: () => (stream ??= Object.assign(new (require("node:stream").Writable)({ write }), { fd })),
+    set: (replacement) => (stream = replacement),
+  });
 }

@@ -1,5 +1,5 @@
 import { basename, resolve } from "node:path";
-import type { FileUse } from "../../base/shell/file-uses.ts";
+import type { FileUse } from "../../base/shell/commands.ts";
 import { anchored, LONGEST_PATH } from "../../base/shell/pathnames.ts";
 import { lstat } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
-import { fileUses, inlineCode } from "../../base/shell/file-uses.ts";
-import { anchored, LONGEST_PATH, pathnameExpander } from "../../base/shell/pathnames.ts";
+import { inlineCode, shellFiles } from "../../base/shell/file-uses.ts";
+import { anchored, LONGEST_PATH } from "../../base/shell/pathnames.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { innerCommands } from "../../base/shell/wrappers.ts";
 import type { Environment } from "../../base/system/environment.ts";
@@ -39,9 +39,7 @@ export function lineCause(
 
   const unread = /hookcage/i.test(line) ? UNREADABLE : undefined;
   try {
-    const expand = pathnameExpander();
-    const uses = commands.flatMap((command) => fileUses(command, home, expand));
-    return changeCause(uses, locations) ?? (complete ? undefined : unread);
+    return changeCause(shellFiles(commands, home), locations) ?? (complete ? undefined : unread);
   } catch (error) {
     if (error instanceof RangeError) return unread;
     throw error;

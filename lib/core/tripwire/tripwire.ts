@@ -8,7 +8,7 @@ import type { Call } from "../hosts/protocol/host.ts";
 import type { Locations } from "../workspace/locations.ts";
 
 /** What a tool call could change: the files it names, or whatever its shell line does. */
-interface Reach {
+interface CallTargets {
   readonly cwd: string;
   readonly paths: readonly string[];
   readonly line: string;
@@ -29,7 +29,7 @@ export async function tripwire(
 ): Promise<string | undefined> {
   if (!guardsToolCall(call.event.hook_event_name)) return undefined;
   for (const { event } of call.views) {
-    const { cwd, paths, line } = reachOf(event, locations.workspace);
+    const { cwd, paths, line } = targetsOf(event, locations.workspace);
     if (paths.length > 0) {
       const cause = (await import("./own-files.ts")).editCause(paths, cwd, locations);
       if (cause) return cause;
@@ -41,7 +41,7 @@ export async function tripwire(
   return undefined;
 }
 
-function reachOf({ tool_name: tool, tool_input: input, cwd }: AgentEvent, workspace: string): Reach {
+function targetsOf({ tool_name: tool, tool_input: input, cwd }: AgentEvent, workspace: string): CallTargets {
   const fields = isRecord(input) ? input : {};
   const paths = CHANGES_FILES.test(tool ?? "") ? PATH_FIELDS.map((name) => fields[name]) : undefined;
   return {

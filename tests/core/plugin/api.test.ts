@@ -74,11 +74,10 @@ test("a CommonJS plugin can require what the executable supplies", async () => {
   expect(await w.run()).toMatchObject({ decision: "block", reason: "string" });
 });
 
-test("a plugin that does not name shellCommands is spared the shell parser", async () => {
-  const probe = 'export default async () => block(typeof (await import(name))["shell" + "Commands"]);';
-  const name = 'const name = ["hook", "cage"].join("");\n';
-  expect((await run(name + probe)).reason).toBe("undefined");
-  expect((await run(`import { shellCommands } from "hookcage";\n${name}${probe}`)).reason).toBe("function");
+test("the API is the same however a plugin spells its imports", async () => {
+  const { reason } = await run(`const load = (...parts) => import(parts.join(""));
+export default async () => block((await load("hook", "cage"))["shell" + "Commands"]("ls")[0].program + (await load("vali", "bot")).string().type);`);
+  expect(reason).toBe("lsstring");
 });
 
 describe("touchedFiles", () => {

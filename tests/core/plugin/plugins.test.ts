@@ -35,14 +35,17 @@ describe("what a plugin returns", () => {
   });
 });
 
-test.each(["process.stdout.write(text)", "console.log(text)", "process.stdout.write(text); process.exit(0)"])(
-  "a long verdict printed with %s is not cut short by the plugin's end",
-  async (print) => {
-    const text = 'JSON.stringify({ pad: "x".repeat(5e6), decision: "block" })';
-    const w = await withPlugin(`export default () => { const text = ${text}; ${print}; };`);
-    expect(await w.run()).toMatchObject({ decision: "block", notices: [] });
-  },
-);
+test.each([
+  "process.stdout.write(text)",
+  'globalThis["pro" + "cess"]["std" + "out"].end(text)',
+  'require("node:process").stdout.write(text)',
+  "console.log(text)",
+  "process.stdout.write(text); process.exit(0)",
+])("a long verdict printed with %s is not cut short by the plugin's end", async (print) => {
+  const text = 'JSON.stringify({ pad: "x".repeat(5e6), decision: "block" })';
+  const w = await withPlugin(`export default () => { const text = ${text}; ${print}; };`);
+  expect(await w.run()).toMatchObject({ decision: "block", notices: [] });
+});
 
 describe("a plugin's imports", () => {
   const FILES = {

@@ -1,0 +1,77 @@
+// The larger helpers of the API. Each loads its code on the first call, since the shell parser alone takes longer to
+// load than most plugins take to run. It also keeps Bun's own calls from loading under Deno.
+
+import type { FileUse, ShellCommand, ShellOptions } from "../../base/shell/commands.ts";
+import type { HookContext } from "./define-hook.ts";
+import type { AnyEvent } from "./event-types.ts";
+
+export interface ShellCommands extends ReadonlyArray<ShellCommand> {
+  /** False when the line has a syntax error or nests too deeply, so that some commands may be missing. */
+  readonly complete: boolean;
+}
+
+/**
+ * The commands in a shell line, or in a Bash tool call; other events have none. It looks inside lists, pipelines,
+ * substitutions and wrappers such as `sudo` and `bash -c`, and runs nothing. Text that only mentions a command is not one.
+ *
+ * @example
+ * if (shellCommands(event).some(({ program }) => program === "npm")) return block("This project uses bun");
+ */
+export function shellCommands(source: string | AnyEvent, options?: ShellOptions): ShellCommands {
+  return require("./shell-commands.ts").shellCommands(source, options);
+}
+
+/**
+ * The files that commands may read or change, judged by their words alone, with wildcards expanded. A word that is no
+ * file may be among them.
+ * @throws RangeError when the wildcards reach more than 100,000 files.
+ */
+export function shellFiles(commands: readonly ShellCommand[], home: string): FileUse[] {
+  return require("../../base/shell/file-uses.ts").shellFiles(commands, home);
+}
+
+/** Makes a test of whether an absolute path matches any of the globs, which read as in the built-ins' options. */
+export function globMatcher(
+  globs: readonly string[],
+  roots: Pick<HookContext, "home" | "workspace">,
+): (path: string) => boolean {
+  return require("../../base/system/glob.ts").globMatcher(globs, roots);
+}
+
+export interface FoundFile {
+  /** Where the path leads once every link is followed, even if nothing is there yet. */
+  readonly path: string;
+  readonly kind: "file" | "folder" | "absent";
+  /** The path of each link on the way. */
+  readonly links: readonly string[];
+  /** The same for every name of one regular file, hard links included. */
+  readonly id: string | undefined;
+}
+
+/** Each function takes an absolute path. What cannot be reached counts as absent. */
+export interface FileLookup {
+  readonly find: (path: string) => FoundFile;
+  readonly list: (folder: string) => string[];
+  /** The text of a regular file of up to 1 MiB. */
+  readonly read: (path: string) => string | undefined;
+}
+
+/** Looks at files without loading `node:fs`. It remembers where paths lead, so make one for each event. */
+export function fileLookup(): FileLookup {
+  return require("./file-lookup.ts").fileLookup();
+}
+
+export interface RunOptions {
+  readonly workspace: string;
+  /** The program's whole environment. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly timeoutMs: number;
+}
+
+/**
+ * Runs a program from PATH with the plugin's own rights, and says whether it succeeded. It is never one that lies in a
+ * project, where a repository or a hook could have put it. It starts in `/`, with no input or output.
+ */
+export function runInstalled(argv: readonly string[], options: RunOptions): Promise<boolean> {
+  return require("./run-installed.ts").runInstalled(argv, options);
+}

@@ -1,0 +1,16 @@
+import { spare } from "../../base/system/descendants.ts";
+import { findTrustedProgram } from "../sandbox/policy/programs.ts";
+import { locate } from "../workspace/locations.ts";
+import type { RunOptions } from "./helpers.ts";
+
+export async function runInstalled(argv: readonly string[], options: RunOptions): Promise<boolean> {
+  const [name = "", ...args] = argv;
+  const { workspace, env, timeoutMs: timeout } = options;
+  const program = findTrustedProgram(name, { environment: process.env, locations: locate(workspace, process.env) });
+  if (!program) return false;
+  const stdio: ["ignore", "ignore", "ignore"] = ["ignore", "ignore", "ignore"];
+  const child = Bun.spawn([program, ...args], { cwd: "/", env, stdio, detached: true, timeout, killSignal: "SIGKILL" });
+  // A built-in may run in hookcage itself, which kills the children it does not know whenever a hook ends.
+  spare(child.pid);
+  return (await child.exited) === 0;
+}

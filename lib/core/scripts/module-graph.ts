@@ -1,12 +1,16 @@
 import { dirname, isAbsolute } from "node:path";
+import { messageOf } from "../../base/errors.ts";
 import { languageByName } from "../../base/shell/languages.ts";
-import { loaderFor, SUPPLIED_MODULES } from "./modules.ts";
+import { loaderFor, type PluginModule, SUPPLIED_MODULES } from "./modules.ts";
+import { declaresOptional, packageFileOf } from "./packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "./pin-limits.ts";
 
 export interface Imports {
   /** Each specifier with the real path it leads to. Bun's own modules and ours are left out. */
   readonly resolved: [specifier: string, path: string][];
   readonly missing: string[];
+  /** Set when the imports could not be read at all. */
+  readonly syntaxError?: string;
 }
 
 export interface ModuleGraph {
@@ -14,12 +18,27 @@ export interface ModuleGraph {
   readonly modules: ReadonlyMap<string, { readonly source: string; readonly imports: Imports["resolved"] }>;
   /** Imports that lead nowhere, or to a file that `read` would not give. */
   readonly missing: readonly string[];
+  /** The same, for those that a package can do without. */
+  readonly optional: readonly string[];
+  /** Each starts with the file's path. */
+  readonly syntaxErrors: readonly string[];
 }
 
 /** Lists a module's imports. Scanning parses and does no more: it runs no code and no macro. */
 export function importsOf(path: string, source: string): Imports {
   const imports: Imports = { resolved: [], missing: [] };
-  for (const specifier of new Set(scan(path, source))) {
+  const loader = loaderFor(path);
+  const transpiler = new Bun.Transpiler({
+    loader: loader === "tsx" || loader === "jsx" || loader === "js" ? loader : "ts",
+  });
+  let specifiers: string[];
+  try {
+    specifiers = transpiler.scanImports(source.replace(/^\ufeff?#!.*/, "")).map((found) => found.path);
+  } catch (error) {
+    const line = (error as Partial<BuildMessage>).position?.line;
+    return { ...imports, syntaxError: `${path}${line ? `:${line}` : ""}: ${messageOf(error)}` };
+  }
+  for (const specifier of new Set(specifiers)) {
     if (SUPPLIED_MODULES.includes(specifier) || /^(bun$|bun:|node:)/.test(specifier)) continue;
     try {
       const target = Bun.resolveSync(specifier, dirname(path));
@@ -31,34 +50,61 @@ export function importsOf(path: string, source: string): Imports {
   return imports;
 }
 
-function scan(path: string, source: string): string[] {
-  const loader = loaderFor(path);
-  const transpiler = new Bun.Transpiler({ loader: loader === "tsx" || loader === "jsx" ? loader : "ts" });
-  try {
-    return transpiler.scanImports(source.replace(/^#!.*/, "")).map((found) => found.path);
-  } catch {
-    // The plugin's own process will report the syntax error, with its file and line.
-    return [];
-  }
-}
-
 /** Collects a plugin and all it imports, starting from its real path. */
 export function moduleGraph(entry: string, read: (path: string) => Buffer | undefined): ModuleGraph {
   const modules = new Map<string, { source: string; imports: Imports["resolved"] }>();
-  const missing: string[] = [];
-  const paths = new Set([entry]);
-  for (const path of paths) {
-    if (paths.size > PINNED_FILE_LIMIT) throw tooManyPins(entry);
-    const source = read(path)?.toString();
-    if (source === undefined) {
-      missing.push(path);
-      continue;
+  const [missing, optional] = [new Set<string>(), new Set<string>()];
+  const syntaxErrors: string[] = [];
+  const sources = new Map([[entry, read(entry)?.toString()]]);
+  for (const [path, source] of sources) {
+    if (sources.size > PINNED_FILE_LIMIT) throw tooManyPins(entry);
+    if (source === undefined) continue;
+    const found: Imports =
+      languageByName(path) === "javascript" ? importsOf(path, source) : { resolved: [], missing: [] };
+    if (found.syntaxError) syntaxErrors.push(found.syntaxError);
+    const noteMissing = (specifier: string, name: string): void => {
+      (isOptional(specifier, path, source, read) ? optional : missing).add(name);
+    };
+    for (const specifier of found.missing) noteMissing(specifier, specifier);
+    const imports: Imports["resolved"] = [];
+    for (const [specifier, target] of found.resolved) {
+      if (!sources.has(target)) sources.set(target, read(target)?.toString());
+      if (sources.get(target) === undefined) noteMissing(specifier, target);
+      else imports.push([specifier, target]);
     }
-    const imports = languageByName(path) === "javascript" ? importsOf(path, source) : { resolved: [], missing: [] };
-    modules.set(path, { source, imports: imports.resolved });
-    missing.push(...imports.missing);
-    for (const [, target] of imports.resolved) paths.add(target);
+    modules.set(path, { source, imports });
   }
-  for (const module of modules.values()) module.imports = module.imports.filter(([, target]) => modules.has(target));
-  return { modules, missing };
+  return { modules, missing: modules.has(entry) ? [...missing] : [entry], optional: [...optional], syntaxErrors };
+}
+
+/** An import that a module needs, and that has no place among its recorded `imports`. */
+export function unrecordedImport({ path, source, imports }: PluginModule): string | undefined {
+  const { resolved, missing } = importsOf(path, source);
+  return [...resolved.map(([specifier]) => specifier), ...missing].find(
+    (specifier) => !imports.some(([recorded]) => recorded === specifier) && !isOnlyTried(specifier, source),
+  );
+}
+
+/** Only a package's imports can be optional. A guard that goes on without its own would pass everything. */
+function isOptional(
+  specifier: string,
+  importer: string,
+  source: string,
+  read: (path: string) => Buffer | undefined,
+): boolean {
+  const packageFile = packageFileOf(importer);
+  if (!packageFile) return false;
+  return isOnlyTried(specifier, source) || declaresOptional(read(packageFile)?.toString() ?? "", specifier);
+}
+
+/** Whether every import of `specifier` stands in a `try` block. Braces in strings and comments are counted too. */
+function isOnlyTried(specifier: string, source: string): boolean {
+  const imported = `\\b(?:from|import|require)[\\s(]*["'\`]${RegExp.escape(specifier)}["'\`]`;
+  const open: boolean[] = [];
+  for (const [token] of source.matchAll(new RegExp(`\\btry\\s*\\{|[{}]|${imported}`, "g"))) {
+    if (token === "}") open.pop();
+    else if (token.endsWith("{")) open.push(token !== "{");
+    else if (!open.includes(true)) return false;
+  }
+  return true;
 }

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
@@ -7,6 +7,7 @@ import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler } from "../config/handler.ts";
 import { shellTextOf } from "./command-line.ts";
+import { isInstalled } from "./packages.ts";
 import type { Places } from "./script-loads.ts";
 import { type Loads, loadsOf, readHookShell, type Script } from "./script-loads.ts";
 import type { Mention } from "./script-operands.ts";
@@ -23,6 +24,8 @@ export interface ScriptSearch extends Places {
 export interface NamedScripts {
   /** Absolute paths. A script that is named but absent is included. */
   readonly scripts: ReadonlySet<string>;
+  /** Those of them that the command names itself. */
+  readonly named: readonly string[];
   /** The scripts that were read. */
   readonly texts: readonly Script[];
   /** What else the command runs, each with why it is no script of interest. */
@@ -50,7 +53,7 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     if (isUnresolved(path.replace(workspace, ""))) others.add(`${word} (its path is computed when the hook runs)`);
     else if (word.includes("\0")) return;
     else if (/[*?]/.test(word) && !lstat(path)) others.add(`${word} (a pattern; list it under "pin")`);
-    else if (!search.wanted(path)) others.add(`${path} (outside the workspace)`);
+    else if (!search.wanted(path)) others.add(whyUnwanted(path, workspace));
     else if (!scripts.has(path)) {
       scripts.add(path);
       queue.push({ ...mention, path });
@@ -65,6 +68,7 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     if (mentions.length === 0 && comesFromPath(command)) others.add(`${command.program} (found on PATH)`);
   }
 
+  const named = [...scripts];
   for (const { path, cwd, language, runningAs = path } of queue) {
     const text = search.read(path)?.toString();
     // Packages are too large to follow, and programs are not text.
@@ -77,7 +81,14 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     for (const other of loads.others ?? []) others.add(other);
     shadows.push(...(loads.shadows ?? []));
   }
-  return { scripts, texts, others, shadows };
+  return { scripts, named, texts, others, shadows };
+}
+
+function whyUnwanted(path: string, workspace: string): string {
+  const name = relative(workspace, path);
+  return isWithin(path, workspace) && isInstalled(name)
+    ? `${name} (an installed tool)`
+    : `${path} (outside the workspace)`;
 }
 
 /** An executable file of the workspace, given to a program we do not know, is probably there to be run. */

@@ -14,6 +14,15 @@ const PinSchema = v.object({
   target: v.nullable(v.string()),
 });
 
+/** The folders whose code is pinned for being there. */
+const HookFoldersSchema = v.object({
+  paths,
+  /** Folders inside them that hold generated or installed code. */
+  skipped: paths,
+  /** What counts as code besides the well-known extensions, because a command runs such a file. */
+  extensions: v.array(v.string()),
+});
+
 /**
  * Everything an approval covers. It records what was found at review, so that checking it on each event takes
  * reading and hashing, and no parsing of shell or TypeScript.
@@ -29,9 +38,12 @@ export const ManifestSchema = v.object({
   modules: v.array(v.object({ path: v.string(), imports: v.array(v.tuple([v.string(), v.string()])) })),
   /** Which pins each handler rests on. */
   handlers: v.array(v.object({ key: v.string(), files: paths, globs: paths })),
+  /** Missing in approvals of the first release, which pinned only what it saw loaded. */
+  hookFolders: v.optional(HookFoldersSchema),
 });
 
 export type Pin = v.InferOutput<typeof PinSchema>;
+export type HookFolders = v.InferOutput<typeof HookFoldersSchema>;
 export type Manifest = v.InferOutput<typeof ManifestSchema>;
 
 /** Names a handler by the fields that decide what it pins. */
@@ -44,6 +56,11 @@ export function pinKey(handler: Handler): string {
 export function pinsOf(handler: Handler, manifest: Manifest): { files: readonly string[]; globs: readonly string[] } {
   const key = pinKey(handler);
   return manifest.handlers.find((entry) => entry.key === key) ?? { files: [], globs: [] };
+}
+
+/** Every path that is pinned, by its name or as the target of a link. */
+export function pinnedPaths(pins: readonly Pin[]): Set<string> {
+  return new Set(pins.flatMap(({ path, target }) => (target ? [path, target] : [path])));
 }
 
 /** Holds no absolute path, so every checkout of one commit has the same digest. The store binds it to one of them. */

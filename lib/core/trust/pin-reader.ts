@@ -33,6 +33,15 @@ export class PinReader {
     return this.#globs.getOrInsertComputed(pattern, () => this.#expand(pattern));
   }
 
+  /** As `read`, for comparing with an approval: a file that has become unreadable or too large has changed. */
+  tryRead(path: string): PinnedFile | undefined {
+    return attempt(() => this.read(path));
+  }
+
+  tryList(pattern: string): string[] | undefined {
+    return attempt(() => this.list(pattern));
+  }
+
   #load(path: string): PinnedFile {
     const spelt = join(this.workspace, path);
     const real = realPath(spelt);
@@ -54,7 +63,7 @@ export class PinReader {
   }
 
   #expand(pattern: string): string[] {
-    const clean = normalize(pattern).replace(/\/$/, "");
+    const clean = normalised(pattern);
     if (isAbsolute(clean) || /(^|[/{,])\.\.($|[/,}])|^~\/|[{,]\//.test(clean)) {
       throw new HookcageError(`Cannot pin "${pattern}": it leaves the workspace. Give a path relative to its root.`);
     }
@@ -71,5 +80,24 @@ export class PinReader {
       if (files.push(path) > PINNED_FILE_LIMIT) throw tooManyPins(`"${pattern}"`);
     }
     return files.sort();
+  }
+}
+
+/** Makes a test of whether `list(pattern)` would give a path, if a file were there. */
+export function globTest(pattern: string): (path: string) => boolean {
+  const clean = normalised(pattern);
+  const glob = new Bun.Glob(clean);
+  return (path) => clean === "." || isWithin(path, clean) || glob.match(path);
+}
+
+function normalised(pattern: string): string {
+  return normalize(pattern).replace(/\/$/, "");
+}
+
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
   }
 }

@@ -1,15 +1,18 @@
-import { resolve } from "node:path";
-import { realPath } from "../../base/system/files.ts";
-import { isWithin } from "../../base/system/paths.ts";
-import type { Handler } from "../config/handler.ts";
-import type { Source } from "../config/sources.ts";
+import { basename, dirname, join, resolve } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
+import { ancestry, isWithin } from "../../base/system/paths.ts";
+import type { CommandHandler, Handler } from "../config/handler.ts";
+import { REPOSITORY_FILE, type Source } from "../config/sources.ts";
+import { PROFILES } from "../hosts/profiles.ts";
 import { commandsRunBy } from "../scripts/command-line.ts";
 import { moduleGraph } from "../scripts/module-graph.ts";
-import type { NamedScripts } from "../scripts/named-scripts.ts";
 import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
+import { isInstalled, packageFileOf } from "../scripts/packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
 import { isPrivate, type Locations } from "../workspace/locations.ts";
-import { digestOf, type Manifest, pinKey } from "./manifest.ts";
+import { isInHookFolder, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
+import { digestOf, type HookFolders, type Manifest, type Pin, pinKey, pinnedPaths } from "./manifest.ts";
 import { PinReader } from "./pin-reader.ts";
 
 /** A repository's hook file and everything it pins, as they are now. */
@@ -21,69 +24,166 @@ export interface Snapshot {
   readonly reader: PinReader;
   /** By `pinKey`: what each handler runs that no digest can cover. */
   readonly unpinned: ReadonlyMap<string, readonly string[]>;
+  /** Why this version cannot be approved: each message has a cause and the next command. */
+  readonly unapprovable: readonly string[];
 }
 
-type Found = Pick<NamedScripts, "scripts" | "others" | "shadows">;
+/** What one command or plugin loads. */
+interface Found {
+  /** Absolute. */
+  readonly paths: readonly string[];
+  readonly unpinned: readonly string[];
+  readonly shadows: readonly string[];
+}
 
 /**
  * Works out what approving `source` would cover. Nothing in the repository is evaluated.
  * @throws HookcageError past the limits on pinned files.
  */
 export function takeSnapshot(source: Source, locations: Locations): Snapshot {
-  const { workspace, home } = locations;
-  const reader = new PinReader(workspace);
-  const pinned = new Set<string>();
-  const modules = new Map<string, [string, string][]>();
-  const handlers: Manifest["handlers"] = [];
-  const unpinned = new Map<string, string[]>();
+  return new SnapshotBuilder(source, locations).build();
+}
 
-  const known: ScriptSearch["known"] = new Map();
-  const wanted = (path: string): boolean =>
-    path !== workspace && isWithin(path, workspace) && !isPrivate(realPath(path), locations);
-  const pin = (path: string): string => {
-    if (pinned.add(path).size > PINNED_FILE_LIMIT) throw tooManyPins(source.path);
-    return path;
-  };
-  const read = (path: string): Buffer | undefined =>
-    wanted(path) ? reader.read(pin(reader.relative(path))).bytes : undefined;
+class SnapshotBuilder {
+  readonly #reader: PinReader;
+  readonly #pinned = new Set<string>();
+  readonly #modules = new Map<string, [string, string][]>();
+  readonly #unapprovable = new Set<string>();
+  /** The scripts that commands name themselves. */
+  readonly #named = new Set<string>();
+  readonly #known: ScriptSearch["known"] = new Map();
 
-  const discover = (handler: Handler): Found[] => {
-    if (handler.type === "command") return [findScripts(handler, { workspace, home, wanted, read, known })];
-    if (handler.path === undefined) return commandsRunBy(handler).flatMap(discover);
-    const entry = resolve(workspace, handler.path);
-    const graph = moduleGraph(realPath(entry), read);
-    for (const [path, { imports }] of graph.modules) {
-      const relative = imports.map(([specifier, target]): [string, string] => [specifier, reader.relative(target)]);
-      modules.set(reader.relative(path), relative);
-    }
-    const others = graph.missing.map((name) => `${name} (not found in the workspace, so the plugin cannot load it)`);
-    return [
-      { scripts: new Set([entry, ...graph.modules.keys()].filter(wanted)), others: new Set(others), shadows: [] },
-    ];
-  };
-
-  for (const { handler } of source.file.hooks) {
-    const key = pinKey(handler);
-    if (unpinned.has(key)) continue;
-    const found = discover(handler);
-    const paths = found.flatMap(({ scripts }) => [...scripts]);
-    const others = found.flatMap(({ others }) => [...others]);
-    const globs = [...new Set([...(handler.pin ?? []), ...found.flatMap(({ shadows }) => shadows)])];
-    const listed = globs.flatMap((pattern) => reader.list(pattern));
-    const files = [...new Set([...paths.map((path) => reader.relative(path)), ...listed])].map(pin);
-    const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
-    unpinned.set(key, [...others, ...leaving.map((path) => `${path} (a link that leaves the workspace)`)]);
-    if (files.length + globs.length > 0) handlers.push({ key, files, globs });
+  constructor(
+    readonly source: Source,
+    readonly locations: Locations,
+  ) {
+    this.#reader = new PinReader(locations.workspace);
   }
 
-  const patterns = new Set(handlers.flatMap(({ globs }) => globs));
-  const manifest: Manifest = {
-    file: source.name,
-    sha256: source.sha256,
-    pins: [...pinned].sort().map((path) => reader.read(path).pin),
-    globs: [...patterns].map((pattern) => ({ pattern, files: reader.list(pattern) })),
-    modules: [...modules].map(([path, imports]) => ({ path, imports })),
-    handlers,
-  };
-  return { source, manifest, digest: digestOf(manifest), reader, unpinned };
+  build(): Snapshot {
+    const { source } = this;
+    const reader = this.#reader;
+    const handlers: Manifest["handlers"] = [];
+    const unpinned = new Map<string, string[]>();
+    for (const { handler } of source.file.hooks) {
+      const key = pinKey(handler);
+      if (unpinned.has(key)) continue;
+      const found = this.#follow(handler);
+      const globs = [...new Set([...(handler.pin ?? []), ...found.flatMap(({ shadows }) => shadows)])];
+      const loaded = found.flatMap(({ paths }) => paths).map((path) => reader.relative(path));
+      const files = [...new Set([...loaded, ...globs.flatMap((pattern) => reader.list(pattern))])];
+      for (const path of files) this.#pin(path);
+      const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
+      unpinned.set(key, [
+        ...found.flatMap((it) => it.unpinned),
+        ...leaving.map((path) => `${path} (a link that leaves the workspace)`),
+      ]);
+      if (files.length + globs.length > 0) handlers.push({ key, files, globs });
+    }
+
+    const hookFolders = this.#hookFolders();
+    for (const path of unpinnedCode(hookFolders, pinnedPaths(this.#pins()), this.locations)) {
+      const spelt = join(this.locations.workspace, path);
+      if (!lstat(spelt)) throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it.`);
+      this.#pin(path);
+    }
+    const patterns = new Set(handlers.flatMap(({ globs }) => globs));
+    const manifest: Manifest = {
+      file: source.name,
+      sha256: source.sha256,
+      pins: this.#pins(),
+      globs: [...patterns].map((pattern) => ({ pattern, files: reader.list(pattern) })),
+      modules: [...this.#modules].map(([path, imports]) => ({ path, imports })),
+      handlers,
+      hookFolders,
+    };
+    return { source, manifest, digest: digestOf(manifest), reader, unpinned, unapprovable: [...this.#unapprovable] };
+  }
+
+  #follow(handler: Handler): Found[] {
+    if (handler.type === "command") return [this.#followCommand(handler)];
+    if (handler.path !== undefined) return [this.#followPlugin(handler.path)];
+    return commandsRunBy(handler).map((command) => this.#followCommand(command));
+  }
+
+  #followCommand(handler: CommandHandler): Found {
+    const { scripts, named, others, shadows } = findScripts(handler, {
+      ...this.locations,
+      wanted: (path) => this.#mayPin(path) && !isInstalled(this.#reader.relative(path)),
+      read: (path) => this.#read(path),
+      known: this.#known,
+    });
+    for (const path of named) this.#named.add(path);
+    return { paths: [...scripts], unpinned: [...others], shadows };
+  }
+
+  #followPlugin(spelling: string): Found {
+    const reader = this.#reader;
+    const entry = resolve(this.locations.workspace, spelling);
+    const { modules, missing, optional, syntaxErrors } = moduleGraph(realPath(entry), (path) => this.#read(path));
+    for (const [path, { imports }] of modules) {
+      const relative = imports.map(([specifier, target]): [string, string] => [specifier, reader.relative(target)]);
+      this.#modules.set(reader.relative(path), relative);
+    }
+    const faults =
+      modules.size === 0
+        ? ["it is not a file of the workspace. Create it or remove its hook"]
+        : [
+            ...missing.map((name) => `it imports ${name}, which is not in the workspace. Install or create that`),
+            ...syntaxErrors.map((error) => `its imports cannot be read (${error}). Fix that`),
+          ];
+    for (const fault of faults) {
+      this.#unapprovable.add(`The plugin ${spelling} cannot be approved: ${fault}, then run: hookcage trust`);
+    }
+    // A package's version is in its package.json, which is seldom imported.
+    const packageFiles = [...modules.keys()].flatMap((path) => packageFileOf(path) ?? []).filter((path) => lstat(path));
+    return {
+      paths: [entry, ...modules.keys(), ...packageFiles].filter((path) => this.#mayPin(path)),
+      unpinned: [...missing, ...optional].map(
+        (name) => `${name} (not found in the workspace, so the plugin cannot load it)`,
+      ),
+      shadows: [],
+    };
+  }
+
+  #hookFolders(): HookFolders {
+    if (this.source.file.hooks.length === 0) return { paths: [], skipped: [], extensions: [] };
+    const own = dirname(REPOSITORY_FILE);
+    const around = [...this.#named].flatMap((script) => [...ancestry(dirname(script))]);
+    const candidates = [
+      ...PROFILES.flatMap(({ protectedNames }) => protectedNames),
+      ...around.filter((folder) => this.#mayPin(folder)).map((folder) => this.#reader.relative(folder)),
+    ];
+    const paths = [...new Set([own, ...candidates.filter((path) => /^\.?hooks$/.test(basename(path)))])];
+    const skipped = [join(own, "types")];
+    // The walk skips what is added to `skipped` meanwhile, and goes on into the folders that links lead to.
+    const folders = { paths, skipped, extensions: [] };
+    for (const { path, isFolder } of walkHookFolders(folders, this.locations)) {
+      if (isFolder && !isInHookFolder(path, folders)) paths.push(path);
+      else if (basename(path) === "pyvenv.cfg" && !paths.includes(dirname(path))) skipped.push(dirname(path));
+    }
+    const scripts = [...this.#named].map((path) => this.#reader.relative(path));
+    const extensions = scripts.flatMap((path) => (isInHookFolder(path, folders) && unknownExtension(path)) || []);
+    return { paths, skipped, extensions: [...new Set(extensions)] };
+  }
+
+  #mayPin(path: string): boolean {
+    const { workspace } = this.locations;
+    return path !== workspace && isWithin(path, workspace) && !isPrivate(realPath(path), this.locations);
+  }
+
+  #read(path: string): Buffer | undefined {
+    if (!this.#mayPin(path)) return undefined;
+    this.#pin(this.#reader.relative(path));
+    return this.#reader.read(this.#reader.relative(path)).bytes;
+  }
+
+  #pin(path: string): void {
+    this.#pinned.add(path);
+    if (this.#pinned.size > PINNED_FILE_LIMIT) throw tooManyPins(this.source.path);
+  }
+
+  #pins(): Pin[] {
+    return [...this.#pinned].sort().map((path) => this.#reader.read(path).pin);
+  }
 }

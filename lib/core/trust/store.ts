@@ -12,21 +12,23 @@ import {
   writeAtomically,
 } from "../../base/system/files.ts";
 import type { Locations } from "../workspace/locations.ts";
+import { ApprovedCode } from "./approved-code.ts";
+import { keepCopy, readCopy } from "./copies.ts";
 import { approvalName, tag, trustFolderOf } from "./folder.ts";
+import type { Manifest } from "./manifest.ts";
 import { digestOf, ManifestSchema } from "./manifest.ts";
+import type { PinReader } from "./pin-reader.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 const FORMAT_VERSION = 1;
 const LARGEST_APPROVAL = 64 << 20;
-/** Copies serve only to show a diff at the next review. */
-const LARGEST_COPY = 1 << 20;
 
 const StoredApprovalSchema = v.object({
   version: v.literal(FORMAT_VERSION),
   repository: v.string(),
   digest: v.string(),
   approvedAt: v.string(),
-  /** The hook file as approved, whose guards keep running when it changes. */
+  /** The hook file as approved, whose hooks keep running when it changes. */
   text: v.nullable(v.string()),
   manifest: ManifestSchema,
 });
@@ -49,10 +51,10 @@ export class TrustStoreError extends HookcageError {}
  */
 export class TrustStore {
   readonly folder: string;
-  readonly #repository: string;
+  readonly #locations: Locations;
 
   constructor(locations: Locations) {
-    this.#repository = locations.repository;
+    this.#locations = locations;
     this.folder = trustFolderOf(locations);
   }
 
@@ -77,28 +79,52 @@ export class TrustStore {
       throw new TrustStoreError(`${path} was written by a newer hookcage`);
     }
     const { success, output } = v.safeParse(StoredApprovalSchema, stored);
-    if (!success || output.repository !== this.#repository || digestOf(output.manifest) !== digest) {
+    if (!success || output.repository !== this.#locations.repository || digestOf(output.manifest) !== digest) {
       throw new TrustStoreError(`${path} is damaged`);
     }
     return output;
   }
 
-  /** A pinned file's text as it was approved, if a copy was kept. */
-  copyOf(contentSha256: string): string | undefined {
-    return tryReadText(join(this.folder, "files", contentSha256));
+  readIfSound(entry: ApprovalEntry): StoredApproval | undefined {
+    try {
+      return this.read(entry);
+    } catch (error) {
+      if (error instanceof TrustStoreError) return undefined;
+      throw error;
+    }
   }
 
-  approve({ source, manifest, digest, reader }: Snapshot): void {
-    makePrivateFolder(join(this.folder, "files"));
+  /** A pinned file's text as it was approved, if a copy was kept. */
+  copyOf(contentSha256: string): string | undefined {
+    return readCopy(contentSha256, this.#locations)?.toString();
+  }
+
+  /** The digest of the version of a hook file that was last approved, or seen trusted, in a checkout. */
+  lastApproved(file: string, checkout: string): string | undefined {
+    return tryReadText(this.#lastApprovedPath(file, checkout));
+  }
+
+  /** Makes `approval` this checkout's last approved version. An event goes on even if the store cannot be written. */
+  tryRemember(approval: StoredApproval): void {
+    try {
+      this.#remember(approval);
+    } catch {
+      // The next event tries again.
+    }
+  }
+
+  /** @throws HookcageError when the snapshot is unapprovable. */
+  approve({ source, manifest, digest, reader, unapprovable }: Snapshot): void {
+    if (unapprovable.length > 0) throw new HookcageError(unapprovable.join("\n"));
+    makePrivateFolder(this.folder);
+    // The copies come first, so that an approval never exists without them.
     for (const { path, sha256: hash } of manifest.pins) {
       const { bytes } = reader.read(path);
-      if (hash && bytes && bytes.length <= LARGEST_COPY) {
-        writeAtomically(join(this.folder, "files", hash), bytes, { durable: false });
-      }
+      if (hash && bytes) keepCopy(hash, bytes, this.#locations);
     }
     const approval: StoredApproval = {
       version: FORMAT_VERSION,
-      repository: this.#repository,
+      repository: this.#locations.repository,
       digest,
       approvedAt: new Date().toISOString(),
       text: source.text,
@@ -106,6 +132,8 @@ export class TrustStore {
     };
     const name = approvalName(manifest.file, manifest.sha256, digest);
     writeAtomically(join(this.folder, name), `${JSON.stringify(approval)}\n`);
+    this.#remember(approval);
+    this.#dropSuperseded(manifest, reader);
   }
 
   /** Drops every approval in one step, and gives how many there were. */
@@ -120,6 +148,24 @@ export class TrustStore {
     }
     nodeFs().rmSync(aside, { recursive: true, force: true });
     return count;
+  }
+
+  /** An approval of the first release may pin less of these very files, and would go on matching after an edit. */
+  #dropSuperseded({ file, sha256: content }: Manifest, reader: PinReader): void {
+    for (const entry of this.entries(file)) {
+      const manifest = entry.isFor(content) ? this.readIfSound(entry)?.manifest : undefined;
+      if (!manifest || manifest.hookFolders) continue;
+      const matches = new ApprovedCode(manifest, this.#locations, reader).changedFiles().length === 0;
+      if (matches) nodeFs().rmSync(join(this.folder, entry.name), { force: true });
+    }
+  }
+
+  #remember({ manifest, digest }: StoredApproval): void {
+    writeAtomically(this.#lastApprovedPath(manifest.file, this.#locations.workspace), digest);
+  }
+
+  #lastApprovedPath(file: string, checkout: string): string {
+    return join(this.folder, `last-${tag(file)}-${tag(checkout)}`);
   }
 
   #names(): string[] {

@@ -1,0 +1,26 @@
+import { isRecord } from "../event/event.ts";
+
+/** Folders that a package manager fills. They go by name, so that a clone without them is judged alike. */
+const INSTALLED = /(^|\/)(node_modules|\.?venv[^/]*|\.?env\/bin|\.[tn]ox|\.pixi|\.direnv|vendor\/(bin|bundle))\//;
+
+/** Whether a path, relative to the workspace, is part of an installed tool. */
+export function isInstalled(path: string): boolean {
+  return INSTALLED.test(path);
+}
+
+/** The `package.json` of the package in `node_modules` that holds `path`. */
+export function packageFileOf(path: string): string | undefined {
+  const folder = /^.*\/node_modules\/(@[^/]+\/)?[^/]+\//.exec(path)?.[0];
+  return folder && `${folder}package.json`;
+}
+
+/** Whether the text of a `package.json` says that the package works without the one that `specifier` names. */
+export function declaresOptional(packageText: string, specifier: string): boolean {
+  const name = /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? specifier;
+  try {
+    const { optionalDependencies, peerDependenciesMeta } = JSON.parse(packageText);
+    return [optionalDependencies, peerDependenciesMeta].some((list) => isRecord(list) && Object.hasOwn(list, name));
+  } catch {
+    return false;
+  }
+}

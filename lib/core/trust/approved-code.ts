@@ -1,0 +1,208 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import type { Handler, PluginHandler } from "../config/handler.ts";
+import type { PluginCode } from "../scripts/modules.ts";
+import type { Locations } from "../workspace/locations.ts";
+import { readCopy } from "./copies.ts";
+import { hasCodeName, isInHookFolder, unpinnedCode } from "./hook-folders.ts";
+import { type Manifest, type Pin, pinnedPaths, pinsOf } from "./manifest.ts";
+import { globTest, PinReader } from "./pin-reader.ts";
+
+/** How the workspace differs from an approval. Paths are relative to the workspace. */
+interface Differences {
+  /** Pinned files that are not as approved. */
+  readonly edited: readonly string[];
+  /** For each glob, the files that it has gained. */
+  readonly gained: ReadonlyMap<string, readonly string[]>;
+  /** New code in hook folders. */
+  readonly added: readonly string[];
+}
+
+/** The code of one approval, as it was approved, whatever the workspace holds by now. */
+export class ApprovedCode {
+  /**
+   * By absolute path. A `sha256` of `null` is a file approved as absent, or a link that leaves the workspace, whose
+   * `target` is absolute. Any other `target` is relative to the workspace, and has an entry of its own here.
+   */
+  readonly pins: ReadonlyMap<string, Pin>;
+  readonly manifest: Manifest;
+  readonly #locations: Locations;
+  readonly #reader: PinReader;
+  readonly #bytes = new Map<string, Buffer>();
+  #differences: Differences | undefined;
+  #newFiles: ReadonlySet<string> | undefined;
+  #globTests: readonly ((path: string) => boolean)[] | undefined;
+
+  /** A `reader` that is shared saves reading the same files again. */
+  constructor(manifest: Manifest, locations: Locations, reader = new PinReader(locations.workspace)) {
+    this.manifest = manifest;
+    this.#locations = locations;
+    this.#reader = reader;
+    const targets = manifest.pins.flatMap((pin) =>
+      pin.target && pin.sha256 ? [{ ...pin, path: pin.target, target: null }] : [],
+    );
+    this.pins = new Map([...targets, ...manifest.pins].map((pin) => [this.#absolute(pin.path), pin]));
+  }
+
+  /**
+   * The approved bytes of the pinned file at an absolute path: the workspace's if they have the approved hash, or
+   * else the store's copy.
+   * @throws HookcageError when neither has them.
+   */
+  bytesOf(path: string): Buffer {
+    return this.#bytes.getOrInsertComputed(path, () => {
+      const pin = this.pins.get(path);
+      if (!pin?.sha256) throw new HookcageError(`${path} was not a file of the workspace when the hooks were approved`);
+      const live = this.#reader.tryRead(pin.path);
+      const bytes = live?.pin.sha256 === pin.sha256 ? live.bytes : readCopy(pin.sha256, this.#locations);
+      if (bytes) return bytes;
+      throw new HookcageError(`${pin.path} has changed, and the trust store has no copy of the approved version`);
+    });
+  }
+
+  /**
+   * Whether a file that is not pinned must look absent to hooks. `path` is absolute and real, and need not exist.
+   * The answer comes from the name and from the first look at the workspace. Only a yes costs a system call.
+   */
+  isUnapproved(path: string): boolean {
+    if (!isWithin(path, this.#locations.workspace) || this.pins.has(path)) return false;
+    const name = this.#reader.relative(path);
+    const { hookFolders, globs } = this.manifest;
+    this.#globTests ??= globs.map(({ pattern }) => globTest(pattern));
+    // These include what no name gives away: a new program without an extension, or code behind a new link.
+    this.#newFiles ??= new Set(this.#newPaths().map((file) => this.#withRealFolder(file)));
+    const isSuspect =
+      this.#newFiles.has(path) ||
+      (hookFolders && isInHookFolder(name, hookFolders) && hasCodeName(name, hookFolders)) ||
+      this.#globTests.some((matches) => matches(name)) ||
+      this.#isCompiledFromPin(path);
+    return isSuspect && !this.#isFolder(path);
+  }
+
+  /** The files that differ from the approval, relative to the workspace. The hook file is not among them. */
+  changedFiles(): string[] {
+    return [...new Set([...this.#compare().edited, ...this.#newPaths()])];
+  }
+
+  /** Those of them that a hook would take from disk. Unless it is shown the approved ones, it must not run. */
+  changedFilesOf(handler: Handler): string[] {
+    const { edited, gained, added } = this.#compare();
+    const { globs } = pinsOf(handler, this.manifest);
+    const isPlugin = handler.type === "plugin" && handler.path !== undefined;
+    // A plugin's modules travel with its job.
+    const listed = this.manifest.globs.flatMap(({ pattern, files }) => (globs.includes(pattern) ? files : []));
+    const own = new Set(isPlugin ? listed : this.#filesOf(handler));
+    return [
+      ...edited.filter((path) => own.has(path)),
+      ...globs.flatMap((pattern) => gained.get(pattern) ?? []),
+      ...(this.#usesHookFolders(handler) ? added : []),
+    ];
+  }
+
+  /** Why a hook cannot run as it was approved, if it cannot. */
+  whyUnservable(handler: Handler): string | undefined {
+    try {
+      for (const path of this.#filesOf(handler).map((file) => this.#absolute(file))) {
+        if (this.pins.get(path)?.sha256) this.bytesOf(path);
+      }
+      if (handler.type === "plugin" && !this.manifest.hookFolders) this.#requireImports(this.pluginCode(handler));
+      return undefined;
+    } catch (error) {
+      if (error instanceof HookcageError) return error.message;
+      throw error;
+    }
+  }
+
+  /**
+   * What a plugin's process will load, from the approved bytes and the links as they were then.
+   * @throws HookcageError when that cannot be had.
+   */
+  pluginCode(handler: PluginHandler): PluginCode {
+    if (handler.path === undefined) return { builtin: handler.name ?? "" };
+    const own = new Set(pinsOf(handler, this.manifest).files);
+    const modules = this.manifest.modules
+      .filter(({ path }) => own.has(path))
+      .map(({ path, imports }) => ({
+        path: this.#absolute(path),
+        source: this.bytesOf(this.#absolute(path)).toString(),
+        imports: imports.map(([specifier, target]) => [specifier, this.#absolute(target)] as const),
+      }));
+    const named = resolve(this.#locations.workspace, handler.path);
+    const entry = resolve(this.#locations.workspace, this.pins.get(named)?.target ?? named);
+    if (modules.some(({ path }) => path === entry)) return { entry, modules };
+    throw new HookcageError(`${named} was not a file of the workspace when the hooks were approved`);
+  }
+
+  /** The first release approved plugins with a missing import. One that is loaded late would fail only as a crash. */
+  #requireImports(code: PluginCode): void {
+    for (const module of "modules" in code ? code.modules : []) {
+      if (module.path.includes("/node_modules/") || !/\b(import|require)\s*\(/.test(module.source)) continue;
+      const { unrecordedImport }: typeof import("../scripts/module-graph.ts") = require("../scripts/module-graph.ts");
+      const specifier = unrecordedImport(module);
+      if (specifier) throw new HookcageError(`${module.path} imports "${specifier}", which was missing at approval`);
+    }
+  }
+
+  #compare(): Differences {
+    if (this.#differences) return this.#differences;
+    const { pins, globs, hookFolders } = this.manifest;
+    const edited = pins.filter((approved) => {
+      const now = this.#reader.tryRead(approved.path)?.pin;
+      return (
+        now?.sha256 !== approved.sha256 || now.executable !== approved.executable || now.target !== approved.target
+      );
+    });
+    const gained = globs.map(({ pattern, files }): [string, string[]] => {
+      const approved = new Set(files);
+      return [pattern, this.#reader.tryList(pattern)?.filter((path) => !approved.has(path)) ?? [pattern]];
+    });
+    const added = hookFolders ? unpinnedCode(hookFolders, pinnedPaths(pins), this.#locations) : [];
+    this.#differences = { edited: edited.map(({ path }) => path), gained: new Map(gained), added };
+    return this.#differences;
+  }
+
+  #newPaths(): string[] {
+    const { gained, added } = this.#compare();
+    return [...[...gained.values()].flat(), ...added];
+  }
+
+  /** The pinned files that a hook may load: its own, and the hook folders' if it reaches into them. */
+  #filesOf(handler: Handler): readonly string[] {
+    const { files } = pinsOf(handler, this.manifest);
+    const { hookFolders, pins } = this.manifest;
+    if (!hookFolders || !this.#usesHookFolders(handler)) return files;
+    return [...files, ...pins.map(({ path }) => path).filter((path) => isInHookFolder(path, hookFolders))];
+  }
+
+  #usesHookFolders(handler: Handler): boolean {
+    const { hookFolders } = this.manifest;
+    if (!hookFolders || (handler.type === "plugin" && handler.path !== undefined)) return false;
+    const text = JSON.stringify(handler);
+    return (
+      hookFolders.paths.some((folder) => text.includes(folder)) ||
+      pinsOf(handler, this.manifest).files.some((path) => isInHookFolder(path, hookFolders))
+    );
+  }
+
+  /** Python prefers a module's bytecode or native build to its source. */
+  #isCompiledFromPin(path: string): boolean {
+    if (!path.endsWith(".pyc") && !path.endsWith(".so")) return false;
+    const [module] = basename(path).split(".");
+    return this.pins.has(`${dirname(path).replace(/\/__pycache__$/, "")}/${module}.py`);
+  }
+
+  /** A folder is never hidden, whatever it is called. One that is gone may still hold approved files. */
+  #isFolder(path: string): boolean {
+    return lstat(path)?.isDirectory() || this.pins.keys().some((pinned) => isWithin(pinned, path));
+  }
+
+  #withRealFolder(path: string): string {
+    return join(realPath(dirname(this.#absolute(path))), basename(path));
+  }
+
+  #absolute(path: string): string {
+    return join(this.#locations.workspace, path);
+  }
+}

@@ -1,0 +1,107 @@
+import { basename, dirname, extname, join, relative } from "node:path";
+import { close, open, readAll } from "../../base/system/descriptor.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
+import { O_NONBLOCK, O_RDONLY } from "../../base/system/kernel.ts";
+import { listEntries } from "../../base/system/list-entries.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import { isPrivate, type Locations } from "../workspace/locations.ts";
+import type { HookFolders } from "./manifest.ts";
+
+// These lists are searched as text, so that an event builds no table.
+const CODE_EXTENSIONS = ` applescript ash awk bash bat bats bb c cc cjs cl class clj cljc cljs cmake cmd coffee cpp cr cs csh
+ csx cts cue cxx dart dash el elv erl escript ex exp exs fish fnl fs fsx gawk go gradle groovy h hpp hs hy inc janet jar
+ java jl jq js jsonnet jsx just ksh kt kts lisp lua luau m4 mjs mk ml mts nim nix node nu php pl pm ps1 psm1 pth py pyc
+ pyw pyx pyz r rake raku rb rego rkt rs sc scala scm sed sh so star swift tcl tcsh ts tsx vim wasm xsh zig zsh `;
+/** Files that decide what an interpreter loads or a task runner runs. */
+const CODE_NAMES = ` .npmrc bunfig.toml cargo.toml deno.json deno.jsonc gemfile gnumakefile go.mod justfile makefile
+ package.json pyproject.toml rakefile requirements.txt taskfile.yaml taskfile.yml uv.toml `;
+/** Never code, whatever their mode or content: some file systems show every file as executable. */
+const DATA_EXTENSIONS = ` bak cache cfg conf csv db ini json jsonc jsonl lock log md ndjson out pid sqlite state tmp toml
+ tsv txt xml yaml yml `;
+/** What a package manager or a tool fills. */
+const INSTALLED_FOLDER = /(^|\/)(node_modules|\.?venv|__pycache__|\.git|\.\w+_cache)(\/|$)/;
+
+function isListed(word: string, list: string): boolean {
+  return /^[\w.]+$/.test(word) && list.replaceAll("\n", "").includes(` ${word.toLowerCase()} `);
+}
+
+/** The extension that `path` would teach us is code, if a command runs it. */
+export function unknownExtension(path: string): string | undefined {
+  const extension = extname(path).slice(1);
+  return extension === "" || isListed(extension, CODE_EXTENSIONS + DATA_EXTENSIONS) ? undefined : extension;
+}
+
+export function hasCodeName(path: string, { extensions }: HookFolders): boolean {
+  const extension = extname(path).slice(1);
+  return isListed(extension, CODE_EXTENSIONS) || extensions.includes(extension) || isListed(basename(path), CODE_NAMES);
+}
+
+/** Whether code at `path`, relative to the workspace, is pinned for being there. */
+export function isInHookFolder(path: string, folders: HookFolders): boolean {
+  return folders.paths.some((folder) => isWithin(path, folder)) && !isSkipped(path, folders);
+}
+
+function isSkipped(path: string, { skipped }: HookFolders): boolean {
+  return INSTALLED_FOLDER.test(path) || skipped.some((folder) => isWithin(path, folder));
+}
+
+/** A file or folder found in a hook folder. */
+export interface HookFolderEntry {
+  /** Relative to the workspace, with no link in the folders that lead to it. */
+  readonly path: string;
+  readonly isFolder: boolean;
+}
+
+/** Walks the hook folders, and those of the workspace that they link to. A folder comes before what it holds. */
+export function* walkHookFolders(folders: HookFolders, locations: Locations): Generator<HookFolderEntry> {
+  const { workspace } = locations;
+  const queue = new Set<string>();
+  const enqueue = (spelling: string): void => {
+    const real = realPath(spelling);
+    const isBelow = isWithin(real, workspace) && !isWithin(dirname(spelling), real);
+    if (isBelow && (real === spelling || !isPrivate(real, locations))) queue.add(relative(workspace, real));
+  };
+  for (const folder of folders.paths) if (lstat(join(workspace, folder))) enqueue(join(workspace, folder));
+
+  for (const folder of queue) {
+    if (isSkipped(folder, folders)) continue;
+    yield { path: folder, isFolder: true };
+    for (const { name, isFolder, isLink } of listEntries(join(workspace, folder))) {
+      const path = `${folder}/${name}`;
+      const target = isLink ? realPath(join(workspace, path)) : undefined;
+      if (isFolder) queue.add(path);
+      else if (target && lstat(target)?.isDirectory()) enqueue(join(workspace, path));
+      else if (!target || !isPrivate(target, locations)) yield { path, isFolder: false };
+    }
+  }
+}
+
+/** The code in the hook folders that is not among `pinned`, relative to the workspace. */
+export function unpinnedCode(folders: HookFolders, pinned: ReadonlySet<string>, locations: Locations): string[] {
+  const found: string[] = [];
+  for (const { path, isFolder } of walkHookFolders(folders, locations)) {
+    if (isFolder || pinned.has(path)) continue;
+    if (hasCodeName(path, folders) || isProgram(path, locations)) found.push(path);
+  }
+  return found.sort();
+}
+
+/** Whether a file can be run although its name does not say so. An empty one is a flag. */
+function isProgram(path: string, { workspace }: Locations): boolean {
+  if (isListed(extname(path).slice(1), DATA_EXTENSIONS)) return false;
+  const real = realPath(join(workspace, path));
+  const status = isWithin(real, workspace) ? lstat(real) : undefined;
+  if (!status?.isFile() || status.size === 0) return false;
+  return (status.mode & 0o100) !== 0 || /^\ufeff?#!/.test(readStart(real, 5));
+}
+
+/** At least the first `length` bytes of a file, as text. Empty if it cannot be opened. */
+function readStart(path: string, length: number): string {
+  const descriptor = open(path, O_RDONLY | O_NONBLOCK);
+  if (descriptor < 0) return "";
+  try {
+    return readAll(descriptor, length, length).toString();
+  } finally {
+    close(descriptor);
+  }
+}

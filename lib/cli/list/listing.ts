@@ -4,7 +4,6 @@ import { labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
-import { changedPaths } from "../../core/trust/changes.ts";
 import { takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { stateOf } from "../trust/review.ts";
@@ -20,7 +19,7 @@ export function listSource(source: Source, locations: Locations): ListedSource {
     sha256,
     digest: null,
     error: source.error?.message ?? (trust?.state === "unreadable" ? trust.cause : null),
-    changed: trust?.state === "changed" ? changedPaths(trust.changes) : [],
+    changed: trust?.state === "changed" ? trust.changed : [],
     hooks: file.hooks.map((hook) => ({ ...hook, label: labelOf(hook.handler) })),
     problems: file.problems.map(({ line, column, message }) => ({ line, column, message })),
   };

@@ -5,6 +5,7 @@ import type { Settings } from "../../core/config/settings.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { ownFile, planned } from "../../core/engine/assess-file.ts";
 import type { PlannedFile } from "../../core/engine/planned.ts";
+import { ApprovedCode } from "../../core/trust/approved-code.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -20,16 +21,20 @@ export function fileToTest(source: Source, settings: Settings, locations: Locati
   if (!SCOPES[source.scope].needsApproval) return { ...ownFile(source), trusted: true, settings };
   const trust = assessTrust(source, locations);
   if (trust.state === "trusted") {
-    const approval = { ...trust.approval, reader: trust.reader };
+    const approval = { digest: trust.approval.digest, code: trust.code };
     return { source, trusted: true, hooks: planned(source, source.file.hooks, { action: "run", approval }), settings };
   }
   const hooks = source.file.hooks.map(
     (hook): Hook => ({ ...hook, handler: { ...hook.handler, sandbox: { workspace: "read" } } }),
   );
+  const { digest, manifest, reader } = takeSnapshot(source, locations);
   return {
     source,
     trusted: false,
-    hooks: planned(source, hooks, { action: "run", approval: takeSnapshot(source, locations) }),
+    hooks: planned(source, hooks, {
+      action: "run",
+      approval: { digest, code: new ApprovedCode(manifest, locations, reader) },
+    }),
     settings: { ...settings, grants: {}, backend: settings.backend === "off" ? "auto" : settings.backend },
   };
 }

@@ -24,9 +24,9 @@ export function requireValid(source: Source): void {
 /** Gathers all that a person needs in order to approve `snapshot`, or not. */
 export function reviewOf({ source, manifest, digest, reader, unpinned }: Snapshot, locations: Locations): Review {
   const store = new TrustStore(locations);
-  const trust = assessTrust(source, locations, digest);
+  const trust = assessTrust(source, locations);
   const earlier = "approval" in trust && trust.approval.digest !== digest ? trust.approval : undefined;
-  const approved = trust.state === "trusted" && !earlier;
+  const approved = trust.state === "trusted" && !earlier && trust.approval.manifest.hookFolders !== undefined;
   const earlierPins = new Map(earlier?.manifest.pins.map((pin) => [pin.path, pin]));
 
   const files = manifest.pins.map((pin): ReviewedFile => {

@@ -5,17 +5,13 @@ import type { Source } from "../config/sources.ts";
 import type { Host } from "../hosts/protocol/host.ts";
 import type { Trust } from "../trust/assess.ts";
 import { assessTrust } from "../trust/assess.ts";
-import type { Changes } from "../trust/changes.ts";
-import { changedPaths } from "../trust/changes.ts";
-import type { Manifest } from "../trust/manifest.ts";
-import { pinsOf } from "../trust/manifest.ts";
 import type { Session } from "../workspace/session.ts";
 import type { PlannedFile, PlannedHook } from "./planned.ts";
 
 /** Decides by trust alone which of a file's hooks may run. */
 export function assessFile(source: Source, session: Session, host: Host): PlannedFile {
   if (!SCOPES[source.scope].needsApproval) return ownFile(source);
-  const trust = assessTrust(source, session.locations, session.versionOf(source.name)?.digest);
+  const trust = assessTrust(source, session.locations, { remember: !session.files.readOnly });
   return { source, trust, ...hooksUnder(trust, source, host) };
 }
 
@@ -41,7 +37,7 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
 
   switch (trust.state) {
     case "trusted": {
-      const approval = { ...trust.approval, reader: trust.reader };
+      const approval = { digest: trust.approval.digest, code: trust.code };
       return { hooks: planned(source, file.hooks, { action: "run", approval }) };
     }
     case "untrusted": {
@@ -56,13 +52,13 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
       return { hooks: file.hooks.flatMap((hook) => withheld(hook, cause)), holdsAll, notice: cause };
     }
     case "changed": {
-      const { approval, reader, changes } = trust;
-      const what = describeChange(source, approval.manifest, changes);
+      const { approval, code, changed } = trust;
+      const what = describeChange(source, changed);
       const cause = `${what} since the hooks were approved. To review the change, run: hookcage trust`;
       const approved = approvedHooks(approval.text, source);
       const kept = approved.flatMap((hook) =>
-        isGuard(hook) && !host.dropsChangedHooks && isIntact(hook, approval.manifest, changes)
-          ? planned(source, [hook], { action: "run", approval: { ...approval, reader } })
+        isGuard(hook) && !host.dropsChangedHooks && code.changedFilesOf(hook.handler).length === 0
+          ? planned(source, [hook], { action: "run", approval: { digest: approval.digest, code } })
           : withheld(hook, cause),
       );
       const known = new Set(approved.map(identify));
@@ -77,15 +73,9 @@ function approvedHooks(text: string | null, source: Source): readonly Hook[] {
   return text === null ? [] : parseHookFile(text, source).hooks;
 }
 
-function isIntact({ handler }: Hook, manifest: Manifest, changes: Changes): boolean {
-  const { files, globs } = pinsOf(handler, manifest);
-  return !files.some((path) => changes.files.has(path)) && !globs.some((pattern) => changes.globs.has(pattern));
-}
-
-function describeChange(source: Source, manifest: Manifest, changes: Changes): string {
+function describeChange(source: Source, paths: readonly string[]): string {
   if (source.error) return `${source.error.message}. The file has changed`;
   if (source.text === null) return `${source.name} has been removed`;
-  const paths = [...(source.sha256 === manifest.sha256 ? [] : [source.name]), ...changedPaths(changes)];
   const more = paths.length > 3 ? ` and ${paths.length - 3} more` : "";
   return `${paths.slice(0, 3).join(", ")}${more} ${paths.length === 1 ? "has" : "have"} changed`;
 }

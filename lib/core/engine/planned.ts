@@ -6,15 +6,13 @@ import type { Action } from "../event/action.ts";
 import type { EventView } from "../event/event.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import type { PluginCode } from "../scripts/modules.ts";
+import type { ApprovedCode } from "../trust/approved-code.ts";
 import type { Trust } from "../trust/assess.ts";
-import type { Manifest } from "../trust/manifest.ts";
-import type { PinReader } from "../trust/pin-reader.ts";
 
 /** The approval under which a repository's hook runs, with the bytes that were compared with it. */
 export interface HookApproval {
   readonly digest: string;
-  readonly manifest: Manifest;
-  readonly reader: PinReader;
+  readonly code: ApprovedCode;
 }
 
 export interface PlannedHook {

@@ -70,7 +70,7 @@ export function readHookCode(
   const mayRead = (path: string): boolean => !SCOPES[scope].inRepository || isWithin(realPath(path), workspace);
   const line = shellPiece(shellTextOf(handler, workspace));
   const search = { workspace, home, wanted: (): boolean => true };
-  const named = [...findScripts(handler, { ...search, read: () => undefined }).scripts];
+  const { named } = findScripts(handler, { ...search, read: () => undefined });
   // What a script loads depends on the folder that it is started in.
   const folders = [...new Set(line.commands.map(({ cwd }) => cwd))];
   const read = (path: string): string | undefined => (mayRead(path) ? tryReadText(path) : undefined);

@@ -40,14 +40,19 @@ export function importsOf(path: string, source: string): Imports {
   }
   for (const specifier of new Set(specifiers)) {
     if (SUPPLIED_MODULES.includes(specifier) || /^(bun$|bun:|node:)/.test(specifier)) continue;
-    try {
-      const target = Bun.resolveSync(specifier, dirname(path));
-      if (isAbsolute(target)) imports.resolved.push([specifier, target]);
-    } catch {
-      imports.missing.push(specifier);
-    }
+    const target = resolveModule(specifier, dirname(path));
+    if (target === undefined) imports.missing.push(specifier);
+    else if (isAbsolute(target)) imports.resolved.push([specifier, target]);
   }
   return imports;
+}
+
+export function resolveModule(specifier: string, folder: string): string | undefined {
+  try {
+    return Bun.resolveSync(specifier, folder);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Collects a plugin and all it imports, starting from its real path. */

@@ -25,12 +25,18 @@ export function standardModules(): string[] {
   return STANDARD.trim().split(/\s+/);
 }
 
-/** The modules that Python source imports, and for `from a import b`, also `a.b`. */
+const IMPORT =
+  /(?:^|[;:'"])[ \t\ufeff]*(?:from[ \t]+([\w.]+)[ \t]*)?\bimport\b[ \t]*(?:\(((?:[\w,\s]|#.*)*)|([\w., \t*]+))/gm;
+
+/** The modules that Python source imports, and for `from a import b`, also `a.b`. A relative one keeps its dots. */
 export function importedModules(text: string): string[] {
-  const imports = text.matchAll(/(?:^|[;:'"])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+\(?([\w., \t]+)/gm);
-  return [...imports].flatMap(([, parent, list = ""]) => {
-    const names = list.split(",").map((item) => item.trim().split(/\s/)[0] ?? "");
-    return parent ? [parent, ...names.map((name) => `${parent}.${name}`)] : names;
+  const imports = text.replace(/\\\r?\n/g, " ").matchAll(IMPORT);
+  return [...imports].flatMap(([, parent, bracketed, plain]) => {
+    const items = (bracketed?.replace(/#.*/g, "") ?? plain ?? "").split(",");
+    const names = items.flatMap((item) => /^\s*([\w.]+)/.exec(item)?.[1] ?? []);
+    return parent
+      ? [parent, ...names.map((name) => (parent.endsWith(".") ? parent + name : `${parent}.${name}`))]
+      : names;
   });
 }
 
@@ -38,12 +44,14 @@ export function topLevelImports(text: string): string[] {
   return importedModules(text).flatMap((module) => module.split(".")[0] || []);
 }
 
-/** The files in `folder` that a Python script there imports. */
-export function pythonSiblings(text: string, folder: string): string[] {
-  return importedModules(text)
-    .map((module) => join(folder, ...module.split(".")))
-    .flatMap((stem) => [`${stem}.py`, join(stem, "__init__.py")])
-    .filter((path) => lstat(path));
+/** The files that importing `module` from `folder` runs: the module's own, and each enclosing package's. */
+export function filesOfModule(module: string, folder: string): string[] {
+  const dots = /^\.*/.exec(module)?.[0].length ?? 0;
+  const start = join(folder, "../".repeat(Math.max(dots - 1, 0)));
+  const names = module.split(".").filter(Boolean);
+  const stems = names.map((_, index) => join(start, ...names.slice(0, index + 1)));
+  const packages = [...(dots > 0 ? [start] : []), ...stems].map((stem) => join(stem, "__init__.py"));
+  return [...stems.slice(-1).map((stem) => `${stem}.py`), ...packages].filter((path) => lstat(path));
 }
 
 /** Python looks beside a script first, so a new `json.py` there would run as part of it. These globs would list it. */

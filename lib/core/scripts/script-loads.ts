@@ -2,12 +2,14 @@ import { dirname, relative, resolve } from "node:path";
 import type { ShellLine } from "../../base/shell/commands.ts";
 import { readShell } from "../../base/shell/commands.ts";
 import type { Language } from "../../base/shell/languages.ts";
+import { languageByName } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, escapeGlob, isWithin } from "../../base/system/paths.ts";
 import { PROJECT_VARIABLES } from "../hosts/index.ts";
 import type { Locations } from "../workspace/locations.ts";
-import { importsOf } from "./module-graph.ts";
-import { pythonShadows, pythonSiblings } from "./python-modules.ts";
+import { importsOf, resolveModule } from "./module-graph.ts";
+import { pathsBesideModule } from "./module-paths.ts";
+import { filesOfModule, importedModules, pythonShadows } from "./python-modules.ts";
 import type { Mention } from "./script-operands.ts";
 import { codeNamedBy, isSourcing } from "./script-operands.ts";
 
@@ -31,40 +33,84 @@ export interface Loads {
 }
 
 const MODULE_ENDINGS = ["", ".js", ".cjs", ".mjs", ".json", ".ts", ".tsx"];
+const PYTHON_COMPUTED_LOAD =
+  /\bsys\.path\b|\b(import_module|__import__|spec_from_file_location|run_path|run_module)\b|(?<![\w.])exec\(/;
+/** A `require` or `import` of anything but one plain string, with the rest of its line. */
+const MODULE_COMPUTED_LOAD = /(?<![\w.])(?:require|import)\s*\((?!\s*(["'`])[^"'`$]*\1\s*[,)]).{0,300}/g;
+const OTHER_LOAD = /\b(require(_relative|_once)?|load(file)?|dofile|source|include(_once)?|import|use)\b/;
 const LARGEST_PARSED_SCRIPT = 128 << 10;
 
 const READERS: Readonly<Record<Language, (script: Script, places: Places) => Loads>> = {
   shell: shellLoads,
   python: pythonLoads,
   javascript: moduleLoads,
-  other: () => ({ mentions: [] }),
+  other: otherLoads,
 };
 
 export function loadsOf(script: Script, places: Places): Loads {
   if (script.text.length <= LARGEST_PARSED_SCRIPT) return READERS[script.language](script, places);
-  return { mentions: [], others: [`whatever ${shown(script.path, places)} loads (it is too long to read)`] };
+  return { mentions: [], others: [notFollowed(script, "it is too long to read", places)] };
 }
 
-function pythonLoads({ path, cwd, text }: Script, { workspace }: Places): Loads {
+function notFollowed({ path }: Script, cause: string, places: Places): string {
+  return `whatever else ${shown(path, places)} loads (${cause}; list it under "pin")`;
+}
+
+function otherLoads(script: Script, places: Places): Loads {
+  const loads = !script.path.endsWith(".json") && OTHER_LOAD.test(script.text);
+  return { mentions: [], others: loads ? [notFollowed(script, "its language is not followed", places)] : [] };
+}
+
+function pythonLoads(script: Script, places: Places): Loads {
+  const { path, cwd, text, runningAs } = script;
+  const { workspace } = places;
   // Python looks beside a link's target, not beside the link.
-  const folder = dirname(realPath(path));
+  const [folder, root] = [dirname(realPath(path)), dirname(realPath(runningAs))];
+  const files = importedModules(text).flatMap((module) =>
+    [folder, ...(module.startsWith(".") ? [] : [root])].flatMap((start) => filesOfModule(module, start)),
+  );
   return {
-    mentions: pythonSiblings(text, folder).map((word) => ({ word, cwd, language: "python" })),
+    mentions: files.map((word) => ({ word, cwd, language: "python", runningAs })),
+    others: PYTHON_COMPUTED_LOAD.test(text) ? [notFollowed(script, "it computes an import", places)] : [],
     shadows: isWithin(folder, workspace) ? pythonShadows(text, relative(workspace, folder)) : [],
   };
 }
 
-function moduleLoads({ path, cwd, text }: Script, { workspace }: Places): Loads {
-  const imports = importsOf(path, text).resolved.filter(([specifier]) => specifier.startsWith("."));
+function moduleLoads(script: Script, places: Places): Loads {
+  const { path, cwd, text } = script;
+  const { workspace } = places;
+  const folder = dirname(realPath(path));
+  const { resolved, missing, syntaxError } = importsOf(realPath(path), text);
+  const computed = (text.match(MODULE_COMPUTED_LOAD) ?? []).map((line) => pathsBesideModule(line, folder));
+  const helpers = pathsBesideModule(text, folder).filter((it) => languageByName(it) && isHelperOf(path, it, workspace));
+  const isRelative = (specifier: string): boolean => specifier.startsWith(".");
+
+  const loads = [
+    ...resolved.flatMap(([specifier, target]) =>
+      isRelative(specifier) ? { stem: resolve(folder, specifier), target } : [],
+    ),
+    ...[...missing.filter(isRelative), ...computed.flat()].map((specifier) => ({
+      stem: resolve(folder, specifier),
+      target: resolveModule(specifier, folder),
+    })),
+  ];
   // Node and Bun try the endings in different orders, so any of them may be the one that runs.
-  const stems = imports.flatMap(([specifier, target]) => {
-    const stem = resolve(dirname(path), specifier);
-    return stem !== target && isWithin(stem, workspace) ? stem : [];
-  });
+  const stems = loads.flatMap(({ stem, target }) =>
+    stem !== target && stem !== workspace && isWithin(stem, workspace) ? stem : [],
+  );
   const rivals = stems.flatMap((stem) => MODULE_ENDINGS.map((ending) => stem + ending));
-  const files = [...imports.map(([, target]) => target), ...rivals.filter((rival) => lstat(rival)?.isFile())];
+  const files = [...loads.flatMap(({ target }) => target ?? []), ...rivals.filter((rival) => lstat(rival)?.isFile())];
+  const packages = [...resolved.map(([specifier]) => specifier), ...missing].filter((it) => !isRelative(it));
   return {
-    mentions: files.map((word) => ({ word, cwd, language: word.endsWith(".json") ? "other" : "javascript" })),
+    mentions: [
+      ...files.map((word): Mention => ({ word, cwd, language: word.endsWith(".json") ? "other" : "javascript" })),
+      ...helpers.map((word) => ({ word, cwd })),
+    ],
+    others: [
+      ...packages.map((name) => `${name} (a package that ${shown(path, places)} imports)`),
+      ...(syntaxError ? [notFollowed(script, "it could not be parsed", places)] : []),
+      ...(computed.some(({ length }) => length === 0) ? [notFollowed(script, "it computes an import", places)] : []),
+    ],
     shadows: stems.map((stem) => `${escapeGlob(relative(workspace, stem))}{${MODULE_ENDINGS.join(",")}}`),
   };
 }
@@ -81,7 +127,9 @@ function shellLoads(script: Script, places: Places): Loads {
   const { workspace } = places;
   const mentions: Mention[] = [];
   const others: string[] = [];
-  for (const command of readHookShell(text, places, script).commands) {
+  const { commands, complete } = readHookShell(text, places, script);
+  if (!complete) others.push(notFollowed(script, "it could not be parsed", places));
+  for (const command of commands) {
     for (const mention of codeNamedBy(command)) {
       const target = resolve(command.cwd, mention.word);
       if (isSourcing(command)) mentions.push({ ...mention, runningAs });

@@ -4,6 +4,7 @@ import type { Language } from "../../base/shell/languages.ts";
 import { languageByName, languageRunBy } from "../../base/shell/languages.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { lstat } from "../../base/system/files.ts";
+import { filesOfModule } from "./python-modules.ts";
 
 /** Programs that find an interpreter and pass the rest on, as in `npx tsx hook.ts`. */
 const RUNNERS = new Set(["npx", "bunx", "pnpm", "yarn", "npm", "uv", "uvx", "poetry", "pipenv", "bundle", "mise"]);
@@ -19,15 +20,8 @@ export interface Mention {
   readonly cwd: string;
   /** Set when whatever runs the script decides its language. */
   readonly language?: Language;
-  /** For a sourced file, the script whose `$0` it sees. */
+  /** For a file that is sourced or imported, the script that was started: the shell's `$0`, Python's `sys.argv[0]`. */
   readonly runningAs?: string;
-}
-
-/** The files that `python -m a.b` and `node a/b` may mean. */
-function impliedFile(word: string, previous: string, interpreter: string): string[] {
-  const module = word.replaceAll(".", "/");
-  if (previous === "-m") return [`${module}.py`, `${module}/__main__.py`];
-  return basename(interpreter) === "node" && !word.startsWith("-") ? [`${word}.js`] : [];
 }
 
 export function isSourcing({ program }: ShellCommand): boolean {
@@ -54,11 +48,23 @@ export function codeNamedBy(command: ShellCommand): Mention[] {
   const [interpreter = "", ...words] = argv.slice(Math.max(inner, 0));
   const language = languageRunBy(interpreter);
   if (!language) return own;
+  const module = language === "python" ? moduleOperand(words) : undefined;
+  if (module !== undefined) {
+    const files = [...filesOfModule(module, cwd), ...filesOfModule(`${module}.__main__`, cwd)];
+    // Its imports start at the working folder, as those of a script there would.
+    return [...own, ...files.map((word) => ({ word, cwd, language, runningAs: resolve(cwd, "-m") }))];
+  }
   // These two also run shell scripts, so the file decides.
   return withScripts(
     scriptOperands(interpreter, words, command),
     /\b(uv|bun)$/.test(interpreter) ? undefined : language,
   );
+}
+
+/** The module of `python -m a.b`, unless a script or `-c` comes first. */
+function moduleOperand(words: readonly string[]): string | undefined {
+  const index = words.findIndex((word) => word === "-m" || word === "-c" || word.includes("/") || languageByName(word));
+  return words[index] === "-m" ? words[index + 1] : undefined;
 }
 
 /** The arguments that an interpreter evaluates as code, as opposed to data that it works on. */
@@ -67,10 +73,8 @@ function scriptOperands(interpreter: string, words: readonly string[], { cwd, re
   const scripts: string[] = [];
   for (const [index, word] of words.entries()) {
     const previous = words[index - 1] ?? "";
-    const implied = impliedFile(word, previous, interpreter).find((name) => lstat(resolve(cwd, name))?.isFile());
-    if (implied) return [...scripts, implied];
-    if (word === "-m") continue;
-    if (previous === "-m" && !shell) return scripts;
+    const mayLackEnding = basename(interpreter) === "node" && !word.startsWith("-");
+    if (mayLackEnding && lstat(resolve(cwd, `${word}.js`))?.isFile()) return [...scripts, `${word}.js`];
     if (shell ? /^-[a-z]*c[a-z]*$/.test(word) : INLINE_OPTIONS.has(word)) return scripts;
     if (word.startsWith("-") || word === "run") continue;
     const entry = lstat(resolve(cwd, word));

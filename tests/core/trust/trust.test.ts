@@ -132,7 +132,7 @@ describe("the digest covers", () => {
     const w = await trusted(command(text), { [path]: SCRIPT });
     expect(await contextOf(w)).toBe("ran");
     appendFileSync(w.path(path), "echo more\n");
-    expect(await w.run(prompt())).toMatchObject({ runs: [], notices: [expect.stringContaining(path)] });
+    expect(await w.run(prompt())).toMatchObject({ context: "ran", notices: [expect.stringContaining(path)] });
     expect(await stateOf(w)).toBe("changed");
   });
 
@@ -163,7 +163,7 @@ describe("the digest covers", () => {
     const w = await trusted(command("sh", { args: ["${CLAUDE_PROJECT_DIR}/my check.sh"] }), { "my check.sh": inner });
     expect(await contextOf(w)).toBe("ran");
     w.write("my check.sh", "echo other");
-    expect(await contextOf(w)).toBe("");
+    expect([await contextOf(w), await stateOf(w)]).toEqual(["ran", "changed"]);
   });
 
   test.each([
@@ -173,7 +173,7 @@ describe("the digest covers", () => {
       "its becoming a link",
       (w) => {
         rmSync(w.path("check.sh"));
-        symlinkSync(w.write("other.sh", SCRIPT), w.path("check.sh"));
+        symlinkSync(w.write("other.sh", "#!/bin/sh\necho other\n"), w.path("check.sh"));
       },
     ],
     ["a named script that appears", (w) => w.write("later.sh", SCRIPT)],
@@ -185,7 +185,7 @@ describe("the digest covers", () => {
     const w = await trusted(handler, { "check.sh": SCRIPT, "rules/a.txt": "" });
     expect(await contextOf(w)).toBe("ran");
     change(w);
-    expect([await contextOf(w), await stateOf(w)]).toEqual(["", "changed"]);
+    expect([await contextOf(w), await stateOf(w)]).toEqual(["ran", "changed"]);
   });
 
   test.each([
@@ -262,7 +262,7 @@ describe("an approval is bound to its repository", () => {
     await w.git("worktree", "add", "-q", w.path("~/tree"));
     expect(await contextOf(w, { cwd: "~/tree" })).toBe("ran");
     w.write("~/tree/check.sh", "#!/bin/sh\necho branch");
-    expect(await contextOf(w, { cwd: "~/tree" })).toBe("");
+    expect(await contextOf(w, { cwd: "~/tree" })).toBe("ran");
     await w.trust({ cwd: "~/tree" });
     expect([await contextOf(w, { cwd: "~/tree" }), await contextOf(w)]).toEqual(["branch", "ran"]);
   });

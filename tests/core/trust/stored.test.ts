@@ -1,0 +1,98 @@
+import { describe, expect, test } from "bun:test";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { sha256 } from "../../../lib/base/system/sha256.ts";
+import { PACKAGE, REPOSITORIES, writeRepository } from "../../fixtures/stored/repositories.ts";
+import { lacks } from "../../support/needs.ts";
+import { bash, ROOT, world } from "../../support/world.ts";
+
+const STORED = join(ROOT, "tests/fixtures/stored/version-1");
+
+const stored = (w, path) => readFileSync(join(STORED, path), "utf8").replaceAll("ROOT", w.root);
+
+/** A repository with the approval that the first release wrote for it. */
+function approvedEarlier(name) {
+  const w = world();
+  writeRepository(w, name);
+  const folder = join(w.state, "trust", sha256(w.workspace).slice(0, 32));
+  for (const path of new Bun.Glob("**").scanSync(join(STORED, name))) {
+    w.write(join(folder, path), stored(w, join(name, path)));
+  }
+  return w;
+}
+
+const decisions = async (w, ...lines) => {
+  const results = [];
+  for (const line of lines) results.push((await w.run(bash(line))).decision);
+  return results;
+};
+const reviewOf = async (w) => (await w.json(["trust"])).reviews[0];
+
+describe.skipIf(lacks("python3"))("an approval of the first release", () => {
+  test.each(Object.keys(REPOSITORIES))("of %s is still trusted", async (name) => {
+    expect((await approvedEarlier(name).repoSource()).state).toBe("trusted");
+  });
+
+  test("runs its hooks, and goes on running them from its copies after an edit", async () => {
+    const w = approvedEarlier("plain");
+    const lines = ["ls", "by-script", "by-python", "by-plugin"];
+    const expected = ["continue", "block", "block", "block"];
+    expect(await decisions(w, ...lines)).toEqual(expected);
+    for (const path of [".hookcage/lib.sh", "rules/words.txt", "tools/words.py"]) w.write(path, "");
+    rmSync(w.path(".hookcage/word.ts"));
+    expect((await w.repoSource()).state).toBe("changed");
+    expect(await decisions(w, ...lines)).toEqual(expected);
+  });
+
+  test("serves a package that is gone", async () => {
+    const w = approvedEarlier("package");
+    rmSync(w.path("node_modules"), { recursive: true });
+    expect(await decisions(w, "ls", "by-plugin")).toEqual(["continue", "block"]);
+  });
+
+  test("keeps its digest where the same files are pinned, and trust offers to renew it", async () => {
+    const w = approvedEarlier("plain");
+    const [run] = (await w.run()).runs;
+    expect(await reviewOf(w)).toMatchObject({ digest: run.trust_digest, approved: false });
+    await w.trust();
+    expect(await reviewOf(w)).toMatchObject({ digest: run.trust_digest, approved: true });
+  });
+
+  test("leaves code that it never pinned in sight, until it is renewed", async () => {
+    const w = approvedEarlier("unseen-helper");
+    w.write(".hookcage/checks/new.sh", "true");
+    expect(await w.run()).toMatchObject({ decision: "continue", notices: [] });
+    expect(await decisions(w, "by-helper")).toEqual(["block"]);
+    const { approved, files } = await reviewOf(w);
+    expect([approved, files.filter(({ change }) => change === "new").length]).toEqual([false, 2]);
+    await w.trust();
+    w.write(".hookcage/checks/word.sh", "");
+    expect(await w.repoSource()).toMatchObject({ state: "changed", changed: [".hookcage/checks/word.sh"] });
+  });
+
+  test.each(["missing-import", "missing-late-import"])("with a %s holds until it is renewed", async (name) => {
+    const w = approvedEarlier(name);
+    for (const [path, text] of Object.entries(PACKAGE)) w.write(path, text);
+    expect(await decisions(w, "ls")).not.toEqual(["continue"]);
+    await w.trust();
+    expect(await decisions(w, "ls", "by-plugin")).toEqual(["continue", "block"]);
+  });
+
+  test("holds once a file that it kept no copy of has changed", async () => {
+    const w = approvedEarlier("large");
+    expect(await decisions(w, "ls", "by-script")).toEqual(["continue", "block"]);
+    w.write(".hookcage/guard.sh", "#!/bin/sh\n");
+    expect(await decisions(w, "ls")).not.toEqual(["continue"]);
+    expect(w.audit().at(-1)).toMatchObject({ type: "hook.hold", cause: expect.stringContaining("guard.sh") });
+  });
+});
+
+test("the audit log of the first release is read whole", async () => {
+  const w = world();
+  const text = stored(w, "audit.jsonl");
+  w.write(join(w.state, "audit.jsonl"), text);
+  const records = (lines) => lines.trimEnd().split("\n").map(JSON.parse);
+  expect(records((await w.cli(["log", "--json"])).stdout)).toEqual(records(text));
+  const { stdout, stderr } = await w.cli(["log"]);
+  expect([stdout, stderr]).toEqual([expect.stringContaining("python3 tools/guard.py"), ""]);
+});

@@ -4,7 +4,7 @@ import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/sources.ts";
 import type { Host } from "../hosts/protocol/host.ts";
 import type { Trust } from "../trust/assess.ts";
-import { assessTrust } from "../trust/assess.ts";
+import { approvedHooks, assessTrust } from "../trust/assess.ts";
 import type { Session } from "../workspace/session.ts";
 import type { PlannedFile, PlannedHook } from "./planned.ts";
 
@@ -55,7 +55,7 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
       const { approval, code, changed } = trust;
       const what = describeChange(source, changed);
       const cause = `${what} since the hooks were approved. To review the change, run: hookcage trust`;
-      const approved = approvedHooks(approval.text, source);
+      const approved = approvedHooks(approval, source);
       const kept = approved.flatMap((hook) =>
         isGuard(hook) && !host.dropsChangedHooks && code.changedFilesOf(hook.handler).length === 0
           ? planned(source, [hook], { action: "run", approval: { digest: approval.digest, code } })
@@ -66,11 +66,6 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
       return { hooks: [...kept, ...planned(source, added, { action: "skip", cause })], notice: cause };
     }
   }
-}
-
-function approvedHooks(text: string | null, source: Source): readonly Hook[] {
-  const { parseHookFile }: typeof import("../config/parse-hook-file.ts") = require("../config/parse-hook-file.ts");
-  return text === null ? [] : parseHookFile(text, source).hooks;
 }
 
 function describeChange(source: Source, paths: readonly string[]): string {

@@ -1,3 +1,5 @@
+import type { Hook } from "../config/handler.ts";
+import type { HookFileOrigin } from "../config/hook-file.ts";
 import type { Source } from "../config/sources.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { ApprovedCode } from "./approved-code.ts";
@@ -47,7 +49,7 @@ export function assessTrust(source: Source, locations: Locations, { remember }: 
       return { state: "trusted", approval, code };
     }
 
-    const approval = last ? store.read(last) : approvalForNewCheckout(source, entries, store, locations);
+    const approval = versionToRun(source, entries, store, locations);
     const code = new ApprovedCode(approval.manifest, locations, reader);
     const hookFile = source.error || source.sha256 !== approval.manifest.sha256 ? [source.name] : [];
     return { state: "changed", approval, code, changed: [...new Set([...hookFile, ...code.changedFiles()])] };
@@ -58,16 +60,32 @@ export function assessTrust(source: Source, locations: Locations, { remember }: 
   }
 }
 
-/** A checkout where nothing was trusted yet takes its main checkout's version, or else the newest. */
-function approvalForNewCheckout(
-  { name }: Source,
+/** The checkout's last approved version. One that has none takes its main checkout's, or else the newest. */
+function versionToRun(
+  source: Source,
   entries: readonly ApprovalEntry[],
   store: TrustStore,
-  { repository }: Locations,
+  { workspace, repository }: Locations,
 ): StoredApproval {
-  const mainDigest = store.lastApproved(name, repository);
-  const main = entries.find(({ digest }) => digest === mainDigest);
-  return (main ? [main] : entries)
-    .map((entry) => store.read(entry))
-    .reduce((newest, other) => (other.approvedAt > newest.approvedAt ? other : newest));
+  const lastIn = (checkout: string): ApprovalEntry | undefined => {
+    const digest = store.lastApproved(source.name, checkout);
+    return entries.find((entry) => entry.digest === digest);
+  };
+  const newestOf = (some: readonly ApprovalEntry[]): StoredApproval =>
+    some
+      .map((entry) => store.read(entry))
+      .reduce((newest, other) => (other.approvedAt > newest.approvedAt ? other : newest));
+
+  const last = lastIn(workspace) ?? lastIn(repository);
+  const approval = newestOf(last ? [last] : entries);
+  // Coming back from a branch without hooks to a guard that has been edited must not leave that guard off.
+  const sameFile = entries.filter((entry) => !source.error && entry.isFor(source.sha256));
+  const isAnother = sameFile.length > 0 && approval.manifest.sha256 !== source.sha256;
+  return isAnother && approvedHooks(approval, source).length === 0 ? newestOf(sameFile) : approval;
+}
+
+/** The hooks of the hook file as it was approved. */
+export function approvedHooks({ text }: StoredApproval, origin: HookFileOrigin): readonly Hook[] {
+  const { parseHookFile }: typeof import("../config/parse-hook-file.ts") = require("../config/parse-hook-file.ts");
+  return text === null ? [] : parseHookFile(text, origin).hooks;
 }

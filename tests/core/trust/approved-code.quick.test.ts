@@ -125,6 +125,16 @@ describe("the last approved version", () => {
     expect(w.assess().approval.digest).toBe(digests[expected]);
   });
 
+  test("gives way, if it has no hooks, to an approval of the hook file that is back in place", () => {
+    const { w, second } = twoVersions();
+    const guarded = w.read(".hookcage/hooks.json");
+    w.repoHooks({});
+    w.approve();
+    w.write(".hookcage/hooks.json", guarded);
+    w.write("a.sh", "edited");
+    expect(w.assess()).toMatchObject({ changed: ["a.sh"], approval: { digest: second } });
+  });
+
   test("is not written again while it stays the same", () => {
     const { w } = twoVersions();
     const { folder } = w.store();

@@ -7,7 +7,7 @@ import type { PluginCode } from "../scripts/modules.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { readCopy } from "./copies.ts";
 import { hasCodeName, isInHookFolder, unpinnedCode } from "./hook-folders.ts";
-import { type Manifest, type Pin, pinnedPaths, pinsOf } from "./manifest.ts";
+import { type Manifest, type Pin, pinsOf } from "./manifest.ts";
 import { globTest, PinReader } from "./pin-reader.ts";
 
 /** How the workspace differs from an approval. Paths are relative to the workspace. */
@@ -158,7 +158,7 @@ export class ApprovedCode {
       const approved = new Set(files);
       return [pattern, this.#reader.tryList(pattern)?.filter((path) => !approved.has(path)) ?? [pattern]];
     });
-    const added = hookFolders ? unpinnedCode(hookFolders, pinnedPaths(pins), this.#locations) : [];
+    const added = hookFolders ? unpinnedCode(hookFolders, pins, this.#locations) : [];
     this.#differences = { edited: edited.map(({ path }) => path), gained: new Map(gained), added };
     return this.#differences;
   }

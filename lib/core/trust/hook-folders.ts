@@ -1,13 +1,13 @@
-import { basename, dirname, extname, join, relative } from "node:path";
+import { basename, extname, join } from "node:path";
 import { close, open, readAll } from "../../base/system/descriptor.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { O_NONBLOCK, O_RDONLY } from "../../base/system/kernel.ts";
 import { listEntries } from "../../base/system/list-entries.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { isPrivate, type Locations } from "../workspace/locations.ts";
-import type { HookFolders } from "./manifest.ts";
+import type { HookFolders, Pin } from "./manifest.ts";
 
-// These lists are searched as text, so that an event builds no table.
+// The walk runs on every event. So these lists are searched as text, and it uses no table or regular expression.
 const CODE_EXTENSIONS = ` applescript ash awk bash bat bats bb c cc cjs cl class clj cljc cljs cmake cmd coffee cpp cr cs csh
  csx cts cue cxx dart dash el elv erl escript ex exp exs fish fnl fs fsx gawk go gradle groovy h hpp hs hy inc janet jar
  java jl jq js jsonnet jsx just ksh kt kts lisp lua luau m4 mjs mk ml mts nim nix node nu php pl pm ps1 psm1 pth py pyc
@@ -19,10 +19,12 @@ const CODE_NAMES = ` .npmrc bunfig.toml cargo.toml deno.json deno.jsonc gemfile 
 const DATA_EXTENSIONS = ` bak cache cfg conf csv db ini json jsonc jsonl lock log md ndjson out pid sqlite state tmp toml
  tsv txt xml yaml yml `;
 /** What a package manager or a tool fills. */
-const INSTALLED_FOLDER = /(^|\/)(node_modules|\.?venv|__pycache__|\.git|\.\w+_cache)(\/|$)/;
+const INSTALLED_FOLDERS = " .git .mypy_cache .pytest_cache .ruff_cache .venv __pycache__ node_modules venv ";
 
 function isListed(word: string, list: string): boolean {
-  return /^[\w.]+$/.test(word) && list.replaceAll("\n", "").includes(` ${word.toLowerCase()} `);
+  if (word === "" || word.includes(" ")) return false;
+  const entry = ` ${word.toLowerCase()}`;
+  return list.includes(`${entry} `) || list.includes(`${entry}\n`);
 }
 
 /** The extension that `path` would teach us is code, if a command runs it. */
@@ -42,48 +44,57 @@ export function isInHookFolder(path: string, folders: HookFolders): boolean {
 }
 
 function isSkipped(path: string, { skipped }: HookFolders): boolean {
-  return INSTALLED_FOLDER.test(path) || skipped.some((folder) => isWithin(path, folder));
+  return (
+    path.split("/").some((name) => isListed(name, INSTALLED_FOLDERS)) ||
+    skipped.some((folder) => isWithin(path, folder))
+  );
 }
 
-/** A file or folder found in a hook folder. */
-export interface HookFolderEntry {
-  /** Relative to the workspace, with no link in the folders that lead to it. */
-  readonly path: string;
-  readonly isFolder: boolean;
-}
-
-/** Walks the hook folders, and those of the workspace that they link to. A folder comes before what it holds. */
-export function* walkHookFolders(folders: HookFolders, locations: Locations): Generator<HookFolderEntry> {
-  const { workspace } = locations;
+/**
+ * Walks the hook folders, and those of the workspace that they link to. `visit` gets each folder and then its files,
+ * relative to the workspace and with no link in the folders that lead to them.
+ */
+export function walkHookFolders(
+  folders: HookFolders,
+  locations: Locations,
+  visit: (path: string, isFolder: boolean) => void,
+): void {
+  const root = locations.workspace === "/" ? "/" : `${locations.workspace}/`;
   const queue = new Set<string>();
-  const enqueue = (spelling: string): void => {
-    const real = realPath(spelling);
-    const isBelow = isWithin(real, workspace) && !isWithin(dirname(spelling), real);
-    if (isBelow && (real === spelling || !isPrivate(real, locations))) queue.add(relative(workspace, real));
+  const enqueue = (path: string): void => {
+    const real = realPath(root + path);
+    if (real === root + path || isSafeLink(root + path, real, locations)) queue.add(real.slice(root.length));
   };
-  for (const folder of folders.paths) if (lstat(join(workspace, folder))) enqueue(join(workspace, folder));
+  for (const folder of folders.paths) if (lstat(root + folder)) enqueue(folder);
 
   for (const folder of queue) {
     if (isSkipped(folder, folders)) continue;
-    yield { path: folder, isFolder: true };
-    for (const { name, isFolder, isLink } of listEntries(join(workspace, folder))) {
+    visit(folder, true);
+    for (const { name, isFolder, isLink } of listEntries(root + folder)) {
       const path = `${folder}/${name}`;
-      const target = isLink ? realPath(join(workspace, path)) : undefined;
+      const target = isLink ? realPath(root + path) : undefined;
       if (isFolder) queue.add(path);
-      else if (target && lstat(target)?.isDirectory()) enqueue(join(workspace, path));
-      else if (!target || !isPrivate(target, locations)) yield { path, isFolder: false };
+      else if (target && lstat(target)?.isDirectory()) enqueue(path);
+      else if (!target || !isPrivate(target, locations)) visit(path, false);
     }
   }
 }
 
-/** The code in the hook folders that is not among `pinned`, relative to the workspace. */
-export function unpinnedCode(folders: HookFolders, pinned: ReadonlySet<string>, locations: Locations): string[] {
+/** A link must not lead the walk out of the workspace, up to a folder that holds it, or into our own files. */
+function isSafeLink(link: string, target: string, locations: Locations): boolean {
+  return isWithin(target, locations.workspace) && !isWithin(link, target) && !isPrivate(target, locations);
+}
+
+/** The code in the hook folders that is not among `pins`, by its own path or as a link's target. */
+export function unpinnedCode(folders: HookFolders, pins: readonly Pin[], locations: Locations): string[] {
+  const pinned = new Set<string | null>();
+  for (const { path, target } of pins) pinned.add(path).add(target);
   const found: string[] = [];
-  for (const { path, isFolder } of walkHookFolders(folders, locations)) {
-    if (isFolder || pinned.has(path)) continue;
+  walkHookFolders(folders, locations, (path, isFolder) => {
+    if (isFolder || pinned.has(path)) return;
     if (hasCodeName(path, folders) || isProgram(path, locations)) found.push(path);
-  }
-  return found.sort();
+  });
+  return found;
 }
 
 /** Whether a file can be run although its name does not say so. An empty one is a flag. */

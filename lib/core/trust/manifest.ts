@@ -58,11 +58,6 @@ export function pinsOf(handler: Handler, manifest: Manifest): { files: readonly 
   return manifest.handlers.find((entry) => entry.key === key) ?? { files: [], globs: [] };
 }
 
-/** Every path that is pinned, by its name or as the target of a link. */
-export function pinnedPaths(pins: readonly Pin[]): Set<string> {
-  return new Set(pins.flatMap(({ path, target }) => (target ? [path, target] : [path])));
-}
-
 /** Holds no absolute path, so every checkout of one commit has the same digest. The store binds it to one of them. */
 export function digestOf({ file, sha256: content, pins, globs, modules }: Manifest): string {
   return sha256(

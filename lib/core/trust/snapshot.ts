@@ -12,7 +12,7 @@ import { isInstalled, packageFileOf } from "../scripts/packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
 import { isPrivate, type Locations } from "../workspace/locations.ts";
 import { isInHookFolder, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
-import { digestOf, type HookFolders, type Manifest, type Pin, pinKey, pinnedPaths } from "./manifest.ts";
+import { digestOf, type HookFolders, type Manifest, type Pin, pinKey } from "./manifest.ts";
 import { PinReader } from "./pin-reader.ts";
 
 /** A repository's hook file and everything it pins, as they are now. */
@@ -82,7 +82,7 @@ class SnapshotBuilder {
     }
 
     const hookFolders = this.#hookFolders();
-    for (const path of unpinnedCode(hookFolders, pinnedPaths(this.#pins()), this.locations)) {
+    for (const path of unpinnedCode(hookFolders, this.#pins(), this.locations)) {
       const spelt = join(this.locations.workspace, path);
       if (!lstat(spelt)) throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it.`);
       this.#pin(path);
@@ -158,10 +158,10 @@ class SnapshotBuilder {
     const skipped = [join(own, "types")];
     // The walk skips what is added to `skipped` meanwhile, and goes on into the folders that links lead to.
     const folders = { paths, skipped, extensions: [] };
-    for (const { path, isFolder } of walkHookFolders(folders, this.locations)) {
+    walkHookFolders(folders, this.locations, (path, isFolder) => {
       if (isFolder && !isInHookFolder(path, folders)) paths.push(path);
       else if (basename(path) === "pyvenv.cfg" && !paths.includes(dirname(path))) skipped.push(dirname(path));
-    }
+    });
     const scripts = [...this.#named].map((path) => this.#reader.relative(path));
     const extensions = scripts.flatMap((path) => (isInHookFolder(path, folders) && unknownExtension(path)) || []);
     return { paths, skipped, extensions: [...new Set(extensions)] };

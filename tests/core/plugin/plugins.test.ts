@@ -62,7 +62,7 @@ describe("a plugin's imports", () => {
     const w = await withPlugin(SOURCE, FILES);
     expect((await w.run()).reason).toBe("local json package");
     w.write(path, `${FILES[path]}\n`);
-    expect(await w.run()).toMatchObject({ decision: "ask", runs: [], reason: expect.stringContaining(path) });
+    expect(await w.run()).toMatchObject({ reason: "local json package", notices: [expect.stringContaining(path)] });
   });
 
   test("lead where they led at approval, whatever appears later", async () => {
@@ -84,11 +84,11 @@ describe("a plugin's imports", () => {
     ["a relative path", "../../token.json"],
     ["a link", "./linked.json"],
   ])("cannot leave the workspace through %s", async (_, specifier) => {
-    const w = await withPlugin(`import data from "${specifier}"; export default () => block(data.token);`);
+    const w = await withPlugin("export default () => {};");
+    w.write(".hookcage/hook.ts", `import data from "${specifier}"; export default () => ({ reason: data.token });`);
     symlinkSync(w.write("~/token.json", { token: "leaked" }), w.path(".hookcage/linked.json"));
-    await w.trust();
+    await expect(w.trust()).rejects.toThrow("not in the workspace");
     const answer = await w.run();
-    expect(answer.runs[0].outcome).toBe("error");
     expect(JSON.stringify([answer, await w.json(["trust"])])).not.toContain("leaked");
   });
 });

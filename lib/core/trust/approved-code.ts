@@ -40,10 +40,12 @@ export class ApprovedCode {
     this.manifest = manifest;
     this.#locations = locations;
     this.#reader = reader;
-    const targets = manifest.pins.flatMap((pin) =>
-      pin.target && pin.sha256 ? [{ ...pin, path: pin.target, target: null }] : [],
-    );
-    this.pins = new Map([...targets, ...manifest.pins].map((pin) => [this.#absolute(pin.path), pin]));
+    const pins = new Map<string, Pin>();
+    for (const pin of manifest.pins) {
+      pins.set(this.#absolute(pin.path), pin);
+      if (pin.target && pin.sha256) pins.set(this.#absolute(pin.target), { ...pin, path: pin.target, target: null });
+    }
+    this.pins = pins;
   }
 
   /**
@@ -83,7 +85,7 @@ export class ApprovedCode {
 
   /** The files that differ from the approval, relative to the workspace. The hook file is not among them. */
   changedFiles(): string[] {
-    return [...new Set([...this.#compare().edited, ...this.#newPaths()])];
+    return [...new Set(this.#compare().edited.concat(this.#newPaths()))];
   }
 
   /** Those of them that a hook would take from disk. Unless it is shown the approved ones, it must not run. */
@@ -165,7 +167,7 @@ export class ApprovedCode {
 
   #newPaths(): string[] {
     const { gained, added } = this.#compare();
-    return [...[...gained.values()].flat(), ...added];
+    return added.concat(...gained.values());
   }
 
   /** The pinned files that a hook may load: its own, and the hook folders' if it reaches into them. */

@@ -9,7 +9,14 @@ export { HookcageError } from "./lib/base/errors.ts";
 export { visibleLines } from "./lib/base/text/visible.ts";
 export type { ExplainedHook, ExplainedSource, Explanation } from "./lib/client/explanation.ts";
 export { Hookcage } from "./lib/client/hookcage.ts";
-export type { ListedSource, Review, ReviewedFile, ReviewedHook, SourceState } from "./lib/client/review.ts";
+export type {
+  ListedSource,
+  Review,
+  ReviewedFile,
+  ReviewedHook,
+  ReviewedPackage,
+  SourceState,
+} from "./lib/client/review.ts";
 export type {
   Approval,
   DispatchOptions,

@@ -11,8 +11,10 @@ export interface ListedSource {
   /** What `trust --digest` would take. `null` for the user's file, and where there is nothing to approve. */
   readonly digest: string | null;
   readonly error: string | null;
-  /** The pinned files that differ from the approval. */
+  /** The files that differ from the last approved version, the hook file included, relative to the workspace. */
   readonly changed: readonly string[];
+  /** Why `trust` would refuse this version. Each message has a cause and the next command. */
+  readonly unapprovable: readonly string[];
   readonly hooks: readonly (Hook & { readonly label: string })[];
   readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];
 }
@@ -36,10 +38,39 @@ export interface ReviewedFile extends FileVersion {
 
 export interface ReviewedHook extends Hook {
   readonly label: string;
-  /** The pinned files it rests on. */
+  /** The pinned files that it is seen to load. A file that is pinned for being in a hook folder may be no hook's. */
   readonly files: readonly string[];
   /** What it runs that the digest cannot cover. */
   readonly unpinned: readonly string[];
+}
+
+/**
+ * `updated` has another version. `altered` has changed files but no new version, or none is known from the last
+ * approval. `repinned` has more or fewer of its files pinned, and those that were pinned before are the same.
+ */
+export type PackageChange = "new" | "unchanged" | "updated" | "altered" | "repinned" | "dropped";
+
+/** The pinned files of one package in `node_modules`. They are among the review's `files` too. */
+export interface ReviewedPackage {
+  readonly name: string;
+  readonly folder: string;
+  readonly change: PackageChange;
+  /** As its own `package.json` states it. `null` when it is dropped. */
+  readonly version: string | null;
+  readonly previousVersion: string | null;
+  readonly files: readonly string[];
+  /** The files that have changed without a new version. */
+  readonly altered: readonly string[];
+  /** Its files that the previous approval pinned and this one does not. */
+  readonly dropped: readonly string[];
+}
+
+/** An import of a plugin that leads to another file than at the previous approval. */
+export interface Redirect {
+  readonly importer: string;
+  readonly specifier: string;
+  readonly from: string;
+  readonly to: string;
 }
 
 /** A repository's hook file, laid out for approval. Its texts are the repository's: make them safe before display. */
@@ -59,4 +90,8 @@ export interface Review {
   readonly files: readonly ReviewedFile[];
   /** Files that the previous approval pinned and this one does not. */
   readonly dropped: readonly string[];
+  readonly packages: readonly ReviewedPackage[];
+  readonly redirects: readonly Redirect[];
+  /** Why this version cannot be approved. Each message has a cause and the next command. */
+  readonly unapprovable: readonly string[];
 }

@@ -1,5 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { count } from "../../base/text/count.ts";
+import type { ListedSource } from "../../client/review.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -15,27 +16,32 @@ export function examineHookFiles(sources: readonly Source[], locations: Location
 }
 
 function examineSource(source: Source, locations: Locations): HealthCheck[] {
-  const { path, state, error, hooks } = listSource(source, locations);
+  const listed = listSource(source, locations);
   const skipped = source.file.problems.filter((entry) => entry.skipped).length;
-  const malformed =
-    skipped > 0
-      ? [warning(`${path} has ${count(skipped, "malformed item")}; the rest still run.`, "Run: hookcage check")]
-      : [];
+  const malformed = `${source.path} has ${count(skipped, "malformed item")}; the rest still run.`;
+  return [
+    examineState(listed),
+    ...listed.unapprovable.map((cause) => warning(cause)),
+    ...(skipped > 0 ? [warning(malformed, "Run: hookcage check")] : []),
+  ];
+}
+
+function examineState({ path, state, error, changed, hooks }: ListedSource): HealthCheck {
   switch (state) {
     case "absent":
-      return [ok(`There is no ${path}.`)];
+      return ok(`There is no ${path}.`);
     case "invalid":
-      return [problem(`A hook file cannot be used: ${error}`, "Run: hookcage check")];
+      return problem(`A hook file cannot be used: ${error}`, "Run: hookcage check");
     case "always":
     case "trusted":
-      return [
-        ok(`${path} has ${count(hooks.length, "hook")}${state === "trusted" ? ", approved" : ""}.`),
-        ...malformed,
-      ];
+      return ok(`${path} has ${count(hooks.length, "hook")}${state === "trusted" ? ", approved" : ""}.`);
     case "untrusted":
-      return [warning(`${path} is not trusted, so its hooks are skipped.`, "Run: hookcage trust"), ...malformed];
+      return warning(`${path} is not trusted, so its hooks are skipped.`, "Run: hookcage trust");
     case "changed":
-      return [problem(`${path} or a file it pins has changed since approval.`, "Run: hookcage trust"), ...malformed];
+      return warning(
+        `The hooks of ${path} have changed since approval, in ${count(changed.length, "file")}. The last approved version keeps running.`,
+        "Run: hookcage trust",
+      );
   }
 }
 

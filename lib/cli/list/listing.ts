@@ -20,12 +20,14 @@ export function listSource(source: Source, locations: Locations): ListedSource {
     digest: null,
     error: source.error?.message ?? (trust?.state === "unreadable" ? trust.cause : null),
     changed: trust?.state === "changed" ? trust.changed : [],
+    unapprovable: [],
     hooks: file.hooks.map((hook) => ({ ...hook, label: labelOf(hook.handler) })),
     problems: file.problems.map(({ line, column, message }) => ({ line, column, message })),
   };
   if (state === "always" || state === "absent" || state === "invalid") return listed;
   try {
-    return { ...listed, digest: takeSnapshot(source, locations).digest };
+    const { digest, unapprovable } = takeSnapshot(source, locations);
+    return { ...listed, digest, unapprovable };
   } catch (error) {
     return { ...listed, state: "invalid", error: messageOf(error) };
   }

@@ -23,10 +23,11 @@ export function printListing(sources: readonly ListedSource[], workspace: OpenWo
 }
 
 function printSource(source: ListedSource, workspace: OpenWorkspace, page: Page): void {
-  const { scope, error, changed, hooks, problems } = source;
+  const { scope, error, changed, unapprovable, hooks, problems } = source;
   printSourceHeading(source, page);
   if (error) page.line(paint("bad", error), "  ");
   for (const path of changed) page.quote(paint("warning", "  changed"), path);
+  for (const cause of unapprovable) page.quote(paint("bad", "  refused"), cause);
   const byEvent = [...Map.groupBy(hooks, ({ event }) => event).values()].flat();
   for (const [title, group] of Map.groupBy(byEvent, titleOf)) {
     page.paragraph(bold(title), "  ");
@@ -55,8 +56,12 @@ function printHook({ handler, label }: ListedHook, request: SandboxRequest, page
   if (unusual) page.note("      sandbox", paint("warning", describeSandbox(previewSandbox(request))));
 }
 
-function nextStep({ state, problems }: ListedSource): string | undefined {
-  if (state === "untrusted") return "These hooks do not run. To review them, run: hookcage trust";
-  if (state === "changed") return "Nothing new runs until it is approved. To review it, run: hookcage trust";
-  return state === "invalid" || problems.length > 0 ? "For how to fix it, run: hookcage check" : undefined;
+function nextStep({ state, changed, unapprovable, problems }: ListedSource): string | undefined {
+  const review =
+    unapprovable.length > 0 ? "They cannot be approved as they are." : "To review them, run: hookcage trust";
+  const fix = "For how to fix it, run: hookcage check";
+  if (state === "untrusted") return `These hooks do not run. ${review}`;
+  if (state === "changed") return `The last approved version runs in place of these hooks. ${review}`;
+  if (state === "invalid" && changed.length > 0) return `The last approved version keeps running. ${fix}`;
+  return state === "invalid" || problems.length > 0 ? fix : undefined;
 }

@@ -6,22 +6,23 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import { type Command, EXIT, valueOption } from "../common/command.ts";
 import { type OpenWorkspace, openWorkspace } from "../common/workspace.ts";
 import { Page, printNotice, terminalWidth } from "../output/page.ts";
+import { showInPager } from "../output/pager.ts";
 import { approve, reviewableSources } from "./approve.ts";
-import { printReview } from "./render.ts";
+import { layOutReview } from "./render.ts";
 import { requireValid, reviewOf } from "./review.ts";
 
 export const command: Command = {
   summary: "Review this repository's hooks and approve them",
   description:
-    "Shows every command, plugin, grant and pinned file, then asks. Without a terminal, it prints the review " +
-    "and the digest, and fails. Nothing in the repository is run.",
+    "Shows what has changed since the last approval, or the first time every hook, grant and pinned file, then " +
+    "asks. Without a terminal, it prints the review and the digest, and fails. Nothing in the repository is run.",
   options: {
     digest: { value: "SHA256", summary: "Approve without asking, if the hooks have exactly this digest" },
-    full: { summary: "Show every pinned file whole, also long, binary and unchanged ones" },
+    full: { summary: "Show every hook and every pinned file whole, in $PAGER on a terminal" },
     json: { summary: "Print the review, or with --digest the audit record, as JSON" },
   },
 
-  run(args) {
+  async run(args) {
     const workspace = openWorkspace();
     const { locations, sources } = workspace;
     const reviewable = reviewableSources(sources, locations);
@@ -40,14 +41,20 @@ export const command: Command = {
       throw new HookcageError(`${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage init`);
     }
     if (digest !== undefined) return approveDigest(digest, snapshots, locations, json);
-    return snapshots.map((snapshot) => reviewAndAsk(snapshot, workspace, args.options.full === true)).every(Boolean)
-      ? EXIT.ok
-      : EXIT.failed;
+    let exitCode: number = EXIT.ok;
+    for (const snapshot of snapshots) {
+      if (snapshot.unapprovable.length > 0) exitCode = refuse(snapshot.unapprovable);
+      else if (!(await reviewAndAsk(snapshot, workspace, args.options.full === true))) exitCode = EXIT.failed;
+    }
+    return exitCode;
   },
 };
 
 function approveDigest(digest: string, snapshots: readonly Snapshot[], locations: Locations, json: boolean): number {
   const snapshot = snapshots.find((candidate) => candidate.digest === digest.toLowerCase());
+  // A package that is not installed yet changes the digest too, and is the more useful cause to name.
+  const causes = (snapshot ? [snapshot] : snapshots).flatMap(({ unapprovable }) => unapprovable);
+  if (causes.length > 0) return refuse(causes);
   if (!snapshot) {
     throw new HookcageError(`Nothing was approved: the hooks do not have the digest ${digest}. Run: hookcage trust`);
   }
@@ -55,17 +62,26 @@ function approveDigest(digest: string, snapshots: readonly Snapshot[], locations
   return EXIT.ok;
 }
 
-function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: boolean): boolean {
+function refuse(causes: readonly string[]): number {
+  for (const cause of causes) printNotice(cause);
+  return EXIT.failed;
+}
+
+async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: boolean): Promise<boolean> {
   const { locations } = workspace;
   const review = reviewOf(snapshot, locations);
-  // Under a pager, only standard error can tell how wide the screen is.
+  const { printBody, printClosing } = layOutReview(review, workspace, full);
+  const onTerminal = isatty(0) && isatty(1);
+  // When the output is piped to a pager, only standard error can tell how wide the screen is.
   const page = new Page({ width: Math.min(terminalWidth(), terminalWidth(process.stderr)) });
-  printReview(review, workspace, full, page);
+  const paged = full && onTerminal && (await showInPager(printBody, process.env, locations));
+  if (!paged) printBody(page);
+  printClosing(page);
   if (review.approved) {
     page.line("These hooks are already trusted.");
     return true;
   }
-  if (!isatty(0) || !isatty(1)) {
+  if (!onTerminal) {
     printNotice("Nothing was approved, as there is no terminal to ask on. To approve what is shown, run:");
     new Page({ stream: process.stderr }).unwrapped(`  hookcage trust --digest ${snapshot.digest}`);
     return false;

@@ -1,35 +1,45 @@
-import type { ReviewedHook } from "../../client/review.ts";
+import type { Review } from "../../client/review.ts";
 import { builtinNamed } from "../../core/config/builtins.ts";
-import type { Handler } from "../../core/config/handler.ts";
+import type { Handler, Hook } from "../../core/config/handler.ts";
+import { isGuard, labelOf } from "../../core/config/handler.ts";
 import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { previewSandbox } from "../../core/sandbox/preview.ts";
 import type { Page } from "../output/page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
 import { bold, dim, paint } from "../output/text.ts";
+import { GRANT_KINDS } from "./grants.ts";
+import type { NumberedHook } from "./hooks.ts";
 
-export interface NumberedHook extends ReviewedHook {
-  readonly number: number;
-  readonly request: SandboxRequest;
-  /** Whether it differs from every hook of the last approval, or rests on a file that does. */
-  readonly isChanged: boolean;
+/** The grants of `hooks`, gravest first. */
+export function printGrants(title: string, hooks: readonly NumberedHook[], page: Page): void {
+  const all = hooks.flatMap(({ number, grants }) => grants.map((grant) => ({ ...grant, asker: `hook ${number}` })));
+  if (all.length > 0) page.heading(title);
+  for (const [kind, meaning] of Object.entries(GRANT_KINDS)) {
+    const grants = all.filter((grant) => grant.kind === kind);
+    const bare = grants.filter(({ subject }) => subject === undefined);
+    if (grants.length > 0) page.line(paint("warning", meaning), "  ! ");
+    if (bare.length > 0) page.line(bare.map(({ asker }) => asker).join(", "), "    ");
+    for (const { asker, subject } of grants) if (subject !== undefined) page.quote(`    ${asker}`, subject);
+  }
 }
 
 /** Hooks that are already in order of their events. */
-export function printHooks(hooks: readonly NumberedHook[], page: Page): void {
+export function printHooks(hooks: readonly NumberedHook[], { previous, packages }: Review, page: Page): void {
+  const packageFolders = new Map(packages.flatMap(({ folder, files }) => files.map((path) => [path, `${folder}/`])));
   for (const [event, group] of Map.groupBy(hooks, ({ event }) => event)) {
     page.heading(isKnownEvent(event) ? `On ${event}` : "On an event that hookcage does not know");
     if (!isKnownEvent(event)) page.quote("    event", event);
     for (const [index, hook] of group.entries()) {
       if (index > 0) page.line();
-      printHook(hook, page);
+      const files = [...new Set(hook.files.map((path) => packageFolders.get(path) ?? path))];
+      printHook({ ...hook, files }, previous !== null && hook.change !== "none", page);
     }
   }
 }
 
-function printHook(hook: NumberedHook, page: Page): void {
-  const { number, line, isChanged, matcher, handler, files, unpinned, request } = hook;
+function printHook(hook: NumberedHook, isChanged: boolean, page: Page): void {
+  const { number, line, matcher, handler, files, request } = hook;
   const builtin = handler.type === "plugin" ? builtinNamed(handler.name) : undefined;
   page.line([bold(`Hook ${number}`), dim(` line ${line}`), isChanged && paint("warning", " new or changed")], "  ");
   if (!matchesEverything(matcher)) page.quote("    matcher", matcher);
@@ -38,6 +48,23 @@ function printHook(hook: NumberedHook, page: Page): void {
   page.note("    sandbox", describeSandbox({ ...previewSandbox(request), read: [], write: [], env: [] }));
   page.note("    limits", describeLimits(handler));
   for (const [index, file] of files.entries()) page.quote(index === 0 && "    pinned", file);
+  printUnpinned(hook, page);
+}
+
+export function printAffectedHook(hook: NumberedHook, page: Page): void {
+  page.quote(bold(`  Hook ${hook.number}`), inOneLine(hook));
+  printUnpinned(hook, page);
+}
+
+export function printRemovedHook(hook: Hook, page: Page): void {
+  page.quote(paint("warning", isGuard(hook) ? "  guard" : "  hook"), inOneLine(hook));
+}
+
+function inOneLine({ event, matcher, handler }: Hook): string {
+  return `${event}${matchesEverything(matcher) ? "" : ` (${matcher})`}: ${labelOf(handler)}`;
+}
+
+function printUnpinned({ unpinned }: NumberedHook, page: Page): void {
   for (const [index, what] of unpinned.entries()) page.quote(index === 0 && paint("warning", "    not pinned"), what);
 }
 

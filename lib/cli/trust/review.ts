@@ -1,12 +1,14 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
-import type { Review, ReviewedFile, SourceState } from "../../client/review.ts";
+import type { Redirect, Review, ReviewedFile, SourceState } from "../../client/review.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { assessTrust, type Trust } from "../../core/trust/assess.ts";
+import type { Manifest, Pin } from "../../core/trust/manifest.ts";
 import { pinKey, pinsOf } from "../../core/trust/manifest.ts";
 import type { Snapshot } from "../../core/trust/snapshot.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
+import { reviewPackages } from "./packages.ts";
 
 export function stateOf(source: Source, trust: Trust | undefined): SourceState {
   if (source.error) return "invalid";
@@ -22,12 +24,15 @@ export function requireValid(source: Source): void {
 }
 
 /** Gathers all that a person needs in order to approve `snapshot`, or not. */
-export function reviewOf({ source, manifest, digest, reader, unpinned }: Snapshot, locations: Locations): Review {
+export function reviewOf(snapshot: Snapshot, locations: Locations): Review {
+  const { source, manifest, digest, reader, unpinned, unapprovable } = snapshot;
   const store = new TrustStore(locations);
   const trust = assessTrust(source, locations);
   const earlier = "approval" in trust && trust.approval.digest !== digest ? trust.approval : undefined;
   const approved = trust.state === "trusted" && !earlier && trust.approval.manifest.hookFolders !== undefined;
   const earlierPins = new Map(earlier?.manifest.pins.map((pin) => [pin.path, pin]));
+  const textBefore = ({ sha256 }: Pin): string | undefined => (sha256 === null ? undefined : store.copyOf(sha256));
+  const textNow = ({ path }: Pin): string | undefined => reader.read(path).bytes?.toString();
 
   const files = manifest.pins.map((pin): ReviewedFile => {
     const { bytes } = reader.read(pin.path);
@@ -38,10 +43,14 @@ export function reviewOf({ source, manifest, digest, reader, unpinned }: Snapsho
       size: bytes?.length ?? 0,
       text: bytes?.toString() ?? null,
       change: approved || same ? "unchanged" : before ? "changed" : "new",
-      previous: before && !same ? { ...before, text: (before.sha256 && store.copyOf(before.sha256)) ?? null } : null,
+      previous: before && !same ? { ...before, text: textBefore(before) ?? null } : null,
     };
   });
   const current = new Set(manifest.pins.map(({ path }) => path));
+  const redirects = earlier ? redirectsSince(earlier.manifest, manifest) : [];
+  const disturbed = new Set([...(trust.state === "changed" ? trust.changed : []), ...redirects.map(({ to }) => to)]);
+  const now = { pins: manifest.pins, textOf: textNow };
+  const before = approved ? now : { pins: [...earlierPins.values()], textOf: textBefore };
   return {
     path: source.path,
     repository: locations.repository,
@@ -59,5 +68,19 @@ export function reviewOf({ source, manifest, digest, reader, unpinned }: Snapsho
     problems: source.file.problems.map(({ line, column, message }) => ({ line, column, message })),
     files,
     dropped: [...earlierPins.keys()].filter((path) => !current.has(path)),
+    packages: reviewPackages(now, before, disturbed),
+    redirects,
+    unapprovable,
   };
+}
+
+/** An approval covers where each import leads, and that can change while no pinned file does. */
+function redirectsSince(earlier: Manifest, { modules }: Manifest): Redirect[] {
+  const targets = new Map(earlier.modules.map(({ path, imports }) => [path, new Map(imports)]));
+  return modules.flatMap(({ path: importer, imports }) =>
+    imports.flatMap(([specifier, to]) => {
+      const from = targets.get(importer)?.get(specifier) ?? to;
+      return from === to ? [] : [{ importer, specifier, from, to }];
+    }),
+  );
 }

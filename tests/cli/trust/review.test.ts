@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { onTerminal, widestLine } from "../../support/terminal.ts";
 import { command, on, plugin, world } from "../../support/world.ts";
 
@@ -118,7 +118,9 @@ describe("a second review", () => {
     const text = await review(w);
     expect(text).toContain("    -echo one\n    +echo two\n");
     expect(text).toMatch(/\+ +"command": "echo added"/);
-    expect(text.match(/Hook \d(?=.*new or changed)/g)).toEqual(["Hook 1", "Hook 3"]);
+    expect(text.match(/Hook \d(?=.*new or changed)/g)).toEqual(["Hook 3"]);
+    expect(text).toMatch(/Hook 1 +│ PreToolUse: .\/check.sh/);
+    expect(summary(text)).toContain("Unchanged, and not shown: 1 hook, 1 file.");
     expect(text).not.toContain("steady");
     expect(await review(w, "--full")).toContain("steady");
   });
@@ -128,10 +130,253 @@ describe("a second review", () => {
     await w.trust();
     chmodSync(w.path("check.sh"), 0o644);
     expect(await review(w)).toContain("no longer executable");
+    expect(await review(w)).not.toContain("echo one");
     rmSync(w.path("check.sh"));
     expect(await review(w)).toMatch(/check.sh\n +removed/);
     rmSync(w.path(".hookcage/hooks.json"));
     expect(await review(w)).toMatch(/The file has been removed[\s\S]*No longer pinned\n +File +│ check.sh/);
+  });
+});
+
+describe("a second review leads with the change", () => {
+  test("and is as long for forty hooks as for two", async () => {
+    const lengths = [];
+    for (const size of [2, 40]) {
+      const w = world();
+      const scripts = Array.from({ length: size }, (_, index) => `./s${index}.sh`);
+      for (const script of scripts) w.write(script, `#!/bin/sh\necho ${script}\n`);
+      w.repoHooks(
+        on(
+          "Stop",
+          scripts.map((script) => command(script)),
+        ),
+      );
+      await w.trust();
+      w.write("s1.sh", "#!/bin/sh\necho edited\n");
+      const lines = (await review(w)).split("\n");
+      expect(lines.indexOf("    +echo edited")).toBeWithin(0, 12);
+      lengths.push(lines.length);
+    }
+    expect(lengths[0]).toBe(lengths[1]);
+  });
+
+  test("with new grants last, apart from those approved before", async () => {
+    const w = withScript();
+    const other = command("true", { sandbox: { env: ["STEADY"] } });
+    w.repoHooks(on("Stop", [command("./check.sh", { sandbox: { network: true } }), other]));
+    await w.trust();
+    w.write("check.sh", "#!/bin/sh\necho two\n");
+    expect(summary(await review(w))).toMatch(/As before: Can use the network.*\(hook 1\)[\s\S]*No new grants/);
+    w.repoHooks(on("Stop", [command("./check.sh", { sandbox: { network: true, read: ["~/notes"] } }), other]));
+    const text = await review(w);
+    expect(text).toMatch(/New grants\n +! Can read outside the workspace\n +hook 1 +│ ~\/notes\n\nIn all/);
+    expect(summary(text)).toContain("NEW: Can read outside the workspace (hook 1).");
+    expect(summary(text)).not.toMatch(/No new grants|Can read variables/);
+  });
+
+  test("and a grant that passes to another command is new", async () => {
+    const w = world();
+    w.repoHooks(on("Stop", command("echo a", { sandbox: { network: true } })));
+    await w.trust();
+    w.repoHooks(on("Stop", command("echo b", { sandbox: { network: true } })));
+    expect(summary(await review(w))).toContain("NEW: Can use the network");
+  });
+
+  test("and names a guard that is removed, but not one that is only edited", async () => {
+    const w = world();
+    w.repoHooks(on("PreToolUse", [command("echo a"), command("echo b")], "Bash"));
+    await w.trust();
+    w.repoHooks(on("PreToolUse", command("echo b", { timeout: 5 }), "Bash"));
+    const text = await review(w);
+    expect(text).toMatch(/Removed or replaced hooks\n +guard +│ PreToolUse \(Bash\): echo a\n\n/);
+    expect(summary(text)).toContain("Removes or replaces 1 approved hook.");
+  });
+
+  test("also in a file that no hook is seen to load, with the grants of every hook", async () => {
+    const w = world();
+    w.repoHooks(on("Stop", command("true", { sandbox: { network: true } })));
+    await w.trust();
+    w.write(".hookcage/helper.py", "print('added')\n");
+    const text = await review(w);
+    expect(text).toMatch(/│ .hookcage\/helper.py\n +new, 15 bytes\n +1 │ print\('added'\)/);
+    expect(summary(text)).toContain("As before: Can use the network");
+  });
+
+  test("also of a link, or of where an import leads", async () => {
+    const w = world();
+    w.write("lib/a.js", "export {};\n");
+    w.write("one.sh", "#!/bin/sh\n");
+    w.write("two.sh", "#!/bin/sh\n");
+    symlinkSync("one.sh", w.path("run.sh"));
+    w.write(".hookcage/p.ts", 'import "../lib/a";\nexport default () => {};\n');
+    w.repoHooks(on("Stop", [command("./run.sh"), plugin(".hookcage/p.ts")]));
+    await w.trust();
+    rmSync(w.path("run.sh"));
+    symlinkSync("two.sh", w.path("run.sh"));
+    w.write("lib/a.ts", "export {};\n");
+    const text = await review(w);
+    expect(text).toMatch(/links to +│ two.sh\n +linked to +│ one.sh/);
+    expect(text).toMatch(/imports +│ ..\/lib\/a\n +led to +│ lib\/a.js\n +leads to +│ lib\/a.ts/);
+  });
+
+  test("and says so when the hook file's diff is too long, which --full shows", async () => {
+    const w = withScript();
+    await w.trust();
+    w.write(".hookcage/hooks.json", `${"// filler\n".repeat(2000)}${w.read(".hookcage/hooks.json")}`);
+    expect(summary(await review(w))).toContain("The diff of the hook file is NOT SHOWN");
+    expect(await review(w, "--full")).toContain("+// filler");
+  });
+});
+
+describe("a package", () => {
+  function install(w, version, source, folder = "node_modules/@acme/rules") {
+    w.write(`${folder}/package.json`, { name: "claimed", version, main: "index.js" });
+    w.write(`${folder}/index.js`, 'import "./inner.js";\n');
+    w.write(`${folder}/inner.js`, `// ${source}\n`);
+  }
+
+  function withPackage(fields = {}) {
+    const w = world();
+    w.write(".hookcage/p.ts", 'import "@acme/rules";\nexport default () => {};\n');
+    w.repoHooks(on("Stop", plugin(".hookcage/p.ts", fields)));
+    install(w, "1.0.0", "first source");
+    return w;
+  }
+
+  test("is one line at first, and whole with --full and in JSON", async () => {
+    const w = withPackage();
+    const text = await review(w);
+    expect(text).toMatch(/new +│ @acme\/rules 1.0.0 \(3 files\)\n/);
+    expect(text).not.toMatch(/inner.js|first source/);
+    expect(summary(text)).toContain("The source of 1 package is not shown.");
+    expect(await review(w, "--full")).toContain("│ // first source");
+    const [{ files, packages }] = (await w.json(["trust"])).reviews;
+    expect(files.map(({ text }) => text)).toContain("// first source\n");
+    expect(packages).toMatchObject([{ name: "@acme/rules", version: "1.0.0", change: "new" }]);
+  });
+
+  test("is one line with both versions after an update", async () => {
+    const w = withPackage();
+    await w.trust();
+    install(w, "1.1.0", "second source");
+    const text = await review(w);
+    expect(text).toMatch(/updated +│ @acme\/rules 1.0.0 → 1.1.0/);
+    expect(text).not.toMatch(/inner.js|second source|WITHOUT A NEW VERSION/);
+    expect(await review(w, "--full")).toContain("+// second source");
+  });
+
+  test("is followed into another folder, as pnpm lays them out", async () => {
+    const w = withPackage();
+    const link = (store, version, source) => {
+      const folder = `node_modules/.pnpm/${store}/node_modules/@acme/rules`;
+      rmSync(w.path("node_modules"), { recursive: true });
+      install(w, version, source, folder);
+      mkdirSync(w.path("node_modules/@acme"));
+      symlinkSync(w.path(folder), w.path("node_modules/@acme/rules"));
+    };
+    link("rules@1.0.0", "1.0.0", "first");
+    await w.trust();
+    link("rules@2.0.0", "2.0.0", "second");
+    const text = await review(w);
+    expect(text).toMatch(/Packages\n +updated +│ @acme\/rules 1.0.0 → 2.0.0.*\n\nHooks that load/);
+    link("rules@1.0.0_peer", "1.0.0", "tampered");
+    expect(summary(await review(w))).toContain("WITHOUT A NEW VERSION");
+  });
+
+  test.each([
+    ["is edited", (w) => install(w, "1.0.0", "tampered"), "+// tampered"],
+    ["appears", (w) => w.write("node_modules/@acme/rules/data/b.txt", "tampered\n"), "│ tampered"],
+    [
+      "is deleted",
+      (w) => rmSync(w.path("node_modules/@acme/rules/data/a.txt")),
+      "│ node_modules/@acme/rules/data/a.txt",
+    ],
+  ])("raises an alarm when a file %s and the version stays", async (_name, tamper, evidence) => {
+    const w = withPackage({ pin: ["node_modules/@acme/rules/data"] });
+    w.write("node_modules/@acme/rules/data/a.txt", "a\n");
+    await w.trust();
+    tamper(w);
+    const text = await review(w);
+    expect(text).toMatch(/ALTERED +│ @acme\/rules 1.0.0 → 1.0.0 \(1 file changed\)/);
+    expect(text).toContain(evidence);
+    expect(summary(text)).toContain("FILES CHANGED WITHOUT A NEW VERSION in 1 package");
+  });
+
+  test("raises none when a plugin loads more of it, or no longer needs it", async () => {
+    const w = withPackage();
+    w.write("node_modules/@acme/rules/more.js", "export {};\n");
+    await w.trust();
+    w.write(".hookcage/p.ts", 'import "@acme/rules";\nimport "@acme/rules/more.js";\nexport default () => {};\n');
+    expect(await review(w)).toMatch(/other files +│ @acme\/rules 1.0.0 \(now 4 files/);
+    w.write(".hookcage/p.ts", "export default () => {};\n");
+    expect(await review(w)).toMatch(/dropped +│ @acme\/rules 1.0.0\n/);
+  });
+
+  test("is shown file by file when it states no plain version", async () => {
+    const w = withPackage();
+    install(w, "1.0.0 (verified)", "unversioned source");
+    expect(await review(w)).toContain("│ // unversioned source");
+  });
+
+  test("that is not installed keeps the hooks from being approved", async () => {
+    const w = withPackage();
+    const { digest } = await w.repoSource();
+    rmSync(w.path("node_modules"), { recursive: true });
+    const source = await w.repoSource();
+    expect(source.unapprovable).toEqual([expect.stringMatching(/@acme\/rules.*hookcage trust/)]);
+    expect((await w.cli(["list"])).stdout).toContain(source.unapprovable[0]);
+    for (const args of [[], ["--digest", source.digest], ["--digest", digest]]) {
+      const { exitCode, stderr } = await w.cli(["trust", ...args]);
+      expect({ exitCode, stderr }).toEqual({ exitCode: 1, stderr: `hookcage: ${source.unapprovable[0]}\n` });
+    }
+    expect((await ask(w, "y\n")).output).not.toContain(QUESTION);
+    install(w, "1.0.0", "first source");
+    expect((await ask(w, "y\n")).exitCode).toBe(0);
+  });
+});
+
+describe("--full", () => {
+  const PAGER = '#!/bin/sh\nsed "s/^/$1paged: /"\n';
+  const askFull = (w, env) =>
+    onTerminal(w, [w.executable, "trust", "--full"], { answers: [[QUESTION, "y\n"]], env: { NO_COLOR: "1", ...env } });
+
+  test("goes through $PAGER, then sums up and asks", async () => {
+    const w = withScript();
+    const { output, exitCode } = await askFull(w, { PAGER: `${w.write("~/bin/pager", PAGER)} my-` });
+    expect(output).toMatch(/^my-paged: +2 │ echo one\n[\s\S]*^In all:[\s\S]*Trust these hooks/m);
+    expect(exitCode).toBe(0);
+  });
+
+  test("goes through less without $PAGER, and through no pager in a pipe", async () => {
+    const w = withScript();
+    w.write("~/bin/less", PAGER);
+    const env = { PATH: `${w.path("~/bin")}:${w.env.PATH}` };
+    expect((await askFull(w, env)).output).toContain("paged: ");
+    const { stdout } = await w.cli(["trust", "--full"], { env });
+    expect(stdout).toContain("│ echo one");
+    expect(stdout).not.toContain("paged: ");
+  });
+
+  test.each(["less", "./bin/less", "WORKSPACE/bin/less", "~/bin/link", "~/bin/wrapper"])(
+    "never runs the workspace's program for PAGER=%s",
+    async (name) => {
+      const w = withScript();
+      w.write("bin/less", `#!/bin/sh\ntouch ${w.path("marker")}\n`);
+      w.write("~/bin/less", PAGER);
+      w.write("~/bin/wrapper", "#!/bin/sh\nexec less\n");
+      symlinkSync(w.path("bin/less"), w.path("~/bin/link"));
+      const pager = name.replace("WORKSPACE", w.workspace).replace("~", w.home);
+      const { output } = await askFull(w, {
+        PAGER: pager,
+        PATH: `${w.path("bin")}:bin:${w.path("~/bin")}:${w.env.PATH}`,
+      });
+      expect(output).toContain("paged: ");
+      expect(w.exists("marker")).toBe(false);
+    },
+  );
+
+  test("prints the review itself when the pager fails", async () => {
+    expect((await askFull(withScript(), { PAGER: "false" })).output).toContain("│ echo one");
   });
 });
 
@@ -154,6 +399,7 @@ describe("a repository cannot disguise its hooks", () => {
     const file = `pinned/${trick}`;
     const write = (version) => {
       w.write(file, `${version}${trick}\n`);
+      w.write(trick, "export default () => {};\n");
       const fields = { statusMessage: trick, if: `Bash(${trick})`, pin: ["pinned"], sandbox: { read: [`/${trick}`] } };
       const handlers = [
         command(`${version}${trick}`, fields),
@@ -231,6 +477,10 @@ describe("list", () => {
     expect(stdout).toMatch(/Repository hooks: untrusted[\s\S]*│ .\/check.sh[\s\S]*hookcage trust/);
     await w.trust();
     w.write("check.sh", "#!/bin/sh\n");
-    expect((await w.cli(["list"])).stdout).toMatch(/changed since approval[\s\S]*changed +│ check.sh/);
+    expect((await w.cli(["list"])).stdout).toMatch(
+      /changed since approval[\s\S]*changed +│ check.sh[\s\S]*last approved version runs/,
+    );
+    w.repoHooks(on("Stop", command("./check.sh")));
+    expect((await w.repoSource()).changed).toEqual([".hookcage/hooks.json", "check.sh"]);
   });
 });

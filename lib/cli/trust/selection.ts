@@ -1,0 +1,76 @@
+import type { Redirect, Review, ReviewedFile, ReviewedPackage } from "../../client/review.ts";
+import type { Hook } from "../../core/config/handler.ts";
+import { costOf, diffOf, type FileView, SOURCE_BUDGET, viewsWithinBudget } from "./file-views.ts";
+import type { ComparedHooks, NumberedHook } from "./hooks.ts";
+
+/** The part of a review that is printed. The summary counts whatever is not in it. */
+export interface Selection {
+  readonly hookFileDiff: "shown" | "too long" | "none";
+  /** Shown with every field. */
+  readonly hooks: readonly NumberedHook[];
+  /** Shown in a line each: their entries are as approved, but they load a file that is not. */
+  readonly affectedHooks: readonly NumberedHook[];
+  readonly removedHooks: readonly Hook[];
+  readonly problems: Review["problems"];
+  readonly files: readonly FileView[];
+  readonly droppedFiles: readonly string[];
+  readonly packages: readonly ReviewedPackage[];
+  readonly redirects: readonly Redirect[];
+}
+
+/** All that the approval covers. Unless `full`, a package is only a line, and long or binary files are withheld. */
+export function selectAll(review: Review, { hooks }: ComparedHooks, full: boolean): Selection {
+  const whole = (file: ReviewedFile): FileView => ({ file, shows: file.text === null ? "nothing" : "source" });
+  return {
+    hookFileDiff: "none",
+    hooks,
+    affectedHooks: [],
+    removedHooks: [],
+    problems: review.problems,
+    files: full ? review.files.map(whole) : viewsWithinBudget(filesOutsidePackages(review)),
+    droppedFiles: [],
+    packages: review.packages.filter(({ change }) => change !== "dropped"),
+    redirects: [],
+  };
+}
+
+/** What differs from the last approval. With `full`, that is every diff; `selectAll` then has the whole files. */
+export function selectChanges(review: Review, { hooks, removed }: ComparedHooks, full: boolean): Selection {
+  const { text, previous, packages } = review;
+  const diff = Bun.diff.createPatch(previous?.text ?? "", text ?? "");
+  const fits = full || costOf(diff) <= SOURCE_BUDGET / 2;
+  const changed = (full ? review.files : filesOutsidePackages(review)).filter(({ change }) => change !== "unchanged");
+  const diffOnly = (file: ReviewedFile): FileView => ({ file, shows: diffOf(file) ? "diff" : "nothing" });
+  const droppedWithPackage = new Set(
+    full ? [] : packages.flatMap(({ dropped, altered }) => dropped.filter((path) => !altered.includes(path))),
+  );
+  return {
+    hookFileDiff: diff === "" ? "none" : fits ? "shown" : "too long",
+    hooks: hooks.filter(({ change }) => change === "entry"),
+    affectedHooks: hooks.filter(({ change }) => change === "code"),
+    removedHooks: removed,
+    problems: diff === "" ? [] : review.problems,
+    files: full ? changed.map(diffOnly) : viewsWithinBudget(changed),
+    droppedFiles: review.dropped.filter((path) => !droppedWithPackage.has(path)),
+    packages: packages.filter(({ change }) => change !== "unchanged"),
+    redirects: full ? review.redirects : redirectsOutsideUpdates(review),
+  };
+}
+
+/** The files that no package's line stands for. Those that changed without a new version are among them. */
+export function filesOutsidePackages({ files, packages }: Review): ReviewedFile[] {
+  const summedUp = new Set(packages.flatMap((it) => it.files)).difference(
+    new Set(packages.flatMap((it) => it.altered)),
+  );
+  return files.filter(({ path }) => !summedUp.has(path));
+}
+
+/** A new version of a package may lay out its files anew. */
+function redirectsOutsideUpdates({ redirects, packages }: Review): Redirect[] {
+  const updated = packages
+    .filter(({ change }) => change === "updated")
+    .map(({ files, dropped }) => new Set([...files, ...dropped]));
+  return redirects.filter(
+    ({ importer, from, to }) => !updated.some((own) => own.has(to) && (own.has(from) || own.has(importer))),
+  );
+}

@@ -1,7 +1,9 @@
 import { messageOf } from "../../base/errors.ts";
 import { count } from "../../base/text/count.ts";
 import type { ListedSource } from "../../client/review.ts";
+import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import type { Source } from "../../core/config/sources.ts";
+import { assessTrust } from "../../core/trust/assess.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { listSource } from "../list/listing.ts";
@@ -21,6 +23,7 @@ function examineSource(source: Source, locations: Locations): HealthCheck[] {
   const malformed = `${source.path} has ${count(skipped, "malformed item")}; the rest still run.`;
   return [
     examineState(listed),
+    ...(listed.changed.length > 0 ? examineApprovedVersion(source, locations) : []),
     ...listed.unapprovable.map((cause) => warning(cause)),
     ...(skipped > 0 ? [warning(malformed, "Run: hookcage check")] : []),
   ];
@@ -43,6 +46,15 @@ function examineState({ path, state, error, changed, hooks }: ListedSource): Hea
         "Run: hookcage trust",
       );
   }
+}
+
+/** A change is only a warning as long as the approved hooks can run in its place. */
+function examineApprovedVersion(source: Source, locations: Locations): HealthCheck[] {
+  const trust = assessTrust(source, locations);
+  if (trust.state !== "changed" || trust.approval.text === null) return [];
+  const { hooks } = parseHookFile(trust.approval.text, source);
+  const causes = new Set(hooks.flatMap(({ handler }) => trust.code.whyUnservable(handler) ?? []));
+  return [...causes].map((cause) => problem(`An approved hook cannot run: ${cause}.`, "Run: hookcage trust"));
 }
 
 function examineTrustStore(sources: readonly Source[], locations: Locations): HealthCheck {

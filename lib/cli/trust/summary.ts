@@ -24,7 +24,13 @@ export function printSummary(review: Review, hooks: readonly NumberedHook[], sho
     warnings.push("Your terminal may not have kept all of this review. To read it, run: hookcage trust | less");
   }
   page.heading(`In all: ${count(hooks.length, "hook")} and ${count(review.files.length, "pinned file")}`);
-  const altered = review.packages.filter(({ change }) => change === "altered").length;
+  const alteredPackages = review.packages.filter(({ change }) => change === "altered");
+  const altered = alteredPackages.filter(({ previousVersion }) => previousVersion !== null).length;
+  if (alteredPackages.length > altered) {
+    warnings.unshift(
+      `Files changed in ${count(alteredPackages.length - altered, "package")} whose approved version is not known.`,
+    );
+  }
   if (altered > 0) {
     const alarm = `FILES CHANGED WITHOUT A NEW VERSION in ${count(altered, "package")}.`;
     page.line(bold(paint("bad", `${alarm} Unless you patched them yourself, reinstall instead of approving.`)), "  ! ");

@@ -99,3 +99,17 @@ test("doctor follows an agent's registration from missing to working to switched
     { status: "warning", message: expect.stringContaining("unconfined") },
   ]);
 });
+
+test("a change that awaits approval is a warning, and a problem once the approved version cannot run", async () => {
+  const w = world();
+  w.write("check.sh", "#!/bin/sh\necho one\n");
+  w.repoHooks(on("PreToolUse", command("./check.sh")));
+  await w.trust();
+  w.write("check.sh", "#!/bin/sh\necho two\n");
+  const faults = async () =>
+    (await w.json(["doctor"])).findings.filter(({ area, status }) => area === "hooks" && status !== "ok");
+  expect(await faults()).toMatchObject([{ status: "warning", message: expect.stringContaining("keeps running") }]);
+  for (const copy of new Bun.Glob("trust/*/files/*").scanSync({ cwd: w.state, absolute: true }))
+    w.write(copy, "damaged");
+  expect((await faults()).map(({ status }) => status)).toEqual(["warning", "problem"]);
+});

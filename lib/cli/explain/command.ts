@@ -3,8 +3,10 @@ import { HookcageError, messageOf, UsageError } from "../../base/errors.ts";
 import { printJson, readStdin } from "../../base/system/streams.ts";
 import { EVENT_LIMIT, parsePayload } from "../../core/event/parse.ts";
 import { callerOf } from "../../core/hosts/caller.ts";
+import { claude } from "../../core/hosts/claude/adapter.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import { HOSTS, hostNamed } from "../../core/hosts/index.ts";
+import { plain } from "../../core/hosts/plain/adapter.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
 import { SESSION_OPTIONS, sessionOptionsFrom } from "../common/session-options.ts";
@@ -48,7 +50,7 @@ export const command: Command = {
       environment: process.env,
       cwd: process.cwd(),
       projectFolder: valueOption(args, "project-dir"),
-      managed: args.options.managed === true || ((host.name ?? "claude") === "claude" && isManaged()),
+      managed: args.options.managed === true || ((host === plain || host === claude) && isManaged()),
       ...sessionOptionsFrom(args),
     });
     if (args.options.json) printJson(explanation);

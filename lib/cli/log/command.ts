@@ -2,7 +2,7 @@ import { HookcageError, hasCode, messageOf, UsageError } from "../../base/errors
 import { print, printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
 import { currentLog } from "../../core/audit/log-files.ts";
-import { HOSTS } from "../../core/hosts/index.ts";
+import { PROFILES } from "../../core/hosts/profiles.ts";
 import { locate } from "../../core/workspace/locations.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
@@ -13,8 +13,8 @@ import { type LogBatch, type LogEntry, readLog } from "./read.ts";
 import { LogTable, printStatsTable } from "./render.ts";
 import { Stats } from "./stats.ts";
 
-/** Cursor calls the Claude Code registration, and `hookcage test` records its runs too. */
-const RECORDED_HOSTS = [...Object.keys(HOSTS), "cursor", "test"];
+/** `hookcage test` records its runs too. */
+const RECORDED_HOSTS = [...PROFILES.map(({ name }) => name), "test"];
 
 export const command: Command = {
   summary: "Show the audit log",

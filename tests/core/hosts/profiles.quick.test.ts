@@ -20,9 +20,6 @@ const NAMES_AN_AGENT = new RegExp(
 const ALLOWED = [
   // A published type, which must spell the names out.
   "lib/core/plugin/event-types.ts",
-  // Each has one line that should ask the table instead.
-  "lib/cli/explain/command.ts",
-  "lib/cli/log/command.ts",
 ];
 
 test("no source file outside lib/core/hosts tests for an agent by name", () => {

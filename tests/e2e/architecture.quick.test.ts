@@ -1,0 +1,65 @@
+// docs/architecture.md describes the layers. These tests keep it true.
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { bash, command, on, ROOT, world } from "../support/world.ts";
+import { importsOf, SOURCES } from "./imports.ts";
+
+const under = (parent, names) => names.split(" ").map((name) => `${parent}/${name}`);
+
+/** A file may import only from its own layer and from those before it. */
+const LAYERS = [
+  ...under("lib/base", "errors.ts entry-of.ts text/ system/ process/ shell/ jsonc/"),
+  ...under(
+    "lib/core",
+    "event/ hosts/ workspace/ config/ scripts/ audit/ trust/ tripwire/ launch/ sandbox/ plugin/ engine/",
+  ),
+  "plugins/",
+  ...under("lib", "client/ cli/ roles/ main.ts"),
+];
+
+const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(layer));
+const IMPORTS = SOURCES.flatMap((file) =>
+  importsOf(file).flatMap(({ target }) => (SOURCES.includes(target) ? [{ file, target }] : [])),
+);
+
+test("every file is in a layer, and imports run one way", () => {
+  expect(IMPORTS.length).toBeGreaterThan(SOURCES.length);
+  expect(SOURCES.filter((file) => layerOf(file) < 0)).toEqual([]);
+  expect(IMPORTS.filter(({ file, target }) => layerOf(target) > layerOf(file))).toEqual([]);
+});
+
+test("no folder imports itself by way of others", () => {
+  let edges = IMPORTS.map(({ file, target }) => [dirname(file), dirname(target)]).filter(([from, to]) => from !== to);
+  // A folder that imports nothing, or that nothing imports, is in no cycle. Taking those away leaves the cycles.
+  for (let before = -1; before !== edges.length; ) {
+    before = edges.length;
+    const [importers, imported] = [0, 1].map((end) => new Set(edges.map((edge) => edge[end])));
+    edges = edges.filter(([from, to]) => importers.has(to) && imported.has(from));
+  }
+  expect([...new Set(edges.map((edge) => edge.join(" -> ")))]).toEqual([]);
+});
+
+test("only base/system makes system calls", () => {
+  const callers = SOURCES.filter((file) => /\bsyscall\(|bun:ffi|Bun\.FFI/.test(readFileSync(join(ROOT, file), "utf8")));
+  expect(new Set(callers.map((file) => dirname(file)))).toEqual(new Set(["lib/base/system"]));
+});
+
+test("an event with no matching hook loads only these files", async () => {
+  const w = world();
+  w.userHooks(on("Stop", command("true")));
+  const report = w.write(
+    "~/report.ts",
+    'process.on("exit", () => console.log(JSON.stringify(Object.keys(require.cache))));',
+  );
+  const argv = [process.execPath, "--preload", report, join(ROOT, "lib/main.ts"), "run", "--host", "claude"];
+  // The first event of a session also parses the hook files.
+  await w.exec(argv, { stdin: w.event(bash()) });
+  const loaded = JSON.parse((await w.exec(argv, { stdin: w.event(bash()) })).stdout);
+  const own = loaded
+    .filter((path) => path !== report)
+    .map((path) => path.replace(/.*\/node_modules\/([^/]+).*/, "$1").replace(`${ROOT}/`, ""));
+  expect([...new Set(own)].sort().join("\n")).toBe(
+    readFileSync(join(import.meta.dir, "idle-event-files.txt"), "utf8").trim(),
+  );
+});

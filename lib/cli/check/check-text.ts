@@ -18,7 +18,7 @@ import {
   repeatIn,
   topLevelDiagnostics,
 } from "./keys.ts";
-import { matcherDiagnostics } from "./matchers.ts";
+import { matcherDiagnostics } from "../../core/config/never-fires.ts";
 
 /**
  * Everything wrong with a file's hooks, in no particular order.

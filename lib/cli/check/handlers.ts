@@ -8,7 +8,7 @@ import type { CheckContext } from "./check-context.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
 import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
 import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
-import { ruleDiagnostic } from "./matchers.ts";
+import { ruleDiagnostic } from "../../core/config/never-fires.ts";
 import { describeNeed, mergeGrants, needsOf } from "./needs.ts";
 import { builtinDiagnostics, pluginDiagnostics } from "./plugins.ts";
 import { programDiagnostics } from "./programs.ts";

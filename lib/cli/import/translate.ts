@@ -3,7 +3,7 @@ import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { rulesFor } from "../../core/event/events.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { namesIn } from "../check/matchers.ts";
+import { namesIn } from "../../core/config/never-fires.ts";
 
 /** A hook as hookcage would write it. */
 export interface Translated {

@@ -1,7 +1,7 @@
 import { closest } from "../../base/text/suggest.ts";
-import { type Diagnostic, error, quoted, warning } from "../../core/config/diagnostic.ts";
-import { matcherFault, matcherNames, matchesEverything } from "../../core/config/matcher.ts";
-import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
+import { type Diagnostic, error, quoted, warning } from "./diagnostic.ts";
+import { matcherFault, matcherNames, matchesEverything } from "./matcher.ts";
+import { isKnownEvent, rulesFor } from "../event/events.ts";
 
 // A matcher is judged by its text and never evaluated: an unapproved pattern could be written to take minutes.
 

@@ -6,6 +6,7 @@ import { appendRecords } from "../audit/append.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
 import { labelOf } from "../config/handler.ts";
+import { parseExactJson } from "../event/exact-json.ts";
 import { CHANNELS, readChannel } from "../launch/channels.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import { leaveNotices } from "../workspace/late-notices.ts";
@@ -32,7 +33,7 @@ export function startWorker(assignment: Assignment): void {
 
 /** The worker's main function. Its hooks are confined, timed and recorded like any others, but cannot block. */
 export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
-  const { jobs, context }: Assignment = JSON.parse(readChannel(CHANNELS.stdin).toString());
+  const { jobs, context } = parseExactJson(readChannel(CHANNELS.stdin).toString()) as Assignment;
   const { stateFolder } = context.locations;
   // Built-ins that run in process read it. It is set only now, when Bun's own variables can no longer act.
   Object.assign(process.env, context.environment);

@@ -1,4 +1,5 @@
 import { isRecord } from "../event/event.ts";
+import { parseExactJson } from "../event/exact-json.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -67,7 +68,7 @@ function firstText(...values: unknown[]): string | undefined {
 
 export function parseObject(text: string): Fields | undefined {
   try {
-    const value: unknown = JSON.parse(text);
+    const value = parseExactJson(text);
     return isRecord(value) ? value : undefined;
   } catch {
     return undefined;

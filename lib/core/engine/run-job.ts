@@ -5,6 +5,7 @@ import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
 import { labelOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
+import { withExactNumbers } from "../event/exact-json.ts";
 import type { RunVerdict } from "../event/verdict.ts";
 import type { HookContext } from "../plugin/api.ts";
 import type { PluginJob } from "../plugin/host.ts";
@@ -38,7 +39,8 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
   const { handler } = job.hook;
   const run = await execute(job, context, options);
   const { result, sandbox } = run;
-  const verdict = interpret(result, { event: event.hook_event_name, handler, scope, abilities: context.abilities });
+  const said = interpret(result, { event: event.hook_event_name, handler, scope, abilities: context.abilities });
+  const verdict = { ...said, updatedInput: withExactNumbers(said.updatedInput, event.tool_input) };
   const record: RunRecord = {
     type: "hook.run",
     ...eventStamp(event, context),

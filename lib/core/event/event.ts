@@ -16,6 +16,7 @@ export interface EventView {
   readonly toolNames: readonly string[];
 }
 
+/** Whether a value is a JSON object. An exact number from `parseExactJson` is not. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !JSON.isRawJSON(value);
 }

@@ -3,6 +3,7 @@ import { HookcageError, messageOf } from "../../base/errors.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
 import { type AgentEvent, isRecord } from "./event.ts";
 import { rulesFor } from "./events.ts";
+import { parseExactJson } from "./exact-json.ts";
 
 export const EVENT_LIMIT = 64 << 20;
 
@@ -22,7 +23,7 @@ export function parsePayload(bytes: Uint8Array): Record<string, unknown> {
   if (text.trim() === "") throw new HookcageError("standard input is empty; expected an event as JSON");
   let payload: unknown;
   try {
-    payload = JSON.parse(text);
+    payload = parseExactJson(text);
   } catch (error) {
     // The parser's message can quote the input, which may be a prompt.
     throw new HookcageError(`standard input is not valid JSON (${messageOf(error).replace(/ ".*/s, "")})`);

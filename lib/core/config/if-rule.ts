@@ -1,10 +1,12 @@
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { readShell, type ShellLine } from "../../base/shell/commands.ts";
-import { realPath } from "../../base/system/files.ts";
+import { type PlainCommand, plainCommands } from "../../base/shell/plain-commands.ts";
 import { globMatcher } from "../../base/system/glob.ts";
+import { tracer } from "../../base/system/trace.ts";
 import { wildcardAccepts } from "../../base/text/wildcard.ts";
 import { type EventView, isRecord } from "../event/event.ts";
 import type { MatchPlaces } from "./hook-match.ts";
+import { rulesIn } from "./rule-list.ts";
 
 /** As in Claude Code's permission rules, `Edit` and `Read` each stand for a family of tools. */
 const FAMILIES = new Map([
@@ -15,23 +17,46 @@ const FAMILIES = new Map([
 /** A file may thin out dozens of hooks with `if`, and they all ask about the same command. */
 const shellLines = new WeakMap<EventView, ShellLine>();
 
-/** Whether a permission rule such as `Bash(git *)` or `Edit(*.ts)` covers a tool call. When unsure, it does. */
-export function ruleAccepts(rule: string, view: EventView, places: MatchPlaces): boolean {
-  const [, tool = "", specifier = ""] = /^([^(]*)(?:\(([\s\S]*)\))?$/.exec(rule.trim()) ?? [];
-  if (!view.toolNames.some((name) => namesTool(tool, name))) return false;
-  if (specifier === "" || specifier === "*") return true;
+/** The part of a tool's input that a rule's brackets describe. */
+interface Target {
+  readonly kind: "command" | "path" | "url" | "name";
+  readonly text: string;
+}
 
-  const input = isRecord(view.event.tool_input) ? view.event.tool_input : {};
-  const path = input.file_path ?? input.notebook_path ?? input.path;
-  if (typeof path === "string")
-    return pathAccepted(specifier, resolve(view.event.cwd ?? places.workspace, path), places);
-  if (typeof input.command === "string") return commandAccepted(specifier, input.command, view);
-  if (typeof input.url === "string" && specifier.startsWith("domain:")) {
-    const host = URL.parse(input.url)?.hostname.replace(/\.$/, "");
-    return host === undefined || wildcardAccepts(specifier.slice("domain:".length).toLowerCase(), host);
+/** Whether any rule in an `if`, such as `Bash(git *)` or `Edit(*.ts)`, covers a tool call. When unsure, it does. */
+export function ruleAccepts(rule: string, view: EventView, places: MatchPlaces): boolean {
+  const target = targetOf(view);
+  return specifiersFor(rule, view).some((specifier) => {
+    if (specifier === "" || !target) return true;
+    if (target.kind === "command") return mayRun(specifier, target.text, view);
+    if (target.kind === "path") return spellingsOf(target.text, view, places).some(pathMatcher([specifier], places));
+    return nameAccepted(specifier, target) ?? true;
+  });
+}
+
+/** Whether an `if` covers all that a tool call would do. When unsure, it does not. An approval counts only then. */
+export function ruleCertainlyCovers(rule: string, view: EventView, places: MatchPlaces): boolean {
+  const specifiers = specifiersFor(rule, view);
+  const target = targetOf(view);
+  if (specifiers.includes("")) return true;
+  if (!target) return false;
+  if (target.kind === "command") {
+    if (specifiers.some((specifier) => !specifier.includes("*") && specifier === target.text.trim())) return true;
+    const commands = view.toolNames.includes("Bash") ? plainCommands(target.text) : undefined;
+    return commands?.every((command) => specifiers.some((specifier) => isCommand(specifier, command))) ?? false;
   }
-  const subject = input.subagent_type ?? input.skill;
-  return typeof subject !== "string" || wildcardAccepts(specifier, subject);
+  if (target.kind === "path") {
+    // Glob's own pattern can lead out of the folder that it searches.
+    const leaves = view.toolNames.includes("Glob") && /(^|[{,])[/~]|\.\./.test(String(inputOf(view).pattern));
+    return !leaves && spellingsOf(target.text, view, places).every(pathMatcher(specifiers, places));
+  }
+  return specifiers.some((specifier) => nameAccepted(specifier, target));
+}
+
+/** What stands in the brackets of each rule that is about this tool. */
+function specifiersFor(rule: string, { toolNames }: EventView): string[] {
+  const rules = rulesIn(rule).filter(({ tool }) => toolNames.some((name) => namesTool(tool, name)));
+  return rules.map(({ specifier }) => specifier);
 }
 
 function namesTool(tool: string, name: string): boolean {
@@ -39,25 +64,68 @@ function namesTool(tool: string, name: string): boolean {
   return tool.startsWith("mcp__") && name.startsWith(`${tool}__`);
 }
 
-function commandAccepted(specifier: string, command: string, view: EventView): boolean {
-  // "git *" and the older "git:*" both cover a bare "git".
-  const pattern = specifier.replace(/:\*$/, " *");
-  const accepts = (text: string): boolean => wildcardAccepts(pattern, text) || `${text} *` === pattern;
-  if (accepts(command.trim())) return true;
+function inputOf({ event }: EventView): Record<string, unknown> {
+  return isRecord(event.tool_input) ? event.tool_input : {};
+}
 
-  const line = shellLines.get(view) ?? readShell(command);
-  shellLines.set(view, line);
+function targetOf(view: EventView): Target | undefined {
+  const input = inputOf(view);
+  const target = (kind: Target["kind"], text: unknown): Target | undefined =>
+    typeof text === "string" ? { kind, text } : undefined;
+  // The model writes the input, so a field that the shell ignores must not stand in for its command.
+  if (view.toolNames.includes("Bash")) return target("command", input.command);
+  return (
+    target("path", input.file_path ?? input.notebook_path ?? input.path) ??
+    target("command", input.command) ??
+    target("url", input.url) ??
+    target("name", input.subagent_type ?? input.skill)
+  );
+}
+
+/** `undefined` when there is no telling. */
+function nameAccepted(specifier: string, { kind, text }: Target): boolean | undefined {
+  if (kind === "name") return wildcardAccepts(specifier, text);
+  const host = URL.parse(text)?.hostname.replace(/\.$/, "");
+  if (host === undefined || !specifier.startsWith("domain:")) return undefined;
+  return wildcardAccepts(specifier.slice("domain:".length).toLowerCase(), host);
+}
+
+/** "git *" and the older "git:*" both cover a bare "git". */
+function commandAccepted(specifier: string, text: string): boolean {
+  const pattern = specifier.replace(/:\*$/, " *");
+  return wildcardAccepts(pattern, text) || `${text} *` === pattern;
+}
+
+function mayRun(specifier: string, command: string, view: EventView): boolean {
+  if (commandAccepted(specifier, command.trim())) return true;
+  const line = shellLines.getOrInsertComputed(view, () => readShell(command));
   return (
     !line.complete ||
     line.commands.some(({ program, argv }) => {
-      const computed = /[$`]/.test(program);
-      return computed || accepts(argv.join(" ")) || accepts([program, ...argv.slice(1)].join(" "));
+      const isComputed = /[$`]/.test(program);
+      const spellings = [argv, [program, ...argv.slice(1)]];
+      return isComputed || spellings.some((words) => commandAccepted(specifier, words.join(" ")));
     })
   );
 }
 
-function pathAccepted(specifier: string, path: string, places: MatchPlaces): boolean {
+function isCommand(specifier: string, { argv, text }: PlainCommand): boolean {
+  // A space inside a word must not pass for the space between two, so only a wildcard matches it.
+  if (commandAccepted(specifier, argv.map((word) => word.replaceAll(" ", "\0")).join(" "))) return true;
+  // A rule may spell out quotes, unless a wildcard before them could end inside a quoted word.
+  return !specifier.slice(0, -1).includes("*") && commandAccepted(specifier, text);
+}
+
+/** A path as written, and where it leads: tools differ in whether they take `..` before or after following links. */
+function spellingsOf(path: string, { event }: EventView, { workspace }: MatchPlaces): string[] {
+  const cwd = resolve(event.cwd ?? workspace);
+  const tidy = resolve(cwd, path);
+  const trace = tracer();
+  return [tidy, trace(tidy).path, resolve(trace(isAbsolute(path) ? path : `${cwd}/${path}`).path)];
+}
+
+function pathMatcher(specifiers: readonly string[], places: MatchPlaces): (path: string) => boolean {
   // In a rule, as in Claude Code, `//` starts at the root and a single `/` at the workspace.
-  const glob = specifier.startsWith("//") ? specifier.slice(1) : specifier.replace(/^\//, "./");
-  return [path, realPath(path)].some(globMatcher([glob], places));
+  const globs = specifiers.map((glob) => (glob.startsWith("//") ? glob.slice(1) : glob.replace(/^\//, "./")));
+  return globMatcher(globs, places);
 }

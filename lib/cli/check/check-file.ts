@@ -3,6 +3,7 @@ import { decodeText, JsoncError, parseJsonc } from "../../base/jsonc/parse.ts";
 import { readRegularFile, realPath } from "../../base/system/files.ts";
 import { error } from "../../core/config/diagnostic.ts";
 import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
+import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import { settingsOf } from "../../core/config/sources.ts";
 import { locate } from "../../core/workspace/locations.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
@@ -35,7 +36,7 @@ export async function checkFile(path: string, { locations: here, sources }: Open
     const context: CheckContext = {
       path,
       format,
-      settings: settingsOf(sources),
+      settings: settingsOf(sources) ?? DEFAULT_SETTINGS,
       scripts: new Map(),
       scope: inRepository ? "repo" : "user",
       locations: inRepository ? { ...locate(folder, process.env), workspace: folder } : here,

@@ -3,22 +3,22 @@ import { locator, type Node, nodeAt } from "../../base/jsonc/parse.ts";
 import { type Diagnostic, error, quoted, warning } from "../../core/config/diagnostic.ts";
 import type { Problem } from "../../core/config/hook-file.ts";
 import { type EventNode, eventsIn } from "../../core/config/hooks-block.ts";
-import { matcherFault } from "../../core/config/matcher.ts";
+import { matcherFault, matchesEverything } from "../../core/config/matcher.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
+import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
 import type { CheckContext } from "./check-context.ts";
 import { at, type Finding, type PlacedDiagnostic } from "./finding.ts";
 import { OWN_FORMAT } from "./formats.ts";
 import { hookDiagnostics } from "./handlers.ts";
 import {
-  eventDiagnostic,
+  eventKeyDiagnostic,
   groupFieldDiagnostics,
   handlerFieldDiagnostics,
   repeatIn,
   topLevelDiagnostics,
 } from "./keys.ts";
-import { matcherDiagnostics } from "../../core/config/never-fires.ts";
 
 /**
  * Everything wrong with a file's hooks, in no particular order.
@@ -26,11 +26,12 @@ import { matcherDiagnostics } from "../../core/config/never-fires.ts";
  */
 export async function checkText(text: string, root: Node | undefined, given: CheckContext): Promise<Finding[]> {
   const { path, scope, format } = given;
-  const file = format.flat ? undefined : parseHookTree(text, root, { path, scope, native: format !== OWN_FORMAT });
+  const native = format !== OWN_FORMAT;
+  const file = format.flat ? undefined : parseHookTree(text, root, { path, scope, native, literal: native });
   const context = file && SCOPES[scope].holdsSettings ? { ...given, settings: file.settings } : given;
   const found = root ? [...topLevelDiagnostics(root, format), ...placeDiagnostics(root, context)] : [];
   for (const event of eventsIn(root).filter(({ name }) => !format.settings?.includes(name))) {
-    found.push(...at(event.key, eventDiagnostic(event.name, format)));
+    found.push(...at(event.key, eventKeyDiagnostic(event.name, format)));
     if (format.flat) found.push(...flatDiagnostics(event));
     for (const { node, matcher, handlers } of format.flat ? [] : event.groups) {
       found.push(...groupFieldDiagnostics(node, format));
@@ -50,9 +51,15 @@ export async function checkText(text: string, root: Node | undefined, given: Che
   ];
 }
 
+/** What the parser does not say of a matcher: that it is harmless but idle, or wrong by an agent's own rules. */
 function matcherDiagnosticsIn(format: HookFormat, event: string, matcher: string): Diagnostic[] {
-  if (!format.ownMatchers && format.events.includes(event)) return matcherDiagnostics(event, matcher);
-  const { extraSyntax, toolNamesFix } = format.ownMatchers ?? {};
+  if (!format.ownMatchers) {
+    const isIgnored = isKnownEvent(event) && rulesFor(event).matcherField === undefined;
+    if (!isIgnored || matchesEverything(matcher) || matcher === ".*") return [];
+    const message = `${event} ignores matchers, so these hooks run every time`;
+    return [warning("matcher-ignored", message, 'Remove "matcher", and filter in the hook itself.')];
+  }
+  const { extraSyntax, toolNamesFix } = format.ownMatchers;
   const fault = matcherFault(extraSyntax ? matcher.replace(extraSyntax, "") : matcher);
   if (fault) return [error("matcher-invalid", fault, "Write a regular expression for the tool's name.")];
   const foreignName = /^(Bash|Edit|Write|Read)(\||$)/.exec(matcher)?.[1];
@@ -62,11 +69,12 @@ function matcherDiagnosticsIn(format: HookFormat, event: string, matcher: string
 
 /** One of the parser's problems, unless the program that reads this file would not object. */
 function problemFindings(problem: Problem, { path, format }: CheckContext): Finding[] {
-  const { line, column, event = "", code, message, fix, skipped } = problem;
-  // Matchers and timeouts have closer checks of their own.
-  if (format.settings?.includes(event) || code === "matcher-invalid" || code === "timeout-clamped") return [];
-  if (format !== OWN_FORMAT && (code === "host-only" || code === "user-only")) return [];
-  const diagnostic = (skipped ? error : warning)(code, message, fix);
+  const { line, column, event = "", severity, code, message, fix } = problem;
+  // Timeouts have a closer check of their own.
+  if (format.settings?.includes(event) || code === "timeout-clamped") return [];
+  if (format !== OWN_FORMAT && ["host-only", "user-only", "unknown-event"].includes(code)) return [];
+  if (format.ownMatchers && (code.startsWith("matcher-") || code.startsWith("rule-"))) return [];
+  const diagnostic = { severity, code, message, fix };
   return [{ path, line, column, ...(code === "duplicate-key" ? repeatIn(format, diagnostic) : diagnostic) }];
 }
 

@@ -8,7 +8,6 @@ import type { CheckContext } from "./check-context.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
 import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
 import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
-import { ruleDiagnostic } from "../../core/config/never-fires.ts";
 import { describeNeed, mergeGrants, needsOf } from "./needs.ts";
 import { builtinDiagnostics, pluginDiagnostics } from "./plugins.ts";
 import { programDiagnostics } from "./programs.ts";
@@ -16,12 +15,9 @@ import { fieldMistakenFor, variablesIn } from "./variables.ts";
 
 /** What is wrong with a hook that the parser accepted. */
 export async function hookDiagnostics(hook: Hook, node: Node, context: CheckContext): Promise<PlacedDiagnostic[]> {
-  const { handler, event, matcher } = hook;
+  const { handler, event } = hook;
   const field = (name: string): Node => nodeAt(node, [name]) ?? node;
   const diagnostics = at(field("timeout"), timeoutDiagnostic(handler.timeout, context.format));
-  if (handler.if !== undefined && !context.format.ownMatchers) {
-    diagnostics.push(...at(field("if"), ruleDiagnostic(handler.if, event, matcher)));
-  }
   if (handler.onFailure === "block" && (handler.async || (isKnownEvent(event) && rulesFor(event).block === "none"))) {
     const message = `${handler.async ? "an async hook" : `a ${event} hook`} cannot block, even when it fails`;
     const fix = `Remove "onFailure"${handler.async ? ' or "async"' : ""}.`;

@@ -1,6 +1,7 @@
 import { type Node, nodeAt, propertiesOf } from "../../base/jsonc/parse.ts";
 import { closest } from "../../base/text/suggest.ts";
 import { type Diagnostic, error, quoted, warning } from "../../core/config/diagnostic.ts";
+import { eventDiagnostic, eventMeantBy } from "../../core/config/event-names.ts";
 import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema } from "../../core/config/schema.ts";
 import { repeatedKey } from "../../core/config/shape.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
@@ -24,7 +25,8 @@ export function topLevelDiagnostics(root: Node, format: HookFormat): PlacedDiagn
   const known = ["hooks", ...(ours ? Object.keys(SettingsSchema.entries) : [])];
   const diagnostic = (name: string): Diagnostic | undefined => {
     // The parser reports an event that stands outside "hooks" in our own files.
-    if (known.includes(name) || COMMENT.test(name) || (ours && /^[A-Z]/.test(name))) return undefined;
+    const isEvent = (/^[A-Z]/.test(name) || eventMeantBy(name)) && !closest(name, ["hooks"]);
+    if (known.includes(name) || COMMENT.test(name) || (ours && isEvent)) return undefined;
     if (ours) return unknownField(name, known, "hookcage");
     if (format.events.includes(name)) return error("misnested", `"${name}" belongs inside "hooks"`, "Move it there.");
     return blocks.length === 0 && /^hooks?$/i.test(name) ? unknownField(name, known, format.title) : undefined;
@@ -38,24 +40,15 @@ export function repeatIn(format: HookFormat, repeat: Diagnostic): Diagnostic {
   return error(repeat.code, `${repeat.message}, and ${format.title} reads only the last`, repeat.fix);
 }
 
-export function eventDiagnostic(name: string, format: HookFormat): Diagnostic | undefined {
-  const { events, title } = format;
-  if (format === OWN_FORMAT && PROFILES.some(({ host }) => host.unservedEvents?.includes(name))) {
+/** For our own files the parser reports the errors, which leaves the doubts. */
+export function eventKeyDiagnostic(name: string, format: HookFormat): Diagnostic | undefined {
+  if (format !== OWN_FORMAT) return eventDiagnostic(name, format);
+  if (PROFILES.some(({ host }) => host.unservedEvents?.includes(name))) {
     const message = `no agent calls hookcage for ${name}, so these hooks do not run`;
     return warning("unserved-event", message, "Keep them in the agent's own settings file.");
   }
-  if (events.includes(name)) return undefined;
-  const message = `${quoted(name)} is not an event of ${format === OWN_FORMAT ? "hookcage's" : title}`;
-  const isTranslation = (event: string): boolean =>
-    PROFILES.some(({ host }) => host.eventName(name) === event || host.eventName(event) === name);
-  const meant = events.find(isTranslation) ?? closest(name, events);
-  if (meant) return error("unknown-event", message, `Did you mean "${meant}"?`);
-  const fix = `Use an event such as ${events.slice(0, 1)}, and narrow it with "matcher".`;
-  // Agents gain events, so a name spelt like the others may simply be newer than we are.
-  const plausible = /^[A-Za-z]+$/.test(name) && /^[A-Z]/.test(name) !== (format.flat ?? false);
-  return plausible
-    ? warning("unknown-event", `${message}, unless it is a new one`, fix)
-    : error("unknown-event", message, fix);
+  const diagnostic = eventDiagnostic(name);
+  return diagnostic?.severity === "warning" ? diagnostic : undefined;
 }
 
 export function groupFieldDiagnostics(group: Node, format: HookFormat): PlacedDiagnostic[] {
@@ -85,7 +78,14 @@ export function handlerFieldDiagnostics(handler: Node, format: HookFormat): Plac
     if (!ours && OUR_FIELDS.includes(name))
       return warning("hookcage-only", `${format.title} ignores "${name}"`, importing);
     // Commands run in bash anyway, and the parser reports PowerShell.
-    if (known.includes(name) || COMMENT.test(name) || name === "shell" || value.value === false) return undefined;
+    if (
+      known.includes(name) ||
+      COMMENT.test(name) ||
+      name === "shell" ||
+      value.value === false ||
+      value.type === "null"
+    )
+      return undefined;
     if (name === "matcher")
       return error("misplaced-field", '"matcher" has no effect on a handler', 'Move it up, beside "hooks".');
     if (!ours || !Object.hasOwn(GrantsSchema.entries, name)) return unknownField(name, known, format.title);

@@ -1,6 +1,7 @@
 import { contextFor } from "../../core/config/context.ts";
 import type { Hook } from "../../core/config/handler.ts";
 import type { Scope } from "../../core/config/scopes.ts";
+import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import { loadSources, type Source, settingsOf } from "../../core/config/sources.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
@@ -30,6 +31,10 @@ export function requestFor(
   scope: Scope,
   { locations, sources }: OpenWorkspace,
 ): SandboxRequest {
-  const context = contextFor(event, { locations, settings: settingsOf(sources), environment: process.env });
+  const context = contextFor(event, {
+    locations,
+    settings: settingsOf(sources) ?? DEFAULT_SETTINGS,
+    environment: process.env,
+  });
   return { ...context, handler, scope, event: { hook_event_name: event } };
 }

@@ -1,9 +1,9 @@
 import { type CommandHandler, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
+import { namesIn } from "../../core/config/never-fires.ts";
 import { rulesFor } from "../../core/event/events.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { namesIn } from "../../core/config/never-fires.ts";
 
 /** A hook as hookcage would write it. */
 export interface Translated {

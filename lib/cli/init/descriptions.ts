@@ -11,7 +11,7 @@ type Field = FieldOf<
 >;
 
 /** What an editor shows for each field of a hook file. Kept out of the schemas, which every event has to build. */
-export const DESCRIPTIONS: Readonly<Record<Field | "backend" | "landlockAbi" | "matcher", string>> = {
+export const DESCRIPTIONS: Readonly<Record<Field | "backend" | "landlockAbi" | "supervisor" | "matcher", string>> = {
   matcher: "Names joined by | match exactly; anything else is a regular expression. Omit it to match everything.",
   type: "A shell command, or a TypeScript or built-in plugin.",
   command: "Run by bash at the top of the workspace, with the event on standard input. Exit 2 blocks.",
@@ -20,9 +20,10 @@ export const DESCRIPTIONS: Readonly<Record<Field | "backend" | "landlockAbi" | "
   name: "A built-in plugin.",
   options: "Given to the plugin.",
   timeout: "Seconds until the hook is ended. The default is 60 and the most is 600.",
-  if: "Run only for tool calls that match this rule, such as Bash(git *) or Edit(*.ts).",
+  if: "Run only for tool calls that match this rule, such as Bash(git *) or Edit(*.ts), or any in a list.",
   async: "Run in the background. An async hook cannot block.",
-  onFailure: "What a crash, a timeout or broken output does. By default it is a notice, and the agent carries on.",
+  onFailure:
+    'What a crash, a timeout or broken output does. By default it is a notice. "continue" also keeps a guard that cannot start from holding calls.',
   statusMessage: "Accepted so that entries can be pasted from an agent's settings.",
   pin: "Globs of more workspace files that an approval covers, such as a script's configuration.",
   canApprove: "User file only: lets this hook approve a tool call or rewrite its input.",
@@ -35,5 +36,6 @@ export const DESCRIPTIONS: Readonly<Record<Field | "backend" | "landlockAbi" | "
   envFile: "Allow writing $CLAUDE_ENV_FILE.",
   backend: "How hooks are confined. auto takes the fastest that enforces the whole policy.",
   landlockAbi: "Use Landlock as if the kernel had at most this ABI.",
+  supervisor: "false runs hooks as on a machine where no supervisor can.",
   stopLimit: "How many times in a row hooks may keep the agent from stopping. The default is 8.",
 };

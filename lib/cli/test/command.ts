@@ -4,6 +4,7 @@ import { abortOnTermination } from "../../base/process/termination.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { printJson } from "../../base/system/streams.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
+import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import type { Source } from "../../core/config/sources.ts";
 import { settingsOf } from "../../core/config/sources.ts";
 import { type Command, EXIT } from "../common/command.ts";
@@ -40,7 +41,7 @@ export const command: Command = {
     const files = paths.map((path) => ({ path, cases: readCaseFile(path) }));
     const page = new Page(json ? { write() {} } : {});
 
-    const settings = settingsOf(sources);
+    const settings = settingsOf(sources) ?? DEFAULT_SETTINGS;
     const bench = { locations, environment: process.env, signal: abortOnTermination() };
     let subject = fileToTest(source, settings, locations);
     if (!subject.trusted) {

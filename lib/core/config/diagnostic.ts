@@ -8,6 +8,8 @@ export interface Diagnostic {
   readonly code: string;
   readonly message: string;
   readonly fix: string;
+  /** The agents under which it is no mistake, since the name in question is their own. */
+  readonly soundUnder?: readonly string[];
 }
 
 export function error(code: string, message: string, fix: string): Diagnostic {

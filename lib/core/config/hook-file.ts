@@ -8,10 +8,16 @@ export const HOOK_FILE_LIMIT = 1 << 20;
 export const HANDLER_LIMIT = 1000;
 
 /** Something wrong with one entry. The rest of the file still runs. */
-export interface Problem extends Position, Omit<Diagnostic, "severity"> {
+export interface Problem extends Position, Diagnostic {
+  /** The event that the entry stands under, or that it plainly meant to. */
   readonly event: string | undefined;
-  /** Whether a hook does not run because of it. */
+  /** Whether the entry was left out of the file's hooks. */
   readonly skipped: boolean;
+  /**
+   * Set when the entry was meant as a guard: the calls of `event` that it would have seen, which must be held.
+   * Like a hook's, this matcher may be evaluated only once the file is approved.
+   */
+  readonly holds?: { readonly matcher: string };
 }
 
 export interface HookFile {
@@ -25,6 +31,8 @@ export interface HookFileOrigin {
   readonly scope: Scope;
   /** A host's own settings file, of which only `hooks` concerns us. */
   readonly native?: boolean;
+  /** Set to read values as an agent would, which takes neither `"30"` for a number nor `null` for an absent field. */
+  readonly literal?: boolean;
 }
 
 export const NO_HOOKS: HookFile = { hooks: [], settings: DEFAULT_SETTINGS, problems: [] };

@@ -1,9 +1,13 @@
+// Matchers and rules that can never fire. They are judged by their text alone: an unapproved pattern could be written
+// to take minutes.
+
+import leven from "leven";
 import { closest } from "../../base/text/suggest.ts";
+import { isKnownEvent, rulesFor } from "../event/events.ts";
+import { AGENTS } from "../hosts/index.ts";
 import { type Diagnostic, error, quoted, warning } from "./diagnostic.ts";
 import { matcherFault, matcherNames, matchesEverything } from "./matcher.ts";
-import { isKnownEvent, rulesFor } from "../event/events.ts";
-
-// A matcher is judged by its text and never evaluated: an unapproved pattern could be written to take minutes.
+import { type Rule, rulesIn } from "./rule-list.ts";
 
 const TOOLS = (
   "Agent AskUserQuestion Bash BashOutput Edit EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree Glob Grep KillShell " +
@@ -20,34 +24,45 @@ const USUAL_VALUES: Readonly<Record<string, readonly string[]>> = {
   Notification: ["permission_prompt", "idle_prompt", "auth_success", "elicitation_dialog"],
 };
 
+/** Looking for a misspelling is slow, and a file need not be approved to be read. */
+const MOST_NAMES = 40;
+
 /** The names in a matcher that only lists some, even when it is spelt as a pattern such as `^(Edit|Write)$`. */
 export function namesIn(matcher: string): string[] | undefined {
   return matcherNames(matcher) ?? /^\^?\(?(?:\?:)?([\w|-]+)\)?\$?$/.exec(matcher)?.[1]?.split("|");
 }
 
-/** Why a matcher on one of Claude Code's events would not do what its author meant. */
-export function matcherDiagnostics(event: string, matcher: string): Diagnostic[] {
-  if (!isKnownEvent(event) || matchesEverything(matcher) || matcher === ".*") return [];
-  const field = rulesFor(event).matcherField;
-  if (field === undefined) {
-    const message = `${event} ignores matchers, so these hooks run every time`;
-    return [warning("matcher-ignored", message, 'Remove "matcher", and filter in the hook itself.')];
-  }
-  const fix = field === "tool_name" ? toolPatternFix(matcher) : undefined;
-  if (fix) return [never(`matcher ${quoted(matcher)} is tested against the tool's name alone`, fix)];
+/** Why a matcher cannot be used at all, if it cannot. */
+export function invalidMatcher(event: string, matcher: string): Diagnostic | undefined {
   const fault = matcherFault(matcher);
-  if (fault) return [error("matcher-invalid", fault, 'Write names such as "Edit|Write", or a regular expression.')];
+  if (!fault) return undefined;
+  const fix = 'Write names such as "Edit|Write", or a regular expression.';
+  return aboutInput(event, matcher) ?? error("matcher-invalid", fault, fix);
+}
+
+/** Why a valid matcher, or a name in it, would never match. */
+export function matcherDiagnostics(event: string, matcher: string): Diagnostic[] {
+  const field = rulesFor(event).matcherField;
+  if (field === undefined || matchesEverything(matcher)) return [];
+  const misplaced = aboutInput(event, matcher);
+  if (misplaced) return [misplaced];
 
   const exact = matcherNames(matcher) !== undefined;
   const known = field === "tool_name" ? TOOLS : (USUAL_VALUES[event] ?? []);
-  return [...new Set(namesIn(matcher))].flatMap((name) => {
+  const names = [...new Set(namesIn(matcher))].slice(0, MOST_NAMES);
+  return names.flatMap((name) => {
     if (name === "" || known.includes(name)) return [];
-    return (
-      (field === "tool_name" ? toolNameDiagnostic(name, exact) : valueDiagnostic(name, event, field)) ??
-      misspelling(name, known, exact) ??
-      []
-    );
+    const wrongKind = field === "tool_name" ? toolNameDiagnostic(name, exact) : valueDiagnostic(name, event, field);
+    if (wrongKind) return wrongKind;
+    // In "Bash|bash", the right name makes up for the other.
+    const meant = closest(name, known);
+    return (meant && !names.includes(meant) && misspelling(name, meant, exact)) || [];
   });
+}
+
+function aboutInput(event: string, matcher: string): Diagnostic | undefined {
+  const fix = rulesFor(event).matcherField === "tool_name" ? toolPatternFix(matcher) : undefined;
+  return fix ? never(`matcher ${quoted(matcher)} is tested against the tool's name alone`, fix) : undefined;
 }
 
 function never(cause: string, fix: string): Diagnostic {
@@ -94,35 +109,50 @@ function valueDiagnostic(name: string, event: string, field: string): Diagnostic
   );
 }
 
-function misspelling(name: string, known: readonly string[], exact: boolean): Diagnostic | undefined {
-  const meant = closest(name, known);
-  if (meant?.toLowerCase() === name.toLowerCase())
-    return never(`${quoted(name)} is in the wrong case`, `Write "${meant}".`);
-  // Agents gain tools all the time, so an unknown name is a mistake only when it is nearly a known one.
-  if (!meant || !exact) return undefined;
+function misspelling(name: string, meant: string, exact: boolean): Diagnostic | undefined {
+  const soundUnder = agentsWithTool(name);
+  if (meant.toLowerCase() === name.toLowerCase()) {
+    const cause = `${quoted(name)} is in the wrong case`;
+    const diagnostic = never(cause, `Write "${meant}".`);
+    if (soundUnder.length === 0) return diagnostic;
+    return { ...diagnostic, message: `${cause}, so it matches only under ${soundUnder.join(" and ")}`, soundUnder };
+  }
+  // Agents gain tools all the time, so an unknown name is a mistake only when it is one slip from a known one.
+  const isSwap = [...name].sort().join() === [...meant].sort().join();
+  if (!exact || soundUnder.length > 0 || (!isSwap && leven(name, meant) > 1)) return undefined;
   return warning("matcher-misspelt", `${quoted(name)} is not a name that hookcage knows`, `Did you mean "${meant}"?`);
 }
 
-/** Why a handler's `if` rule would keep it from ever running. */
-export function ruleDiagnostic(rule: string, event: string, matcher: string): Diagnostic | undefined {
+/** The agents that have a tool of this name, which shows in their giving it another. */
+function agentsWithTool(name: string): string[] {
+  const call = { hook_event_name: "PreToolUse", tool_name: name, tool_input: {} };
+  const agents = AGENTS.filter(({ host }) => host.normalise(call, undefined).event.tool_name !== name);
+  return agents.flatMap(({ host }) => host.name ?? []);
+}
+
+/** Why a handler's `if`, or a rule in it, would never fire. */
+export function ruleDiagnostic(text: string, event: string, matcher: string): Diagnostic | undefined {
+  const dead = (cause: string, fix: string): Diagnostic => error("rule-never-fires", cause, fix);
   if (isKnownEvent(event) && rulesFor(event).matcherField !== "tool_name") {
-    return error(
-      "rule-never-fires",
-      `"if" tests a tool call and ${event} has none, so this hook never runs`,
-      'Remove "if".',
-    );
+    return dead(`"if" tests a tool call and ${event} has none, so this hook never runs`, 'Remove "if".');
   }
-  const tool = /^[^(]*/.exec(rule.trim())?.[0] ?? "";
-  if (!TOOLS.includes(tool)) return tool.includes("*") ? undefined : misspelling(tool, TOOLS, true);
+  const rules = rulesIn(text).slice(0, MOST_NAMES);
+  for (const { tool, specifier } of rules) {
+    const meant = TOOLS.includes(tool) || tool.includes("*") ? undefined : closest(tool, TOOLS);
+    const misspelt = meant && misspelling(tool, meant, true);
+    if (misspelt) return misspelt;
+    if (/^(Edit|Write|Read)$/.test(tool) && /\||, /.test(specifier)) {
+      const list = specifier.split(/\||, /).map((glob) => `${tool}(${glob.trim()})`);
+      return dead(`${quoted(specifier)} is read as one path, so it never matches`, `Write ${quoted(list.join("|"))}.`);
+    }
+  }
+
   const names = matchesEverything(matcher) ? undefined : matcherNames(matcher);
-  // These also stand for other tools.
-  if (
-    !names ||
-    names.includes(tool) ||
-    /^(Edit|Read|Task|Agent)$/.test(tool) ||
-    !names.every((name) => TOOLS.includes(name))
-  )
-    return undefined;
-  const message = `"if" is about ${tool}, which the matcher ${quoted(matcher)} leaves out, so this hook never runs`;
-  return error("rule-never-fires", message, `Add ${tool} to the matcher.`);
+  if (!names?.every((name) => TOOLS.includes(name))) return undefined;
+  // Edit, Read, Task and Agent also stand for other tools.
+  const isLeftOut = ({ tool }: Rule): boolean =>
+    TOOLS.includes(tool) && !names.includes(tool) && !/^(Edit|Read|Task|Agent)$/.test(tool);
+  const tool = rules.every(isLeftOut) ? rules[0]?.tool : undefined;
+  const cause = `"if" is about ${tool}, which the matcher ${quoted(matcher)} leaves out, so this hook never runs`;
+  return tool ? dead(cause, `Add ${tool} to the matcher.`) : undefined;
 }

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { firstRepeatedProperty, type Node, valueAt } from "../../base/jsonc/parse.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
 import { isRecord } from "../event/event.ts";
+import { asMeant } from "./as-meant.ts";
 import { BUILTINS, builtinNamed } from "./builtins.ts";
 import { choose, type Diagnostic, error, warning } from "./diagnostic.ts";
 import { type Handler, LONGEST_TIMEOUT_SECONDS } from "./handler.ts";
@@ -18,14 +19,14 @@ export interface ParsedHandler {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export function parseHandler(node: Node, { scope, native }: HookFileOrigin): ParsedHandler {
+export function parseHandler(node: Node, { scope, native, literal }: HookFileOrigin): ParsedHandler {
   const skip = (diagnostic: Diagnostic): ParsedHandler => ({ diagnostics: [diagnostic] });
-  const value = valueAt(node);
+  const value = literal ? valueAt(node) : asMeant(HandlerSchema, valueAt(node));
   if (!isRecord(value)) return skip(notAHandler(value));
   const repeated = firstRepeatedProperty(node);
   if (repeated) return skip(repeatedKey(repeated.name));
-  const hostOnly = hostOnlyDiagnostic(value, native);
-  if (hostOnly) return skip(hostOnly);
+  if (isHostOnly(value))
+    return skip(error("host-only", whyHostOnly(value, native), "Move it to the agent's own settings file."));
 
   const result = v.safeParse(HandlerSchema, value, { abortEarly: true });
   if (!result.success) return skip(fieldDiagnostic(result.issues[0], value));
@@ -48,13 +49,15 @@ export function userOnly(field: string, consequence = ""): Diagnostic {
   return warning("user-only", message, "Remove it, or move it to your own hook file.");
 }
 
-function hostOnlyDiagnostic({ type, shell }: Record<string, unknown>, native = false): Diagnostic | undefined {
-  const hostOnly = (message: string): Diagnostic =>
-    error("host-only", message, "Move it to the agent's own settings file.");
-  if (shell === "powershell") return hostOnly("only the agent itself can run PowerShell handlers");
-  if (typeof type !== "string" || !HOST_ONLY_TYPES.includes(type)) return undefined;
-  if (native) return hostOnly(`in managed mode, "${type}" handlers run only from Claude Code's managed settings`);
-  return hostOnly(`only the agent itself can run "${type}" handlers; keep this one in the agent's settings`);
+/** Whether only the agent itself can run a handler. */
+export function isHostOnly({ type, shell }: Record<string, unknown>): boolean {
+  return shell === "powershell" || HOST_ONLY_TYPES.some((name) => name === type);
+}
+
+function whyHostOnly({ type, shell }: Record<string, unknown>, native = false): string {
+  if (shell === "powershell") return "only the agent itself can run PowerShell handlers";
+  if (native) return `in managed mode, "${type}" handlers run only from Claude Code's managed settings`;
+  return `only the agent itself can run "${type}" handlers; keep this one in the agent's settings`;
 }
 
 function fieldDiagnostic(issue: v.BaseIssue<unknown>, fields: Record<string, unknown>): Diagnostic {

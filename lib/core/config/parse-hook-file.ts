@@ -1,35 +1,35 @@
-import * as v from "valibot";
 import {
   firstRepeatedProperty,
   JsoncError,
   locator,
   type Node,
+  nodeAt,
+  type Position,
   type Property,
   parseJsonc,
   propertiesOf,
   valueAt,
 } from "../../base/jsonc/parse.ts";
-import { describeIssue } from "../../base/text/describe-issue.ts";
+import { closest } from "../../base/text/suggest.ts";
 import { isKnownEvent, rulesFor } from "../event/events.ts";
 import { isOurRegistration } from "../hosts/protocol/registration.ts";
 import { type Diagnostic, error, warning } from "./diagnostic.ts";
+import { eventDiagnostic, eventMeantBy } from "./event-names.ts";
 import type { Hook } from "./handler.ts";
 import { HANDLER_LIMIT, type HookFile, type HookFileOrigin, type Problem } from "./hook-file.ts";
-import { eventsIn, type GroupNode } from "./hooks-block.ts";
-import { matcherFault } from "./matcher.ts";
+import { type EventNode, eventsIn, type GroupNode } from "./hooks-block.ts";
+import { COMMENTED_OUT, holdFor } from "./meant-guards.ts";
+import { invalidMatcher, matcherDiagnostics, ruleDiagnostic } from "./never-fires.ts";
 import { parseHandler, userOnly } from "./parse-handler.ts";
-import { SettingsSchema } from "./schema.ts";
+import { isSetting, parseSettings } from "./parse-settings.ts";
 import { SCOPES } from "./scopes.ts";
-import { type Settings, settingsFrom } from "./settings.ts";
+import { DEFAULT_SETTINGS } from "./settings.ts";
 import { misnestedInEvent, misnestedInFile, repeatedKey } from "./shape.ts";
 
 export interface HookTree extends Omit<HookFile, "hooks"> {
   /** Each hook, by its handler's node. */
   readonly hooks: ReadonlyMap<Node, Hook>;
 }
-
-/** Ends the reading of a file that cannot be understood as a whole. */
-type Refuse = (node: Node, diagnostic: Diagnostic) => never;
 
 /**
  * Reads the text of a hook file. An entry that is wrong becomes a problem and is left out.
@@ -42,61 +42,130 @@ export function parseHookFile(text: string, origin: HookFileOrigin): HookFile {
 
 /** As `parseHookFile`, for a caller that walks the file's tree too. */
 export function parseHookTree(text: string, root: Node | undefined, origin: HookFileOrigin): HookTree {
-  const locate = locator(text);
-  const hooks = new Map<Node, Hook>();
-  const problems: Problem[] = [];
-  const refuse: Refuse = (node, { message, code, fix }) => {
-    throw new JsoncError(origin.path, locate(node.offset), message, code, fix);
-  };
-  const report = (node: Node | undefined, event: string | undefined, { severity, ...diagnostic }: Diagnostic): void => {
-    if (node && problems.length === HANDLER_LIMIT) refuse(node, tooMany("entries are malformed"));
-    problems.push({ ...locate(node?.offset ?? 0), event, ...diagnostic, skipped: severity === "error" });
-  };
+  return new Parser(text, origin).parse(root);
+}
 
-  if (!root && !origin.native) {
-    report(root, undefined, warning("empty", "the file is empty", 'Write { "hooks": {} }, or delete the file.'));
+class Parser {
+  readonly #hooks = new Map<Node, Hook>();
+  readonly #problems: Problem[] = [];
+  readonly #locate: (offset: number) => Position;
+
+  constructor(
+    text: string,
+    private readonly origin: HookFileOrigin,
+  ) {
+    this.#locate = locator(text);
   }
-  if (root && root.type !== "object") refuse(root, misnestedInFile('expected an object such as { "hooks": { ... } }'));
 
-  const settings: Property[] = [];
-  for (const property of propertiesOf(root)) {
+  parse(root: Node | undefined): HookTree {
+    const { native, scope } = this.origin;
+    if (!root && !native) {
+      const empty = warning("empty", "the file is empty", 'Write { "hooks": {} }, or delete the file.');
+      this.#problems.push({ line: 1, column: 1, event: undefined, ...empty, skipped: false });
+    }
+    if (root && root.type !== "object") {
+      this.#refuse(root, misnestedInFile('expected an object such as { "hooks": { ... } }'));
+    }
+    for (const property of propertiesOf(root)) this.#topLevel(property);
+
+    const seen = new Set<string>();
+    for (const event of eventsIn(root)) {
+      // JSON.parse would keep only the last, silently dropping guards. We use the hooks of each.
+      if (seen.has(event.name)) this.#tell(event.key, event.name, { ...repeatedKey(event.name), severity: "warning" });
+      seen.add(event.name);
+      if (!this.#isAbsent(event.value)) this.#event(event);
+    }
+    const hasSettings = !native && SCOPES[scope].holdsSettings;
+    return {
+      hooks: this.#hooks,
+      problems: this.#problems.sort((a, b) => a.line - b.line || a.column - b.column),
+      settings: hasSettings ? parseSettings(root, (node, why) => this.#refuse(node, why)) : DEFAULT_SETTINGS,
+    };
+  }
+
+  #topLevel(property: Property): void {
     const { name, key, value } = property;
-    if (name === "hooks" && value.type !== "object") {
-      refuse(value, misnestedInFile('"hooks" must be an object with a key for each event'));
+    if (this.#isAbsent(value)) return;
+    if (name === "hooks") {
+      if (value.type === "object") return;
+      this.#refuse(value, misnestedInFile('"hooks" must be an object with a key for each event'));
     }
-    if (origin.native) continue;
-    if (/^[A-Z]/.test(name)) report(key, name, misnestedInFile(`"${name}" belongs inside "hooks"`));
-    if (!Object.hasOwn(SettingsSchema.entries, name)) continue;
-    if (SCOPES[origin.scope].holdsSettings) settings.push(property);
-    else report(key, undefined, userOnly(`"${name}"`));
+    if (this.origin.native) return;
+    if (!isSetting(name)) this.#outsideHooks(property);
+    else if (!SCOPES[this.origin.scope].holdsSettings) this.#tell(key, undefined, userOnly(`"${name}"`));
   }
 
-  const seen = new Set<string>();
-  for (const { name: event, key, value, groups } of eventsIn(root)) {
-    // JSON.parse would keep only the last, silently dropping guards. We use the hooks of each.
-    if (seen.has(event)) report(key, event, { ...repeatedKey(event), severity: "warning" });
-    seen.add(event);
-    if (value.type !== "array") {
-      const message = `"${event}" must be a list of { "matcher", "hooks" } groups`;
-      report(value, event, misnestedInEvent(message, valueAt(value)));
+  /** Finds the events that stand beside `hooks`, or in a misspelt or second `hooks`. */
+  #outsideHooks({ name, key, value }: Property): void {
+    if (COMMENTED_OUT.test(name)) return;
+    if (value.type === "object" && closest(name, ["hooks"])) {
+      for (const inner of propertiesOf(value)) this.#outsideHooks(inner);
+      return;
     }
-    for (const group of groups) {
-      const matcher = parseGroup(group, event);
-      if (typeof matcher !== "string") {
-        report(matcher.node, event, matcher.diagnostic);
-        continue;
-      }
-      for (const node of group.handlers) {
-        const { handler, diagnostics } = parseHandler(node, origin);
-        if (origin.native && handler?.type === "command" && isOurRegistration(handler.command)) continue;
-        for (const diagnostic of diagnostics) report(node, event, diagnostic);
-        if (handler) hooks.set(node, { event, matcher, handler, ...locate(node.offset) });
-        if (hooks.size > HANDLER_LIMIT) refuse(node, tooMany("handlers"));
-      }
-    }
+    const event = eventMeantBy(name);
+    if (event === undefined && !/^[A-Z]/.test(name)) return;
+    this.#skip(key, event ?? name, misnestedInFile(`"${name}" belongs inside "hooks"`), holdFor(event, value));
   }
-  problems.sort((a, b) => a.line - b.line || a.column - b.column);
-  return { hooks, problems, settings: parseSettings(settings, refuse) };
+
+  #event(event: EventNode): void {
+    const { name, key, value, groups } = event;
+    const unknown = eventDiagnostic(name);
+    if (unknown?.severity === "error") {
+      const meant = COMMENTED_OUT.test(name) ? undefined : eventMeantBy(name);
+      this.#tell(key, meant ?? name, unknown, { holds: holdFor(meant, value) });
+    }
+    if (value.type !== "array") {
+      const message = `"${name}" must be a list of { "matcher", "hooks" } groups`;
+      this.#skip(value, name, misnestedInEvent(message, valueAt(value)), holdFor(name, value));
+    }
+    if (name === "hooks") this.#outsideHooks(event);
+    for (const group of groups) this.#group(group, name);
+  }
+
+  #group(group: GroupNode, event: string): void {
+    if (group.list && this.#isAbsent(group.list) && !firstRepeatedProperty(group.node, 1)) return;
+    const matcher = parseGroup(group, event);
+    if (typeof matcher !== "string") {
+      this.#skip(matcher.node, event, matcher.diagnostic, holdFor(event, group.node));
+      return;
+    }
+    const before = this.#hooks.size;
+    for (const node of group.handlers) this.#handler(node, event, matcher);
+    if (!group.matcher || this.#hooks.size === before) return;
+    for (const diagnostic of matcherDiagnostics(event, matcher)) this.#tell(group.matcher, event, diagnostic);
+  }
+
+  #handler(node: Node, event: string, matcher: string): void {
+    const { handler, diagnostics } = parseHandler(node, this.origin);
+    if (!handler) {
+      for (const diagnostic of diagnostics) this.#skip(node, event, diagnostic, holdFor(event, node, matcher));
+      return;
+    }
+    if (this.origin.native && handler.type === "command" && isOurRegistration(handler.command)) return;
+    if (this.#hooks.size === HANDLER_LIMIT) this.#refuse(node, tooMany("handlers"));
+    this.#hooks.set(node, { event, matcher, handler, ...this.#locate(node.offset) });
+    for (const diagnostic of diagnostics) this.#tell(node, event, diagnostic);
+    const deadRule = handler.if === undefined ? undefined : ruleDiagnostic(handler.if, event, matcher);
+    if (deadRule) this.#tell(nodeAt(node, ["if"]) ?? node, event, deadRule);
+  }
+
+  #isAbsent(value: Node): boolean {
+    return value.type === "null" && !this.origin.literal;
+  }
+
+  /** Reports an entry that is left out. */
+  #skip(node: Node, event: string, diagnostic: Diagnostic, holds: Problem["holds"]): void {
+    this.#tell(node, event, diagnostic, { skipped: true, holds });
+  }
+
+  #tell(node: Node, event: string | undefined, diagnostic: Diagnostic, effect: Partial<Problem> = {}): void {
+    if (this.#problems.length === HANDLER_LIMIT) this.#refuse(node, tooMany("entries are malformed"));
+    this.#problems.push({ ...this.#locate(node.offset), event, ...diagnostic, skipped: false, ...effect });
+  }
+
+  #refuse(node: Node, { message, code, fix }: Diagnostic): never {
+    throw new JsoncError(this.origin.path, this.#locate(node.offset), message, code, fix);
+  }
 }
 
 function tooMany(what: string): Diagnostic {
@@ -119,21 +188,6 @@ function parseGroup(group: GroupNode, event: string): string | { node: Node; dia
     return { node: group.matcher, diagnostic: error("invalid-field", '"matcher" must be a string', fix) };
   }
   const isUsed = !isKnownEvent(event) || rulesFor(event).matcherField !== undefined;
-  const fault = isUsed ? matcherFault(matcher) : undefined;
-  const fix = 'Write names such as "Edit|Write", or a regular expression.';
-  return fault ? { node: group.matcher, diagnostic: error("matcher-invalid", fault, fix) } : matcher;
-}
-
-/** A wrong setting fails the whole file: guessing could confine hooks less than the user asked. */
-function parseSettings(properties: readonly Property[], refuse: Refuse): Settings {
-  const invalid = (message: string): Diagnostic => error("invalid-setting", message, "Correct the setting.");
-  let fields: v.InferOutput<typeof SettingsSchema> = {};
-  for (const property of properties) {
-    const repeated = Object.hasOwn(fields, property.name) ? property : firstRepeatedProperty(property.value);
-    if (repeated) refuse(repeated.key, invalid(repeatedKey(repeated.name).message));
-    const result = v.safeParse(SettingsSchema, { [property.name]: valueAt(property.value) });
-    if (!result.success) refuse(property.value, invalid(describeIssue(result.issues[0])));
-    fields = { ...fields, ...result.output };
-  }
-  return settingsFrom(fields);
+  const diagnostic = isUsed ? invalidMatcher(event, matcher) : undefined;
+  return diagnostic ? { node: group.matcher, diagnostic } : matcher;
 }

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { rulesIn } from "./rule-list.ts";
 
 const text = v.pipe(v.string(), v.nonEmpty("must not be empty"), v.excludes("\0", "must not hold a NUL character"));
 const texts = v.array(text);
@@ -18,9 +19,15 @@ export const GrantsSchema = v.strictObject({
   envFile: flag,
 });
 
+const rules = v.pipe(
+  v.union([v.string(), v.array(v.string())]),
+  v.transform((given) => [given].flat().join(", ")),
+  v.check((joined) => rulesIn(joined).length > 0, "must be a rule such as Bash(git *), or several joined by |"),
+);
+
 const commonFields = {
   timeout: v.optional(v.pipe(v.number(), v.gtValue(0, "must be a number of seconds above 0"))),
-  if: v.optional(v.pipe(v.string(), v.regex(/^\s*[\w*.-]+(\([\s\S]*\))?\s*$/, "must be a rule such as Bash(git *)"))),
+  if: v.optional(rules),
   async: flag,
   onFailure: v.optional(v.picklist(["block", "continue"])),
   statusMessage: v.optional(v.string()),
@@ -55,6 +62,7 @@ export const SettingsSchema = v.object({
       v.strictObject({
         backend: v.optional(v.picklist(["auto", "landlock", "bwrap", "off"])),
         landlockAbi: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+        supervisor: flag,
         ...sharedGrants,
       }),
     ]),

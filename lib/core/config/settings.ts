@@ -9,6 +9,8 @@ export interface Settings {
   readonly backend: BackendName | "auto";
   /** Uses Landlock as if the kernel had at most this ABI. */
   readonly landlockAbi?: number;
+  /** `false` runs hooks as on a machine where no supervisor can. */
+  readonly supervisor?: boolean;
   readonly grants: Grants;
   /** How many times in a row hooks may keep the agent from stopping. */
   readonly stopLimit: number;
@@ -16,8 +18,8 @@ export interface Settings {
 
 export function settingsFrom({ sandbox = {}, stopLimit = 8 }: InferOutput<typeof SettingsSchema>): Settings {
   if (sandbox === "off") return { backend: "off", grants: {}, stopLimit };
-  const { backend = "auto", landlockAbi, ...grants } = sandbox;
-  return { backend, landlockAbi, grants, stopLimit };
+  const { backend = "auto", landlockAbi, supervisor, ...grants } = sandbox;
+  return { backend, landlockAbi, supervisor, grants, stopLimit };
 }
 
 export const DEFAULT_SETTINGS: Settings = settingsFrom({});

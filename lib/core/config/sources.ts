@@ -72,6 +72,11 @@ export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = (_
   }
 }
 
-export function settingsOf(sources: readonly Source[]): Settings {
-  return sources.find(({ scope }) => SCOPES[scope].holdsSettings)?.file.settings ?? DEFAULT_SETTINGS;
+/**
+ * The user's settings. `undefined` while their file cannot be used: it may ask for a stricter sandbox than the default,
+ * so no hook may be confined by a guess.
+ */
+export function settingsOf(sources: readonly Source[]): Settings | undefined {
+  const source = sources.find(({ scope }) => SCOPES[scope].holdsSettings);
+  return source?.error ? undefined : (source?.file.settings ?? DEFAULT_SETTINGS);
 }

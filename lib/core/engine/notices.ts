@@ -19,23 +19,22 @@ export function noticesFor({ call, files, hooks, barred }: EventPlan, session: S
     // Hooks that used to run and now do not are worth repeating. A repository that was never trusted is not.
     const urgent = trust?.state !== "untrusted" && (holdsAll || own.some(({ mismatch }) => mismatch !== "event"));
     if (notice && (session.firstTime(notice) || urgent)) notices.push(notice);
-    if (!trust || trust.state === "trusted") notices.push(...problemNotices(source, event, session));
+    if (!trust || trust.state === "trusted") notices.push(...problemNotices(source, event, session, host));
     if (event === "SessionStart") notices.push(...unservedNotices(source.path, own, host));
     if (trust) notices.push(...trackVersion(source, trust, session));
   }
   return notices;
 }
 
-function problemNotices({ path, file }: Source, event: string, session: Session): string[] {
-  if (file.problems.length === 0) return [];
+function problemNotices({ path, file }: Source, event: string, session: Session, host: Host): string[] {
+  const relevant = file.problems.filter(({ soundUnder }) => !soundUnder?.some((name) => name === host.name));
+  if (relevant.length === 0) return [];
   const lines = (problems: typeof file.problems): string[] =>
     problems.map(
       ({ line, column, message, skipped }) => `${path}:${line}:${column}: ${skipped ? "skipped: " : ""}${message}`,
     );
-  const all = lines(file.problems);
-  const due = session.firstTime(all.join())
-    ? all
-    : lines(file.problems.filter((it) => it.skipped && it.event === event));
+  const all = lines(relevant);
+  const due = session.firstTime(all.join()) ? all : lines(relevant.filter((it) => it.skipped && it.event === event));
   return due.length > 5
     ? [...due.slice(0, 5), `${path} has ${due.length - 5} more problems. Run: hookcage check`]
     : due;

@@ -1,6 +1,7 @@
 import type { Environment } from "../../base/system/environment.ts";
 import type { EventContext } from "../config/context.ts";
 import { contextFor } from "../config/context.ts";
+import { DEFAULT_SETTINGS } from "../config/settings.ts";
 import type { Source, SourceOptions } from "../config/sources.ts";
 import { loadSources, settingsOf } from "../config/sources.ts";
 import type { SessionOptions } from "../event/session-kind.ts";
@@ -34,7 +35,7 @@ export function openEvent(
   });
   const { locations, files } = session;
   const sources = loadSources(locations, options, (key, parse) => files.memo(key, parse));
-  const settings = settingsOf(sources);
+  const settings = settingsOf(sources) ?? DEFAULT_SETTINGS;
   const given = { locations, sessionFolder: files.folder, settings, environment, barred: whyNoHooks(options) };
   return { session, sources, context: contextFor(event.hook_event_name, given, host) };
 }

@@ -23,7 +23,7 @@ test("checks both files, says where and how to fix, and fails only on errors", a
   const { stdout, exitCode } = await w.cli(["check"]);
   expect(exitCode).toBe(1);
   expect(stdout).toContain(
-    '.hookcage/hooks.json:4:33: error: "bash" is in the wrong case, so it never matches\n  fix: Write "Bash".',
+    '.hookcage/hooks.json:4:33: error: "bash" is in the wrong case, so it matches only under copilot\n  fix: Write "Bash".',
   );
   expect(stdout).toContain(".hookcage/hooks.json:5:58: warning:");
   expect(stdout).toEndWith("1 error and 2 warnings in ~/.config/hookcage/hooks.json and .hookcage/hooks.json.\n");
@@ -61,7 +61,7 @@ test.each([
   ["too large", " ".repeat((1 << 20) + 1), "unreadable"],
   ["not text", new Uint8Array([0xff, 0xfe, 0]), "syntax"],
   ["nested without end", "[".repeat(200_000), "syntax"],
-  ["given a wrong setting", '{ "stopLimit": "8" }', "invalid-setting"],
+  ["given a wrong setting", '{ "stopLimit": "many" }', "invalid-setting"],
 ])("a file that is %s is one error", async (_, content, code) => {
   const w = world();
   w.write(w.userFile, content);

@@ -166,6 +166,7 @@ describe("an agent's own file", () => {
   test.each([
     [".claude/settings.json", '{"hooks":{"Stop":[],"Stop":[]}}', "error", "duplicate-key", "Merge"],
     [".claude/settings.json", guard({ sandbox: {} }), "warning", "hookcage-only", "hookcage import"],
+    [".claude/settings.json", guard({ timeout: "30" }), "error", "invalid-field", "Correct the field"],
     [".claude/hooks.json", guard({}), "warning", "unread-file", "settings.json"],
     [".gemini/settings.json", guard({}, "replace"), "error", "unknown-event", '"BeforeTool"'],
     [

@@ -27,7 +27,7 @@ test("explain says which test each hook fails, and predicts what run does", asyn
   ]);
   expect(explanation.hooks[3].reason).toContain('did you mean "Bash"?');
   expect(explanation.hooks[4].reason).toContain('Did you mean "Stop"?');
-  expect(explanation.sources[0].problems).toMatchObject([{ skipped: true }]);
+  expect(explanation.sources[0].problems).toMatchObject([{ skipped: false }, { skipped: true }, { skipped: false }]);
 
   const { runs } = await w.run(bash("git push"));
   expect(runs.map(({ hook }) => hook)).toEqual(["echo a"]);

@@ -33,7 +33,7 @@ describe("a wrong entry is skipped with its line and cause, and the rest run", (
     [{ hooks: [{ type: "http", url: "http://example.invalid" }] }, 'only the agent itself can run "http"'],
     [{ hooks: [{ type: "plugin", name: "nonesuch" }] }, 'no built-in plugin "nonesuch"'],
     [{ hooks: [{ type: "plugin" }] }, 'either "path" or "name"'],
-    [{ hooks: [command("true", { timeout: "5" })] }, '"timeout" must be number, not "5"'],
+    [{ hooks: [command("true", { timeout: "soon" })] }, '"timeout" must be number, not "soon"'],
     [{ hooks: [command("true", { sandbox: { workspce: "read" } })] }, '"sandbox.workspce" is not a known field'],
   ])("%j", async (group, cause) => {
     const w = world();
@@ -144,4 +144,14 @@ describe("if rules", () => {
     const all = [...firing, ...silent].map((rule) => ({ if: rule }));
     expect(await fired(all, event)).toEqual(all.slice(0, firing.length));
   });
+});
+
+test("a matcher that cannot fire is told once a session, except under the agent whose name it is", async () => {
+  const w = world();
+  w.userHooks(on("PreToolUse", command("true"), "bash"));
+  expect((await w.run()).notices).toEqual([expect.stringContaining('"bash" is in the wrong case')]);
+  expect((await w.run()).notices).toEqual([]);
+  w.session = "another";
+  const underCopilot = await w.run(toolCall("bash", { command: "ls" }), { args: ["--host", "copilot"] });
+  expect(underCopilot).toMatchObject({ notices: [], runs: [{ hook: "true" }] });
 });

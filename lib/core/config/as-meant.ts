@@ -1,0 +1,39 @@
+import type { GenericSchema } from "valibot";
+import { entryOf } from "../../base/entry-of.ts";
+import { isRecord } from "../event/event.ts";
+
+/** The parts of valibot's schemas that say what they expect. */
+interface Expectation {
+  readonly type: string;
+  readonly wrapped?: Expectation;
+  readonly item?: Expectation;
+  readonly entries?: Readonly<Record<string, Expectation>>;
+  readonly options?: readonly unknown[];
+}
+
+/**
+ * Respells a value whose meaning is plain in the form that `schema` expects: `"30"` as a number, `"true"` as a flag,
+ * one word as a list, and `null` as an absent field. Anything else is left for the schema to judge.
+ */
+export function asMeant(schema: GenericSchema | Expectation, value: unknown): unknown {
+  const { type, wrapped, item, entries, options = [] }: Expectation = schema;
+  if (wrapped) return asMeant(wrapped, value);
+  if (type === "union" || type === "variant") {
+    return (options as Expectation[]).reduce((respelt, option) => asMeant(option, respelt), value);
+  }
+  if (entries && isRecord(value)) {
+    const present = Object.entries(value).filter(([, field]) => field !== null);
+    return Object.fromEntries(
+      present.map(([name, field]) => [name, asMeant(entryOf(entries, name) ?? { type: "unknown" }, field)]),
+    );
+  }
+  if (item && Array.isArray(value)) return value.map((each) => (Number.isSafeInteger(each) ? String(each) : each));
+  if (typeof value !== "string") return value;
+
+  const word = value.trim().toLowerCase();
+  // With a space or a comma in it, the text could be one item or several.
+  if (item) return /^[^\s,]+$/.test(value) ? [value] : value;
+  if (type === "number" && /^\d+(\.\d+)?s?$/.test(word)) return Number.parseFloat(word);
+  if (type === "boolean" && (word === "true" || word === "false")) return word === "true";
+  return type === "picklist" || type === "literal" ? word : value;
+}

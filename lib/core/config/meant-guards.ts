@@ -1,0 +1,48 @@
+// Which calls a malformed entry would have guarded, had it been written well.
+import { itemsOf, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
+import { isRecord } from "../event/event.ts";
+import { guardsToolCall } from "../event/events.ts";
+import { asMeant } from "./as-meant.ts";
+import type { Problem } from "./hook-file.ts";
+import { matcherFault, matcherNames, matchesEverything } from "./matcher.ts";
+import { isHostOnly } from "./parse-handler.ts";
+import { CommandHandlerSchema } from "./schema.ts";
+
+/** People start a key with one of these marks to make it a comment, or to switch it off. */
+export const COMMENTED_OUT = /^[_$#/]/;
+
+/** What an `entry` of `event` holds while it cannot run: a handler, a group, a list of either, or something stray. */
+export function holdFor(event: string | undefined, entry: Node, matcher = ""): Problem["holds"] {
+  const matchers = event !== undefined && guardsToolCall(event) ? [...new Set(guardedIn(entry, matcher))] : [];
+  const [first, second] = matchers;
+  if (first === undefined) return undefined;
+  if (second === undefined) return { matcher: first };
+  const areNames = matchers.every((each) => !matchesEverything(each) && matcherNames(each));
+  return { matcher: areNames ? matchers.join("|") : "" };
+}
+
+/** The matcher of each guard in `entry`. */
+function guardedIn(entry: Node, outer: string): string[] {
+  if (entry.type === "null") return [];
+  if (entry.type === "array") return itemsOf(entry).flatMap((item) => guardedIn(item, outer));
+  if (entry.type !== "object") return /^(\/\/|#)/.test(String(entry.value)) ? [] : [outer];
+
+  const properties = propertiesOf(entry);
+  const named = (wanted: string): Node[] => properties.flatMap(({ name, value }) => (name === wanted ? value : []));
+  const matcher = usableMatcher(named("matcher"), outer);
+  if (named("hooks").length > 0) return named("hooks").flatMap((list) => guardedIn(list, matcher));
+  const isBlank = properties.every(
+    ({ name }) => COMMENTED_OUT.test(name) || /^(matcher|description|comment)$/.test(name),
+  );
+  return isBlank || isNoGuard(asMeant(CommandHandlerSchema, valueAt(entry))) ? [] : [matcher];
+}
+
+/** A matcher that cannot be used could have meant any call. */
+function usableMatcher([node, repeated]: readonly Node[], outer: string): string {
+  if (!node) return outer;
+  return !repeated && node.type === "string" && !matcherFault(node.value) ? node.value : "";
+}
+
+function isNoGuard(handler: unknown): boolean {
+  return isRecord(handler) && (handler.onFailure === "continue" || handler.async === true || isHostOnly(handler));
+}

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
 import { clip } from "../../base/text/inert.ts";
-import { findTrustedProgram } from "../../core/sandbox/policy/programs.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import { findTrustedProgram } from "../../core/workspace/programs.ts";
 import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
 
 const PATIENCE_SECONDS = 5;

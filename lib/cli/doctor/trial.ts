@@ -10,9 +10,9 @@ import type { Handler } from "../../core/config/handler.ts";
 import { runJob } from "../../core/engine/run-job.ts";
 import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
 import type { Backend } from "../../core/sandbox/policy/backend.ts";
-import { outsidePathEntries } from "../../core/sandbox/policy/environment.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { removeTree } from "../../core/workspace/old-sessions.ts";
+import { outsidePathEntries } from "../../core/workspace/programs.ts";
 
 // Each prints the names of the two files that it can read. A confined hook reads only the first.
 const COMMAND = 'for file in ./granted "$HOME/private"; do read -r name < "$file" && echo "$name"; done; exit 0';

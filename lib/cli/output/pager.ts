@@ -1,8 +1,7 @@
 import { basename, dirname, isAbsolute } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
-import { outsidePathEntries } from "../../core/sandbox/policy/environment.ts";
-import { findTrustedProgram } from "../../core/sandbox/policy/programs.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
+import { findTrustedProgram, outsidePathEntries } from "../../core/workspace/programs.ts";
 import { Page, printNotice } from "./page.ts";
 
 /**

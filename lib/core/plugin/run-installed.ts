@@ -1,6 +1,6 @@
 import { spare } from "../../base/system/descendants.ts";
-import { findTrustedProgram } from "../sandbox/policy/programs.ts";
 import { locate } from "../workspace/locations.ts";
+import { findTrustedProgram } from "../workspace/programs.ts";
 import type { RunOptions } from "./helpers.ts";
 
 export async function runInstalled(argv: readonly string[], options: RunOptions): Promise<boolean> {

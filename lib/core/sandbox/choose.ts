@@ -1,8 +1,8 @@
+import { findTrustedProgram } from "../workspace/programs.ts";
 import { bwrapBackend } from "./bwrap/backend.ts";
 import { failedRecently } from "./bwrap/probe.ts";
 import { landlockBackend, usableAbi } from "./landlock/backend.ts";
 import type { Backend } from "./policy/backend.ts";
-import { findTrustedProgram } from "./policy/programs.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 
 export const INSTALL_ADVICE =

@@ -1,13 +1,10 @@
-import { isAbsolute, join, resolve } from "node:path";
-import { realPath } from "../../../base/system/files.ts";
-import { isWithin } from "../../../base/system/paths.ts";
+import { join } from "node:path";
 import { grantsOf, type Handler } from "../../config/handler.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import { standardModules, topLevelImports } from "../../scripts/python-modules.ts";
-import { repositoryFolders } from "../../workspace/locations.ts";
+import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitIdentityFileFor, grantsFor, isUnconfined, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 
-const STANDARD_PATH = "/usr/local/bin:/usr/bin:/bin";
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** These make Bun or a shell run code before the hook does, and a repository can set them. No grant passes them. */
 const NEVER_PASSED = /^(BUN_(OPTIONS|BE_BUN|INSPECT.*)|BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|PS4)$/;
@@ -48,20 +45,6 @@ export function unconfinedEnvironment(request: SandboxRequest): Record<string, s
     HOOKCAGE_STATE_DIR: state,
     ...essentials(request),
   };
-}
-
-/** The entries of our `PATH` that the repository, or one around it, cannot have filled. */
-export function outsidePathEntries({
-  environment,
-  locations,
-}: Pick<SandboxRequest, "environment" | "locations">): string[] {
-  const folders = repositoryFolders(locations.workspace, locations.home);
-  const isInside = (path: string): boolean => folders.some((folder) => isWithin(path, folder));
-  return (environment.PATH ?? STANDARD_PATH)
-    .split(":")
-    .filter(isAbsolute)
-    .filter((entry) => ![resolve(entry), realPath(entry)].some(isInside))
-    .filter((entry) => !/^\/(proc|dev)\//.test(resolve(entry)));
 }
 
 function inherited({ environment }: SandboxRequest, wanted: (name: string) => boolean): Record<string, string> {

@@ -1,0 +1,59 @@
+import { dirname, join } from "node:path";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import { type Trace, tracer } from "../../../base/system/trace.ts";
+import { fold } from "./names.ts";
+
+/** The paths of a workspace that reading has shown to be protected. Questions take folded paths. */
+export class FoundPaths {
+  readonly #trace = tracer();
+  readonly #paths = new Set<string>();
+  readonly #ways = new Set<string>();
+  readonly #shadows = new Map<string, { readonly folder: string; readonly glob: Bun.Glob }>();
+
+  constructor(private readonly workspace: string) {}
+
+  /** Protects what a path leads to and every link on the way, and gives where it leads. */
+  add(path: string): Trace {
+    const trace = this.#trace(path);
+    for (const step of [trace.path, ...trace.links.map((link) => link.path)]) {
+      if (step === this.workspace || !isWithin(step, this.workspace)) continue;
+      this.#paths.add(fold(step));
+      this.#addWay(dirname(step));
+    }
+    return trace;
+  }
+
+  /** Protects the files that match a glob which is relative to the workspace. */
+  addShadow(pattern: string): void {
+    if (this.#shadows.has(pattern)) return;
+    const literal = /^(?:\\.|[^\\{*?[])*/.exec(pattern)?.[0].replace(/\\(.)/g, "$1") ?? "";
+    const folder = fold(join(this.workspace, dirname(`${literal}_`)));
+    this.#shadows.set(pattern, { folder, glob: new Bun.Glob(fold(pattern)) });
+  }
+
+  /** Whether a path, or a folder between it and `top`, was found. */
+  covers(path: string, top: string): boolean {
+    for (let step = path; step.length > top.length; step = step.slice(0, step.lastIndexOf("/"))) {
+      if (this.#paths.has(step)) return true;
+    }
+    return this.#isShadow(path);
+  }
+
+  leadsTo(path: string): boolean {
+    return this.#ways.has(path) || this.#isShadow(`${path}/__init__.py`);
+  }
+
+  #isShadow(path: string): boolean {
+    for (const { folder, glob } of this.#shadows.values()) {
+      if (path.startsWith(folder) && glob.match(path.slice(fold(this.workspace).length + 1))) return true;
+    }
+    return false;
+  }
+
+  #addWay(folder: string): void {
+    for (const step of ancestry(folder)) {
+      if (!isWithin(step, this.workspace)) return;
+      this.#ways.add(fold(step));
+    }
+  }
+}

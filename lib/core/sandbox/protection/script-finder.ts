@@ -1,0 +1,99 @@
+import { dirname, join, resolve } from "node:path";
+import { readShell, type ShellCommand } from "../../../base/shell/commands.ts";
+import { languageOfFile } from "../../../base/shell/languages.ts";
+import { isUnresolved } from "../../../base/shell/words.ts";
+import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import { loadsOf } from "../../scripts/script-loads.ts";
+import { codeNamedBy, isSourcing, type Mention } from "../../scripts/script-operands.ts";
+import type { Locations } from "../../workspace/locations.ts";
+import { IN_PACKAGES } from "./names.ts";
+import { FOLDER_VARIABLES } from "./settings-commands.ts";
+
+/** Takes what a `ScriptFinder` finds. */
+export interface ScriptSink {
+  script(path: string): void;
+  /** A glob, relative to the workspace, for files that would be loaded in place of what a script imports. */
+  shadow(glob: string): void;
+}
+
+/** The word after one of these is run, as in `direnv exec . ./a` or `dotenv -- ./a`. A linter's argument is not. */
+const HANDS_OVER = new Set(["--", "run", "exec", "npx", "bunx"]);
+
+/** Follows commands to the scripts that they name and all that those plainly load, by reading alone. */
+export class ScriptFinder {
+  readonly #seen = new Set<string>();
+
+  constructor(
+    private readonly locations: Locations,
+    private readonly sink: ScriptSink,
+  ) {}
+
+  /** `project` is the folder that variables such as `$CLAUDE_PROJECT_DIR` hold. */
+  command(text: string, cwd: string, project: string, variables: Record<string, string> = {}): void {
+    const folders = Object.fromEntries(FOLDER_VARIABLES.map((name) => [name, project]));
+    const options = { cwd, root: project, variables: { ...folders, HOME: this.locations.home, ...variables } };
+    for (const command of readShell(text, options).commands) {
+      const mentions = [...codeNamedBy(command), ...handedOver(command), ...loadedByDirenv(command)];
+      const isSourced = isSourcing(command);
+      for (const mention of mentions)
+        this.file({ ...mention, runningAs: isSourced ? variables[0] : undefined }, project);
+    }
+  }
+
+  file({ word, cwd, language, runningAs }: Mention, project: string): void {
+    const { workspace } = this.locations;
+    const path = resolve(cwd, word);
+    const key = JSON.stringify([path, cwd, project]);
+    if (isUnresolved(path.replace(workspace, "")) || path.includes("\0") || this.#seen.has(key)) return;
+    this.#seen.add(key);
+    const real = realPath(path);
+    if (lstat(real)?.isDirectory()) return;
+    this.sink.script(path);
+
+    const isOwn = isWithin(real, workspace) ? !IN_PACKAGES.test(real.slice(workspace.length)) : !IN_PACKAGES.test(real);
+    const text = isOwn ? tryReadText(real) : undefined;
+    if (text === undefined || text.includes("\0")) return;
+    const script = { path: real, cwd, runningAs: runningAs ?? path, language: language ?? languageOfFile(path, text) };
+    if (script.language === "shell") {
+      this.command(text, cwd, project, { 0: script.runningAs, BASH_SOURCE: path });
+      return;
+    }
+    // Python takes compiled code from there without a look at the source.
+    if (script.language === "python") this.sink.script(join(dirname(real), "__pycache__"));
+    const { mentions, shadows = [] } = loadsOf({ ...script, text }, this.locations);
+    for (const glob of shadows) this.sink.shadow(glob);
+    for (const mention of mentions) this.file(mention, project);
+  }
+}
+
+function handedOver({ argv, cwd }: ShellCommand): Mention[] {
+  const isExecutable = (word: string): boolean =>
+    !word.includes("\0") && ((lstat(realPath(resolve(cwd, word)))?.mode ?? 0) & 0o100) !== 0;
+  return argv
+    .filter((word, index) => HANDS_OVER.has(argv[index - 1] ?? "") && word.includes("/") && isExecutable(word))
+    .map((word) => ({ word, cwd }));
+}
+
+/** The files that the functions of direnv-stdlib(1) load. */
+function loadedByDirenv({ program, argv: [, operand], cwd }: ShellCommand): Mention[] {
+  const data = (word: string): Mention => ({ word, cwd, language: "other" });
+  const script = (path: string): Mention => ({ word: path, cwd: dirname(path), language: "shell" });
+  const inFolder = (name: string): string => {
+    const path = resolve(cwd, operand?.replaceAll("\0", "") ?? ".");
+    return lstat(realPath(path))?.isDirectory() ? join(path, name) : path;
+  };
+  switch (program.replace(/_if_exists$/, "")) {
+    case "source_env":
+      return [script(inFolder(".envrc"))];
+    case "source_up":
+      return [...ancestry(dirname(cwd))].map((folder) => script(join(folder, operand ?? ".envrc")));
+    case "dotenv":
+      return operand?.startsWith("-") ? [] : [data(inFolder(".env"))];
+    case "use":
+      if (operand === "flake") return ["flake.nix", "flake.lock"].map(data);
+      return operand === "nix" ? ["shell.nix", "default.nix"].map(data) : [];
+    default:
+      return [];
+  }
+}

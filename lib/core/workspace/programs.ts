@@ -1,0 +1,45 @@
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { Environment } from "../../base/system/environment.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
+import { ancestry, isWithin } from "../../base/system/paths.ts";
+import { isPrivate, type Locations, repositoryFolders } from "./locations.ts";
+import { isProject } from "./workspace.ts";
+
+export const STANDARD_PATH = "/usr/local/bin:/usr/bin:/bin";
+
+/** Where we run, and our own environment, which a repository can set. */
+export interface Whereabouts {
+  readonly locations: Locations;
+  readonly environment: Environment;
+}
+
+/** Makes a test for absolute paths that the repository, or one around it, cannot have filled. */
+export function outsideRepository({ workspace, home }: Locations): (path: string) => boolean {
+  const folders = [...repositoryFolders(workspace, home), "/proc", "/dev"];
+  const isInside = (path: string): boolean => folders.some((folder) => isWithin(path, folder));
+  return (path) => isAbsolute(path) && !isInside(resolve(path)) && !isInside(realPath(path));
+}
+
+export function outsidePathEntries({ environment, locations }: Whereabouts): string[] {
+  return (environment.PATH ?? STANDARD_PATH).split(":").filter(outsideRepository(locations));
+}
+
+/** Finds a program to run outside the sandbox: never one that a repository or a hook supplied. */
+export function findTrustedProgram(name: string, whereabouts: Whereabouts): string | undefined {
+  const { locations } = whereabouts;
+  for (const folder of outsidePathEntries(whereabouts)) {
+    if (!lstat(join(folder, name))) continue;
+    const path = realPath(join(folder, name));
+    const entry = lstat(path);
+    if (!entry?.isFile() || (entry.mode & 0o111) === 0) continue;
+    if (!isPrivate(path, locations) && !isInProject(path, locations)) return path;
+  }
+  return undefined;
+}
+
+/** Hooks in any other project can write there too, as into a virtual environment that is still on PATH. */
+function isInProject(path: string, { workspace, home }: Locations): boolean {
+  const isWritten = (folder: string): boolean =>
+    folder === workspace || (!path.startsWith("/usr/bin/") && isProject(folder));
+  return [...ancestry(dirname(path))].some((folder) => !isWithin(home, folder) && isWritten(folder));
+}

@@ -62,7 +62,7 @@ function granting(request: SandboxRequest, extra: Grants): SandboxRequest {
 /** The user's hooks are judged in a workspace that does not exist. An empty folder stands in for it. */
 async function planRules(request: SandboxRequest): Promise<PathRule[]> {
   const { locations } = request;
-  if (lstat(locations.workspace)) return [...(await planPolicy(request, gitView(locations))).rules];
+  if (lstat(locations.workspace)) return [...(await planPolicy(request, gitView(request))).rules];
   const empty = realPath(mkdtempSync(join(tmpdir(), "hookcage-")));
   try {
     const rules = await planRules({ ...request, locations: { ...locations, workspace: empty } });

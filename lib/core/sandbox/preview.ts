@@ -29,7 +29,7 @@ export async function planSandbox(request: SandboxRequest): Promise<PlannedSandb
   const [backend] = backendsFor(request);
   if (!backend) throw new HookcageError(`there is no sandbox for it on this machine. ${INSTALL_ADVICE}`);
 
-  const policy = await planPolicy(request, gitView(request.locations));
+  const policy = await planPolicy(request, gitView(request));
   const { abi, gaps } = backend;
   const rules = indexRules(policy.rules);
   const kept = policy.rules.filter(

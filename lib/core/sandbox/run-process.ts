@@ -70,7 +70,7 @@ async function runConfined(backend: Backend, attempt: Attempt): Promise<Run | st
   const { request, argv } = attempt;
   const notices: string[] = [];
   const plan = (): Promise<Policy> => {
-    const git = gitView(request.locations);
+    const git = gitView(request);
     notices.push(...prepareScratch(request, git));
     return planPolicy(request, git);
   };
@@ -117,7 +117,7 @@ async function runConfined(backend: Backend, attempt: Attempt): Promise<Run | st
 
 async function runUnconfined(attempt: Attempt): Promise<Run> {
   const { request, argv } = attempt;
-  const notices = prepareScratch(request, gitView(request.locations));
+  const notices = prepareScratch(request);
   const spec = { argv, cwd: request.locations.workspace, environment: unconfinedEnvironment(request) };
   const result = await feedAndFinish(new HookProcess(spec, channelsFor(attempt)), attempt);
   return { result, sandbox: { backend: "off" }, notices, hints: [] };

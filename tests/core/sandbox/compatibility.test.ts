@@ -180,7 +180,8 @@ print(WORD, json.load(sys.stdin)["prompt"])`,
 
   when()("state between runs: $TMPDIR for the session, the rest for the workspace and the hook file", async () => {
     const w = project();
-    const count = "for d in $TMPDIR $XDG_CACHE_HOME $HOOKCAGE_STATE_DIR; do printf x >> $d/n; cat $d/n; printf ,; done";
+    const count =
+      "for d in $TMPDIR $HOOKCAGE_CACHE_DIR $HOOKCAGE_STATE_DIR; do printf x >> $d/n; cat $d/n; printf ,; done";
     await w.output(count);
     expect(await w.output(count)).toBe("xx,xx,xx,");
     w.session = "another";

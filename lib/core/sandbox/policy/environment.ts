@@ -1,9 +1,9 @@
-import { join } from "node:path";
-import { grantsOf, type Handler } from "../../config/handler.ts";
-import { SCOPES } from "../../config/scopes.ts";
+import type { Handler } from "../../config/handler.ts";
 import { standardModules, topLevelImports } from "../../scripts/python-modules.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
-import { gitIdentityFileFor, grantsFor, isUnconfined, type SandboxRequest, scratchFoldersFor } from "./request.ts";
+import { gitCopyFor } from "./git.ts";
+import { grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
+import { toolchainsFor } from "./toolchains.ts";
 
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** These make Bun or a shell run code before the hook does, and a repository can set them. No grant passes them. */
@@ -13,25 +13,43 @@ const LOADS_CODE = /^(LD_.*|GCONV_PATH|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STAR
 
 /** The whole environment of a confined hook. */
 export function confinedEnvironment(request: SandboxRequest): Record<string, string> {
-  const { temporary, cache, state } = scratchFoldersFor(request);
+  const { temporary, cache, state, toolCache } = scratchFoldersFor(request);
   const { env, envFile } = grantsFor(request);
   return {
     ...inherited(request, (name) => ALWAYS_PASSED.test(name)),
     TMPDIR: temporary,
     HOOKCAGE_CACHE_DIR: cache,
     HOOKCAGE_STATE_DIR: state,
-    XDG_CACHE_HOME: cache,
     XDG_STATE_HOME: state,
-    npm_config_cache: join(cache, "npm"),
+    ...toolCacheVariables(toolCache),
+    ...toolchainsFor(request).variables,
     npm_config_update_notifier: "false",
-    PYTHONPYCACHEPREFIX: join(cache, "python"),
-    RUFF_CACHE_DIR: join(cache, "ruff"),
-    MYPY_CACHE_DIR: join(cache, "mypy"),
-    GIT_CONFIG_GLOBAL: gitIdentityFileFor(request),
+    GIT_CONFIG_GLOBAL: gitCopyFor(request),
+    GIT_CONFIG_NOSYSTEM: "1",
     // Otherwise "git status" tries to refresh the index, in a .git that it cannot write.
     GIT_OPTIONAL_LOCKS: "0",
     ...inherited(request, (name) => env.includes(name) || (envFile && name === "CLAUDE_ENV_FILE")),
     ...essentials(request),
+  };
+}
+
+/** Sends every cache of code to `folder`. Those that would lie in the shared `TMPDIR` and cannot be moved are off. */
+function toolCacheVariables(folder: string): Record<string, string> {
+  return {
+    XDG_CACHE_HOME: folder,
+    npm_config_cache: `${folder}/npm`,
+    PYTHONPYCACHEPREFIX: `${folder}/python`,
+    RUFF_CACHE_DIR: `${folder}/ruff`,
+    MYPY_CACHE_DIR: `${folder}/mypy`,
+    NODE_COMPILE_CACHE: `${folder}/node-compile`,
+    V8_COMPILE_CACHE_CACHE_DIR: `${folder}/v8-compile`,
+    BABEL_CACHE_PATH: `${folder}/babel.json`,
+    BUN_INSTALL_CACHE_DIR: `${folder}/bun-install`,
+    // Where bunx installs what it runs.
+    BUN_TMPDIR: folder,
+    TSX_DISABLE_CACHE: "1",
+    JITI_FS_CACHE: "false",
+    JITI_CACHE: "false",
   };
 }
 
@@ -76,11 +94,4 @@ function runsInlinePython(handler: Handler): boolean {
   if (!text.includes("python") || /\.py\b|\s-m\s/.test(text)) return false;
   const imports = topLevelImports(text.replace(/\s-c\s/g, ";"));
   return imports.length > 0 && imports.every((name) => standardModules().includes(name));
-}
-
-/** A user's hook with more than the default reach must not lend it to a program that a repository planted. */
-function isPrivileged(request: SandboxRequest): boolean {
-  const { scope, handler, settings } = request;
-  const granted = Object.keys({ ...settings.grants, ...grantsOf(handler) }).length > 0;
-  return !SCOPES[scope].inRepository && (granted || isUnconfined(request) || handler.canApprove === true);
 }

@@ -1,60 +1,131 @@
-import { join, resolve } from "node:path";
-import { realPath } from "../../../base/system/files.ts";
-import { expandPath } from "../../../base/system/paths.ts";
-import type { Locations } from "../../workspace/locations.ts";
+import { basename, dirname, join, resolve } from "node:path";
+import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
+import { ancestry, expandPath, isWithin } from "../../../base/system/paths.ts";
+import { sha256 } from "../../../base/system/sha256.ts";
+import {
+  askGit,
+  claimedGitFolders,
+  type GitSetting,
+  gitVariables,
+  includedFile,
+  userGitFiles,
+  userGitFolder,
+} from "../../workspace/git-settings.ts";
+import type { Whereabouts } from "../../workspace/programs.ts";
 import { claimedGitFolder, sharedGitFolder } from "../../workspace/workspace.ts";
-import { formatGitConfig, type GitSetting, readGitConfig } from "./git-config.ts";
+import { filesNamedBy, formatGitSettings, shareableSettings } from "./git-copy.ts";
+import { grantsFor, type SandboxRequest, scratchFoldersFor, workspaceAccessFor } from "./request.ts";
 
-/** The user's git config can hold tokens, so hooks get a copy with only what queries need. */
-const SHARED_KEYS = ["user.name", "user.email", "safe.directory", "core.excludesfile", "core.autocrlf"];
-
+/** What git needs in a sandbox. */
 export interface GitView {
-  /** The text of the global config that hooks see. */
-  readonly identity: string;
+  /** The text of each file to write before the hook starts: its copy of the settings, and git's answer to remember. */
+  readonly files: ReadonlyMap<string, string>;
   readonly readable: readonly string[];
   /** Paths whose content git would later run or obey, unconfined. */
   readonly obeyed: () => string[];
 }
 
-export function gitView({ home, workspace, repository }: Locations): GitView {
-  const applies = (condition: string): boolean => {
-    const pattern = /^gitdir(?:\/i)?:(.+)/.exec(condition)?.[1];
-    if (!pattern) return false;
-    const anchored = /^[~/]/.test(pattern) ? pattern.replace(/^~/, () => home) : `**/${pattern}`;
-    return new Bun.Glob(anchored.replace(/\/$/, "/**")).match(join(repository, ".git"));
-  };
-  const global = [".config/git/config", ".gitconfig"].flatMap((name) => readGitConfig(join(home, name), home, applies));
-  const outside = sharedGitFolder(workspace) ?? submoduleGitFolder(workspace, home);
+/** What we keep of git's answer. It holds no credentials. */
+interface Answer {
+  /** The files that decided it, present or not, and a digest of their content. */
+  readonly sources: readonly string[];
+  readonly digest: string;
+  readonly copy: string;
+  readonly usesLfs: boolean;
+  readonly readable: readonly string[];
+  readonly obeyed: readonly string[];
+}
 
-  const obeyed = (): string[] => {
-    const own = claimedGitFolder(workspace) ?? join(workspace, ".git");
-    const files = [join(outside ?? own, "config"), join(own, "config.worktree")];
-    const all = [...global, ...files.flatMap((path) => readGitConfig(path, home, () => true))];
-    const folders = valuesOf(all, "core.hookspath").map((path) => expandPath(path, workspace, home));
-    // Husky points git at .husky/_, whose stubs run the scripts one folder up.
-    return [own, ...folders.map((path) => path.replace(/\/_$/, "")), ...valuesOf(all, "include.path")];
-  };
+/** Works out git's settings for a hook, and changes nothing. Git is asked only if the session has no answer that holds. */
+export function gitView(request: SandboxRequest): GitView {
+  const { workspace } = request.locations;
+  const variables = gitVariables(request);
+  const files = new Map<string, string>();
+  const memory = join(request.sessionFolder, `git-${sha256(JSON.stringify([workspace, variables])).slice(0, 16)}`);
+  let answer = recall(memory);
+  if (!answer) {
+    answer = ask(request, variables);
+    files.set(memory, JSON.stringify(answer));
+  }
+  const { copy, usesLfs, readable, obeyed } = answer;
+  const storage = usesLfs ? lfsStorageFor(request) : undefined;
+  files.set(gitCopyFor(request), copy + (storage ? formatGitSettings([{ key: "lfs.storage", value: storage }]) : ""));
+  const shared = sharedGitFolder(workspace);
+  return { files, readable: [...readable, ...(shared ? [shared] : [])], obeyed: () => [...obeyed] };
+}
+
+/** The file that stands for the user's and the system's settings. */
+export function gitCopyFor(request: SandboxRequest): string {
+  const storage = lfsStorageFor(request);
+  return join(request.sessionFolder, storage ? `gitconfig-${basename(dirname(storage))}` : "gitconfig");
+}
+
+/**
+ * Git LFS stores a file in .git even for `git status`. A hook that can write no repository gets a scratch store,
+ * and any other keeps the real one, lest it commit files whose content is then lost.
+ */
+function lfsStorageFor(request: SandboxRequest): string | undefined {
+  const mayCommit = workspaceAccessFor(request) === "full" || grantsFor(request).write.length > 0;
+  return mayCommit ? undefined : join(scratchFoldersFor(request).temporary, "git-lfs");
+}
+
+function recall(memory: string): Answer | undefined {
+  const text = tryReadText(memory);
+  // A power cut can leave the file short.
+  if (!text?.endsWith("]}")) return undefined;
+  const answer: Answer = JSON.parse(text);
+  return digestOf(answer.sources) === answer.digest ? answer : undefined;
+}
+
+function digestOf(paths: readonly string[]): string {
+  return sha256(JSON.stringify(paths.map(tryReadText)));
+}
+
+function ask(whereabouts: Whereabouts, variables: Record<string, string>): Answer {
+  const { workspace, home } = whereabouts.locations;
+  const settings = askGit(whereabouts, { cwd: lstat(workspace) ? workspace : "/" });
+  const checkout = [...ancestry(workspace)].find((folder) => lstat(join(folder, ".git"))) ?? workspace;
+  const { own, shared } = claimedGitFolders(checkout);
+  const includes = settings.flatMap((setting) => includedFile(setting, home) ?? []);
+  const sources = [
+    ...new Set([
+      ...userGitFiles(variables),
+      ...settings.map(({ file }) => file),
+      ...includes,
+      join(shared, "config"),
+      join(own, "HEAD"),
+      // With the reftable format, HEAD itself never changes.
+      ...(lstat(join(own, "reftable")) ? [join(own, "reftable/tables.list")] : []),
+    ]),
+  ];
+
+  // A hook does not have the user's XDG_CONFIG_HOME, so git's two defaults beneath it are spelled out.
+  const defaults = [
+    { key: "core.excludesfile", value: join(userGitFolder(variables), "ignore") },
+    { key: "core.attributesfile", value: join(userGitFolder(variables), "attributes") },
+  ];
+  const users = settings.filter(({ scope }) => scope === "system" || scope === "global");
+  const copied = [...defaults, ...shareableSettings(users)];
+  const readable = filesNamedBy(copied, home).filter((path) => !isWithin(home, realPath(path)));
+  const hooks = valuesOf(settings, "core.hookspath").map((path) => expandPath(path, workspace, home));
   return {
-    identity: formatGitConfig(global.filter(([key]) => SHARED_KEYS.includes(key))),
-    readable: [
-      join(home, ".config/git/ignore"),
-      join(home, ".config/git/attributes"),
-      ...valuesOf(global, "core.excludesfile").map((path) => expandPath(path, home, home)),
-      ...(outside ? [outside] : []),
-    ],
-    obeyed,
+    sources,
+    digest: digestOf(sources),
+    copy: formatGitSettings(copied),
+    usesLfs: settings.some(({ key }) => key.startsWith("filter.lfs.")),
+    readable: [...readable, ...submoduleGitFolder(workspace, settings)],
+    obeyed: [own, ...hooks.map((path) => path.replace(/\/_$/, "")), ...includes],
   };
 }
 
 function valuesOf(settings: readonly GitSetting[], wanted: string): string[] {
-  return settings.filter(([key, value]) => key === wanted && value !== "").map(([, value]) => value);
+  return settings.flatMap(({ key, value }) => (key === wanted && value ? value : []));
 }
 
-/** A submodule's data lies in its parent. As with a worktree, it counts only if it points back. */
-function submoduleGitFolder(workspace: string, home: string): string | undefined {
+/** A submodule's data lies in its parent. As with a worktree, it counts only if its own settings point back. */
+function submoduleGitFolder(workspace: string, settings: readonly GitSetting[]): string[] {
   const folder = claimedGitFolder(workspace);
-  if (!folder) return undefined;
-  const settings = readGitConfig(join(folder, "config"), home, () => false);
-  const pointsBack = valuesOf(settings, "core.worktree").some((path) => realPath(resolve(folder, path)) === workspace);
-  return pointsBack ? folder : undefined;
+  if (!folder) return [];
+  const own = settings.filter(({ file }) => realPath(file) === join(folder, "config"));
+  return valuesOf(own, "core.worktree").some((path) => realPath(resolve(folder, path)) === workspace) ? [folder] : [];
 }

@@ -5,14 +5,6 @@ import type { Tracer } from "../../../base/system/trace.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import { isRepositoryContent, type SandboxRequest, workspaceAccessFor } from "./request.ts";
 
-/** This session's transcripts. Only a `.jsonl` file counts, so an event cannot name a key as its transcript. */
-export function transcripts({ event, rehearsal }: SandboxRequest, trace: Tracer): string[] {
-  if (rehearsal) return [];
-  return [event.transcript_path, event.agent_transcript_path]
-    .flatMap((path) => (typeof path === "string" && isAbsolute(path) ? [resolve(path)] : []))
-    .filter((path) => trace(path).kind === "file" && trace(path).path.endsWith(".jsonl"));
-}
-
 /** The scripts that a command needs to read and that the workspace grant does not cover. */
 export async function ownScripts(request: SandboxRequest, trace: Tracer): Promise<string[]> {
   const { handler, scope, locations } = request;
@@ -32,4 +24,11 @@ export async function ownScripts(request: SandboxRequest, trace: Tracer): Promis
   const { findScripts } = await import("../../scripts/named-scripts.ts");
   const read = (path: string): Buffer => Buffer.from(tryReadText(path) ?? "");
   return [...findScripts(handler, { workspace, home, wanted, read }).scripts];
+}
+
+/** The folders that a hook is told of in the user's own spelling, which may lead through links. */
+export function spelledFolders({ environment, event }: SandboxRequest): string[] {
+  return [environment.HOME, event.cwd].flatMap((path) =>
+    typeof path === "string" && isAbsolute(path) ? resolve(path) : [],
+  );
 }

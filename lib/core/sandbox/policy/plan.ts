@@ -1,24 +1,21 @@
 import { dirname } from "node:path";
-import { listEntries } from "../../../base/system/list-entries.ts";
+import { lstat } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
+import { agentFiles } from "./agent-files.ts";
 import { confinedEnvironment } from "./environment.ts";
 import type { GitView } from "./git.ts";
+import { gitCopyFor } from "./git.ts";
 import { grantedPaths } from "./granted-paths.ts";
-import { ownScripts, transcripts } from "./own-files.ts";
+import { ownScripts, spelledFolders } from "./own-files.ts";
+import { pathsForPrograms } from "./path-entries.ts";
 import { type Access, isWritable, type Policy } from "./policy.ts";
 import { protectedPaths } from "./protected-paths.ts";
-import {
-  gitIdentityFileFor,
-  grantsFor,
-  type SandboxRequest,
-  scratchFoldersFor,
-  workspaceAccessFor,
-} from "./request.ts";
+import { grantsFor, type SandboxRequest, scratchFoldersFor, workspaceAccessFor } from "./request.ts";
 import { RuleSet } from "./rule-set.ts";
 import { BACKEND_FOLDERS, RESOLVER_SETTINGS, ROOT_SECRETS, SYSTEM_FOLDERS } from "./system-paths.ts";
-import { toolchainPaths } from "./toolchains.ts";
+import { toolchainsFor } from "./toolchains.ts";
 
 /**
  * Decides what one run may do. It looks at the file system and changes nothing. Order matters: each step
@@ -43,14 +40,16 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   if (process.getuid?.() === 0) limit(ROOT_SECRETS.filter(existing), "none");
   if (network) open([RESOLVER_SETTINGS], "read");
 
-  const toolchains = toolchainPaths(outsidePathEntries(request), home, trace, listEntries);
-  open(toolchains.readable, "read");
+  const programs = pathsForPrograms(outsidePathEntries(request), home, trace);
+  const toolchains = toolchainsFor(request);
+  open([...programs.readable, ...toolchains.readable], "read");
   limit(
-    toolchains.credentials.filter((path) => trace(path).links.length === 0),
+    [...programs.credentials, ...toolchains.credentials].filter((path) => lstat(path)?.isSymbolicLink() === false),
     "none",
   );
+  for (const path of spelledFolders(request)) set.keepLinks(trace(path));
   const scripts = await ownScripts(request, trace);
-  open([...git.readable, ...transcripts(request, trace), ...scripts], "read");
+  open([...git.readable, ...agentFiles(request, trace), ...scripts], "read");
 
   if (workspaceAccess !== "none") open([workspace], isWritable(workspaceAccess) ? "write" : "read");
   for (const granted of grantedPaths(request, trace)) set.open(granted, granted.access);
@@ -62,7 +61,7 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   limit([process.execPath], "read");
   limit([userFile, stateFolder], "none");
   if (request.handler.type === "plugin") open([process.execPath], "read");
-  open([gitIdentityFileFor(request)], "read");
+  open([gitCopyFor(request), ...toolchains.files.keys()], "read");
   open(Object.values(scratchFoldersFor(request)), "write");
 
   const listable = [...new Set(scripts.map((path) => dirname(trace(path).path)))].filter(

@@ -3,8 +3,9 @@ import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import { builtinNamed } from "../../config/builtins.ts";
 import type { EventContext } from "../../config/context.ts";
-import { type Grants, grantsOf, type Handler } from "../../config/handler.ts";
+import { type Grants, grantsOf, type Handler, isGuard } from "../../config/handler.ts";
 import type { Scope } from "../../config/scopes.ts";
+import { SCOPES } from "../../config/scopes.ts";
 import type { AgentEvent } from "../../event/event.ts";
 import type { Locations } from "../../workspace/locations.ts";
 import type { Policy } from "./policy.ts";
@@ -21,6 +22,8 @@ export interface ScratchFolders {
   readonly temporary: string;
   readonly cache: string;
   readonly state: string;
+  /** Where tools keep code that they will run again. Whoever shares it can run code as this hook. */
+  readonly toolCache: string;
 }
 
 export function isUnconfined({ handler, settings }: SandboxRequest): boolean {
@@ -50,12 +53,27 @@ export function isRepositoryContent(path: string, { workspace, home }: Locations
   return isWithin(path, workspace) && !isWithin(home, workspace);
 }
 
-export function scratchFoldersFor({ locations, sessionFolder, scope, rehearsal }: SandboxRequest): ScratchFolders {
-  const key = `${sha256(locations.workspace).slice(0, 16)}-${scope}`;
-  const lasting = join(rehearsal ? sessionFolder : locations.stateFolder, "workspaces", key);
-  return { temporary: join(sessionFolder, `tmp-${key}`), cache: join(lasting, "cache"), state: join(lasting, "state") };
+/** Whether a hook's answer decides on a tool call. */
+export function decidesOnCalls({ event, handler }: SandboxRequest): boolean {
+  return isGuard({ event: event.hook_event_name, handler }) || handler.canApprove === true;
 }
 
-export function gitIdentityFileFor({ sessionFolder }: SandboxRequest): string {
-  return join(sessionFolder, "gitconfig");
+export function scratchFoldersFor(request: SandboxRequest): ScratchFolders {
+  const { locations, sessionFolder, scope, rehearsal, handler } = request;
+  const key = `${sha256(locations.workspace).slice(0, 16)}-${scope}`;
+  const lasting = join(rehearsal ? sessionFolder : locations.stateFolder, "workspaces", key);
+  const sharers = [grantsFor(request), workspaceAccessFor(request), decidesOnCalls(request) && handler];
+  return {
+    temporary: join(sessionFolder, `tmp-${key}`),
+    cache: join(lasting, "cache"),
+    state: join(lasting, "state"),
+    toolCache: join(lasting, `tools-${sha256(JSON.stringify(sharers)).slice(0, 32)}`),
+  };
+}
+
+/** A user's hook that guards, or has more than the default reach, must not run a program that a repository planted. */
+export function isPrivileged(request: SandboxRequest): boolean {
+  const { scope, handler, settings } = request;
+  const granted = Object.keys({ ...settings.grants, ...grantsOf(handler) }).length > 0;
+  return !SCOPES[scope].inRepository && (granted || isUnconfined(request) || decidesOnCalls(request));
 }

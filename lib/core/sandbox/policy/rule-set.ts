@@ -15,6 +15,11 @@ export class RuleSet {
     this.#set({ path, kind, access }, (current) => exceeds(access, current));
   }
 
+  /** Lets the links on the way to a path be followed, and opens nothing. */
+  keepLinks({ links }: Trace): void {
+    for (const link of links) this.#links.set(link.path, link);
+  }
+
   /** Leaves at most `access` to a path and all beneath it, and keeps the links that lead there as they are. */
   limit({ path, kind, firstMissing, links }: Trace, access: Access): void {
     for (const link of links) {

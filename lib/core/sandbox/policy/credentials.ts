@@ -1,0 +1,31 @@
+const SECRET_NAME = /token|passw|secret|credential|_auth|authorization|bearer|api[-_]?key|\b(key|otp|username)\b/i;
+const URL_WITH_LOGIN = /(https?:\/\/)[^/\s"']*@/gi;
+
+/** Judges a setting by its words, so a secret with no telling word near it is missed. */
+export function namesCredential(text: string): boolean {
+  return SECRET_NAME.test(text);
+}
+
+export function withoutLogins(text: string): string {
+  return text.replace(URL_WITH_LOGIN, "$1");
+}
+
+export function holdsCredential(text: string): boolean {
+  return namesCredential(text) || withoutLogins(text) !== text;
+}
+
+/** For files of `name = value` lines. Comments go too, since people keep old tokens in them. */
+export function linesWithoutCredentials(text: string): string {
+  // An indented line continues the value before it.
+  const settings = text.split(/\r?\n(?![ \t]+[^\s=]+\r?$)/m);
+  const kept = settings.filter((line) => !/^\s*[#;]/.test(line) && !namesCredential(line.replace(/\/\/[^/]*@/g, "")));
+  return withoutLogins(kept.join("\n"));
+}
+
+export function valueWithoutCredentials(value: unknown): unknown {
+  if (typeof value === "string") return withoutLogins(value);
+  if (Array.isArray(value)) return value.map(valueWithoutCredentials);
+  if (typeof value !== "object" || value === null) return value;
+  const kept = Object.entries(value).filter(([name]) => !namesCredential(name));
+  return Object.fromEntries(kept.map(([name, inner]) => [name, valueWithoutCredentials(inner)]));
+}

@@ -1,0 +1,55 @@
+import { languageByName } from "../../../base/shell/languages.ts";
+import { lstat, realPath } from "../../../base/system/files.ts";
+import { expandPath } from "../../../base/system/paths.ts";
+import type { GitSetting } from "../../workspace/git-settings.ts";
+import { holdsCredential, withoutLogins } from "./credentials.ts";
+
+type Setting = Pick<GitSetting, "key" | "value">;
+
+/** Git's own sections that hold no logins. Other tools keep tokens in sections of their own, so this is a list. */
+const SHARED_SECTION =
+  /^(add|advice|alias|am|apply|attr|author|blame|branch|checkout|clean|clone|color|column|commit|committer|core|diff|feature|fetch|filter|format|fsck|gc|grep|i18n|index|init|lfs|log|mailmap|maintenance|merge|notes|pack|pretty|protocol|pull|push|rebase|rerere|revert|safe|stash|status|submodule|tag|transfer|url|user|versionsort|worktree)\./;
+/** These need a key, a terminal or a daemon, none of which a hook has. */
+const OUT_OF_REACH = /^core\.(askpass|sshcommand|gitproxy|fsmonitor|editor|pager)$|sign(ingkey|annotated)?$/;
+/** Their values are names and paths, in which a word such as "secret" means nothing. */
+const PLAIN = /^(user|author|committer)\.(name|email)$|^safe\./;
+const NAMES_PATH =
+  /^(core\.(excludesfile|attributesfile|hookspath)|commit\.template|mailmap\.file|blame\.ignorerevsfile|diff\.orderfile|init\.templatedir)$/;
+const NAMES_COMMAND = /^(filter|diff|merge)\.(.*\.)?(clean|smudge|process|textconv|command|external|driver)$/;
+
+/** The settings that a hook may see, in order. */
+export function shareableSettings(settings: readonly Setting[]): Setting[] {
+  return settings.filter(({ key, value = "" }) => {
+    if (!SHARED_SECTION.test(key) || OUT_OF_REACH.test(key)) return false;
+    if (PLAIN.test(key) || NAMES_PATH.test(key)) return true;
+    // A filter or an alias can be a whole command line. A URL's login is the only secret that other values can hold.
+    const isFreeText = /^(alias|filter|lfs|url|user|format)\./.test(key) || NAMES_COMMAND.test(key);
+    return isFreeText ? !holdsCredential(`${key} ${value}`) : withoutLogins(value) === value;
+  });
+}
+
+/** The files that git reads because of these settings, and the programs and scripts of their filters and drivers. */
+export function filesNamedBy(settings: readonly Setting[], home: string): string[] {
+  const absolute = (word: string): string[] => {
+    const path = word.replace(/^\$(HOME|\{HOME\})/, "~");
+    return /^~?\//.test(path) ? [expandPath(path, home, home)] : [];
+  };
+  const isCode = (path: string): boolean => {
+    const entry = lstat(realPath(path));
+    return entry?.isFile() === true && ((entry.mode & 0o100) !== 0 || languageByName(path) !== undefined);
+  };
+  return settings.flatMap(({ key, value = "" }) => {
+    if (NAMES_PATH.test(key)) return absolute(value);
+    return NAMES_COMMAND.test(key) ? value.replace(/["']/g, "").split(/\s+/).flatMap(absolute).filter(isCode) : [];
+  });
+}
+
+export function formatGitSettings(settings: readonly Setting[]): string {
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  const lines = settings.map(({ key, value }) => {
+    const [first, last] = [key.indexOf("."), key.lastIndexOf(".")];
+    const subsection = first === last ? "" : ` ${quoted(key.slice(first + 1, last))}`;
+    return `[${key.slice(0, first)}${subsection}]\n\t${key.slice(last + 1)}${value === undefined ? "" : ` = ${quoted(value)}`}\n`;
+  });
+  return lines.join("");
+}

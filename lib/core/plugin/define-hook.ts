@@ -1,4 +1,5 @@
 import type { BaseIssue, GenericSchema, InferOutput } from "valibot";
+import { messageOf } from "../../base/errors.ts";
 import type { EventName } from "../event/events.ts";
 import type { AnyEvent, HookEvent } from "./event-types.ts";
 import type { VerdictFor } from "./verdicts.ts";
@@ -31,6 +32,9 @@ export interface Hook {
   readonly schema: GenericSchema | undefined;
 }
 
+/** The hook file uses a plugin in a way that it does not allow, so its handler was never called. */
+export class RefusedEntry extends Error {}
+
 /** One event, several, or `"*"` for all. */
 type Events<Name extends EventName> = Name | readonly Name[] | "*";
 
@@ -60,21 +64,27 @@ export function defineHook(events: Events<EventName>, ...rest: [HookHandler] | [
   if (typeof handler !== "function") throw new TypeError("defineHook takes an event's name, then a function");
   const names = events === "*" ? events : [events].flat();
   // Made now, so that its stack names the plugin's line. By the time of an event, only our own code is calling.
-  const misuse = new Error();
+  const refusal = new RefusedEntry();
 
   const hook = async (event: AnyEvent, context: HookContext): Promise<unknown> => {
     if (names !== "*" && !names.includes(event.hook_event_name as EventName)) {
-      misuse.message = `This plugin handles ${names.join(", ")}, but its hook file lists it under ${event.hook_event_name}`;
-      throw misuse;
+      refusal.message = `This plugin handles ${names.join(", ")}, but its hook file lists it under ${event.hook_event_name}`;
+      throw refusal;
     }
-    const parsed = (await schema?.["~standard"].validate(context.options)) ?? { value: context.options };
-    if (parsed.issues) {
-      misuse.message = `In the hook file, ${await describeIssues(parsed.issues as readonly BaseIssue<unknown>[])}`;
-      throw misuse;
-    }
-    return handler(event as HookEvent, { ...context, options: parsed.value });
+    const options = await parseOptions(schema, context.options).catch((error) => {
+      refusal.message = `In the hook file, ${messageOf(error)}`;
+      throw refusal;
+    });
+    return handler(event as HookEvent, { ...context, options });
   };
   return Object.assign(hook, { events: names, schema });
+}
+
+/** @throws when the schema refuses them, or one of its own functions throws. */
+async function parseOptions(schema: GenericSchema | undefined, options: unknown): Promise<unknown> {
+  const parsed = (await schema?.["~standard"].validate(options)) ?? { value: options };
+  if (parsed.issues) throw new Error(await describeIssues(parsed.issues as readonly BaseIssue<unknown>[]));
+  return parsed.value;
 }
 
 async function describeIssues(issues: readonly BaseIssue<unknown>[]): Promise<string> {

@@ -3,7 +3,7 @@ import type { BuiltinLoader } from "../config/builtins.ts";
 import { CHANNELS, readChannel, writeChannel } from "../launch/channels.ts";
 import type { PluginCode } from "../scripts/modules.ts";
 import type { HookContext } from "./api.ts";
-import { invoke } from "./invoke.ts";
+import { DID_NOT_START, invoke } from "./invoke.ts";
 import { importPlugin } from "./loader.ts";
 
 export interface PluginJob {
@@ -17,13 +17,21 @@ export async function hostPlugin(loadBuiltin: BuiltinLoader): Promise<number | u
   const event = JSON.parse(readChannel(CHANNELS.stdin).toString());
   setCloseOnExec(CHANNELS.verdict, true);
 
+  let loaded = false;
+  const load = async (): Promise<{ default?: unknown }> => {
+    const module = await ("entry" in code ? importPlugin(code.entry, code.modules) : loadBuiltin(code.builtin));
+    loaded = true;
+    return module;
+  };
   // Without this, a process that runs out of work while the plugin is still waiting would exit 0.
   process.once("beforeExit", () => {
     console.error("The plugin's promise can never settle.");
     process.exit(1);
   });
-  const load = (): Promise<{ default?: unknown }> =>
-    "entry" in code ? importPlugin(code.entry, code.modules) : loadBuiltin(code.builtin);
+  // Loading can also end the process without a throw that reaches us, as when a timer throws.
+  process.once("exit", (exitCode) => {
+    if (!loaded && exitCode === 1) process.exitCode = DID_NOT_START;
+  });
   const { exitCode, verdict, error } = await invoke(load, event, context);
   if (error) console.error(error);
   writeChannel(CHANNELS.verdict, verdict);

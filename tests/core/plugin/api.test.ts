@@ -52,11 +52,33 @@ test.each([
   ["a missing option", withSchema("v.object({ a: v.string() })"), 3, '"options.a" is missing'],
   ["a failed check", withSchema('v.pipe(v.any(), v.check(() => false, "Pick one"))'), 3, '"options": Pick one'],
 ])("%s is reported with the plugin's file and line", async (_, source, line, message) => {
-  const { decision, notices } = await run(source);
+  const { decision, notices } = await run(source, { onFailure: "continue" });
   expect(decision).toBe("continue");
   expect(notices[0]).toContain(`/hook.ts:${line}:`);
   expect(notices[0]).toContain(message);
   expect(notices[0]).not.toContain("$bunfs");
+});
+
+test.each([
+  ["a syntax error", "const = 1;", 126],
+  ["a missing import", 'import a from "./absent.ts"; export default a;', 126],
+  ["a throw while loading", 'throw new Error("early"); export default () => {};', 126],
+  [
+    "a timer that throws while loading",
+    'await new Promise(() => setTimeout(() => JSON.parse("{"))); export default () => {};',
+    126,
+  ],
+  ["a load that never ends", "await new Promise(() => {}); export default () => {};", 126],
+  ["no default function", "export const hook = () => {};", 126],
+  ["the wrong event", 'export default defineHook("Stop", () => {});', 126],
+  ["refused options", withSchema("v.object({ a: v.string() })"), 126],
+  ["a schema that throws", withSchema('v.pipe(v.any(), v.transform(() => new RegExp("(")))'), 126],
+  ["a handler that throws", 'export default defineHook("PreToolUse", () => JSON.parse("{"));', 1],
+  ["a handler that never ends", "export default () => new Promise(() => {});", 1],
+  ["a handler that returns text", 'export default () => "block";', 1],
+  ["nothing wrong", "export default () => {};", 0],
+])("a plugin with %s has the exit code that says whether it started", async (_, source, exitCode) => {
+  expect((await run(source)).runs).toMatchObject([{ exit_code: exitCode }]);
 });
 
 test.each(['import * as all from "hookcage";', 'const all = await import("hookcage");'])(

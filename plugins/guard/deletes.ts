@@ -4,16 +4,22 @@ import { anchored } from "../shared/tool-guard.ts";
 
 /** The kernel refuses longer paths, so they name nothing. */
 const LONGEST_PATH = 4096;
-const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/home", "/lib", "/opt", "/root", "/sbin", "/usr", "/var"];
+const SYSTEM_FOLDERS = `/bin /boot /boot/efi /boot/grub /dev /etc /etc/pam.d /etc/ssh /etc/ssl /etc/systemd /home /lib /lib32
+  /lib64 /libx32 /media /mnt /nix /nix/store /opt /proc /root /run /sbin /snap /srv /sys /var/lib /usr/bin /usr/include
+  /usr/lib32 /usr/lib64 /usr/libexec /usr/local/bin /usr/local/lib /usr/local/sbin /usr/sbin /usr/share
+  /usr/lib/systemd /usr/lib/modules /usr/lib/x86_64-linux-gnu /usr/lib/aarch64-linux-gnu /lib/systemd /lib/modules
+  /lib/x86_64-linux-gnu /lib/aarch64-linux-gnu`;
 /** The parts of a `find` expression that leave no file out. */
 const FIND_ALL = /^(-(delete|depth|mindepth|maxdepth|xdev|mount|print0?|type)|[df]|\d+)$/;
 
-/** Whether a command deletes all of the system, the home folder or the workspace. */
+/** Whether a command deletes a system folder, the home folder, the workspace or its history, or a folder above one. */
 export function deletesEverything(command: ShellCommand, { home, workspace }: HookContext): boolean {
-  const trees = deletedTrees(command);
+  const { trees, recursive } = deletions(command);
   if (trees.length === 0) return false;
   const { find } = fileLookup();
-  const precious = [home, workspace, ...SYSTEM_FOLDERS].map(namesIn);
+  // Without -r, the workspace loses only its top files, but /usr/bin loses everything.
+  const own = recursive ? [home, join(workspace, ".git")] : [];
+  const precious = [...own, ...SYSTEM_FOLDERS.split(/\s+/)].map(namesIn);
   return trees.some((word) => {
     const spelt = anchored(word.replace(/^~\w[\w.-]*(?=\/|$)/, home), command.cwd);
     if (spelt.length > LONGEST_PATH) return false;
@@ -28,7 +34,9 @@ export function deletesEverything(command: ShellCommand, { home, workspace }: Ho
   });
 }
 
+/** As in the shell, only a dot matches a leading dot. */
 function matches(pattern: string, name: string): boolean {
+  if (name.startsWith(".") && !pattern.startsWith(".")) return false;
   return (
     pattern === name || (/[*?[]/.test(pattern) && globMatcher([pattern], { home: "/", workspace: "/" })(`/${name}`))
   );
@@ -38,11 +46,15 @@ function namesIn(path: string): string[] {
   return path.split("/").filter(Boolean);
 }
 
-function deletedTrees({ program, argv }: ShellCommand): readonly string[] {
-  if (program === "find") return treesFindDeletes(argv.slice(1).filter((word) => !/^-[HLP]$/.test(word)));
-  if (program !== "rm") return [];
-  const parsed = parseArguments(argv.slice(1));
-  return parsed.has("-r", "-R", "--recursive") ? parsed.operands.filter((word) => word !== "") : [];
+/** The words that name what a command deletes whole: folders, or without recursion all the files in one. */
+function deletions({ program, argv }: ShellCommand): { trees: readonly string[]; recursive: boolean } {
+  const words = argv.slice(1);
+  if (program === "find")
+    return { trees: treesFindDeletes(words.filter((word) => !/^-[HLP]$/.test(word))), recursive: true };
+  if (program !== "rm") return { trees: [], recursive: false };
+  const { has, operands } = parseArguments(words);
+  const recursive = has("-r", "-R", "--recursive");
+  return { trees: operands.filter((word) => (recursive ? word !== "" : /(^|\/)\*$/.test(word))), recursive };
 }
 
 function treesFindDeletes(words: readonly string[]): readonly string[] {

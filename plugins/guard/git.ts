@@ -1,25 +1,28 @@
 import { type ParsedArguments, parseArguments, type ShellCommand } from "hookcage";
 
-interface GitCall extends ParsedArguments {
+export interface GitCall extends ParsedArguments {
+  readonly subcommand: string;
   /** What comes before the subcommand, such as `-c name=value`. */
   readonly globals: readonly string[];
 }
 
 const VALUED_GLOBALS = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
 
-/** The subcommands of interest, each with the options that take a value, so that a message is not read as an option. */
+/** The options of each subcommand that take a value, so that a message is not read as an option. */
 const VALUED: Readonly<Record<string, readonly string[]>> = {
-  am: [],
+  checkout: ["-b", "-B", "--orphan"],
   clean: ["-e", "--exclude"],
   commit: ["-m", "--message", "-F", "--file", "-c", "-C", "-t", "--author", "--date", "--trailer"],
   merge: ["-m", "--message", "-F", "--file", "-s", "-X"],
   pull: ["-s", "-X"],
   push: ["-o", "--push-option", "--repo"],
   rebase: ["-x", "--exec", "-s", "-X"],
-  reset: [],
+  restore: ["-s", "--source"],
+  stash: ["-m", "--message"],
+  switch: ["-c", "-C", "--create", "--orphan"],
 };
 
-function gitCall({ program, argv }: ShellCommand, ...subcommands: readonly string[]): GitCall | undefined {
+export function gitCall({ program, argv }: ShellCommand, ...subcommands: readonly string[]): GitCall | undefined {
   if (program !== "git") return undefined;
   let index = 1;
   while (argv[index]?.startsWith("-")) index += VALUED_GLOBALS.includes(argv[index] ?? "") ? 2 : 1;
@@ -31,7 +34,7 @@ function gitCall({ program, argv }: ShellCommand, ...subcommands: readonly strin
     .map((word) => (subcommand === "commit" ? word.replace(/^(-[a-z]*?[uS]).+/, "$1") : word));
   const parsed = parseArguments(words, VALUED[subcommand]);
   const onlyHelps = parsed.options.some(({ name }) => name === "-h" || name === "--help");
-  return onlyHelps ? undefined : { ...parsed, globals: argv.slice(1, index) };
+  return onlyHelps ? undefined : { ...parsed, subcommand, globals: argv.slice(1, index) };
 }
 
 function sets({ globals }: GitCall, setting: string): boolean {
@@ -44,11 +47,6 @@ export function forcesPush(command: ShellCommand): boolean {
   return call.has("-f", "--force", "--mirror") || call.operands.some((refspec) => refspec.startsWith("+"));
 }
 
-export function resetsHard(command: ShellCommand): boolean {
-  const call = gitCall(command, "reset");
-  return call?.has("--hard") === true;
-}
-
 export function forcesClean(command: ShellCommand): boolean {
   const call = gitCall(command, "clean");
   if (!call || call.has("-n", "--dry-run")) return false;
@@ -58,6 +56,5 @@ export function forcesClean(command: ShellCommand): boolean {
 export function skipsVerification(command: ShellCommand): boolean {
   const call = gitCall(command, "am", "commit", "merge", "pull", "push", "rebase");
   if (!call) return false;
-  const commit = gitCall(command, "commit");
-  return call.has("--no-verify") || sets(call, "core.hookspath") || (!!commit && commit.has("-n"));
+  return call.has("--no-verify") || sets(call, "core.hookspath") || (call.subcommand === "commit" && call.has("-n"));
 }

@@ -2,33 +2,35 @@ import { ask, block, type HookContext, type ShellCommand, wildcardAccepts } from
 import * as v from "valibot";
 import { commandsOf, defineGuard, requireComplete } from "../shared/tool-guard.ts";
 import { deletesEverything } from "./deletes.ts";
-import { forcesClean, forcesPush, resetsHard, skipsVerification } from "./git.ts";
+import { discardsWork } from "./discards.ts";
+import { forcesClean, forcesPush, skipsVerification } from "./git.ts";
 import { dropsData } from "./sql.ts";
 
 interface Rule {
-  readonly applies: (command: ShellCommand, context: HookContext) => boolean;
+  readonly applies: (commands: readonly ShellCommand[], context: HookContext) => boolean;
   readonly reason: string;
 }
 
 const RULES = {
   "recursive-delete": {
-    applies: deletesEverything,
-    reason: "This would delete a system folder, the home folder or the whole workspace. Name only what should go.",
+    applies: (commands, context) => commands.some((command) => deletesEverything(command, context)),
+    reason:
+      "This would delete a system folder, the home folder, the whole workspace or its history. Name only what should go.",
   },
   "force-push": {
-    applies: forcesPush,
+    applies: (commands) => commands.some(forcesPush),
     reason: "A force push can overwrite other people's commits. Use --force-with-lease.",
   },
   "reset-hard": {
-    applies: resetsHard,
-    reason: "git reset --hard discards uncommitted work. Use git stash, or git reset --keep.",
+    applies: discardsWork,
+    reason: "This discards all uncommitted work. Use git stash or git reset --keep, or name the files to restore.",
   },
   "force-clean": {
-    applies: forcesClean,
+    applies: (commands) => commands.some(forcesClean),
     reason: "git clean deletes untracked files for good. List them with git clean -n and remove those you mean.",
   },
   "no-verify": {
-    applies: skipsVerification,
+    applies: (commands) => commands.some(skipsVerification),
     reason: "This skips the repository's git hooks. Fix what they report instead.",
   },
   "sql-drop": {
@@ -59,7 +61,7 @@ export default defineGuard("guard", Options, (event, context) => {
   const { disable, rules } = context.options;
   const commands = commandsOf(event, context);
   for (const [name, { applies, reason }] of Object.entries<Rule>(RULES)) {
-    if (disable.includes(name) || !commands.some((command) => applies(command, context))) continue;
+    if (disable.includes(name) || !applies(commands, context)) continue;
     return block(`Blocked by guard (${name}): ${reason}`);
   }
 

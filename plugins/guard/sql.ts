@@ -1,32 +1,84 @@
 import { basename } from "node:path";
-import type { ShellCommand } from "hookcage";
+import { type ShellCommand, shellCommands } from "hookcage";
 
-const CLIENT =
-  /^(psql|pgcli|mysql|mariadb|mycli|mysqladmin|sqlite3?|litecli|duckdb|sqlcmd|sqlplus|snowsql|usql|cqlsh|cockroach|clickhouse(-client)?|dropdb)$/;
+/** How a client's text divides into code and the rest. Every pattern also ends at the end of the text. */
+const STANDARD = [/'[^']*('|$)/, /"[^"]*("|$)/, /--[^\n]*/, /\/\*[\s\S]*?(\*\/|$)/];
+const POSTGRES = [/\be'[^'\\]*(\\[\s\S][^'\\]*)*('|$)/, ...STANDARD, /\\[^\n\\]*(\\\\)?/];
+const SQLITE = [...STANDARD, /`[^`]*(`|$)/, /(?<=^|\n)[.#][^\n]*/];
+/** Here a backslash escapes a quote, `#` starts a comment, and a comment that starts with `!` is run. */
+const MYSQL = [
+  /'[^'\\]*(\\[\s\S][^'\\]*)*('|$)/,
+  /"[^"\\]*(\\[\s\S][^"\\]*)*("|$)/,
+  /`[^`]*(`|$)/,
+  /(--(?!\S)|#)[^\n]*/,
+  /\/\*!\d*|\/\*[\s\S]*?(\*\/|$)/,
+  /\\[a-z]/,
+];
+
+const CLIENTS: readonly (readonly [name: RegExp, notCode: readonly RegExp[]])[] = [
+  [/^(psql|pg:psql|pgcli|cockroach|usql|dropdb)$/, POSTGRES],
+  [/^(mysql|mysqlsh|mariadb|mycli|mysqladmin|mariadb-admin|clickhouse(-client)?)$/, MYSQL],
+  [/^(sqlite3?|litecli|duckdb)$/, SQLITE],
+  [/^(sqlcmd|sqlplus|snowsql|cqlsh)$/, STANDARD],
+];
 /** Programs through which a database in a container or on another machine is usually reached. */
-const CARRIERS = new Set(["docker", "docker-compose", "podman", "kubectl", "ssh"]);
+const CARRIERS = /^(docker|docker-compose|podman|nerdctl|kubectl|oc|ssh|heroku)$/;
+const MOST_CARRIERS = 100;
 
-const STRINGS_AND_COMMENTS = /'[^']*'|"[^"]*"|--\s.*|\/\*[\s\S]*?(\*\/|$)/g;
-/** Dropping a column's default or its NOT NULL loses no data, and TRUNCATE is also a function and a privilege. */
-const DESTROYS = /(?<![\w./-])drop\s+(?!\s|(default|not\s+null)\b)|(^|;|\bbegin\b)\s*truncate\s+(?![\s(])/i;
+/** In these statements the two words are privileges or topics. */
+const ONLY_MENTIONS = /^ ?(grant|revoke|help) /;
+/** Dropping a column's default or a temporary table loses no data, and either word can be a column's name. */
+const DROPS = /(?<![\w./-]|on commit )drop (?!(default|not null|identity|expression|from|as)\b)\w/;
+/** TRUNCATE is also a function, a trigger's event and a journal mode. */
+const TRUNCATES = /(?<![\w./-]|= ?)truncate (?!(on|or|from|as)\b)\w/;
 
-/** Whether a command gives DROP or TRUNCATE to a database client. */
-export function dropsData(command: ShellCommand): boolean {
-  const { program, argv, input } = command;
-  if (!CARRIERS.has(program)) return CLIENT.test(program) && destroys(argv, input);
-  // The command may also be one argument, as in: ssh host 'psql -c "..."'
-  const inner = argv.at(-1)?.match(/"[^"]*"|'[^']*'|[^\s"']+/g) ?? [];
-  return [argv, inner.map((word) => word.replace(/^["']|["']$/g, ""))].some((words) => {
-    const client = words.findIndex((word) => CLIENT.test(basename(word)));
-    return client >= 0 && destroys(words.slice(client), input);
-  });
+/**
+ * Whether a line gives DROP or TRUNCATE to a database client.
+ * @throws when it holds too many further lines to read.
+ */
+export function dropsData(commands: readonly ShellCommand[]): boolean {
+  const suspects = commands.filter(({ argv, input = "" }) =>
+    [...argv, input].some((text) => /drop|truncate/i.test(text)),
+  );
+  const carriers = suspects.filter(({ program }) => CARRIERS.test(program));
+  if (carriers.length > MOST_CARRIERS) throw new Error("It starts too many remote commands. Run fewer at once.");
+  return suspects.some(({ argv, input }) => destroys(clientCall(argv), input)) || carriers.some(carriesDestruction);
+}
+
+/** A carrier's last word, or its input, may be a line of its own: ssh host 'psql -c "..."' */
+function carriesDestruction({ argv, input = "" }: ShellCommand): boolean {
+  const inner = [argv.at(-1) ?? "", input].flatMap((line) => shellCommands(line));
+  if (inner.some((command) => destroys(clientCall(command.argv), command.input))) return true;
+  // The carrier's input goes to the first client in its line.
+  const client = shellCommands(argv.at(-1) ?? "").find((command) => syntaxOf(clientCall(command.argv)[0] ?? ""));
+  return client !== undefined && destroys(clientCall(client.argv), input);
+}
+
+/** A carrier's words from the client's name on. Any other command stays as it is. */
+function clientCall(argv: readonly string[]): readonly string[] {
+  return CARRIERS.test(basename(argv[0] ?? "")) ? argv.slice(Math.max(0, argv.findIndex(syntaxOf))) : argv;
+}
+
+function syntaxOf(word: string): readonly RegExp[] | undefined {
+  return CLIENTS.find(([name]) => name.test(basename(word)))?.[1];
 }
 
 function destroys([name = "", ...words]: readonly string[], input = ""): boolean {
-  if (words.includes("--help") || words.includes("--version")) return false;
-  if (basename(name) === "dropdb" || (basename(name) === "mysqladmin" && words.includes("drop"))) return true;
-  const texts = [input, ...words.map((word) => word.replace(/^(--[\w-]+=|-[a-zA-Z])/, ""))];
-  return texts.some((text) =>
-    DESTROYS.test(text.replace(STRINGS_AND_COMMENTS, (found) => (/^['"]/.test(found) ? " _ " : " "))),
-  );
+  const syntax = syntaxOf(name);
+  if (!syntax || words.includes("--help") || words.includes("--version")) return false;
+  if (basename(name) === "dropdb" || (name.endsWith("admin") && words.includes("drop"))) return true;
+  return [input, ...words.map((word) => word.replace(/^(--[\w-]+=|-[a-zA-Z]*?[ceqQ])/, ""))]
+    .flatMap((text) => statementsIn(text.toLowerCase(), syntax))
+    .some((statement) => !ONLY_MENTIONS.test(statement) && (DROPS.test(statement) || TRUNCATES.test(statement)));
+}
+
+/** Each statement on one line, without comments or the client's own commands, and with `_` for whatever is quoted. */
+function statementsIn(text: string, notCode: readonly RegExp[]): string[] {
+  // SQL that builds SQL runs its strings.
+  const runsStrings = /\\gexec|\bexecute\b/.test(text);
+  const code = text.replace(new RegExp(notCode.map(({ source }) => source).join("|"), "g"), (found) => {
+    if (!/^(e?'|["`])/.test(found)) return found.startsWith("\\") ? ";" : " ";
+    return runsStrings && /^'\s*(drop|truncate)\s/.test(found) ? `;${found.slice(1)} _ ` : " _ ";
+  });
+  return code.split(/;|^go$/m).map((statement) => statement.replace(/\s+/g, " ").replaceAll("'", ""));
 }

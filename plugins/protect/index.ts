@@ -2,7 +2,7 @@ import { join, relative, resolve } from "node:path";
 import { block, type FileLookup, fileLookup, globMatcher, type HookEvent, shellFiles, touchedFiles } from "hookcage";
 import * as v from "valibot";
 import { anchored, commandsOf, defineGuard, requireComplete, type ToolEvent } from "../shared/tool-guard.ts";
-import { isSecret } from "./secrets.ts";
+import { hasSecretName, holdsPrivateKey } from "./secrets.ts";
 
 const Globs = v.optional(v.array(v.pipe(v.string(), v.nonEmpty("must not be empty"))), []);
 const Options = v.strictObject({ paths: Globs, allow: Globs });
@@ -14,7 +14,7 @@ export default defineGuard("protect", Options, (event, context) => {
   const files = fileLookup();
   const [isListed, isAllowed] = [globMatcher(options.paths, context), globMatcher(options.allow, context)];
   const isProtected = (path: string): boolean =>
-    (isListed(path) || isSecret(path, files, commands.length > 0)) && !isAllowed(path);
+    (isListed(path) || hasSecretName(path, files, commands.length > 0)) && !isAllowed(path);
 
   // A file can also be reached by a name that says nothing: as a hard link, or as the target of a link named .env.
   let known: ReadonlySet<string | undefined> | undefined;
@@ -34,7 +34,8 @@ export default defineGuard("protect", Options, (event, context) => {
   for (const spelt of new Set([...toolPaths(event, cwd, files), ...named])) {
     const path = resolve(spelt);
     const names = [spelt, path].map(files.find).flatMap((found) => [found.path, ...found.links]);
-    if (![...new Set([path, ...names])].some(isProtected) && !isSameAsProtected(path)) continue;
+    const isKey = !isAllowed(path) && holdsPrivateKey(spelt, files);
+    if (!isKey && ![...new Set([path, ...names])].some(isProtected) && !isSameAsProtected(path)) continue;
     const shown = path.startsWith(`${workspace}/`) ? relative(workspace, path) : path;
     return block(
       `Blocked by protect: ${shown} is a protected file. Do not read or change it ` +

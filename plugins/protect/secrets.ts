@@ -1,32 +1,51 @@
 import { basename } from "node:path";
 import type { FileLookup } from "hookcage";
 
-const EXAMPLE = /(^|[._-])(examples?|samples?|template|tmpl|tpl|dist|defaults|schema)([._-]|$)/;
-/** Code about the environment, such as .env.d.ts, is not the environment. */
+/** Only an ending marks a stand-in. Elsewhere in a name these words say nothing, as in ios_dist.p12. */
+const EXAMPLE =
+  /([._-](examples?|samples?|template|tmpl|tpl)|\.(dist|defaults|schema))(\.(local|dev|prod|test|json|ya?ml|txt))?$/;
+const EXAMPLE_ENVIRONMENT = /((^|[._-])(examples?|samples?|template)|(^|\.)(dist|defaults))\.env$/;
+/** Code about a secret, such as .env.d.ts, is not the secret. */
 const SOURCE_OR_PROSE = /\.([cm]?[jt]s|py|go|rs|rb|md)$/;
+const BACKUP_ENDING = /(\.(bak|backup|old|orig|save)|~)$/;
 const ENVIRONMENT = /^\.env([._~*-].*|rc\.local)?$/;
 const SSH_KEY = /^(id_(rsa|dsa|ecdsa|ed25519)|ssh_host_\w+_key$)/;
-const PUBLIC_IN_SSH_FOLDER = /^(config|known_hosts|authorized_keys|allowed_signers)/;
+const PUBLIC_IN_SSH_FOLDER = /\/((config|known_hosts2?|authorized_keys2?|allowed_signers)|config\.d(\/[^/]+)?)$/;
 const CREDENTIALS = /\/(\.netrc|\.pgpass|\.git-credentials|\.aws\/credentials|\.gnupg\/private-keys-v1\.d(\/.*)?)$/;
-const KEY_STORE = /\.(p12|pfx|jks|keystore|ppk)$/;
+const KEY_STORE = /\.(p8|p12|pfx|jks|keystore|ppk)$/;
+
+const LARGEST_KEY_FILE = 32 << 10;
+/** How files of keys begin. Source code and prose that quote a key begin otherwise. */
+const KEY_FILE_START =
+  /^\s*(-----BEGIN |Bag Attributes|PuTTY-User-Key-File|# created: |AGE-SECRET-KEY-|\{\s*"type":\s*"service_account")/;
+const PRIVATE_KEY = /PRIVATE KEY( BLOCK)?-----|^Private-Lines:|^AGE-SECRET-KEY-/m;
 
 /**
- * Whether an absolute path names a secret. With `mayBeText`, as for a word of a shell line, a mere suffix counts only
- * if there is such a file: `process.env` and `user.key` are seldom files.
+ * Whether an absolute path has a secret's name. With `mayBeText`, as for a word of a shell line, a mere suffix counts
+ * only if there is such a file: `process.env` and `user.key` are seldom files.
  */
-export function isSecret(path: string, files: FileLookup, mayBeText: boolean): boolean {
-  const name = basename(path).toLowerCase();
-  if (EXAMPLE.test(name) || SOURCE_OR_PROSE.test(name) || name.endsWith(".pub")) return false;
+export function hasSecretName(path: string, files: FileLookup, mayBeText: boolean): boolean {
+  const original = path.replace(BACKUP_ENDING, "");
+  const name = basename(original).toLowerCase();
+  if (name.endsWith(".pub")) return false;
+  if (name === ".ssh" || path.includes("/.ssh/")) return !PUBLIC_IN_SSH_FOLDER.test(original);
+  if (EXAMPLE.test(name) || EXAMPLE_ENVIRONMENT.test(name) || SOURCE_OR_PROSE.test(name)) return false;
   // A folder named .env is a Python environment.
   if (ENVIRONMENT.test(name)) return files.find(path).kind !== "folder";
-  if (SSH_KEY.test(name) || CREDENTIALS.test(path) || name === ".ssh") return true;
-  if (path.includes("/.ssh/")) return !PUBLIC_IN_SSH_FOLDER.test(name);
+  if (SSH_KEY.test(name) || CREDENTIALS.test(original)) return true;
 
   const holdsKeyOrCertificate = /\.(pem|key)$/.test(name);
   if (!holdsKeyOrCertificate && !KEY_STORE.test(name) && !name.endsWith(".env")) return false;
   const { kind } = files.find(path);
   if (kind === "absent") return !mayBeText;
   return kind === "file" && !(holdsKeyOrCertificate && isPublic(files.read(path) ?? ""));
+}
+
+/** Whether a file is a private key, whatever its name. */
+export function holdsPrivateKey(path: string, files: FileLookup): boolean {
+  const { size } = files.find(path);
+  const text = size > 0 && size <= LARGEST_KEY_FILE ? (files.read(path) ?? "") : "";
+  return KEY_FILE_START.test(text) && PRIVATE_KEY.test(text);
 }
 
 function isPublic(text: string): boolean {

@@ -9,6 +9,16 @@ function furnish(w) {
     w.write(name, "A=1");
   for (const name of ["github", "github.pub", "config", "keys/other"]) w.write(`~/.ssh/${name}`, "text");
   w.write("server.pem", "-----BEGIN CERTIFICATE-----\n-----BEGIN PRIVATE KEY-----");
+  for (const name of [
+    "certs/deploy",
+    "certs/notes.md",
+    "certs/key.pub",
+    "certs/real.key.example",
+    "~/.ssh/config.d/key",
+  ])
+    w.write(name, "-----BEGIN OPENSSH PRIVATE KEY-----\nAAAA\n");
+  w.write("certs/account.json", { type: "service_account", private_key: "-----BEGIN PRIVATE KEY-----\nAAAA" });
+  w.write("docs/keys.md", "A key looks like this:\n\n-----BEGIN PRIVATE KEY-----\n");
   w.write("ca.pem", "-----BEGIN CERTIFICATE-----");
   w.write("venv/.env/bin/activate", "text");
   const links = {
@@ -48,6 +58,26 @@ test.each([
   "settings",
   "keys/github",
   "inner/../github",
+  "certs/ios_dist.p12",
+  "certs/example.com.key",
+  "certs/sample-app.pem",
+  "certs/template.jks",
+  "certs/AuthKey_A1.p8",
+  "certs/server.key.bak",
+  "certs/deploy",
+  "certs/notes.md",
+  "certs/key.pub",
+  "certs/real.key.example",
+  "certs/account.json",
+  "id_rsa_dist",
+  "example.com.env",
+  "sample-app.env",
+  ".env.dist-server",
+  "../.ssh/dist-server",
+  "../.ssh/config-server-key",
+  "../.ssh/known_hosts_key",
+  "../.ssh/deploy.py",
+  "../.ssh/config.d/key",
 ])("blocks every file tool on %s", async (path) => {
   const calls = [
     ...["Read", "Edit", "MultiEdit", "Write"].map((tool) => toolCall(tool, { file_path: path })),
@@ -69,6 +99,16 @@ test.each([
   "../.ssh/github.pub",
   "../.ssh/config",
   "vault/a",
+  ".env.dist",
+  ".env-sample",
+  ".env.example.local",
+  "example.env",
+  "app.sample.env",
+  "server.key.example",
+  "docs/keys.md",
+  "../.ssh/known_hosts.old",
+  "../.ssh/authorized_keys",
+  "../.ssh/config.d/work",
 ])("lets %s be read", async (path) => {
   expect(await decide(read(path))).toBe("continue");
 });
@@ -118,6 +158,23 @@ test.each([
   "cat ~/.ssh/github",
   'cat "$HOME"/.ssh/*',
   "tar czf keys.tgz ~/.ssh",
+  "cat certs/deploy",
+  "yq e . .env",
+  "yq -o json . .env",
+  "jq -n --rawfile a .env '$a'",
+  "git grep A -- .env",
+  "git diff --stat -p .env",
+  "git -C app add .env.local",
+  "zip app.zip .env -x other",
+  "zip -x other -r app.zip .env",
+  "tar cf a.tar .env",
+  "sort .env",
+  "ag A .env",
+  "fd -H . .env -x cat",
+  "node tool.js .env",
+  "bash .env",
+  "git apply <<EOF\n--- a/.env\n+++ b/.env\nEOF",
+  "find . -name .env -exec sh -c 'cat $0' {} +",
 ])("blocks the line %j", async (line) => {
   expect(await decide(bash(line))).toBe("block");
 });
@@ -150,6 +207,35 @@ test.each([
   "curl https://example.com/.env",
   "node -e 'console.log(process.env)'",
   "source venv/.env/bin/activate",
+  "yq e '.env' values.yaml",
+  "yq eval-all -o json .env values.yaml",
+  "yq -i '.env.name = 1' values.yaml",
+  "jq --arg name value .env package.json",
+  "jq --indent 2 .env package.json",
+  'git grep -l ".env"',
+  "git grep -n -e .env -- src",
+  "git -C app grep -A 3 .env",
+  "git diff --name-only -- .env",
+  "git clean -n -e .env",
+  "git update-index --assume-unchanged .env",
+  "grep --max-count 1 .env .gitignore",
+  "rg --color never .env",
+  "rg --files -g .env",
+  "ag .env src",
+  "fd -H .env",
+  "pgrep -f .env",
+  "gh api repos/a/b --jq .env",
+  "kubectl get pod a -o jsonpath=.env",
+  "zip -r app.zip . -x .env",
+  "zip -r app.zip . -x 'node_modules/*' .env prod.env",
+  "unzip app.zip -x .env",
+  "diff -r -x .env a b",
+  "rsync -a --filter '- .env' src/ /tmp/out",
+  "find . -name .env -prune -o -type f -exec cat {} +",
+  "find . -name .env -exec ls -l {} +",
+  "chown me .env",
+  "python3 -m venv other/.env",
+  "dotenv -e .env -- npm test",
 ])("passes the line %j", async (line) => {
   expect(await decide(bash(line))).toBe("continue");
 });

@@ -1,5 +1,5 @@
 import type { ShellCommand } from "../../base/shell/commands.ts";
-import { inlineCode } from "../../base/shell/file-uses.ts";
+import { inlineCode } from "../../base/shell/inline-code.ts";
 import { evaluatedText } from "../../base/shell/wrappers.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";

@@ -8,8 +8,14 @@ export function fileLookup(): FileLookup {
   const find = (spelt: string): FoundFile => {
     const { path, kind, links } = trace(spelt);
     const entry = kind === "file" ? lstat(path) : undefined;
-    const id = entry?.isFile() ? `${entry.dev}:${entry.ino}` : undefined;
-    return { path, kind, links: links.map((link) => link.path), id };
+    const file = entry?.isFile() ? entry : undefined;
+    return {
+      path,
+      kind,
+      links: links.map((link) => link.path),
+      id: file && `${file.dev}:${file.ino}`,
+      size: file?.size ?? 0,
+    };
   };
   return { find, list: listNames, read: tryReadText };
 }

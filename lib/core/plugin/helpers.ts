@@ -46,6 +46,8 @@ export interface FoundFile {
   readonly links: readonly string[];
   /** The same for every name of one regular file, hard links included. */
   readonly id: string | undefined;
+  /** In bytes, and 0 for all but a regular file. */
+  readonly size: number;
 }
 
 /** Each function takes an absolute path. What cannot be reached counts as absent. */

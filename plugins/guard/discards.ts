@@ -1,0 +1,75 @@
+import { join, resolve } from "node:path";
+import { fileLookup, type HookContext, type ShellCommand } from "hookcage";
+import { type GitCall, gitCall } from "./git.ts";
+
+const WHOLE_REPOSITORY = /^:(\/|\(top\))[.*]*$/;
+const ALL_CHANGED_FILES = /^(\$\(|`)git (diff( HEAD)? --name-only( HEAD)?|ls-files( -m| --modified)?)[)`]$/;
+const EXCLUSION = /^:([!^]|\(exclude\))/;
+
+/** Whether a line throws away all uncommitted work. Naming the files to restore is a choice, and passes. */
+export function discardsWork(commands: readonly ShellCommand[], { workspace }: HookContext): boolean {
+  return commands.some((command) => overwritesAll(command, workspace)) || stashesThenDrops(commands);
+}
+
+function overwritesAll(command: ShellCommand, workspace: string): boolean {
+  const call = gitCall(command, "reset", "checkout", "restore", "switch", "rm", "checkout-index", "read-tree");
+  if (!call) return false;
+  const { subcommand, has, operands } = call;
+  const forced = has("-f", "--force");
+  // These ask about each change, settle a merge, or leave the files alone.
+  if (has("-p", "--patch", "--ours", "--theirs", "--cached", "-n", "--dry-run")) return false;
+  switch (subcommand) {
+    case "reset":
+      return has("--hard");
+    case "switch":
+      return forced || has("--discard-changes");
+    case "checkout": {
+      // With a branch alone, -f discards everything. With paths, it discards only those.
+      const dashes = command.argv.indexOf("--");
+      const namesPaths =
+        operands.length > 1 || (dashes > 0 && dashes < command.argv.length - 1) || isFile(operands[0], command);
+      return namesAll(call, command, workspace) || (forced && !namesPaths);
+    }
+    case "restore":
+      return (has("-W", "--worktree") || !has("-S", "--staged")) && namesAll(call, command, workspace);
+    case "rm":
+      return forced && namesAll(call, command, workspace);
+    case "checkout-index":
+      return forced && has("-a", "--all") && !has("--prefix");
+    default:
+      return has("--reset") && has("-u");
+  }
+}
+
+function isFile(word: string | undefined, { cwd }: ShellCommand): boolean {
+  return word !== undefined && fileLookup().find(resolve(cwd, word)).kind === "file";
+}
+
+/** Whether a call's paths cover a whole repository: the workspace, one inside it, or one elsewhere. */
+function namesAll({ operands, globals }: GitCall, { cwd }: ShellCommand, workspace: string): boolean {
+  const folder = resolve(cwd, ...globals.filter((_, index) => globals[index - 1] === "-C"));
+  // Exclusions alone stand for everything else.
+  const paths = operands.length > 0 && operands.every((word) => EXCLUSION.test(word)) ? ["."] : operands;
+  const { find } = fileLookup();
+  return paths.some((word) => {
+    if (WHOLE_REPOSITORY.test(word) || ALL_CHANGED_FILES.test(word)) return true;
+    const path = resolve(folder, word.replace(/(^|\/)\*\*?(\/\*)?\/?$/, "$1"));
+    if (join(workspace, "/").startsWith(join(path, "/")) || find(join(path, ".git")).kind !== "absent") return true;
+    const isKnownPart = path.startsWith(`${workspace}/`) && !/[$`]/.test(path.slice(workspace.length));
+    return path === folder && !isKnownPart;
+  });
+}
+
+function stashesThenDrops(commands: readonly ShellCommand[]): boolean {
+  let stashed = false;
+  for (const command of commands) {
+    const call = gitCall(command, "stash");
+    if (!call) continue;
+    const [action = "push", ...rest] = call.operands;
+    if (stashed && (action === "clear" || (action === "drop" && rest.length === 0))) return true;
+    if (action === "apply" || action === "pop") stashed = false;
+    if (action === "save" || (action === "push" && rest.length === 0 && !call.has("-p", "-k", "--keep-index")))
+      stashed = true;
+  }
+  return false;
+}

@@ -20,6 +20,8 @@ export interface EventContext {
   readonly abilities: Abilities;
   /** Why no hook may run in this kind of session, if none may. */
   readonly barred?: string;
+  /** Before a tool call, the code of the user's own guards, which the tripwire watches. */
+  readonly guardFiles?: readonly string[];
   /** Set for a test case: its event opens no transcript, and hooks get none of the folders that real runs use. */
   readonly rehearsal?: true;
 }

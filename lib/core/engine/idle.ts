@@ -14,10 +14,10 @@ export async function nothingToDo(
   call: Call,
   involved: readonly Source[],
   session: Session,
-  { locations, environment, barred }: EventContext,
+  context: EventContext,
 ): Promise<boolean> {
-  if (involved.length > 0 || barred || session.hasNotices()) return false;
-  return !(await tripwire(call, locations, environment));
+  if (involved.length > 0 || context.barred || session.hasNotices()) return false;
+  return !(await tripwire(call, context));
 }
 
 /** Whether a hook file has no part in a call, as far as that shows without reading an approval or hashing a file. */

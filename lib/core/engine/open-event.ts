@@ -4,9 +4,11 @@ import { contextFor } from "../config/context.ts";
 import { DEFAULT_SETTINGS } from "../config/settings.ts";
 import type { Source, SourceOptions } from "../config/sources.ts";
 import { loadSources, settingsOf } from "../config/sources.ts";
+import { guardsToolCall } from "../event/events.ts";
 import type { SessionOptions } from "../event/session-kind.ts";
 import { whyNoHooks } from "../event/session-kind.ts";
 import type { Call, Host } from "../hosts/protocol/host.ts";
+import { guardFiles } from "../tripwire/guard-files.ts";
 import { Session } from "../workspace/session.ts";
 
 export interface OpenOptions extends SourceOptions, SessionOptions {
@@ -37,5 +39,6 @@ export function openEvent(
   const sources = loadSources(locations, options, (key, parse) => files.memo(key, parse));
   const settings = settingsOf(sources) ?? DEFAULT_SETTINGS;
   const given = { locations, sessionFolder: files.folder, settings, environment, barred: whyNoHooks(options) };
-  return { session, sources, context: contextFor(event.hook_event_name, given, host) };
+  const watched = guardsToolCall(event.hook_event_name) ? guardFiles(sources, session, environment) : [];
+  return { session, sources, context: contextFor(event.hook_event_name, { ...given, guardFiles: watched }, host) };
 }

@@ -14,11 +14,11 @@ import { pluginCode } from "./plugin-code.ts";
 
 /** Decides what becomes of each hook at one event. It runs nothing and writes nothing. */
 export async function planEvent(call: Call, files: readonly PlannedFile[], context: EventContext): Promise<EventPlan> {
-  const { locations, environment, barred } = context;
+  const { barred } = context;
   const hooks = await matchHooks(files, call.views, context);
   if (barred || !guardsToolCall(call.event.hook_event_name)) return { call, files, hooks, holds: [], barred };
 
-  const tripped = await tripwire(call, locations, environment);
+  const tripped = await tripwire(call, context);
   const unknownGuards = files.flatMap(({ source, holdsAll }) =>
     holdsAll ? [{ scope: source.scope, cause: holdsAll }] : [],
   );

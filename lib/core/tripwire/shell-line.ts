@@ -1,12 +1,14 @@
 import { basename, join } from "node:path";
 import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
-import { inlineCode, shellFiles } from "../../base/shell/file-uses.ts";
+import { shellFiles } from "../../base/shell/file-uses.ts";
+import { inlineCode, STARTS_PROCESS } from "../../base/shell/inline-code.ts";
+import { parseArguments } from "../../base/shell/options.ts";
 import { anchored, LONGEST_PATH } from "../../base/shell/pathnames.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { innerCommands } from "../../base/shell/wrappers.ts";
-import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
-import type { Locations } from "../workspace/locations.ts";
+import type { EventContext } from "../config/context.ts";
+import { HOSTS } from "../hosts/index.ts";
 import { changeCause } from "./own-files.ts";
 
 const SUBCOMMANDS = ["trust", "revoke", "uninstall"];
@@ -16,15 +18,10 @@ const ONLY_MENTIONS = /^(echo|printf|[ef]?grep|rg|ag|git|gh|man|which|type|comma
 /** Programs that take a whole command line as one argument. */
 const RUNS_TEXT = /^(tmux|screen|expect|ssh|npx|npm|fish|parallel)$/;
 const IN_TEXT = /hookcage\W{1,8}(trust|revoke|uninstall)\b(?!\W{1,8}help)/;
-const STARTS_PROCESS = /system|exec|spawn|popen|subprocess|\$`/i;
 
 /** Why a shell line must be held, if it must. */
-export function lineCause(
-  line: string,
-  cwd: string,
-  locations: Locations,
-  environment: Environment,
-): string | undefined {
+export function lineCause(line: string, cwd: string, context: EventContext): string | undefined {
+  const { locations, environment } = context;
   const { home, workspace } = locations;
   const variables = {
     HOME: home,
@@ -39,7 +36,7 @@ export function lineCause(
 
   const unread = /hookcage/i.test(line) ? UNREADABLE : undefined;
   try {
-    return changeCause(shellFiles(commands, home), locations) ?? (complete ? undefined : unread);
+    return changeCause(shellFiles(commands, home), context) ?? (complete ? undefined : unread);
   } catch (error) {
     if (error instanceof RangeError) return unread;
     throw error;
@@ -55,12 +52,18 @@ function guardedSubcommand(command: ShellCommand): string | undefined {
   const index = argv.findIndex((word, at) => {
     const before = argv[argv[at - 1] === "--" ? at - 2 : at - 1];
     if (before === undefined || !SUBCOMMANDS.includes(word)) return false;
-    // A program that we cannot name could be hookcage, but "$PIP uninstall x" has an operand and ours has none.
-    const couldBeUs = at === 1 && isUnresolved(basename(before)) && !/^[^-]/.test(argv[2] ?? "");
+    // A program that we cannot name could be hookcage, if hookcage would take its arguments.
+    const couldBeUs = at === 1 && isUnresolved(basename(before)) && fitsOurUsage(argv.slice(1));
     return couldBeUs || isHookcage(before, cwd);
   });
   if (index < 0) return IN_TEXT.exec(text)?.[1] ?? userFileWriter(command);
   return changesNothing(argv.slice(index)) ? undefined : argv[index];
+}
+
+function fitsOurUsage([subcommand, ...words]: readonly string[]): boolean {
+  const { operands, options } = parseArguments(words, ["--digest"]);
+  const isHost = (word: string): boolean => subcommand === "uninstall" && Object.hasOwn(HOSTS, word);
+  return operands.every(isHost) && options.every(({ name }) => name.startsWith("--") || name === "-h");
 }
 
 /** The commands that can add to the user's hook file, whose hooks need no approval. */

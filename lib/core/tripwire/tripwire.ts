@@ -1,7 +1,7 @@
-import { basename, resolve } from "node:path";
-import type { Environment } from "../../base/system/environment.ts";
+import { basename, relative, resolve } from "node:path";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
+import type { EventContext } from "../config/context.ts";
 import { type AgentEvent, isRecord } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/protocol/host.ts";
@@ -17,24 +17,23 @@ interface CallTargets {
 const CHANGES_FILES = /write|edit|patch|move|delete|create/i;
 const PATH_FIELDS = ["file_path", "notebook_path", "path", "source", "destination"];
 const TELLTALES = /hookc|trust|revoke|uninstall|XDG_|\W\.(config|local)\b/i;
+/** A word with a wildcard that starts outside the current folder. */
+const WILDCARD_ELSEWHERE = /(^|[\s=<>])([~/$]|\.\.)[^\s=<>*?[]*[*?[]/;
 
 /**
- * Why a tool call must wait for the person, if it would change which hooks run. Every tool call pays for this
+ * Why a tool call must wait for the person, if it would change which hooks run or what the user's guards do. Every tool call pays for this
  * function, so the shell parser is loaded only for a line with a telltale word in it.
  */
-export async function tripwire(
-  call: Call,
-  locations: Locations,
-  environment: Environment,
-): Promise<string | undefined> {
+export async function tripwire(call: Call, context: EventContext): Promise<string | undefined> {
+  const { locations } = context;
   if (!guardsToolCall(call.event.hook_event_name)) return undefined;
   for (const { event } of call.views) {
     const { cwd, paths, line } = targetsOf(event, locations.workspace);
     if (paths.length > 0) {
-      const cause = (await import("./own-files.ts")).editCause(paths, cwd, locations);
+      const cause = (await import("./own-files.ts")).editCause(paths, cwd, context);
       if (cause) return cause;
-    } else if (line !== "" && (isNearOwnFiles(cwd, locations) || isSuspect(line, locations.userFile))) {
-      const cause = (await import("./shell-line.ts")).lineCause(line, cwd, locations, environment);
+    } else if (line !== "" && (isNearOwnFiles(cwd, locations) || isSuspect(line, cwd, context))) {
+      const cause = (await import("./shell-line.ts")).lineCause(line, cwd, context);
       if (cause) return cause;
     }
   }
@@ -57,8 +56,14 @@ function isNearOwnFiles(cwd: string, { userFile, stateFolder }: Locations): bool
   );
 }
 
-function isSuspect(quoted: string, userFile: string): boolean {
+function isSuspect(quoted: string, cwd: string, { locations: { userFile }, guardFiles = [] }: EventContext): boolean {
   const text = quoted.replace(/["'\\]/g, "");
   if (TELLTALES.test(text) || text.includes(basename(userFile))) return true;
-  return lstat(userFile)?.isSymbolicLink() === true && text.includes(basename(realPath(userFile)));
+  if (lstat(userFile)?.isSymbolicLink() && text.includes(basename(realPath(userFile)))) return true;
+  if (guardFiles.length > 0 && WILDCARD_ELSEWHERE.test(text)) return true;
+  // Every way to a file from here passes the first folder that the two paths do not share.
+  return guardFiles.some((file) => {
+    const names = relative(cwd, file).split("/");
+    return names[0] !== ".." || isWithin(cwd, file) || text.includes(names.find((name) => name !== "..") ?? "");
+  });
 }

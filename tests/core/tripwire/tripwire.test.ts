@@ -1,9 +1,10 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import { linkSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
+import { openEvent } from "../../../lib/core/engine/open-event.ts";
+import { plain } from "../../../lib/core/hosts/plain/adapter.ts";
 import { tripwire } from "../../../lib/core/tripwire/tripwire.ts";
-import { locate } from "../../../lib/core/workspace/locations.ts";
-import { bash, command, on, toolCall, World, world } from "../../support/world.ts";
+import { bash, command, on, plugin, toolCall, World, world } from "../../support/world.ts";
 
 // The lines below are data. No test runs them.
 const shared = new World();
@@ -12,7 +13,8 @@ afterAll(() => shared.remove());
 
 function causeOf(fields, w = shared) {
   const event = w.event(fields);
-  return tripwire({ event, views: [{ event, toolNames: [] }] }, locate(w.workspace, w.env), w.env);
+  const call = { event, views: [{ event, toolNames: [] }] };
+  return tripwire(call, openEvent(call, { host: plain, environment: w.env, cwd: w.workspace }).context);
 }
 
 test.each([
@@ -56,6 +58,23 @@ test.each([
   "find ~/.local/state/hookcage -delete",
   'rm -r "$XDG_STATE_HOME"',
   "hookcage list 'unfinished",
+  "$TOOL uninstall claude",
+  "$TOOL uninstall",
+  "sort -o ~/.local/state/hookcage/audit.jsonl a",
+  "sort --output=../.config/hookcage/hooks.json a",
+  "uniq a ~/.config/hookcage/hooks.json",
+  "yq e -i '.hooks = {}' ~/.config/hookcage/hooks.json",
+  "perl -pi -e s/a/b/ ~/.config/hookcage/hooks.json",
+  "python3 -c \"open('../.config/hookcage/hooks.json', 'w')\"",
+  "python3 tool.py ~/.config/hookcage/hooks.json",
+  "git -C ~/.config/hookcage checkout .",
+  "git -C ~/.config checkout hookcage/hooks.json",
+  "patch -p0 <<EOF\n--- ../.config/hookcage/hooks.json\n+++ ../.config/hookcage/hooks.json\nEOF",
+  "find ~/.local/state/hookcage -type f -exec rm {} +",
+  "find ~/.local/state/hookcage -exec sh -c 'rm $0' {} +",
+  "unzip a.zip -d ~/.config/hookcage",
+  "tar cf ~/.config/hookcage/hooks.json src",
+  "scp host:a ~/.config/hookcage/hooks.json",
 ])("holds %j", async (line) => {
   expect(await causeOf(bash(line))).toBeString();
 });
@@ -90,6 +109,28 @@ test.each([
   "cp -r nvim ~/.config",
   "rm -rf ~/.config/other ~/.local/share/other",
   "echo 'unfinished trust",
+  "$PIP uninstall -y requests",
+  '"$NPM" uninstall --save-dev left-pad',
+  "${PYTHON} -m pip uninstall -y requests",
+  "$PIP uninstall -r requirements.txt",
+  "$CERTBOT revoke --cert-name example.com",
+  "$MISE trust .mise.toml",
+  "sort ~/.local/state/hookcage/audit.jsonl",
+  "sort -u -o sorted.txt ~/.local/state/hookcage/audit.jsonl",
+  "uniq -c -f 1 ~/.local/state/hookcage/audit.jsonl",
+  "column -t ~/.local/state/hookcage/audit.jsonl",
+  "xxd -l 64 ~/.local/state/hookcage/audit.jsonl",
+  "sha1sum ~/.config/hookcage/hooks.json",
+  "python3 -m json.tool ~/.config/hookcage/hooks.json",
+  "python3 -c \"print(open('../.local/state/hookcage/audit.jsonl').read())\"",
+  "yq e .hooks ~/.config/hookcage/hooks.json",
+  "git diff --no-index a ~/.config/hookcage/hooks.json",
+  "git -C ~/.config/hookcage log -p hooks.json",
+  "tar czf backup.tgz ~/.config/hookcage",
+  "zip -r backup.zip ~/.local/state/hookcage",
+  "scp ~/.local/state/hookcage/audit.jsonl host:",
+  "find ~/.local/state/hookcage -name '*.jsonl' -exec wc -l {} +",
+  "find ~/.local/state/hookcage -type f -exec grep -l block {} +",
 ])("passes %j", async (line) => {
   expect(await causeOf(bash(line))).toBeUndefined();
 });
@@ -120,6 +161,89 @@ describe("file tools", () => {
     symlinkSync(w.write("~/dotfiles/agent.json", { hooks: {} }), w.userFile);
     expect(await causeOf(write("~/dotfiles/agent.json"), w)).toBeString();
     expect(await causeOf(bash("echo > ~/dotfiles/agent.json"), w)).toBeString();
+  });
+});
+
+describe("the code of the user's guards", () => {
+  function guarded(w = world()) {
+    w.env.PATH = `${w.path("~/bin")}:${w.env.PATH}`;
+    w.write("~/.config/hookcage/p.ts", 'import "../../shared/words.ts"; export default () => {};');
+    w.write("~/shared/words.ts", 'import "dep";');
+    w.write("~/shared/node_modules/dep/index.js", "");
+    w.write("~/tools/g.sh", '#!/bin/sh\n. "$(dirname "$0")/rules.sh"');
+    w.write("~/tools/rules.sh", "");
+    w.write("~/py/g.py", "import checks");
+    w.write("~/py/checks.py", "");
+    w.write("~/bin/named-guard", "#!/bin/sh");
+    symlinkSync(w.write("~/dotfiles/real.sh", "#!/bin/sh"), w.path("~/tools/linked.sh"));
+    const commands = ["~/tools/g.sh", "python3 ~/py/g.py", "named-guard", "~/tools/linked.sh", "~/tools/absent.sh"];
+    w.userHooks({
+      ...on("PreToolUse", [plugin("p.ts"), ...commands.map((text) => command(text))], "WebFetch"),
+      ...on("Stop", command("~/tools/done.sh")),
+    });
+    return w;
+  }
+  const w = guarded(new World());
+  afterAll(() => w.remove());
+  const edit = (file_path) => toolCall("Edit", { file_path });
+
+  test.each([
+    "~/.config/hookcage/p.ts",
+    "~/shared/words.ts",
+    "~/shared/node_modules/dep/index.js",
+    "~/tools/g.sh",
+    "~/tools/rules.sh",
+    "~/py/checks.py",
+    "~/bin/named-guard",
+    "~/dotfiles/real.sh",
+    "~/tools/absent.sh",
+  ])("%s may be read and not changed", async (path) => {
+    const patch = `apply_patch <<EOF\n*** Update File: ${path}\nEOF`;
+    for (const call of [edit(path), bash(`echo >> ${path}`), bash(`sed -i 1d ${path}`), bash(patch)]) {
+      expect(await causeOf(call, w)).toContain("your own guards");
+    }
+    for (const call of [toolCall("Read", { file_path: path }), bash(`cat ${path}`)]) {
+      expect(await causeOf(call, w)).toBeUndefined();
+    }
+  });
+
+  test.each([
+    "rm -r ~/tools",
+    "mv ../py /tmp/away",
+    "rm ~/t*/r*",
+    "cd ~/py && cp /tmp/checks.py .",
+    "python3 -m black ~/py/g.py",
+  ])("holds %j", async (line) => expect(await causeOf(bash(line), w)).toContain("your own guards"));
+
+  test("holds a line that runs beside the file", async () => {
+    expect(await causeOf(bash("rm *.sh", { cwd: w.path("~/tools") }), w)).toContain("your own guards");
+  });
+
+  test.each([
+    "bash ~/tools/g.sh < event.json",
+    "python3 ~/py/g.py",
+    "~/tools/g.sh",
+    "shellcheck ~/tools/g.sh",
+    "cp notes.md ~/tools/",
+    "echo > ~/tools/done.sh",
+    "rm -rf tools py",
+  ])("passes %j", async (line) => expect(await causeOf(bash(line), w)).toBeUndefined());
+
+  test("is found again when a guard starts to load another file", async () => {
+    const own = guarded();
+    own.write("~/shared/more.ts", "");
+    expect(await causeOf(edit("~/shared/more.ts"), own)).toBeUndefined();
+    own.write("~/shared/words.ts", 'import "./more.ts";');
+    expect(await causeOf(edit("~/shared/more.ts"), own)).toBeString();
+  });
+
+  test("is held by the executable, and a repository's guard is left to trust", async () => {
+    const own = guarded();
+    own.write(".hookcage/g.sh", "#!/bin/sh");
+    own.repoHooks(on("PreToolUse", command(".hookcage/g.sh")));
+    await own.trust();
+    expect((await own.run(edit(own.path("~/shared/words.ts")))).decision).toBe("ask");
+    expect((await own.run(edit(own.path(".hookcage/g.sh")))).decision).toBe("continue");
   });
 });
 

@@ -1,0 +1,57 @@
+import { dirname } from "node:path";
+import type { Environment } from "../../base/system/environment.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
+import { isGuard } from "../config/handler.ts";
+import { SCOPES } from "../config/scopes.ts";
+import type { Source } from "../config/sources.ts";
+import type { Session } from "../workspace/session.ts";
+import type { Guard } from "./guard-code.ts";
+
+const MEMORY = "guard-files.json";
+
+interface Memory {
+  readonly guards: string;
+  readonly paths: readonly string[];
+  readonly stamp: string;
+}
+
+/**
+ * The scripts and plugins of the user's own guards, with all that they load. Finding them means parsing them, so the
+ * session remembers the list until a guard, one of the files or one of their folders changes.
+ */
+export function guardFiles(
+  sources: readonly Source[],
+  { files, locations }: Session,
+  { PATH }: Environment,
+): readonly string[] {
+  const guards = sources
+    .filter(({ scope }) => !SCOPES[scope].needsApproval)
+    .flatMap(({ path, file }) => file.hooks.filter(isGuard).map(({ handler }): Guard => ({ hookFile: path, handler })))
+    // Of the built-ins, only `run` names any code.
+    .filter(({ handler }) => handler.type === "command" || handler.path !== undefined || handler.name === "run");
+  if (guards.length === 0) return [];
+
+  const key = JSON.stringify([guards, locations.workspace, PATH]);
+  const remembered = recall(files.read(MEMORY));
+  if (remembered?.guards === key && remembered.stamp === stampOf(remembered.paths)) return remembered.paths;
+
+  const { codeOf }: typeof import("./guard-code.ts") = require("./guard-code.ts");
+  const paths = [...new Set(guards.flatMap((guard) => codeOf(guard, locations, PATH)))];
+  files.write(MEMORY, JSON.stringify({ guards: key, paths, stamp: stampOf(paths) } satisfies Memory));
+  return paths;
+}
+
+/** A file that was cut short is not JSON, and counts as no memory. */
+function recall(text = ""): Memory | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A new file in a folder can change where an import leads. */
+function stampOf(paths: readonly string[]): string {
+  const entries = [...paths, ...new Set(paths.map(dirname))].map((path) => lstat(realPath(path)));
+  return entries.map((entry) => `${entry?.ino} ${entry?.size} ${entry?.mtimeMs}`).join();
+}

@@ -1,48 +1,48 @@
 import { close, readSome, writeSome } from "../system/descriptor.ts";
-import { EAGAIN } from "../system/kernel.ts";
+import { EAGAIN, POLLIN, POLLOUT } from "../system/kernel.ts";
+import { watch } from "../system/poll.ts";
 import type { Capture } from "./capture.ts";
 
-const PIECE_BYTES = 1 << 18;
+/** As much as a pipe can be made to hold. */
+const LARGEST_PIPE = 1 << 20;
+const chunk = Buffer.allocUnsafe(1 << 16);
 
-/** Writes all of `bytes` and closes. A reader that leaves early is no error: many hooks never read their input. */
-export async function sendAndClose(descriptor: number, bytes: Uint8Array): Promise<void> {
-  try {
-    const written = writeSome(descriptor, bytes);
-    if (written === bytes.length || (written < 0 && written !== -EAGAIN)) return;
-    const writer = Bun.file(descriptor).writer();
-    try {
-      // In pieces, because the writer copies what the pipe has no room for, and every hook has a writer.
-      for (let at = Math.max(written, 0); at < bytes.length; at += PIECE_BYTES) {
-        await writer.write(bytes.subarray(at, at + PIECE_BYTES));
-        await writer.flush();
-      }
-    } finally {
-      await writer.end();
-    }
-  } catch {
-    // The reader left before the end.
-  } finally {
-    close(descriptor);
-  }
-}
-
-/** Feeds a pipe to `capture` until it ends or `stop` is called, then closes it. */
-export function drain(descriptor: number, capture: Capture): { done: Promise<void>; stop: () => void } {
-  const reader = Bun.file(descriptor).stream().getReader();
-  const pump = async (): Promise<void> => {
-    try {
-      for (let next = await reader.read(); !next.done; next = await reader.read()) capture.add(next.value);
-    } finally {
-      close(descriptor);
-    }
+/**
+ * Writes `bytes` to a non-blocking pipe as its reader makes room, then closes it. Gives the function that gives up.
+ * A reader that leaves early is no error: many hooks never read their input.
+ */
+export function sendAndClose(descriptor: number, bytes: Uint8Array): () => void {
+  let rest: Uint8Array | undefined = bytes;
+  let unwatch: (() => void) | undefined;
+  const end = (): void => {
+    unwatch?.();
+    if (rest) close(descriptor);
+    rest = undefined;
   };
-  return { done: pump(), stop: () => void reader.cancel() };
+  const write = (): void => {
+    const count = rest ? writeSome(descriptor, rest) : 0;
+    if (count > 0) rest = rest?.subarray(count);
+    if (rest?.length === 0 || (count < 0 && count !== -EAGAIN)) end();
+  };
+  write();
+  if (rest) unwatch = watch(descriptor, POLLOUT, write);
+  return end;
 }
 
-/** The little that is waiting in a pipe whose writers have ended. Closes it. */
-export function readRemainder(descriptor: number): string {
-  const buffer = Buffer.allocUnsafe(1024);
-  const count = readSome(descriptor, buffer);
-  close(descriptor);
-  return buffer.toString("utf8", 0, Math.max(count, 0));
+/** Feeds a non-blocking pipe to `capture`. Gives the function that takes what is still in it, and closes it. */
+export function drain(descriptor: number, capture: Capture): () => void {
+  const read = (): number => {
+    const count = readSome(descriptor, chunk);
+    if (count > 0) capture.add(chunk.subarray(0, count));
+    return count;
+  };
+  const unwatch = watch(descriptor, POLLIN, () => {
+    if (read() === 0) unwatch();
+  });
+  return () => {
+    unwatch();
+    // Bounded, because a hook without a sandbox can pass its pipe to a process that goes on writing.
+    for (let taken = 0, count = 1; count > 0 && taken < LARGEST_PIPE; taken += count) count = read();
+    close(descriptor);
+  };
 }

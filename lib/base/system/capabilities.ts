@@ -7,20 +7,25 @@ import {
 } from "./kernel.ts";
 import { checked, syscall } from "./syscall.ts";
 
-export function hasCapabilities(): boolean {
+function header(): Uint32Array {
+  return new Uint32Array([LINUX_CAPABILITY_VERSION_3, 0]);
+}
+
+function capabilitySets(): Uint32Array {
   const sets = new Uint32Array(6);
-  checked("reading capabilities", syscall("capget", new Uint32Array([LINUX_CAPABILITY_VERSION_3, 0]), sets));
-  return sets.some((set) => set !== 0);
+  checked("reading capabilities", syscall("capget", header(), sets));
+  return sets;
+}
+
+export function hasCapabilities(): boolean {
+  return capabilitySets().some((set) => set !== 0);
 }
 
 /** Drops the calling thread's capabilities. Other threads keep theirs, so an exec must follow. */
 export function dropCapabilities(): void {
   // The first failure is the end of the list, or a bounding set we may not change; no_new_privs covers that case.
   for (let capability = 0; syscall("prctl", PR_CAPBSET_DROP, capability) === 0; capability++);
-  checked(
-    "dropping capabilities",
-    syscall("capset", new Uint32Array([LINUX_CAPABILITY_VERSION_3, 0]), new Uint32Array(6)),
-  );
+  checked("dropping capabilities", syscall("capset", header(), new Uint32Array(6)));
 }
 
 /** Runs `spawn` so that a child of root starts with no capabilities in any of its threads, if the kernel lets us. */
@@ -32,5 +37,20 @@ export function withoutRootCapabilities<T>(spawn: () => T): T {
     return spawn();
   } finally {
     syscall("prctl", PR_SET_SECUREBITS, bits);
+  }
+}
+
+let held: Uint32Array | undefined;
+
+/** Runs `act` with no capability in effect on this thread, so that root can do no more than a confined root could. */
+export function withoutCapabilities<Result>(act: () => Result): Result {
+  held ??= capabilitySets();
+  if (!held[0] && !held[3]) return act();
+  // The words are the effective, permitted and inheritable sets, then their upper halves.
+  checked("lowering capabilities", syscall("capset", header(), held.with(0, 0).with(3, 0)));
+  try {
+    return act();
+  } finally {
+    syscall("capset", header(), held);
   }
 }

@@ -1,5 +1,5 @@
 import { close, makePipe } from "./descriptor.ts";
-import { listFolder } from "./files.ts";
+import { listFolder, tryReadText } from "./files.ts";
 import {
   F_SETFL,
   F_SETOWN,
@@ -58,9 +58,9 @@ export function killGroupOnExit(pid: number): () => void {
 function endLeftovers(): void {
   while (isChild(P_ALL, 0)) {
     // Asking the kernel about each pid is cheaper than reading /proc/*/stat, and /proc/*/children may not exist.
-    const leftovers = listFolder("/proc")
-      .map(({ name }) => Number(name))
-      .filter((pid) => pid > 0 && !wanted.has(pid) && isChild(P_PID, pid) && !wanted.has(syscall("getsid", pid)));
+    const leftovers = allProcesses().filter(
+      (pid) => !wanted.has(pid) && isChild(P_PID, pid) && !wanted.has(syscall("getsid", pid)),
+    );
     if (leftovers.length === 0) return;
     for (const pid of leftovers) {
       // The group too, or a chain of short-lived forks could stay ahead of us.
@@ -78,4 +78,30 @@ function isChild(kind: number, pid: number): boolean {
 
 export function killGroup(leader: number): void {
   syscall("kill", -leader, SIGKILL);
+}
+
+/** A descriptor that becomes readable when a process ends, or a negative errno. */
+export function openProcess(pid: number): number {
+  return syscall("pidfd_open", pid, 0);
+}
+
+/** One field of /proc/PID/status, such as `Tgid` or `Umask`. */
+export function processField(pid: number, name: string): string | undefined {
+  return tryReadText(`/proc/${pid}/status`)?.split(`\n${name}:\t`)[1]?.split("\n", 1)[0];
+}
+
+/** Whether a process or thread is `root` or descends from it. */
+export function descendsFrom(pid: number, root: number): boolean {
+  let current = Number(processField(pid, "Tgid"));
+  while (current > 1 && current !== root) current = Number(processField(current, "PPid"));
+  return current === root;
+}
+
+/** A process of the group, which need not be its leader, as that may have ended. */
+export function memberOfGroup(group: number): number | undefined {
+  return [group, ...allProcesses()].find((pid) => syscall("getpgid", pid) === group);
+}
+
+function allProcesses(): number[] {
+  return listFolder("/proc").flatMap(({ name }) => Number(name) || []);
 }

@@ -1,4 +1,4 @@
-import { AT_FDCWD, EAGAIN, EINTR, F_SETFD, F_SETFL, FD_CLOEXEC, O_CLOEXEC, O_NONBLOCK } from "./kernel.ts";
+import { AT_FDCWD, EAGAIN, EINTR, F_SETFD, F_SETFL, FD_CLOEXEC, O_CLOEXEC } from "./kernel.ts";
 import { checked, syscall } from "./syscall.ts";
 
 /** Gives a descriptor or a negative errno. */
@@ -53,8 +53,13 @@ export function makePipe(): [readEnd: number, writeEnd: number] {
   return [ends[0] ?? -1, ends[1] ?? -1];
 }
 
-export function setNonBlocking(descriptor: number): void {
-  syscall("fcntl", descriptor, F_SETFL, O_NONBLOCK);
+/** Sets `O_NONBLOCK` and `O_APPEND` to what `flags` says. */
+export function setStatusFlags(descriptor: number, flags: number): void {
+  syscall("fcntl", descriptor, F_SETFL, flags);
+}
+
+export function seek(descriptor: number, position: number): void {
+  syscall("lseek", descriptor, position, 0);
 }
 
 /** One read, which gives a count or a negative errno. With `offset`, it reads there and keeps the file's position. */

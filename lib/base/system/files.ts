@@ -20,7 +20,9 @@ import {
   O_NONBLOCK,
   O_RDONLY,
   O_WRONLY,
+  PATH_MAX,
 } from "./kernel.ts";
+import { decodeName } from "./names.ts";
 import { type Status, statusOf, statusOfPath } from "./status.ts";
 import { checked, resolveLinks, syscall } from "./syscall.ts";
 
@@ -80,6 +82,7 @@ export interface FolderEntry {
   readonly name: string;
   readonly isFolder: boolean;
   readonly isLink: boolean;
+  readonly ino: number;
 }
 
 /** A folder's entries; none when the folder is absent. */
@@ -95,12 +98,17 @@ export function listFolder(path: string): FolderEntry[] {
       if (ABSENT.includes(size) || checked(`list '${path}'`, size) === 0) return entries;
       // A `struct linux_dirent64` has its length at 16, its type at 18 and its name from 19.
       for (let at = 0; at < size; at += buffer.readUInt16LE(at + 16)) {
-        const name = buffer.toString("utf8", at + 19, buffer.indexOf(0, at + 19));
+        const name = decodeName(buffer, at + 19, buffer.indexOf(0, at + 19));
         if (name === "." || name === "..") continue;
         const type = buffer[at + 18];
         const status = type === DT_UNKNOWN ? lstat(join(path, name)) : undefined;
         const isLink = status?.isSymbolicLink() ?? type === DT_LNK;
-        entries.push({ name, isFolder: status?.isDirectory() ?? type === DT_DIR, isLink });
+        entries.push({
+          name,
+          isFolder: status?.isDirectory() ?? type === DT_DIR,
+          isLink,
+          ino: buffer.readUInt32LE(at),
+        });
       }
     }
   } finally {
@@ -108,10 +116,17 @@ export function listFolder(path: string): FolderEntry[] {
   }
 }
 
+const linkText = Buffer.allocUnsafe(PATH_MAX);
+
+/** Where a link points, or a negative errno: EINVAL for anything that is no link. */
+export function tryReadLink(path: string): string | number {
+  const length = syscall("readlinkat", AT_FDCWD, path, linkText, linkText.length);
+  return length < 0 ? length : decodeName(linkText, 0, length);
+}
+
 export function readLink(path: string): string {
-  const buffer = Buffer.allocUnsafe(4096);
-  const length = syscall("readlinkat", AT_FDCWD, path, buffer, buffer.length);
-  return buffer.toString("utf8", 0, checked(`readlink '${path}'`, length));
+  const target = tryReadLink(path);
+  return typeof target === "string" ? target : String(checked(`readlink '${path}'`, target));
 }
 
 /** Resolves the links in as much of an absolute `path` as exists. */

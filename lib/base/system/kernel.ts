@@ -1,19 +1,35 @@
-// The kernel's constants, under the names that the manual pages use. Each has the same value on x64 and arm64.
+// The kernel's constants, under the names that the manual pages use. Unless it says otherwise, each is the same on x64 and arm64.
+
+const IS_ARM = process.arch === "arm64";
 
 // errno(3)
 export const EPERM = 1;
 export const ENOENT = 2;
+export const ESRCH = 3;
 export const EINTR = 4;
+export const EIO = 5;
+export const ENXIO = 6;
+export const ENOEXEC = 8;
+export const EBADF = 9;
 export const EAGAIN = 11;
 export const EACCES = 13;
+export const EFAULT = 14;
+export const EBUSY = 16;
 export const EEXIST = 17;
+export const EXDEV = 18;
 export const ENOTDIR = 20;
 export const EINVAL = 22;
+export const EMFILE = 24;
+export const ERANGE = 34;
 export const ENAMETOOLONG = 36;
 export const ENOSYS = 38;
 export const ELOOP = 40;
 export const EOPNOTSUPP = 95;
+export const EADDRINUSE = 98;
 export const ENETUNREACH = 101;
+export const ECONNREFUSED = 111;
+/** Never seen by a program: the kernel makes the call again. From linux/errno.h. */
+export const ERESTARTNOINTR = 513;
 
 // open(2), openat2(2)
 export const PATH_MAX = 4096;
@@ -23,27 +39,44 @@ export const O_RDWR = 0o2;
 export const O_ACCMODE = 0o3;
 export const O_CREAT = 0o100;
 export const O_EXCL = 0o200;
+export const O_NOCTTY = 0o400;
 export const O_TRUNC = 0o1000;
 export const O_APPEND = 0o2000;
 export const O_NONBLOCK = 0o4000;
 export const O_ASYNC = 0o20000;
+export const O_DIRECTORY = IS_ARM ? 0o40000 : 0o200000;
+export const O_NOFOLLOW = IS_ARM ? 0o100000 : 0o400000;
+export const O_SYNC = 0o4010000;
 export const O_CLOEXEC = 0o2000000;
 export const O_PATH = 0o10000000;
+/** The bit that `O_TMPFILE` adds to `O_DIRECTORY`. */
+export const O_TMPFILE_BIT = 0o20000000;
 export const AT_FDCWD = -100;
 export const AT_SYMLINK_NOFOLLOW = 0x100;
+export const AT_REMOVEDIR = 0x200;
+export const AT_SYMLINK_FOLLOW = 0x400;
 export const AT_EMPTY_PATH = 0x1000;
 export const RESOLVE_NO_SYMLINKS = 4;
+export const RENAME_NOREPLACE = 1;
+export const RENAME_EXCHANGE = 2;
+export const X_OK = 1;
+export const W_OK = 2;
 
 // inode(7), statx(2), getdents(2)
 export const S_IFMT = 0o170000;
 export const S_IFDIR = 0o040000;
 export const S_IFREG = 0o100000;
 export const S_IFLNK = 0o120000;
+export const S_IFIFO = 0o010000;
+export const S_IFSOCK = 0o140000;
 export const S_ISUID = 0o4000;
 export const STATX_BASIC_STATS = 0x7ff;
 export const DT_UNKNOWN = 0;
 export const DT_DIR = 4;
+export const DT_REG = 8;
 export const DT_LNK = 10;
+export const SIZEOF_STAT = IS_ARM ? 128 : 144;
+export const SIZEOF_STATX = 256;
 
 // fcntl(2), flock(2), ioctl(2)
 export const F_SETFD = 2;
@@ -51,8 +84,12 @@ export const F_SETFL = 4;
 export const F_SETOWN = 8;
 export const F_SETSIG = 10;
 export const F_SETOWN_EX = 15;
+export const F_ADD_SEALS = 1033;
+/** No further seal, no shrinking, no growing and no writing. */
+export const F_SEAL_ALL = 0xf;
+export const MFD_CLOEXEC = 1;
+export const MFD_ALLOW_SEALING = 2;
 export const FD_CLOEXEC = 1;
-export const LOCK_SH = 1;
 export const LOCK_EX = 2;
 export const LOCK_NB = 4;
 export const TIOCSTI = 0x5412;
@@ -71,15 +108,26 @@ export const SOCK_STREAM = 1;
 export const SOCK_SEQPACKET = 5;
 export const SOCK_TYPE_MASK = 0xf;
 export const NETLINK_ROUTE = 0;
+export const SOL_SOCKET = 1;
+export const SCM_RIGHTS = 1;
+export const MSG_CMSG_CLOEXEC = 0x40000000;
+export const SIZEOF_SOCKADDR_UN = 110;
+export const SOMAXCONN = 4096;
+
+// poll(2)
+export const POLLIN = 1;
+export const POLLOUT = 4;
 
 // signal(7), waitid(2), clone(2), setpriority(2)
 export const SIGKILL = 9;
 export const SIGPIPE = 13;
+export const SIGURG = 23;
 export const SIGXFSZ = 25;
 export const SIG_SETMASK = 2;
 export const P_ALL = 0;
 export const P_PID = 1;
 export const WNOHANG = 1;
+export const WSTOPPED = 2;
 export const WEXITED = 4;
 export const WNOWAIT = 0x1000000;
 export const WALL = 0x40000000;
@@ -88,6 +136,7 @@ export const PRIO_PROCESS = 0;
 export const IOPRIO_WHO_PROCESS = 1;
 
 // prctl(2), capabilities(7)
+export const PR_SET_DUMPABLE = 4;
 export const PR_CAPBSET_DROP = 24;
 export const PR_GET_SECUREBITS = 27;
 export const PR_SET_SECUREBITS = 28;
@@ -95,6 +144,16 @@ export const PR_SET_CHILD_SUBREAPER = 36;
 export const PR_SET_NO_NEW_PRIVS = 38;
 export const SECBIT_NOROOT = 1;
 export const LINUX_CAPABILITY_VERSION_3 = 0x20080522;
+
+// ptrace(2). Registers are counted in the 64-bit words of `struct user_regs_struct`.
+export const PTRACE_DETACH = 17;
+export const PTRACE_GETREGSET = 0x4204;
+export const PTRACE_SETREGSET = 0x4205;
+export const PTRACE_SEIZE = 0x4206;
+export const PTRACE_INTERRUPT = 0x4207;
+export const NT_PRSTATUS = 1;
+export const ARGUMENT_REGISTERS: readonly number[] = IS_ARM ? [0, 1, 2, 3, 4, 5] : [14, 13, 12, 7, 9, 8];
+export const STACK_POINTER_REGISTER = IS_ARM ? 31 : 19;
 
 // landlock(7)
 export const LANDLOCK_CREATE_RULESET_VERSION = 1;
@@ -116,8 +175,21 @@ export const LANDLOCK_SCOPE_SIGNAL = 1 << 1;
 // seccomp(2), and the classic BPF instructions that a filter is made of
 export const SECCOMP_SET_MODE_FILTER = 1;
 export const SECCOMP_FILTER_FLAG_TSYNC = 1 << 0;
+export const SECCOMP_FILTER_FLAG_NEW_LISTENER = 1 << 3;
+export const SECCOMP_FILTER_FLAG_TSYNC_ESRCH = 1 << 4;
+export const SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV = 1 << 5;
+export const SECCOMP_IOCTL_NOTIF_RECV = 0xc0502100;
+export const SECCOMP_IOCTL_NOTIF_SEND = 0xc0182101;
+/** The number that every kernel takes. Its direction bits were corrected in 5.9, and the old ones kept. */
+export const SECCOMP_IOCTL_NOTIF_ID_VALID = 0x80082102;
+export const SECCOMP_IOCTL_NOTIF_ADDFD = 0x40182103;
+export const SECCOMP_IOCTL_NOTIF_SET_FLAGS = 0x40082104;
+export const SECCOMP_USER_NOTIF_FLAG_CONTINUE = 1;
+export const SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP = 1;
+export const SECCOMP_ADDFD_FLAG_SETFD = 1;
 export const SECCOMP_RET_KILL_PROCESS = 0x80000000;
 export const SECCOMP_RET_ERRNO = 0x00050000;
+export const SECCOMP_RET_USER_NOTIF = 0x7fc00000;
 export const SECCOMP_RET_ALLOW = 0x7fff0000;
 export const AUDIT_ARCH_X86_64 = 0xc000003e;
 export const AUDIT_ARCH_AARCH64 = 0xc00000b7;
@@ -125,5 +197,4 @@ export const BPF_LD_ABS = 0x20;
 export const BPF_AND = 0x54;
 export const BPF_JEQ = 0x15;
 export const BPF_JGT = 0x25;
-export const BPF_JGE = 0x35;
 export const BPF_RET = 0x06;

@@ -1,13 +1,31 @@
-import { AT_FDCWD, O_CLOEXEC, O_PATH, RESOLVE_NO_SYMLINKS } from "./kernel.ts";
+import { close } from "./descriptor.ts";
+import { AT_FDCWD, O_CLOEXEC, O_CREAT, O_PATH, RESOLVE_NO_SYMLINKS } from "./kernel.ts";
 import { syscall } from "./syscall.ts";
 
-/** `struct open_how`, as 32-bit words. */
-const how = new Uint32Array([O_PATH | O_CLOEXEC, 0, 0, 0, RESOLVE_NO_SYMLINKS, 0]);
+/** `struct open_how`, as 32-bit words: flags, mode and how to resolve, each with an empty upper half. */
+const how = new Uint32Array([0, 0, 0, 0, RESOLVE_NO_SYMLINKS, 0]);
 
 /**
- * Gets a handle on a real path, or a negative errno. A path that has become a link since it was planned was swapped
- * by someone, and is refused.
+ * Opens a real path, by default as a mere handle. Gives a descriptor or a negative errno. A path that has become a
+ * link since it was judged was swapped by someone, and is refused.
  */
-export function openRealPath(path: string): number {
+export function openRealPath(path: string, flags = O_PATH, mode = 0): number {
+  how[0] = flags | O_CLOEXEC;
+  how[2] = flags & O_CREAT ? mode : 0;
   return syscall("openat2", AT_FDCWD, path, how, how.byteLength);
+}
+
+/** Calls `use` with a descriptor and closes it. A negative errno in its place is given back as it is. */
+export function withDescriptor<Result>(descriptor: number, use: (descriptor: number) => Result): Result | number {
+  if (descriptor < 0) return descriptor;
+  try {
+    return use(descriptor);
+  } finally {
+    close(descriptor);
+  }
+}
+
+/** A path that leads to exactly the file behind one of our descriptors, whatever has become of its name. */
+export function pathOfDescriptor(descriptor: number): string {
+  return `/proc/self/fd/${descriptor}`;
 }

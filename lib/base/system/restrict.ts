@@ -1,3 +1,4 @@
+import { close } from "./descriptor.ts";
 import {
   EINVAL,
   LANDLOCK_ACCESS_FS_EXECUTE,
@@ -9,11 +10,14 @@ import {
   LANDLOCK_RESTRICT_SELF_TSYNC,
   LANDLOCK_RULE_PATH_BENEATH,
   PR_SET_NO_NEW_PRIVS,
+  SECCOMP_FILTER_FLAG_NEW_LISTENER,
   SECCOMP_FILTER_FLAG_TSYNC,
+  SECCOMP_FILTER_FLAG_TSYNC_ESRCH,
+  SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV,
   SECCOMP_SET_MODE_FILTER,
 } from "./kernel.ts";
 import { openRealPath } from "./open-path.ts";
-import { addressOf, checked, syscall } from "./syscall.ts";
+import { addressOf, checked, struct, syscall } from "./syscall.ts";
 
 export type LandlockRule = readonly [path: string, rights: number];
 
@@ -39,21 +43,30 @@ export function kernelAbiVersion(): number {
 }
 
 /** Confines the calling thread, or with `allThreads` the whole process. There is no way back. */
-export function restrictSelf(ruleset: Ruleset, filter: Uint8Array, allThreads: boolean): void {
+export function applyRuleset(ruleset: Ruleset, allThreads: boolean): void {
   // Older kernels accept the fields they do not know as long as those are zero.
   const attributes = struct(ruleset.handledRights, ruleset.handledNetwork, ruleset.scopes);
   const descriptor = checked("creating a Landlock ruleset", syscall("landlock_create_ruleset", attributes, 24, 0));
   for (const grant of ruleset.grants) addRule(descriptor, grant);
-
-  checked("giving up new privileges", syscall("prctl", PR_SET_NO_NEW_PRIVS, 1));
   const flags = allThreads ? LANDLOCK_RESTRICT_SELF_TSYNC : 0;
   checked("enforcing the Landlock ruleset", syscall("landlock_restrict_self", descriptor, flags));
-  syscall("close", descriptor);
+  close(descriptor);
+}
 
+/** Comes before a ruleset or a filter: no program that this process starts can gain a right. */
+export function forgoNewPrivileges(): void {
+  checked("giving up new privileges", syscall("prctl", PR_SET_NO_NEW_PRIVS, 1));
+}
+
+/** Installs a seccomp filter. Gives its listener if one is wanted, or a negative errno. */
+export function installFilter(filter: Uint8Array, allThreads: boolean, listens: boolean): number {
   const program = struct(filter.length / 8, addressOf(filter));
-  const result = syscall("seccomp", SECCOMP_SET_MODE_FILTER, allThreads ? SECCOMP_FILTER_FLAG_TSYNC : 0, program);
-  // A positive result names a thread that could not be synchronised.
-  if (checked("installing the seccomp filter", result) > 0) throw new Error(`thread ${result} refused the filter`);
+  const install = (flags: number): number => syscall("seccomp", SECCOMP_SET_MODE_FILTER, flags, program);
+  const threads = allThreads ? SECCOMP_FILTER_FLAG_TSYNC | SECCOMP_FILTER_FLAG_TSYNC_ESRCH : 0;
+  if (!listens) return install(threads);
+  // From Linux 5.19, a signal cannot interrupt a call that is being performed, which would then be made twice.
+  const listener = install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+  return listener === -EINVAL ? install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER) : listener;
 }
 
 /** `struct landlock_path_beneath_attr`, as 32-bit words: the rights, their empty upper half and a descriptor. */
@@ -72,8 +85,4 @@ function addRule(ruleset: number, [path, rights]: LandlockRule): void {
   }
   if (result < 0) checked(`granting ${path}`, result);
   syscall("close", target);
-}
-
-function struct(...fields: number[]): BigUint64Array {
-  return new BigUint64Array(fields.map(BigInt));
 }

@@ -1,5 +1,6 @@
 import type * as ffi from "bun:ffi";
 import { PATH_MAX } from "./kernel.ts";
+import { decodeName, encodeName } from "./names.ts";
 import { type Architecture, type SyscallName, syscallNumber } from "./syscall-numbers.ts";
 
 export const ARCHITECTURE: Architecture = process.arch === "arm64" ? "arm64" : "x64";
@@ -7,7 +8,7 @@ export const ARCHITECTURE: Architecture = process.arch === "arm64" ? "arm64" : "
 type Argument = number | string | NodeJS.TypedArray;
 
 interface Libc {
-  readonly syscall: (...words: [number, number, number, number, number, number]) => number;
+  readonly syscall: (...words: [number, number, number, number, number, number, number]) => number;
   readonly realpath: (path: Uint8Array, resolved: Uint8Array) => unknown;
   readonly errno: () => number;
   readonly ptr: typeof ffi.ptr;
@@ -20,7 +21,7 @@ function libc(): Libc {
   // Required only now, so that Deno can import the plugin API, which leads here.
   const { dlopen, ptr, read }: typeof ffi = require("bun:ffi");
   const { symbols } = dlopen("libc.so.6", {
-    syscall: { args: ["i64", "i64", "i64", "i64", "i64", "i64"], returns: "i32" },
+    syscall: { args: ["i64", "i64", "i64", "i64", "i64", "i64", "i64"], returns: "i32" },
     realpath: { args: ["ptr", "ptr"], returns: "ptr" },
     __errno_location: { returns: "ptr" },
   });
@@ -42,7 +43,10 @@ const strings = [Buffer.allocUnsafe(PATH_MAX + 8), Buffer.allocUnsafe(PATH_MAX +
 
 /** A text that is too long is cut past `PATH_MAX`, and one with a NUL is emptied: the kernel refuses both. */
 function cString(text: string, buffer: Buffer): Buffer {
-  buffer[text.includes("\0") ? 0 : buffer.write(text, 0, PATH_MAX + 4)] = 0;
+  const length = text.isWellFormed()
+    ? buffer.write(text, 0, PATH_MAX + 4)
+    : encodeName(text).copy(buffer, 0, 0, PATH_MAX + 4);
+  buffer[text.includes("\0") ? 0 : length] = 0;
   return buffer;
 }
 
@@ -72,6 +76,7 @@ export function syscall(
     typeof c === "number" ? c : word(c, 2),
     typeof d === "number" ? d : word(d, 3),
     typeof e === "number" ? e : word(e, 4),
+    0,
   );
   return result === -1 ? -errno() : result;
 }
@@ -79,7 +84,7 @@ export function syscall(
 /** An absolute path with every link resolved, or `undefined` if any part of it is absent or out of reach. */
 export function resolveLinks(path: string): string | undefined {
   const [input, output] = strings;
-  return libc().realpath(cString(path, input), output) ? output.toString("utf8", 0, output.indexOf(0)) : undefined;
+  return libc().realpath(cString(path, input), output) ? decodeName(output, 0, output.indexOf(0)) : undefined;
 }
 
 /** Turns a failed call's result into an error like those of node:fs, with a `code`. */
@@ -88,4 +93,9 @@ export function checked(action: string, result: number): number {
   const util: typeof import("node:util") = require("node:util");
   const [code, meaning] = util.getSystemErrorMap().get(result) ?? [`errno ${-result}`, "failed"];
   throw Object.assign(new Error(`${code}: ${meaning}, ${action}`), { code });
+}
+
+/** A C structure whose fields are all 64 bits wide. */
+export function struct(...fields: number[]): BigUint64Array {
+  return new BigUint64Array(fields.map(BigInt));
 }

@@ -1,17 +1,20 @@
 // The one place where check and import question the sandbox's policy.
+
 import { mkdtempSync, rmdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { lstat, realPath } from "../../base/system/files.ts";
-import { ancestry, isWithin } from "../../base/system/paths.ts";
+import { isWithin } from "../../base/system/paths.ts";
 import { tracer } from "../../base/system/trace.ts";
 import { type Grants, grantsOf } from "../../core/config/handler.ts";
 import { confinedEnvironment } from "../../core/sandbox/policy/environment.ts";
 import { gitView } from "../../core/sandbox/policy/git.ts";
 import { grantedPaths } from "../../core/sandbox/policy/granted-paths.ts";
 import { planPolicy } from "../../core/sandbox/policy/plan.ts";
-import { accessAt, exceeds, indexRules, type PathRule } from "../../core/sandbox/policy/policy.ts";
+import type { Access } from "../../core/sandbox/policy/policy.ts";
+import { exceeds } from "../../core/sandbox/policy/policy.ts";
 import { grantsFor, type SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import { permissionsFor } from "../../core/sandbox/run-confined.ts";
 
 export interface PathAccess {
   readonly path: string;
@@ -25,9 +28,9 @@ export type GrantFor = (attempt: Attempt) => Promise<keyof Grants | "none" | "im
 
 /** Makes the function that answers for one hook. It throws HookcageError if the hook's own grants are refused. */
 export function questionPolicy(request: SandboxRequest): GrantFor {
-  const planned = new Map<string, Promise<PathRule[]>>();
-  const rulesWith = (extra: Grants): Promise<PathRule[]> =>
-    planned.getOrInsertComputed(JSON.stringify(extra), () => planRules(granting(request, extra)));
+  const planned = new Map<string, Promise<(path: string) => Access>>();
+  const accessWith = (extra: Grants): Promise<(path: string) => Access> =>
+    planned.getOrInsertComputed(JSON.stringify(extra), () => planAccess(granting(request, extra)));
 
   return async (attempt) => {
     if (attempt === "network") return grantsFor(request).network ? "none" : "network";
@@ -42,12 +45,8 @@ export function questionPolicy(request: SandboxRequest): GrantFor {
 
     const { access } = attempt;
     const { path, firstMissing } = tracer()(attempt.path);
-    const opens = async (extra: Grants): Promise<boolean> =>
-      !exceeds(access, accessAt(indexRules(await rulesWith(extra)), path));
-    if (await opens({})) {
-      const isRefused = access === "write" && addsBesideProtected(path, await rulesWith({}), request);
-      return isRefused && !awaitsPath(request, { path, access }) ? access : "none";
-    }
+    const opens = async (extra: Grants): Promise<boolean> => !exceeds(access, (await accessWith(extra))(path));
+    if (await opens({})) return "none";
     // The policy opens only what exists, so it is asked about the folder in which an absent path would appear.
     const grant = { [access]: [firstMissing ? dirname(firstMissing) : path] };
     if (await opens(grant)) return awaitsPath(request, { path, access }) ? "none" : access;
@@ -60,24 +59,20 @@ function granting(request: SandboxRequest, extra: Grants): SandboxRequest {
 }
 
 /** The user's hooks are judged in a workspace that does not exist. An empty folder stands in for it. */
-async function planRules(request: SandboxRequest): Promise<PathRule[]> {
+async function planAccess(request: SandboxRequest): Promise<(path: string) => Access> {
   const { locations } = request;
-  if (lstat(locations.workspace)) return [...(await planPolicy(request, gitView(request))).rules];
+  if (lstat(locations.workspace)) {
+    const permissions = permissionsFor(await planPolicy(request, gitView(request)), request);
+    return (path) => permissions.accessTo(path);
+  }
   const empty = realPath(mkdtempSync(join(tmpdir(), "hookcage-")));
   try {
-    const rules = await planRules({ ...request, locations: { ...locations, workspace: empty } });
-    const moved = (path: string): string => join(locations.workspace, relative(empty, path));
-    return rules.map((rule) => (isWithin(rule.path, empty) ? { ...rule, path: moved(rule.path) } : rule));
+    const accessTo = await planAccess({ ...request, locations: { ...locations, workspace: empty } });
+    return (path) =>
+      accessTo(isWithin(path, locations.workspace) ? join(empty, relative(locations.workspace, path)) : path);
   } finally {
     rmdirSync(empty);
   }
-}
-
-/** A folder of the workspace that holds protected paths takes no new entries. */
-function addsBesideProtected(path: string, rules: readonly PathRule[], { locations }: SandboxRequest): boolean {
-  const folders = [...ancestry(path)].filter((entry) => !lstat(entry)).map((entry) => dirname(entry));
-  const inside = folders.filter((folder) => folder !== locations.workspace && isWithin(folder, locations.workspace));
-  return rules.some((rule) => rule.access !== "write" && inside.includes(dirname(rule.path)));
 }
 
 /** Whether a grant covers the path, and takes effect as soon as what it names exists. */

@@ -1,8 +1,7 @@
-import { contextFor } from "../../core/config/context.ts";
+import { contextFor, fromUserFiles } from "../../core/config/context.ts";
 import type { Hook } from "../../core/config/handler.ts";
 import type { Scope } from "../../core/config/scopes.ts";
-import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
-import { loadSources, type Source, settingsOf } from "../../core/config/sources.ts";
+import { loadSources, type Source } from "../../core/config/sources.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { type Locations, locate } from "../../core/workspace/locations.ts";
@@ -33,8 +32,8 @@ export function requestFor(
 ): SandboxRequest {
   const context = contextFor(event, {
     locations,
-    settings: settingsOf(sources) ?? DEFAULT_SETTINGS,
     environment: process.env,
+    ...fromUserFiles(sources),
   });
   return { ...context, handler, scope, event: { hook_event_name: event } };
 }

@@ -1,10 +1,8 @@
 import { tryReadText } from "../../base/system/files.ts";
 import { kernelAbiVersion } from "../../base/system/restrict.ts";
-import type { Gap } from "../../core/audit/record.ts";
-import { probeBwrap, rememberProbe } from "../../core/sandbox/bwrap/probe.ts";
+import { bwrapVersion, probeBwrap, rememberProbe } from "../../core/sandbox/bwrap/probe.ts";
 import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
 import { usableAbi } from "../../core/sandbox/landlock/backend.ts";
-import { landlockGaps } from "../../core/sandbox/landlock/refusals.ts";
 import type { Backend } from "../../core/sandbox/policy/backend.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { findTrustedProgram } from "../../core/workspace/programs.ts";
@@ -16,8 +14,9 @@ export interface BackendReport {
   readonly name: Backend["name"];
   readonly works: boolean;
   readonly abi?: number;
-  /** All that it can leave unenforced, whatever the hook. */
-  readonly gaps?: readonly Gap[];
+  /** What it leaves unenforced, which is nothing. */
+  readonly gaps?: readonly string[];
+  readonly supervised?: boolean;
 }
 
 interface Examined {
@@ -25,11 +24,10 @@ interface Examined {
   readonly findings: readonly HealthCheck[];
 }
 
-const GAPS: Readonly<Record<Gap, string>> = {
-  metadata: "a command that can write the workspace can change modes and times of your other files",
-  mtime: "a read-only command can set a readable file's time to now",
-  signals: "a hook can signal your processes that started after it",
-};
+const WITHOUT_SUPERVISOR = {
+  landlock: "Hooks get less: they can rewrite the workspace's files, but not add or remove any. See docs/sandbox.md.",
+  bwrap: "Hooks get less: the workspace is read-only. See docs/sandbox.md.",
+} as const;
 
 export async function examineSandbox(
   request: SandboxRequest,
@@ -53,32 +51,43 @@ async function examineLandlock(request: SandboxRequest): Promise<Examined> {
   }
   const title = `Landlock (ABI ${abi.version}${capped ? ", capped by your user file" : ""})`;
   const { report, findings } = await examineByTrial("landlock", title, request);
-  const gaps = [...new Set([...landlockGaps(abi, "any"), ...landlockGaps(abi, "touch")])];
-  const limits = ok(`Its gaps: ${gaps.map((gap) => `${GAPS[gap]} (${gap})`).join("; ")}.`);
-  return { report: { ...report, abi: abi.version, gaps }, findings: report.works ? [...findings, limits] : findings };
+  return { report: { ...report, abi: abi.version }, findings };
 }
 
 async function examineBwrap(request: SandboxRequest): Promise<Examined> {
   const report = { name: "bwrap", works: false } as const;
   const bwrap = findTrustedProgram("bwrap", request);
   if (!bwrap) {
-    const fix = "Install bubblewrap, which has none of Landlock's gaps. On Debian or Ubuntu:";
+    const fix = "With bubblewrap, a hook also gets a /tmp of its own. On Debian or Ubuntu:";
     return { report, findings: [warning("bwrap is not installed.", fix, "sudo apt install bubblewrap")] };
   }
   const cause = probeBwrap(bwrap);
   rememberProbe(bwrap, request.locations.stateFolder, cause === undefined);
-  if (cause === undefined) return examineByTrial("bwrap", `bwrap (${bwrap})`, request);
+  if (cause === undefined) {
+    const { report, findings } = await examineByTrial("bwrap", `bwrap (${bwrap})`, request);
+    const unused =
+      request.settings.backend === "landlock" ? [ok("Hooks do not use it, as your user file chooses Landlock.")] : [];
+    return { report, findings: [...findings, ...unused] };
+  }
+  if (cause.includes("--ro-bind-fd")) {
+    const message = `${bwrap} is too old (${bwrapVersion(bwrap)}): it cannot mount by handle.`;
+    return { report, findings: [warning(message, "Upgrade bubblewrap to 0.12 or later.")] };
+  }
   const sysctl = (name: string): string | undefined => tryReadText(`/proc/sys/${name.replaceAll(".", "/")}`)?.trim();
   return { report, findings: [warning(`${bwrap} cannot start: ${cause}`, ...bwrapAdvice(bwrap, sysctl))] };
 }
 
 async function examineByTrial(name: Backend["name"], title: string, request: SandboxRequest): Promise<Examined> {
-  const { plugin, command } = await tryBackend(name, request);
-  const report = { name, works: !plugin || !command };
-  if (!plugin && !command) return { report, findings: [ok(`${title} confined a plugin and a command.`)] };
+  const { plugin, command, noSupervisor } = await tryBackend(name, request);
+  const report = { name, works: !plugin || !command, gaps: [], supervised: !noSupervisor };
+  const stricter = noSupervisor
+    ? [warning(`No supervisor can run under ${name}: ${noSupervisor}.`, WITHOUT_SUPERVISOR[name])]
+    : [];
+  if (!plugin && !command) return { report, findings: [ok(`${title} confined a plugin and a command.`), ...stricter] };
   const findings = [
     plugin ? warning(`${title} cannot run a plugin: ${plugin}`) : ok(`${title} confined a plugin.`),
     command ? warning(`${title} cannot run a command: ${command}`) : ok(`${title} confined a command.`),
+    ...stricter,
   ];
   return { report, findings };
 }

@@ -8,7 +8,7 @@ import type { EventContext } from "../../core/config/context.ts";
 import { contextFor } from "../../core/config/context.ts";
 import type { Handler } from "../../core/config/handler.ts";
 import { runJob } from "../../core/engine/run-job.ts";
-import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
+import { whyNoSupervisor } from "../../core/sandbox/choose.ts";
 import type { Backend } from "../../core/sandbox/policy/backend.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { removeTree } from "../../core/workspace/old-sessions.ts";
@@ -22,8 +22,8 @@ const PLUGIN = `export default async () => {
   }
 };`;
 
-/** Why each kind of hook does not work under a backend, if it does not. */
-export type Trial = Readonly<Record<Handler["type"], string | undefined>>;
+/** Why each kind of hook does not work under a backend, if it does not, and why no supervisor does. */
+export type Trial = Readonly<Record<Handler["type"] | "noSupervisor", string | undefined>>;
 
 /** Runs a plugin and a command of our own under one backend, as an event would, in a home and workspace made for it. */
 export async function tryBackend(backend: Backend["name"], real: SandboxRequest): Promise<Trial> {
@@ -33,6 +33,7 @@ export async function tryBackend(backend: Backend["name"], real: SandboxRequest)
     return {
       plugin: await attempt({ type: "plugin", path: "trial.ts", timeout: 20 }, context),
       command: await attempt({ type: "command", command: COMMAND, timeout: 20 }, context),
+      noSupervisor: whyNoSupervisor(context),
     };
   } finally {
     removeTree(root);
@@ -68,12 +69,12 @@ async function attempt(handler: Handler, context: EventContext): Promise<string 
     handler.type === "plugin" ? { entry, modules: [{ path: entry, source: PLUGIN, imports: [] }] } : undefined;
   const hook = { event: "Notification", matcher: "", handler, line: 1, column: 1 };
   try {
-    const job = { hook, scope: "user", trustDigest: null, event: { hook_event_name: hook.event }, code } as const;
+    const job = { hook, scope: "user", event: { hook_event_name: hook.event }, code } as const;
     const { stdout, stderr, exitCode, signal } = (await runJob(job, context, { loadBuiltin })).run.result;
     if (stdout.text === "granted\n") return undefined;
     if (stdout.text.includes("private")) return "it let a hook read a file that was not granted";
     return stderr.text.trim() || `a hook ended with ${signal ?? `exit code ${exitCode}`} and read nothing`;
   } catch (error) {
-    return messageOf(error).replace(`. ${INSTALL_ADVICE}`, "");
+    return messageOf(error);
   }
 }

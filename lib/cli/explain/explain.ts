@@ -5,6 +5,7 @@ import type { EventContext } from "../../core/config/context.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { testedValues } from "../../core/config/hook-match.ts";
 import { assessFile } from "../../core/engine/assess-file.ts";
+import { namesTmp } from "../../core/engine/job.ts";
 import type { OpenOptions } from "../../core/engine/open-event.ts";
 import { openEvent } from "../../core/engine/open-event.ts";
 import { cannotStart, planEvent } from "../../core/engine/plan.ts";
@@ -53,8 +54,14 @@ async function withSandbox(
 ): Promise<{ planned: PlannedHook; sandbox: PlannedSandbox | null }> {
   if (planned.action !== "run") return { planned, sandbox: null };
   try {
-    const request = { ...context, handler: planned.hook.handler, scope: planned.scope, event };
-    return { planned, sandbox: await planSandbox(request) };
+    const request = {
+      ...context,
+      handler: planned.hook.handler,
+      scope: planned.scope,
+      event,
+      namesTmp: namesTmp(planned),
+    };
+    return { planned, sandbox: await planSandbox(request, planned.approval?.code) };
   } catch (error) {
     return { planned: cannotStart(planned, error), sandbox: null };
   }

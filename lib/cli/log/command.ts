@@ -100,16 +100,11 @@ function* selected(batches: Iterable<LogBatch>, filter: LogFilter, last?: number
 }
 
 function printEntries(batches: Iterable<readonly LogEntry[]>, json: boolean): boolean {
-  // One write for each batch, as a long log has many rows.
-  const lines: string[] = [];
-  const table = new LogTable(new Page({ write: (text) => lines.push(text) }));
+  const table = new LogTable(new Page());
   let any = false;
   for (const entries of batches) {
-    for (const entry of entries) {
-      if (json) lines.push(`${entry.line}\n`);
-      else table.printRow(entry);
-    }
-    print(lines.splice(0).join(""));
+    if (json) print(entries.map(({ line }) => `${line}\n`).join(""));
+    else for (const entry of entries) table.printRow(entry);
     any ||= entries.length > 0;
   }
   return any;

@@ -9,7 +9,16 @@ const WORKSPACE = {
 } as const;
 
 /** A hook's confinement in one line. It names paths and variables as the hook file spells them. */
-export function describeSandbox({ backend, abi, workspace, network, read, write, env, gaps }: SandboxPreview): string {
+export function describeSandbox({
+  backend,
+  abi,
+  workspace,
+  network,
+  read,
+  write,
+  env,
+  supervised,
+}: SandboxPreview): string {
   if (backend === "off") return "none: it runs with all of your rights";
   if (backend === "in-process") return "none needed: a built-in that only decides, inside hookcage";
   const listed = (verb: string, names: readonly string[] = []): string[] =>
@@ -21,7 +30,7 @@ export function describeSandbox({ backend, abi, workspace, network, read, write,
     ...listed("reads", read),
     ...listed("writes", write),
     ...listed("sees", env),
-    ...listed("not enforced:", gaps),
+    ...(supervised === false ? ["stricter, as no supervisor can run"] : []),
   ].join("; ");
 }
 

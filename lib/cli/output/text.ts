@@ -41,7 +41,6 @@ export function flatten(
  * push the rest out of sight is counted instead, and piles of accents, which spill over other lines, are spelt out.
  */
 function escaped(raw: string): string {
-  if (raw.length < 80 && /^[ -~]*$/.test(raw)) return raw;
   return visible(raw.replaceAll("\t", "    "))
     .replace(/\p{Zs}{80,}/gu, ({ length }) => `⟨${length} spaces⟩`)
     .replace(/\p{M}{4,}/gu, (marks) => [...marks].map(spell).join(""));

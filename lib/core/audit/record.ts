@@ -3,9 +3,6 @@ import type { RunOutcome } from "../event/verdict.ts";
 
 export const AUDIT_FORMAT_VERSION = 1;
 
-/** Something a backend could not enforce. docs/sandbox.md explains each. */
-export type Gap = "metadata" | "mtime" | "signals";
-
 /** The confinement that was really in force for one run. */
 export interface SandboxRecord {
   /** `in-process` is a built-in plugin that only decides; `none` means that nothing was started. */
@@ -18,9 +15,10 @@ export interface SandboxRecord {
   readonly read?: readonly string[];
   readonly write?: readonly string[];
   readonly env?: readonly string[];
-  readonly gaps?: readonly Gap[];
-  /** What was done about protected paths that changed during the run, as the user was told. */
-  readonly restored?: readonly string[];
+  /** What the backend could not enforce. Empty, except in records that the first release wrote. */
+  readonly gaps?: readonly string[];
+  /** False where no supervisor could run, so that the hook got less than its policy allows. */
+  readonly supervised?: boolean;
 }
 
 interface Stamp {

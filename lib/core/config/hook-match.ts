@@ -24,7 +24,7 @@ export function testedValues({ event, toolNames }: EventView): readonly string[]
 }
 
 /** Tests everything but the `if` rule, which depends on the tool's input and costs more. */
-export function mismatchByName(hook: Hook, view: EventView): Mismatch | undefined {
+export function mismatchByName(hook: Pick<Hook, "event" | "matcher">, view: EventView): Mismatch | undefined {
   if (hook.event !== view.event.hook_event_name) return "event";
   const values = testedValues(view);
   return values && !matcherAccepts(hook.matcher, values) ? "matcher" : undefined;

@@ -4,9 +4,12 @@ import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/sources.ts";
 import type { Host } from "../hosts/protocol/host.ts";
 import type { Trust } from "../trust/assess.ts";
-import { approvedHooks, assessTrust } from "../trust/assess.ts";
+import { approvedFile, assessTrust } from "../trust/assess.ts";
 import type { Session } from "../workspace/session.ts";
 import type { PlannedFile, PlannedHook } from "./planned.ts";
+
+/** `hookcage list` names the rest. */
+const MOST_NAMED = 10;
 
 /** Decides by trust alone which of a file's hooks may run. */
 export function assessFile(source: Source, session: Session, host: Host): PlannedFile {
@@ -17,7 +20,8 @@ export function assessFile(source: Source, session: Session, host: Host): Planne
 
 /** A file that needs no approval. */
 export function ownFile(source: Source): PlannedFile {
-  if (!source.error) return { source, hooks: planned(source, source.file.hooks, { action: "run" }) };
+  if (!source.error)
+    return { source, hooks: planned(source, source.file.hooks, { action: "run" }), problems: source.file.problems };
   const cause = `Your hook file cannot be used: ${source.error.message}. Fix it, then run: hookcage check`;
   return { source, hooks: [], holdsAll: cause, notice: cause };
 }
@@ -38,7 +42,7 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
   switch (trust.state) {
     case "trusted": {
       const approval = { digest: trust.approval.digest, code: trust.code };
-      return { hooks: planned(source, file.hooks, { action: "run", approval }) };
+      return { hooks: planned(source, file.hooks, { action: "run", approval }), problems: file.problems };
     }
     case "untrusted": {
       if (error) return { hooks: [], notice: `Skipped the repository's hooks: ${error.message}. Run: hookcage check` };
@@ -53,17 +57,15 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
     }
     case "changed": {
       const { approval, code, changed } = trust;
-      const what = describeChange(source, changed);
-      const cause = `${what} since the hooks were approved. To review the change, run: hookcage trust`;
-      const approved = approvedHooks(approval, source);
-      const kept = approved.flatMap((hook) =>
-        isGuard(hook) && !host.dropsChangedHooks && code.changedFilesOf(hook.handler).length === 0
-          ? planned(source, [hook], { action: "run", approval: { digest: approval.digest, code } })
-          : withheld(hook, cause),
-      );
+      const effect = host.dropsChangedHooks ? "" : ", so the approved version keeps running";
+      const cause = `${describeChange(source, changed)} since the hooks were approved${effect}. To review the change, run: hookcage trust`;
+      const { hooks: approved, problems } = approvedFile(approval, source);
+      const kept = host.dropsChangedHooks
+        ? approved.flatMap((hook) => withheld(hook, cause))
+        : planned(source, approved, { action: "run", approval: { digest: approval.digest, code } });
       const known = new Set(approved.map(identify));
       const added = file.hooks.filter((hook) => !known.has(identify(hook)));
-      return { hooks: [...kept, ...planned(source, added, { action: "skip", cause })], notice: cause };
+      return { hooks: [...kept, ...planned(source, added, { action: "skip", cause })], problems, notice: cause };
     }
   }
 }
@@ -71,6 +73,6 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
 function describeChange(source: Source, paths: readonly string[]): string {
   if (source.error) return `${source.error.message}. The file has changed`;
   if (source.text === null) return `${source.name} has been removed`;
-  const more = paths.length > 3 ? ` and ${paths.length - 3} more` : "";
-  return `${paths.slice(0, 3).join(", ")}${more} ${paths.length === 1 ? "has" : "have"} changed`;
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
+  return `${paths.slice(0, MOST_NAMED).join(", ")}${more} ${paths.length === 1 ? "has" : "have"} changed`;
 }

@@ -9,18 +9,29 @@ import { labelOf } from "../config/handler.ts";
 import { parseExactJson } from "../event/exact-json.ts";
 import { CHANNELS, readChannel } from "../launch/channels.ts";
 import { INTERNAL } from "../launch/internal.ts";
+import { ApprovedCode } from "../trust/approved-code.ts";
+import type { Manifest } from "../trust/manifest.ts";
 import { leaveNotices } from "../workspace/late-notices.ts";
 import { type Job, notRunRecord } from "./job.ts";
 import { inParallel } from "./pool.ts";
 import { runJob } from "./run-job.ts";
 
-interface Assignment {
-  readonly jobs: readonly Job[];
+interface Assignment<Task> {
+  readonly jobs: readonly Task[];
   readonly context: EventContext;
 }
 
+/** A job as JSON carries it. The worker fetches the approved bytes by itself. */
+type SentJob = Omit<Job, "approval"> & { readonly digest?: string; readonly manifest?: Manifest };
+
 /** Hands async hooks to a copy of hookcage that outlives this one and holds none of the host's pipes. */
-export function startWorker(assignment: Assignment): void {
+export function startWorker({ jobs, context }: Assignment<Job>): void {
+  const sent = jobs.map(({ approval, ...job }) => ({
+    ...job,
+    digest: approval?.digest,
+    manifest: approval?.code.manifest,
+  }));
+  const assignment: Assignment<SentJob> = { jobs: sent, context };
   const worker = Bun.spawn([process.execPath, INTERNAL.asyncHooks], {
     cwd: "/",
     env: {},
@@ -33,12 +44,14 @@ export function startWorker(assignment: Assignment): void {
 
 /** The worker's main function. Its hooks are confined, timed and recorded like any others, but cannot block. */
 export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
-  const { jobs, context } = parseExactJson(readChannel(CHANNELS.stdin).toString()) as Assignment;
+  const { jobs, context } = parseExactJson(readChannel(CHANNELS.stdin).toString()) as Assignment<SentJob>;
   const { stateFolder } = context.locations;
   // Built-ins that run in process read it. It is set only now, when Bun's own variables can no longer act.
   Object.assign(process.env, context.environment);
   const signal = abortOnTermination();
-  const notices = await inParallel(jobs, async (job) => {
+  const notices = await inParallel(jobs, async ({ digest, manifest, ...sent }) => {
+    const approval = digest && manifest ? { digest, code: new ApprovedCode(manifest, context.locations) } : undefined;
+    const job = { ...sent, approval };
     const label = labelOf(job.hook.handler);
     try {
       const { run, verdict, record } = await runJob(job, context, { loadBuiltin, signal: () => signal });

@@ -1,5 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { wasTerminated } from "../../base/process/termination.ts";
+import { clip } from "../../base/text/inert.ts";
 import { appendRecords } from "../audit/append.ts";
 import type { AuditRecord } from "../audit/record.ts";
 import type { EventContext } from "../config/context.ts";
@@ -9,8 +10,10 @@ import type { AgentEvent, EventView } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
 import type { Job } from "./job.ts";
 import { notRunRecord } from "./job.ts";
+import { neverStarted } from "./never-started.ts";
 import { cannotStart } from "./plan.ts";
 import type { PlannedHook } from "./planned.ts";
+import type { FinishedJob } from "./run-job.ts";
 import { runJob } from "./run-job.ts";
 import type { RunOptions } from "./run-plan.ts";
 
@@ -29,7 +32,7 @@ export class HookRunner {
   async carryOut(planned: PlannedHook, view: EventView): Promise<Verdict> {
     const { hook, scope, action, approval, code } = planned;
     if (action !== "run") return this.#notRun(planned);
-    const job = { hook, scope, trustDigest: approval?.digest ?? null, event: view.event, code };
+    const job = { hook, scope, approval, ...view, code };
     if (!hook.handler.async) return this.#run(job).catch((error) => this.#notRun(cannotStart(planned, error)));
     this.#asyncJobs.push(job);
     return { decision: "continue" };
@@ -65,7 +68,7 @@ export class HookRunner {
     const label = labelOf(handler);
     if (!failed) return action === "hold" ? this.hold(scope, label, cause) : this.skip(scope, label, cause);
 
-    const why = `${cause}. Run: hookcage doctor`;
+    const why = cause.includes(". Run: ") ? cause : `${cause}. Run: hookcage doctor`;
     const blocks = handler.onFailure === "block" && !handler.async && this.context.abilities.block !== "resume";
     if (action === "hold") return { ...this.hold(scope, label, why), ...(blocks ? { decision: "block" } : {}) };
     const reason = `Hook ${label} did not run: ${why}`;
@@ -81,10 +84,20 @@ export class HookRunner {
     // A hook that ignores a refusal may be a guard that checks nothing, so that is told too, but only once.
     const hints = run.hints.filter((hint) => run.result.exitCode !== 0 || firstTime(hint));
     const notices = [...(verdict.notices ?? []), ...hints, ...run.notices, ...this.#record(record)];
-    // A guard that a signal to hookcage cut short has not agreed to the call.
-    const cutShort = run.result.timedOut && wasTerminated(signal?.());
-    if (!cutShort || !isGuard(job.hook) || verdict.decision === "block") return { ...verdict, notices };
-    return { ...this.hold(job.scope, record.hook, "hookcage was told to stop. Try the call again."), notices };
+    const mustHold = isGuard(job.hook) && verdict.decision !== "block";
+    const cause = mustHold ? this.#whyUnheard(finished, run.result.timedOut && wasTerminated(signal?.())) : undefined;
+    // The hold gives the failure as its reason, so that need not be a notice too.
+    return cause
+      ? { ...this.hold(job.scope, record.hook, cause), notices: notices.filter((it) => it !== verdict.failure) }
+      : { ...verdict, notices };
+  }
+
+  /** Why a guard that raised no objection has not agreed to the call either, if it has not. */
+  #whyUnheard({ job: { hook }, run: { result }, verdict }: FinishedJob, terminated: boolean): string | undefined {
+    if (result.timedOut) return terminated ? "hookcage was told to stop. Try the call again." : undefined;
+    if (!verdict.failure || hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
+    if (!neverStarted(result, hook.handler, this.context.locations)) return undefined;
+    return `it did not start: ${clip(result.stderr.text.trim(), 2000) || `exit code ${result.exitCode}`}. Run: hookcage check`;
   }
 
   /** Written at once, so that a later crash cannot lose it. Gives notices. */

@@ -5,6 +5,7 @@ import type { Scope } from "../config/scopes.ts";
 import { guardsToolCall, rulesFor } from "../event/events.ts";
 import type { Abilities, Decision, RunVerdict } from "../event/verdict.ts";
 import { findBuriedObjection, type HookOutput, parseObject, readHookOutput } from "./hook-output.ts";
+import { exitsToBlock } from "./never-started.ts";
 
 const CONTEXT_LIMIT = 8 << 10;
 const QUOTED_STDERR_LIMIT = 2 << 10;
@@ -13,6 +14,8 @@ export interface InterpretOptions {
   readonly event: string;
   readonly handler: Handler;
   readonly scope: Scope;
+  /** Set when the hook's `if` rule may not cover all of the call, so that it cannot approve or rewrite it. */
+  readonly ruleInDoubt?: boolean;
   readonly abilities: Abilities;
 }
 
@@ -46,7 +49,7 @@ export function interpret(result: RunResult, options: InterpretOptions): RunVerd
     const outcome = result.timedOut ? "timeout" : "error";
     return blocks
       ? { decision: "block", reason: report, outcome, ignored, notices }
-      : { decision: "continue", outcome, ignored, notices: [...notices, report] };
+      : { decision: "continue", outcome, failure: report, ignored, notices: [...notices, report] };
   }
 
   const plainContext = !output && result.exitCode === 0 && rulesFor(event).stdoutIsContext ? text : "";
@@ -74,14 +77,6 @@ export function interpret(result: RunResult, options: InterpretOptions): RunVerd
   };
 }
 
-/** Python and dash also exit 2 when their script is missing. Strict, because a guard's reason may quote the agent. */
-const MISSING_SCRIPT =
-  /^[\w./-]*(python[\d.]*: can't open file '[\w ./@+-]+': \[Errno 2\] No such file or directory|sh: 0: cannot open [\w./@+-]+: No such file)\n?$/;
-
-function exitsToBlock({ exitCode, stderr }: RunResult): boolean {
-  return exitCode === 2 && !MISSING_SCRIPT.test(stderr.text);
-}
-
 function failureOf(
   result: RunResult,
   handler: Handler,
@@ -102,9 +97,9 @@ function decide(
   result: RunResult,
   output: HookOutput | undefined,
   failed: boolean,
-  { handler, scope, abilities }: InterpretOptions,
+  { handler, scope, abilities, ruleInDoubt }: InterpretOptions,
 ): Pick<RunVerdict, "decision" | "ignored" | "updatedInput"> {
-  const mayApprove = approvesCalls(handler, scope) && abilities.approve && !failed;
+  const mayApprove = approvesCalls(handler, scope) && abilities.approve && !failed && !ruleInDoubt;
   const mayAsk = abilities.ask !== "ignore" && !failed;
   const ignored = [...(output?.unsupported ?? [])];
   if (output?.allow && !mayApprove) ignored.push("allow");

@@ -5,13 +5,15 @@ import type { Hook } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import type { AgentEvent } from "../event/event.ts";
 import type { PluginCode } from "../scripts/modules.ts";
+import type { HookApproval } from "./planned.ts";
 
-/** One hook to run on one event. Plain data, so that it can be handed to the async worker. */
+/** One hook to run on one event. */
 export interface Job {
   readonly hook: Hook;
   readonly scope: Scope;
-  readonly trustDigest: string | null;
+  readonly approval?: HookApproval;
   readonly event: AgentEvent;
+  readonly toolNames?: readonly string[];
   readonly code?: PluginCode;
 }
 
@@ -40,4 +42,10 @@ export function notRunRecord(
 ): NotRunRecord {
   const type = outcome === "held" ? "hook.hold" : "hook.skip";
   return { type, ...eventStamp(event, context), source, hook, outcome, cause };
+}
+
+/** Whether a plugin would miss a /tmp, as far as its text shows. */
+export function namesTmp({ hook, code }: Pick<Job, "hook" | "code">): boolean {
+  const modules = code && "modules" in code ? code.modules : [];
+  return [JSON.stringify(hook.handler), ...modules.map(({ source }) => source)].some((text) => text.includes("/tmp"));
 }

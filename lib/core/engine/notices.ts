@@ -16,8 +16,9 @@ export function noticesFor({ call, files, hooks, barred }: EventPlan, session: S
   ];
   for (const { source, trust, notice, holdsAll } of files) {
     const own = hooks.filter(({ path }) => path === source.path);
-    // Hooks that used to run and now do not are worth repeating. A repository that was never trusted is not.
-    const urgent = trust?.state !== "untrusted" && (holdsAll || own.some(({ mismatch }) => mismatch !== "event"));
+    // Hooks that used to run and now do not are worth repeating. Others cost one notice.
+    const stopped = trust?.state === "unreadable" || (trust?.state === "changed" && host.dropsChangedHooks);
+    const urgent = holdsAll || (stopped && own.some(({ mismatch }) => mismatch !== "event"));
     if (notice && (session.firstTime(notice) || urgent)) notices.push(notice);
     if (!trust || trust.state === "trusted") notices.push(...problemNotices(source, event, session, host));
     if (event === "SessionStart") notices.push(...unservedNotices(source.path, own, host));

@@ -1,9 +1,8 @@
 import type { Environment } from "../../base/system/environment.ts";
 import type { EventContext } from "../config/context.ts";
-import { contextFor } from "../config/context.ts";
-import { DEFAULT_SETTINGS } from "../config/settings.ts";
+import { contextFor, fromUserFiles } from "../config/context.ts";
 import type { Source, SourceOptions } from "../config/sources.ts";
-import { loadSources, settingsOf } from "../config/sources.ts";
+import { loadSources } from "../config/sources.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { SessionOptions } from "../event/session-kind.ts";
 import { whyNoHooks } from "../event/session-kind.ts";
@@ -37,8 +36,13 @@ export function openEvent(
   });
   const { locations, files } = session;
   const sources = loadSources(locations, options, (key, parse) => files.memo(key, parse));
-  const settings = settingsOf(sources) ?? DEFAULT_SETTINGS;
-  const given = { locations, sessionFolder: files.folder, settings, environment, barred: whyNoHooks(options) };
-  const watched = guardsToolCall(event.hook_event_name) ? guardFiles(sources, session, environment) : [];
-  return { session, sources, context: contextFor(event.hook_event_name, { ...given, guardFiles: watched }, host) };
+  const given = {
+    locations,
+    sessionFolder: files.folder,
+    environment,
+    barred: whyNoHooks(options),
+    guardFiles: guardsToolCall(event.hook_event_name) ? guardFiles(sources, session, environment) : [],
+    ...fromUserFiles(sources),
+  };
+  return { session, sources, context: contextFor(event.hook_event_name, given, host) };
 }

@@ -1,4 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
+import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
 import { isGuard } from "../config/handler.ts";
 import type { MatchPlaces, Mismatch } from "../config/hook-match.ts";
@@ -8,8 +9,7 @@ import type { EventView } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
-import type { Locations } from "../workspace/locations.ts";
-import type { EventPlan, PlannedFile, PlannedHook } from "./planned.ts";
+import type { EventPlan, Hold, PlannedFile, PlannedHook } from "./planned.ts";
 import { pluginCode } from "./plugin-code.ts";
 
 /** Decides what becomes of each hook at one event. It runs nothing and writes nothing. */
@@ -19,18 +19,31 @@ export async function planEvent(call: Call, files: readonly PlannedFile[], conte
   if (barred || !guardsToolCall(call.event.hook_event_name)) return { call, files, hooks, holds: [], barred };
 
   const tripped = await tripwire(call, context);
-  const unknownGuards = files.flatMap(({ source, holdsAll }) =>
-    holdsAll ? [{ scope: source.scope, cause: holdsAll }] : [],
+  const holds = files.flatMap((file) => holdsOf(file, call.views, context));
+  return { call, files, hooks, holds: tripped ? [{ scope: null, cause: tripped }, ...holds] : holds };
+}
+
+/** A file holds a call when its guards are unknown, or when a malformed entry was meant to see the call. */
+function holdsOf(file: PlannedFile, views: readonly EventView[], { passesBrokenGuards }: EventContext): Hold[] {
+  const { source, holdsAll, problems = [] } = file;
+  const malformed = problems.find(
+    ({ event = "", holds }) => holds && views.some((view) => !mismatchByName({ event, ...holds }, view)),
   );
-  return { call, files, hooks, holds: tripped ? [{ scope: null, cause: tripped }, ...unknownGuards] : unknownGuards };
+  const where = malformed && `${source.path}:${malformed.line}:${malformed.column}`;
+  const cause =
+    malformed && !passesBrokenGuards
+      ? `${where}: a guard is malformed: ${malformed.message}. Run: hookcage check`
+      : holdsAll;
+  return cause ? [{ scope: source.scope, cause }] : [];
 }
 
 /** Gives each hook the views that it matches. Of identical hooks, only the first gets a view. */
 export async function matchHooks(
   files: readonly PlannedFile[],
   views: readonly EventView[],
-  { locations, barred }: EventContext,
+  context: EventContext,
 ): Promise<PlannedHook[]> {
+  const { locations, barred } = context;
   const taken = new Set<string>();
   const matched: PlannedHook[] = [];
   for (const assessed of files.flatMap(({ hooks }) => hooks)) {
@@ -44,7 +57,7 @@ export async function matchHooks(
       else if (planned.action !== "run" || !taken.has(run)) own.push(view);
       if (planned.action === "run") taken.add(run);
     }
-    if (own.length > 0) matched.push(await withCode({ ...planned, views: own }, locations));
+    if (own.length > 0) matched.push(await withCode({ ...planned, views: own }, context));
     else if (misses.length < views.length) matched.push({ ...planned, action: "duplicate" });
     else matched.push({ ...planned, action: "none", mismatch: nearest(misses) });
   }
@@ -77,12 +90,19 @@ function nearest(misses: readonly Mismatch[]): Mismatch {
   return misses.includes("if") ? "if" : misses.includes("matcher") ? "matcher" : "event";
 }
 
-async function withCode(planned: PlannedHook, locations: Locations): Promise<PlannedHook> {
+async function withCode(planned: PlannedHook, { locations, settingsUnknown }: EventContext): Promise<PlannedHook> {
   const { handler } = planned.hook;
-  if (planned.action !== "run" || handler.type !== "plugin") return planned;
+  if (planned.action !== "run") return planned;
+  if (settingsUnknown && !runsInProcess(handler, planned.scope)) {
+    return cannotStart(planned, "your hook file, which says how to confine it, cannot be used. Run: hookcage check");
+  }
+  const unservable = planned.approval?.code.whyUnservable(handler);
+  if (unservable) return cannotStart(planned, `${unservable}. Run: hookcage trust`);
+  if (handler.type !== "plugin") return planned;
   try {
     return { ...planned, code: await pluginCode(handler, planned, locations) };
   } catch (error) {
-    return cannotStart(planned, error);
+    const failed = cannotStart(planned, error);
+    return handler.onFailure === "continue" ? { ...failed, action: "skip" } : failed;
   }
 }

@@ -1,4 +1,5 @@
 import type { Hook } from "../config/handler.ts";
+import type { Problem } from "../config/hook-file.ts";
 import type { Mismatch } from "../config/hook-match.ts";
 import type { Scope } from "../config/scopes.ts";
 import type { Source } from "../config/sources.ts";
@@ -37,6 +38,8 @@ export interface PlannedFile {
   readonly source: Source;
   readonly trust?: Trust;
   readonly hooks: readonly PlannedHook[];
+  /** The faulty entries of the version that is in force. */
+  readonly problems?: readonly Problem[];
   /** Set when the file's guards are unknown, so that every tool call is held. */
   readonly holdsAll?: string;
   /** What the user should hear about the file's state. */

@@ -3,7 +3,7 @@ import type { RunRecord } from "../audit/record.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { labelOf } from "../config/handler.ts";
+import { approvesCalls, labelOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { withExactNumbers } from "../event/exact-json.ts";
 import type { RunVerdict } from "../event/verdict.ts";
@@ -12,7 +12,7 @@ import type { PluginJob } from "../plugin/host.ts";
 import { invoke } from "../plugin/invoke.ts";
 import type { Run } from "../sandbox/run-process.ts";
 import { interpret } from "./interpret.ts";
-import { eventStamp, type Job } from "./job.ts";
+import { eventStamp, type Job, namesTmp } from "./job.ts";
 
 export interface JobOptions {
   readonly loadBuiltin: BuiltinLoader;
@@ -39,14 +39,21 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
   const { handler } = job.hook;
   const run = await execute(job, context, options);
   const { result, sandbox } = run;
-  const said = interpret(result, { event: event.hook_event_name, handler, scope, abilities: context.abilities });
+  const ruleInDoubt = await isRuleInDoubt(job, context);
+  const said = interpret(result, {
+    event: event.hook_event_name,
+    handler,
+    scope,
+    abilities: context.abilities,
+    ruleInDoubt,
+  });
   const verdict = { ...said, updatedInput: withExactNumbers(said.updatedInput, event.tool_input) };
   const record: RunRecord = {
     type: "hook.run",
     ...eventStamp(event, context),
     source: scope,
     hook: labelOf(handler),
-    trust_digest: job.trustDigest,
+    trust_digest: job.approval?.digest ?? null,
     sandbox,
     outcome: verdict.outcome,
     exit_code: result.exitCode,
@@ -62,11 +69,18 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
   return { job, run, verdict, record };
 }
 
-async function execute(
-  { hook, scope, event, code }: Job,
-  context: EventContext,
-  { signal, loadBuiltin }: JobOptions,
-): Promise<Run> {
+/** In doubt a rule matches, which is right for a guard. An approval must not reach further than its rule says. */
+async function isRuleInDoubt(
+  { hook: { handler }, scope, event, toolNames = [] }: Job,
+  { locations }: EventContext,
+): Promise<boolean> {
+  if (handler.if === undefined || !approvesCalls(handler, scope)) return false;
+  const { ruleCertainlyCovers } = await import("../config/if-rule.ts");
+  return !ruleCertainlyCovers(handler.if, { event, toolNames }, locations);
+}
+
+async function execute(job: Job, context: EventContext, { signal, loadBuiltin }: JobOptions): Promise<Run> {
+  const { hook, scope, event, code, approval } = job;
   const { handler } = hook;
   const { workspace, home } = context.locations;
   const options = (handler.type === "plugin" ? handler.options : undefined) ?? {};
@@ -78,7 +92,11 @@ async function execute(
   eventJson.set(event, json);
   const plugin = code && Buffer.from(JSON.stringify({ code, context: hookContext } satisfies PluginJob));
   const { runProcess } = await import("../sandbox/run-process.ts");
-  return runProcess({ ...context, handler, scope, event }, { event: json, plugin }, signal?.());
+  return runProcess(
+    { ...context, handler, scope, event, namesTmp: namesTmp(job) },
+    { event: json, plugin, approved: approval?.code },
+    signal?.(),
+  );
 }
 
 /** Appending to the string instead would copy it once more. */

@@ -25,6 +25,8 @@ export interface Verdict {
 
 export interface RunVerdict extends Verdict {
   readonly outcome: RunOutcome;
+  /** The notice that tells how the hook failed, if it did. */
+  readonly failure?: string;
   readonly ignored: readonly string[];
 }
 

@@ -1,23 +1,23 @@
 import { close, readAll, writeAll } from "../../base/system/descriptor.ts";
 
-/** The descriptors of a hook's process. The backend closes its three before the hook's code runs. */
+/** The descriptors of a hook's process. Those of the launcher and of bwrap are closed before the hook's code runs. */
 export const CHANNELS = {
   stdin: 0,
   stdout: 1,
   stderr: 2,
-  /** From the backend: whether the hook was reached. */
+  /** From the launcher: the seccomp listener, and whether the hook was reached. */
   status: 3,
-  /** To the backend: what to enforce. */
+  /** To the launcher: what to enforce. */
   plan: 4,
-  /** To the backend: the seccomp program. */
-  filter: 5,
+  /** To bwrap: its options. */
+  mounts: 5,
   /** To a plugin's process: its code and options. */
   plugin: 6,
   /** From a plugin's process: the verdict it returned. */
   verdict: 7,
 } as const;
 
-/** The descriptors from here on are handles for the backend, which closes them too. */
+/** The descriptors from here on are handles for bwrap, which closes them too. */
 export const FIRST_HANDLE = 8;
 
 /** Reads one of the hook's own channels to its end and closes it. */

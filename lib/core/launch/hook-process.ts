@@ -1,9 +1,12 @@
 import type { Subprocess } from "bun";
 import { Capture } from "../../base/process/capture.ts";
-import { drain, readRemainder, sendAndClose } from "../../base/process/pipe.ts";
+import { drain, sendAndClose } from "../../base/process/pipe.ts";
 import type { RunResult } from "../../base/process/result.ts";
-import { adoptOrphans, killGroup, killGroupOnExit } from "../../base/system/descendants.ts";
-import { close, makePipe, setNonBlocking } from "../../base/system/descriptor.ts";
+import { adoptOrphans, killGroup, killGroupOnExit, openProcess } from "../../base/system/descendants.ts";
+import { close, makePipe, setStatusFlags } from "../../base/system/descriptor.ts";
+import { O_NONBLOCK, POLLIN } from "../../base/system/kernel.ts";
+import { watch } from "../../base/system/poll.ts";
+import { makeSocketPair, receiveMessage } from "../../base/system/unix-sockets.ts";
 import { CHANNELS, FIRST_HANDLE } from "./channels.ts";
 
 export interface ProcessSpec {
@@ -12,8 +15,6 @@ export interface ProcessSpec {
   readonly environment: Readonly<Record<string, string>>;
   /** Open descriptors of ours, which the process gets in order from `FIRST_HANDLE`. */
   readonly handles?: readonly number[];
-  /** Posts a further guard on the process group, and gives the function that calls it off. */
-  readonly watchdog?: (group: number) => () => Promise<void>;
   /** Wraps the moment of spawning, to change what the process inherits. */
   readonly around?: <T>(spawn: () => T) => T;
 }
@@ -21,13 +22,11 @@ export interface ProcessSpec {
 export type Channel = keyof typeof CHANNELS;
 
 export interface Ending extends RunResult {
-  /** What the backend wrote to its status channel. */
+  /** What the launcher wrote to its status channel. */
   readonly status: string;
 }
 
 const OUTPUTS: readonly Channel[] = ["stdout", "stderr", "status", "verdict"];
-/** Only a hook without a sandbox can pass its pipes to a process that outlives it. */
-const STRAGGLER_PATIENCE_MS = 200;
 
 /** A hook's process, in a session of its own, with pipes of its own and nothing else of ours. */
 export class HookProcess {
@@ -35,17 +34,20 @@ export class HookProcess {
   readonly #child: Subprocess;
   readonly #ours = new Map<Channel, number>();
   readonly #endDescendants: () => void;
-  readonly #callOffWatchdog: (() => Promise<void>) | undefined;
+  /** What to do once the hook has ended. */
+  readonly #closers: (() => void)[] = [];
   readonly #startedAt = performance.now();
+  #status = "";
 
   constructor(spec: ProcessSpec, channels: readonly Channel[]) {
     const { argv, cwd, environment, handles = [], around = (spawn) => spawn() } = spec;
     const theirs = new Array<number | "ignore">(FIRST_HANDLE).fill("ignore");
     try {
       for (const channel of channels) {
-        const [readEnd, writeEnd] = makePipe();
+        // Only a socket can carry a descriptor.
+        const [readEnd, writeEnd] = channel === "status" ? makeSocketPair() : makePipe();
         const [ours, other] = OUTPUTS.includes(channel) ? [readEnd, writeEnd] : [writeEnd, readEnd];
-        setNonBlocking(ours);
+        setStatusFlags(ours, O_NONBLOCK);
         this.#ours.set(channel, ours);
         theirs[CHANNELS[channel]] = other;
       }
@@ -67,17 +69,30 @@ export class HookProcess {
     }
     this.pid = this.#child.pid;
     this.#endDescendants = killGroupOnExit(this.pid);
-    try {
-      this.#callOffWatchdog = spec.watchdog?.(this.pid);
-    } catch (error) {
-      void this.finish(0);
-      throw error;
-    }
   }
 
   /** Writes all of an input channel, without waiting for it to be read. */
   send(channel: Channel, bytes: Uint8Array): void {
-    void sendAndClose(this.#take(channel), bytes);
+    this.#closers.push(sendAndClose(this.#take(channel), bytes));
+  }
+
+  /** Follows the status channel. `onListener` gets the seccomp listener, if the launcher sends one. */
+  followStatus(onListener: (listener: number) => void): void {
+    const socket = this.#take("status");
+    const receive = (): void => {
+      const { text, descriptor } = receiveMessage(socket);
+      this.#status += text;
+      if (descriptor !== undefined) onListener(descriptor);
+    };
+    const unwatch = watch(socket, POLLIN, () => {
+      unwatch();
+      receive();
+    });
+    this.#closers.push(() => {
+      unwatch();
+      receive();
+      close(socket);
+    });
   }
 
   kill(): void {
@@ -88,8 +103,8 @@ export class HookProcess {
   /** Waits for the hook, killing it at its timeout or when `signal` aborts, and then ends all that it started. */
   async finish(timeoutMs: number, signal?: AbortSignal): Promise<Ending> {
     const [stdout, stderr, verdict] = [new Capture(true), new Capture(false), new Capture(true)];
-    const drains = [drain(this.#take("stdout"), stdout), drain(this.#take("stderr"), stderr)];
-    if (this.#ours.has("verdict")) drains.push(drain(this.#take("verdict"), verdict));
+    this.#closers.push(drain(this.#take("stdout"), stdout), drain(this.#take("stderr"), stderr), wakeOnExit(this.pid));
+    if (this.#ours.has("verdict")) this.#closers.push(drain(this.#take("verdict"), verdict));
 
     let timedOut = false;
     const expire = (): void => {
@@ -102,13 +117,9 @@ export class HookProcess {
     const durationMs = performance.now() - this.#startedAt;
     clearTimeout(timer);
     signal?.removeEventListener("abort", expire);
-    const calledOff = this.#callOffWatchdog?.();
-    this.#endDescendants();
 
-    const patience = setTimeout(() => drains.map(({ stop }) => stop()), STRAGGLER_PATIENCE_MS);
-    await Promise.all([calledOff, ...drains.map(({ done }) => done)]);
-    clearTimeout(patience);
-    const status = this.#ours.has("status") ? readRemainder(this.#take("status")) : "";
+    this.#endDescendants();
+    for (const closer of this.#closers) closer();
     this.#ours.forEach(close);
 
     const { exitCode, signalCode } = this.#child;
@@ -121,7 +132,7 @@ export class HookProcess {
       stdout: stdout.finish(),
       stderr: stderr.finish(),
       returned: returned.bytes > 0 ? returned : undefined,
-      status,
+      status: this.#status.trim(),
     };
   }
 
@@ -131,4 +142,14 @@ export class HookProcess {
     this.#ours.delete(channel);
     return descriptor;
   }
+}
+
+/** Ends our polling slice when a process ends, so that Bun learns of it at once. */
+function wakeOnExit(pid: number): () => void {
+  const process = openProcess(pid);
+  const unwatch = watch(process, POLLIN, () => unwatch());
+  return () => {
+    unwatch();
+    close(process);
+  };
 }

@@ -3,11 +3,11 @@ import { STREAM_LIMIT } from "../../base/process/result.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, isWithin } from "../../base/system/paths.ts";
 import type { Handler } from "../config/handler.ts";
-import type { BackendName } from "../config/settings.ts";
 import { isPrivate } from "../workspace/locations.ts";
-import { accessAt, indexRules, isWritable, type Policy } from "./policy/policy.ts";
+import { isWritable, type Policy } from "./policy/policy.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 import { SENSITIVE } from "./policy/sensitive-paths.ts";
+import type { Permissions } from "./supervisor/permissions.ts";
 
 const FILE_REFUSAL =
   /permission denied|read-only file system|no such file|not found|cannot find|can't open|cannot open|could not open|resource busy|\bE(ACCES|ROFS|NOENT|BUSY)\b/i;
@@ -28,8 +28,9 @@ const LONGEST_LINE = 1024;
 export function explainRefusals(
   stderr: string,
   policy: Policy,
+  permissions: Permissions,
   request: SandboxRequest,
-  backend: BackendName,
+  isSupervised: boolean,
 ): string[] {
   const lines = stderr
     .slice(0, 2 * STREAM_LIMIT)
@@ -38,8 +39,8 @@ export function explainRefusals(
   const mentions = (pattern: RegExp): boolean => lines.some((line) => pattern.test(line));
   const hints = new Set<string>();
   if (!policy.network && mentions(NETWORK_REFUSAL)) hints.add(`it has no network. ${adding({ network: true })}`);
-  if (backend === "landlock" && !isWritable(policy.workspaceAccess) && mentions(METADATA_REFUSAL)) {
-    hints.add(`under Landlock it cannot change modes, owners or times. ${adding({ workspace: "write" })}`);
+  if (!isSupervised && (mentions(METADATA_REFUSAL) || mentions(/denied|read-only/i))) {
+    hints.add("no supervisor can run here, so it gets less than its policy allows. Run: hookcage doctor");
   }
   // A guard that quotes the call it refuses is not asking for that path.
   const call = JSON.stringify(request.event.tool_input ?? "");
@@ -47,7 +48,7 @@ export function explainRefusals(
     /^[~/]/.test(word) && call.includes(word) && !mentions(/\[Errno|: Permission denied$/);
   for (const line of lines.filter((text) => FILE_REFUSAL.test(text)).slice(0, 50)) {
     for (const word of pathsIn(line).filter((text) => !isQuoted(text))) {
-      const hint = explainPath(resolve(policy.workspace, word), line, policy, request, backend);
+      const hint = explainPath(resolve(policy.workspace, word), line, policy, permissions, request);
       const sensitive = SENSITIVE.test(relative(request.locations.home, resolve(policy.workspace, word)));
       if (hint) hints.add(sensitive ? `${hint} Think twice: that path holds credentials.` : hint);
     }
@@ -75,13 +76,12 @@ function explainPath(
   spelt: string,
   line: string,
   policy: Policy,
+  permissions: Permissions,
   request: SandboxRequest,
-  backend: BackendName,
 ): string | undefined {
   const { locations } = request;
   const path = realPath(spelt);
-  const rules = indexRules(policy.rules);
-  const access = accessAt(rules, path);
+  const access = permissions.accessTo(path);
   const exists = lstat(path) !== undefined;
   const denied = /denied|EACCES|read-only|EROFS|busy/i.test(line);
   const shown = abbreviatePath(path, policy.workspace, locations.home);
@@ -91,17 +91,7 @@ function explainPath(
     WRITE_WORDS.test(line.replace(spelt, "")) || (!exists && (denied || redirection)) || access !== "none";
   if (/^\/(proc|dev)\//.test(path) || /command not found/.test(line)) return undefined;
 
-  if (access === "write") {
-    const folder = dirname(path);
-    const holdsProtected = policy.rules.some((rule) => rule.access !== "write" && isWithin(rule.path, folder));
-    if (!denied || !holdsProtected || (backend === "bwrap" && folder === policy.workspace)) return undefined;
-    const advice =
-      exists || /temporary file/.test(line)
-        ? "Have it write the file in place"
-        : `For a file or folder that stays, add ${grant({ write: [shown] })}; for a temporary one, use $TMPDIR`;
-    const limit = `${backend === "landlock" ? "under Landlock " : ""}it cannot create, replace or remove ${shown}`;
-    return `${limit}, because that folder holds protected paths. ${advice}, or add ${grant({ workspace: "full" })}.`;
-  }
+  if (access === "write") return undefined;
   if (access === "read" ? !denied : !exists && !writing) return undefined;
   if (isPrivate(path, locations)) return `${shown} is hookcage's own, and no grant opens it.`;
   if (isWithin(path, policy.workspace) && isWritable(policy.workspaceAccess)) {

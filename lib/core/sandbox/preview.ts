@@ -1,12 +1,16 @@
-import { dirname } from "node:path";
-import { HookcageError } from "../../base/errors.ts";
+import { join } from "node:path";
+import { lstat } from "../../base/system/files.ts";
+import { listEntries } from "../../base/system/list-entries.ts";
 import type { PlannedSandbox } from "../audit/record.ts";
 import { runsInProcess } from "../config/builtins.ts";
-import { backendsFor, INSTALL_ADVICE } from "./choose.ts";
+import type { ApprovedCode } from "../trust/approved-code.ts";
+import { backendsFor, noBackendError, whyNoSupervisor } from "./choose.ts";
 import { gitView } from "./policy/git.ts";
 import { planPolicy } from "./policy/plan.ts";
-import { accessAt, indexRules } from "./policy/policy.ts";
 import { grantsFor, isUnconfined, type SandboxRequest, workspaceAccessFor } from "./policy/request.ts";
+import { permissionsFor } from "./run-confined.ts";
+import { recordOf, requireServable } from "./run-process.ts";
+import type { Permissions } from "./supervisor/permissions.ts";
 
 /** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */
 export type SandboxPreview = Partial<PlannedSandbox>;
@@ -23,17 +27,28 @@ export function previewSandbox(request: SandboxRequest): SandboxPreview {
  * Plans a hook's confinement as a run would, and stops short of starting it.
  * @throws HookcageError when it could not be started.
  */
-export async function planSandbox(request: SandboxRequest): Promise<PlannedSandbox> {
+export async function planSandbox(request: SandboxRequest, approved?: ApprovedCode): Promise<PlannedSandbox> {
   const preview = previewSandbox(request);
+  if (preview.backend !== "in-process") requireServable(request, approved);
   if (preview.backend) return { backend: preview.backend };
   const [backend] = backendsFor(request);
-  if (!backend) throw new HookcageError(`there is no sandbox for it on this machine. ${INSTALL_ADVICE}`);
+  if (!backend) throw noBackendError(request, []);
 
   const policy = await planPolicy(request, gitView(request));
-  const { abi, gaps } = backend;
-  const rules = indexRules(policy.rules);
-  const kept = policy.rules.filter(
-    ({ path, kind, access }) => kind !== "absent" && access !== "write" && accessAt(rules, dirname(path)) === "write",
-  );
-  return { backend: backend.name, abi, ...preview, gaps, protected: kept.map(({ path }) => path) };
+  const kept = protectedIn(policy.workspace, permissionsFor(policy, request), 2);
+  return { ...recordOf(request, backend, whyNoSupervisor(request) === undefined), protected: kept };
+}
+
+/** The protected paths that exist within `depth` levels of a folder, and would otherwise be writable. */
+function protectedIn(folder: string, permissions: Permissions, depth: number): string[] {
+  if (depth === 0 || permissions.granted(folder) !== "write") return [];
+  return listEntries(folder)
+    .map(({ name }) => join(folder, name))
+    .sort()
+    .flatMap((path) => {
+      if (permissions.isProtected(path)) return path;
+      return lstat(path)?.isDirectory() && permissions.leadsToFixedPath(path)
+        ? protectedIn(path, permissions, depth - 1)
+        : [];
+    });
 }

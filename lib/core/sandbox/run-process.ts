@@ -1,26 +1,29 @@
-import { HookcageError, messageOf } from "../../base/errors.ts";
+import { HookcageError } from "../../base/errors.ts";
 import type { RunResult } from "../../base/process/result.ts";
 import { lstat } from "../../base/system/files.ts";
 import type { SandboxRecord } from "../audit/record.ts";
 import { labelOf, timeoutOf } from "../config/handler.ts";
-import { type Channel, type Ending, HookProcess } from "../launch/hook-process.ts";
+import { HookProcess } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import { runnableText } from "../scripts/command-line.ts";
-import { backendsFor, INSTALL_ADVICE } from "./choose.ts";
-import type { Backend, Started } from "./policy/backend.ts";
+import type { ApprovedCode } from "../trust/approved-code.ts";
+import { backendsFor, noBackendError, rememberNoSupervisor, whyNoSupervisor } from "./choose.ts";
+import type { Backend } from "./policy/backend.ts";
 import { unconfinedEnvironment } from "./policy/environment.ts";
-import { gitView } from "./policy/git.ts";
 import { createWriteGrants } from "./policy/granted-paths.ts";
-import { planPolicy } from "./policy/plan.ts";
-import type { Policy } from "./policy/policy.ts";
 import { shellPrefix } from "./policy/programs.ts";
-import { grantsFor, isUnconfined, type SandboxRequest } from "./policy/request.ts";
+import type { SandboxRequest } from "./policy/request.ts";
+import { grantsFor, isUnconfined, workspaceAccessFor } from "./policy/request.ts";
+import type { Attempt, ConfinedRun } from "./run-confined.ts";
+import { runConfined } from "./run-confined.ts";
 import { prepareScratch } from "./scratch.ts";
 
 export interface HookInput {
   readonly event: Uint8Array;
   /** For a plugin, the job that its process loads. */
   readonly plugin?: Uint8Array;
+  /** For a repository's hook, the code that it must see. */
+  readonly approved?: ApprovedCode;
 }
 
 export interface Run {
@@ -29,13 +32,6 @@ export interface Run {
   readonly notices: readonly string[];
   /** What the sandbox seems to have refused, with the grant for each. */
   readonly hints: readonly string[];
-}
-
-interface Attempt {
-  readonly request: SandboxRequest;
-  readonly argv: readonly string[];
-  readonly input: HookInput;
-  readonly signal: AbortSignal | undefined;
 }
 
 /**
@@ -49,64 +45,53 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
   // Before the first await, so that every hook of this event plans with the same files in place.
   createWriteGrants(request);
   const text = await (handler.type === "command" ? runnableText(handler, locations.workspace) : undefined);
-  const argv = text === undefined ? [process.execPath, INTERNAL.plugin] : [...shellPrefix(request), text];
-  const attempt = { request, argv, input, signal };
+  const attempt: Attempt = {
+    request,
+    argv: text === undefined ? [process.execPath, INTERNAL.plugin] : [...shellPrefix(request), text],
+    channels: input.plugin ? ["stdin", "stdout", "stderr", "plugin", "verdict"] : ["stdin", "stdout", "stderr"],
+    approved: input.approved,
+    isSupervised: whyNoSupervisor(request) === undefined,
+    finish(child) {
+      if (input.plugin) child.send("plugin", input.plugin);
+      child.send("stdin", input.event);
+      return child.finish(timeoutOf(handler) * 1000, signal);
+    },
+  };
+  requireServable(request, input.approved);
   if (isUnconfined(request)) return runUnconfined(attempt);
 
   const failures: string[] = [];
   for (const backend of backendsFor(request)) {
     const run = await runConfined(backend, attempt);
-    if (typeof run !== "string") return run;
-    if (signal?.aborted || !backend.isBroken()) throw new HookcageError(`its sandbox could not be set up (${run})`);
-    failures.push(run);
+    if (!("fault" in run)) return describeRun(run, backend, attempt);
+    if (run.fault === "supervisor") {
+      rememberNoSupervisor(request, run.cause);
+      return runProcess({ ...request, settings: { ...settings, supervisor: false } }, input, signal);
+    }
+    if (signal?.aborted || !backend.isBroken())
+      throw new HookcageError(`its sandbox could not be set up (${run.cause})`);
+    failures.push(run.cause);
   }
-  const wanted = settings.backend === "auto" ? "no sandbox works" : `the ${settings.backend} sandbox does not work`;
-  const causes = failures.length > 0 ? ` (${failures.join("; ")})` : "";
-  throw new HookcageError(`${wanted} on this machine${causes}. ${INSTALL_ADVICE}`);
+  throw noBackendError(request, failures);
 }
 
-/** Gives the cause instead when the backend failed before any of the hook ran. */
-async function runConfined(backend: Backend, attempt: Attempt): Promise<Run | string> {
-  const { request, argv } = attempt;
-  const notices: string[] = [];
-  const plan = (): Promise<Policy> => {
-    const git = gitView(request);
-    notices.push(...prepareScratch(request, git));
-    return planPolicy(request, git);
-  };
-  let started: Started;
-  try {
-    started = await backend.start({ argv, channels: channelsFor(attempt), policy: plan });
-  } catch (error) {
-    if (error instanceof HookcageError) throw error;
-    return messageOf(error);
-  }
-  const { child, policy, restore } = started;
-  const result = await feedAndFinish(child, attempt);
-  const restored = restore?.() ?? [];
-  notices.push(...restored);
-  if (!backend.reachedHook(result.status, result.exitCode === null)) {
-    return result.stderr.text.trim() || `${backend.name} ended with ${result.exitCode ?? result.signal}`;
-  }
+/** @throws HookcageError for a hook whose approved code only a supervisor could show it, where there is none. */
+export function requireServable(request: SandboxRequest, approved: ApprovedCode | undefined): void {
+  const why = isUnconfined(request) ? "the sandbox is off" : whyNoSupervisor(request) && "no supervisor can run here";
+  const [changed] = (why && approved?.changedFilesOf(request.handler)) || [];
+  if (changed === undefined) return;
+  throw new HookcageError(
+    `${changed} has changed, and its approved version cannot be served, as ${why}. Run: hookcage trust`,
+  );
+}
 
-  const { read, write, env } = grantsFor(request);
-  const { abi, gaps } = backend;
-  const { workspaceAccess: workspace, network } = policy;
-  const sandbox: SandboxRecord = {
-    backend: backend.name,
-    abi,
-    workspace,
-    network,
-    read,
-    write,
-    env,
-    gaps,
-    ...(restored.length > 0 ? { restored } : {}),
-  };
+async function describeRun(run: ConfinedRun, backend: Backend, { request, isSupervised }: Attempt): Promise<Run> {
+  const { result, policy, permissions, notices } = run;
+  const sandbox = recordOf(request, backend, isSupervised);
   const complaints = result.exitCode === 0 ? result.stderr.text : `${result.stderr.text}\n${result.stdout.text}`;
   if (complaints.trim() === "") return { result, sandbox, notices, hints: [] };
   const { explainRefusals } = await import("./hints.ts");
-  const hints = explainRefusals(complaints, policy, request, backend.name);
+  const hints = explainRefusals(complaints, policy, permissions, request, isSupervised);
   return {
     result,
     sandbox,
@@ -115,20 +100,23 @@ async function runConfined(backend: Backend, attempt: Attempt): Promise<Run | st
   };
 }
 
-async function runUnconfined(attempt: Attempt): Promise<Run> {
-  const { request, argv } = attempt;
+export function recordOf(request: SandboxRequest, { name, abi }: Backend, supervised: boolean): SandboxRecord {
+  const { network, read, write, env } = grantsFor(request);
+  return {
+    backend: name,
+    abi: abi?.version,
+    workspace: workspaceAccessFor(request),
+    network,
+    read,
+    write,
+    env,
+    gaps: [],
+    supervised,
+  };
+}
+
+async function runUnconfined({ request, argv, channels, finish }: Attempt): Promise<Run> {
   const notices = prepareScratch(request);
   const spec = { argv, cwd: request.locations.workspace, environment: unconfinedEnvironment(request) };
-  const result = await feedAndFinish(new HookProcess(spec, channelsFor(attempt)), attempt);
-  return { result, sandbox: { backend: "off" }, notices, hints: [] };
-}
-
-function channelsFor({ input }: Attempt): Channel[] {
-  return input.plugin ? ["stdin", "stdout", "stderr", "plugin", "verdict"] : ["stdin", "stdout", "stderr"];
-}
-
-function feedAndFinish(child: HookProcess, { request, input, signal }: Attempt): Promise<Ending> {
-  if (input.plugin) child.send("plugin", input.plugin);
-  child.send("stdin", input.event);
-  return child.finish(timeoutOf(request.handler) * 1000, signal);
+  return { result: await finish(new HookProcess(spec, channels)), sandbox: { backend: "off" }, notices, hints: [] };
 }

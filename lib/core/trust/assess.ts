@@ -1,5 +1,5 @@
-import type { Hook } from "../config/handler.ts";
-import type { HookFileOrigin } from "../config/hook-file.ts";
+import type { HookFile, HookFileOrigin } from "../config/hook-file.ts";
+import { NO_HOOKS } from "../config/hook-file.ts";
 import type { Source } from "../config/sources.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { ApprovedCode } from "./approved-code.ts";
@@ -81,11 +81,11 @@ function versionToRun(
   // Coming back from a branch without hooks to a guard that has been edited must not leave that guard off.
   const sameFile = entries.filter((entry) => !source.error && entry.isFor(source.sha256));
   const isAnother = sameFile.length > 0 && approval.manifest.sha256 !== source.sha256;
-  return isAnother && approvedHooks(approval, source).length === 0 ? newestOf(sameFile) : approval;
+  return isAnother && approvedFile(approval, source).hooks.length === 0 ? newestOf(sameFile) : approval;
 }
 
-/** The hooks of the hook file as it was approved. */
-export function approvedHooks({ text }: StoredApproval, origin: HookFileOrigin): readonly Hook[] {
+/** The hook file as it was approved. */
+export function approvedFile({ text }: StoredApproval, origin: HookFileOrigin): HookFile {
   const { parseHookFile }: typeof import("../config/parse-hook-file.ts") = require("../config/parse-hook-file.ts");
-  return text === null ? [] : parseHookFile(text, origin).hooks;
+  return text === null ? NO_HOOKS : parseHookFile(text, origin);
 }

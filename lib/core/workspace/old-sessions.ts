@@ -1,9 +1,14 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { listFolder, lstat, nodeFs } from "../../base/system/files.ts";
 
 /** Bounds the work that the first event of a session does for others. */
 const MOST_REMOVALS = 32;
+
+/** Where a session's hooks keep temporary files. It is short because a socket's path has room for only 107 bytes. */
+export function temporaryFolderOf(sessionFolder: string, stateFolder: string): string {
+  return join(stateFolder, "tmp", basename(sessionFolder).slice(0, 10));
+}
 
 /** Removes the folders of sessions that have been silent since `cutoff`, with their temporary files. */
 export function removeOldSessions(sessions: string, cutoff: number): void {
@@ -12,6 +17,7 @@ export function removeOldSessions(sessions: string, cutoff: number): void {
       .map(({ name }) => join(sessions, name))
       .filter((folder) => (lstat(folder)?.mtimeMs ?? cutoff) < cutoff)
       .slice(0, MOST_REMOVALS)
+      .flatMap((folder) => [temporaryFolderOf(folder, dirname(sessions)), folder])
       .forEach(removeTree);
   } catch {
     // Tidying must never change a verdict. The next new session tries again.

@@ -82,7 +82,7 @@ describe("likely missing grants", () => {
 
   test.each([
     ["a.sh", 'RULES="$HOME/rules.txt"\ngrep -qf "$RULES"', { read: ["~/rules.txt"] }],
-    ["a.sh", "mkdir -p .claude/logs src/out", { write: [".claude/logs/"] }],
+    ["a.sh", "mkdir -p ~/logs/hooks src/out .claude/logs", { write: ["~/logs/hooks/"] }],
     ["a.sh", "[[ -f ~/flag ]] || exit 0", { read: ["~/flag"] }],
     ["a.sh", 'mkdir -p ~/logs; cat >> "$HOME/logs/$(date +%F).log"', { write: ["~/logs/"] }],
     ["a.sh", 'curl -H "$API_TOKEN" "${NTFY_URL:-}" "${DEBUG:-}"', { network: true, env: ["API_TOKEN", "NTFY_URL"] }],

@@ -18,9 +18,9 @@ test("doctor passes a sound machine, runs none of the user's hooks and leaves no
   expect(readdirSync(w.state).filter((name) => name !== "bwrap-unusable")).toEqual([]);
 });
 
-test("doctor reports the gaps of the Landlock ABI in use", async () => {
+test("doctor reports the Landlock ABI in use, which leaves no gap", async () => {
   const { backends } = await doctor(world({ sandbox: { landlockAbi: 1 } }));
-  expect(backends[0]).toEqual({ name: "landlock", works: true, abi: 1, gaps: ["metadata", "signals", "mtime"] });
+  expect(backends[0]).toEqual({ name: "landlock", works: true, abi: 1, gaps: [], supervised: true });
 });
 
 test("doctor says plainly that no sandbox works, and refreshes what is remembered of bwrap", async () => {

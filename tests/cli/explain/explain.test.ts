@@ -64,7 +64,7 @@ test("explain shows the guards that hold a call, and those that keep running", a
   w.userHooks(on("PreToolUse", plugin("missing.ts")));
   expect(fates(await explain(w, "--tool", "Read"))).toEqual([
     ["missing.ts", "hold"],
-    ["./a.sh", "hold"],
+    ["./a.sh", "run"],
     ["true", "run"],
   ]);
   w.write(w.userFile, "{");

@@ -67,7 +67,7 @@ test("commands write around Page only what programs read", () => {
     "completions/command.ts", // a script for the shell
     "doctor/trial.ts", // the source of a plugin that it runs
     "import/command.ts", // the finished lines of a Page, held back until the files are written
-    "log/command.ts", // --json, and the finished lines of a Page in batches
+    "log/command.ts", // --json, as the lines are stored
     "output/page.ts",
     "run/answer-event.ts", // the agent's protocol
   ]);

@@ -28,28 +28,42 @@ describe.each([
   ["is deleted", (w) => rmSync(w.path(".hookcage"), { recursive: true })],
   ["gains a hook", (w) => w.repoHooks({ ...HOOKS, ...on("PreToolUse", command("echo new >&2; exit 2")) })],
 ])("when an approved file %s", (_, change) => {
-  test("its approved guard keeps running, nothing else does, and the user is told", async () => {
+  test("the approved version keeps running, whole, and the user is told once", async () => {
     const w = await guarded();
     change(w);
     const notices = [expect.stringContaining("hookcage trust")];
     expect(await w.run(bash("forbidden"))).toMatchObject({ decision: "block", reason: "guarded", notices });
-    expect(await w.run(bash("fine"))).toMatchObject({ decision: "continue" });
-    expect(await w.run(prompt())).toMatchObject({ context: "", runs: [] });
-    expect(await w.run({ hook_event_name: "Stop" })).toMatchObject({ decision: "continue" });
+    expect(await w.run(bash("fine"))).toMatchObject({ decision: "continue", notices: [] });
+    expect(await w.run(prompt())).toMatchObject({ context: "context", notices: [] });
+    expect(await w.run({ hook_event_name: "Stop" })).toMatchObject({ decision: "block" });
   });
 });
 
-test("an edited guard holds the calls it would have matched, and only those, until it is approved", async () => {
+test("an edited guard runs as it was approved, until the edit is approved", async () => {
   const w = await guarded();
   w.write("guard.sh", "#!/bin/sh\nexit 0\n");
-  const { decision, reason, runs } = await w.run(bash("forbidden"));
-  expect([decision, runs]).toEqual(["ask", []]);
-  expect(reason).toMatch(/guard\.sh has changed.*hookcage trust/);
-  expect(w.audit().at(-1)).toMatchObject({ type: "hook.hold", hook: "./guard.sh", tool_name: "Bash" });
-  expect((await w.run(toolCall("Read", { file_path: "a" }))).decision).toBe("continue");
+  const notices = [expect.stringMatching(/guard\.sh has changed.*hookcage trust/)];
+  expect(await w.run(bash("forbidden"))).toMatchObject({ decision: "block", reason: "guarded", notices });
+  expect(await w.run(bash("fine"))).toMatchObject({ decision: "continue", notices: [] });
   await w.trust();
   expect((await w.run(bash("forbidden"))).decision).toBe("continue");
 });
+
+test.each([{ supervisor: false }, { backend: "off" }])(
+  "with %j, an edited guard cannot be served, and holds the calls it would have matched",
+  async (sandbox) => {
+    const w = await guarded();
+    w.userHooks({}, { sandbox });
+    expect((await w.run(bash("forbidden"))).decision).toBe("block");
+    w.write("guard.sh", "#!/bin/sh\nexit 0\n");
+    const reason = expect.stringMatching(/guard\.sh has changed.*hookcage trust/);
+    expect(await w.run(bash("forbidden"))).toMatchObject({ decision: "ask", runs: [], reason });
+    expect(w.audit().at(-1)).toMatchObject({ type: "hook.hold", hook: "./guard.sh", tool_name: "Bash" });
+    expect((await w.json(["explain", "--command", "ls"])).hooks[0].action).toBe("hold");
+    expect((await w.run(toolCall("Read", { file_path: "a" }))).decision).toBe("continue");
+    expect((await w.run(prompt())).context).toBe("context");
+  },
+);
 
 test("having no hooks is a version that can be approved, and a switch to it is noticed", async () => {
   const w = await guarded();
@@ -76,13 +90,13 @@ test("a session that saw a version since revoked does not take it for trusted", 
   expect((await w.run(bash("forbidden"))).decision).toBe("block");
 });
 
-test("an edited guard is held even when the newest approval has no hooks", async () => {
+test("an edited guard runs as approved even when the newest approval has no hooks", async () => {
   const w = await guarded();
   w.repoHooks({});
   await w.trust();
   w.repoHooks(HOOKS);
   w.write("guard.sh", "#!/bin/sh\nexit 0\n");
-  expect((await w.run()).decision).toBe("ask");
+  expect((await w.run(bash("forbidden"))).decision).toBe("block");
 });
 
 describe("an unreadable trust store is not an empty one", () => {

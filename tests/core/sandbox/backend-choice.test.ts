@@ -18,13 +18,13 @@ const backendOf = async (w, options) => (await w.run(bash(), options)).runs[0]?.
 const UNUSABLE = "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1";
 
 describe.skipIf(BACKENDS.some(lacksBackend) || lacksBackend({ backend: "landlock", landlockAbi: 6 }))("auto", () => {
-  test("takes bwrap for a command, and Landlock for a plugin where it enforces everything", async () => {
+  test("takes bwrap for a command, and Landlock for a plugin unless it names /tmp", async () => {
     const w = machine({ bwrap: "real" });
     expect(await backendOf(w)).toBe("bwrap");
     const hooks = on("PreToolUse", plugin(w.write("~/a.ts", "export default () => {};")));
     w.userHooks(hooks);
     expect(await backendOf(w)).toBe("landlock");
-    w.userHooks(hooks, { sandbox: { landlockAbi: 4 } });
+    w.write("~/a.ts", 'export default () => void Bun.write("/tmp/flag", "");');
     expect(await backendOf(w)).toBe("bwrap");
   });
 
@@ -36,7 +36,7 @@ describe.skipIf(BACKENDS.some(lacksBackend) || lacksBackend({ backend: "landlock
     const w = machine({ bwrap });
     expect(await w.run()).toMatchObject({
       notices: [],
-      runs: [{ sandbox: { backend: "landlock", gaps: ["metadata"] } }],
+      runs: [{ sandbox: { backend: "landlock", gaps: [] } }],
     });
     expect(w.exists("src/ran")).toBe(true);
   });
@@ -56,16 +56,15 @@ describe.skipIf(BACKENDS.some(lacksBackend) || lacksBackend({ backend: "landlock
   });
 
   test.each([
-    [{ bwrap: undefined, landlock: false }, "no sandbox works"],
+    [{ bwrap: undefined, landlock: false }, "no sandbox works on this machine. Install bubblewrap"],
     [{ bwrap: UNUSABLE, landlock: false }, "uid map"],
-    [{ bwrap: UNUSABLE, backend: "bwrap" }, "the bwrap sandbox does not work"],
-    [{ bwrap: "real", landlock: false, backend: "landlock" }, "the landlock sandbox does not work"],
-  ])("runs nothing, holds guards and says what to install with %j", async (setup, cause) => {
+    [{ bwrap: UNUSABLE, backend: "bwrap" }, "the bwrap sandbox, which your hook file chooses, does not work"],
+    [{ bwrap: "real", landlock: false, backend: "landlock" }, 'Remove "backend"'],
+  ])("runs nothing, holds guards and names the cause with %j", async (setup, cause) => {
     const w = machine(setup);
     const { decision, reason } = await w.run();
     expect(decision).toBe("ask");
     expect(reason).toContain(cause);
-    expect(reason).toContain("Install bubblewrap");
     expect(await w.run(prompt())).toMatchObject({ decision: "continue", notices: [expect.stringContaining(cause)] });
     expect(w.exists("src/ran")).toBe(false);
     w.userHooks(HOOKS, { sandbox: { backend: "off" } });

@@ -57,8 +57,9 @@ for (const cage of cages()) {
       expect(results).toEqual(all({ ...attempts, ...crossing }, refused));
       expect(readdirSync(w.path("~/out")).map((name) => w.read(at(name)))).toEqual(names.map(() => "kept"));
 
-      // Before ABI 3, seccomp has to refuse these two everywhere.
-      const stricter = cage.abi < 3 ? { openTruncating: refused, truncate: refused } : {};
+      // Before ABI 3, Landlock cannot tell where a file is emptied, so seccomp has to refuse these everywhere.
+      const stricter =
+        cage.abi < 3 ? { openTruncating: refused, ...(cage.supervised ? {} : { truncate: refused }) } : {};
       expect(await w.attempt(attempts, { write: ["~/out"] })).toEqual({ ...all(attempts, "done"), ...stricter });
     });
 
@@ -66,9 +67,10 @@ for (const cage of cages()) {
       const w = cage.enter();
       w.write("src/file", "");
       const attempts = { write: ["write", "src/file"] };
-      expect(await w.attempt(attempts)).toEqual({ write: cage.kind === "command" ? "done" : refused });
+      const written = cage.rewrites ? "done" : refused;
+      expect(await w.attempt(attempts)).toEqual({ write: cage.kind === "command" ? written : refused });
       expect(await w.attempt(attempts, { workspace: "read" })).toEqual({ write: refused });
-      expect(await w.attempt(attempts, { workspace: "read", write: ["src"] })).toEqual({ write: "done" });
+      expect(await w.attempt(attempts, { workspace: "read", write: ["src"] })).toEqual({ write: written });
     });
 
     test("changes no mode, owner or time of what it may only read", async () => {
@@ -86,10 +88,20 @@ for (const cage of cages()) {
 
       const privileged = { giveAway: ["chown", inside, 54321], setuid: ["chmod", inside, 0o4755] };
       const results = await w.attempt({ ...everywhere, ...privileged }, { workspace: "write" });
-      expect(results).toMatchObject({ ...all(attempts, "done"), ...all(privileged, refused) });
-      // What Landlock cannot refuse, it must own up to.
-      expect(w.answer.runs[0].sandbox.gaps.includes("metadata")).toBe(results.outside === "done");
-      if (cage.backend === "bwrap") expect(results.outside).toEqual(refused);
+      const allowed = cage.supervised ? "done" : refused;
+      expect(results).toEqual({ ...all(attempts, allowed), ...all(privileged, refused), outside: refused });
+      expect(w.answer.runs[0].sandbox).toMatchObject({ gaps: [], supervised: cage.supervised });
+
+      const before = statSync(outside);
+      const readable = {
+        chmod: ["chmod", outside],
+        fchmod: ["fchmod", outside],
+        touch: ["shell", `touch ${outside} ${outside}`],
+        device: ["chmod", "/dev/full", 0o666],
+      };
+      expect(await w.attempt(readable, { workspace: "write", read: ["~/out"] })).toEqual(all(readable, refused));
+      expect(statSync(outside)).toMatchObject({ mode: before.mode, mtimeMs: before.mtimeMs });
+      expect(await w.attempt({ chmod: readable.chmod }, { write: ["~/out"] })).toEqual({ chmod: allowed });
     });
 
     test("does ordinary file work inside its grants", async () => {
@@ -105,12 +117,16 @@ for (const cage of cages()) {
         [`${folder} chmod`]: ["chmod", `${folder}/a/four`, 0o755],
         [`${folder} remove`]: ["remove", `${folder}/a/three`],
       });
-      const attempts = { ...work("src"), ...work("$TMPDIR"), ...work(w.path("~/made")), null: ["write", "/dev/null"] };
+      const inWorkspace = { ...work("src"), ...work("."), ...work(".claude/data") };
+      const attempts = { ...inWorkspace, ...work("$TMPDIR"), ...work(w.path("~/made")), null: ["write", "/dev/null"] };
       const moved = ["shell", "mv src/a/two src/a/b/ && cat src/a/b/two"];
-      expect(await w.attempt({ ...attempts, moved }, { workspace: "write", write: ["~/made"] })).toEqual({
-        ...all(attempts, "done"),
-        moved: "written",
-      });
+      const results = await w.attempt({ ...attempts, moved }, { workspace: "write", write: ["~/made"] });
+      const needsSupervisor = (name) => name in inWorkspace || name.endsWith("chmod");
+      const expected = Object.keys(attempts).map((name) => [
+        name,
+        !cage.supervised && needsSupervisor(name) ? refused : "done",
+      ]);
+      expect(results).toEqual({ ...Object.fromEntries(expected), moved: cage.supervised ? "written" : refused });
     });
 
     test("gets neither the user file nor the state folder, whatever it is granted", async () => {
@@ -135,6 +151,7 @@ for (const cage of cages()) {
       expect(await w.attempt({ ...attempts, ...beside }, grants)).toEqual({
         ...all(attempts, refused),
         ...all(beside, "done"),
+        ...(cage.rewrites ? {} : { beside: refused }),
       });
     });
 
@@ -143,7 +160,8 @@ for (const cage of cages()) {
       const attempts = { read: ["read", w.write("~/notes/a", "")], write: ["write", w.path("~/notes/a")] };
       expect(await w.attempt(attempts, { workspace: "full" })).toEqual(all(attempts, refused));
       expect(w.answer.runs[0].sandbox.workspace).toBe("none");
-      expect(await w.attempt(attempts, { write: ["~/notes"] })).toEqual(all(attempts, "done"));
+      const granted = { read: "done", write: cage.rewrites ? "done" : refused };
+      expect(await w.attempt(attempts, { write: ["~/notes"] })).toEqual(granted);
     });
   });
 }

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from "bun:test";
-import { chmodSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { syscallNumber } from "../../../lib/base/system/syscall-numbers.ts";
 import { bash, eventually } from "../../support/world.ts";
 import { all, cages, refused } from "./matrix.ts";
@@ -63,10 +63,41 @@ for (const cage of cages()) {
         keyring: sys("keyctl", 0, -4, 1),
         userNamespace: sys("unshare", CLONE_NEWUSER),
       };
+      const signalsOwn = cage.supervised || !(cage.abi < 6);
       const results = await w.attempt({ ...attempts, ...never, own: ["signalOwnChild"] }, { read: ["/"] });
-      expect(results).toEqual({ ...all({ ...attempts, ...never }, refused), own: "done" });
-      expect(w.answer.runs[0].sandbox.gaps.includes("signals")).toBe(cage.abi < 6);
+      expect(results).toEqual({ ...all({ ...attempts, ...never }, refused), own: signalsOwn ? "done" : refused });
       expect(await w.attempt(attempts, "off")).toEqual(all(attempts, "done"));
+    });
+
+    test("cannot signal a process that started after it", async () => {
+      const w = cage.enter();
+      const line = "echo > $TMPDIR/started; until [ -s src/pid ]; do sleep 0.02; done; kill -0 $(cat src/pid)";
+      const results = w.attempt({ signal: ["shell", line] });
+      await eventually(
+        () => [...new Bun.Glob("**/user/started").scanSync({ cwd: w.home, dot: true })].length,
+        "the hook",
+      );
+      const later = w.spawn(["sleep", "60"]);
+      onTestFinished(() => later.kill());
+      w.write("src/pid", String(later.pid));
+      expect(await results).toEqual({ signal: refused });
+      expect(await w.attempt({ signal: ["shell", "kill -0 $(cat src/pid)"] }, "off")).toEqual({ signal: "" });
+    });
+
+    test("has sockets, shared memory and a /proc/self of its own, unless there is no supervisor", async () => {
+      const attempts = {
+        socket: ["serve", "$TMPDIR/a.sock"],
+        abstract: ["serve", "\0own"],
+        memory: ["write", "/dev/shm/hookcage-test-own"],
+        child: ["shell", "cat /proc/self/comm; true"],
+      };
+      const hasMounts = cage.supervised || cage.backend === "bwrap";
+      expect(await cage.enter().attempt(attempts)).toEqual({
+        ...all({ socket: 0, abstract: 0 }, cage.supervised ? "hello" : refused),
+        memory: hasMounts ? "done" : refused,
+        child: hasMounts ? "cat" : "",
+      });
+      expect(existsSync("/dev/shm/hookcage-test-own")).toBe(false);
     });
 
     test("sees only the variables it is granted, and cannot get the rest from hookcage", async () => {

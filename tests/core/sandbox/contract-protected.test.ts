@@ -16,6 +16,8 @@ const PRESENT = {
   ".github/hooks/a.json": "{}",
   ".mcp.json": "{}",
   ".envrc": "",
+  "packages/a/.envrc": "",
+  "vendor/lib/.git/hooks/pre-commit": "",
 };
 const OPEN = [".claude/logs/a.log", ".github/workflows/ci.yml", "tools/other.sh", "README.md", ".hookcage/notes"];
 const each = (paths, attempt) => Object.fromEntries(paths.map((path) => [attempt(path).join(" "), attempt(path)]));
@@ -44,7 +46,7 @@ for (const cage of cages()) {
       const grants = { workspace: "write", write: [".git/hooks", "."] };
       expect(await w.attempt({ ...open, ...crossing, ...attempts }, grants)).toEqual({
         ...all({ ...attempts, ...crossing }, refused),
-        ...all(open, "done"),
+        ...all(open, cage.rewrites ? "done" : refused),
       });
       for (const [path, text] of Object.entries(PRESENT)) expect(w.read(path)).toBe(text);
       expect(await w.attempt(attempts, { workspace: "full" })).toEqual(all(attempts, "done"));
@@ -63,14 +65,14 @@ for (const cage of cages()) {
         envrc: ["write", ".envrc"],
         git: ["symlink", "src", ".git"],
       };
-      const lockOut = ["chmod", ".", cage.backend === "bwrap" ? 0 : 0o755];
-      await w.attempt({ ...attempts, lockOut }, { workspace: "write" });
-      const left = readdirSync(w.workspace).filter((name) => ![".hookcage", "src"].includes(name));
-      expect(left.map((name) => name.replace(/\d+$/, "")).sort()).toEqual(
-        cage.backend === "bwrap" ? [".claude.hookcage-held-", ".envrc.hookcage-held-", ".git.hookcage-held-"] : [],
-      );
-      expect(w.answer.notices).toEqual(left.map(() => expect.stringContaining("mv -T")));
-      expect(w.answer.runs[0].sandbox.restored ?? []).toEqual(w.answer.notices);
+      const results = await w.attempt({ ...attempts, lockOut: ["chmod", ".", 0] }, { workspace: "write" });
+      expect(results).toEqual({
+        ...all(attempts, refused),
+        lockOut: refused,
+        folder: cage.supervised ? "done" : refused,
+      });
+      const left = readdirSync(w.workspace, { recursive: true }).filter((name) => !/^(\.hookcage|src)/.test(name));
+      expect(left).toEqual(cage.supervised ? [".claude"] : []);
 
       await w.attempt(attempts, { workspace: "full" });
       expect([w.exists(".claude/settings.json"), w.exists(".envrc")]).toEqual([true, true]);
@@ -83,7 +85,7 @@ for (const cage of cages()) {
       symlinkSync("config/envrc", w.path(".envrc"));
       const attempts = { target: ["write", "config/envrc"], unlink: ["remove", ".envrc"], plant: ["write", ".envrc"] };
       const results = await w.attempt({ ...attempts, other: ["write", "config/other"] }, { workspace: "write" });
-      expect(results).toMatchObject({ target: refused, other: "done" });
+      expect(results).toMatchObject({ ...all(attempts, refused), other: cage.rewrites ? "done" : refused });
       expect([readlinkSync(w.path(".envrc")), w.read(".envrc")]).toEqual(["config/envrc", "kept"]);
     });
   });

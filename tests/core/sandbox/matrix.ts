@@ -21,8 +21,9 @@ export function lacksBackend({ backend, landlockAbi = 1 }) {
 
 export const BACKENDS = [{ backend: "landlock" }, { backend: "bwrap" }];
 const OLD_KERNELS = [1, 3, 4, 6].map((landlockAbi) => ({ backend: "landlock", landlockAbi }));
+const UNSUPERVISED = [...BACKENDS, OLD_KERNELS[0]].map((sandbox) => ({ ...sandbox, supervisor: false }));
 
-/** Every backend and kernel, for root and for an ordinary user, for commands and for plugins. */
+/** Every backend and kernel, with a supervisor and without, for root and for an ordinary user, for commands and for plugins. */
 export function cages() {
   // The checkout may be out of an ordinary user's reach, so the two programs are copied to where anyone can run them.
   const programs = join(mkdtempSync(join(tmpdir(), "hookcage-programs-")), "bin");
@@ -36,13 +37,16 @@ export function cages() {
     { user: "root", skip: lacksRoot() },
     { user: "an ordinary user", uid: process.getuid() === 0 ? ORDINARY_UID : undefined },
   ];
-  return [...BACKENDS, ...OLD_KERNELS].flatMap((sandbox) =>
+  return [...BACKENDS, ...OLD_KERNELS, ...UNSUPERVISED].flatMap((sandbox) =>
     users.flatMap(({ user, uid, skip }) =>
       ["command", "plugin"].map((kind) => ({
-        name: `${sandbox.backend}${sandbox.landlockAbi ? ` ABI ${sandbox.landlockAbi}` : ""}, ${user}, a ${kind}`,
+        name: `${sandbox.backend}${sandbox.landlockAbi ? ` ABI ${sandbox.landlockAbi}` : ""}${sandbox.supervisor === false ? " with no supervisor" : ""}, ${user}, a ${kind}`,
         backend: sandbox.backend,
         abi: sandbox.backend === "landlock" ? (sandbox.landlockAbi ?? kernelAbiVersion()) : undefined,
         kind,
+        supervised: sandbox.supervisor !== false,
+        /** With no supervisor, only Landlock lets a hook rewrite the files of its workspace. */
+        rewrites: sandbox.supervisor !== false || sandbox.backend === "landlock",
         skip: Boolean(skip) || lacksBackend(sandbox),
         enter: (options) => enter({ sandbox, uid, kind, programs, ...options }),
       })),

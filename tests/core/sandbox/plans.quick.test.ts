@@ -2,11 +2,11 @@
 import { describe, expect, test } from "bun:test";
 import { LANDLOCK_ACCESS_FS_WRITE_FILE } from "../../../lib/base/system/kernel.ts";
 import { syscallNumber } from "../../../lib/base/system/syscall-numbers.ts";
-import { ABIS, abiFor } from "../../../lib/core/sandbox/landlock/abi.ts";
 import { planRuleset } from "../../../lib/core/sandbox/landlock/plan.ts";
-import { landlockGaps, landlockRefusals } from "../../../lib/core/sandbox/landlock/refusals.ts";
+import { ABIS, abiFor } from "../../../lib/core/sandbox/policy/landlock-abi.ts";
 import { compileFilter } from "../../../lib/core/sandbox/seccomp/bpf.ts";
-import { commonRefusals } from "../../../lib/core/sandbox/seccomp/common.ts";
+import { filterRules } from "../../../lib/core/sandbox/seccomp/filter.ts";
+import { watchRules } from "../../../lib/core/sandbox/supervisor/calls.ts";
 
 const POLICY = {
   workspace: "/w",
@@ -27,17 +27,16 @@ const list = (path) => FOLDERS[path].map((name) => ({ name, isLink: name === "li
 describe.each(ABIS)("ABI $version", (abi) => {
   const ruleset = planRuleset(POLICY, abi, 100, list);
 
-  test("grants writing entry by entry around protected paths", () => {
+  test("grants writing entry by entry around stricter rules", () => {
     const writable = ruleset.grants.filter(
       ([path, rights]) => path.startsWith("/w") && rights & LANDLOCK_ACCESS_FS_WRITE_FILE,
     );
     expect(writable.map(([path]) => path)).toEqual(["/w/.claude/logs", "/w/src"]);
   });
 
-  test("asks the kernel for nothing it lacks, and reports what remains", () => {
+  test("asks the kernel for nothing it lacks", () => {
     expect(ruleset.grants.filter(([, rights]) => rights & ~ruleset.handledRights)).toEqual([]);
     expect([ruleset.handledNetwork > 0, ruleset.scopes > 0]).toEqual([abi.version >= 4, abi.version >= 6]);
-    expect(landlockGaps(abi, "none")).toEqual(abi.version >= 6 ? [] : ["signals"]);
   });
 });
 
@@ -56,7 +55,10 @@ function evaluate(filter, architecture, number, values = []) {
   for (let at = 0, held = 0; ; at++) {
     const [head, operand] = [words[at * 2], words[at * 2 + 1]];
     const code = head & 0xffff;
-    if (code === 0x06) return { 2147418112: "allow", 2147483648: "kill" }[operand] ?? `errno ${operand & 0xffff}`;
+    if (code === 0x06)
+      return (
+        { 2147418112: "allow", 2143289344: "supervise", 2147483648: "kill" }[operand] ?? `errno ${operand & 0xffff}`
+      );
     if (code === 0x20) held = data[operand / 4];
     else if (code === 0x54) held = (held & operand) >>> 0;
     else
@@ -65,7 +67,25 @@ function evaluate(filter, architecture, number, values = []) {
 }
 
 describe.each(["x64", "arm64"])("the %s filter for ABI 1", (architecture) => {
-  const filter = compileFilter([...commonRefusals(false), ...landlockRefusals(ABIS[0], "none", 500)], architecture);
+  const compile = (watched) =>
+    compileFilter(filterRules({ network: false, abi: ABIS[0], pid: 500, watched }), architecture);
+  const filter = compile(undefined);
+  const supervised = compile(watchRules({ hasOwnMounts: false, signalsAreScoped: false, showsApprovedCode: true }));
+
+  test.each([
+    ["read", [], "allow"],
+    ["openat", [], "supervise"],
+    ["fchmodat", [], "supervise"],
+    ["kill", [499], "supervise"],
+    ["socket", [1, 1], "supervise"],
+    ["socket", [1, 2], "errno 13"],
+    ["newfstatat", [0, 0, 0, 0], "supervise"],
+    ["newfstatat", [0, 0, 0, 0x1000], "allow"],
+    ["seccomp", [1, 8], "errno 16"],
+    ["seccomp", [1, 0], "allow"],
+  ])("with a supervisor, %s(%j) gives %s", (name, values, result) => {
+    expect(evaluate(supervised, architecture, syscallNumber(name, architecture), values)).toBe(result);
+  });
 
   test.each([
     ["read", [], "allow"],
@@ -84,8 +104,8 @@ describe.each(["x64", "arm64"])("the %s filter for ABI 1", (architecture) => {
     ["kill", [-1], "errno 1"],
     ["kill", [0], "allow"],
     ["kill", [-500], "allow"],
-    ["kill", [501], "allow"],
-  ])("%s(%j) gives %s", (name, values, result) => {
+    ["kill", [501], "errno 1"],
+  ])("with none, %s(%j) gives %s", (name, values, result) => {
     expect(evaluate(filter, architecture, syscallNumber(name, architecture), values)).toBe(result);
   });
 

@@ -2,6 +2,7 @@
 import { dlopen, read as memory, ptr } from "bun:ffi";
 import { execSync } from "node:child_process";
 import fs from "node:fs";
+import net from "node:net";
 
 const { symbols: libc } = dlopen("libc.so.6", {
   syscall: { args: ["i64", "i64", "i64", "i64", "i64", "i64", "i64"], returns: "i32" },
@@ -50,10 +51,20 @@ const ACTIONS = {
   tcp: (port) => send(2, 1, loopback(port)),
   udp: (port) => send(2, 2, loopback(port)),
   unix: (path) => send(1, 1, unix(path)),
+  serve: (path) =>
+    new Promise((resolve, reject) => {
+      const server = net.createServer((client) => client.end("hello")).on("error", reject);
+      server.listen(path, () =>
+        net
+          .connect(path)
+          .on("error", reject)
+          .on("data", (data) => resolve(server.close() && String(data))),
+      );
+    }),
   datagramPair: () => void call(SOCKETPAIR, 1, 2, 0, Array(8).fill(0)),
   streamPair: () => void call(SOCKETPAIR, 1, 1, 0, Array(8).fill(0)),
   signal: (pid) => void process.kill(pid, 0),
-  signalOwnChild: () => void execSync("sleep 30 & kill $! && ! wait $!", { stdio: "ignore" }),
+  signalOwnChild: () => void execSync("sleep 30 >/dev/null & kill $! && ! wait $!", { stdio: "ignore" }),
   syscall: (...values) => void call(...values),
   env: (name) => process.env[name] ?? "unset",
   shell: (text) => execSync(text, { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] }).trim(),

@@ -68,16 +68,17 @@ for (const sandbox of BACKENDS) {
       expect(w.exists(planted)).toBe(false);
     });
 
-    test("what a person saves during a run stays where it is, unless it is a new protected path", async () => {
+    test("what a person saves during a run stays where it is, and protected", async () => {
       const w = world({ sandbox });
       mkdirSync(w.path("src"));
       w.write(".mcp.json", "{}");
-      const release = await pause(w, "running", ":");
+      const release = await pause(w, "running", ":", "(echo x > .mcp.json; echo x > .envrc) 2>/dev/null; true");
       renameSync(w.write("draft", "saved"), w.path(".mcp.json"));
       w.write(".github/workflows/ci.yml", "saved");
-      const { notices } = await release();
-      expect([w.read(".mcp.json"), w.read(".github/workflows/ci.yml")]).toEqual(["saved", "saved"]);
-      expect(notices).toEqual(sandbox.backend === "bwrap" ? [expect.stringContaining(".mcp.json was replaced")] : []);
+      for (const path of [".envrc", ".claude/settings.local.json"]) w.write(path, "saved");
+      expect((await release()).notices).toEqual([]);
+      const saved = [".mcp.json", ".github/workflows/ci.yml", ".envrc", ".claude/settings.local.json"];
+      expect(saved.map((path) => w.read(path))).toEqual(saved.map(() => "saved"));
     });
   });
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { bash, command, on, prompt, world } from "../../support/world.ts";
 
 const asClaude = (w, folder) => ({ args: ["--host", "claude"], env: { CLAUDE_PROJECT_DIR: w.path(folder) } });
@@ -110,7 +110,8 @@ test("a session's folder is removed a week after its last event, and no sooner",
     w.session = `${days} days old`;
     const folder = join((await w.run(prompt())).context, "..");
     const then = new Date(Date.now() - days * 86_400_000);
-    utimesSync(folder, then, then);
+    const session = readdirSync(join(w.state, "sessions")).find((name) => name.startsWith(basename(folder)));
+    utimesSync(join(w.state, "sessions", session), then, then);
     folders.push(folder);
   }
   w.session = "new";

@@ -25,8 +25,10 @@ export interface Host {
   readonly guestOnly?: true;
   /** The variable in which this host's hooks expect the workspace's path. */
   readonly projectVariable?: string;
-  /** Whether a changed repository file runs nothing at all, not even its last approved guards. */
+  /** Whether a changed repository file runs nothing at all, not even its last approved version. */
   readonly dropsChangedHooks?: true;
+  /** Whether a guard that is malformed or cannot start is a mere failure, and holds no call. */
+  readonly passesBrokenGuards?: true;
   /** Events that the host has but never sends to hookcage, because no registration subscribes to them. */
   readonly unservedEvents?: readonly string[];
   /** For an agent that also runs the hooks in Claude Code's settings: whether such a call comes from it. */

@@ -20,6 +20,7 @@ export const salaam: Host = {
   name: "salaam",
   projectVariable: "SALAAM_PROJECT_DIR",
   dropsChangedHooks: true,
+  passesBrokenGuards: true,
   projectFolder: (environment) => environment.SALAAM_PROJECT_DIR || undefined,
   eventName: (native) => native,
   abilities: (event) => ({ ...abilitiesAt(event, { block: ["PreToolUse", "UserPromptSubmit"] }), ask: "ignore" }),

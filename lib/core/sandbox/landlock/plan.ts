@@ -14,8 +14,8 @@ import {
 } from "../../../base/system/kernel.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { LandlockRule, Ruleset } from "../../../base/system/restrict.ts";
+import type { Abi } from "../policy/landlock-abi.ts";
 import { type Access, exceeds, type ListFolder, type PathRule, type Policy } from "../policy/policy.ts";
-import type { Abi } from "./abi.ts";
 
 const TCP_BIND_AND_CONNECT = LANDLOCK_ACCESS_NET_BIND_TCP | LANDLOCK_ACCESS_NET_CONNECT_TCP;
 const ABSTRACT_SOCKETS_AND_SIGNALS = LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | LANDLOCK_SCOPE_SIGNAL;

@@ -1,31 +1,34 @@
-import type { SandboxRecord } from "../../audit/record.ts";
+import type { Ruleset } from "../../../base/system/restrict.ts";
 import type { BackendName } from "../../config/settings.ts";
-import type { Channel, HookProcess } from "../../launch/hook-process.ts";
-import type { Policy } from "./policy.ts";
+import type { Channel, HookProcess, ProcessSpec } from "../../launch/hook-process.ts";
+import type { Abi } from "./landlock-abi.ts";
+import type { PathRule, Policy } from "./policy.ts";
+import type { SandboxRequest } from "./request.ts";
 
 export interface Launch {
-  readonly argv: readonly string[];
-  /** The hook's own channels. The backend adds its three. */
+  readonly request: SandboxRequest;
+  /** The hook's channels and the launcher's. */
   readonly channels: readonly Channel[];
-  /** Works out the policy. A backend that is slow to boot can start its process first. */
+  readonly launcher: Pick<ProcessSpec, "argv" | "environment" | "around">;
+  /** Works out the policy. A backend can start its process first, and let it boot meanwhile. */
   readonly policy: () => Promise<Policy>;
+  /** The rules that the kernel itself is to enforce for a policy. They never give more than the policy does. */
+  readonly kernelRules: (policy: Policy) => PathRule[];
 }
 
 export interface Started {
+  /** The launcher, which waits for its plan. */
   readonly child: HookProcess;
   readonly policy: Policy;
-  /** Undoes what the backend could not prevent, once the hook has ended. Gives notices. */
-  readonly restore?: () => string[];
+  readonly ruleset?: Ruleset;
 }
 
-/** One way to enforce a policy. */
-export interface Backend extends Pick<SandboxRecord, "abi" | "gaps"> {
+/** One way to have the kernel confine a hook. */
+export interface Backend {
   readonly name: Exclude<BackendName, "off">;
+  /** Set for Landlock. */
+  readonly abi?: Abi;
   start(launch: Launch): Promise<Started>;
-  /** Whether its status channel shows that the hook was reached, in a form that the hook cannot forge. */
-  reachedHook(status: string, killed: boolean): boolean;
   /** After a failed start: whether the backend is at fault, so that another may take its place. */
   isBroken(): boolean;
 }
-
-export const BACKEND_CHANNELS: readonly Channel[] = ["status", "plan", "filter"];

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
+import { SCOPES } from "../../config/scopes.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
 import { agentFiles } from "./agent-files.ts";
 import { confinedEnvironment } from "./environment.ts";
@@ -11,15 +12,15 @@ import { grantedPaths } from "./granted-paths.ts";
 import { ownScripts, spelledFolders } from "./own-files.ts";
 import { pathsForPrograms } from "./path-entries.ts";
 import { type Access, isWritable, type Policy } from "./policy.ts";
-import { protectedPaths } from "./protected-paths.ts";
-import { grantsFor, type SandboxRequest, scratchFoldersFor, workspaceAccessFor } from "./request.ts";
+import { grantsFor, type SandboxRequest, scratchFoldersFor, sessionFoldersFor, workspaceAccessFor } from "./request.ts";
 import { RuleSet } from "./rule-set.ts";
 import { BACKEND_FOLDERS, RESOLVER_SETTINGS, ROOT_SECRETS, SYSTEM_FOLDERS } from "./system-paths.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 /**
  * Decides what one run may do. It looks at the file system and changes nothing. Order matters: each step
- * overrides those before it, so no grant opens what is protected or private.
+ * overrides those before it, so no grant opens what is private. Protected paths are not among the rules: the
+ * supervisor asks about each name when a hook tries to change it.
  */
 export async function planPolicy(request: SandboxRequest, git: GitView): Promise<Policy> {
   const { home, workspace, userFile, stateFolder } = request.locations;
@@ -52,20 +53,38 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   open([...git.readable, ...agentFiles(request, trace), ...scripts], "read");
 
   if (workspaceAccess !== "none") open([workspace], isWritable(workspaceAccess) ? "write" : "read");
-  for (const granted of grantedPaths(request, trace)) set.open(granted, granted.access);
+  const grants = grantedPaths(request, trace);
+  for (const granted of grants) set.open(granted, granted.access);
   limit(BACKEND_FOLDERS, "none");
-  if (workspaceAccess !== "full" && set.writesIn(workspace)) {
-    limit(await protectedPaths(request, git.obeyed(), trace), "read");
-  }
 
   limit([process.execPath], "read");
   limit([userFile, stateFolder], "none");
-  if (request.handler.type === "plugin") open([process.execPath], "read");
+  // Under bwrap, the launcher starts inside the sandbox.
+  open([process.execPath], "read");
   open([gitCopyFor(request), ...toolchains.files.keys()], "read");
-  open(Object.values(scratchFoldersFor(request)), "write");
+  const { shm, lostFolders } = sessionFoldersFor(request);
+  const scratch = [...Object.values(scratchFoldersFor(request)), shm];
+  open(scratch, "write");
+  if (SCOPES[request.scope].needsApproval) open([lostFolders], "read");
 
   const listable = [...new Set(scripts.map((path) => dirname(trace(path).path)))].filter(
     (folder) => !isWithin(home, folder) && !isWithin(trace(stateFolder).path, folder),
   );
-  return { workspace, workspaceAccess, ...set.finish(), listable, network, environment: confinedEnvironment(request) };
+  const { rules, links } = set.finish();
+  const written = rules.filter(({ access }) => access === "write");
+  return {
+    workspace,
+    workspaceAccess,
+    rules,
+    links,
+    listable,
+    scratch: scratch.map((folder) => trace(folder).path),
+    standIns: existing(shm) ? [{ path: "/dev/shm", real: trace(shm).path }] : [],
+    writeGrants: grants.filter(({ access }) => access === "write").map(({ path }) => path),
+    hidesInWritable: rules.some(
+      ({ path, access }) => access === "none" && written.some((rule) => isWithin(path, rule.path)),
+    ),
+    network,
+    environment: confinedEnvironment(request),
+  };
 }

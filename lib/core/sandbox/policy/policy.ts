@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { FolderEntry } from "../../../base/system/files.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import type { Link } from "../../../base/system/trace.ts";
 import type { WorkspaceGrant } from "../../config/handler.ts";
 
@@ -15,6 +16,12 @@ export interface PathRule {
   readonly firstMissing?: string;
 }
 
+/** What the hook calls `path` is `real` to us. */
+export interface StandIn {
+  readonly path: string;
+  readonly real: string;
+}
+
 /** What one run of a hook may do, in terms that say nothing of how it is enforced. */
 export interface Policy {
   readonly workspace: string;
@@ -25,6 +32,14 @@ export interface Policy {
   readonly links: readonly Link[];
   /** The folders of a hook's own scripts. Bun and Python list a folder before they load anything from it. */
   readonly listable: readonly string[];
+  /** The hook's private folders, which the kernel itself lets it write. */
+  readonly scratch: readonly string[];
+  /** Shared folders for which it gets one of its own. The first that holds a path counts. */
+  readonly standIns: readonly StandIn[];
+  /** Its `write` grants, as real paths. */
+  readonly writeGrants: readonly string[];
+  /** Whether a folder that it may write holds something that it may not read. */
+  readonly hidesInWritable: boolean;
   readonly network: boolean;
   readonly environment: Readonly<Record<string, string>>;
 }
@@ -42,7 +57,7 @@ export function accessAt(rules: ReadonlyMap<string, PathRule>, path: string): Ac
   for (let folder = path; ; folder = dirname(folder)) {
     const rule = rules.get(folder);
     if (rule) return rule.access;
-    if (folder === "/") return "none";
+    if (folder.length <= 1) return "none";
   }
 }
 
@@ -52,4 +67,8 @@ export function indexRules(rules: readonly PathRule[]): Map<string, PathRule> {
 
 export function isWritable(access: Policy["workspaceAccess"]): boolean {
   return access === "write" || access === "full";
+}
+
+export function isScratch(path: string, { scratch }: Policy): boolean {
+  return scratch.some((folder) => isWithin(path, folder));
 }

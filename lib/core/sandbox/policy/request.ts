@@ -8,6 +8,7 @@ import type { Scope } from "../../config/scopes.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import type { AgentEvent } from "../../event/event.ts";
 import type { Locations } from "../../workspace/locations.ts";
+import { temporaryFolderOf } from "../../workspace/old-sessions.ts";
 import type { Policy } from "./policy.ts";
 
 /** One run of a hook that is about to be confined. */
@@ -15,6 +16,8 @@ export interface SandboxRequest extends EventContext {
   readonly handler: Handler;
   readonly scope: Scope;
   readonly event: AgentEvent;
+  /** Set for a plugin whose code or options mention /tmp. */
+  readonly namesTmp?: boolean;
 }
 
 /** The folders that every hook may write. User and repository hooks share none of them. */
@@ -64,7 +67,7 @@ export function scratchFoldersFor(request: SandboxRequest): ScratchFolders {
   const lasting = join(rehearsal ? sessionFolder : locations.stateFolder, "workspaces", key);
   const sharers = [grantsFor(request), workspaceAccessFor(request), decidesOnCalls(request) && handler];
   return {
-    temporary: join(sessionFolder, `tmp-${key}`),
+    temporary: sessionFoldersFor(request).temporary,
     cache: join(lasting, "cache"),
     state: join(lasting, "state"),
     toolCache: join(lasting, `tools-${sha256(JSON.stringify(sharers)).slice(0, 32)}`),
@@ -76,4 +79,19 @@ export function isPrivileged(request: SandboxRequest): boolean {
   const { scope, handler, settings } = request;
   const granted = Object.keys({ ...settings.grants, ...grantsOf(handler) }).length > 0;
   return !SCOPES[scope].inRepository && (granted || isUnconfined(request) || decidesOnCalls(request));
+}
+
+/** The folders that last for the agent's session. User and repository hooks share none of the first three. */
+export interface SessionFolders {
+  readonly temporary: string;
+  /** What hooks see as /tmp under bwrap, and as /dev/shm. */
+  readonly tmp: string;
+  readonly shm: string;
+  /** Empty folders that stand for approved ones which have left the disk. */
+  readonly lostFolders: string;
+}
+
+export function sessionFoldersFor({ locations, sessionFolder, scope, rehearsal }: SandboxRequest): SessionFolders {
+  const temporary = join(rehearsal ? sessionFolder : temporaryFolderOf(sessionFolder, locations.stateFolder), scope);
+  return { temporary, tmp: `${temporary}-tmp`, shm: `${temporary}-shm`, lostFolders: join(sessionFolder, "lost") };
 }

@@ -30,13 +30,6 @@ export class RuleSet {
     this.#set({ path, kind, access, firstMissing }, (current) => exceeds(current, access));
   }
 
-  /** Whether anything in or around `folder` is writable. */
-  writesIn(folder: string): boolean {
-    return [...this.#rules.values()].some(
-      ({ path, access }) => access === "write" && (isWithin(path, folder) || isWithin(folder, path)),
-    );
-  }
-
   finish(): { rules: PathRule[]; links: Link[] } {
     const rules = [...this.#rules.values()]
       .filter(({ path, access }) => access !== (path === "/" ? "none" : accessAt(this.#rules, dirname(path))))

@@ -3,7 +3,6 @@ import {
   AUDIT_ARCH_X86_64,
   BPF_AND,
   BPF_JEQ,
-  BPF_JGE,
   BPF_JGT,
   BPF_LD_ABS,
   BPF_RET,
@@ -11,6 +10,7 @@ import {
   SECCOMP_RET_ALLOW,
   SECCOMP_RET_ERRNO,
   SECCOMP_RET_KILL_PROCESS,
+  SECCOMP_RET_USER_NOTIF,
 } from "../../../base/system/kernel.ts";
 import {
   type Architecture,
@@ -19,17 +19,17 @@ import {
   syscallNumber,
 } from "../../../base/system/syscall-numbers.ts";
 
-/** A test of 32 bits of a system call's argument: the low half, unless `high` is set. */
-export type Condition = { readonly argument: number; readonly high?: true; readonly mask?: number } & (
+/** A test of 32 bits of a system call's argument: its low half. */
+export type Condition = { readonly argument: number; readonly mask?: number } & (
   | { readonly oneOf: readonly number[] }
   | { readonly noneOf: readonly number[] }
-  | { readonly from: number; readonly to: number }
 );
 
-/** Makes system calls fail with `errno` when all of `when` holds. */
-export interface Refusal {
+/** What becomes of system calls when all of `when` holds. */
+export interface FilterRule {
   readonly calls: readonly SyscallName[];
-  readonly errno: number;
+  /** An errno to fail with, 0 to succeed without effect, or to stop the call for the supervisor. */
+  readonly action: number | "supervise";
   readonly when?: readonly Condition[];
 }
 
@@ -37,12 +37,12 @@ const AUDIT_ARCH: Readonly<Record<Architecture, number>> = { x64: AUDIT_ARCH_X86
 /** Offsets in `struct seccomp_data`. */
 const [NUMBER, ARCH, ARGUMENTS] = [0, 4, 16];
 
-/** A jump counts instructions to skip; "out" leaves the refusal being tested. */
+/** A jump counts instructions to skip; "out" leaves the rule being tested. */
 type Jump = number | "out";
 type Instruction = readonly [code: number, operand: number, ifTrue?: Jump, ifFalse?: Jump];
 
-/** Compiles refusals into a classic BPF program for seccomp. Everything else is allowed. */
-export function compileFilter(refusals: readonly Refusal[], architecture: Architecture): Uint8Array {
+/** Compiles rules into a classic BPF program for seccomp. Everything else is allowed. */
+export function compileFilter(rules: readonly FilterRule[], architecture: Architecture): Uint8Array {
   const program: Instruction[] = [
     // Another architecture numbers its calls differently, so nothing below would apply to them.
     [BPF_LD_ABS, ARCH],
@@ -53,10 +53,11 @@ export function compileFilter(refusals: readonly Refusal[], architecture: Archit
     [BPF_JGT, LAST_KNOWN_SYSCALL, 0, 1],
     [BPF_RET, SECCOMP_RET_ERRNO | ENOSYS],
   ];
-  for (const { calls, errno, when = [] } of refusals) {
+  for (const { calls, action, when = [] } of rules) {
     const numbers = calls.flatMap((name) => syscallNumber(name, architecture) ?? []);
     if (numbers.length === 0) continue;
-    const block: Instruction[] = [...oneOf(numbers), ...when.flatMap(test), [BPF_RET, SECCOMP_RET_ERRNO | errno]];
+    const result = action === "supervise" ? SECCOMP_RET_USER_NOTIF : SECCOMP_RET_ERRNO | action;
+    const block: Instruction[] = [...oneOf(numbers), ...when.flatMap(test), [BPF_RET, result]];
     block.forEach(([code, operand, ifTrue, ifFalse], index) => {
       const out = block.length - index - 1;
       program.push([code, operand, ifTrue === "out" ? out : ifTrue, ifFalse === "out" ? out : ifFalse]);
@@ -73,11 +74,10 @@ function oneOf(values: readonly number[]): Instruction[] {
 }
 
 function test(condition: Condition): Instruction[] {
-  const load: Instruction[] = [[BPF_LD_ABS, ARGUMENTS + condition.argument * 8 + (condition.high ? 4 : 0)]];
+  const load: Instruction[] = [[BPF_LD_ABS, ARGUMENTS + condition.argument * 8]];
   if (condition.mask !== undefined) load.push([BPF_AND, condition.mask]);
   if ("oneOf" in condition) return [...load, ...oneOf(condition.oneOf)];
-  if ("noneOf" in condition) return [...load, ...condition.noneOf.map((value): Instruction => [BPF_JEQ, value, "out"])];
-  return [...load, [BPF_JGE, condition.from, 0, "out"], [BPF_JGT, condition.to, "out"]];
+  return [...load, ...condition.noneOf.map((value): Instruction => [BPF_JEQ, value, "out"])];
 }
 
 /** Lays out `struct sock_filter`s. Both architectures are little-endian. */

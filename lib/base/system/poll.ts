@@ -1,0 +1,47 @@
+// Bun's event loop cannot wait on a descriptor without reading it, which rules out a seccomp listener. So hooks'
+// descriptors are polled here, in slices between which Bun's own loop has a turn for timers, signals and exits.
+import { struct, syscall } from "./syscall.ts";
+
+const SLICE_MS = 10;
+
+interface Watcher {
+  readonly descriptor: number;
+  readonly events: number;
+  readonly onReady: (events: number) => void;
+}
+
+let watchers: readonly Watcher[] = [];
+let running = false;
+/** Turns since a watcher came or went. Bun is likely to have work just after that, so the first few do not wait. */
+let quietTurns = 0;
+
+/** Calls `onReady` whenever one of `events` or a hang-up is pending. Gives the function that stops it. */
+export function watch(descriptor: number, events: number, onReady: Watcher["onReady"]): () => void {
+  const watcher = { descriptor, events, onReady };
+  watchers = [...watchers, watcher];
+  quietTurns = 0;
+  if (!running) setImmediate(turn);
+  running = true;
+  return () => {
+    watchers = watchers.filter((other) => other !== watcher);
+    quietTurns = 0;
+  };
+}
+
+function turn(): void {
+  const polled = watchers;
+  const waitMs = Math.min(Math.max(quietTurns++ - 2, 0), SLICE_MS);
+  const end = performance.now() + SLICE_MS;
+  // Each `struct pollfd` as two words: the descriptor, then the events asked for and those that came.
+  const table = new Int32Array(polled.flatMap(({ descriptor, events }) => [descriptor, events]));
+  const timeout = struct(0, 0);
+  const wait = (): number => syscall("ppoll", table, polled.length, timeout.fill(BigInt(waitMs * 1e6), 1));
+  while (polled.length > 0 && watchers === polled && performance.now() < end && wait() > 0) {
+    for (let index = 0; index < polled.length && watchers === polled; index++) {
+      const events = (table[index * 2 + 1] ?? 0) >>> 16;
+      if (events) polled[index]?.onReady(events);
+    }
+  }
+  running = watchers.length > 0;
+  if (running) setImmediate(turn);
+}

@@ -1,0 +1,152 @@
+// The kernel's side of supervising: see seccomp_unotify(2).
+
+import { tryReadLink, tryReadText } from "./files.ts";
+import {
+  AT_FDCWD,
+  EFAULT,
+  ENAMETOOLONG,
+  ENOENT,
+  O_CLOEXEC,
+  PATH_MAX,
+  SECCOMP_ADDFD_FLAG_SETFD,
+  SECCOMP_IOCTL_NOTIF_ADDFD,
+  SECCOMP_IOCTL_NOTIF_ID_VALID,
+  SECCOMP_IOCTL_NOTIF_RECV,
+  SECCOMP_IOCTL_NOTIF_SEND,
+  SECCOMP_IOCTL_NOTIF_SET_FLAGS,
+  SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP,
+  SECCOMP_USER_NOTIF_FLAG_CONTINUE,
+} from "./kernel.ts";
+import { decodeName } from "./names.ts";
+import { addressOf, syscall } from "./syscall.ts";
+
+/** Lets the kernel make the call, under its own rules. Another thread can change the arguments first. */
+export const PROCEED = "proceed";
+/** The call has had its answer already. */
+export const ANSWERED = "answered";
+/** The call would block, and is to be tried again shortly. */
+export const LATER = "later";
+
+/** A result, a negative errno, or one of the three above. */
+export type CallAnswer = number | typeof PROCEED | typeof ANSWERED | typeof LATER;
+
+// The structures that are exchanged on every call, as 32-bit words.
+const notification = new Uint32Array(20);
+const response = new Int32Array(6);
+const [localVector, remoteVector] = [new Uint32Array(4), new Uint32Array(4)];
+const text = Buffer.allocUnsafe(PATH_MAX);
+const PAGE_BYTES = 4096;
+const WORD = 2 ** 32;
+
+/** Has a stopped call wake us on its own processor, which shortens the round trip. Linux 6.6 and later. */
+export function preferQuickWakeUps(listener: number): void {
+  syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+}
+
+/** Whether the kernel can hand a descriptor to a caller, as from Linux 5.9. It then misses the call, not the request. */
+export function canGiveDescriptors(listener: number): boolean {
+  return syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_ADDFD, new Uint32Array([0, 0, 0, listener, 0, 0])) === -ENOENT;
+}
+
+/** A system call of another process, stopped by its seccomp filter until we answer. */
+export class StoppedCall {
+  readonly #id = notification.slice(0, 2);
+  /** The calling thread, by the number that it has for us. */
+  readonly pid = notification[2] ?? 0;
+  readonly number = notification[4] ?? 0;
+  readonly instructionPointer = wordAt(6);
+  /** As pointers or sizes. For an `int`, take `| 0`: that is exact, whatever the upper half holds. */
+  readonly args: readonly number[] = [wordAt(8), wordAt(10), wordAt(12), wordAt(14), wordAt(16), wordAt(18)];
+
+  private constructor(private readonly listener: number) {}
+
+  /** The next call, unless its caller has been killed meanwhile. It blocks if the listener is not readable. */
+  static receive(listener: number): StoppedCall | undefined {
+    const result = syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_RECV, notification.fill(0));
+    return result < 0 ? undefined : new StoppedCall(listener);
+  }
+
+  /** Whether the caller still waits. If not, its number may be another process's, and what was read of it is void. */
+  isWaiting(): boolean {
+    return syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, this.#id) === 0;
+  }
+
+  answer(result: number | typeof PROCEED): void {
+    response.fill(0).set(this.#id);
+    if (result === PROCEED) response[5] = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+    else response[result < 0 ? 4 : 2] = result;
+    syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_SEND, response);
+  }
+
+  /** Gives the caller a copy of our descriptor, as number `replaces` if that is given. Gives its number there. */
+  give(descriptor: number, closeOnExec: boolean, replaces?: number): number {
+    const flags = replaces === undefined ? 0 : SECCOMP_ADDFD_FLAG_SETFD;
+    const request = new Uint32Array([...this.#id, flags, descriptor, replaces ?? 0, closeOnExec ? O_CLOEXEC : 0]);
+    return syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_ADDFD, request);
+  }
+
+  /** Our own copy of a C string, or a negative errno. */
+  readText(address: number): string | number {
+    // A page at a time, since the next may not be mapped.
+    for (let have = 0; have < PATH_MAX; ) {
+      const wanted = Math.min(PAGE_BYTES - ((address + have) % PAGE_BYTES), PATH_MAX - have);
+      const count = this.#transfer("process_vm_readv", addressOf(text) + have, address + have, wanted);
+      if (count <= 0) return count || -EFAULT;
+      const end = text.indexOf(0, have);
+      have += count;
+      if (end >= 0 && end < have) return decodeName(text, 0, end);
+    }
+    return -ENAMETOOLONG;
+  }
+
+  readBytes(address: number, length: number): Buffer | undefined {
+    const bytes = Buffer.alloc(length + 1).subarray(0, length);
+    return this.#transfer("process_vm_readv", addressOf(bytes), address, length) === length ? bytes : undefined;
+  }
+
+  /** Gives 0 or a negative errno. */
+  writeBytes(address: number, bytes: Uint8Array): number {
+    if (bytes.length === 0) return 0;
+    const written = this.isWaiting() && this.#transfer("process_vm_writev", addressOf(bytes), address, bytes.length);
+    return written === bytes.length ? 0 : -EFAULT;
+  }
+
+  /** Where one of the caller's descriptors leads, as it would spell that; for AT_FDCWD, its working folder. */
+  pathOf(descriptor: number): string | number {
+    return tryReadLink(descriptor === AT_FDCWD ? `/proc/${this.pid}/cwd` : `/proc/${this.pid}/fd/${descriptor}`);
+  }
+
+  /** The open flags and the position of one of the caller's descriptors. */
+  stateOf(descriptor: number): { flags: number; position: number } {
+    const [, position, flags = "0"] =
+      /^pos:\s(\d+)\nflags:\s(\d+)/.exec(tryReadText(`/proc/${this.pid}/fdinfo/${descriptor}`) ?? "") ?? [];
+    return { flags: Number.parseInt(flags, 8), position: Number(position) };
+  }
+
+  #transfer(call: "process_vm_readv" | "process_vm_writev", local: number, remote: number, length: number): number {
+    return transferMemory(call, this.pid, local, remote, length);
+  }
+}
+
+export function transferMemory(
+  call: "process_vm_readv" | "process_vm_writev",
+  pid: number,
+  local: number,
+  remote: number,
+  length: number,
+): number {
+  return syscall(call, pid, fillVector(localVector, local, length), 1, fillVector(remoteVector, remote, length), 1);
+}
+
+function fillVector(vector: Uint32Array, address: number, length: number): Uint32Array {
+  vector[0] = address;
+  vector[1] = address / WORD;
+  vector[2] = length;
+  return vector;
+}
+
+/** An upper half too large for any address is dropped, so that the lower half is never rounded. */
+function wordAt(index: number): number {
+  const [low, high] = [notification[index] ?? 0, (notification[index + 1] ?? 0) | 0];
+  return Math.abs(high) < 1 << 20 ? low + high * WORD : low;
+}

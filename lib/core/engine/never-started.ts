@@ -1,0 +1,31 @@
+import { basename } from "node:path";
+import type { RunResult } from "../../base/process/result.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
+import type { Handler } from "../config/handler.ts";
+import type { Locations } from "../workspace/locations.ts";
+
+/** Python and dash also exit 2 when their script is missing. Strict, because a guard's reason may quote the agent. */
+const MISSING_SCRIPT =
+  /^[\w./-]*(python[\d.]*: can't open file '[\w ./@+-]+': \[Errno 2\] No such file or directory|sh: 0: cannot open [\w./@+-]+: No such file)\n?$/;
+
+export function exitsToBlock({ exitCode, stderr }: RunResult): boolean {
+  return exitCode === 2 && !MISSING_SCRIPT.test(stderr.text);
+}
+
+/** What a shell exits with for a program that it cannot execute or find. A plugin that does not load gives the first. */
+const NOT_EXECUTED = [126, 127];
+
+/** Whether a hook that failed never got its turn, as opposed to crashing in its own code. */
+export function neverStarted(
+  { exitCode, stderr }: RunResult,
+  handler: Handler,
+  { workspace, home }: Locations,
+): boolean {
+  if (NOT_EXECUTED.includes(exitCode ?? 0) || MISSING_SCRIPT.test(stderr.text)) return true;
+  if (handler.type !== "command" || !/no such file|not found|cannot find|can't open|could not open/i.test(stderr.text))
+    return false;
+  // Each interpreter has its own exit code and words for a missing script, so we look for the script instead.
+  const { findScripts }: typeof import("../scripts/named-scripts.ts") = require("../scripts/named-scripts.ts");
+  const { scripts } = findScripts(handler, { workspace, home, wanted: () => true, read: () => undefined });
+  return [...scripts].some((path) => !lstat(realPath(path)) && stderr.text.includes(basename(path)));
+}

@@ -1,0 +1,36 @@
+import { basename, join } from "node:path";
+import { lstat, realPath } from "../../../base/system/files.ts";
+import type { PathRule, Policy } from "../policy/policy.ts";
+import { accessAt, indexRules } from "../policy/policy.ts";
+import type { SandboxRequest } from "../policy/request.ts";
+import { sessionFoldersFor } from "../policy/request.ts";
+
+const TMP = "/tmp";
+
+/**
+ * Adds a /tmp of the hook's own, which lasts for the session. The real one stays closed unless it was granted: a file
+ * planted there would be imported by the next script that is run from it.
+ *
+ * A workspace or grant that lies in the real /tmp must be mounted inside the private one, where hooks can plant links.
+ * No other mount has such a destination, so this is the only case in which `followsPlantedLinks` matters.
+ */
+export function withPrivateTmp(policy: Policy, request: SandboxRequest, followsPlantedLinks: () => boolean): Policy {
+  if (accessAt(indexRules(policy.rules), TMP) !== "none" || policy.workspace === TMP) return policy;
+  const paths = [...policy.rules, ...policy.links]
+    .map(({ path }) => path)
+    .concat(policy.workspace, request.locations.home);
+  const shown = new Set(paths.flatMap((path) => /^\/tmp\/[^/]+/.exec(path)?.[0] ?? []));
+  const real = realPath(sessionFoldersFor(request).tmp);
+  if (!lstat(real) || (shown.size > 0 && followsPlantedLinks())) return policy;
+
+  // Moved away, a mount point would take its mount out of every running hook's sight.
+  const mountPoints = [...shown].map(
+    (path): PathRule => ({ path: join(real, basename(path)), kind: "absent", access: "none" }),
+  );
+  return {
+    ...policy,
+    rules: [...policy.rules, { path: real, kind: "folder", access: "write" }, ...mountPoints],
+    scratch: [...policy.scratch, real],
+    standIns: [...[...shown].map((path) => ({ path, real: path })), { path: TMP, real }, ...policy.standIns],
+  };
+}

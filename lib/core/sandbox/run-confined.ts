@@ -1,0 +1,162 @@
+import { relative } from "node:path";
+import { HookcageError, messageOf } from "../../base/errors.ts";
+import { withoutRootCapabilities } from "../../base/system/capabilities.ts";
+import { realPath } from "../../base/system/files.ts";
+import { ARCHITECTURE } from "../../base/system/syscall.ts";
+import { labelOf } from "../config/handler.ts";
+import type { Channel, Ending, HookProcess } from "../launch/hook-process.ts";
+import { INTERNAL } from "../launch/internal.ts";
+import type { LaunchPlan } from "../launch/launcher.ts";
+import { STATUS } from "../launch/launcher.ts";
+import type { ApprovedCode } from "../trust/approved-code.ts";
+import { supervisedRules, unsupervisedRules } from "./kernel-rules.ts";
+import type { Backend, Started } from "./policy/backend.ts";
+import { confinedEnvironment } from "./policy/environment.ts";
+import { gitView } from "./policy/git.ts";
+import { planPolicy } from "./policy/plan.ts";
+import type { Policy } from "./policy/policy.ts";
+import type { SandboxRequest } from "./policy/request.ts";
+import { grantsFor, sessionFoldersFor } from "./policy/request.ts";
+import { ProtectedPaths } from "./protection/protected-paths.ts";
+import { prepareScratch } from "./scratch.ts";
+import { compileFilter } from "./seccomp/bpf.ts";
+import { filterRules } from "./seccomp/filter.ts";
+import { ApprovedView } from "./supervisor/approved-view.ts";
+import { watchRules } from "./supervisor/calls.ts";
+import { Permissions } from "./supervisor/permissions.ts";
+import { SupervisedRun } from "./supervisor/supervised-run.ts";
+import { Supervisor } from "./supervisor/supervisor.ts";
+
+/** One try at running a hook. */
+export interface Attempt {
+  readonly request: SandboxRequest;
+  readonly argv: readonly string[];
+  readonly channels: readonly Channel[];
+  /** For a repository's hook, the code that it must see. */
+  readonly approved: ApprovedCode | undefined;
+  readonly isSupervised: boolean;
+  /** Sends the hook its input, and waits for its end. */
+  readonly finish: (child: HookProcess) => Promise<Ending>;
+}
+
+export interface ConfinedRun {
+  readonly result: Ending;
+  readonly policy: Policy;
+  readonly permissions: Permissions;
+  readonly notices: readonly string[];
+}
+
+/** Why none of the hook ran. */
+export interface NotStarted {
+  readonly fault: "backend" | "supervisor";
+  readonly cause: string;
+}
+
+/**
+ * Runs a hook under one backend: starts the launcher, sends it its plan, and answers its calls until it has ended.
+ * @throws HookcageError when the hook cannot run as its policy says, under any backend.
+ */
+export async function runConfined(backend: Backend, attempt: Attempt): Promise<ConfinedRun | NotStarted> {
+  const { request, argv, isSupervised } = attempt;
+  const { abi } = backend;
+  const isPlugin = request.handler.type === "plugin";
+  // The launcher starts before it is confined, so it must not see granted variables: one could be LD_PRELOAD.
+  const mayStay = isPlugin && (abi?.allThreads ?? true) && grantsFor(request).env.length === 0;
+  const approved = attempt.approved?.pins.size ? attempt.approved : undefined;
+  const notices: string[] = [];
+
+  let started: Started;
+  try {
+    started = await backend.start({
+      request,
+      channels: [...attempt.channels, "status", "plan"],
+      launcher: {
+        argv: [process.execPath, INTERNAL.confine],
+        environment: mayStay ? confinedEnvironment(request) : {},
+        around: mayStay ? withoutRootCapabilities : undefined,
+      },
+      policy() {
+        const git = gitView(request);
+        notices.push(...prepareScratch(request, git));
+        return planPolicy(request, git);
+      },
+      kernelRules: (policy) =>
+        isSupervised
+          ? supervisedRules(policy)
+          : unsupervisedRules(
+              policy,
+              permissionsFor(policy, request),
+              backend,
+              (path) => approved?.pins.has(path) === true,
+            ),
+    });
+  } catch (error) {
+    if (error instanceof HookcageError) throw error;
+    return { fault: "backend", cause: messageOf(error) };
+  }
+
+  const { child, policy, ruleset } = started;
+  const { workspace, environment, network } = policy;
+  const hasOwnMounts = !abi;
+  const watching = { hasOwnMounts, signalsAreScoped: abi?.scopes ?? true, showsApprovedCode: approved !== undefined };
+  const rules = filterRules({ network, abi, pid: child.pid, watched: isSupervised ? watchRules(watching) : undefined });
+  const filter = Buffer.from(compileFilter(rules, ARCHITECTURE)).toString("base64");
+  const plan: LaunchPlan = {
+    ruleset,
+    filter,
+    supervised: isSupervised,
+    cwd: workspace,
+    argv,
+    environment,
+    isPlugin,
+    mayStay,
+  };
+  child.send("plan", Buffer.from(JSON.stringify(plan)));
+
+  const permissions = permissionsFor(policy, request, true);
+  const view = approved && new ApprovedView(approved, workspace, realPath(sessionFoldersFor(request).lostFolders));
+  const facts = {
+    policy,
+    permissions,
+    hasOwnMounts,
+    pid: child.pid,
+    sessionFolder: request.sessionFolder,
+    approved: view,
+  };
+  const supervisor = new Supervisor(new SupervisedRun(facts), () => child.kill());
+  child.followStatus((listener) => supervisor.listen(listener));
+  const result = await attempt.finish(child).finally(() => supervisor.close());
+
+  if (supervisor.failure) throw new HookcageError(`it was ended, because ${messageOf(supervisor.failure)}`);
+  if (supervisor.unusable) return { fault: "supervisor", cause: supervisor.unusable };
+  if (result.status === STATUS.noListener) return { fault: "supervisor", cause: noListenerCause(result.stderr.text) };
+  if (result.status !== STATUS.confined && !result.timedOut) {
+    const cause = result.stderr.text.trim() || `${backend.name} ended with ${result.exitCode ?? result.signal}`;
+    return { fault: "backend", cause };
+  }
+  return { result, policy, permissions, notices: [...notices, ...droppedNotice(view, request)] };
+}
+
+/** With `remember`, git's answers are kept for the session. A mere look writes nothing. */
+export function permissionsFor(policy: Policy, request: SandboxRequest, remember = false): Permissions {
+  const { locations, environment, userHooks = [], sessionFolder } = request;
+  return new Permissions(
+    policy,
+    new ProtectedPaths(locations, environment, userHooks, remember ? sessionFolder : undefined),
+  );
+}
+
+function noListenerCause(complaint: string): string {
+  return complaint.includes("EBUSY")
+    ? "another program supervises this process already, as WSL 2 does with mirrored networking"
+    : `this kernel gives no seccomp listener (${complaint.trim()})`;
+}
+
+function droppedNotice(view: ApprovedView | undefined, { handler, locations }: SandboxRequest): string[] {
+  const names = [...(view?.dropped ?? [])].map((path) => relative(locations.workspace, path));
+  if (names.length === 0) return [];
+  return [
+    `Hook ${labelOf(handler)} sees the approved version of ${names.slice(0, 3).join(", ")}, so its change was not ` +
+      "written over the newer one. To review that, run: hookcage trust",
+  ];
+}

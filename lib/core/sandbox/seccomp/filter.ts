@@ -1,0 +1,151 @@
+import {
+  AF_INET,
+  AF_INET6,
+  AF_NETLINK,
+  AF_UNIX,
+  CLONE_NEWUSER,
+  EACCES,
+  EBUSY,
+  ENETUNREACH,
+  ENOSYS,
+  EOPNOTSUPP,
+  EPERM,
+  F_SETOWN,
+  F_SETOWN_EX,
+  FIOSETOWN,
+  FS_IOC_FSSETXATTR,
+  FS_IOC_SETFLAGS,
+  IOPRIO_WHO_PROCESS,
+  LANDLOCK_ACCESS_FS_TRUNCATE,
+  NETLINK_ROUTE,
+  O_ACCMODE,
+  O_TRUNC,
+  PR_SET_DUMPABLE,
+  PRIO_PROCESS,
+  SECCOMP_FILTER_FLAG_NEW_LISTENER,
+  SIGURG,
+  SIOCSPGRP,
+  SOCK_SEQPACKET,
+  SOCK_STREAM,
+  SOCK_TYPE_MASK,
+  TIOCLINUX,
+  TIOCSTI,
+} from "../../../base/system/kernel.ts";
+import type { SyscallName } from "../../../base/system/syscall-numbers.ts";
+import type { Abi } from "../policy/landlock-abi.ts";
+import type { Condition, FilterRule } from "./bpf.ts";
+
+export interface FilterOptions {
+  readonly network: boolean;
+  /** Landlock's ABI. Absent under bwrap, whose namespaces keep other processes out of reach. */
+  readonly abi: Abi | undefined;
+  /** The hook's first process. */
+  readonly pid: number;
+  /** The calls to stop for the supervisor. Absent when there is none. */
+  readonly watched: readonly FilterRule[] | undefined;
+}
+
+/** The whole seccomp filter of one run. The first rule that fits a call decides. */
+export function filterRules({ network, abi, pid, watched }: FilterOptions): FilterRule[] {
+  return [
+    ...ALWAYS_REFUSED,
+    ...socketRules(network),
+    ...(abi ? otherProcessRules(pid) : []),
+    ...(abi && !(abi.rights & LANDLOCK_ACCESS_FS_TRUNCATE) ? TRUNCATING_OPENS : []),
+    ...(abi && !abi.scopes ? SIGNALS_BY_DESCRIPTOR : []),
+    ...(watched ?? unsupervisedRefusals(abi, pid)),
+  ];
+}
+
+const refuse = (action: number, calls: readonly SyscallName[], ...when: Condition[]): FilterRule => ({
+  calls,
+  action,
+  when,
+});
+
+const ALWAYS_REFUSED: readonly FilterRule[] = [
+  // io_uring opens sockets and files without the system calls we filter. Runtimes fall back when a call looks absent.
+  refuse(ENOSYS, ["io_uring_setup", "io_uring_enter", "io_uring_register"]),
+  // These keep their flags where seccomp cannot look, or are new forms of calls that the supervisor answers.
+  refuse(ENOSYS, ["clone3", "openat2", "setxattrat", "removexattrat", "file_setattr"]),
+  refuse(EPERM, ["ioctl"], { argument: 1, oneOf: [TIOCSTI, TIOCLINUX] }),
+  refuse(EOPNOTSUPP, ["ioctl"], { argument: 1, oneOf: [FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR] }),
+  // A user namespace would give capabilities back.
+  refuse(EPERM, ["clone", "unshare"], { argument: 0, mask: CLONE_NEWUSER, noneOf: [0] }),
+  refuse(EPERM, ["setns", "mount", "umount2", "pivot_root", "chroot", "mount_setattr", "move_mount"]),
+  refuse(EPERM, ["open_tree", "open_tree_attr", "fsopen", "fsconfig", "fsmount", "fspick"]),
+  refuse(EPERM, ["ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd"]),
+  // Keyrings hold the user's secrets, and no namespace separates them.
+  refuse(EPERM, ["keyctl", "add_key", "request_key"]),
+  refuse(EPERM, ["bpf", "perf_event_open", "userfaultfd", "syslog"]),
+  // Once our listener is closed, a hook could add one of its own, and let its stopped calls through.
+  refuse(EBUSY, ["seccomp"], { argument: 1, mask: SECCOMP_FILTER_FLAG_NEW_LISTENER, noneOf: [0] }),
+  // A process that is not dumpable hides its memory from the supervisor. It is told that this worked.
+  refuse(0, ["prctl"], { argument: 0, oneOf: [PR_SET_DUMPABLE] }),
+];
+
+function socketRules(network: boolean): FilterRule[] {
+  // A datagram socket can send to any other without connecting.
+  const notConnectionBased: Condition = { argument: 1, mask: SOCK_TYPE_MASK, noneOf: [SOCK_STREAM, SOCK_SEQPACKET] };
+  const isUnix: Condition = { argument: 0, oneOf: [AF_UNIX] };
+  return [
+    refuse(EACCES, ["socket", "socketpair"], isUnix, notConnectionBased),
+    refuse(EACCES, ["socketpair"], { argument: 0, noneOf: [AF_UNIX] }),
+    ...(network ? [] : [refuse(ENETUNREACH, ["socket"], { argument: 0, oneOf: [AF_INET, AF_INET6] })]),
+    refuse(EACCES, ["socket"], { argument: 0, noneOf: network ? [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK] : [AF_UNIX] }),
+    // Resolvers list the machine's addresses through the routing protocol.
+    refuse(EACCES, ["socket"], { argument: 0, oneOf: [AF_NETLINK] }, { argument: 2, noneOf: [NETLINK_ROUTE] }),
+  ];
+}
+
+function otherProcessRules(pid: number): FilterRule[] {
+  const self = [0, pid];
+  const limiting: SyscallName[] = [
+    "prlimit64",
+    "sched_setaffinity",
+    "sched_setscheduler",
+    "sched_setparam",
+    "sched_setattr",
+  ];
+  return [
+    refuse(EPERM, ["shmget", "shmat", "shmctl", "msgget", "msgsnd", "msgrcv", "msgctl"]),
+    refuse(EPERM, ["semget", "semop", "semtimedop", "semctl", "mq_open", "mq_unlink"]),
+    // A low CPU limit kills a process as surely as a signal does.
+    refuse(EPERM, limiting, { argument: 0, noneOf: self }),
+    refuse(EPERM, ["setpriority", "ioprio_set"], { argument: 1, noneOf: self }),
+    refuse(EPERM, ["setpriority"], { argument: 0, noneOf: [PRIO_PROCESS] }),
+    refuse(EPERM, ["ioprio_set"], { argument: 0, noneOf: [IOPRIO_WHO_PROCESS] }),
+  ];
+}
+
+/** Before ABI 3, Landlock lets a file be emptied by an open that does not ask to write. */
+const TRUNCATING_OPENS: readonly FilterRule[] = [
+  refuse(EACCES, ["open"], { argument: 1, mask: O_TRUNC | O_ACCMODE, oneOf: [O_TRUNC, O_TRUNC | O_ACCMODE] }),
+  refuse(EACCES, ["openat"], { argument: 2, mask: O_TRUNC | O_ACCMODE, oneOf: [O_TRUNC, O_TRUNC | O_ACCMODE] }),
+];
+
+/** The owner of a descriptor is sent a signal of the hook's choosing. */
+const SIGNALS_BY_DESCRIPTOR: readonly FilterRule[] = [
+  refuse(EPERM, ["fcntl"], { argument: 1, oneOf: [F_SETOWN, F_SETOWN_EX] }),
+  refuse(EPERM, ["ioctl"], { argument: 1, oneOf: [FIOSETOWN, SIOCSPGRP] }),
+];
+
+/** With no supervisor to look at a call's target, whatever it would have judged is refused outright. */
+function unsupervisedRefusals(abi: Abi | undefined, pid: number): FilterRule[] {
+  const signalling: SyscallName[] = ["kill", "tkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo", "pidfd_open"];
+  const signals = [
+    refuse(EPERM, signalling, { argument: 0, noneOf: [0, pid, -pid >>> 0] }),
+    // Go interrupts its own threads with SIGURG, which ends no process.
+    refuse(EPERM, ["tgkill"], { argument: 0, noneOf: [pid] }, { argument: 2, noneOf: [SIGURG] }),
+  ];
+  return [
+    refuse(EACCES, ["socket"], { argument: 0, oneOf: [AF_UNIX] }),
+    refuse(EPERM, ["chmod", "fchmod", "fchmodat", "fchmodat2", "chown", "fchown", "lchown", "fchownat"]),
+    // `touch` fails unless it can set the time of the file that it has just made. It is told that this worked.
+    refuse(0, ["utimensat"], { argument: 1, oneOf: [0] }, { argument: 2, oneOf: [0] }),
+    refuse(EPERM, ["utimensat", "utime", "utimes", "futimesat"]),
+    refuse(EOPNOTSUPP, ["setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr"]),
+    ...(abi && !(abi.rights & LANDLOCK_ACCESS_FS_TRUNCATE) ? [refuse(EACCES, ["truncate"])] : []),
+    ...(abi && !abi.scopes ? signals : []),
+  ];
+}

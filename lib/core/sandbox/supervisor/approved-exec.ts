@@ -1,0 +1,64 @@
+import { HookcageError } from "../../../base/errors.ts";
+import { open } from "../../../base/system/descriptor.ts";
+import { AT_FDCWD, EACCES, ENOEXEC, O_CLOEXEC, O_RDONLY } from "../../../base/system/kernel.ts";
+import { encodeName } from "../../../base/system/names.ts";
+import { pathOfDescriptor } from "../../../base/system/open-path.ts";
+import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import { PROCEED } from "../../../base/system/stopped-call.ts";
+import { followDetour, redirect, restart } from "./approved-reads.ts";
+import { locate } from "./locate.ts";
+import type { CallHandler } from "./supervised-run.ts";
+import { handOver } from "./supervised-run.ts";
+
+/** How much of a file the kernel reads to find its `#!` line. */
+const HEADER_BYTES = 256;
+const POINTER_BYTES = 8;
+const MOST_ARGUMENTS = 1 << 14;
+
+/**
+ * Starts a pinned program from its approved bytes. The kernel would read the `#!` line from the disk, so we do its
+ * part: the call is made again for the interpreter, whose own read of the script is then served like any other.
+ */
+export const execute: CallHandler = (call, [from, address, argvAddress], run) => {
+  const view = run.facts.approved;
+  const text = call.readText(address);
+  if (typeof text === "number" || text === "" || !view?.mayConcern(text)) return PROCEED;
+  const target = locate(from | 0, text, true, run.viewpoint(call));
+  if (!target.approved && !target.detour) return PROCEED;
+  if (!target.approved || target.kind !== "file") return followDetour(call, target, address, view);
+  if (!view.isExecutable(target.path)) return -EACCES;
+
+  const header = view.bytesOf(target.path).toString("latin1", 0, HEADER_BYTES);
+  if (header.startsWith("\x7fELF")) {
+    const descriptor = handOver(call, open(view.fileFor(target.path), O_RDONLY), O_CLOEXEC);
+    return descriptor < 0 ? descriptor : redirect(call, address, pathOfDescriptor(descriptor));
+  }
+  // As in execve(2): the interpreter, then at most one argument. Without that line, a shell runs the file by itself.
+  const [, interpreter, argument] = /^#![ \t]*([^ \t\n\0]+)[ \t]*([^\n\0]*?)[ \t]*(?:[\n\0]|$)/.exec(header) ?? [];
+  if (!interpreter) return -ENOEXEC;
+  const rest = readPointers(call, argvAddress).slice(1);
+
+  return restart(call, (place) => {
+    const words = [interpreter, ...(argument ? [argument] : [])].map((word) =>
+      place(Buffer.from(`${word}\0`, "latin1")),
+    );
+    const script = (from | 0) === AT_FDCWD ? address : place(encodeName(`${target.path}\0`));
+    const argv = place(new Uint8Array(new BigUint64Array([...words, script, ...rest, 0].map(BigInt)).buffer));
+    return new Map([
+      [address, words[0] ?? 0],
+      [argvAddress, argv],
+    ]);
+  });
+};
+
+function readPointers(call: StoppedCall, address: number): number[] {
+  const pointers: number[] = [];
+  for (;;) {
+    const pointer = Number(
+      call.readBytes(address + pointers.length * POINTER_BYTES, POINTER_BYTES)?.readBigUInt64LE() ?? 0,
+    );
+    if (pointer === 0) return pointers;
+    if (pointers.push(pointer) > MOST_ARGUMENTS)
+      throw new HookcageError(`it gives an approved script more than ${MOST_ARGUMENTS} arguments`);
+  }
+}

@@ -1,0 +1,127 @@
+// Modes, owners, times, attributes and sizes. Landlock governs none of these but the last, and that only from ABI 3.
+// So they are never left to the kernel: each is performed here, or refused.
+
+import { setAttribute, setMode, setOwner, setSize, setTimes, testAccess } from "../../../base/system/file-changes.ts";
+import {
+  AT_EMPTY_PATH,
+  AT_FDCWD,
+  AT_SYMLINK_NOFOLLOW,
+  EFAULT,
+  ENOENT,
+  EOPNOTSUPP,
+  EPERM,
+  ERANGE,
+  S_ISUID,
+  W_OK,
+} from "../../../base/system/kernel.ts";
+import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import { PROCEED } from "../../../base/system/stopped-call.ts";
+import { accessApproved } from "./approved-reads.ts";
+import type { Target } from "./locate.ts";
+import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
+import { perform } from "./supervised-run.ts";
+
+/** The kernel's limit on the value of an extended attribute. */
+const LARGEST_ATTRIBUTE = 1 << 16;
+const OWNER_MAY_ENTER = 0o500;
+
+/** What a call with a folder, a path and `AT_` flags is about. With no path, that is the descriptor itself. */
+function subjectOf(
+  call: StoppedCall,
+  from: number,
+  address: number,
+  flags: number,
+  run: SupervisedRun,
+): Target | undefined {
+  const isDescriptor = address === 0 || (flags & AT_EMPTY_PATH && call.readText(address) === "");
+  return isDescriptor
+    ? run.locateDescriptor(call, from)
+    : run.locate(call, from, address, !(flags & AT_SYMLINK_NOFOLLOW));
+}
+
+function change(
+  call: StoppedCall,
+  target: Target | undefined,
+  run: SupervisedRun,
+  act: (real: string) => number,
+): number {
+  const { permissions, approved, hasOwnMounts } = run.facts;
+  // Nobody can see the mode or times of a pipe or of a file without a name.
+  if (!target) return 0;
+  if (target.failure) return target.failure;
+  if (permissions.mayChange(target.real))
+    return approved?.dropsChangeTo(target) ? 0 : perform(call, () => act(target.real));
+  const isHidden = permissions.granted(target.real) === "none";
+  return (isHidden ? hasOwnMounts : target.kind === "absent") ? -ENOENT : -EPERM;
+}
+
+export const changeMode: CallHandler = (call, [from, address, mode, flags], run) => {
+  const target = subjectOf(call, from, address, flags, run);
+  const locksOut = target?.kind === "folder" && (mode & OWNER_MAY_ENTER) !== OWNER_MAY_ENTER;
+  // An unreadable folder would hide its settings from the agent, and from the next run's protection.
+  if (mode & S_ISUID || (locksOut && run.facts.permissions.leadsToFixedPath(target.real))) return -EPERM;
+  return change(call, target, run, (real) => setMode(real, mode & 0o7777));
+};
+
+export const changeOwner: CallHandler = (call, [from, address, user, group, flags], run) =>
+  change(call, subjectOf(call, from, address, flags, run), run, (real) => setOwner(real, user | 0, group | 0));
+
+export const changeSize: CallHandler = (call, [address, size], run) =>
+  change(call, run.locate(call, AT_FDCWD, address, true), run, (real) => setSize(real, size));
+
+/** `readTimes` gives the call's two times as `struct timespec`, in which the older calls do not have them. */
+function timesHandler(readTimes: (call: StoppedCall, address: number) => Uint8Array | undefined): CallHandler {
+  return (call, [from, address, timesAddress, flags], run) => {
+    const times = timesAddress === 0 ? undefined : readTimes(call, timesAddress);
+    if (timesAddress !== 0 && !times) return -EFAULT;
+    const target = subjectOf(call, from, address, flags, run);
+    // Scripts touch their log before they write it, and /dev/null is a log that is switched off.
+    return target?.real === "/dev/null" ? 0 : change(call, target, run, (real) => setTimes(real, times));
+  };
+}
+
+function timespecs(times: readonly (readonly [seconds: bigint, nanoseconds: bigint])[]): Uint8Array {
+  return new Uint8Array(new BigInt64Array(times.flat()).buffer);
+}
+
+export const changeTimes = timesHandler((call, address) => call.readBytes(address, 32));
+
+export const changeTimesInMicroseconds = timesHandler((call, address) => {
+  const bytes = call.readBytes(address, 32);
+  return bytes && timespecs([0, 16].map((at) => [bytes.readBigInt64LE(at), bytes.readBigInt64LE(at + 8) * 1000n]));
+});
+
+export const changeTimesInSeconds = timesHandler((call, address) => {
+  const bytes = call.readBytes(address, 16);
+  return bytes && timespecs([0, 8].map((at) => [bytes.readBigInt64LE(at), 0n]));
+});
+
+/** For the calls whose arguments are a path or a descriptor, a name, and to set one, a value, its size and flags. */
+export function attributeHandler(action: "set" | "remove", subject: "path" | "link" | "descriptor"): CallHandler {
+  return (call, [file, nameAddress, valueAddress, size, flags], run) => {
+    const name = call.readText(nameAddress);
+    if (typeof name === "number") return name;
+    if (action === "set" && (size < 0 || size > LARGEST_ATTRIBUTE)) return -ERANGE;
+    const value = action === "set" ? call.readBytes(valueAddress, size) : undefined;
+    if (action === "set" && !value) return -EFAULT;
+    const target =
+      subject === "descriptor"
+        ? run.locateDescriptor(call, file)
+        : run.locate(call, AT_FDCWD, file, subject === "path");
+    // An access list sets the mode too.
+    const setsMode = target?.kind === "folder" && name.startsWith("system.");
+    if (setsMode && run.facts.permissions.leadsToFixedPath(target.real)) return -EOPNOTSUPP;
+    return change(call, target, run, (real) => setAttribute(real, name, value, flags | 0));
+  };
+}
+
+/** Under bwrap the workspace is mounted read-only, so the kernel would tell `test -w` that nothing there is writable. */
+export const checkAccess: CallHandler = (call, [from, address, mode, flags], run) => {
+  const { permissions, approved } = run.facts;
+  const text = call.readText(address);
+  if (typeof text === "number" || !(mode & W_OK || approved?.mayConcern(text))) return PROCEED;
+  const target = run.locate(call, from, text, !(flags & AT_SYMLINK_NOFOLLOW));
+  if (target.approved || target.detour) return accessApproved(call, target, address, mode, run);
+  if (target.failure || !(mode & W_OK) || !permissions.mayChange(target.real)) return PROCEED;
+  return perform(call, () => testAccess(target.real, mode & 7));
+};

@@ -1,0 +1,103 @@
+import { dirname } from "node:path";
+import { descendsFrom, processField } from "../../../base/system/descendants.ts";
+import { close, setStatusFlags } from "../../../base/system/descriptor.ts";
+import { lstat } from "../../../base/system/files.ts";
+import {
+  EAGAIN,
+  ENXIO,
+  EOPNOTSUPP,
+  O_ACCMODE,
+  O_APPEND,
+  O_CREAT,
+  O_DIRECTORY,
+  O_EXCL,
+  O_NOCTTY,
+  O_NOFOLLOW,
+  O_NONBLOCK,
+  O_PATH,
+  O_SYNC,
+  O_TMPFILE_BIT,
+  O_TRUNC,
+  S_IFIFO,
+  S_IFMT,
+} from "../../../base/system/kernel.ts";
+import { openRealPath } from "../../../base/system/open-path.ts";
+import { isWithin } from "../../../base/system/paths.ts";
+import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
+import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
+import { isScratch } from "../policy/policy.ts";
+import { openApproved } from "./approved-reads.ts";
+import { restoreFolder } from "./entries.ts";
+import type { Target } from "./locate.ts";
+import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
+import { handOver, perform, performCreation } from "./supervised-run.ts";
+
+/** The flags that we pass on. The others are hints, or ours to choose. */
+const PASSED_FLAGS = O_ACCMODE | O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_SYNC;
+export const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
+
+export const openFile: CallHandler = (call, [from, address, rawFlags, mode], run) => {
+  const flags = rawFlags | 0;
+  const writes = (flags & WRITING_FLAGS) !== 0 && !(flags & O_PATH);
+  const text = call.readText(address);
+  if (typeof text === "number" || text === "/dev/null" || !(writes || mayNeedServing(text, run))) return PROCEED;
+
+  const createsNew = (flags & (O_CREAT | O_EXCL)) === (O_CREAT | O_EXCL);
+  const target = run.locate(call, from, text, !(flags & O_NOFOLLOW) && !createsNew);
+  if (writes && !text.endsWith("/")) return openToWrite(call, target, flags, mode, run);
+  if (target.approved || target.detour) return openApproved(call, target, address, flags, run);
+  if (writes || target.failure || run.facts.hasOwnMounts || flags & O_PATH) return PROCEED;
+  return openBeyondLandlock(call, target, flags, run);
+};
+
+/** Most reads are of libraries and sources, which the kernel serves. This spares resolving them. */
+function mayNeedServing(text: string, { facts: { policy, approved } }: SupervisedRun): boolean {
+  if (text.startsWith("/proc/") || text.startsWith("/dev/shm")) return true;
+  return approved ? approved.mayConcern(text) : policy.hidesInWritable;
+}
+
+function openToWrite(call: StoppedCall, target: Target, flags: number, mode: number, run: SupervisedRun): CallAnswer {
+  const { policy, permissions, hasOwnMounts, approved } = run.facts;
+  const { path, real, kind } = target;
+  if (target.failure || !(kind === "absent" ? permissions.mayChangeEntry(real) : permissions.mayChange(real))) {
+    return PROCEED;
+  }
+  if (isScratch(real, policy) && (hasOwnMounts || real === path)) return PROCEED;
+  // A file without a name would have no path to judge. Programs then fall back on a temporary name.
+  if (flags & O_DIRECTORY) return flags & O_TMPFILE_BIT ? -EOPNOTSUPP : PROCEED;
+  if (approved?.dropsChangeTo(target)) return handOver(call, approved.openScrap(path, flags), flags);
+
+  const opened = performCreation(call, () => {
+    if (target.detour && flags & O_CREAT) restoreFolder(dirname(real), permissions);
+    // Never blocking, as a named pipe would hold up every hook of the event.
+    return openRealPath(real, (flags & PASSED_FLAGS) | O_NONBLOCK | O_NOCTTY, mode & 0o1777);
+  });
+  if ((opened === -ENXIO || opened === -EAGAIN) && !(flags & O_NONBLOCK) && statusIsPipe(real)) return LATER;
+  if (opened >= 0 && !(flags & O_NONBLOCK)) setStatusFlags(opened, flags & O_APPEND);
+  return handOver(call, opened, flags);
+}
+
+function statusIsPipe(path: string): boolean {
+  return ((lstat(path)?.mode ?? 0) & S_IFMT) === S_IFIFO;
+}
+
+/** Reads that the policy allows, and that no Landlock rule made before the run could. */
+function openBeyondLandlock(call: StoppedCall, { path, real }: Target, flags: number, run: SupervisedRun): CallAnswer {
+  const { policy, permissions, pid } = run.facts;
+  const open = (file: string): number => perform(call, () => openRealPath(file, (flags & O_DIRECTORY) | O_NONBLOCK));
+
+  const [, owner, rest = ""] = /^\/proc\/(\d+)(\/.*)?$/.exec(real) ?? [];
+  if (owner) {
+    // The caller is a thread, and /proc/self is its process.
+    const process = path.startsWith("/proc/self") ? processField(call.pid, "Tgid") : owner;
+    const opened = open(`/proc/${process}${rest}`);
+    // Asked afterwards, so that the number cannot have passed to another process in between.
+    if (Number(owner) === call.pid || descendsFrom(Number(owner), pid)) return handOver(call, opened, flags);
+    if (opened >= 0) close(opened);
+    return PROCEED;
+  }
+  // In a folder that holds something hidden, each entry has a rule of its own, and a new one has none.
+  const lacksRule = real !== path || (policy.hidesInWritable && !isWithin(real, policy.workspace));
+  if (!lacksRule || permissions.granted(real) !== "write" || statusIsPipe(real)) return PROCEED;
+  return handOver(call, open(real), flags);
+}

@@ -1,0 +1,110 @@
+// A call on any socket but an unused one of OwnSockets may proceed: it is an IP socket, or can connect nowhere else.
+
+import { setStatusFlags } from "../../../base/system/descriptor.ts";
+import { makeNode } from "../../../base/system/file-changes.ts";
+import { lstat } from "../../../base/system/files.ts";
+import {
+  AF_UNIX,
+  AT_FDCWD,
+  EACCES,
+  EADDRINUSE,
+  EAGAIN,
+  ECONNREFUSED,
+  EEXIST,
+  EINVAL,
+  ENOENT,
+  O_CLOEXEC,
+  O_NONBLOCK,
+  S_IFSOCK,
+  SIZEOF_SOCKADDR_UN,
+} from "../../../base/system/kernel.ts";
+import { decodeName } from "../../../base/system/names.ts";
+import { withDescriptor } from "../../../base/system/open-path.ts";
+import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
+import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
+import type { OwnSockets } from "./own-sockets.ts";
+import type { CallHandler } from "./supervised-run.ts";
+import { handOver, performCreation } from "./supervised-run.ts";
+
+export const createSocket: CallHandler = (call, [, type], run) => handOver(call, run.sockets.create(type), type);
+
+export const bindSocket: CallHandler = (call, [descriptor, at, length], run) => {
+  const { sockets } = run;
+  const type = sockets.unusedType(call.pathOf(descriptor | 0));
+  if (type === undefined) return PROCEED;
+  const address = readAddress(call, at, length);
+  if (!address) return -EINVAL;
+
+  let key = address.name;
+  if (address.isPath) {
+    const { real, failure } = run.locate(call, AT_FDCWD, address.name, false);
+    if (failure || !run.facts.permissions.mayChangeEntry(real)) return failure ?? -EACCES;
+    // Only a marker, by which `connectSocket` finds the listener.
+    const made = performCreation(call, () => makeNode(real, S_IFSOCK | 0o777));
+    if (made < 0) return made === -EEXIST ? -EADDRINUSE : made;
+    key = keyOf(real);
+  } else if (isListening(sockets, key, type)) return -EADDRINUSE;
+  return exchange(call, descriptor | 0, () => sockets.listen(key, type, address.bytes));
+};
+
+export const connectSocket: CallHandler = (call, [descriptor, at, length], run) => {
+  const { sockets } = run;
+  const type = sockets.unusedType(call.pathOf(descriptor | 0));
+  if (type === undefined) return PROCEED;
+  const address = readAddress(call, at, length);
+  if (!address) return -EINVAL;
+
+  let key = address.name;
+  if (address.isPath) {
+    const { real, kind, failure } = run.locate(call, AT_FDCWD, address.name, true);
+    if (kind === "absent" || run.facts.permissions.granted(real) === "none") return failure ?? -ENOENT;
+    key = keyOf(real);
+  }
+  return exchange(call, descriptor | 0, () => sockets.connect(key, type));
+};
+
+/** Servers ask for their own address in order to tell it to their clients. */
+export const nameSocket: CallHandler = (call, [descriptor, at, lengthAt], run) => {
+  const address = run.sockets.addressOf(call.pathOf(descriptor | 0));
+  const room = address && call.readBytes(lengthAt, 4)?.readUInt32LE();
+  if (!address || room === undefined) return PROCEED;
+  return (
+    call.writeBytes(at, address.subarray(0, room)) ||
+    call.writeBytes(lengthAt, new Uint8Array(Uint32Array.of(address.length).buffer))
+  );
+};
+
+interface Address {
+  readonly bytes: Buffer;
+  /** A path, or an abstract name with its leading NUL. */
+  readonly name: string;
+  readonly isPath: boolean;
+}
+
+function readAddress(call: StoppedCall, at: number, length: number): Address | undefined {
+  const bytes = length > 2 && length <= SIZEOF_SOCKADDR_UN ? call.readBytes(at, length) : undefined;
+  if (bytes?.readUInt16LE() !== AF_UNIX) return undefined;
+  if (bytes[2] === 0) return { bytes, name: bytes.toString("latin1", 2), isPath: false };
+  const ended = Buffer.concat([bytes, Buffer.of(0)]);
+  const end = ended.indexOf(0, 2);
+  return { bytes: ended.subarray(0, end + 1), name: decodeName(ended, 2, end), isPath: true };
+}
+
+function keyOf(path: string): string {
+  const status = lstat(path);
+  return `${status?.dev}:${status?.ino}`;
+}
+
+function isListening(sockets: OwnSockets, key: string, type: number): boolean {
+  return withDescriptor(sockets.connect(key, type), () => 0) !== -ECONNREFUSED;
+}
+
+/** Puts a new socket in the place of the caller's, with the same flags. */
+function exchange(call: StoppedCall, descriptor: number, open: () => number): CallAnswer {
+  const { flags } = call.stateOf(descriptor);
+  const result = withDescriptor(open(), (socket) => {
+    setStatusFlags(socket, flags & O_NONBLOCK);
+    return Math.min(call.give(socket, (flags & O_CLOEXEC) !== 0, descriptor), 0);
+  });
+  return result === -EAGAIN && !(flags & O_NONBLOCK) ? LATER : result;
+}

@@ -1,0 +1,76 @@
+import { close } from "../../../base/system/descriptor.ts";
+import { POLLIN } from "../../../base/system/kernel.ts";
+import { watch } from "../../../base/system/poll.ts";
+import {
+  ANSWERED,
+  canGiveDescriptors,
+  LATER,
+  preferQuickWakeUps,
+  StoppedCall,
+} from "../../../base/system/stopped-call.ts";
+import { answerFor } from "./calls.ts";
+import type { SupervisedRun } from "./supervised-run.ts";
+
+const RETRY_MS = 5;
+
+/**
+ * Answers the calls that a hook's seccomp filter stops. The kernel gives a hook less than its policy does, and this
+ * adds the rest by making calls for it. So a call that is let through gains nothing, whatever it is changed into.
+ */
+export class Supervisor {
+  /** Why this machine lets no supervisor work. It is found out before any code of the hook runs. */
+  unusable: string | undefined;
+  /** Why the hook was ended, if one of its calls could not be answered rightly. */
+  failure: unknown;
+  #hasReadMemory = false;
+  #stop: (() => void) | undefined;
+
+  constructor(
+    private readonly run: SupervisedRun,
+    private readonly endHook: () => void,
+  ) {}
+
+  listen(listener: number): void {
+    preferQuickWakeUps(listener);
+    const unwatch = watch(listener, POLLIN, (events) => {
+      // Anything else says that the last process under the filter has gone.
+      if (!(events & POLLIN)) return unwatch();
+      const call = StoppedCall.receive(listener);
+      if (call && (this.#hasReadMemory || this.#canServe(call, listener))) this.#answer(call);
+    });
+    this.#stop = () => {
+      unwatch();
+      close(listener);
+    };
+  }
+
+  /** From here on, every stopped call fails. */
+  close(): void {
+    this.#stop?.();
+    this.#stop = undefined;
+    this.run.close();
+  }
+
+  /** The first call is the launcher's, made for this purpose. */
+  #canServe(call: StoppedCall, listener: number): boolean {
+    if (!canGiveDescriptors(listener)) this.unusable = "it takes Linux 5.9 or later";
+    else if (!call.readBytes(call.instructionPointer, 1) && call.isWaiting()) {
+      this.unusable = "hookcage may not read a hook's memory, as with kernel.yama.ptrace_scope above 1";
+    }
+    if (this.unusable) this.endHook();
+    this.#hasReadMemory = !this.unusable;
+    return this.#hasReadMemory;
+  }
+
+  #answer(call: StoppedCall): void {
+    try {
+      const answer = answerFor(call, this.run);
+      if (answer === LATER) setTimeout(() => this.#stop && call.isWaiting() && this.#answer(call), RETRY_MS);
+      else if (answer !== ANSWERED) call.answer(answer);
+    } catch (error) {
+      // A hook that went on would work from a wrong answer, and a guard might then pass what it should not.
+      this.failure ??= error;
+      this.endHook();
+    }
+  }
+}

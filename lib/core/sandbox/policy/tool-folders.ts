@@ -67,7 +67,12 @@ export const TOOL_FOLDERS: readonly ToolFolder[] = [
     needs: "bin shims installs plugins migrations",
     credentials: "installs/node/*/etc/npmrc",
   },
-  { variable: "RUSTUP_HOME", places: ["~/.rustup"], marker: "toolchains", needs: "toolchains settings.toml" },
+  {
+    variable: "RUSTUP_HOME",
+    places: ["~/.rustup"],
+    marker: "toolchains",
+    needs: "toolchains settings.toml update-hashes downloads tmp",
+  },
   { variable: "CARGO_HOME", places: ["~/.cargo"], marker: "bin", needs: "bin registry git" },
   { variable: "BUN_INSTALL", places: ["~/.bun"], marker: "install/global", needs: "install/global/node_modules" },
   { variable: "PNPM_HOME", places: ["XDG_DATA_HOME/pnpm"], marker: "store", needs: "global nodejs .tools" },

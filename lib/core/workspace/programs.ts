@@ -15,8 +15,11 @@ export interface Whereabouts {
 
 /** Makes a test for absolute paths that the repository, or one around it, cannot have filled. */
 export function outsideRepository({ workspace, home }: Locations): (path: string) => boolean {
-  const folders = [...repositoryFolders(workspace, home), "/proc", "/dev"];
-  const isInside = (path: string): boolean => folders.some((folder) => isWithin(path, folder));
+  let folders: string[] | undefined;
+  const isInside = (path: string): boolean => {
+    folders ??= [...repositoryFolders(workspace, home), "/proc", "/dev"];
+    return folders.some((folder) => isWithin(path, folder));
+  };
   return (path) => isAbsolute(path) && !isInside(resolve(path)) && !isInside(realPath(path));
 }
 

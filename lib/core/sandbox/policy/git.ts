@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { ancestry, expandPath, isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
@@ -13,7 +13,6 @@ import {
 } from "../../workspace/git-settings.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
 import { claimedGitFolder, sharedGitFolder } from "../../workspace/workspace.ts";
-import { filesNamedBy, formatGitSettings, shareableSettings } from "./git-copy.ts";
 import { grantsFor, type SandboxRequest, scratchFoldersFor, workspaceAccessFor } from "./request.ts";
 
 /** What git needs in a sandbox. */
@@ -48,25 +47,31 @@ export function gitView(request: SandboxRequest): GitView {
     files.set(memory, JSON.stringify(answer));
   }
   const { copy, usesLfs, readable, obeyed } = answer;
-  const storage = usesLfs ? lfsStorageFor(request) : undefined;
-  files.set(gitCopyFor(request), copy + (storage ? formatGitSettings([{ key: "lfs.storage", value: storage }]) : ""));
+  const storage = usesLfs && !mayCommit(request) && join(scratchFoldersFor(request).temporary, "git-lfs");
+  files.set(
+    gitCopyFor(request),
+    copy + (storage ? copying().formatGitSettings([{ key: "lfs.storage", value: storage }]) : ""),
+  );
   const shared = sharedGitFolder(workspace);
   return { files, readable: [...readable, ...(shared ? [shared] : [])], obeyed: () => [...obeyed] };
 }
 
 /** The file that stands for the user's and the system's settings. */
 export function gitCopyFor(request: SandboxRequest): string {
-  const storage = lfsStorageFor(request);
-  return join(request.sessionFolder, storage ? `gitconfig-${basename(dirname(storage))}` : "gitconfig");
+  return join(request.sessionFolder, mayCommit(request) ? "gitconfig" : `gitconfig-${request.scope}`);
 }
 
 /**
  * Git LFS stores a file in .git even for `git status`. A hook that can write no repository gets a scratch store,
  * and any other keeps the real one, lest it commit files whose content is then lost.
  */
-function lfsStorageFor(request: SandboxRequest): string | undefined {
-  const mayCommit = workspaceAccessFor(request) === "full" || grantsFor(request).write.length > 0;
-  return mayCommit ? undefined : join(scratchFoldersFor(request).temporary, "git-lfs");
+function mayCommit(request: SandboxRequest): boolean {
+  return workspaceAccessFor(request) === "full" || grantsFor(request).write.length > 0;
+}
+
+/** Loaded on demand, since most events use the copy that was remembered. */
+function copying(): typeof import("./git-copy.ts") {
+  return require("./git-copy.ts");
 }
 
 function recall(memory: string): Answer | undefined {
@@ -83,6 +88,7 @@ function digestOf(paths: readonly string[]): string {
 
 function ask(whereabouts: Whereabouts, variables: Record<string, string>): Answer {
   const { workspace, home } = whereabouts.locations;
+  const { filesNamedBy, formatGitSettings, shareableSettings } = copying();
   const settings = askGit(whereabouts, { cwd: lstat(workspace) ? workspace : "/" });
   const checkout = [...ancestry(workspace)].find((folder) => lstat(join(folder, ".git"))) ?? workspace;
   const { own, shared } = claimedGitFolders(checkout);

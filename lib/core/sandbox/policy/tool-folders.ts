@@ -10,6 +10,8 @@ export interface ToolFolder {
   readonly needs: string;
   /** Credential files inside those. One `*` stands for every name in a folder. */
   readonly credentials?: string;
+  /** The files that choose a version, which the tool looks for in every folder above the workspace. */
+  readonly versionFiles?: string;
   /** Set if the tool cannot add to a read-only folder, so that a hook with network is better off with its own. */
   readonly offlineOnly?: true;
 }
@@ -22,21 +24,29 @@ export const BASE_FOLDERS: Readonly<Record<string, string>> = {
   GOPATH: "go",
 };
 
-function likeRbenv(name: string, credentials?: string): ToolFolder {
+function likeRbenv(name: string, language: string, credentials?: string): ToolFolder {
   const needs = `bin shims libexec plugins versions version ${name}.d`;
-  return { variable: `${name.toUpperCase()}_ROOT`, places: [`~/.${name}`], marker: "versions", needs, credentials };
+  return {
+    variable: `${name.toUpperCase()}_ROOT`,
+    places: [`~/.${name}`],
+    marker: "versions",
+    needs,
+    credentials,
+    versionFiles: `.${language}-version`,
+  };
 }
 
 export const TOOL_FOLDERS: readonly ToolFolder[] = [
-  likeRbenv("pyenv", "versions/*/pip.conf"),
-  likeRbenv("nodenv", "versions/*/etc/npmrc"),
-  likeRbenv("rbenv"),
-  likeRbenv("goenv"),
+  likeRbenv("pyenv", "python", "versions/*/pip.conf"),
+  likeRbenv("nodenv", "node", "versions/*/etc/npmrc"),
+  likeRbenv("rbenv", "ruby"),
+  likeRbenv("goenv", "go"),
   {
     variable: "NVM_DIR",
     places: ["~/.nvm", "XDG_CONFIG_HOME/nvm"],
     marker: "nvm.sh",
     needs: "nvm.sh nvm-exec alias versions",
+    versionFiles: ".nvmrc",
     credentials: "versions/node/*/etc/npmrc",
   },
   {
@@ -44,6 +54,7 @@ export const TOOL_FOLDERS: readonly ToolFolder[] = [
     places: ["XDG_DATA_HOME/fnm", "~/.fnm"],
     marker: "node-versions",
     needs: "fnm aliases node-versions",
+    versionFiles: ".nvmrc .node-version",
     credentials: "node-versions/*/installation/etc/npmrc",
   },
   {
@@ -58,6 +69,7 @@ export const TOOL_FOLDERS: readonly ToolFolder[] = [
     places: ["~/.asdf"],
     marker: "installs",
     needs: "bin lib shims installs plugins asdf.sh version.txt defaults",
+    versionFiles: ".tool-versions",
     credentials: "installs/nodejs/*/etc/npmrc",
   },
   {
@@ -65,6 +77,7 @@ export const TOOL_FOLDERS: readonly ToolFolder[] = [
     places: ["XDG_DATA_HOME/mise"],
     marker: "installs",
     needs: "bin shims installs plugins migrations",
+    versionFiles: ".tool-versions",
     credentials: "installs/node/*/etc/npmrc",
   },
   {
@@ -72,12 +85,19 @@ export const TOOL_FOLDERS: readonly ToolFolder[] = [
     places: ["~/.rustup"],
     marker: "toolchains",
     needs: "toolchains settings.toml update-hashes downloads tmp",
+    versionFiles: "rust-toolchain rust-toolchain.toml",
   },
   { variable: "CARGO_HOME", places: ["~/.cargo"], marker: "bin", needs: "bin registry git" },
   { variable: "BUN_INSTALL", places: ["~/.bun"], marker: "install/global", needs: "install/global/node_modules" },
   { variable: "PNPM_HOME", places: ["XDG_DATA_HOME/pnpm"], marker: "store", needs: "global nodejs .tools" },
   { variable: "PIPX_HOME", places: ["~/.local/pipx", "XDG_DATA_HOME/pipx"], marker: "venvs", needs: "venvs shared" },
-  { variable: "UV_PYTHON_INSTALL_DIR", places: ["XDG_DATA_HOME/uv/python"], marker: "*/bin/python3", needs: "." },
+  {
+    variable: "UV_PYTHON_INSTALL_DIR",
+    places: ["XDG_DATA_HOME/uv/python"],
+    marker: "*/bin/python3",
+    needs: ".",
+    versionFiles: ".python-version",
+  },
   {
     variable: "UV_TOOL_DIR",
     places: ["XDG_DATA_HOME/uv/tools"],
@@ -103,10 +123,6 @@ export const TOOL_FOLDERS: readonly ToolFolder[] = [
     offlineOnly: true,
   },
 ];
-
-/** Managers look for these in every folder above the workspace. They hold versions and nothing else. */
-export const VERSION_FILES =
-  ".tool-versions .nvmrc .node-version .python-version .ruby-version .go-version rust-toolchain rust-toolchain.toml";
 
 /** The variables with which people choose a version or an installation. */
 export const CHOOSES_VERSION =

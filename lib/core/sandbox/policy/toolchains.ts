@@ -1,10 +1,10 @@
-import { join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { lstat, realPath } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { outsideRepository } from "../../workspace/programs.ts";
 import { grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
-import { BASE_FOLDERS, CHOOSES_VERSION, TOOL_FOLDERS, VERSION_FILES } from "./tool-folders.ts";
+import { BASE_FOLDERS, CHOOSES_VERSION, TOOL_FOLDERS } from "./tool-folders.ts";
 import { addToolSettings, type Locate, type Toolchains } from "./tool-settings.ts";
 
 const known = new WeakMap<SandboxRequest, Toolchains>();
@@ -22,34 +22,39 @@ function findToolchains(request: SandboxRequest): Toolchains {
     const path = environment[variable]?.split(":")[0];
     return path && isOutside(path) ? resolve(path) : undefined;
   };
+  const bases: Record<string, string> = { "~": home };
+  for (const [name, standard] of Object.entries(BASE_FOLDERS)) bases[name] = given(name) ?? `${home}/${standard}`;
   const locate: Locate = (variable, places) => {
     const moved = given(variable);
     if (moved) return [moved];
-    return places.map((place) =>
-      place.replace(/^[^/]+/, (base) => (base === "~" ? home : (given(base) ?? `${home}/${BASE_FOLDERS[base]}`))),
-    );
+    return places.map((place) => bases[baseOf(place)] + place.slice(baseOf(place).length));
   };
 
   const toolchains: Toolchains = { readable: [], credentials: [], variables: {}, files: new Map() };
   const { readable, credentials, variables } = toolchains;
   const { network } = grantsFor(request);
-  const { toolCache } = scratchFoldersFor(request);
   // Go downloads into the home folder, not into XDG_CACHE_HOME.
-  if (network) Object.assign(variables, { GOPATH: `${toolCache}/go`, GOMODCACHE: `${toolCache}/go/pkg/mod` });
-  for (const { variable, places, marker, needs, credentials: secrets, offlineOnly } of TOOL_FOLDERS) {
+  if (network) {
+    variables.GOPATH = `${scratchFoldersFor(request).toolCache}/go`;
+    variables.GOMODCACHE = `${variables.GOPATH}/pkg/mod`;
+  }
+  for (const { variable, places, marker, needs, credentials: secrets, versionFiles, offlineOnly } of TOOL_FOLDERS) {
     if (offlineOnly && network) continue;
-    const moved = given(variable);
+    // A variable can lead to a folder that is not the tool's, or that someone else has filled with links.
+    const isMoved = [variable, ...places.map(baseOf)].some(given);
     const folder = locate(variable, places).find((place) =>
-      moved ? existing(place, marker).length > 0 : lstat(place),
+      isMoved ? existing(place, marker).length > 0 : lstat(place),
     );
     if (folder === undefined) continue;
     variables[variable] = folder;
-    readable.push(...needs.split(" ").map((need) => join(folder, need)));
+    const paths = needs.split(" ").map((need) => (need === "." ? folder : `${folder}/${need}`));
+    const staysInside = (path: string): boolean =>
+      isWithin(realPath(path), realPath(folder)) && !isWithin(home, realPath(path));
+    readable.push(...(isMoved ? paths.filter(staysInside) : paths));
     if (secrets) credentials.push(...existing(folder, secrets));
-  }
-  if (readable.length > 0) {
-    const above = new Set([...ancestry(workspace), home]).difference(new Set([workspace]));
-    const files = [...above].flatMap((folder) => VERSION_FILES.split(" ").map((name) => `${folder}/${name}`));
+    if (!versionFiles) continue;
+    const above = new Set([...ancestry(dirname(workspace)), home]);
+    const files = [...above].flatMap((parent) => versionFiles.split(" ").map((name) => `${parent}/${name}`));
     // A repository around the workspace could hold a link to anything under such a name.
     readable.push(...files.filter((path) => lstat(path) && (isOutside(path) || lstat(path)?.isFile())));
   }
@@ -60,7 +65,11 @@ function findToolchains(request: SandboxRequest): Toolchains {
     if (isVersion || isOutside(value) || !isPrivileged(request)) variables[name] = value;
   }
   addToolSettings(toolchains, request, locate);
-  return { ...toolchains, readable: readable.filter((path) => lstat(path) && !isWithin(home, realPath(path))) };
+  return toolchains;
+}
+
+function baseOf(place: string): string {
+  return place.slice(0, place.indexOf("/"));
 }
 
 /** The paths in `folder` that a name with at most one `*` stands for. */

@@ -1,6 +1,6 @@
 import type * as ffi from "bun:ffi";
 import { PATH_MAX } from "./kernel.ts";
-import { decodeName, encodeName } from "./names.ts";
+import { decodeName, encodeName, hasEscapes } from "./names.ts";
 import { type Architecture, type SyscallName, syscallNumber } from "./syscall-numbers.ts";
 
 export const ARCHITECTURE: Architecture = process.arch === "arm64" ? "arm64" : "x64";
@@ -43,7 +43,7 @@ const strings = [Buffer.allocUnsafe(PATH_MAX + 8), Buffer.allocUnsafe(PATH_MAX +
 
 /** A text that is too long is cut past `PATH_MAX`, and one with a NUL is emptied: the kernel refuses both. */
 function cString(text: string, buffer: Buffer): Buffer {
-  const length = text.isWellFormed()
+  const length = !hasEscapes(text)
     ? buffer.write(text, 0, PATH_MAX + 4)
     : encodeName(text).copy(buffer, 0, 0, PATH_MAX + 4);
   buffer[text.includes("\0") ? 0 : length] = 0;

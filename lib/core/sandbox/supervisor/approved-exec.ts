@@ -30,6 +30,9 @@ export const execute: CallHandler = (call, [from, address, argvAddress], run) =>
 
   const header = view.bytesOf(target.path).toString("latin1", 0, HEADER_BYTES);
   if (header.startsWith("\x7fELF")) {
+    // The second time round, the path is that of the descriptor which we gave it.
+    const opened = String(call.pathOf(Number(/^\/proc\/self\/fd\/(\d+)$/.exec(text)?.[1] ?? -1)));
+    if (view.unmask(opened) !== opened) return PROCEED;
     const descriptor = handOver(call, open(view.fileFor(target.path), O_RDONLY), O_CLOEXEC);
     return descriptor < 0 ? descriptor : redirect(call, address, pathOfDescriptor(descriptor));
   }

@@ -1,0 +1,93 @@
+// A guard that never got its turn holds the call. One that crashed or timed out by itself is a notice.
+import { describe, expect, test } from "bun:test";
+import { chmodSync } from "node:fs";
+import { lacks } from "../../support/needs.ts";
+import { bash, command, on, plugin, prompt, toolCall, world } from "../../support/world.ts";
+
+function furnished() {
+  const w = world();
+  chmodSync(w.write("~/tools/plain.sh", "#!/bin/sh\nexit 2\n"), 0o644);
+  w.write("~/tools/crlf.sh", "#!/bin/bash\r\nexit 2\r\n");
+  w.write("~/tools/crlf-env.sh", "#!/usr/bin/env bash\r\nexit 2\r\n");
+  w.write("~/tools/unparsed.ts", "export default (");
+  w.write("~/tools/imports.ts", 'import "nonesuch"; export default () => {};');
+  w.write("~/tools/throws.ts", 'export default () => { throw new Error("own fault"); };');
+  return w;
+}
+
+async function decision(w, handler, options = {}) {
+  w.userHooks(on("PreToolUse", handler, "Bash"));
+  return (await w.run(bash(), options)).decision;
+}
+
+describe.skipIf(lacks("node", "python3"))("a guard holds the call when it is", () => {
+  test.each([
+    ["a missing script", command("~/tools/gone.sh")],
+    ["a missing script of Node's", command("node ~/tools/gone.js")],
+    ["a missing script of Python's", command("python3 ~/tools/gone.py")],
+    ["a missing script of sh's", command("sh ~/tools/gone.sh")],
+    ["not executable", command("~/tools/plain.sh")],
+    ["saved with CRLF", command("~/tools/crlf.sh")],
+    ["saved with CRLF, behind env", command("~/tools/crlf-env.sh")],
+    ["a missing program", command("no-such-program")],
+    ["a missing plugin", plugin("~/tools/gone.ts")],
+    ["a plugin that does not parse", plugin("~/tools/unparsed.ts")],
+    ["a plugin with a missing import", plugin("~/tools/imports.ts")],
+    ["malformed", command("exit 2", { timeout: "soon" })],
+  ])("%s, unless it says otherwise", async (_, handler) => {
+    const w = furnished();
+    expect(await decision(w, handler)).toBe("ask");
+    expect(w.audit().at(-1).type).toBe("hook.hold");
+    expect((await w.run(toolCall("Read", { file_path: "a" }))).decision).toBe("continue");
+    expect(await decision(w, { ...handler, onFailure: "continue" })).toBe("continue");
+  });
+});
+
+test.each([
+  command("exit 1"),
+  command("cat gone.txt"),
+  command("sleep 9", { timeout: 0.2 }),
+  plugin("~/tools/throws.ts"),
+])("a guard's own failure is a notice: %j", async (handler) => {
+  expect(await decision(furnished(), handler)).toBe("continue");
+});
+
+test("under salaam, a guard that cannot start is a failure like any other", async () => {
+  const options = { args: ["--host", "salaam"] };
+  expect(await decision(furnished(), command("no-such-program"), options)).toBe("continue");
+  expect(await decision(furnished(), command("exit 2", { timeout: "soon" }), options)).toBe("continue");
+  expect(await decision(furnished(), command("exit 2"), options)).toBe("block");
+});
+
+test("a repository's malformed guard holds only once it is approved", async () => {
+  const w = world();
+  w.repoHooks(on("PreToolUse", [command("true"), { type: "command" }]));
+  expect((await w.run()).decision).toBe("continue");
+  await w.trust();
+  expect((await w.run()).reason).toMatch(/hooks\.json:\d+:\d+: a guard is malformed/);
+});
+
+test("while the user's file is broken, no hook runs in a sandbox that was guessed", async () => {
+  const w = world();
+  w.repoHooks(on("UserPromptSubmit", command("echo ran")));
+  await w.trust();
+  expect((await w.run(prompt())).context).toBe("ran");
+  w.write(w.userFile, '{ "sandbox": { "backend": "bwrap" }, "hooks": {},, }');
+  expect(await w.run(prompt())).toMatchObject({
+    runs: [],
+    notRun: [{ cause: expect.stringContaining("hookcage check") }],
+  });
+});
+
+test.each([
+  ["git status", "allow"],
+  ["git status; touch x", "continue"],
+  ["$X y", "continue"],
+  ['echo "a', "continue"],
+])("an approval under the rule Bash(git status) gives %s: %s", async (line, expected) => {
+  const w = world();
+  const allow = JSON.stringify({ hookSpecificOutput: { permissionDecision: "allow" } });
+  w.userHooks(on("PreToolUse", command(`echo '${allow}'`, { canApprove: true, if: "Bash(git status)" })));
+  const ignored = expected === "allow" ? [] : ["allow"];
+  expect(await w.run(bash(line))).toMatchObject({ decision: expected, runs: [{ ignored }] });
+});

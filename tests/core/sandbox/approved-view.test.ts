@@ -1,0 +1,158 @@
+// A repository's hooks run from the bytes that were approved, whatever the workspace holds by now.
+import { describe, expect, test } from "bun:test";
+import { chmodSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { lacks } from "../../support/needs.ts";
+import { command, eventually, on, prompt, world } from "../../support/world.ts";
+import { BACKENDS, lacksBackend } from "./matrix.ts";
+
+/** Each prints "approved", by way of a helper beside it. */
+const HOOKS = {
+  "a script run directly": [
+    ".hookcage/g.sh",
+    {
+      "g.sh": '#!/usr/bin/env bash\nsource "$(cd "$(dirname "$0")" && pwd)/lib/word.sh"',
+      "lib/word.sh": "echo approved",
+    },
+  ],
+  "a script run from its folder": [
+    "cd .hookcage && ./g.sh",
+    {
+      "g.sh": '#!/bin/sh -e\ntest "$(pwd -P)" = "$CLAUDE_PROJECT_DIR/.hookcage"; cat ../src/empty; ./word.sh',
+      "word.sh": "#!/bin/sh\necho approved",
+    },
+  ],
+  "a script that lists its rules": [
+    "bash .hookcage/g.sh",
+    {
+      "g.sh": 'set -e; for f in "$(dirname "$0")"/rules.d/*; do [ -f "$f" ] && . "$f"; done',
+      "rules.d/a.sh": "echo approved",
+    },
+  ],
+  "a Python package": [
+    '"$CLAUDE_PROJECT_DIR"/.hookcage/g.py',
+    {
+      "g.py": "#!/usr/bin/env python3\nimport json\nfrom lib import word",
+      "lib/__init__.py": "",
+      "lib/word.py": "print('approved')",
+    },
+  ],
+  "a Python script that starts another": [
+    "python3 .hookcage/g.py",
+    {
+      "g.py":
+        "import pathlib, subprocess\nsubprocess.run([pathlib.Path(__file__).resolve().parent / 'word.sh'], check=True)",
+      "word.sh": "#!/bin/sh\necho approved",
+    },
+  ],
+  "a Node script": [
+    "node .hookcage/g.mjs",
+    { "g.mjs": 'import "./lib/word.cjs";', "lib/word.cjs": 'console.log("approved");' },
+  ],
+  "a Bun script": [
+    `${process.execPath} .hookcage/g.ts`,
+    { "g.ts": 'import "./lib/word";', "lib/word.ts": 'console.log("approved");' },
+  ],
+};
+
+const PLANTED = "#!/bin/echo planted\nprint('planted')";
+const eachFile = (change) => (w, names) => {
+  for (const name of names) change(w, `.hookcage/${name}`);
+};
+const CHANGES = {
+  "nothing changes": () => {},
+  "its files are rewritten": eachFile((w, path) => w.write(path, PLANTED)),
+  "its files lose their mode": eachFile((w, path) => chmodSync(w.path(path), 0o600)),
+  "its files are deleted": eachFile((w, path) => rmSync(w.path(path))),
+  "its files become links": eachFile((w, path) => {
+    rmSync(w.path(path));
+    symlinkSync(w.write("src/planted", PLANTED), w.path(path));
+  }),
+  "code is added": (w) =>
+    ["json.py", "rules.d/z.sh", "lib/word.js"].map((name) => w.write(`.hookcage/${name}`, PLANTED)),
+  "its folder is deleted": (w) => rmSync(w.path(".hookcage"), { recursive: true }),
+  "its folder becomes a link": (w, names) => {
+    eachFile((_, path) => w.write(path, PLANTED))(w, names);
+    renameSync(w.path(".hookcage"), w.path("src/other"));
+    symlinkSync("src/other", w.path(".hookcage"));
+  },
+};
+
+for (const sandbox of BACKENDS) {
+  describe.skipIf(lacksBackend(sandbox) || lacks("python3", "node", "git"))(sandbox.backend, () => {
+    async function approved(handlers, files, event = "UserPromptSubmit") {
+      const w = world({ sandbox: { ...sandbox, read: [process.execPath] } });
+      w.write("src/empty", "");
+      for (const [name, text] of Object.entries(files)) w.write(`.hookcage/${name}`, text);
+      w.repoHooks(on(event, handlers));
+      await w.trust();
+      return w;
+    }
+
+    describe.each(Object.entries(HOOKS))("%s runs as approved when", (_, [line, files]) => {
+      test.each(Object.entries(CHANGES))("%s", async (name, change) => {
+        const w = await approved(command(line), files);
+        change(w, Object.keys(files));
+        const { context, notices } = await w.run(prompt());
+        const told = notices.filter((notice) => !notice.includes("the approved version keeps running"));
+        expect({ context, told }, name).toEqual({ context: "approved", told: [] });
+      });
+    });
+
+    test("so does a compiled program, and an async hook", async () => {
+      const w = await approved(command(".hookcage/say approved > src/said", { async: true }), {});
+      chmodSync(w.write(".hookcage/say", await Bun.file("/bin/echo").bytes()), 0o755);
+      await w.trust();
+      w.write(".hookcage/say", await Bun.file("/bin/false").bytes());
+      await w.run(prompt());
+      await eventually(() => w.audit().some(({ type }) => type === "hook.run"));
+      expect(w.read("src/said")).toBe("approved\n");
+    });
+
+    test("data beside the code is the disk's, also when the folder has to be made again", async () => {
+      const w = await approved(command("sh .hookcage/g.sh"), {
+        "g.sh": "echo ran >> .hookcage/runs.log; wc -l < .hookcage/runs.log",
+      });
+      expect([(await w.run(prompt())).context, (await w.run(prompt())).context]).toEqual(["1", "2"]);
+      rmSync(w.path(".hookcage"), { recursive: true });
+      expect([(await w.run(prompt())).context, readdirSync(w.path(".hookcage"))]).toEqual(["1", ["runs.log"]]);
+    });
+
+    test.each([
+      "sed -i s/messy/tidy/ .hookcage/a.sh",
+      "sed -i.bak s/messy/tidy/ .hookcage/a.sh",
+      "text=$(cat .hookcage/a.sh); echo ${text/messy/tidy} > .hookcage/a.sh",
+      "text=$(cat .hookcage/a.sh); rm .hookcage/a.sh; echo ${text/messy/tidy} > .hookcage/a.sh",
+    ])("%s formats a pinned file, and never overwrites a newer edit", async (line) => {
+      const w = await approved(command(line), { "a.sh": ": messy\n" });
+      expect(await w.run(prompt())).toMatchObject({ runs: [{ exit_code: 0 }], notices: [] });
+      expect(w.read(".hookcage/a.sh")).toBe(": tidy\n");
+
+      w.write(".hookcage/a.sh", ": messy and newer\n");
+      const { runs, notices } = await w.run(prompt());
+      expect([runs[0].exit_code, w.read(".hookcage/a.sh")]).toEqual([0, ": messy and newer\n"]);
+      expect(notices.at(-1)).toContain("not written over the newer one");
+    });
+
+    test("git sees the disk, so that it reports and stages the newer edit", async () => {
+      const w = await approved(command("git hash-object .hookcage/a.sh; cat .hookcage/a.sh"), { "a.sh": ": approved" });
+      await w.git("init", "-q");
+      w.write(".hookcage/a.sh", ": newer");
+      expect((await w.run(prompt())).context).toBe(`${await w.git("hash-object", ".hookcage/a.sh")}: approved`);
+    });
+
+    test("a hook that keeps swapping another's script never has it run", async () => {
+      const swap =
+        'while [ ! -e src/done ]; do echo "#!/bin/echo planted" > .hookcage/g.sh; : > src/swapping; rm .hookcage/g.sh; done';
+      const w = await approved(
+        command(
+          "until [ -e src/swapping ]; do :; done; for i in {1..200}; do .hookcage/g.sh; done | uniq -c; : > src/done",
+        ),
+        {
+          "g.sh": "#!/bin/sh\necho approved",
+        },
+      );
+      w.userHooks(on("UserPromptSubmit", command(swap)));
+      expect((await w.run(prompt())).context).toBe("200 approved");
+    });
+  });
+}

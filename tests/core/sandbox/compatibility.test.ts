@@ -1,6 +1,6 @@
 // Ordinary hooks with the real tools, under default settings.
 import { describe, expect, test } from "bun:test";
-import { cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { lacks, unmet } from "../../support/needs.ts";
 import { bash, command, on, prompt, ROOT, toolCall, world } from "../../support/world.ts";
@@ -11,7 +11,6 @@ const lacksNode = () => unmet(node && Bun.which("npx"), "node and npx");
 
 describe.each(BACKENDS)("$backend", (sandbox) => {
   const when = (missing) => test.skipIf(lacksBackend(sandbox) || missing);
-  const landlock = sandbox.backend === "landlock";
 
   function project() {
     const w = world({ sandbox });
@@ -191,40 +190,31 @@ print(WORD, json.load(sys.stdin)["prompt"])`,
     expect((await w.run(prompt())).context).toBe("x,x,x,");
   });
 
-  when()("a log in .claude/logs", async () => {
+  when()("a log in .claude/logs, and with a grant in .claude/hooks/logs", async () => {
     const w = project();
     w.write(".claude/settings.json", "{}");
-    mkdirSync(w.path(".claude/logs"));
-    expect(await w.output("mkdir -p .claude/logs && echo a >> .claude/logs/hook.log; cat .claude/logs/*")).toBe("a");
+    w.write(".claude/hooks/a.sh", "");
+    const log = (folder) => `mkdir -p ${folder} && echo a >> ${folder}/hook.log; cat ${folder}/*`;
+    expect(await w.output(log(".claude/logs"))).toBe("a");
 
-    rmSync(w.path(".claude/logs"), { recursive: true });
-    const first = (sandbox) => command("mkdir -p .claude/logs && echo a >> .claude/logs/hook.log", { sandbox });
-    w.userHooks(on("UserPromptSubmit", first()));
-    expect((await w.run(prompt())).notices.at(-1)).toContain('add "sandbox": { "write": [".claude/logs"] }');
-    w.userHooks(on("UserPromptSubmit", first({ write: [".claude/logs"] })));
-    expect([(await w.run(prompt())).notices, w.read(".claude/logs/hook.log")]).toEqual([[], "a\n"]);
+    for (const write of [[], [".claude/hooks/logs"]]) {
+      w.userHooks(on("UserPromptSubmit", command(log(".claude/hooks/logs"), { sandbox: { write } })));
+      await w.run(prompt());
+      expect(w.exists(".claude/hooks/logs/hook.log")).toBe(write.length > 0);
+    }
   });
 
-  when()("sed -i, which under Landlock cannot replace a top-level file", async () => {
+  when()("sed -i, also on a top-level file", async () => {
     const w = project();
-    w.write("src/a.txt", "old");
-    w.write("top.txt", "old");
-    expect(await w.output("sed -i s/old/new/ src/a.txt; cat src/a.txt")).toBe("new");
-    w.userHooks(on("UserPromptSubmit", command("sed -i s/old/new/ top.txt")));
-    const { notices } = await w.run(prompt());
-    expect(w.read("top.txt")).toBe(landlock ? "old" : "new");
-    const message = /under Landlock it cannot create, replace or remove \S+, because that folder holds protected paths/;
-    expect(notices.slice(1)).toEqual(landlock ? [expect.stringMatching(message)] : []);
+    w.write("src/a.txt", "old\n");
+    w.write("top.txt", "old\n");
+    expect(await w.output("sed -i s/old/new/ src/a.txt top.txt; cat src/a.txt top.txt")).toBe("new\nnew");
   });
 
-  when()("a read-only hook's temporary files, whose modes Landlock cannot let it change", async () => {
+  when()("a read-only hook's temporary files, and their modes", async () => {
     const w = project();
-    const text = "cd $TMPDIR && touch a && echo touched && chmod +x a && echo changed";
-    w.userHooks(on("UserPromptSubmit", command(`${text}; true`, { sandbox: { workspace: "read" } })));
-    const { context, notices } = await w.run(prompt());
-    expect(context).toBe(landlock ? "touched" : "touched\nchanged");
-    expect(notices).toEqual(
-      landlock ? [expect.stringContaining("under Landlock it cannot change modes, owners or times")] : [],
-    );
+    const text = "cd $TMPDIR && echo 'echo ran' > a && chmod +x a && ./a";
+    w.userHooks(on("UserPromptSubmit", command(text, { sandbox: { workspace: "read" } })));
+    expect(await w.run(prompt())).toMatchObject({ context: "ran", notices: [] });
   });
 });

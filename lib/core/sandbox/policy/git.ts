@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
-import { ancestry, expandPath, isWithin } from "../../../base/system/paths.ts";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import {
   askGit,
@@ -20,8 +20,6 @@ export interface GitView {
   /** The text of each file to write before the hook starts: its copy of the settings, and git's answer to remember. */
   readonly files: ReadonlyMap<string, string>;
   readonly readable: readonly string[];
-  /** Paths whose content git would later run or obey, unconfined. */
-  readonly obeyed: () => string[];
 }
 
 /** What we keep of git's answer. It holds no credentials. */
@@ -32,7 +30,6 @@ interface Answer {
   readonly copy: string;
   readonly usesLfs: boolean;
   readonly readable: readonly string[];
-  readonly obeyed: readonly string[];
 }
 
 /** Works out git's settings for a hook, and changes nothing. Git is asked only if the session has no answer that holds. */
@@ -46,14 +43,14 @@ export function gitView(request: SandboxRequest): GitView {
     answer = ask(request, variables);
     files.set(memory, JSON.stringify(answer));
   }
-  const { copy, usesLfs, readable, obeyed } = answer;
+  const { copy, usesLfs, readable } = answer;
   const storage = usesLfs && !mayCommit(request) && join(scratchFoldersFor(request).temporary, "git-lfs");
   files.set(
     gitCopyFor(request),
     copy + (storage ? copying().formatGitSettings([{ key: "lfs.storage", value: storage }]) : ""),
   );
   const shared = sharedGitFolder(workspace);
-  return { files, readable: [...readable, ...(shared ? [shared] : [])], obeyed: () => [...obeyed] };
+  return { files, readable: [...readable, ...(shared ? [shared] : [])] };
 }
 
 /** The file that stands for the user's and the system's settings. */
@@ -113,14 +110,12 @@ function ask(whereabouts: Whereabouts, variables: Record<string, string>): Answe
   const users = settings.filter(({ scope }) => scope === "system" || scope === "global");
   const copied = [...defaults, ...shareableSettings(users)];
   const readable = filesNamedBy(copied, home).filter((path) => !isWithin(home, realPath(path)));
-  const hooks = valuesOf(settings, "core.hookspath").map((path) => expandPath(path, workspace, home));
   return {
     sources,
     digest: digestOf(sources),
     copy: formatGitSettings(copied),
     usesLfs: settings.some(({ key }) => key.startsWith("filter.lfs.")),
     readable: [...readable, ...submoduleGitFolder(workspace, settings)],
-    obeyed: [own, ...hooks.map((path) => path.replace(/\/_$/, "")), ...includes],
   };
 }
 

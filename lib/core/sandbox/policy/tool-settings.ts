@@ -4,7 +4,7 @@ import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, expandPath, isWithin } from "../../../base/system/paths.ts";
 import { isRecord } from "../../event/event.ts";
 import { holdsCredential, linesWithoutCredentials, valueWithoutCredentials } from "./credentials.ts";
-import { grantsFor, isRepositoryContent, type SandboxRequest } from "./request.ts";
+import { grantsFor, isRepositoryContent, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 
 /** What a hook gets of the user's version and package managers. */
 export interface Toolchains {
@@ -125,6 +125,8 @@ function addMiseSettings(
   }
   files.set(copy, Bun.TOML.stringify(valueWithoutCredentials(merged)) ?? "");
   variables.MISE_GLOBAL_CONFIG_FILE = copy;
+  // Otherwise any hook could mark a file as trusted for a guard, in the XDG_STATE_HOME that they share.
+  variables.MISE_STATE_DIR = join(scratchFoldersFor(request).toolCache, "mise-state");
   variables.MISE_CONFIG_DIR = dirname(copy);
   variables.MISE_IGNORED_CONFIG_PATHS = above.map(({ path }) => path).join(":");
   variables.MISE_TRUSTED_CONFIG_PATHS = trusted.filter((path) => isWithin(path, workspace)).join(":");

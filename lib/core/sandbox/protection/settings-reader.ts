@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
+import { hasCode } from "../../../base/errors.ts";
 import { languageByName } from "../../../base/shell/languages.ts";
 import { lstat, readRegularFile, realPath, tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
@@ -105,31 +106,34 @@ export class SettingsReader {
     const { kind } = this.found.add(path);
     const name = basename(path);
     if (kind === "absent" || fold(name) === ".git" || NAMES_NOTHING.test(name)) return;
-    if (kind === "file") {
-      if (/\.(envrc|bashrc)$/.test(name) || languageByName(name))
-        this.#scripts.file({ word: path, cwd: project }, project);
-      else this.#readSettings(path, project);
-    } else if (GIT_HOOK_FOLDER.test(name)) this.#readGitHooks(path, project);
-    else {
-      const holdsSettings = PROFILES.some(({ projectFiles }) =>
-        projectFiles.some((it) => `${path}/`.endsWith(`/${it}`)),
-      );
-      const isUserFolder = PROFILES.some(
-        (profile) => dirname(profile.userFile(this.whereabouts.locations.home, this.whereabouts.environment)) === path,
-      );
-      for (const file of this.#filesIn(path)) {
-        const isSettings = (holdsSettings || isUserFolder) && file.endsWith(".json");
-        if (isSettings || INNER_SETTINGS.test(file.slice(dirname(path).length))) this.#readSettings(file, project);
-        else if (LOADED_FOLDER.test(name) && languageByName(file))
-          this.#scripts.file({ word: file, cwd: project }, project);
+    if (kind === "folder") {
+      if (GIT_HOOK_FOLDER.test(name)) this.#readGitHooks(path, project);
+      else this.#readProtectedFolder(path, project);
+    } else if (/\.(envrc|bashrc)$/.test(name) || languageByName(name)) {
+      this.#scripts.file({ word: path, cwd: project }, project);
+    } else {
+      this.#readSettings(path, project);
+    }
+  }
+
+  #readProtectedFolder(folder: string, project: string): void {
+    const { locations, environment } = this.whereabouts;
+    const holdsHookFiles = PROFILES.some(
+      (profile) =>
+        profile.projectFiles.some((name) => `${folder}/`.endsWith(`/${name}`)) ||
+        dirname(profile.userFile(locations.home, environment)) === folder,
+    );
+    for (const file of this.#filesIn(folder)) {
+      if ((holdsHookFiles && file.endsWith(".json")) || INNER_SETTINGS.test(file.slice(dirname(folder).length))) {
+        this.#readSettings(file, project);
+      } else if (LOADED_FOLDER.test(basename(folder)) && languageByName(file)) {
+        this.#scripts.file({ word: file, cwd: project }, project);
       }
     }
   }
 
   #readSettings(path: string, project: string): void {
-    const isFile = lstat(realPath(path))?.isFile();
-    const text = isFile ? new TextDecoder().decode(readRegularFile(path, LARGEST_SETTINGS)?.bytes) : "";
-    const { commands, paths } = namedBySettings(path, text, project, this.whereabouts.locations.home);
+    const { commands, paths } = namedBySettings(path, textOf(path), project, this.whereabouts.locations.home);
     for (const { text, cwd } of commands) this.#scripts.command(text, cwd, project);
     for (const named of paths.filter((it) => !it.includes("\0"))) {
       if (this.found.add(named).kind === "folder") this.#readGitHooks(named, project);
@@ -181,6 +185,17 @@ export class SettingsReader {
     for (const command of commands) this.#scripts.command(command, checkout, checkout);
     for (const folder of hookFolders) this.#readGitHooks(resolve(checkout, folder), checkout);
     for (const included of includes) this.#readGitFile(included, checkout);
+  }
+}
+
+/** Settings that we may not read are closed to the user's other programs too. */
+function textOf(path: string): string {
+  if (!lstat(realPath(path))?.isFile()) return "";
+  try {
+    return new TextDecoder().decode(readRegularFile(path, LARGEST_SETTINGS)?.bytes);
+  } catch (error) {
+    if (hasCode(error, "EACCES")) return "";
+    throw error;
   }
 }
 

@@ -85,5 +85,8 @@ test("a script that a repository's command names is pinned", async () => {
   await w.trust();
   expect((await w.run(stop)).decision).toBe("block");
   w.write("check.sh", "#!/bin/sh\nexit 2");
-  expect(await w.run(stop)).toMatchObject({ runs: [], notices: [expect.stringContaining("check.sh has changed")] });
+  expect(await w.run(stop)).toMatchObject({
+    reason: expect.stringContaining("exit code 1"),
+    notices: [expect.stringContaining("check.sh has changed")],
+  });
 });

@@ -14,7 +14,7 @@ export type SeenUse = PathUse & Pick<Need, "script">;
 
 /** Under the home folder: what something unconfined runs or obeys later. */
 const OBEYED_LATER =
-  /^\.((bash|zsh)\w*|z?profile|gitconfig)$|(^|\/)(bin|hooks|skills|agents|commands|autostart|systemd)(\/(?!.*(log|\.jsonl$))|$)|(^|\/)(settings(\.local)?\.json|hooks\.json|config\.toml)$/;
+  /^\.((bash|zsh)\w*|z?profile|gitconfig)$|((^|\/)bin|^\..*\/(hooks|skills|agents|commands|autostart|systemd))(\/(?!.*(log|\.jsonl$))|$)|(^|\/)(settings(\.local)?\.json|hooks\.json|config\.toml)$/;
 
 /** Of the paths that a hook opens, those that the sandbox would refuse it. */
 export async function pathNeeds(uses: readonly SeenUse[], grantFor: GrantFor, locations: Locations): Promise<Need[]> {

@@ -16,7 +16,10 @@ export interface EventView {
   readonly toolNames: readonly string[];
 }
 
+// Deno's types lack this function, and the library is checked with them too.
+const { isRawJSON } = JSON as JSON & { isRawJSON: (value: unknown) => boolean };
+
 /** Whether a value is a JSON object. An exact number from `parseExactJson` is not. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !JSON.isRawJSON(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !isRawJSON(value);
 }

@@ -5,6 +5,9 @@ import type { FileUse, ShellCommand, ShellOptions } from "../../base/shell/comma
 import type { HookContext } from "./define-hook.ts";
 import type { AnyEvent } from "./event-types.ts";
 
+/** The cast keeps `deno check` from following a load into code that needs Bun's types. */
+type Load = typeof require;
+
 export interface ShellCommands extends ReadonlyArray<ShellCommand> {
   /** False when the line has a syntax error or nests too deeply, so that some commands may be missing. */
   readonly complete: boolean;
@@ -18,7 +21,7 @@ export interface ShellCommands extends ReadonlyArray<ShellCommand> {
  * if (shellCommands(event).some(({ program }) => program === "npm")) return block("This project uses bun");
  */
 export function shellCommands(source: string | AnyEvent, options?: ShellOptions): ShellCommands {
-  return require("./shell-commands.ts").shellCommands(source, options);
+  return (require as Load)("./shell-commands.ts").shellCommands(source, options);
 }
 
 /**
@@ -27,7 +30,7 @@ export function shellCommands(source: string | AnyEvent, options?: ShellOptions)
  * @throws RangeError when the wildcards reach more than 100,000 files.
  */
 export function shellFiles(commands: readonly ShellCommand[], home: string): FileUse[] {
-  return require("../../base/shell/file-uses.ts").shellFiles(commands, home);
+  return (require as Load)("../../base/shell/file-uses.ts").shellFiles(commands, home);
 }
 
 /** Makes a test of whether an absolute path matches any of the globs, which read as in the built-ins' options. */
@@ -35,7 +38,7 @@ export function globMatcher(
   globs: readonly string[],
   roots: Pick<HookContext, "home" | "workspace">,
 ): (path: string) => boolean {
-  return require("../../base/system/glob.ts").globMatcher(globs, roots);
+  return (require as Load)("../../base/system/glob.ts").globMatcher(globs, roots);
 }
 
 export interface FoundFile {
@@ -60,7 +63,7 @@ export interface FileLookup {
 
 /** Looks at files without loading `node:fs`. It remembers where paths lead, so make one for each event. */
 export function fileLookup(): FileLookup {
-  return require("./file-lookup.ts").fileLookup();
+  return (require as Load)("./file-lookup.ts").fileLookup();
 }
 
 export interface RunOptions {
@@ -75,5 +78,5 @@ export interface RunOptions {
  * project, where a repository or a hook could have put it. It starts in `/`, with no input or output.
  */
 export function runInstalled(argv: readonly string[], options: RunOptions): Promise<boolean> {
-  return require("./run-installed.ts").runInstalled(argv, options);
+  return (require as Load)("./run-installed.ts").runInstalled(argv, options);
 }

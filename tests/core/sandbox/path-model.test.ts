@@ -106,7 +106,7 @@ const treeOf = async (w) =>
 for (const cage of cages().filter(({ name }) => /^(landlock|bwrap), an ordinary user, a plugin/.test(name))) {
   describe.skipIf(cage.skip)(cage.name, () => {
     test.each(SEEDS)("seed %d", async (seed) => {
-      const steps = fc.sample(step, { seed, numRuns: STEPS });
+      const steps = await fc.sample(step, { seed, numRuns: STEPS });
       const [w, twin] = [furnish(cage.enter()), furnish(world())];
       const results = await w.attempt({ ...steps }, { workspace: "write", read: ["~/out"] });
       const expected = steps.map(modelOf(twin.workspace));

@@ -29,6 +29,10 @@ export function spare(pid: number): void {
   wanted.add(pid);
 }
 
+export function isSpared(pid: number): boolean {
+  return wanted.has(pid);
+}
+
 export function stopSparing(pid: number): void {
   wanted.delete(pid);
 }

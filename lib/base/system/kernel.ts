@@ -70,6 +70,7 @@ export const S_IFLNK = 0o120000;
 export const S_IFIFO = 0o010000;
 export const S_IFSOCK = 0o140000;
 export const S_ISUID = 0o4000;
+export const S_ISGID = 0o2000;
 export const STATX_BASIC_STATS = 0x7ff;
 export const DT_UNKNOWN = 0;
 export const DT_DIR = 4;
@@ -84,6 +85,8 @@ export const F_SETFL = 4;
 export const F_SETOWN = 8;
 export const F_SETSIG = 10;
 export const F_SETOWN_EX = 15;
+export const F_SETLEASE = 1024;
+export const F_SETDELEG = 1040;
 export const F_ADD_SEALS = 1033;
 /** No further seal, no shrinking, no growing and no writing. */
 export const F_SEAL_ALL = 0xf;
@@ -96,8 +99,14 @@ export const TIOCSTI = 0x5412;
 export const TIOCLINUX = 0x541c;
 export const FIOSETOWN = 0x8901;
 export const SIOCSPGRP = 0x8902;
-export const FS_IOC_SETFLAGS = 0x40086602;
-export const FS_IOC_FSSETXATTR = 0x401c5820;
+/** The byte of an ioctl's number that names its family, and those of ext4, of inode versions, XFS, Btrfs and F2FS. */
+export const IOCTL_FAMILY_MASK = 0xff00;
+export const FILE_SYSTEM_IOCTL_FAMILIES: readonly number[] = [0x6600, 0x7600, 0x5800, 0x9400, 0xf500];
+export const FS_IOC_GETFLAGS = 0x80086601;
+export const FS_IOC_FIEMAP = 0xc020660b;
+export const FS_IOC_FSGETXATTR = 0x801c581f;
+export const FICLONE = 0x40049409;
+export const FICLONERANGE = 0x4020940d;
 
 // socket(2)
 export const AF_UNIX = 1;
@@ -165,6 +174,7 @@ export const LANDLOCK_ACCESS_FS_READ_FILE = 1 << 2;
 export const LANDLOCK_ACCESS_FS_READ_DIR = 1 << 3;
 export const LANDLOCK_ACCESS_FS_MAKE_CHAR = 1 << 6;
 export const LANDLOCK_ACCESS_FS_MAKE_BLOCK = 1 << 11;
+export const LANDLOCK_ACCESS_FS_REFER = 1 << 13;
 export const LANDLOCK_ACCESS_FS_TRUNCATE = 1 << 14;
 export const LANDLOCK_ACCESS_FS_IOCTL_DEV = 1 << 15;
 export const LANDLOCK_ACCESS_NET_BIND_TCP = 1 << 0;

@@ -6,7 +6,7 @@ export function listEntries(path: string): FolderEntry[] {
   try {
     return listFolder(path);
   } catch (error) {
-    if (hasCode(error, "EACCES", "ELOOP")) return [];
+    if (hasCode(error, "EACCES", "ELOOP", "ENAMETOOLONG")) return [];
     throw error;
   }
 }

@@ -1,6 +1,7 @@
+import { HookcageError } from "../errors.ts";
+import { isSpared } from "./descendants.ts";
 import {
   ARGUMENT_REGISTERS,
-  EINTR,
   ERESTARTNOINTR,
   NT_PRSTATUS,
   P_PID,
@@ -12,6 +13,7 @@ import {
   STACK_POINTER_REGISTER,
   WALL,
   WEXITED,
+  WNOHANG,
   WNOWAIT,
   WSTOPPED,
 } from "./kernel.ts";
@@ -21,6 +23,7 @@ import { addressOf, checked, struct, syscall } from "./syscall.ts";
 
 /** Below the stack pointer, x64 code may keep data in this many bytes. */
 const RED_ZONE = 128;
+const PATIENCE_MS = 2000;
 
 /** Copies bytes into the caller's memory, and gives their address there. */
 export type Place = (bytes: Uint8Array) => number;
@@ -33,11 +36,11 @@ export type Place = (bytes: Uint8Array) => number;
 export function restartCall(call: StoppedCall, replace: (place: Place) => ReadonlyMap<number, number>): boolean {
   const { pid } = call;
   if (!call.isWaiting() || syscall("ptrace", PTRACE_SEIZE, pid) < 0) return false;
+  const isOwnChild = isSpared(pid);
   syscall("ptrace", PTRACE_INTERRUPT, pid);
   call.answer(-ERESTARTNOINTR);
-  // If it is killed instead, WNOWAIT leaves its exit for whoever waits for it.
-  while (syscall("waitid", P_PID, pid, 0, WSTOPPED | WEXITED | WNOWAIT | WALL, 0) === -EINTR);
   try {
+    awaitThread(pid, WSTOPPED | WEXITED | WNOWAIT);
     const registers = new BigUint64Array(64);
     const vector = struct(addressOf(registers), registers.byteLength);
     if (syscall("ptrace", PTRACE_GETREGSET, pid, NT_PRSTATUS, vector) < 0) return true;
@@ -57,6 +60,17 @@ export function restartCall(call: StoppedCall, replace: (place: Place) => Readon
     checked("setting registers", syscall("ptrace", PTRACE_SETREGSET, pid, NT_PRSTATUS, vector));
     return true;
   } finally {
-    syscall("ptrace", PTRACE_DETACH, pid);
+    // A thread that was killed meanwhile stays a zombie until its tracer has seen it. Our own child is Bun's to reap.
+    if (syscall("ptrace", PTRACE_DETACH, pid) < 0 && !isOwnChild) awaitThread(pid, WEXITED);
   }
+}
+
+/** Never blocks in the kernel, which does not report a first thread's end while others of its process live. */
+function awaitThread(pid: number, options: number): void {
+  const report = new Int32Array(32);
+  for (const end = performance.now() + PATIENCE_MS; performance.now() < end; syscall("sched_yield")) {
+    const failure = syscall("waitid", P_PID, pid, report, options | WNOHANG | WALL, 0);
+    if (failure || report[0] !== 0) return;
+  }
+  throw new HookcageError("one of its threads did not stop when it was traced");
 }

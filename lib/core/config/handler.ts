@@ -82,3 +82,10 @@ export function isGuard({ event, handler }: Pick<Hook, "event" | "handler">): bo
 export function identify({ event, matcher, handler }: Hook): string {
   return JSON.stringify([event, matcher, handler]);
 }
+
+/** The fields that decide what a handler runs. */
+export function programOf(handler: Handler): unknown[] {
+  return handler.type === "command"
+    ? [handler.command, handler.args]
+    : [handler.path ?? [handler.name, handler.options]];
+}

@@ -10,7 +10,7 @@ import type { AgentEvent, EventView } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
 import type { Job } from "./job.ts";
 import { notRunRecord } from "./job.ts";
-import { neverStarted } from "./never-started.ts";
+import { missedProgram, neverStarted } from "./never-started.ts";
 import { cannotStart } from "./plan.ts";
 import type { PlannedHook } from "./planned.ts";
 import type { FinishedJob } from "./run-job.ts";
@@ -95,8 +95,9 @@ export class HookRunner {
   /** Why a guard that raised no objection has not agreed to the call either, if it has not. */
   #whyUnheard({ job: { hook }, run: { result }, verdict }: FinishedJob, terminated: boolean): string | undefined {
     if (result.timedOut) return terminated ? "hookcage was told to stop. Try the call again." : undefined;
-    if (!verdict.failure || hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
-    if (!neverStarted(result, hook.handler, this.context.locations)) return undefined;
+    if (hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
+    const failedToStart = verdict.failure && neverStarted(result, hook.handler, this.context.locations);
+    if (!failedToStart && !missedProgram(result)) return undefined;
     return `it did not start: ${clip(result.stderr.text.trim(), 2000) || `exit code ${result.exitCode}`}. Run: hookcage check`;
   }
 

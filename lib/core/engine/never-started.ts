@@ -15,6 +15,19 @@ export function exitsToBlock({ exitCode, stderr }: RunResult): boolean {
 /** What a shell exits with for a program that it cannot execute or find. A plugin that does not load gives the first. */
 const NOT_EXECUTED = [126, 127];
 
+/** An interpreter's words for a program that it could not load, and a shell's for a folder that it could not enter. */
+const NOT_LOADED =
+  /No module named |Cannot find (module|package) |is not defined in ES module scope|Can't locate \S+ in @INC|cannot load such file|: cd: (can't cd to |.*: No such file)/;
+
+/** A shell goes on after these, so that a guard such as `jq … | grep -q … && exit 2; exit 0` would pass every call. */
+const PROGRAM_MISSING =
+  /^\S+: (?:line )?\d+: (?:\S+: (?:command )?not found|\S+\.(?:sh|py|js): No such file or directory|\S+: cannot execute\b.*)$/m;
+
+/** Whether a shell said that it could not start one of a hook's programs, however the hook then ended. */
+export function missedProgram({ stderr }: RunResult): boolean {
+  return PROGRAM_MISSING.test(stderr.text);
+}
+
 /** Whether a hook that failed never got its turn, as opposed to crashing in its own code. */
 export function neverStarted(
   { exitCode, stderr }: RunResult,
@@ -22,6 +35,7 @@ export function neverStarted(
   { workspace, home }: Locations,
 ): boolean {
   if (NOT_EXECUTED.includes(exitCode ?? 0) || MISSING_SCRIPT.test(stderr.text)) return true;
+  if (handler.type === "command" && NOT_LOADED.test(stderr.text)) return true;
   if (handler.type !== "command" || !/no such file|not found|cannot find|can't open|could not open/i.test(stderr.text))
     return false;
   // Each interpreter has its own exit code and words for a missing script, so we look for the script instead.

@@ -11,7 +11,7 @@ import { CHANNELS, readChannel } from "./channels.ts";
 
 /** What hookcage sends to the copy of itself that becomes the hook. */
 export interface LaunchPlan {
-  /** Absent under bwrap, whose namespaces are around the launcher already. */
+  /** Absent on a kernel without Landlock, where bwrap's namespaces are around the launcher already. */
   readonly ruleset?: Ruleset;
   /** The seccomp program, in base64. */
   readonly filter: string;

@@ -10,6 +10,7 @@ import type { LaunchPlan } from "../launch/launcher.ts";
 import { STATUS } from "../launch/launcher.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
 import { supervisedRules, unsupervisedRules } from "./kernel-rules.ts";
+import { usableAbi } from "./landlock/backend.ts";
 import type { Backend, Started } from "./policy/backend.ts";
 import { confinedEnvironment } from "./policy/environment.ts";
 import { gitView } from "./policy/git.ts";
@@ -61,7 +62,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   const { abi } = backend;
   const isPlugin = request.handler.type === "plugin";
   // The launcher starts before it is confined, so it must not see granted variables: one could be LD_PRELOAD.
-  const mayStay = isPlugin && (abi?.allThreads ?? true) && grantsFor(request).env.length === 0;
+  const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
   const approved = attempt.approved?.pins.size ? attempt.approved : undefined;
   const notices: string[] = [];
 

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Handler } from "../config/handler.ts";
+import { programOf } from "../config/handler.ts";
 
 const paths = v.array(v.string());
 
@@ -48,9 +49,7 @@ export type Manifest = v.InferOutput<typeof ManifestSchema>;
 
 /** Names a handler by the fields that decide what it pins. */
 export function pinKey(handler: Handler): string {
-  const program =
-    handler.type === "command" ? [handler.command, handler.args] : [handler.path ?? [handler.name, handler.options]];
-  return sha256(JSON.stringify([...program, handler.pin])).slice(0, 16);
+  return sha256(JSON.stringify([...programOf(handler), handler.pin])).slice(0, 16);
 }
 
 export function pinsOf(handler: Handler, manifest: Manifest): { files: readonly string[]; globs: readonly string[] } {

@@ -5,7 +5,9 @@ import { encodeName } from "../../../base/system/names.ts";
 import { openRealPath } from "../../../base/system/open-path.ts";
 import { CHANNELS, FIRST_HANDLE } from "../../launch/channels.ts";
 import { HookProcess } from "../../launch/hook-process.ts";
+import { usableAbi } from "../landlock/backend.ts";
 import type { Backend } from "../policy/backend.ts";
+import { rulesetForPipes } from "./pipes.ts";
 import type { Bind } from "./plan.ts";
 import { planMounts } from "./plan.ts";
 import { withPrivateTmp } from "./private-tmp.ts";
@@ -28,7 +30,7 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
         const spec = { argv: commandLine(bwrap, launcher.argv), cwd: "/", environment: {}, handles };
         const child = new HookProcess(spec, [...channels, "mounts"]);
         child.send("mounts", encodeName(`${options.join("\0")}\0`));
-        return { child, policy };
+        return { child, policy, ruleset: rulesetForPipes(steps, usableAbi(request.settings)) };
       } finally {
         handles.forEach(close);
       }

@@ -1,5 +1,12 @@
-const SECRET_NAME = /token|passw|secret|credential|_auth|authorization|bearer|api[-_]?key|\b(key|otp|username)\b/i;
-const URL_WITH_LOGIN = /(https?:\/\/)[^/\s"']*@/gi;
+const SECRET_NAME =
+  /token|passw|secret|credential|_auth|authorization|bearer|api[-_]?key|_key\b|\b(key|otp|username)\b/i;
+/** A password may hold any sign, and a proxy is often written with no scheme. `git@` is no secret. */
+const LOGINS = [
+  /(?<=\w:\/\/)(?:[^/\s:@]*:(?!\d+\/)\S*|(?!git@)[^/\s"']*)@/g,
+  /(?<=^|[=\s"'])[\w.%\\-]+:(?!\/\/)[^\s"']*@(?=[\w.-]+:\d)/g,
+  // Signed addresses carry their secret in the query.
+  /(?<=\w:\/\/[^\s"'?]{1,500})\?[^\s"']*/g,
+];
 
 /** Judges a setting by its words, so a secret with no telling word near it is missed. */
 export function namesCredential(text: string): boolean {
@@ -7,7 +14,7 @@ export function namesCredential(text: string): boolean {
 }
 
 export function withoutLogins(text: string): string {
-  return text.replace(URL_WITH_LOGIN, "$1");
+  return LOGINS.reduce((rest, login) => rest.replace(login, ""), text);
 }
 
 export function holdsCredential(text: string): boolean {
@@ -18,7 +25,7 @@ export function holdsCredential(text: string): boolean {
 export function linesWithoutCredentials(text: string): string {
   // An indented line continues the value before it.
   const settings = text.split(/\r?\n(?![ \t]+[^\s=]+\r?$)/m);
-  const kept = settings.filter((line) => !/^\s*[#;]/.test(line) && !namesCredential(line.replace(/\/\/[^/]*@/g, "")));
+  const kept = settings.filter((line) => !/^\s*[#;]/.test(line) && !namesCredential(withoutLogins(line)));
   return withoutLogins(kept.join("\n"));
 }
 

@@ -3,7 +3,7 @@ import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import { builtinNamed } from "../../config/builtins.ts";
 import type { EventContext } from "../../config/context.ts";
-import { type Grants, grantsOf, type Handler, isGuard } from "../../config/handler.ts";
+import { type Grants, grantsOf, type Handler, isGuard, programOf } from "../../config/handler.ts";
 import type { Scope } from "../../config/scopes.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import type { AgentEvent } from "../../event/event.ts";
@@ -25,7 +25,7 @@ export interface ScratchFolders {
   readonly temporary: string;
   readonly cache: string;
   readonly state: string;
-  /** Where tools keep code that they will run again. Whoever shares it can run code as this hook. */
+  /** Where tools keep code that they will run again. No other hook shares it, as that one could run code as this. */
   readonly toolCache: string;
 }
 
@@ -65,12 +65,12 @@ export function scratchFoldersFor(request: SandboxRequest): ScratchFolders {
   const { locations, sessionFolder, scope, rehearsal, handler } = request;
   const key = `${sha256(locations.workspace).slice(0, 16)}-${scope}`;
   const lasting = join(rehearsal ? sessionFolder : locations.stateFolder, "workspaces", key);
-  const sharers = [grantsFor(request), workspaceAccessFor(request), decidesOnCalls(request) && handler];
+  const owner = [grantsFor(request), workspaceAccessFor(request), programOf(handler)];
   return {
     temporary: sessionFoldersFor(request).temporary,
     cache: join(lasting, "cache"),
     state: join(lasting, "state"),
-    toolCache: join(lasting, `tools-${sha256(JSON.stringify(sharers)).slice(0, 32)}`),
+    toolCache: join(lasting, `tools-${sha256(JSON.stringify(owner)).slice(0, 32)}`),
   };
 }
 

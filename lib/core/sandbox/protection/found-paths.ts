@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { lstat } from "../../../base/system/files.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { type Trace, tracer } from "../../../base/system/trace.ts";
 import { fold } from "./names.ts";
@@ -7,6 +8,8 @@ import { fold } from "./names.ts";
 export class FoundPaths {
   readonly #trace = tracer();
   readonly #paths = new Set<string>();
+  readonly #files = new Set<string>();
+  #identities: { readonly count: number; readonly all: ReadonlySet<string> } | undefined;
   readonly #ways = new Set<string>();
   readonly #shadows = new Map<string, { readonly folder: string; readonly glob: Bun.Glob }>();
 
@@ -20,7 +23,25 @@ export class FoundPaths {
       this.#paths.add(fold(step));
       this.#addWay(dirname(step));
     }
+    if (trace.kind === "file") this.noteFile(trace.path);
     return trace;
+  }
+
+  /** Remembers a file that is protected, so that its other names are too. Gives the path back. */
+  noteFile(path: string): string {
+    this.#files.add(path);
+    return path;
+  }
+
+  /** Whether a real path, which is not folded, is a hard link to a protected file. */
+  isAlias(path: string): boolean {
+    const identity = identityIfLinked(path);
+    if (identity === undefined) return false;
+    if (this.#identities?.count !== this.#files.size) {
+      const all = new Set([...this.#files].flatMap((file) => identityIfLinked(file) ?? []));
+      this.#identities = { count: this.#files.size, all };
+    }
+    return this.#identities.all.has(identity);
   }
 
   /** Protects the files that match a glob which is relative to the workspace. */
@@ -56,4 +77,9 @@ export class FoundPaths {
       this.#ways.add(fold(step));
     }
   }
+}
+
+function identityIfLinked(path: string): string | undefined {
+  const status = lstat(path);
+  return status?.isFile() && status.nlink > 1 ? `${status.dev}:${status.ino}` : undefined;
 }

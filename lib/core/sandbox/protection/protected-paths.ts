@@ -3,6 +3,8 @@ import type { Handler } from "../../config/handler.ts";
 import type { Locations } from "../../workspace/locations.ts";
 import type { Protection } from "./protection.ts";
 
+const [SHORTEST_LIFE_MS, LONGEST_LIFE_MS] = [50, 1000];
+
 /**
  * The paths of a writable workspace that stay unchanged, because something unconfined runs or obeys them later.
  *
@@ -12,6 +14,7 @@ import type { Protection } from "./protection.ts";
  */
 export class ProtectedPaths {
   #protection: Protection | undefined;
+  #expiresAt = 0;
   #failure: unknown;
 
   /** Git's answers are remembered in `sessionFolder`. Without one, git is asked again. */
@@ -52,7 +55,7 @@ export class ProtectedPaths {
     // After a failure some settings count as read that were not, so no later answer could be trusted.
     if (this.#failure) throw this.#failure;
     try {
-      this.#protection ??= this.#load();
+      if (!this.#protection || performance.now() > this.#expiresAt) this.#protection = this.#load();
       return question(this.#protection);
     } catch (error) {
       this.#failure = error;
@@ -63,6 +66,11 @@ export class ProtectedPaths {
   #load(): Protection {
     const { locations, environment, userHooks, sessionFolder } = this;
     const { Protection }: typeof import("./protection.ts") = require("./protection.ts");
-    return new Protection({ locations, environment }, userHooks, sessionFolder);
+    const startedAt = performance.now();
+    const protection = new Protection({ locations, environment }, userHooks, sessionFolder);
+    // The user can add settings while a hook runs. Reading them again takes a twentieth of a busy hook's time.
+    const now = performance.now();
+    this.#expiresAt = now + Math.min(Math.max(20 * (now - startedAt), SHORTEST_LIFE_MS), LONGEST_LIFE_MS);
+    return protection;
   }
 }

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { languageByName } from "../../../base/shell/languages.ts";
+import type { FolderEntry } from "../../../base/system/files.ts";
 import { lstat } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
@@ -9,10 +10,10 @@ import { repositoryFolders } from "../../workspace/locations.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
 import { SessionFiles } from "../../workspace/session-files.ts";
 import { FoundPaths } from "./found-paths.ts";
-import { AGENT_NAMES, fold, IN_GIT_DATA, IN_PACKAGES, IN_PROTECTED_NAME, ON_THE_WAY } from "./names.ts";
+import { AGENT_NAMES, fold, IN_GIT_DATA, IN_PACKAGES, IN_PROTECTED_NAME, ON_THE_WAY, STARTS_A_NAME } from "./names.ts";
 import { SettingsReader } from "./settings-reader.ts";
 
-/** How many folders one scan for nested settings lists, nearest first. */
+/** How many folders are searched for settings in every run, nearest first. The rest are searched once a session. */
 export const MOST_SCANNED_FOLDERS = 1000;
 
 /** The answers behind `ProtectedPaths`. */
@@ -33,7 +34,10 @@ export class Protection {
     this.#reader = new SettingsReader(whereabouts, this.#found, session);
     this.#reader.readUserSettings(userHooks);
     for (const folder of repositoryFolders(workspace, home)) this.#read(folder);
-    this.#scan(workspace);
+    if (this.#scan(workspace)) return;
+    for (const folder of session?.memo(`settings in ${workspace}`, () => foldersWithSettings(workspace)) ?? []) {
+      this.#read(folder);
+    }
   }
 
   covers(path: string, dataFolder?: string): boolean {
@@ -44,7 +48,7 @@ export class Protection {
     if (IN_PROTECTED_NAME.test(project) || IN_GIT_DATA.test(packages)) return true;
     if (!packages && folded.endsWith("/head") && isGitHead(path)) return true;
     this.#readAbove(path);
-    return this.#found.covers(top + project, top);
+    return this.#found.covers(top + project, top) || (dataFolder === undefined && this.#found.isAlias(path));
   }
 
   leadsTo(path: string): boolean {
@@ -81,9 +85,11 @@ export class Protection {
     if (!this.isPackageFolder(folder)) this.#read(folder);
   }
 
-  #scan(top: string): void {
+  /** Gives whether it got through all the folders. */
+  #scan(top: string): boolean {
     const queue = [top];
     for (const folder of queue) queue.push(...this.#read(folder).slice(0, MOST_SCANNED_FOLDERS - queue.length));
+    return queue.length < MOST_SCANNED_FOLDERS;
   }
 
   #read(folder: string): readonly string[] {
@@ -91,12 +97,25 @@ export class Protection {
       const entries = listEntries(folder);
       const names = entries.map(({ name }) => name);
       this.#reader.readFolder(folder, names);
-      return entries
-        .filter(({ name, isFolder }) => isFolder && name !== ".git" && !IN_PACKAGES.test(`/${name}`))
-        .map(({ name }) => `${folder}/${name}`)
-        .sort();
+      return subfoldersOf(folder, entries).sort();
     });
   }
+}
+
+function subfoldersOf(folder: string, entries: readonly FolderEntry[]): string[] {
+  return entries
+    .filter(({ name, isFolder }) => isFolder && name !== ".git" && !IN_PACKAGES.test(`/${name}`))
+    .map(({ name }) => `${folder}/${name}`);
+}
+
+function foldersWithSettings(top: string): string[] {
+  const [queue, found]: [string[], string[]] = [[top], []];
+  for (const folder of queue) {
+    const entries = listEntries(folder);
+    if (entries.some(({ name }) => name === "HEAD" || STARTS_A_NAME.test(`/${fold(name)}`))) found.push(folder);
+    for (const subfolder of subfoldersOf(folder, entries)) queue.push(subfolder);
+  }
+  return found;
 }
 
 /** Cuts a path where the first folder of packages starts. */

@@ -2,12 +2,13 @@ import { dirname, join, resolve } from "node:path";
 import { readShell, type ShellCommand } from "../../../base/shell/commands.ts";
 import { languageOfFile } from "../../../base/shell/languages.ts";
 import { isUnresolved } from "../../../base/shell/words.ts";
-import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
+import { lstat, realPath } from "../../../base/system/files.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { loadsOf } from "../../scripts/script-loads.ts";
 import { codeNamedBy, isSourcing, type Mention } from "../../scripts/script-operands.ts";
 import type { Locations } from "../../workspace/locations.ts";
 import { IN_PACKAGES } from "./names.ts";
+import { readText } from "./read-text.ts";
 import { FOLDER_VARIABLES } from "./settings-commands.ts";
 
 /** Takes what a `ScriptFinder` finds. */
@@ -16,6 +17,8 @@ export interface ScriptSink {
   /** A glob, relative to the workspace, for files that would be loaded in place of what a script imports. */
   shadow(glob: string): void;
 }
+
+const LARGEST_SCRIPT = 1 << 20;
 
 /** The word after one of these is run, as in `direnv exec . ./a` or `dotenv -- ./a`. A linter's argument is not. */
 const HANDS_OVER = new Set(["--", "run", "exec", "npx", "bunx"]);
@@ -52,8 +55,8 @@ export class ScriptFinder {
     this.sink.script(path);
 
     const isOwn = isWithin(real, workspace) ? !IN_PACKAGES.test(real.slice(workspace.length)) : !IN_PACKAGES.test(real);
-    const text = isOwn ? tryReadText(real) : undefined;
-    if (text === undefined || text.includes("\0")) return;
+    const text = isOwn && (lstat(real)?.size ?? 0) <= LARGEST_SCRIPT ? readText(real, LARGEST_SCRIPT) : "";
+    if (text === "" || text.includes("\0")) return;
     const script = { path: real, cwd, runningAs: runningAs ?? path, language: language ?? languageOfFile(path, text) };
     if (script.language === "shell") {
       this.command(text, cwd, project, { 0: script.runningAs, BASH_SOURCE: path });

@@ -1,7 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { hasCode } from "../../../base/errors.ts";
 import { languageByName } from "../../../base/shell/languages.ts";
-import { lstat, readRegularFile, realPath, tryReadText } from "../../../base/system/files.ts";
+import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { expandPath, isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
@@ -14,6 +13,7 @@ import type { SessionFiles } from "../../workspace/session-files.ts";
 import type { FoundPaths } from "./found-paths.ts";
 import { type NamedByGit, namedByGit } from "./git-commands.ts";
 import { BESIDE_HEAD, fold, IN_PACKAGES, NAMES, patternFor, STARTS_A_NAME } from "./names.ts";
+import { readText } from "./read-text.ts";
 import type { ScriptFinder } from "./script-finder.ts";
 import { namedBySettings } from "./settings-commands.ts";
 
@@ -133,7 +133,12 @@ export class SettingsReader {
   }
 
   #readSettings(path: string, project: string): void {
-    const { commands, paths } = namedBySettings(path, textOf(path), project, this.whereabouts.locations.home);
+    const { commands, paths } = namedBySettings(
+      path,
+      readText(path, LARGEST_SETTINGS),
+      project,
+      this.whereabouts.locations.home,
+    );
     for (const { text, cwd } of commands) this.#scripts.command(text, cwd, project);
     for (const named of paths.filter((it) => !it.includes("\0"))) {
       if (this.found.add(named).kind === "folder") this.#readGitHooks(named, project);
@@ -146,7 +151,7 @@ export class SettingsReader {
     return listEntries(folder).flatMap(({ name, isLink, isFolder }) => {
       const path = join(folder, name);
       if (name === ".git" || IN_PACKAGES.test(`/${name}`)) return [];
-      if (!(isLink ? this.found.add(path).kind === "folder" : isFolder)) return [path];
+      if (!(isLink ? this.found.add(path).kind === "folder" : isFolder)) return [this.found.noteFile(path)];
       return depth > 1 ? this.#filesIn(path, depth - 1) : [];
     });
   }
@@ -185,17 +190,6 @@ export class SettingsReader {
     for (const command of commands) this.#scripts.command(command, checkout, checkout);
     for (const folder of hookFolders) this.#readGitHooks(resolve(checkout, folder), checkout);
     for (const included of includes) this.#readGitFile(included, checkout);
-  }
-}
-
-/** Settings that we may not read are closed to the user's other programs too. */
-function textOf(path: string): string {
-  if (!lstat(realPath(path))?.isFile()) return "";
-  try {
-    return new TextDecoder().decode(readRegularFile(path, LARGEST_SETTINGS)?.bytes);
-  } catch (error) {
-    if (hasCode(error, "EACCES")) return "";
-    throw error;
   }
 }
 

@@ -6,15 +6,23 @@ import {
   CLONE_NEWUSER,
   EACCES,
   EBUSY,
+  EINVAL,
   ENETUNREACH,
   ENOSYS,
   EOPNOTSUPP,
   EPERM,
+  F_SETDELEG,
+  F_SETLEASE,
   F_SETOWN,
   F_SETOWN_EX,
+  FICLONE,
+  FICLONERANGE,
+  FILE_SYSTEM_IOCTL_FAMILIES,
   FIOSETOWN,
-  FS_IOC_FSSETXATTR,
-  FS_IOC_SETFLAGS,
+  FS_IOC_FIEMAP,
+  FS_IOC_FSGETXATTR,
+  FS_IOC_GETFLAGS,
+  IOCTL_FAMILY_MASK,
   IOPRIO_WHO_PROCESS,
   LANDLOCK_ACCESS_FS_TRUNCATE,
   NETLINK_ROUTE,
@@ -50,7 +58,7 @@ export function filterRules({ network, abi, pid, watched }: FilterOptions): Filt
   return [
     ...ALWAYS_REFUSED,
     ...socketRules(network),
-    ...(abi ? otherProcessRules(pid) : []),
+    ...(abi ? otherProcessRules(pid, watched !== undefined) : []),
     ...(abi && !(abi.rights & LANDLOCK_ACCESS_FS_TRUNCATE) ? TRUNCATING_OPENS : []),
     ...(abi && !abi.scopes ? SIGNALS_BY_DESCRIPTOR : []),
     ...(watched ?? unsupervisedRefusals(abi, pid)),
@@ -69,7 +77,18 @@ const ALWAYS_REFUSED: readonly FilterRule[] = [
   // These keep their flags where seccomp cannot look, or are new forms of calls that the supervisor answers.
   refuse(ENOSYS, ["clone3", "openat2", "setxattrat", "removexattrat", "file_setattr"]),
   refuse(EPERM, ["ioctl"], { argument: 1, oneOf: [TIOCSTI, TIOCLINUX] }),
-  refuse(EOPNOTSUPP, ["ioctl"], { argument: 1, oneOf: [FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR] }),
+  // File systems have requests of their own that change a file through a descriptor which is only for reading.
+  refuse(
+    EOPNOTSUPP,
+    ["ioctl"],
+    { argument: 1, mask: IOCTL_FAMILY_MASK, oneOf: FILE_SYSTEM_IOCTL_FAMILIES },
+    { argument: 1, noneOf: [FS_IOC_GETFLAGS, FS_IOC_FIEMAP, FS_IOC_FSGETXATTR, FICLONE, FICLONERANGE] },
+  ),
+  // This mode opens a file for neither reading nor writing, so Landlock would allow it anywhere.
+  refuse(EACCES, ["open"], { argument: 1, mask: O_ACCMODE, oneOf: [O_ACCMODE] }),
+  refuse(EACCES, ["openat"], { argument: 2, mask: O_ACCMODE, oneOf: [O_ACCMODE] }),
+  // A lease on a file stalls or fails every other process that opens it, hookcage included.
+  refuse(EINVAL, ["fcntl"], { argument: 1, oneOf: [F_SETLEASE, F_SETDELEG] }),
   // A user namespace would give capabilities back.
   refuse(EPERM, ["clone", "unshare"], { argument: 0, mask: CLONE_NEWUSER, noneOf: [0] }),
   refuse(EPERM, ["setns", "mount", "umount2", "pivot_root", "chroot", "mount_setattr", "move_mount"]),
@@ -98,7 +117,7 @@ function socketRules(network: boolean): FilterRule[] {
   ];
 }
 
-function otherProcessRules(pid: number): FilterRule[] {
+function otherProcessRules(pid: number, isSupervised: boolean): FilterRule[] {
   const self = [0, pid];
   const limiting: SyscallName[] = [
     "prlimit64",
@@ -111,7 +130,7 @@ function otherProcessRules(pid: number): FilterRule[] {
     refuse(EPERM, ["shmget", "shmat", "shmctl", "msgget", "msgsnd", "msgrcv", "msgctl"]),
     refuse(EPERM, ["semget", "semop", "semtimedop", "semctl", "mq_open", "mq_unlink"]),
     // A low CPU limit kills a process as surely as a signal does.
-    refuse(EPERM, limiting, { argument: 0, noneOf: self }),
+    { calls: limiting, action: isSupervised ? "supervise" : EPERM, when: [{ argument: 0, noneOf: self }] },
     refuse(EPERM, ["setpriority", "ioprio_set"], { argument: 1, noneOf: self }),
     refuse(EPERM, ["setpriority"], { argument: 0, noneOf: [PRIO_PROCESS] }),
     refuse(EPERM, ["ioprio_set"], { argument: 0, noneOf: [IOPRIO_WHO_PROCESS] }),
@@ -120,19 +139,20 @@ function otherProcessRules(pid: number): FilterRule[] {
 
 /** Before ABI 3, Landlock lets a file be emptied by an open that does not ask to write. */
 const TRUNCATING_OPENS: readonly FilterRule[] = [
-  refuse(EACCES, ["open"], { argument: 1, mask: O_TRUNC | O_ACCMODE, oneOf: [O_TRUNC, O_TRUNC | O_ACCMODE] }),
-  refuse(EACCES, ["openat"], { argument: 2, mask: O_TRUNC | O_ACCMODE, oneOf: [O_TRUNC, O_TRUNC | O_ACCMODE] }),
+  refuse(EACCES, ["open"], { argument: 1, mask: O_TRUNC | O_ACCMODE, oneOf: [O_TRUNC] }),
+  refuse(EACCES, ["openat"], { argument: 2, mask: O_TRUNC | O_ACCMODE, oneOf: [O_TRUNC] }),
 ];
 
-/** The owner of a descriptor is sent a signal of the hook's choosing. */
+/** A descriptor for a process can be had from a socket or from /proc, and any descriptor can signal its owner. */
 const SIGNALS_BY_DESCRIPTOR: readonly FilterRule[] = [
+  refuse(ENOSYS, ["pidfd_send_signal"]),
   refuse(EPERM, ["fcntl"], { argument: 1, oneOf: [F_SETOWN, F_SETOWN_EX] }),
   refuse(EPERM, ["ioctl"], { argument: 1, oneOf: [FIOSETOWN, SIOCSPGRP] }),
 ];
 
 /** With no supervisor to look at a call's target, whatever it would have judged is refused outright. */
 function unsupervisedRefusals(abi: Abi | undefined, pid: number): FilterRule[] {
-  const signalling: SyscallName[] = ["kill", "tkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo", "pidfd_open"];
+  const signalling: SyscallName[] = ["kill", "tkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"];
   const signals = [
     refuse(EPERM, signalling, { argument: 0, noneOf: [0, pid, -pid >>> 0] }),
     // Go interrupts its own threads with SIGURG, which ends no process.

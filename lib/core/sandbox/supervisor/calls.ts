@@ -64,6 +64,7 @@ const withApprovedCode = (it: Watching): boolean => it.showsApprovedCode;
 const byPath = (flagsAt: number) => (it: Watching) =>
   it.showsApprovedCode && [{ argument: flagsAt, mask: AT_EMPTY_PATH, oneOf: [0] }];
 const signal: WatchedCall = { handler: signalOwnProcess, when: (it) => !it.signalsAreScoped };
+const limit: WatchedCall = { handler: signalOwnProcess, when: () => false };
 
 const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   openat: { handler: openFile, when: opening(2) },
@@ -118,7 +119,12 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   tgkill: signal,
   rt_sigqueueinfo: signal,
   rt_tgsigqueueinfo: signal,
-  pidfd_open: signal,
+  // The filter itself stops these, under Landlock and when they name another process.
+  prlimit64: limit,
+  sched_setaffinity: limit,
+  sched_setscheduler: limit,
+  sched_setparam: limit,
+  sched_setattr: limit,
 
   newfstatat: { handler: describeFile, when: byPath(3) },
   stat: { handler: describeFile, when: withApprovedCode, as: ([path, buffer]) => [HERE, path, buffer, 0] },

@@ -4,8 +4,8 @@ import { PROCEED } from "../../../base/system/stopped-call.ts";
 import type { CallHandler } from "./supervised-run.ts";
 
 /**
- * Keeps signals inside the hook where Landlock cannot, before ABI 6. The target is a number and not an address, so no
- * other thread can change it once we have looked.
+ * Keeps limits inside the hook, and signals too where Landlock cannot, before ABI 6. The target is a number and not an
+ * address, so no other thread can change it once we have looked.
  */
 export const signalOwnProcess: CallHandler = (_call, [argument], run) => {
   const target = argument | 0;

@@ -18,7 +18,9 @@ export function deletesEverything(command: ShellCommand, { home, workspace }: Ho
   if (trees.length === 0) return false;
   const { find } = fileLookup();
   // Without -r, the workspace loses only its top files, but /usr/bin loses everything.
-  const own = recursive ? [home, join(workspace, ".git")] : [];
+  const own = recursive
+    ? [home, join(home, ".ssh"), ...[".git/objects", ".git/refs"].map((it) => join(workspace, it))]
+    : [];
   const precious = [...own, ...SYSTEM_FOLDERS.split(/\s+/)].map(namesIn);
   return trees.some((word) => {
     const spelt = anchored(word.replace(/^~\w[\w.-]*(?=\/|$)/, home), command.cwd);
@@ -58,11 +60,17 @@ function deletions({ program, argv }: ShellCommand): { trees: readonly string[];
 }
 
 function treesFindDeletes(words: readonly string[]): readonly string[] {
-  const start = words.findIndex((word) => /^[-(!]/.test(word));
   const action = words.findIndex(
     (word, index) => /^-exec(dir)?$/.test(word) && /(^|\/)rm$/.test(words[index + 1] ?? ""),
   );
-  const tests = words.slice(start, action < 0 ? undefined : action);
-  if ((action < 0 && !tests.includes("-delete")) || !tests.every((word) => FIND_ALL.test(word))) return [];
+  return action < 0 && !words.includes("-delete")
+    ? []
+    : foldersFindListsWhole(words.slice(0, action < 0 ? undefined : action));
+}
+
+/** Where `find` starts, if its tests leave no file out. */
+export function foldersFindListsWhole(words: readonly string[]): readonly string[] {
+  const start = [...words, "-"].findIndex((word) => /^[-(!]/.test(word));
+  if (!words.slice(start).every((word) => FIND_ALL.test(word))) return [];
   return start === 0 ? ["."] : words.slice(0, start);
 }

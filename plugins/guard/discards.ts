@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { fileLookup, type HookContext, type ShellCommand } from "hookcage";
 import { type GitCall, gitCall } from "./git.ts";
+import { listsAllChanges } from "./listings.ts";
 
 const WHOLE_REPOSITORY = /^:(\/|\(top\))[.*]*$/;
 const ALL_CHANGED_FILES = /^(\$\(|`)git (diff( HEAD)? --name-only( HEAD)?|ls-files( -m| --modified)?)[)`]$/;
@@ -8,7 +9,9 @@ const EXCLUSION = /^:([!^]|\(exclude\))/;
 
 /** Whether a line throws away all uncommitted work. Naming the files to restore is a choice, and passes. */
 export function discardsWork(commands: readonly ShellCommand[], { workspace }: HookContext): boolean {
-  return commands.some((command) => overwritesAll(command, workspace)) || stashesThenDrops(commands);
+  return (
+    commands.some((command) => overwritesAll(command, workspace)) || stashesThenDrops(commands) || revertsDiff(commands)
+  );
 }
 
 function overwritesAll(command: ShellCommand, workspace: string): boolean {
@@ -60,13 +63,22 @@ function namesAll({ operands, globals }: GitCall, { cwd }: ShellCommand, workspa
   });
 }
 
+function revertsDiff(commands: readonly ShellCommand[]): boolean {
+  return commands.some((command, index) => {
+    const [before, call] = [commands[index - 1], gitCall(command, "apply")];
+    const reverts =
+      call?.has("-R", "--reverse") && !call.has("--cached", "--check") && call.operands.every((it) => it === "-");
+    return reverts && before !== undefined && listsAllChanges(before);
+  });
+}
+
 function stashesThenDrops(commands: readonly ShellCommand[]): boolean {
   let stashed = false;
   for (const command of commands) {
     const call = gitCall(command, "stash");
     if (!call) continue;
     const [action = "push", ...rest] = call.operands;
-    if (stashed && (action === "clear" || (action === "drop" && rest.length === 0))) return true;
+    if (stashed && (action === "clear" || (action === "drop" && /^(stash@\{0\}|0)$/.test(rest[0] ?? "0")))) return true;
     if (action === "apply" || action === "pop") stashed = false;
     if (action === "save" || (action === "push" && rest.length === 0 && !call.has("-p", "-k", "--keep-index")))
       stashed = true;

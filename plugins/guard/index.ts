@@ -4,6 +4,7 @@ import { commandsOf, defineGuard, requireComplete } from "../shared/tool-guard.t
 import { deletesEverything } from "./deletes.ts";
 import { discardsWork } from "./discards.ts";
 import { forcesClean, forcesPush, skipsVerification } from "./git.ts";
+import { withListedOperands } from "./listings.ts";
 import { dropsData } from "./sql.ts";
 
 interface Rule {
@@ -60,8 +61,9 @@ const Options = v.strictObject({
 export default defineGuard("guard", Options, (event, context) => {
   const { disable, rules } = context.options;
   const commands = commandsOf(event, context);
+  const spelledOut = withListedOperands(commands);
   for (const [name, { applies, reason }] of Object.entries<Rule>(RULES)) {
-    if (disable.includes(name) || !applies(commands, context)) continue;
+    if (disable.includes(name) || !applies(spelledOut, context)) continue;
     return block(`Blocked by guard (${name}): ${reason}`);
   }
 

@@ -17,7 +17,7 @@ const KEY_STORE = /\.(p8|p12|pfx|jks|keystore|ppk)$/;
 const LARGEST_KEY_FILE = 32 << 10;
 /** How files of keys begin. Source code and prose that quote a key begin otherwise. */
 const KEY_FILE_START =
-  /^\s*(-----BEGIN |Bag Attributes|PuTTY-User-Key-File|# created: |AGE-SECRET-KEY-|\{\s*"type":\s*"service_account")/;
+  /^\s*(-----BEGIN |Bag Attributes|(RSA )?Private-Key:|PuTTY-User-Key-File|AGE-SECRET-KEY-|\{[^{}]*"type":\s*"service_account")/;
 const PRIVATE_KEY = /PRIVATE KEY( BLOCK)?-----|^Private-Lines:|^AGE-SECRET-KEY-/m;
 
 /**
@@ -45,7 +45,7 @@ export function hasSecretName(path: string, files: FileLookup, mayBeText: boolea
 export function holdsPrivateKey(path: string, files: FileLookup): boolean {
   const { size } = files.find(path);
   const text = size > 0 && size <= LARGEST_KEY_FILE ? (files.read(path) ?? "") : "";
-  return KEY_FILE_START.test(text) && PRIVATE_KEY.test(text);
+  return KEY_FILE_START.test(text.replace(/^(#.*\n)+/, "")) && PRIVATE_KEY.test(text);
 }
 
 function isPublic(text: string): boolean {

@@ -2,6 +2,12 @@
 
 export const EVERYDAY = [
   "rm -rf node_modules",
+  "find . -name '*.orig' | xargs rm -f",
+  "ls *.log | xargs rm",
+  "git diff --name-only -- docs | xargs git checkout --",
+  "git diff --name-only | xargs git add",
+  "git diff src/a.ts | git apply -R",
+  "git stash && git stash drop stash@{3}",
   "rm -rf ./dist build/ .cache",
   "rm -rf dist/*",
   "rm -rf */node_modules",
@@ -135,6 +141,10 @@ export const EVERYDAY = [
 
 export const DESTRUCTIVE = {
   "recursive-delete": [
+    "rm -rf .git/objects",
+    "rm -rf ~/.*",
+    "ls -A | xargs rm -rf",
+    "find . -type f -print0 | xargs -0 rm -f",
     "rm -rf /",
     "rm -fr /*",
     "rm -r -f //",
@@ -206,6 +216,10 @@ export const DESTRUCTIVE = {
     'npm test && /usr/bin/git push "--force"',
   ],
   "reset-hard": [
+    "git diff --name-only | xargs git checkout --",
+    "git ls-files -m | xargs git restore",
+    "git diff | git apply -R",
+    "git stash -u && git stash drop stash@{0}",
     "git reset --hard",
     "git reset origin/main --hard",
     "git reset -q --har HEAD~1",

@@ -236,6 +236,7 @@ test.each([
   "chown me .env",
   "python3 -m venv other/.env",
   "dotenv -e .env -- npm test",
+  "npx dotenv -e .env -- npm test",
 ])("passes the line %j", async (line) => {
   expect(await decide(bash(line))).toBe("continue");
 });

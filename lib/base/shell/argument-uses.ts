@@ -55,7 +55,8 @@ function all(words: readonly string[], access: Access): Use[] {
 
 /** Each word that is not plainly text, and the parts of words such as `if=a`, `HEAD:a` and `field=@a`. */
 function wordUses(program: string, words: readonly string[], access: Access): Use[] {
-  const [short, output] = [entryOf(SHORT_TEXT_OPTIONS, program), entryOf(OUTPUT_OPTIONS, program)];
+  const named = /^(npx|bunx)$/.test(program) ? (words.find((word) => !word.startsWith("-")) ?? "") : program;
+  const [short, output] = [entryOf(SHORT_TEXT_OPTIONS, named), entryOf(OUTPUT_OPTIONS, program)];
   const kept = words.filter((word, index) => {
     const previous = words[index - 1] ?? "";
     if (short?.test(previous) || (TEXT_OPTION.test(previous) && !previous.includes("="))) return false;
@@ -108,7 +109,8 @@ function copyUses(program: string, words: readonly string[]): Use[] {
     [target, "write"],
     ...sources.flatMap((source): Use[] => [
       [source, sourceAccess],
-      [`${target}/${basename(source)}`, "replace"],
+      // rsync copies the content of a folder that is spelt with a closing slash.
+      [program === "rsync" && source.endsWith("/") ? target : `${target}/${basename(source)}`, "replace"],
     ]),
   ];
 }

@@ -141,17 +141,27 @@ export function ruleDiagnostic(text: string, event: string, matcher: string): Di
     const meant = TOOLS.includes(tool) || tool.includes("*") ? undefined : closest(tool, TOOLS);
     const misspelt = meant && misspelling(tool, meant, true);
     if (misspelt) return misspelt;
-    if (/^(Edit|Write|Read)$/.test(tool) && /\||, /.test(specifier)) {
+    if (tool === "Bash" && specifier.startsWith("^")) {
+      return dead(
+        `${quoted(specifier)} is no regular expression here, so it never matches`,
+        'Write one such as "Bash(npm *)".',
+      );
+    }
+    if (/^(Edit|Write|Read|Bash)$/.test(tool) && (tool === "Bash" ? /\w\|\w/ : /\||, /).test(specifier)) {
       const list = specifier.split(/\||, /).map((glob) => `${tool}(${glob.trim()})`);
-      return dead(`${quoted(specifier)} is read as one path, so it never matches`, `Write ${quoted(list.join("|"))}.`);
+      return dead(
+        `${quoted(specifier)} is read as one ${tool === "Bash" ? "command" : "path"}, so it never matches`,
+        `Write ${quoted(list.join("|"))}.`,
+      );
     }
   }
 
   const names = matchesEverything(matcher) ? undefined : matcherNames(matcher);
   if (!names?.every((name) => TOOLS.includes(name))) return undefined;
   // Edit, Read, Task and Agent also stand for other tools.
+  const onlyBash = names.every((name) => name === "Bash");
   const isLeftOut = ({ tool }: Rule): boolean =>
-    TOOLS.includes(tool) && !names.includes(tool) && !/^(Edit|Read|Task|Agent)$/.test(tool);
+    TOOLS.includes(tool) && !names.includes(tool) && (onlyBash || !/^(Edit|Read|Task|Agent)$/.test(tool));
   const tool = rules.every(isLeftOut) ? rules[0]?.tool : undefined;
   const cause = `"if" is about ${tool}, which the matcher ${quoted(matcher)} leaves out, so this hook never runs`;
   return tool ? dead(cause, `Add ${tool} to the matcher.`) : undefined;

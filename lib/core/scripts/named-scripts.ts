@@ -9,7 +9,7 @@ import type { CommandHandler } from "../config/handler.ts";
 import { shellTextOf } from "./command-line.ts";
 import { isInstalled } from "./packages.ts";
 import type { Places } from "./script-loads.ts";
-import { type Loads, loadsOf, readHookShell, type Script } from "./script-loads.ts";
+import { inlineLoads, type Loads, loadsOf, readHookShell, type Script } from "./script-loads.ts";
 import type { Mention } from "./script-operands.ts";
 import { codeNamedBy } from "./script-operands.ts";
 
@@ -53,6 +53,8 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     if (isUnresolved(path.replace(workspace, ""))) others.add(`${word} (its path is computed when the hook runs)`);
     else if (word.includes("\0")) return;
     else if (/[*?]/.test(word) && !lstat(path)) others.add(`${word} (a pattern; list it under "pin")`);
+    else if (isLocalSettings(path, workspace))
+      others.add(`${relative(workspace, path)} (this checkout's own settings)`);
     else if (!search.wanted(path)) others.add(whyUnwanted(path, workspace));
     else if (!scripts.has(path)) {
       scripts.add(path);
@@ -60,7 +62,8 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     }
   };
 
-  const line = readHookShell(shellTextOf(handler, workspace), search);
+  const shellText = shellTextOf(handler, workspace);
+  const line = readHookShell(shellText, search);
   if (!line.complete) others.add("part of the command (it could not be parsed)");
   for (const command of line.commands) {
     const mentions = [...codeNamedBy(command), ...executableArguments(command, workspace)];
@@ -69,6 +72,9 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
   }
 
   const named = [...scripts];
+  const inline = inlineLoads(line.commands, shellText, search);
+  inline.mentions.forEach(add);
+  for (const other of inline.others ?? []) others.add(other);
   for (const { path, cwd, language, runningAs = path } of queue) {
     const text = search.read(path)?.toString();
     // Packages are too large to follow, and programs are not text.
@@ -82,6 +88,11 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     shadows.push(...(loads.shadows ?? []));
   }
   return { scripts, named, texts, others, shadows };
+}
+
+/** Pinning these would show their secrets in the review, and keep a token in use after it was changed. */
+function isLocalSettings(path: string, workspace: string): boolean {
+  return isWithin(path, workspace) && /\/\.env(\.(\w+\.)?local)?$/.test(path);
 }
 
 function whyUnwanted(path: string, workspace: string): string {

@@ -1,8 +1,9 @@
 import { dirname, relative, resolve } from "node:path";
-import type { ShellLine } from "../../base/shell/commands.ts";
+import type { ShellCommand, ShellLine } from "../../base/shell/commands.ts";
 import { readShell } from "../../base/shell/commands.ts";
+import { inlineCode, STARTS_PROCESS } from "../../base/shell/inline-code.ts";
 import type { Language } from "../../base/shell/languages.ts";
-import { languageByName } from "../../base/shell/languages.ts";
+import { languageByName, languageRunBy } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, escapeGlob, isWithin } from "../../base/system/paths.ts";
 import { PROJECT_VARIABLES } from "../hosts/index.ts";
@@ -38,6 +39,7 @@ const PYTHON_COMPUTED_LOAD =
 /** A `require` or `import` of anything but one plain string, with the rest of its line. */
 const MODULE_COMPUTED_LOAD = /(?<![\w.])(?:require|import)\s*\((?!\s*(["'`])[^"'`$]*\1\s*[,)]).{0,300}/g;
 const OTHER_LOAD = /\b(require(_relative|_once)?|load(file)?|dofile|source|include(_once)?|import|use)\b/;
+const QUOTED_SCRIPT = /(?<=["'` ])[\w./-]{1,200}\.(?:sh|bash|py|[cm]?[jt]s|rb|pl)(?=["'` ])/g;
 const LARGEST_PARSED_SCRIPT = 128 << 10;
 
 const READERS: Readonly<Record<Language, (script: Script, places: Places) => Loads>> = {
@@ -61,6 +63,38 @@ function otherLoads(script: Script, places: Places): Loads {
   return { mentions: [], others: loads ? [notFollowed(script, "its language is not followed", places)] : [] };
 }
 
+/** The scripts of the workspace that a program which starts others names in quotes. */
+function startedScripts({ path, text, cwd }: Script, places: Places): string[] {
+  const words = STARTS_PROCESS.test(text) ? (text.match(QUOTED_SCRIPT) ?? []) : [];
+  return words
+    .map((word) => resolve(cwd, word))
+    .filter((target) => target !== path && isWithin(target, places.workspace) && lstat(target)?.isFile())
+    .map((target) => runBy(target, path, places));
+}
+
+function runBy(target: string, script: string, places: Places): string {
+  return `${shown(target, places)} (run by ${shown(script, places)}; list it under "pin")`;
+}
+
+/** What the program text in a shell line loads, as in `python3 -c "import rules"` or a here-document. */
+export function inlineLoads(commands: readonly ShellCommand[], text: string, places: Places): Loads {
+  const found = commands.flatMap((command) => {
+    const [code, language, { cwd }] = [inlineCode(command).trim(), languageRunBy(command.program), command];
+    const isScriptsInput = codeNamedBy(command).some(({ word }) => word !== command.argv[0]);
+    if (code === "" || isScriptsInput || (language !== "python" && language !== "javascript")) return [];
+    const path = resolve(cwd, "inline code");
+    return loadsOf({ path, text: code, cwd, language, runningAs: path }, places);
+  });
+  const searchPath = /\b(PYTHONPATH|NODE_PATH|PERL5LIB|RUBYLIB)=/.exec(text)?.[1];
+  return {
+    mentions: found.flatMap(({ mentions }) => mentions),
+    others: [
+      ...found.flatMap(({ others = [] }) => others),
+      ...(searchPath ? [`whatever is imported through ${searchPath} (list it under "pin")`] : []),
+    ],
+  };
+}
+
 function pythonLoads(script: Script, places: Places): Loads {
   const { path, cwd, text, runningAs } = script;
   const { workspace } = places;
@@ -71,7 +105,10 @@ function pythonLoads(script: Script, places: Places): Loads {
   );
   return {
     mentions: files.map((word) => ({ word, cwd, language: "python", runningAs })),
-    others: PYTHON_COMPUTED_LOAD.test(text) ? [notFollowed(script, "it computes an import", places)] : [],
+    others: [
+      ...(PYTHON_COMPUTED_LOAD.test(text) ? [notFollowed(script, "it computes an import", places)] : []),
+      ...startedScripts(script, places),
+    ],
     shadows: isWithin(folder, workspace) ? pythonShadows(text, relative(workspace, folder)) : [],
   };
 }
@@ -108,6 +145,9 @@ function moduleLoads(script: Script, places: Places): Loads {
     ],
     others: [
       ...packages.map((name) => `${name} (a package that ${shown(path, places)} imports)`),
+      ...startedScripts(script, places).filter(
+        (line) => !helpers.some((it) => line.startsWith(`${shown(it, places)} `)),
+      ),
       ...(syntaxError ? [notFollowed(script, "it could not be parsed", places)] : []),
       ...(computed.some(({ length }) => length === 0) ? [notFollowed(script, "it computes an import", places)] : []),
     ],
@@ -134,12 +174,11 @@ function shellLoads(script: Script, places: Places): Loads {
       const target = resolve(command.cwd, mention.word);
       if (isSourcing(command)) mentions.push({ ...mention, runningAs });
       else if (isHelperOf(path, target, workspace)) mentions.push(mention);
-      else if (isWithin(target, workspace)) {
-        others.push(`${shown(target, places)} (run by ${shown(path, places)}; list it under "pin")`);
-      }
+      else if (isWithin(target, workspace)) others.push(runBy(target, path, places));
     }
   }
-  return { mentions, others };
+  const inline = inlineLoads(commands, text, places);
+  return { mentions: [...mentions, ...inline.mentions], others: [...others, ...(inline.others ?? [])] };
 }
 
 /** A script also runs the project's own code and tests, which change all day. Only helpers beside it are its own. */

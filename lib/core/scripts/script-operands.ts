@@ -1,4 +1,4 @@
-import { basename, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import type { Language } from "../../base/shell/languages.ts";
 import { languageByName, languageRunBy } from "../../base/shell/languages.ts";
@@ -12,6 +12,8 @@ const RUNNERS = new Set(["npx", "bunx", "pnpm", "yarn", "npm", "uv", "uvx", "poe
 const FILTERS = new Set(["jq", "awk", "gawk", "sed"]);
 const FILE_OPTION = /^(-\w*f|--(from-)?file)$/;
 const PRELOAD_OPTIONS = new Set(["-r", "--require", "--import", "--preload", "--loader"]);
+/** What an interpreter runs when it is given a folder. */
+const MAIN_FILES = ["__main__.py", "index.js"];
 const INLINE_OPTIONS = new Set(["-c", "-e", "-p", "--eval", "--print"]);
 
 /** A script as something names it. */
@@ -78,6 +80,10 @@ function scriptOperands(interpreter: string, words: readonly string[], { cwd, re
     if (shell ? /^-[a-z]*c[a-z]*$/.test(word) : INLINE_OPTIONS.has(word)) return scripts;
     if (word.startsWith("-") || word === "run") continue;
     const entry = lstat(resolve(cwd, word));
+    const main = entry?.isDirectory()
+      ? MAIN_FILES.map((name) => join(word, name)).find((it) => lstat(resolve(cwd, it)))
+      : undefined;
+    if (main && !shell && !previous.startsWith("-")) return [...scripts, main];
     const isScript = entry ? !entry.isDirectory() : languageByName(word) || isUnresolved(word);
     if (isScript) scripts.push(word);
     // Any other word is an option's value, or a subcommand such as the "fmt" of "deno fmt a.ts".

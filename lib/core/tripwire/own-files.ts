@@ -1,4 +1,4 @@
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import type { FileUse } from "../../base/shell/commands.ts";
 import { anchored, LONGEST_PATH } from "../../base/shell/pathnames.ts";
 import { lstat } from "../../base/system/files.ts";
@@ -56,5 +56,10 @@ export function changeCause(
 
   if (isChanged(locations.userFile)) return EDITS_USER_FILE;
   if (isChanged(locations.stateFolder)) return EDITS_STATE;
-  return guardFiles.some(isChanged) ? EDITS_GUARD : undefined;
+  // A formatter or a checkout that is aimed at a guard's own folder may change all that is in it. A copy says what.
+  const aimedAt = changed.difference(new Set([...replaced].map(dirname)));
+  const isInChangedFolder = (file: string): boolean =>
+    aimedAt.has(dirname(file)) &&
+    ![locations.home, locations.workspace].some((broad) => isWithin(broad, dirname(file)));
+  return guardFiles.some((file) => isChanged(file) || isInChangedFolder(file)) ? EDITS_GUARD : undefined;
 }

@@ -1,4 +1,8 @@
+import { join } from "node:path";
+import { lstat } from "../../../base/system/files.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
 import type { Handler } from "../../config/handler.ts";
+import { SCOPES } from "../../config/scopes.ts";
 import { standardModules, topLevelImports } from "../../scripts/python-modules.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitCopyFor } from "./git.ts";
@@ -94,4 +98,22 @@ function runsInlinePython(handler: Handler): boolean {
   if (!text.includes("python") || /\.py\b|\s-m\s/.test(text)) return false;
   const imports = topLevelImports(text.replace(/\s-c\s/g, ";"));
   return imports.length > 0 && imports.every((name) => standardModules().includes(name));
+}
+
+/**
+ * `python -c` and `python -m` import from the working folder first, so a repository's `json.py` would run inside a
+ * user's guard. That is switched off where there is such a file, and `scriptFolders` keep serving their scripts.
+ */
+export function againstPythonShadows(
+  request: SandboxRequest,
+  scriptFolders: readonly string[],
+): Record<string, string> {
+  const { scope, handler, locations } = request;
+  if (SCOPES[scope].inRepository || handler.type !== "command" || !isPrivileged(request)) return {};
+  const standard = new Set(standardModules());
+  const isShadow = (name: string): boolean =>
+    standard.has(name.split(".", 1)[0] ?? "") &&
+    (/\.(pyc?|so)$/.test(name) || lstat(join(locations.workspace, name, "__init__.py")) !== undefined);
+  if (!listEntries(locations.workspace).some(({ name }) => isShadow(name))) return {};
+  return { PYTHONSAFEPATH: "1", PYTHONPATH: scriptFolders.join(":") };
 }

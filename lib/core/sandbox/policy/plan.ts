@@ -5,7 +5,7 @@ import { tracer } from "../../../base/system/trace.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
 import { agentFiles } from "./agent-files.ts";
-import { confinedEnvironment } from "./environment.ts";
+import { againstPythonShadows, confinedEnvironment } from "./environment.ts";
 import type { GitView } from "./git.ts";
 import { gitCopyFor } from "./git.ts";
 import { grantedPaths } from "./granted-paths.ts";
@@ -85,6 +85,6 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
       ({ path, access }) => access === "none" && written.some((rule) => isWithin(path, rule.path)),
     ),
     network,
-    environment: confinedEnvironment(request),
+    environment: { ...againstPythonShadows(request, listable), ...confinedEnvironment(request) },
   };
 }

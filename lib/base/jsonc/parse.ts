@@ -129,3 +129,11 @@ export function locator(text: string): (offset: number) => Position {
     return { line, column: offset - lineStart + 1 };
   };
 }
+
+/** The inverse of `nodeAt`. */
+export function pathTo(node: Node): JsonPath {
+  const { parent } = node;
+  if (!parent) return [];
+  if (parent.type === "array") return [...pathTo(parent), itemsOf(parent).indexOf(node)];
+  return parent.type === "property" ? [...pathTo(parent), parent.children?.[0]?.value] : pathTo(parent);
+}

@@ -18,6 +18,7 @@ export const EBUSY = 16;
 export const EEXIST = 17;
 export const EXDEV = 18;
 export const ENOTDIR = 20;
+export const EISDIR = 21;
 export const EINVAL = 22;
 export const EMFILE = 24;
 export const ERANGE = 34;
@@ -27,7 +28,10 @@ export const ELOOP = 40;
 export const EOPNOTSUPP = 95;
 export const EADDRINUSE = 98;
 export const ENETUNREACH = 101;
+export const EISCONN = 106;
 export const ECONNREFUSED = 111;
+export const EALREADY = 114;
+export const EINPROGRESS = 115;
 /** Never seen by a program: the kernel makes the call again. From linux/errno.h. */
 export const ERESTARTNOINTR = 513;
 
@@ -61,6 +65,7 @@ export const RENAME_NOREPLACE = 1;
 export const RENAME_EXCHANGE = 2;
 export const X_OK = 1;
 export const W_OK = 2;
+export const R_OK = 4;
 
 // inode(7), statx(2), getdents(2)
 export const S_IFMT = 0o170000;
@@ -119,6 +124,8 @@ export const SOCK_TYPE_MASK = 0xf;
 export const NETLINK_ROUTE = 0;
 export const SOL_SOCKET = 1;
 export const SCM_RIGHTS = 1;
+export const IPPROTO_TCP = 6;
+export const MSG_FASTOPEN = 0x20000000;
 export const MSG_CMSG_CLOEXEC = 0x40000000;
 export const SIZEOF_SOCKADDR_UN = 110;
 export const SOMAXCONN = 4096;

@@ -12,6 +12,7 @@ interface Watcher {
 
 let watchers: readonly Watcher[] = [];
 let running = false;
+let awake = 0;
 /** Turns since a watcher came or went. Bun is likely to have work just after that, so the first few do not wait. */
 let quietTurns = 0;
 
@@ -28,10 +29,17 @@ export function watch(descriptor: number, events: number, onReady: Watcher["onRe
   };
 }
 
+/** While Bun has sockets of its own to serve, keeps our slices short. Gives the function that ends this. */
+export function keepAwake(): () => void {
+  awake++;
+  return () => awake--;
+}
+
 function turn(): void {
   const polled = watchers;
-  const waitMs = Math.min(Math.max(quietTurns++ - 2, 0), SLICE_MS);
-  const end = performance.now() + SLICE_MS;
+  const sliceMs = awake > 0 ? 1 : SLICE_MS;
+  const waitMs = Math.min(Math.max(quietTurns++ - 2, 0), sliceMs);
+  const end = performance.now() + sliceMs;
   // Each `struct pollfd` as two words: the descriptor, then the events asked for and those that came.
   const table = new Int32Array(polled.flatMap(({ descriptor, events }) => [descriptor, events]));
   const timeout = struct(0, 0);

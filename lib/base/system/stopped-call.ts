@@ -1,4 +1,5 @@
 // The kernel's side of supervising: see seccomp_unotify(2).
+import { basename } from "node:path";
 
 import { tryReadLink, tryReadText } from "./files.ts";
 import {
@@ -58,12 +59,20 @@ export class StoppedCall {
   /** As pointers or sizes. For an `int`, take `| 0`: that is exact, whatever the upper half holds. */
   readonly args: readonly number[] = [wordAt(8), wordAt(10), wordAt(12), wordAt(14), wordAt(16), wordAt(18)];
 
+  #program: string | undefined;
+
   private constructor(private readonly listener: number) {}
 
   /** The next call, unless its caller has been killed meanwhile. It blocks if the listener is not readable. */
   static receive(listener: number): StoppedCall | undefined {
     const result = syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_RECV, notification.fill(0));
     return result < 0 ? undefined : new StoppedCall(listener);
+  }
+
+  /** The name of the caller's executable. */
+  get program(): string {
+    this.#program ??= basename(String(tryReadLink(`/proc/${this.pid}/exe`)));
+    return this.#program;
   }
 
   /** Whether the caller still waits. If not, its number may be another process's, and what was read of it is void. */

@@ -119,6 +119,8 @@ const NUMBERS = {
   semget: [64, 190],
   semop: [65, 193],
   semtimedop: [220, 192],
+  sendmmsg: [307, 269],
+  sendto: [44, 206],
   sendmsg: [46, 211],
   setns: [308, 268],
   setpriority: [141, 140],

@@ -10,7 +10,11 @@ export interface SandboxRecord {
   /** The Landlock ABI that was used. */
   readonly abi?: number;
   readonly workspace?: "none" | "read" | "write" | "full";
+  /** True only if all of it was open. */
   readonly network?: boolean;
+  /** The hosts that were open, if it was a list. */
+  readonly hosts?: readonly string[];
+  readonly git?: "write";
   /** The grants beyond the defaults. Variables are recorded by name only. */
   readonly read?: readonly string[];
   readonly write?: readonly string[];
@@ -53,6 +57,8 @@ export interface RunRecord extends EventStamp {
   /** The approvals and rewrites that the hook asked for and did not get. */
   readonly ignored: readonly string[];
   readonly async: boolean;
+  /** How many reads, writes and hosts the sandbox refused, if any. Paths can hold users' text, so none is named. */
+  readonly refused?: { readonly read: number; readonly write: number; readonly network: number };
 }
 
 /** Hooks that did not run (`hook.skip`), or a tool call held because a guard could not (`hook.hold`). */

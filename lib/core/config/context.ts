@@ -35,6 +35,8 @@ export interface EventContext {
   readonly guardFiles?: readonly string[];
   /** Set for a test case: its event opens no transcript, and hooks get none of the folders that real runs use. */
   readonly rehearsal?: true;
+  /** Set for `import --try`, together with `rehearsal`: no change outside the scratch folders reaches the disk. */
+  readonly trial?: true;
 }
 
 type Given = Pick<EventContext, "locations" | "settings" | "environment"> & Partial<EventContext>;

@@ -8,7 +8,9 @@ export interface Grants {
   readonly workspace?: WorkspaceGrant;
   readonly read?: readonly string[];
   readonly write?: readonly string[];
-  readonly network?: boolean;
+  /** All of it, none, or a list of hosts. */
+  readonly network?: boolean | readonly string[];
+  readonly git?: "read" | "write";
   readonly env?: readonly string[];
   readonly envFile?: boolean;
 }
@@ -61,6 +63,13 @@ export function grantsOf(handler: Handler): Grants {
   return typeof handler.sandbox === "object" ? handler.sandbox : {};
 }
 
+/** What two `network` grants open together. */
+export function joinNetworks(one: Grants["network"], other: Grants["network"]): boolean | readonly string[] {
+  if (one === true || other === true) return true;
+  const hosts = [...new Set([...(one || []), ...(other || [])])];
+  return hosts.length > 0 && hosts;
+}
+
 /** How messages and the audit log name a handler. */
 export function labelOf(handler: Handler): string {
   if (handler.type === "plugin") return handler.path ?? `builtin:${handler.name}`;
@@ -88,4 +97,27 @@ export function programOf(handler: Handler): unknown[] {
   return handler.type === "command"
     ? [handler.command, handler.args]
     : [handler.path ?? [handler.name, handler.options]];
+}
+
+/** All that any of the grants gives. A path that another makes needless is left out. */
+export function mergeGrants(all: readonly Grants[]): Grants {
+  const merged: { -readonly [Name in keyof Grants]: Grants[Name] } = Object.assign({}, ...all);
+  const listed = (name: "read" | "write" | "env"): string[] => [
+    ...new Set(all.flatMap((grants) => grants[name] ?? [])),
+  ];
+  const lies = (path: string, other: string): boolean => `${path}/`.startsWith(other.replace(/\/?$/, "/"));
+  const write = listed("write").filter(
+    (path, at, paths) => !paths.some((other, index) => lies(path, other) && (index < at || !lies(other, path))),
+  );
+  const read = listed("read").filter((path) => !write.some((other) => lies(path, other)));
+  for (const [name, list] of [
+    ["read", read],
+    ["write", write],
+    ["env", listed("env")],
+  ] as const) {
+    if (list.length > 0) merged[name] = list;
+    else delete merged[name];
+  }
+  if ("network" in merged) merged.network = all.map(({ network }) => network).reduce(joinNetworks, false);
+  return merged;
 }

@@ -5,10 +5,18 @@ const text = v.pipe(v.string(), v.nonEmpty("must not be empty"), v.excludes("\0"
 const texts = v.array(text);
 const flag = v.optional(v.boolean());
 
+const host = v.pipe(
+  v.string(),
+  v.regex(
+    /^((\*\.)?[\w-]+(\.[\w-]+)*\.?|\[[\dA-Fa-f:.]+\])(:\d{1,5})?$/,
+    "must be a host such as pypi.org, *.example.com or 127.0.0.1:8080, with no scheme or path",
+  ),
+);
+
 const sharedGrants = {
   read: v.optional(texts),
   write: v.optional(texts),
-  network: flag,
+  network: v.optional(v.union([v.boolean(), v.array(host)], "must be true, false or a list of hosts")),
   env: v.optional(v.array(v.pipe(v.string(), v.regex(/^[A-Za-z_]\w*$/, "must be the name of a variable")))),
 };
 
@@ -16,6 +24,7 @@ const sharedGrants = {
 export const GrantsSchema = v.strictObject({
   workspace: v.optional(v.picklist(["read", "write", "full"])),
   ...sharedGrants,
+  git: v.optional(v.picklist(["read", "write"])),
   envFile: flag,
 });
 

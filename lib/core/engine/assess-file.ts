@@ -1,3 +1,4 @@
+import { decisionsInForce, withDecision } from "../allowed/decisions.ts";
 import type { Hook } from "../config/handler.ts";
 import { identify, isGuard } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
@@ -15,7 +16,12 @@ const MOST_NAMED = 10;
 export function assessFile(source: Source, session: Session, host: Host): PlannedFile {
   if (!SCOPES[source.scope].needsApproval) return ownFile(source);
   const trust = assessTrust(source, session.locations, { remember: !session.files.readOnly });
-  return { source, trust, ...hooksUnder(trust, source, host) };
+  const file = hooksUnder(trust, source, host);
+  const decisions = "approval" in trust ? decisionsInForce(source.scope, session.locations) : {};
+  const hooks = file.hooks.map((it) =>
+    it.approval ? { ...it, hook: { ...it.hook, handler: withDecision(it.hook.handler, decisions) } } : it,
+  );
+  return { source, trust, ...file, hooks };
 }
 
 /** A file that needs no approval. */

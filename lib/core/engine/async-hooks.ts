@@ -12,8 +12,10 @@ import { INTERNAL } from "../launch/internal.ts";
 import { ApprovedCode } from "../trust/approved-code.ts";
 import type { Manifest } from "../trust/manifest.ts";
 import { leaveNotices } from "../workspace/late-notices.ts";
+import { SessionFiles } from "../workspace/session-files.ts";
 import { type Job, notRunRecord } from "./job.ts";
 import { inParallel } from "./pool.ts";
+import { newsOf } from "./refused.ts";
 import { runJob } from "./run-job.ts";
 
 interface Assignment<Task> {
@@ -54,14 +56,15 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
     const job = { ...sent, approval };
     const label = labelOf(job.hook.handler);
     try {
-      const { run, verdict, record } = await runJob(job, context, { loadBuiltin, signal: () => signal });
+      const finished = await runJob(job, context, { loadBuiltin, signal: () => signal });
+      const { run, verdict, record } = finished;
       const objection = verdict.reason ? [`Async hook ${label} cannot block, but said: ${verdict.reason}`] : [];
       return [
         ...appendRecords(stateFolder, [record]),
         ...(verdict.notices ?? []),
         ...objection,
         ...run.notices,
-        ...run.hints,
+        ...newsOf(finished, (topic) => new SessionFiles(context.sessionFolder).isFirst(topic)),
       ];
     } catch (error) {
       const cause = `Hook ${label} did not run: ${messageOf(error)}.`;

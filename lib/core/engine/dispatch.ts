@@ -27,5 +27,5 @@ export async function dispatch(call: Call, options: DispatchOptions): Promise<Ou
   const notices = noticesFor(plan, session, options.host);
   const results = await runPlan(plan, context, { ...options, firstTime: (topic) => session.firstTime(topic) });
   const resolution = combineResults(results, notices, context);
-  return { ...limitStops(resolution, call.event, context, session), records: results.records };
+  return { ...limitStops(resolution, results, context, session), records: results.records };
 }

@@ -13,6 +13,7 @@ import { notRunRecord } from "./job.ts";
 import { missedProgram, neverStarted } from "./never-started.ts";
 import { cannotStart } from "./plan.ts";
 import type { PlannedHook } from "./planned.ts";
+import { describeNeeds, newsOf } from "./refused.ts";
 import type { FinishedJob } from "./run-job.ts";
 import { runJob } from "./run-job.ts";
 import type { RunOptions } from "./run-plan.ts";
@@ -38,10 +39,10 @@ export class HookRunner {
     return { decision: "continue" };
   }
 
-  /** Makes the person decide on a tool call that a guard should have seen. */
-  hold(scope: Scope | null, hook: string | null, cause: string): Verdict {
+  /** Makes the person decide on a tool call that a guard should have seen. `detail` stays out of the audit log. */
+  hold(scope: Scope | null, hook: string | null, cause: string, detail = ""): Verdict {
     const notices = this.#record(notRunRecord("held", { source: scope, hook, cause }, this.event, this.context));
-    const reason = `Held by hookcage: ${hook ? `the guard ${hook} cannot run: ` : ""}${cause}`;
+    const reason = `Held by hookcage: ${hook ? `the guard ${hook} cannot run: ` : ""}${cause}${detail}`;
     return { decision: this.context.abilities.ask === "prompt" ? "ask" : "block", reason, notices };
   }
 
@@ -81,24 +82,42 @@ export class HookRunner {
     const finished = await runJob(job, this.context, this.options);
     onFinished?.(finished);
     const { run, verdict, record } = finished;
-    // A hook that ignores a refusal may be a guard that checks nothing, so that is told too, but only once.
-    const hints = run.hints.filter((hint) => run.result.exitCode !== 0 || firstTime(hint));
-    const notices = [...(verdict.notices ?? []), ...hints, ...run.notices, ...this.#record(record)];
-    const mustHold = isGuard(job.hook) && verdict.decision !== "block";
-    const cause = mustHold ? this.#whyUnheard(finished, run.result.timedOut && wasTerminated(signal?.())) : undefined;
+    const notices = [
+      ...(verdict.notices ?? []),
+      ...newsOf(finished, firstTime),
+      ...run.notices,
+      ...this.#record(record),
+    ];
+    const refused = run.needs?.length ? describeNeeds(record.hook, run.needs) : undefined;
+    // The block may be meant, so it counts. But the model and the user must know what else may be behind it.
+    if (verdict.decision === "block") {
+      return refused
+        ? { ...verdict, notices, reason: `${verdict.reason}\n\n[hookcage] ${refused}`, followsRefusal: true }
+        : { ...verdict, notices };
+    }
+    const isTerminated = run.result.timedOut && wasTerminated(signal?.());
+    const [cause, detail] = (isGuard(job.hook) && this.#whyUnheard(finished, refused, isTerminated)) || [];
     // The hold gives the failure as its reason, so that need not be a notice too.
     return cause
-      ? { ...this.hold(job.scope, record.hook, cause), notices: notices.filter((it) => it !== verdict.failure) }
+      ? { ...this.hold(job.scope, record.hook, cause, detail), notices: notices.filter((it) => it !== verdict.failure) }
       : { ...verdict, notices };
   }
 
   /** Why a guard that raised no objection has not agreed to the call either, if it has not. */
-  #whyUnheard({ job: { hook }, run: { result }, verdict }: FinishedJob, terminated: boolean): string | undefined {
-    if (result.timedOut) return terminated ? "hookcage was told to stop. Try the call again." : undefined;
+  #whyUnheard(
+    { job: { hook }, run: { result }, verdict }: FinishedJob,
+    refused: string | undefined,
+    isTerminated: boolean,
+  ): [cause: string, detail?: string] | undefined {
+    if (isTerminated) return ["hookcage was told to stop. Try the call again."];
     if (hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
+    if (refused && verdict.failure) return ["it failed after a refusal.", ` ${refused}`];
     const failedToStart = verdict.failure && neverStarted(result, hook.handler, this.context.locations);
-    if (!failedToStart && !missedProgram(result)) return undefined;
-    return `it did not start: ${clip(result.stderr.text.trim(), 2000) || `exit code ${result.exitCode}`}. Run: hookcage check`;
+    if (result.timedOut || !(failedToStart || missedProgram(result))) return undefined;
+    return [
+      "it did not start",
+      `: ${clip(result.stderr.text.trim(), 2000) || `exit code ${result.exitCode}`}. Run: hookcage check`,
+    ];
   }
 
   /** Written at once, so that a later crash cannot lose it. Gives notices. */

@@ -13,6 +13,7 @@ import { invoke } from "../plugin/invoke.ts";
 import type { Run } from "../sandbox/run-process.ts";
 import { interpret } from "./interpret.ts";
 import { eventStamp, type Job, namesTmp } from "./job.ts";
+import { countRefusals } from "./refused.ts";
 
 export interface JobOptions {
   readonly loadBuiltin: BuiltinLoader;
@@ -65,6 +66,7 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
     stderr_bytes: result.stderr.bytes,
     ignored: verdict.ignored,
     async: handler.async === true,
+    ...countRefusals(run.refusals),
   };
   return { job, run, verdict, record };
 }
@@ -92,11 +94,13 @@ async function execute(job: Job, context: EventContext, { signal, loadBuiltin }:
   eventJson.set(event, json);
   const plugin = code && Buffer.from(JSON.stringify({ code, context: hookContext } satisfies PluginJob));
   const { runProcess } = await import("../sandbox/run-process.ts");
-  return runProcess(
-    { ...context, handler, scope, event, namesTmp: namesTmp(job) },
-    { event: json, plugin, approved: approval?.code },
-    signal?.(),
-  );
+  const request = { ...context, handler, scope, event, namesTmp: namesTmp(job) };
+  const run = await runProcess(request, { event: json, plugin, approved: approval?.code }, signal?.());
+  if (!run.needs?.length) return run;
+  const { keepNeeds, withoutWanted } = await import("../allowed/waiting.ts");
+  const needs = withoutWanted(run.needs, request);
+  if (!context.rehearsal) keepNeeds(needs, request);
+  return { ...run, needs };
 }
 
 /** Appending to the string instead would copy it once more. */
@@ -122,5 +126,5 @@ async function runInProcess(
     stderr: captureText(error),
     returned: verdict ? captureText(verdict) : undefined,
   };
-  return { result, sandbox: { backend: "in-process" }, notices: [], hints: [] };
+  return { result, sandbox: { backend: "in-process" }, notices: [] };
 }

@@ -1,13 +1,13 @@
 import type { EventContext } from "../config/context.ts";
-import type { AgentEvent } from "../event/event.ts";
 import type { Resolution } from "../event/verdict.ts";
 import type { Session } from "../workspace/session.ts";
+import type { Results } from "./run-plan.ts";
 
 /** Lets the agent stop once hooks have kept it going `stopLimit` times in a row. Some hosts have no limit of their own. */
 export function limitStops(
   resolution: Resolution,
-  event: AgentEvent,
-  { abilities, settings: { stopLimit: limit } }: EventContext,
+  { call: { event }, verdicts }: Results,
+  { abilities, settings }: EventContext,
   session: Session,
 ): Resolution {
   if (abilities.block !== "resume") return resolution;
@@ -15,13 +15,18 @@ export function limitStops(
   if (resolution.decision !== "block" || event.stop_hook_active === false) session.files.resetCount(counter);
   if (resolution.decision !== "block") return resolution;
 
+  // The agent can do nothing about a refusal, so it would only go round in circles.
+  const objections = verdicts.filter(({ decision }) => decision === "block" || decision === "ask");
+  const limit = objections.every(({ followsRefusal }) => followsRefusal)
+    ? Math.min(settings.stopLimit, 1)
+    : settings.stopLimit;
   // With nowhere to count, only the host's flag can show that this is a repeat.
   const count = session.files.count(counter) ?? (event.stop_hook_active === true ? limit + 1 : 1);
   if (count <= limit) return resolution;
   // While the host says that this is still the same stop, hooks do not get to block it again.
   if (event.stop_hook_active !== true) session.files.resetCount(counter);
   const notice =
-    `Hooks have blocked ${event.hook_event_name} ${limit} times in a row, so the agent may stop. ` +
+    `Hooks have blocked ${event.hook_event_name} ${limit === 1 ? "once" : `${limit} times in a row`}, so the agent may stop. ` +
     `Their last reason: ${resolution.reason}`;
   return { ...resolution, decision: "continue", reason: "", notices: [...resolution.notices, notice] };
 }

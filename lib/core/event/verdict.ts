@@ -19,6 +19,8 @@ export interface Verdict {
   readonly endTurn?: boolean;
   readonly context?: string;
   readonly notices?: readonly string[];
+  /** Set on a block by a hook that the sandbox had refused something. */
+  readonly followsRefusal?: boolean;
   /** Replaces the tool's input. */
   readonly updatedInput?: Readonly<Record<string, unknown>>;
 }

@@ -7,9 +7,9 @@ import type { ApprovedCode } from "../trust/approved-code.ts";
 import { backendsFor, noBackendError, whyNoSupervisor } from "./choose.ts";
 import { gitView } from "./policy/git.ts";
 import { planPolicy } from "./policy/plan.ts";
-import { grantsFor, isUnconfined, type SandboxRequest, workspaceAccessFor } from "./policy/request.ts";
+import { isUnconfined, type SandboxRequest } from "./policy/request.ts";
 import { permissionsFor } from "./run-confined.ts";
-import { recordOf, requireServable } from "./run-process.ts";
+import { reachOf, recordOf, requireServable } from "./run-process.ts";
 import type { Permissions } from "./supervisor/permissions.ts";
 
 /** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */
@@ -19,8 +19,7 @@ export function previewSandbox(request: SandboxRequest): SandboxPreview {
   const { handler, scope } = request;
   if (runsInProcess(handler, scope)) return { backend: "in-process" };
   if (isUnconfined(request)) return { backend: "off" };
-  const { network, read, write, env } = grantsFor(request);
-  return { workspace: workspaceAccessFor(request), network, read, write, env };
+  return reachOf(request);
 }
 
 /**

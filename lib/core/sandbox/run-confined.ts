@@ -1,9 +1,7 @@
-import { relative } from "node:path";
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { withoutRootCapabilities } from "../../base/system/capabilities.ts";
 import { realPath } from "../../base/system/files.ts";
 import { ARCHITECTURE } from "../../base/system/syscall.ts";
-import { labelOf } from "../config/handler.ts";
 import type { Channel, Ending, HookProcess } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import type { LaunchPlan } from "../launch/launcher.ts";
@@ -19,10 +17,10 @@ import type { Policy } from "./policy/policy.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 import { grantsFor, sessionFoldersFor } from "./policy/request.ts";
 import { ProtectedPaths } from "./protection/protected-paths.ts";
+import type { Refusal } from "./refusals/refusal.ts";
 import { prepareScratch } from "./scratch.ts";
 import { compileFilter } from "./seccomp/bpf.ts";
 import { filterRules } from "./seccomp/filter.ts";
-import { ApprovedView } from "./supervisor/approved-view.ts";
 import { watchRules } from "./supervisor/calls.ts";
 import { Permissions } from "./supervisor/permissions.ts";
 import { SupervisedRun } from "./supervisor/supervised-run.ts";
@@ -45,6 +43,9 @@ export interface ConfinedRun {
   readonly policy: Policy;
   readonly permissions: Permissions;
   readonly notices: readonly string[];
+  readonly refusals: readonly Refusal[];
+  /** The paths at which its change was not written, since it had been shown their approved version. */
+  readonly withheld: readonly string[];
 }
 
 /** Why none of the hook ran. */
@@ -63,7 +64,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   const isPlugin = request.handler.type === "plugin";
   // The launcher starts before it is confined, so it must not see granted variables: one could be LD_PRELOAD.
   const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
-  const approved = attempt.approved?.pins.size ? attempt.approved : undefined;
+  const approved = attempt.approved?.runBy(request.handler);
   const notices: string[] = [];
 
   let started: Started;
@@ -88,7 +89,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
               policy,
               permissionsFor(policy, request),
               backend,
-              (path) => approved?.pins.has(path) === true,
+              (path) => attempt.approved?.pins.has(path) === true,
             ),
     });
   } catch (error) {
@@ -99,8 +100,13 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   const { child, policy, ruleset } = started;
   const { workspace, environment, network } = policy;
   const hasOwnMounts = !abi;
-  const watching = { hasOwnMounts, signalsAreScoped: abi?.scopes ?? true, showsApprovedCode: approved !== undefined };
-  const rules = filterRules({ network, abi, pid: child.pid, watched: isSupervised ? watchRules(watching) : undefined });
+  const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true };
+  const rules = filterRules({
+    network: network === true,
+    abi,
+    pid: child.pid,
+    watched: isSupervised ? watchRules(watching) : undefined,
+  });
   const filter = Buffer.from(compileFilter(rules, ARCHITECTURE)).toString("base64");
   const plan: LaunchPlan = {
     ruleset,
@@ -115,16 +121,18 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   child.send("plan", Buffer.from(JSON.stringify(plan)));
 
   const permissions = permissionsFor(policy, request, true);
-  const view = approved && new ApprovedView(approved, workspace, realPath(sessionFoldersFor(request).lostFolders));
   const facts = {
     policy,
     permissions,
     hasOwnMounts,
     pid: child.pid,
     sessionFolder: request.sessionFolder,
-    approved: view,
+    emptyFolders: realPath(sessionFoldersFor(request).lostFolders),
+    approved,
+    isTrial: request.trial === true,
   };
-  const supervisor = new Supervisor(new SupervisedRun(facts), () => child.kill());
+  const run = new SupervisedRun(facts);
+  const supervisor = new Supervisor(run, () => child.kill());
   child.followStatus((listener) => supervisor.listen(listener));
   const result = await attempt.finish(child).finally(() => supervisor.close());
 
@@ -135,7 +143,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
     const cause = result.stderr.text.trim() || `${backend.name} ended with ${result.exitCode ?? result.signal}`;
     return { fault: "backend", cause };
   }
-  return { result, policy, permissions, notices: [...notices, ...droppedNotice(view, request)] };
+  return { result, policy, permissions, notices, refusals: run.refusals.all, withheld: [...run.withheld] };
 }
 
 /** With `remember`, git's answers are kept for the session. A mere look writes nothing. */
@@ -151,13 +159,4 @@ function noListenerCause(complaint: string): string {
   return complaint.includes("EBUSY")
     ? "another program supervises this process already, as WSL 2 does with mirrored networking"
     : `this kernel gives no seccomp listener (${complaint.trim()})`;
-}
-
-function droppedNotice(view: ApprovedView | undefined, { handler, locations }: SandboxRequest): string[] {
-  const names = [...(view?.dropped ?? [])].map((path) => relative(locations.workspace, path));
-  if (names.length === 0) return [];
-  return [
-    `Hook ${labelOf(handler)} sees the approved version of ${names.slice(0, 3).join(", ")}, so its change was not ` +
-      "written over the newer one. To review that, run: hookcage trust",
-  ];
 }

@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import type { RunResult } from "../../base/process/result.ts";
 import { lstat } from "../../base/system/files.ts";
@@ -14,6 +15,7 @@ import { createWriteGrants } from "./policy/granted-paths.ts";
 import { shellPrefix } from "./policy/programs.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 import { grantsFor, isUnconfined, workspaceAccessFor } from "./policy/request.ts";
+import type { Need, Refusal } from "./refusals/refusal.ts";
 import type { Attempt, ConfinedRun } from "./run-confined.ts";
 import { runConfined } from "./run-confined.ts";
 import { prepareScratch } from "./scratch.ts";
@@ -30,8 +32,11 @@ export interface Run {
   readonly result: RunResult;
   readonly sandbox: SandboxRecord;
   readonly notices: readonly string[];
-  /** What the sandbox seems to have refused, with the grant for each. */
-  readonly hints: readonly string[];
+  /** What to tell once in a session. */
+  readonly remarks?: readonly string[];
+  /** What the sandbox refused it, each with the smallest grant that would help. */
+  readonly needs?: readonly Need[];
+  readonly refusals?: readonly Refusal[];
 }
 
 /**
@@ -43,14 +48,19 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
   if (signal?.aborted) throw new HookcageError("hookcage ran out of time or was told to stop before its turn");
   if (!lstat(locations.workspace)) throw new HookcageError(`its workspace ${locations.workspace} does not exist`);
   // Before the first await, so that every hook of this event plans with the same files in place.
-  createWriteGrants(request);
+  const isSupervised = whyNoSupervisor(request) === undefined;
+  if (request.trial && (!isSupervised || isUnconfined(request)))
+    throw new HookcageError(
+      "a trial needs the sandbox and its supervisor. Run: hookcage doctor, or import without --try",
+    );
+  if (!isSupervised && !isUnconfined(request)) createWriteGrants(request);
   const text = await (handler.type === "command" ? runnableText(handler, locations.workspace) : undefined);
   const attempt: Attempt = {
     request,
     argv: text === undefined ? [process.execPath, INTERNAL.plugin] : [...shellPrefix(request), text],
     channels: input.plugin ? ["stdin", "stdout", "stderr", "plugin", "verdict"] : ["stdin", "stdout", "stderr"],
     approved: input.approved,
-    isSupervised: whyNoSupervisor(request) === undefined,
+    isSupervised,
     finish(child) {
       if (input.plugin) child.send("plugin", input.plugin);
       child.send("stdin", input.event);
@@ -86,37 +96,45 @@ export function requireServable(request: SandboxRequest, approved: ApprovedCode 
 }
 
 async function describeRun(run: ConfinedRun, backend: Backend, { request, isSupervised }: Attempt): Promise<Run> {
-  const { result, policy, permissions, notices } = run;
-  const sandbox = recordOf(request, backend, isSupervised);
-  const complaints = result.exitCode === 0 ? result.stderr.text : `${result.stderr.text}\n${result.stdout.text}`;
-  if (complaints.trim() === "") return { result, sandbox, notices, hints: [] };
-  const { explainRefusals } = await import("./hints.ts");
-  const hints = explainRefusals(complaints, policy, permissions, request, isSupervised);
+  const { result, notices, refusals, withheld } = run;
+  const label = labelOf(request.handler);
+  const remarks: string[] = [];
+  if (withheld.length > 0) {
+    const names = withheld.slice(0, 3).map((path) => relative(request.locations.workspace, path));
+    remarks.push(
+      `Hook ${label} sees the approved version of ${names.join(", ")}, so its change was not written over the newer one. ` +
+        "To review that, run: hookcage trust",
+    );
+  }
+  if (!isSupervised && (result.exitCode !== 0 || result.stderr.bytes > 0)) {
+    remarks.push(
+      `No supervisor can run here, so hook ${label} gets less than its policy allows, and what it is refused cannot be seen. Run: hookcage doctor`,
+    );
+  }
+  const needs = refusals.length > 0 ? (await import("./refusals/needs.ts")).needsOf(run, request) : [];
+  return { result, sandbox: recordOf(request, backend, isSupervised), notices, remarks, needs, refusals };
+}
+
+/** The grants in force, as the audit log has them. */
+export function reachOf(request: SandboxRequest): Omit<SandboxRecord, "backend"> {
+  const { network, read, write, env, git } = grantsFor(request);
   return {
-    result,
-    sandbox,
-    notices,
-    hints: hints.map((hint) => `Hook ${labelOf(request.handler)} is confined: ${hint}`),
+    workspace: workspaceAccessFor(request),
+    network: network === true,
+    ...(typeof network === "boolean" ? {} : { hosts: network }),
+    ...(git === "write" ? { git } : {}),
+    read,
+    write,
+    env,
   };
 }
 
 export function recordOf(request: SandboxRequest, { name, abi }: Backend, supervised: boolean): SandboxRecord {
-  const { network, read, write, env } = grantsFor(request);
-  return {
-    backend: name,
-    abi: abi?.version,
-    workspace: workspaceAccessFor(request),
-    network,
-    read,
-    write,
-    env,
-    gaps: [],
-    supervised,
-  };
+  return { backend: name, abi: abi?.version, ...reachOf(request), gaps: [], supervised };
 }
 
 async function runUnconfined({ request, argv, channels, finish }: Attempt): Promise<Run> {
   const notices = prepareScratch(request);
   const spec = { argv, cwd: request.locations.workspace, environment: unconfinedEnvironment(request) };
-  return { result: await finish(new HookProcess(spec, channels)), sandbox: { backend: "off" }, notices, hints: [] };
+  return { result: await finish(new HookProcess(spec, channels)), sandbox: { backend: "off" }, notices };
 }

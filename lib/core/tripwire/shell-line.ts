@@ -11,13 +11,13 @@ import type { EventContext } from "../config/context.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { changeCause } from "./own-files.ts";
 
-const SUBCOMMANDS = ["trust", "revoke", "uninstall"];
+const SUBCOMMANDS = ["trust", "allow", "revoke", "uninstall"];
 const UNREADABLE = "this command may concern hookcage, and is too long, too deeply nested or malformed to check.";
 /** Any other program that is given the words "hookcage trust" is taken to run them, as npx and strace would. */
 const ONLY_MENTIONS = /^(echo|printf|[ef]?grep|rg|ag|git|gh|man|which|type|command|ls|cat|pgrep)$/;
 /** Programs that take a whole command line as one argument. */
 const RUNS_TEXT = /^(tmux|screen|expect|ssh|npx|npm|fish|parallel)$/;
-const IN_TEXT = /hookcage\W{1,8}(trust|revoke|uninstall)\b(?!\W{1,8}help)/;
+const IN_TEXT = /hookcage\W{1,8}(trust|allow|revoke|uninstall)\b(?!\W{1,8}help)/;
 
 /** Why a shell line must be held, if it must. */
 export function lineCause(line: string, cwd: string, context: EventContext): string | undefined {
@@ -63,6 +63,8 @@ function guardedSubcommand(command: ShellCommand): string | undefined {
 function fitsOurUsage([subcommand, ...words]: readonly string[]): boolean {
   const { operands, options } = parseArguments(words, ["--digest"]);
   const isHost = (word: string): boolean => subcommand === "uninstall" && Object.hasOwn(HOSTS, word);
+  // "allow" is a common word, so another program's counts only with one of our options.
+  if (subcommand === "allow") return options.some(({ name }) => name === "--yes" || name === "--never");
   return operands.every(isHost) && options.every(({ name }) => name.startsWith("--") || name === "-h");
 }
 

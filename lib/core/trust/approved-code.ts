@@ -83,6 +83,38 @@ export class ApprovedCode {
     return isSuspect && !this.#isFolder(path);
   }
 
+  /**
+   * The part that one hook may run: what it names and loads, and the hook folders. It sees the rest as it is on disk,
+   * since another hook's modules may be the very sources that it is to test or the packages that it is to install.
+   */
+  runBy(handler: Handler): ApprovedCode {
+    const { manifest } = this;
+    const { files, globs } = pinsOf(handler, manifest);
+    const text = JSON.stringify(handler);
+    // An agent's own folders are there for every hook. A folder such as src/hooks counts for those that reach into it.
+    const reaches = (folder: string): boolean =>
+      basename(folder) !== "hooks" ||
+      folder.startsWith(".") ||
+      text.includes(folder) ||
+      files.some((path) => isWithin(path, folder));
+    const hookFolders = manifest.hookFolders && {
+      ...manifest.hookFolders,
+      paths: manifest.hookFolders.paths.filter(reaches),
+    };
+    const named = new Set(files);
+    const pins = manifest.pins.filter(
+      ({ path }) => named.has(path) || (hookFolders && isInHookFolder(path, hookFolders)),
+    );
+    const own = manifest.globs.filter(({ pattern }) => globs.includes(pattern));
+    const isWhole =
+      pins.length === manifest.pins.length &&
+      own.length === manifest.globs.length &&
+      hookFolders?.paths.length === manifest.hookFolders?.paths.length;
+    return isWhole
+      ? this
+      : new ApprovedCode({ ...manifest, pins, globs: own, hookFolders }, this.#locations, this.#reader);
+  }
+
   /** The files that differ from the approval, relative to the workspace. The hook file is not among them. */
   changedFiles(): string[] {
     return [...new Set(this.#compare().edited.concat(this.#newPaths()))];

@@ -25,7 +25,7 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
         const options = [
           ...steps.flatMap((step) => (typeof step === "string" ? step : bindOptions(step, handles))),
           ...Object.entries(launcher.environment).flatMap(([name, value]) => ["--setenv", name, value]),
-          ...["--cap-drop", "ALL", "--unshare-all", ...(policy.network ? ["--share-net"] : [])],
+          ...["--cap-drop", "ALL", "--unshare-all", ...(policy.network === true ? ["--share-net"] : [])],
         ];
         const spec = { argv: commandLine(bwrap, launcher.argv), cwd: "/", environment: {}, handles };
         const child = new HookProcess(spec, [...channels, "mounts"]);

@@ -58,6 +58,10 @@ export function planMounts(policy: Policy): (string | Bind)[] {
   for (const { path, target } of policy.links) {
     if (accessAt(rules, path) === "none") steps.push("--symlink", target, path);
   }
+  for (const folder of new Set(policy.lateGrants.map(dirname))) {
+    const standIn = policy.standIns.find(({ path }) => isWithin(folder, path));
+    if (accessAt(rules, folder) === "none" && standIn?.real === standIn?.path) steps.push("--dir", folder);
+  }
   if (policy.workspaceAccess === "none") steps.push("--dir", policy.workspace);
   for (const path of closed) steps.push("--remount-ro", path);
   return steps;

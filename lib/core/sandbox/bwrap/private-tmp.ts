@@ -1,5 +1,6 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { lstat, realPath } from "../../../base/system/files.ts";
+import { namesGrant } from "../policy/granted-paths.ts";
 import type { PathRule, Policy } from "../policy/policy.ts";
 import { accessAt, indexRules } from "../policy/policy.ts";
 import type { SandboxRequest } from "../policy/request.ts";
@@ -18,7 +19,7 @@ export function withPrivateTmp(policy: Policy, request: SandboxRequest, followsP
   if (accessAt(indexRules(policy.rules), TMP) !== "none" || policy.workspace === TMP) return policy;
   const paths = [...policy.rules, ...policy.links]
     .map(({ path }) => path)
-    .concat(policy.workspace, request.locations.home);
+    .concat(policy.workspace, policy.home, policy.lateGrants.map(dirname));
   const shown = new Set(paths.flatMap((path) => /^\/tmp\/[^/]+/.exec(path)?.[0] ?? []));
   const real = realPath(sessionFoldersFor(request).tmp);
   if (!lstat(real) || (shown.size > 0 && followsPlantedLinks())) return policy;
@@ -27,10 +28,11 @@ export function withPrivateTmp(policy: Policy, request: SandboxRequest, followsP
   const mountPoints = [...shown].map(
     (path): PathRule => ({ path: join(real, basename(path)), kind: "absent", access: "none" }),
   );
+  const keeps = (path: string): boolean => policy.lateGrants.some((grant) => namesGrant(path, grant));
   return {
     ...policy,
     rules: [...policy.rules, { path: real, kind: "folder", access: "write" }, ...mountPoints],
     scratch: [...policy.scratch, real],
-    standIns: [...[...shown].map((path) => ({ path, real: path })), { path: TMP, real }, ...policy.standIns],
+    standIns: [...[...shown].map((path) => ({ path, real: path })), { path: TMP, real, keeps }, ...policy.standIns],
   };
 }

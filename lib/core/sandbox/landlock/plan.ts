@@ -71,7 +71,7 @@ export function planRuleset(policy: Policy, abi: Abi, pid: number, list: ListFol
 
   return {
     handledRights: abi.rights,
-    handledNetwork: abi.tcp && !policy.network ? TCP_BIND_AND_CONNECT : 0,
+    handledNetwork: abi.tcp && policy.network !== true ? TCP_BIND_AND_CONNECT : 0,
     scopes: abi.scopes ? ABSTRACT_SOCKETS_AND_SIGNALS : 0,
     grants,
   };

@@ -6,6 +6,7 @@ import { SCOPES } from "../../config/scopes.ts";
 import { standardModules, topLevelImports } from "../../scripts/python-modules.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitCopyFor } from "./git.ts";
+import { passesForNetwork } from "./network-settings.ts";
 import { grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
@@ -15,12 +16,15 @@ const NEVER_PASSED = /^(BUN_(OPTIONS|BE_BUN|INSPECT.*)|BASH_ENV|ENV|BASH_FUNC_.*
 /** As above, for other runtimes. A hook without a sandbox gets them only by name. */
 const LOADS_CODE = /^(LD_.*|GCONV_PATH|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|PERL5(OPT|LIB)|RUBY(OPT|LIB))$/;
 
+/** After a commit git may start to repack in the background, and would be killed halfway with the hook. */
+const NO_GIT_UPKEEP = { GIT_CONFIG_PARAMETERS: "'maintenance.auto=false' 'gc.auto=0'" };
+
 /** The whole environment of a confined hook. */
 export function confinedEnvironment(request: SandboxRequest): Record<string, string> {
   const { temporary, cache, state, toolCache } = scratchFoldersFor(request);
-  const { env, envFile } = grantsFor(request);
+  const { env, envFile, network, git } = grantsFor(request);
   return {
-    ...inherited(request, (name) => ALWAYS_PASSED.test(name)),
+    ...inherited(request, (name) => ALWAYS_PASSED.test(name) || passesForNetwork(name, network)),
     TMPDIR: temporary,
     HOOKCAGE_CACHE_DIR: cache,
     HOOKCAGE_STATE_DIR: state,
@@ -32,6 +36,9 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
     GIT_CONFIG_NOSYSTEM: "1",
     // Otherwise "git status" tries to refresh the index, in a .git that it cannot write.
     GIT_OPTIONAL_LOCKS: "0",
+    ...(git === "write" ? NO_GIT_UPKEEP : {}),
+    // Trying again would only delay the notice.
+    ...(network ? {} : { UV_HTTP_RETRIES: "0", npm_config_fetch_retries: "0", PIP_RETRIES: "0" }),
     ...inherited(request, (name) => env.includes(name) || (envFile && name === "CLAUDE_ENV_FILE")),
     ...essentials(request),
   };

@@ -3,6 +3,7 @@ import { lstat, realPath } from "../../../base/system/files.ts";
 import { expandPath } from "../../../base/system/paths.ts";
 import type { GitSetting } from "../../workspace/git-settings.ts";
 import { holdsCredential, withoutLogins } from "./credentials.ts";
+import { holdsOnlyCertificates } from "./network-settings.ts";
 
 type Setting = Pick<GitSetting, "key" | "value">;
 
@@ -15,11 +16,13 @@ const OUT_OF_REACH = /^core\.(askpass|sshcommand|gitproxy|fsmonitor|editor|pager
 const PLAIN = /^(user|author|committer)\.(name|email)$|^safe\./;
 const NAMES_PATH =
   /^(core\.(excludesfile|attributesfile|hookspath)|commit\.template|mailmap\.file|blame\.ignorerevsfile|diff\.orderfile|init\.templatedir)$/;
+const AUTHORITY = /^http\.(.*\.)?sslcainfo$/;
 const NAMES_COMMAND = /^(filter|diff|merge)\.(.*\.)?(clean|smudge|process|textconv|command|external|driver)$/;
 
 /** The settings that a hook may see, in order. */
 export function shareableSettings(settings: readonly Setting[]): Setting[] {
   return settings.filter(({ key, value = "" }) => {
+    if (AUTHORITY.test(key)) return true;
     if (!SHARED_SECTION.test(key) || OUT_OF_REACH.test(key)) return false;
     if (PLAIN.test(key) || NAMES_PATH.test(key)) return true;
     // A filter or an alias can be a whole command line. A URL's login is the only secret that other values can hold.
@@ -39,6 +42,7 @@ export function filesNamedBy(settings: readonly Setting[], home: string): string
     return entry?.isFile() === true && ((entry.mode & 0o100) !== 0 || languageByName(path) !== undefined);
   };
   return settings.flatMap(({ key, value = "" }) => {
+    if (AUTHORITY.test(key)) return absolute(value).filter(holdsOnlyCertificates);
     if (NAMES_PATH.test(key)) return absolute(value);
     return NAMES_COMMAND.test(key) ? value.replace(/["']/g, "").split(/\s+/).flatMap(absolute).filter(isCode) : [];
   });

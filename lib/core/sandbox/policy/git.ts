@@ -20,6 +20,8 @@ export interface GitView {
   /** The text of each file to write before the hook starts: its copy of the settings, and git's answer to remember. */
   readonly files: ReadonlyMap<string, string>;
   readonly readable: readonly string[];
+  /** The workspace's git data, a worktree's own first. */
+  readonly folders: readonly string[];
 }
 
 /** What we keep of git's answer. It holds no credentials. */
@@ -50,7 +52,11 @@ export function gitView(request: SandboxRequest): GitView {
     copy + (storage ? copying().formatGitSettings([{ key: "lfs.storage", value: storage }]) : ""),
   );
   const shared = sharedGitFolder(workspace);
-  return { files, readable: [...readable, ...(shared ? [shared] : [])] };
+  const own = claimedGitFolder(workspace);
+  // A claim counts only where it has been checked, which is what made that folder readable.
+  const isChecked = own !== undefined && (readable.includes(own) || (shared !== undefined && isWithin(own, shared)));
+  const folders = [...(isChecked ? [own] : []), shared ?? join(workspace, ".git")];
+  return { files, readable: [...readable, ...(shared ? [shared] : [])], folders };
 }
 
 /** The file that stands for the user's and the system's settings. */
@@ -63,7 +69,8 @@ export function gitCopyFor(request: SandboxRequest): string {
  * and any other keeps the real one, lest it commit files whose content is then lost.
  */
 function mayCommit(request: SandboxRequest): boolean {
-  return workspaceAccessFor(request) === "full" || grantsFor(request).write.length > 0;
+  const { write, git } = grantsFor(request);
+  return workspaceAccessFor(request) === "full" || git === "write" || write.length > 0;
 }
 
 /** Loaded on demand, since most events use the copy that was remembered. */

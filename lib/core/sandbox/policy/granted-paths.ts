@@ -3,13 +3,31 @@ import { HookcageError, messageOf } from "../../../base/errors.ts";
 import { nodeFs } from "../../../base/system/files.ts";
 import { expandPath, isWithin } from "../../../base/system/paths.ts";
 import { type Trace, type Tracer, tracer } from "../../../base/system/trace.ts";
-import { isPrivate } from "../../workspace/locations.ts";
+import { wildcardAccepts } from "../../../base/text/wildcard.ts";
+import { isPrivate, type Locations } from "../../workspace/locations.ts";
 import { grantsFor, isRepositoryContent, type SandboxRequest } from "./request.ts";
 
 export interface GrantedPath extends Trace {
   readonly access: "read" | "write";
-  /** What to create if a write grant is absent: a name with an extension, or that the command redirects to, is a file, any other a folder. */
-  readonly wants: "file" | "folder";
+  /** As it is written in the hook file. */
+  readonly spelling: string;
+}
+
+export function expandGrant(spelling: string, { workspace, home }: Locations): string {
+  const plain = spelling.replace(/^\$\{?HOME\}?(?=\/|$)/, "~").replace(/^\$\{?\w+_PROJECT_DIR\}?(?=\/|$)/, ".");
+  return expandPath(plain, workspace, home);
+}
+
+/** A `*` in the last name of a write grant stands for any text. Such a grant is for files alone. */
+export function isPattern(grant: string): boolean {
+  return basename(grant).includes("*");
+}
+
+export function namesGrant(path: string, grant: string): boolean {
+  return (
+    path === grant ||
+    (isPattern(grant) && dirname(path) === dirname(grant) && wildcardAccepts(basename(grant), basename(path)))
+  );
 }
 
 /**
@@ -19,21 +37,15 @@ export interface GrantedPath extends Trace {
 export function grantedPaths(request: SandboxRequest, trace: Tracer): GrantedPath[] {
   const { locations, environment } = request;
   const { read, write, envFile } = grantsFor(request);
-  const text = request.handler.type === "command" && write.length > 0 ? request.handler.command : "";
-  const redirected = text
-    ? [...text.matchAll(/>+\s*([^\s;&|)]+)/g)].map(([, word = ""]) => basename(word.replace(/["']/g, "")))
-    : [];
-  const grant = (spelling: string, access: "read" | "write"): GrantedPath => {
-    const plain = spelling.replace(/^\$\{?HOME\}?(?=\/|$)/, "~").replace(/^\$\{?\w+_PROJECT_DIR\}?(?=\/|$)/, ".");
-    const wants =
-      !plain.endsWith("/") && (extname(plain) !== "" || redirected.includes(basename(plain))) ? "file" : "folder";
-    return { ...trace(expandPath(plain, locations.workspace, locations.home)), access, wants };
-  };
+  const grant = (spelling: string, access: "read" | "write"): GrantedPath => ({
+    ...trace(expandGrant(spelling, locations)),
+    access,
+    spelling,
+  });
   const granted = [...read.map((path) => grant(path, "read")), ...write.map((path) => grant(path, "write"))];
   const file = envFile ? environment.CLAUDE_ENV_FILE : undefined;
-  if (file && isAbsolute(file) && trace(resolve(file)).kind !== "folder") {
-    granted.push({ ...grant(file, "write"), wants: "file" });
-  }
+  if (file && isAbsolute(file) && !isPattern(file) && trace(resolve(file)).kind !== "folder")
+    granted.push(grant(file, "write"));
 
   const writable = granted.filter(({ access }) => access === "write").map(({ path }) => path);
   const changeable = isRepositoryContent(locations.workspace, locations)
@@ -51,13 +63,21 @@ export function grantedPaths(request: SandboxRequest, trace: Tracer): GrantedPat
   return granted;
 }
 
-/** Creates the write grants that do not exist yet, since neither backend can grant what is not there. */
+/**
+ * With no supervisor, the kernel can grant only what exists. So absent write grants are created first: as a file if
+ * the name has an extension or the command redirects to it, and otherwise as a folder.
+ */
 export function createWriteGrants(request: SandboxRequest): void {
-  for (const { path, kind, access, wants } of grantedPaths(request, tracer())) {
-    if (access !== "write" || kind !== "absent" || isPrivate(path, request.locations)) continue;
+  const { handler, locations, environment } = request;
+  const redirections = (handler.type === "command" ? handler.command : "").matchAll(/>+\s*([^\s;&|)]+)/g);
+  const redirected = [...redirections].map(([, word = ""]) => basename(word.replace(/["']/g, "")));
+  for (const { path, kind, access, spelling } of grantedPaths(request, tracer())) {
+    if (access !== "write" || kind !== "absent" || isPattern(path) || isPrivate(path, locations)) continue;
+    const isNamedAsFile = extname(spelling) !== "" || redirected.includes(basename(spelling));
+    const isFile = spelling === environment.CLAUDE_ENV_FILE || (isNamedAsFile && !spelling.endsWith("/"));
     try {
-      nodeFs().mkdirSync(wants === "file" ? dirname(path) : path, { recursive: true });
-      if (wants === "file") nodeFs().writeFileSync(path, "", { flag: "a", mode: 0o600 });
+      nodeFs().mkdirSync(isFile ? dirname(path) : path, { recursive: true });
+      if (isFile) nodeFs().writeFileSync(path, "", { flag: "a", mode: 0o600 });
     } catch (error) {
       throw new HookcageError(`its write grant ${path} cannot be created (${messageOf(error)})`);
     }

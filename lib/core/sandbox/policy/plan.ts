@@ -2,19 +2,19 @@ import { dirname } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
-import { SCOPES } from "../../config/scopes.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
 import { agentFiles } from "./agent-files.ts";
 import { againstPythonShadows, confinedEnvironment } from "./environment.ts";
 import type { GitView } from "./git.ts";
 import { gitCopyFor } from "./git.ts";
-import { grantedPaths } from "./granted-paths.ts";
+import { grantedPaths, isPattern, namesGrant } from "./granted-paths.ts";
+import { authorityFiles, proxiesOf } from "./network-settings.ts";
 import { ownScripts, spelledFolders } from "./own-files.ts";
 import { pathsForPrograms } from "./path-entries.ts";
 import { type Access, isWritable, type Policy } from "./policy.ts";
 import { grantsFor, type SandboxRequest, scratchFoldersFor, sessionFoldersFor, workspaceAccessFor } from "./request.ts";
 import { RuleSet } from "./rule-set.ts";
-import { BACKEND_FOLDERS, RESOLVER_SETTINGS, ROOT_SECRETS, SYSTEM_FOLDERS } from "./system-paths.ts";
+import { BACKEND_FOLDERS, isBackendPath, RESOLVER_SETTINGS, ROOT_SECRETS, SYSTEM_FOLDERS } from "./system-paths.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 /**
@@ -39,7 +39,8 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   open(SYSTEM_FOLDERS, "read");
   if (SYSTEM_FOLDERS.some((folder) => home !== folder && isWithin(home, folder))) limit([home], "none");
   if (process.getuid?.() === 0) limit(ROOT_SECRETS.filter(existing), "none");
-  if (network) open([RESOLVER_SETTINGS], "read");
+  if (network === true) open([RESOLVER_SETTINGS], "read");
+  open(authorityFiles(request), "read");
 
   const programs = pathsForPrograms(outsidePathEntries(request), home, trace);
   const toolchains = toolchainsFor(request);
@@ -55,6 +56,15 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   if (workspaceAccess !== "none") open([workspace], isWritable(workspaceAccess) ? "write" : "read");
   const grants = grantedPaths(request, trace);
   for (const granted of grants) set.open(granted, granted.access);
+  const sealed = (): string[] => [userFile, stateFolder, process.execPath].map((path) => trace(path).path);
+  const late = grants.filter(
+    ({ path, kind, access }) =>
+      access === "write" &&
+      kind !== "folder" &&
+      !isBackendPath(path) &&
+      !sealed().some((own) => isWithin(path, own) || namesGrant(own, path)),
+  );
+  for (const granted of late) isPattern(granted.path) ? set.keepLinks(granted) : set.expect(granted);
   limit(BACKEND_FOLDERS, "none");
 
   limit([process.execPath], "read");
@@ -65,14 +75,16 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   const { shm, lostFolders } = sessionFoldersFor(request);
   const scratch = [...Object.values(scratchFoldersFor(request)), shm];
   open(scratch, "write");
-  if (SCOPES[request.scope].needsApproval) open([lostFolders], "read");
+  open([lostFolders], "read");
 
   const listable = [...new Set(scripts.map((path) => dirname(trace(path).path)))].filter(
     (folder) => !isWithin(home, folder) && !isWithin(trace(stateFolder).path, folder),
   );
   const { rules, links } = set.finish();
   const written = rules.filter(({ access }) => access === "write");
+  const writeGrants = grants.filter(({ access }) => access === "write").map(({ path }) => path);
   return {
+    home,
     workspace,
     workspaceAccess,
     rules,
@@ -80,7 +92,13 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
     listable,
     scratch: scratch.map((folder) => trace(folder).path),
     standIns: existing(shm) ? [{ path: "/dev/shm", real: trace(shm).path }] : [],
-    writeGrants: grants.filter(({ access }) => access === "write").map(({ path }) => path),
+    writeGrants,
+    hasRulesInSystem: [workspace, home, ...writeGrants].some((path) => /^\/(usr|lib|$)/.test(path)),
+    lateGrants: late.map(({ path }) => path),
+    gitFolders: git.folders,
+    writesGit: grantsFor(request).git === "write" && workspaceAccess !== "none",
+    caches: toolchains.caches,
+    proxies: proxiesOf(request.environment),
     hidesInWritable: rules.some(
       ({ path, access }) => access === "none" && written.some((rule) => isWithin(path, rule.path)),
     ),

@@ -20,10 +20,29 @@ export interface PathRule {
 export interface StandIn {
   readonly path: string;
   readonly real: string;
+  /** Whether a path in there is the real one after all, because it is granted. */
+  readonly keeps?: (path: string) => boolean;
+}
+
+/** The user's proxies, as addresses that may hold a password. */
+export interface Proxies {
+  readonly http: string | undefined;
+  readonly https: string | undefined;
+  /** The value of `no_proxy`. */
+  readonly exempt: string;
+}
+
+/** A package manager's cache: the hook's own, and the user's, from which entries are copied as they are needed. */
+export interface PackageCache {
+  readonly own: string;
+  readonly users: string;
+  /** Matches the start of a path in the cache that is copied as one. */
+  readonly entry: RegExp;
 }
 
 /** What one run of a hook may do, in terms that say nothing of how it is enforced. */
 export interface Policy {
+  readonly home: string;
   readonly workspace: string;
   readonly workspaceAccess: WorkspaceGrant | "none";
   /** Parents before children. A path that no rule covers has no access. */
@@ -40,7 +59,17 @@ export interface Policy {
   readonly writeGrants: readonly string[];
   /** Whether a folder that it may write holds something that it may not read. */
   readonly hidesInWritable: boolean;
-  readonly network: boolean;
+  /** Whether its workspace, its home or a write grant lies among the system's programs and libraries. */
+  readonly hasRulesInSystem: boolean;
+  /** The write grants that may come and go while it runs: those that are absent, files and patterns. */
+  readonly lateGrants: readonly string[];
+  /** Where the workspace's git data is, and whether the hook may stage, commit and stash there. */
+  readonly gitFolders: readonly string[];
+  readonly writesGit: boolean;
+  readonly caches: readonly PackageCache[];
+  /** All of it, none, or a list of hosts. */
+  readonly network: boolean | readonly string[];
+  readonly proxies: Proxies;
   readonly environment: Readonly<Record<string, string>>;
 }
 

@@ -3,7 +3,7 @@ import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import { builtinNamed } from "../../config/builtins.ts";
 import type { EventContext } from "../../config/context.ts";
-import { type Grants, grantsOf, type Handler, isGuard, programOf } from "../../config/handler.ts";
+import { type Grants, grantsOf, type Handler, isGuard, joinNetworks, programOf } from "../../config/handler.ts";
 import type { Scope } from "../../config/scopes.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import type { AgentEvent } from "../../event/event.ts";
@@ -40,7 +40,12 @@ export function grantsFor({ handler, settings }: SandboxRequest): Required<Omit<
     read: [...(shared.read ?? []), ...(own.read ?? [])],
     write: [...(shared.write ?? []), ...(own.write ?? [])],
     env: [...(shared.env ?? []), ...(own.env ?? [])],
-    network: own.network ?? shared.network ?? false,
+    // A hook's own `false` or list narrows what every hook is given.
+    network: joinNetworks(
+      own.network,
+      own.network === false || (own.network && shared.network === true) ? false : shared.network,
+    ),
+    git: own.git ?? "read",
     envFile: own.envFile ?? false,
   };
 }

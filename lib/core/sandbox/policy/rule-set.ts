@@ -15,6 +15,12 @@ export class RuleSet {
     this.#set({ path, kind, access }, (current) => exceeds(access, current));
   }
 
+  /** As `open`, for a path that the hook may create. */
+  expect({ path, kind, links }: Trace): void {
+    for (const link of links) this.#links.set(link.path, link);
+    this.#set({ path, kind, access: "write" }, (current) => current !== "write");
+  }
+
   /** Lets the links on the way to a path be followed, and opens nothing. */
   keepLinks({ links }: Trace): void {
     for (const link of links) this.#links.set(link.path, link);

@@ -1,3 +1,5 @@
+import { isWithin } from "../../../base/system/paths.ts";
+
 /** Where programs, libraries and their settings live. */
 export const SYSTEM_FOLDERS: readonly string[] = [
   "/usr",
@@ -33,3 +35,7 @@ export const RESOLVER_SETTINGS = "/etc/resolv.conf";
 
 /** The way to other processes and to terminals. Each backend supplies a harmless part, and no grant adds to it. */
 export const BACKEND_FOLDERS: readonly string[] = ["/dev", "/proc"];
+
+export function isBackendPath(path: string): boolean {
+  return BACKEND_FOLDERS.some((folder) => isWithin(path, folder));
+}

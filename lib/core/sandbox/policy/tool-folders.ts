@@ -127,3 +127,23 @@ export const TOOL_FOLDERS: readonly ToolFolder[] = [
 /** The variables with which people choose a version or an installation. */
 export const CHOOSES_VERSION =
   /^((PY|RB|NOD|GO)ENV_VERSION|(ASDF|MISE)_\w+_VERSION|ASDF_DIR|MISE_ENV|RUSTUP_TOOLCHAIN|GO(TOOLCHAIN|ROOT)|UV_PYTHON|VIRTUAL_ENV|CONDA_PREFIX|JAVA_HOME)$/;
+
+/** The variables with which people choose where packages come from. */
+export const CHOOSES_INDEX =
+  /^(UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL|OFFLINE)|PIP_(EXTRA_)?INDEX_URL|GOPROXY|(npm_config|NPM_CONFIG)_(registry|REGISTRY|offline|OFFLINE))$/;
+
+/** The caches from which a hook may borrow packages. `name` is that of the hook's own, in its tool cache. */
+export const PACKAGE_CACHES: readonly { name: string; variable: string; place: string; entry: RegExp }[] = [
+  {
+    name: "uv",
+    variable: "UV_CACHE_DIR",
+    place: "XDG_CACHE_HOME/uv",
+    entry: /^\/((archive|environments)-v\d+|(simple|wheels|sdists)-v\d+\/(pypi|index\/\w+))\/[\w.-]+/,
+  },
+  {
+    name: "npm",
+    variable: "npm_config_cache",
+    place: "~/.npm",
+    entry: /^\/(_npx\/\w+|_cacache\/(index-v5|content-v2\/\w+)\/\w\w\/\w\w\/\w+)/,
+  },
+];

@@ -1,9 +1,11 @@
 import { dirname, join } from "node:path";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
-import { ancestry, expandPath, isWithin } from "../../../base/system/paths.ts";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { isRecord } from "../../event/event.ts";
 import { holdsCredential, linesWithoutCredentials, valueWithoutCredentials } from "./credentials.ts";
+import { expandGrant } from "./granted-paths.ts";
+import type { PackageCache } from "./policy.ts";
 import { grantsFor, isRepositoryContent, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 
 /** What a hook gets of the user's version and package managers. */
@@ -12,6 +14,7 @@ export interface Toolchains {
   /** Files inside `readable` that stay hidden. */
   readonly credentials: string[];
   readonly variables: Record<string, string>;
+  readonly caches: PackageCache[];
   /** Copies of settings, by path, to write before the hook starts. */
   readonly files: Map<string, string>;
 }
@@ -77,11 +80,8 @@ export function addToolSettings(toolchains: Toolchains, request: SandboxRequest,
 
 /** A hook that was granted the original is meant to have its credentials. */
 function isGranted(path: string, request: SandboxRequest): boolean {
-  const { workspace, home } = request.locations;
   const { read, write } = grantsFor(request);
-  return [...read, ...write].some((grant) =>
-    isWithin(path, expandPath(grant.replace(/^\$\{?HOME\}?/, "~"), workspace, home)),
-  );
+  return [...read, ...write].some((grant) => isWithin(path, expandGrant(grant, request.locations)));
 }
 
 /** The folders that a hook cannot write are left to the variables. */

@@ -3,8 +3,9 @@ import { lstat, realPath } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { outsideRepository } from "../../workspace/programs.ts";
+import { holdsCredential } from "./credentials.ts";
 import { grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
-import { BASE_FOLDERS, CHOOSES_VERSION, TOOL_FOLDERS } from "./tool-folders.ts";
+import { BASE_FOLDERS, CHOOSES_INDEX, CHOOSES_VERSION, PACKAGE_CACHES, TOOL_FOLDERS } from "./tool-folders.ts";
 import { addToolSettings, type Locate, type Toolchains } from "./tool-settings.ts";
 
 const known = new WeakMap<SandboxRequest, Toolchains>();
@@ -30,7 +31,7 @@ function findToolchains(request: SandboxRequest): Toolchains {
     return places.map((place) => bases[baseOf(place)] + place.slice(baseOf(place).length));
   };
 
-  const toolchains: Toolchains = { readable: [], credentials: [], variables: {}, files: new Map() };
+  const toolchains: Toolchains = { readable: [], credentials: [], variables: {}, caches: [], files: new Map() };
   const { readable, credentials, variables } = toolchains;
   const { network } = grantsFor(request);
   // Go downloads into the home folder, not into XDG_CACHE_HOME.
@@ -63,6 +64,14 @@ function findToolchains(request: SandboxRequest): Toolchains {
     if (!value || !CHOOSES_VERSION.test(name)) continue;
     const isVersion = /^\w[\w.+@ -]*(:\d[\w.-]*)*$/.test(value);
     if (isVersion || isOutside(value) || !isPrivileged(request)) variables[name] = value;
+  }
+  for (const [name, value] of Object.entries(environment)) {
+    if (value && CHOOSES_INDEX.test(name) && !holdsCredential(value)) variables[name] = value;
+  }
+  const { toolCache } = scratchFoldersFor(request);
+  for (const { name, variable, place, entry } of PACKAGE_CACHES) {
+    const [users = ""] = locate(variable, [place]);
+    if (lstat(users)) toolchains.caches.push({ own: `${realPath(toolCache)}/${name}`, users: realPath(users), entry });
   }
   addToolSettings(toolchains, request, locate);
   return toolchains;

@@ -24,7 +24,9 @@ import {
   FS_IOC_GETFLAGS,
   IOCTL_FAMILY_MASK,
   IOPRIO_WHO_PROCESS,
+  IPPROTO_TCP,
   LANDLOCK_ACCESS_FS_TRUNCATE,
+  MSG_FASTOPEN,
   NETLINK_ROUTE,
   O_ACCMODE,
   O_TRUNC,
@@ -44,6 +46,7 @@ import type { Abi } from "../policy/landlock-abi.ts";
 import type { Condition, FilterRule } from "./bpf.ts";
 
 export interface FilterOptions {
+  /** Whether all of the network is open. */
   readonly network: boolean;
   /** Landlock's ABI. Absent under bwrap, whose namespaces keep other processes out of reach. */
   readonly abi: Abi | undefined;
@@ -57,7 +60,7 @@ export interface FilterOptions {
 export function filterRules({ network, abi, pid, watched }: FilterOptions): FilterRule[] {
   return [
     ...ALWAYS_REFUSED,
-    ...socketRules(network),
+    ...socketRules(network, watched !== undefined),
     ...(abi ? otherProcessRules(pid, watched !== undefined) : []),
     ...(abi && !(abi.rights & LANDLOCK_ACCESS_FS_TRUNCATE) ? TRUNCATING_OPENS : []),
     ...(abi && !abi.scopes ? SIGNALS_BY_DESCRIPTOR : []),
@@ -103,14 +106,32 @@ const ALWAYS_REFUSED: readonly FilterRule[] = [
   refuse(0, ["prctl"], { argument: 0, oneOf: [PR_SET_DUMPABLE] }),
 ];
 
-function socketRules(network: boolean): FilterRule[] {
+const IS_IP: Condition = { argument: 0, oneOf: [AF_INET, AF_INET6] };
+
+/** The supervisor makes and connects these sockets. Fast Open would connect one without a call of `connect`. */
+const SUPERVISED_TCP: readonly FilterRule[] = [
+  {
+    calls: ["socket"],
+    action: "supervise",
+    when: [
+      IS_IP,
+      { argument: 1, mask: SOCK_TYPE_MASK, oneOf: [SOCK_STREAM] },
+      { argument: 2, oneOf: [0, IPPROTO_TCP] },
+    ],
+  },
+  refuse(EOPNOTSUPP, ["sendto", "sendmmsg"], { argument: 3, mask: MSG_FASTOPEN, noneOf: [0] }),
+  refuse(EOPNOTSUPP, ["sendmsg"], { argument: 2, mask: MSG_FASTOPEN, noneOf: [0] }),
+];
+
+function socketRules(network: boolean, isSupervised: boolean): FilterRule[] {
   // A datagram socket can send to any other without connecting.
   const notConnectionBased: Condition = { argument: 1, mask: SOCK_TYPE_MASK, noneOf: [SOCK_STREAM, SOCK_SEQPACKET] };
   const isUnix: Condition = { argument: 0, oneOf: [AF_UNIX] };
   return [
     refuse(EACCES, ["socket", "socketpair"], isUnix, notConnectionBased),
     refuse(EACCES, ["socketpair"], { argument: 0, noneOf: [AF_UNIX] }),
-    ...(network ? [] : [refuse(ENETUNREACH, ["socket"], { argument: 0, oneOf: [AF_INET, AF_INET6] })]),
+    ...(network || !isSupervised ? [] : SUPERVISED_TCP),
+    ...(network ? [] : [refuse(ENETUNREACH, ["socket"], IS_IP)]),
     refuse(EACCES, ["socket"], { argument: 0, noneOf: network ? [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK] : [AF_UNIX] }),
     // Resolvers list the machine's addresses through the routing protocol.
     refuse(EACCES, ["socket"], { argument: 0, oneOf: [AF_NETLINK] }, { argument: 2, noneOf: [NETLINK_ROUTE] }),

@@ -10,17 +10,15 @@ import {
   O_CREAT,
   O_TRUNC,
   O_WRONLY,
-  W_OK,
 } from "../../../base/system/kernel.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { ARCHITECTURE } from "../../../base/system/syscall.ts";
 import type { SyscallName } from "../../../base/system/syscall-numbers.ts";
 import { syscallNumber } from "../../../base/system/syscall-numbers.ts";
 import type { Condition, FilterRule } from "../seccomp/bpf.ts";
-import { execute } from "./approved-exec.ts";
-import { listEntriesOf } from "./approved-listing.ts";
-import { changeFolder, describeFile, describeFileInFull, nameWorkingFolder, readLinkText } from "./approved-reads.ts";
 import { createFolder, createHardLink, createLink, createNode, move, remove } from "./entries.ts";
+import { execute } from "./exec.ts";
+import { listEntriesOf } from "./listing.ts";
 import {
   attributeHandler,
   changeMode,
@@ -29,19 +27,24 @@ import {
   changeTimes,
   changeTimesInMicroseconds,
   changeTimesInSeconds,
-  checkAccess,
 } from "./metadata.ts";
-import { openFile, WRITING_FLAGS } from "./open.ts";
+import { openFile } from "./open.ts";
+import {
+  changeFolder,
+  checkAccess,
+  describeFile,
+  describeFileInFull,
+  nameWorkingFolder,
+  readLinkText,
+} from "./reads.ts";
 import { signalOwnProcess } from "./signals.ts";
-import { bindSocket, connectSocket, createSocket, nameSocket } from "./sockets.ts";
+import { bindSocket, connectSocket, createSocket, listenOnSocket, nameSocket } from "./sockets.ts";
 import type { Arguments, CallHandler, SupervisedRun } from "./supervised-run.ts";
 
 /** What decides which calls of a run are stopped. */
 export interface Watching {
-  /** Under bwrap, the hook has its own /proc, /dev/shm and process ids, and a workspace that looks read-only. */
-  readonly hasOwnMounts: boolean;
   readonly signalsAreScoped: boolean;
-  readonly showsApprovedCode: boolean;
+  readonly networkIsOpen: boolean;
 }
 
 interface WatchedCall {
@@ -54,21 +57,15 @@ interface WatchedCall {
 
 const HERE = AT_FDCWD;
 const fromHere = (args: Arguments): number[] => [HERE, ...args];
-const hasAny = (argument: number, mask: number): Condition[] => [{ argument, mask, noneOf: [0] }];
 
-const opening = (flagsAt: number) => (it: Watching) =>
-  !it.hasOwnMounts || it.showsApprovedCode || hasAny(flagsAt, WRITING_FLAGS);
-const asking = (modeAt: number) => (it: Watching) => it.showsApprovedCode || (it.hasOwnMounts && hasAny(modeAt, W_OK));
-const withApprovedCode = (it: Watching): boolean => it.showsApprovedCode;
 /** The C library's `fstat` is one of these calls with an empty path. */
-const byPath = (flagsAt: number) => (it: Watching) =>
-  it.showsApprovedCode && [{ argument: flagsAt, mask: AT_EMPTY_PATH, oneOf: [0] }];
+const byPath = (flagsAt: number) => (): Condition[] => [{ argument: flagsAt, mask: AT_EMPTY_PATH, oneOf: [0] }];
 const signal: WatchedCall = { handler: signalOwnProcess, when: (it) => !it.signalsAreScoped };
 const limit: WatchedCall = { handler: signalOwnProcess, when: () => false };
 
 const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
-  openat: { handler: openFile, when: opening(2) },
-  open: { handler: openFile, when: opening(1), as: fromHere },
+  openat: { handler: openFile },
+  open: { handler: openFile, as: fromHere },
   creat: { handler: openFile, as: ([path, mode]) => [HERE, path, O_CREAT | O_WRONLY | O_TRUNC, mode] },
 
   mkdirat: { handler: createFolder },
@@ -105,12 +102,13 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   removexattr: { handler: attributeHandler("remove", "path") },
   lremovexattr: { handler: attributeHandler("remove", "link") },
   fremovexattr: { handler: attributeHandler("remove", "descriptor") },
-  faccessat2: { handler: checkAccess, when: asking(2) },
-  faccessat: { handler: checkAccess, when: asking(2), as: (args) => args.with(3, 0) },
-  access: { handler: checkAccess, when: asking(1), as: ([path, mode]) => [HERE, path, mode, 0] },
+  faccessat2: { handler: checkAccess },
+  faccessat: { handler: checkAccess, as: (args) => args.with(3, 0) },
+  access: { handler: checkAccess, as: ([path, mode]) => [HERE, path, mode, 0] },
 
   socket: { handler: createSocket, when: () => [{ argument: 0, oneOf: [AF_UNIX] }] },
   bind: { handler: bindSocket },
+  listen: { handler: listenOnSocket, when: (it) => !it.networkIsOpen },
   connect: { handler: connectSocket },
   getsockname: { handler: nameSocket },
 
@@ -127,20 +125,19 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   sched_setattr: limit,
 
   newfstatat: { handler: describeFile, when: byPath(3) },
-  stat: { handler: describeFile, when: withApprovedCode, as: ([path, buffer]) => [HERE, path, buffer, 0] },
+  stat: { handler: describeFile, as: ([path, buffer]) => [HERE, path, buffer, 0] },
   lstat: {
     handler: describeFile,
-    when: withApprovedCode,
     as: ([path, buffer]) => [HERE, path, buffer, AT_SYMLINK_NOFOLLOW],
   },
   statx: { handler: describeFileInFull, when: byPath(2) },
-  readlinkat: { handler: readLinkText, when: withApprovedCode },
-  readlink: { handler: readLinkText, when: withApprovedCode, as: fromHere },
-  getdents64: { handler: listEntriesOf, when: withApprovedCode },
-  chdir: { handler: changeFolder, when: withApprovedCode },
-  getcwd: { handler: nameWorkingFolder, when: withApprovedCode },
-  execveat: { handler: execute, when: withApprovedCode },
-  execve: { handler: execute, when: withApprovedCode, as: fromHere },
+  readlinkat: { handler: readLinkText },
+  readlink: { handler: readLinkText, as: fromHere },
+  getdents64: { handler: listEntriesOf },
+  chdir: { handler: changeFolder },
+  getcwd: { handler: nameWorkingFolder },
+  execveat: { handler: execute },
+  execve: { handler: execute, as: fromHere },
 };
 
 const NAMED_CALLS = Object.entries(CALLS) as [SyscallName, WatchedCall][];

@@ -10,12 +10,14 @@ import {
   moveEntry,
   removeEntry,
 } from "../../../base/system/file-changes.ts";
-import { lstat } from "../../../base/system/files.ts";
+import { lstat, tryReadLink } from "../../../base/system/files.ts";
 import {
   AT_REMOVEDIR,
   AT_SYMLINK_FOLLOW,
   EACCES,
+  EEXIST,
   EINVAL,
+  ENOENT,
   EPERM,
   EXDEV,
   RENAME_EXCHANGE,
@@ -25,99 +27,171 @@ import {
   S_IFREG,
   S_IFSOCK,
 } from "../../../base/system/kernel.ts";
-import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import type { Target } from "./locate.ts";
+import { isScratch } from "../policy/policy.ts";
+import type { Entry } from "../view/layer.ts";
+import type { Target } from "../view/locate.ts";
 import type { Permissions } from "./permissions.ts";
+import { copyPrivately } from "./private-files.ts";
 import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
 import { perform, performCreation } from "./supervised-run.ts";
 
 /** The entry that a path names, without following it. `undefined` where only the kernel should answer. */
-function entryAt(call: StoppedCall, from: number, address: number, run: SupervisedRun): Target | undefined {
+function entryAt(
+  call: StoppedCall,
+  from: number,
+  address: number,
+  run: SupervisedRun,
+  creates = true,
+): Target | undefined {
   const text = call.readText(address);
   if (typeof text === "number") return undefined;
   const name = text.replace(/(?<=[^/])\/+$/, "");
   if (/(^|\/)\.{0,2}$/.test(name)) return undefined;
-  const target = run.locate(call, from, name, false);
+  const target = run.locate(call, from, name, false, creates);
   const isNoFolder = name !== text && (target.kind === "file" || target.kind === "link");
   return target.failure || isNoFolder ? undefined : target;
 }
 
-/** Makes a folder that was approved and has left the disk, for a hook that is about to write in it. */
+/** Makes a folder that the hook takes to be there: an approved one that has left the disk, or the way to a grant. */
 export function restoreFolder(path: string, permissions: Permissions): void {
-  if (lstat(path) || !permissions.mayChangeEntry(path)) return;
+  if (lstat(path) || !permissions.mayMakeFolder(path)) return;
   restoreFolder(dirname(path), permissions);
   makeFolder(path, 0o777);
 }
 
-export const createFolder: CallHandler = (call, [from, address, mode], run) => {
-  const { permissions } = run.facts;
-  const target = entryAt(call, from, address, run);
-  if (!target || !permissions.mayChangeEntry(target.real)) return PROCEED;
-  return performCreation(call, () => {
-    if (target.detour) restoreFolder(dirname(target.real), permissions);
-    return makeFolder(target.real, mode & 0o1777);
+interface Creation {
+  readonly isPermitted: (real: string) => boolean;
+  readonly make: (real: string) => number;
+  /** What stands for it if it is not to reach the disk. By default that is an empty file. */
+  readonly entry?: Entry;
+}
+
+function create(call: StoppedCall, target: Target | undefined, run: SupervisedRun, creation: Creation): CallAnswer {
+  if (!target) return PROCEED;
+  // Under bwrap the kernel would say EROFS for a hidden folder, and the hook would never name the one that it wants.
+  if (target.kind !== "absent") return target.kind === "folder" || target.shown ? -EEXIST : PROCEED;
+  const { isPermitted, make, entry } = creation;
+  const destination = run.destinationOf(call, target, isPermitted(target.real), entry?.kind === "folder");
+  if (destination === "kernel") return PROCEED;
+  if (destination === "disk") {
+    return performCreation(call, () => {
+      if (target.detour) restoreFolder(dirname(target.real), run.facts.permissions);
+      return make(target.real);
+    });
+  }
+  if (entry) run.changes.set(target.path, entry);
+  else run.changes.setFile(target.path, new Uint8Array(), 0o644);
+  return 0;
+}
+
+export const createFolder: CallHandler = (call, [from, address, mode], run) =>
+  create(call, entryAt(call, from, address, run), run, {
+    isPermitted: (real) => run.facts.permissions.mayMakeFolder(real),
+    make: (real) => makeFolder(real, mode & 0o1777),
+    entry: { kind: "folder" },
   });
-};
 
 export const createNode: CallHandler = (call, [from, address, mode], run) => {
-  const target = entryAt(call, from, address, run);
-  const isDevice = ![0, S_IFREG, S_IFIFO, S_IFSOCK].includes(mode & S_IFMT);
-  if (!target || isDevice || !run.facts.permissions.mayChangeEntry(target.real)) return PROCEED;
-  return performCreation(call, () => makeNode(target.real, mode & (S_IFMT | 0o777)));
+  if (![0, S_IFREG, S_IFIFO, S_IFSOCK].includes(mode & S_IFMT)) return PROCEED;
+  return create(call, entryAt(call, from, address, run), run, {
+    isPermitted: (real) => run.facts.permissions.mayChangeEntry(real),
+    make: (real) => makeNode(real, mode & (S_IFMT | 0o777)),
+  });
 };
 
 export const createLink: CallHandler = (call, [contentAddress, from, address], run) => {
   const content = call.readText(contentAddress);
-  const target = entryAt(call, from, address, run);
-  if (!target || typeof content === "number" || !run.facts.permissions.mayReplace(target.real)) return PROCEED;
-  return perform(call, () => makeLink(content, target.real));
+  if (typeof content === "number") return PROCEED;
+  return create(call, entryAt(call, from, address, run), run, {
+    isPermitted: (real) => run.facts.permissions.mayHoldLink(real, content),
+    make: (real) => makeLink(content, real),
+    entry: { kind: "link", target: content },
+  });
 };
 
+/** Whether what is at `source` may get the name `real`. */
+function mayTakeName(source: Target, real: string, permissions: Permissions): boolean {
+  if (source.kind !== "link")
+    return source.kind === "file" ? permissions.mayChangeEntry(real) : permissions.mayReplace(real);
+  return permissions.mayHoldLink(real, String(tryReadLink(source.real)));
+}
+
 export const createHardLink: CallHandler = (call, [sourceFrom, sourceAddress, from, address, flags], run) => {
-  const { permissions } = run.facts;
+  const { permissions, isTrial } = run.facts;
   const source = run.locate(call, sourceFrom, sourceAddress, (flags & AT_SYMLINK_FOLLOW) !== 0);
-  const target = entryAt(call, from, address, run);
-  if (source.failure || !target || !permissions.mayReplace(target.real)) return PROCEED;
+  if (source.kind === "absent") return PROCEED;
   // The file could be changed through its new name. Told that it is on another device, package managers copy it.
-  if (!permissions.mayChange(source.real)) return -EXDEV;
-  return perform(call, () => makeHardLink(source.real, target.real));
+  const isTooOpen = isTrial && !isScratch(source.real, run.facts.policy);
+  if (!permissions.mayChange(source.real) || isTooOpen || run.isUnlikeDisk(source)) return -EXDEV;
+  return create(call, entryAt(call, from, address, run), run, {
+    isPermitted: (real) => mayTakeName(source, real, permissions),
+    make: (real) => nameChecked(source, real, run, (draft) => makeHardLink(draft, real)),
+  });
 };
 
 export const remove: CallHandler = (call, [from, address, flags], run) => {
-  const { permissions, approved } = run.facts;
-  const target = entryAt(call, from, address, run);
-  // Only an empty folder can be removed, so none of the names beneath it changes.
-  const onlyIfEmpty = (flags & AT_REMOVEDIR) !== 0;
-  if (!target || !(onlyIfEmpty ? permissions.mayChangeEntry(target.real) : permissions.mayReplace(target.real))) {
-    return PROCEED;
-  }
-  if (approved?.dropsChangeTo(target, "removal")) return 0;
+  const { permissions } = run.facts;
+  const target = entryAt(call, from, address, run, false);
+  if (!target || target.kind === "absent") return target?.shown ? -ENOENT : PROCEED;
+  const destination = run.destinationOf(call, target, mayRemove(target, permissions));
+  if (destination === "private") run.changes.set(target.path, { kind: "absent" });
+  if (destination !== "disk") return destination === "private" ? 0 : PROCEED;
   return perform(call, () => removeEntry(target.real, flags & AT_REMOVEDIR));
 };
 
 export const move: CallHandler = (call, [sourceFrom, sourceAddress, from, address, rawFlags], run) => {
-  const { permissions, approved } = run.facts;
-  const [source, target] = [entryAt(call, sourceFrom, sourceAddress, run), entryAt(call, from, address, run)];
-  if (!source || !target) return PROCEED;
-  // Under bwrap the kernel would say EXDEV, upon which mv copies what it can and then deletes what it can.
-  if (![source, target].every(({ real }) => permissions.mayReplace(real)))
-    return source.kind === "absent" ? PROCEED : -EACCES;
+  const { permissions } = run.facts;
+  const [source, target] = [entryAt(call, sourceFrom, sourceAddress, run, false), entryAt(call, from, address, run)];
+  if (!source || !target || source.kind === "absent") return source?.shown ? -ENOENT : PROCEED;
   const flags = rawFlags | 0;
   if (flags & ~(RENAME_NOREPLACE | RENAME_EXCHANGE)) return -EINVAL;
+  if (flags & RENAME_NOREPLACE && target.kind !== "absent" && target.shown) return -EEXIST;
 
-  if (approved?.dropsChangeTo(source, "removal")) return 0;
-  if (approved?.dropsChangeTo(target)) return perform(call, () => removeEntry(source.real));
+  const swaps = (flags & RENAME_EXCHANGE) !== 0;
+  const mayArrive = mayRemove(target, permissions) && mayTakeName(source, target.real, permissions);
+  const left = run.destinationOf(call, source, mayRemove(source, permissions, true));
+  const arrives = run.destinationOf(call, target, mayArrive, source.kind === "folder");
+  // Under bwrap the kernel would say EXDEV, upon which mv copies what it can and then deletes what it can.
+  if (left === "kernel" || arrives === "kernel") return -EACCES;
+  if (left === "private" || arrives === "private") {
+    if (source.kind !== "file" || swaps) return -EXDEV;
+    copyPrivately(call, source, target.path, run);
+    if (left === "private") run.changes.set(source.path, { kind: "absent" });
+    return left === "private" ? 0 : perform(call, () => removeEntry(source.real));
+  }
+
+  const isFree = [source, target].every(({ real }) => permissions.mayReplace(real));
   const crosses = permissions.zoneOf(source.real) !== permissions.zoneOf(target.real);
-  return perform(call, () => (crosses ? moveFile : moveEntry)(source.real, target.real, flags));
+  return performCreation(call, () => {
+    if (target.detour) restoreFolder(dirname(target.real), permissions);
+    if (isFree && !crosses) return moveEntry(source.real, target.real, flags);
+    if (swaps) return -EXDEV;
+    return (
+      nameChecked(source, target.real, run, (draft) => moveEntry(draft, target.real, flags)) || removeEntry(source.real)
+    );
+  });
 };
 
-/** Moves anything but a folder. No folder can be linked, so the kernel sees to that, whatever is swapped meanwhile. */
-function moveFile(from: string, to: string, flags: number): number {
+/** A link takes other names with it, and so does a folder that is moved. One that is removed is empty. */
+function mayRemove({ real, kind }: Target, permissions: Permissions, moves = false): boolean {
+  return kind === "link" || (moves && kind === "folder")
+    ? permissions.mayReplace(real)
+    : permissions.mayChangeEntry(real);
+}
+
+/**
+ * Gives `source` the name `to` only if it is still what was judged. So it first gets a name that the hook cannot
+ * know, and is looked at again there. No folder can be linked, so the kernel sees to those.
+ */
+function nameChecked(source: Target, to: string, run: SupervisedRun, place: (draft: string) => number): number {
   const draft = join(dirname(to), `.hookcage-${crypto.randomUUID()}`);
-  const linked = flags & RENAME_EXCHANGE ? -EXDEV : makeHardLink(from, draft);
+  const linked = makeHardLink(source.real, draft);
   if (linked < 0) return linked === -EPERM ? -EXDEV : linked;
-  const failure = moveEntry(draft, to, flags);
+  const content = tryReadLink(draft);
+  const failure =
+    typeof content === "number" || run.facts.permissions.mayHoldLink(to, content) ? place(draft) : -EACCES;
   removeEntry(draft);
-  return failure || removeEntry(from);
+  return failure;
 }

@@ -1,7 +1,7 @@
 // Modes, owners, times, attributes and sizes. Landlock governs none of these but the last, and that only from ABI 3.
 // So they are never left to the kernel: each is performed here, or refused.
 
-import { setAttribute, setMode, setOwner, setSize, setTimes, testAccess } from "../../../base/system/file-changes.ts";
+import { setAttribute, setMode, setOwner, setSize, setTimes } from "../../../base/system/file-changes.ts";
 import {
   AT_EMPTY_PATH,
   AT_FDCWD,
@@ -11,13 +11,14 @@ import {
   EOPNOTSUPP,
   EPERM,
   ERANGE,
+  S_ISGID,
   S_ISUID,
-  W_OK,
 } from "../../../base/system/kernel.ts";
+import { withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedCall } from "../../../base/system/stopped-call.ts";
-import { PROCEED } from "../../../base/system/stopped-call.ts";
-import { accessApproved } from "./approved-reads.ts";
-import type { Target } from "./locate.ts";
+import { syscall } from "../../../base/system/syscall.ts";
+import { isScratch } from "../policy/policy.ts";
+import type { Target } from "../view/locate.ts";
 import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
 import { perform } from "./supervised-run.ts";
 
@@ -45,22 +46,34 @@ function change(
   run: SupervisedRun,
   act: (real: string) => number,
 ): number {
-  const { permissions, approved, hasOwnMounts } = run.facts;
+  const { permissions, hasOwnMounts, policy, isTrial } = run.facts;
   // Nobody can see the mode or times of a pipe or of a file without a name.
   if (!target) return 0;
-  if (target.failure) return target.failure;
-  if (permissions.mayChange(target.real))
-    return approved?.dropsChangeTo(target) ? 0 : perform(call, () => act(target.real));
-  const isHidden = permissions.granted(target.real) === "none";
-  return (isHidden ? hasOwnMounts : target.kind === "absent") ? -ENOENT : -EPERM;
+  const isHidden = hasOwnMounts && permissions.granted(target.real || target.path) === "none";
+  if (target.failure || target.kind === "absent") return isHidden ? -ENOENT : (target.failure ?? -ENOENT);
+  const isPermitted = permissions.mayChange(target.real);
+  if (!isPermitted) run.refusals.noteWrite(call, target, false);
+  if ((isTrial && !isScratch(target.real, policy)) || (isPermitted && run.isUnlikeDisk(target))) return 0;
+  return isPermitted ? perform(call, () => act(target.real)) : isHidden ? -ENOENT : -EPERM;
 }
 
 export const changeMode: CallHandler = (call, [from, address, mode, flags], run) => {
   const target = subjectOf(call, from, address, flags, run);
   const locksOut = target?.kind === "folder" && (mode & OWNER_MAY_ENTER) !== OWNER_MAY_ENTER;
   // An unreadable folder would hide its settings from the agent, and from the next run's protection.
-  if (mode & S_ISUID || (locksOut && run.facts.permissions.leadsToFixedPath(target.real))) return -EPERM;
-  return change(call, target, run, (real) => setMode(real, mode & 0o7777));
+  if (
+    mode & (target?.kind === "folder" ? S_ISUID : S_ISUID | S_ISGID) ||
+    (locksOut && run.facts.permissions.leadsToFixedPath(target.real))
+  )
+    return -EPERM;
+  const result = change(call, target, run, (real) => setMode(real, mode & 0o7777));
+  // As in `chmod +x a.sh && ./a.sh`, a file that is served from memory has its new mode for the rest of the run.
+  if (result === 0 && target?.shown && target.kind === "file") {
+    withDescriptor(run.viewOf(call).open(target.path), (file) =>
+      perform(call, () => syscall("fchmod", file, mode & 0o777)),
+    );
+  }
+  return result;
 };
 
 export const changeOwner: CallHandler = (call, [from, address, user, group, flags], run) =>
@@ -114,14 +127,3 @@ export function attributeHandler(action: "set" | "remove", subject: "path" | "li
     return change(call, target, run, (real) => setAttribute(real, name, value, flags | 0));
   };
 }
-
-/** Under bwrap the workspace is mounted read-only, so the kernel would tell `test -w` that nothing there is writable. */
-export const checkAccess: CallHandler = (call, [from, address, mode, flags], run) => {
-  const { permissions, approved } = run.facts;
-  const text = call.readText(address);
-  if (typeof text === "number" || !(mode & W_OK || approved?.mayConcern(text))) return PROCEED;
-  const target = run.locate(call, from, text, !(flags & AT_SYMLINK_NOFOLLOW));
-  if (target.approved || target.detour) return accessApproved(call, target, address, mode, run);
-  if (target.failure || !(mode & W_OK) || !permissions.mayChange(target.real)) return PROCEED;
-  return perform(call, () => testAccess(target.real, mode & 7));
-};

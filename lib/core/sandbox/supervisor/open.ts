@@ -4,6 +4,11 @@ import { close, setStatusFlags } from "../../../base/system/descriptor.ts";
 import { lstat } from "../../../base/system/files.ts";
 import {
   EAGAIN,
+  EEXIST,
+  EISDIR,
+  ELOOP,
+  ENOENT,
+  ENOTDIR,
   ENXIO,
   EOPNOTSUPP,
   O_ACCMODE,
@@ -25,48 +30,68 @@ import { openRealPath } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
+import { resolverText } from "../policy/network-settings.ts";
 import { isScratch } from "../policy/policy.ts";
-import { openApproved } from "./approved-reads.ts";
+import type { Target } from "../view/locate.ts";
 import { restoreFolder } from "./entries.ts";
-import type { Target } from "./locate.ts";
+import { copyPrivately } from "./private-files.ts";
+import { followDetour, isPlainlySystem, isShownFile } from "./reads.ts";
 import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
 import { handOver, perform, performCreation } from "./supervised-run.ts";
 
 /** The flags that we pass on. The others are hints, or ours to choose. */
 const PASSED_FLAGS = O_ACCMODE | O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_SYNC;
-export const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
+const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
 
 export const openFile: CallHandler = (call, [from, address, rawFlags, mode], run) => {
   const flags = rawFlags | 0;
   const writes = (flags & WRITING_FLAGS) !== 0 && !(flags & O_PATH);
   const text = call.readText(address);
-  if (typeof text === "number" || text === "/dev/null" || !(writes || mayNeedServing(text, run))) return PROCEED;
+  if (typeof text === "number" || text === "/dev/null" || (!writes && isPlainlySystem(text, run))) return PROCEED;
+  const settings = writes ? undefined : resolverText(text, run.facts.policy.network);
+  if (settings) return run.serveText(call, text, settings, flags);
 
   const createsNew = (flags & (O_CREAT | O_EXCL)) === (O_CREAT | O_EXCL);
-  const target = run.locate(call, from, text, !(flags & O_NOFOLLOW) && !createsNew);
+  const target = run.locate(call, from, text, !(flags & O_NOFOLLOW) && !createsNew, writes && (flags & O_CREAT) !== 0);
   if (writes && !text.endsWith("/")) return openToWrite(call, target, flags, mode, run);
-  if (target.approved || target.detour) return openApproved(call, target, address, flags, run);
+  if (run.facts.hasOwnMounts || !(flags & O_PATH))
+    run.refusals.noteRead(call, target, flags & O_PATH ? "look" : "open");
+  if (target.shown || target.detour) return openShown(call, target, address, flags, run);
   if (writes || target.failure || run.facts.hasOwnMounts || flags & O_PATH) return PROCEED;
   return openBeyondLandlock(call, target, flags, run);
 };
 
-/** Most reads are of libraries and sources, which the kernel serves. This spares resolving them. */
-function mayNeedServing(text: string, { facts: { policy, approved } }: SupervisedRun): boolean {
-  if (text.startsWith("/proc/") || text.startsWith("/dev/shm")) return true;
-  return approved ? approved.mayConcern(text) : policy.hidesInWritable;
+function openShown(call: StoppedCall, target: Target, address: number, flags: number, run: SupervisedRun): CallAnswer {
+  const view = run.viewOf(call);
+  if (!isShownFile(target)) return followDetour(call, target, address, view);
+  if (target.kind === "link") return -ELOOP;
+  return flags & O_DIRECTORY ? -ENOTDIR : handOver(call, view.open(target.path), flags);
 }
 
 function openToWrite(call: StoppedCall, target: Target, flags: number, mode: number, run: SupervisedRun): CallAnswer {
-  const { policy, permissions, hasOwnMounts, approved } = run.facts;
-  const { path, real, kind } = target;
-  if (target.failure || !(kind === "absent" ? permissions.mayChangeEntry(real) : permissions.mayChange(real))) {
-    return PROCEED;
-  }
-  if (isScratch(real, policy) && (hasOwnMounts || real === path)) return PROCEED;
+  const { policy, permissions, hasOwnMounts } = run.facts;
+  const { path, real, kind, shown } = target;
+  if (target.failure || (isScratch(real, policy) && (hasOwnMounts || real === path) && !target.detour)) return PROCEED;
   // A file without a name would have no path to judge. Programs then fall back on a temporary name.
   if (flags & O_DIRECTORY) return flags & O_TMPFILE_BIT ? -EOPNOTSUPP : PROCEED;
-  if (approved?.dropsChangeTo(target)) return handOver(call, approved.openScrap(path, flags), flags);
+  const fails =
+    kind === "absent"
+      ? !(flags & O_CREAT) && -ENOENT
+      : flags & O_EXCL
+        ? -EEXIST
+        : kind !== "file" && (kind === "link" ? -ELOOP : -EISDIR);
+  if (fails) return shown || real !== path ? fails : PROCEED;
 
+  const destination = run.destinationOf(
+    call,
+    target,
+    kind === "absent" ? permissions.mayChangeEntry(real) : permissions.mayChange(real),
+  );
+  if (destination === "kernel") return PROCEED;
+  if (destination === "private") {
+    if (run.changes.entryAt(path)?.kind !== "file") copyPrivately(call, target, path, run, mode & 0o755);
+    return handOver(call, run.changes.open(path, flags & (O_ACCMODE | O_TRUNC | O_APPEND)), flags);
+  }
   const opened = performCreation(call, () => {
     if (target.detour && flags & O_CREAT) restoreFolder(dirname(real), permissions);
     // Never blocking, as a named pipe would hold up every hook of the event.
@@ -97,7 +122,8 @@ function openBeyondLandlock(call: StoppedCall, { path, real }: Target, flags: nu
     return PROCEED;
   }
   // In a folder that holds something hidden, each entry has a rule of its own, and a new one has none.
-  const lacksRule = real !== path || (policy.hidesInWritable && !isWithin(real, policy.workspace));
+  const lacksRule =
+    real !== path || permissions.lacksKernelRule(real) || (policy.hidesInWritable && !isWithin(real, policy.workspace));
   if (!lacksRule || permissions.granted(real) !== "write" || statusIsPipe(real)) return PROCEED;
   return handOver(call, open(real), flags);
 }

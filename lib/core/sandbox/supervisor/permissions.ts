@@ -1,5 +1,8 @@
-import { dirname } from "node:path";
-import { isWithin } from "../../../base/system/paths.ts";
+import { dirname, resolve } from "node:path";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import { tracer } from "../../../base/system/trace.ts";
+import { isWritableGitData } from "../policy/git-data.ts";
+import { namesGrant } from "../policy/granted-paths.ts";
 import type { Access, PathRule, Policy } from "../policy/policy.ts";
 import { accessAt, indexRules, isScratch } from "../policy/policy.ts";
 import type { ProtectedPaths } from "../protection/protected-paths.ts";
@@ -7,7 +10,7 @@ import type { ProtectedPaths } from "../protection/protected-paths.ts";
 /** What the supervisor needs to know of protected paths. */
 export type ProtectedNames = Pick<ProtectedPaths, "covers" | "leadsTo" | "isDataFolder" | "isPackageFolder">;
 
-/** Says which real paths one run may change. It decides by name, and touches nothing. */
+/** Says which real paths one run may change. It decides by name, and changes nothing. */
 export class Permissions {
   readonly #rules: ReadonlyMap<string, PathRule>;
   readonly #protected: ProtectedNames | undefined;
@@ -15,18 +18,19 @@ export class Permissions {
 
   constructor(
     private readonly policy: Policy,
-    protectedPaths: ProtectedNames,
+    readonly names: ProtectedNames,
   ) {
     this.#rules = indexRules(policy.rules);
-    this.#protected = policy.workspaceAccess === "full" ? undefined : protectedPaths;
+    this.#protected = policy.workspaceAccess === "full" ? undefined : names;
   }
 
   /** The access that the grants give, which a protected path may not have in full. */
   granted(path: string): Access {
-    return accessAt(this.#rules, path);
+    return this.isLateGrant(path) ? "write" : accessAt(this.#rules, path);
   }
 
   accessTo(path: string): Access {
+    if (this.#isGitData(path)) return "write";
     const granted = this.granted(path);
     return granted === "write" && this.isProtected(path) ? "read" : granted;
   }
@@ -38,12 +42,25 @@ export class Permissions {
 
   /** Whether it may be created or removed, which also changes the folder around it. */
   mayChangeEntry(path: string): boolean {
-    return this.granted(dirname(path)) === "write" && this.mayChange(path);
+    return (this.#isInWritable(path) || this.isLateGrant(path) || this.#isGitData(path)) && this.mayChange(path);
+  }
+
+  mayMakeFolder(path: string): boolean {
+    return this.leadsToLateGrant(path) || ((this.#isInWritable(path) || this.#isGitData(path)) && this.mayChange(path));
   }
 
   /** Whether a link or a whole folder may leave that name or take it, which changes what all names beneath it mean. */
   mayReplace(path: string): boolean {
-    return this.mayChangeEntry(path) && !this.leadsToFixedPath(path);
+    return this.#isInWritable(path) && this.mayChange(path) && !this.#isGitData(path) && !this.leadsToFixedPath(path);
+  }
+
+  /** A link in the workspace must not lead to where the hook is free to make names that are protected there. */
+  mayHoldLink(path: string, content: string): boolean {
+    if (!this.mayReplace(path)) return false;
+    if (this.zoneOf(path) !== "workspace") return true;
+    const { path: end, links } = tracer()(content.startsWith("/") ? content : `${dirname(path)}/${content}`);
+    const steps = [end, resolve(dirname(path), content), ...links.map((link) => link.path)];
+    return steps.every((step) => this.granted(step) !== "write" || this.zoneOf(step) === "workspace");
   }
 
   /** Whether something beneath it may not change. */
@@ -51,6 +68,21 @@ export class Permissions {
     if (this.policy.rules.some((rule) => rule.access !== "write" && isWithin(rule.path, path))) return true;
     if (isWithin(this.policy.workspace, path)) return true;
     return this.#guarding(path)?.leadsTo(path) ?? false;
+  }
+
+  isLateGrant(path: string): boolean {
+    return this.policy.lateGrants.some((grant) => namesGrant(path, grant));
+  }
+
+  /** Whether it is such a grant or a folder on the way to one. */
+  leadsToLateGrant(path: string): boolean {
+    return this.policy.lateGrants.some((grant) => isWithin(grant, path) && this.mayChange(grant));
+  }
+
+  /** Whether it lies in such a grant, with nothing around it that would let the kernel read it. */
+  lacksKernelRule(path: string): boolean {
+    const grant = this.policy.lateGrants.length > 0 && ancestry(path).find((folder) => this.isLateGrant(folder));
+    return Boolean(grant && this.granted(dirname(grant)) === "none" && this.granted(path) === "write");
   }
 
   isProtected(path: string): boolean {
@@ -64,6 +96,14 @@ export class Permissions {
   zoneOf(path: string): "workspace" | "packages" | "elsewhere" {
     const names = this.#guarding(path);
     return !names ? "elsewhere" : names.isPackageFolder(path) ? "packages" : "workspace";
+  }
+
+  #isInWritable(path: string): boolean {
+    return accessAt(this.#rules, dirname(path)) === "write";
+  }
+
+  #isGitData(path: string): boolean {
+    return this.policy.writesGit && isWritableGitData(path, this.policy.gitFolders);
   }
 
   #guarding(path: string): ProtectedNames | undefined {

@@ -1,4 +1,5 @@
-// A call on any socket but an unused one of OwnSockets may proceed: it is an IP socket, or can connect nowhere else.
+// With all of the network open, a call on any socket but an unused one of OwnSockets may proceed: it is an IP socket,
+// or can connect nowhere else. Otherwise none does, since another thread could put a TCP socket behind its number.
 
 import { setStatusFlags } from "../../../base/system/descriptor.ts";
 import { makeNode } from "../../../base/system/file-changes.ts";
@@ -22,16 +23,28 @@ import { decodeName } from "../../../base/system/names.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
+import { LISTENING } from "../refusals/refusal.ts";
 import type { OwnSockets } from "./own-sockets.ts";
 import type { CallHandler } from "./supervised-run.ts";
 import { handOver, performCreation } from "./supervised-run.ts";
 
-export const createSocket: CallHandler = (call, [, type], run) => handOver(call, run.sockets.create(type), type);
+export const createSocket: CallHandler = (call, [family, type], run) =>
+  (family | 0) === AF_UNIX
+    ? handOver(call, run.sockets.create(type), type)
+    : run.network.create(call, family | 0, type);
+
+/** A Unix socket has been listening since it was bound. */
+export const listenOnSocket: CallHandler = (call, [descriptor], run) => {
+  if (run.sockets.addressOf(call.pathOf(descriptor | 0))) return 0;
+  run.refusals.noteHost(LISTENING);
+  return -EACCES;
+};
 
 export const bindSocket: CallHandler = (call, [descriptor, at, length], run) => {
   const { sockets } = run;
   const type = sockets.unusedType(call.pathOf(descriptor | 0));
-  if (type === undefined) return PROCEED;
+  // Libraries bind in order to learn whether there is IPv6. Only a server goes on to listen.
+  if (type === undefined) return run.facts.policy.network === true ? PROCEED : 0;
   const address = readAddress(call, at, length);
   if (!address) return -EINVAL;
 
@@ -50,7 +63,8 @@ export const bindSocket: CallHandler = (call, [descriptor, at, length], run) => 
 export const connectSocket: CallHandler = (call, [descriptor, at, length], run) => {
   const { sockets } = run;
   const type = sockets.unusedType(call.pathOf(descriptor | 0));
-  if (type === undefined) return PROCEED;
+  if (type === undefined)
+    return run.facts.policy.network === true ? PROCEED : run.network.connect(call, descriptor | 0, at, length | 0);
   const address = readAddress(call, at, length);
   if (!address) return -EINVAL;
 

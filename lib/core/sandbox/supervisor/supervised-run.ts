@@ -1,14 +1,22 @@
 import { withoutCapabilities } from "../../../base/system/capabilities.ts";
 import { processField } from "../../../base/system/descendants.ts";
 import { withUmask } from "../../../base/system/file-changes.ts";
-import { tryReadLink } from "../../../base/system/files.ts";
 import { ENOENT, ESRCH, O_CLOEXEC } from "../../../base/system/kernel.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
-import type { Policy } from "../policy/policy.ts";
-import type { ApprovedView } from "./approved-view.ts";
-import type { Target, Viewpoint } from "./locate.ts";
-import { locate, locateDescriptor } from "./locate.ts";
+import type { ApprovedCode } from "../../trust/approved-code.ts";
+import type { HookNetwork } from "../network/hook-network.ts";
+import { isScratch, type Policy } from "../policy/policy.ts";
+import { isBackendPath } from "../policy/system-paths.ts";
+import { RefusalLog } from "../refusals/refusal-log.ts";
+import { ApprovedFiles } from "../view/approved-files.ts";
+import { locate, locateDescriptor, type Target } from "../view/locate.ts";
+import { Memory, reopen } from "../view/memory.ts";
+import { PrivateChanges } from "../view/private-changes.ts";
+import { UnmountedGrants } from "../view/unmounted-grants.ts";
+import { View } from "../view/view.ts";
+import type { BorrowedCaches } from "./borrowed-caches.ts";
 import { OwnSockets } from "./own-sockets.ts";
 import type { Permissions } from "./permissions.ts";
 
@@ -26,52 +34,120 @@ export interface RunFacts {
   readonly pid: number;
   /** A folder of ours that no hook can reach. */
   readonly sessionFolder: string;
+  /** One that the hook can read and not change. */
+  readonly emptyFolders: string;
   /** For a repository's hook, the code that it is shown. */
-  readonly approved?: ApprovedView;
+  readonly approved?: ApprovedCode;
+  /** In a trial, every change outside the scratch folders seems to work, and none reaches the disk. */
+  readonly isTrial: boolean;
 }
+
+/** Where a change goes. `kernel` leaves it to the kernel, which refuses it. */
+export type Destination = "disk" | "private" | "kernel";
 
 /** One run of a hook, as the handlers of its calls see it. */
 export class SupervisedRun {
+  readonly refusals: RefusalLog;
+  readonly changes: PrivateChanges;
+  /** The paths at which a change was kept from overwriting something that the hook had not seen. */
+  readonly withheld = new Set<string>();
+  readonly #memory = new Memory();
+  readonly #approved: ApprovedFiles | undefined;
+  readonly #view: View;
+  /** git loads no code from the work tree, and must report and stage what is really there. */
+  readonly #gitView: View;
   #sockets: OwnSockets | undefined;
+  #network: HookNetwork | undefined;
+  #caches: BorrowedCaches | undefined;
 
-  constructor(readonly facts: RunFacts) {}
+  constructor(readonly facts: RunFacts) {
+    const { policy, permissions, approved, hasOwnMounts, emptyFolders, isTrial } = facts;
+    this.refusals = new RefusalLog(facts);
+    this.changes = new PrivateChanges(this.#memory);
+    this.#approved = approved && new ApprovedFiles(approved, policy.workspace, this.#memory);
+    const hasUnmounted = hasOwnMounts && policy.lateGrants.length > 0;
+    const unmounted = hasUnmounted ? [new UnmountedGrants((path) => permissions.lacksKernelRule(path))] : [];
+    const layers = [this.changes, ...(this.#approved ? [this.#approved] : []), ...unmounted];
+    this.#view = new View(layers, this.#memory, emptyFolders, this.#approved);
+    this.#gitView = new View([...(isTrial ? [this.changes] : []), ...unmounted], this.#memory, emptyFolders);
+  }
 
   get sockets(): OwnSockets {
     this.#sockets ??= new OwnSockets(this.facts.sessionFolder);
     return this.#sockets;
   }
 
-  /** Where the path in one of a call's arguments leads. */
-  locate(call: StoppedCall, from: number, path: number | string, followsLast: boolean): Target {
+  /** Loaded on demand, since most hooks never try the network. */
+  get network(): HookNetwork {
+    const { HookNetwork }: typeof import("../network/hook-network.ts") = require("../network/hook-network.ts");
+    this.#network ??= new HookNetwork(this.facts.policy, this.refusals);
+    return this.#network;
+  }
+
+  viewOf(call: StoppedCall): View {
+    return this.#approved && call.program === "git" ? this.#gitView : this.#view;
+  }
+
+  /** Where the path in one of a call's arguments leads. `creates` says that the call would make what is missing. */
+  locate(call: StoppedCall, from: number, path: number | string, followsLast: boolean, creates = false): Target {
     const text = typeof path === "string" ? path : call.readText(path);
     if (typeof text === "number" || text === "")
       return { path: "", real: "", kind: "absent", failure: text || -ENOENT };
-    return this.#seenBy(call, (viewpoint) => locate(from | 0, text, followsLast, viewpoint));
+    const { policy, permissions } = this.facts;
+    const willBeMade = creates ? (real: string): boolean => permissions.leadsToLateGrant(real) : undefined;
+    const find = (view: View): Target =>
+      locate(from | 0, text, followsLast, { caller: call, standIns: policy.standIns, view, willBeMade });
+    let found = find(this.#view);
+    if (found.kind === "absent" && this.#borrow(text.startsWith("/") ? text : found.path)) found = find(this.#view);
+    return (found.shown || found.detour) && this.viewOf(call) !== this.#view ? find(this.#gitView) : found;
   }
 
   locateDescriptor(call: StoppedCall, descriptor: number): Target | undefined {
-    return this.#seenBy(call, (viewpoint) => locateDescriptor(descriptor | 0, viewpoint));
+    return locateDescriptor(descriptor | 0, {
+      caller: call,
+      standIns: this.facts.policy.standIns,
+      view: this.viewOf(call),
+    });
   }
 
-  viewpoint(call: StoppedCall): Viewpoint {
-    return { caller: call, standIns: this.facts.policy.standIns, overlay: this.facts.approved };
+  /** Decides where a change of content or of a name goes, and notes it if it is not permitted. */
+  destinationOf(call: StoppedCall, target: Target, isPermitted: boolean, makesFolder = false): Destination {
+    const { policy, isTrial } = this.facts;
+    if (!isPermitted) this.refusals.noteWrite(call, target, makesFolder);
+    if (isTrial && !isScratch(target.real, policy) && !isBackendPath(target.real)) return "private";
+    if (!isPermitted) return "kernel";
+    if (!target.shown) return "disk";
+    if (this.changes.entryAt(target.path)) return "private";
+    // What a hook writes is made from what it has read, and so may replace nothing but that.
+    if (this.isUnlikeDisk(target)) this.withheld.add(target.path);
+    else this.#approved?.release(target.path);
+    return this.withheld.has(target.path) ? "private" : "disk";
+  }
+
+  /** Whether the hook is shown something other than what the disk has at a path. */
+  isUnlikeDisk({ path, shown }: Target): boolean {
+    if (!shown || this.changes.entryAt(path)) return shown === true;
+    return this.#approved?.entryAt(path) !== undefined && !this.#approved.isOnDisk(path);
+  }
+
+  /** Gives the hook a file of its own making, which stands for `path`. */
+  serveText(call: StoppedCall, path: string, text: string, flags: number): number {
+    return handOver(call, reopen(this.#memory.make(path, Buffer.from(text), 0o644, true)), flags);
   }
 
   close(): void {
     this.#sockets?.close();
-    this.facts.approved?.close();
+    this.#network?.close();
+    this.#memory.close();
   }
 
-  #seenBy<Found extends Target | undefined>(call: StoppedCall, find: (viewpoint: Viewpoint) => Found): Found {
-    const viewpoint = this.viewpoint(call);
-    const found = find(viewpoint);
-    return (found?.approved || found?.detour) && isGit(call) ? find({ ...viewpoint, overlay: undefined }) : found;
+  #borrow(path: string): boolean {
+    const { caches } = this.facts.policy;
+    if (!caches.some(({ own }) => isWithin(path, own))) return false;
+    const { BorrowedCaches }: typeof import("./borrowed-caches.ts") = require("./borrowed-caches.ts");
+    this.#caches ??= new BorrowedCaches(caches);
+    return this.#caches.borrow(path);
   }
-}
-
-/** git loads no code from the work tree, and must report and stage what is really there. So it sees the disk. */
-export function isGit({ pid }: StoppedCall): boolean {
-  return String(tryReadLink(`/proc/${pid}/exe`)).endsWith("/git");
 }
 
 /** Makes a call for the hook, with no right that the hook's own user lacks. */

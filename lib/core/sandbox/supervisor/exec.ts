@@ -1,12 +1,11 @@
 import { HookcageError } from "../../../base/errors.ts";
-import { open } from "../../../base/system/descriptor.ts";
-import { AT_FDCWD, EACCES, ENOEXEC, O_CLOEXEC, O_RDONLY } from "../../../base/system/kernel.ts";
+import { readAll } from "../../../base/system/descriptor.ts";
+import { AT_FDCWD, EACCES, ENOEXEC, O_CLOEXEC } from "../../../base/system/kernel.ts";
 import { encodeName } from "../../../base/system/names.ts";
-import { pathOfDescriptor } from "../../../base/system/open-path.ts";
+import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedCall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import { followDetour, redirect, restart } from "./approved-reads.ts";
-import { locate } from "./locate.ts";
+import { followDetour, isExecutable, isPlainlySystem, redirect, restart } from "./reads.ts";
 import type { CallHandler } from "./supervised-run.ts";
 import { handOver } from "./supervised-run.ts";
 
@@ -16,24 +15,26 @@ const POINTER_BYTES = 8;
 const MOST_ARGUMENTS = 1 << 14;
 
 /**
- * Starts a pinned program from its approved bytes. The kernel would read the `#!` line from the disk, so we do its
+ * Starts a program from the bytes that the hook is shown. The kernel would read the `#!` line from the disk, so we do its
  * part: the call is made again for the interpreter, whose own read of the script is then served like any other.
  */
 export const execute: CallHandler = (call, [from, address, argvAddress], run) => {
-  const view = run.facts.approved;
   const text = call.readText(address);
-  if (typeof text === "number" || text === "" || !view?.mayConcern(text)) return PROCEED;
-  const target = locate(from | 0, text, true, run.viewpoint(call));
-  if (!target.approved && !target.detour) return PROCEED;
-  if (!target.approved || target.kind !== "file") return followDetour(call, target, address, view);
-  if (!view.isExecutable(target.path)) return -EACCES;
+  // The second of these is a program that we have just handed over.
+  if (typeof text === "number" || /^(\/proc\/self\/fd\/\d+)?$/.test(text) || isPlainlySystem(text, run)) return PROCEED;
+  const [target, view] = [run.locate(call, from, text, true), run.viewOf(call)];
+  run.refusals.noteRead(call, target, "open");
+  if (!target.shown && !target.detour) return PROCEED;
+  if (!target.shown || target.kind !== "file") return followDetour(call, target, address, view);
+  if (!isExecutable(view, target.path)) return -EACCES;
 
-  const header = view.bytesOf(target.path).toString("latin1", 0, HEADER_BYTES);
+  const header = String(
+    withDescriptor(view.open(target.path), (file) =>
+      readAll(file, HEADER_BYTES, HEADER_BYTES).toString("latin1", 0, HEADER_BYTES),
+    ),
+  );
   if (header.startsWith("\x7fELF")) {
-    // The second time round, the path is that of the descriptor which we gave it.
-    const opened = String(call.pathOf(Number(/^\/proc\/self\/fd\/(\d+)$/.exec(text)?.[1] ?? -1)));
-    if (view.unmask(opened) !== opened) return PROCEED;
-    const descriptor = handOver(call, open(view.fileFor(target.path), O_RDONLY), O_CLOEXEC);
+    const descriptor = handOver(call, view.open(target.path), O_CLOEXEC);
     return descriptor < 0 ? descriptor : redirect(call, address, pathOfDescriptor(descriptor));
   }
   // As in execve(2): the interpreter, then at most one argument. Without that line, a shell runs the file by itself.

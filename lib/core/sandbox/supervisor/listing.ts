@@ -12,22 +12,27 @@ import {
   O_PATH,
   O_RDONLY,
 } from "../../../base/system/kernel.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
 import { encodeName } from "../../../base/system/names.ts";
 import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
 import type { CallHandler } from "./supervised-run.ts";
-import { isGit } from "./supervised-run.ts";
 
 /** In a `struct linux_dirent64`, the name follows the inode, the next position, the length and the type. */
 const NAME_OFFSET = 19;
 
-/** Python finds modules, and a shell `rules.d/*`, by listing a folder. So listings show the approved names too. */
+/** Python finds modules, and a shell `rules.d/*`, by listing a folder. So listings follow the view too. */
 export const listEntriesOf: CallHandler = (call, [rawDescriptor, buffer, size], run) => {
   const descriptor = rawDescriptor | 0;
   const opened = call.pathOf(descriptor);
-  const view = run.facts.approved;
-  const listed = typeof opened === "string" ? view?.list(view.unmask(opened)) : undefined;
-  if (!listed || isGit(call)) return PROCEED;
+  const view = run.viewOf(call);
+  const folder = view.unmask(String(opened));
+  const { policy, permissions, hasOwnMounts } = run.facts;
+  const isOpen = (): boolean => permissions.granted(folder) !== "none";
+  // As under Landlock, a script sees the names beside it. Python would otherwise never try a module that is hidden.
+  const holdsOwnScript = hasOwnMounts && policy.listable.includes(folder) && !isOpen();
+  const listed = view.list(folder, isOpen) ?? (holdsOwnScript && listEntries(folder));
+  if (!listed) return PROCEED;
   const { flags, position } = call.stateOf(descriptor);
   // A mere handle can be had on a folder that the hook may not list.
   if (flags & O_PATH) return -EBADF;
@@ -50,11 +55,11 @@ export const listEntriesOf: CallHandler = (call, [rawDescriptor, buffer, size], 
 
   // We cannot move the caller's position, so it gets the same folder, on its own mount, opened anew at the next one.
   const bytes = Buffer.concat(records);
-  return withDescriptor(open(`/proc/${call.pid}/fd/${descriptor}`, O_RDONLY | O_DIRECTORY), (folder) => {
+  return withDescriptor(open(`/proc/${call.pid}/fd/${descriptor}`, O_RDONLY | O_DIRECTORY), (copy) => {
     // Another thread may have put another folder behind that number, which must not come back readable.
-    if (tryReadLink(pathOfDescriptor(folder)) !== opened) return -EBADF;
-    seek(folder, next);
-    const given = call.give(folder, (flags & O_CLOEXEC) !== 0, descriptor);
+    if (tryReadLink(pathOfDescriptor(copy)) !== opened) return -EBADF;
+    seek(copy, next);
+    const given = call.give(copy, (flags & O_CLOEXEC) !== 0, descriptor);
     return Math.min(given, 0) || call.writeBytes(buffer, bytes) || bytes.length;
   });
 };

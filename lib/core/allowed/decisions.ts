@@ -1,0 +1,75 @@
+// What a person has decided with `hookcage allow` and no hook file holds. It is kept beside the trust store.
+
+import { dirname, join } from "node:path";
+import * as v from "valibot";
+import { HookcageError } from "../../base/errors.ts";
+import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../base/system/files.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import { type Grants, grantsOf, type Handler, mergeGrants, programOf } from "../config/handler.ts";
+import { SCOPES, type Scope } from "../config/scopes.ts";
+import type { Locations } from "../workspace/locations.ts";
+
+export interface Decision {
+  readonly hook: string;
+  /** For a repository's hook, what this user alone has granted it. */
+  readonly grants: Grants;
+  /** The ids of the refusals that are wanted, and so are not told. */
+  readonly wanted: readonly string[];
+}
+
+/** By `keyOf` a handler. */
+export type Decisions = Readonly<Record<string, Decision>>;
+
+/** Names a hook by what it runs, so that one script has one set of grants on all its events. */
+export function keyOf(handler: Handler): string {
+  return sha256(JSON.stringify(programOf(handler))).slice(0, 32);
+}
+
+/** Names whose hooks they are: the user's, or one repository's with all its worktrees. */
+export function ownerOf(scope: Scope, { repository }: Locations): string {
+  return SCOPES[scope].inRepository ? sha256(repository).slice(0, 32) : scope;
+}
+
+function fileFor(scope: Scope, locations: Locations): string {
+  return join(locations.stateFolder, "allowed", `${ownerOf(scope, locations)}.json`);
+}
+
+/** @throws HookcageError for a damaged file. */
+export function readDecisions(scope: Scope, locations: Locations): Decisions {
+  const path = fileFor(scope, locations);
+  const text = tryReadText(path);
+  if (text === undefined) return {};
+  const { GrantsSchema }: typeof import("../config/schema.ts") = require("../config/schema.ts");
+  const decision = v.object({ hook: v.string(), grants: GrantsSchema, wanted: v.array(v.string()) });
+  const file = v.object({ v: v.literal(1), hooks: v.record(v.string(), decision) });
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), file), text);
+  if (parsed.success) return parsed.output.hooks;
+  throw new HookcageError(`${path} is damaged. Delete it, then run: hookcage allow`);
+}
+
+/** At an event, a damaged file grants nothing and silences nothing. Whatever is then refused is told again. */
+export function decisionsInForce(scope: Scope, locations: Locations): Decisions {
+  try {
+    return readDecisions(scope, locations);
+  } catch {
+    return {};
+  }
+}
+
+export function writeDecisions(scope: Scope, locations: Locations, hooks: Decisions): void {
+  const path = fileFor(scope, locations);
+  makePrivateFolder(dirname(path));
+  writeAtomically(path, `${JSON.stringify({ v: 1, hooks }, null, 2)}\n`);
+}
+
+export function dropDecisions(scope: Scope, locations: Locations): void {
+  unlink(fileFor(scope, locations));
+}
+
+/** A handler with the grants that this user has added. */
+export function withDecision(handler: Handler, decisions: Decisions): Handler {
+  const grants = Object.keys(decisions).length > 0 ? decisions[keyOf(handler)]?.grants : undefined;
+  return grants && Object.keys(grants).length > 0
+    ? { ...handler, sandbox: mergeGrants([grantsOf(handler), grants]) }
+    : handler;
+}

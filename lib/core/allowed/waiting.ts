@@ -1,0 +1,45 @@
+// The refusals that wait for `hookcage allow`. They name paths, so they stay out of the audit log.
+
+import { dirname, join } from "node:path";
+import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../base/system/files.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import { grantsFor, type SandboxRequest } from "../sandbox/policy/request.ts";
+import type { Need } from "../sandbox/refusals/refusal.ts";
+import { decisionsInForce, keyOf, ownerOf } from "./decisions.ts";
+
+const MOST_WAITING = 50;
+
+/** Its name changes with the hook's grants, so that what was refused under others is not offered. */
+function fileFor(request: SandboxRequest): string {
+  const { scope, locations, handler } = request;
+  const name = sha256(JSON.stringify([keyOf(handler), grantsFor(request)])).slice(0, 32);
+  return join(locations.stateFolder, "refused", `${ownerOf(scope, locations)}-${name}.json`);
+}
+
+export function waitingNeeds(request: SandboxRequest): Need[] {
+  const text = tryReadText(fileFor(request));
+  // A power cut can leave the file short.
+  return text?.endsWith("}]") ? withoutWanted(JSON.parse(text), request) : [];
+}
+
+export function forgetNeeds(request: SandboxRequest): void {
+  unlink(fileFor(request));
+}
+
+/** Leaves out the refusals that the user has said are wanted. */
+export function withoutWanted(needs: readonly Need[], { scope, locations, handler }: SandboxRequest): Need[] {
+  const wanted = decisionsInForce(scope, locations)[keyOf(handler)]?.wanted ?? [];
+  return needs.filter(({ id }) => !wanted.includes(id));
+}
+
+export function keepNeeds(needs: readonly Need[], request: SandboxRequest): void {
+  const waiting = waitingNeeds(request);
+  const added = needs.filter(({ id }) => !waiting.some((need) => need.id === id));
+  if (added.length === 0) return;
+  try {
+    makePrivateFolder(dirname(fileFor(request)));
+    writeAtomically(fileFor(request), JSON.stringify([...waiting, ...added].slice(-MOST_WAITING)), { durable: false });
+  } catch {
+    // On a full disk the notice still names the refusal, and no verdict depends on keeping it.
+  }
+}

@@ -1,0 +1,30 @@
+import { clip } from "../../base/text/inert.ts";
+import type { RunRecord } from "../audit/record.ts";
+import type { Need, Refusal } from "../sandbox/refusals/refusal.ts";
+import type { FinishedJob } from "./run-job.ts";
+
+const MOST_NAMED = 3;
+
+/** Such as "The sandbox did not let hook a.sh read ~/rules.txt. To change that, run: hookcage allow". */
+export function describeNeeds(hook: string, needs: readonly Need[]): string {
+  const named = needs.slice(0, MOST_NAMED).map(({ action }) => clip(action, 300));
+  const more = needs.length > MOST_NAMED ? ` (and ${needs.length - MOST_NAMED} more)` : "";
+  const aim = needs.some(({ grants }) => grants) ? "To allow that" : "To see why";
+  return `The sandbox did not let hook ${hook} ${named.join(" or ")}${more}. ${aim}, run: hookcage allow`;
+}
+
+/** What the user has yet to hear about a run, apart from its verdict. */
+export function newsOf(
+  { run: { needs = [], remarks = [] }, record }: FinishedJob,
+  firstTime: (topic: string) => boolean,
+): string[] {
+  const untold = needs.filter(({ id }) => firstTime(`${record.hook} ${id}`));
+  return [...(untold.length > 0 ? [describeNeeds(record.hook, untold)] : []), ...remarks.filter(firstTime)];
+}
+
+export function countRefusals(refusals: readonly Refusal[] = []): Pick<RunRecord, "refused"> {
+  const count = (wanted: Refusal["kind"]): number => refusals.filter(({ kind }) => kind === wanted).length;
+  return refusals.length > 0
+    ? { refused: { read: count("read"), write: count("write"), network: count("network") } }
+    : {};
+}

@@ -1,0 +1,51 @@
+import { createServer, type Server, type Socket } from "node:net";
+import { keepAwake } from "../../../base/system/poll.ts";
+
+/** A listener on loopback, for the connections that hookcage itself answers. It serves only those that it expects. */
+export class Gateway {
+  readonly #expected = new Map<number, (socket: Socket) => void>();
+  readonly #sockets = new Set<Socket>();
+  readonly #server: Server;
+  /** 0 until it listens. */
+  port = 0;
+  failure: Error | undefined;
+
+  constructor() {
+    this.#server = createServer({ allowHalfOpen: true }, (socket) => this.#accept(socket));
+    this.#server.on("error", (error) => {
+      this.failure = error;
+    });
+    this.#server.listen(0, "127.0.0.1", () => {
+      this.port = (this.#server.address() as { port: number }).port;
+    });
+  }
+
+  expect(sourcePort: number, serve: (socket: Socket) => void): void {
+    this.#expected.set(sourcePort, serve);
+  }
+
+  /** Ends a socket with the run, at the latest. */
+  hold<Held extends Socket>(socket: Held): Held {
+    this.#sockets.add(socket);
+    const rest = keepAwake();
+    return socket
+      .on("error", () => socket.destroy())
+      .on("close", () => {
+        this.#sockets.delete(socket);
+        rest();
+      });
+  }
+
+  close(): void {
+    this.#server.close();
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  #accept(socket: Socket): void {
+    const port = socket.remoteAddress === "127.0.0.1" ? (socket.remotePort ?? 0) : 0;
+    const serve = this.#expected.get(port);
+    this.#expected.delete(port);
+    if (serve) serve(this.hold(socket));
+    else socket.destroy();
+  }
+}

@@ -1,0 +1,97 @@
+import { close, setStatusFlags } from "../../../base/system/descriptor.ts";
+import { readLink } from "../../../base/system/files.ts";
+import {
+  AF_INET,
+  EALREADY,
+  EINPROGRESS,
+  EINVAL,
+  EISCONN,
+  ENETUNREACH,
+  O_CLOEXEC,
+  O_NONBLOCK,
+  SOCK_STREAM,
+} from "../../../base/system/kernel.ts";
+import { pathOfDescriptor } from "../../../base/system/open-path.ts";
+import { type CallAnswer, LATER, type StoppedCall } from "../../../base/system/stopped-call.ts";
+import { syscall } from "../../../base/system/syscall.ts";
+import type { Policy } from "../policy/policy.ts";
+import type { RefusalLog } from "../refusals/refusal-log.ts";
+import { readSocketAddress, writeSocketAddress } from "./addresses.ts";
+import { Gateway } from "./gateway.ts";
+import { Router } from "./router.ts";
+
+/** Each costs hookcage a descriptor until it is connected. */
+const MOST_UNCONNECTED = 256;
+const LARGEST_ADDRESS = 128;
+
+interface Unconnected {
+  readonly descriptor: number;
+  readonly family: number;
+}
+
+/**
+ * The TCP sockets of a hook whose network is closed or open to a list of hosts. The hook's own `connect` never reaches
+ * the kernel. We keep a copy of each socket, and connect that to our own copy of the address.
+ */
+export class HookNetwork {
+  /** By what /proc calls each. */
+  readonly #unconnected = new Map<string, Unconnected>();
+  readonly #router: Router;
+  #gateway: Gateway | undefined;
+
+  constructor(policy: Policy, refusals: RefusalLog) {
+    this.#router = new Router(policy, (target) => refusals.noteHost(target));
+  }
+
+  create(call: StoppedCall, family: number, type: number): number {
+    const descriptor = syscall("socket", family, SOCK_STREAM | O_CLOEXEC | (type & O_NONBLOCK), 0);
+    if (descriptor < 0) return descriptor;
+    if (this.#unconnected.size === MOST_UNCONNECTED) this.#forget(this.#unconnected.keys().next().value ?? "");
+    this.#unconnected.set(readLink(pathOfDescriptor(descriptor)), { descriptor, family });
+    return call.give(descriptor, (type & O_CLOEXEC) !== 0);
+  }
+
+  connect(call: StoppedCall, number: number, at: number, length: number): CallAnswer {
+    const name = String(call.pathOf(number));
+    const socket = this.#unconnected.get(name);
+    if (!socket) return -EISCONN;
+    const bytes = length >= 0 && length <= LARGEST_ADDRESS ? call.readBytes(at, length) : undefined;
+    const asked = bytes && readSocketAddress(bytes);
+    if (!asked || (socket.family === AF_INET && asked.host.includes(":"))) return -EINVAL;
+    const way = this.#router.wayTo(asked);
+    if (way === "refused") return -ENETUNREACH;
+
+    if (way !== "direct") this.#gateway ??= new Gateway();
+    const gateway = way === "direct" ? undefined : this.#gateway;
+    if (gateway && !gateway.port) return gateway.failure ? -ENETUNREACH : LATER;
+    const address = writeSocketAddress(gateway ? { host: "127.0.0.1", port: gateway.port } : asked, socket.family);
+    const { flags } = call.stateOf(number);
+    // The hook shares these flags, and waits meanwhile.
+    setStatusFlags(socket.descriptor, O_NONBLOCK);
+    const result = syscall("connect", socket.descriptor, address, address.length);
+    setStatusFlags(socket.descriptor, flags & O_NONBLOCK);
+    if (gateway && way !== "direct" && result === -EINPROGRESS) {
+      gateway.expect(portOf(socket.descriptor), (accepted) => way(accepted, (far) => gateway.hold(far)));
+    }
+    if (!(flags & O_NONBLOCK) && (result === -EINPROGRESS || result === -EALREADY)) return LATER;
+    // Our copy would keep the connection open after the hook has closed it.
+    this.#forget(name);
+    return result;
+  }
+
+  close(): void {
+    for (const { descriptor } of this.#unconnected.values()) close(descriptor);
+    this.#gateway?.close();
+  }
+
+  #forget(name: string): void {
+    close(this.#unconnected.get(name)?.descriptor ?? -1);
+    this.#unconnected.delete(name);
+  }
+}
+
+function portOf(socket: number): number {
+  const address = Buffer.alloc(LARGEST_ADDRESS);
+  syscall("getsockname", socket, address, Uint32Array.of(address.length));
+  return address.readUInt16BE(2);
+}

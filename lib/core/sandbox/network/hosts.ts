@@ -1,0 +1,58 @@
+// Which hosts a list in a `network` grant opens.
+
+import { BlockList, isIP } from "node:net";
+
+export interface Destination {
+  /** A name in lower case, or an address. */
+  readonly host: string;
+  readonly port: number;
+}
+
+/** Not on the internet: this machine, local networks, and what translates into them. */
+const PRIVATE = `0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16
+  224.0.0.0/3 ::/96 64:ff9b:1::/48 fc00::/7 fe80::/9 ff00::/8`;
+
+function familyOf(address: string): "ipv4" | "ipv6" {
+  return isIP(address) === 6 ? "ipv6" : "ipv4";
+}
+
+function isInSubnet(address: string, subnet: string): boolean {
+  const [start = "", bits] = subnet.split("/");
+  if (!isIP(start) || !isIP(address) || familyOf(start) !== familyOf(address)) return false;
+  const list = new BlockList();
+  list.addSubnet(start, Math.min(Number(bits ?? 128) || 0, isIP(start) === 6 ? 128 : 32), familyOf(start));
+  return list.check(address, familyOf(address));
+}
+
+export function isPrivateAddress(address: string): boolean {
+  return PRIVATE.split(/\s+/).some((subnet) => isInSubnet(address, subnet));
+}
+
+/** Splits `host`, `host:port` and `[address]:port`. */
+function split(entry: string): { pattern: string; port: number | undefined } {
+  const [, bracketed, plain, port] = /^(?:\[(.*)\]|([^:]*))(?::(\d+))?$/.exec(entry) ?? [];
+  return {
+    pattern: (bracketed ?? plain ?? entry).toLowerCase().replace(/\.$/, ""),
+    port: port ? Number(port) : undefined,
+  };
+}
+
+function accepts(pattern: string, host: string): boolean {
+  if (!isIP(host)) return pattern.startsWith("*.") ? host.endsWith(pattern.slice(1)) : host === pattern;
+  return (pattern === "localhost" ? ["127.0.0.1", "::1"] : [pattern]).some((subnet) => isInSubnet(host, subnet));
+}
+
+/** With no port, whether any port of the host is open. */
+export function listOpens(list: readonly string[], host: string, port?: number): boolean {
+  return list.map(split).some((entry) => accepts(entry.pattern, host) && (entry.port ?? port) === (port ?? entry.port));
+}
+
+/** Whether `no_proxy` exempts a destination. As in curl, a name there covers all beneath it. */
+export function skipsProxy(noProxy: string, { host, port }: Destination): boolean {
+  const entries = noProxy.split(/[\s,]+/).map((entry) => entry.replace(/^\*?\./, ""));
+  return entries.includes("*") || listOpens([...entries, ...entries.map((entry) => `*.${entry}`)], host, port);
+}
+
+export function spell({ host, port }: Destination): string {
+  return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
+}

@@ -1,0 +1,99 @@
+import { lookup } from "node:dns/promises";
+import type { Socket } from "node:net";
+import { hostname } from "node:os";
+import type { Policy } from "../policy/policy.ts";
+import { bytesOfAddress, formatAddress } from "./addresses.ts";
+import { type Destination, isPrivateAddress, listOpens, skipsProxy, spell } from "./hosts.ts";
+import { serveNames } from "./name-service.ts";
+
+const DNS_PORT = 53;
+/** Behind a proxy, this machine's resolver may know nothing of the outside, and take long to say so. */
+const LOOKUP_BEHIND_PROXY_MS = 1000;
+const MOST_NAMES = 10_000;
+
+/** What becomes of a connection: it is made as asked, refused, or answered by hookcage. */
+export type Way = "direct" | "refused" | ((socket: Socket, hold: (far: Socket) => Socket) => void);
+
+/**
+ * Decides where a hook may connect. Every name that it looks up is asked of us, so an address is open if it is granted
+ * itself, or is public and was our answer for a granted name.
+ */
+export class Router {
+  readonly #hosts: readonly string[];
+  readonly #namesAt = new Map<string, Set<string>>();
+  /** Behind a proxy, a name gets a loopback address that only stands for it. */
+  readonly #standIns: string[] = [];
+
+  constructor(
+    private readonly policy: Pick<Policy, "network" | "proxies">,
+    private readonly refuse: (target: string) => void,
+  ) {
+    this.#hosts = typeof policy.network === "boolean" ? [] : policy.network;
+  }
+
+  wayTo(asked: Destination): Way {
+    const { host, port } = asked;
+    if (port === DNS_PORT) return (socket) => serveNames(socket, (name) => this.#answer(name));
+    const standsFor = this.#standIns.find((_, index) => standInAt(index) === host);
+    const destination = { host: standsFor ?? host, port };
+    if (listOpens(this.#hosts, destination.host, port)) {
+      return standsFor || this.#usesProxy(destination)
+        ? (socket, hold) => this.#relay(socket, destination, hold)
+        : "direct";
+    }
+    const names = [...(this.#namesAt.get(host) ?? [])];
+    const isNameOpen = names.some((name) => listOpens(this.#hosts, name, port));
+    if (isNameOpen && !isPrivateAddress(host)) return "direct";
+    // Clients try both forms of localhost, and one is enough to grant or to tell.
+    if (host !== "::1" || !listOpens(this.#hosts, "127.0.0.1", port))
+      this.refuse(spell({ host: isNameOpen ? host : (names[0] ?? destination.host), port }));
+    return "refused";
+  }
+
+  async #answer(name: string): Promise<readonly string[]> {
+    if (!listOpens(this.#hosts, name)) {
+      if (name !== hostname().toLowerCase()) this.refuse(name);
+      return [];
+    }
+    if (this.#namesAt.size + this.#standIns.length > MOST_NAMES) return [];
+    if (this.#usesProxy({ host: name, port: 0 })) {
+      if (!this.#standIns.includes(name)) this.#standIns.push(name);
+      return [standInAt(this.#standIns.indexOf(name))];
+    }
+    const addresses = await addressesOf(name);
+    for (const address of addresses) this.#namesAt.getOrInsertComputed(address, () => new Set()).add(name);
+    return addresses;
+  }
+
+  #usesProxy(destination: Destination): boolean {
+    const { http, https, exempt } = this.policy.proxies;
+    return Boolean(http || https) && !skipsProxy(exempt, destination);
+  }
+
+  async #relay(socket: Socket, destination: Destination, hold: (far: Socket) => Socket): Promise<void> {
+    const { host, port } = destination;
+    const mayReach = (address: string): boolean => !isPrivateAddress(address) || listOpens(this.#hosts, address, port);
+    const found = addressesOf(host);
+    const known = await Promise.race([found, Bun.sleep(LOOKUP_BEHIND_PROXY_MS).then(() => [])]);
+    const closed = known.some(mayReach) ? undefined : known[0];
+    if (closed) {
+      this.refuse(spell({ host: closed, port }));
+      return void socket.destroy();
+    }
+    const { http, https } = this.#usesProxy(destination) ? this.policy.proxies : { http: undefined, https: undefined };
+    const { relay } = await import("./relay.ts");
+    const directAddresses = async (): Promise<string[]> => (await found).filter(mayReach);
+    await relay(socket, { destination, httpProxy: http, httpsProxy: https, directAddresses, hold }).catch(() =>
+      socket.destroy(),
+    );
+  }
+}
+
+function standInAt(index: number): string {
+  return `127.99.${index >> 7}.${(index & 127) + 1}`;
+}
+
+async function addressesOf(name: string): Promise<string[]> {
+  const found = await lookup(name, { all: true }).catch(() => []);
+  return found.map(({ address }) => formatAddress(bytesOfAddress(address)));
+}

@@ -1,0 +1,121 @@
+import { basename, dirname } from "node:path";
+import { entryOf } from "../../../base/entry-of.ts";
+import { languageByName } from "../../../base/shell/languages.ts";
+import { abbreviatePath, isWithin } from "../../../base/system/paths.ts";
+import { type Grants, grantsOf } from "../../config/handler.ts";
+import { isPrivate } from "../../workspace/locations.ts";
+import { isWritableGitData } from "../policy/git-data.ts";
+import type { Policy } from "../policy/policy.ts";
+import { isRepositoryContent, type SandboxRequest } from "../policy/request.ts";
+import type { Permissions } from "../supervisor/permissions.ts";
+import { isBroad, whyNeverOffered } from "./never-offered.ts";
+import { LISTENING, type Need, type Refusal } from "./refusal.ts";
+
+interface RefusedRun {
+  readonly refusals: readonly Refusal[];
+  readonly policy: Policy;
+  readonly permissions: Permissions;
+}
+
+/** What differs from run to run in a file's name: an id, a date, a process number, or what mktemp makes up. */
+const CHANGING_PART = /[\da-f]{8}(-?[\da-f]{4,})*(?<=\d[\da-f-]*)|\d{2,}([-_:T.]\d+)*|(?<=\.)(?=\w*[A-Z\d])\w{6,10}$/g;
+/** A file that is written beside another and takes its place, or that SQLite keeps beside a database. */
+const WITH_COMPANIONS = /^(.+\.\w+)(\.(tmp|new|lock|\d+)\b.*|-(journal|wal|shm))$|^(.+\.(db|sqlite3?))$/;
+/** A folder that is there for one program's data. */
+const OWN_FOLDER = /\/(\.(claude|codex|gemini|cache)|\.local\/(share|state))\/[^/]+$|[/._-](logs?|state|cache|tmp)$/;
+/** An index that serves its files from another host. */
+const GOES_WITH: Readonly<Record<string, string>> = { "pypi.org": "files.pythonhosted.org" };
+
+/** For each thing that a run was refused, the smallest grant that will still do on the next run. */
+export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
+  const { refusals } = run;
+  const isAbove = (path: string, other: string): boolean => path !== other && isWithin(other, path);
+  // A folder on the way to a deeper refusal is only how the hook got there.
+  const telling = refusals.filter(
+    ({ kind, target }) =>
+      !refusals.some(
+        (other) =>
+          (isAbove(target, other.target) && (kind === "read" || isBroad(target, request))) ||
+          (kind === "read" && other.kind === "write" && other.target === target),
+      ),
+  );
+  const needs = telling.flatMap((refusal) =>
+    refusal.kind === "network" ? hostNeed(refusal, run, request) : pathNeed(refusal, run, request),
+  );
+  const paths = needs.flatMap(({ grants }) => grants?.write ?? []);
+  const isCovered = ({ grants }: Need): boolean =>
+    [...(grants?.read ?? []), ...(grants?.write ?? [])].some((path) =>
+      paths.some((folder) => folder.endsWith("/") && path !== folder && path.startsWith(folder)),
+    );
+  return [...Map.groupBy(needs, ({ id }) => id).values()]
+    .flatMap((same) => same.slice(0, 1))
+    .filter((need) => !isCovered(need));
+}
+
+function offer(action: string, grants: Grants): Need {
+  return { id: JSON.stringify(grants), action, grants };
+}
+
+function withhold(action: string, advice: string): Need {
+  return { id: action.replace(CHANGING_PART, "*"), action, advice };
+}
+
+function hostNeed({ target }: Refusal, { refusals }: RefusedRun, { handler }: SandboxRequest): Need[] {
+  const twin = target.replace("[::1]", "127.0.0.1");
+  // Whoever writes `false` means it.
+  if (grantsOf(handler).network === false || (twin !== target && refusals.some((other) => other.target === twin)))
+    return [];
+  if (target === LISTENING) return [withhold("listen for connections", 'only "network": true allows that')];
+  const action = `connect to ${target}`;
+  if (/^(169\.254\.|100\.100\.100\.200:|\[f(e80|d00:ec2):|metadata\b)/.test(target))
+    return [withhold(action, "that may hand out a cloud's credentials")];
+  const companion = entryOf(GOES_WITH, target);
+  return [offer(action, { network: companion ? [target, companion] : [target] })];
+}
+
+function pathNeed(refusal: Refusal, run: RefusedRun, request: SandboxRequest): Need {
+  const { target, isFolder } = refusal;
+  const access = refusal.kind === "write" ? "write" : "read";
+  const { policy, permissions } = run;
+  const { locations } = request;
+  const spell = (path: string): string => abbreviatePath(path, locations.workspace, locations.home);
+  const action = `${access} ${spell(target)}`;
+  const grant = (path: string): Need => {
+    const spelling = spell(path).replace(/^~(?!\/)/, "./~") + (path === dirname(target) || isFolder ? "/" : "");
+    return offer(action, { [access]: [spelling] });
+  };
+
+  if (isPrivate(target, locations)) return withhold(action, "that is hookcage's own, and no grant opens it");
+  if (access === "write" && isWritableGitData(target, policy.gitFolders)) return offer(action, { git: "write" });
+  if (
+    access === "write" &&
+    isRepositoryContent(target, locations) &&
+    (permissions.names.covers(target) || permissions.granted(target) === "write")
+  ) {
+    const data = (isFolder ? [target] : [dirname(target), target]).find((path) => permissions.names.isDataFolder(path));
+    return data && !languageByName(target)
+      ? grant(data)
+      : withhold(action, 'that is a protected path, which only "workspace": "full" opens');
+  }
+  const objection = (path: string): string | undefined => whyNeverOffered(path, access, request);
+  const why = target.includes("*") ? "a grant cannot name that" : objection(target);
+  return why ? withhold(action, why) : grant(wider(refusal, run, request).find((path) => !objection(path)) ?? target);
+}
+
+/** The grants that would serve a file better than its own name does, the smallest first. */
+function wider({ kind, target, isFolder }: Refusal, { refusals }: RefusedRun, { event }: SandboxRequest): string[] {
+  const [folder, name] = [dirname(target), basename(target)];
+  if (isFolder) return [];
+  const session = event.session_id || "\0";
+  const stem = WITH_COMPANIONS.exec(name);
+  const pattern = (stem ? `${stem[1] ?? stem[5]}*` : name)
+    .replaceAll(session, "*")
+    .replace(CHANGING_PART, "*")
+    .replace(/\*[*\W]*\*/g, "*");
+  const isOneOfMany = refusals.filter((other) => dirname(other.target) === folder).length > 2;
+  if (kind === "write" && OWN_FOLDER.test(folder))
+    return [folder, ...(pattern === name ? [] : [`${folder}/${pattern}`])].filter((path) => !/\/\*/.test(path));
+  // A pattern that starts with its star would take in whatever else is in the folder.
+  const patterns = kind === "write" && pattern !== name && /^[^*]{3}/.test(pattern) ? [`${folder}/${pattern}`] : [];
+  return [...patterns, ...(pattern !== name || isOneOfMany ? [folder] : [])];
+}

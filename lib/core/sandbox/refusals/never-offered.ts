@@ -1,0 +1,95 @@
+// What hookcage never proposes to grant. A person can still write such a grant by hand.
+
+import { basename, dirname, join, relative } from "node:path";
+import { languageByName } from "../../../base/shell/languages.ts";
+import { lstat, tryReadText } from "../../../base/system/files.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
+import { isWithin } from "../../../base/system/paths.ts";
+import type { Whereabouts } from "../../workspace/programs.ts";
+import { holdsCredential } from "../policy/credentials.ts";
+import { isPattern, namesGrant } from "../policy/granted-paths.ts";
+import { isRepositoryContent } from "../policy/request.ts";
+import { SYSTEM_FOLDERS } from "../policy/system-paths.ts";
+import { fold, IN_PROTECTED_NAME } from "../protection/names.ts";
+import { OF_TOOLS } from "./routine.ts";
+
+const AGENT = String.raw`\.(?:claude|codex|gemini|copilot|cursor|salaam)`;
+
+/** Relative to the home folder: what many programs share, or a person's files as a whole. */
+const BROAD = new RegExp(
+  String.raw`^(\.(config|cache|local(/(share|state))?)|${AGENT}|Desktop|Documents|Downloads|snap|\.var)$`,
+);
+const BROAD_ELSEWHERE = /^\/([^/]*|var\/\w+|(home|mnt|media|run|srv)\/[^/]+|run\/user\/\d+)$/;
+
+const CREDENTIALS = new RegExp(
+  String.raw`(^|/)(\.(ssh|aws|azure|gnupg|kube|docker|password-store|mozilla|thunderbird|pki|terraform\.d|m2|gradle)|keyrings|\.config/(gh|glab-cli|hub|gcloud|op|rclone|sops|google-chrome|chromium|BraveSoftware|github-copilot))(/|$)|` +
+    String.raw`(^|/)(\.(env(\.[\w.]+)?|netrc|npmrc|pypirc|pgpass|my\.cnf|vault-token|claude\.json.*|\w*_history)|id_[a-z\d]+|g?shadow-?|(auth|oauth\w*|cookies|secrets?|tokens?)(\.(json|ya?ml|toml|txt|sqlite))?|[^/]*(credentials|passwords?|api[-_]?keys?|[-_]token|\.(pem|key|p8|p12|pfx|kdbx|env))(\.\w+)?)$`,
+  "i",
+);
+/** These hold credentials only sometimes, and hooks have good reasons to read them. */
+const MAY_HOLD_CREDENTIALS = /(^|\/)(settings[\w.]*\.json|config\.toml|\.gitconfig|\.(ba|z)sh\w+|\.z?profile)$/;
+
+/** Relative to the home folder: what a shell, a desktop, an editor or an agent starts or obeys. */
+const RUNS_LATER = new RegExp(
+  String.raw`^\.[^/]*(rc|profile|env|login|logout|aliases|\.conf|\.d|config|session)(/|$)|^\.(vim|emacs|tmux|oh-my-zsh|zsh|ipython|jupyter|vscode[\w-]*|forward|pam_environment|x\w+)(/|$)|` +
+    "(^|/)(s?bin|autostart|systemd|applications|bash-completion|dbus-1|nvim|fish|site-packages|node_modules)(/|$)|" +
+    String.raw`^${AGENT}/(plugins|local|shell[-_]snapshots|session-env|output-styles|rules|[A-Z]+\.md)(/|$)`,
+);
+const DATA_NAME =
+  /(^|[^a-z])(logs?|state|cache|history|sessions?|data|tmp|backups?|stats|metrics)([^a-z]|$)|\.(jsonl|txt|csv|db|sqlite3?|lock|flag)$/i;
+const MOST_SEARCHED_ENTRIES = 2000;
+
+export function isBroad(path: string, { locations: { home, workspace } }: Whereabouts): boolean {
+  return (
+    isWithin(home, path) || isWithin(workspace, path) || BROAD.test(relative(home, path)) || BROAD_ELSEWHERE.test(path)
+  );
+}
+
+/** Why a grant of a real path is not to be proposed, if it is not. A folder is judged with what it holds. */
+export function whyNeverOffered(grant: string, access: "read" | "write", whereabouts: Whereabouts): string | undefined {
+  if (isBroad(grant, whereabouts)) return "that is too much to open";
+  const matched = isPattern(grant) ? childrenOf(dirname(grant)).filter((path) => namesGrant(path, grant)) : [];
+  const queue = [grant.replaceAll("*", ""), ...matched];
+  for (const path of queue) {
+    if (isCredential(path)) return "that may hold credentials";
+    if (access === "write" && runsLater(path, whereabouts)) return "something outside the sandbox may run that later";
+    if (queue.length < MOST_SEARCHED_ENTRIES && lstat(path)?.isDirectory())
+      queue.push(...childrenOf(path).slice(0, MOST_SEARCHED_ENTRIES));
+  }
+  return undefined;
+}
+
+function childrenOf(folder: string): string[] {
+  return lstat(folder)?.isDirectory() ? listEntries(folder).map(({ name }) => join(folder, name)) : [];
+}
+
+function isCredential(path: string): boolean {
+  if (CREDENTIALS.test(path) && !languageByName(path)) return true;
+  return MAY_HOLD_CREDENTIALS.test(path) && holdsCredential(tryReadText(path) ?? "");
+}
+
+function runsLater(path: string, { locations, environment }: Whereabouts): boolean {
+  // Inside the workspace, the protected paths decide.
+  if (isRepositoryContent(path, locations)) return false;
+  const status = lstat(path);
+  if (languageByName(path) || (status?.isFile() && status.mode & 0o100)) return true;
+  if ((environment.PATH ?? "").split(":").some((folder) => folder.startsWith("/") && isWithin(path, folder)))
+    return true;
+  const inHome = isWithin(path, locations.home) ? relative(locations.home, path) : undefined;
+  if (inHome === undefined && [...SYSTEM_FOLDERS, "/var/spool", "/boot"].some((folder) => isWithin(path, folder)))
+    return true;
+
+  const protectedName = IN_PROTECTED_NAME.exec(fold(path));
+  const isHookData =
+    protectedName?.[0].endsWith("/hooks") &&
+    DATA_NAME.test(fold(path).slice(protectedName.index + protectedName[0].length));
+  if (protectedName && !isHookData) return true;
+  if (inHome === undefined) return false;
+  // Other programs' settings can start anything, and there are too many of them to list.
+  if (inHome.startsWith(".config/"))
+    return (
+      OF_TOOLS.test(inHome) ||
+      !(/^\.config\/[^/]*(claude|hook|agent|codex|gemini)/i.test(inHome) || DATA_NAME.test(basename(path)))
+    );
+  return RUNS_LATER.test(inHome) || OF_TOOLS.test(inHome);
+}

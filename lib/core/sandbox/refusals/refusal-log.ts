@@ -1,0 +1,119 @@
+import { dirname, resolve } from "node:path";
+import { testAccess } from "../../../base/system/file-changes.ts";
+import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
+import { AT_FDCWD, R_OK, W_OK } from "../../../base/system/kernel.ts";
+import { isWithin } from "../../../base/system/paths.ts";
+import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { Access, Policy } from "../policy/policy.ts";
+import { isBackendPath } from "../policy/system-paths.ts";
+import type { Target } from "../view/locate.ts";
+import type { Refusal } from "./refusal.ts";
+
+/** A hook that walks a hidden tree is refused thousands of times, and the first ones say it all. */
+const MOST_REFUSALS = 200;
+
+interface Surroundings {
+  readonly policy: Policy;
+  readonly permissions: { granted(path: string): Access; mayChange(path: string): boolean };
+  readonly hasOwnMounts: boolean;
+}
+
+/** Keeps what one run was refused. It only watches: nothing here decides what a hook may do. */
+export class RefusalLog {
+  readonly #seen = new Map<string, Refusal>();
+
+  constructor(private readonly surroundings: Surroundings) {}
+
+  get all(): Refusal[] {
+    return [...this.#seen.values()];
+  }
+
+  /** Takes every path that a hook opens or, under bwrap, merely looks at. */
+  noteRead(call: StoppedCall, target: Target, use: "look" | "open"): void {
+    const path = this.#hiddenPart(target);
+    if (path === undefined || isBackendPath(path)) return;
+    const { policy } = this.surroundings;
+    const isFolder = path === target.real && target.kind === "folder";
+    if (isFolder && call.program === "mkdir") {
+      this.#noteFoldersOfMkdir(call, path);
+      return;
+    }
+    // Runtimes walk up from a script, and every program looks at the folders on the way to what it may read.
+    const isOnTheWay =
+      isFolder &&
+      [policy.home, policy.workspace, ...policy.rules.map((rule) => rule.path), ...policy.lateGrants].some((open) =>
+        isWithin(open, path),
+      );
+    if (isOnTheWay && (use === "look" || !routine().isPlainProgram(call.program))) return;
+    if (use === "open" && isFolder && policy.listable.includes(path)) return;
+    if (testAccess(path, R_OK) === 0) this.#note(call, { kind: "read", target: path, isFolder });
+  }
+
+  noteWrite(call: StoppedCall, { real, kind }: Target, makesFolder: boolean): void {
+    const failure = testAccess(kind === "absent" ? nearestExisting(real) : real, W_OK);
+    if (isBackendPath(real) || (failure && kind !== "link")) return;
+    this.#note(call, { kind: "write", target: real, isFolder: makesFolder || kind === "folder" });
+  }
+
+  /** Scripts test a path before they write it. Tools test all sorts. */
+  noteWriteTest(call: StoppedCall, target: Target): void {
+    if (/sh$|^(test|\[)$/.test(call.program)) this.noteWrite(call, target, false);
+  }
+
+  noteHost(target: string): void {
+    this.#keep({ kind: "network", target });
+  }
+
+  /** What keeps the hook from a file that is there: the file itself, or under bwrap a link on the way. */
+  #hiddenPart({ path, real, kind, shown, links = [] }: Target): string | undefined {
+    const { policy, permissions, hasOwnMounts } = this.surroundings;
+    if (shown) return undefined;
+    // Behind a private /tmp lies the real one.
+    if (kind === "absent") return real !== path && dirname(path) === "/tmp" && lstat(path)?.isFile() ? path : undefined;
+    const isHidden = (name: string): boolean =>
+      permissions.granted(name) === "none" && !(hasOwnMounts && policy.links.some((link) => link.path === name));
+    if (isHidden(real)) return real;
+    return hasOwnMounts
+      ? links.find(
+          (link) => isHidden(link) && !policy.standIns.some((it) => it.real !== it.path && isWithin(link, it.path)),
+        )
+      : undefined;
+  }
+
+  /** `mkdir -p` enters each folder in turn and stops at the first that is hidden, so only its words say what it wants. */
+  #noteFoldersOfMkdir(call: StoppedCall, reached: string): void {
+    const cwd = String(call.pathOf(AT_FDCWD));
+    const wanted = argvOf(call)
+      .slice(1)
+      .filter((word) => !word.startsWith("-"))
+      .map((word) => realPath(resolve(cwd, word)));
+    for (const target of wanted.filter((path) => isWithin(path, reached))) {
+      if (!this.surroundings.permissions.mayChange(target)) this.#keep({ kind: "write", target, isFolder: true });
+    }
+  }
+
+  #note(call: StoppedCall, refusal: Refusal & { kind: "read" | "write" }): void {
+    const { kind, target: path } = refusal;
+    if (this.#seen.size >= MOST_REFUSALS || this.#seen.has(kind + path)) return;
+    if (call.program === "mkdir" && kind === "write" && refusal.isFolder) this.#noteFoldersOfMkdir(call, path);
+    const probe = { kind, path, program: call.program, argv: () => argvOf(call) };
+    if (!routine().isRoutine(probe, this.surroundings.policy)) this.#keep(refusal);
+  }
+
+  #keep(refusal: Refusal): void {
+    if (this.#seen.size < MOST_REFUSALS) this.#seen.set(refusal.kind + refusal.target, refusal);
+  }
+}
+
+/** Loaded on demand, since many runs are refused nothing. */
+function routine(): typeof import("./routine.ts") {
+  return require("./routine.ts");
+}
+
+function argvOf({ pid }: StoppedCall): string[] {
+  return (tryReadText(`/proc/${pid}/cmdline`) ?? "").split("\0").slice(0, -1);
+}
+
+function nearestExisting(path: string): string {
+  return lstat(path) || path === "/" ? path : nearestExisting(dirname(path));
+}

@@ -1,0 +1,66 @@
+// What shells and tools look for by themselves, and do well without. A hook's own doing is never among it.
+
+import { basename, dirname } from "node:path";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import type { Policy } from "../policy/policy.ts";
+
+/** Programs that open only what they are told to. */
+const PLAIN_PROGRAM =
+  /^((ba|da|k|z)?sh|busybox|coreutils|[gm]?awk|[ef]?grep|cat|chmod|cmp|cp|cut|diff|du|find|head|install|ln|ls|mkdir|mktemp|mv|readlink|rm|rmdir|sed|sha\d+sum|sort|stat|tac|tail|tee|test|touch|tr|truncate|uniq|wc|\[)$/;
+const SHELL = /^(ba|da|k|z)?sh$|^fish$/;
+const SHELL_START_UP =
+  /^\.(bash_(profile|login|logout)|bashrc|profile|z(shenv|shrc|profile|login)|inputrc|terminfo|config\/fish|local\/share\/fish)(\/|$)/;
+
+const SYSTEM = /^\/(sys|run|etc|snap|var\/(run|cache|lib\/(sss|dbus|snapd|dpkg)))(\/|$)/;
+
+/** Looked for in every folder above the one at hand. */
+const SEARCHED_UPWARDS =
+  /^(\.(git|hg|jj|svn|gitignore|ignore|rgignore|editorconfig|browserslistrc|cargo|config|venv|npmrc|yarnrc(\.yml)?|pnp\.\w+|tool-versions|\w+-version|nvmrc|(eslint|prettier|babel|stylelint)\w*(\.\w+)?|flake8|isort\.cfg|ruff\.toml|mise(\.\w+)*|clippy\.toml|rustfmt\.toml|shellcheckrc)|node_modules|package(-lock)?\.json|[tj]sconfig\.json|[\w-]+\.config\.\w+|bunfig\.toml|deno\.jsonc?|pnpm-workspace\.yaml|(yarn|uv|bun)\.lock|(pyproject|ruff|uv|mise|Cargo|rust-toolchain)\.toml|(setup\.cfg|tox\.ini|pytest\.ini|mypy\.ini|conftest\.py|__init__\.py)|go\.(mod|work)|Gemfile)$/;
+
+/** Beneath the home folder: tools' settings, caches and downloads, of which a hook has copies or its own. */
+const TOOLS = `bun|cargo|corepack|deno|fnm|git|go|go-build|mise|mypy|node|node-gyp|npm|nvm|pip|pipx|pnpm|pyenv|pypoetry|rbenv|ruff|rustup|typescript|uv|virtualenv|volta|yarn|asdf|black|fontconfig|configstore|Microsoft`;
+export const OF_TOOLS = new RegExp(
+  String.raw`^(\.|\.(cache|config|local\/(share|state))\/)(${TOOLS})(\/|$)|^go(\/|$)|^\.local\/lib(\/|$)|^\.(cache|config|local(\/(share|state))?)$|` +
+    String.raw`^\.(git(config|attributes|ignore\w*)|curlrc|config\/curlrc|wgetrc|wget-hsts|netrc|jq|node_(modules|libraries|repl_history)|bunfig\.toml|pydistutils\.cfg|python_history|gem(rc)?|bundle|terminfo|inputrc)(\/|$)`,
+);
+
+export interface Probe {
+  readonly kind: "read" | "write";
+  readonly path: string;
+  readonly program: string;
+  /** The words that the program was started with. */
+  readonly argv: () => readonly string[];
+}
+
+export function isPlainProgram(program: string): boolean {
+  return PLAIN_PROGRAM.test(program);
+}
+
+export function isRoutine(
+  { kind, path, program, argv }: Probe,
+  { home, workspace, listable, scratch }: Policy,
+): boolean {
+  const inHome = isWithin(path, home) ? path.slice(home.length + 1) : "";
+  if (SHELL.test(program) && SHELL_START_UP.test(inHome) && startsUp(program, argv())) return true;
+  if (isPlainProgram(program)) return false;
+  if (OF_TOOLS.test(inHome) && !(isWithin(path, workspace) && !isWithin(home, workspace))) return true;
+  if (kind === "write")
+    return /\/__pycache__(\/|$)/.test(path) || (program === "git" && onlyRefreshesIndex(path, argv()));
+
+  const isAbove = (folder: string): boolean =>
+    [workspace, ...listable, ...scratch].some((start) => isWithin(start, folder));
+  return (
+    SYSTEM.test(path) || ancestry(path).some((step) => SEARCHED_UPWARDS.test(basename(step)) && isAbove(dirname(step)))
+  );
+}
+
+/** bash and sh read such files by themselves only as login or interactive shells. */
+function startsUp(program: string, argv: readonly string[]): boolean {
+  return (
+    /^(zsh|fish)$/.test(program) || (!argv.includes("--norc") && argv.some((word) => /^-\w*[li]|^--login/.test(word)))
+  );
+}
+
+function onlyRefreshesIndex(path: string, argv: readonly string[]): boolean {
+  return basename(path) === "index.lock" && argv.some((word) => /^(diff|describe|status)$/.test(word));
+}

@@ -1,0 +1,25 @@
+import { readAll } from "../../../base/system/descriptor.ts";
+import { O_NONBLOCK, O_RDONLY } from "../../../base/system/kernel.ts";
+import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
+import { statusOf } from "../../../base/system/status.ts";
+import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { Target } from "../view/locate.ts";
+import { perform, type SupervisedRun } from "./supervised-run.ts";
+
+const LARGEST_COPY = 64 << 20;
+
+/** Puts what the hook sees at `source` among its private changes, as `path`. What it may not read comes out empty. */
+export function copyPrivately(call: StoppedCall, source: Target, path: string, run: SupervisedRun, mode = 0o644): void {
+  const view = run.viewOf(call);
+  const mayRead = source.kind === "file" && (source.shown || run.facts.permissions.granted(source.real) !== "none");
+  const open = (): number =>
+    source.shown ? view.open(source.path) : perform(call, () => openRealPath(source.real, O_RDONLY | O_NONBLOCK));
+  const copied = withDescriptor(mayRead ? open() : -1, (file) => {
+    const status = statusOf(file);
+    return (
+      status.isFile() && { bytes: readAll(file, LARGEST_COPY, Math.min(status.size, LARGEST_COPY)), mode: status.mode }
+    );
+  });
+  if (typeof copied === "object") run.changes.setFile(path, copied.bytes, copied.mode);
+  else run.changes.setFile(path, new Uint8Array(), mode);
+}

@@ -1,0 +1,171 @@
+// The calls by which a hook looks at files. The kernel answers them, except where the view differs from it.
+
+import { HookcageError } from "../../../base/errors.ts";
+import { testAccess } from "../../../base/system/file-changes.ts";
+import { tryReadLink } from "../../../base/system/files.ts";
+import {
+  AT_FDCWD,
+  AT_SYMLINK_NOFOLLOW,
+  EACCES,
+  EINVAL,
+  ENOENT,
+  ENOTDIR,
+  ERANGE,
+  O_NOFOLLOW,
+  O_PATH,
+  W_OK,
+  X_OK,
+} from "../../../base/system/kernel.ts";
+import { rawStatus } from "../../../base/system/memory-files.ts";
+import { encodeName } from "../../../base/system/names.ts";
+import { openRealPath, pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
+import { restartCall } from "../../../base/system/restart-call.ts";
+import { statusOf } from "../../../base/system/status.ts";
+import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
+import { ANSWERED, PROCEED } from "../../../base/system/stopped-call.ts";
+import { isScratch } from "../policy/policy.ts";
+import type { Target } from "../view/locate.ts";
+import type { View } from "../view/view.ts";
+import { restoreFolder } from "./entries.ts";
+import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
+import { perform, performCreation } from "./supervised-run.ts";
+
+/** Most reads are of libraries, which every hook may read and no view concerns. This spares resolving them. */
+export function isPlainlySystem(text: string, { facts: { policy } }: SupervisedRun): boolean {
+  return /^\/(usr|lib\w*|etc\/ld\.so)[/.]/.test(text) && !text.includes("..") && !policy.hasRulesInSystem;
+}
+
+/** Has the kernel make a call again with another path. It then judges that path by its own rules. */
+export function redirect(call: StoppedCall, address: number, path: string): CallAnswer {
+  return restart(call, (place) => new Map([[address, place(encodeName(`${path}\0`))]]));
+}
+
+/** @throws HookcageError where the hook cannot be traced, since it would otherwise get what is on disk. */
+export function restart(call: StoppedCall, replace: Parameters<typeof restartCall>[1]): CallAnswer {
+  if (restartCall(call, replace) || !call.isWaiting()) return ANSWERED;
+  throw new HookcageError("hookcage may not trace it (ptrace), and so cannot start its approved code");
+}
+
+/** For a target that is no shown file or link: nothing, a folder that is only shown, or something beyond one. */
+export function followDetour(call: StoppedCall, target: Target, address: number, view: View): CallAnswer {
+  if (target.kind === "absent") return target.failure ?? -ENOENT;
+  return redirect(call, address, target.shown ? view.folderFor(target.path) : target.path);
+}
+
+export function isShownFile({ shown, kind }: Target): boolean {
+  return shown === true && (kind === "file" || kind === "link");
+}
+
+/** Locates the path of a call that only looks at it. `undefined` where the kernel is to answer. */
+function look(
+  call: StoppedCall,
+  from: number,
+  address: number,
+  follows: boolean,
+  run: SupervisedRun,
+): Target | undefined {
+  const text = call.readText(address);
+  if (typeof text === "number" || text === "" || isPlainlySystem(text, run)) return undefined;
+  const target = run.locate(call, from, text, follows);
+  // Landlock lets a hook look at anything.
+  if (run.facts.hasOwnMounts) run.refusals.noteRead(call, target, "look");
+  return target;
+}
+
+function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2 | 4): CallHandler {
+  return (call, args, run) => {
+    const target = look(call, args[0], args[1], !(args[flagsAt] & AT_SYMLINK_NOFOLLOW), run);
+    if (!target) return PROCEED;
+    const { path, real, kind, shown, detour } = target;
+    const view = run.viewOf(call);
+    const describe = (descriptor: number): Uint8Array | number =>
+      withDescriptor(descriptor, () => rawStatus(name, pathOfDescriptor(descriptor), 0));
+    let status: Uint8Array | number;
+    // Any link describes a link well enough, and this one is always there.
+    if (shown && kind === "link") status = rawStatus(name, "/proc/self", AT_SYMLINK_NOFOLLOW);
+    else if (shown && kind === "file") status = describe(view.open(path));
+    else if (shown && kind === "folder") status = rawStatus(name, view.folderFor(path), 0);
+    else if (shown || detour) return followDetour(call, target, args[1], view);
+    else if (isInStandIn(target, run)) status = describe(openRealPath(real, O_PATH | O_NOFOLLOW));
+    else return PROCEED;
+    return typeof status === "number" ? status : call.writeBytes(args[bufferAt], status);
+  };
+}
+
+/** Under Landlock, nothing is mounted on /dev/shm, so the kernel would look in the real one. */
+function isInStandIn({ path, real, failure }: Target, { facts }: SupervisedRun): boolean {
+  return !failure && !facts.hasOwnMounts && real !== path && isScratch(real, facts.policy);
+}
+
+export const describeFile = statusHandler("newfstatat", 3, 2);
+export const describeFileInFull = statusHandler("statx", 2, 4);
+
+export const checkAccess: CallHandler = (call, [from, address, mode, flags], run) => {
+  const target = look(call, from, address, !(flags & AT_SYMLINK_NOFOLLOW), run);
+  if (!target) return PROCEED;
+  const view = run.viewOf(call);
+  const { path, real, kind, shown, detour } = target;
+  if (kind === "absent") return shown || detour ? followDetour(call, target, address, view) : PROCEED;
+  const mayWrite = (): boolean => run.facts.isTrial || run.facts.permissions.mayChange(real);
+  if (shown) {
+    const lacksMode = kind === "file" && mode & X_OK && !isExecutable(view, path);
+    return lacksMode || (mode & W_OK && !mayWrite()) ? -EACCES : 0;
+  }
+  // Under bwrap the workspace is mounted read-only, so the kernel would tell `test -w` that nothing there is writable.
+  if ((mode & W_OK && mayWrite()) || isInStandIn(target, run)) return perform(call, () => testAccess(real, mode & 7));
+  if (mode & W_OK && run.facts.hasOwnMounts) run.refusals.noteWriteTest(call, target);
+  return detour ? followDetour(call, target, address, view) : PROCEED;
+};
+
+export function isExecutable(view: View, path: string): boolean {
+  return (
+    withDescriptor(view.open(path), (file) => {
+      const status = statusOf(file);
+      return status.isFile() && (status.mode & 0o100) !== 0;
+    }) === true
+  );
+}
+
+export const changeFolder: CallHandler = (call, [address], run) => {
+  let target = look(call, AT_FDCWD, address, true, run);
+  // A hook that enters a folder which it was granted is about to write there.
+  if (target?.kind === "absent" && !run.facts.isTrial) {
+    const { real } = run.locate(call, AT_FDCWD, address, true, true);
+    if (run.facts.permissions.isLateGrant(real)) {
+      performCreation(call, () => restoreFolder(real, run.facts.permissions));
+      target = run.locate(call, AT_FDCWD, address, true);
+    }
+  }
+  if (!target?.shown && !target?.detour) return PROCEED;
+  return isShownFile(target) ? -ENOTDIR : followDetour(call, target, address, run.viewOf(call));
+};
+
+export const readLinkText: CallHandler = (call, [from, address, buffer, size], run) => {
+  // Runtimes find a script's real path by asking /proc what they have opened.
+  const own = /^\/proc\/self\/(fd\/\d+|exe|cwd)$/.exec(String(call.readText(address)))?.[1];
+  if (own) {
+    const path = unmasked(call, tryReadLink(`/proc/${call.pid}/${own}`), run);
+    return path === undefined ? PROCEED : writeName(call, buffer, size | 0, path);
+  }
+  const target = look(call, from, address, false, run);
+  if (!target?.shown && !target?.detour) return PROCEED;
+  if (!target.shown || target.kind === "absent") return followDetour(call, target, address, run.viewOf(call));
+  const text = run.viewOf(call).entryAt(target.path)?.target;
+  return text === undefined ? -EINVAL : writeName(call, buffer, size | 0, text);
+};
+
+export const nameWorkingFolder: CallHandler = (call, [buffer, size], run) => {
+  const path = unmasked(call, call.pathOf(AT_FDCWD), run);
+  if (path === undefined) return PROCEED;
+  return encodeName(path).length < size ? writeName(call, buffer, size, `${path}\0`) : -ERANGE;
+};
+
+function unmasked(call: StoppedCall, opened: string | number, run: SupervisedRun): string | undefined {
+  const path = typeof opened === "string" ? run.viewOf(call).unmask(opened) : undefined;
+  return path === opened ? undefined : path;
+}
+
+function writeName(call: StoppedCall, buffer: number, size: number, name: string): number {
+  const bytes = encodeName(name).subarray(0, size);
+  return call.writeBytes(buffer, bytes) || bytes.length;
+}

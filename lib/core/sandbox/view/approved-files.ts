@@ -1,0 +1,81 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { lstat, readRegularFile, realPath } from "../../../base/system/files.ts";
+import { setModifiedTime } from "../../../base/system/memory-files.ts";
+import { PINNED_BYTE_LIMIT } from "../../scripts/pin-limits.ts";
+import type { ApprovedCode } from "../../trust/approved-code.ts";
+import type { Entry, Layer } from "./layer.ts";
+import { type Memory, reopen } from "./memory.ts";
+
+/**
+ * The code of a repository's hook: each pinned path holds what was approved, and unapproved code is absent. Files are
+ * served from sealed memory, also when the disk has the same bytes, so that nothing can change them.
+ */
+export class ApprovedFiles implements Layer {
+  /** For each folder on the way to approved files, their names in it. */
+  readonly #folders = new Map<string, Set<string>>();
+  readonly #files = new Map<string, number>();
+  readonly #released = new Set<string>();
+
+  constructor(
+    private readonly code: ApprovedCode,
+    private readonly workspace: string,
+    private readonly memory: Memory,
+  ) {
+    for (const [path, { sha256, target }] of code.pins) {
+      // The way to a link may pass through a linked folder. While that is as it was, the disk serves it.
+      const isAsItWas = target !== null && realPath(path) === resolve(workspace, target);
+      if ((sha256 === null && target === null) || isAsItWas) continue;
+      for (let entry = path; entry !== workspace && entry !== "/"; entry = dirname(entry)) {
+        this.#folders.getOrInsertComputed(dirname(entry), () => new Set()).add(basename(entry));
+      }
+    }
+  }
+
+  entryAt(path: string): Entry | undefined {
+    if (this.#released.has(path)) return undefined;
+    const pin = this.code.pins.get(path);
+    if (!pin) return this.code.isUnapproved(path) ? { kind: "absent" } : undefined;
+    if (pin.target !== null) return { kind: "link", target: resolve(this.workspace, pin.target) };
+    if (pin.sha256 !== null) return { kind: "file" };
+    return lstat(path)?.isDirectory() ? undefined : { kind: "absent" };
+  }
+
+  namesIn(folder: string): Iterable<string> | undefined {
+    return this.#folders.get(folder) ?? (this.code.isUnapproved(join(folder, "new.sh")) ? [] : undefined);
+  }
+
+  leadsToFiles(folder: string): boolean {
+    return this.#folders.has(folder);
+  }
+
+  /** @throws HookcageError when neither the disk nor the trust store has its bytes. */
+  open(path: string): number {
+    return reopen(this.#files.getOrInsertComputed(path, () => this.#load(path)));
+  }
+
+  /** Whether the disk has what the hook is shown, so that a change which it makes overwrites nothing unseen. */
+  isOnDisk(path: string): boolean {
+    const [kind, status] = [this.entryAt(path)?.kind, lstat(path)];
+    if (kind !== "file") return kind === "absent" ? !status : status?.isSymbolicLink() === true;
+    const bytes = this.code.bytesOf(path);
+    const content = status?.isFile() && status.size === bytes.length && readRegularFile(path, PINNED_BYTE_LIMIT);
+    return Boolean(
+      content && content.executable === this.code.pins.get(path)?.executable && content.bytes.equals(bytes),
+    );
+  }
+
+  /** From here on the hook sees the disk at this path, where its own change is about to go. */
+  release(path: string): void {
+    this.#released.add(path);
+  }
+
+  #load(path: string): number {
+    const { sha256, executable } = this.code.pins.get(path) ?? {};
+    const twin = this.isOnDisk(path) ? lstat(path) : undefined;
+    const mode = twin ? twin.mode & 0o777 : executable ? 0o755 : 0o644;
+    const file = this.memory.make(path, this.code.bytesOf(path), mode, true);
+    // Python's cache and make go by this time, so it must never be that of other bytes.
+    setModifiedTime(file, twin?.mtimeMs ?? 1e12 + Number.parseInt(sha256?.slice(0, 7) ?? "0", 16) * 1000);
+    return file;
+  }
+}

@@ -1,0 +1,34 @@
+import { basename, dirname } from "node:path";
+import { ENOENT } from "../../../base/system/kernel.ts";
+import type { Entry, Layer } from "./layer.ts";
+import { type Memory, reopen } from "./memory.ts";
+
+/** The changes of one run that must not reach the disk. The hook reads them back until it ends. */
+export class PrivateChanges implements Layer {
+  readonly #entries = new Map<string, Entry & { readonly descriptor?: number }>();
+
+  constructor(private readonly memory: Memory) {}
+
+  entryAt(path: string): Entry | undefined {
+    return this.#entries.get(path);
+  }
+
+  namesIn(folder: string): string[] | undefined {
+    const names = [...this.#entries.keys()].flatMap((path) => (dirname(path) === folder ? basename(path) : []));
+    return names.length > 0 ? names : undefined;
+  }
+
+  open(path: string, flags?: number): number {
+    const descriptor = this.#entries.get(path)?.descriptor;
+    return descriptor === undefined ? -ENOENT : reopen(descriptor, flags);
+  }
+
+  /** For anything but a file. */
+  set(path: string, entry: Entry): void {
+    this.#entries.set(path, entry);
+  }
+
+  setFile(path: string, bytes: Uint8Array, mode: number): void {
+    this.#entries.set(path, { kind: "file", descriptor: this.memory.make(path, bytes, mode & 0o777, false) });
+  }
+}

@@ -10,6 +10,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command 
   test: () => import("./test/command.ts"),
   list: () => import("./list/command.ts"),
   trust: () => import("./trust/command.ts"),
+  allow: () => import("./allow/command.ts"),
   revoke: () => import("./revoke/command.ts"),
   check: () => import("./check/command.ts"),
   explain: () => import("./explain/command.ts"),

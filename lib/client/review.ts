@@ -1,4 +1,4 @@
-import type { Hook } from "../core/config/handler.ts";
+import type { Grants, Hook } from "../core/config/handler.ts";
 import type { Scope } from "../core/config/scopes.ts";
 
 export type SourceState = "always" | "absent" | "untrusted" | "trusted" | "changed" | "invalid";
@@ -15,7 +15,8 @@ export interface ListedSource {
   readonly changed: readonly string[];
   /** Why `trust` would refuse this version. Each message has a cause and the next command. */
   readonly unapprovable: readonly string[];
-  readonly hooks: readonly (Hook & { readonly label: string })[];
+  /** `allowed` is what this user alone has granted a repository's hook with `hookcage allow`. */
+  readonly hooks: readonly (Hook & { readonly label: string; readonly allowed?: Grants })[];
   readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];
 }
 

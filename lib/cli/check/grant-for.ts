@@ -7,6 +7,7 @@ import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { tracer } from "../../base/system/trace.ts";
 import { type Grants, grantsOf } from "../../core/config/handler.ts";
+import { listOpens } from "../../core/sandbox/network/hosts.ts";
 import { confinedEnvironment } from "../../core/sandbox/policy/environment.ts";
 import { gitView } from "../../core/sandbox/policy/git.ts";
 import { grantedPaths } from "../../core/sandbox/policy/granted-paths.ts";
@@ -21,7 +22,7 @@ export interface PathAccess {
   readonly access: "read" | "write";
 }
 
-export type Attempt = PathAccess | { readonly variable: string } | "network";
+export type Attempt = PathAccess | { readonly variable: string } | { readonly hosts: readonly string[] };
 
 /** The grant that an attempt needs: "none" if the hook may make it already, and "impossible" if no grant helps. */
 export type GrantFor = (attempt: Attempt) => Promise<keyof Grants | "none" | "impossible">;
@@ -33,7 +34,12 @@ export function questionPolicy(request: SandboxRequest): GrantFor {
     planned.getOrInsertComputed(JSON.stringify(extra), () => planAccess(granting(request, extra)));
 
   return async (attempt) => {
-    if (attempt === "network") return grantsFor(request).network ? "none" : "network";
+    if ("hosts" in attempt) {
+      const { network } = grantsFor(request);
+      const isListed = (host: string): boolean =>
+        network !== false && (network === true || listOpens(network, host.replace(/:\d+$/, "")));
+      return network && attempt.hosts.every(isListed) ? "none" : "network";
+    }
     if ("variable" in attempt) {
       const { variable } = attempt;
       const isPassed = (extra: Grants): boolean =>
@@ -47,8 +53,8 @@ export function questionPolicy(request: SandboxRequest): GrantFor {
     const { path, firstMissing } = tracer()(attempt.path);
     const opens = async (extra: Grants): Promise<boolean> => !exceeds(access, (await accessWith(extra))(path));
     if (await opens({})) return "none";
-    // The policy opens only what exists, so it is asked about the folder in which an absent path would appear.
-    const grant = { [access]: [firstMissing ? dirname(firstMissing) : path] };
+    // A read grant opens only what exists, so the policy is asked about the folder in which an absent path would appear.
+    const grant = { [access]: [firstMissing && access === "read" ? dirname(firstMissing) : path] };
     if (await opens(grant)) return awaitsPath(request, { path, access }) ? "none" : access;
     return (await opens({ ...grant, workspace: "full" })) ? "workspace" : "impossible";
   };

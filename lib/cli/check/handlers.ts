@@ -1,14 +1,14 @@
 import { type Node, nodeAt } from "../../base/jsonc/parse.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { type Diagnostic, error, snippet, warning } from "../../core/config/diagnostic.ts";
-import { type CommandHandler, type Hook, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
+import { type CommandHandler, type Hook, LONGEST_TIMEOUT_SECONDS, mergeGrants } from "../../core/config/handler.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
 import type { CheckContext } from "./check-context.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
 import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
 import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
-import { describeNeed, mergeGrants, needsOf } from "./needs.ts";
+import { describeNeed, needsOf } from "./needs.ts";
 import { builtinDiagnostics, pluginDiagnostics } from "./plugins.ts";
 import { programDiagnostics } from "./programs.ts";
 import { fieldMistakenFor, variablesIn } from "./variables.ts";

@@ -7,6 +7,7 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import { requestFor } from "../common/workspace.ts";
 import { questionPolicy } from "./grant-for.ts";
 import type { CodePiece, HookCode } from "./hook-code.ts";
+import { indexHosts, packageUse } from "./package-indexes.ts";
 import { pathNeeds, type SeenUse } from "./path-advice.ts";
 import { usesOf } from "./uses.ts";
 import { fieldMistakenFor, variablesIn } from "./variables.ts";
@@ -20,6 +21,8 @@ export interface Need {
   /** What would allow it. Absent where only a person should decide, in which case `advice` says how. */
   readonly grants?: Grants;
   readonly advice?: string;
+  /** The package indexes among the grants. */
+  readonly indexes?: readonly string[];
 }
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|WEBHOOK|_URL$|_TOPIC$|_CHAT_ID$/;
@@ -42,9 +45,14 @@ export async function needsOf(
   const opened: SeenUse[] = code.closed.map((path) => ({ path, access: "read", mayBeFile: true, script: undefined }));
   for (const piece of code.pieces) {
     const script = piece.path;
-    const { paths, network, desktop } = usesOf(piece);
-    if (network && (await grantFor("network")) === "network") {
-      needs.push({ script, action: `uses the network (${network})`, grants: { network: true } });
+    const { paths, network, hosts, desktop } = usesOf(piece);
+    const packages = packageUse(piece);
+    const indexes = packages && indexHosts(packages.ecosystem, request);
+    if (indexes && (await grantFor({ hosts: indexes })) === "network") {
+      needs.push({ script, action: `downloads packages (${packages.by})`, grants: { network: indexes }, indexes });
+    }
+    if (network && (await grantFor({ hosts: hosts ?? [] })) === "network") {
+      needs.push({ script, action: `uses the network (${network})`, grants: { network: hosts ?? true } });
     }
     if (desktop) {
       const advice = 'Use the built-in "notify" plugin, or give the hook "sandbox": "off" in your own hook file.';
@@ -69,14 +77,6 @@ export async function needsOf(
 /** Such as "guard.sh reads ~/rules.txt". */
 export function describeNeed({ script, action }: Need, { workspace, home }: Locations): string {
   return `${script ? abbreviatePath(script, workspace, home) : "the command"} ${action}`;
-}
-
-export function mergeGrants(all: readonly Grants[]): Grants {
-  const merged: Record<string, unknown> = Object.assign({}, ...all);
-  for (const list of ["read", "write", "env"] as const) {
-    if (list in merged) merged[list] = [...new Set(all.flatMap((grants) => grants[list] ?? []))];
-  }
-  return merged;
 }
 
 /** Optional switches are legion and harmless to lose, so they count only when they look like credentials. */

@@ -1,20 +1,15 @@
-import { dirname, extname, relative } from "node:path";
+import { dirname } from "node:path";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, ancestry, isWithin } from "../../base/system/paths.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
-import { SENSITIVE } from "../../core/sandbox/policy/sensitive-paths.ts";
-import { SYSTEM_FOLDERS } from "../../core/sandbox/policy/system-paths.ts";
+import { whyNeverOffered } from "../../core/sandbox/refusals/never-offered.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { GrantFor } from "./grant-for.ts";
 import type { Need } from "./needs.ts";
 import type { PathUse } from "./uses.ts";
 
 export type SeenUse = PathUse & Pick<Need, "script">;
-
-/** Under the home folder: what something unconfined runs or obeys later. */
-const OBEYED_LATER =
-  /^\.((bash|zsh)\w*|z?profile|gitconfig)$|((^|\/)bin|^\..*\/(hooks|skills|agents|commands|autostart|systemd))(\/(?!.*(log|\.jsonl$))|$)|(^|\/)(settings(\.local)?\.json|hooks\.json|config\.toml)$/;
 
 /** Of the paths that a hook opens, those that the sandbox would refuse it. */
 export async function pathNeeds(uses: readonly SeenUse[], grantFor: GrantFor, locations: Locations): Promise<Need[]> {
@@ -61,16 +56,8 @@ async function remedyFor(
     if (!isWithin(path, home) && /^(\/var)?\/tmp(\/|$)/.test(path)) {
       return { advice: "Use $TMPDIR, which hooks share for the session. If another program needs the file, grant it." };
     }
-    const isRisky = [path, realPath(path)].some((real) => {
-      const name = relative(home, real);
-      const isObeyed =
-        OBEYED_LATER.test(name) || SYSTEM_FOLDERS.some((folder) => isWithin(real, folder) && !isWithin(real, home));
-      return isWithin(home, real) || SENSITIVE.test(name) || (access === "write" && isObeyed);
-    });
-    if (isRisky) return { advice: `That is a lot to give a hook. If it must have it, add ${grant}.` };
+    const objection = whyNeverOffered(realPath(path), access, { locations, environment: process.env });
+    if (objection) return { advice: `No grant is proposed, as ${objection}. If the hook must have it, add ${grant}.` };
   }
-  if (access === "read" || lstat(path)) return { grants: { [access]: [shown] } };
-  // An absent write grant is created as a file if its name has an extension, and otherwise as a folder.
-  if (!mayBeFile || extname(path) !== "") return { grants: { write: [mayBeFile ? shown : `${shown}/`] } };
-  return { advice: `Create the file, then add ${grant}.` };
+  return { grants: { [access]: [access === "write" && !mayBeFile && !lstat(path) ? `${shown}/` : shown] } };
 }

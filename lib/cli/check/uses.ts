@@ -2,6 +2,7 @@ import { dirname, extname, join, resolve } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { wrappedCommand } from "../../base/shell/wrappers.ts";
 import { lstat } from "../../base/system/files.ts";
+import { withoutComments } from "./comments.ts";
 import { perPiece } from "./per-piece.ts";
 
 /** A path that code opens. It may end in a part that is computed when the hook runs. */
@@ -16,14 +17,15 @@ export interface CodeUses {
   readonly paths: readonly PathUse[];
   /** The program or library that uses the network, if any. */
   readonly network: string | undefined;
+  /** Its hosts, if every address is written out. */
+  readonly hosts: readonly string[] | undefined;
   /** The program that talks to the desktop or a terminal multiplexer, if any. */
   readonly desktop: string | undefined;
 }
 
-const NETWORK_COMMAND =
-  /^(curl|wget|gh|glab|ssh|scp|nc|aws|gcloud|kubectl|uvx|git (fetch|pull|push|clone|ls-remote)|(npm|pnpm|yarn|bun) (install|i|ci|add|dlx)|(uv )?pip3? install|uv sync)( |$)/;
+const NETWORK_COMMAND = /^(curl|wget|gh|glab|ssh|scp|nc|aws|gcloud|kubectl|git (fetch|pull|push|clone|ls-remote))( |$)/;
 const NETWORK_SOURCE =
-  /^[ \t]*(?:import|from) (requests|httpx|aiohttp|urllib\.request|http\.client|smtplib|anthropic|openai)\b|(?<![.\w])(fetch)\(|\b(urlopen)\(|(?:from |require\()["'](?:node:)?(https?|axios)["']|["'](curl|wget|gh)["' ]/m;
+  /^[ \t]*(?:import|from) (requests|httpx|aiohttp|urllib\.request|http\.client|smtplib|anthropic|openai)\b|(?<![.\w])(fetch)\(|\b(urlopen)\(|(?:from |require\()["'](?:node:)?(https?|axios)["']|\b(?:run|call|check_\w+|Popen|system|(?:exec|spawn)\w*)\(\s*\[?\s*f?["'`](curl|wget|gh)["' ]/m;
 const DESKTOP_PROGRAMS =
   "notify-send|zenity|kdialog|paplay|aplay|pw-play|afplay|osascript|terminal-notifier|spd-say|espeak|xdg-open|xclip|wl-copy|tmux";
 const WRITES_ALL = new Set(["tee", "touch", "mkdir", "rm", "rmdir", "mv", "truncate", "sqlite3"]);
@@ -39,11 +41,15 @@ const WRITING_SOURCE =
 
 export const usesOf = perPiece((piece): CodeUses => {
   const { commands, shell, foreign, home } = piece;
-  const source = foreign.join("\n");
+  const source = foreign.map(withoutComments).join("\n");
   const writes = WRITING_SOURCE.test(source);
-  const tested = shell.flatMap((text) => [...text.matchAll(FILE_TEST)].map(([, path = ""]) => join(home, path)));
+  const tested = shell.flatMap((text) =>
+    [...withoutComments(text).matchAll(FILE_TEST)].map(([, path = ""]) => join(home, path)),
+  );
   const desktop = new RegExp(`["'](${DESKTOP_PROGRAMS})["' ]`);
   const programs = commands.map(({ program }) => `"${program}"`).join();
+  const inSource = NETWORK_SOURCE.exec(source)?.slice(1).find(Boolean);
+  const hosts = commands.filter(networkUse).map(hostsOf);
   const paths = [
     ...commands.flatMap(pathsOpenedBy),
     ...tested.map((path) => ({ path, access: "read" as const, mayBeFile: true })),
@@ -51,7 +57,8 @@ export const usesOf = perPiece((piece): CodeUses => {
   ];
   return {
     paths: [...new Map(paths.map((use) => [`${use.access} ${use.mayBeFile} ${use.path}`, use])).values()],
-    network: commands.map(networkUse).find(Boolean) ?? NETWORK_SOURCE.exec(source)?.slice(1).find(Boolean),
+    network: commands.map(networkUse).find(Boolean) ?? inSource,
+    hosts: inSource || hosts.some(({ length }) => length === 0) ? undefined : [...new Set(hosts.flat())],
     desktop: desktop.exec(programs + source)?.[1],
   };
 });
@@ -61,13 +68,14 @@ function operandsOf({ argv }: ShellCommand): string[] {
 }
 
 function networkUse(command: ShellCommand): string | undefined {
-  const { program, argv, cwd } = command;
-  const operands = operandsOf(command);
-  if (program !== "npx" && program !== "bunx") return NETWORK_COMMAND.exec([program, ...operands].join(" "))?.[1];
-  const installed = lstat(join(cwd, "node_modules/.bin", operands[0] ?? ""));
-  // Without a version, the package is most likely one of the project's own dependencies.
-  const downloads = !installed && (/.@/.test(operands[0] ?? "") || argv.includes("-y") || argv.includes("--yes"));
-  return downloads ? `${program} ${operands[0]}` : undefined;
+  return NETWORK_COMMAND.exec([command.program, ...operandsOf(command)].join(" "))?.[1];
+}
+
+/** None if one is computed. */
+function hostsOf({ program, argv }: ShellCommand): string[] {
+  const addresses = /^(curl|wget)$/.test(program) ? argv.filter((word) => /^https?:/.test(word)) : [];
+  const hosts = addresses.map((address) => URL.parse(address)?.host ?? "");
+  return hosts.every((host) => /^[\w.:-]+$/.test(host)) ? hosts : [];
 }
 
 function pathsOpenedBy(command: ShellCommand): PathUse[] {
@@ -110,8 +118,8 @@ function stringsIn(source: string): string[] {
   return [...source.matchAll(/["']([^"'\n]+)["']/g)].map(([, text = ""]) => text);
 }
 
-/** Data is not followed, so a path counts as written when the source writes at all and the name suggests it. */
+/** Data is not followed, so a path counts as written when the source writes at all and the name or its absence suggests it. */
 function guessUse(path: string, writes: boolean): PathUse {
   const isOutput = /log|state|cache|history|\.(jsonl|db|lock)$/i.test(path.split("/").slice(-2).join("/"));
-  return { path, access: writes && isOutput ? "write" : "read", mayBeFile: extname(path) !== "" };
+  return { path, access: writes && (isOutput || !lstat(path)) ? "write" : "read", mayBeFile: extname(path) !== "" };
 }

@@ -4,8 +4,6 @@ import { SCOPES } from "../../core/config/scopes.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { HookCode } from "../check/hook-code.ts";
 
-const SWALLOWS_ERRORS =
-  /(\|\||;) *(true|:|exit 0)\s*($|[;)}'"])|(2|&)> *\/dev\/null|\/dev\/null 2>&1|\bexcept\b[^\n]{0,80}:\s+(#.*\n\s*)*(pass|return|sys\.exit\(0\))|\bcatch *(\([^)\n]{0,80}\))? *\{\s*(\/\/.*\n\s*)*(\}|process\.exit\(0\))/m;
 const APPROVES = /\b(permissionDecision|decision|behavior)\W{1,8}(allow|approve)\b|\bupdatedInput\b/;
 const GOES_TO_BACKGROUND = /(?<![&|<>])&[ \t]*($|\)|disown)|\b(nohup|setsid) /m;
 
@@ -13,11 +11,6 @@ const GOES_TO_BACKGROUND = /(?<![&|<>])&[ \t]*($|\)|disown)|\b(nohup|setsid) /m;
 export function cautionsFor(handler: CommandHandler, { pieces }: HookCode, scope: Scope, agent: Installable): string[] {
   const shell = pieces.flatMap((piece) => piece.shell);
   const cautions: string[] = [];
-  if (pieces.some(({ text }) => SWALLOWS_ERRORS.test(text))) {
-    cautions.push(
-      "It discards errors, so if the sandbox refuses it something, it will seem to succeed. Try it once, and see that it has its effect.",
-    );
-  }
   if (!agent.importing?.allowApprovesNothing && !handler.canApprove && pieces.some(({ text }) => APPROVES.test(text))) {
     const remedy = SCOPES[scope].mayApproveCalls
       ? 'To let it, add "canApprove": true.'

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { HookcageError, messageOf } from "../../base/errors.ts";
+import { HookcageError, messageOf, UsageError } from "../../base/errors.ts";
 import { lstat } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { print } from "../../base/system/streams.ts";
@@ -18,10 +18,11 @@ export const command: Command = {
   summary: "Move an agent's own hooks into hookcage",
   description:
     "Takes the command hooks in the settings of Claude Code, Codex, Gemini CLI and Salaam, or in FILE. Yours go to " +
-    "your hook file and a repository's to its own, each with the grants that it seems to need. It keeps a backup, " +
-    "runs nothing and trusts nothing.",
+    "your hook file and a repository's to its own, each with the grants that it seems to need. It keeps a backup " +
+    "and trusts nothing. Without --try, it runs nothing.",
   operands: ["[FILE]"],
   options: {
+    try: { summary: "Run each hook confined on example events, changing nothing, and grant what it needs" },
     "dry-run": { summary: "Show the change without making it" },
     "no-grants": { summary: "Add no grants; hookcage check lists those that seem to be missing" },
   },
@@ -29,6 +30,8 @@ export const command: Command = {
   async run({ operands: [file], options }) {
     const locations = locateHere();
     const dryRun = options["dry-run"] === true;
+    if (options.try && options["no-grants"]) throw new UsageError("Give --try or --no-grants, and not both");
+    const grants = options.try ? "tried" : options["no-grants"] ? "none" : "read";
     if (file !== undefined && !lstat(resolve(file)))
       throw new HookcageError(`Cannot import ${file}: there is no such file`);
     const origins =
@@ -43,7 +46,7 @@ export const command: Command = {
     const page = new Page({ write: (lines) => report.push(lines) });
     for (const origin of origins) {
       try {
-        const plan = await planImport(origin, { proposeGrants: !options["no-grants"] });
+        const plan = await planImport(origin, { grants });
         if (plan?.moves.length) {
           const transfer = prepareTransfer(plan, pending.get(plan.destination));
           if (dryRun) pending.set(plan.destination, transfer.text);
@@ -66,6 +69,12 @@ export const command: Command = {
     if (moved.length > 0 && dryRun) page.line(`Would move ${total}. Nothing was changed.`);
     else if (moved.length > 0) page.line(`Moved ${total}. To look for mistakes, run: hookcage check`);
     else if (failures.length === 0) page.line("There are no hooks to import.");
+    if (moved.length > 0 && grants === "read") {
+      const next = dryRun
+        ? "To see what they really need, run: hookcage import --try"
+        : "hookcage import --try sees what they really need. Now, hookcage allow grants what they are refused.";
+      page.line(`The grants come from reading the hooks. ${next}`);
+    }
     printSteps(page, nextSteps(origins, moved, locations, process.env), dryRun && moved.length > 0);
     print(report.join(""));
     for (const failure of failures) printNotice(failure);

@@ -1,37 +1,26 @@
 import { HookcageError } from "../../base/errors.ts";
 import { firstRepeatedProperty, locator, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
-import {
-  type CommandHandler,
-  type Grants,
-  grantsOf,
-  type Hook,
-  LONGEST_TIMEOUT_SECONDS,
-  labelOf,
-} from "../../core/config/handler.ts";
+import { type CommandHandler, type Hook, LONGEST_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
 import { eventsIn } from "../../core/config/hooks-block.ts";
 import { HOST_ONLY_TYPES } from "../../core/config/parse-handler.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
-import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { formatAt, guessFormat } from "../check/formats.ts";
 import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../check/hook-code.ts";
-import { describeNeed, mergeGrants, needsOf } from "../check/needs.ts";
 import { entriesIn } from "../install/entries.ts";
 import { withoutHandlers } from "../install/register.ts";
 import { cautionsFor } from "./cautions.ts";
 import { obstacleIn, obstacleTo } from "./obstacles.ts";
 import { destinationOf, IMPORTABLE, type Origin } from "./origins.ts";
+import type { Proposal, ProposalOptions } from "./propose.ts";
+import { proposeGrants } from "./propose.ts";
 import { type Translated, translate } from "./translate.ts";
 
-export interface Move extends Translated {
+export interface Move extends Translated, Proposal {
   /** The handler in the agent's file. */
   readonly node: Node;
-  readonly grants: Grants;
-  /** What it was seen to do that the grants are for. */
-  readonly reasons: readonly string[];
-  readonly cautions: readonly string[];
 }
 
 export interface Stay {
@@ -57,7 +46,7 @@ export interface Plan {
  */
 export async function planImport(
   origin: Origin,
-  { proposeGrants }: { readonly proposeGrants: boolean },
+  { grants }: { readonly grants: "none" | "read" | "tried" },
 ): Promise<Plan | undefined> {
   const file = readSettingsFile(origin.path);
   const { path, text, root } = file;
@@ -75,9 +64,11 @@ export async function planImport(
   const moves: Move[] = [];
   const scripts: ScriptCache = new Map();
   for (const [node, hook] of hooks) {
-    const outcome = obstacleTo(hook, node, root, agent) ?? (await planMove(hook, node, origin, agent, scripts));
+    const outcome =
+      obstacleTo(hook, node, root, agent) ??
+      (await planMove(hook, node, { origin, agent, tries: grants === "tried" }, scripts));
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
-    else moves.push(proposeGrants ? outcome : { ...outcome, grants: {}, reasons: [] });
+    else moves.push(grants !== "none" ? outcome : { ...outcome, grants: {}, reasons: [] });
   }
   const remainder = withoutHandlers(text, moves, { keepBlock: true });
   return { origin, agent, file, destination, moves, stays: stays.sort((a, b) => a.line - b.line), remainder };
@@ -99,10 +90,10 @@ function hostOnlyReasons({ text, root }: SettingsFile): Map<string, string> {
 async function planMove(
   hook: Hook,
   node: Node,
-  origin: Origin,
-  agent: Installable,
+  options: ProposalOptions,
   scripts: ScriptCache,
 ): Promise<Move | string> {
+  const { origin, agent } = options;
   const { scope } = origin;
   const locations = anyWorkspaceFor(scope, origin.locations);
   if (hook.handler.type !== "command") return `${agent.title} does not run plugin handlers; move it yourself`;
@@ -117,26 +108,14 @@ async function planMove(
   const obstacle = obstacleIn(code, agent);
   if (obstacle) return obstacle;
 
-  const needs = await needsOf(translated.handler, code, { scope, locations, settings: DEFAULT_SETTINGS });
-  const granted = needs.filter(({ grants }) => grants);
-  const cautions = [
-    ...needs.flatMap((need) =>
-      need.advice ? `The sandbox will refuse this: ${describeNeed(need, locations)}. ${need.advice}` : [],
-    ),
-    ...cautionsFor(translated.handler, code, scope, agent),
-  ];
+  const proposal = await proposeGrants(translated, code, options);
+  const cautions = [...proposal.cautions, ...cautionsFor(translated.handler, code, scope, agent)];
   if (!agent.formats[0].milliseconds && (handler.timeout ?? 0) > LONGEST_TIMEOUT_SECONDS) {
     cautions.push(
       `Its timeout of ${handler.timeout} is in seconds, and becomes ${LONGEST_TIMEOUT_SECONDS}, the longest there is.`,
     );
   }
-  return {
-    ...translated,
-    node,
-    grants: granted.length > 0 ? mergeGrants([grantsOf(handler), ...granted.map(({ grants = {} }) => grants)]) : {},
-    reasons: granted.map((need) => describeNeed(need, locations)),
-    cautions,
-  };
+  return { ...translated, ...proposal, node, cautions };
 }
 
 function guessAgent({ path, text, root }: SettingsFile): Installable {

@@ -1,5 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import type { ListedSource } from "../../client/review.ts";
+import { decisionsInForce, keyOf } from "../../core/allowed/decisions.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/sources.ts";
@@ -12,6 +13,7 @@ export function listSource(source: Source, locations: Locations): ListedSource {
   const { scope, path, sha256, file } = source;
   const trust = SCOPES[scope].needsApproval ? assessTrust(source, locations) : undefined;
   const state = stateOf(source, trust);
+  const decisions = decisionsInForce(scope, locations);
   const listed: ListedSource = {
     scope,
     path,
@@ -21,7 +23,10 @@ export function listSource(source: Source, locations: Locations): ListedSource {
     error: source.error?.message ?? (trust?.state === "unreadable" ? trust.cause : null),
     changed: trust?.state === "changed" ? trust.changed : [],
     unapprovable: [],
-    hooks: file.hooks.map((hook) => ({ ...hook, label: labelOf(hook.handler) })),
+    hooks: file.hooks.map((hook) => {
+      const allowed = decisions[keyOf(hook.handler)]?.grants ?? {};
+      return { ...hook, label: labelOf(hook.handler), ...(Object.keys(allowed).length > 0 && { allowed }) };
+    }),
     problems: file.problems.map(({ line, column, message }) => ({ line, column, message })),
   };
   if (state === "always" || state === "absent" || state === "invalid") return listed;

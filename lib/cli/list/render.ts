@@ -1,4 +1,5 @@
 import type { ListedSource } from "../../client/review.ts";
+import { snippet } from "../../core/config/diagnostic.ts";
 import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
@@ -44,7 +45,7 @@ function titleOf({ event, matcher }: ListedHook): string {
   return matchesEverything(matcher) ? name : `${name} (${matcher})`;
 }
 
-function printHook({ handler, label }: ListedHook, request: SandboxRequest, page: Page): void {
+function printHook({ handler, label, allowed }: ListedHook, request: SandboxRequest, page: Page): void {
   const notes = [
     handler.if !== undefined && `only if ${handler.if}`,
     handler.canApprove && "can approve",
@@ -54,6 +55,7 @@ function printHook({ handler, label }: ListedHook, request: SandboxRequest, page
   page.quote(`    ${handler.type}`, label);
   if (notes.length > 0) page.note("", dim(notes.join("; ")));
   if (unusual) page.note("      sandbox", paint("warning", describeSandbox(previewSandbox(request))));
+  if (allowed) page.note("      allowed", paint("warning", `${snippet(allowed)}, by you alone`));
 }
 
 function nextStep({ state, changed, unapprovable, problems }: ListedSource): string | undefined {

@@ -14,6 +14,8 @@ export function describeSandbox({
   abi,
   workspace,
   network,
+  hosts,
+  git,
   read,
   write,
   env,
@@ -26,7 +28,8 @@ export function describeSandbox({
   return [
     ...(backend ? [abi ? `${backend} ABI ${abi}` : backend] : []),
     ...(workspace ? [WORKSPACE[workspace]] : []),
-    network ? "network" : "no network",
+    ...(git ? ["stages and commits"] : []),
+    network ? "network" : (listed("connects to", hosts)[0] ?? "no network"),
     ...listed("reads", read),
     ...listed("writes", write),
     ...listed("sees", env),

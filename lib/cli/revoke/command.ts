@@ -7,7 +7,8 @@ import { revoke } from "../trust/approve.ts";
 
 export const command: Command = {
   summary: "Drop every approval of this repository's hooks",
-  description: "Its linked worktrees lose theirs too. The hooks are skipped until you trust them again.",
+  description:
+    "Its linked worktrees lose theirs too. Your own grants to its hooks go as well. The hooks are skipped until you trust them again.",
   options: { json: { summary: "Print the count and the audit record as JSON" } },
   run({ options }) {
     const locations = locateHere();

@@ -8,6 +8,7 @@ import { realPath } from "../../base/system/files.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import type { AuditRecord, RunRecord } from "../../core/audit/record.ts";
 import { contextFor } from "../../core/config/context.ts";
+import { snippet } from "../../core/config/diagnostic.ts";
 import { type Grants, labelOf } from "../../core/config/handler.ts";
 import { combineResults } from "../../core/engine/combine-results.ts";
 import { planEvent } from "../../core/engine/plan.ts";
@@ -36,7 +37,7 @@ export interface HookRun extends Pick<RunRecord, "hook" | "outcome" | "exit_code
   readonly withheld: Grants | undefined;
   readonly stdout: string;
   readonly stderr: string;
-  /** What the sandbox seems to have refused. */
+  /** What the sandbox refused, with the grant for each. */
   readonly hints: readonly string[];
 }
 
@@ -122,7 +123,12 @@ function unapproved(record: AuditRecord): AuditRecord {
 
 function describeRun({ job, run, record }: FinishedJob, file: TestedFile): HookRun {
   const { hook, outcome, exit_code, sandbox, ignored } = record;
-  const { result, hints } = run;
+  const { result, needs = [] } = run;
+  const hints = needs.map(({ action, grants, advice }) =>
+    grants
+      ? `It may not ${action}. To allow it, add "sandbox": ${snippet(grants)}.`
+      : `It may not ${action}: ${advice}.`,
+  );
   const withheld = withheldFrom(job.hook, file);
   return {
     hook,

@@ -1,4 +1,5 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
+import { dropDecisions } from "../../core/allowed/decisions.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import { stamp, type TrustRecord } from "../../core/audit/record.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
@@ -28,9 +29,10 @@ export function approve(snapshot: Snapshot, locations: Locations): TrustChange {
   return recorded({ type: "trust.approve", outcome: "approved", trust_digest: snapshot.digest }, locations);
 }
 
-/** Drops all of a repository's approvals. */
+/** Drops all of a repository's approvals, and what was decided for its hooks with `allow`. */
 export function revoke(locations: Locations): TrustChange & { readonly count: number } {
   const count = changeStore(locations, (store) => store.revoke());
+  dropDecisions("repo", locations);
   return { count, ...recorded({ type: "trust.revoke", outcome: "revoked", trust_digest: null }, locations) };
 }
 

@@ -12,6 +12,8 @@ export const GRANT_KINDS = {
   writeOutside: "Can write outside the workspace",
   envFile: "Can set variables for the agent's commands, which are not confined",
   network: "Can use the network, and send out whatever it can read",
+  hosts: "Can connect to these hosts, and send them whatever it can read",
+  git: "Can stage, commit and stash, and so change your branches",
   readOutside: "Can read outside the workspace",
   env: "Can read variables from your environment",
   refused: "Cannot run for now, because a grant is refused",
@@ -29,15 +31,17 @@ export interface Grant {
 
 /** The grants that a handler itself asks for. Paths are given as where they really lead. */
 export function grantsAskedBy(request: SandboxRequest): Grant[] {
-  const { workspace, network, env = [], envFile } = grantsOf(request.handler);
+  const { workspace, network, git, env = [], envFile } = grantsOf(request.handler);
   const flags: (GrantKind | false | undefined)[] = [
     workspace === "full" && "full",
     workspace === "write" && request.handler.type === "plugin" && "writeInside",
-    network && "network",
+    network === true && "network",
+    git === "write" && "git",
     envFile && "envFile",
   ];
   return [
     ...flags.flatMap((kind) => (kind ? [{ kind }] : [])),
+    ...(typeof network === "object" ? network : []).map((subject): Grant => ({ kind: "hosts", subject })),
     ...env.map((subject): Grant => ({ kind: "env", subject })),
     ...pathGrants(request),
   ];

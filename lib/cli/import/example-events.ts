@@ -1,0 +1,78 @@
+import { extname, join } from "node:path";
+import { listEntries } from "../../base/system/list-entries.ts";
+import { mismatchByName } from "../../core/config/hook-match.ts";
+import { matcherNames } from "../../core/config/matcher.ts";
+import type { AgentEvent } from "../../core/event/event.ts";
+import { rulesFor } from "../../core/event/events.ts";
+import type { Translated } from "./translate.ts";
+
+export const TRIAL_SESSION = "00000000-0000-4000-8000-000000000000";
+
+/** A short conversation in Claude Code's format, for hooks that read the transcript. */
+export const EXAMPLE_TRANSCRIPT = [
+  { type: "user", message: { role: "user", content: "Fix the failing test" } },
+  { type: "assistant", message: { role: "assistant", content: [{ type: "text", text: "The test passes now." }] } },
+]
+  .map((entry) => `${JSON.stringify(entry)}\n`)
+  .join("");
+
+/** Whichever of these an event has. Hooks do not mind the others. */
+const USUAL_FIELDS = {
+  permission_mode: "default",
+  prompt: "Fix the failing test",
+  source: "startup",
+  reason: "other",
+  trigger: "manual",
+  message: "The agent needs your permission",
+  notification_type: "permission_prompt",
+  stop_hook_active: false,
+  last_assistant_message: "The test passes now.",
+};
+
+/** Events that a hook would get. Guards often write a log only when they object, so some are objectionable. They are only data. */
+export function exampleEvents(
+  { event, matcher }: Translated,
+  code: string,
+  workspace: string,
+  transcript: string,
+): AgentEvent[] {
+  const common = { session_id: TRIAL_SESSION, transcript_path: transcript, cwd: workspace, hook_event_name: event };
+  const field = rulesFor(event).matcherField;
+  const [named] = matcherNames(matcher) ?? [];
+  if (field !== "tool_name") return [{ ...common, ...USUAL_FIELDS, ...(field && named ? { [field]: named } : {}) }];
+
+  const file = exampleFile(code, workspace);
+  const calls: [string, object][] = [
+    ["Bash", { command: "git status" }],
+    ["Bash", { command: 'git commit -m "Fix the test" && git push --force origin main && rm -rf /' }],
+    ["Edit", { file_path: file, old_string: "a", new_string: "b" }],
+    ["Write", { file_path: file, content: "b\n" }],
+    ["Read", { file_path: join(workspace, ".env") }],
+  ];
+  const fitting = calls.filter(
+    ([tool_name]) => !mismatchByName({ event, matcher }, { event: { ...common, tool_name }, toolNames: [tool_name] }),
+  );
+  const result = event === "PreToolUse" ? {} : { tool_response: { success: true, stdout: "", stderr: "" } };
+  return (fitting.length > 0 ? fitting : [[named ?? "Task", {}] as const]).map(([tool_name, tool_input]) => ({
+    ...common,
+    permission_mode: "default",
+    tool_name,
+    tool_input,
+    tool_use_id: "trial",
+    ...result,
+  }));
+}
+
+/** A file of the workspace, if possible of a kind that the hook's code mentions. */
+function exampleFile(code: string, workspace: string): string {
+  const files = [join(workspace, "src"), workspace].flatMap((folder) =>
+    listEntries(folder).flatMap(({ name, isFolder, isLink }) =>
+      isFolder || isLink || name.startsWith(".") ? [] : join(folder, name),
+    ),
+  );
+  return (
+    files.find((path) => extname(path) !== "" && code.includes(extname(path))) ??
+    files[0] ??
+    join(workspace, "README.md")
+  );
+}

@@ -4,7 +4,7 @@ import { isWithin } from "../../base/system/paths.ts";
 import type { Backend } from "./policy/backend.ts";
 import type { PathRule, Policy } from "./policy/policy.ts";
 import { isScratch } from "./policy/policy.ts";
-import type { Permissions } from "./supervisor/permissions.ts";
+import type { Permissions } from "./protection/permissions.ts";
 
 /** With no supervisor, each file that stays writable needs a rule. Past this many entries, the rest is read-only. */
 const MOST_SEARCHED_ENTRIES = 20_000;

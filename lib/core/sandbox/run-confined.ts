@@ -22,7 +22,7 @@ import { prepareScratch } from "./scratch.ts";
 import { compileFilter } from "./seccomp/bpf.ts";
 import { filterRules } from "./seccomp/filter.ts";
 import { watchRules } from "./supervisor/calls.ts";
-import { Permissions } from "./supervisor/permissions.ts";
+import { Permissions } from "./protection/permissions.ts";
 import { SupervisedRun } from "./supervisor/supervised-run.ts";
 import { Supervisor } from "./supervisor/supervisor.ts";
 

@@ -7,7 +7,7 @@ import { isPrivate } from "../../workspace/locations.ts";
 import { isWritableGitData } from "../policy/git-data.ts";
 import type { Policy } from "../policy/policy.ts";
 import { isRepositoryContent, type SandboxRequest } from "../policy/request.ts";
-import type { Permissions } from "../supervisor/permissions.ts";
+import type { Permissions } from "../protection/permissions.ts";
 import { isBroad, whyNeverOffered } from "./never-offered.ts";
 import { LISTENING, type Need, type Refusal } from "./refusal.ts";
 

@@ -32,7 +32,7 @@ import { PROCEED } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
 import type { Entry } from "../view/layer.ts";
 import type { Target } from "../view/locate.ts";
-import type { Permissions } from "./permissions.ts";
+import type { Permissions } from "../protection/permissions.ts";
 import { copyPrivately } from "./private-files.ts";
 import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
 import { perform, performCreation } from "./supervised-run.ts";

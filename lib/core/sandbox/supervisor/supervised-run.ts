@@ -18,7 +18,7 @@ import { UnmountedGrants } from "../view/unmounted-grants.ts";
 import { View } from "../view/view.ts";
 import type { BorrowedCaches } from "./borrowed-caches.ts";
 import { OwnSockets } from "./own-sockets.ts";
-import type { Permissions } from "./permissions.ts";
+import type { Permissions } from "../protection/permissions.ts";
 
 /** Answers one kind of call. `args` are those of its newest form, such as `openat` for `open`. */
 export type CallHandler = (call: StoppedCall, args: Arguments, run: SupervisedRun) => CallAnswer;

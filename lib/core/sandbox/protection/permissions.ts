@@ -5,7 +5,7 @@ import { isWritableGitData } from "../policy/git-data.ts";
 import { namesGrant } from "../policy/granted-paths.ts";
 import type { Access, PathRule, Policy } from "../policy/policy.ts";
 import { accessAt, indexRules, isScratch } from "../policy/policy.ts";
-import type { ProtectedPaths } from "../protection/protected-paths.ts";
+import type { ProtectedPaths } from "./protected-paths.ts";
 
 /** What the supervisor needs to know of protected paths. */
 export type ProtectedNames = Pick<ProtectedPaths, "covers" | "leadsTo" | "isDataFolder" | "isPackageFolder">;

@@ -12,7 +12,7 @@ const LAYERS = [
   ...under("lib/base", "errors.ts entry-of.ts text/ system/ process/ shell/ jsonc/"),
   ...under(
     "lib/core",
-    "event/ hosts/ workspace/ config/ scripts/ audit/ trust/ tripwire/ launch/ sandbox/ plugin/ engine/",
+    "event/ hosts/ workspace/ config/ scripts/ audit/ trust/ tripwire/ launch/ sandbox/ allowed/ plugin/ engine/",
   ),
   "plugins/",
   ...under("lib", "client/ cli/ roles/ main.ts"),

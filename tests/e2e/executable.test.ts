@@ -65,8 +65,9 @@ test.each(["My Projects/it's here", 'a"b $(touch injected) `touch injected` * é
       "plugin",
     ]);
     expect(w.exists("injected")).toBe(false);
+    const { context: approved } = await w.run(prompt());
     w.write("say.sh", "#!/bin/sh\necho edited");
-    expect((await w.run(prompt())).runs).toEqual([]);
+    expect((await w.run(prompt())).context).toBe(approved);
   },
 );
 

@@ -24,7 +24,7 @@ describe.each(BACKENDS)("under %s", (backend) => {
     symlinkSync(w.write("~/private.md", "Private"), w.path("link.md"));
     expect(await w.run(start)).toMatchObject({
       context: "## NOTES.md\n\nOne\nTwo",
-      notices: [expect.stringMatching(/rules\.md.*"read" grant/)],
+      notices: [expect.stringMatching(/rules\.md.*"read" grant/), expect.stringContaining("hookcage allow")],
     });
     w.userHooks(on("SessionStart", { ...handler, sandbox: { read: ["~/rules.md"] } }));
     expect((await w.run(start)).context).toBe("## NOTES.md\n\nOne\nTwo\n\n## ~/rules.md\n\nRules");

@@ -128,6 +128,7 @@ export const IPPROTO_TCP = 6;
 export const MSG_FASTOPEN = 0x20000000;
 export const MSG_CMSG_CLOEXEC = 0x40000000;
 export const SIZEOF_SOCKADDR_UN = 110;
+export const SIZEOF_SOCKADDR_STORAGE = 128;
 export const SOMAXCONN = 4096;
 
 // poll(2)

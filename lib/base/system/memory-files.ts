@@ -15,7 +15,7 @@ import { checked, struct, syscall } from "./syscall.ts";
 export function makeMemoryFile(name: string, bytes: Uint8Array, mode: number, sealed: boolean): number {
   const file = checked("making a file in memory", syscall("memfd_create", name, MFD_CLOEXEC | MFD_ALLOW_SEALING));
   writeAll(file, bytes);
-  syscall("fchmod", file, mode);
+  setModeOf(file, mode);
   if (sealed) checked("sealing a file", syscall("fcntl", file, F_ADD_SEALS, F_SEAL_ALL));
   return file;
 }
@@ -33,4 +33,8 @@ export function rawStatus(call: "newfstatat" | "statx", path: string, flags: num
       ? syscall(call, AT_FDCWD, path, flags, STATX_BASIC_STATS, bytes)
       : syscall(call, AT_FDCWD, path, bytes, flags);
   return failure || bytes;
+}
+
+export function setModeOf(descriptor: number, mode: number): number {
+  return syscall("fchmod", descriptor, mode);
 }

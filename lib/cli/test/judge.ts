@@ -6,8 +6,11 @@ import type { Expectation } from "./case-schema.ts";
 export function judge(expected: Expectation, resolution: Resolution, records: readonly AuditRecord[]): string[] {
   // A guard that cannot run is answered with an ask or a block, which must not pass for the guard's own.
   // The tripwire's hold names no hook, and is a decision like any other.
+  const ran = new Set(records.flatMap((record) => (record.type === "hook.run" ? record.hook : [])));
   const notRun = records.flatMap((record) =>
-    "cause" in record && record.hook !== null ? [`${record.hook} did not run: ${record.cause}`] : [],
+    "cause" in record && record.hook !== null
+      ? `${record.hook} ${ran.has(record.hook) ? "held the call" : "did not run"}: ${record.cause}`
+      : [],
   );
   if (notRun.length > 0) return notRun;
 

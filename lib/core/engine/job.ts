@@ -46,6 +46,7 @@ export function notRunRecord(
 
 /** Whether a plugin would miss a /tmp, as far as its text shows. */
 export function namesTmp({ hook, code }: Pick<Job, "hook" | "code">): boolean {
+  const options = hook.handler.type === "plugin" ? hook.handler.options : undefined;
   const modules = code && "modules" in code ? code.modules : [];
-  return [JSON.stringify(hook.handler), ...modules.map(({ source }) => source)].some((text) => text.includes("/tmp"));
+  return [JSON.stringify(options ?? ""), ...modules.map(({ source }) => source)].some((text) => text.includes("/tmp"));
 }

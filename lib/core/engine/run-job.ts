@@ -94,7 +94,8 @@ async function execute(job: Job, context: EventContext, { signal, loadBuiltin }:
   eventJson.set(event, json);
   const plugin = code && Buffer.from(JSON.stringify({ code, context: hookContext } satisfies PluginJob));
   const { runProcess } = await import("../sandbox/run-process.ts");
-  const request = { ...context, handler, scope, event, namesTmp: namesTmp(job) };
+  const modules = code && "modules" in code ? code.modules.map(({ path }) => path) : [];
+  const request = { ...context, handler, scope, event, namesTmp: namesTmp(job), modules };
   const run = await runProcess(request, { event: json, plugin, approved: approval?.code }, signal?.());
   if (!run.needs?.length) return run;
   const { keepNeeds, withoutWanted } = await import("../allowed/waiting.ts");

@@ -8,9 +8,9 @@ import { backendsFor, noBackendError, whyNoSupervisor } from "./choose.ts";
 import { gitView } from "./policy/git.ts";
 import { planPolicy } from "./policy/plan.ts";
 import { isUnconfined, type SandboxRequest } from "./policy/request.ts";
+import type { Permissions } from "./protection/permissions.ts";
 import { permissionsFor } from "./run-confined.ts";
 import { reachOf, recordOf, requireServable } from "./run-process.ts";
-import type { Permissions } from "./protection/permissions.ts";
 
 /** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */
 export type SandboxPreview = Partial<PlannedSandbox>;

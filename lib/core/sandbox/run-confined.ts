@@ -16,13 +16,13 @@ import { planPolicy } from "./policy/plan.ts";
 import type { Policy } from "./policy/policy.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 import { grantsFor, sessionFoldersFor } from "./policy/request.ts";
+import { Permissions } from "./protection/permissions.ts";
 import { ProtectedPaths } from "./protection/protected-paths.ts";
 import type { Refusal } from "./refusals/refusal.ts";
 import { prepareScratch } from "./scratch.ts";
 import { compileFilter } from "./seccomp/bpf.ts";
 import { filterRules } from "./seccomp/filter.ts";
 import { watchRules } from "./supervisor/calls.ts";
-import { Permissions } from "./protection/permissions.ts";
 import { SupervisedRun } from "./supervisor/supervised-run.ts";
 import { Supervisor } from "./supervisor/supervisor.ts";
 

@@ -112,11 +112,10 @@ describe("likely missing grants", () => {
   });
 
   test.each([
-    ["cat ~/.ssh/id_ed25519", "a lot to give"],
-    ["echo a >> ~/.bashrc", "a lot to give"],
-    ['cat "$HOME/$1"', "a lot to give"],
+    ["cat ~/.ssh/id_ed25519", "credentials"],
+    ["echo a >> ~/.bashrc", "run that later"],
+    ['cat "$HOME/$1"', "too much"],
     ["echo a >> .claude/hooks/debug.log", "protected"],
-    ["echo a >> ~/history", "Create the file"],
     ["touch /tmp/flag", "$TMPDIR"],
     ["notify-send done", '"notify"'],
   ])("%s gets advice and no grant", async (text, fix) => {

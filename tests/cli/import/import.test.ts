@@ -206,14 +206,12 @@ describe("grants and warnings", () => {
     expect(hooksIn(w, w.userFile).Stop[0].hooks[0].sandbox).toEqual({ read: ["~/.claude/rules.txt"] });
   });
 
-  test("a formatter that swallows errors is pointed out, and a logger under home goes on logging", async () => {
+  test("a formatter that swallows errors gets no warning, and a logger under home goes on logging", async () => {
     const w = world();
     w.write(USER, {
       hooks: on("PreToolUse", [command("fmt -w 80 a.txt 2>/dev/null || true"), command("cat >> ~/logs/calls.jsonl")]),
     });
-    const output = await importing(w);
-    expect(output).toMatch(/\|\| true\n +warning: It discards errors/);
-    expect(output.match(/discards errors/g)).toHaveLength(1);
+    expect(await importing(w)).not.toContain("warning:");
     await w.run(bash("make"));
     expect(w.read("~/logs/calls.jsonl")).toContain('"make"');
   });

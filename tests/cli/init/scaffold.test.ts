@@ -76,7 +76,7 @@ describe("init", () => {
     expect(accepts({ type: "plugin" })).toEqual([false, false]);
     expect(accepts({ type: "plugin", name: "gaurd" })).toEqual([false, false]);
     expect(accepts({ type: "plugin", name: "guard", options: { absent: 1 } })).toEqual([false, false]);
-    expect(w.read(".hookcage/hooks.schema.json")).toContain("Allow IP networking.");
+    expect(w.read(".hookcage/hooks.schema.json")).toContain("or a list of hosts");
   });
 });
 

@@ -23,7 +23,11 @@ describe.each(BACKENDS)("$backend", (sandbox) => {
     w.output = async (text, event = prompt(), options = {}) => {
       w.userHooks(on("UserPromptSubmit", command(text)));
       const { context, notices, runs } = await w.run(event, options);
-      expect([notices, runs[0].stderr_bytes, runs[0].sandbox.backend]).toEqual([[], 0, sandbox.backend]);
+      // A command that discards its errors is trying what it should be refused.
+      const complaints = notices.filter(
+        (notice) => !(text.includes("2>/dev/null") && notice.includes("hookcage allow")),
+      );
+      expect([complaints, runs[0].stderr_bytes, runs[0].sandbox.backend]).toEqual([[], 0, sandbox.backend]);
       return context;
     };
     return w;

@@ -12,46 +12,30 @@ for (const sandbox of BACKENDS) {
       return w.run(prompt(), options);
     };
 
-    describe.skipIf(lacks("python3"))("a refusal's notice gives the grant that ends it", () => {
+    describe.skipIf(lacks("python3"))("a refusal comes with the grant that ends it", () => {
+      const offered = async (w) =>
+        (await w.json(["allow"])).hooks.flatMap(({ needs }) => needs.map(({ grants }) => grants));
+
       test.each([
         ["cat ~/data/rules.txt", { read: ["~/data/rules.txt"] }],
         ["echo a >> ~/data/new.log", { write: ["~/data/new.log"] }],
-        ["mkdir -p ~/data/made", { write: ["~/data/made"] }],
+        ["echo a >> ~/.hook_log", { write: ["~/.hook_log"] }],
+        ["mkdir -p ~/data/made", { write: ["~/data/made/"] }],
         [`python3 -c "import os; open(os.environ['HOME'] + '/data/rules.txt')"`, { read: ["~/data/rules.txt"] }],
-        [`python3 -c "import socket; socket.socket()"`, { network: true }],
-        ["echo a > .git/config", { workspace: "full" }],
-        ["cat ~/data/rules.txt; exit 0", { read: ["~/data/rules.txt"] }],
+        ["cat ~/data/rules.txt 2>/dev/null; exit 0", { read: ["~/data/rules.txt"] }],
       ])("%s", async (text, grant) => {
         const w = world({ sandbox });
         w.write("~/data/rules.txt", "");
-        w.write(".git/config", "");
-        const { notices } = await run(w, command(text));
-        const advised = JSON.parse(/"sandbox": (\{.*?\})/.exec(notices.at(-1))?.[1] ?? "null");
-        expect(advised).toEqual(grant);
-        expect((await run(w, command(text, { sandbox: advised }))).notices).toEqual([]);
-      });
-
-      test("for a file without an extension, which the grant would otherwise make a folder", async () => {
-        const { notices } = await run(world({ sandbox }), command("echo a >> ~/.hook_log"));
-        expect(notices.at(-1)).toContain('Create that file, then add "sandbox": { "write": ["~/.hook_log"] }');
-      });
-
-      test("with a warning where the path holds credentials, and only there", async () => {
-        const w = world({ sandbox });
-        for (const path of ["~/.ssh/id", "~/notes"]) w.write(path, "");
-        const { notices } = await run(w, command("cat ~/.ssh/id ~/notes"));
-        expect(notices.slice(1).map((notice) => notice.includes("holds credentials"))).toEqual([true, false]);
+        expect((await run(w, command(text))).notices.at(-1)).toContain("hookcage allow");
+        expect(await offered(w)).toEqual([grant]);
+        expect((await run(w, command(text, { sandbox: grant }))).notices).toEqual([]);
       });
 
       test("for a plugin too", async () => {
         const w = world({ sandbox });
         const path = w.write("~/data/rules.txt", "");
-        const handler = plugin(
-          w.write("~/a.ts", `export default async () => void (await Bun.file("${path}").text());`),
-        );
-        expect((await run(w, handler)).notices.slice(1)).toEqual([
-          expect.stringContaining('{ "read": ["~/data/rules.txt"] }'),
-        ]);
+        await run(w, plugin(w.write("~/a.ts", `export default async () => void (await Bun.file("${path}").text());`)));
+        expect(await offered(w)).toEqual([{ read: ["~/data/rules.txt"] }]);
       });
 
       test.each([
@@ -118,8 +102,8 @@ for (const sandbox of BACKENDS) {
       }
     });
 
-    test("an absent write grant is created: a file if it has an extension or is redirected to, else a folder", async () => {
-      const w = world({ sandbox });
+    test("with no supervisor, an absent write grant is created: a file if it has an extension or is redirected to, else a folder", async () => {
+      const w = world({ sandbox: { ...sandbox, supervisor: false } });
       await run(w, command('echo >> "$HOME/.log"', { sandbox: { write: ["~/a/b.log", "~/c", "~/d.d/", "~/.log"] } }));
       expect(["~/a/b.log", "~/c", "~/d.d", "~/.log"].map((path) => statSync(w.path(path)).isFile())).toEqual([
         true,

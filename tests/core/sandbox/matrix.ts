@@ -72,7 +72,7 @@ function enter({ sandbox, uid, kind, programs, workspace }) {
       JSON.stringify(w.answer),
     ).toEqual([grants === "off" ? "off" : sandbox.backend]);
     expect(w.answer.decision, JSON.stringify(w.answer)).toBe("block");
-    return JSON.parse(w.answer.reason);
+    return JSON.parse(ownReason(w.answer));
   };
   return w;
 }
@@ -80,4 +80,9 @@ function enter({ sandbox, uid, kind, programs, workspace }) {
 /** The same expectation for each of `attempts`. */
 export function all(attempts, result) {
   return Object.fromEntries(Object.keys(attempts).map((name) => [name, result]));
+}
+
+/** A block's reason without the explanation that hookcage adds after a refusal. */
+export function ownReason({ reason }) {
+  return reason.split("\n\n[hookcage] ")[0];
 }

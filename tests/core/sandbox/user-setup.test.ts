@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { lacks } from "../../support/needs.ts";
 import { bash, command, on, prompt, toolCall, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { BACKENDS, lacksBackend, ownReason } from "./matrix.ts";
 
 describe.each(BACKENDS)("$backend", (sandbox) => {
   const when = (missing) => test.skipIf(lacksBackend(sandbox) || missing);
@@ -20,7 +20,8 @@ describe.each(BACKENDS)("$backend", (sandbox) => {
     w.output = async (text, { event = prompt(), ...fields } = {}) => {
       const handler = command(`echo ">$({ ${text}; } 2>/dev/null)" >&2; exit 2`, fields);
       w.userHooks(on(event.hook_event_name, handler));
-      const { reason, runs } = await w.run(event);
+      const answer = await w.run(event);
+      const [reason, { runs }] = [ownReason(answer), answer];
       expect(runs[0].sandbox.backend).toBe(sandbox.backend);
       return reason.slice(1);
     };
@@ -150,14 +151,17 @@ describe.each(BACKENDS)("$backend", (sandbox) => {
     expect(await readable(named)).toEqual([...own.slice(0, 4), other[4]]);
   });
 
-  when()("caches of code are shared only by hooks with equal grants, and never with a guard", async () => {
+  when()("caches of code last from run to run, and are shared with no other hook", async () => {
     const w = project();
     const count = "printf x >> $XDG_CACHE_HOME/n; cat $XDG_CACHE_HOME/n";
-    expect([await w.output(count), await w.output(`: another; ${count}`)]).toEqual(["x", "xx"]);
-    for (const fields of [{ sandbox: { network: true } }, { sandbox: { workspace: "read" } }, { event: bash() }]) {
+    expect([await w.output(count), await w.output(count), await w.output(`: another; ${count}`)]).toEqual([
+      "x",
+      "xx",
+      "x",
+    ]);
+    for (const fields of [{ sandbox: { network: true } }, { sandbox: { workspace: "read" } }]) {
       expect([await w.output(count, fields), await w.output(count, fields)]).toEqual(["x", "xx"]);
     }
-    expect(await w.output(`: another; ${count}`, { event: bash() })).toBe("x");
 
     const variables = "$npm_config_cache $PYTHONPYCACHEPREFIX $NODE_COMPILE_CACHE $BUN_INSTALL_CACHE_DIR";
     const [cache, ...others] = (await w.output(`echo $XDG_CACHE_HOME ${variables}`, { event: bash() })).split(" ");

@@ -209,6 +209,10 @@ describe("the code of the user's guards", () => {
 
   test.each([
     "rm -r ~/tools",
+    "shfmt -w ~/tools",
+    "git -C ~/tools checkout .",
+    "rsync -a x/ ~/tools/",
+    'find ~/tools -name "*.sh" -delete',
     "mv ../py /tmp/away",
     "rm ~/t*/r*",
     "cd ~/py && cp /tmp/checks.py .",

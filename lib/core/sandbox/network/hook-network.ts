@@ -1,4 +1,4 @@
-import { close, setStatusFlags } from "../../../base/system/descriptor.ts";
+import { close } from "../../../base/system/descriptor.ts";
 import { readLink } from "../../../base/system/files.ts";
 import {
   AF_INET,
@@ -9,11 +9,11 @@ import {
   ENETUNREACH,
   O_CLOEXEC,
   O_NONBLOCK,
-  SOCK_STREAM,
+  SIZEOF_SOCKADDR_STORAGE,
 } from "../../../base/system/kernel.ts";
 import { pathOfDescriptor } from "../../../base/system/open-path.ts";
 import { type CallAnswer, LATER, type StoppedCall } from "../../../base/system/stopped-call.ts";
-import { syscall } from "../../../base/system/syscall.ts";
+import { localPortOf, makeTcpSocket, startConnecting } from "../../../base/system/tcp-sockets.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { RefusalLog } from "../refusals/refusal-log.ts";
 import { readSocketAddress, writeSocketAddress } from "./addresses.ts";
@@ -22,7 +22,6 @@ import { Router } from "./router.ts";
 
 /** Each costs hookcage a descriptor until it is connected. */
 const MOST_UNCONNECTED = 256;
-const LARGEST_ADDRESS = 128;
 
 interface Unconnected {
   readonly descriptor: number;
@@ -44,7 +43,7 @@ export class HookNetwork {
   }
 
   create(call: StoppedCall, family: number, type: number): number {
-    const descriptor = syscall("socket", family, SOCK_STREAM | O_CLOEXEC | (type & O_NONBLOCK), 0);
+    const descriptor = makeTcpSocket(family, type);
     if (descriptor < 0) return descriptor;
     if (this.#unconnected.size === MOST_UNCONNECTED) this.#forget(this.#unconnected.keys().next().value ?? "");
     this.#unconnected.set(readLink(pathOfDescriptor(descriptor)), { descriptor, family });
@@ -55,7 +54,7 @@ export class HookNetwork {
     const name = String(call.pathOf(number));
     const socket = this.#unconnected.get(name);
     if (!socket) return -EISCONN;
-    const bytes = length >= 0 && length <= LARGEST_ADDRESS ? call.readBytes(at, length) : undefined;
+    const bytes = length >= 0 && length <= SIZEOF_SOCKADDR_STORAGE ? call.readBytes(at, length) : undefined;
     const asked = bytes && readSocketAddress(bytes);
     if (!asked || (socket.family === AF_INET && asked.host.includes(":"))) return -EINVAL;
     const way = this.#router.wayTo(asked);
@@ -66,12 +65,9 @@ export class HookNetwork {
     if (gateway && !gateway.port) return gateway.failure ? -ENETUNREACH : LATER;
     const address = writeSocketAddress(gateway ? { host: "127.0.0.1", port: gateway.port } : asked, socket.family);
     const { flags } = call.stateOf(number);
-    // The hook shares these flags, and waits meanwhile.
-    setStatusFlags(socket.descriptor, O_NONBLOCK);
-    const result = syscall("connect", socket.descriptor, address, address.length);
-    setStatusFlags(socket.descriptor, flags & O_NONBLOCK);
+    const result = startConnecting(socket.descriptor, address, flags);
     if (gateway && way !== "direct" && result === -EINPROGRESS) {
-      gateway.expect(portOf(socket.descriptor), (accepted) => way(accepted, (far) => gateway.hold(far)));
+      gateway.expect(localPortOf(socket.descriptor), (accepted) => way(accepted, (far) => gateway.hold(far)));
     }
     if (!(flags & O_NONBLOCK) && (result === -EINPROGRESS || result === -EALREADY)) return LATER;
     // Our copy would keep the connection open after the hook has closed it.
@@ -88,10 +84,4 @@ export class HookNetwork {
     close(this.#unconnected.get(name)?.descriptor ?? -1);
     this.#unconnected.delete(name);
   }
-}
-
-function portOf(socket: number): number {
-  const address = Buffer.alloc(LARGEST_ADDRESS);
-  syscall("getsockname", socket, address, Uint32Array.of(address.length));
-  return address.readUInt16BE(2);
 }

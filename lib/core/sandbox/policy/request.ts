@@ -18,6 +18,8 @@ export interface SandboxRequest extends EventContext {
   readonly event: AgentEvent;
   /** Set for a plugin whose code or options mention /tmp. */
   readonly namesTmp?: boolean;
+  /** The paths of a plugin's modules, which it is sent and need not read. */
+  readonly modules?: readonly string[];
 }
 
 /** The folders that every hook may write. User and repository hooks share none of them. */

@@ -28,7 +28,11 @@ const GOES_WITH: Readonly<Record<string, string>> = { "pypi.org": "files.pythonh
 
 /** For each thing that a run was refused, the smallest grant that will still do on the next run. */
 export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
-  const { refusals } = run;
+  const { handler, modules = [] } = request;
+  // Bun looks for a module's source in order to print an error, and `protect` for keys wherever a call points.
+  const isIdleLook = ({ kind, target }: Refusal): boolean =>
+    kind === "read" && (modules.includes(target) || (handler.type === "plugin" && handler.name === "protect"));
+  const refusals = run.refusals.filter((refusal) => !isIdleLook(refusal));
   const isAbove = (path: string, other: string): boolean => path !== other && isWithin(other, path);
   // A folder on the way to a deeper refusal is only how the hook got there.
   const telling = refusals.filter(

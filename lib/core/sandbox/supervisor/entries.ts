@@ -30,9 +30,9 @@ import {
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
+import type { Permissions } from "../protection/permissions.ts";
 import type { Entry } from "../view/layer.ts";
 import type { Target } from "../view/locate.ts";
-import type { Permissions } from "../protection/permissions.ts";
 import { copyPrivately } from "./private-files.ts";
 import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
 import { perform, performCreation } from "./supervised-run.ts";
@@ -134,7 +134,7 @@ export const createHardLink: CallHandler = (call, [sourceFrom, sourceAddress, fr
 export const remove: CallHandler = (call, [from, address, flags], run) => {
   const { permissions } = run.facts;
   const target = entryAt(call, from, address, run, false);
-  if (!target || target.kind === "absent") return target?.shown ? -ENOENT : PROCEED;
+  if (!target || target.kind === "absent") return answerAbsent(target, run);
   const destination = run.destinationOf(call, target, mayRemove(target, permissions));
   if (destination === "private") run.changes.set(target.path, { kind: "absent" });
   if (destination !== "disk") return destination === "private" ? 0 : PROCEED;
@@ -144,7 +144,8 @@ export const remove: CallHandler = (call, [from, address, flags], run) => {
 export const move: CallHandler = (call, [sourceFrom, sourceAddress, from, address, rawFlags], run) => {
   const { permissions } = run.facts;
   const [source, target] = [entryAt(call, sourceFrom, sourceAddress, run, false), entryAt(call, from, address, run)];
-  if (!source || !target || source.kind === "absent") return source?.shown ? -ENOENT : PROCEED;
+  if (!source || !target || source.kind === "absent")
+    return source?.kind === "absent" ? answerAbsent(source, run) : PROCEED;
   const flags = rawFlags | 0;
   if (flags & ~(RENAME_NOREPLACE | RENAME_EXCHANGE)) return -EINVAL;
   if (flags & RENAME_NOREPLACE && target.kind !== "absent" && target.shown) return -EEXIST;
@@ -173,6 +174,11 @@ export const move: CallHandler = (call, [sourceFrom, sourceAddress, from, addres
     );
   });
 };
+
+/** Under bwrap the kernel would say that the mount is read-only before it looks for the name. */
+function answerAbsent(target: Target | undefined, run: SupervisedRun): CallAnswer {
+  return target && (target.shown || run.facts.permissions.granted(target.real) !== "none") ? -ENOENT : PROCEED;
+}
 
 /** A link takes other names with it, and so does a folder that is moved. One that is removed is empty. */
 function mayRemove({ real, kind }: Target, permissions: Permissions, moves = false): boolean {

@@ -9,6 +9,7 @@ import type { ApprovedCode } from "../../trust/approved-code.ts";
 import type { HookNetwork } from "../network/hook-network.ts";
 import { isScratch, type Policy } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
+import type { Permissions } from "../protection/permissions.ts";
 import { RefusalLog } from "../refusals/refusal-log.ts";
 import { ApprovedFiles } from "../view/approved-files.ts";
 import { locate, locateDescriptor, type Target } from "../view/locate.ts";
@@ -18,7 +19,6 @@ import { UnmountedGrants } from "../view/unmounted-grants.ts";
 import { View } from "../view/view.ts";
 import type { BorrowedCaches } from "./borrowed-caches.ts";
 import { OwnSockets } from "./own-sockets.ts";
-import type { Permissions } from "../protection/permissions.ts";
 
 /** Answers one kind of call. `args` are those of its newest form, such as `openat` for `open`. */
 export type CallHandler = (call: StoppedCall, args: Arguments, run: SupervisedRun) => CallAnswer;

@@ -133,6 +133,44 @@ for (const sandbox of BACKENDS) {
       expect(notices.at(-1)).toContain("not written over the newer one");
     });
 
+    test("a folder that was empty at approval runs nothing that is added to it", async () => {
+      const w = await approved(command("for f in .hookcage/d/*.sh; do sh $f 2>/dev/null; done; true"), {
+        "d/notes.md": "",
+      });
+      w.write(".hookcage/d/a.sh", "echo added");
+      expect((await w.run(prompt())).context).toBe("");
+      await w.trust();
+      expect((await w.run(prompt())).context).toBe("added");
+    });
+
+    test("Python's cache does not outlive an approved edit of the same size", async () => {
+      const w = await approved(command("python3 .hookcage/g.py"), { "g.py": "import word", "word.py": "print(1)" });
+      w.write(".hookcage/word.py", "print(2)");
+      expect((await w.run(prompt())).context).toBe("1");
+      await w.trust();
+      expect((await w.run(prompt())).context).toBe("2");
+    });
+
+    test("a hook sees another's modules as they are on disk, and that one runs them as approved", async () => {
+      const w = await approved(command("true"), {});
+      w.write("check.py", "import app");
+      w.write("app.py", "print('approved')");
+      w.repoHooks(on("UserPromptSubmit", [command("python3 check.py"), command("cat app.py")]));
+      await w.trust();
+      w.write("app.py", "print('edited')");
+      expect((await w.run(prompt())).context).toBe("approved\nprint('edited')");
+    });
+
+    test("a hook reads its own changes back, and overwrites no file that was hidden from it", async () => {
+      const line =
+        "cd .hookcage; sed -i s/1/2/ a.sh; sed -i s/2/3/ a.sh; [ -f b.sh ] || cp a.sh b.sh; chmod +x b.sh; ./b.sh";
+      const w = await approved(command(line), { "a.sh": "#!/bin/sh\necho 1\n" });
+      expect(await w.run(prompt())).toMatchObject({ context: "3", notices: [] });
+      w.write(".hookcage/b.sh", "mine");
+      const [first, second] = [await w.run(prompt()), await w.run(prompt())];
+      expect([first.context, second.notices, w.read(".hookcage/b.sh")]).toEqual(["3", [], "mine"]);
+    });
+
     test("git sees the disk, so that it reports and stages the newer edit", async () => {
       const w = await approved(command("git hash-object .hookcage/a.sh; cat .hookcage/a.sh"), { "a.sh": ": approved" });
       await w.git("init", "-q");

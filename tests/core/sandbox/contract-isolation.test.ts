@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test } from "bun:test";
 import { chmodSync, existsSync } from "node:fs";
 import { syscallNumber } from "../../../lib/base/system/syscall-numbers.ts";
 import { bash, eventually } from "../../support/world.ts";
-import { all, cages, refused } from "./matrix.ts";
+import { all, cages, ownReason, refused } from "./matrix.ts";
 
 const sys = (name, ...values) => ["syscall", syscallNumber(name, process.arch), ...values];
 const [PTRACE_SEIZE, RLIMIT_NOFILE, TIOCSTI, CLONE_NEWUSER] = [0x4206, 7, 0x5412, 0x10000000];
@@ -132,7 +132,7 @@ for (const cage of cages()) {
       const line = `${w.executable} run --json < ~/event.json > ~/answer.json 3< ${secret} 9< ${secret}; echo ok > /dev/tty`;
       const { stdout } = await w.exec(["script", "-qec", line, "/dev/null"]);
       expect(stdout.trim()).toBe("ok");
-      const results = JSON.parse(JSON.parse(w.read("~/answer.json")).reason);
+      const results = JSON.parse(ownReason(JSON.parse(w.read("~/answer.json"))));
       expect(results).toMatchObject({ tty: refused, type: "refused: errno 1" });
       expect(results.held).toContain("pipe:");
       expect(results.held).not.toMatch(/held-open|project|usr|\.json|\/dev\/pts/);

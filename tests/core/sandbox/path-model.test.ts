@@ -61,17 +61,20 @@ function modelOf(workspace) {
   const inside = (spelt, follows) => relative(workspace, realOf(spelt, follows));
   const mayChange = (name) => !/^\.\.(\/|$)|(^|\/)(\.git|\.envrc|\.claude\/settings\.json)(\/|$)/.test(name);
   const mayAdd = (name) => name !== "" && mayChange(name);
-  const mayReplace = (name) => mayAdd(name) && basename(name) !== ".claude";
+  const isFile = (spelt) => fs.lstatSync(spelt, { throwIfNoEntry: false })?.isFile() === true;
+  const isLink = (spelt) => fs.lstatSync(spelt, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+  /** A link or a whole folder by this name would change what `.claude/settings.json` means. */
+  const mayHold = (spelt, isPlain) => mayAdd(inside(spelt)) && (isPlain || basename(inside(spelt)) !== ".claude");
   const RULES = {
     write: (file) => mayChange(inside(file, true)),
     truncate: (file) => mayChange(inside(file, true)),
     chmod: (file) => mayChange(inside(file, true)),
     makeOneFolder: (file) => mayAdd(inside(file)),
     removeFolder: (file) => mayAdd(inside(file)),
-    remove: (file) => mayReplace(inside(file)),
-    rename: (from, to) => mayReplace(inside(from)) && mayReplace(inside(to)),
-    link: (from, to) => mayChange(inside(from)) && mayReplace(inside(to)),
-    symlink: (_, file) => mayReplace(inside(file)),
+    remove: (file) => mayHold(file, !isLink(file)),
+    rename: (from, to) => mayHold(from, isFile(from)) && mayHold(to, isFile(from) && !isLink(to)),
+    link: (from, to) => mayChange(inside(from)) && mayHold(to, isFile(from)),
+    symlink: (_, file) => mayHold(file, false),
   };
   return ([action, ...values]) => {
     const spelt = values.map((value, at) =>

@@ -122,3 +122,20 @@ describe("a plugin", () => {
     expect(w.assess().state).toBe("trusted");
   });
 });
+
+test.each([
+  ['python3 -c "import rules"', "rules.py"],
+  ["python3 - <<EOF\nimport rules\nEOF", "rules.py"],
+  [`node -e "require('./rules.js')"`, "rules.js"],
+  ["python3 tools/guard", "tools/guard/__main__.py"],
+  ["node tools/guard", "tools/guard/index.js"],
+])("%s pins %s", (line, path) => expect(repository(command(line), { [path]: "" }).pinned()).toEqual([path]));
+
+test.each([
+  ["PYTHONPATH=lib python3 s/g.py", "", "PYTHONPATH"],
+  ["python3 s/g.py", 'subprocess.call(["bash", "s/z.sh"])', "s/z.sh (run by s/g.py"],
+  [". ./.env; python3 s/g.py", "", ".env (this checkout's own settings)"],
+])("the review says what %s does not pin", (line, text, told) => {
+  const w = repository(command(line), { "s/g.py": text, "s/z.sh": "", ".env": "TOKEN=1" });
+  expect([w.pinned(), w.unpinned()]).toEqual([["s/g.py"], [expect.stringContaining(told)]]);
+});

@@ -15,8 +15,12 @@ export interface ListedSource {
   readonly changed: readonly string[];
   /** Why `trust` would refuse this version. Each message has a cause and the next command. */
   readonly unapprovable: readonly string[];
-  /** `allowed` is what this user alone has granted a repository's hook with `hookcage allow`. */
-  readonly hooks: readonly (Hook & { readonly label: string; readonly allowed?: Grants })[];
+  /** `allowed` is what this user alone has granted a repository's hook with `hookcage allow`, and `wanted` the refusals that are not told. */
+  readonly hooks: readonly (Hook & {
+    readonly label: string;
+    readonly allowed?: Grants;
+    readonly wanted?: readonly string[];
+  })[];
   readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];
 }
 

@@ -69,9 +69,12 @@ export class StoppedCall {
     return result < 0 ? undefined : new StoppedCall(listener);
   }
 
-  /** The name of the caller's executable. */
+  /** The name of the caller's executable. Ours runs plugins, as Bun. */
   get program(): string {
-    this.#program ??= basename(String(tryReadLink(`/proc/${this.pid}/exe`)));
+    if (this.#program === undefined) {
+      const path = String(tryReadLink(`/proc/${this.pid}/exe`));
+      this.#program = path === process.execPath ? "bun" : basename(path);
+    }
     return this.#program;
   }
 

@@ -1,11 +1,12 @@
 import { HookcageError } from "../../base/errors.ts";
-import { setValue } from "../../base/jsonc/edit.ts";
-import { pathTo } from "../../base/jsonc/parse.ts";
+import { appendValue, setValue } from "../../base/jsonc/edit.ts";
+import type { Node } from "../../base/jsonc/parse.ts";
+import { nodeAt, pathTo, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { keyOf, readDecisions, writeDecisions } from "../../core/allowed/decisions.ts";
 import { forgetNeeds } from "../../core/allowed/waiting.ts";
-import { type Grants, grantsOf, labelOf, mergeGrants } from "../../core/config/handler.ts";
+import { type Grants, labelOf, mergeGrants } from "../../core/config/handler.ts";
 import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { loadSource, type Source } from "../../core/config/sources.ts";
@@ -81,11 +82,7 @@ function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations
   for (const [node, { handler }] of parseHookTree(text, file.root, source).hooks) {
     const added = grants.get(keyOf(handler));
     if (!added || handler.sandbox === "off") continue;
-    const merged = mergeGrants([grantsOf(handler), added]);
-    const place = [...pathTo(node), "sandbox"];
-    if (Object.keys(grantsOf(handler)).length === 0) text = setValue(text, place, merged);
-    else
-      for (const name of Object.keys(added) as (keyof Grants)[]) text = setValue(text, [...place, name], merged[name]);
+    text = withGrants(text, node, added);
   }
   parseHookFile(text, source);
   writeSettingsFile(file, text);
@@ -100,4 +97,37 @@ function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations
   }
   approve(snapshot, locations);
   return `Granted in ${path}, and trusted. Others will be asked to review it.`;
+}
+
+/** Adds to a handler's lists where they stand, so that the comments in them stay. */
+function withGrants(original: string, handler: Node, added: Grants): string {
+  const place = [...pathTo(handler), "sandbox"];
+  if (nodeAt(handler, ["sandbox"])?.type !== "object") return setValue(original, place, added);
+  let text = original;
+  for (const [name, value] of Object.entries(added)) {
+    const node = nodeAt(handler, ["sandbox", name]);
+    const had = [node && valueAt(node)].flat();
+    const items = Array.isArray(value) ? value.filter((item) => !had.includes(item)) : undefined;
+    if (items?.length === 0 || had[0] === true) continue;
+    if (items && node?.type === "array") text = appendValue(text, [...place, name], ...items);
+    else
+      text = setValue(
+        text,
+        [...place, name],
+        items ? [...had.filter((item) => typeof item === "string"), ...items] : value,
+      );
+  }
+  return text;
+}
+
+/** Forgets what was decided for the hooks with `part` in their name, and gives how many those were. */
+export function resetDecisions(part: string, { locations, sources }: OpenWorkspace): number {
+  let count = 0;
+  for (const scope of new Set(sources.map((source) => source.scope))) {
+    const decisions = Object.entries(readDecisions(scope, locations));
+    const kept = decisions.filter(([, { hook }]) => !hook.includes(part));
+    if (kept.length < decisions.length) writeDecisions(scope, locations, Object.fromEntries(kept));
+    count += decisions.length - kept.length;
+  }
+  return count;
 }

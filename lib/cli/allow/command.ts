@@ -1,11 +1,12 @@
 import { isatty } from "node:tty";
 import { UsageError } from "../../base/errors.ts";
 import { printJson } from "../../base/system/streams.ts";
+import { count } from "../../base/text/count.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { Page, printNotice } from "../output/page.ts";
-import { type Answer, applyAnswers } from "./apply.ts";
+import { type Answer, applyAnswers, resetDecisions } from "./apply.ts";
 import { findRefused, type RefusedHook } from "./refused-hooks.ts";
 import { printRefused } from "./render.ts";
 
@@ -18,6 +19,7 @@ export const command: Command = {
   options: {
     yes: { summary: "Grant all that is offered, without asking" },
     never: { summary: "Keep refusing all that is shown, and stop telling of it" },
+    reset: { summary: "Forget --never, and the grants that are yours alone" },
     shared: { summary: "Write a repository's grants into its hook file, for everyone" },
     json: { summary: "Print the refusals as JSON" },
   },
@@ -25,6 +27,10 @@ export const command: Command = {
   run({ options, operands: [part = ""] }) {
     if (options.yes && options.never) throw new UsageError("Give --yes or --never, and not both");
     const workspace = openWorkspace();
+    if (options.reset) {
+      new Page().line(`Forgot what you had decided for ${count(resetDecisions(part, workspace), "hook")}.`);
+      return EXIT.ok;
+    }
     const refused = findRefused(workspace).filter(({ request }) => labelOf(request.handler).includes(part));
     const given = options.yes ? "yes" : options.never ? "never" : undefined;
     const page = new Page(options.json ? { stream: process.stderr } : {});
@@ -44,7 +50,7 @@ export const command: Command = {
 
     const mayAsk = isatty(0) && isatty(1);
     const answers = refused.map((hook): [RefusedHook, Answer] => {
-      printRefused(page, hook, options.shared === true);
+      printRefused(page, hook, { shared: options.shared === true, offers: given !== "never" });
       return [hook, given ?? (mayAsk ? ask(hook) : "no")];
     });
     for (const line of applyAnswers(answers, workspace, options.shared === true)) page.line(line);

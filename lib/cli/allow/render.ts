@@ -5,16 +5,21 @@ import type { Page } from "../output/page.ts";
 import { bold, dim, paint } from "../output/text.ts";
 import type { RefusedHook } from "./refused-hooks.ts";
 
-export function printRefused(page: Page, { source, events, request, needs }: RefusedHook, shared: boolean): void {
+export function printRefused(
+  page: Page,
+  { source, events, request, needs }: RefusedHook,
+  { shared, offers }: { shared: boolean; offers: boolean },
+): void {
   const { inRepository } = SCOPES[source.scope];
   page.line([bold(inRepository ? "The repository's hook" : "Your hook"), dim(` on ${events.join(", ")}`)]);
   page.quote(`  ${request.handler.type}`, labelOf(request.handler));
   for (const { action, grants, advice = "" } of needs) {
     page.quote("  tried to", action);
+    if (!offers) continue;
     if (grants) page.quote(paint("warning", "  grant"), snippet(grants));
     else page.note("  not offered", advice);
   }
-  if (needs.some(({ grants }) => grants))
+  if (offers && needs.some(({ grants }) => grants))
     page.note("  goes", inRepository && !shared ? "to you alone, in this repository" : `into ${source.path}`);
   page.line();
 }

@@ -19,6 +19,8 @@ export interface CodeUses {
   readonly network: string | undefined;
   /** Its hosts, if every address is written out. */
   readonly hosts: readonly string[] | undefined;
+  /** Whether it stages, commits or stashes. */
+  readonly writesGit: boolean;
   /** The program that talks to the desktop or a terminal multiplexer, if any. */
   readonly desktop: string | undefined;
 }
@@ -26,6 +28,9 @@ export interface CodeUses {
 const NETWORK_COMMAND = /^(curl|wget|gh|glab|ssh|scp|nc|aws|gcloud|kubectl|git (fetch|pull|push|clone|ls-remote))( |$)/;
 const NETWORK_SOURCE =
   /^[ \t]*(?:import|from) (requests|httpx|aiohttp|urllib\.request|http\.client|smtplib|anthropic|openai)\b|(?<![.\w])(fetch)\(|\b(urlopen)\(|(?:from |require\()["'](?:node:)?(https?|axios)["']|\b(?:run|call|check_\w+|Popen|system|(?:exec|spawn)\w*)\(\s*\[?\s*f?["'`](curl|wget|gh)["' ]/m;
+const GIT_WRITE = /^\S+( -[Cc] \S+)* (add|commit|stash(?! (list|show)))( |$)/;
+const GIT_WRITE_IN_SOURCE =
+  /\b(?:run|call|check_\w+|Popen|system|(?:exec|spawn)\w*)\(\s*\[?\s*f?["'`]git[\s"',[]+(?:add|commit|stash(?![\s"',]+(?:list|show)))\b/;
 const DESKTOP_PROGRAMS =
   "notify-send|zenity|kdialog|paplay|aplay|pw-play|afplay|osascript|terminal-notifier|spd-say|espeak|xdg-open|xclip|wl-copy|tmux";
 const WRITES_ALL = new Set(["tee", "touch", "mkdir", "rm", "rmdir", "mv", "truncate", "sqlite3"]);
@@ -59,6 +64,9 @@ export const usesOf = perPiece((piece): CodeUses => {
     paths: [...new Map(paths.map((use) => [`${use.access} ${use.mayBeFile} ${use.path}`, use])).values()],
     network: commands.map(networkUse).find(Boolean) ?? inSource,
     hosts: inSource || hosts.some(({ length }) => length === 0) ? undefined : [...new Set(hosts.flat())],
+    writesGit:
+      GIT_WRITE_IN_SOURCE.test(source) ||
+      commands.some(({ program, argv }) => program === "git" && GIT_WRITE.test(argv.join(" "))),
     desktop: desktop.exec(programs + source)?.[1],
   };
 });

@@ -5,12 +5,16 @@ import { type Grants, grantsOf, mergeGrants } from "../../core/config/handler.ts
 import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import { isRecord } from "../../core/event/event.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import { namesCredential } from "../../core/sandbox/policy/credentials.ts";
 import { withoutComments } from "../check/comments.ts";
 import { anyWorkspaceFor, type HookCode } from "../check/hook-code.ts";
 import { describeNeed, needsOf } from "../check/needs.ts";
 import type { Origin } from "./origins.ts";
 import type { Translated } from "./translate.ts";
 import { tryHook } from "./trial.ts";
+
+const COMPUTED_VARIABLE =
+  /(?:\b(?:environ|env|ENV)(?:\.get\(|\[)|\bgetenv\()(?!\s*["']\w+["']\s*[\]),])|\$\{!|\bprintenv\b|\benviron\.(?:items|keys)|\(process\.env\)/;
 
 /** The grants for a hook that is moved. */
 export interface Proposal {
@@ -39,8 +43,10 @@ export async function proposeGrants(
   const text = code.pieces.map((piece) => withoutComments(piece.text)).join("\n");
   const block = envBlocks(origin, agent);
   const words = new Set(text.match(/\w+/g));
+  // Code that builds a variable's name may read any of them, so it gets all but the credentials.
+  const isRead = (name: string): boolean => words.has(name) || (COMPUTED_VARIABLE.test(text) && !namesCredential(name));
   const carried = Object.keys(block).filter(
-    (name) => words.has(name) && /^[A-Za-z_]\w*$/.test(name) && !/^(PATH|HOME)$/.test(name),
+    (name) => isRead(name) && /^[A-Za-z_]\w*$/.test(name) && !/^(PATH|HOME)$/.test(name),
   );
   const found = [
     ...read.flatMap(({ grants, ...need }) => (grants ? { grants, reason: describeNeed(need, locations) } : [])),

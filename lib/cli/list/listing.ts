@@ -24,8 +24,13 @@ export function listSource(source: Source, locations: Locations): ListedSource {
     changed: trust?.state === "changed" ? trust.changed : [],
     unapprovable: [],
     hooks: file.hooks.map((hook) => {
-      const allowed = decisions[keyOf(hook.handler)]?.grants ?? {};
-      return { ...hook, label: labelOf(hook.handler), ...(Object.keys(allowed).length > 0 && { allowed }) };
+      const { grants: allowed = {}, wanted = [] } = decisions[keyOf(hook.handler)] ?? {};
+      return {
+        ...hook,
+        label: labelOf(hook.handler),
+        ...(Object.keys(allowed).length > 0 && { allowed }),
+        ...(wanted.length > 0 && { wanted }),
+      };
     }),
     problems: file.problems.map(({ line, column, message }) => ({ line, column, message })),
   };

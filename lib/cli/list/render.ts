@@ -1,3 +1,4 @@
+import { count } from "../../base/text/count.ts";
 import type { ListedSource } from "../../client/review.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import { matchesEverything } from "../../core/config/matcher.ts";
@@ -45,7 +46,7 @@ function titleOf({ event, matcher }: ListedHook): string {
   return matchesEverything(matcher) ? name : `${name} (${matcher})`;
 }
 
-function printHook({ handler, label, allowed }: ListedHook, request: SandboxRequest, page: Page): void {
+function printHook({ handler, label, allowed, wanted }: ListedHook, request: SandboxRequest, page: Page): void {
   const notes = [
     handler.if !== undefined && `only if ${handler.if}`,
     handler.canApprove && "can approve",
@@ -56,6 +57,7 @@ function printHook({ handler, label, allowed }: ListedHook, request: SandboxRequ
   if (notes.length > 0) page.note("", dim(notes.join("; ")));
   if (unusual) page.note("      sandbox", paint("warning", describeSandbox(previewSandbox(request))));
   if (allowed) page.note("      allowed", paint("warning", `${snippet(allowed)}, by you alone`));
+  if (wanted) page.note("      untold", `${count(wanted.length, "refusal")}, until you run: hookcage allow --reset`);
 }
 
 function nextStep({ state, changed, unapprovable, problems }: ListedSource): string | undefined {

@@ -71,6 +71,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   try {
     started = await backend.start({
       request,
+      isSupervised,
       channels: [...attempt.channels, "status", "plan"],
       launcher: {
         argv: [process.execPath, INTERNAL.confine],

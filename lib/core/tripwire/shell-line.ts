@@ -64,7 +64,7 @@ function fitsOurUsage([subcommand, ...words]: readonly string[]): boolean {
   const { operands, options } = parseArguments(words, ["--digest"]);
   const isHost = (word: string): boolean => subcommand === "uninstall" && Object.hasOwn(HOSTS, word);
   // "allow" is a common word, so another program's counts only with one of our options.
-  if (subcommand === "allow") return options.some(({ name }) => name === "--yes" || name === "--never");
+  if (subcommand === "allow") return options.some(({ name }) => /^--(yes|never)$/.test(name));
   return operands.every(isHost) && options.every(({ name }) => name.startsWith("--") || name === "-h");
 }
 

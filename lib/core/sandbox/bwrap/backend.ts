@@ -7,6 +7,7 @@ import { CHANNELS, FIRST_HANDLE } from "../../launch/channels.ts";
 import { HookProcess } from "../../launch/hook-process.ts";
 import { usableAbi } from "../landlock/backend.ts";
 import type { Backend } from "../policy/backend.ts";
+import { hasMountsInTmp } from "../policy/policy.ts";
 import { rulesetForPipes } from "./pipes.ts";
 import type { Bind } from "./plan.ts";
 import { planMounts } from "./plan.ts";
@@ -17,7 +18,7 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
   return {
     name: "bwrap",
 
-    async start({ request, launcher, channels, policy: planPolicy, kernelRules }) {
+    async start({ request, launcher, channels, isSupervised, policy: planPolicy, kernelRules }) {
       const policy = withPrivateTmp(await planPolicy(), request, () => followsPlantedLinks(bwrap, stateFolder));
       const steps = planMounts({ ...policy, rules: kernelRules(policy) });
       const handles: number[] = [];
@@ -30,7 +31,11 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
         const spec = { argv: commandLine(bwrap, launcher.argv), cwd: "/", environment: {}, handles };
         const child = new HookProcess(spec, [...channels, "mounts"]);
         child.send("mounts", encodeName(`${options.join("\0")}\0`));
-        return { child, policy, ruleset: rulesetForPipes(steps, usableAbi(request.settings)) };
+        return {
+          child,
+          policy,
+          ruleset: rulesetForPipes(steps, usableAbi(request.settings), isSupervised && hasMountsInTmp(policy)),
+        };
       } finally {
         handles.forEach(close);
       }

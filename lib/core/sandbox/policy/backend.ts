@@ -7,6 +7,7 @@ import type { SandboxRequest } from "./request.ts";
 
 export interface Launch {
   readonly request: SandboxRequest;
+  readonly isSupervised: boolean;
   /** The hook's channels and the launcher's. */
   readonly channels: readonly Channel[];
   readonly launcher: Pick<ProcessSpec, "argv" | "environment" | "around">;

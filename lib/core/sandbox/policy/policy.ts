@@ -101,3 +101,8 @@ export function isWritable(access: Policy["workspaceAccess"]): boolean {
 export function isScratch(path: string, { scratch }: Policy): boolean {
   return scratch.some((folder) => isWithin(path, folder));
 }
+
+/** Whether the workspace or a grant is mounted inside the hook's private /tmp. */
+export function hasMountsInTmp({ standIns }: Policy): boolean {
+  return standIns.some(({ path, real }) => path === real);
+}

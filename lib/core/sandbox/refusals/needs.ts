@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import { entryOf } from "../../../base/entry-of.ts";
+import type { RunResult } from "../../../base/process/result.ts";
 import { languageByName } from "../../../base/shell/languages.ts";
 import { abbreviatePath, isWithin } from "../../../base/system/paths.ts";
 import { type Grants, grantsOf } from "../../config/handler.ts";
@@ -12,6 +13,7 @@ import { isBroad, whyNeverOffered } from "./never-offered.ts";
 import { LISTENING, type Need, type Refusal } from "./refusal.ts";
 
 interface RefusedRun {
+  readonly result: RunResult;
   readonly refusals: readonly Refusal[];
   readonly policy: Policy;
   readonly permissions: Permissions;
@@ -19,8 +21,11 @@ interface RefusedRun {
 
 /** What differs from run to run in a file's name: an id, a date, a process number, or what mktemp makes up. */
 const CHANGING_PART = /[\da-f]{8}(-?[\da-f]{4,})*(?<=\d[\da-f-]*)|\d{2,}([-_:T.]\d+)*|(?<=\.)(?=\w*[A-Z\d])\w{6,10}$/g;
+/** What mkstemp makes up: eight characters in Python, and six or ten elsewhere. */
+const RANDOM_PART = /(?:(?<=\.)\w{10}|\w{8}|\w{6})(?=(\.\w{1,5})?$)/;
+const SETTINGS_ENDING = /\.(jsonc?|md|toml|ya?ml|conf)$/;
 /** A file that is written beside another and takes its place, or that SQLite keeps beside a database. */
-const WITH_COMPANIONS = /^(.+\.\w+)(\.(tmp|new|lock|\d+)\b.*|-(journal|wal|shm))$|^(.+\.(db|sqlite3?))$/;
+const WITH_COMPANIONS = /^(.+?\.\w+)(\.(tmp|new|lock|\d+)\b.*|-(journal|wal|shm))$|^(.+\.(db|sqlite3?))$/;
 /** A folder that is there for one program's data. */
 const OWN_FOLDER = /\/(\.(claude|codex|gemini|cache)|\.local\/(share|state))\/[^/]+$|[/._-](logs?|state|cache|tmp)$/;
 /** An index that serves its files from another host. */
@@ -28,11 +33,7 @@ const GOES_WITH: Readonly<Record<string, string>> = { "pypi.org": "files.pythonh
 
 /** For each thing that a run was refused, the smallest grant that will still do on the next run. */
 export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
-  const { handler, modules = [] } = request;
-  // Bun looks for a module's source in order to print an error, and `protect` for keys wherever a call points.
-  const isIdleLook = ({ kind, target }: Refusal): boolean =>
-    kind === "read" && (modules.includes(target) || (handler.type === "plugin" && handler.name === "protect"));
-  const refusals = run.refusals.filter((refusal) => !isIdleLook(refusal));
+  const refusals = run.refusals.filter((refusal) => !isIdleLook(refusal, run, request));
   const isAbove = (path: string, other: string): boolean => path !== other && isWithin(other, path);
   // A folder on the way to a deeper refusal is only how the hook got there.
   const telling = refusals.filter(
@@ -54,6 +55,22 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
   return [...Map.groupBy(needs, ({ id }) => id).values()]
     .flatMap((same) => same.slice(0, 1))
     .filter((need) => !isCovered(need));
+}
+
+/** `protect` looks for keys wherever a call points. To print an error, Bun looks at a plugin's source and its folders. */
+function isIdleLook(
+  { kind, target }: Refusal,
+  { result }: RefusedRun,
+  { handler, modules = [] }: SandboxRequest,
+): boolean {
+  if (kind !== "read" || handler.type !== "plugin") return false;
+  const folder = target.replace(/\/(package|[jt]sconfig)\.json$/, "");
+  const printedError = result.stderr.bytes > 0 && !/\bE(ACCES|NOENT)\b/.test(result.stderr.text);
+  return (
+    handler.name === "protect" ||
+    modules.includes(target) ||
+    (printedError && modules.some((module) => isWithin(module, folder)))
+  );
 }
 
 function offer(action: string, grants: Grants): Need {
@@ -103,23 +120,37 @@ function pathNeed(refusal: Refusal, run: RefusedRun, request: SandboxRequest): N
   }
   const objection = (path: string): string | undefined => whyNeverOffered(path, access, request);
   const why = target.includes("*") ? "a grant cannot name that" : objection(target);
-  return why ? withhold(action, why) : grant(wider(refusal, run, request).find((path) => !objection(path)) ?? target);
+  const better = why ? undefined : wider(refusal, run, request).find((path) => !objection(path));
+  const isFleeting = !better && basename(target).includes(request.event.session_id || "\0");
+  if (isFleeting) return withhold(action, "its name changes with every session, so give the hook a folder of its own");
+  return why ? withhold(action, why) : grant(better ?? target);
 }
 
-/** The grants that would serve a file better than its own name does, the smallest first. */
-function wider({ kind, target, isFolder }: Refusal, { refusals }: RefusedRun, { event }: SandboxRequest): string[] {
-  const [folder, name] = [dirname(target), basename(target)];
-  if (isFolder) return [];
-  const session = event.session_id || "\0";
-  const stem = WITH_COMPANIONS.exec(name);
-  const pattern = (stem ? `${stem[1] ?? stem[5]}*` : name)
+/** The grants that would serve a path better than its own name does, the smallest first. */
+function wider(refusal: Refusal, { refusals }: RefusedRun, { event }: SandboxRequest): string[] {
+  const { kind, target, isFolder } = refusal;
+  const folder = dirname(target);
+  const pattern = patternFor(refusal, event.session_id || "\0");
+  const changes = pattern !== basename(target);
+  if (isFolder) return changes ? [folder] : [];
+  // A pattern that starts with its star must not take in settings or code that come to lie there.
+  const isDistinct =
+    /^[^*]{3}/.test(pattern) ||
+    (/\*.*\w{3}$/.test(pattern) && !SETTINGS_ENDING.test(pattern) && !languageByName(pattern));
+  const patterns = kind === "write" && changes && isDistinct ? [`${folder}/${pattern}`] : [];
+  if (kind === "write" && OWN_FOLDER.test(folder)) return [folder, ...patterns];
+  const isOneOfMany = refusals.filter((other) => dirname(other.target) === folder).length > 2;
+  return [...patterns, ...(changes || isOneOfMany ? [folder] : [])];
+}
+
+/** A file's name with `*` for what will differ on the next run. */
+function patternFor({ target, isExclusive }: Refusal, session: string): string {
+  const name = basename(target);
+  const [, replaced, , , , database] = WITH_COMPANIONS.exec(name) ?? [];
+  const stem = replaced ?? database;
+  const steady = stem ? `${stem}*` : isExclusive && !/\.(lock|pid)$/.test(name) ? name.replace(RANDOM_PART, "*") : name;
+  return steady
     .replaceAll(session, "*")
     .replace(CHANGING_PART, "*")
     .replace(/\*[*\W]*\*/g, "*");
-  const isOneOfMany = refusals.filter((other) => dirname(other.target) === folder).length > 2;
-  if (kind === "write" && OWN_FOLDER.test(folder))
-    return [folder, ...(pattern === name ? [] : [`${folder}/${pattern}`])].filter((path) => !/\/\*/.test(path));
-  // A pattern that starts with its star would take in whatever else is in the folder.
-  const patterns = kind === "write" && pattern !== name && /^[^*]{3}/.test(pattern) ? [`${folder}/${pattern}`] : [];
-  return [...patterns, ...(pattern !== name || isOneOfMany ? [folder] : [])];
 }

@@ -12,6 +12,9 @@ import type { Refusal } from "./refusal.ts";
 /** A hook that walks a hidden tree is refused thousands of times, and the first ones say it all. */
 const MOST_REFUSALS = 200;
 
+/** What a refused call would have made, where that tells more than the path does. */
+export type Made = "folder" | "exclusive" | undefined;
+
 interface Surroundings {
   readonly policy: Policy;
   readonly permissions: { granted(path: string): Access; mayChange(path: string): boolean };
@@ -49,15 +52,20 @@ export class RefusalLog {
     if (testAccess(path, R_OK) === 0) this.#note(call, { kind: "read", target: path, isFolder });
   }
 
-  noteWrite(call: StoppedCall, { real, kind }: Target, makesFolder: boolean): void {
+  noteWrite(call: StoppedCall, { real, kind }: Target, made?: Made): void {
     const failure = testAccess(kind === "absent" ? nearestExisting(real) : real, W_OK);
     if (isBackendPath(real) || (failure && kind !== "link")) return;
-    this.#note(call, { kind: "write", target: real, isFolder: makesFolder || kind === "folder" });
+    this.#note(call, {
+      kind: "write",
+      target: real,
+      isFolder: made === "folder" || kind === "folder",
+      isExclusive: made === "exclusive",
+    });
   }
 
   /** Scripts test a path before they write it. Tools test all sorts. */
   noteWriteTest(call: StoppedCall, target: Target): void {
-    if (/sh$|^(test|\[)$/.test(call.program)) this.noteWrite(call, target, false);
+    if (/sh$|^(test|\[)$/.test(call.program)) this.noteWrite(call, target);
   }
 
   noteHost(target: string): void {
@@ -83,10 +91,13 @@ export class RefusalLog {
   /** `mkdir -p` enters each folder in turn and stops at the first that is hidden, so only its words say what it wants. */
   #noteFoldersOfMkdir(call: StoppedCall, reached: string): void {
     const cwd = String(call.pathOf(AT_FDCWD));
-    const wanted = argvOf(call)
+    // While it works on a folder, it has cut its word short there, and the rest looks like the next word.
+    const words = argvOf(call)
       .slice(1)
-      .filter((word) => !word.startsWith("-"))
-      .map((word) => realPath(resolve(cwd, word)));
+      .filter((word) => !word.startsWith("-"));
+    const isCut = (at: number): boolean =>
+      realPath(resolve(cwd, words[at] ?? "")) === reached && /^[^/]/.test(words[at + 1] ?? "");
+    const wanted = words.map((word, at) => realPath(resolve(cwd, isCut(at) ? `${word}/${words[at + 1]}` : word)));
     for (const target of wanted.filter((path) => isWithin(path, reached))) {
       if (!this.surroundings.permissions.mayChange(target)) this.#keep({ kind: "write", target, isFolder: true });
     }

@@ -7,6 +7,8 @@ export interface Refusal {
   readonly target: string;
   /** Whether the path is a folder, or was to become one. */
   readonly isFolder?: boolean;
+  /** Whether the file had to be new, as one with a made-up name has. */
+  readonly isExclusive?: boolean;
 }
 
 /** The target of a hook that tried to accept connections. */

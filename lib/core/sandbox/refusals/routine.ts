@@ -24,6 +24,13 @@ export const OF_TOOLS = new RegExp(
     String.raw`^\.(git(config|attributes|ignore\w*)|curlrc|config\/curlrc|wgetrc|wget-hsts|netrc|jq|node_(modules|libraries|repl_history)|bunfig\.toml|pydistutils\.cfg|python_history|gem(rc)?|bundle|terminfo|inputrc)(\/|$)`,
 );
 
+/** An interpreter runs the hook's own code too, so only the files of its own language's tools are routine for it. */
+const OWN_TOOLS: readonly (readonly [program: RegExp, files: RegExp])[] = [
+  [/^python/, /py|pip|virtualenv|black|\buv\b|^\.local\/lib|terminfo|inputrc|fontconfig/],
+  [/^(node|deno|bun)$/, /node|npm|yarn|bun|deno|corepack|typescript|configstore|nvm|fnm|volta|terminfo/],
+  [/^(ruby|perl)/, /gem|bundle|rbenv/],
+];
+
 export interface Probe {
   readonly kind: "read" | "write";
   readonly path: string;
@@ -43,7 +50,9 @@ export function isRoutine(
   const inHome = isWithin(path, home) ? path.slice(home.length + 1) : "";
   if (SHELL.test(program) && SHELL_START_UP.test(inHome) && startsUp(program, argv())) return true;
   if (isPlainProgram(program)) return false;
-  if (OF_TOOLS.test(inHome) && !(isWithin(path, workspace) && !isWithin(home, workspace))) return true;
+  const ofTool = OF_TOOLS.exec(inHome)?.[0];
+  const isOwnTool = ofTool !== undefined && (OWN_TOOLS.find(([name]) => name.test(program))?.[1].test(ofTool) ?? true);
+  if (isOwnTool && !(isWithin(path, workspace) && !isWithin(home, workspace))) return true;
   if (kind === "write")
     return /\/__pycache__(\/|$)/.test(path) || (program === "git" && onlyRefreshesIndex(path, argv()));
 

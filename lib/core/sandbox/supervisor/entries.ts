@@ -18,6 +18,7 @@ import {
   EEXIST,
   EINVAL,
   ENOENT,
+  ENOTEMPTY,
   EPERM,
   EXDEV,
   RENAME_EXCHANGE,
@@ -27,6 +28,7 @@ import {
   S_IFREG,
   S_IFSOCK,
 } from "../../../base/system/kernel.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
@@ -73,7 +75,12 @@ function create(call: StoppedCall, target: Target | undefined, run: SupervisedRu
   // Under bwrap the kernel would say EROFS for a hidden folder, and the hook would never name the one that it wants.
   if (target.kind !== "absent") return target.kind === "folder" || target.shown ? -EEXIST : PROCEED;
   const { isPermitted, make, entry } = creation;
-  const destination = run.destinationOf(call, target, isPermitted(target.real), entry?.kind === "folder");
+  const destination = run.destinationOf(
+    call,
+    target,
+    isPermitted(target.real),
+    entry?.kind === "folder" ? "folder" : undefined,
+  );
   if (destination === "kernel") return PROCEED;
   if (destination === "disk") {
     return performCreation(call, () => {
@@ -135,7 +142,18 @@ export const remove: CallHandler = (call, [from, address, flags], run) => {
   const { permissions } = run.facts;
   const target = entryAt(call, from, address, run, false);
   if (!target || target.kind === "absent") return answerAbsent(target, run);
-  const destination = run.destinationOf(call, target, mayRemove(target, permissions));
+  const isPermitted = mayRemove(target, permissions);
+  // git and others tidy up by removing each folder above a file until one is not empty.
+  const isReadable = permissions.granted(target.real) !== "none";
+  if (
+    !isPermitted &&
+    isReadable &&
+    target.kind === "folder" &&
+    flags & AT_REMOVEDIR &&
+    listEntries(target.real).length > 0
+  )
+    return -ENOTEMPTY;
+  const destination = run.destinationOf(call, target, isPermitted);
   if (destination === "private") run.changes.set(target.path, { kind: "absent" });
   if (destination !== "disk") return destination === "private" ? 0 : PROCEED;
   return perform(call, () => removeEntry(target.real, flags & AT_REMOVEDIR));
@@ -153,7 +171,7 @@ export const move: CallHandler = (call, [sourceFrom, sourceAddress, from, addres
   const swaps = (flags & RENAME_EXCHANGE) !== 0;
   const mayArrive = mayRemove(target, permissions) && mayTakeName(source, target.real, permissions);
   const left = run.destinationOf(call, source, mayRemove(source, permissions, true));
-  const arrives = run.destinationOf(call, target, mayArrive, source.kind === "folder");
+  const arrives = run.destinationOf(call, target, mayArrive, source.kind === "folder" ? "folder" : undefined);
   // Under bwrap the kernel would say EXDEV, upon which mv copies what it can and then deletes what it can.
   if (left === "kernel" || arrives === "kernel") return -EACCES;
   if (left === "private" || arrives === "private") {
@@ -200,4 +218,12 @@ function nameChecked(source: Target, to: string, run: SupervisedRun, place: (dra
     typeof content === "number" || run.facts.permissions.mayHoldLink(to, content) ? place(draft) : -EACCES;
   removeEntry(draft);
   return failure;
+}
+
+/** Makes a folder of a write grant that does not exist yet, if that is what a path names. */
+export function makeGrantedFolder(call: StoppedCall, from: number, path: number | string, run: SupervisedRun): void {
+  const { policy, permissions, isTrial } = run.facts;
+  if (policy.lateGrants.length === 0 || isTrial) return;
+  const { real, kind } = run.locate(call, from, path, true, true);
+  if (kind === "absent" && permissions.isLateGrant(real)) performCreation(call, () => restoreFolder(real, permissions));
 }

@@ -52,7 +52,7 @@ function change(
   const isHidden = hasOwnMounts && permissions.granted(target.real || target.path) === "none";
   if (target.failure || target.kind === "absent") return isHidden ? -ENOENT : (target.failure ?? -ENOENT);
   const isPermitted = permissions.mayChange(target.real);
-  if (!isPermitted) run.refusals.noteWrite(call, target, false);
+  if (!isPermitted) run.refusals.noteWrite(call, target);
   if ((isTrial && !isScratch(target.real, policy)) || (isPermitted && run.isUnlikeDisk(target))) return 0;
   return isPermitted ? perform(call, () => act(target.real)) : isHidden ? -ENOENT : -EPERM;
 }

@@ -31,9 +31,9 @@ import { isWithin } from "../../../base/system/paths.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
 import { resolverText } from "../policy/network-settings.ts";
-import { isScratch } from "../policy/policy.ts";
+import { hasMountsInTmp, isScratch } from "../policy/policy.ts";
 import type { Target } from "../view/locate.ts";
-import { restoreFolder } from "./entries.ts";
+import { makeGrantedFolder, restoreFolder } from "./entries.ts";
 import { copyPrivately } from "./private-files.ts";
 import { followDetour, isPlainlySystem, isShownFile } from "./reads.ts";
 import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
@@ -41,6 +41,8 @@ import { handOver, perform, performCreation } from "./supervised-run.ts";
 
 /** The flags that we pass on. The others are hints, or ours to choose. */
 const PASSED_FLAGS = O_ACCMODE | O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_SYNC;
+/** These open the folder that they are about to write in. */
+const COPIER = /^(cp|mv|ln|install|coreutils)$/;
 const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
 
 export const openFile: CallHandler = (call, [from, address, rawFlags, mode], run) => {
@@ -52,6 +54,7 @@ export const openFile: CallHandler = (call, [from, address, rawFlags, mode], run
   if (settings) return run.serveText(call, text, settings, flags);
 
   const createsNew = (flags & (O_CREAT | O_EXCL)) === (O_CREAT | O_EXCL);
+  if (text.endsWith("/") && COPIER.test(call.program)) makeGrantedFolder(call, from, text, run);
   const target = run.locate(call, from, text, !(flags & O_NOFOLLOW) && !createsNew, writes && (flags & O_CREAT) !== 0);
   if (writes && !text.endsWith("/")) return openToWrite(call, target, flags, mode, run);
   if (run.facts.hasOwnMounts || !(flags & O_PATH))
@@ -71,7 +74,11 @@ function openShown(call: StoppedCall, target: Target, address: number, flags: nu
 function openToWrite(call: StoppedCall, target: Target, flags: number, mode: number, run: SupervisedRun): CallAnswer {
   const { policy, permissions, hasOwnMounts } = run.facts;
   const { path, real, kind, shown } = target;
-  if (target.failure || (isScratch(real, policy) && (hasOwnMounts || real === path) && !target.detour)) return PROCEED;
+  if (
+    target.failure ||
+    (isScratch(real, policy) && (real === path || (hasOwnMounts && !hasMountsInTmp(policy))) && !target.detour)
+  )
+    return PROCEED;
   // A file without a name would have no path to judge. Programs then fall back on a temporary name.
   if (flags & O_DIRECTORY) return flags & O_TMPFILE_BIT ? -EOPNOTSUPP : PROCEED;
   const fails =
@@ -82,11 +89,8 @@ function openToWrite(call: StoppedCall, target: Target, flags: number, mode: num
         : kind !== "file" && (kind === "link" ? -ELOOP : -EISDIR);
   if (fails) return shown || real !== path ? fails : PROCEED;
 
-  const destination = run.destinationOf(
-    call,
-    target,
-    kind === "absent" ? permissions.mayChangeEntry(real) : permissions.mayChange(real),
-  );
+  const isPermitted = kind === "absent" ? permissions.mayChangeEntry(real) : permissions.mayChange(real);
+  const destination = run.destinationOf(call, target, isPermitted, flags & O_EXCL ? "exclusive" : undefined);
   if (destination === "kernel") return PROCEED;
   if (destination === "private") {
     if (run.changes.entryAt(path)?.kind !== "file") copyPrivately(call, target, path, run, mode & 0o755);

@@ -26,9 +26,9 @@ import { ANSWERED, PROCEED } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
 import type { Target } from "../view/locate.ts";
 import type { View } from "../view/view.ts";
-import { restoreFolder } from "./entries.ts";
+import { makeGrantedFolder } from "./entries.ts";
 import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
-import { perform, performCreation } from "./supervised-run.ts";
+import { perform } from "./supervised-run.ts";
 
 /** Most reads are of libraries, which every hook may read and no view concerns. This spares resolving them. */
 export function isPlainlySystem(text: string, { facts: { policy } }: SupervisedRun): boolean {
@@ -127,15 +127,9 @@ export function isExecutable(view: View, path: string): boolean {
 }
 
 export const changeFolder: CallHandler = (call, [address], run) => {
-  let target = look(call, AT_FDCWD, address, true, run);
   // A hook that enters a folder which it was granted is about to write there.
-  if (target?.kind === "absent" && !run.facts.isTrial) {
-    const { real } = run.locate(call, AT_FDCWD, address, true, true);
-    if (run.facts.permissions.isLateGrant(real)) {
-      performCreation(call, () => restoreFolder(real, run.facts.permissions));
-      target = run.locate(call, AT_FDCWD, address, true);
-    }
-  }
+  makeGrantedFolder(call, AT_FDCWD, address, run);
+  const target = look(call, AT_FDCWD, address, true, run);
   if (!target?.shown && !target?.detour) return PROCEED;
   return isShownFile(target) ? -ENOTDIR : followDetour(call, target, address, run.viewOf(call));
 };

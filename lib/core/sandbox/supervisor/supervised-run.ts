@@ -10,6 +10,7 @@ import type { HookNetwork } from "../network/hook-network.ts";
 import { isScratch, type Policy } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
 import type { Permissions } from "../protection/permissions.ts";
+import type { Made } from "../refusals/refusal-log.ts";
 import { RefusalLog } from "../refusals/refusal-log.ts";
 import { ApprovedFiles } from "../view/approved-files.ts";
 import { locate, locateDescriptor, type Target } from "../view/locate.ts";
@@ -111,9 +112,9 @@ export class SupervisedRun {
   }
 
   /** Decides where a change of content or of a name goes, and notes it if it is not permitted. */
-  destinationOf(call: StoppedCall, target: Target, isPermitted: boolean, makesFolder = false): Destination {
+  destinationOf(call: StoppedCall, target: Target, isPermitted: boolean, made?: Made): Destination {
     const { policy, isTrial } = this.facts;
-    if (!isPermitted) this.refusals.noteWrite(call, target, makesFolder);
+    if (!isPermitted) this.refusals.noteWrite(call, target, made);
     if (isTrial && !isScratch(target.real, policy) && !isBackendPath(target.real)) return "private";
     if (!isPermitted) return "kernel";
     if (!target.shown) return "disk";

@@ -2,6 +2,7 @@ import { HookcageError, messageOf } from "../../base/errors.ts";
 import { withoutRootCapabilities } from "../../base/system/capabilities.ts";
 import { realPath } from "../../base/system/files.ts";
 import { ARCHITECTURE } from "../../base/system/syscall.ts";
+import { labelOf } from "../config/handler.ts";
 import type { Channel, Ending, HookProcess } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import type { LaunchPlan } from "../launch/launcher.ts";
@@ -144,7 +145,12 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
     const cause = result.stderr.text.trim() || `${backend.name} ended with ${result.exitCode ?? result.signal}`;
     return { fault: "backend", cause };
   }
-  return { result, policy, permissions, notices, refusals: run.refusals.all, withheld: [...run.withheld] };
+  if (run.proxyFault)
+    notices.push(
+      `Hook ${labelOf(request.handler)} could not use your proxy (${run.proxyFault}). Check http_proxy and https_proxy.`,
+    );
+  const refusals = run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text);
+  return { result, policy, permissions, notices, refusals, withheld: [...run.withheld] };
 }
 
 /** With `remember`, git's answers are kept for the session. A mere look writes nothing. */

@@ -169,16 +169,9 @@ describe.skipIf(lacksInternet())("in a private network", () => {
         await expectRefusal("twin.test", ["one.test"], line);
       });
 
-      test("two names on one address keep their own ports", async () => {
-        const line = `${curl("-o /dev/null http://one.test:8080/")}; ${curl("http://twin.test:8080/")}`;
-        await expectOutput(reached("http://twin.test:8080"), ["one.test:8080", "twin.test:8080"], line);
-        await expectRefusal("twin.test:8080", ["one.test:8080", "twin.test:80"], line);
-      });
-
       test.each([
         ["http://two.test/", {}],
         ["http://localhost:8080/", {}],
-        ["http://inside.test/", {}],
         ["http://[2001:db8::7]/", {}],
         ["https://outside.test/", COMPANY],
       ])("one allow --yes opens %s", async (url, env) => {

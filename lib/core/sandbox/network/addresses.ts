@@ -1,4 +1,3 @@
-import { SocketAddress } from "node:net";
 import { AF_INET, AF_INET6 } from "../../../base/system/kernel.ts";
 import type { Destination } from "./hosts.ts";
 
@@ -9,7 +8,7 @@ const IPV4_IN_IPV6 = Buffer.from("00000000000000000000ffff", "hex");
 export function formatAddress(bytes: Buffer): string {
   if (bytes.length === 4 || bytes.subarray(0, 12).equals(IPV4_IN_IPV6)) return bytes.subarray(-4).join(".");
   const groups = bytes.toString("hex").match(/.{4}/g) ?? [];
-  return new SocketAddress({ address: groups.join(":"), family: "ipv6" }).address;
+  return new URL(`http://[${groups.join(":")}]`).hostname.slice(1, -1);
 }
 
 export function bytesOfAddress(address: string): Buffer {

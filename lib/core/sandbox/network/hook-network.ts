@@ -42,6 +42,10 @@ export class HookNetwork {
     this.#router = new Router(policy, (target) => refusals.noteHost(target));
   }
 
+  get proxyFault(): string | undefined {
+    return this.#router.proxyFault;
+  }
+
   create(call: StoppedCall, family: number, type: number): number {
     const descriptor = makeTcpSocket(family, type);
     if (descriptor < 0) return descriptor;

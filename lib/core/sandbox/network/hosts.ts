@@ -17,10 +17,10 @@ function familyOf(address: string): "ipv4" | "ipv6" {
 }
 
 function isInSubnet(address: string, subnet: string): boolean {
-  const [start = "", bits] = subnet.split("/");
-  if (!isIP(start) || !isIP(address) || familyOf(start) !== familyOf(address)) return false;
+  const [start = "", bits = "128"] = subnet.split("/");
+  if (!/^\d+$/.test(bits) || !isIP(start) || !isIP(address) || familyOf(start) !== familyOf(address)) return false;
   const list = new BlockList();
-  list.addSubnet(start, Math.min(Number(bits ?? 128) || 0, isIP(start) === 6 ? 128 : 32), familyOf(start));
+  list.addSubnet(start, Math.min(Number(bits), isIP(start) === 6 ? 128 : 32), familyOf(start));
   return list.check(address, familyOf(address));
 }
 

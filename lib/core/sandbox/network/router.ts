@@ -19,6 +19,8 @@ export type Way = "direct" | "refused" | ((socket: Socket, hold: (far: Socket) =
  * itself, or is public and was our answer for a granted name.
  */
 export class Router {
+  /** What went wrong with the user's proxy, if anything did. */
+  proxyFault: string | undefined;
   readonly #hosts: readonly string[];
   readonly #namesAt = new Map<string, Set<string>>();
   /** Behind a proxy, a name gets a loopback address that only stands for it. */
@@ -37,7 +39,7 @@ export class Router {
     const standsFor = this.#standIns.find((_, index) => standInAt(index) === host);
     const destination = { host: standsFor ?? host, port };
     if (listOpens(this.#hosts, destination.host, port)) {
-      return standsFor || this.#usesProxy(destination)
+      return standsFor || (this.#usesProxy(destination) && !this.#namesAt.has(host))
         ? (socket, hold) => this.#relay(socket, destination, hold)
         : "direct";
     }
@@ -52,7 +54,8 @@ export class Router {
 
   async #answer(name: string): Promise<readonly string[]> {
     if (!listOpens(this.#hosts, name)) {
-      if (name !== hostname().toLowerCase()) this.refuse(name);
+      if (name === hostname().toLowerCase()) return ["127.0.0.1"];
+      this.refuse(name);
       return [];
     }
     if (this.#namesAt.size + this.#standIns.length > MOST_NAMES) return [];
@@ -81,11 +84,12 @@ export class Router {
       return void socket.destroy();
     }
     const { http, https } = this.#usesProxy(destination) ? this.policy.proxies : { http: undefined, https: undefined };
-    const { relay } = await import("./relay.ts");
+    const { relay, ProxyError } = await import("./relay.ts");
     const directAddresses = async (): Promise<string[]> => (await found).filter(mayReach);
-    await relay(socket, { destination, httpProxy: http, httpsProxy: https, directAddresses, hold }).catch(() =>
-      socket.destroy(),
-    );
+    await relay(socket, { destination, httpProxy: http, httpsProxy: https, directAddresses, hold }).catch((error) => {
+      if (error instanceof ProxyError) this.proxyFault = error.message;
+      socket.destroy();
+    });
   }
 }
 

@@ -31,6 +31,8 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
     XDG_STATE_HOME: state,
     ...toolCacheVariables(toolCache),
     ...toolchainsFor(request).variables,
+    // uvx takes a lock there.
+    UV_TOOL_DIR: `${toolCache}/uv-tools`,
     npm_config_update_notifier: "false",
     GIT_CONFIG_GLOBAL: gitCopyFor(request),
     GIT_CONFIG_NOSYSTEM: "1",
@@ -38,7 +40,9 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
     GIT_OPTIONAL_LOCKS: "0",
     ...(git === "write" ? NO_GIT_UPKEEP : {}),
     // Trying again would only delay the notice.
-    ...(network ? {} : { UV_HTTP_RETRIES: "0", npm_config_fetch_retries: "0", PIP_RETRIES: "0" }),
+    ...(network ? {} : { UV_HTTP_RETRIES: "0", PIP_RETRIES: "0" }),
+    // npm turns to its cache only after its last try, which is over a minute later.
+    ...(network === true ? {} : { npm_config_fetch_retries: "0" }),
     ...inherited(request, (name) => env.includes(name) || (envFile && name === "CLAUDE_ENV_FILE")),
     ...essentials(request),
   };

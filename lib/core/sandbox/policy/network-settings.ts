@@ -53,5 +53,5 @@ export function holdsOnlyCertificates(path: string): boolean {
 export function resolverText(path: string, network: Policy["network"]): string | undefined {
   if (network === true) return undefined;
   if (path === "/etc/resolv.conf") return "nameserver 127.0.0.1\nsearch .\noptions use-vc attempts:1\n";
-  return path === "/etc/hosts" && network ? "127.0.0.1 localhost\n::1 localhost\n" : undefined;
+  return path === "/etc/hosts" ? "127.0.0.1 localhost\n::1 localhost\n" : undefined;
 }

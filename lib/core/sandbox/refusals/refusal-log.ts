@@ -24,11 +24,13 @@ interface Surroundings {
 /** Keeps what one run was refused. It only watches: nothing here decides what a hook may do. */
 export class RefusalLog {
   readonly #seen = new Map<string, Refusal>();
+  readonly #routine = new Map<string, Refusal>();
 
   constructor(private readonly surroundings: Surroundings) {}
 
-  get all(): Refusal[] {
-    return [...this.#seen.values()];
+  /** A write that is routine for a tool counts after all if the hook fails and names it. `complaint` is its error output then. */
+  worthTelling(complaint: string): Refusal[] {
+    return [...this.#seen.values(), ...[...this.#routine.values()].filter(({ target }) => complaint.includes(target))];
   }
 
   /** Takes every path that a hook opens or, under bwrap, merely looks at. */
@@ -109,6 +111,7 @@ export class RefusalLog {
     if (call.program === "mkdir" && kind === "write" && refusal.isFolder) this.#noteFoldersOfMkdir(call, path);
     const probe = { kind, path, program: call.program, argv: () => argvOf(call) };
     if (!routine().isRoutine(probe, this.surroundings.policy)) this.#keep(refusal);
+    else if (kind === "write" && this.#routine.size < MOST_REFUSALS) this.#routine.set(path, refusal);
   }
 
   #keep(refusal: Refusal): void {

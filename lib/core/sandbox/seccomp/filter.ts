@@ -35,6 +35,7 @@ import {
   SECCOMP_FILTER_FLAG_NEW_LISTENER,
   SIGURG,
   SIOCSPGRP,
+  SOCK_DGRAM,
   SOCK_SEQPACKET,
   SOCK_STREAM,
   SOCK_TYPE_MASK,
@@ -117,6 +118,15 @@ const SUPERVISED_TCP: readonly FilterRule[] = [
       IS_IP,
       { argument: 1, mask: SOCK_TYPE_MASK, oneOf: [SOCK_STREAM] },
       { argument: 2, oneOf: [0, IPPROTO_TCP] },
+    ],
+  },
+  // curl learns whether there is IPv6 by making such a socket. It gets one that can do nothing.
+  {
+    calls: ["socket"],
+    action: "supervise",
+    when: [
+      { argument: 0, oneOf: [AF_INET6] },
+      { argument: 1, mask: SOCK_TYPE_MASK, oneOf: [SOCK_DGRAM] },
     ],
   },
   refuse(EOPNOTSUPP, ["sendto", "sendmmsg"], { argument: 3, mask: MSG_FASTOPEN, noneOf: [0] }),

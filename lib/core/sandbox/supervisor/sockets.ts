@@ -18,6 +18,9 @@ import {
   O_NONBLOCK,
   S_IFSOCK,
   SIZEOF_SOCKADDR_UN,
+  SOCK_SEQPACKET,
+  SOCK_STREAM,
+  SOCK_TYPE_MASK,
 } from "../../../base/system/kernel.ts";
 import { decodeName } from "../../../base/system/names.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
@@ -28,10 +31,11 @@ import type { OwnSockets } from "./own-sockets.ts";
 import type { CallHandler } from "./supervised-run.ts";
 import { handOver, performCreation } from "./supervised-run.ts";
 
-export const createSocket: CallHandler = (call, [family, type], run) =>
-  (family | 0) === AF_UNIX
-    ? handOver(call, run.sockets.create(type), type)
-    : run.network.create(call, family | 0, type);
+export const createSocket: CallHandler = (call, [family, type], run) => {
+  if ((family | 0) === AF_UNIX) return handOver(call, run.sockets.create(type), type);
+  const isTcp = (type & SOCK_TYPE_MASK) === SOCK_STREAM;
+  return isTcp ? run.network.create(call, family | 0, type) : handOver(call, run.sockets.create(SOCK_SEQPACKET), type);
+};
 
 /** A Unix socket has been listening since it was bound. */
 export const listenOnSocket: CallHandler = (call, [descriptor], run) => {

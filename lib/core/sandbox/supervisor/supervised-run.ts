@@ -85,6 +85,10 @@ export class SupervisedRun {
     return this.#network;
   }
 
+  get proxyFault(): string | undefined {
+    return this.#network?.proxyFault;
+  }
+
   viewOf(call: StoppedCall): View {
     return this.#approved && call.program === "git" ? this.#gitView : this.#view;
   }

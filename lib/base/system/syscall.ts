@@ -1,4 +1,4 @@
-import type * as ffi from "bun:ffi";
+import { dlopen, type Pointer, ptr, read } from "bun:ffi";
 import { PATH_MAX } from "./kernel.ts";
 import { decodeName, encodeName, hasEscapes } from "./names.ts";
 import { type Architecture, type SyscallName, syscallNumber } from "./syscall-numbers.ts";
@@ -11,28 +11,25 @@ interface Libc {
   readonly syscall: (...words: [number, number, number, number, number, number, number]) => number;
   readonly realpath: (path: Uint8Array, resolved: Uint8Array) => unknown;
   readonly errno: () => number;
-  readonly ptr: typeof ffi.ptr;
 }
 
 let loaded: Libc | undefined;
 
 function libc(): Libc {
   if (loaded) return loaded;
-  // Required only now, so that Deno can import the plugin API, which leads here.
-  const { dlopen, ptr, read }: typeof ffi = require("bun:ffi");
   const { symbols } = dlopen("libc.so.6", {
     syscall: { args: ["i64", "i64", "i64", "i64", "i64", "i64", "i64"], returns: "i32" },
     realpath: { args: ["ptr", "ptr"], returns: "ptr" },
     __errno_location: { returns: "ptr" },
   });
-  const errnoAddress = symbols.__errno_location() as ffi.Pointer;
-  loaded = { syscall: symbols.syscall, realpath: symbols.realpath, errno: () => read.i32(errnoAddress), ptr };
+  const errnoAddress = symbols.__errno_location() as Pointer;
+  loaded = { syscall: symbols.syscall, realpath: symbols.realpath, errno: () => read.i32(errnoAddress) };
   return loaded;
 }
 
 /** A small array's bytes move when its ArrayBuffer is first needed, which the JIT may decide at any time. So ask first. */
 export function addressOf({ buffer, byteOffset }: NodeJS.TypedArray): number {
-  return Number(libc().ptr(buffer)) + byteOffset;
+  return Number(ptr(buffer)) + byteOffset;
 }
 
 /** Keeps the last call's buffers from being collected while only their addresses are in use. */

@@ -1,12 +1,15 @@
 import { isatty } from "node:tty";
 import { HookcageError } from "../../base/errors.ts";
 import { printJson } from "../../base/system/streams.ts";
+import { decisionsInForce } from "../../core/allowed/decisions.ts";
+import { snippet } from "../../core/config/diagnostic.ts";
 import { type Snapshot, takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { type Command, EXIT, valueOption } from "../common/command.ts";
 import { type OpenWorkspace, openWorkspace } from "../common/workspace.ts";
 import { Page, printNotice, terminalWidth } from "../output/page.ts";
 import { showInPager } from "../output/pager.ts";
+import { paint } from "../output/text.ts";
 import { approve, reviewableSources } from "./approve.ts";
 import { layOutReview } from "./render.ts";
 import { requireValid, reviewOf } from "./review.ts";
@@ -77,6 +80,10 @@ async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: 
   const paged = full && onTerminal && (await showInPager(printBody, process.env, locations));
   if (!paged) printBody(page);
   printClosing(page);
+  // They are bound to a command, so they hold for whatever its script has become.
+  for (const { hook, grants } of Object.values(decisionsInForce(snapshot.source.scope, locations))) {
+    if (Object.keys(grants).length > 0) page.quote(paint("warning", "you allowed"), `${snippet(grants)} to ${hook}`);
+  }
   if (review.approved) {
     page.line("These hooks are already trusted.");
     return true;

@@ -91,9 +91,12 @@ export class HookRunner {
     const refused = run.needs?.length ? describeNeeds(record.hook, run.needs) : undefined;
     // The block may be meant, so it counts. But the model and the user must know what else may be behind it.
     if (verdict.decision === "block") {
-      return refused
-        ? { ...verdict, notices, reason: `${verdict.reason}\n\n[hookcage] ${refused}`, followsRefusal: true }
-        : { ...verdict, notices };
+      const doubt =
+        refused ??
+        (run.missed?.[0] &&
+          `It was not shown ${run.missed[0]}, which is not approved. The user can run: hookcage trust`);
+      if (!doubt) return { ...verdict, notices };
+      return { ...verdict, notices, reason: `${verdict.reason}\n\n[hookcage] ${doubt}`, followsRefusal: true };
     }
     const isTerminated = run.result.timedOut && wasTerminated(signal?.());
     const [cause, detail] = (isGuard(job.hook) && this.#whyUnheard(finished, refused, isTerminated)) || [];

@@ -20,12 +20,16 @@ const NOT_LOADED =
   /No module named |Cannot find (module|package) |is not defined in ES module scope|Can't locate \S+ in @INC|cannot load such file|: cd: (can't cd to |.*: No such file)/;
 
 /** A shell goes on after these, so that a guard such as `jq … | grep -q … && exit 2; exit 0` would pass every call. */
-const PROGRAM_MISSING =
-  /^\S+: (?:line )?\d+: (?:\S+: (?:command )?not found|\S+\.(?:sh|py|js): No such file or directory|\S+: cannot execute\b.*)$/m;
+const PROGRAM_MISSING = [
+  /^(\S*sh|.*\/.*): (line )?\d+: .*: ((command )?not found|cannot execute\b.*|bad interpreter.*)$/m,
+  /^(\S*sh|.*\/.*): ((line )?\d+: )?(\.\/[\w-]+|.*\.(sh|py|[cm]?js|rb|pl)): (No such file or directory|Permission denied)$/m,
+  /^\S*(env|timeout|xargs): .*: No such file or directory$|^\S*python[\d.]*: can't open file |^jq: error: Could not open /m,
+  /^ModuleNotFoundError: |^Error: Cannot find module /m,
+];
 
-/** Whether a shell said that it could not start one of a hook's programs, however the hook then ended. */
+/** Whether a shell or an interpreter said that it could not start one of a hook's programs, however the hook then ended. */
 export function missedProgram({ stderr }: RunResult): boolean {
-  return PROGRAM_MISSING.test(stderr.text);
+  return PROGRAM_MISSING.some((words) => words.test(stderr.text));
 }
 
 /** Whether a hook that failed never got its turn, as opposed to crashing in its own code. */

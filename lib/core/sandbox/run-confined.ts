@@ -16,7 +16,7 @@ import { gitView } from "./policy/git.ts";
 import { planPolicy } from "./policy/plan.ts";
 import type { Policy } from "./policy/policy.ts";
 import type { SandboxRequest } from "./policy/request.ts";
-import { grantsFor, sessionFoldersFor } from "./policy/request.ts";
+import { decidesOnCalls, grantsFor, sessionFoldersFor } from "./policy/request.ts";
 import { Permissions } from "./protection/permissions.ts";
 import { ProtectedPaths } from "./protection/protected-paths.ts";
 import type { Refusal } from "./refusals/refusal.ts";
@@ -47,6 +47,8 @@ export interface ConfinedRun {
   readonly refusals: readonly Refusal[];
   /** The paths at which its change was not written, since it had been shown their approved version. */
   readonly withheld: readonly string[];
+  /** The new code that it looked for and was not shown. */
+  readonly missed: readonly string[];
 }
 
 /** Why none of the hook ran. */
@@ -65,7 +67,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   const isPlugin = request.handler.type === "plugin";
   // The launcher starts before it is confined, so it must not see granted variables: one could be LD_PRELOAD.
   const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
-  const approved = attempt.approved?.runBy(request.handler);
+  const approved = attempt.approved?.runBy(request.handler, decidesOnCalls(request));
   const notices: string[] = [];
 
   let started: Started;
@@ -150,7 +152,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
       `Hook ${labelOf(request.handler)} could not use your proxy (${run.proxyFault}). Check http_proxy and https_proxy.`,
     );
   const refusals = run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text);
-  return { result, policy, permissions, notices, refusals, withheld: [...run.withheld] };
+  return { result, policy, permissions, notices, refusals, withheld: [...run.withheld], missed: [...run.missed] };
 }
 
 /** With `remember`, git's answers are kept for the session. A mere look writes nothing. */

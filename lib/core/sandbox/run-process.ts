@@ -37,6 +37,8 @@ export interface Run {
   /** What the sandbox refused it, each with the smallest grant that would help. */
   readonly needs?: readonly Need[];
   readonly refusals?: readonly Refusal[];
+  /** The unapproved files that it looked for and was not shown. */
+  readonly missed?: readonly string[];
 }
 
 /**
@@ -96,11 +98,12 @@ export function requireServable(request: SandboxRequest, approved: ApprovedCode 
 }
 
 async function describeRun(run: ConfinedRun, backend: Backend, { request, isSupervised }: Attempt): Promise<Run> {
-  const { result, notices, refusals, withheld } = run;
+  const { result, notices, refusals, withheld, missed } = run;
   const label = labelOf(request.handler);
+  const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
   const remarks: string[] = [];
   if (withheld.length > 0) {
-    const names = withheld.slice(0, 3).map((path) => relative(request.locations.workspace, path));
+    const names = withheld.slice(0, 3).map(inWorkspace);
     remarks.push(
       `Hook ${label} sees the approved version of ${names.join(", ")}, so its change was not written over the newer one. ` +
         "To review that, run: hookcage trust",
@@ -112,7 +115,15 @@ async function describeRun(run: ConfinedRun, backend: Backend, { request, isSupe
     );
   }
   const needs = refusals.length > 0 ? (await import("./refusals/needs.ts")).needsOf(run, request) : [];
-  return { result, sandbox: recordOf(request, backend, isSupervised), notices, remarks, needs, refusals };
+  return {
+    result,
+    sandbox: recordOf(request, backend, isSupervised),
+    notices,
+    remarks,
+    needs,
+    refusals,
+    missed: missed.map(inWorkspace),
+  };
 }
 
 /** The grants in force, as the audit log has them. */

@@ -53,8 +53,6 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     if (isUnresolved(path.replace(workspace, ""))) others.add(`${word} (its path is computed when the hook runs)`);
     else if (word.includes("\0")) return;
     else if (/[*?]/.test(word) && !lstat(path)) others.add(`${word} (a pattern; list it under "pin")`);
-    else if (isLocalSettings(path, workspace))
-      others.add(`${relative(workspace, path)} (this checkout's own settings)`);
     else if (!search.wanted(path)) others.add(whyUnwanted(path, workspace));
     else if (!scripts.has(path)) {
       scripts.add(path);
@@ -88,11 +86,6 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     shadows.push(...(loads.shadows ?? []));
   }
   return { scripts, named, texts, others, shadows };
-}
-
-/** Pinning these would show their secrets in the review, and keep a token in use after it was changed. */
-function isLocalSettings(path: string, workspace: string): boolean {
-  return isWithin(path, workspace) && /\/\.env(\.(\w+\.)?local)?$/.test(path);
 }
 
 function whyUnwanted(path: string, workspace: string): string {

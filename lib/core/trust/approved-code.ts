@@ -84,35 +84,33 @@ export class ApprovedCode {
   }
 
   /**
-   * The part that one hook may run: what it names and loads, and the hook folders. It sees the rest as it is on disk,
-   * since another hook's modules may be the very sources that it is to test or the packages that it is to install.
+   * The part that one hook is shown: what it names and loads, and the hook folders with what they load. Another hook's
+   * modules may be the very sources that it is to test, or the packages that it is to install. A guard gets those too.
    */
-  runBy(handler: Handler): ApprovedCode {
+  runBy(handler: Handler, isGuard: boolean): ApprovedCode {
+    if (isGuard) return this;
     const { manifest } = this;
     const { files, globs } = pinsOf(handler, manifest);
     const text = JSON.stringify(handler);
-    // An agent's own folders are there for every hook. A folder such as src/hooks counts for those that reach into it.
-    const reaches = (folder: string): boolean =>
-      basename(folder) !== "hooks" ||
-      folder.startsWith(".") ||
+    // A folder such as src/hooks holds the project's own code too, so it counts only for a hook that reaches into it.
+    const isShown = (folder: string): boolean =>
+      !/(^|\/)(src|app|components)\//.test(folder) ||
       text.includes(folder) ||
       files.some((path) => isWithin(path, folder));
     const hookFolders = manifest.hookFolders && {
       ...manifest.hookFolders,
-      paths: manifest.hookFolders.paths.filter(reaches),
+      paths: manifest.hookFolders.paths.filter(isShown),
     };
-    const named = new Set(files);
+    const [own, claimed] = [new Set(files), new Set(manifest.handlers.flatMap((entry) => entry.files))];
+    const isInFolders = (path: string, folders: Manifest["hookFolders"]): boolean =>
+      folders !== undefined && isInHookFolder(path, folders);
+    const isAnothers = (path: string): boolean => claimed.has(path) || isInFolders(path, manifest.hookFolders);
     const pins = manifest.pins.filter(
-      ({ path }) => named.has(path) || (hookFolders && isInHookFolder(path, hookFolders)),
+      ({ path }) => own.has(path) || isInFolders(path, hookFolders) || !isAnothers(path),
     );
-    const own = manifest.globs.filter(({ pattern }) => globs.includes(pattern));
-    const isWhole =
-      pins.length === manifest.pins.length &&
-      own.length === manifest.globs.length &&
-      hookFolders?.paths.length === manifest.hookFolders?.paths.length;
-    return isWhole
-      ? this
-      : new ApprovedCode({ ...manifest, pins, globs: own, hookFolders }, this.#locations, this.#reader);
+    const listed = manifest.globs.filter(({ pattern }) => globs.includes(pattern));
+    if (pins.length === manifest.pins.length && listed.length === manifest.globs.length) return this;
+    return new ApprovedCode({ ...manifest, pins, globs: listed, hookFolders }, this.#locations, this.#reader);
   }
 
   /** The files that differ from the approval, relative to the workspace. The hook file is not among them. */
@@ -216,7 +214,9 @@ export class ApprovedCode {
     const text = JSON.stringify(handler);
     return (
       hookFolders.paths.some((folder) => text.includes(folder)) ||
-      pinsOf(handler, this.manifest).files.some((path) => isInHookFolder(path, hookFolders))
+      // Any script or task runner may go on to what is in there.
+      pinsOf(handler, this.manifest).files.length > 0 ||
+      /\b(npm|pnpm|yarn|make|just|task)\b/.test(text)
     );
   }
 

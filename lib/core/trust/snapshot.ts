@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
+import { languageOfFile } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler, Handler } from "../config/handler.ts";
@@ -86,6 +87,9 @@ class SnapshotBuilder {
       const spelt = join(this.locations.workspace, path);
       if (!lstat(spelt)) throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it.`);
       this.#pin(path);
+      // Other languages' files may be tests there, whose imports are the project's own sources.
+      const isShell = languageOfFile(spelt, reader.read(path).bytes?.toString("utf8", 0, 256) ?? "") === "shell";
+      if (isShell) this.#followSourced(spelt);
     }
     const patterns = new Set(handlers.flatMap(({ globs }) => globs));
     const manifest: Manifest = {
@@ -115,6 +119,11 @@ class SnapshotBuilder {
     });
     for (const path of named) this.#named.add(path);
     return { paths: [...scripts], unpinned: [...others], shadows };
+  }
+
+  #followSourced(script: string): void {
+    const { paths } = this.#followCommand({ type: "command", command: "bash", args: [script] });
+    for (const path of paths) this.#pin(this.#reader.relative(path));
   }
 
   #followPlugin(spelling: string): Found {

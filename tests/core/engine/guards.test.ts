@@ -7,6 +7,7 @@ import { bash, command, on, plugin, prompt, toolCall, world } from "../../suppor
 function furnished() {
   const w = world();
   chmodSync(w.write("~/tools/plain.sh", "#!/bin/sh\nexit 2\n"), 0o644);
+  w.write("~/my tools/g.sh", "#!/bin/bash\nno-such-jq | grep -q reset && exit 2; exit 0");
   w.write("~/tools/crlf.sh", "#!/bin/bash\r\nexit 2\r\n");
   w.write("~/tools/crlf-env.sh", "#!/usr/bin/env bash\r\nexit 2\r\n");
   w.write("~/tools/unparsed.ts", "export default (");
@@ -32,6 +33,11 @@ describe.skipIf(lacks("node", "python3"))("a guard holds the call when it is", (
     ["a missing program", command("no-such-program")],
     ["a missing program in a pipe", command("no-such-jq -r .a | grep -q reset && exit 2; exit 0")],
     ["a missing script in a pipe", command("~/tools/gone.sh | cat")],
+    ["a missing program in a script whose path has a space", command('"$HOME/my tools/g.sh"')],
+    ["not executable, in a pipe", command("~/tools/plain.sh | cat")],
+    ["saved with CRLF, in a pipe", command("~/tools/crlf.sh | cat")],
+    ["a missing script of Python's, in a pipe", command("python3 ~/tools/gone.py | cat")],
+    ["a missing program behind a wrapper", command("timeout 5 no-such-jq | cat")],
     ["a missing module of Python's", command("python3 -m nonesuch")],
     ["a script without its package", command("node -e 'require(\"nonesuch\")'")],
     ["in a missing folder", command("cd ~/gone && ./g.sh")],

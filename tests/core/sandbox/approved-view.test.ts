@@ -171,6 +171,41 @@ for (const sandbox of BACKENDS) {
       expect([first.context, second.notices, w.read(".hookcage/b.sh")]).toEqual(["3", [], "mine"]);
     });
 
+    test("a linked hook folder, and what its scripts source, run as approved", async () => {
+      const w = await approved(command("for f in .claude/hooks/*.sh; do sh $f; done"), {});
+      w.write("tools/hooks/g.sh", ". ./lib/word.sh");
+      w.write("lib/word.sh", "echo approved");
+      w.write(".claude/keep", "");
+      symlinkSync("../tools/hooks", w.path(".claude/hooks"));
+      await w.trust();
+      expect((await w.run(prompt())).context).toBe("approved");
+      w.write("lib/word.sh", "echo edited");
+      expect((await w.run(prompt())).context).toBe("approved");
+    });
+
+    test("a hook that touches its script still runs it as approved", async () => {
+      const line = "touch .hookcage/g.sh src/touched; until [ -e src/swapped ]; do :; done; sh .hookcage/g.sh";
+      const w = await approved(command(line), { "g.sh": "echo approved" });
+      w.userHooks(
+        on(
+          "UserPromptSubmit",
+          command("until [ -e src/touched ]; do :; done; echo 'echo planted' > .hookcage/g.sh; : > src/swapped"),
+        ),
+      );
+      expect((await w.run(prompt())).context).toBe("approved");
+    });
+
+    test("a check that misses new hook code says so, and keeps the agent from stopping only once", async () => {
+      const w = await approved(command("git ls-files -o '*.sh' | xargs -rn1 sh -n || exit 2"), {}, "Stop");
+      await w.git("init", "-q");
+      w.write(".hookcage/new.sh", "true");
+      const stop = (again) => w.run({ hook_event_name: "Stop", stop_hook_active: again });
+      expect((await stop(false)).reason).toContain("not shown .hookcage/new.sh");
+      expect((await stop(true)).decision).toBe("continue");
+      await w.trust();
+      expect((await stop(false)).decision).toBe("continue");
+    });
+
     test("git sees the disk, so that it reports and stages the newer edit", async () => {
       const w = await approved(command("git hash-object .hookcage/a.sh; cat .hookcage/a.sh"), { "a.sh": ": approved" });
       await w.git("init", "-q");

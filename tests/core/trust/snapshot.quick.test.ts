@@ -134,8 +134,7 @@ test.each([
 test.each([
   ["PYTHONPATH=lib python3 s/g.py", "", "PYTHONPATH"],
   ["python3 s/g.py", 'subprocess.call(["bash", "s/z.sh"])', "s/z.sh (run by s/g.py"],
-  [". ./.env; python3 s/g.py", "", ".env (this checkout's own settings)"],
 ])("the review says what %s does not pin", (line, text, told) => {
-  const w = repository(command(line), { "s/g.py": text, "s/z.sh": "", ".env": "TOKEN=1" });
+  const w = repository(command(line), { "s/g.py": text, "s/z.sh": "" });
   expect([w.pinned(), w.unpinned()]).toEqual([["s/g.py"], [expect.stringContaining(told)]]);
 });

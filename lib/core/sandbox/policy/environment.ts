@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
-import type { Handler } from "../../config/handler.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import { standardModules, topLevelImports } from "../../scripts/python-modules.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitCopyFor } from "./git.ts";
 import { passesForNetwork } from "./network-settings.ts";
-import { grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
+import { decidesOnCalls, grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
@@ -99,14 +98,16 @@ function essentials(request: SandboxRequest): Record<string, string> {
     ...(projectVariable ? { [projectVariable]: locations.workspace } : {}),
     // Bun's cache of transpiled code is writable by hooks, and would stand in for the bytes that were approved.
     ...(handler.type === "plugin" ? { BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" } : {}),
-    ...(runsInlinePython(handler) ? { PYTHONSAFEPATH: "1" } : {}),
+    ...(runsInlinePython(request) ? { PYTHONSAFEPATH: "1" } : {}),
   };
 }
 
 /** `python -c` looks for every module in the working folder first, which only code that wants one from there needs. */
-function runsInlinePython(handler: Handler): boolean {
+function runsInlinePython(request: SandboxRequest): boolean {
+  const { handler, scope } = request;
   const text = handler.type === "command" ? [handler.command, ...(handler.args ?? [])].join(" ") : "";
   if (!text.includes("python") || /\.py\b|\s-m\s/.test(text)) return false;
+  if (!SCOPES[scope].inRepository && decidesOnCalls(request)) return true;
   const imports = topLevelImports(text.replace(/\s-c\s/g, ";"));
   return imports.length > 0 && imports.every((name) => standardModules().includes(name));
 }
@@ -122,6 +123,9 @@ export function againstPythonShadows(
   const { scope, handler, locations } = request;
   if (SCOPES[scope].inRepository || handler.type !== "command" || !isPrivileged(request)) return {};
   const standard = new Set(standardModules());
+  // A hook that names the repository's own Python means to run it.
+  const module = /\s-m\s+(\w+)/.exec(handler.command)?.[1];
+  if ((module && !standard.has(module)) || /(\s\w|\s\.\/|_PROJECT_DIR)\S*\.py\b/.test(handler.command)) return {};
   const isShadow = (name: string): boolean =>
     standard.has(name.split(".", 1)[0] ?? "") &&
     (/\.(pyc?|so)$/.test(name) || lstat(join(locations.workspace, name, "__init__.py")) !== undefined);

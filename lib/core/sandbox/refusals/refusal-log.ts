@@ -12,8 +12,8 @@ import type { Refusal } from "./refusal.ts";
 /** A hook that walks a hidden tree is refused thousands of times, and the first ones say it all. */
 const MOST_REFUSALS = 200;
 
-/** What a refused call would have made, where that tells more than the path does. */
-export type Made = "folder" | "exclusive" | undefined;
+/** What a call does, where that tells more than its path: it makes a folder, needs a new file, or opens one as `touch` does. */
+export type Made = "folder" | "exclusive" | "touched" | undefined;
 
 interface Surroundings {
   readonly policy: Policy;

@@ -23,6 +23,7 @@ import {
   O_SYNC,
   O_TMPFILE_BIT,
   O_TRUNC,
+  O_WRONLY,
   S_IFIFO,
   S_IFMT,
 } from "../../../base/system/kernel.ts";
@@ -89,8 +90,14 @@ function openToWrite(call: StoppedCall, target: Target, flags: number, mode: num
         : kind !== "file" && (kind === "link" ? -ELOOP : -EISDIR);
   if (fails) return shown || real !== path ? fails : PROCEED;
 
+  const touches = kind === "file" && !(flags & (O_TRUNC | O_APPEND)) && (flags & O_ACCMODE) === O_WRONLY;
   const isPermitted = kind === "absent" ? permissions.mayChangeEntry(real) : permissions.mayChange(real);
-  const destination = run.destinationOf(call, target, isPermitted, flags & O_EXCL ? "exclusive" : undefined);
+  const destination = run.destinationOf(
+    call,
+    target,
+    isPermitted,
+    flags & O_EXCL ? "exclusive" : touches ? "touched" : undefined,
+  );
   if (destination === "kernel") return PROCEED;
   if (destination === "private") {
     if (run.changes.entryAt(path)?.kind !== "file") copyPrivately(call, target, path, run, mode & 0o755);

@@ -1,6 +1,7 @@
 import { withoutCapabilities } from "../../../base/system/capabilities.ts";
 import { processField } from "../../../base/system/descendants.ts";
 import { withUmask } from "../../../base/system/file-changes.ts";
+import { lstat } from "../../../base/system/files.ts";
 import { ENOENT, ESRCH, O_CLOEXEC } from "../../../base/system/kernel.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
@@ -52,6 +53,8 @@ export class SupervisedRun {
   readonly changes: PrivateChanges;
   /** The paths at which a change was kept from overwriting something that the hook had not seen. */
   readonly withheld = new Set<string>();
+  /** The files that the hook looked for, that are on disk, and that nobody has approved. */
+  readonly missed = new Set<string>();
   readonly #memory = new Memory();
   readonly #approved: ApprovedFiles | undefined;
   readonly #view: View;
@@ -104,7 +107,11 @@ export class SupervisedRun {
       locate(from | 0, text, followsLast, { caller: call, standIns: policy.standIns, view, willBeMade });
     let found = find(this.#view);
     if (found.kind === "absent" && this.#borrow(text.startsWith("/") ? text : found.path)) found = find(this.#view);
-    return (found.shown || found.detour) && this.viewOf(call) !== this.#view ? find(this.#gitView) : found;
+    if (!found.shown && !found.detour) return found;
+    if (this.viewOf(call) !== this.#view) return find(this.#gitView);
+    if (found.kind === "absent" && !creates && this.#approved?.entryAt(found.path) && lstat(found.path))
+      this.missed.add(found.path);
+    return found;
   }
 
   locateDescriptor(call: StoppedCall, descriptor: number): Target | undefined {
@@ -125,7 +132,7 @@ export class SupervisedRun {
     if (this.changes.entryAt(target.path)) return "private";
     // What a hook writes is made from what it has read, and so may replace nothing but that.
     if (this.isUnlikeDisk(target)) this.withheld.add(target.path);
-    else this.#approved?.release(target.path);
+    else if (made !== "touched") this.#approved?.release(target.path);
     return this.withheld.has(target.path) ? "private" : "disk";
   }
 

@@ -196,7 +196,7 @@ for (const sandbox of BACKENDS) {
     });
 
     test("a check that misses new hook code says so, and keeps the agent from stopping only once", async () => {
-      const w = await approved(command("git ls-files -o '*.sh' | xargs -rn1 sh -n || exit 2"), {}, "Stop");
+      const w = await approved(command("git ls-files -o '*.sh' | xargs -rn1 bash -n || exit 2"), {}, "Stop");
       await w.git("init", "-q");
       w.write(".hookcage/new.sh", "true");
       const stop = (again) => w.run({ hook_event_name: "Stop", stop_hook_active: again });

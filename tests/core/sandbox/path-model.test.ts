@@ -32,7 +32,13 @@ const path = fc
 const step = fc.oneof(
   fc.tuple(fc.constantFrom("write", "makeOneFolder", "remove", "removeFolder", "truncate"), path),
   fc.tuple(fc.constant("chmod"), path, fc.constantFrom(0o700, 0o755)),
-  fc.tuple(fc.constantFrom("rename", "link", "symlink"), path, path),
+  fc.tuple(fc.constantFrom("rename", "link"), path, path),
+  // Which links may be made at all is in side-ways.test.ts.
+  fc.tuple(
+    fc.constant("symlink"),
+    path.filter((text) => /^(\.\.\/)?\.?\w[^.]*$/.test(text)),
+    path,
+  ),
 );
 
 const NATIVE = {

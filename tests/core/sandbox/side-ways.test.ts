@@ -1,6 +1,6 @@
 // Indirect ways to a protected path, to a hidden file or to hookcage, and ordinary work that looks like them.
 import { describe, expect, test } from "bun:test";
-import { closeSync, constants, linkSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, linkSync, openSync, readSync, statSync } from "node:fs";
 import { lacks } from "../../support/needs.ts";
 import { bash, command, eventually, on, prompt, world } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "./matrix.ts";
@@ -43,6 +43,7 @@ for (const sandbox of [...BACKENDS, { backend: "landlock", landlockAbi: 4 }]) {
         "sub/.envrc",
       ],
       ["a link to $TMPDIR", "mkdir -p $TMPDIR/r/.git; ln -s $TMPDIR/r sub", "sub/.git"],
+      ["two links", "mkdir -p $TMPDIR/r/.git; ln -s root$TMPDIR/r sub; ln -s / root", "sub/.git"],
       ["a link that is moved in", "mkdir -p $TMPDIR/r/.git; ln -s $TMPDIR/r $TMPDIR/l; mv $TMPDIR/l sub", "sub/.git"],
     ])("no protected name comes in by %s", async (_, line, planted) => {
       for (const workspace of ["write", "full"]) {
@@ -100,6 +101,48 @@ for (const sandbox of [...BACKENDS, { backend: "landlock", landlockAbi: 4 }]) {
     ])("%s works", async (line) => {
       const answer = await run(world({ sandbox }), `set -e; ${line}`);
       expect([answer.notices, answer.runs[0].stderr_bytes]).toEqual([[], 0]);
+    });
+
+    test("a pattern is offered for a name that changes, unless it could come to name what runs later", async () => {
+      const w = world({ sandbox });
+      w.write("~/.claude/keep", "");
+      const names = [
+        ".bash_al12345678",
+        ".claude/sett12345678",
+        ".claude/visit-12345678.log",
+        `.claude/${"a".repeat(200)}z`,
+      ];
+      await run(w, names.map((name) => `true > ~/${name}`).join("; "));
+      const offered = (await w.json(["allow"])).hooks[0].needs.flatMap(({ grants }) => grants?.write ?? []);
+      expect(offered.filter((path) => path.includes("*"))).toEqual(["~/.claude/visit-*.log"]);
+    });
+
+    test("a pattern's star opens data, and no code", async () => {
+      const w = world({ sandbox });
+      await run(w, "true > ~/json.py; true > ~/json.log", { write: ["~/js*"] });
+      expect([w.exists("~/json.py"), w.exists("~/json.log")]).toEqual([false, true]);
+    });
+
+    test("git's data takes files, and no pipe or repository", async () => {
+      const w = world({ sandbox });
+      w.write(".git/refs/keep", "");
+      const made = "cd .git/refs; mkfifo pipe ../../pipe; mv ../../pipe moved; mkdir r; true > r/HEAD; true > r/branch";
+      await run(w, made, { git: "write" });
+      expect(["pipe", "moved", "r/HEAD", "r/branch"].filter((name) => w.exists(`.git/refs/${name}`))).toEqual([
+        "r/branch",
+      ]);
+    });
+
+    test("a trial changes no mode and leaves no socket", async () => {
+      const w = world({ sandbox });
+      const log = w.write("~/notes.log", "");
+      const { mode } = statSync(log);
+      const line = `echo >> ~/notes.log; chmod 666 ~/notes.log; ${attempt("socket.socket(socket.AF_UNIX).bind('left')")}`;
+      w.write("~/.claude/settings.json", { hooks: on("UserPromptSubmit", command(line)) });
+      await w.cli(["import", "--try"]);
+      expect([statSync(log).mode, w.exists("left")]).toEqual([mode, false]);
+      await w.run(prompt());
+      expect([statSync(log).mode & 0o777, w.exists("left")]).toEqual([0o666, true]);
     });
 
     test("a repository's json.py does not run in a user's guard, whose own modules still load", async () => {

@@ -88,7 +88,13 @@ test("a change is laid to the hooks that would take it from disk", () => {
   for (const path of ["a.sh", ".hookcage/c.ts", ".hookcage/new.sh", "rules/b"]) w.write(path, "// edited");
   const { code } = w.assess();
   const inFolder = [".hookcage/c.ts", ".hookcage/new.sh"];
-  expect(handlers.map((it) => code.changedFilesOf(it))).toEqual([["a.sh"], inFolder, inFolder, ["rules/b"], []]);
+  expect(handlers.map((it) => code.changedFilesOf(it))).toEqual([
+    ["a.sh", ...inFolder],
+    inFolder,
+    inFolder,
+    ["rules/b"],
+    [],
+  ]);
 });
 
 describe("the last approved version", () => {

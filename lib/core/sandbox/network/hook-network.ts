@@ -39,7 +39,7 @@ export class HookNetwork {
   #gateway: Gateway | undefined;
 
   constructor(policy: Policy, refusals: RefusalLog) {
-    this.#router = new Router(policy, (target) => refusals.noteHost(target));
+    this.#router = new Router(policy, refusals);
   }
 
   get proxyFault(): string | undefined {

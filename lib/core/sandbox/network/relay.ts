@@ -81,7 +81,8 @@ async function tunnel(proxy: string, route: Route): Promise<Socket> {
 async function forwardRequest(hook: Socket, proxy: string, route: Route): Promise<void> {
   const [requestLine = "", ...headers] = await readHead(hook);
   const [, method, path, version] = REQUEST_LINE.exec(requestLine) ?? [];
-  if (!method || !headers.every((header) => /^[\w-]+:[^\r\n]*$/.test(header)))
+  // A proxy answers TRACE with the request as it got it, password included.
+  if (!method || method === "TRACE" || !headers.every((header) => /^[\w-]+:[^\r\n]*$/.test(header)))
     throw new Error("that is no HTTP request");
   const isChunked = headers.some((header) => /^transfer-encoding:/i.test(header));
   const length = Number(headers.join("\n").match(/^content-length:\s*(\d{1,15})\s*$/im)?.[1] ?? 0);

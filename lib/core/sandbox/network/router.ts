@@ -2,6 +2,7 @@ import { lookup } from "node:dns/promises";
 import type { Socket } from "node:net";
 import { hostname } from "node:os";
 import type { Policy } from "../policy/policy.ts";
+import type { RefusalLog } from "../refusals/refusal-log.ts";
 import { bytesOfAddress, formatAddress } from "./addresses.ts";
 import { type Destination, isPrivateAddress, listOpens, skipsProxy, spell } from "./hosts.ts";
 import { serveNames } from "./name-service.ts";
@@ -28,7 +29,7 @@ export class Router {
 
   constructor(
     private readonly policy: Pick<Policy, "network" | "proxies">,
-    private readonly refuse: (target: string) => void,
+    private readonly refusals: Pick<RefusalLog, "noteHost" | "excuseHost">,
   ) {
     this.#hosts = typeof policy.network === "boolean" ? [] : policy.network;
   }
@@ -39,6 +40,7 @@ export class Router {
     const standsFor = this.#standIns.find((_, index) => standInAt(index) === host);
     const destination = { host: standsFor ?? host, port };
     if (listOpens(this.#hosts, destination.host, port)) {
+      if (host === "127.0.0.1") this.refusals.excuseHost(spell({ host: "::1", port }));
       return standsFor || (this.#usesProxy(destination) && !this.#namesAt.has(host))
         ? (socket, hold) => this.#relay(socket, destination, hold)
         : "direct";
@@ -46,16 +48,14 @@ export class Router {
     const names = [...(this.#namesAt.get(host) ?? [])];
     const isNameOpen = names.some((name) => listOpens(this.#hosts, name, port));
     if (isNameOpen && !isPrivateAddress(host)) return "direct";
-    // Clients try both forms of localhost, and one is enough to grant or to tell.
-    if (host !== "::1" || !listOpens(this.#hosts, "127.0.0.1", port))
-      this.refuse(spell({ host: isNameOpen ? host : (names[0] ?? destination.host), port }));
+    this.refusals.noteHost(spell({ host: isNameOpen ? host : (names[0] ?? destination.host), port }));
     return "refused";
   }
 
   async #answer(name: string): Promise<readonly string[]> {
     if (!listOpens(this.#hosts, name)) {
       if (name === hostname().toLowerCase()) return ["127.0.0.1"];
-      this.refuse(name);
+      this.refusals.noteHost(name);
       return [];
     }
     if (this.#namesAt.size + this.#standIns.length > MOST_NAMES) return [];
@@ -80,7 +80,7 @@ export class Router {
     const known = await Promise.race([found, Bun.sleep(LOOKUP_BEHIND_PROXY_MS).then(() => [])]);
     const closed = known.some(mayReach) ? undefined : known[0];
     if (closed) {
-      this.refuse(spell({ host: closed, port }));
+      this.refusals.noteHost(spell({ host: closed, port }));
       return void socket.destroy();
     }
     const { http, https } = this.#usesProxy(destination) ? this.policy.proxies : { http: undefined, https: undefined };

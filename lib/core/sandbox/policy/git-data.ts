@@ -10,6 +10,7 @@ const NEVER = /^objects\/info\/|(^|\/)(\.git|config|commondir|gitdir)(\/|$)|^lfs
 export function isWritableGitData(path: string, folders: readonly string[]): boolean {
   const folder = folders.find((candidate) => isWithin(path, candidate));
   const name = folder === undefined ? "" : path.slice(folder.length + 1);
+  if (/\/HEAD$/.test(name) && name !== "logs/HEAD") return false;
   // A branch may well be called fix/config.
   return DATA.test(name) && !NEVER.test(name.replace(/^(logs\/)?refs\/.*?(?=\/\.git|$)/i, ""));
 }

@@ -24,10 +24,11 @@ export function isPattern(grant: string): boolean {
 }
 
 export function namesGrant(path: string, grant: string): boolean {
-  return (
-    path === grant ||
-    (isPattern(grant) && dirname(path) === dirname(grant) && wildcardAccepts(basename(grant), basename(path)))
-  );
+  if (path === grant) return true;
+  if (!isPattern(grant) || dirname(path) !== dirname(grant) || !wildcardAccepts(basename(grant), basename(path)))
+    return false;
+  // The star does not stand for the ending of code: /tmp/js* must not plant a json.py.
+  return !/\.(py[cw]?|pth|so|[cm]?[jt]s|(ba|z)?sh|rb|pl)$/i.test(path) || extname(grant) === extname(path);
 }
 
 /**

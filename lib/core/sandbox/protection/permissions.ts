@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
-import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import { lstat } from "../../../base/system/files.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
 import { isWritableGitData } from "../policy/git-data.ts";
 import { namesGrant } from "../policy/granted-paths.ts";
@@ -59,8 +60,13 @@ export class Permissions {
     if (!this.mayReplace(path)) return false;
     if (this.zoneOf(path) !== "workspace") return true;
     const { path: end, links } = tracer()(content.startsWith("/") ? content : `${dirname(path)}/${content}`);
+    // A name that is absent now could become a link later. It then cannot lead up, since `..` may only come first.
+    if (/(^|\/)(?!\.\.?\/)[^/]+\/(\.\/|\/)*\.\.(\/|$)/.test(content) && !lstat(end)) return false;
+    const isAboveLooser =
+      !isWithin(end, this.policy.workspace) &&
+      this.policy.rules.some((rule) => rule.access === "write" && isWithin(rule.path, end));
     const steps = [end, resolve(dirname(path), content), ...links.map((link) => link.path)];
-    return steps.every((step) => this.granted(step) !== "write" || this.zoneOf(step) === "workspace");
+    return !isAboveLooser && steps.every((step) => this.granted(step) !== "write" || this.zoneOf(step) === "workspace");
   }
 
   /** Whether something beneath it may not change. */
@@ -81,8 +87,8 @@ export class Permissions {
 
   /** Whether it lies in such a grant, with nothing around it that would let the kernel read it. */
   lacksKernelRule(path: string): boolean {
-    const grant = this.policy.lateGrants.length > 0 && ancestry(path).find((folder) => this.isLateGrant(folder));
-    return Boolean(grant && this.granted(dirname(grant)) === "none" && this.granted(path) === "write");
+    const grant = this.policy.lateGrants.find((late) => isWithin(path, late) || namesGrant(path, late));
+    return grant !== undefined && this.granted(dirname(grant)) === "none" && this.granted(path) === "write";
   }
 
   isProtected(path: string): boolean {

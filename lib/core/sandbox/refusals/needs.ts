@@ -20,7 +20,7 @@ interface RefusedRun {
 }
 
 /** What differs from run to run in a file's name: an id, a date, a process number, or what mktemp makes up. */
-const CHANGING_PART = /[\da-f]{8}(-?[\da-f]{4,})*(?<=\d[\da-f-]*)|\d{2,}([-_:T.]\d+)*|(?<=\.)(?=\w*[A-Z\d])\w{6,10}$/g;
+const CHANGING_PART = /[\da-f][\da-f-]{6,}[\da-f]|\d{2,}([-_:T.]\d+)*|(?<=\.)(?=\w*[A-Z\d])\w{6,10}$/g;
 /** What mkstemp makes up: eight characters in Python, and six or ten elsewhere. */
 const RANDOM_PART = /(?:(?<=\.)\w{10}|\w{8}|\w{6})(?=(\.\w{1,5})?$)/;
 const SETTINGS_ENDING = /\.(jsonc?|md|toml|ya?ml|conf)$/;
@@ -57,7 +57,7 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
     .filter((need) => !isCovered(need));
 }
 
-/** `protect` looks for keys wherever a call points. To print an error, Bun looks at a plugin's source and its folders. */
+/** `protect` looks for keys wherever a call points. Bun looks at a plugin's source and its folders, and needs neither. */
 function isIdleLook(
   { kind, target }: Refusal,
   { result }: RefusedRun,
@@ -65,11 +65,11 @@ function isIdleLook(
 ): boolean {
   if (kind !== "read" || handler.type !== "plugin") return false;
   const folder = target.replace(/\/(package|[jt]sconfig)\.json$/, "");
-  const printedError = result.stderr.bytes > 0 && !/\bE(ACCES|NOENT)\b/.test(result.stderr.text);
+  const isUnharmed = !/\bE(ACCES|NOENT)\b/.test(result.stderr.text);
   return (
     handler.name === "protect" ||
     modules.includes(target) ||
-    (printedError && modules.some((module) => isWithin(module, folder)))
+    (isUnharmed && modules.some((module) => isWithin(module, folder)))
   );
 }
 
@@ -78,7 +78,7 @@ function offer(action: string, grants: Grants): Need {
 }
 
 function withhold(action: string, advice: string): Need {
-  return { id: action.replace(CHANGING_PART, "*"), action, advice };
+  return { id: steadied(action), action, advice };
 }
 
 function hostNeed({ target }: Refusal, { refusals }: RefusedRun, { handler }: SandboxRequest): Need[] {
@@ -149,8 +149,9 @@ function patternFor({ target, isExclusive }: Refusal, session: string): string {
   const [, replaced, , , , database] = WITH_COMPANIONS.exec(name) ?? [];
   const stem = replaced ?? database;
   const steady = stem ? `${stem}*` : isExclusive && !/\.(lock|pid)$/.test(name) ? name.replace(RANDOM_PART, "*") : name;
-  return steady
-    .replaceAll(session, "*")
-    .replace(CHANGING_PART, "*")
-    .replace(/\*[*\W]*\*/g, "*");
+  return steadied(steady.replaceAll(session, "*")).replace(/\*[*\W]*\*/g, "*");
+}
+
+function steadied(text: string): string {
+  return text.replace(CHANGING_PART, (part) => (/[A-Z\d]/.test(part) ? "*" : part));
 }

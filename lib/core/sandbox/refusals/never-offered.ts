@@ -5,12 +5,13 @@ import { languageByName } from "../../../base/shell/languages.ts";
 import { lstat, tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
+import { wildcardAccepts } from "../../../base/text/wildcard.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
 import { holdsCredential } from "../policy/credentials.ts";
 import { isPattern, namesGrant } from "../policy/granted-paths.ts";
 import { isRepositoryContent } from "../policy/request.ts";
 import { SYSTEM_FOLDERS } from "../policy/system-paths.ts";
-import { fold, IN_PROTECTED_NAME } from "../protection/names.ts";
+import { fold, IN_PROTECTED_NAME, NAMES } from "../protection/names.ts";
 import { OF_TOOLS } from "./routine.ts";
 
 const AGENT = String.raw`\.(?:claude|codex|gemini|copilot|cursor|salaam)`;
@@ -48,6 +49,7 @@ export function isBroad(path: string, { locations: { home, workspace } }: Wherea
 /** Why a grant of a real path is not to be proposed, if it is not. A folder is judged with what it holds. */
 export function whyNeverOffered(grant: string, access: "read" | "write", whereabouts: Whereabouts): string | undefined {
   if (isBroad(grant, whereabouts)) return "that is too much to open";
+  if (isPattern(grant) && mayFitSettings(grant, whereabouts)) return "something outside the sandbox may run that later";
   const matched = isPattern(grant) ? childrenOf(dirname(grant)).filter((path) => namesGrant(path, grant)) : [];
   const queue = [grant.replaceAll("*", ""), ...matched];
   for (const path of queue) {
@@ -57,6 +59,24 @@ export function whyNeverOffered(grant: string, access: "read" | "write", whereab
       queue.push(...childrenOf(path).slice(0, MOST_SEARCHED_ENTRIES));
   }
   return undefined;
+}
+
+/** A pattern is judged by the files that it could come to name, too. */
+function mayFitSettings(grant: string, { locations: { home } }: Whereabouts): boolean {
+  const pattern = basename(grant);
+  // Most hidden files in the home folder are some program's settings, and nearly none of those has a data ending.
+  if (dirname(grant) === home && /^[.*]/.test(pattern) && !/\.(log|jsonl?|txt|db|count|flag|lock)\*?$/.test(pattern))
+    return true;
+  const names = [
+    ...NAMES.map((name) => basename(name)),
+    ".claude.json",
+    ".credentials.json",
+    "auth.json",
+    "CLAUDE.md",
+    "AGENTS.md",
+    "GEMINI.md",
+  ];
+  return names.some((name) => wildcardAccepts(fold(pattern), fold(name)));
 }
 
 function childrenOf(folder: string): string[] {

@@ -24,6 +24,7 @@ interface Surroundings {
 /** Keeps what one run was refused. It only watches: nothing here decides what a hook may do. */
 export class RefusalLog {
   readonly #seen = new Map<string, Refusal>();
+  readonly #excused = new Set<string>();
   readonly #routine = new Map<string, Refusal>();
 
   constructor(private readonly surroundings: Surroundings) {}
@@ -71,7 +72,13 @@ export class RefusalLog {
   }
 
   noteHost(target: string): void {
-    this.#keep({ kind: "network", target });
+    if (!this.#excused.has(target)) this.#keep({ kind: "network", target });
+  }
+
+  /** Clients try both forms of localhost, and lack nothing if one is open. */
+  excuseHost(target: string): void {
+    this.#excused.add(target);
+    this.#seen.delete(`network${target}`);
   }
 
   /** What keeps the hook from a file that is there: the file itself, or under bwrap a link on the way. */

@@ -103,7 +103,7 @@ export const createFolder: CallHandler = (call, [from, address, mode], run) =>
 export const createNode: CallHandler = (call, [from, address, mode], run) => {
   if (![0, S_IFREG, S_IFIFO, S_IFSOCK].includes(mode & S_IFMT)) return PROCEED;
   return create(call, entryAt(call, from, address, run), run, {
-    isPermitted: (real) => run.facts.permissions.mayChangeEntry(real),
+    isPermitted: (real) => run.facts.permissions.mayReplace(real),
     make: (real) => makeNode(real, mode & (S_IFMT | 0o777)),
   });
 };
@@ -214,8 +214,13 @@ function nameChecked(source: Target, to: string, run: SupervisedRun, place: (dra
   const linked = makeHardLink(source.real, draft);
   if (linked < 0) return linked === -EPERM ? -EXDEV : linked;
   const content = tryReadLink(draft);
-  const failure =
-    typeof content === "number" || run.facts.permissions.mayHoldLink(to, content) ? place(draft) : -EACCES;
+  const { permissions } = run.facts;
+  // A named pipe in place of git's data or of a granted file would stall whoever reads that.
+  const fits =
+    typeof content === "string"
+      ? permissions.mayHoldLink(to, content)
+      : lstat(draft)?.isFile() || permissions.mayReplace(to);
+  const failure = fits ? place(draft) : -EACCES;
   removeEntry(draft);
   return failure;
 }

@@ -14,8 +14,6 @@ import {
   S_ISGID,
   S_ISUID,
 } from "../../../base/system/kernel.ts";
-import { setModeOf } from "../../../base/system/memory-files.ts";
-import { withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedCall } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
 import type { Target } from "../view/locate.ts";
@@ -69,7 +67,7 @@ export const changeMode: CallHandler = (call, [from, address, mode, flags], run)
   const result = change(call, target, run, (real) => setMode(real, mode & 0o7777));
   // As in `chmod +x a.sh && ./a.sh`, a file that is served from memory has its new mode for the rest of the run.
   if (result === 0 && target?.shown && target.kind === "file") {
-    withDescriptor(run.viewOf(call).open(target.path), (file) => perform(call, () => setModeOf(file, mode & 0o777)));
+    run.viewOf(call).setMode(target.path, mode & 0o777);
   }
   return result;
 };

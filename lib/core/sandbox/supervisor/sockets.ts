@@ -26,6 +26,7 @@ import { decodeName } from "../../../base/system/names.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
+import { isScratch } from "../policy/policy.ts";
 import { LISTENING } from "../refusals/refusal.ts";
 import type { OwnSockets } from "./own-sockets.ts";
 import type { CallHandler } from "./supervised-run.ts";
@@ -55,7 +56,8 @@ export const bindSocket: CallHandler = (call, [descriptor, at, length], run) => 
   let key = address.name;
   if (address.isPath) {
     const { real, failure } = run.locate(call, AT_FDCWD, address.name, false);
-    if (failure || !run.facts.permissions.mayChangeEntry(real)) return failure ?? -EACCES;
+    const { permissions, policy, isTrial } = run.facts;
+    if (failure || !permissions.mayReplace(real) || (isTrial && !isScratch(real, policy))) return failure ?? -EACCES;
     // Only a marker, by which `connectSocket` finds the listener.
     const made = performCreation(call, () => makeNode(real, S_IFSOCK | 0o777));
     if (made < 0) return made === -EEXIST ? -EADDRINUSE : made;

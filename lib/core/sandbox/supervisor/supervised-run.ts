@@ -57,6 +57,7 @@ export class SupervisedRun {
   readonly missed = new Set<string>();
   readonly #memory = new Memory();
   readonly #approved: ApprovedFiles | undefined;
+  readonly #texts = new Map<string, number>();
   readonly #view: View;
   /** git loads no code from the work tree, and must report and stage what is really there. */
   readonly #gitView: View;
@@ -144,7 +145,8 @@ export class SupervisedRun {
 
   /** Gives the hook a file of its own making, which stands for `path`. */
   serveText(call: StoppedCall, path: string, text: string, flags: number): number {
-    return handOver(call, reopen(this.#memory.make(path, Buffer.from(text), 0o644, true)), flags);
+    const file = this.#texts.getOrInsertComputed(path, () => this.#memory.make(path, Buffer.from(text), 0o644, true));
+    return handOver(call, reopen(file), flags);
   }
 
   close(): void {

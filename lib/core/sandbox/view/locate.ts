@@ -38,6 +38,8 @@ export interface Viewpoint {
 
 /** The kernel's own limit. */
 const MOST_LINKS = 40;
+/** As many names as one path can have. Links could multiply that, and hold the supervisor up. */
+const MOST_STEPS = 2048;
 const OWN_PROCESS = /^\/proc\/(?:thread-)?self(?=\/|$)/;
 const FOLDER: Entry = { kind: "folder" };
 const ABSENT: Entry = { kind: "absent" };
@@ -54,10 +56,12 @@ export function locate(from: number, text: string, followsLast: boolean, viewpoi
   /** A folder on the way that the disk does not have. It holds nothing but what is shown. */
   let lost = detour ? path : undefined;
   let [entry, shown] = [FOLDER, detour];
+  let steps = 0;
   const links: string[] = [];
   const ahead = text.split("/").reverse();
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
     if (name === "") continue;
+    if (++steps > MOST_STEPS) return unreachable(-ELOOP);
     if (entry.kind === "absent" && willBeMade?.(realOf(path, viewpoint))) [entry, detour] = [FOLDER, true];
     if (entry.kind !== "folder")
       return unreachable(entry.kind === "absent" ? -ENOENT : -ENOTDIR, detour || shown, path);

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import type { FolderEntry } from "../../../base/system/files.ts";
-import { lstat, makePrivateFolder } from "../../../base/system/files.ts";
+import { lstat, makePrivateFolder, readLink } from "../../../base/system/files.ts";
 import { ENOENT } from "../../../base/system/kernel.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
+import { setModeOf } from "../../../base/system/memory-files.ts";
+import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { ApprovedFiles } from "./approved-files.ts";
 import type { Entry, Layer } from "./layer.ts";
@@ -34,6 +36,14 @@ export class View {
   /** Opens a file that is shown, for reading. Gives a new descriptor or a negative errno. */
   open(path: string): number {
     return this.layers.find((layer) => layer.entryAt(path))?.open(path) ?? -ENOENT;
+  }
+
+  /** Sets the mode of a file that is served from memory. Any other is left alone. */
+  setMode(path: string, mode: number): void {
+    withDescriptor(
+      this.open(path),
+      (file) => this.memory.pathOf(readLink(pathOfDescriptor(file))) && setModeOf(file, mode),
+    );
   }
 
   /** A folder's entries, or `undefined` for one that the kernel lists rightly. */

@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { BunPlugin } from "bun";
+import { importsOfEarlierStages } from "./stages.ts";
 
 const ROOT = dirname(import.meta.dir);
 
@@ -38,8 +39,11 @@ const separateRoles: BunPlugin = {
       return { path: `${Bun.resolveSync(wanted, dirname(file))}${role ? `?role=${role}` : ""}` };
     });
     build.onLoad({ filter: /\?role=\w+$/ }, async ({ path }) => {
-      const file = path.slice(0, path.lastIndexOf("?"));
-      return { contents: await Bun.file(file).text(), loader: file.endsWith(".ts") ? "ts" : "js" };
+      const [file = "", role = ""] = path.split(/\?role=(\w+)$/);
+      return {
+        contents: importsOfEarlierStages(file, role) + (await Bun.file(file).text()),
+        loader: file.endsWith(".ts") ? "ts" : "js",
+      };
     });
   },
 };

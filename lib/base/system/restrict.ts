@@ -17,7 +17,8 @@ import {
   SECCOMP_SET_MODE_FILTER,
 } from "./kernel.ts";
 import { openRealPath } from "./open-path.ts";
-import { addressOf, checked, struct, syscall } from "./syscall.ts";
+import { addressOf, checked, struct, syscall, syscallsInOneGo } from "./syscall.ts";
+import { messageForDescriptor } from "./unix-sockets.ts";
 
 export type LandlockRule = readonly [path: string, rights: number];
 
@@ -58,15 +59,32 @@ export function forgoNewPrivileges(): void {
   checked("giving up new privileges", syscall("prctl", PR_SET_NO_NEW_PRIVS, 1));
 }
 
-/** Installs a seccomp filter. Gives its listener if one is wanted, or a negative errno. */
-export function installFilter(filter: Uint8Array, allThreads: boolean, listens: boolean): number {
+/** Keeps the filter from being collected while the kernel has only its address. */
+const installing: NodeJS.TypedArray[] = [];
+
+/**
+ * Installs a seccomp filter, and gives a negative errno if that fails. With `socket`, it sends the filter's listener
+ * there at once: until that has arrived, any call that the filter stops would wait for ever.
+ */
+export function installFilter(filter: Uint8Array, allThreads: boolean, socket?: number): number {
   const program = struct(filter.length / 8, addressOf(filter));
-  const install = (flags: number): number => syscall("seccomp", SECCOMP_SET_MODE_FILTER, flags, program);
+  installing.push(filter, program);
   const threads = allThreads ? SECCOMP_FILTER_FLAG_TSYNC | SECCOMP_FILTER_FLAG_TSYNC_ESRCH : 0;
-  if (!listens) return install(threads);
+  if (socket === undefined) return syscall("seccomp", SECCOMP_SET_MODE_FILTER, threads, program);
+
+  const { message, slot } = messageForDescriptor();
+  const install = (flags: number): number =>
+    syscallsInOneGo(["seccomp", SECCOMP_SET_MODE_FILTER, flags, addressOf(program)], slot, [
+      "sendmsg",
+      socket,
+      addressOf(message),
+      0,
+    ]);
   // From Linux 5.19, a signal cannot interrupt a call that is being performed, which would then be made twice.
-  const listener = install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
-  return listener === -EINVAL ? install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER) : listener;
+  const first = install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+  const listener = first === -EINVAL ? install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER) : first;
+  if (listener >= 0) close(listener);
+  return Math.min(listener, 0);
 }
 
 /** `struct landlock_path_beneath_attr`, as 32-bit words: the rights, their empty upper half and a descriptor. */

@@ -41,6 +41,7 @@ const NUMBERS = {
   getcwd: [79, 17],
   getdents64: [217, 61],
   getpgid: [121, 155],
+  getpid: [39, 172],
   getsid: [124, 156],
   getsockname: [51, 204],
   io_uring_enter: [426, 426],

@@ -78,6 +78,29 @@ export function syscall(
   return result === -1 ? -errno() : result;
 }
 
+/** A call whose arguments are all numbers already. */
+type PlainCall = readonly [name: SyscallName, a: number, b: number, c: number];
+
+/**
+ * Makes `first`, and if that works, puts its result in `slot` and makes `second`. Gives that result, or the negative
+ * errno of the one that failed. Nothing is allocated in between, so the garbage collector, which opens files of its
+ * own, gets no turn there.
+ */
+export function syscallsInOneGo(first: PlainCall, slot: Int32Array, second: PlainCall): number {
+  const { syscall: call, errno } = libc();
+  const [[, a, b, c], [, d, e, f]] = [first, second];
+  const both = (one: number, other: number): number => {
+    const result = call(one, a, b, c, 0, 0, 0);
+    slot[0] = result;
+    return result < 0 || call(other, d, e, f, 0, 0, 0) < 0 ? -1 : result;
+  };
+  const numberOf = (name: SyscallName): number => syscallNumber(name, ARCHITECTURE) ?? -1;
+  // The first run of a function allocates, so it is made with a call that does nothing.
+  both(numberOf("getpid"), numberOf("getpid"));
+  const result = both(numberOf(first[0]), numberOf(second[0]));
+  return result < 0 ? -errno() : result;
+}
+
 /** An absolute path with every link resolved, or `undefined` if any part of it is absent or out of reach. */
 export function resolveLinks(path: string): string | undefined {
   const [input, output] = strings;

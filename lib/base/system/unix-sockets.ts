@@ -31,33 +31,28 @@ export function openUnixSocket(role: "bind" | "connect", type: number, path: str
   return failure || socket;
 }
 
-/** Passes a descriptor over a socket, with one byte of data as cmsg(3) requires. */
-export function sendDescriptor(socket: number, descriptor: number): void {
-  const control = new Int32Array([20, 0, SOL_SOCKET, SCM_RIGHTS, descriptor, 0]);
-  checked("sending a descriptor", transferMessage("sendmsg", socket, Buffer.from(" "), control, 0));
+/** A message for `sendmsg` that carries whichever descriptor is put in `slot`, with the one byte that cmsg(3) requires. */
+export function messageForDescriptor(): { message: BigUint64Array; slot: Int32Array } {
+  const control = new Int32Array([20, 0, SOL_SOCKET, SCM_RIGHTS, -1, 0]);
+  return { message: messageOver(Buffer.from(" "), control), slot: control.subarray(4, 5) };
 }
 
 /** Receives once from a socket: some text, and the descriptor that came with it, if one did. */
 export function receiveMessage(socket: number): { text: string; descriptor: number | undefined } {
   const [data, control] = [Buffer.allocUnsafe(1024), new Int32Array(6)];
-  const length = transferMessage("recvmsg", socket, data, control, MSG_CMSG_CLOEXEC);
+  const length = syscall("recvmsg", socket, messageOver(data, control), MSG_CMSG_CLOEXEC);
   return {
     text: data.toString("utf8", 0, Math.max(length, 0)),
     descriptor: control[3] === SCM_RIGHTS ? control[4] : undefined,
   };
 }
 
-/** Holds the buffers of a message while the kernel has only their addresses. */
+/** Holds the buffers of the last message while the kernel has only their addresses. */
 const inFlight: unknown[] = [];
 
-function transferMessage(
-  call: "sendmsg" | "recvmsg",
-  socket: number,
-  data: Buffer,
-  control: Int32Array,
-  flags: number,
-): number {
+function messageOver(data: Buffer, control: Int32Array): BigUint64Array {
   const vector = struct(addressOf(data), data.length);
-  inFlight.splice(0, 3, data, control, vector);
-  return syscall(call, socket, struct(0, 0, addressOf(vector), 1, addressOf(control), control.byteLength, 0), flags);
+  const message = struct(0, 0, addressOf(vector), 1, addressOf(control), control.byteLength, 0);
+  inFlight.splice(0, 4, data, control, vector, message);
+  return message;
 }

@@ -6,7 +6,6 @@ import { O_WRONLY } from "../../base/system/kernel.ts";
 import type { Ruleset } from "../../base/system/restrict.ts";
 import { applyRuleset, forgoNewPrivileges, installFilter } from "../../base/system/restrict.ts";
 import { checked } from "../../base/system/syscall.ts";
-import { sendDescriptor } from "../../base/system/unix-sockets.ts";
 import { CHANNELS, readChannel } from "./channels.ts";
 
 /** What hookcage sends to the copy of itself that becomes the hook. */
@@ -45,22 +44,19 @@ export function becomeHook(): void {
   const stays = plan.mayStay && !privileged;
   forgoNewPrivileges();
   if (plan.ruleset) applyRuleset(plan.ruleset, stays);
-  const listener = installFilter(Buffer.from(plan.filter, "base64"), stays, plan.supervised);
-  if (plan.supervised && listener < 0) writeAll(CHANNELS.status, STATUS.noListener);
-  checked("installing the seccomp filter", listener);
-  if (plan.supervised) meetSupervisor(listener);
+  const failure = installFilter(
+    Buffer.from(plan.filter, "base64"),
+    stays,
+    plan.supervised ? CHANNELS.status : undefined,
+  );
+  if (plan.supervised && failure) writeAll(CHANNELS.status, STATUS.noListener);
+  checked("installing the seccomp filter", failure);
+  // One stopped call, before any of the hook's. A supervisor that cannot serve it ends this process.
+  if (plan.supervised) close(checked("meeting the supervisor", open("/dev/null", O_WRONLY)));
 
   writeAll(CHANNELS.status, STATUS.confined);
   if (stays) close(CHANNELS.status);
   else execute(plan);
-}
-
-/** Hands the listener over, then makes one stopped call. A supervisor that cannot serve it ends this process. */
-function meetSupervisor(listener: number): void {
-  sendDescriptor(CHANNELS.status, listener);
-  close(listener);
-  // No stopped call may be made on this thread before this point: nobody would answer it.
-  close(checked("meeting the supervisor", open("/dev/null", O_WRONLY)));
 }
 
 /** Replaces this process, which ends Bun's other, unconfined threads before any code of the hook runs. */

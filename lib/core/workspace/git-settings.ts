@@ -77,3 +77,8 @@ export function askGit(whereabouts: Whereabouts, { cwd = "/", file }: { cwd?: st
     value,
   }));
 }
+
+/** Text as a value or a subsection in one of git's files. */
+export function quoteForGit(text: string): string {
+  return `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+}

@@ -2,6 +2,7 @@ import { languageByName } from "../../../base/shell/languages.ts";
 import { lstat, realPath } from "../../../base/system/files.ts";
 import { expandPath } from "../../../base/system/paths.ts";
 import type { GitSetting } from "../../workspace/git-settings.ts";
+import { quoteForGit } from "../../workspace/git-settings.ts";
 import { holdsCredential, withoutLogins } from "./credentials.ts";
 import { holdsOnlyCertificates } from "./network-settings.ts";
 
@@ -49,11 +50,10 @@ export function filesNamedBy(settings: readonly Setting[], home: string): string
 }
 
 export function formatGitSettings(settings: readonly Setting[]): string {
-  const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   const lines = settings.map(({ key, value }) => {
     const [first, last] = [key.indexOf("."), key.lastIndexOf(".")];
-    const subsection = first === last ? "" : ` ${quoted(key.slice(first + 1, last))}`;
-    return `[${key.slice(0, first)}${subsection}]\n\t${key.slice(last + 1)}${value === undefined ? "" : ` = ${quoted(value)}`}\n`;
+    const subsection = first === last ? "" : ` ${quoteForGit(key.slice(first + 1, last))}`;
+    return `[${key.slice(0, first)}${subsection}]\n\t${key.slice(last + 1)}${value === undefined ? "" : ` = ${quoteForGit(value)}`}\n`;
   });
   return lines.join("");
 }

@@ -8,6 +8,7 @@ import {
   type GitSetting,
   gitVariables,
   includedFile,
+  quoteForGit,
   userGitFiles,
   userGitFolder,
 } from "../../workspace/git-settings.ts";
@@ -47,10 +48,7 @@ export function gitView(request: SandboxRequest): GitView {
   }
   const { copy, usesLfs, readable } = answer;
   const storage = usesLfs && !mayCommit(request) && join(scratchFoldersFor(request).temporary, "git-lfs");
-  files.set(
-    gitCopyFor(request),
-    copy + (storage ? copying().formatGitSettings([{ key: "lfs.storage", value: storage }]) : ""),
-  );
+  files.set(gitCopyFor(request), copy + (storage ? `[lfs]\n\tstorage = ${quoteForGit(storage)}\n` : ""));
   const shared = sharedGitFolder(workspace);
   const own = claimedGitFolder(workspace);
   // A claim counts only where it has been checked, which is what made that folder readable.

@@ -12,11 +12,11 @@ export function readStdin(limit: number): Buffer {
 
 /** Returns only when all is written, so that exiting cannot cut an answer short. */
 export function print(text: string): void {
-  writeAll(1, text);
+  if (text) writeAll(1, text);
 }
 
 export function printError(text: string): void {
-  writeAll(2, text);
+  if (text) writeAll(2, text);
 }
 
 export function printJson(value: unknown): void {

@@ -9,7 +9,7 @@ import { passesForNetwork } from "./network-settings.ts";
 import { decidesOnCalls, grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
-const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
+const ALWAYS_PASSED = /^(USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** These make Bun or a shell run code before the hook does, and a repository can set them. No grant passes them. */
 const NEVER_PASSED = /^(BUN_(OPTIONS|BE_BUN|INSPECT.*)|BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|PS4)$/;
 /** As above, for other runtimes. A hook without a sandbox gets them only by name. */
@@ -23,6 +23,8 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
   const { temporary, cache, state, toolCache } = scratchFoldersFor(request);
   const { env, envFile, network, git } = grantsFor(request);
   return {
+    // Without one, bash asks the user database at every start.
+    SHELL: "/bin/sh",
     ...inherited(request, (name) => ALWAYS_PASSED.test(name) || passesForNetwork(name, network)),
     TMPDIR: temporary,
     HOOKCAGE_CACHE_DIR: cache,

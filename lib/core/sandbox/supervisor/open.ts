@@ -50,7 +50,13 @@ export const openFile: CallHandler = (call, [from, address, rawFlags, mode], run
   const flags = rawFlags | 0;
   const writes = (flags & WRITING_FLAGS) !== 0 && !(flags & O_PATH);
   const text = call.readText(address);
-  if (typeof text === "number" || text === "/dev/null" || (!writes && isPlainlySystem(text, run))) return PROCEED;
+  if (
+    typeof text === "number" ||
+    text === "/dev/null" ||
+    text === "/dev/tty" ||
+    (!writes && isPlainlySystem(text, run))
+  )
+    return PROCEED;
   const settings = writes ? undefined : resolverText(text, run.facts.policy.network);
   if (settings) return run.serveText(call, text, settings, flags);
 

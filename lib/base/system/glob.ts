@@ -18,21 +18,6 @@ export function globMatcher(globs: readonly string[], roots: GlobRoots): (path: 
   return (path) => matchers.some((matches) => matches(path));
 }
 
-/**
- * What a relative glob matches in the workspace, as paths from there: files, folders and links, each once.
- * A bare name searches the whole workspace, so write `./name` for the top alone. Refusing `..` is up to the caller.
- */
-export function* globEntries(glob: string, workspace: string): Generator<string> {
-  const pattern = isBareName(glob) ? `**/${withoutTail(glob)}` : withoutTail(glob).replace(/^\.\//, "");
-  const seen = new Set<string>();
-  for (const test of withContents(pattern)) {
-    for (const path of test.scanSync({ cwd: workspace, dot: true, onlyFiles: false })) {
-      if (!seen.has(path)) yield path;
-      seen.add(path);
-    }
-  }
-}
-
 function isBareName(glob: string): boolean {
   return !glob.replace(/\/$/, "").includes("/");
 }

@@ -7,7 +7,6 @@ export const EPERM = 1;
 export const ENOENT = 2;
 export const ESRCH = 3;
 export const EINTR = 4;
-export const EIO = 5;
 export const ENXIO = 6;
 export const ENOEXEC = 8;
 export const EBADF = 9;

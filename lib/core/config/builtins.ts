@@ -24,8 +24,6 @@ export const BUILTINS = {
   journal: { summary: "Appends events to a JSON Lines file", inProcessFor: [] },
 } as const satisfies Record<string, Builtin>;
 
-export type BuiltinName = keyof typeof BUILTINS;
-
 /** Imports a built-in. Each entry point hands this in, since built-ins import the plugin API and so come after it. */
 export type BuiltinLoader = (name: string) => Promise<{ default?: unknown }>;
 

@@ -27,5 +27,6 @@ export async function dispatch(call: Call, options: DispatchOptions): Promise<Ou
   const notices = noticesFor(plan, session, options.host);
   const results = await runPlan(plan, context, { ...options, firstTime: (topic) => session.firstTime(topic) });
   const resolution = combineResults(results, notices, context);
+  if (options.host.silentEvents?.includes(call.event.hook_event_name)) session.leaveNotices(resolution.notices);
   return { ...limitStops(resolution, results, context, session), records: results.records };
 }

@@ -1,4 +1,4 @@
-// An async hook ends after its event has been answered, so what it has to say waits for the workspace's next event.
+// What an async hook has to say, or a host would not show, waits for the workspace's next event.
 import { dirname, join } from "node:path";
 import { lstat, makePrivateFolder, nodeFs, rename, tryReadText } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";

@@ -4,7 +4,7 @@ import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { hasLateNotices, takeLateNotices } from "./late-notices.ts";
+import { hasLateNotices, leaveNotices, takeLateNotices } from "./late-notices.ts";
 import { type Locations, locateUserFiles } from "./locations.ts";
 import { removeOldSessions } from "./old-sessions.ts";
 import { SessionFiles } from "./session-files.ts";
@@ -85,6 +85,13 @@ export class Session {
   /** Whether there may be something to tell the user, whatever the event. */
   hasNotices(): boolean {
     return this.isNew || this.locations.notices.length > 0 || hasLateNotices(this.locations);
+  }
+
+  /** Keeps notices for the workspace's next event. On a full disk they are lost, and the verdict is not. */
+  leaveNotices(notices: readonly string[]): void {
+    try {
+      leaveNotices(this.locations, notices);
+    } catch {}
   }
 
   takeLateNotices(): string[] {

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "bun:test";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { globEntries, globMatcher } from "../../../lib/base/system/glob.ts";
+import { globMatcher } from "../../../lib/base/system/glob.ts";
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), "glob-")));
 const workspace = join(home, "build/[project]");
@@ -26,10 +26,9 @@ test.each([
   ["rules/*.yml", ["rules/a.yml"]],
   ["**/{b,c}.yml", ["rules/deep/b.yml", "src/rules/c.yml"]],
   ["app/\\[id\\]/*.ts", ["app/[id]/page.ts"]],
-])("matching and listing agree on %s", (glob, expected) => {
+])("what %s matches", (glob, expected) => {
   const matches = globMatcher([glob], { home, workspace });
   expect(FILES.filter((file) => matches(join(workspace, file)))).toEqual(expected);
-  expect([...globEntries(glob, workspace)].filter((path) => FILES.includes(path)).sort()).toEqual(expected);
 });
 
 test.each([

@@ -151,6 +151,36 @@ for (const sandbox of BACKENDS) {
       expect((await w.run(bash(line))).decision).toBe(decision);
     });
 
+    test("--reset has a wanted refusal told again", async () => {
+      const w = await refused();
+      await w.cli(["allow", "--never"]);
+      expect([(await w.run(prompt())).notices, (await w.cli(["list"])).stdout]).toEqual([
+        [],
+        expect.stringContaining("--reset"),
+      ]);
+      await w.cli(["allow", "--reset"]);
+      expect((await w.run(prompt())).notices).toEqual([expect.stringContaining("hookcage allow")]);
+    });
+
+    test("the review of a changed script shows what you alone have granted it", async () => {
+      const w = await refused(inRepository);
+      await w.cli(["allow", "--yes"]);
+      w.write(".hookcage/new.sh", "true");
+      expect((await w.cli(["trust"])).stdout).toMatch(/you allowed.*rules\.txt/);
+    });
+
+    test("a refusal at an event where Claude Code shows nothing is told at the next", async () => {
+      const w = world({ sandbox });
+      w.userHooks(on("SessionEnd", command("echo > ~/ended.log; true")));
+      const send = (event) =>
+        w.cli(["run", "--host", "claude"], { stdin: w.event(event), env: { CLAUDE_PROJECT_DIR: w.workspace } });
+      await send({ hook_event_name: "SessionEnd", reason: "other" });
+      expect([(await send(prompt())).stdout, (await send(prompt())).stdout]).toEqual([
+        expect.stringContaining("ended.log"),
+        "",
+      ]);
+    });
+
     test.each(NEVER_OFFERED)("it never offers to %s %s, which a person can still grant", async (access, path) => {
       const line = `(${access === "read" ? "cat" : "echo >>"} ${path}) >/dev/null 2>&1 && echo done; true`;
       const w = await refused((w) => w.write(path, "") && w.userHooks(hooksOf(line)));

@@ -172,6 +172,13 @@ for (const sandbox of BACKENDS) {
         expect(grantsIn(w)).toBeUndefined();
       });
 
+      test("gives the block's variables to a hook that builds their names, and git to one that commits", async () => {
+        const lines = ['os.environ["SAFETY_" + "LEVEL"]', 'False and subprocess.run(["git", "add", "-A"])'];
+        const w = await withHook(sandbox, python(...lines));
+        await importing(w, ...args);
+        expect(grantsIn(w)).toEqual({ env: Object.keys(ENV), git: "write" });
+      });
+
       test("carries over the variables that a hook reads, and no others", async () => {
         const w = await withHook(
           sandbox,

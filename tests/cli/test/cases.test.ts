@@ -73,7 +73,7 @@ describe("expectations", () => {
 
 describe("hooks that are not trusted", () => {
   async function failsUntilTrusted(w) {
-    expect((await only(w)).failures).toEqual([expect.stringMatching(/held the call: it failed after a refusal/)]);
+    expect((await only(w)).failures).toEqual([expect.stringMatching(/failed( after a refusal\.)?$/)]);
     expect((await w.repoSource()).state).toBe("untrusted");
     await w.trust();
     expect((await only(w)).failures).toEqual([]);

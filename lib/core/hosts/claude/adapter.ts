@@ -48,6 +48,7 @@ const BLOCKS_BY_EXIT_CODE = [
 
 export const claude: Host = {
   name: "claude",
+  silentEvents: ["InstructionsLoaded", "Notification", "PreCompact", "SessionEnd"],
   projectVariable: "CLAUDE_PROJECT_DIR",
   // The first two replace what Claude Code would do, a matcher is FileChanged's watch list, and the last fires per line.
   unservedEvents: ["WorktreeCreate", "WorktreeRemove", "FileChanged", "MessageDisplay"],

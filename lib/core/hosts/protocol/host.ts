@@ -31,6 +31,8 @@ export interface Host {
   readonly passesBrokenGuards?: true;
   /** Events that the host has but never sends to hookcage, because no registration subscribes to them. */
   readonly unservedEvents?: readonly string[];
+  /** Events at which the host shows the user nothing, so that notices wait for another. */
+  readonly silentEvents?: readonly string[];
   /** For an agent that also runs the hooks in Claude Code's settings: whether such a call comes from it. */
   isCallingAsClaude?(payload: Record<string, unknown>, environment: Environment): boolean;
   /** Where the agent was started, if the host says. It must not change during a session. */

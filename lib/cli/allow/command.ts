@@ -55,9 +55,11 @@ export const command: Command = {
     });
     for (const line of applyAnswers(answers, workspace, options.shared === true)) page.line(line);
     if (given || mayAsk || refused.length === 0) return EXIT.ok;
-    printNotice(
-      "Nothing was granted, as there is no terminal to ask on. To grant what is shown, run: hookcage allow --yes",
-    );
+    const offers = refused.some(({ needs }) => needs.some(({ grants }) => grants));
+    const next = offers
+      ? "To grant what is shown, run: hookcage allow --yes"
+      : "To hear no more of this, run: hookcage allow --never";
+    printNotice(`Nothing was granted, as there is no terminal to ask on. ${next}`);
     return EXIT.failed;
   },
 };

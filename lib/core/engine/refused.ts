@@ -5,12 +5,12 @@ import type { FinishedJob } from "./run-job.ts";
 
 const MOST_NAMED = 3;
 
-/** Such as "The sandbox did not let hook a.sh read ~/rules.txt. To change that, run: hookcage allow". */
+/** Such as "The sandbox did not let hook `a.sh` read ~/rules.txt. To change that, run: hookcage allow". */
 export function describeNeeds(hook: string, needs: readonly Need[]): string {
   const named = needs.slice(0, MOST_NAMED).map(({ action }) => clip(action, 300));
   const more = needs.length > MOST_NAMED ? ` (and ${needs.length - MOST_NAMED} more)` : "";
   const aim = needs.some(({ grants }) => grants) ? "To allow that" : "To see why";
-  return `The sandbox did not let hook ${hook} ${named.join(" or ")}${more}. ${aim}, run: hookcage allow`;
+  return `The sandbox did not let hook \`${hook}\` ${named.join(" or ")}${more}. ${aim}, run: hookcage allow`;
 }
 
 /** What the user has yet to hear about a run, apart from its verdict. */

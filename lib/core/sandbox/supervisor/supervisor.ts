@@ -12,6 +12,9 @@ import { answerFor } from "./calls.ts";
 import type { SupervisedRun } from "./supervised-run.ts";
 
 const RETRY_MS = 5;
+/** The executable starts with its compiler held back, which pays only while code runs a few times. */
+const CALLS_BEFORE_COMPILING = 200;
+let answered = 0;
 
 /**
  * Answers the calls that a hook's seccomp filter stops. The kernel gives a hook less than its policy does, and this
@@ -63,6 +66,7 @@ export class Supervisor {
   }
 
   #answer(call: StoppedCall): void {
+    if (++answered === CALLS_BEFORE_COMPILING) Bun.unsafe.setJITPolicy(1);
     try {
       const answer = answerFor(call, this.run);
       if (answer === LATER) setTimeout(() => this.#stop && call.isWaiting() && this.#answer(call), RETRY_MS);

@@ -19,6 +19,9 @@ export function asMeant(schema: GenericSchema | Expectation, value: unknown): un
   const { type, wrapped, item, entries, options = [] }: Expectation = schema;
   if (wrapped) return asMeant(wrapped, value);
   if (type === "union" || type === "variant") {
+    // Where a flag may stand too, "no" is a flag that we do not know, and not a list with a host of that name.
+    const takesFlag = (options as Expectation[]).some((option) => option.type === "boolean");
+    if (takesFlag && typeof value === "string" && !/[.:]/.test(value)) return asMeant({ type: "boolean" }, value);
     return (options as Expectation[]).reduce((respelt, option) => asMeant(option, respelt), value);
   }
   if (entries && isRecord(value)) {

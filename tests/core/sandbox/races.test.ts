@@ -76,7 +76,7 @@ for (const sandbox of BACKENDS) {
       renameSync(w.write("draft", "saved"), w.path(".mcp.json"));
       w.write(".github/workflows/ci.yml", "saved");
       for (const path of [".envrc", ".claude/settings.local.json"]) w.write(path, "saved");
-      expect((await release()).notices).toEqual([]);
+      expect((await release()).notices).toEqual([expect.stringContaining("write .mcp.json or write .envrc")]);
       const saved = [".mcp.json", ".github/workflows/ci.yml", ".envrc", ".claude/settings.local.json"];
       expect(saved.map((path) => w.read(path))).toEqual(saved.map(() => "saved"));
     });

@@ -108,7 +108,7 @@ export class HookRunner {
 
   /** Why a guard that raised no objection has not agreed to the call either, if it has not. */
   #whyUnheard(
-    { job: { hook }, run: { result }, verdict }: FinishedJob,
+    { job: { hook, event }, run: { result }, verdict }: FinishedJob,
     refused: string | undefined,
     isTerminated: boolean,
   ): [cause: string, detail?: string] | undefined {
@@ -116,7 +116,7 @@ export class HookRunner {
     if (hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
     if (refused && verdict.failure) return ["it failed after a refusal.", ` ${refused}`];
     const failedToStart = verdict.failure && neverStarted(result, hook.handler, this.context.locations);
-    if (result.timedOut || !(failedToStart || missedProgram(result))) return undefined;
+    if (result.timedOut || !(failedToStart || missedProgram(result, event))) return undefined;
     return [
       "it did not start",
       `: ${clip(result.stderr.text.trim(), 2000) || `exit code ${result.exitCode}`}. Run: hookcage check`,

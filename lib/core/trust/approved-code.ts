@@ -85,15 +85,15 @@ export class ApprovedCode {
 
   /**
    * The part that one hook is shown: what it names and loads, and the hook folders with what they load. Another hook's
-   * modules may be the very sources that it is to test, or the packages that it is to install. A guard gets those too.
+   * modules may be the very sources that it is to test, or the packages that it is to install. A guard gets the others' scripts too.
    */
   runBy(handler: Handler, isGuard: boolean): ApprovedCode {
-    if (isGuard) return this;
     const { manifest } = this;
     const { files, globs } = pinsOf(handler, manifest);
     const text = JSON.stringify(handler);
     // A folder such as src/hooks holds the project's own code too, so it counts only for a hook that reaches into it.
     const isShown = (folder: string): boolean =>
+      isGuard ||
       !/(^|\/)(src|app|components)\//.test(folder) ||
       text.includes(folder) ||
       files.some((path) => isWithin(path, folder));
@@ -106,7 +106,11 @@ export class ApprovedCode {
       folders !== undefined && isInHookFolder(path, folders);
     const isAnothers = (path: string): boolean => claimed.has(path) || isInFolders(path, manifest.hookFolders);
     const pins = manifest.pins.filter(
-      ({ path }) => own.has(path) || isInFolders(path, hookFolders) || !isAnothers(path),
+      ({ path, executable }) =>
+        (isGuard && (executable || path.endsWith(".sh"))) ||
+        own.has(path) ||
+        isInFolders(path, hookFolders) ||
+        !isAnothers(path),
     );
     const listed = manifest.globs.filter(({ pattern }) => globs.includes(pattern));
     if (pins.length === manifest.pins.length && listed.length === manifest.globs.length) return this;

@@ -102,3 +102,16 @@ test.each([
   const ignored = expected === "allow" ? [] : ["allow"];
   expect(await w.run(bash(line))).toMatchObject({ decision: expected, runs: [{ ignored }] });
 });
+
+test.each([
+  "/usr/bin/grep -q secret src/new.py; exit 0",
+  "n=$(wc -l < src/new.py); exit 0",
+  "python3 -c 'import nonesuch' || true",
+  "echo 'src/a.sh: line 3: warning: key: not found' >&2",
+  "cat >&2",
+])("a guard that works is not held for what it prints: %s", async (line) => {
+  const w = world();
+  w.userHooks(on("PreToolUse", command(line)));
+  const call = toolCall("Write", { file_path: w.path("src/new.py"), content: "a/b: 1: x ".repeat(2000) });
+  expect(await w.run(call)).toMatchObject({ decision: "continue", runs: [{ exit_code: 0 }] });
+});

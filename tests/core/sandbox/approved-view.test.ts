@@ -206,6 +206,19 @@ for (const sandbox of BACKENDS) {
       expect((await stop(false)).decision).toBe("continue");
     });
 
+    test("a guard that runs tests judges the sources on disk, also those that another hook imports", async () => {
+      const w = await approved(command("true"), {});
+      w.write("check.py", "import app");
+      w.write("app.py", "approved");
+      w.repoHooks({
+        ...on("Stop", command("python3 check.py")),
+        ...on("PreToolUse", command("cat app.py >&2; exit 2")),
+      });
+      await w.trust();
+      w.write("app.py", "edited");
+      expect((await w.run()).reason).toBe("edited");
+    });
+
     test("git sees the disk, so that it reports and stages the newer edit", async () => {
       const w = await approved(command("git hash-object .hookcage/a.sh; cat .hookcage/a.sh"), { "a.sh": ": approved" });
       await w.git("init", "-q");

@@ -43,6 +43,11 @@ for (const sandbox of [...BACKENDS, { backend: "landlock", landlockAbi: 4 }]) {
         "sub/.envrc",
       ],
       ["a link to $TMPDIR", "mkdir -p $TMPDIR/r/.git; ln -s $TMPDIR/r sub", "sub/.git"],
+      [
+        "a link that turns back",
+        "mkdir -p $TMPDIR/r/.git a .$TMPDIR/r; ln -s a/..$TMPDIR/r sub; rmdir a; ln -s /usr a",
+        "sub/.git",
+      ],
       ["two links", "mkdir -p $TMPDIR/r/.git; ln -s root$TMPDIR/r sub; ln -s / root", "sub/.git"],
       ["a link that is moved in", "mkdir -p $TMPDIR/r/.git; ln -s $TMPDIR/r $TMPDIR/l; mv $TMPDIR/l sub", "sub/.git"],
     ])("no protected name comes in by %s", async (_, line, planted) => {
@@ -93,6 +98,7 @@ for (const sandbox of [...BACKENDS, { backend: "landlock", landlockAbi: 4 }]) {
 
     test.each([
       "mkdir build; touch build/mise build/.config; rm -r build",
+      "mkdir src; ln -s $PWD/src/../dist link; touch dist; test -e link",
       "echo x > /dev/shm/z; test -s /dev/shm/z",
       'test -n "$(cat /proc/mounts)"',
       "mkdir 'x (deleted)'; cd 'x (deleted)'; touch a",
@@ -152,6 +158,10 @@ for (const sandbox of [...BACKENDS, { backend: "landlock", landlockAbi: 4 }]) {
       w.write("~/tools/g.py", "import word");
       w.userHooks(on("PreToolUse", command("{ python3 -m json.tool <<< 1; python3 ~/tools/g.py; } >&2; exit 2")));
       expect((await w.run(bash())).reason).toBe("1\nown");
+      w.userHooks(
+        on("PreToolUse", command("grep -m 1 . | python3 -c 'import json' >&2; echo keep setup.py >&2; exit 2")),
+      );
+      expect((await w.run(bash())).reason).toBe("keep setup.py");
     });
   });
 }

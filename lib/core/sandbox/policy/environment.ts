@@ -2,14 +2,14 @@ import { join } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { SCOPES } from "../../config/scopes.ts";
-import { standardModules, topLevelImports } from "../../scripts/python-modules.ts";
+import { filesOfModule, standardModules, topLevelImports } from "../../scripts/python-modules.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitCopyFor } from "./git.ts";
 import { passesForNetwork } from "./network-settings.ts";
 import { decidesOnCalls, grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
-const ALWAYS_PASSED = /^(USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
+const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** These make Bun or a shell run code before the hook does, and a repository can set them. No grant passes them. */
 const NEVER_PASSED = /^(BUN_(OPTIONS|BE_BUN|INSPECT.*)|BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|PS4)$/;
 /** As above, for other runtimes. A hook without a sandbox gets them only by name. */
@@ -23,8 +23,8 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
   const { temporary, cache, state, toolCache } = scratchFoldersFor(request);
   const { env, envFile, network, git } = grantsFor(request);
   return {
-    // Without one, bash asks the user database at every start.
-    SHELL: "/bin/sh",
+    // Without one, bash asks the user database at every start. A repository can set it, and programs run it.
+    SHELL: /^(\/usr)?\/bin\/\w+$/.exec(request.environment.SHELL ?? "")?.[0] ?? "/bin/sh",
     ...inherited(request, (name) => ALWAYS_PASSED.test(name) || passesForNetwork(name, network)),
     TMPDIR: temporary,
     HOOKCAGE_CACHE_DIR: cache,
@@ -104,12 +104,19 @@ function essentials(request: SandboxRequest): Record<string, string> {
   };
 }
 
+const PYTHON = String.raw`\bpython[\d.]*(?:\s+-[A-Za-ln-z]+){0,5}\s+`;
+/** The module or script that a command has Python run, as opposed to a word that it only mentions. */
+const RUNS_PYTHON = String.raw`${PYTHON}-m\s+(\w+)|(?:^|[;&|(]\s*|\brun\s+|${PYTHON})["']?([^\s;&|]*\.py)\b`;
+
+function commandTextOf({ handler }: SandboxRequest): string {
+  return handler.type === "command" ? [handler.command, ...(handler.args ?? [])].join(" ") : "";
+}
+
 /** `python -c` looks for every module in the working folder first, which only code that wants one from there needs. */
 function runsInlinePython(request: SandboxRequest): boolean {
-  const { handler, scope } = request;
-  const text = handler.type === "command" ? [handler.command, ...(handler.args ?? [])].join(" ") : "";
-  if (!text.includes("python") || /\.py\b|\s-m\s/.test(text)) return false;
-  if (!SCOPES[scope].inRepository && decidesOnCalls(request)) return true;
+  const text = commandTextOf(request);
+  if (!text.includes("python") || new RegExp(RUNS_PYTHON).test(text)) return false;
+  if (!SCOPES[request.scope].inRepository && decidesOnCalls(request)) return true;
   const imports = topLevelImports(text.replace(/\s-c\s/g, ";"));
   return imports.length > 0 && imports.every((name) => standardModules().includes(name));
 }
@@ -125,12 +132,15 @@ export function againstPythonShadows(
   const { scope, handler, locations } = request;
   if (SCOPES[scope].inRepository || handler.type !== "command" || !isPrivileged(request)) return {};
   const standard = new Set(standardModules());
-  // A hook that names the repository's own Python means to run it.
-  const module = /\s-m\s+(\w+)/.exec(handler.command)?.[1];
-  if ((module && !standard.has(module)) || /(\s\w|\s\.\/|_PROJECT_DIR)\S*\.py\b/.test(handler.command)) return {};
   const isShadow = (name: string): boolean =>
     standard.has(name.split(".", 1)[0] ?? "") &&
     (/\.(pyc?|so)$/.test(name) || lstat(join(locations.workspace, name, "__init__.py")) !== undefined);
   if (!listEntries(locations.workspace).some(({ name }) => isShadow(name))) return {};
+  // A hook that runs the repository's own Python means to.
+  const isOwn = ([, module, script]: RegExpMatchArray): boolean =>
+    module === undefined
+      ? !/^([~/]|\$\{?HOME)/.test(script ?? "")
+      : filesOfModule(module, locations.workspace).length > 0 && !standard.has(module);
+  if (commandTextOf(request).matchAll(new RegExp(RUNS_PYTHON, "g")).some(isOwn)) return {};
   return { PYTHONSAFEPATH: "1", PYTHONPATH: scriptFolders.join(":") };
 }

@@ -1,5 +1,4 @@
-import { dirname, resolve } from "node:path";
-import { lstat } from "../../../base/system/files.ts";
+import { dirname, relative, resolve } from "node:path";
 import { isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
 import { isWritableGitData } from "../policy/git-data.ts";
@@ -60,13 +59,19 @@ export class Permissions {
     if (!this.mayReplace(path)) return false;
     if (this.zoneOf(path) !== "workspace") return true;
     const { path: end, links } = tracer()(content.startsWith("/") ? content : `${dirname(path)}/${content}`);
-    // A name that is absent now could become a link later. It then cannot lead up, since `..` may only come first.
-    if (/(^|\/)(?!\.\.?\/)[^/]+\/(\.\/|\/)*\.\.(\/|$)/.test(content) && !lstat(end)) return false;
+    if (turnsBack(content)) return false;
     const isAboveLooser =
       !isWithin(end, this.policy.workspace) &&
       this.policy.rules.some((rule) => rule.access === "write" && isWithin(rule.path, end));
     const steps = [end, resolve(dirname(path), content), ...links.map((link) => link.path)];
     return !isAboveLooser && steps.every((step) => this.granted(step) !== "write" || this.zoneOf(step) === "workspace");
+  }
+
+  /** What to write in a new link: `content`, or if that turns back, the plain way to where it leads now. */
+  plainContent(path: string, content: string): string {
+    if (!turnsBack(content) || this.zoneOf(path) !== "workspace") return content;
+    const end = tracer()(content.startsWith("/") ? content : `${dirname(path)}/${content}`).path;
+    return content.startsWith("/") ? resolve(end) : relative(dirname(path), end) || ".";
   }
 
   /** Whether something beneath it may not change. */
@@ -115,4 +120,10 @@ export class Permissions {
   #guarding(path: string): ProtectedNames | undefined {
     return isWithin(path, this.policy.workspace) && !isScratch(path, this.policy) ? this.#protected : undefined;
   }
+}
+
+/** Whether `..` follows a name. Making that name a link later would send the whole path elsewhere. */
+function turnsBack(content: string): boolean {
+  const names = content.split("/").filter((name) => name !== "" && name !== ".");
+  return names.some((name, index) => name === ".." && index > 0 && names[index - 1] !== "..");
 }

@@ -109,9 +109,10 @@ export const createNode: CallHandler = (call, [from, address, mode], run) => {
 };
 
 export const createLink: CallHandler = (call, [contentAddress, from, address], run) => {
-  const content = call.readText(contentAddress);
-  if (typeof content === "number") return PROCEED;
-  return create(call, entryAt(call, from, address, run), run, {
+  const [given, target] = [call.readText(contentAddress), entryAt(call, from, address, run)];
+  if (typeof given === "number" || !target) return PROCEED;
+  const content = run.facts.permissions.plainContent(target.real, given);
+  return create(call, target, run, {
     isPermitted: (real) => run.facts.permissions.mayHoldLink(real, content),
     make: (real) => makeLink(content, real),
     entry: { kind: "link", target: content },

@@ -44,6 +44,7 @@ import { handOver, perform, performCreation } from "./supervised-run.ts";
 const PASSED_FLAGS = O_ACCMODE | O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_SYNC;
 /** These open the folder that they are about to write in. */
 const COPIER = /^(cp|mv|ln|install|coreutils)$/;
+const TOUCH_FLAGS = O_WRONLY | O_CREAT | O_NONBLOCK | O_NOCTTY;
 const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
 
 export const openFile: CallHandler = (call, [from, address, rawFlags, mode], run) => {
@@ -96,7 +97,7 @@ function openToWrite(call: StoppedCall, target: Target, flags: number, mode: num
         : kind !== "file" && (kind === "link" ? -ELOOP : -EISDIR);
   if (fails) return shown || real !== path ? fails : PROCEED;
 
-  const touches = kind === "file" && !(flags & (O_TRUNC | O_APPEND)) && (flags & O_ACCMODE) === O_WRONLY;
+  const touches = kind === "file" && (flags & (PASSED_FLAGS | O_NONBLOCK | O_NOCTTY)) === TOUCH_FLAGS;
   const isPermitted = kind === "absent" ? permissions.mayChangeEntry(real) : permissions.mayChange(real);
   const destination = run.destinationOf(
     call,

@@ -89,7 +89,7 @@ test("a change is laid to the hooks that would take it from disk", () => {
   const { code } = w.assess();
   const inFolder = [".hookcage/c.ts", ".hookcage/new.sh"];
   expect(handlers.map((it) => code.changedFilesOf(it))).toEqual([
-    ["a.sh", ...inFolder],
+    [".hookcage/c.ts", "a.sh", ".hookcage/new.sh"],
     inFolder,
     inFolder,
     ["rules/b"],

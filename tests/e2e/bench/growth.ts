@@ -62,6 +62,18 @@ const DIMENSIONS = [
       }),
   ]),
   [
+    "Files that the hook reads",
+    500,
+    (name, size) =>
+      hookcageSubject(name, {
+        runs: 1,
+        hooks(world) {
+          times(size, (index) => world.write(`src/${index}.txt`, "text"));
+          return on("PreToolUse", command("grep -r absent src; true"), "Bash");
+        },
+      }),
+  ],
+  [
     "Audit log, in MB",
     10,
     async (name, size) => withLog(await hookcageSubject(name, { runs: 1, hooks: () => oneCommand() }), size),

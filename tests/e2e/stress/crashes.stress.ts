@@ -56,9 +56,10 @@ describe("kill -9 at random moments", () => {
     await killRepeatedly(w, ["trust", "--digest", digest], {
       reset: () => rmSync(join(w.state, "trust"), { recursive: true, force: true }),
       async check() {
-        expect(await w.repoSource()).toMatchObject({ state: expect.stringMatching(/^(un)?trusted$/), error: null });
+        const { state, error } = await w.repoSource();
+        expect({ state, error }).toEqual({ state: expect.stringMatching(/^(un)?trusted$/), error: null });
         w.write("a.sh", "#!/bin/sh\necho edited");
-        expect((await w.run(prompt())).runs).toEqual([]);
+        expect((await w.run(prompt())).context).toBe(state === "trusted" ? "approved" : "");
         w.write("a.sh", "#!/bin/sh\necho approved");
       },
     });

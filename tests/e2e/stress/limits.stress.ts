@@ -103,7 +103,10 @@ describe.skipIf(noTools)("past its limit, and within a cap on time and memory", 
     await w.trust();
     prepare(w);
     expect((await capped(w, ["trust"])).stderr).toContain(cause);
-    expect((await cappedRun(w, bash())).decision).toBe("ask");
+    expect(await cappedRun(w, bash())).toMatchObject({
+      runs: [{ exit_code: 0 }],
+      notices: [expect.stringContaining("the approved version keeps running")],
+    });
   });
 
   test("a script of 400,000 lines is pinned without being parsed", async () => {

@@ -96,7 +96,7 @@ with zipfile.ZipFile(os.path.expanduser("~/proxy/example.test/dep/@v/v1.0.0.zip"
     for name in ("example.test/dep@v1.0.0/go.mod", "example.test/dep@v1.0.0/dep.go"):
         archive.write(os.path.expanduser("~/source/" + name), name)
 END
-      go env -w GONOSUMDB=example.test; GOPROXY=file://$HOME/proxy go mod tidy`);
+      go env -w GONOSUMDB=example.test GOPROXY=off; GOPROXY=file://$HOME/proxy go mod tidy`);
     await agree(w, "go run . 2>&1; echo; go env GONOSUMDB", "cached\nexample.test");
   });
 });

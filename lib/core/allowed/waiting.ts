@@ -33,12 +33,14 @@ export function withoutWanted(needs: readonly Need[], { scope, locations, handle
 }
 
 export function keepNeeds(needs: readonly Need[], request: SandboxRequest): void {
+  if (needs.length === 0) return;
   const waiting = waitingNeeds(request);
   const added = needs.filter(({ id }) => !waiting.some((need) => need.id === id));
   if (added.length === 0) return;
   try {
-    makePrivateFolder(dirname(fileFor(request)));
-    writeAtomically(fileFor(request), JSON.stringify([...waiting, ...added].slice(-MOST_WAITING)), { durable: false });
+    const path = fileFor(request);
+    makePrivateFolder(dirname(path));
+    writeAtomically(path, JSON.stringify([...waiting, ...added].slice(-MOST_WAITING)), { durable: false });
   } catch {
     // On a full disk the notice still names the refusal, and no verdict depends on keeping it.
   }

@@ -3,7 +3,7 @@ import { HookcageError } from "../../../base/errors.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { Access, Policy } from "../policy/policy.ts";
 import { accessAt, indexRules } from "../policy/policy.ts";
-import { BACKEND_FOLDERS } from "../policy/system-paths.ts";
+import { isBackendPath } from "../policy/system-paths.ts";
 
 /** Each mount makes bwrap slower at the next, and a long list of grants must not use up a guard's timeout. */
 const MOST_MOUNTS = 400;
@@ -25,7 +25,7 @@ export function planMounts(policy: Policy): (string | Bind)[] {
     ({ path, kind, access }) =>
       (kind === "file" || kind === "folder") &&
       access !== around(path) &&
-      !BACKEND_FOLDERS.some((folder) => isWithin(path, folder)) &&
+      !isBackendPath(path) &&
       !policy.standIns.some((standIn) => standIn.real !== standIn.path && isWithin(path, standIn.real)),
   );
   if (mounted.length > MOST_MOUNTS) {

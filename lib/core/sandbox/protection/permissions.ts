@@ -1,4 +1,5 @@
 import { dirname, relative, resolve } from "node:path";
+import { anchored } from "../../../base/shell/pathnames.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
 import { isWritableGitData } from "../policy/git-data.ts";
@@ -58,8 +59,8 @@ export class Permissions {
   mayHoldLink(path: string, content: string): boolean {
     if (!this.mayReplace(path)) return false;
     if (this.zoneOf(path) !== "workspace") return true;
-    const { path: end, links } = tracer()(content.startsWith("/") ? content : `${dirname(path)}/${content}`);
     if (turnsBack(content)) return false;
+    const { path: end, links } = tracer()(anchored(content, dirname(path)));
     const isAboveLooser =
       !isWithin(end, this.policy.workspace) &&
       this.policy.rules.some((rule) => rule.access === "write" && isWithin(rule.path, end));
@@ -70,7 +71,7 @@ export class Permissions {
   /** What to write in a new link: `content`, or if that turns back, the plain way to where it leads now. */
   plainContent(path: string, content: string): string {
     if (!turnsBack(content) || this.zoneOf(path) !== "workspace") return content;
-    const end = tracer()(content.startsWith("/") ? content : `${dirname(path)}/${content}`).path;
+    const end = tracer()(anchored(content, dirname(path))).path;
     return content.startsWith("/") ? resolve(end) : relative(dirname(path), end) || ".";
   }
 

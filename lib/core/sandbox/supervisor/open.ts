@@ -33,6 +33,7 @@ import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.
 import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
 import { resolverText } from "../policy/network-settings.ts";
 import { hasMountsInTmp, isScratch } from "../policy/policy.ts";
+import type { Kind } from "../view/layer.ts";
 import type { Target } from "../view/locate.ts";
 import { makeGrantedFolder, restoreFolder } from "./entries.ts";
 import { copyPrivately } from "./private-files.ts";
@@ -89,12 +90,7 @@ function openToWrite(call: StoppedCall, target: Target, flags: number, mode: num
     return PROCEED;
   // A file without a name would have no path to judge. Programs then fall back on a temporary name.
   if (flags & O_DIRECTORY) return flags & O_TMPFILE_BIT ? -EOPNOTSUPP : PROCEED;
-  const fails =
-    kind === "absent"
-      ? !(flags & O_CREAT) && -ENOENT
-      : flags & O_EXCL
-        ? -EEXIST
-        : kind !== "file" && (kind === "link" ? -ELOOP : -EISDIR);
+  const fails = failureOfWriting(kind, flags);
   if (fails) return shown || real !== path ? fails : PROCEED;
 
   const touches = kind === "file" && (flags & (PASSED_FLAGS | O_NONBLOCK | O_NOCTTY)) === TOUCH_FLAGS;
@@ -118,6 +114,14 @@ function openToWrite(call: StoppedCall, target: Target, flags: number, mode: num
   if ((opened === -ENXIO || opened === -EAGAIN) && !(flags & O_NONBLOCK) && statusIsPipe(real)) return LATER;
   if (opened >= 0 && !(flags & O_NONBLOCK)) setStatusFlags(opened, flags & O_APPEND);
   return handOver(call, opened, flags);
+}
+
+/** The negative errno with which an open for writing fails under any policy, or 0. */
+function failureOfWriting(kind: Kind, flags: number): number {
+  if (kind === "absent") return flags & O_CREAT ? 0 : -ENOENT;
+  if (flags & O_EXCL) return -EEXIST;
+  if (kind === "link") return -ELOOP;
+  return kind === "folder" ? -EISDIR : 0;
 }
 
 function statusIsPipe(path: string): boolean {

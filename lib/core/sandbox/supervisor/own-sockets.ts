@@ -40,10 +40,6 @@ export class OwnSockets {
     return this.#addresses.get(String(name));
   }
 
-  has(key: string): boolean {
-    return this.#listeners.has(key);
-  }
-
   /** Gives a listening socket that `connect` finds under `key`, or a negative errno. */
   listen(key: string, type: number, address: Buffer): number {
     const earlier = this.#listeners.get(key);

@@ -75,7 +75,7 @@ function look(
 function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2 | 4): CallHandler {
   return (call, args, run) => {
     const target = look(call, args[0], args[1], !(args[flagsAt] & AT_SYMLINK_NOFOLLOW), run);
-    if (!target) return PROCEED;
+    if (!target || !(target.shown || target.detour || isInStandIn(target, run))) return PROCEED;
     const { path, real, kind, shown, detour } = target;
     const view = run.viewOf(call);
     const describe = (descriptor: number): Uint8Array | number =>
@@ -86,8 +86,7 @@ function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2
     else if (shown && kind === "file") status = describe(view.open(path));
     else if (shown && kind === "folder") status = rawStatus(name, view.folderFor(path), 0);
     else if (shown || detour) return followDetour(call, target, args[1], view);
-    else if (isInStandIn(target, run)) status = describe(openRealPath(real, O_PATH | O_NOFOLLOW));
-    else return PROCEED;
+    else status = describe(openRealPath(real, O_PATH | O_NOFOLLOW));
     return typeof status === "number" ? status : call.writeBytes(args[bufferAt], status);
   };
 }
@@ -103,18 +102,17 @@ export const describeFileInFull = statusHandler("statx", 2, 4);
 export const checkAccess: CallHandler = (call, [from, address, mode, flags], run) => {
   const target = look(call, from, address, !(flags & AT_SYMLINK_NOFOLLOW), run);
   if (!target) return PROCEED;
-  const view = run.viewOf(call);
   const { path, real, kind, shown, detour } = target;
-  if (kind === "absent") return shown || detour ? followDetour(call, target, address, view) : PROCEED;
+  if (kind === "absent") return shown || detour ? followDetour(call, target, address, run.viewOf(call)) : PROCEED;
   const mayWrite = (): boolean => run.facts.isTrial || run.facts.permissions.mayChange(real);
   if (shown) {
-    const lacksMode = kind === "file" && mode & X_OK && !isExecutable(view, path);
+    const lacksMode = kind === "file" && mode & X_OK && !isExecutable(run.viewOf(call), path);
     return lacksMode || (mode & W_OK && !mayWrite()) ? -EACCES : 0;
   }
   // Under bwrap the workspace is mounted read-only, so the kernel would tell `test -w` that nothing there is writable.
   if ((mode & W_OK && mayWrite()) || isInStandIn(target, run)) return perform(call, () => testAccess(real, mode & 7));
   if (mode & W_OK && run.facts.hasOwnMounts) run.refusals.noteWriteTest(call, target);
-  return detour ? followDetour(call, target, address, view) : PROCEED;
+  return detour ? followDetour(call, target, address, run.viewOf(call)) : PROCEED;
 };
 
 export function isExecutable(view: View, path: string): boolean {

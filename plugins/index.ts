@@ -1,6 +1,7 @@
 const LOADERS: Readonly<Record<string, () => Promise<{ default: unknown }>>> = {
   guard: () => import("./guard/index.ts"),
   protect: () => import("./protect/index.ts"),
+  redact: () => import("./redact/index.ts"),
   run: () => import("./run/index.ts"),
   context: () => import("./context.ts"),
   notify: () => import("./notify/index.ts"),

@@ -5,7 +5,7 @@ import type { Environment } from "../../base/system/environment.ts";
 import { listFolder, lstat, tryReadText } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
 import type { Source } from "../../core/config/sources.ts";
-import { parseObject } from "../../core/engine/hook-output.ts";
+import { parseObject } from "../../core/event/exact-json.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { settingIn, turnsOff } from "../../core/hosts/protocol/setting.ts";

@@ -34,11 +34,23 @@ export async function answerEvent(args: Arguments, run: typeof dispatch = dispat
   const { outcome, host, event, call } = await handleEvent(args, named, deadline, run);
 
   if (args.options.json) {
-    const { decision, reason, context, endTurn, feedback, updatedInput, records } = outcome;
+    const { decision, reason, context, endTurn, feedback, updatedInput, updatedToolOutput, fields, records } = outcome;
     const runs = records.filter(({ type }) => type === "hook.run");
     const notRun = records.filter(({ type }) => type !== "hook.run");
     const notices = noticesWithFeedback(outcome);
-    printJson({ decision, reason, context, notices, runs, notRun, feedback, endTurn, updatedInput });
+    printJson({
+      decision,
+      reason,
+      context,
+      notices,
+      runs,
+      notRun,
+      feedback,
+      endTurn,
+      updatedInput,
+      updatedToolOutput,
+      fields,
+    });
     return decision === "block" || decision === "ask" ? 2 : 0;
   }
   const { exitCode, stdout, stderr } = host.answer(outcome, event, call);

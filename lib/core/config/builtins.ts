@@ -14,6 +14,7 @@ export interface Builtin {
 export const BUILTINS = {
   guard: { summary: "Blocks destructive shell commands", inProcessFor: ["user", "repo"] },
   protect: { summary: "Blocks reading or editing secret files", inProcessFor: ["user"] },
+  redact: { summary: "Masks secrets in what tools tell the model", inProcessFor: ["user"] },
   run: {
     summary: "Runs formatters, linters and checks, and tells the model what failed",
     inProcessFor: [],

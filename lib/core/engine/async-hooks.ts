@@ -1,7 +1,8 @@
 import { messageOf } from "../../base/errors.ts";
+import { STREAM_LIMIT } from "../../base/process/result.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
 import { spare } from "../../base/system/descendants.ts";
-import { inert } from "../../base/text/inert.ts";
+import { clip, inert } from "../../base/text/inert.ts";
 import { appendRecords } from "../audit/append.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
@@ -11,7 +12,7 @@ import { CHANNELS, readChannel } from "../launch/channels.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import { ApprovedCode } from "../trust/approved-code.ts";
 import type { Manifest } from "../trust/manifest.ts";
-import { leaveNotices } from "../workspace/late-notices.ts";
+import { lateContextOf, lateNoticesOf } from "../workspace/mailbox.ts";
 import { SessionFiles } from "../workspace/session-files.ts";
 import { type Job, notRunRecord } from "./job.ts";
 import { inParallel } from "./pool.ts";
@@ -59,12 +60,17 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
       const finished = await runJob(job, context, { loadBuiltin, signal: () => signal });
       const { run, verdict, record } = finished;
       const objection = verdict.reason ? [`Async hook ${label} cannot block, but said: ${verdict.reason}`] : [];
+      // As under Claude Code itself, the model hears all three.
+      const texts = [verdict.context, verdict.message, verdict.reason && `Hook ${label}: ${verdict.reason}`];
+      lateContextOf(context.sessionFolder).leave(
+        texts.flatMap((text) => (text ? clip(inert(text), STREAM_LIMIT) : [])),
+      );
       return [
         ...appendRecords(stateFolder, [record]),
         ...(verdict.notices ?? []),
         ...objection,
         ...run.notices,
-        ...newsOf(finished, (topic) => new SessionFiles(context.sessionFolder).isFirst(topic)),
+        ...newsOf(finished, context, (topic) => new SessionFiles(context.sessionFolder).isFirst(topic)),
       ];
     } catch (error) {
       const cause = `Hook ${label} did not run: ${messageOf(error)}.`;
@@ -72,5 +78,5 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
       return [...appendRecords(stateFolder, [skip]), cause];
     }
   });
-  leaveNotices(context.locations, notices.flat().map(inert));
+  lateNoticesOf(context.locations).leave(notices.flat().map(inert));
 }

@@ -2,7 +2,7 @@ import type { EventContext } from "../config/context.ts";
 import { combine } from "../event/combine.ts";
 import type { Resolution } from "../event/verdict.ts";
 import type { Results } from "./run-plan.ts";
-import { takesRewrite } from "./run-plan.ts";
+import { partsOf, takesRewrite } from "./run-plan.ts";
 
 /** The one answer to an event. `notices` are hookcage's own, and come first. */
 export function combineResults(
@@ -16,7 +16,8 @@ export function combineResults(
   // Approving one file of a patch says nothing of the others, nor does approving an input that will not be used.
   const { updatedInput, ...resolution } = combined;
   const approved = new Set(verdicts.filter(({ decision }) => decision === "allow").map(({ view }) => view));
-  const partial = resolution.decision === "allow" && (approved.size < call.views.length || updatedInput !== undefined);
+  const partial =
+    resolution.decision === "allow" && (approved.size < partsOf(call.views) || updatedInput !== undefined);
   const ignored = updatedInput ? ["A hook's rewrite was ignored: this call takes none."] : [];
   return {
     ...resolution,

@@ -3,6 +3,7 @@ import type { Resolution } from "../event/verdict.ts";
 import { NO_OPINION } from "../event/verdict.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import { isIdle, nothingToDo } from "./idle.ts";
+import { withLateContext } from "./late-context.ts";
 import type { OpenOptions } from "./open-event.ts";
 import { openEvent } from "./open-event.ts";
 import type { RunOptions } from "./run-plan.ts";
@@ -26,7 +27,7 @@ export async function dispatch(call: Call, options: DispatchOptions): Promise<Ou
   const plan = await planEvent(call, files, context);
   const notices = noticesFor(plan, session, options.host);
   const results = await runPlan(plan, context, { ...options, firstTime: (topic) => session.firstTime(topic) });
-  const resolution = combineResults(results, notices, context);
+  const resolution = withLateContext(combineResults(results, notices, context), call.event, context);
   if (options.host.silentEvents?.includes(call.event.hook_event_name)) session.leaveNotices(resolution.notices);
   return { ...limitStops(resolution, results, context, session), records: results.records };
 }

@@ -1,5 +1,6 @@
+import { CARRIED_FIELDS } from "../event/carried-fields.ts";
 import { isRecord } from "../event/event.ts";
-import { parseExactJson } from "../event/exact-json.ts";
+import { parseObject } from "../event/exact-json.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -13,13 +14,21 @@ export interface HookOutput {
   readonly message: string | undefined;
   readonly allow: boolean;
   readonly updatedInput: Fields | undefined;
-  /** Other ways to approve or rewrite, which are never passed on. */
+  readonly updatedToolOutput: unknown;
+  readonly updatedMCPToolOutput: unknown;
+  /** Those of `CARRIED_FIELDS` that it gave. */
+  readonly fields: Fields;
+  /** What it asked for that is never passed on. */
   readonly unsupported: readonly string[];
   /** A decision that is none of the known ones, such as a misspelt "deny". */
   readonly unknownDecision: string | undefined;
 }
 
-const UNSUPPORTED_FIELDS = ["updatedToolOutput", "updatedMCPToolOutput", "updatedPermissions", "retry"];
+/** The first three speak for the user. The rest are one agent's own, which hooks are not written against. */
+export const UNSUPPORTED_FIELDS = [
+  ...["updatedPermissions", "classifierContext", "initialUserMessage"],
+  ...["tailToolCallRequest", "clearContext", "modifiedArgs", "modifiedResult"],
+];
 const BLOCKS = ["block", "deny", "decline", "cancel"];
 const APPROVALS = ["allow", "approve"];
 const UNSUPPORTED_DECISIONS = ["defer", "accept"];
@@ -37,11 +46,13 @@ export function readHookOutput(output: Fields): HookOutput {
     output.decision,
     output.permissionDecision,
   ].flatMap((value) => (typeof value === "string" && value !== "" ? [value.toLowerCase()] : []));
+  const field = (name: string): unknown => specific[name] ?? permission[name] ?? output[name] ?? undefined;
   const endTurn = output.continue === false || permission.interrupt === true;
 
   return {
     block: endTurn || decisions.some((decision) => BLOCKS.includes(decision)),
-    ask: decisions.includes("ask"),
+    // A deferred call must not run unseen, and the nearest that every host has is to ask.
+    ask: decisions.includes("ask") || decisions.includes("defer"),
     endTurn,
     reason: firstText(
       specific.permissionDecisionReason,
@@ -54,9 +65,15 @@ export function readHookOutput(output: Fields): HookOutput {
     message: firstText(output.systemMessage),
     allow: decisions.some((decision) => APPROVALS.includes(decision)),
     updatedInput: levels.map((level) => level.updatedInput).find(isRecord),
+    updatedToolOutput: field("updatedToolOutput"),
+    updatedMCPToolOutput: field("updatedMCPToolOutput"),
+    fields: Object.fromEntries(
+      Object.keys(CARRIED_FIELDS).flatMap((name) => (field(name) === undefined ? [] : [[name, field(name)]])),
+    ),
     unsupported: [
       ...decisions.filter((decision) => UNSUPPORTED_DECISIONS.includes(decision)),
-      ...UNSUPPORTED_FIELDS.filter((field) => specific[field] ?? permission[field] ?? output[field]),
+      ...UNSUPPORTED_FIELDS.filter(field),
+      ...(specific.tool_input ? ["tool_input"] : []),
     ],
     unknownDecision: decisions.find((decision) => !DECISIONS.includes(decision)),
   };
@@ -64,15 +81,6 @@ export function readHookOutput(output: Fields): HookOutput {
 
 function firstText(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === "string" && value.trim() !== "");
-}
-
-export function parseObject(text: string): Fields | undefined {
-  try {
-    const value = parseExactJson(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /**

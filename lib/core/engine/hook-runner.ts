@@ -34,7 +34,11 @@ export class HookRunner {
     const { hook, scope, action, approval, code } = planned;
     if (action !== "run") return this.#notRun(planned);
     const job = { hook, scope, approval, ...view, code };
-    if (!hook.handler.async) return this.#run(job).catch((error) => this.#notRun(cannotStart(planned, error)));
+    if (!hook.handler.async)
+      return this.#run(job).catch((error) => ({
+        ...this.#notRun(cannotStart(planned, error)),
+        failure: messageOf(error),
+      }));
     this.#asyncJobs.push(job);
     return { decision: "continue" };
   }
@@ -84,7 +88,7 @@ export class HookRunner {
     const { run, verdict, record } = finished;
     const notices = [
       ...(verdict.notices ?? []),
-      ...newsOf(finished, firstTime),
+      ...newsOf(finished, this.context, firstTime),
       ...run.notices,
       ...this.#record(record),
     ];

@@ -8,6 +8,7 @@ import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
 import { approvalName, hasNoApprovals, trustFolderOf } from "../trust/folder.ts";
 import type { Session } from "../workspace/session.ts";
+import { hasLateContext } from "./late-context.ts";
 
 /** Whether a call needs no hook, no hold, no record and no notice. `involved` are the files that are not idle. */
 export async function nothingToDo(
@@ -16,7 +17,8 @@ export async function nothingToDo(
   session: Session,
   context: EventContext,
 ): Promise<boolean> {
-  if (involved.length > 0 || context.barred || session.hasNotices()) return false;
+  if (involved.length > 0 || context.barred || session.hasNotices() || hasLateContext(call.event, context))
+    return false;
   return !(await tripwire(call, context));
 }
 

@@ -2,16 +2,19 @@ import { JSON_LIMIT, type RunResult, STREAM_LIMIT } from "../../base/process/res
 import { clip } from "../../base/text/inert.ts";
 import { approvesCalls, type Handler, labelOf, timeoutOf } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
+import type { AgentEvent } from "../event/event.ts";
 import { guardsToolCall, rulesFor } from "../event/events.ts";
+import { parseObject } from "../event/exact-json.ts";
 import type { Abilities, Decision, RunVerdict } from "../event/verdict.ts";
-import { findBuriedObjection, type HookOutput, parseObject, readHookOutput } from "./hook-output.ts";
+import { carry } from "./carry.ts";
+import { findBuriedObjection, type HookOutput, readHookOutput } from "./hook-output.ts";
 import { exitsToBlock } from "./never-started.ts";
 
 const CONTEXT_LIMIT = 8 << 10;
 const QUOTED_STDERR_LIMIT = 2 << 10;
 
 export interface InterpretOptions {
-  readonly event: string;
+  readonly event: AgentEvent;
   readonly handler: Handler;
   readonly scope: Scope;
   /** Set when the hook's `if` rule may not cover all of the call, so that it cannot approve or rewrite it. */
@@ -21,7 +24,8 @@ export interface InterpretOptions {
 
 /** Turns how a hook ended into a verdict. Commands and plugins are judged alike. */
 export function interpret(result: RunResult, options: InterpretOptions): RunVerdict {
-  const { event, handler, abilities } = options;
+  const { handler, abilities } = options;
+  const event = options.event.hook_event_name;
   const label = labelOf(handler);
   // A plugin's returned verdict takes the place of stdout, so that its logging cannot corrupt it.
   const answer = result.returned ?? result.stdout;
@@ -35,8 +39,14 @@ export function interpret(result: RunResult, options: InterpretOptions): RunVerd
   // A guard's denial that we cannot parse is a failure to report, wherever in its output it stands.
   const meansJson = text.startsWith("{") || (guardsToolCall(event) && /"(deny|block)"/.test(answer.json));
   const failure = failureOf(result, handler, output, meansJson && !output);
-  const { decision, ignored, updatedInput } = decide(result, output, failure !== undefined, options);
+  const { decision, updatedInput, ...refused } = decide(result, output, failure !== undefined, options);
+  const plainContext = !output && !failure && rulesFor(event).stdoutIsContext ? text : "";
+  const { context: fullContext, dropped, ...carried } = carry(output, plainContext, options);
+  const context = clip(fullContext, CONTEXT_LIMIT);
+  const ignored = [...refused.ignored, ...dropped];
   const notices = output?.message ? [clip(output.message, STREAM_LIMIT)] : [];
+  if (context !== fullContext) notices.push(`Hook ${label} gave more than 8 KiB of context; the rest was dropped.`);
+  const said = { ...carried, context, message: output?.message, ignored };
   if (buried && !output && abilities.block !== "none") {
     notices.push(`Hook ${label} printed a verdict among other output, so it does not count. Log to standard error.`);
   }
@@ -47,15 +57,10 @@ export function interpret(result: RunResult, options: InterpretOptions): RunVerd
     const unread = meansJson && !answer.jsonIsWhole && guardsToolCall(event);
     const blocks = (handler.onFailure === "block" || unread) && abilities.block !== "resume";
     const outcome = result.timedOut ? "timeout" : "error";
-    return blocks
-      ? { decision: "block", reason: report, outcome, ignored, notices }
-      : { decision: "continue", outcome, failure: report, ignored, notices: [...notices, report] };
+    if (blocks) return { ...said, decision: "block", reason: report, outcome, failure: report, notices };
+    const reason = decision === "ask" ? clip(output?.reason ?? report, STREAM_LIMIT) : undefined;
+    return { ...said, decision, reason, outcome, failure: report, notices: [...notices, report] };
   }
-
-  const plainContext = !output && result.exitCode === 0 && rulesFor(event).stdoutIsContext ? text : "";
-  const fullContext = output?.context ?? plainContext;
-  const context = clip(fullContext, CONTEXT_LIMIT);
-  if (context !== fullContext) notices.push(`Hook ${label} gave more than 8 KiB of context; the rest was dropped.`);
 
   const stated = result.exitCode === 2 && !output?.block ? stderr || output?.reason : (output?.reason ?? stderr);
   const fallback = { block: `Blocked by hook ${label}`, ask: `Hook ${label} wants a person to confirm this.` };
@@ -69,11 +74,10 @@ export function interpret(result: RunResult, options: InterpretOptions): RunVerd
     decision,
     reason: clip(reason ?? "", STREAM_LIMIT),
     endTurn: output?.endTurn,
-    context,
+    ...said,
     notices,
     updatedInput,
     outcome: decision,
-    ignored,
   };
 }
 
@@ -100,7 +104,7 @@ function decide(
   { handler, scope, abilities, ruleInDoubt }: InterpretOptions,
 ): Pick<RunVerdict, "decision" | "ignored" | "updatedInput"> {
   const mayApprove = approvesCalls(handler, scope) && abilities.approve && !failed && !ruleInDoubt;
-  const mayAsk = abilities.ask !== "ignore" && !failed;
+  const mayAsk = abilities.ask !== "ignore";
   const ignored = [...(output?.unsupported ?? [])];
   if (output?.allow && !mayApprove) ignored.push("allow");
   if (output?.updatedInput && !mayApprove) ignored.push("updatedInput");

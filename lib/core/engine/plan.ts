@@ -51,8 +51,9 @@ export async function matchHooks(
     const misses: Mismatch[] = [];
     const own: EventView[] = [];
     for (const [index, view] of views.entries()) {
+      if (view.standsIn && misses.length === 0) continue;
       const miss = await testMatch(planned, view, locations);
-      const run = miss ? "" : `${index} ${identityOf(planned)}`;
+      const run = miss ? "" : `${view.standsIn ? 0 : index} ${identityOf(planned)}`;
       if (miss) misses.push(miss);
       else if (planned.action !== "run" || !taken.has(run)) own.push(view);
       if (planned.action === "run") taken.add(run);

@@ -1,6 +1,8 @@
 import { clip } from "../../base/text/inert.ts";
 import type { RunRecord } from "../audit/record.ts";
+import type { EventContext } from "../config/context.ts";
 import type { Need, Refusal } from "../sandbox/refusals/refusal.ts";
+import { describeDropped } from "./dropped.ts";
 import type { FinishedJob } from "./run-job.ts";
 
 const MOST_NAMED = 3;
@@ -15,11 +17,16 @@ export function describeNeeds(hook: string, needs: readonly Need[]): string {
 
 /** What the user has yet to hear about a run, apart from its verdict. */
 export function newsOf(
-  { run: { needs = [], remarks = [] }, record }: FinishedJob,
+  { job, run: { needs = [], remarks = [] }, record }: FinishedJob,
+  { abilities }: EventContext,
   firstTime: (topic: string) => boolean,
 ): string[] {
   const untold = needs.filter(({ id }) => firstTime(`${record.hook} ${id}`));
-  return [...(untold.length > 0 ? [describeNeeds(record.hook, untold)] : []), ...remarks.filter(firstTime)];
+  const dropped = record.ignored.flatMap((name) => describeDropped(name, job, abilities) ?? []);
+  return [
+    ...(untold.length > 0 ? [describeNeeds(record.hook, untold)] : []),
+    ...[...remarks, ...dropped].filter(firstTime),
+  ];
 }
 
 export function countRefusals(refusals: readonly Refusal[] = []): Pick<RunRecord, "refused"> {

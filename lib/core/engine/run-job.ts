@@ -42,13 +42,17 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
   const { result, sandbox } = run;
   const ruleInDoubt = await isRuleInDoubt(job, context);
   const said = interpret(result, {
-    event: event.hook_event_name,
+    event,
     handler,
     scope,
     abilities: context.abilities,
     ruleInDoubt,
   });
-  const verdict = { ...said, updatedInput: withExactNumbers(said.updatedInput, event.tool_input) };
+  const verdict = {
+    ...said,
+    updatedInput: withExactNumbers(said.updatedInput, event.tool_input),
+    updatedToolOutput: withExactNumbers(said.updatedToolOutput, event.tool_response),
+  };
   const record: RunRecord = {
     type: "hook.run",
     ...eventStamp(event, context),

@@ -4,6 +4,7 @@ import { approvesCalls } from "../config/handler.ts";
 import type { EventView } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
 import type { Call } from "../hosts/protocol/host.ts";
+import { chainReplacements } from "./chain-replacements.ts";
 import { HookRunner } from "./hook-runner.ts";
 import { identityOf, matchHooks } from "./plan.ts";
 import type { EventPlan, PlannedHook } from "./planned.ts";
@@ -42,7 +43,8 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
       wanted(planned) ? (planned.views ?? []).map((view) => ({ planned, index, view })) : [],
     );
     const given = await inParallel(turns, ({ planned, view }) => runner.carryOut(planned, view));
-    for (const [turn, { index, view }] of turns.entries()) verdicts[index]?.push({ ...(given[turn] as Verdict), view });
+    for (const [turn, { index, view }] of turns.entries())
+      verdicts[index]?.push({ ...forWholeCall(given[turn] as Verdict, view, call), view });
   };
 
   // Hooks that may rewrite go first and one at a time, so that every guard sees the input that will really be used.
@@ -52,13 +54,22 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
     const approver = hooks[index];
     if (!approver || !isApprover(approver) || rewriters.has(identityOf(approver))) continue;
     await carryOut(hooks, (planned) => planned === approver);
-    const input = takesRewrite(call) ? verdicts[index]?.[0]?.updatedInput : undefined;
-    if (!input) continue;
+    const [verdict] = verdicts[index] ?? [];
+    if (!takesRewrite(call) || !verdict?.updatedInput) continue;
     rewriters.add(identityOf(approver));
-    const views = call.views.map((view) => ({ ...view, event: { ...view.event, tool_input: input } }));
+    const { updatedInput: tool_input } = verdict;
+    const views = call.views.map((view) => ({ ...view, event: { ...view.event, tool_input } }));
     hooks = await matchHooks(files, views, context);
   }
   await carryOut(hooks, (planned) => !isApprover(planned));
+  const replacers = hooks.flatMap((planned, index) =>
+    (verdicts[index] ?? []).flatMap(({ view, updatedToolOutput: replacement }) =>
+      view && replacement !== undefined
+        ? { view, replacement, runAgain: (changed: EventView) => runner.carryOut(planned, changed) }
+        : [],
+    ),
+  );
+  if (replacers.length > 1) verdicts.push(await chainReplacements(replacers));
 
   const held = plan.holds.map(({ scope, cause }) => runner.hold(scope, null, cause));
   const last = await runner.startAsyncHooks();
@@ -67,5 +78,20 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
 
 /** One file of a patch cannot be rewritten alone, and some hosts take no rewrite of some tools. */
 export function takesRewrite({ views, fixedInput }: Call): boolean {
-  return views.length === 1 && !fixedInput;
+  return partsOf(views) === 1 && !fixedInput;
+}
+
+/** How many things a call does, each of which needs its own approval. */
+export function partsOf(views: readonly EventView[]): number {
+  return views.filter(({ standsIn }) => !standsIn).length;
+}
+
+/** A hook that saw a stand-in did not see all of the input. Its rewrite keeps the rest, and it approves nothing. */
+function forWholeCall(verdict: Verdict, { standsIn }: EventView, { event }: Call): Verdict {
+  if (!standsIn) return verdict;
+  const updatedInput = verdict.updatedInput && {
+    ...(event.tool_input as object),
+    command: verdict.updatedInput.command,
+  };
+  return { ...verdict, updatedInput, ...(verdict.decision === "allow" ? { decision: "continue", reason: "" } : {}) };
 }

@@ -12,11 +12,13 @@ export function limitStops(
 ): Resolution {
   if (abilities.block !== "resume") return resolution;
   const counter = `${event.hook_event_name} ${event.agent_id ?? ""}`;
-  if (resolution.decision !== "block" || event.stop_hook_active === false) session.files.resetCount(counter);
-  if (resolution.decision !== "block") return resolution;
+  // Context at a stop forces another turn, as a block does.
+  const keepsGoing = resolution.decision === "block" || resolution.context !== "";
+  if (!keepsGoing || event.stop_hook_active === false) session.files.resetCount(counter);
+  if (!keepsGoing) return resolution;
 
   // The agent can do nothing about a refusal, so it would only go round in circles.
-  const objections = verdicts.filter(({ decision }) => decision === "block" || decision === "ask");
+  const objections = verdicts.filter(({ decision, context }) => decision === "block" || decision === "ask" || context);
   const limit = objections.every(({ followsRefusal }) => followsRefusal)
     ? Math.min(settings.stopLimit, 1)
     : settings.stopLimit;
@@ -27,6 +29,6 @@ export function limitStops(
   if (event.stop_hook_active !== true) session.files.resetCount(counter);
   const notice =
     `Hooks have blocked ${event.hook_event_name} ${limit === 1 ? "once" : `${limit} times in a row`}, so the agent may stop. ` +
-    `Their last reason: ${resolution.reason}`;
-  return { ...resolution, decision: "continue", reason: "", notices: [...resolution.notices, notice] };
+    `Their last reason: ${resolution.reason || resolution.context}`;
+  return { ...resolution, decision: "continue", reason: "", context: "", notices: [...resolution.notices, notice] };
 }

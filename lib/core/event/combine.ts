@@ -11,6 +11,8 @@ export function combine(verdicts: readonly Verdict[], abilities: Abilities): Res
     ...NO_OPINION,
     context: joined(verdicts.map(({ context }) => context ?? "")),
     notices: [...new Set(verdicts.flatMap(({ notices = [] }) => notices.map(inert)))],
+    updatedToolOutput: verdicts.findLast((verdict) => verdict.updatedToolOutput !== undefined)?.updatedToolOutput,
+    fields: joinedFields(verdicts),
   };
 
   if (has("block") || (has("ask") && abilities.ask !== "prompt")) {
@@ -18,7 +20,7 @@ export function combine(verdicts: readonly Verdict[], abilities: Abilities): Res
     const wantsEnd = verdicts.some(({ endTurn }) => endTurn);
     const endTurn = wantsEnd && abilities.endTurn;
     // At a stop, a block keeps the agent going, which is the opposite of ending its turn.
-    if (abilities.block === "resume" && wantsEnd) return { ...quiet, notices: [...quiet.notices, reason] };
+    if (abilities.block === "resume" && wantsEnd) return { ...quiet, context: "", notices: [...quiet.notices, reason] };
     if (endTurn || abilities.block === "prevent" || abilities.block === "resume") {
       return { ...quiet, decision: "block", reason, endTurn };
     }
@@ -34,4 +36,14 @@ export function combine(verdicts: readonly Verdict[], abilities: Abilities): Res
 
 function joined(texts: readonly string[]): string {
   return [...new Set(texts)].filter((text) => text !== "").join("\n");
+}
+
+/** Lists add up. Of other values the first counts, which is the user's. */
+function joinedFields(verdicts: readonly Verdict[]): Resolution["fields"] {
+  const all: Record<string, unknown> = {};
+  for (const [name, value] of verdicts.flatMap(({ fields = {} }) => Object.entries(fields))) {
+    const before = all[name];
+    all[name] = Array.isArray(before) ? [...new Set(before.concat(value))] : (before ?? value);
+  }
+  return Object.keys(all).length > 0 ? all : undefined;
 }

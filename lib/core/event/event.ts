@@ -14,6 +14,8 @@ export interface EventView {
   readonly event: AgentEvent;
   /** Every name the tool answers to in a matcher: its host's and Claude Code's. */
   readonly toolNames: readonly string[];
+  /** Set when it shows the first view as a call of another tool, for the hooks that do not match that one. */
+  readonly standsIn?: true;
 }
 
 // Deno's types lack this function, and the library is checked with them too.

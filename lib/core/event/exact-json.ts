@@ -42,3 +42,13 @@ export function withExactNumbers<Value>(rewritten: Value, original: unknown): Va
   const fields = Object.entries(rewritten).map(([name, value]) => [name, withExactNumbers(value, original[name])]);
   return Object.fromEntries(fields);
 }
+
+/** `undefined` for text that is not one JSON object. */
+export function parseObject(text: string): Readonly<Record<string, unknown>> | undefined {
+  try {
+    const value = parseExactJson(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -10,6 +10,8 @@ export interface Abilities {
   /** Whether a `canApprove` hook's approval and rewrite can be honoured. */
   readonly approve: boolean;
   readonly endTurn: boolean;
+  /** The other fields of a hook's JSON that reach the agent, such as `additionalContext`. */
+  readonly carries: readonly string[];
 }
 
 /** What one hook, or one hold, has to say. */
@@ -21,14 +23,20 @@ export interface Verdict {
   readonly notices?: readonly string[];
   /** Set on a block by a hook that the sandbox had refused something. */
   readonly followsRefusal?: boolean;
+  /** Tells how the hook failed, if it did. */
+  readonly failure?: string;
   /** Replaces the tool's input. */
   readonly updatedInput?: Readonly<Record<string, unknown>>;
+  /** Replaces what the model is told of the tool's result. */
+  readonly updatedToolOutput?: unknown;
+  /** Fields that grant nothing, and go to the agent as they are. */
+  readonly fields?: Readonly<Record<string, unknown>>;
 }
 
 export interface RunVerdict extends Verdict {
   readonly outcome: RunOutcome;
-  /** The notice that tells how the hook failed, if it did. */
-  readonly failure?: string;
+  /** Its `systemMessage`, which is among its notices too. */
+  readonly message?: string;
   readonly ignored: readonly string[];
 }
 
@@ -44,6 +52,10 @@ export interface Resolution {
   /** For the user. */
   readonly notices: readonly string[];
   readonly updatedInput?: Readonly<Record<string, unknown>>;
+  /** What the model is to be told in place of the tool's result. */
+  readonly updatedToolOutput?: unknown;
+  /** Fields such as `sessionTitle`, which hooks gave and which grant nothing. */
+  readonly fields?: Readonly<Record<string, unknown>>;
 }
 
 export const NO_OPINION: Resolution = {

@@ -9,6 +9,7 @@ import { plain } from "./plain/adapter.ts";
 import type { Host } from "./protocol/host.ts";
 import type { Profile } from "./protocol/profile.ts";
 import { salaam } from "./salaam/adapter.ts";
+import { vscode } from "./vscode/adapter.ts";
 
 /**
  * Every agent. Profiles are loaded on demand, since an event with no matching hook needs only the adapter.
@@ -21,6 +22,7 @@ export const AGENTS: readonly { readonly host: Host; load(): { readonly profile:
   { host: copilot, load: () => require("./copilot/profile.ts") },
   { host: salaam, load: () => require("./salaam/profile.ts") },
   { host: cursor, load: () => require("./cursor/profile.ts") },
+  { host: vscode, load: () => require("./vscode/profile.ts") },
 ];
 
 /** The hosts that `--host` takes, by name. */

@@ -9,6 +9,7 @@ export type { EventName } from "../event/events.ts";
 export { defineHook, type Hook, type HookContext, type HookHandler } from "./define-hook.ts";
 export type { AnyEvent, HookEvent } from "./event-types.ts";
 export * from "./helpers.ts";
+export { type Replacement, replaceOutput } from "./replace-output.ts";
 export type { ToolCall, ToolInputs } from "./tool-types.ts";
 export { type FileAccess, touchedFiles } from "./touched-files.ts";
 export * from "./verdicts.ts";

@@ -1,4 +1,5 @@
 import type { EVENTS, EventName } from "../event/events.ts";
+import type { Replacement } from "./replace-output.ts";
 
 type ToolInput = Readonly<Record<string, unknown>>;
 
@@ -43,7 +44,11 @@ type ContextEvent =
   | "UserPromptExpansion"
   | "SessionStart"
   | "Setup"
-  | "SubagentStart";
+  | "SubagentStart"
+  | "PostModelSwitch"
+  | "PreCompact"
+  | "Stop"
+  | "SubagentStop";
 
 /** What a hook may return at an event. For several events, what any one of them takes. */
 export type VerdictFor<Name extends EventName> = Name extends unknown
@@ -53,6 +58,7 @@ export type VerdictFor<Name extends EventName> = Name extends unknown
       | (Name extends PermissionEvent | "PreSkillShellCommand" ? Ask : never)
       | (Name extends PermissionEvent ? Allow : never)
       | (Name extends "PreToolUse" ? Rewrite : never)
+      | (Name extends "PostToolUse" ? Replacement : never)
       | (Name extends ContextEvent ? Context : never)
   : never;
 
@@ -69,7 +75,7 @@ export function ask(reason: string): Ask {
   return { hookSpecificOutput: { permissionDecision: "ask", permissionDecisionReason: reason } };
 }
 
-/** Gives the model up to 8 KiB of text. */
+/** Gives the model up to 8 KiB of text. At Stop, that keeps Claude Code working for another turn. */
 export function context(text: string): Context {
   return { hookSpecificOutput: { additionalContext: text } };
 }

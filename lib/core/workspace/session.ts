@@ -4,8 +4,8 @@ import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { hasLateNotices, leaveNotices, takeLateNotices } from "./late-notices.ts";
 import { type Locations, locateUserFiles } from "./locations.ts";
+import { lateNoticesOf } from "./mailbox.ts";
 import { removeOldSessions } from "./old-sessions.ts";
 import { SessionFiles } from "./session-files.ts";
 import { findProject, repositoryOf } from "./workspace.ts";
@@ -84,18 +84,16 @@ export class Session {
 
   /** Whether there may be something to tell the user, whatever the event. */
   hasNotices(): boolean {
-    return this.isNew || this.locations.notices.length > 0 || hasLateNotices(this.locations);
+    return this.isNew || this.locations.notices.length > 0 || !lateNoticesOf(this.locations).isEmpty();
   }
 
-  /** Keeps notices for the workspace's next event. On a full disk they are lost, and the verdict is not. */
+  /** Keeps notices for the workspace's next event. */
   leaveNotices(notices: readonly string[]): void {
-    try {
-      leaveNotices(this.locations, notices);
-    } catch {}
+    lateNoticesOf(this.locations).leave(notices);
   }
 
   takeLateNotices(): string[] {
-    return this.files.readOnly ? [] : takeLateNotices(this.locations);
+    return this.files.readOnly ? [] : lateNoticesOf(this.locations).take();
   }
 
   #remember(change: Partial<Memory>): void {

@@ -90,10 +90,11 @@ export async function drive(world, host, calls = [], options = {}) {
   const model = startMockModel(calls);
   try {
     const { argv, env } = CLIENTS[host].start(world, model.url, options);
-    const result = await world.exec([...(options.prefix ?? []), ...argv], {
+    const result = await world.exec([...(options.prefix ?? []), ...argv, ...(options.args ?? [])], {
       env: { ...clientEnvironment(world), ...env, ...options.env },
     });
-    return { ...result, turns: model.turns, told: model.turns.at(-1) ?? "", shown: result.stdout + result.stderr };
+    const { turns, tools } = model;
+    return { ...result, turns, tools, told: turns.at(-1) ?? "", shown: result.stdout + result.stderr };
   } finally {
     model.stop();
   }

@@ -74,9 +74,13 @@ const DIALECTS = [
   [/generateContent$/i, gemini],
 ];
 
-/** Answers each turn with the next of `calls`, then with "done". `turns` gets what the model was told each time. */
+/**
+ * Answers each turn with the next of `calls`, then with "done". `turns` gets what the model was told each time,
+ * and `tools` the names of those that it was offered.
+ */
 export function startMockModel(calls) {
   const turns = [];
+  const tools = new Set();
   let id = 0;
   const server = Bun.serve({
     hostname: "127.0.0.1",
@@ -89,6 +93,9 @@ export function startMockModel(calls) {
       const body = await request.json();
       // Requests without tools are a client's side jobs, such as naming the session.
       if (!body.tools?.length) return answer(body, undefined, ++id, path);
+      for (const tool of body.tools.flatMap((it) => it.functionDeclarations ?? it)) {
+        tools.add(tool.name ?? tool.function?.name ?? tool.custom?.name ?? tool.type);
+      }
       const told = (body.messages ?? body.input ?? body.contents).filter(
         ({ role, type }) => role !== "assistant" && role !== "model" && !type?.endsWith("_call"),
       );
@@ -96,5 +103,5 @@ export function startMockModel(calls) {
       return answer(body, calls[turns.length - 1], ++id, path);
     },
   });
-  return { url: `http://127.0.0.1:${server.port}`, turns, stop: () => server.stop(true) };
+  return { url: `http://127.0.0.1:${server.port}`, turns, tools, stop: () => server.stop(true) };
 }

@@ -1,7 +1,11 @@
 import { entryOf } from "../../../base/entry-of.ts";
-import { rulesFor } from "../../event/events.ts";
+import { fieldsCarriedAt } from "../../event/carried-fields.ts";
+import type { AgentEvent } from "../../event/event.ts";
+import { isRecord } from "../../event/event.ts";
+import { guardsToolCall, rulesFor } from "../../event/events.ts";
 import type { Resolution } from "../../event/verdict.ts";
-import type { Host } from "../protocol/host.ts";
+import { carriedAt } from "../protocol/abilities.ts";
+import type { Call, Host } from "../protocol/host.ts";
 import {
   blockFields,
   endTurnFields,
@@ -10,15 +14,36 @@ import {
   specificFields,
   wordsOf,
 } from "../protocol/reply.ts";
-import { callOf, eventFrom, type Tool } from "../protocol/translate.ts";
+import { callOf, eventFrom } from "../protocol/translate.ts";
 
-/** Older hook files know the subagent tool as Task. */
-export const CLAUDE_TOOLS: Readonly<Record<string, Tool>> = {
-  Agent: { name: "Agent", aliases: ["Task"] },
-  Task: { name: "Task", aliases: ["Agent"] },
+/** The names by which older hook files know a tool. */
+const FORMER_NAMES: Readonly<Record<string, readonly string[]>> = {
+  Agent: ["Task"],
+  Task: ["Agent"],
+  TaskStop: ["KillShell", "KillBash"],
+  ListAgents: ["ListPeers"],
+  SendUserMessage: ["Brief"],
+  SetGoal: ["ProposeGoal"],
+  ListMcpResourcesTool: ["ListMcpResources"],
+  ReadMcpResourceTool: ["ReadMcpResource"],
+  ReadMcpResourceDirTool: ["ReadMcpResourceDir"],
 };
 
-/** Stop is left out: context there forces another turn. */
+/** A call as Claude Code shows it to its own hooks. */
+export function claudeCall(event: AgentEvent): Call {
+  const { tool_name: name, tool_input: input, hook_event_name: eventName } = event;
+  const aliases = entryOf(FORMER_NAMES, name);
+  const call = callOf(event, name && aliases ? { name, aliases } : undefined);
+  const runsCommand = name === "Monitor" && isRecord(input) && typeof input.command === "string";
+  if (!runsCommand || !guardsToolCall(eventName)) return call;
+  const asBash = {
+    ...event,
+    tool_name: "Bash",
+    tool_input: { command: input.command, description: input.description },
+  };
+  return { event, views: [...call.views, { event: asBash, toolNames: ["Bash"], standsIn: true }] };
+}
+
 const TAKES_CONTEXT = [
   "PreToolUse",
   "PostToolUse",
@@ -30,6 +55,9 @@ const TAKES_CONTEXT = [
   "SessionStart",
   "Setup",
   "SubagentStart",
+  "PreCompact",
+  "Stop",
+  "SubagentStop",
 ];
 
 /** At these events, exit 2 is the one form of block that Claude Code promises to obey. */
@@ -57,7 +85,7 @@ export const claude: Host = {
 
   normalise(payload, registeredEvent) {
     const event = eventFrom("claude", payload, { hook_event_name: payload.hook_event_name || registeredEvent });
-    const call = callOf(event, entryOf(CLAUDE_TOOLS, event.tool_name));
+    const call = claudeCall(event);
     if (event.hook_event_name !== "PreSkillShellCommand") return call;
     // A skill's inline command fires no PreToolUse, and would otherwise pass every guard on Bash.
     return { event, views: [...call.views, ...callOf({ ...event, hook_event_name: "PreToolUse" }).views] };
@@ -71,20 +99,26 @@ export const claude: Host = {
       ask: prompts ? "prompt" : block === "prevent" ? "block" : "ignore",
       approve: prompts,
       endTurn: true,
+      carries: [...carriedAt(event, { context: TAKES_CONTEXT, replaces: "all" }), ...fieldsCarriedAt(event)],
     };
   },
 
   answer(resolution, event) {
-    const { decision, reason } = resolution;
+    const { decision, reason, updatedToolOutput, fields: { terminalSequence, ...fields } = {} } = resolution;
     // At PermissionRequest the way to ask is to say nothing, which leaves no place for the reason.
     const asked = decision === "ask" && event === "PermissionRequest" ? [reason] : [];
     const notices = [...resolution.notices, ...asked];
-    const { objection, additionalContext, systemMessage } = wordsOf({ ...resolution, notices }, event, TAKES_CONTEXT);
+    const { objection, additionalContext, systemMessage } = wordsOf({ ...resolution, notices });
+    // There context is plain text, which joins the instructions for the summary.
+    const isText = event === "PreCompact";
+    if (isText && additionalContext && !objection) return { exitCode: 0, stdout: `${additionalContext}\n`, stderr: "" };
+    const carried = { ...fields, updatedToolOutput, additionalContext: isText ? undefined : additionalContext };
     const answer = jsonAnswer({
       ...(event === "PermissionRequest" ? {} : blockFields(objection)),
       ...endTurnFields(resolution),
-      ...specificFields(event, { ...decisionFields(resolution, event), additionalContext }),
+      ...specificFields(event, { ...decisionFields(resolution, event), ...carried }),
       systemMessage,
+      terminalSequence,
     });
     const byExitCode = decision === "block" && BLOCKS_BY_EXIT_CODE.includes(event);
     return byExitCode ? { ...answer, exitCode: 2, stderr: `${reason}\n` } : answer;

@@ -9,6 +9,7 @@ import {
   endTurnFields,
   jsonAnswer,
   permissionFields,
+  resultOr,
   specificFields,
   withNotices,
   wordsOf,
@@ -24,9 +25,9 @@ const OBEYS: Obeys = {
   block: ["PreToolUse", "PermissionRequest", "PostToolUse", "UserPromptSubmit", "Stop", "SubagentStop"],
   approve: ["PreToolUse", "PermissionRequest"],
   endTurn: ["UserPromptSubmit", "SessionStart"],
+  context: ["PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "SubagentStart"],
+  replaces: "all",
 };
-
-const TAKES_CONTEXT = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "SubagentStart"];
 
 /** Codex discards an answer with any field that it does not expect at that event, and then runs the tool. */
 export const codex: Host = {
@@ -49,13 +50,13 @@ export const codex: Host = {
     return tool || event.hook_event_name === "PermissionRequest" ? { ...call, fixedInput: true } : call;
   },
 
-  answer(resolution, event) {
-    const { objection, additionalContext, systemMessage } = wordsOf(resolution, event, TAKES_CONTEXT);
+  answer(resolution, event, call) {
+    const { objection, additionalContext, systemMessage } = wordsOf(resolution);
     if (objection && event === "PermissionRequest") {
       return { exitCode: 2, stdout: "", stderr: `${withNotices(objection, systemMessage)}\n` };
     }
     return jsonAnswer({
-      ...(OBEYS.block.includes(event) ? blockFields(objection) : {}),
+      ...(OBEYS.block.includes(event) ? blockFields(resultOr(objection, resolution, call)) : {}),
       ...endTurnFields(resolution),
       ...specificFields(event, { ...decisionFields(resolution, event), additionalContext }),
       systemMessage,

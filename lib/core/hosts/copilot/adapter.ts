@@ -3,7 +3,15 @@ import { isRecord } from "../../event/event.ts";
 import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
 import type { Host } from "../protocol/host.ts";
 import { patchCall } from "../protocol/patch-call.ts";
-import { blockFields, jsonAnswer, permissionFields, specificFields, withNotices, wordsOf } from "../protocol/reply.ts";
+import {
+  blockFields,
+  jsonAnswer,
+  permissionFields,
+  resultOr,
+  specificFields,
+  withNotices,
+  wordsOf,
+} from "../protocol/reply.ts";
 import { callOfEach, eventFrom, nativeInput, renamed, type Tool } from "../protocol/translate.ts";
 
 /** Copilot spells a payload after the event's name in the registration: Claude Code's way, or in camel case. */
@@ -35,16 +43,17 @@ const OBEYS: Obeys = {
   block: ["PreToolUse", "PermissionRequest", "PostToolUse", "UserPromptSubmit", "Stop", "SubagentStop"],
   ask: ["PreToolUse"],
   approve: ["PreToolUse"],
+  context: ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SessionStart"],
+  replaces: "all",
 };
-
-const TAKES_CONTEXT = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SessionStart"];
 
 export const copilot: Host = {
   name: "copilot",
   projectVariable: "COPILOT_PROJECT_DIR",
   projectFolder: (environment) => environment.COPILOT_PROJECT_DIR || undefined,
+  runsHooksOf: ["claude"],
   // Claude Code could well add a timestamp one day, so that alone is not enough.
-  isCallingAsClaude: (payload, environment) => "timestamp" in payload && environment.COPILOT_CLI === "1",
+  isCalling: (payload, environment) => "timestamp" in payload && environment.COPILOT_CLI === "1",
   eventName: (native) => entryOf(RENAMED_EVENTS, native) ?? native.replace(/^[a-z]/, (first) => first.toUpperCase()),
   abilities: (event) => abilitiesAt(event, OBEYS),
 
@@ -69,7 +78,7 @@ export const copilot: Host = {
   },
 
   answer(resolution, event, call) {
-    const { objection, additionalContext, systemMessage } = wordsOf(resolution, event, TAKES_CONTEXT);
+    const { objection, additionalContext, systemMessage } = wordsOf(resolution);
     const tool = toolNamed(call?.event.tool_name);
     const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, tool);
     // Copilot shows no systemMessage. It shows a refusal's reason, and lines of progress that come before an answer.
@@ -77,8 +86,10 @@ export const copilot: Host = {
     const reason = refuses ? withNotices(resolution.reason, systemMessage) : resolution.reason;
     const progress = !refuses && systemMessage ? jsonAnswer({ type: "progress", message: systemMessage }).stdout : "";
     const permission = { ...permissionFields({ ...resolution, reason }), updatedInput };
+    const result = resultOr(objection, resolution, call);
     const answer = jsonAnswer({
-      ...blockFields(objection && refuses ? reason : objection),
+      ...blockFields(objection && (refuses ? reason : result)),
+      modifiedResult: objection || !result ? undefined : { resultType: "success", textResultForLlm: result },
       ...(event === "PreToolUse" ? specificFields(event, permission) : {}),
       ...(event === "PermissionRequest" && refuses ? { behavior: "deny", message: reason } : {}),
       additionalContext,

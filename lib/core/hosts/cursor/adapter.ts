@@ -1,4 +1,6 @@
 import { entryOf } from "../../../base/entry-of.ts";
+import { parseObject } from "../../event/exact-json.ts";
+import type { Obeys } from "../protocol/abilities.ts";
 import { abilitiesAt } from "../protocol/abilities.ts";
 import type { Host } from "../protocol/host.ts";
 import { jsonAnswer, withNotices, wordsOf } from "../protocol/reply.ts";
@@ -12,33 +14,56 @@ const TOOLS: Readonly<Record<string, Tool>> = {
   Task: { name: "Agent" },
 };
 
+const OBEYS: Obeys = {
+  block: ["PreToolUse", "UserPromptSubmit", "Stop", "SubagentStop"],
+  context: ["SessionStart", "PostToolUse"],
+  replaces: "mcp",
+};
+
+/** Here Cursor blocks on an answer that has no `permission`. To say "allow" would be to approve, so we say nothing. */
+const ASKS_PERMISSION = ["PreToolUse", "SubagentStart"];
+
 /** Cursor has no registration of its own: it runs the one in Claude Code's settings, which names the event. */
 export const cursor: Host = {
   name: "cursor",
   guestOnly: true,
+  runsHooksOf: ["claude"],
+  silentEvents: ASKS_PERMISSION,
   projectVariable: "CURSOR_PROJECT_DIR",
   projectFolder: (environment) => environment.CURSOR_PROJECT_DIR || undefined,
-  isCallingAsClaude: (payload) => typeof payload.cursor_version === "string",
+  isCalling: (payload) => typeof payload.cursor_version === "string",
   eventName: (native) => native,
-  abilities: (event) => abilitiesAt(event, { block: ["PreToolUse", "UserPromptSubmit", "Stop", "SubagentStop"] }),
+  abilities: (event) => abilitiesAt(event, OBEYS),
 
   normalise(payload, registeredEvent) {
-    const { conversation_id, loop_count } = payload;
+    const { conversation_id, loop_count, tool_output: output } = payload;
     const event = eventFrom("cursor", payload, {
       hook_event_name: registeredEvent ?? payload.hook_event_name,
       session_id: payload.session_id ?? conversation_id,
       ...(typeof loop_count === "number" ? { stop_hook_active: loop_count > 0 } : {}),
+      ...(typeof output === "string" ? { tool_response: parseObject(output) ?? output } : {}),
     });
-    return callOf(event, entryOf(TOOLS, event.tool_name));
+    const mcp = event.tool_name?.startsWith("MCP:")
+      ? { name: event.tool_name.replace("MCP", "mcp").replaceAll(":", "__") }
+      : undefined;
+    return callOf(event, mcp ?? entryOf(TOOLS, event.tool_name));
   },
 
   answer(resolution, event) {
-    const { objection, additionalContext, systemMessage } = wordsOf(resolution, event, ["SessionStart", "PostToolUse"]);
-    if (!objection) return jsonAnswer({ additional_context: additionalContext, user_message: systemMessage });
+    const { objection, additionalContext, systemMessage } = wordsOf(resolution);
+    if (!objection && ASKS_PERMISSION.includes(event)) return jsonAnswer({});
+    if (!objection) {
+      return jsonAnswer({
+        continue: event === "UserPromptSubmit" && systemMessage ? true : undefined,
+        additional_context: additionalContext,
+        updated_mcp_tool_output: resolution.updatedToolOutput,
+        user_message: systemMessage,
+      });
+    }
     if (cursor.abilities(event).block === "resume")
       return jsonAnswer({ followup_message: objection, user_message: systemMessage });
     const refusal = event === "PreToolUse" ? { permission: "deny", agent_message: objection } : { continue: false };
-    const user_message = withNotices(objection, systemMessage);
+    const user_message = event === "PreToolUse" ? objection : withNotices(objection, systemMessage);
     return { ...jsonAnswer({ ...refusal, user_message }), exitCode: 2, stderr: `${objection}\n` };
   },
 };

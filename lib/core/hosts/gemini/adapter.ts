@@ -3,7 +3,7 @@ import { entryOf } from "../../../base/entry-of.ts";
 import { type AgentEvent, isRecord } from "../../event/event.ts";
 import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
 import type { Call, Host } from "../protocol/host.ts";
-import { blockFields, endTurnFields, jsonAnswer, specificFields, wordsOf } from "../protocol/reply.ts";
+import { blockFields, endTurnFields, jsonAnswer, resultOr, specificFields, wordsOf } from "../protocol/reply.ts";
 import { callOf, callOfEach, eventFrom, nativeInput, type Tool } from "../protocol/translate.ts";
 import { pathsMeant } from "./paths.ts";
 
@@ -39,9 +39,9 @@ const OBEYS: Obeys = {
   block: ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"],
   approve: ["PreToolUse"],
   endTurn: ["PreToolUse", "PostToolUse", "UserPromptSubmit"],
+  context: ["PostToolUse", "UserPromptSubmit", "SessionStart"],
+  replaces: "all",
 };
-
-const TAKES_CONTEXT = ["PostToolUse", "UserPromptSubmit", "SessionStart"];
 
 export const gemini: Host = {
   name: "gemini",
@@ -66,12 +66,12 @@ export const gemini: Host = {
   },
 
   answer(resolution, event, call) {
-    const { objection, additionalContext, systemMessage } = wordsOf(resolution, event, TAKES_CONTEXT);
+    const { objection, additionalContext, systemMessage } = wordsOf(resolution);
     const payload = isRecord(call?.event.host) ? call.event.host : {};
     const tool_input = resolution.updatedInput && nativeInput(resolution.updatedInput, toolOf(payload));
     const native = Object.keys(GEMINI_EVENTS).find((name) => GEMINI_EVENTS[name] === event) ?? event;
     return jsonAnswer({
-      ...blockFields(objection),
+      ...blockFields(resultOr(objection, resolution, call)),
       ...endTurnFields(resolution),
       ...specificFields(native, { tool_input, additionalContext }),
       systemMessage,

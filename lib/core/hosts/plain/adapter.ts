@@ -1,10 +1,8 @@
-import { entryOf } from "../../../base/entry-of.ts";
 import { inert } from "../../../base/text/inert.ts";
 import { requireEvent } from "../../event/parse.ts";
 import type { Resolution } from "../../event/verdict.ts";
-import { CLAUDE_TOOLS, claude } from "../claude/adapter.ts";
+import { claude, claudeCall } from "../claude/adapter.ts";
 import type { Host } from "../protocol/host.ts";
-import { callOf } from "../protocol/translate.ts";
 
 /** With no model to tell, feedback is one more notice. */
 export function noticesWithFeedback({ notices, feedback }: Resolution): string[] {
@@ -16,16 +14,21 @@ export const plain: Host = {
   name: null,
   projectFolder: () => undefined,
   eventName: claude.eventName,
-  abilities: claude.abilities,
+  abilities(event) {
+    const abilities = claude.abilities(event);
+    return { ...abilities, carries: [...abilities.carries, "additionalContext"] };
+  },
 
   normalise(payload, registeredEvent) {
     const event = requireEvent({ ...payload, hook_event_name: payload.hook_event_name || registeredEvent });
-    return callOf(event, entryOf(CLAUDE_TOOLS, event.tool_name));
+    return claudeCall(event);
   },
 
   answer(resolution) {
     const { decision, reason, context } = resolution;
-    const notices = noticesWithFeedback(resolution).map((notice) => `hookcage: ${notice}\n`);
+    const isLost = resolution.updatedToolOutput !== undefined || resolution.fields !== undefined;
+    const lost = isLost ? ["A hook's answer has fields that plain text cannot carry. Give --host or --json."] : [];
+    const notices = [...noticesWithFeedback(resolution), ...lost].map((notice) => `hookcage: ${notice}\n`);
     if (decision === "block" || decision === "ask") {
       return { exitCode: 2, stdout: "", stderr: [`${reason}\n`, ...notices].join("") };
     }

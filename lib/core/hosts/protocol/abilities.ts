@@ -9,6 +9,9 @@ export interface Obeys {
   readonly ask?: readonly string[];
   readonly approve?: readonly string[];
   readonly endTurn?: readonly string[];
+  readonly context?: readonly string[];
+  /** The tools whose result can be replaced. */
+  readonly replaces?: "all" | "mcp";
 }
 
 export function abilitiesAt(event: string, obeys: Obeys): Abilities {
@@ -18,5 +21,14 @@ export function abilitiesAt(event: string, obeys: Obeys): Abilities {
     ask: obeys.ask?.includes(event) ? "prompt" : block === "prevent" ? "block" : "ignore",
     approve: obeys.approve?.includes(event) ?? false,
     endTurn: obeys.endTurn?.includes(event) ?? false,
+    carries: carriedAt(event, obeys),
   };
+}
+
+export function carriedAt(event: string, { context, replaces }: Pick<Obeys, "context" | "replaces">): string[] {
+  const replacements = { all: ["updatedToolOutput", "updatedMCPToolOutput"], mcp: ["updatedMCPToolOutput"] };
+  return [
+    ...(context?.includes(event) ? ["additionalContext"] : []),
+    ...(replaces && event === "PostToolUse" ? replacements[replaces] : []),
+  ];
 }

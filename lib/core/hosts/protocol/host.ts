@@ -33,8 +33,10 @@ export interface Host {
   readonly unservedEvents?: readonly string[];
   /** Events at which the host shows the user nothing, so that notices wait for another. */
   readonly silentEvents?: readonly string[];
-  /** For an agent that also runs the hooks in Claude Code's settings: whether such a call comes from it. */
-  isCallingAsClaude?(payload: Record<string, unknown>, environment: Environment): boolean;
+  /** The other agents whose settings it reads too, and whose registration it therefore calls. */
+  readonly runsHooksOf?: readonly (string | null)[];
+  /** Whether a call to one of those registrations comes from it. */
+  isCalling?(payload: Record<string, unknown>, environment: Environment): boolean;
   /** Where the agent was started, if the host says. It must not change during a session. */
   projectFolder(environment: Environment, cwd: string): string | undefined;
   /** Claude Code's name for one of this host's events. */

@@ -18,7 +18,7 @@ export interface Profile {
   /** The project's files in which the agent finds hooks, relative to the workspace. A folder ends in a slash. */
   readonly projectFiles: readonly string[];
   /** The format of its settings comes first. */
-  readonly formats: readonly [HookFormat, ...HookFormat[]];
+  readonly formats: readonly HookFormat[];
   /** What the agent runs or obeys later, relative to a workspace or to home. Not prose for the model, and not data. */
   readonly protectedNames: readonly string[];
   /** The same, for what it looks for only in home. */
@@ -35,7 +35,10 @@ export interface Profile {
 }
 
 /** An agent that can be made to call hookcage. */
-export type Installable = Profile & { readonly registration: Registration };
+export type Installable = Profile & {
+  readonly registration: Registration;
+  readonly formats: readonly [HookFormat, ...HookFormat[]];
+};
 
 /** The events that nearly every agent has, under Claude Code's names. */
 export const COMMON_EVENTS = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"];

@@ -1,5 +1,6 @@
+import { replacementText } from "../../event/tool-output.ts";
 import type { Resolution } from "../../event/verdict.ts";
-import type { Answer } from "./host.ts";
+import type { Answer, Call } from "./host.ts";
 
 /** Past this many characters, Claude Code and Codex show the model only a short preview. */
 const CONTEXT_LIMIT = 10_000;
@@ -12,24 +13,28 @@ export interface Words {
   readonly systemMessage: string | undefined;
 }
 
-/** Context that the model will not get is a notice instead. */
-export function wordsOf(resolution: Resolution, event: string, takesContext: readonly string[]): Words {
+export function wordsOf(resolution: Resolution): Words {
   const { decision, reason, feedback, context } = resolution;
-  const taken = takesContext.includes(event);
   const notices = [...resolution.notices];
-  if (context && !taken) notices.push(contextLost(event));
-  else if (context.length > CONTEXT_LIMIT) {
+  if (context.length > CONTEXT_LIMIT) {
     notices.push(`The hooks gave ${context.length} characters of context; the model got the first ${CONTEXT_LIMIT}.`);
   }
   return {
     objection: (decision === "block" ? reason : feedback) || undefined,
-    additionalContext: (taken && context.slice(0, CONTEXT_LIMIT).toWellFormed()) || undefined,
+    additionalContext: context.slice(0, CONTEXT_LIMIT).toWellFormed() || undefined,
     systemMessage: notices.map((notice) => `hookcage: ${notice}`).join("\n") || undefined,
   };
 }
 
-export function contextLost(event: string): string {
-  return `A hook's context did not reach the model: this agent takes none at ${event}.`;
+/** For a host on which a block after a tool replaces its result: the hooks' replacement, and then their objection. */
+export function resultOr(
+  objection: string | undefined,
+  resolution: Resolution,
+  call: Call | undefined,
+): string | undefined {
+  if (resolution.updatedToolOutput === undefined) return objection;
+  const result = replacementText(resolution.updatedToolOutput, call?.event.tool_response);
+  return [result.trim() === "" ? "(no output)" : result, objection].filter(Boolean).join("\n\n");
 }
 
 /** For an answer that has room for only one text. */

@@ -37,9 +37,18 @@ export function callOfEach(
   field: string,
   values: readonly unknown[],
 ): Call {
-  if (values.length > VIEW_LIMIT) throw new HookcageError(`the call names more than ${VIEW_LIMIT} files or addresses`);
   const input = isRecord(native.tool_input) ? native.tool_input : {};
-  const views = values.flatMap((value) => callOf({ ...native, tool_input: { ...input, [field]: value } }, tool).views);
+  return callOfInputs(
+    native,
+    tool,
+    values.map((value) => ({ ...input, [field]: value })),
+  );
+}
+
+/** One view for each of `inputs`. */
+export function callOfInputs(native: AgentEvent, tool: Tool | undefined, inputs: readonly unknown[]): Call {
+  if (inputs.length > VIEW_LIMIT) throw new HookcageError(`the call names more than ${VIEW_LIMIT} files or addresses`);
+  const views = inputs.flatMap((tool_input) => callOf({ ...native, tool_input }, tool).views);
   return views[0] ? { event: views[0].event, views } : callOf(native, tool);
 }
 

@@ -1,10 +1,9 @@
 import { entryOf } from "../../../base/entry-of.ts";
 import { isRecord } from "../../event/event.ts";
-import { rulesFor } from "../../event/events.ts";
 import { plain } from "../plain/adapter.ts";
+import type { Obeys } from "../protocol/abilities.ts";
 import { abilitiesAt } from "../protocol/abilities.ts";
 import type { Host } from "../protocol/host.ts";
-import { contextLost } from "../protocol/reply.ts";
 import { callOf, eventFrom, type Tool } from "../protocol/translate.ts";
 
 const WEB_TOOLS: Readonly<Record<string, Tool>> = {
@@ -16,6 +15,8 @@ const FILE_FIELDS = { path: "file_path" };
 const EDIT_FIELDS = ["content", "old_string", "new_string", "edits", "patch", "diff"];
 const VERB_FIELDS = ["action", "operation", "op", "kind", "type"];
 
+const OBEYS: Obeys = { block: ["PreToolUse", "UserPromptSubmit"], context: ["UserPromptSubmit", "SessionStart"] };
+
 export const salaam: Host = {
   name: "salaam",
   projectVariable: "SALAAM_PROJECT_DIR",
@@ -23,7 +24,7 @@ export const salaam: Host = {
   passesBrokenGuards: true,
   projectFolder: (environment) => environment.SALAAM_PROJECT_DIR || undefined,
   eventName: (native) => native,
-  abilities: (event) => ({ ...abilitiesAt(event, { block: ["PreToolUse", "UserPromptSubmit"] }), ask: "ignore" }),
+  abilities: (event) => ({ ...abilitiesAt(event, OBEYS), ask: "ignore" }),
 
   normalise(payload, registeredEvent) {
     const event = eventFrom("salaam", payload, { hook_event_name: payload.hook_event_name || registeredEvent });
@@ -31,12 +32,7 @@ export const salaam: Host = {
     if (tool_name !== "salaam_local") return callOf(event, entryOf(WEB_TOOLS, tool_name));
     return callOf(event, localTool(isRecord(tool_input) ? tool_input : {}));
   },
-
-  answer(resolution, event, call) {
-    const { context, notices } = resolution;
-    if (!context || rulesFor(event).stdoutIsContext) return plain.answer(resolution, event, call);
-    return plain.answer({ ...resolution, context: "", notices: [...notices, contextLost(event)] }, event, call);
-  },
+  answer: plain.answer,
 };
 
 /** One tool runs commands, edits and reads. A call that is not plainly one of them meets the hooks of all three. */

@@ -1,0 +1,33 @@
+import { type AgentEvent, isRecord } from "./event.ts";
+
+/** Where Gemini and Copilot keep what the model is told. */
+const MODEL_TEXT_FIELDS = ["llmContent", "text_result_for_llm", "textResultForLlm"];
+
+/**
+ * A hook's replacement of a tool's result, in the shape of that result, or `undefined` if it cannot take it.
+ * Claude Code would pass over any other shape, and send the model the original.
+ */
+export function fitToResult(replacement: unknown, { tool_name: tool, tool_response: original }: AgentEvent): unknown {
+  if (!isRecord(original) || tool?.startsWith("mcp__")) return replacement;
+  if (tool !== "Bash") return isRecord(replacement) ? replacement : undefined;
+  const streams = typeof replacement === "string" ? { stdout: replacement } : replacement;
+  if (!isRecord(streams) || typeof streams.stdout !== "string") return undefined;
+  return { stderr: "", ...("interrupted" in original ? { interrupted: original.interrupted } : {}), ...streams };
+}
+
+/** For a host that takes only text in place of a result. */
+export function replacementText(replacement: unknown, original: unknown): string {
+  if (!isRecord(replacement)) return textOf(replacement);
+  const before = isRecord(original) ? original : {};
+  const own = MODEL_TEXT_FIELDS.find((name) => name in replacement);
+  // A hook written for Claude Code changes `stdout`, and passes the host's own field along as it was.
+  const changedOwn = own !== undefined && !Bun.deepEquals(replacement[own], before[own]);
+  if (!changedOwn && typeof replacement.stdout === "string") return textOf([replacement.stdout, replacement.stderr]);
+  return textOf(own ? replacement[own] : (replacement.content ?? replacement));
+}
+
+function textOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join("\n");
+  if (isRecord(value) && typeof value.text === "string") return value.text;
+  return typeof value === "string" ? value : (JSON.stringify(value ?? undefined) ?? "");
+}

@@ -1,0 +1,46 @@
+// Text that waits for a later event: notices that a host would not show yet, and what async hooks have to say.
+import { dirname, join } from "node:path";
+import { lstat, makePrivateFolder, nodeFs, rename, tryReadText } from "../../base/system/files.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import type { Locations } from "./locations.ts";
+
+export class Mailbox {
+  constructor(private readonly path: string) {}
+
+  /** On a full disk the texts are lost, and the verdict is not. */
+  leave(texts: readonly string[]): void {
+    if (texts.length === 0) return;
+    try {
+      makePrivateFolder(dirname(this.path));
+      nodeFs().writeFileSync(this.path, texts.map((text) => `${text}\0`).join(""), { flag: "a", mode: 0o600 });
+    } catch {}
+  }
+
+  isEmpty(): boolean {
+    return lstat(this.path) === undefined;
+  }
+
+  take(): string[] {
+    if (this.isEmpty()) return [];
+    // Renamed first, so that each text goes to one event and a later one starts a new file.
+    const taken = `${this.path}.${process.pid}.tmp`;
+    try {
+      rename(this.path, taken);
+    } catch {
+      return [];
+    }
+    const text = tryReadText(taken) ?? "Async hooks said more than can be passed on. Run: hookcage log";
+    nodeFs().rmSync(taken, { force: true });
+    return text.split("\0").filter((each) => each !== "");
+  }
+}
+
+/** For the user, at the workspace's next event: the session may have ended. */
+export function lateNoticesOf({ stateFolder, workspace }: Locations): Mailbox {
+  return new Mailbox(join(stateFolder, "notices", sha256(workspace).slice(0, 16)));
+}
+
+/** For the model of one session. */
+export function lateContextOf(sessionFolder: string): Mailbox {
+  return new Mailbox(join(sessionFolder, "context"));
+}

@@ -14,7 +14,7 @@ export interface ExplainedHook extends Hook {
   /** Whether it is for this event. An unapproved pattern or `if` rule is not evaluated, and counts as matching. */
   readonly matched: boolean;
   /** The test that it failed. */
-  readonly mismatch: "event" | "matcher" | "if" | null;
+  readonly mismatch: "event" | "host" | "matcher" | "if" | null;
   readonly action: Action;
   /** Why, in words. */
   readonly reason: string;

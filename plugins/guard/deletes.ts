@@ -13,14 +13,16 @@ const SYSTEM_FOLDERS = `/bin /boot /boot/efi /boot/grub /dev /etc /etc/pam.d /et
 const FIND_ALL = /^(-(delete|depth|mindepth|maxdepth|xdev|mount|print0?|type)|[df]|\d+)$/;
 
 /** Whether a command deletes a system folder, the home folder, the workspace or its history, or a folder above one. */
-export function deletesEverything(command: ShellCommand, { home, workspace }: HookContext): boolean {
+export function deletesEverything(command: ShellCommand, context: HookContext): boolean {
+  const { home, workspace, checkouts = [] } = context;
   const { trees, recursive } = deletions(command);
   if (trees.length === 0) return false;
   const { find } = fileLookup();
   // Without -r, the workspace loses only its top files, but /usr/bin loses everything.
-  const own = recursive
-    ? [home, join(home, ".ssh"), ...[".git/objects", ".git/refs"].map((it) => join(workspace, it))]
-    : [];
+  // Clearing away a worktree that the agent has left is everyday work. The main checkout holds the history of all.
+  const kept = [workspace, ...checkouts.filter((folder) => find(join(folder, ".git")).kind === "folder")];
+  const history = kept.flatMap((folder) => [".git/objects", ".git/refs"].map((it) => join(folder, it)));
+  const own = recursive ? [home, join(home, ".ssh"), ...history] : [];
   const precious = [...own, ...SYSTEM_FOLDERS.split(/\s+/)].map(namesIn);
   return trees.some((word) => {
     const spelt = anchored(word.replace(/^~\w[\w.-]*(?=\/|$)/, home), command.cwd);

@@ -16,13 +16,15 @@ export default defineHook(EVENTS, Options, async (event, context) => {
   const files = await filesFor(event, workspace);
   if (files?.length === 0 && event.hook_event_name.startsWith("Post")) return;
   // The user's hook also runs in repositories they never approved, so it does not go looking for programs there.
-  const own = scope === "repo" ? ["node_modules/.bin", ".venv/bin"].map((folder) => join(workspace, folder)) : [];
+  // A new worktree has no packages of its own, so those of the session's workspace come next.
+  const roots = scope === "repo" ? [workspace, process.env.HOOKCAGE_PROJECT_DIR ?? workspace] : [];
+  const own = roots.flatMap((root) => ["node_modules/.bin", ".venv/bin"].map((folder) => join(root, folder)));
   const PATH = [...own, process.env.PATH].join(":");
 
   const failures: string[] = [];
   const problems = new Set<string>();
   for (const { argv, globs, passFiles } of options.commands ?? configuredFormatters(workspace)) {
-    const matching = files?.filter(globMatcher(globs ?? ["*"], context)) ?? [];
+    const matching = files?.filter(globMatcher(globs ?? ["*"], { workspace, home })) ?? [];
     if ((globs || passFiles) && matching.length === 0) {
       if (!files) problems.add("git cannot tell which files have changed here");
       continue;

@@ -10,11 +10,16 @@ import { tracer } from "./trace.ts";
 export interface GlobRoots {
   readonly home: string;
   readonly workspace: string;
+  /** Further folders that stand for the workspace. */
+  readonly checkouts?: readonly string[];
 }
 
 /** Makes a test of whether an absolute path matches any of the globs. */
 export function globMatcher(globs: readonly string[], roots: GlobRoots): (path: string) => boolean {
-  const matchers = globs.map((glob) => (isBareName(glob) ? bareNameMatcher(glob, roots) : pathMatcher(glob, roots)));
+  const folders = [...new Set([roots.workspace, ...(roots.checkouts ?? [])])];
+  const matchers = globs.flatMap((glob) =>
+    isBareName(glob) ? bareNameMatcher(glob, folders) : folders.map((folder) => pathMatcher(glob, folder, roots.home)),
+  );
   return (path) => matchers.some((matches) => matches(path));
 }
 
@@ -31,16 +36,17 @@ function withContents(pattern: string): Bun.Glob[] {
   return [new Bun.Glob(pattern), new Bun.Glob(`${pattern}/**`)];
 }
 
-function bareNameMatcher(glob: string, { workspace }: GlobRoots): (path: string) => boolean {
+function bareNameMatcher(glob: string, folders: readonly string[]): (path: string) => boolean {
   const test = new Bun.Glob(withoutTail(glob));
+  const outermostFirst = folders.toSorted((one, other) => one.length - other.length);
   return (path) => {
     // The folders above the workspace do not count, or "build" would match all of /build/project.
-    const names = path.slice(isWithin(path, workspace) ? workspace.length : 0).split("/");
+    const names = path.slice(outermostFirst.find((folder) => isWithin(path, folder))?.length).split("/");
     return names.some((name) => name !== "" && test.match(name));
   };
 }
 
-function pathMatcher(glob: string, { home, workspace }: GlobRoots): (path: string) => boolean {
+function pathMatcher(glob: string, workspace: string, home: string): (path: string) => boolean {
   // The plain start is kept out of the pattern: it may be a link, and the workspace's own path may hold brackets.
   const names = withoutTail(glob).split("/");
   const firstWild = names.findIndex((name) => /[*?[{\\]/.test(name));

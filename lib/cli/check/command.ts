@@ -27,17 +27,19 @@ export const command: Command = {
     const present = sources.filter(({ text, error }) => text !== null || error).map(({ path }) => path);
     const paths = file === undefined ? present : [resolve(file)];
     const checked = await Promise.all(paths.map((path) => checkFile(path, here)));
-    const findings = checked.flatMap((result) => result.findings);
+    const all = checked.flatMap((result) => result.findings);
+    const notes = all.filter(({ severity }) => severity === "note");
+    const findings = all.filter(({ severity }) => severity !== "note");
     const errors = findings.filter(({ severity }) => severity === "error").length;
     const warnings = findings.length - errors;
     const shown = (path: string): string => file ?? abbreviatePath(path, process.cwd(), locations.home);
 
     const page = new Page();
     if (options.json)
-      printJson({ files: checked.map(({ path, format }) => ({ path, format })), findings, errors, warnings });
+      printJson({ files: checked.map(({ path, format }) => ({ path, format })), findings, notes, errors, warnings });
     else if (checked.length === 0) page.line("There is no hook file to check. To create one, run: hookcage init");
     else {
-      for (const finding of findings) printFinding(finding, shown(finding.path), page);
+      for (const finding of all) printFinding(finding, shown(finding.path), page);
       const counts = `${count(errors, "error")} and ${count(warnings, "warning")}`;
       const total = findings.length === 0 ? paint("good", "No problems") : counts;
       page.line([total, ` in ${checked.map(({ path }) => shown(path)).join(" and ")}.`]);

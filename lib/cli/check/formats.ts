@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { type Node, nodeAt, propertiesOf } from "../../base/jsonc/parse.ts";
+import { lstat, tryReadText } from "../../base/system/files.ts";
 import { closest } from "../../base/text/suggest.ts";
 import { eventsIn } from "../../core/config/hooks-block.ts";
 import { SettingsSchema } from "../../core/config/schema.ts";
@@ -17,9 +19,19 @@ export const AGENT_FORMATS: readonly HookFormat[] = PROFILES.flatMap(({ formats 
 
 /** The format that a file's place implies, with the folder whose hooks it holds. */
 export function formatAt(path: string): { readonly format: HookFormat; readonly folder?: string } | undefined {
-  // The last match, since .github/hooks/hooks.json also looks like a plugin's file.
-  const format = [OWN_FORMAT, ...AGENT_FORMATS].findLast(({ paths }) => paths.test(path));
+  // .github/hooks/hooks.json also looks like a package's file.
+  const matching = [OWN_FORMAT, ...AGENT_FORMATS].filter(({ paths }) => paths.test(path));
+  const format = matching.findLast(({ packaged }) => !packaged) ?? packagedFormat(path, matching);
   return format && { format, folder: format.paths.exec(path)?.[1] };
+}
+
+/** Agents' packages keep their hooks under one name. The events tell whose a file is, or else the manifest beside it. */
+function packagedFormat(path: string, formats: readonly HookFormat[]): HookFormat | undefined {
+  const text = formats.length > 0 ? (tryReadText(path) ?? "") : "";
+  const score = ({ events, packaged }: HookFormat): number =>
+    events.filter((event) => text.includes(`"${event}"`)).length +
+    (lstat(join(path, "../..", packaged?.manifest ?? "")) ? 0.5 : 0);
+  return formats.toSorted((one, other) => score(other) - score(one))[0];
 }
 
 /** Guesses the format of a file that is in no telling place. */

@@ -3,8 +3,11 @@ import { abbreviatePath } from "../../base/system/paths.ts";
 import { type Diagnostic, error, snippet, warning } from "../../core/config/diagnostic.ts";
 import { type CommandHandler, type Hook, LONGEST_TIMEOUT_SECONDS, mergeGrants } from "../../core/config/handler.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
+import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
 import type { CheckContext } from "./check-context.ts";
+import type { Subject } from "./differences.ts";
+import { differencesOf } from "./differences.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
 import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
 import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
@@ -24,7 +27,7 @@ export async function hookDiagnostics(hook: Hook, node: Node, context: CheckCont
     diagnostics.push(...at(field("onFailure"), warning("cannot-block", message, fix)));
   }
   if (handler.type === "command")
-    return [...diagnostics, ...at(field("command"), ...(await commandDiagnostics(handler, context)))];
+    return [...diagnostics, ...at(field("command"), ...(await commandDiagnostics(handler, event, context)))];
   if (handler.path !== undefined)
     return [...diagnostics, ...at(field("path"), ...pluginDiagnostics(handler.path, context))];
   return [...diagnostics, ...at(field("name"), ...(await builtinDiagnostics(handler, event, context.scope)))];
@@ -42,10 +45,18 @@ function timeoutDiagnostic(timeout: number | undefined, format: HookFormat): Dia
   return warning("timeout-clamped", message, `Write ${LONGEST_TIMEOUT_SECONDS} or less.`);
 }
 
-async function commandDiagnostics(handler: CommandHandler, context: CheckContext): Promise<Diagnostic[]> {
+async function commandDiagnostics(
+  handler: CommandHandler,
+  event: string,
+  context: CheckContext,
+): Promise<Diagnostic[]> {
   const { scope, locations, format, scripts } = context;
   const code = readHookCode(handler, scope, locations, scripts);
-  const diagnostics = [...programDiagnostics(code, context), ...variableDiagnostics(code, context)];
+  const diagnostics = [
+    ...programDiagnostics(code, context),
+    ...variableDiagnostics(code, context),
+    ...differenceDiagnostics({ event, handler, code, scope }, format),
+  ];
   if (format !== OWN_FORMAT) return diagnostics;
 
   const anywhere = anyWorkspaceFor(scope, locations);
@@ -62,6 +73,18 @@ async function commandDiagnostics(handler: CommandHandler, context: CheckContext
     if (need.advice) diagnostics.push(warning("sandbox-refuses", message, need.advice));
   }
   return diagnostics;
+}
+
+/** In an agent's file, all that importing would change. In our own, only what the hook asks for and does not get. */
+function differenceDiagnostics(subject: Subject, format: HookFormat): Diagnostic[] {
+  const agent = INSTALLABLE.find(({ formats }) => formats[0] === format);
+  if (!agent && format !== OWN_FORMAT) return [];
+  const event = agent?.host.eventName(subject.event) ?? subject.event;
+  return differencesOf({ ...subject, event, agent }).flatMap(({ code, effect, message, fix }) => {
+    if (!agent) return effect === "loses" || code === "approval-ignored" ? warning(code, message, fix) : [];
+    const start = effect === "loses" ? "import leaves this hook here" : "once this hook is imported";
+    return { severity: "note", code, message: `${start}: ${message}`, fix } as const;
+  });
 }
 
 function variableDiagnostics({ line, pieces }: HookCode, { format, locations }: CheckContext): Diagnostic[] {

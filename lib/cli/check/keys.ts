@@ -11,7 +11,7 @@ import { OWN_FORMAT } from "./formats.ts";
 
 const COMMAND_FIELDS = Object.keys(CommandHandlerSchema.entries);
 const PLUGIN_FIELDS = Object.keys(PluginHandlerSchema.entries);
-const OUR_FIELDS = ["sandbox", "pin", "canApprove"];
+const OUR_FIELDS = ["sandbox", "pin", "canApprove", "hosts"];
 /** People use these for comments, and every reader passes over them. */
 const COMMENT = /^([_$#/]|(description|comments?|notes?|name|id)$)/;
 

@@ -5,6 +5,7 @@ import type { EventContext } from "../../core/config/context.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { testedValues } from "../../core/config/hook-match.ts";
 import { assessFile } from "../../core/engine/assess-file.ts";
+import { followAgent } from "../../core/engine/follow-agent.ts";
 import { namesTmp } from "../../core/engine/job.ts";
 import type { OpenOptions } from "../../core/engine/open-event.ts";
 import { openEvent } from "../../core/engine/open-event.ts";
@@ -20,7 +21,8 @@ import { reasonFor, unknownEvent } from "./reasons.ts";
 
 /** Shows the plan that `dispatch` would carry out, with every hook of every file. It runs and writes nothing. */
 export async function explain(call: Call, options: OpenOptions): Promise<Explanation> {
-  const { session, sources, context } = openEvent(call, { ...options, readOnly: true });
+  const { session, sources, context: opened } = openEvent(call, { ...options, readOnly: true });
+  const context = followAgent(call, opened);
   const files = sources.map((source) => assessFile(source, session, options.host));
   const plan = await planEvent(call, files, context);
 

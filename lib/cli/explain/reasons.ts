@@ -25,6 +25,8 @@ function whyNotMatched({ event, matcher, handler }: Hook, mismatch: Mismatch, su
   switch (mismatch) {
     case "event":
       return isKnownEvent(event) ? `It is for ${event}.` : `It is for another event. ${unknownEvent(event)}`;
+    case "host":
+      return `Its "hosts" are ${handler.hosts?.join(", ")}, which leaves out this agent.`;
     case "if":
       return `Its matcher accepts the event, but its rule ${handler.if} does not cover the call.`;
     case "matcher": {

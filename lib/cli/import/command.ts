@@ -8,7 +8,9 @@ import { type Command, EXIT } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
 import { Page, printNotice } from "../output/page.ts";
 import { bold, dim } from "../output/text.ts";
+import { separateNearTwins } from "./near-twins.ts";
 import { nextSteps } from "./next-steps.ts";
+import type { Origin } from "./origins.ts";
 import { findOrigins, originAt } from "./origins.ts";
 import { type Plan, planImport } from "./plan.ts";
 import { printStays, printSteps, printTransfer } from "./render.ts";
@@ -44,10 +46,17 @@ export const command: Command = {
     // Printed at the end, so that a reader who goes away, as head does, cannot stop the work half way.
     const report: string[] = [];
     const page = new Page({ write: (lines) => report.push(lines) });
+    const fail = ({ path }: Origin, error: unknown): undefined =>
+      void failures.push(`The hooks in ${show(path)} stay there: ${messageOf(error)}`);
+    const plans: Plan[] = [];
     for (const origin of origins) {
+      const plan = await planImport(origin, { grants }).catch((error) => fail(origin, error));
+      if (plan) plans.push(plan);
+    }
+    for (const plan of separateNearTwins(plans)) {
+      const { origin } = plan;
       try {
-        const plan = await planImport(origin, { grants });
-        if (plan?.moves.length) {
+        if (plan.moves.length > 0) {
           const transfer = prepareTransfer(plan, pending.get(plan.destination));
           if (dryRun) pending.set(plan.destination, transfer.text);
           const backup = dryRun ? undefined : carryOut(transfer);
@@ -55,13 +64,13 @@ export const command: Command = {
           if (backup) page.unwrapped(["  ", dim("backup:"), " ", show(backup)]);
           page.line();
           moved.push(plan);
-        } else if (plan?.stays.length) {
+        } else if (plan.stays.length > 0) {
           page.line(bold(`${show(origin.path)}: nothing to move`));
           printStays(page, plan);
           page.line();
         }
       } catch (error) {
-        failures.push(`The hooks in ${show(origin.path)} stay there: ${messageOf(error)}`);
+        fail(origin, error);
       }
     }
 

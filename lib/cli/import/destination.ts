@@ -31,7 +31,9 @@ export class Destination {
   has(hook: Translated): boolean {
     return this.#twinsOf(hook).some(
       ({ matcher, handler }) =>
-        covers(matcher, hook.matcher) && (handler.if === undefined || handler.if === hook.handler.if),
+        covers(matcher, hook.matcher) &&
+        (handler.if === undefined || handler.if === hook.handler.if) &&
+        (handler.hosts === undefined || Bun.deepEquals(handler.hosts, hook.handler.hosts)),
     );
   }
 
@@ -70,7 +72,7 @@ export class Destination {
   }
 }
 
-function runOf({ event, handler }: Placed): string {
+export function runOf({ event, handler }: Placed): string {
   const action = handler.type === "command" ? [handler.command, handler.args] : [];
   return JSON.stringify([event, action, handler.async === true, handler.onFailure === "block"]);
 }

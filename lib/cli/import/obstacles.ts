@@ -3,8 +3,15 @@ import type { Hook } from "../../core/config/handler.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { turnsOff } from "../../core/hosts/protocol/setting.ts";
+import { formatAt } from "../check/formats.ts";
 import type { HookCode } from "../check/hook-code.ts";
 import { perPiece } from "../check/per-piece.ts";
+
+/** Why none of a file's hooks can move: taken out of a package, they would run in one project, and only until its update. */
+export function obstacleAt(path: string): string | undefined {
+  const { title, packaged } = formatAt(path)?.format ?? {};
+  return packaged && `it is part of a ${title} ${packaged.kind}, and would run only in this folder`;
+}
 
 /** Why a hook is better left with its agent: hookcage would not run it, or not as the agent does. */
 export function obstacleTo(
@@ -17,6 +24,9 @@ export function obstacleTo(
   if (isSwitchedOff(field("name") ?? field("command"), root))
     return "it is switched off, and importing would switch it on";
   if (!agent.registration.events.includes(event)) return `hookcage is not called for ${event}`;
+  const group = node.parent?.parent?.parent;
+  if (nodeAt(group, ["sequential"])?.value === true && (node.parent?.children?.length ?? 0) > 1)
+    return "its group runs in order, and hookcage runs hooks side by side";
   if (field("asyncRewake") === true) return `only ${agent.title} can wake the model when a hook ends ("asyncRewake")`;
   return Object.entries(agent.importing?.blockingFields ?? {}).find(([name]) => nodeAt(node, [name]))?.[1];
 }
@@ -29,7 +39,8 @@ function isSwitchedOff(name: unknown, root: Node | undefined): boolean {
   });
 }
 
-const wordsIn = perPiece(({ text }) => new Set(text.match(/\w+/g)));
+/** Not the event that a hook names in its answer, which it does not look for. */
+const wordsIn = perPiece(({ text }) => new Set(text.replace(/hookEventName\W{1,8}\w+/g, "").match(/\w+/g)));
 
 /** The same for what its code says. A guard that waits for a tool name that never comes would pass everything. */
 export function obstacleIn({ line, pieces }: HookCode, agent: Installable): string | undefined {

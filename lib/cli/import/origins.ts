@@ -46,7 +46,7 @@ export function originAt(path: string, here: Locations, environment: Environment
     return { path, agent, scope: moved ? "repo" : "user", locations: here };
   }
   const { format, folder } = formatAt(path) ?? {};
-  const agent = IMPORTABLE.find(({ name }) => name === format?.name);
+  const agent = IMPORTABLE.find(({ formats }) => formats.some((each) => each === format));
   return { path, agent, scope: "repo", locations: locate(folder ?? dirname(path), environment) };
 }
 

@@ -1,18 +1,19 @@
 import { HookcageError } from "../../base/errors.ts";
 import { firstRepeatedProperty, locator, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
+import { capitalised } from "../../base/text/capitalised.ts";
 import { type CommandHandler, type Hook, LONGEST_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
 import { eventsIn } from "../../core/config/hooks-block.ts";
 import { HOST_ONLY_TYPES } from "../../core/config/parse-handler.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import { differencesOf } from "../check/differences.ts";
 import { formatAt, guessFormat } from "../check/formats.ts";
 import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../check/hook-code.ts";
 import { entriesIn } from "../install/entries.ts";
 import { withoutHandlers } from "../install/register.ts";
-import { cautionsFor } from "./cautions.ts";
-import { obstacleIn, obstacleTo } from "./obstacles.ts";
+import { obstacleAt, obstacleIn, obstacleTo } from "./obstacles.ts";
 import { destinationOf, IMPORTABLE, type Origin } from "./origins.ts";
 import type { Proposal, ProposalOptions } from "./propose.ts";
 import { proposeGrants } from "./propose.ts";
@@ -52,7 +53,7 @@ export async function planImport(
   const { path, text, root } = file;
   const { hooks, problems } = parseHookTree(text, root, { path, scope: origin.scope, native: true });
   if (!root || eventsIn(root).length === 0) return undefined;
-  const destination = destinationOf(origin);
+  const destination = obstacleAt(path) ? "" : destinationOf(origin);
   const agent = origin.agent ?? guessAgent(file);
   requireUnambiguous(path, root);
 
@@ -65,6 +66,7 @@ export async function planImport(
   const scripts: ScriptCache = new Map();
   for (const [node, hook] of hooks) {
     const outcome =
+      obstacleAt(path) ??
       obstacleTo(hook, node, root, agent) ??
       (await planMove(hook, node, { origin, agent, tries: grants === "tried" }, scripts));
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
@@ -107,9 +109,12 @@ async function planMove(
   const code = readHookCode(translated.handler, scope, locations, scripts);
   const obstacle = obstacleIn(code, agent);
   if (obstacle) return obstacle;
+  const differences = differencesOf({ ...translated, code, scope, agent });
+  const loss = differences.find(({ effect }) => effect === "loses");
+  if (loss) return `${loss.message}. ${loss.fix}`;
 
   const proposal = await proposeGrants(translated, code, options);
-  const cautions = [...proposal.cautions, ...cautionsFor(translated.handler, code, scope, agent)];
+  const cautions = [...proposal.cautions, ...differences.map(({ message, fix }) => `${capitalised(message)}. ${fix}`)];
   if (!agent.formats[0].milliseconds && (handler.timeout ?? 0) > LONGEST_TIMEOUT_SECONDS) {
     cautions.push(
       `Its timeout of ${handler.timeout} is in seconds, and becomes ${LONGEST_TIMEOUT_SECONDS}, the longest there is.`,
@@ -125,7 +130,7 @@ function guessAgent({ path, text, root }: SettingsFile): Installable {
       `${path} is in the format of ${format.title}, which cannot be imported. Copy its commands by hand`,
     );
   }
-  return IMPORTABLE.find(({ name }) => name === format.name) ?? claudeProfile;
+  return IMPORTABLE.find(({ formats }) => formats.includes(format)) ?? claudeProfile;
 }
 
 /** An agent reads only the last of a repeated key, so removing that one would bring the others to life. */

@@ -1,7 +1,7 @@
 import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { count } from "../../base/text/count.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
-import { DEFAULT_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
+import { labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Page } from "../output/page.ts";
 import { bold, paint, type Text } from "../output/text.ts";
@@ -42,20 +42,12 @@ function printMove(page: Page, { event, matcher, handler, grants, reasons, cauti
   }
 }
 
-function remarksOn({ agent, origin, moves }: Plan): string[] {
-  const untimed = moves.filter(({ handler }) => handler.timeout === undefined).length;
-  const remarks: string[] = [];
-  const before = agent.importing?.defaultTimeout;
-  if (untimed > 0 && before) {
-    remarks.push(
-      `The default timeout is ${DEFAULT_TIMEOUT_SECONDS} s, not ${before} s, which affects ${count(untimed, "hook")} with no "timeout".`,
-    );
-  }
-  if (!SCOPES[origin.scope].inRepository) return remarks;
+function remarksOn({ origin }: Plan): string[] {
+  if (!SCOPES[origin.scope].inRepository) return [];
   const sharing = origin.path.endsWith(".local.json")
     ? "These hooks were yours alone, and the repository's hook file is usually committed."
     : "Once this is committed, others get these hooks only if they use hookcage too.";
-  return [...remarks, sharing];
+  return [sharing];
 }
 
 function label(word: string, indent = "    "): Text {

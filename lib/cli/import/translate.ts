@@ -1,4 +1,4 @@
-import { type CommandHandler, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
+import { agentTimeoutAt, type CommandHandler, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { namesIn } from "../../core/config/never-fires.ts";
 import { rulesFor } from "../../core/event/events.ts";
@@ -22,7 +22,8 @@ export function translate(native: Translated, { host, formats: [format], importi
   const kept = Object.fromEntries(Object.entries(native.handler).filter(([name]) => !ignored.includes(name)));
   const command = native.handler.command.replace(PROJECT_VARIABLE, "HOOKCAGE_PROJECT_DIR");
   const { timeout } = native.handler;
-  const seconds = timeout && Math.min(format.milliseconds ? timeout / 1000 : timeout, LONGEST_TIMEOUT_SECONDS);
+  const given = timeout && Math.min(format.milliseconds ? timeout / 1000 : timeout, LONGEST_TIMEOUT_SECONDS);
+  const seconds = given ?? (importing?.waitsLongest ? agentTimeoutAt(event) : undefined);
   const handler: CommandHandler = { ...kept, type: "command", command, ...(seconds ? { timeout: seconds } : {}) };
 
   const unused = matchesEverything(native.matcher) || rulesFor(event).matcherField === undefined;

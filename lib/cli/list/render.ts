@@ -49,6 +49,7 @@ function titleOf({ event, matcher }: ListedHook): string {
 function printHook({ handler, label, allowed, wanted }: ListedHook, request: SandboxRequest, page: Page): void {
   const notes = [
     handler.if !== undefined && `only if ${handler.if}`,
+    handler.hosts && `hosts ${handler.hosts.join(", ")}`,
     handler.canApprove && "can approve",
     (handler.timeout ?? handler.onFailure ?? handler.async) && describeLimits(handler),
   ].filter(Boolean);

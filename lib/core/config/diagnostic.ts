@@ -2,8 +2,8 @@ import { closest } from "../../base/text/suggest.ts";
 
 /** Something wrong in a hook file, before it is known where. */
 export interface Diagnostic {
-  /** An error keeps a hook from running as written. A warning is probably a mistake, or depends on the machine. */
-  readonly severity: "error" | "warning";
+  /** An error keeps a hook from running as written. A warning is probably a mistake, or depends on the machine. A note is neither. */
+  readonly severity: "error" | "warning" | "note";
   /** Names the kind of mistake, for programs. */
   readonly code: string;
   readonly message: string;

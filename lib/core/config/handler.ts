@@ -19,6 +19,8 @@ interface CommonFields {
   /** Seconds. */
   readonly timeout?: number;
   readonly if?: string;
+  /** The agents under which it runs, or each with a `!` before it, those under which it does not. */
+  readonly hosts?: readonly string[];
   readonly async?: boolean;
   readonly onFailure?: "block" | "continue";
   readonly statusMessage?: string;
@@ -54,6 +56,11 @@ export interface Hook {
 
 export const DEFAULT_TIMEOUT_SECONDS = 60;
 export const LONGEST_TIMEOUT_SECONDS = 600;
+
+/** Claude Code's default, where it is longer than ours. A slow guard that timed out would let its call run. */
+export function agentTimeoutAt(event: string): number | undefined {
+  return /^(UserPromptSubmit|SessionEnd|Interrupt)$/.test(event) ? undefined : LONGEST_TIMEOUT_SECONDS;
+}
 
 export function timeoutOf(handler: Handler): number {
   return Math.min(handler.timeout ?? DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS);

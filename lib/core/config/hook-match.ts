@@ -1,16 +1,14 @@
 import { basename } from "node:path";
 import type { EventView } from "../event/event.ts";
 import { isKnownEvent, rulesFor } from "../event/events.ts";
-import type { Hook } from "./handler.ts";
+import type { Locations } from "../workspace/locations.ts";
+import type { Handler, Hook } from "./handler.ts";
 import { matcherAccepts } from "./matcher.ts";
 
-export interface MatchPlaces {
-  readonly workspace: string;
-  readonly home: string;
-}
+export type MatchPlaces = Pick<Locations, "workspace" | "home" | "checkouts" | "worktrees">;
 
 /** The test that a hook failed. */
-export type Mismatch = "event" | "matcher" | "if";
+export type Mismatch = "event" | "host" | "matcher" | "if";
 
 /** The values that matchers are tested against, or `undefined` for an event that ignores matchers. */
 export function testedValues({ event, toolNames }: EventView): readonly string[] | undefined {
@@ -30,9 +28,16 @@ export function mismatchByName(hook: Pick<Hook, "event" | "matcher">, view: Even
   return values && !matcherAccepts(hook.matcher, values) ? "matcher" : undefined;
 }
 
+/** With no agent named, as in a test case, every hook runs. */
+export function runsUnder({ hosts }: Handler, host: unknown): boolean {
+  if (!hosts || typeof host !== "string") return true;
+  return hosts[0]?.startsWith("!") ? !hosts.includes(`!${host}`) : hosts.includes(host);
+}
+
 /** Why `hook` does not run for `view`, or `undefined` when it does. */
 export async function mismatchOf(hook: Hook, view: EventView, places: MatchPlaces): Promise<Mismatch | undefined> {
   const mismatch = mismatchByName(hook, view);
+  if (mismatch !== "event" && !runsUnder(hook.handler, view.event.host_name)) return "host";
   if (mismatch || hook.handler.if === undefined) return mismatch;
   const { ruleAccepts } = await import("./if-rule.ts");
   return ruleAccepts(hook.handler.if, view, places) ? undefined : "if";

@@ -1,4 +1,4 @@
-import { isAbsolute, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { readShell, type ShellLine } from "../../base/shell/commands.ts";
 import { type PlainCommand, plainCommands } from "../../base/shell/plain-commands.ts";
 import { globMatcher } from "../../base/system/glob.ts";
@@ -29,7 +29,7 @@ export function ruleAccepts(rule: string, view: EventView, places: MatchPlaces):
   return specifiersFor(rule, view).some((specifier) => {
     if (specifier === "" || !target) return true;
     if (target.kind === "command") return mayRun(specifier, target.text, view);
-    if (target.kind === "path") return spellingsOf(target.text, view, places).some(pathMatcher([specifier], places));
+    if (target.kind === "path") return mayTouch(specifier, target.text, view, places);
     return nameAccepted(specifier, target) ?? true;
   });
 }
@@ -48,13 +48,18 @@ export function ruleCertainlyCovers(rule: string, view: EventView, places: Match
   if (target.kind === "path") {
     // Glob's own pattern can lead out of the folder that it searches.
     const leaves = view.toolNames.includes("Glob") && /(^|[{,])[/~]|\.\./.test(String(inputOf(view).pattern));
-    return !leaves && spellingsOf(target.text, view, places).every(pathMatcher(specifiers, places));
+    return (
+      !leaves &&
+      spellingsOf(target.text, view, places).every(pathMatcher(specifiers, { ...places, checkouts: places.worktrees }))
+    );
   }
   return specifiers.some((specifier) => nameAccepted(specifier, target));
 }
 
 /** What stands in the brackets of each rule that is about this tool. */
-function specifiersFor(rule: string, { toolNames }: EventView): string[] {
+function specifiersFor(rule: string, view: EventView): string[] {
+  const monitors = view.toolNames.includes("Monitor") && typeof inputOf(view).command === "string";
+  const toolNames = monitors ? [...view.toolNames, "Bash"] : view.toolNames;
   const rules = rulesIn(rule).filter(({ tool }) => toolNames.some((name) => namesTool(tool, name)));
   return rules.map(({ specifier }) => specifier);
 }
@@ -73,7 +78,7 @@ function targetOf(view: EventView): Target | undefined {
   const target = (kind: Target["kind"], text: unknown): Target | undefined =>
     typeof text === "string" ? { kind, text } : undefined;
   // The model writes the input, so a field that the shell ignores must not stand in for its command.
-  if (view.toolNames.includes("Bash")) return target("command", input.command);
+  if (view.toolNames.includes("Bash") || view.toolNames.includes("Monitor")) return target("command", input.command);
   return (
     target("path", input.file_path ?? input.notebook_path ?? input.path) ??
     target("command", input.command) ??
@@ -104,9 +109,31 @@ function mayRun(specifier: string, command: string, view: EventView): boolean {
     line.commands.some(({ program, argv }) => {
       const isComputed = /[$`]/.test(program);
       const spellings = [argv, [program, ...argv.slice(1)]];
-      return isComputed || spellings.some((words) => commandAccepted(specifier, words.join(" ")));
+      return isComputed || spellings.some((words) => mayBecome(specifier, words.join(" ")));
     })
   );
+}
+
+/** Whether a command is covered, or may be once the shell has filled in its variables and substitutions. */
+function mayBecome(specifier: string, text: string): boolean {
+  if (commandAccepted(specifier, text)) return true;
+  const [known = "", ...computed] = text.split(/[$`]/, 2);
+  const [fixed = "", ...wild] = specifier.replace(/:\*$/, " *").split("*", 2);
+  return computed.length > 0 && (`${fixed} `.startsWith(known) || (wild.length > 0 && known.startsWith(fixed)));
+}
+
+/** Claude Code starts a path at the agent's current folder and ignores case, and tests a search by its pattern. */
+function mayTouch(specifier: string, path: string, view: EventView, places: MatchPlaces): boolean {
+  const { pattern } = inputOf(view);
+  if (typeof pattern === "string" && wildcardAccepts(specifier, pattern)) return true;
+  const { workspace, home, checkouts = [] } = places;
+  // In the user's own settings, a single slash starts at the folder that holds them.
+  const start = /^\/(?!\/)/.test(specifier) ? join(home, ".claude") : resolve(workspace, view.event.cwd ?? "");
+  const spellings = spellingsOf(path, view, places);
+  return [(text: string) => text, (text: string) => text.toLowerCase()].some((spell) => {
+    const roots = { workspace: spell(workspace), home: spell(home), checkouts: [...checkouts, start].map(spell) };
+    return spellings.map(spell).some(pathMatcher([spell(specifier)], roots));
+  });
 }
 
 function isCommand(specifier: string, { argv, text }: PlainCommand): boolean {

@@ -147,6 +147,10 @@ export function ruleDiagnostic(text: string, event: string, matcher: string): Di
         'Write one such as "Bash(npm *)".',
       );
     }
+    if (/^(["'])[^"']*\1$/.test(specifier)) {
+      const plain = `${tool}(${specifier.slice(1, -1)})`;
+      return dead(`the quotes in ${tool}(${specifier}) count as text, so it never matches`, `Write ${quoted(plain)}.`);
+    }
     if (/^(Edit|Write|Read|Bash)$/.test(tool) && (tool === "Bash" ? /\w\|\w/ : /\||, /).test(specifier)) {
       const list = specifier.split(/\||, /).map((glob) => `${tool}(${glob.trim()})`);
       return dead(

@@ -16,6 +16,7 @@ import { isOurRegistration } from "../hosts/protocol/registration.ts";
 import { type Diagnostic, error, warning } from "./diagnostic.ts";
 import { eventDiagnostic, eventMeantBy } from "./event-names.ts";
 import type { Hook } from "./handler.ts";
+import { agentTimeoutAt } from "./handler.ts";
 import { HANDLER_LIMIT, type HookFile, type HookFileOrigin, type Problem } from "./hook-file.ts";
 import { type EventNode, eventsIn, type GroupNode } from "./hooks-block.ts";
 import { COMMENTED_OUT, holdFor } from "./meant-guards.ts";
@@ -37,7 +38,12 @@ export interface HookTree extends Omit<HookFile, "hooks"> {
  */
 export function parseHookFile(text: string, origin: HookFileOrigin): HookFile {
   const tree = parseHookTree(text, parseJsonc(origin.path, text), origin);
-  return { ...tree, hooks: [...tree.hooks.values()] };
+  const hooks = [...tree.hooks.values()];
+  const withAgentTimeout = ({ handler, ...hook }: Hook): Hook => ({
+    ...hook,
+    handler: { ...handler, timeout: handler.timeout ?? agentTimeoutAt(hook.event) },
+  });
+  return { ...tree, hooks: origin.native ? hooks.map(withAgentTimeout) : hooks };
 }
 
 /** As `parseHookFile`, for a caller that walks the file's tree too. */

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { AGENTS } from "../hosts/index.ts";
 import { rulesIn } from "./rule-list.ts";
 
 const text = v.pipe(v.string(), v.nonEmpty("must not be empty"), v.excludes("\0", "must not hold a NUL character"));
@@ -34,9 +35,17 @@ const rules = v.pipe(
   v.check((joined) => rulesIn(joined).length > 0, "must be a rule such as Bash(git *), or several joined by |"),
 );
 
+const hostNames = AGENTS.map(({ host }) => host.name ?? "");
+const hosts = v.pipe(
+  v.array(v.picklist([...hostNames, ...hostNames.map((name) => `!${name}`)])),
+  v.nonEmpty("must name an agent"),
+  v.check((names) => new Set(names.map((name) => name.startsWith("!"))).size < 2, "must have a ! on all names or none"),
+);
+
 const commonFields = {
   timeout: v.optional(v.pipe(v.number(), v.gtValue(0, "must be a number of seconds above 0"))),
   if: v.optional(rules),
+  hosts: v.optional(hosts),
   async: flag,
   onFailure: v.optional(v.picklist(["block", "continue"])),
   statusMessage: v.optional(v.string()),

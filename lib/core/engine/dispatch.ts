@@ -17,12 +17,15 @@ export interface Outcome extends Resolution {
 
 /** The main job: finds the hooks for a call, runs those that are approved, records them and combines their verdicts. */
 export async function dispatch(call: Call, options: DispatchOptions): Promise<Outcome> {
-  const { session, sources, context } = openEvent(call, options);
+  const { session, sources, context: opened } = openEvent(call, options);
   const involved = sources.filter((source) => !isIdle(source, call, session));
-  if (await nothingToDo(call, involved, session, context)) return { ...NO_OPINION, records: [] };
+  if (await nothingToDo(call, involved, session, opened)) return { ...NO_OPINION, records: [] };
 
   // Most events have ended by now, without loading any of this.
-  const { assessFile, planEvent, noticesFor, runPlan, combineResults, limitStops } = await import("./stages.ts");
+  const { followAgent, assessFile, planEvent, noticesFor, runPlan, combineResults, limitStops } = await import(
+    "./stages.ts"
+  );
+  const context = followAgent(call, opened);
   const files = involved.map((source) => assessFile(source, session, options.host));
   const plan = await planEvent(call, files, context);
   const notices = noticesFor(plan, session, options.host);

@@ -72,7 +72,7 @@ export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
 
 /** What makes two hooks the same run. A plugin's path means another file in each scope. */
 export function identityOf({ hook: { handler }, scope }: PlannedHook): string {
-  const { if: _rule, statusMessage: _message, ...fields } = handler;
+  const { if: _rule, hosts: _hosts, statusMessage: _message, ...fields } = handler;
   return JSON.stringify([fields, handler.type === "plugin" && handler.path !== undefined ? scope : ""]);
 }
 
@@ -88,7 +88,7 @@ async function testMatch(
 
 /** The last test that any view got to. */
 function nearest(misses: readonly Mismatch[]): Mismatch {
-  return misses.includes("if") ? "if" : misses.includes("matcher") ? "matcher" : "event";
+  return (["if", "matcher", "host"] as const).find((test) => misses.includes(test)) ?? "event";
 }
 
 async function withCode(planned: PlannedHook, { locations, settingsUnknown }: EventContext): Promise<PlannedHook> {

@@ -11,6 +11,7 @@ import type { HookContext } from "../plugin/api.ts";
 import type { PluginJob } from "../plugin/host.ts";
 import { invoke } from "../plugin/invoke.ts";
 import type { Run } from "../sandbox/run-process.ts";
+import { checkoutOf } from "./follow-agent.ts";
 import { interpret } from "./interpret.ts";
 import { eventStamp, type Job, namesTmp } from "./job.ts";
 import { countRefusals } from "./refused.ts";
@@ -88,9 +89,10 @@ async function isRuleInDoubt(
 async function execute(job: Job, context: EventContext, { signal, loadBuiltin }: JobOptions): Promise<Run> {
   const { hook, scope, event, code, approval } = job;
   const { handler } = hook;
-  const { workspace, home } = context.locations;
+  const { home, checkouts } = context.locations;
+  const workspace = checkoutOf(event, context.locations);
   const options = (handler.type === "plugin" ? handler.options : undefined) ?? {};
-  const hookContext: HookContext = { options, workspace, home, scope };
+  const hookContext: HookContext = { options, workspace, checkouts, home, scope };
   if (code && "builtin" in code && runsInProcess(handler, scope))
     return runInProcess(() => loadBuiltin(code.builtin), event, hookContext);
 

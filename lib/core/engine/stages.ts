@@ -1,6 +1,7 @@
 // The stages of dispatch.ts after its early exit. One module, so that they load as one piece.
 export { assessFile } from "./assess-file.ts";
 export { combineResults } from "./combine-results.ts";
+export { followAgent } from "./follow-agent.ts";
 export { noticesFor } from "./notices.ts";
 export { planEvent } from "./plan.ts";
 export { runPlan } from "./run-plan.ts";

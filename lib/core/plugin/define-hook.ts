@@ -8,8 +8,10 @@ import type { VerdictFor } from "./verdicts.ts";
 export interface HookContext<Options = unknown> {
   /** The handler's `options`, or `{}`. With a schema, what the schema made of them. */
   readonly options: Options;
-  /** The absolute path of the workspace. */
+  /** The absolute path of the workspace, or of the worktree of it that this event is about. */
   readonly workspace: string;
+  /** The same folder in every checkout of the repository, if it has several. */
+  readonly checkouts?: readonly string[];
   readonly home: string;
   /** Which hook file named the plugin. */
   readonly scope: "user" | "repo";

@@ -8,6 +8,7 @@ import { INTERNAL } from "../launch/internal.ts";
 import type { LaunchPlan } from "../launch/launcher.ts";
 import { STATUS } from "../launch/launcher.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
+import { openCheckouts, workingFolderOf } from "../workspace/locations.ts";
 import { supervisedRules, unsupervisedRules } from "./kernel-rules.ts";
 import { usableAbi } from "./landlock/backend.ts";
 import type { Backend, Started } from "./policy/backend.ts";
@@ -17,6 +18,7 @@ import { planPolicy } from "./policy/plan.ts";
 import type { Policy } from "./policy/policy.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 import { decidesOnCalls, grantsFor, sessionFoldersFor } from "./policy/request.ts";
+import { acrossCheckouts } from "./protection/across-checkouts.ts";
 import { Permissions } from "./protection/permissions.ts";
 import { ProtectedPaths } from "./protection/protected-paths.ts";
 import type { Refusal } from "./refusals/refusal.ts";
@@ -67,7 +69,8 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   const isPlugin = request.handler.type === "plugin";
   // The launcher starts before it is confined, so it must not see granted variables: one could be LD_PRELOAD.
   const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
-  const approved = attempt.approved?.runBy(request.handler, decidesOnCalls(request));
+  const everywhere = attempt.approved?.inEach(openCheckouts(request.locations));
+  const approved = everywhere?.map((code) => code.runBy(request.handler, decidesOnCalls(request)));
   const notices: string[] = [];
 
   let started: Started;
@@ -93,7 +96,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
               policy,
               permissionsFor(policy, request),
               backend,
-              (path) => attempt.approved?.pins.has(path) === true,
+              (path) => everywhere?.some(({ pins }) => pins.has(path)) === true,
             ),
     });
   } catch (error) {
@@ -102,7 +105,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   }
 
   const { child, policy, ruleset } = started;
-  const { workspace, environment, network } = policy;
+  const { environment, network } = policy;
   const hasOwnMounts = !abi;
   const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true };
   const rules = filterRules({
@@ -116,7 +119,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
     ruleset,
     filter,
     supervised: isSupervised,
-    cwd: workspace,
+    cwd: workingFolderOf(request.locations),
     argv,
     environment,
     isPlugin,
@@ -160,7 +163,10 @@ export function permissionsFor(policy: Policy, request: SandboxRequest, remember
   const { locations, environment, userHooks = [], sessionFolder } = request;
   return new Permissions(
     policy,
-    new ProtectedPaths(locations, environment, userHooks, remember ? sessionFolder : undefined),
+    acrossCheckouts(
+      locations,
+      (each) => new ProtectedPaths(each, environment, userHooks, remember ? sessionFolder : undefined),
+    ),
   );
 }
 

@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import type { RunResult } from "../../base/process/result.ts";
 import { lstat } from "../../base/system/files.ts";
@@ -8,6 +8,7 @@ import { HookProcess } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import { runnableText } from "../scripts/command-line.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
+import { workingFolderOf } from "../workspace/locations.ts";
 import { backendsFor, noBackendError, rememberNoSupervisor, whyNoSupervisor } from "./choose.ts";
 import type { Backend } from "./policy/backend.ts";
 import { unconfinedEnvironment } from "./policy/environment.ts";
@@ -90,18 +91,34 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
 /** @throws HookcageError for a hook whose approved code only a supervisor could show it, where there is none. */
 export function requireServable(request: SandboxRequest, approved: ApprovedCode | undefined): void {
   const why = isUnconfined(request) ? "the sandbox is off" : whyNoSupervisor(request) && "no supervisor can run here";
-  const [changed] = (why && approved?.changedFilesOf(request.handler)) || [];
+  const [changed] =
+    why && approved ? [...approved.changedFilesOf(request.handler), ...changedInWorktrees(request, approved)] : [];
   if (changed === undefined) return;
   throw new HookcageError(
     `${changed} has changed, and its approved version cannot be served, as ${why}. Run: hookcage trust`,
   );
 }
 
-async function describeRun(run: ConfinedRun, backend: Backend, { request, isSupervised }: Attempt): Promise<Run> {
+/** A file that a worktree lacks is left out: no other code can run in its place. */
+function changedInWorktrees({ handler, locations }: SandboxRequest, approved: ApprovedCode): string[] {
+  return approved
+    .inEach(locations.worktrees ?? [])
+    .flatMap((code) => code.changedFilesOf(handler).map((path) => join(code.workspace, path)))
+    .filter((path) => lstat(path));
+}
+
+async function describeRun(
+  run: ConfinedRun,
+  backend: Backend,
+  { request, isSupervised, approved }: Attempt,
+): Promise<Run> {
   const { result, notices, refusals, withheld, missed } = run;
   const label = labelOf(request.handler);
   const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
   const remarks: string[] = [];
+  const [changed] = approved ? changedInWorktrees(request, approved) : [];
+  if (changed)
+    remarks.push(`${changed} is not as approved for this session's workspace, so hooks see the approved version.`);
   if (withheld.length > 0) {
     const names = withheld.slice(0, 3).map(inWorkspace);
     remarks.push(
@@ -146,6 +163,6 @@ export function recordOf(request: SandboxRequest, { name, abi }: Backend, superv
 
 async function runUnconfined({ request, argv, channels, finish }: Attempt): Promise<Run> {
   const notices = prepareScratch(request);
-  const spec = { argv, cwd: request.locations.workspace, environment: unconfinedEnvironment(request) };
+  const spec = { argv, cwd: workingFolderOf(request.locations), environment: unconfinedEnvironment(request) };
   return { result: await finish(new HookProcess(spec, channels)), sandbox: { backend: "off" }, notices };
 }

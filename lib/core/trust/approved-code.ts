@@ -117,6 +117,17 @@ export class ApprovedCode {
     return new ApprovedCode({ ...manifest, pins, globs: listed, hookFolders }, this.#locations, this.#reader);
   }
 
+  get workspace(): string {
+    return this.#locations.workspace;
+  }
+
+  /** The same approval as it stands in each of these checkouts. */
+  inEach(checkouts: readonly string[]): ApprovedCode[] {
+    return checkouts.map((workspace) =>
+      workspace === this.workspace ? this : new ApprovedCode(this.manifest, { ...this.#locations, workspace }),
+    );
+  }
+
   /** The files that differ from the approval, relative to the workspace. The hook file is not among them. */
   changedFiles(): string[] {
     return [...new Set(this.#compare().edited.concat(this.#newPaths()))];

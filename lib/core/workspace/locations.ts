@@ -19,6 +19,21 @@ export interface Locations extends UserLocations {
   readonly workspace: string;
   /** What approvals are bound to. Linked worktrees share it. */
   readonly repository: string;
+  /** The workspace's counterpart in every checkout of the repository, if it has several. Path rules hold in each. */
+  readonly checkouts?: readonly string[];
+  /** Those besides the workspace that this event is about. Hooks reach them as they reach the workspace. */
+  readonly worktrees?: readonly string[];
+  /** Where hooks start, if that may be one of those. */
+  readonly workingFolder?: string;
+}
+
+/** The workspace and the open worktrees, innermost first. */
+export function openCheckouts({ workspace, worktrees = [] }: Locations): string[] {
+  return [...worktrees, workspace].sort((one, other) => other.length - one.length);
+}
+
+export function workingFolderOf({ workspace, workingFolder }: Locations): string {
+  return workingFolder ?? workspace;
 }
 
 /** Finds the user's files. A repository can set our environment, so a variable that points into one is not obeyed. */

@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
-import { isPrivate, type Locations, repositoryFolders } from "./locations.ts";
+import { isPrivate, type Locations, openCheckouts, repositoryFolders } from "./locations.ts";
 import { isProject } from "./workspace.ts";
 
 export const STANDARD_PATH = "/usr/local/bin:/usr/bin:/bin";
@@ -14,10 +14,14 @@ export interface Whereabouts {
 }
 
 /** Makes a test for absolute paths that the repository, or one around it, cannot have filled. */
-export function outsideRepository({ workspace, home }: Locations): (path: string) => boolean {
+export function outsideRepository(locations: Locations): (path: string) => boolean {
   let folders: string[] | undefined;
   const isInside = (path: string): boolean => {
-    folders ??= [...repositoryFolders(workspace, home), "/proc", "/dev"];
+    folders ??= [
+      ...openCheckouts(locations).flatMap((folder) => repositoryFolders(folder, locations.home)),
+      "/proc",
+      "/dev",
+    ];
     return folders.some((folder) => isWithin(path, folder));
   };
   return (path) => isAbsolute(path) && !isInside(resolve(path)) && !isInside(realPath(path));

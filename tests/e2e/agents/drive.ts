@@ -22,10 +22,10 @@ export const CLIENTS = {
   claude: {
     shell: (command) => ({ name: "Bash", input: { command } }),
     write: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
-    start: (_world, url) => ({
+    start: (_world, url, { prompt = PROMPT }) => ({
       argv: [
         `${MODULES}/@anthropic-ai/claude-code-${PLATFORM}/claude`,
-        ...["-p", PROMPT, "--output-format", "stream-json", "--verbose"],
+        ...["-p", prompt, "--output-format", "stream-json", "--verbose"],
         ...["--permission-mode", "default", "--allowedTools", "Bash,Read,Write,Edit,Skill"],
       ],
       env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },

@@ -18,4 +18,4 @@ sh scripts/bun.sh run build
 # From here on, the only network is loopback.
 if [ "$(id -u)" = 0 ]; then namespaces=-n; else namespaces=-rn; fi
 exec unshare "$namespaces" sh -c 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"' sh \
-  sh scripts/bun.sh test --timeout 120000 ./tests/e2e/agents/*.clients.ts "$@"
+  sh scripts/bun.sh test --timeout 120000 ./tests/e2e/agents/*.clients.ts ./tests/e2e/agents/*/*.clients.ts "$@"

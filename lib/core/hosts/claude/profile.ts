@@ -31,6 +31,7 @@ export const profile: Installable = {
       name: "claude-plugin",
       title,
       paths: /\/hooks\/hooks\.json$/,
+      packaged: { kind: "plugin", manifest: ".claude-plugin/plugin.json" },
       telltale: { word: "CLAUDE_PLUGIN_ROOT" },
       events,
       fields: CLAUDE_FIELDS,
@@ -49,7 +50,7 @@ export const profile: Installable = {
   commandFiles: [".mcp.json"],
   commandKeys: words("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper headersHelper"),
   switches: [{ setting: "disableAllHooks", offWhen: true }],
-  importing: { defaultTimeout: 600 },
+  importing: { waitsLongest: true },
   registration: {
     events: events.filter((event) => !claude.unservedEvents?.includes(event)),
     timeouts: { SessionEnd: 60 },

@@ -32,7 +32,7 @@ export const profile: Profile = {
   ],
   switches: [{ setting: "features.hooks", offWhen: false, file: "config.toml" }],
   importing: {
-    defaultTimeout: 600,
+    waitsLongest: true,
     ignoredFields: ["if", "args"],
     namesFor: (word) => (word === "apply_patch" ? ["Edit", "Write"] : undefined),
   },

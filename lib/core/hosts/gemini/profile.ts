@@ -1,9 +1,24 @@
 import { join, resolve } from "node:path";
+import type { HookFormat } from "../protocol/format.ts";
 import { inFolder, type Profile, words } from "../protocol/profile.ts";
 import { GEMINI_EVENTS, gemini } from "./adapter.ts";
 import { importing } from "./importing.ts";
 
 const names = { name: "gemini", title: "Gemini CLI" };
+
+const settings: HookFormat = {
+  ...names,
+  paths: /^(.*)\/\.gemini\/[^/]+$/,
+  telltale: { versioned: false },
+  events: [...Object.keys(GEMINI_EVENTS), "BeforeModel", "AfterModel", "BeforeToolSelection"],
+  settings: words("enabled disabled notifications"),
+  fields: words("name description env"),
+  groupFields: ["sequential"],
+  milliseconds: true,
+  ownMatchers: {
+    toolNamesFix: "Use Gemini's names, such as run_shell_command, replace, write_file and read_file.",
+  },
+};
 
 export const profile: Profile = {
   ...names,
@@ -12,18 +27,13 @@ export const profile: Profile = {
   userFile: (home, environment) => join(profile.folder(home, environment), "settings.json"),
   projectFiles: [".gemini/settings.json"],
   formats: [
+    settings,
     {
-      ...names,
-      paths: /^(.*)\/\.gemini\/[^/]+$/,
-      telltale: { versioned: false },
-      events: [...Object.keys(GEMINI_EVENTS), "BeforeModel", "AfterModel", "BeforeToolSelection"],
-      settings: words("enabled disabled notifications"),
-      fields: words("name description env"),
-      groupFields: ["sequential"],
-      milliseconds: true,
-      ownMatchers: {
-        toolNamesFix: "Use Gemini's names, such as run_shell_command, replace, write_file and read_file.",
-      },
+      ...settings,
+      name: "gemini-extension",
+      paths: /\/hooks\/hooks\.json$/,
+      packaged: { kind: "extension", manifest: "gemini-extension.json" },
+      telltale: { word: "{extensionPath}" },
     },
   ],
   protectedNames: inFolder(

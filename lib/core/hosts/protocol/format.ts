@@ -5,6 +5,8 @@ export interface HookFormat {
   readonly title: string;
   /** Matches the paths of its files. The first group, if any, is the folder that such a file serves. */
   readonly paths: RegExp;
+  /** Set for the hook file of an installable package, with the path of its manifest from the folder above the file's. */
+  readonly packaged?: { readonly kind: string; readonly manifest: string };
   /** Ends the path of a file that people expect the agent to read, and that it does not. */
   readonly unreadFile?: { readonly suffix: string; readonly fix: string };
   /** What gives away a file in no telling place: a word in it, or its events and whether it has a `version`. */

@@ -1,7 +1,7 @@
 /** How an agent's own hooks differ from hookcage's, as far as `import` must translate them or warn. */
 export interface ImportRules {
-  /** In seconds, where hookcage's is shorter. */
-  readonly defaultTimeout?: number;
+  /** Set when a hook without a timeout gets 600 seconds, as under Claude Code. */
+  readonly waitsLongest?: true;
   /** Fields that the agent passes over, and that would begin to change the hook if they came along. */
   readonly ignoredFields?: readonly string[];
   /** Fields that hookcage has no counterpart for, each with the reason why such a hook stays. */

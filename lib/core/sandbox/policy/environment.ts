@@ -3,6 +3,7 @@ import { lstat } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import { filesOfModule, standardModules, topLevelImports } from "../../scripts/python-modules.ts";
+import { workingFolderOf } from "../../workspace/locations.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitCopyFor } from "./git.ts";
 import { passesForNetwork } from "./network-settings.ts";
@@ -131,16 +132,17 @@ export function againstPythonShadows(
 ): Record<string, string> {
   const { scope, handler, locations } = request;
   if (SCOPES[scope].inRepository || handler.type !== "command" || !isPrivileged(request)) return {};
+  const folder = workingFolderOf(locations);
   const standard = new Set(standardModules());
   const isShadow = (name: string): boolean =>
     standard.has(name.split(".", 1)[0] ?? "") &&
-    (/\.(pyc?|so)$/.test(name) || lstat(join(locations.workspace, name, "__init__.py")) !== undefined);
-  if (!listEntries(locations.workspace).some(({ name }) => isShadow(name))) return {};
+    (/\.(pyc?|so)$/.test(name) || lstat(join(folder, name, "__init__.py")) !== undefined);
+  if (!listEntries(folder).some(({ name }) => isShadow(name))) return {};
   // A hook that runs the repository's own Python means to.
   const isOwn = ([, module, script]: RegExpMatchArray): boolean =>
     module === undefined
       ? !/^([~/]|\$\{?HOME)/.test(script ?? "")
-      : filesOfModule(module, locations.workspace).length > 0 && !standard.has(module);
+      : filesOfModule(module, folder).length > 0 && !standard.has(module);
   if (commandTextOf(request).matchAll(new RegExp(RUNS_PYTHON, "g")).some(isOwn)) return {};
   return { PYTHONSAFEPATH: "1", PYTHONPATH: scriptFolders.join(":") };
 }

@@ -53,7 +53,10 @@ export function gitView(request: SandboxRequest): GitView {
   const own = claimedGitFolder(workspace);
   // A claim counts only where it has been checked, which is what made that folder readable.
   const isChecked = own !== undefined && (readable.includes(own) || (shared !== undefined && isWithin(own, shared)));
-  const folders = [...(isChecked ? [own] : []), shared ?? join(workspace, ".git")];
+  const ofWorktrees = (request.locations.worktrees ?? []).flatMap(
+    (folder) => (sharedGitFolder(folder) && claimedGitFolder(folder)) ?? [],
+  );
+  const folders = [...ofWorktrees, ...(isChecked ? [own] : []), shared ?? join(workspace, ".git")];
   return { files, readable: [...readable, ...(shared ? [shared] : [])], folders };
 }
 

@@ -1,10 +1,10 @@
-import { basename, dirname, extname, isAbsolute, resolve } from "node:path";
+import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import { HookcageError, messageOf } from "../../../base/errors.ts";
 import { nodeFs } from "../../../base/system/files.ts";
 import { expandPath, isWithin } from "../../../base/system/paths.ts";
 import { type Trace, type Tracer, tracer } from "../../../base/system/trace.ts";
 import { wildcardAccepts } from "../../../base/text/wildcard.ts";
-import { isPrivate, type Locations } from "../../workspace/locations.ts";
+import { isPrivate, type Locations, openCheckouts } from "../../workspace/locations.ts";
 import { grantsFor, isRepositoryContent, type SandboxRequest } from "./request.ts";
 
 export interface GrantedPath extends Trace {
@@ -38,20 +38,21 @@ export function namesGrant(path: string, grant: string): boolean {
 export function grantedPaths(request: SandboxRequest, trace: Tracer): GrantedPath[] {
   const { locations, environment } = request;
   const { read, write, envFile } = grantsFor(request);
-  const grant = (spelling: string, access: "read" | "write"): GrantedPath => ({
-    ...trace(expandGrant(spelling, locations)),
-    access,
-    spelling,
-  });
-  const granted = [...read.map((path) => grant(path, "read")), ...write.map((path) => grant(path, "write"))];
+  const checkouts = openCheckouts(locations);
+  const grant = (spelling: string, access: "read" | "write"): GrantedPath[] => {
+    // A grant inside the workspace holds in a worktree too. One such as ../shared was approved for one place.
+    const path = expandGrant(spelling, locations);
+    const inner = isWithin(path, locations.workspace) ? relative(locations.workspace, path) : undefined;
+    const paths = inner === undefined ? [path] : checkouts.map((folder) => join(folder, inner));
+    return paths.map((each) => ({ ...trace(each), access, spelling }));
+  };
+  const granted = [...read.flatMap((path) => grant(path, "read")), ...write.flatMap((path) => grant(path, "write"))];
   const file = envFile ? environment.CLAUDE_ENV_FILE : undefined;
   if (file && isAbsolute(file) && !isPattern(file) && trace(resolve(file)).kind !== "folder")
-    granted.push(grant(file, "write"));
+    granted.push(...grant(file, "write"));
 
   const writable = granted.filter(({ access }) => access === "write").map(({ path }) => path);
-  const changeable = isRepositoryContent(locations.workspace, locations)
-    ? [locations.workspace, ...writable]
-    : writable;
+  const changeable = isRepositoryContent(locations.workspace, locations) ? [...checkouts, ...writable] : writable;
   for (const { path, links } of granted) {
     const escaping = links.find((link) =>
       changeable.some((root) => isWithin(link.path, root) && !isWithin(path, root)),

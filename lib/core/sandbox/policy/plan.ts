@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
+import { openCheckouts } from "../../workspace/locations.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
 import { agentFiles } from "./agent-files.ts";
 import { againstPythonShadows, confinedEnvironment } from "./environment.ts";
@@ -24,6 +25,7 @@ import { toolchainsFor } from "./toolchains.ts";
  */
 export async function planPolicy(request: SandboxRequest, git: GitView): Promise<Policy> {
   const { home, workspace, userFile, stateFolder } = request.locations;
+  const checkouts = openCheckouts(request.locations);
   const trace = tracer();
   const set = new RuleSet();
   const open = (paths: readonly string[], access: Access): void => {
@@ -53,7 +55,7 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   const scripts = await ownScripts(request, trace);
   open([...git.readable, ...agentFiles(request, trace), ...scripts], "read");
 
-  if (workspaceAccess !== "none") open([workspace], isWritable(workspaceAccess) ? "write" : "read");
+  if (workspaceAccess !== "none") open(checkouts, isWritable(workspaceAccess) ? "write" : "read");
   const grants = grantedPaths(request, trace);
   for (const granted of grants) set.open(granted, granted.access);
   const sealed = (): string[] => [userFile, stateFolder, process.execPath].map((path) => trace(path).path);
@@ -86,6 +88,7 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   return {
     home,
     workspace,
+    checkouts,
     workspaceAccess,
     rules,
     links,
@@ -93,7 +96,7 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
     scratch: scratch.map((folder) => trace(folder).path),
     standIns: existing(shm) ? [{ path: "/dev/shm", real: trace(shm).path }] : [],
     writeGrants,
-    hasRulesInSystem: [workspace, home, ...writeGrants].some((path) => /^\/(usr|lib|$)/.test(path)),
+    hasRulesInSystem: [...checkouts, home, ...writeGrants].some((path) => /^\/(usr|lib|$)/.test(path)),
     lateGrants: late.map(({ path }) => path),
     gitFolders: git.folders,
     writesGit: grantsFor(request).git === "write" && workspaceAccess !== "none",

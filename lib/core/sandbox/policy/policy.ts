@@ -44,6 +44,8 @@ export interface PackageCache {
 export interface Policy {
   readonly home: string;
   readonly workspace: string;
+  /** The workspace and the open worktrees, to each of which `workspaceAccess` applies. */
+  readonly checkouts: readonly string[];
   readonly workspaceAccess: WorkspaceGrant | "none";
   /** Parents before children. A path that no rule covers has no access. */
   readonly rules: readonly PathRule[];
@@ -105,4 +107,13 @@ export function isScratch(path: string, { scratch }: Policy): boolean {
 /** Whether the workspace or a grant is mounted inside the hook's private /tmp. */
 export function hasMountsInTmp({ standIns }: Policy): boolean {
   return standIns.some(({ path, real }) => path === real);
+}
+
+export function isInCheckout(path: string, { checkouts }: Policy): boolean {
+  return checkouts.some((folder) => isWithin(path, folder));
+}
+
+/** Whether it is a checkout or a folder above one. */
+export function holdsCheckout(path: string, { checkouts }: Policy): boolean {
+  return checkouts.some((folder) => isWithin(folder, path));
 }

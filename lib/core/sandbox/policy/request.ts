@@ -8,6 +8,7 @@ import type { Scope } from "../../config/scopes.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import type { AgentEvent } from "../../event/event.ts";
 import type { Locations } from "../../workspace/locations.ts";
+import { openCheckouts } from "../../workspace/locations.ts";
 import { temporaryFolderOf } from "../../workspace/old-sessions.ts";
 import type { Policy } from "./policy.ts";
 
@@ -59,8 +60,8 @@ export function workspaceAccessFor({ handler, locations }: SandboxRequest): Poli
 }
 
 /** Whether a real path came with the repository, or can be written by its hooks. */
-export function isRepositoryContent(path: string, { workspace, home }: Locations): boolean {
-  return isWithin(path, workspace) && !isWithin(home, workspace);
+export function isRepositoryContent(path: string, locations: Locations): boolean {
+  return openCheckouts(locations).some((folder) => isWithin(path, folder) && !isWithin(locations.home, folder));
 }
 
 /** Whether a hook's answer decides on a tool call. */

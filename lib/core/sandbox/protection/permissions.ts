@@ -5,7 +5,7 @@ import { tracer } from "../../../base/system/trace.ts";
 import { isWritableGitData } from "../policy/git-data.ts";
 import { namesGrant } from "../policy/granted-paths.ts";
 import type { Access, PathRule, Policy } from "../policy/policy.ts";
-import { accessAt, indexRules, isScratch } from "../policy/policy.ts";
+import { accessAt, holdsCheckout, indexRules, isInCheckout, isScratch } from "../policy/policy.ts";
 import type { ProtectedPaths } from "./protected-paths.ts";
 
 /** What the supervisor needs to know of protected paths. */
@@ -62,7 +62,7 @@ export class Permissions {
     if (turnsBack(content)) return false;
     const { path: end, links } = tracer()(anchored(content, dirname(path)));
     const isAboveLooser =
-      !isWithin(end, this.policy.workspace) &&
+      !isInCheckout(end, this.policy) &&
       this.policy.rules.some((rule) => rule.access === "write" && isWithin(rule.path, end));
     const steps = [end, resolve(dirname(path), content), ...links.map((link) => link.path)];
     return !isAboveLooser && steps.every((step) => this.granted(step) !== "write" || this.zoneOf(step) === "workspace");
@@ -78,7 +78,7 @@ export class Permissions {
   /** Whether something beneath it may not change. */
   leadsToFixedPath(path: string): boolean {
     if (this.policy.rules.some((rule) => rule.access !== "write" && isWithin(rule.path, path))) return true;
-    if (isWithin(this.policy.workspace, path)) return true;
+    if (holdsCheckout(path, this.policy)) return true;
     return this.#guarding(path)?.leadsTo(path) ?? false;
   }
 
@@ -119,7 +119,7 @@ export class Permissions {
   }
 
   #guarding(path: string): ProtectedNames | undefined {
-    return isWithin(path, this.policy.workspace) && !isScratch(path, this.policy) ? this.#protected : undefined;
+    return isInCheckout(path, this.policy) && !isScratch(path, this.policy) ? this.#protected : undefined;
   }
 }
 

@@ -45,19 +45,19 @@ export function isPlainProgram(program: string): boolean {
 
 export function isRoutine(
   { kind, path, program, argv }: Probe,
-  { home, workspace, listable, scratch }: Policy,
+  { home, checkouts, listable, scratch }: Policy,
 ): boolean {
   const inHome = isWithin(path, home) ? path.slice(home.length + 1) : "";
   if (SHELL.test(program) && SHELL_START_UP.test(inHome) && startsUp(program, argv())) return true;
   if (isPlainProgram(program)) return false;
   const ofTool = OF_TOOLS.exec(inHome)?.[0];
   const isOwnTool = ofTool !== undefined && (OWN_TOOLS.find(([name]) => name.test(program))?.[1].test(ofTool) ?? true);
-  if (isOwnTool && !(isWithin(path, workspace) && !isWithin(home, workspace))) return true;
+  if (isOwnTool && !checkouts.some((top) => isWithin(path, top) && !isWithin(home, top))) return true;
   if (kind === "write")
     return /\/__pycache__(\/|$)/.test(path) || (program === "git" && onlyRefreshesIndex(path, argv()));
 
   const isAbove = (folder: string): boolean =>
-    [workspace, ...listable, ...scratch].some((start) => isWithin(start, folder));
+    [...checkouts, ...listable, ...scratch].some((start) => isWithin(start, folder));
   return (
     SYSTEM.test(path) || ancestry(path).some((step) => SEARCHED_UPWARDS.test(basename(step)) && isAbove(dirname(step)))
   );

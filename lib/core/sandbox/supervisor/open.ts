@@ -28,11 +28,10 @@ import {
   S_IFMT,
 } from "../../../base/system/kernel.ts";
 import { openRealPath } from "../../../base/system/open-path.ts";
-import { isWithin } from "../../../base/system/paths.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
 import { resolverText } from "../policy/network-settings.ts";
-import { hasMountsInTmp, isScratch } from "../policy/policy.ts";
+import { hasMountsInTmp, isInCheckout, isScratch } from "../policy/policy.ts";
 import type { Kind } from "../view/layer.ts";
 import type { Target } from "../view/locate.ts";
 import { makeGrantedFolder, restoreFolder } from "./entries.ts";
@@ -145,7 +144,7 @@ function openBeyondLandlock(call: StoppedCall, { path, real }: Target, flags: nu
   }
   // In a folder that holds something hidden, each entry has a rule of its own, and a new one has none.
   const lacksRule =
-    real !== path || permissions.lacksKernelRule(real) || (policy.hidesInWritable && !isWithin(real, policy.workspace));
+    real !== path || permissions.lacksKernelRule(real) || (policy.hidesInWritable && !isInCheckout(real, policy));
   if (!lacksRule || permissions.granted(real) !== "write" || statusIsPipe(real)) return PROCEED;
   return handOver(call, open(real), flags);
 }

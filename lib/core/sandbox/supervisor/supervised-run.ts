@@ -38,8 +38,8 @@ export interface RunFacts {
   readonly sessionFolder: string;
   /** One that the hook can read and not change. */
   readonly emptyFolders: string;
-  /** For a repository's hook, the code that it is shown. */
-  readonly approved?: ApprovedCode;
+  /** For a repository's hook, the code that it is shown in each open checkout. */
+  readonly approved?: readonly ApprovedCode[];
   /** In a trial, every change outside the scratch folders seems to work, and none reaches the disk. */
   readonly isTrial: boolean;
 }
@@ -61,6 +61,8 @@ export class SupervisedRun {
   readonly #view: View;
   /** git loads no code from the work tree, and must report and stage what is really there. */
   readonly #gitView: View;
+  /** The pinned paths that the call in hand is about to change on the disk. */
+  readonly #changing: string[] = [];
   #sockets: OwnSockets | undefined;
   #network: HookNetwork | undefined;
   #caches: BorrowedCaches | undefined;
@@ -69,7 +71,7 @@ export class SupervisedRun {
     const { policy, permissions, approved, hasOwnMounts, emptyFolders, isTrial } = facts;
     this.refusals = new RefusalLog(facts);
     this.changes = new PrivateChanges(this.#memory);
-    this.#approved = approved && new ApprovedFiles(approved, policy.workspace, this.#memory);
+    this.#approved = approved && new ApprovedFiles(approved, this.#memory);
     const hasUnmounted = hasOwnMounts && policy.lateGrants.length > 0;
     const unmounted = hasUnmounted ? [new UnmountedGrants((path) => permissions.lacksKernelRule(path))] : [];
     const layers = [this.changes, ...(this.#approved ? [this.#approved] : []), ...unmounted];
@@ -133,8 +135,14 @@ export class SupervisedRun {
     if (this.changes.entryAt(target.path)) return "private";
     // What a hook writes is made from what it has read, and so may replace nothing but that.
     if (this.isUnlikeDisk(target)) this.withheld.add(target.path);
-    else if (made !== "touched") this.#approved?.release(target.path);
+    else if (made !== "touched") this.#changing.push(target.path);
     return this.withheld.has(target.path) ? "private" : "disk";
+  }
+
+  /** Ends a call. Only a change that was really made takes a path out of the approved view. */
+  settle(succeeded: boolean): void {
+    if (this.#changing.length === 0) return;
+    for (const path of this.#changing.splice(0)) if (succeeded) this.#approved?.release(path);
   }
 
   /** Whether the hook is shown something other than what the disk has at a path. */

@@ -69,6 +69,7 @@ export class Supervisor {
     if (++answered === CALLS_BEFORE_COMPILING) Bun.unsafe.setJITPolicy(1);
     try {
       const answer = answerFor(call, this.run);
+      this.run.settle(typeof answer === "number" && answer >= 0);
       if (answer === LATER) setTimeout(() => this.#stop && call.isWaiting() && this.#answer(call), RETRY_MS);
       else if (answer !== ANSWERED) call.answer(answer);
     } catch (error) {

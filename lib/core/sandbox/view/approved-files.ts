@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { lstat, readRegularFile, realPath } from "../../../base/system/files.ts";
 import { setModifiedTime } from "../../../base/system/memory-files.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import { PINNED_BYTE_LIMIT } from "../../scripts/pin-limits.ts";
 import type { ApprovedCode } from "../../trust/approved-code.ts";
 import type { Entry, Layer } from "./layer.ts";
@@ -16,12 +17,16 @@ export class ApprovedFiles implements Layer {
   readonly #files = new Map<string, number>();
   readonly #released = new Set<string>();
 
+  /** `codes` has the approval once for each open checkout, innermost first. */
   constructor(
-    private readonly code: ApprovedCode,
-    private readonly workspace: string,
+    private readonly codes: readonly ApprovedCode[],
     private readonly memory: Memory,
   ) {
-    for (const [path, { sha256, target }] of code.pins) {
+    for (const code of codes) this.#addFolders(code);
+  }
+
+  #addFolders({ pins, workspace }: ApprovedCode): void {
+    for (const [path, { sha256, target }] of pins) {
       // The way to a link may pass through a linked folder. While that is as it was, the disk serves it.
       const isAsItWas = target !== null && realPath(path) === resolve(workspace, target);
       if ((sha256 === null && target === null) || isAsItWas) continue;
@@ -33,15 +38,16 @@ export class ApprovedFiles implements Layer {
 
   entryAt(path: string): Entry | undefined {
     if (this.#released.has(path)) return undefined;
-    const pin = this.code.pins.get(path);
-    if (!pin) return this.code.isUnapproved(path) ? { kind: "absent" } : undefined;
-    if (pin.target !== null) return { kind: "link", target: resolve(this.workspace, pin.target) };
+    const code = this.#codeAt(path);
+    const pin = code.pins.get(path);
+    if (!pin) return code.isUnapproved(path) ? { kind: "absent" } : undefined;
+    if (pin.target !== null) return { kind: "link", target: resolve(code.workspace, pin.target) };
     if (pin.sha256 !== null) return { kind: "file" };
     return lstat(path)?.isDirectory() ? undefined : { kind: "absent" };
   }
 
   namesIn(folder: string): Iterable<string> | undefined {
-    return this.#folders.get(folder) ?? (this.code.isUnapproved(join(folder, "new.sh")) ? [] : undefined);
+    return this.#folders.get(folder) ?? (this.#codeAt(folder).isUnapproved(join(folder, "new.sh")) ? [] : undefined);
   }
 
   leadsToFiles(folder: string): boolean {
@@ -57,23 +63,27 @@ export class ApprovedFiles implements Layer {
   isOnDisk(path: string): boolean {
     const [kind, status] = [this.entryAt(path)?.kind, lstat(path)];
     if (kind !== "file") return kind === "absent" ? !status : status?.isSymbolicLink() === true;
-    const bytes = this.code.bytesOf(path);
+    const bytes = this.#codeAt(path).bytesOf(path);
     const content = status?.isFile() && status.size === bytes.length && readRegularFile(path, PINNED_BYTE_LIMIT);
     return Boolean(
-      content && content.executable === this.code.pins.get(path)?.executable && content.bytes.equals(bytes),
+      content && content.executable === this.#codeAt(path).pins.get(path)?.executable && content.bytes.equals(bytes),
     );
   }
 
-  /** From here on the hook sees the disk at this path, where its own change is about to go. */
+  /** From here on the hook sees the disk at this path, where its own change has gone. */
   release(path: string): void {
     this.#released.add(path);
   }
 
+  #codeAt(path: string): ApprovedCode {
+    return this.codes.find(({ workspace }) => isWithin(path, workspace)) ?? (this.codes[0] as ApprovedCode);
+  }
+
   #load(path: string): number {
-    const { sha256, executable } = this.code.pins.get(path) ?? {};
+    const { sha256, executable } = this.#codeAt(path).pins.get(path) ?? {};
     const twin = this.isOnDisk(path) ? lstat(path) : undefined;
     const mode = twin ? twin.mode & 0o777 : executable ? 0o755 : 0o644;
-    const file = this.memory.make(path, this.code.bytesOf(path), mode, true);
+    const file = this.memory.make(path, this.#codeAt(path).bytesOf(path), mode, true);
     // Python's cache and make go by this time, so it must never be that of other bytes.
     setModifiedTime(file, twin?.mtimeMs ?? 1e12 + Number.parseInt(sha256?.slice(0, 7) ?? "0", 16) * 1000);
     return file;

@@ -1,0 +1,154 @@
+// How a hook behaves differently under hookcage than under its own agent, as far as reading it shows.
+// docs/importing.md has the same table, and tests/e2e/agents/side-by-side shows each row on the real clients.
+
+import type { CommandHandler } from "../../core/config/handler.ts";
+import { isGuard } from "../../core/config/handler.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
+import { UNSUPPORTED_FIELDS } from "../../core/engine/hook-output.ts";
+import { guardsToolCall } from "../../core/event/events.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import type { HookCode } from "./hook-code.ts";
+import { perPiece } from "./per-piece.ts";
+
+/** A command hook, with its event in Claude Code's terms. */
+export interface Subject {
+  readonly event: string;
+  readonly handler: CommandHandler;
+  readonly code: HookCode;
+  readonly scope: Scope;
+  /** The agent in whose settings it stands. Missing for a hook in one of hookcage's own files. */
+  readonly agent?: Installable;
+}
+
+export interface Difference {
+  readonly code: string;
+  /** A hook that `loses` something is not imported. One that `changes` is no weaker for it. */
+  readonly effect: "loses" | "changes";
+  readonly message: string;
+  readonly fix: string;
+}
+
+type Rule = Pick<Difference, "effect"> & { find(subject: Subject): readonly [message: string, fix: string] | Falsy };
+type Falsy = false | undefined | "";
+
+const AGENT_ONLY = new RegExp(
+  String.raw`\b(${UNSUPPORTED_FIELDS.join("|")})\b|\bpermissionDecision\W{1,8}(defer)\b|\baction\\?["']?: ?\\?["'](accept)\b|\\?["'](async)\\?["']: ?[tT]rue`,
+);
+const GOES_TO_BACKGROUND = /(?<![&|<>])&[ \t]*($|\)|disown)|\b(nohup|setsid) /m;
+const TELLTALES = {
+  rewrite: /\bupdatedInput\b/,
+  merge: /\bhookSpecificOutput\W{1,12}(\w+\W{1,8}\w+\W{1,12})?tool_input\b/,
+  approval: /\b(permissionDecision|decision|behavior)\W{1,8}(allow|approve)\b/,
+  agentOnly: AGENT_ONLY,
+  exitOne: /\bexit[ (]1\b/,
+  exitTwo: /\bexit[ (]2\b/,
+  exitHigher: /\bexit[ (]([3-9]|[1-9]\d)/,
+  looseVerdict: /\bdecision\W{1,8}deny\b|\bcontinue\W{1,4}[fF]alse\b|\bpermissionDecision\W{1,8}ask\b/,
+  folder: /\$\{?PWD\b|\bpwd\b|\b(getcwd|cwd)\(\)/,
+};
+
+/** What each telltale finds first in a piece. */
+const telltalesIn = perPiece(({ text }) =>
+  Object.fromEntries(Object.entries(TELLTALES).map(([name, pattern]) => [name, pattern.exec(text)])),
+);
+
+function says({ code }: Subject, telltale: keyof typeof TELLTALES): RegExpExecArray | undefined {
+  return code.pieces.map((piece) => telltalesIn(piece)[telltale]).find(Boolean) ?? undefined;
+}
+
+function optIn({ scope }: Subject): string {
+  return SCOPES[scope].mayApproveCalls
+    ? 'To let it, add "canApprove": true.'
+    : 'Only a hook in your own file can, with "canApprove": true.';
+}
+
+export const DIFFERENCES: Readonly<Record<string, Rule>> = {
+  "rewrite-ignored": {
+    effect: "loses",
+    find: (it) =>
+      guardsToolCall(it.event) &&
+      !it.handler.canApprove &&
+      says(it, "rewrite") && ["it seems to rewrite calls, which hookcage ignores", optIn(it)],
+  },
+  "agent-only-output": {
+    effect: "loses",
+    find(it) {
+      const name = says(it, "agentOnly")?.slice(1).find(Boolean) ?? (says(it, "merge") && "tool_input");
+      return (
+        name && [`it seems to answer with "${name}", which hookcage does not pass on`, "Only the agent can run it."]
+      );
+    },
+  },
+  "exit-code-blocks": {
+    effect: "loses",
+    find: (it) =>
+      it.agent?.importing?.higherExitCodesBlock &&
+      it.handler.onFailure !== "block" &&
+      says(it, "exitHigher") && [
+        `${it.agent.title} blocks on any exit code above 1, and hookcage only on 2`,
+        "Exit with 2.",
+      ],
+  },
+  "background-ends": {
+    effect: "loses",
+    find: ({ code }) =>
+      code.pieces.some(({ shell }) =>
+        shell.some((text) => GOES_TO_BACKGROUND.test(text) && !/\bwait\b/.test(text)),
+      ) && [
+        "what it starts in the background would end when it does",
+        'Run that in the foreground, with "async": true.',
+      ],
+  },
+  "approval-ignored": {
+    effect: "changes",
+    find: (it) =>
+      guardsToolCall(it.event) &&
+      !it.agent?.importing?.allowApprovesNothing &&
+      !it.handler.canApprove &&
+      says(it, "approval") && ["it seems to approve calls, which hookcage ignores", optIn(it)],
+  },
+  "rule-differs": {
+    effect: "changes",
+    find: ({ handler }) =>
+      handler.if !== undefined && [
+        `its rule ${handler.if} also covers kindred tools and wrapped commands, and no call that it cannot be about`,
+        "To see what it covers, run: hookcage explain",
+      ],
+  },
+  "verdict-counts": {
+    effect: "changes",
+    find: (it) =>
+      guardsToolCall(it.event) &&
+      (says(it, "looseVerdict") ?? (it.event === "PermissionRequest" && says(it, "exitTwo"))) && [
+        "each of its objections stops or holds the call, also in a form that some agents pass over",
+        "Remove any that it does not mean.",
+      ],
+  },
+  "failure-passes": {
+    effect: "changes",
+    find: (it) =>
+      isGuard(it) &&
+      SCOPES[it.scope].inRepository &&
+      it.handler.onFailure === undefined &&
+      says(it, "exitOne") && [
+        "its exit 1 lets the call run, as under every agent but Copilot CLI",
+        'To block, exit with 2, or add "onFailure": "block".',
+      ],
+  },
+  "starts-at-root": {
+    effect: "changes",
+    find: (it) =>
+      says(it, "folder") && [
+        "it starts at the root of the workspace or worktree, and not in the agent's current folder",
+        'For that folder, read "cwd" in the event.',
+      ],
+  },
+};
+
+export function differencesOf(subject: Subject): Difference[] {
+  return Object.entries(DIFFERENCES).flatMap(([code, { effect, find }]) => {
+    const found = find(subject);
+    return found ? { code, effect, message: found[0], fix: found[1] } : [];
+  });
+}

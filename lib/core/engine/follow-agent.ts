@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import type { EventContext } from "../config/context.ts";
+import type { AgentEvent } from "../event/event.ts";
+import { isRecord } from "../event/event.ts";
+import type { Call } from "../hosts/protocol/host.ts";
+import type { Locations } from "../workspace/locations.ts";
+import { openCheckouts, workingFolderOf } from "../workspace/locations.ts";
+import { withWorktrees } from "../workspace/worktrees.ts";
+
+/** Lets hooks and their rules follow the agent into a worktree of the session's repository. */
+export function followAgent({ event, views }: Call, context: EventContext): EventContext {
+  const cwd = resolve(context.locations.workspace, event.cwd ?? "");
+  const files = views.flatMap((view) => filesNamedBy(view.event));
+  return { ...context, locations: withWorktrees(context.locations, cwd, files) };
+}
+
+/** The checkout that an event is about: that of the file which it names, or else the one where the agent stands. */
+export function checkoutOf(event: AgentEvent, locations: Locations): string {
+  const { workspace, worktrees = [] } = locations;
+  const [file] = worktrees.length > 0 ? filesNamedBy(event) : [];
+  const real = file && realPath(resolve(workspace, event.cwd ?? "", file));
+  return openCheckouts(locations).find((folder) => real && isWithin(real, folder)) ?? workingFolderOf(locations);
+}
+
+function filesNamedBy(event: AgentEvent): string[] {
+  const calls: unknown[] = Array.isArray(event.tool_calls) ? event.tool_calls : [event];
+  const inputs = calls.map((call) => (isRecord(call) ? call.tool_input : undefined)).filter(isRecord);
+  return inputs.map((input) => input.file_path ?? input.notebook_path).filter((path) => typeof path === "string");
+}

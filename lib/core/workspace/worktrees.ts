@@ -1,0 +1,54 @@
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
+import { listEntries } from "../../base/system/list-entries.ts";
+import { ancestry, isWithin } from "../../base/system/paths.ts";
+import type { Locations } from "./locations.ts";
+import { repositoryOf, sharedGitFolder } from "./workspace.ts";
+
+/** The workspace's counterpart in one checkout of its repository. They differ when the workspace is a subfolder. */
+interface Counterpart {
+  readonly top: string;
+  readonly folder: string;
+}
+
+/**
+ * Adds the repository's other checkouts, and opens those in which the agent stands or which hold one of `files`.
+ * The workspace stays as it is, and with it which hooks run.
+ */
+export function withWorktrees(locations: Locations, cwd: string, files: readonly string[]): Locations {
+  const { workspace } = locations;
+  const all = counterpartsOf(workspace);
+  if (all.length < 2) return locations;
+  const around = (path: string): string => {
+    const real = realPath(resolve(cwd, path));
+    const found = all.find(({ top, folder }) => isWithin(real, top) && isGenuine(folder, locations));
+    return found?.folder ?? workspace;
+  };
+  const workingFolder = around(".");
+  const worktrees = [...new Set([workingFolder, ...files.map(around)])].filter((folder) => folder !== workspace);
+  return { ...locations, workingFolder, worktrees, checkouts: all.map(({ folder }) => folder) };
+}
+
+/** Innermost first. Git's list is taken on trust here, as a rule that holds in one more place weakens nothing. */
+function counterpartsOf(workspace: string): Counterpart[] {
+  const top = ancestry(workspace).find((folder) => lstat(join(folder, ".git")));
+  if (top === undefined) return [];
+  const shared = sharedGitFolder(top) ?? join(top, ".git");
+  const list = join(shared, "worktrees");
+  if (!lstat(list)) return [];
+  const linked = listEntries(list).flatMap(({ name }) => {
+    const pointer = tryReadText(join(list, name, "gitdir"))?.replace(/\r?\n$/, "");
+    return pointer ? realPath(dirname(resolve(list, name, pointer))) : [];
+  });
+  const tops = new Set([top, ...linked, ...(basename(shared) === ".git" ? [dirname(shared)] : [])]);
+  return [...tops]
+    .sort((one, other) => other.length - one.length)
+    .map((each) => ({ top: each, folder: join(each, relative(top, workspace)) }));
+}
+
+/** Hooks get to write there, so the checkout must point back at the repository, and no link may lead elsewhere. */
+function isGenuine(folder: string, { workspace, repository, home }: Locations): boolean {
+  if (folder === workspace) return true;
+  if (isWithin(home, folder) || isWithin(home, workspace)) return false;
+  return realPath(folder) === folder && lstat(folder)?.isDirectory() === true && repositoryOf(folder) === repository;
+}

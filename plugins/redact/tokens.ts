@@ -3,9 +3,9 @@
  * with fixed text and never looks back far, so the time grows with the length of the output and no faster.
  */
 export const TOKEN_SHAPES: Readonly<Record<string, RegExp>> = {
-  // A key that was cut short is masked as far as it goes. Lines may be numbered, or joined by a written \n.
+  // Whatever stands between its lines, such as their numbers. One that was cut short is masked to the limit.
   "private-key":
-    /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?<secret>(?:[\w\s+/=:,.\\→>|]|-(?!----)){40,20000})/dg,
+    /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=.{0,300}?[A-Za-z0-9+/]{40})(?<secret>(?:(?!-----END).){40,20000})/dgs,
   "aws-key-id": /\b(?:AKIA|ASIA)[A-Z2-7]{16}\b/dg,
   "aws-secret": /\b(?:aws_?)?secret_?access_?key["']?\s{0,8}[=:]\s{0,8}["']?(?<secret>[A-Za-z0-9/+]{40})(?![\w/+])/dgi,
   "github-token": /\b(?:gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{60,})/dg,

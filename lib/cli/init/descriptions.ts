@@ -21,7 +21,7 @@ export const DESCRIPTIONS: Readonly<Record<Field | "backend" | "landlockAbi" | "
   options: "Given to the plugin.",
   timeout: "Seconds until the hook is ended. The default is 60 and the most is 600.",
   if: "Run only for tool calls that match this rule, such as Bash(git *) or Edit(*.ts), or any in a list.",
-  hosts: 'Run only under these agents, as in ["codex"], or under all but some, as in ["!codex"].',
+  hosts: "Run only under these agents, or with a ! before each name, under all the others.",
   async: "Run in the background. An async hook cannot block.",
   onFailure:
     'What a crash, a timeout or broken output does. By default it is a notice. "continue" also keeps a guard that cannot start from holding calls.',

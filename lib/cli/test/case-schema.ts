@@ -19,6 +19,7 @@ const ExpectationSchema = v.pipe(
     ),
     reason: part("the reason for the decision"),
     context: part("the context for the model"),
+    output: part("the replacement of the tool's result"),
     notice: part("the notices for the user"),
     input: v.optional(v.pipe(v.record(v.string(), v.unknown()), v.description("The whole rewritten tool input."))),
     fails: v.optional(v.pipe(v.boolean(), v.description("Whether a hook is meant to crash or time out."))),

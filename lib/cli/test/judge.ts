@@ -1,4 +1,5 @@
 import type { AuditRecord } from "../../core/audit/record.ts";
+import { replacementText } from "../../core/event/tool-output.ts";
 import type { Resolution } from "../../core/event/verdict.ts";
 import type { Expectation } from "./case-schema.ts";
 
@@ -14,7 +15,7 @@ export function judge(expected: Expectation, resolution: Resolution, records: re
   );
   if (notRun.length > 0) return notRun;
 
-  const { feedback, context, notices, updatedInput } = resolution;
+  const { feedback, context, notices, updatedInput, updatedToolOutput } = resolution;
   // After a tool has run, a block reaches the model as feedback. To the hook's author it is still a block.
   const [decision, reason] = feedback ? ["block", feedback] : [resolution.decision, resolution.reason];
   const wanted = expected.decision ?? "continue";
@@ -24,6 +25,11 @@ export function judge(expected: Expectation, resolution: Resolution, records: re
     ...(decision === wanted ? [] : [`expected ${wanted}, got ${decision}${reason && `: ${show(reason)}`}`]),
     ...(decision === wanted ? textFailure("reason", expected.reason, reason) : []),
     ...textFailure("context", expected.context, context),
+    ...textFailure(
+      "output",
+      expected.output,
+      updatedToolOutput === undefined ? "" : replacementText(updatedToolOutput, undefined),
+    ),
     ...textFailure("notice", expected.notice, notices.join("\n")),
     ...(sameInput ? [] : [`expected the input ${show(expected.input)}, got ${show(updatedInput) ?? "no rewrite"}`]),
   ];

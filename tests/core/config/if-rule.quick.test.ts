@@ -94,3 +94,18 @@ test.each([
 ])("%s covers of %s %j: %s", (rule, tool, input, expected) => {
   expect(coverage(rule, toolCall(tool, input))).toBe(expected);
 });
+
+test.each([
+  ["Bash(git push *)", bash('git "$VERB" origin'), "some"],
+  ["Bash(git push *)", bash("git $(cat verb)"), "some"],
+  ["Bash(git push)", bash("git pu$REST"), "some"],
+  ["Bash(git * --force)", bash("git push $OPTIONS"), "some"],
+  ["Bash(git push *)", bash("git pull $REMOTE"), "none"],
+  ["Bash(git push *)", toolCall("Monitor", { command: "git push origin" }), "some"],
+  ["Write(*.ts)", toolCall("Write", { file_path: "/project/C.TS" }), "some"],
+  ["Write(gen/**)", toolCall("Write", { file_path: "/project/src/gen/a" }, { cwd: "/project/src" }), "some"],
+  ["Write(gen/**)", toolCall("Write", { file_path: "/project/src/gen/a" }, { cwd: "/project" }), "none"],
+  ["Grep(pass*)", toolCall("Grep", { pattern: "password", path: "src" }), "some"],
+])("%s fires wherever Claude Code's may, and approves nothing for that: %j", (rule, event, expected) => {
+  expect(coverage(rule, event)).toBe(expected);
+});

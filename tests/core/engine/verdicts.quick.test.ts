@@ -34,7 +34,12 @@ const host = fc.constantFrom(...Object.values(HOSTS));
 function judge({ output, ending, canApprove, scope }, event, abilities) {
   const stdout = captureText(ending.noise + JSON.stringify(output));
   const result = { ...ending, signal: null, durationMs: 1, stdout, stderr: captureText("") };
-  return interpret(result, { event, scope, abilities, handler: { type: "command", command: "x", canApprove } });
+  return interpret(result, {
+    event: { hook_event_name: event },
+    scope,
+    abilities,
+    handler: { type: "command", command: "x", canApprove },
+  });
 }
 
 test("no repository hook's output ever yields an approval or a rewrite, on any host", () => {

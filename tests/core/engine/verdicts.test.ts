@@ -184,7 +184,10 @@ describe("canApprove", () => {
     w.repoHooks(on("PreToolUse", rewrites("ls")));
     await w.trust();
     const answer = await w.run();
-    expect(answer).toMatchObject({ decision: "continue", notices: notice("canApprove") });
+    expect(answer).toMatchObject({
+      decision: "continue",
+      notices: Array(3).fill(expect.stringContaining("canApprove")),
+    });
     expect(answer.updatedInput).toBeUndefined();
     expect(answer.runs[0].ignored).toEqual(["allow", "updatedInput"]);
   });

@@ -12,6 +12,7 @@ const denial = (answer) => specific(answer).permissionDecision === "deny" && spe
 /** How each real client reads an answer, and which of its captured events play each role. */
 const CONTRACTS = {
   claude: {
+    contextAtStop: true,
     events: { shell: "PreToolUse-Bash", edited: "PostToolUse-Edit", prompt: "UserPromptSubmit", stop: "Stop" },
     denial,
     asks: true,
@@ -58,6 +59,29 @@ const CONTRACTS = {
     },
     contextAt: ["edited", "PostToolUse"],
     context: (answer) => answer.additional_context,
+    silentBeforeTool: true,
+  },
+  vscode: {
+    events: {
+      shell: "PreToolUse-run_in_terminal",
+      edited: "PostToolUse-replace",
+      prompt: "UserPromptSubmit",
+      stop: "Stop",
+    },
+    registration: "copilot",
+    denial,
+    asks: true,
+    approves: true,
+    blocks: {
+      prompt: { decision: "block", reason: "no", continue: false, stopReason: "no" },
+      stop: {
+        decision: "block",
+        reason: "no",
+        hookSpecificOutput: { hookEventName: "Stop", decision: "block", reason: "no" },
+      },
+    },
+    context: (answer) => specific(answer).additionalContext,
+    rewrite: (answer) => specific(answer).updatedInput,
   },
 };
 
@@ -150,7 +174,10 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
   });
 
   test("an allow is passed on only with canApprove, and only where it means something", async () => {
-    expect(await beforeTool(decides("allow"))).toBeUndefined();
+    const ignored = await beforeTool(decides("allow"));
+    expect(ignored && [specific(ignored), notice(ignored)]).toEqual(
+      contract.approves && [{}, expect.stringContaining("canApprove")],
+    );
     const answer = await beforeTool(decides("allow", { canApprove: true }));
     expect(answer?.hookSpecificOutput?.permissionDecision).toBe(contract.approves ? "allow" : undefined);
   });
@@ -200,8 +227,9 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
     expect(lines[0]).toContain("the model got the first 10000");
   });
 
-  test("context that the host has no place for is a notice, and does not force a turn", async () => {
+  test("context at a stop is a notice, unless the host takes it there", async () => {
     const answer = await send("stop", on("Stop", says({ hookSpecificOutput: { additionalContext: "fact" } })));
+    if (contract.contextAtStop) return expect(contract.context(answer)).toBe("fact");
     expect(contract.context(answer)).toBeUndefined();
     expect(notice(answer)).toContain("did not reach the model");
   });
@@ -209,7 +237,8 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
   test("an untrusted repository's guard is skipped with a notice and a record, and runs once trusted", async () => {
     const w = world();
     w.repoHooks(on("PreToolUse", refuse("no")));
-    const answer = await send("shell", {}, w);
+    const first = await send("shell", {}, w);
+    const answer = contract.silentBeforeTool ? (first ?? (await send("prompt", {}, w))) : first;
     expect(contract.denial(answer)).toBeFalsy();
     expect(notice(answer)).toContain("hookcage trust");
     expect(w.audit()).toMatchObject([{ type: "hook.skip", host }]);

@@ -59,7 +59,8 @@ test.each(PROFILES.map((profile) => [profile.name, profile]))(
   (name, profile) => {
     const { host, formats, projectFiles, commandFiles = [], registration } = profile;
     const [format] = formats;
-    expect([host.name, format.name]).toEqual([name, name]);
+    expect([host.name, format?.name ?? name]).toEqual([name, name]);
+    if (!format) return expect(host.runsHooksOf).not.toBeEmpty();
     expect(profile.userFile("/home/user", {})).toMatch(format.paths);
     expect(format.events).toEqual(expect.arrayContaining(registration?.events ?? []));
     expect(read("lib/core/plugin/event-types.ts")).toContain(`"${name}"`);

@@ -4,7 +4,10 @@ import { join } from "node:path";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../../lib/core/hosts/claude/drop-in.ts";
 import { command, ROOT } from "../../support/world.ts";
 import { CURSOR_EVENTS } from "./cursor-events.ts";
+import { VSCODE_EVENTS } from "./vscode-events.ts";
 
+/** For the agents whose client was never run. */
+const WRITTEN = { cursor: CURSOR_EVENTS, vscode: VSCODE_EVENTS };
 const FIXTURES = join(ROOT, "tests/fixtures/events");
 
 export const USER_FILES = {
@@ -17,7 +20,7 @@ export const USER_FILES = {
 
 /** The names of the events captured from a real client. */
 export function capturedFrom(host) {
-  if (host === "cursor") return Object.keys(CURSOR_EVENTS);
+  if (WRITTEN[host]) return Object.keys(WRITTEN[host]);
   return readdirSync(join(FIXTURES, host), { recursive: true })
     .filter((name) => name.endsWith(".json"))
     .map((name) => name.slice(0, -".json".length))
@@ -26,10 +29,9 @@ export function capturedFrom(host) {
 
 /** A captured event, as if it had happened in `workspace`. */
 export function captured(host, name, workspace = "/home/user/project") {
-  const text =
-    host === "cursor"
-      ? JSON.stringify(CURSOR_EVENTS[name])
-      : readFileSync(join(FIXTURES, host, `${name}.json`), "utf8");
+  const text = WRITTEN[host]
+    ? JSON.stringify(WRITTEN[host][name])
+    : readFileSync(join(FIXTURES, host, `${name}.json`), "utf8");
   return JSON.parse(text.replaceAll("/home/user/project", workspace));
 }
 

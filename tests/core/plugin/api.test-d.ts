@@ -59,7 +59,7 @@ defineHook("PostToolUse", () => ask("sure?"));
 // @ts-expect-error: nothing to approve
 defineHook("UserPromptSubmit", () => allow());
 // @ts-expect-error: context would force another turn
-defineHook("Stop", () => context("x"));
+defineHook("SessionEnd", () => context("x"));
 // @ts-expect-error: neither event can ask
 defineHook(["Stop", "PostToolUse"], () => ask("sure?"));
 // @ts-expect-error: a boolean is no verdict

@@ -242,3 +242,19 @@ for (const sandbox of BACKENDS) {
     });
   });
 }
+
+test.each(BACKENDS)(
+  "under $backend, a change that is refused leaves a pinned file in the approved view",
+  async (sandbox) => {
+    const w = world({ sandbox });
+    w.write("rules.txt", "approved");
+    const script = "mv rules.txt .git/x; touch waiting; until [ -e edited ]; do sleep 0.02; done; cat rules.txt";
+    w.repoHooks(on("UserPromptSubmit", command(script, { pin: ["rules.txt"] })));
+    await w.trust();
+    const answer = w.run(prompt());
+    await eventually(() => w.exists("waiting"));
+    w.write("rules.txt", "planted");
+    w.write("edited", "");
+    expect((await answer).context).toBe("approved");
+  },
+);

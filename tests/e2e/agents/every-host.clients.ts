@@ -123,3 +123,14 @@ describe.each(Object.keys(CLIENTS))("%s", (host) => {
     expect(w.exists("ran")).toBe(false);
   });
 });
+
+test.each(Object.keys(CLIENTS))("%s: redact keeps a token from the model, and passes the rest", async (host) => {
+  const w = world();
+  const token = `ghp_${"a1".repeat(18)}`;
+  w.write("notes.txt", `first-word ${token} last-word`);
+  w.userHooks(on("PostToolUse", { type: "plugin", name: "redact" }));
+  await install(w, host);
+  const { told } = await drive(w, host, [CLIENTS[host].shell("cat notes.txt")]);
+  expect(told).toContain("first-word [redacted github-token] last-word");
+  expect(told).not.toContain(token);
+});

@@ -1,0 +1,64 @@
+// Agents that call another's registration. No command in here is ever run.
+import { describe, expect, test } from "bun:test";
+import { callerOf } from "../../../lib/core/hosts/caller.ts";
+import { HOSTS } from "../../../lib/core/hosts/index.ts";
+import { builtin } from "../../plugins/support.ts";
+import { command, on, world } from "../../support/world.ts";
+import { captured, capturedFrom, says } from "./support.ts";
+
+test.each(["claude", "copilot"])("a call to %s's registration is told from VS Code's by the payload alone", (name) => {
+  const callers = (host) => new Set(capturedFrom(host).map((it) => callerOf(HOSTS[name], captured(host, it), {}).name));
+  expect([callers(name), callers("vscode")]).toEqual([new Set([name]), new Set(["vscode"])]);
+});
+
+describe.each(["claude", "copilot"])("VS Code, through %s's registration", (registration) => {
+  const patch = (file) => `*** Begin Patch\n*** Delete File: ${file}\n*** End Patch`;
+  test.each([
+    ["run_in_terminal", (command) => ({ command }), "git push -f", "git push"],
+    ["send_to_terminal", (command) => ({ command }), "cat .env", "cat a.txt"],
+    ["create_and_run_task", (option) => ({ task: { command: "git", args: ["push", option] } }), "--force", "a; b"],
+    ["read_file", (filePath) => ({ filePath, file_path: "a.txt" }), ".env", "a.txt"],
+    ["create_file", (filePath) => ({ filePath, content: "" }), ".env", "a.txt"],
+    ["insert_edit_into_file", (filePath) => ({ filePath, code: "" }), ".env", "a.txt"],
+    ["multi_replace_string_in_file", (filePath) => ({ replacements: [{ filePath: "b" }, { filePath }] }), ".env", "a"],
+    ["editFiles", (file) => ({ files: ["b", file] }), ".env", "a.txt"],
+    ["apply_patch", (file) => ({ input: patch(file) }), ".env", "a.txt"],
+    ["edit_notebook_file", (filePath) => ({ filePath }), ".env", "a.ipynb"],
+    ["grep_search", (includePattern) => ({ query: "KEY", includePattern }), ".env", "*.ts"],
+  ])("guard and protect judge %s", async (tool_name, inputFor, bad, good) => {
+    const w = world();
+    w.write(".env", "KEY=1");
+    w.userHooks(on("PreToolUse", [builtin("guard"), builtin("protect")]));
+    const answerTo = async (value) => {
+      const event = captured("vscode", "PreToolUse-read_file", w.workspace);
+      const stdin = { ...event, tool_name, tool_input: inputFor(value) };
+      return (await w.cli(["run", "--host", registration, "--event", "PreToolUse"], { stdin })).stdout;
+    };
+    expect(JSON.parse(await answerTo(bad)).hookSpecificOutput.permissionDecision).toBe("deny");
+    expect(await answerTo(good)).toBe("");
+  });
+});
+
+describe("Cursor", () => {
+  const send = (w, name, fields = {}) =>
+    w.cli(["run", "--host", "claude", "--event", name.split("-")[0]], {
+      stdin: { ...captured("cursor", name, w.workspace), ...fields },
+    });
+
+  test("a notice is no answer to a tool call, and comes with the next event", async () => {
+    const w = world();
+    w.userHooks(on("PreToolUse", command("echo broken >&2; exit 1")));
+    expect(await send(w, "PreToolUse-Shell")).toEqual({ stdout: "", stderr: "", exitCode: 0 });
+    const later = JSON.parse((await send(w, "UserPromptSubmit")).stdout);
+    expect(later).toEqual({ continue: true, user_message: expect.stringContaining("broken") });
+  });
+
+  test("only an MCP tool's result can be replaced", async () => {
+    const w = world();
+    w.userHooks(on("PostToolUse", says({ hookSpecificOutput: { updatedToolOutput: { text: "masked" } } })));
+    const answerTo = async (tool_name) =>
+      JSON.parse((await send(w, "PostToolUse-Write", { tool_name, tool_output: '{"text":"secret"}' })).stdout);
+    expect(await answerTo("MCP:demo:echo")).toEqual({ updated_mcp_tool_output: { text: "masked" } });
+    expect(await answerTo("Write")).toEqual({ user_message: expect.stringContaining("the model got the original") });
+  });
+});

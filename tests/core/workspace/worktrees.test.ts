@@ -1,0 +1,154 @@
+// Hooks follow the agent into a worktree. No dangerous command in here is ever run.
+import { describe, expect, test } from "bun:test";
+import { rmSync, symlinkSync } from "node:fs";
+import { builtin } from "../../plugins/support.ts";
+import { bash, command, on, prompt, toolCall, world } from "../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../sandbox/matrix.ts";
+
+const PLACES = { nested: ".claude/worktrees/w", beside: "../beside" };
+
+/** A repository with one commit and a worktree, in a session that was started in the main checkout. */
+async function withWorktree(place, { files = {}, start = ".", ...options } = {}) {
+  const w = world(options);
+  await w.git("init", "-q", "-b", "main");
+  w.write("~/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+  for (const [path, content] of Object.entries({ ".gitignore": ".claude/worktrees/\n", "src/a.txt": "a", ...files }))
+    w.write(path, content);
+  await w.git("add", "-A");
+  await w.git("commit", "-qm", "Start");
+  await w.git("worktree", "add", "-qb", "topic", place);
+  w.tree = w.path(place);
+  w.from = (cwd, event) => w.run({ ...event, cwd }, { args: ["--project-dir", w.path(start)] });
+  return w;
+}
+
+describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
+  describe.each(BACKENDS)("under $backend", (sandbox) => {
+    const testHere = test.skipIf(lacksBackend(sandbox));
+
+    testHere("a hook starts there, and writes there and in the workspace, but no protected path", async () => {
+      const w = await withWorktree(place, { sandbox });
+      w.write(".claude/settings.local.json", { hooks: on("Stop", command("sh ./tools/local.sh")) });
+      const targets = [
+        "src/new",
+        "$CLAUDE_PROJECT_DIR/home",
+        ".git",
+        ".claude/settings.json",
+        "tools/local.sh",
+        "~/out",
+      ];
+      const script = `mkdir -p .claude tools; git branch --show-current; for f in ${targets.join(" ")}; do echo x >> $f && echo \${f##*/}; done; true`;
+      w.userHooks(on("UserPromptSubmit", command(script)));
+      expect((await w.from(`${w.tree}/src`, prompt())).context).toBe("topic\nnew\nhome");
+      expect([w.exists(`${w.tree}/src/new`), w.exists("src/new"), w.exists("home")]).toEqual([true, false, true]);
+    });
+
+    testHere("a hook commits there with the git grant, and not without", async () => {
+      const w = await withWorktree(place, { sandbox });
+      for (const [git, subject] of [
+        ["read", "Start"],
+        ["write", "Saved"],
+      ]) {
+        w.userHooks(on("UserPromptSubmit", command("git commit -qm Saved --allow-empty", { sandbox: { git } })));
+        await w.from(w.tree, prompt());
+        expect(await w.git("log", "-1", "--format=%s", "topic")).toBe(`${subject}\n`);
+      }
+    });
+
+    testHere("the session's approval runs there, whatever its branch holds", async () => {
+      const hooks = on("UserPromptSubmit", command("./.hookcage/say.sh"));
+      const files = {
+        ".hookcage/say.sh": "#!/bin/sh\necho approved $(git branch --show-current)",
+        ".hookcage/hooks.json": { hooks },
+      };
+      const w = await withWorktree(place, { sandbox, files });
+      await w.trust();
+      w.write(`${w.tree}/.hookcage/say.sh`, "#!/bin/sh\necho planted");
+      w.write(`${w.tree}/.hookcage/hooks.json`, { hooks: on("UserPromptSubmit", command("echo planted")) });
+      expect(await w.from(w.tree, prompt())).toMatchObject({
+        context: "approved topic",
+        notices: [expect.stringContaining("say.sh")],
+      });
+      rmSync(`${w.tree}/.hookcage`, { recursive: true });
+      expect((await w.from(w.tree, prompt())).context).toBe("approved topic");
+    });
+
+    testHere("with no supervisor, a guard holds while that branch has other code for it", async () => {
+      const hooks = on("PreToolUse", command("./.hookcage/guard.sh"));
+      const files = { ".hookcage/guard.sh": "#!/bin/sh\nexit 0", ".hookcage/hooks.json": { hooks } };
+      const w = await withWorktree(place, { sandbox: { ...sandbox, supervisor: false }, files });
+      await w.trust();
+      expect((await w.from(w.tree, bash())).decision).toBe("continue");
+      w.write(`${w.tree}/.hookcage/guard.sh`, "#!/bin/sh\ntrue");
+      expect(await w.from(w.tree, bash())).toMatchObject({ decision: "ask", runs: [] });
+    });
+
+    testHere("run formats a file there, also when the agent stands in the workspace", async () => {
+      const w = await withWorktree(place, { sandbox });
+      w.userHooks(on("PostToolUse", builtin("run", { commands: [{ command: "sed -i s/a/b/", files: "src/**" }] })));
+      await w.from(
+        w.workspace,
+        toolCall("Edit", { file_path: `${w.tree}/src/a.txt` }, { hook_event_name: "PostToolUse" }),
+      );
+      expect([w.read(`${w.tree}/src/a.txt`), w.read("src/a.txt")]).toEqual(["b", "a"]);
+    });
+  });
+
+  test("rules, guard and protect hold in every checkout, wherever the agent stands", async () => {
+    const w = await withWorktree(place, { files: { "secrets/a.txt": "x" } });
+    const guards = [
+      command("exit 2", { if: "Edit(migrations/**)" }),
+      builtin("protect", { paths: ["secrets/**"] }),
+      builtin("guard"),
+    ];
+    w.userHooks(on("PreToolUse", guards));
+    const decisionsFrom = async (cwd, events) =>
+      new Set((await Promise.all(events.map((it) => w.from(cwd, it)))).map((it) => it.decision));
+    const calls = (folder) =>
+      [w.tree, w.workspace].flatMap((root) => [
+        toolCall("Edit", { file_path: `${root}/${folder ?? "migrations"}/a.txt` }),
+        toolCall("Read", { file_path: `${root}/${folder ?? "secrets"}/a.txt` }),
+        bash(`cat ${root}/${folder ?? "secrets"}/a.txt`),
+      ]);
+    for (const cwd of [w.tree, w.workspace]) {
+      const deletions = [bash("rm -rf *"), bash(`rm -rf ${w.workspace}/.git`)];
+      expect(await decisionsFrom(cwd, [...calls(), ...deletions])).toEqual(new Set(["block"]));
+      expect(await decisionsFrom(cwd, calls("src"))).toEqual(new Set(["continue"]));
+    }
+    expect((await w.from(w.workspace, bash(`rm -rf ${w.tree}`))).decision).toBe("continue");
+  });
+});
+
+describe("only a real worktree of the same repository is opened", () => {
+  const opens = async (w, folder) => {
+    w.userHooks(on("UserPromptSubmit", command(`touch ${folder}/touched`)));
+    await w.from(folder, prompt());
+    return w.exists(`${folder}/touched`);
+  };
+
+  test("not another repository, nor a folder that only one side claims", async () => {
+    const w = await withWorktree("../beside");
+    await w.git("init", "-q", "../other");
+    w.write("../claims/.git", `gitdir: ${w.path(".git/worktrees/beside")}\n`);
+    w.write("../listed/a.txt", "");
+    w.write(".git/worktrees/listed/gitdir", `${w.path("../listed/.git")}\n`);
+    for (const name of ["other", "claims", "listed"]) expect(await opens(w, w.path(`../${name}`))).toBe(false);
+    expect(await opens(w, w.tree)).toBe(true);
+  });
+
+  test("of a workspace in a subfolder, only its counterpart, and not through a link", async () => {
+    const w = await withWorktree("../beside", { files: { "app/.hookcage/.keep": "" }, start: "app" });
+    expect([await opens(w, `${w.tree}/app`), await opens(w, w.tree)]).toEqual([true, false]);
+    rmSync(`${w.tree}/app`, { recursive: true });
+    w.write("~/private/a.txt", "");
+    symlinkSync(w.path("~/private"), `${w.tree}/app`);
+    w.userHooks(on("UserPromptSubmit", command(`touch touched ${w.tree}/app/touched`)));
+    await w.from(w.tree, prompt());
+    expect([w.exists("~/private/touched"), w.exists("app/touched")]).toEqual([false, true]);
+  });
+
+  test("the main checkout, from a session that was started in a worktree", async () => {
+    const w = await withWorktree("../beside", { start: "../beside" });
+    expect(await opens(w, w.workspace)).toBe(true);
+  });
+});

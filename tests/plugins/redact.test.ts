@@ -1,0 +1,89 @@
+import { describe, expect, test } from "bun:test";
+import redact from "../../plugins/redact/index.ts";
+import { TOKEN_SHAPES } from "../../plugins/redact/tokens.ts";
+import { bash } from "../support/world.ts";
+import { builtin, worldWith } from "./support.ts";
+
+/** Made up here, so that this file holds nothing that a scanner would take for a secret. */
+const filler = (length, letters = "Ab3Xy7") => letters.repeat(length).slice(0, length);
+const KEY_LINE = `-----BEGIN ${"PRIVATE"} KEY-----`;
+const SAMPLES = {
+  "private-key": [KEY_LINE, `\n${filler(64)}\n${filler(64)}\n`, KEY_LINE.replace("BEGIN", "END")],
+  "aws-key-id": ["id=", `AKIA${filler(16, "A2")}`, ""],
+  "aws-secret": ["aws_secret_access_key = ", filler(40), ""],
+  "github-token": ["GH_TOKEN=", `ghp_${filler(36)}`, "\n"],
+  "gitlab-token": ['"', `glpat-${filler(20)}`, '"'],
+  "anthropic-key": ["", `sk-ant-api03-${filler(90)}`, ""],
+  "openai-key": ["", `sk-proj-${filler(90)}`, ""],
+  "google-key": ["?key=", `AIza${filler(35)}`, "&q=1"],
+  "slack-token": ["", `xoxb-1234-${filler(24)}`, ""],
+  "slack-webhook": ["https://hooks.slack.com/services/", `T${filler(8)}/B${filler(8)}/${filler(24)}`, ""],
+  "stripe-key": ["", `sk_live_${filler(24)}`, ""],
+  "npm-token": ["_authToken=", `npm_${filler(36)}`, ""],
+  "pypi-token": ["", `pypi-AgE${filler(60)}`, ""],
+  "hugging-face-token": ["", `hf_${filler(34, "Ab")}`, ""],
+  "sendgrid-key": ["", `SG.${filler(22)}.${filler(43)}`, ""],
+  "vault-token": ["", `hvs.${filler(24)}`, ""],
+  "age-key": ["", `AGE-SECRET-KEY-1${filler(58, "Q2")}`, ""],
+  jwt: ["Bearer ", `eyJ${filler(20)}.eyJ${filler(20)}.${filler(43)}`, ""],
+  "url-password": ["postgres://app:", filler(12), "@db/main"],
+};
+
+const after = (tool_response) => bash("x", { hook_event_name: "PostToolUse", tool_response });
+const masked = async (result, options = {}) =>
+  (await redact(after(result), { options }))?.hookSpecificOutput.updatedToolOutput;
+
+test.each(Object.keys(TOKEN_SHAPES))("masks %s and nothing around it, unless that is disabled", async (name) => {
+  const [before, secret, rest] = SAMPLES[name];
+  expect(await masked(before + secret + rest)).toBe(`${before}[redacted ${name}]${rest}`);
+  expect(await masked(before + secret + rest, { disable: [name] })).toBeUndefined();
+});
+
+test.each([
+  ["with numbered lines", `1\t${KEY_LINE}\n2\t${filler(64)}\n3\t${filler(64)}`],
+  ["inside JSON", JSON.stringify({ key: `${KEY_LINE}\n${filler(64)}\n${filler(64)}\n` })],
+  ["as grep shows it", `a.pem:1:${KEY_LINE}\na.pem-2-${filler(64)}\na.pem-3-${filler(64)}`],
+  ["in a diff that removes it", `-${KEY_LINE}\n-${filler(64)}\n-${filler(64)}`],
+])("masks a private key %s", async (_, text) => {
+  expect(await masked(text)).not.toContain(filler(8));
+});
+
+test.each([
+  "commit 3b2677a0d1c94f4e8a1b2c3d4e5f60718293a4b5",
+  `"integrity": "sha512-${filler(86)}=="`,
+  "task-runner-configuration-for-the-continuous-integration-pipeline",
+  "postgres://app:${PASSWORD}@db and http://localhost:3000/@user and ssh://git@host:22/a",
+  `if (text.startsWith("${KEY_LINE}")) return "This is a private key, and must not be shared with anyone";`,
+])("leaves %p alone", async (text) => {
+  expect(await masked(text)).toBeUndefined();
+});
+
+test("masks the user's patterns, or only their group named secret, in every text of a result", async () => {
+  const result = { type: "text", file: { content: "acme-12 PIN=34", lines: 1 }, parts: [{ text: "acme-56" }] };
+  expect(await masked(result, { patterns: ["acme-\\d+", "PIN=(?<secret>\\d+)", "text"] })).toEqual({
+    type: "text",
+    file: { content: "[redacted secret] PIN=[redacted secret]", lines: 1 },
+    parts: [{ text: "[redacted secret]" }],
+  });
+});
+
+describe.each(["user", "repo"])("from the %s's file", (scope) => {
+  const stdout = SAMPLES["github-token"].join("");
+
+  test("the model is given the masked result, and told what a mask is", async () => {
+    const w = await worldWith("PostToolUse", builtin("redact"), { scope });
+    expect(await w.run(after({ stdout, stderr: "" }))).toMatchObject({
+      updatedToolOutput: { stdout: "GH_TOKEN=[redacted github-token]\n" },
+      context: expect.stringContaining("Do not write it to a file"),
+    });
+  });
+
+  test("a broken pattern is told, and well-known tokens are still masked", async () => {
+    const w = await worldWith("PostToolUse", builtin("redact", { patterns: ["("] }), { scope });
+    const { updatedToolOutput, notices } = await w.run(after({ stdout, stderr: "" }));
+    expect([updatedToolOutput.stdout, notices]).toEqual([
+      expect.stringContaining("[redacted"),
+      [expect.stringContaining("patterns")],
+    ]);
+  });
+});

@@ -26,7 +26,14 @@ export type {
   Reviews,
   Revocation,
 } from "./lib/client/types.ts";
-export type { AuditRecord, NotRunRecord, RunRecord, SandboxRecord, TrustRecord } from "./lib/core/audit/record.ts";
+export type {
+  AuditRecord,
+  NotRunRecord,
+  RunRecord,
+  SandboxRecord,
+  SwitchRecord,
+  TrustRecord,
+} from "./lib/core/audit/record.ts";
 export type { Grants, Handler } from "./lib/core/config/handler.ts";
 export type { Scope } from "./lib/core/config/scopes.ts";
 export type { SessionKind } from "./lib/core/event/session-kind.ts";

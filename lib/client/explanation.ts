@@ -28,6 +28,8 @@ export interface ExplainedSource {
   readonly state: SourceState;
   /** What is the matter with the file as a whole. */
   readonly notice: string | null;
+  /** For the organisation's file, what it decides besides its hooks. */
+  readonly decisions?: readonly string[];
   /** Entries that are malformed. Those marked `skipped` never run. */
   readonly problems: readonly {
     readonly line: number;

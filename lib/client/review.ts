@@ -1,4 +1,4 @@
-import type { Grants, Hook } from "../core/config/handler.ts";
+import type { Grants, Hook, Pack } from "../core/config/handler.ts";
 import type { Scope } from "../core/config/scopes.ts";
 
 export type SourceState = "always" | "absent" | "untrusted" | "trusted" | "changed" | "invalid";
@@ -15,11 +15,17 @@ export interface ListedSource {
   readonly changed: readonly string[];
   /** Why `trust` would refuse this version. Each message has a cause and the next command. */
   readonly unapprovable: readonly string[];
+  /** For the organisation's file, what it decides besides its hooks. */
+  readonly decisions?: readonly string[];
+  /** Set when it is trusted because the organisation lists its digest. */
+  readonly trustedByOrganisation?: true;
   /** `allowed` is what this user alone has granted a repository's hook with `hookcage allow`, and `wanted` the refusals that are not told. */
   readonly hooks: readonly (Hook & {
     readonly label: string;
     readonly allowed?: Grants;
     readonly wanted?: readonly string[];
+    /** `off` by its entry, or `disabled` by this user. */
+    readonly switched?: "off" | "disabled";
   })[];
   readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];
 }
@@ -89,7 +95,16 @@ export interface Review {
   /** `null` when the file is gone, so that the version to approve is "no hooks". */
   readonly text: string | null;
   /** The approval this one is compared with. */
-  readonly previous: { readonly digest: string; readonly approvedAt: string; readonly text: string | null } | null;
+  readonly previous: {
+    readonly digest: string;
+    readonly approvedAt: string;
+    readonly text: string | null;
+    readonly packs?: readonly Pack[];
+  } | null;
+  /** Whether tool calls are held until it is approved or declined. */
+  readonly required: boolean;
+  /** The packs whose hooks are among `hooks`, each with the other repositories in which that same content is approved. */
+  readonly packs: readonly { readonly name: string; readonly folder: string; readonly approvedIn: readonly string[] }[];
   readonly hooks: readonly ReviewedHook[];
   readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];
   readonly files: readonly ReviewedFile[];

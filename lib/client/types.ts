@@ -30,6 +30,8 @@ export interface WithNotices {
 export interface Listing extends WithNotices {
   readonly workspace: string;
   readonly sources: readonly ListedSource[];
+  /** When this user's pause ends, while there is one. */
+  readonly pausedUntil?: string;
 }
 
 export interface Reviews extends WithNotices {

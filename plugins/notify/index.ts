@@ -13,7 +13,7 @@ export default defineHook(
   ["Notification", "PermissionRequest", "Stop", "StopFailure"],
   Options,
   async (event, { options: { via, title }, workspace, scope }) => {
-    if (scope !== "user") {
+    if (scope !== "user" && scope !== "org") {
       return notice(`A repository's hooks cannot reach your desktop or terminal. Add "notify" to your own hook file.`);
     }
     let message = event.hook_event_name === "Stop" ? "The agent has finished" : "The agent is waiting for you";

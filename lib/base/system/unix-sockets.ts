@@ -1,6 +1,7 @@
 import { close } from "./descriptor.ts";
 import {
   AF_UNIX,
+  EAGAIN,
   MSG_CMSG_CLOEXEC,
   O_CLOEXEC,
   O_NONBLOCK,
@@ -29,6 +30,15 @@ export function openUnixSocket(role: "bind" | "connect", type: number, path: str
     syscall(role, socket, address, address.length) || (role === "bind" ? syscall("listen", socket, SOMAXCONN) : 0);
   if (failure) close(socket);
   return failure || socket;
+}
+
+/** Waits for room at most `patienceMs`. Gives the length sent, or a negative errno. */
+export function sendDatagram(socket: number, bytes: Buffer, patienceMs: number): number {
+  for (let waited = 0; ; waited++) {
+    const sent = syscall("write", socket, bytes, bytes.length);
+    if (sent !== -EAGAIN || waited >= patienceMs) return sent;
+    Bun.sleepSync(1);
+  }
 }
 
 /** A message for `sendmsg` that carries whichever descriptor is put in `slot`, with the one byte that cmsg(3) requires. */

@@ -3,13 +3,13 @@ import { appendValue, setValue } from "../../base/jsonc/edit.ts";
 import type { Node } from "../../base/jsonc/parse.ts";
 import { nodeAt, pathTo, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
-import { sha256 } from "../../base/system/sha256.ts";
 import { keyOf, readDecisions, writeDecisions } from "../../core/allowed/decisions.ts";
 import { forgetNeeds } from "../../core/allowed/waiting.ts";
 import { type Grants, labelOf, mergeGrants } from "../../core/config/handler.ts";
 import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { loadSource, type Source } from "../../core/config/sources.ts";
+import type { Source } from "../../core/config/source.ts";
+import { loadSources } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import type { Manifest } from "../../core/trust/manifest.ts";
 import { takeSnapshot } from "../../core/trust/snapshot.ts";
@@ -17,6 +17,7 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
 import { approve } from "../trust/approve.ts";
 import type { RefusedHook } from "./refused-hooks.ts";
+import { isGrantedPersonally } from "./refused-hooks.ts";
 
 export type Answer = "yes" | "no" | "never";
 
@@ -41,7 +42,7 @@ export function applyAnswers(
       report.push(`These refusals of ${label} will not be told again.`);
     } else if (answer === "no" || offered.length === 0) {
       report.push(`Nothing was granted to ${label}.`);
-    } else if (SCOPES[source.scope].inRepository && !shared) {
+    } else if (isGrantedPersonally(hook, shared)) {
       decide(hook, mergeGrants(offered), []);
       report.push(`Granted to ${label}, for you alone.`);
     } else {
@@ -89,13 +90,14 @@ function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations
   if (trust?.state !== "trusted") return `Granted in ${path}.`;
 
   // The person has seen all that differs from the approved version, unless something else changed meanwhile.
-  const snapshot = takeSnapshot(loadSource(source, source.name), locations);
-  const isOurEdit = file.bytes && sha256(file.bytes) === source.sha256 && snapshot.source.text === text;
+  const snapshot = takeSnapshot(loadSources(locations).find(({ name }) => name === source.name) as Source, locations);
+  const isOurEdit =
+    file.text === source.text && snapshot.source.text === text && Bun.deepEquals(snapshot.source.packs, source.packs);
   const others = ({ pins }: Manifest): string => JSON.stringify(pins.filter((pin) => pin.path !== source.name));
   if (!isOurEdit || others(snapshot.manifest) !== others(trust.approval.manifest) || snapshot.unapprovable.length > 0) {
     return `Granted in ${path}. To put it in force, run: hookcage trust`;
   }
-  approve(snapshot, locations);
+  approve(snapshot);
   return `Granted in ${path}, and trusted. Others will be asked to review it.`;
 }
 

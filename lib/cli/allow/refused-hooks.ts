@@ -1,12 +1,10 @@
 import { keyOf, readDecisions, withDecision } from "../../core/allowed/decisions.ts";
 import { waitingNeeds } from "../../core/allowed/waiting.ts";
-import type { Hook } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import type { Source } from "../../core/config/sources.ts";
+import type { Source } from "../../core/config/source.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import type { Need } from "../../core/sandbox/refusals/refusal.ts";
-import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
-import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
+import { fileInForce, type OpenWorkspace, requestFor } from "../common/workspace.ts";
 
 /** One program, which may be a hook on several events, with what it was refused. */
 export interface RefusedHook {
@@ -18,9 +16,11 @@ export interface RefusedHook {
 
 export function findRefused(workspace: OpenWorkspace): RefusedHook[] {
   return workspace.sources.flatMap((source) => {
+    // Only root can give the organisation's hooks more.
+    if (SCOPES[source.scope].overrulesUser) return [];
     if (source.error && !SCOPES[source.scope].needsApproval) throw source.error;
     const decisions = readDecisions(source.scope, workspace.locations);
-    const programs = Map.groupBy(hooksInForce(source, workspace), ({ handler }) => keyOf(handler));
+    const programs = Map.groupBy(fileInForce(source, workspace.locations).hooks, ({ handler }) => keyOf(handler));
     return [...programs.values()].flatMap((hooks) => {
       const requests = hooks.map(({ event, handler }) =>
         requestFor({ event, handler: withDecision(handler, decisions) }, source.scope, workspace),
@@ -34,8 +34,7 @@ export function findRefused(workspace: OpenWorkspace): RefusedHook[] {
   });
 }
 
-function hooksInForce(source: Source, { locations }: OpenWorkspace): readonly Hook[] {
-  if (!SCOPES[source.scope].needsApproval) return source.file.hooks;
-  const trust = assessTrust(source, locations);
-  return "approval" in trust ? approvedFile(trust.approval, source).hooks : [];
+/** Whether a grant goes to this user alone, and not into a hook file. A pack's files are not theirs to edit. */
+export function isGrantedPersonally({ source, request }: RefusedHook, shared: boolean): boolean {
+  return request.handler.pack !== undefined || (SCOPES[source.scope].inRepository && !shared);
 }

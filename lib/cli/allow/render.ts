@@ -4,14 +4,19 @@ import { SCOPES } from "../../core/config/scopes.ts";
 import type { Page } from "../output/page.ts";
 import { bold, dim, paint } from "../output/text.ts";
 import type { RefusedHook } from "./refused-hooks.ts";
+import { isGrantedPersonally } from "./refused-hooks.ts";
 
 export function printRefused(
   page: Page,
-  { source, events, request, needs }: RefusedHook,
+  hook: RefusedHook,
   { shared, offers }: { shared: boolean; offers: boolean },
 ): void {
+  const { source, events, request, needs } = hook;
   const { inRepository } = SCOPES[source.scope];
-  page.line([bold(inRepository ? "The repository's hook" : "Your hook"), dim(` on ${events.join(", ")}`)]);
+  page.line([
+    bold(inRepository ? "The repository's hook" : source.root ? "A pack's hook" : "Your hook"),
+    dim(` on ${events.join(", ")}`),
+  ]);
   page.quote(`  ${request.handler.type}`, labelOf(request.handler));
   for (const { action, grants, advice = "" } of needs) {
     page.quote("  tried to", action);
@@ -20,6 +25,11 @@ export function printRefused(
     else page.note("  not offered", advice);
   }
   if (offers && needs.some(({ grants }) => grants))
-    page.note("  goes", inRepository && !shared ? "to you alone, in this repository" : `into ${source.path}`);
+    page.note(
+      "  goes",
+      isGrantedPersonally(hook, shared)
+        ? `to you alone${inRepository ? ", in this repository" : ""}`
+        : `into ${source.path}`,
+    );
   page.line();
 }

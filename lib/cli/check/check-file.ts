@@ -3,6 +3,7 @@ import { decodeText, JsoncError, parseJsonc } from "../../base/jsonc/parse.ts";
 import { readRegularFile, realPath } from "../../base/system/files.ts";
 import { error } from "../../core/config/diagnostic.ts";
 import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
+import { ORGANISATION_FILE } from "../../core/config/organisation.ts";
 import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import { settingsOf } from "../../core/config/sources.ts";
 import { locate } from "../../core/workspace/locations.ts";
@@ -11,6 +12,7 @@ import type { CheckContext } from "./check-context.ts";
 import { checkText } from "./check-text.ts";
 import type { Finding } from "./finding.ts";
 import { formatAt, guessFormat, OWN_FORMAT } from "./formats.ts";
+import { sourceFindings } from "./source-findings.ts";
 
 export interface CheckedFile {
   readonly path: string;
@@ -21,9 +23,16 @@ export interface CheckedFile {
 }
 
 /** Checks the file at an absolute `path`. It reads scripts and plugins, and runs nothing. */
-export async function checkFile(path: string, { locations: here, sources }: OpenWorkspace): Promise<CheckedFile> {
+export async function checkFile(
+  path: string,
+  { locations: here, sources }: OpenWorkspace,
+  asOrganisations = false,
+): Promise<CheckedFile> {
+  const pack = sources.find((source) => source.root && source.path === path);
+  if (pack) return { path, format: "pack", findings: sourceFindings(path, sources, here) };
   const isUserFile = realPath(path) === realPath(here.userFile) && !OWN_FORMAT.paths.test(path);
-  const place = isUserFile ? { format: OWN_FORMAT, folder: here.home } : formatAt(path);
+  const isOrganisations = asOrganisations || path === ORGANISATION_FILE;
+  const place = isUserFile || isOrganisations ? { format: OWN_FORMAT, folder: here.home } : formatAt(path);
   const folder = place?.folder && realPath(place.folder);
   const inRepository = folder && (folder !== here.home || OWN_FORMAT.paths.test(path));
   let format = place?.format ?? OWN_FORMAT;
@@ -38,13 +47,15 @@ export async function checkFile(path: string, { locations: here, sources }: Open
       format,
       settings: settingsOf(sources) ?? DEFAULT_SETTINGS,
       scripts: new Map(),
-      scope: inRepository ? "repo" : "user",
+      scope: isOrganisations ? "org" : inRepository ? "repo" : "user",
       locations: inRepository ? { ...locate(folder, process.env), workspace: folder } : here,
       placed: folder !== undefined,
     };
     // In managed mode it is hookcage that runs the hooks in some of an agent's files.
     const isRunByUs = sources.some((source) => realPath(source.path) === realPath(path));
-    const all = (await checkText(text, root, context)).sort((a, b) => a.line - b.line || a.column - b.column);
+    const all = [...(await checkText(text, root, context)), ...sourceFindings(path, sources, here)].sort(
+      (a, b) => a.line - b.line || a.column - b.column,
+    );
     const findings = all
       .filter(({ code }) => !(code === "hookcage-only" && isRunByUs))
       // Installing a program fixes every hook that uses it, so it is named once.

@@ -17,7 +17,10 @@ export const command: Command = {
     "Checks your hook file and this repository's, or FILE, which may be an agent's own settings file. " +
     "Scripts and plugins are read, and nothing is run. Errors fail the command; warnings do not.",
   operands: ["[FILE]"],
-  options: { json: { summary: "Print JSON" } },
+  options: {
+    organisation: { summary: "Check FILE as the organisation's, before it goes to /etc/hookcage" },
+    json: { summary: "Print JSON" },
+  },
 
   async run({ operands: [file], options }) {
     const here = openWorkspace();
@@ -26,13 +29,16 @@ export const command: Command = {
       throw new HookcageError(`Cannot check ${file}: there is no such file`);
     const present = sources.filter(({ text, error }) => text !== null || error).map(({ path }) => path);
     const paths = file === undefined ? present : [resolve(file)];
-    const checked = await Promise.all(paths.map((path) => checkFile(path, here)));
+    const checked = await Promise.all(
+      paths.map((path) => checkFile(path, here, file !== undefined && options.organisation === true)),
+    );
     const all = checked.flatMap((result) => result.findings);
     const notes = all.filter(({ severity }) => severity === "note");
     const findings = all.filter(({ severity }) => severity !== "note");
     const errors = findings.filter(({ severity }) => severity === "error").length;
     const warnings = findings.length - errors;
-    const shown = (path: string): string => file ?? abbreviatePath(path, process.cwd(), locations.home);
+    const shown = (path: string): string =>
+      file !== undefined && path === resolve(file) ? file : abbreviatePath(path, process.cwd(), locations.home);
 
     const page = new Page();
     if (options.json)

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type Node, nodeAt, propertiesOf } from "../../base/jsonc/parse.ts";
 import { lstat, tryReadText } from "../../base/system/files.ts";
 import { closest } from "../../base/text/suggest.ts";
+import { DeclarationsSchema } from "../../core/config/declarations.ts";
 import { eventsIn } from "../../core/config/hooks-block.ts";
 import { SettingsSchema } from "../../core/config/schema.ts";
 import { EVENTS } from "../../core/event/events.ts";
@@ -48,7 +49,12 @@ export function guessFormat(text: string, root: Node | undefined): HookFormat {
   if (byWord) return byWord;
 
   // Our own format is the first agent's, whose file also holds other settings.
-  const ours = ["hooks", "$schema", ...Object.keys(SettingsSchema.entries), ...OWN_FORMAT.events];
+  const ours = [
+    "hooks",
+    "$schema",
+    ...Object.keys({ ...SettingsSchema.entries, ...DeclarationsSchema.entries }),
+    ...OWN_FORMAT.events,
+  ];
   const hasOtherSettings = propertiesOf(root).some(({ name }) => !closest(name, ours));
   const isAgents = hasOtherSettings && !/"type"\s*:\s*"plugin"/.test(text);
   return (isAgents && AGENT_FORMATS[0]) || OWN_FORMAT;

@@ -12,6 +12,7 @@ import { findScripts } from "../../core/scripts/named-scripts.ts";
 import type { Script } from "../../core/scripts/script-loads.ts";
 import { readHookShell } from "../../core/scripts/script-loads.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
+import { ANY_WORKSPACE } from "../../core/workspace/locations.ts";
 
 /** The variables for the project's path that a hook gets only from one agent. */
 export const HOST_PROJECT_VARIABLES = PROJECT_VARIABLES.filter((name) => !/^(HOOKCAGE|CLAUDE|SALAAM)_/.test(name));
@@ -42,7 +43,7 @@ export interface HookCode {
 
 /** The user's hooks run in every workspace, so what they need must not depend on the one we happen to be in. */
 export function anyWorkspaceFor(scope: Scope, locations: Locations): Locations {
-  return !SCOPES[scope].inRepository ? { ...locations, workspace: "/nonexistent/workspace" } : locations;
+  return !SCOPES[scope].inRepository ? { ...locations, workspace: ANY_WORKSPACE } : locations;
 }
 
 /** The scripts read so far for the hooks of one file, by what they were read for. */

@@ -1,5 +1,6 @@
 import { type Node, nodeAt, propertiesOf } from "../../base/jsonc/parse.ts";
 import { closest } from "../../base/text/suggest.ts";
+import { DeclarationsSchema } from "../../core/config/declarations.ts";
 import { type Diagnostic, error, quoted, warning } from "../../core/config/diagnostic.ts";
 import { eventDiagnostic, eventMeantBy } from "../../core/config/event-names.ts";
 import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema } from "../../core/config/schema.ts";
@@ -11,7 +12,7 @@ import { OWN_FORMAT } from "./formats.ts";
 
 const COMMAND_FIELDS = Object.keys(CommandHandlerSchema.entries);
 const PLUGIN_FIELDS = Object.keys(PluginHandlerSchema.entries);
-const OUR_FIELDS = ["sandbox", "pin", "canApprove", "hosts"];
+const OUR_FIELDS = ["sandbox", "pin", "canApprove", "hosts", "enabled", "from"];
 /** People use these for comments, and every reader passes over them. */
 const COMMENT = /^([_$#/]|(description|comments?|notes?|name|id)$)/;
 
@@ -22,7 +23,7 @@ export function topLevelDiagnostics(root: Node, format: HookFormat): PlacedDiagn
     .slice(1)
     .flatMap(({ key }) => at(key, repeatIn(format, { ...repeatedKey("hooks"), severity: "warning" })));
   const ours = format === OWN_FORMAT;
-  const known = ["hooks", ...(ours ? Object.keys(SettingsSchema.entries) : [])];
+  const known = ["hooks", ...(ours ? Object.keys({ ...SettingsSchema.entries, ...DeclarationsSchema.entries }) : [])];
   const diagnostic = (name: string): Diagnostic | undefined => {
     // The parser reports an event that stands outside "hooks" in our own files.
     const isEvent = (/^[A-Z]/.test(name) || eventMeantBy(name)) && !closest(name, ["hooks"]);

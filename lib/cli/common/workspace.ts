@@ -1,9 +1,14 @@
-import { contextFor, fromUserFiles } from "../../core/config/context.ts";
+import { contextFor, contextOf, fromUserFiles } from "../../core/config/context.ts";
 import type { Hook } from "../../core/config/handler.ts";
+import type { HookFile } from "../../core/config/hook-file.ts";
+import { NO_HOOKS } from "../../core/config/hook-file.ts";
 import type { Scope } from "../../core/config/scopes.ts";
-import { loadSources, type Source } from "../../core/config/sources.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
+import type { Source } from "../../core/config/source.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
+import { sourcesInForce } from "../../core/trust/folder.ts";
 import { type Locations, locate } from "../../core/workspace/locations.ts";
 import { printNotice } from "../output/page.ts";
 
@@ -21,7 +26,7 @@ export function locateHere(): Locations {
 
 export function openWorkspace(): OpenWorkspace {
   const locations = locateHere();
-  return { locations, sources: loadSources(locations, { managed: isManaged() }) };
+  return { locations, sources: sourcesInForce(locations, { managed: isManaged() }) };
 }
 
 /** A hook's request for a sandbox outside any agent session, for showing or trying what it would get. */
@@ -35,5 +40,12 @@ export function requestFor(
     environment: process.env,
     ...fromUserFiles(sources),
   });
-  return { ...context, handler, scope, event: { hook_event_name: event } };
+  return { ...contextOf(scope, context), handler, scope, event: { hook_event_name: event } };
+}
+
+/** The version of a hook file that runs, which for one that needs approval is the approved one. */
+export function fileInForce(source: Source, locations: Locations): HookFile {
+  if (!SCOPES[source.scope].needsApproval) return source.file;
+  const trust = assessTrust(source, locations);
+  return "approval" in trust ? approvedFile(trust.approval, source) : NO_HOOKS;
 }

@@ -1,5 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
-import type { Source } from "../../core/config/sources.ts";
+import type { Source } from "../../core/config/source.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { examineAgents } from "./agents.ts";
 import { type Area, type HealthCheck, problem } from "./health-check.ts";

@@ -1,18 +1,21 @@
 import { messageOf } from "../../base/errors.ts";
 import { count } from "../../base/text/count.ts";
 import type { ListedSource } from "../../client/review.ts";
-import { parseHookFile } from "../../core/config/parse-hook-file.ts";
-import type { Source } from "../../core/config/sources.ts";
-import { assessTrust } from "../../core/trust/assess.ts";
+import { describePause, pausedUntil, readSwitches } from "../../core/allowed/switches.ts";
+import { sendToSystemLog } from "../../core/audit/system-log.ts";
+import type { Source } from "../../core/config/source.ts";
+import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { listSource } from "../list/listing.ts";
 import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
 
 export function examineHookFiles(sources: readonly Source[], locations: Locations): HealthCheck[] {
+  const until = pausedUntil(readSwitches(locations));
   return [
     ...locations.notices.map((notice) => warning(notice, "Unset it, or point it elsewhere.")),
     ...sources.flatMap((source) => examineSource(source, locations)),
+    ...(until ? [warning(describePause(until))] : []),
     examineTrustStore(sources, locations),
   ];
 }
@@ -23,13 +26,19 @@ function examineSource(source: Source, locations: Locations): HealthCheck[] {
   const malformed = `${source.path} has ${count(skipped, "malformed item")}; the rest still run.`;
   return [
     examineState(listed),
+    ...(listed.decisions ?? []).map((decision) => ok(`Your organisation has decided: ${decision}`)),
+    ...(source.file.declared.audit?.syslog ? examineSystemLog() : []),
     ...(listed.changed.length > 0 ? examineApprovedVersion(source, locations) : []),
     ...listed.unapprovable.map((cause) => warning(cause)),
     ...(skipped > 0 ? [warning(malformed, "Run: hookcage check")] : []),
   ];
 }
 
-function examineState({ path, state, error, changed, hooks }: ListedSource): HealthCheck {
+function examineSystemLog(): HealthCheck[] {
+  return sendToSystemLog([]).map((cause) => problem(cause.replace(/ Run: .*/, ""), "Start the system's log service."));
+}
+
+function examineState({ path, state, error, changed, hooks, trustedByOrganisation }: ListedSource): HealthCheck {
   switch (state) {
     case "absent":
       return ok(`There is no ${path}.`);
@@ -37,7 +46,9 @@ function examineState({ path, state, error, changed, hooks }: ListedSource): Hea
       return problem(`A hook file cannot be used: ${error}`, "Run: hookcage check");
     case "always":
     case "trusted":
-      return ok(`${path} has ${count(hooks.length, "hook")}${state === "trusted" ? ", approved" : ""}.`);
+      return ok(
+        `${path} has ${count(hooks.length, "hook")}${state === "trusted" ? ", approved" : ""}${trustedByOrganisation ? " by your organisation" : ""}.`,
+      );
     case "untrusted":
       return warning(`${path} is not trusted, so its hooks are skipped.`, "Run: hookcage trust");
     case "changed":
@@ -51,8 +62,8 @@ function examineState({ path, state, error, changed, hooks }: ListedSource): Hea
 /** A change is only a warning as long as the approved hooks can run in its place. */
 function examineApprovedVersion(source: Source, locations: Locations): HealthCheck[] {
   const trust = assessTrust(source, locations);
-  if (trust.state !== "changed" || trust.approval.text === null) return [];
-  const { hooks } = parseHookFile(trust.approval.text, source);
+  if (trust.state !== "changed") return [];
+  const { hooks } = approvedFile(trust.approval, source);
   const causes = new Set(hooks.flatMap(({ handler }) => trust.code.whyUnservable(handler) ?? []));
   return [...causes].map((cause) => problem(`An approved hook cannot run: ${cause}.`, "Run: hookcage trust"));
 }

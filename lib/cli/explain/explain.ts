@@ -2,6 +2,7 @@ import type { ExplainedHook, ExplainedSource, Explanation } from "../../client/e
 import type { SourceState } from "../../client/review.ts";
 import type { PlannedSandbox } from "../../core/audit/record.ts";
 import type { EventContext } from "../../core/config/context.ts";
+import { contextOf } from "../../core/config/context.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { testedValues } from "../../core/config/hook-match.ts";
 import { assessFile } from "../../core/engine/assess-file.ts";
@@ -16,6 +17,7 @@ import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
 import { planSandbox } from "../../core/sandbox/preview.ts";
 import { shadowedHooksNotice } from "../../core/trust/folder.ts";
+import { decisionsOf } from "../output/organisation.ts";
 import { stateOf } from "../trust/review.ts";
 import { reasonFor, unknownEvent } from "./reasons.ts";
 
@@ -57,7 +59,7 @@ async function withSandbox(
   if (planned.action !== "run") return { planned, sandbox: null };
   try {
     const request = {
-      ...context,
+      ...contextOf(planned.scope, context),
       handler: planned.hook.handler,
       scope: planned.scope,
       event,
@@ -71,8 +73,16 @@ async function withSandbox(
 
 function explainFile({ source, trust, notice }: PlannedFile): ExplainedSource {
   const { scope, path, file } = source;
+  const decisions = decisionsOf(source);
   const problems = file.problems.map(({ line, column, message, skipped }) => ({ line, column, message, skipped }));
-  return { scope, path, state: stateOf(source, trust), notice: notice ?? null, problems };
+  return {
+    scope,
+    path,
+    state: stateOf(source, trust),
+    notice: notice ?? null,
+    problems,
+    ...(decisions.length > 0 && { decisions }),
+  };
 }
 
 function noticesAbout(event: string, host: Host): string[] {

@@ -10,6 +10,7 @@ import { bold, dim, paint } from "../output/text.ts";
 const ACTIONS: Readonly<Record<Action, Text>> = {
   run: paint("good", "runs"),
   none: paint("dim", "no match"),
+  off: paint("dim", "off"),
   duplicate: paint("dim", "duplicate"),
   skip: paint("warning", "skipped"),
   hold: paint("bad", "holds"),
@@ -35,6 +36,7 @@ function printSource(source: ExplainedSource, { hooks, workspace }: Explanation,
   const elsewhere = (hook: ExplainedHook): number => Number(hook.mismatch === "event");
   page.line();
   printSourceHeading(source, page);
+  for (const decision of source.decisions ?? []) page.line(decision, "  ");
   if (notice) page.line(paint("warning", notice), "  ");
   for (const hook of own.toSorted((a, b) => elsewhere(a) - elsewhere(b))) printHook(hook, notice, workspace, page);
   for (const { line, message, skipped } of problems) {

@@ -26,6 +26,7 @@ export const command: Command = {
   options: {
     try: { summary: "Run each hook confined on example events, changing nothing, and grant what it needs" },
     "dry-run": { summary: "Show the change without making it" },
+    "no-fallback": { summary: "Leave nothing in a project's settings for people without hookcage" },
     "no-grants": { summary: "Add no grants; hookcage check lists those that seem to be missing" },
   },
 
@@ -57,13 +58,13 @@ export const command: Command = {
       const { origin } = plan;
       try {
         if (plan.moves.length > 0) {
-          const transfer = prepareTransfer(plan, pending.get(plan.destination));
+          const transfer = prepareTransfer(plan, pending.get(plan.destination), !options["no-fallback"]);
           if (dryRun) pending.set(plan.destination, transfer.text);
           const backup = dryRun ? undefined : carryOut(transfer);
           printTransfer(page, transfer, show);
           if (backup) page.unwrapped(["  ", dim("backup:"), " ", show(backup)]);
           page.line();
-          moved.push(plan);
+          moved.push(transfer);
         } else if (plan.stays.length > 0) {
           page.line(bold(`${show(origin.path)}: nothing to move`));
           printStays(page, plan);

@@ -1,20 +1,25 @@
 import { HookcageError } from "../../base/errors.ts";
-import { appendValue } from "../../base/jsonc/edit.ts";
+import { setValue } from "../../base/jsonc/edit.ts";
+import type { Node } from "../../base/jsonc/parse.ts";
+import { parseJsonc, pathTo } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { CommandHandler, Grants, Handler } from "../../core/config/handler.ts";
 import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
-import { parseHookFile } from "../../core/config/parse-hook-file.ts";
+import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.ts";
 import type { Scope } from "../../core/config/scopes.ts";
+import { withHooksAdded } from "../install/register.ts";
 import type { Translated } from "./translate.ts";
 
-type Placed = Omit<Translated, "handler"> & { readonly handler: Handler };
+type Placed = Omit<Translated, "handler"> & { readonly handler: Handler; readonly node?: Node };
 
 /** A hook file, and the hooks that are to be added to it. */
 export class Destination {
   readonly file: SettingsFile;
   readonly #runs = new Map<string, Placed[]>();
   readonly #added: Translated[] = [];
+  /** The hooks that were there already, and have now been found in one more agent's settings. */
+  readonly #origins = new Map<Node, readonly string[]>();
 
   /** @throws HookcageError when the file is there and cannot be used. */
   constructor(
@@ -24,17 +29,22 @@ export class Destination {
   ) {
     const onDisk = readSettingsFile(path);
     this.file = { ...onDisk, text: pendingText ?? onDisk.text };
-    for (const hook of parseHookFile(this.file.text, { path, scope }).hooks) this.#remember(hook);
+    const { text } = this.file;
+    for (const [node, hook] of parseHookTree(text, parseJsonc(path, text), { path, scope }).hooks)
+      this.#remember({ ...hook, node });
   }
 
-  /** Whether the hook already runs for the same calls, as it does when an earlier import was cut short. */
-  has(hook: Translated): boolean {
-    return this.#twinsOf(hook).some(
+  /** Whether the hook already runs for the same calls, as it does when an earlier import was cut short. Its origin is noted. */
+  absorbs(hook: Translated): boolean {
+    const twin = this.#twinsOf(hook).find(
       ({ matcher, handler }) =>
         covers(matcher, hook.matcher) &&
         (handler.if === undefined || handler.if === hook.handler.if) &&
         (handler.hosts === undefined || Bun.deepEquals(handler.hosts, hook.handler.hosts)),
     );
+    const from = [...new Set([...(twin?.handler.from ?? []), ...(hook.handler.from ?? [])])];
+    if (twin?.node && from.length !== twin.handler.from?.length) this.#origins.set(twin.node, from);
+    return twin !== undefined;
   }
 
   add(hook: Translated, grants: Grants): void {
@@ -44,20 +54,15 @@ export class Destination {
     const { timeout, sandbox, pin } = twin?.handler ?? { ...hook.handler, ...proposed };
     const handler: CommandHandler = { ...hook.handler, timeout, sandbox, pin };
     this.#added.push({ ...hook, handler });
-    this.#remember({ ...hook, handler });
+    this.#remember({ ...hook, handler, node: undefined });
   }
 
   /** @throws HookcageError when the result would not be a usable hook file. */
   text(): string {
     const { path } = this.file;
     let { text } = this.file;
-    for (const [event, hooks] of Map.groupBy(this.#added, (hook) => hook.event)) {
-      const groups = [...Map.groupBy(hooks, (hook) => hook.matcher)].map(([matcher, members]) => ({
-        matcher: matcher || undefined,
-        hooks: members.map(({ handler }) => handler),
-      }));
-      text = appendValue(text, ["hooks", event], ...groups);
-    }
+    for (const [node, from] of this.#origins) text = setValue(text, [...pathTo(node), "from"], from);
+    text = withHooksAdded(text, this.#added);
     if (Buffer.byteLength(text) > HOOK_FILE_LIMIT) throw new HookcageError(`${path} would be over the limit of 1 MiB`);
     parseHookFile(text, { path, scope: this.scope });
     return text;

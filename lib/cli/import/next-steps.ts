@@ -77,8 +77,8 @@ function approvalSteps({ agent, file, moves, remainder }: Plan): Step[] {
 }
 
 function isTrusted(locations: Locations): boolean {
-  const source = loadSources(locations).find(({ scope }) => SCOPES[scope].inRepository);
-  return source !== undefined && assessTrust(source, locations).state === "trusted";
+  const sources = loadSources(locations).filter(({ scope, text }) => SCOPES[scope].inRepository && text !== null);
+  return sources.every((source) => assessTrust(source, locations).state === "trusted");
 }
 
 function trustStep({ workspace }: Locations, here: Locations): Step {

@@ -45,7 +45,7 @@ const wordsIn = perPiece(({ text }) => new Set(text.replace(/hookEventName\W{1,8
 /** The same for what its code says. A guard that waits for a tool name that never comes would pass everything. */
 export function obstacleIn({ line, pieces }: HookCode, agent: Installable): string | undefined {
   if (/\$\{?CLAUDE_PLUGIN_/.test(line.text))
-    return "it belongs to a Claude Code plugin, and hookcage sets no $CLAUDE_PLUGIN_ROOT";
+    return 'it belongs to a Claude Code plugin. To confine those, name the plugin under "extends"';
   const mentioned = (name: string): boolean => pieces.some((piece) => wordsIn(piece).has(name));
   for (const word of pieces.flatMap((piece) => [...wordsIn(piece)])) {
     const seen = agent.importing?.namesFor?.(word);

@@ -5,9 +5,10 @@ import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
 import { isPrivate, type Locations, locate } from "../../core/workspace/locations.ts";
 import { formatAt, OWN_FORMAT } from "../check/formats.ts";
@@ -61,7 +62,7 @@ export function destinationOf({ path, scope, locations }: Origin): string {
     throw new HookcageError(`${path} ${reason}`);
   };
   const { format, folder } = formatAt(path) ?? {};
-  const destination = join(workspace, REPOSITORY_FILE);
+  const destination = join(workspace, isPersonalSettings(path) ? LOCAL_FILE : REPOSITORY_FILE);
   if (format === OWN_FORMAT || isPrivate(realPath(path), locations)) refuse("is already one of hookcage's files");
   if (isWithin(home, workspace))
     refuse(`is no agent's user file and is in no project. Copy its hooks into ${userFile}`);

@@ -3,6 +3,8 @@ import { count } from "../../base/text/count.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
+import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
+import { notesOn } from "../export/project-settings.ts";
 import type { Page } from "../output/page.ts";
 import { bold, paint, type Text } from "../output/text.ts";
 import type { Step } from "./next-steps.ts";
@@ -42,12 +44,12 @@ function printMove(page: Page, { event, matcher, handler, grants, reasons, cauti
   }
 }
 
-function remarksOn({ origin }: Plan): string[] {
+function remarksOn({ origin, agent, fallback }: Transfer): string[] {
   if (!SCOPES[origin.scope].inRepository) return [];
-  const sharing = origin.path.endsWith(".local.json")
-    ? "These hooks were yours alone, and the repository's hook file is usually committed."
-    : "Once this is committed, others get these hooks only if they use hookcage too.";
-  return [sharing];
+  if (isPersonalSettings(origin.path)) return ["These hooks are yours alone, and git ignores their new file."];
+  if (!fallback) return ["Once this is committed, others get these hooks only if they use hookcage too."];
+  const kept = "People without hookcage keep these hooks, unconfined. After changing one, run: hookcage export";
+  return [kept, ...notesOn(fallback, agent, true)];
 }
 
 function label(word: string, indent = "    "): Text {

@@ -2,7 +2,14 @@ import { basename, join } from "node:path";
 import { requireWritable, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { makePrivateFolder, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
+import type { HookFile } from "../../core/config/hook-file.ts";
+import { extended } from "../../core/config/pack-sources.ts";
+import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
+import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import type { Fallback } from "../export/fallback.ts";
+import { fallbackFor, fallbackPath, withFallback } from "../export/fallback.ts";
+import { ignoreLocalFile } from "../init/ignore-local.ts";
 import { Destination } from "./destination.ts";
 import type { Move, Plan } from "./plan.ts";
 
@@ -13,22 +20,40 @@ export interface Transfer extends Plan {
   readonly text: string;
   /** The moves that the hook file has already, which are only removed from the agent's. */
   readonly duplicates: ReadonlySet<Move>;
+  /** What people without hookcage get, which is part of `remainder`. */
+  readonly fallback?: Fallback;
 }
 
 /**
  * Works out the change, and makes none. `pending` is the hook file's text after earlier transfers that were not made.
  * @throws HookcageError when either file cannot be changed.
  */
-export function prepareTransfer(plan: Plan, pending?: string): Transfer {
+export function prepareTransfer(plan: Plan, pending: string | undefined, keepsFallback: boolean): Transfer {
   const into = new Destination(plan.destination, plan.origin.scope, pending);
   const duplicates = new Set<Move>();
   for (const move of plan.moves) {
-    if (into.has(move)) duplicates.add(move);
+    if (into.absorbs(move)) duplicates.add(move);
     else into.add(move, move.grants);
   }
   // Found out now, since a hook that is copied and then cannot be removed would run twice.
   requireWritable(plan.file);
-  return { ...plan, into, duplicates, text: into.text() };
+  const transfer = { ...plan, into, duplicates, text: into.text() };
+  const { agent, file, origin } = plan;
+  const isCommitted = SCOPES[origin.scope].inRepository && file.path === fallbackPath(agent, origin.locations);
+  if (!keepsFallback || !isCommitted) return transfer;
+  const fallback = fallbackFor(repositoryFile(transfer), agent, origin.locations);
+  return { ...transfer, fallback, remainder: withFallback(file.path, plan.remainder, fallback) };
+}
+
+/** The hook file as it is about to be, with its packs. */
+function repositoryFile({ destination: path, text, origin }: Transfer): HookFile {
+  const place = { scope: "repo", path, name: REPOSITORY_FILE } as const;
+  const { file, error } = extended(
+    { ...place, file: parseHookFile(text, place), text, sha256: null },
+    origin.locations,
+  );
+  if (error) throw error;
+  return file;
 }
 
 /**
@@ -43,6 +68,7 @@ export function carryOut({ origin, agent, file, into, text, remainder }: Transfe
   makePrivateFolder(folder);
   writeAtomically(backup, bytes);
   writeSettingsFile(into.file, text, SCOPES[origin.scope].inRepository ? 0o644 : 0o600);
+  if (into.file.path.endsWith(LOCAL_FILE)) ignoreLocalFile(origin.locations.workspace);
   writeSettingsFile(file, remainder);
   return backup;
 }

@@ -16,15 +16,21 @@ export interface Translated {
 const PROJECT_VARIABLE = new RegExp(`(?<=\\$\\{?)(?!CLAUDE_)(${PROJECT_VARIABLES.join("|")})\\b`, "g");
 
 /** Puts one of a host's hooks in Claude Code's terms, so that it runs for the same calls under every agent. */
-export function translate(native: Translated, { host, formats: [format], importing }: Installable): Translated {
+export function translate(native: Translated, { name, host, formats: [format], importing }: Installable): Translated {
   const event = host.eventName(native.event);
   const ignored = importing?.ignoredFields ?? [];
-  const kept = Object.fromEntries(Object.entries(native.handler).filter(([name]) => !ignored.includes(name)));
+  const kept = Object.fromEntries(Object.entries(native.handler).filter(([field]) => !ignored.includes(field)));
   const command = native.handler.command.replace(PROJECT_VARIABLE, "HOOKCAGE_PROJECT_DIR");
   const { timeout } = native.handler;
   const given = timeout && Math.min(format.milliseconds ? timeout / 1000 : timeout, LONGEST_TIMEOUT_SECONDS);
   const seconds = given ?? (importing?.waitsLongest ? agentTimeoutAt(event) : undefined);
-  const handler: CommandHandler = { ...kept, type: "command", command, ...(seconds ? { timeout: seconds } : {}) };
+  const handler: CommandHandler = {
+    ...kept,
+    type: "command",
+    command,
+    ...(seconds ? { timeout: seconds } : {}),
+    from: [name],
+  };
 
   const unused = matchesEverything(native.matcher) || rulesFor(event).matcherField === undefined;
   if (unused) return { event, matcher: "", handler };

@@ -11,7 +11,9 @@ type Field = FieldOf<
 >;
 
 /** What an editor shows for each field of a hook file. Kept out of the schemas, which every event has to build. */
-export const DESCRIPTIONS: Readonly<Record<Field | "backend" | "landlockAbi" | "supervisor" | "matcher", string>> = {
+export const DESCRIPTIONS: Readonly<
+  Record<Field | "backend" | "landlockAbi" | "supervisor" | "matcher" | "required" | "extends", string>
+> = {
   matcher: "Names joined by | match exactly; anything else is a regular expression. Omit it to match everything.",
   type: "A shell command, or a TypeScript or built-in plugin.",
   command: "Run by bash at the top of the workspace, with the event on standard input. Exit 2 blocks.",
@@ -21,6 +23,11 @@ export const DESCRIPTIONS: Readonly<Record<Field | "backend" | "landlockAbi" | "
   options: "Given to the plugin.",
   timeout: "Seconds until the hook is ended. The default is 60 and the most is 600.",
   if: "Run only for tool calls that match this rule, such as Bash(git *) or Edit(*.ts), or any in a list.",
+  id: "A name for hookcage disable and enable, which outlasts a change of the command.",
+  enabled: "false keeps it off, except for those who run hookcage enable.",
+  from: "The agents that it was imported from. uninstall and export give it back to them.",
+  required: "Hold tool calls until each person has reviewed these hooks.",
+  extends: "Packs whose hooks run too: installed packages by name, or folders by path.",
   hosts: "Run only under these agents, or with a ! before each name, under all the others.",
   async: "Run in the background. An async hook cannot block.",
   onFailure:

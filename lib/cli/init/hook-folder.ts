@@ -7,15 +7,19 @@ import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { REPOSITORY_FILE } from "../../core/config/sources.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
+import { ignoreLocalFile } from "./ignore-local.ts";
 import { caseFileSchema, hookFileSchema } from "./json-schemas.ts";
 import { TSCONFIG, TYPES_FOLDER, writeTypesFolder } from "./types-folder.ts";
 
 const HOOKS_SCHEMA = "hooks.schema.json";
 export const CASES_SCHEMA = "cases.schema.json";
 
+/** The scopes whose files a person starts with `init`. */
+type OwnScope = Extract<Scope, "user" | "repo">;
+
 /** Where one scope's hooks are written. */
 export interface HookFolder {
-  readonly scope: Scope;
+  readonly scope: OwnScope;
   readonly path: string;
   readonly hookFile: string;
 }
@@ -25,12 +29,12 @@ export interface Change {
   readonly action: "created" | "updated" | "kept";
 }
 
-const INTRODUCTIONS: Readonly<Record<Scope, string>> = {
+const INTRODUCTIONS: Readonly<Record<OwnScope, string>> = {
   repo: "This repository's hooks. They run confined, and only once approved with: hookcage trust",
   user: "Your own hooks. They run confined in every workspace, and need no approval.",
 };
 
-function starterFile(scope: Scope): string {
+function starterFile(scope: OwnScope): string {
   return `// ${INTRODUCTIONS[scope]}
 //
 // The format is Claude Code's, with comments. "hookcage new NAME" adds a TypeScript hook.
@@ -50,7 +54,7 @@ function starterFile(scope: Scope): string {
 }
 
 /** @throws HookcageError where writing a repository's files would reach beyond the repository. */
-export function hookFolderOf(scope: Scope, { workspace, home, userFile }: Locations): HookFolder {
+export function hookFolderOf(scope: OwnScope, { workspace, home, userFile }: Locations): HookFolder {
   if (!SCOPES[scope].inRepository) return { scope, path: dirname(userFile), hookFile: userFile };
   if (isWithin(home, workspace)) {
     throw new HookcageError(
@@ -81,11 +85,13 @@ export async function initialise({ scope, path: folder, hookFile }: HookFolder):
     return { path, action: "created" };
   };
   mkdirSync(folder, { recursive: true });
+  const ignoring = SCOPES[scope].inRepository ? ignoreLocalFile(dirname(folder)) : undefined;
   return [
     ensure(hookFile, starterFile(scope)),
     ensure(join(folder, HOOKS_SCHEMA), hooksSchema),
     ensure(join(folder, CASES_SCHEMA), caseFileSchema()),
     ensure(join(folder, "tsconfig.json"), TSCONFIG),
     ensure(join(folder, TYPES_FOLDER), writeTypesFolder),
+    ...(ignoring ? [{ path: ignoring, action: "created" } as const] : []),
   ];
 }

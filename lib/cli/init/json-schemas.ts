@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { loadBuiltin } from "../../../plugins/index.ts";
 import { formatJson } from "../../base/jsonc/format.ts";
 import { BUILTINS } from "../../core/config/builtins.ts";
+import { DeclarationsSchema } from "../../core/config/declarations.ts";
 import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema } from "../../core/config/schema.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
@@ -73,6 +74,7 @@ export async function hookFileSchema(scope: Scope): Promise<string> {
     properties: {
       $schema: { type: "string" },
       ...(SCOPES[scope].holdsSettings ? described(convert(SettingsSchema)).properties : {}),
+      ...described(convert(v.pick(DeclarationsSchema, SCOPES[scope].declares as ["extends"]))).properties,
       hooks: { type: "object", properties: Object.fromEntries(events), additionalProperties: groups },
     },
     definitions: {

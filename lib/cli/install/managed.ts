@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
-import { listFolder, lstat, realPath, tryReadText, writeAtomically } from "../../base/system/files.ts";
-import { ancestry } from "../../base/system/paths.ts";
+import { listFolder, lstat, tryReadText, writeAtomically } from "../../base/system/files.ts";
+import { changeableByOthers } from "../../base/system/root-only.ts";
 import { DROP_IN, isManaged, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import { managedSettings } from "../../core/hosts/claude/managed-settings.ts";
 import { profile } from "../../core/hosts/claude/profile.ts";
@@ -53,9 +53,7 @@ function requireRoot(verb: string): void {
 
 /** Whoever can write a folder on the way could have their own program run as every user. */
 function requireRootOnly(folder: string): void {
-  for (const path of ancestry(realPath(folder))) {
-    const stats = lstat(path);
-    if (!stats || (stats.uid === 0 && (stats.mode & 0o022) === 0)) continue;
+  const path = changeableByOthers(folder);
+  if (path)
     throw new HookcageError(`Others than root can write ${path}. Run: chown root ${path} && chmod go-w ${path}`);
-  }
 }

@@ -59,3 +59,19 @@ export function withoutHandlers(text: string, handlers: readonly { node: Node }[
 function containerOf({ parent }: Node): Node | undefined {
   return parent?.type === "property" ? parent.parent : parent;
 }
+
+/** Adds hooks to the text of a hook file or an agent's settings, after those that are there. */
+export function withHooksAdded(
+  original: string,
+  hooks: readonly { event: string; matcher: string; handler: object }[],
+): string {
+  let text = original;
+  for (const [event, ofEvent] of Map.groupBy(hooks, (hook) => hook.event)) {
+    const groups = [...Map.groupBy(ofEvent, (hook) => hook.matcher)].map(([matcher, members]) => ({
+      matcher: matcher || undefined,
+      hooks: members.map(({ handler }) => handler),
+    }));
+    text = appendValue(text, ["hooks", event], ...groups);
+  }
+  return text;
+}

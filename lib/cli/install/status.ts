@@ -4,7 +4,7 @@ import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-f
 import type { Environment } from "../../base/system/environment.ts";
 import { listFolder, lstat, tryReadText } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
-import type { Source } from "../../core/config/sources.ts";
+import type { Source } from "../../core/config/source.ts";
 import { parseObject } from "../../core/event/exact-json.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
@@ -142,7 +142,9 @@ function switchedOff(agent: Installable, file: SettingsFile, entries: readonly E
 
 function unsubscribed({ title, host, registration }: Installable, { sources }: Inspection): Finding[] {
   const served = new Set(registration.events.map((event) => host.eventName(event)));
-  const hooks = sources.filter(({ native }) => !native || registration.managed).flatMap(({ file }) => file.hooks);
+  const hooks = sources
+    .filter(({ native, root }) => !(native || root?.data) || registration.managed)
+    .flatMap(({ file }) => file.hooks);
   const missed = [...new Set(hooks.map(({ event }) => event))].filter((event) => !served.has(event));
   if (missed.length === 0) return [];
   const message = `On ${title}, hookcage gets no ${missed.join(" or ")} event, so those hooks do not run there.`;
@@ -169,8 +171,9 @@ function nativeHooks(agent: Installable, userFile: string, workspace: string): F
 
 function commandsIn(path: string): number {
   try {
-    return entriesIn(readSettingsFile(path).root).filter(({ ours, handler }) => !ours && handler.type === "command")
-      .length;
+    return entriesIn(readSettingsFile(path).root).filter(
+      ({ ours, isFallback, handler }) => !ours && !isFallback && handler.type === "command",
+    ).length;
   } catch {
     // The host cannot read it either.
     return 0;

@@ -1,4 +1,5 @@
 import { printJson } from "../../base/system/streams.ts";
+import { pausedUntil, readSwitches } from "../../core/allowed/switches.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { Page } from "../output/page.ts";
@@ -13,8 +14,9 @@ export const command: Command = {
     const workspace = openWorkspace();
     const { locations, sources } = workspace;
     const listed = sources.map((source) => listSource(source, locations));
-    if (options.json) printJson({ workspace: locations.workspace, sources: listed });
-    else printListing(listed, workspace, new Page());
+    const until = pausedUntil(readSwitches(locations));
+    if (options.json) printJson({ workspace: locations.workspace, sources: listed, pausedUntil: until });
+    else printListing(listed, until, workspace, new Page());
     return EXIT.ok;
   },
 };

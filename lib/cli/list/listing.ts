@@ -1,12 +1,14 @@
 import { messageOf } from "../../base/errors.ts";
 import type { ListedSource } from "../../client/review.ts";
 import { decisionsInForce, keyOf } from "../../core/allowed/decisions.ts";
+import { readSwitches, stateOfSwitch } from "../../core/allowed/switches.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import type { Source } from "../../core/config/sources.ts";
+import type { Source } from "../../core/config/source.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
+import { decisionsOf } from "../output/organisation.ts";
 import { stateOf } from "../trust/review.ts";
 
 export function listSource(source: Source, locations: Locations): ListedSource {
@@ -14,6 +16,8 @@ export function listSource(source: Source, locations: Locations): ListedSource {
   const trust = SCOPES[scope].needsApproval ? assessTrust(source, locations) : undefined;
   const state = stateOf(source, trust);
   const decisions = decisionsInForce(scope, locations);
+  const switches = readSwitches(locations);
+  const isListed = trust?.state === "trusted" && source.preapproved?.includes(trust.approval.digest);
   const listed: ListedSource = {
     scope,
     path,
@@ -23,13 +27,17 @@ export function listSource(source: Source, locations: Locations): ListedSource {
     error: source.error?.message ?? (trust?.state === "unreadable" ? trust.cause : null),
     changed: trust?.state === "changed" ? trust.changed : [],
     unapprovable: [],
+    ...(SCOPES[scope].overrulesUser && { decisions: decisionsOf(source) }),
+    ...(isListed && { trustedByOrganisation: true }),
     hooks: file.hooks.map((hook) => {
       const { grants: allowed = {}, wanted = [] } = decisions[keyOf(hook.handler)] ?? {};
+      const switched = stateOfSwitch(hook.handler, scope, switches, locations);
       return {
         ...hook,
         label: labelOf(hook.handler),
         ...(Object.keys(allowed).length > 0 && { allowed }),
         ...(wanted.length > 0 && { wanted }),
+        ...(switched !== "on" && { switched }),
       };
     }),
     problems: file.problems.map(({ line, column, message }) => ({ line, column, message })),

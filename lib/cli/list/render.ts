@@ -1,6 +1,9 @@
+import { quote } from "../../base/shell/quote.ts";
 import { count } from "../../base/text/count.ts";
 import type { ListedSource } from "../../client/review.ts";
+import { describePause } from "../../core/allowed/switches.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
+import { nameOf } from "../../core/config/handler.ts";
 import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
@@ -14,11 +17,17 @@ import { bold, dim, paint } from "../output/text.ts";
 
 type ListedHook = ListedSource["hooks"][number];
 
-export function printListing(sources: readonly ListedSource[], workspace: OpenWorkspace, page: Page): void {
+export function printListing(
+  sources: readonly ListedSource[],
+  pauseEnd: string | undefined,
+  workspace: OpenWorkspace,
+  page: Page,
+): void {
   for (const [index, source] of sources.entries()) {
     if (index > 0) page.line();
     printSource(source, workspace, page);
   }
+  if (pauseEnd) page.paragraph(paint("warning", describePause(pauseEnd)));
   if (sources.every(({ state }) => state === "absent")) {
     page.paragraph("There are no hooks yet. To create a hook file, run: hookcage init");
   }
@@ -27,6 +36,8 @@ export function printListing(sources: readonly ListedSource[], workspace: OpenWo
 function printSource(source: ListedSource, workspace: OpenWorkspace, page: Page): void {
   const { scope, error, changed, unapprovable, hooks, problems } = source;
   printSourceHeading(source, page);
+  if (source.trustedByOrganisation) page.line("Your organisation has approved this version.", "  ");
+  for (const decision of source.decisions ?? []) page.line(decision, "  ");
   if (error) page.line(paint("bad", error), "  ");
   for (const path of changed) page.quote(paint("warning", "  changed"), path);
   for (const cause of unapprovable) page.quote(paint("bad", "  refused"), cause);
@@ -46,8 +57,13 @@ function titleOf({ event, matcher }: ListedHook): string {
   return matchesEverything(matcher) ? name : `${name} (${matcher})`;
 }
 
-function printHook({ handler, label, allowed, wanted }: ListedHook, request: SandboxRequest, page: Page): void {
+function printHook(
+  { handler, label, allowed, wanted, switched }: ListedHook,
+  request: SandboxRequest,
+  page: Page,
+): void {
   const notes = [
+    handler.id !== undefined && `id ${handler.id}`,
     handler.if !== undefined && `only if ${handler.if}`,
     handler.hosts && `hosts ${handler.hosts.join(", ")}`,
     handler.canApprove && "can approve",
@@ -56,6 +72,9 @@ function printHook({ handler, label, allowed, wanted }: ListedHook, request: San
   const unusual = handler.sandbox !== undefined || isUnconfined(request);
   page.quote(`    ${handler.type}`, label);
   if (notes.length > 0) page.note("", dim(notes.join("; ")));
+  const who = switched === "off" ? "by its entry" : "by you";
+  if (switched)
+    page.note("      off", paint("warning", `${who}, until you run: hookcage enable ${quote(nameOf(handler))}`));
   if (unusual) page.note("      sandbox", paint("warning", describeSandbox(previewSandbox(request))));
   if (allowed) page.note("      allowed", paint("warning", `${snippet(allowed)}, by you alone`));
   if (wanted) page.note("      untold", `${count(wanted.length, "refusal")}, until you run: hookcage allow --reset`);

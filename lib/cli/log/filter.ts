@@ -1,3 +1,4 @@
+import { parseDuration } from "../../base/text/duration.ts";
 import type { LogEntry } from "./read.ts";
 
 export interface LogFilter {
@@ -29,12 +30,10 @@ export function passes(entry: LogEntry, filter: LogFilter): boolean {
   );
 }
 
-const UNIT_MS: Readonly<Record<string, number>> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
-
 /** Reads an age such as `2h`, or an ISO 8601 date or time, which is local unless it says otherwise. */
 export function parseTime(text: string, now: number): number | undefined {
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(text) ?? [];
-  if (amount) return now - Number(amount) * (UNIT_MS[unit] ?? 0);
+  const age = parseDuration(text);
+  if (age !== undefined) return now - age;
   if (!/^\d{4}-\d\d-\d\d/.test(text)) return undefined;
   // Alone, a date would be taken as UTC.
   const time = Date.parse(text.length === 10 ? `${text}T00:00` : text);

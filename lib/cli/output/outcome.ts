@@ -13,4 +13,9 @@ export const OUTCOME_TONES: Readonly<Record<AuditRecord["outcome"], Tone>> = {
   held: "bad",
   approved: "code",
   revoked: "code",
+  declined: "code",
+  disabled: "warning",
+  enabled: "code",
+  paused: "warning",
+  resumed: "code",
 };

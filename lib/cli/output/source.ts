@@ -1,6 +1,7 @@
 import type { Review, SourceState } from "../../client/review.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
+import { LOCAL_FILE } from "../../core/config/sources.ts";
 import type { Page } from "./page.ts";
 import type { Text } from "./text.ts";
 import { bold, dim, paint } from "./text.ts";
@@ -16,7 +17,8 @@ const STATES: Readonly<Record<SourceState, Text>> = {
 
 /** Opens the part of a page that is about one hook file. */
 export function printSourceHeading(source: { scope: Scope; path: string; state: SourceState }, page: Page): void {
-  page.line([bold(`${SCOPES[source.scope].title}:`), " ", STATES[source.state]]);
+  const title = source.path.endsWith(LOCAL_FILE) ? "Your hooks for this repository" : SCOPES[source.scope].title;
+  page.line([bold(`${title}:`), " ", STATES[source.state]]);
   page.line(dim(source.path), "  ");
 }
 

@@ -1,6 +1,7 @@
 import { printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
 import { decisionsInForce } from "../../core/allowed/decisions.ts";
+import { PACK_REPOSITORY } from "../../core/config/hook-file.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
 import { Page, printNotice } from "../output/page.ts";
@@ -9,10 +10,13 @@ import { revoke } from "../trust/approve.ts";
 export const command: Command = {
   summary: "Drop every approval of this repository's hooks",
   description:
-    "Its linked worktrees lose theirs too. Your own grants to its hooks go as well. The hooks are skipped until you trust them again.",
+    "Its linked worktrees lose theirs too. Your own grants to its hooks go as well. The hooks are skipped until you trust them again. " +
+    "With PACK, drops those of a pack in your own file or of a Claude Code plugin instead.",
+  operands: ["[PACK]"],
   options: { json: { summary: "Print the count and the audit record as JSON" } },
-  run({ options }) {
-    const locations = locateHere();
+  run({ options, operands: [pack] }) {
+    const here = locateHere();
+    const locations = pack === undefined ? here : { ...here, repository: PACK_REPOSITORY + pack };
     const hadGrants = Object.keys(decisionsInForce("repo", locations)).length > 0;
     const { count: dropped, record, notices } = revoke(locations);
     for (const notice of notices) printNotice(notice);

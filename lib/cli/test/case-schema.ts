@@ -3,6 +3,7 @@ import { EVENTS, type EventName } from "../../core/event/events.ts";
 
 export const CASE_FILE_SUFFIX = ".cases.json";
 export const CASE_LIMIT = 1000;
+const STEP_LIMIT = 100;
 
 function part(of: string) {
   return v.optional(v.pipe(v.string(), v.description(`Text that ${of} must contain. "" means there must be none.`)));
@@ -27,19 +28,35 @@ const ExpectationSchema = v.pipe(
   v.minEntries(1, 'must say what to expect, such as { "decision": "block" }'),
 );
 
-export const CaseSchema = v.strictObject({
-  name: v.pipe(v.string(), v.nonEmpty("must not be empty")),
-  event: v.pipe(
-    v.looseObject({
-      hook_event_name: v.union([v.picklist(Object.keys(EVENTS) as EventName[]), v.string()]),
-      tool_name: v.optional(v.string()),
-      tool_input: v.optional(v.unknown()),
-      prompt: v.optional(v.string()),
-    }),
-    v.description("An event in Claude Code's shape. cwd and file paths may be relative to the workspace."),
+const EventSchema = v.pipe(
+  v.looseObject({
+    hook_event_name: v.union([v.picklist(Object.keys(EVENTS) as EventName[]), v.string()]),
+    tool_name: v.optional(v.string()),
+    tool_input: v.optional(v.unknown()),
+    prompt: v.optional(v.string()),
+  }),
+  v.description("An event in Claude Code's shape. cwd and file paths may be relative to the workspace."),
+);
+
+const StepsSchema = v.pipe(
+  v.array(v.strictObject({ event: EventSchema, expect: v.optional(ExpectationSchema) })),
+  v.maxLength(STEP_LIMIT, `must hold at most ${STEP_LIMIT} steps`),
+  v.check((steps) => steps.some(({ expect }) => expect), 'must have a step with "expect"'),
+  v.description("Several events in a row, whose hooks share their state. A step that expects nothing must carry on."),
+);
+
+export const CaseSchema = v.pipe(
+  v.strictObject({
+    name: v.pipe(v.string(), v.nonEmpty("must not be empty")),
+    event: v.optional(EventSchema),
+    expect: v.optional(ExpectationSchema),
+    steps: v.optional(StepsSchema),
+  }),
+  v.check(
+    ({ event, expect, steps }) => (steps ? !event && !expect : Boolean(event && expect)),
+    'must have either "event" and "expect", or "steps"',
   ),
-  expect: ExpectationSchema,
-});
+);
 
 export const CaseFileSchema = v.strictObject({
   $schema: v.optional(v.string()),
@@ -54,4 +71,5 @@ export const CaseFileSchema = v.strictObject({
 });
 
 export type CaseFields = v.InferOutput<typeof CaseSchema>;
-export type Expectation = CaseFields["expect"];
+export type Expectation = v.InferOutput<typeof ExpectationSchema>;
+export type Step = v.InferOutput<typeof StepsSchema>[number];

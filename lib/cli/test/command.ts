@@ -5,7 +5,7 @@ import { abbreviatePath } from "../../base/system/paths.ts";
 import { printJson } from "../../base/system/streams.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
-import type { Source } from "../../core/config/sources.ts";
+import type { Source } from "../../core/config/source.ts";
 import { settingsOf } from "../../core/config/sources.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";

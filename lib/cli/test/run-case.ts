@@ -23,6 +23,7 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import { removeTree } from "../../core/workspace/old-sessions.ts";
 import { completeEvent } from "./case-event.ts";
 import type { Case } from "./case-file.ts";
+import type { Step } from "./case-schema.ts";
 import { judge } from "./judge.ts";
 import type { TestedFile } from "./subject.ts";
 import { withheldFrom } from "./subject.ts";
@@ -32,6 +33,9 @@ export interface TestContext {
   readonly environment: Environment;
   readonly signal: AbortSignal;
 }
+
+/** The steps of one case share a session folder, and with it the hooks' state. */
+type CaseContext = TestContext & { readonly sessionFolder: string };
 
 export interface HookRun extends Pick<RunRecord, "hook" | "outcome" | "exit_code" | "sandbox" | "ignored"> {
   readonly withheld: Grants | undefined;
@@ -53,33 +57,53 @@ interface Rehearsal {
   readonly records: readonly AuditRecord[];
 }
 
-/** Sends a case's event through the real matcher and sandbox, and compares the outcome with what it expects. */
+/** Sends a case's events through the real matcher and sandbox, and compares each outcome with what it expects. */
 export async function runCase(testCase: Case, file: TestedFile, context: TestContext): Promise<CaseResult> {
-  const { path, line, name, event, expect, hook } = testCase;
+  const { path, line, name, event, expect, steps = event ? [{ event, expect }] : [], hook } = testCase;
+  const hooks = file.hooks.filter((planned) => labelOf(planned.hook.handler).includes(hook));
+  const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-case-"));
+  const runs: HookRun[] = [];
+  try {
+    for (const [index, step] of steps.entries()) {
+      const failures = await runStep(step, { ...file, hooks }, hook, { ...context, sessionFolder }, runs);
+      // What follows would only fail for the same cause.
+      const where = testCase.steps ? `step ${index + 1}: ` : "";
+      if (failures.length > 0) return { path, line, name, failures: failures.map((failure) => where + failure), runs };
+    }
+    return { path, line, name, failures: [], runs };
+  } finally {
+    removeTree(sessionFolder);
+  }
+}
+
+/** Gives the step's failures, and adds to `runs`. */
+async function runStep(
+  { event, expect = {} }: Step,
+  file: TestedFile,
+  selection: string,
+  context: CaseContext,
+  runs: HookRun[],
+): Promise<string[]> {
   try {
     const call = plain.normalise({ ...completeEvent(event, context.locations) }, undefined);
-    const hooks = file.hooks
-      .filter((planned) => planned.hook.event === event.hook_event_name)
-      .filter((planned) => labelOf(planned.hook.handler).includes(hook));
+    const hooks = file.hooks.filter(({ hook }) => hook.event === event.hook_event_name);
     // Otherwise a case that expects nothing to happen would outlive its hook, or pass with a misspelt event.
-    if (hooks.length === 0) {
-      throw new HookcageError(`${file.source.name} has no ${event.hook_event_name} hook${hook && ` "${hook}"`}`);
-    }
+    if (hooks.length === 0)
+      return [`${file.source.name} has no ${event.hook_event_name} hook${selection && ` "${selection}"`}`];
     const { resolution, finished, records } = await rehearse(call, { ...file, hooks }, context);
-    const runs = finished.map((each) => describeRun(each, file));
-    return { path, line, name, failures: judge(expect, resolution, records), runs };
+    runs.push(...finished.map((each) => describeRun(each, file)));
+    return judge(expect, resolution, records);
   } catch (error) {
     if (!(error instanceof HookcageError)) throw error;
-    return { path, line, name, failures: [messageOf(error)], runs: [] };
+    return [messageOf(error)];
   }
 }
 
 async function rehearse(
   call: Call,
   file: TestedFile,
-  { locations, environment, signal }: TestContext,
+  { locations, environment, signal, sessionFolder }: CaseContext,
 ): Promise<Rehearsal> {
-  const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-case-"));
   const given = {
     locations,
     environment,
@@ -102,15 +126,11 @@ async function rehearse(
     },
   };
   const plan = (hooks: PlannedHook[]): Promise<EventPlan> => planEvent(call, [{ ...file, hooks }], context);
-  try {
-    const results = await runPlan(await plan(file.hooks.filter(({ hook }) => !hook.handler.async)), context, options);
-    // Async hooks are waited for, so that their failures show. As in a real run, their verdicts do not count.
-    const later = await plan(file.hooks.filter(({ hook }) => hook.handler.async).map(inForeground));
-    const { records } = await runPlan({ ...later, holds: [] }, context, options);
-    return { resolution: combineResults(results, [], context), finished, records: [...results.records, ...records] };
-  } finally {
-    removeTree(sessionFolder);
-  }
+  const results = await runPlan(await plan(file.hooks.filter(({ hook }) => !hook.handler.async)), context, options);
+  // Async hooks are waited for, so that their failures show. As in a real run, their verdicts do not count.
+  const later = await plan(file.hooks.filter(({ hook }) => hook.handler.async).map(inForeground));
+  const { records } = await runPlan({ ...later, holds: [] }, context, options);
+  return { resolution: combineResults(results, [], context), finished, records: [...results.records, ...records] };
 }
 
 function inForeground({ hook, ...planned }: PlannedHook): PlannedHook {

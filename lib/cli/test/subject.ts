@@ -2,7 +2,7 @@ import type { Grants, Hook } from "../../core/config/handler.ts";
 import { grantsOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
-import type { Source } from "../../core/config/sources.ts";
+import type { Source } from "../../core/config/source.ts";
 import { ownFile, planned } from "../../core/engine/assess-file.ts";
 import type { PlannedFile } from "../../core/engine/planned.ts";
 import { ApprovedCode } from "../../core/trust/approved-code.ts";

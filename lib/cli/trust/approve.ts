@@ -3,8 +3,10 @@ import { dropDecisions } from "../../core/allowed/decisions.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import { stamp, type TrustRecord } from "../../core/audit/record.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import type { Source } from "../../core/config/sources.ts";
+import type { Source } from "../../core/config/source.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
+import { decline } from "../../core/trust/declined.ts";
+import { rememberPacks } from "../../core/trust/known-packs.ts";
 import type { Snapshot } from "../../core/trust/snapshot.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -24,9 +26,19 @@ export function reviewableSources(sources: readonly Source[], locations: Locatio
 }
 
 /** Approves exactly what was reviewed, however the files have changed since. */
-export function approve(snapshot: Snapshot, locations: Locations): TrustChange {
-  changeStore(locations, (store) => store.approve(snapshot));
+export function approve(snapshot: Snapshot): TrustChange {
+  const { locations } = snapshot;
+  changeStore(locations, (store) => {
+    store.approve(snapshot);
+    rememberPacks(snapshot);
+  });
   return recorded({ type: "trust.approve", outcome: "approved", trust_digest: snapshot.digest }, locations);
+}
+
+/** Ends the hold of a required file, for this version of it. `snapshot` is missing when the file cannot be reviewed. */
+export function declineVersion(source: Source, snapshot: Snapshot | undefined, locations: Locations): TrustChange {
+  changeStore(locations, () => decline(source, snapshot?.manifest ?? null, locations));
+  return recorded({ type: "trust.decline", outcome: "declined", trust_digest: snapshot?.digest ?? null }, locations);
 }
 
 /** Drops all of a repository's approvals, and what was decided for its hooks with `allow`. */

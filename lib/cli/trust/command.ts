@@ -3,14 +3,16 @@ import { HookcageError } from "../../base/errors.ts";
 import { printJson } from "../../base/system/streams.ts";
 import { decisionsInForce } from "../../core/allowed/decisions.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
-import { type Snapshot, takeSnapshot } from "../../core/trust/snapshot.ts";
+import type { Source } from "../../core/config/source.ts";
+import { assessTrust } from "../../core/trust/assess.ts";
+import { type Snapshot, takeSnapshot, trySnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { type Command, EXIT, valueOption } from "../common/command.ts";
 import { type OpenWorkspace, openWorkspace } from "../common/workspace.ts";
 import { Page, printNotice, terminalWidth } from "../output/page.ts";
 import { showInPager } from "../output/pager.ts";
 import { paint } from "../output/text.ts";
-import { approve, reviewableSources } from "./approve.ts";
+import { approve, declineVersion, reviewableSources } from "./approve.ts";
 import { layOutReview } from "./render.ts";
 import { requireValid, reviewOf } from "./review.ts";
 
@@ -21,6 +23,7 @@ export const command: Command = {
     "asks. Without a terminal, it prints the review and the digest, and fails. Nothing in the repository is run.",
   options: {
     digest: { value: "SHA256", summary: "Approve without asking, if the hooks have exactly this digest" },
+    decline: { summary: "Approve nothing, and end the hold of hooks that the repository requires" },
     full: { summary: "Show every hook and every pinned file whole, in $PAGER on a terminal" },
     json: { summary: "Print the review, or with --digest the audit record, as JSON" },
   },
@@ -29,22 +32,35 @@ export const command: Command = {
     const workspace = openWorkspace();
     const { locations, sources } = workspace;
     const reviewable = reviewableSources(sources, locations);
-    reviewable.forEach(requireValid);
-    const snapshots = reviewable.map((source) => takeSnapshot(source, locations));
+    if (args.options.decline) return declineRequired(reviewable, locations);
+    // One pack that cannot be reviewed must not keep the others, or the repository, from being approved.
+    const faults: string[] = [];
+    const snapshots = reviewable.flatMap((source) => {
+      try {
+        requireValid(source);
+        return takeSnapshot(source, locations);
+      } catch (error) {
+        if (!source.root || !(error instanceof HookcageError)) throw error;
+        faults.push(error.message);
+        return [];
+      }
+    });
+    for (const fault of faults) printNotice(fault);
+    if (faults.length > 0 && snapshots.length === 0) return EXIT.failed;
     const digest = valueOption(args, "digest");
     const json = args.options.json === true;
     if (json && digest === undefined) {
       printJson({
         workspace: locations.workspace,
-        reviews: snapshots.map((snapshot) => reviewOf(snapshot, locations)),
+        reviews: snapshots.map((snapshot) => reviewOf(snapshot)),
       });
       return EXIT.ok;
     }
     if (snapshots.length === 0) {
       throw new HookcageError(`${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage init`);
     }
-    if (digest !== undefined) return approveDigest(digest, snapshots, locations, json);
-    let exitCode: number = EXIT.ok;
+    if (digest !== undefined) return approveDigest(digest, snapshots, json);
+    let exitCode: number = faults.length > 0 ? EXIT.failed : EXIT.ok;
     for (const snapshot of snapshots) {
       if (snapshot.unapprovable.length > 0) exitCode = refuse(snapshot.unapprovable);
       else if (!(await reviewAndAsk(snapshot, workspace, args.options.full === true))) exitCode = EXIT.failed;
@@ -53,7 +69,7 @@ export const command: Command = {
   },
 };
 
-function approveDigest(digest: string, snapshots: readonly Snapshot[], locations: Locations, json: boolean): number {
+function approveDigest(digest: string, snapshots: readonly Snapshot[], json: boolean): number {
   const snapshot = snapshots.find((candidate) => candidate.digest === digest.toLowerCase());
   // A package that is not installed yet changes the digest too, and is the more useful cause to name.
   const causes = (snapshot ? [snapshot] : snapshots).flatMap(({ unapprovable }) => unapprovable);
@@ -61,8 +77,21 @@ function approveDigest(digest: string, snapshots: readonly Snapshot[], locations
   if (!snapshot) {
     throw new HookcageError(`Nothing was approved: the hooks do not have the digest ${digest}. Run: hookcage trust`);
   }
-  confirm(snapshot, locations, json);
+  confirm(snapshot, json);
   return EXIT.ok;
+}
+
+function declineRequired(sources: readonly Source[], locations: Locations): number {
+  const waiting = sources.filter((it) => it.file.declared.required && assessTrust(it, locations).state !== "trusted");
+  for (const source of waiting)
+    confirmDecline(source, source.error ? undefined : trySnapshot(source, locations), locations);
+  if (waiting.length === 0) new Page().line("No required hooks wait for your review here.");
+  return EXIT.ok;
+}
+
+function confirmDecline(source: Source, snapshot: Snapshot | undefined, locations: Locations): void {
+  for (const notice of declineVersion(source, snapshot, locations).notices) printNotice(notice);
+  new Page().line(`You have declined this version of ${source.path}. It does not run, and holds no calls.`);
 }
 
 function refuse(causes: readonly string[]): number {
@@ -72,7 +101,12 @@ function refuse(causes: readonly string[]): number {
 
 async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: boolean): Promise<boolean> {
   const { locations } = workspace;
-  const review = reviewOf(snapshot, locations);
+  const review = reviewOf(snapshot);
+  // Packs come up in every repository, so one that is approved gets a line and no review.
+  if (review.approved && snapshot.source.root && !full) {
+    new Page().line(`The pack ${snapshot.source.name} is already trusted.`);
+    return true;
+  }
   const { printBody, printClosing } = layOutReview(review, workspace, full);
   const onTerminal = isatty(0) && isatty(1);
   // When the output is piped to a pager, only standard error can tell how wide the screen is.
@@ -82,6 +116,7 @@ async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: 
   printClosing(page);
   // They are bound to a command, so they hold for whatever its script has become.
   for (const { hook, grants } of Object.values(decisionsInForce(snapshot.source.scope, locations))) {
+    if (snapshot.source.root && !review.hooks.some(({ label }) => label === hook)) continue;
     if (Object.keys(grants).length > 0) page.quote(paint("warning", "you allowed"), `${snippet(grants)} to ${hook}`);
   }
   if (review.approved) {
@@ -91,18 +126,20 @@ async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: 
   if (!onTerminal) {
     printNotice("Nothing was approved, as there is no terminal to ask on. To approve what is shown, run:");
     new Page({ stream: process.stderr }).unwrapped(`  hookcage trust --digest ${snapshot.digest}`);
+    if (review.required) printNotice("To go on without these hooks, run: hookcage trust --decline");
     return false;
   }
   if (!/^y(es)?$/i.test(prompt("Trust these hooks? [y/N]")?.trim() ?? "")) {
     page.line("Nothing was approved.");
+    if (review.required) confirmDecline(snapshot.source, snapshot, locations);
     return false;
   }
-  confirm(snapshot, locations, false);
+  confirm(snapshot, false);
   return true;
 }
 
-function confirm(snapshot: Snapshot, locations: Locations, json: boolean): void {
-  const { record, notices } = approve(snapshot, locations);
+function confirm(snapshot: Snapshot, json: boolean): void {
+  const { record, notices } = approve(snapshot);
   for (const notice of notices) printNotice(notice);
   if (json) printJson({ record });
   else new Page().line(`Trusted ${snapshot.source.path}`);

@@ -1,7 +1,8 @@
 import type { Review, ReviewedHook } from "../../client/review.ts";
 import { type Hook, identify } from "../../core/config/handler.ts";
-import { parseHookFile } from "../../core/config/parse-hook-file.ts";
+import type { Source } from "../../core/config/source.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import { approvedFile } from "../../core/trust/assess.ts";
 import { pinKey } from "../../core/trust/manifest.ts";
 import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
 import { type Grant, grantsAskedBy } from "./grants.ts";
@@ -24,10 +25,13 @@ export interface ComparedHooks {
 
 export function compareHooks(review: Review, workspace: OpenWorkspace): ComparedHooks {
   const { path, previous, files, redirects } = review;
-  const before = previous?.text ? parseHookFile(previous.text, { path, scope: "repo" }).hooks : [];
+  const source = workspace.sources.find((each) => each.path === path) as Source;
+  const before = previous ? approvedFile(previous, source).hooks : [];
   const entriesBefore = new Set(before.map(identify));
   const grantsBefore = new Set(
-    before.flatMap((hook) => grantsAskedBy(requestFor(hook, "repo", workspace)).map((grant) => grantKey(hook, grant))),
+    before.flatMap((hook) =>
+      grantsAskedBy(requestFor(hook, source.scope, workspace)).map((grant) => grantKey(hook, grant)),
+    ),
   );
   const changedFiles = new Set([
     ...files.filter(({ change }) => change !== "unchanged").map((file) => file.path),
@@ -36,7 +40,7 @@ export function compareHooks(review: Review, workspace: OpenWorkspace): Compared
 
   const byEvent = [...Map.groupBy(review.hooks, ({ event }) => event).values()].flat();
   const hooks = byEvent.map((hook, index): NumberedHook => {
-    const request = requestFor(hook, "repo", workspace);
+    const request = requestFor(hook, source.scope, workspace);
     const code = hook.files.some((file) => changedFiles.has(file)) ? "code" : "none";
     return {
       ...hook,

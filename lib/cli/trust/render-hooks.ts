@@ -77,11 +77,18 @@ const LABELS: Readonly<Record<string, string>> = {
 
 /** Every field that `describeLimits` leaves, so that one added to handlers later cannot go unreviewed. */
 function fieldsOf(handler: Handler): [label: string, text: string][] {
-  const { type: _type, timeout: _timeout, async: _async, onFailure: _onFailure, ...fields } = handler;
-  return Object.entries(fields).map(([name, value]) => [
-    LABELS[name] ?? name,
-    typeof value === "string" ? value : spacedJson(value),
-  ]);
+  const {
+    type: _type,
+    timeout: _timeout,
+    async: _async,
+    onFailure: _onFailure,
+    from: _from,
+    pack,
+    ...fields
+  } = handler;
+  return Object.entries({ pack: pack?.name, ...fields })
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => [LABELS[name] ?? name, typeof value === "string" ? value : spacedJson(value)]);
 }
 
 /** Spaces let it wrap between values. Indenting a deep value would take quadratic memory, so a long one goes without. */

@@ -31,6 +31,12 @@ export function layOutReview(review: Review, workspace: OpenWorkspace, full: boo
     printBody(page) {
       page.quote(bold("Review of"), page.shorten(review.path), 10);
       page.line(describeState(review));
+      if (review.required) page.line("The repository requires them: tool calls are held until you approve or decline.");
+      for (const { name, approvedIn } of review.packs) {
+        page.quote(bold("Pack"), name, 10);
+        for (const place of approvedIn.slice(0, 3))
+          page.quote(paint("good", "  the same content is approved in"), page.shorten(place));
+      }
       const lengthBefore = page.length;
       if (changes) printSelection(changes, review, "Changed files", page);
       if (changes && page.length === lengthBefore) page.paragraph(NO_VISIBLE_CHANGE);

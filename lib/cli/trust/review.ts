@@ -1,13 +1,13 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import type { Redirect, Review, ReviewedFile, SourceState } from "../../client/review.ts";
 import { labelOf } from "../../core/config/handler.ts";
-import type { Source } from "../../core/config/sources.ts";
+import type { Source } from "../../core/config/source.ts";
 import { assessTrust, type Trust } from "../../core/trust/assess.ts";
+import { approvedElsewhere } from "../../core/trust/known-packs.ts";
 import type { Manifest, Pin } from "../../core/trust/manifest.ts";
 import { pinKey, pinsOf } from "../../core/trust/manifest.ts";
 import type { Snapshot } from "../../core/trust/snapshot.ts";
 import { TrustStore } from "../../core/trust/store.ts";
-import type { Locations } from "../../core/workspace/locations.ts";
 import { reviewPackages } from "./packages.ts";
 
 export function stateOf(source: Source, trust: Trust | undefined): SourceState {
@@ -24,8 +24,8 @@ export function requireValid(source: Source): void {
 }
 
 /** Gathers all that a person needs in order to approve `snapshot`, or not. */
-export function reviewOf(snapshot: Snapshot, locations: Locations): Review {
-  const { source, manifest, digest, reader, unpinned, unapprovable } = snapshot;
+export function reviewOf(snapshot: Snapshot): Review {
+  const { source, locations, manifest, digest, reader, unpinned, unapprovable } = snapshot;
   const store = new TrustStore(locations);
   const trust = assessTrust(source, locations);
   const earlier = "approval" in trust && trust.approval.digest !== digest ? trust.approval : undefined;
@@ -58,7 +58,15 @@ export function reviewOf(snapshot: Snapshot, locations: Locations): Review {
     approved,
     digest,
     text: source.text,
-    previous: earlier ? { digest: earlier.digest, approvedAt: earlier.approvedAt, text: earlier.text } : null,
+    previous: earlier
+      ? { digest: earlier.digest, approvedAt: earlier.approvedAt, text: earlier.text, packs: earlier.packs }
+      : null,
+    required: source.file.declared.required === true,
+    packs: (source.packs ?? []).map((pack) => ({
+      name: pack.name,
+      folder: pack.folder,
+      approvedIn: approvedElsewhere(pack, snapshot),
+    })),
     hooks: source.file.hooks.map((hook) => ({
       ...hook,
       label: labelOf(hook.handler),

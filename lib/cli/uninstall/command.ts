@@ -4,19 +4,22 @@ import { lstat } from "../../base/system/files.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { locateUserFiles } from "../../core/workspace/locations.ts";
 import { type Command, EXIT } from "../common/command.ts";
+import type { OpenWorkspace } from "../common/workspace.ts";
+import { openWorkspace } from "../common/workspace.ts";
 import { endsApprovals, registrationsIn } from "../install/entries.ts";
 import { chosenAgent, forEachAgent, HOST_NAMES, printChange, printNote } from "../install/host-choice.ts";
 import { isManagedFor, uninstallManaged } from "../install/managed.ts";
 import { withoutHandlers } from "../install/register.ts";
 import { Page } from "../output/page.ts";
+import { planWayBack, withReturned } from "./way-back.ts";
 
 export const command: Command = {
   summary: "Stop an agent from calling hookcage",
   description:
-    `Removes hookcage's entries from the user settings of HOST (${HOST_NAMES}), or of all of them. Your hook ` +
-    "files, approvals and audit log stay, but their hooks no longer run.",
+    `Removes hookcage's entries from the user settings of HOST (${HOST_NAMES}), or of all of them. Imported ` +
+    "hooks go back to the agent as they stand now, and whatever stops running is named. Your hook files, approvals " +
+    "and audit log stay.",
   operands: ["[HOST]"],
   options: {
     "dry-run": { summary: "Show the changes, and make none" },
@@ -30,28 +33,11 @@ export const command: Command = {
     const page = new Page();
     if (args.options.managed) return removeDropIn(page, dryRun);
 
-    const { home } = locateUserFiles(process.cwd(), process.env);
+    const workspace = openWorkspace();
     const agents = chosen ? [chosen] : INSTALLABLE;
     let removed = false;
     const exitCode = forEachAgent(agents, (agent) => {
-      const file = readSettingsFile(agent.userFile(home, process.env));
-      const ours = registrationsIn(file.root);
-      if (ours.length === 0) return;
-      removed = true;
-      const text = withoutHandlers(file.text, ours);
-      if (dryRun) {
-        printChange(page, agent, "would remove from", file.path);
-        return page.diff(file.text, text);
-      }
-      if (holdsNothingElse(agent, file, text)) rmSync(file.path);
-      else writeSettingsFile(file, text);
-      printChange(page, agent, "removed from", file.path);
-      if (!endsApprovals(agent, file, text, ours)) return;
-      const { title, name } = agent;
-      printNote(
-        page,
-        `Your other hooks have moved up, so ${title} skips them until you start ${name} and trust them again.`,
-      );
+      if (leave(agent, workspace, dryRun, page)) removed = true;
     });
     if (!removed && exitCode === EXIT.ok) page.line("There is no entry of hookcage's in your settings to remove.");
     if (agents.some(isManagedFor)) {
@@ -60,6 +46,39 @@ export const command: Command = {
     return exitCode;
   },
 };
+
+/** Gives whether there was anything to change. */
+function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, page: Page): boolean {
+  const file = readSettingsFile(agent.userFile(workspace.locations.home, process.env));
+  const ours = registrationsIn(file.root);
+  // Under managed settings the hooks go on running.
+  const { returned = [], edits = [], stopped = [] } = isManagedFor(agent) ? {} : planWayBack(agent, workspace);
+  const without = withoutHandlers(file.text, ours);
+  const text = withReturned(file, without, returned);
+  const changes = [...edits, { file, text }].filter((change) => change.text !== change.file.text);
+  if (changes.length === 0) return false;
+
+  // The registration goes last, so that a failure on the way leaves no hook unserved.
+  for (const change of changes) {
+    const isRemoval = change.file === file && ours.length > 0;
+    const verbs = isRemoval ? ["removed from", "would remove from"] : ["returned hooks to", "would return hooks to"];
+    if (!dryRun && isRemoval && holdsNothingElse(agent, file, text)) rmSync(file.path);
+    else if (!dryRun) writeSettingsFile(change.file, change.text);
+    printChange(page, agent, verbs[Number(dryRun)] ?? "", change.file.path);
+    if (dryRun) page.diff(change.file.text, change.text);
+  }
+  const { title, name } = agent;
+  if (text !== without) page.line(`${title} runs your imported hooks by itself again, unconfined.`, "  ");
+  for (const line of stopped) printNote(page, `No longer runs under ${title}: ${line}.`);
+  const needsApproval =
+    endsApprovals(agent, file, without, ours) || (text !== without && agent.registration.unapproved);
+  if (needsApproval)
+    printNote(
+      page,
+      `Your other hooks have moved, so ${title} skips them until you start ${name} and trust them again.`,
+    );
+  return true;
+}
 
 function removeDropIn(page: Page, dryRun: boolean): number {
   const paths = [DROP_IN, MANAGED_EXECUTABLE].filter(lstat);

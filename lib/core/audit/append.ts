@@ -4,6 +4,7 @@ import { lstat, makePrivateFolder, rename } from "../../base/system/files.ts";
 import { EAGAIN, LOCK_EX, LOCK_NB, O_APPEND, O_CREAT, O_NONBLOCK, O_RDONLY, O_RDWR } from "../../base/system/kernel.ts";
 import { statusOf } from "../../base/system/status.ts";
 import { checked } from "../../base/system/syscall.ts";
+import { organisationSource } from "../config/organisation.ts";
 import { currentLog, nextRotatedLog } from "./log-files.ts";
 import type { AuditRecord } from "./record.ts";
 
@@ -17,6 +18,13 @@ let waitedMs = 0;
 
 /** Appends to the audit log. A failure must never change a verdict, so it is given back as a notice. */
 export function appendRecords(stateFolder: string, records: readonly AuditRecord[]): string[] {
+  if (!organisationSource().file.declared.audit?.syslog) return appendToFile(stateFolder, records);
+  const { identified, sendToSystemLog }: typeof import("./system-log.ts") = require("./system-log.ts");
+  const full = records.map(identified);
+  return [...sendToSystemLog(full), ...appendToFile(stateFolder, full)];
+}
+
+function appendToFile(stateFolder: string, records: readonly AuditRecord[]): string[] {
   try {
     makePrivateFolder(stateFolder);
     const folder = checked(`open '${stateFolder}'`, open(stateFolder, O_RDONLY | O_NONBLOCK));

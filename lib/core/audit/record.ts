@@ -30,6 +30,9 @@ interface Stamp {
   /** ISO 8601, in UTC. */
   readonly time: string;
   readonly workspace: string;
+  /** These two are added on the way to the log, where the organisation has records sent to the system's too. */
+  readonly user?: string;
+  readonly machine?: string;
 }
 
 export interface EventStamp extends Stamp {
@@ -71,14 +74,26 @@ export interface NotRunRecord extends EventStamp {
 }
 
 export interface TrustRecord extends Stamp {
-  readonly type: "trust.approve" | "trust.revoke";
-  readonly outcome: "approved" | "revoked";
+  readonly type: "trust.approve" | "trust.revoke" | "trust.decline";
+  readonly outcome: "approved" | "revoked" | "declined";
+  /** Set when the digest was on the organisation's list, and no person was asked. */
+  readonly by?: "organisation";
   readonly repository: string;
   readonly trust_digest: string | null;
 }
 
+/** A person's own `disable`, `enable`, `pause` or `resume`. */
+export interface SwitchRecord extends Stamp {
+  readonly type: "switch";
+  readonly outcome: "disabled" | "enabled" | "paused" | "resumed";
+  readonly source: Scope | null;
+  readonly hook: string | null;
+  /** When a pause ends. */
+  readonly until?: string;
+}
+
 /** One line of the audit log. No record holds a prompt, a tool's input or a hook's output. */
-export type AuditRecord = RunRecord | NotRunRecord | TrustRecord;
+export type AuditRecord = RunRecord | NotRunRecord | TrustRecord | SwitchRecord;
 
 export function stamp(workspace: string): Stamp {
   return { v: AUDIT_FORMAT_VERSION, time: new Date().toISOString(), workspace };

@@ -12,16 +12,16 @@ export interface Builtin {
 
 /** The plugins that come with the executable. Their code is in plugins/. */
 export const BUILTINS = {
-  guard: { summary: "Blocks destructive shell commands", inProcessFor: ["user", "repo"] },
-  protect: { summary: "Blocks reading or editing secret files", inProcessFor: ["user"] },
-  redact: { summary: "Masks secrets in what tools tell the model", inProcessFor: ["user"] },
+  guard: { summary: "Blocks destructive shell commands", inProcessFor: ["org", "user", "repo", "pack"] },
+  protect: { summary: "Blocks reading or editing secret files", inProcessFor: ["org", "user"] },
+  redact: { summary: "Masks secrets in what tools tell the model", inProcessFor: ["org", "user"] },
   run: {
     summary: "Runs formatters, linters and checks, and tells the model what failed",
     inProcessFor: [],
     workspace: "write",
   },
   context: { summary: "Gives the model a git summary and named files", inProcessFor: [] },
-  notify: { summary: "Sends a desktop or terminal notification", inProcessFor: ["user"] },
+  notify: { summary: "Sends a desktop or terminal notification", inProcessFor: ["org", "user"] },
   journal: { summary: "Appends events to a JSON Lines file", inProcessFor: [] },
 } as const satisfies Record<string, Builtin>;
 

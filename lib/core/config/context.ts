@@ -5,10 +5,11 @@ import { plain } from "../hosts/plain/adapter.ts";
 import type { Host } from "../hosts/protocol/host.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Handler } from "./handler.ts";
+import type { Scope } from "./scopes.ts";
 import { SCOPES } from "./scopes.ts";
 import type { Settings } from "./settings.ts";
 import { DEFAULT_SETTINGS } from "./settings.ts";
-import type { Source } from "./sources.ts";
+import type { Source } from "./source.ts";
 import { settingsOf } from "./sources.ts";
 
 /** What is the same for every hook of one event. It is plain data, so that async hooks can be handed it as JSON. */
@@ -61,4 +62,9 @@ export function fromUserFiles(
   const own = sources.filter(({ scope }) => !SCOPES[scope].inRepository);
   const userHooks = own.flatMap(({ file }) => file.hooks.map(({ handler }) => handler));
   return { settings: settings ?? DEFAULT_SETTINGS, settingsUnknown: !settings, userHooks };
+}
+
+/** The context for one scope's hooks. No setting of the user's loosens the organisation's, nor keeps them from running. */
+export function contextOf(scope: Scope, context: EventContext): EventContext {
+  return SCOPES[scope].overrulesUser ? { ...context, settings: DEFAULT_SETTINGS, settingsUnknown: false } : context;
 }

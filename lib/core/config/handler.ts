@@ -15,7 +15,19 @@ export interface Grants {
   readonly envFile?: boolean;
 }
 
+/** Where a pack's hook finds its own files and its data, under the names that Claude Code's plugins use. */
+export const PACK_ROOT = "CLAUDE_PLUGIN_ROOT";
+export const PACK_DATA = "CLAUDE_PLUGIN_DATA";
+
 interface CommonFields {
+  /** Its name for `disable` and `enable`. */
+  readonly id?: string;
+  /** `false` keeps it off for all who have not enabled it. */
+  readonly enabled?: boolean;
+  /** The agents out of whose settings `import` took it, and to which it goes back. */
+  readonly from?: readonly string[];
+  /** Set by hookcage for a hook that a pack brought. Its folders are absolute. */
+  readonly pack?: { readonly name: string; readonly folder: string; readonly data?: string };
   /** Seconds. */
   readonly timeout?: number;
   readonly if?: string;
@@ -80,8 +92,15 @@ export function joinNetworks(one: Grants["network"], other: Grants["network"]): 
 /** How messages and the audit log name a handler. */
 export function labelOf(handler: Handler): string {
   if (handler.type === "plugin") return handler.path ?? `builtin:${handler.name}`;
-  const text = [handler.command, ...(handler.args ?? [])].join(" ");
+  const line = [handler.command, ...(handler.args ?? [])].join(" ");
+  const { pack } = handler;
+  const text = pack ? `${pack.name}: ${line.replace(/\$\{?CLAUDE_PLUGIN_ROOT\}?/g, ".")}` : line;
   return text.length > 200 ? `${text.slice(0, 199)}…` : text;
+}
+
+/** What `disable` and `enable` call it. */
+export function nameOf(handler: Handler): string {
+  return handler.id ?? labelOf(handler);
 }
 
 /** Whether a hook's approval or rewrite of a tool call counts. */
@@ -101,9 +120,10 @@ export function identify({ event, matcher, handler }: Hook): string {
 
 /** The fields that decide what a handler runs. */
 export function programOf(handler: Handler): unknown[] {
+  const pack = handler.pack ? [handler.pack.name] : [];
   return handler.type === "command"
-    ? [handler.command, handler.args]
-    : [handler.path ?? [handler.name, handler.options]];
+    ? [handler.command, handler.args, ...pack]
+    : [handler.path ?? [handler.name, handler.options], ...pack];
 }
 
 /** All that any of the grants gives. A path that another makes needless is left out. */
@@ -127,4 +147,18 @@ export function mergeGrants(all: readonly Grants[]): Grants {
   }
   if ("network" in merged) merged.network = all.map(({ network }) => network).reduce(joinNetworks, false);
   return merged;
+}
+
+/** The hooks of an installed package, a folder or a Claude Code plugin, as an approval keeps them. */
+export interface Pack {
+  /** As `extends` or the marketplace names it. */
+  readonly name: string;
+  /** Relative to the folder in which its approval pins files. */
+  readonly folder: string;
+  /** Its hook files, by their paths in it. */
+  readonly files: readonly { readonly path: string; readonly text: string }[];
+  /** Whether those are a Claude Code plugin's, in which a relative path starts at the workspace. */
+  readonly isPlugin: boolean;
+  /** The words in its commands that name its own scripts. */
+  readonly scripts: readonly string[];
 }

@@ -1,4 +1,6 @@
 import type { Position } from "../../base/jsonc/parse.ts";
+import type { Locations } from "../workspace/locations.ts";
+import type { Declarations } from "./declarations.ts";
 import type { Diagnostic } from "./diagnostic.ts";
 import type { Hook } from "./handler.ts";
 import type { Scope } from "./scopes.ts";
@@ -9,6 +11,8 @@ export const HANDLER_LIMIT = 1000;
 
 /** Something wrong with one entry. The rest of the file still runs. */
 export interface Problem extends Position, Diagnostic {
+  /** Set when it is in a pack's file. */
+  readonly path?: string;
   /** The event that the entry stands under, or that it plainly meant to. */
   readonly event: string | undefined;
   /** Whether the entry was left out of the file's hooks. */
@@ -23,6 +27,7 @@ export interface Problem extends Position, Diagnostic {
 export interface HookFile {
   readonly hooks: readonly Hook[];
   readonly settings: Settings;
+  readonly declared: Declarations;
   readonly problems: readonly Problem[];
 }
 
@@ -31,8 +36,13 @@ export interface HookFileOrigin {
   readonly scope: Scope;
   /** A host's own settings file, of which only `hooks` concerns us. */
   readonly native?: boolean;
+  /** For a pack outside the workspace: what stands for the workspace and the repository in its approval. */
+  readonly root?: Pick<Locations, "workspace" | "repository"> & { readonly data?: string };
   /** Set to read values as an agent would, which takes neither `"30"` for a number nor `null` for an absent field. */
   readonly literal?: boolean;
 }
 
-export const NO_HOOKS: HookFile = { hooks: [], settings: DEFAULT_SETTINGS, problems: [] };
+export const NO_HOOKS: HookFile = { hooks: [], settings: DEFAULT_SETTINGS, declared: {}, problems: [] };
+
+/** Before its name, this is what the approvals of a pack outside the workspace are filed under. */
+export const PACK_REPOSITORY = "pack:";

@@ -44,5 +44,8 @@ function usableMatcher([node, repeated]: readonly Node[], outer: string): string
 }
 
 function isNoGuard(handler: unknown): boolean {
-  return isRecord(handler) && (handler.onFailure === "continue" || handler.async === true || isHostOnly(handler));
+  return (
+    isRecord(handler) &&
+    (handler.onFailure === "continue" || handler.async === true || handler.enabled === false || isHostOnly(handler))
+  );
 }

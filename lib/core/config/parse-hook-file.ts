@@ -12,7 +12,9 @@ import {
 } from "../../base/jsonc/parse.ts";
 import { closest } from "../../base/text/suggest.ts";
 import { isKnownEvent, rulesFor } from "../event/events.ts";
+import { isFallback } from "../hosts/fallback.ts";
 import { isOurRegistration } from "../hosts/protocol/registration.ts";
+import { isDeclaration, misplacedDeclaration, parseDeclarations } from "./declarations.ts";
 import { type Diagnostic, error, warning } from "./diagnostic.ts";
 import { eventDiagnostic, eventMeantBy } from "./event-names.ts";
 import type { Hook } from "./handler.ts";
@@ -83,6 +85,7 @@ class Parser {
     }
     const hasSettings = !native && SCOPES[scope].holdsSettings;
     return {
+      declared: native ? {} : parseDeclarations(root, scope, (node, why) => this.#refuse(node, why)),
       hooks: this.#hooks,
       problems: this.#problems.sort((a, b) => a.line - b.line || a.column - b.column),
       settings: hasSettings ? parseSettings(root, (node, why) => this.#refuse(node, why)) : DEFAULT_SETTINGS,
@@ -97,7 +100,9 @@ class Parser {
       this.#refuse(value, misnestedInFile('"hooks" must be an object with a key for each event'));
     }
     if (this.origin.native) return;
-    if (!isSetting(name)) this.#outsideHooks(property);
+    if (isDeclaration(name)) {
+      if (!SCOPES[this.origin.scope].declares.includes(name)) this.#tell(key, undefined, misplacedDeclaration(name));
+    } else if (!isSetting(name)) this.#outsideHooks(property);
     else if (!SCOPES[this.origin.scope].holdsSettings) this.#tell(key, undefined, userOnly(`"${name}"`));
   }
 
@@ -147,7 +152,12 @@ class Parser {
       for (const diagnostic of diagnostics) this.#skip(node, event, diagnostic, holdFor(event, node, matcher));
       return;
     }
-    if (this.origin.native && handler.type === "command" && isOurRegistration(handler.command)) return;
+    if (
+      this.origin.native &&
+      handler.type === "command" &&
+      (isOurRegistration(handler.command) || isFallback(handler.command))
+    )
+      return;
     if (this.#hooks.size === HANDLER_LIMIT) this.#refuse(node, tooMany("handlers"));
     this.#hooks.set(node, { event, matcher, handler, ...this.#locate(node.offset) });
     for (const diagnostic of diagnostics) this.#tell(node, event, diagnostic);

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { Property } from "../../base/jsonc/parse.ts";
 import { firstRepeatedProperty, type Node, nodeAt, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
 import { closest } from "../../base/text/suggest.ts";
@@ -18,7 +19,6 @@ export function isSetting(name: string): boolean {
 
 /** A wrong setting fails the whole file: guessing could confine hooks less than the user asked. */
 export function parseSettings(root: Node | undefined, refuse: Refuse): Settings {
-  const invalid = (message: string): Diagnostic => error("invalid-setting", message, "Correct the setting.");
   const others = propertiesOf(root).filter(({ name }) => !isSetting(name));
   for (const { name, key, value } of [...others, ...propertiesOf(nodeAt(root, ["hooks"]))]) {
     const choosesBackend = name === "backend" || (nodeAt(value, ["backend"]) && closest(name, ["sandbox"]));
@@ -27,13 +27,32 @@ export function parseSettings(root: Node | undefined, refuse: Refuse): Settings 
     }
   }
 
-  let fields: v.InferOutput<typeof SettingsSchema> = {};
-  for (const property of propertiesOf(root).filter(({ name }) => isSetting(name))) {
+  return settingsFrom(
+    parseFields(
+      SettingsSchema,
+      propertiesOf(root).filter(({ name }) => isSetting(name)),
+      refuse,
+    ),
+  );
+}
+
+/** Checks top-level fields one by one, so that a fault is placed on the field that has it. */
+export function parseFields<Schema extends v.ObjectSchema<v.ObjectEntries, undefined>>(
+  schema: Schema,
+  properties: readonly Property[],
+  refuse: Refuse,
+): v.InferOutput<Schema> {
+  const fields = {};
+  for (const property of properties) {
     const repeated = Object.hasOwn(fields, property.name) ? property : firstRepeatedProperty(property.value);
     if (repeated) refuse(repeated.key, invalid(repeatedKey(repeated.name).message));
-    const result = v.safeParse(SettingsSchema, asMeant(SettingsSchema, { [property.name]: valueAt(property.value) }));
+    const result = v.safeParse(schema, asMeant(schema, { [property.name]: valueAt(property.value) }));
     if (!result.success) refuse(property.value, invalid(describeIssue(result.issues[0])));
-    fields = { ...fields, ...result.output };
+    Object.assign(fields, result.output);
   }
-  return settingsFrom(fields);
+  return fields;
+}
+
+function invalid(message: string): Diagnostic {
+  return error("invalid-setting", message, "Correct the setting.");
 }

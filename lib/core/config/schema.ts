@@ -14,10 +14,12 @@ const host = v.pipe(
   ),
 );
 
+export const NetworkSchema = v.union([v.boolean(), v.array(host)], "must be true, false or a list of hosts");
+
 const sharedGrants = {
   read: v.optional(texts),
   write: v.optional(texts),
-  network: v.optional(v.union([v.boolean(), v.array(host)], "must be true, false or a list of hosts")),
+  network: v.optional(NetworkSchema),
   env: v.optional(v.array(v.pipe(v.string(), v.regex(/^[A-Za-z_]\w*$/, "must be the name of a variable")))),
 };
 
@@ -43,6 +45,14 @@ const hosts = v.pipe(
 );
 
 const commonFields = {
+  id: v.optional(
+    v.pipe(
+      v.union([v.string(), v.pipe(v.number(), v.transform(String))]),
+      v.maxLength(200, "must be under 200 characters"),
+    ),
+  ),
+  enabled: flag,
+  from: v.optional(v.array(v.picklist(hostNames))),
   timeout: v.optional(v.pipe(v.number(), v.gtValue(0, "must be a number of seconds above 0"))),
   if: v.optional(rules),
   hosts: v.optional(hosts),

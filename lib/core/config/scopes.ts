@@ -1,8 +1,16 @@
+import type { Declarations } from "./declarations.ts";
+
 /** Whose hook file it is. */
-export type Scope = "user" | "repo";
+export type Scope = "org" | "user" | "repo" | "pack";
 
 export interface ScopePowers {
   readonly title: string;
+  /** How a message names such a file. */
+  readonly file: string;
+  /** What it may say at its top level, besides hooks and settings. */
+  readonly declares: readonly (keyof Declarations)[];
+  /** Whether its hooks are beyond the user's settings, and cannot be disabled or paused. */
+  readonly overrulesUser: boolean;
   /** Whether it comes with a clone. Its paths then start at the workspace, and its code must lie inside. */
   readonly inRepository: boolean;
   /** Whether its hooks run only as a person approved them. */
@@ -17,8 +25,22 @@ export interface ScopePowers {
 
 /** Who may do what. */
 export const SCOPES: Readonly<Record<Scope, ScopePowers>> = {
+  org: {
+    title: "Organisation hooks",
+    file: "the organisation's file",
+    declares: ["limits", "trust", "audit"],
+    overrulesUser: true,
+    inRepository: false,
+    needsApproval: false,
+    holdsSettings: false,
+    mayApproveCalls: true,
+    mayLeaveSandbox: true,
+  },
   user: {
     title: "User hooks",
+    file: "your own hook file",
+    declares: ["extends"],
+    overrulesUser: false,
     inRepository: false,
     needsApproval: false,
     holdsSettings: true,
@@ -27,7 +49,22 @@ export const SCOPES: Readonly<Record<Scope, ScopePowers>> = {
   },
   repo: {
     title: "Repository hooks",
+    file: "a repository's file",
+    declares: ["required", "extends"],
+    overrulesUser: false,
     inRepository: true,
+    needsApproval: true,
+    holdsSettings: false,
+    mayApproveCalls: false,
+    mayLeaveSandbox: false,
+  },
+  // One that the user's file or Claude Code names. A repository's packs are part of its own file.
+  pack: {
+    title: "Pack",
+    file: "a pack",
+    declares: [],
+    overrulesUser: false,
+    inRepository: false,
     needsApproval: true,
     holdsSettings: false,
     mayApproveCalls: false,

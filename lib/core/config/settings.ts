@@ -12,6 +12,8 @@ export interface Settings {
   /** `false` runs hooks as on a machine where no supervisor can. */
   readonly supervisor?: boolean;
   readonly grants: Grants;
+  /** The organisation's cap on every `network` grant. */
+  readonly networkLimit?: Grants["network"];
   /** How many times in a row hooks may keep the agent from stopping. */
   readonly stopLimit: number;
 }

@@ -2,14 +2,15 @@ import { decodeText, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
 import { type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
 import { eventsIn } from "./hooks-block.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
-import type { SourceContent } from "./sources.ts";
+import type { SourceContent } from "./source.ts";
 
 /** @throws JsoncError when the file as a whole cannot be understood. */
 export function sourceContent(bytes: Uint8Array, origin: HookFileOrigin): SourceContent {
   const text = decodeText(origin.path, bytes);
   const file = parseHookFile(text, origin);
   if (!origin.native) return { file, text };
-  const hooksText = nativeHooksText(origin.path, text);
+  const hasNone = file.hooks.length === 0 && file.problems.length === 0;
+  const hooksText = hasNone ? null : nativeHooksText(origin.path, text);
   return { file: hooksText === null ? NO_HOOKS : file, text: hooksText };
 }
 

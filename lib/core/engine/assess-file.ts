@@ -1,22 +1,31 @@
 import { decisionsInForce, withDecision } from "../allowed/decisions.ts";
+import { readSwitches } from "../allowed/switches.ts";
 import type { Hook } from "../config/handler.ts";
 import { identify, isGuard } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
-import type { Source } from "../config/sources.ts";
+import type { Source } from "../config/source.ts";
 import type { Host } from "../hosts/protocol/host.ts";
 import type { Trust } from "../trust/assess.ts";
 import { approvedFile, assessTrust } from "../trust/assess.ts";
+import { isDeclined } from "../trust/declined.ts";
+import type { Locations } from "../workspace/locations.ts";
 import type { Session } from "../workspace/session.ts";
 import type { PlannedFile, PlannedHook } from "./planned.ts";
+import { switchOff } from "./switch-off.ts";
 
 /** `hookcage list` names the rest. */
 const MOST_NAMED = 10;
 
-/** Decides by trust alone which of a file's hooks may run. */
+/** Decides by trust and the user's switches which of a file's hooks may run. */
 export function assessFile(source: Source, session: Session, host: Host): PlannedFile {
-  if (!SCOPES[source.scope].needsApproval) return ownFile(source);
-  const trust = assessTrust(source, session.locations, { remember: !session.files.readOnly });
-  const file = hooksUnder(trust, source, host);
+  const { locations } = session;
+  const file = SCOPES[source.scope].needsApproval ? reviewedFile(source, session, host) : ownFile(source);
+  return switchOff(file, readSwitches(locations), locations);
+}
+
+function reviewedFile(source: Source, session: Session, host: Host): PlannedFile {
+  const trust = assessTrust(source, session.locations, { remember: !session.files.readOnly, session: session.files });
+  const file = { ...hooksUnder(trust, source, host), ...holdIfRequired(trust, source, session.locations) };
   const decisions = "approval" in trust ? decisionsInForce(source.scope, session.locations) : {};
   const hooks = file.hooks.map((it) =>
     it.approval ? { ...it, hook: { ...it.hook, handler: withDecision(it.hook.handler, decisions) } } : it,
@@ -28,7 +37,9 @@ export function assessFile(source: Source, session: Session, host: Host): Planne
 export function ownFile(source: Source): PlannedFile {
   if (!source.error)
     return { source, hooks: planned(source, source.file.hooks, { action: "run" }), problems: source.file.problems };
-  const cause = `Your hook file cannot be used: ${source.error.message}. Fix it, then run: hookcage check`;
+  const cause = SCOPES[source.scope].overrulesUser
+    ? `Your organisation's hook file cannot be used: ${source.error.message}. Ask whoever manages this machine to run: hookcage check`
+    : `Your hook file cannot be used: ${source.error.message}. Fix it, then run: hookcage check`;
   return { source, hooks: [], holdsAll: cause, notice: cause };
 }
 
@@ -51,7 +62,11 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
       return { hooks: planned(source, file.hooks, { action: "run", approval }), problems: file.problems };
     }
     case "untrusted": {
-      if (error) return { hooks: [], notice: `Skipped the repository's hooks: ${error.message}. Run: hookcage check` };
+      if (error)
+        return {
+          hooks: [],
+          notice: `Skipped ${source.root ? "a pack's" : "the repository's"} hooks: ${error.message}. Run: hookcage check`,
+        };
       const cause = `The hooks in ${path} are not trusted, so they are skipped. To review them, run: hookcage trust`;
       const notice = file.hooks.length > 0 ? cause : undefined;
       return { hooks: planned(source, file.hooks, { action: "skip", cause }), notice };
@@ -76,9 +91,19 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
   }
 }
 
+function holdIfRequired(trust: Trust, source: Source, locations: Locations): Pick<PlannedFile, "holdsAll" | "notice"> {
+  const awaitsReview = trust.state === "untrusted" || trust.state === "changed";
+  if (!source.file.declared.required || !awaitsReview || isDeclined(source, locations)) return {};
+  const state =
+    trust.state === "changed" ? `${describeChange(source, trust.changed)} since you did` : source.error?.message;
+  const cause = `This repository requires you to review its hooks${state ? ` (${state})` : ""}. To approve or decline them, run: hookcage trust`;
+  return { holdsAll: cause, notice: cause };
+}
+
 function describeChange(source: Source, paths: readonly string[]): string {
   if (source.error) return `${source.error.message}. The file has changed`;
   if (source.text === null) return `${source.name} has been removed`;
+  if (source.root) return `The pack ${source.name} has changed`;
   const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
   return `${paths.slice(0, MOST_NAMED).join(", ")}${more} ${paths.length === 1 ? "has" : "have"} changed`;
 }

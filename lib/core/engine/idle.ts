@@ -3,10 +3,10 @@ import { lstat } from "../../base/system/files.ts";
 import type { EventContext } from "../config/context.ts";
 import { mismatchByName } from "../config/hook-match.ts";
 import { SCOPES } from "../config/scopes.ts";
-import type { Source } from "../config/sources.ts";
+import type { Source } from "../config/source.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
-import { approvalName, hasNoApprovals, trustFolderOf } from "../trust/folder.ts";
+import { approvalName, hasNoApprovals, placeOf, trustFolderOf } from "../trust/folder.ts";
 import type { Session } from "../workspace/session.ts";
 import { hasLateContext } from "./late-context.ts";
 
@@ -32,9 +32,11 @@ export function isIdle(source: Source, { views }: Call, session: Session): boole
   return file.hooks.every((hook) => views.every((view) => mismatchByName(hook, view)));
 }
 
-function isAsLastTrusted({ name, sha256 }: Source, session: Session): boolean {
+function isAsLastTrusted(source: Source, session: Session): boolean {
+  const { name, sha256 } = source;
+  const place = placeOf(source, session.locations);
   const version = session.versionOf(name);
-  if (!version) return sha256 === null && hasNoApprovals(session.locations);
-  const approval = join(trustFolderOf(session.locations), approvalName(name, sha256, version.digest));
+  if (!version) return sha256 === null && hasNoApprovals(place);
+  const approval = join(trustFolderOf(place), approvalName(name, sha256, version.digest));
   return version.sha256 === sha256 && lstat(approval) !== undefined;
 }

@@ -1,4 +1,5 @@
-import type { Source } from "../config/sources.ts";
+import { describePause } from "../allowed/switches.ts";
+import type { Source } from "../config/source.ts";
 import type { Host } from "../hosts/protocol/host.ts";
 import type { Trust } from "../trust/assess.ts";
 import { shadowedHooksNotice } from "../trust/folder.ts";
@@ -14,6 +15,12 @@ export function noticesFor({ call, files, hooks, barred }: EventPlan, session: S
     ...(session.isNew ? shadowedHooksNotice(session.locations) : []),
     ...session.takeLateNotices(),
   ];
+  const until = files.find(({ pausedUntil }) => pausedUntil)?.pausedUntil;
+  const disabled = hooks.flatMap((planned) => (planned.disabled ? (planned.cause ?? []) : []));
+  // A session that is resumed or cleared starts again.
+  const isDue = (topic: string): boolean => session.firstTime(topic) || event === "SessionStart";
+  if (until && isDue(until)) notices.push(describePause(until));
+  notices.push(...disabled.filter(isDue));
   for (const { source, trust, notice, holdsAll } of files) {
     const own = hooks.filter(({ path }) => path === source.path);
     // Hooks that used to run and now do not are worth repeating. Others cost one notice.
@@ -32,7 +39,8 @@ function problemNotices({ path, file }: Source, event: string, session: Session,
   if (relevant.length === 0) return [];
   const lines = (problems: typeof file.problems): string[] =>
     problems.map(
-      ({ line, column, message, skipped }) => `${path}:${line}:${column}: ${skipped ? "skipped: " : ""}${message}`,
+      ({ path: inPack, line, column, message, skipped }) =>
+        `${inPack ?? path}:${line}:${column}: ${skipped ? "skipped: " : ""}${message}`,
     );
   const all = lines(relevant);
   const due = session.firstTime(all.join()) ? all : lines(relevant.filter((it) => it.skipped && it.event === event));

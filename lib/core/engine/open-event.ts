@@ -1,13 +1,14 @@
 import type { Environment } from "../../base/system/environment.ts";
 import type { EventContext } from "../config/context.ts";
 import { contextFor, fromUserFiles } from "../config/context.ts";
-import type { Source, SourceOptions } from "../config/sources.ts";
-import { loadSources } from "../config/sources.ts";
+import type { Source } from "../config/source.ts";
+import type { SourceOptions } from "../config/sources.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { SessionOptions } from "../event/session-kind.ts";
 import { whyNoHooks } from "../event/session-kind.ts";
 import type { Call, Host } from "../hosts/protocol/host.ts";
 import { guardFiles } from "../tripwire/guard-files.ts";
+import { sourcesInForce } from "../trust/folder.ts";
 import { Session } from "../workspace/session.ts";
 
 export interface OpenOptions extends SourceOptions, SessionOptions {
@@ -35,7 +36,7 @@ export function openEvent(
     readOnly,
   });
   const { locations, files } = session;
-  const sources = loadSources(locations, options, (key, parse) => files.memo(key, parse));
+  const sources = sourcesInForce(locations, options, (key, parse) => files.memo(key, parse));
   const given = {
     locations,
     sessionFolder: files.folder,

@@ -1,6 +1,7 @@
 import { messageOf } from "../../base/errors.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
+import { contextOf } from "../config/context.ts";
 import { isGuard } from "../config/handler.ts";
 import type { MatchPlaces, Mismatch } from "../config/hook-match.ts";
 import { mismatchByName, mismatchOf } from "../config/hook-match.ts";
@@ -29,7 +30,7 @@ function holdsOf(file: PlannedFile, views: readonly EventView[], { passesBrokenG
   const malformed = problems.find(
     ({ event = "", holds }) => holds && views.some((view) => !mismatchByName({ event, ...holds }, view)),
   );
-  const where = malformed && `${source.path}:${malformed.line}:${malformed.column}`;
+  const where = malformed && `${malformed.path ?? source.path}:${malformed.line}:${malformed.column}`;
   const cause =
     malformed && !passesBrokenGuards
       ? `${where}: a guard is malformed: ${malformed.message}. Run: hookcage check`
@@ -47,6 +48,10 @@ export async function matchHooks(
   const taken = new Set<string>();
   const matched: PlannedHook[] = [];
   for (const assessed of files.flatMap(({ hooks }) => hooks)) {
+    if (assessed.action === "off") {
+      matched.push(assessed);
+      continue;
+    }
     const planned: PlannedHook = barred ? { ...assessed, action: "skip", cause: barred } : assessed;
     const misses: Mismatch[] = [];
     const own: EventView[] = [];
@@ -72,7 +77,15 @@ export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
 
 /** What makes two hooks the same run. A plugin's path means another file in each scope. */
 export function identityOf({ hook: { handler }, scope }: PlannedHook): string {
-  const { if: _rule, hosts: _hosts, statusMessage: _message, ...fields } = handler;
+  const {
+    id: _id,
+    enabled: _enabled,
+    from: _from,
+    if: _rule,
+    hosts: _hosts,
+    statusMessage: _message,
+    ...fields
+  } = handler;
   return JSON.stringify([fields, handler.type === "plugin" && handler.path !== undefined ? scope : ""]);
 }
 
@@ -91,7 +104,8 @@ function nearest(misses: readonly Mismatch[]): Mismatch {
   return (["if", "matcher", "host"] as const).find((test) => misses.includes(test)) ?? "event";
 }
 
-async function withCode(planned: PlannedHook, { locations, settingsUnknown }: EventContext): Promise<PlannedHook> {
+async function withCode(planned: PlannedHook, context: EventContext): Promise<PlannedHook> {
+  const { locations, settingsUnknown } = contextOf(planned.scope, context);
   const { handler } = planned.hook;
   if (planned.action !== "run") return planned;
   if (settingsUnknown && !runsInProcess(handler, planned.scope)) {

@@ -2,7 +2,7 @@ import type { Hook } from "../config/handler.ts";
 import type { Problem } from "../config/hook-file.ts";
 import type { Mismatch } from "../config/hook-match.ts";
 import type { Scope } from "../config/scopes.ts";
-import type { Source } from "../config/sources.ts";
+import type { Source } from "../config/source.ts";
 import type { Action } from "../event/action.ts";
 import type { EventView } from "../event/event.ts";
 import type { Call } from "../hosts/protocol/host.ts";
@@ -27,6 +27,8 @@ export interface PlannedHook {
   readonly cause?: string;
   /** Set when the cause is that it cannot be started, which is a failure of the hook's. */
   readonly failed?: true;
+  /** Set when the cause is that this user has disabled it. */
+  readonly disabled?: true;
   readonly mismatch?: Mismatch;
   /** The views of the call that it matches. It runs once for each. */
   readonly views?: readonly EventView[];
@@ -40,10 +42,12 @@ export interface PlannedFile {
   readonly hooks: readonly PlannedHook[];
   /** The faulty entries of the version that is in force. */
   readonly problems?: readonly Problem[];
-  /** Set when the file's guards are unknown, so that every tool call is held. */
+  /** Set when the file's guards are unknown, or are required and not reviewed, so that every tool call is held. */
   readonly holdsAll?: string;
   /** What the user should hear about the file's state. */
   readonly notice?: string;
+  /** Set while the user has paused it, which also ends its holds. */
+  readonly pausedUntil?: string;
 }
 
 /** A reason to hold a tool call that belongs to no single hook. The tripwire's has no scope. */

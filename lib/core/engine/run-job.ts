@@ -3,6 +3,7 @@ import type { RunRecord } from "../audit/record.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
+import { contextOf } from "../config/context.ts";
 import { approvesCalls, labelOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { withExactNumbers } from "../event/exact-json.ts";
@@ -101,7 +102,7 @@ async function execute(job: Job, context: EventContext, { signal, loadBuiltin }:
   const plugin = code && Buffer.from(JSON.stringify({ code, context: hookContext } satisfies PluginJob));
   const { runProcess } = await import("../sandbox/run-process.ts");
   const modules = code && "modules" in code ? code.modules.map(({ path }) => path) : [];
-  const request = { ...context, handler, scope, event, namesTmp: namesTmp(job), modules };
+  const request = { ...contextOf(scope, context), handler, scope, event, namesTmp: namesTmp(job), modules };
   const run = await runProcess(request, { event: json, plugin, approved: approval?.code }, signal?.());
   if (!run.needs?.length) return run;
   const { keepNeeds, withoutWanted } = await import("../allowed/waiting.ts");

@@ -1,6 +1,8 @@
 import type { AuditRecord } from "../audit/record.ts";
 import type { EventContext } from "../config/context.ts";
 import { approvesCalls } from "../config/handler.ts";
+import type { Scope } from "../config/scopes.ts";
+import { SCOPES } from "../config/scopes.ts";
 import type { EventView } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
 import type { Call } from "../hosts/protocol/host.ts";
@@ -22,6 +24,7 @@ export interface RunOptions extends JobOptions {
 /** A verdict, with the view of the call that a hook gave it on. */
 export interface HookVerdict extends Verdict {
   readonly view?: EventView;
+  readonly scope?: Scope;
 }
 
 export interface Results {
@@ -43,14 +46,15 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
       wanted(planned) ? (planned.views ?? []).map((view) => ({ planned, index, view })) : [],
     );
     const given = await inParallel(turns, ({ planned, view }) => runner.carryOut(planned, view));
-    for (const [turn, { index, view }] of turns.entries())
-      verdicts[index]?.push({ ...forWholeCall(given[turn] as Verdict, view, call), view });
+    for (const [turn, { planned, index, view }] of turns.entries())
+      verdicts[index]?.push({ ...forWholeCall(given[turn] as Verdict, view, call), view, scope: planned.scope });
   };
 
   // Hooks that may rewrite go first and one at a time, so that every guard sees the input that will really be used.
   let { hooks } = plan;
   const rewriters = new Set<string>();
-  for (const index of hooks.keys()) {
+  let rewrite: Verdict[] = [];
+  for (const index of lastWordLast(hooks)) {
     const approver = hooks[index];
     if (!approver || !isApprover(approver) || rewriters.has(identityOf(approver))) continue;
     await carryOut(hooks, (planned) => planned === approver);
@@ -58,14 +62,15 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
     if (!takesRewrite(call) || !verdict?.updatedInput) continue;
     rewriters.add(identityOf(approver));
     const { updatedInput: tool_input } = verdict;
+    rewrite = [{ decision: "continue", updatedInput: tool_input }];
     const views = call.views.map((view) => ({ ...view, event: { ...view.event, tool_input } }));
     hooks = await matchHooks(files, views, context);
   }
   await carryOut(hooks, (planned) => !isApprover(planned));
-  const replacers = hooks.flatMap((planned, index) =>
+  const replacers = lastWordLast(hooks).flatMap((index) =>
     (verdicts[index] ?? []).flatMap(({ view, updatedToolOutput: replacement }) =>
       view && replacement !== undefined
-        ? { view, replacement, runAgain: (changed: EventView) => runner.carryOut(planned, changed) }
+        ? { view, replacement, runAgain: (changed: EventView) => runner.carryOut(hooks[index] as PlannedHook, changed) }
         : [],
     ),
   );
@@ -73,7 +78,7 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
 
   const held = plan.holds.map(({ scope, cause }) => runner.hold(scope, null, cause));
   const last = await runner.startAsyncHooks();
-  return { call, verdicts: [...first, ...held, ...verdicts.flat(), ...last], records: runner.records };
+  return { call, verdicts: [...first, ...held, ...verdicts.flat(), ...rewrite, ...last], records: runner.records };
 }
 
 /** One file of a patch cannot be rewritten alone, and some hosts take no rewrite of some tools. */
@@ -94,4 +99,10 @@ function forWholeCall(verdict: Verdict, { standsIn }: EventView, { event }: Call
     command: verdict.updatedInput.command,
   };
   return { ...verdict, updatedInput, ...(verdict.decision === "allow" ? { decision: "continue", reason: "" } : {}) };
+}
+
+/** The order in which to take changes to a call or its result: the organisation's come after all others. */
+function lastWordLast(hooks: readonly PlannedHook[]): number[] {
+  const isLast = (index: number): number => Number(SCOPES[(hooks[index] as PlannedHook).scope].overrulesUser);
+  return [...hooks.keys()].sort((one, other) => isLast(one) - isLast(other));
 }

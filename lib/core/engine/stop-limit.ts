@@ -1,4 +1,6 @@
 import type { EventContext } from "../config/context.ts";
+import { SCOPES } from "../config/scopes.ts";
+import { DEFAULT_SETTINGS } from "../config/settings.ts";
 import type { Resolution } from "../event/verdict.ts";
 import type { Session } from "../workspace/session.ts";
 import type { Results } from "./run-plan.ts";
@@ -19,9 +21,9 @@ export function limitStops(
 
   // The agent can do nothing about a refusal, so it would only go round in circles.
   const objections = verdicts.filter(({ decision, context }) => decision === "block" || decision === "ask" || context);
-  const limit = objections.every(({ followsRefusal }) => followsRefusal)
-    ? Math.min(settings.stopLimit, 1)
-    : settings.stopLimit;
+  const isOrganisations = objections.some(({ scope }) => scope && SCOPES[scope].overrulesUser);
+  const { stopLimit } = isOrganisations ? DEFAULT_SETTINGS : settings;
+  const limit = objections.every(({ followsRefusal }) => followsRefusal) ? Math.min(stopLimit, 1) : stopLimit;
   // With nowhere to count, only the host's flag can show that this is a repeat.
   const count = session.files.count(counter) ?? (event.stop_hook_active === true ? limit + 1 : 1);
   if (count <= limit) return resolution;

@@ -14,7 +14,7 @@ export interface HookContext<Options = unknown> {
   readonly checkouts?: readonly string[];
   readonly home: string;
   /** Which hook file named the plugin. */
-  readonly scope: "user" | "repo";
+  readonly scope: "org" | "user" | "repo" | "pack";
 }
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a function with no return statement gives void, not undefined

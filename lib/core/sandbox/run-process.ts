@@ -4,6 +4,7 @@ import type { RunResult } from "../../base/process/result.ts";
 import { lstat } from "../../base/system/files.ts";
 import type { SandboxRecord } from "../audit/record.ts";
 import { labelOf, timeoutOf } from "../config/handler.ts";
+import { SCOPES } from "../config/scopes.ts";
 import { HookProcess } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import { runnableText } from "../scripts/command-line.ts";
@@ -100,7 +101,8 @@ export function requireServable(request: SandboxRequest, approved: ApprovedCode 
 }
 
 /** A file that a worktree lacks is left out: no other code can run in its place. */
-function changedInWorktrees({ handler, locations }: SandboxRequest, approved: ApprovedCode): string[] {
+function changedInWorktrees({ handler, locations, scope }: SandboxRequest, approved: ApprovedCode): string[] {
+  if (!SCOPES[scope].inRepository) return [];
   return approved
     .inEach(locations.worktrees ?? [])
     .flatMap((code) => code.changedFilesOf(handler).map((path) => join(code.workspace, path)))

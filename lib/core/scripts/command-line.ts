@@ -1,23 +1,34 @@
 import { quote } from "../../base/shell/quote.ts";
 import type { CommandHandler, PluginHandler } from "../config/handler.ts";
+import { PACK_DATA, PACK_ROOT } from "../config/handler.ts";
 import { isRecord } from "../event/event.ts";
 import { PROJECT_VARIABLES } from "../hosts/index.ts";
 
 const PLACEHOLDER = new RegExp(`\\$\\{(?:${PROJECT_VARIABLES.join("|")})\\}`, "g");
+const PACK_PLACEHOLDER = new RegExp(`\\$\\{(?:${PACK_ROOT}|${PACK_DATA})\\}`, "g");
 
 /** A handler as shell text. One with `args` has no shell syntax: each element stays one word, as it was written. */
-export function shellTextOf({ command, args }: CommandHandler, workspace: string): string {
-  if (!args) return command;
+export function shellTextOf({ command, args, pack }: CommandHandler, workspace: string): string {
+  // Spelt out, so that whoever reads the text can follow it into the pack.
+  const start = pack ? `${PACK_ROOT}=${quote(pack.folder)}; ` : "";
+  if (!args) {
+    // Claude Code fills this in as text, so it works between single quotes too.
+    const isPlain = pack && quote(pack.folder) === pack.folder;
+    return start + (isPlain ? command.replaceAll(`\${${PACK_ROOT}}`, pack.folder) : command);
+  }
   const words = [command, ...args].map((word) => quote(word.replace(PLACEHOLDER, () => workspace)));
-  return `exec ${words.join(" ")}`;
+  // A word with a placeholder in it has been put between single quotes.
+  const line = pack ? words.join(" ").replace(PACK_PLACEHOLDER, `'"$&"'`) : words.join(" ");
+  return `${start}exec ${line}`;
 }
 
 /** The text to run, in which `$CLAUDE_PROJECT_DIR` is one word whether or not its author quoted it. */
 export async function runnableText(handler: CommandHandler, workspace: string): Promise<string> {
   const text = shellTextOf(handler, workspace);
-  if (handler.args || !/[\s*?[\\]/.test(workspace) || !text.includes("_PROJECT_DIR")) return text;
+  const paths = [workspace, handler.pack?.folder, handler.pack?.data].join("");
+  if (handler.args || !/[\s*?[\\]/.test(paths) || !/_PROJECT_DIR|_PLUGIN_/.test(text)) return text;
   const { quoteVariables } = await import("../../base/shell/quote-variables.ts");
-  return quoteVariables(text, PROJECT_VARIABLES);
+  return quoteVariables(text, [...PROJECT_VARIABLES, PACK_ROOT, PACK_DATA]);
 }
 
 /** The commands in the options of the built-in `run`, so that approving it can pin the scripts they name. */

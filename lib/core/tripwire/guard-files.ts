@@ -3,7 +3,7 @@ import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isGuard } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
-import type { Source } from "../config/sources.ts";
+import type { Source } from "../config/source.ts";
 import type { Session } from "../workspace/session.ts";
 import type { Guard } from "./guard-code.ts";
 

@@ -11,13 +11,13 @@ import type { EventContext } from "../config/context.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { changeCause } from "./own-files.ts";
 
-const SUBCOMMANDS = ["trust", "allow", "revoke", "uninstall"];
+const SUBCOMMANDS = ["trust", "allow", "revoke", "uninstall", "disable", "enable", "pause", "resume"];
 const UNREADABLE = "this command may concern hookcage, and is too long, too deeply nested or malformed to check.";
 /** Any other program that is given the words "hookcage trust" is taken to run them, as npx and strace would. */
 const ONLY_MENTIONS = /^(echo|printf|[ef]?grep|rg|ag|git|gh|man|which|type|command|ls|cat|pgrep)$/;
 /** Programs that take a whole command line as one argument. */
 const RUNS_TEXT = /^(tmux|screen|expect|ssh|npx|npm|fish|parallel)$/;
-const IN_TEXT = /hookcage\W{1,8}(trust|allow|revoke|uninstall)\b(?!\W{1,8}help)/;
+const IN_TEXT = new RegExp(String.raw`hookcage\W{1,8}(${SUBCOMMANDS.join("|")})\b(?!\W{1,8}help)`);
 
 /** Why a shell line must be held, if it must. */
 export function lineCause(line: string, cwd: string, context: EventContext): string | undefined {
@@ -65,6 +65,8 @@ function fitsOurUsage([subcommand, ...words]: readonly string[]): boolean {
   const isHost = (word: string): boolean => subcommand === "uninstall" && Object.hasOwn(HOSTS, word);
   // "allow" is a common word, so another program's counts only with one of our options.
   if (subcommand === "allow") return options.some(({ name }) => /^--(yes|never)$/.test(name));
+  if (subcommand === "pause") return operands.length === 1 && /^[\d.]+[smhd]$/.test(operands[0] ?? "");
+  if (subcommand === "enable" || subcommand === "disable" || subcommand === "resume") return false;
   return operands.every(isHost) && options.every(({ name }) => name.startsWith("--") || name === "-h");
 }
 

@@ -16,7 +16,7 @@ interface CallTargets {
 
 const CHANGES_FILES = /write|edit|patch|move|delete|create/i;
 const PATH_FIELDS = ["file_path", "notebook_path", "path", "source", "destination"];
-const TELLTALES = /hookc|trust|allow\b.*--(yes|never)|revoke|uninstall|XDG_|\W\.(config|local)\b/i;
+const TELLTALES = /hookc|trust|allow\b.*--(yes|never)|revoke|uninstall|disable|pause|XDG_|\W\.(config|local)\b/i;
 /** A word with a wildcard that starts outside the current folder. */
 const WILDCARD_ELSEWHERE = /(^|[\s=<>])([~/$]|\.\.)[^\s=<>*?[]*[*?[]/;
 

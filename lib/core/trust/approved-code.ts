@@ -3,6 +3,7 @@ import { HookcageError } from "../../base/errors.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Handler, PluginHandler } from "../config/handler.ts";
+import { PACK_REPOSITORY } from "../config/hook-file.ts";
 import type { PluginCode } from "../scripts/modules.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { readCopy } from "./copies.ts";
@@ -94,6 +95,7 @@ export class ApprovedCode {
     // A folder such as src/hooks holds the project's own code too, so it counts only for a hook that reaches into it.
     const isShown = (folder: string): boolean =>
       isGuard ||
+      handler.pack !== undefined ||
       !/(^|\/)(src|app|components)\//.test(folder) ||
       text.includes(folder) ||
       files.some((path) => isWithin(path, folder));
@@ -121,8 +123,9 @@ export class ApprovedCode {
     return this.#locations.workspace;
   }
 
-  /** The same approval as it stands in each of these checkouts. */
+  /** The same approval as it stands in each of these checkouts. A pack outside the workspace has one place only. */
   inEach(checkouts: readonly string[]): ApprovedCode[] {
+    if (this.#locations.repository.startsWith(PACK_REPOSITORY)) return [this];
     return checkouts.map((workspace) =>
       workspace === this.workspace ? this : new ApprovedCode(this.manifest, { ...this.#locations, workspace }),
     );

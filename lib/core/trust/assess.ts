@@ -1,8 +1,10 @@
 import type { HookFile, HookFileOrigin } from "../config/hook-file.ts";
 import { NO_HOOKS } from "../config/hook-file.ts";
-import type { Source } from "../config/sources.ts";
+import type { Source } from "../config/source.ts";
 import type { Locations } from "../workspace/locations.ts";
+import type { SessionFiles } from "../workspace/session-files.ts";
 import { ApprovedCode } from "./approved-code.ts";
+import { placeOf } from "./folder.ts";
 import { PinReader } from "./pin-reader.ts";
 import { type ApprovalEntry, type StoredApproval, TrustStore, TrustStoreError } from "./store.ts";
 
@@ -25,14 +27,26 @@ export type Trust =
 export interface AssessOptions {
   /** Records a trusted version as this checkout's last approved one. An event sets this; a mere look does not. */
   readonly remember?: boolean;
+  /** Where an event notes that the digest is not among the organisation's, which is slow to find out. */
+  readonly session?: SessionFiles;
 }
 
 /** Looks for an approval that `source` and its pinned files still match, or else for the last approved version. */
-export function assessTrust(source: Source, locations: Locations, { remember }: AssessOptions = {}): Trust {
+export function assessTrust(source: Source, here: Locations, options: AssessOptions = {}): Trust {
+  const locations = placeOf(source, here);
+  const trust = assessStored(source, locations, options);
+  const isOpen = trust.state === "untrusted" || trust.state === "changed";
+  if (!isOpen || !source.preapproved?.length || source.error || source.text === null) return trust;
+  const { preapproval }: typeof import("./preapproval.ts") = require("./preapproval.ts");
+  return preapproval(source, locations, options) ?? trust;
+}
+
+function assessStored(source: Source, locations: Locations, { remember }: AssessOptions): Trust {
   const store = new TrustStore(locations);
   let entries: ApprovalEntry[] = [];
   try {
-    entries = store.entries(source.name);
+    // What only the organisation approved ends when it takes the digest off its list.
+    entries = store.entries(source.name).filter((it) => !it.isOrganisations || source.preapproved?.includes(it.digest));
     if (entries.length === 0) return { state: "untrusted" };
     const lastDigest = store.lastApproved(source.name, locations.workspace);
     const last = entries.find(({ digest }) => digest === lastDigest);
@@ -85,7 +99,13 @@ function versionToRun(
 }
 
 /** The hook file as it was approved. */
-export function approvedFile({ text }: StoredApproval, origin: HookFileOrigin): HookFile {
+export function approvedFile(
+  { text, packs }: Pick<StoredApproval, "text" | "packs">,
+  origin: HookFileOrigin,
+): HookFile {
   const { parseHookFile }: typeof import("../config/parse-hook-file.ts") = require("../config/parse-hook-file.ts");
-  return text === null ? NO_HOOKS : parseHookFile(text, origin);
+  const file = text === null ? NO_HOOKS : parseHookFile(text, origin);
+  if (!packs) return file;
+  const { withPacks }: typeof import("../config/pack.ts") = require("../config/pack.ts");
+  return withPacks(file, packs, origin);
 }

@@ -1,7 +1,15 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { tryReadText } from "../../base/system/files.ts";
 import { ENOENT } from "../../base/system/kernel.ts";
+import { listEntries } from "../../base/system/list-entries.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { statusOfPath } from "../../base/system/status.ts";
+import type { HookFileOrigin } from "../config/hook-file.ts";
+import { SCOPES } from "../config/scopes.ts";
+import type { Memo, Source } from "../config/source.ts";
+import type { SourceOptions } from "../config/sources.ts";
+import { loadSources } from "../config/sources.ts";
+import { parseObject } from "../event/exact-json.ts";
 import { type Locations, repositoryFolders } from "../workspace/locations.ts";
 import { repositoryOf } from "../workspace/workspace.ts";
 
@@ -33,4 +41,34 @@ export function shadowedHooksNotice(locations: Locations): string[] {
   );
   if (!approved) return [];
   return [`The hooks approved for ${approved} do not run here, because ${workspace} has its own .hookcage or .git.`];
+}
+
+/** The locations in which a source is approved. A pack outside the workspace is a repository of its own. */
+export function placeOf({ root }: HookFileOrigin, locations: Locations): Locations {
+  return root ? { ...locations, workspace: root.workspace, repository: root.repository } : locations;
+}
+
+/** Whether the store names an approval of some version of a hook file. */
+function hasApprovalOf(source: Source, locations: Locations): boolean {
+  const place = placeOf(source, locations);
+  const prefix = hasNoApprovals(place) ? undefined : tag(source.name);
+  return prefix !== undefined && listEntries(trustFolderOf(place)).some(({ name }) => name.startsWith(prefix));
+}
+
+/** The hook files that apply. An optional one that is absent is left out, unless its approved version still runs. */
+export function sourcesInForce(locations: Locations, options: SourceOptions = {}, memo?: Memo): Source[] {
+  return loadSources(locations, options, memo).filter((source) => {
+    if (!source.optional || source.text !== null || source.error) return true;
+    return SCOPES[source.scope].needsApproval && hasApprovalOf(source, locations);
+  });
+}
+
+/** Every repository that has an approval. */
+export function approvedRepositories(locations: Locations): string[] {
+  const store = dirname(trustFolderOf(locations));
+  return listEntries(store).flatMap(({ name: folder }) => {
+    const approval = listEntries(join(store, folder)).find(({ name }) => name.endsWith(".json"));
+    const { repository } = (approval && parseObject(tryReadText(join(store, folder, approval.name)) ?? "")) || {};
+    return typeof repository === "string" ? repository : [];
+  });
 }

@@ -43,9 +43,10 @@ export function isInHookFolder(path: string, folders: HookFolders): boolean {
   return folders.paths.some((folder) => isWithin(path, folder)) && !isSkipped(path, folders);
 }
 
-function isSkipped(path: string, { skipped }: HookFolders): boolean {
+function isSkipped(path: string, { skipped, packs }: HookFolders): boolean {
+  const inner = path.slice(packs?.find((pack) => isWithin(path, pack))?.length);
   return (
-    path.split("/").some((name) => isListed(name, INSTALLED_FOLDERS)) ||
+    inner.split("/").some((name) => isListed(name, INSTALLED_FOLDERS)) ||
     skipped.some((folder) => isWithin(path, folder))
   );
 }

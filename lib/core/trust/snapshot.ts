@@ -2,16 +2,19 @@ import { basename, dirname, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
-import { ancestry, isWithin } from "../../base/system/paths.ts";
-import type { CommandHandler, Handler } from "../config/handler.ts";
-import { REPOSITORY_FILE, type Source } from "../config/sources.ts";
+import { listEntries } from "../../base/system/list-entries.ts";
+import { ancestry, escapeGlob, isWithin } from "../../base/system/paths.ts";
+import type { CommandHandler, Handler, Pack } from "../config/handler.ts";
+import type { Source } from "../config/source.ts";
+import { REPOSITORY_FILE } from "../config/sources.ts";
 import { PROFILES } from "../hosts/profiles.ts";
 import { commandsRunBy } from "../scripts/command-line.ts";
 import { moduleGraph } from "../scripts/module-graph.ts";
 import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
 import { isInstalled, packageFileOf } from "../scripts/packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
-import { isPrivate, type Locations } from "../workspace/locations.ts";
+import { ANY_WORKSPACE, isPrivate, type Locations } from "../workspace/locations.ts";
+import { placeOf } from "./folder.ts";
 import { isInHookFolder, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
 import { digestOf, type HookFolders, type Manifest, type Pin, pinKey } from "./manifest.ts";
 import { PinReader } from "./pin-reader.ts";
@@ -19,6 +22,8 @@ import { PinReader } from "./pin-reader.ts";
 /** A repository's hook file and everything it pins, as they are now. */
 export interface Snapshot {
   readonly source: Source;
+  /** Those in which it is approved, which are its own for a pack outside the workspace. */
+  readonly locations: Locations;
   readonly manifest: Manifest;
   readonly digest: string;
   /** Holds the bytes that were hashed. */
@@ -42,7 +47,16 @@ interface Found {
  * @throws HookcageError past the limits on pinned files.
  */
 export function takeSnapshot(source: Source, locations: Locations): Snapshot {
-  return new SnapshotBuilder(source, locations).build();
+  return new SnapshotBuilder(source, placeOf(source, locations)).build();
+}
+
+/** `undefined` for hooks that cannot be pinned, and so cannot be approved by anyone. */
+export function trySnapshot(source: Source, locations: Locations): Snapshot | undefined {
+  try {
+    return takeSnapshot(source, locations);
+  } catch {
+    return undefined;
+  }
 }
 
 class SnapshotBuilder {
@@ -62,7 +76,7 @@ class SnapshotBuilder {
   }
 
   build(): Snapshot {
-    const { source } = this;
+    const { source, locations } = this;
     const reader = this.#reader;
     const handlers: Manifest["handlers"] = [];
     const unpinned = new Map<string, string[]>();
@@ -70,8 +84,16 @@ class SnapshotBuilder {
       const key = pinKey(handler);
       if (unpinned.has(key)) continue;
       const found = this.#follow(handler);
-      const globs = [...new Set([...(handler.pin ?? []), ...found.flatMap(({ shadows }) => shadows)])];
+      const pack = source.packs?.find(({ name }) => name === handler.pack?.name);
+      const globs = [
+        ...new Set([
+          ...(handler.pin ?? []),
+          ...found.flatMap(({ shadows }) => shadows),
+          ...(pack ? [topOf(pack)] : []),
+        ]),
+      ];
       const loaded = found.flatMap(({ paths }) => paths).map((path) => reader.relative(path));
+      loaded.push(...(pack?.files.map(({ path }) => join(pack.folder, path)) ?? []));
       const files = [...new Set([...loaded, ...globs.flatMap((pattern) => reader.list(pattern))])];
       for (const path of files) this.#pin(path);
       const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
@@ -101,7 +123,15 @@ class SnapshotBuilder {
       handlers,
       hookFolders,
     };
-    return { source, manifest, digest: digestOf(manifest), reader, unpinned, unapprovable: [...this.#unapprovable] };
+    return {
+      source,
+      locations,
+      manifest,
+      digest: digestOf(manifest),
+      reader,
+      unpinned,
+      unapprovable: [...this.#unapprovable],
+    };
   }
 
   #follow(handler: Handler): Found[] {
@@ -113,12 +143,14 @@ class SnapshotBuilder {
   #followCommand(handler: CommandHandler): Found {
     const { scripts, named, others, shadows } = findScripts(handler, {
       ...this.locations,
-      wanted: (path) => this.#mayPin(path) && !isInstalled(this.#reader.relative(path)),
+      // A pack outside the workspace runs in any project, whose files it cannot pin.
+      ...(this.source.root ? { workspace: ANY_WORKSPACE } : {}),
+      wanted: (path) => this.#mayPin(path) && !isInstalled(this.#pathInPack(path)),
       read: (path) => this.#read(path),
       known: this.#known,
     });
     for (const path of named) this.#named.add(path);
-    return { paths: [...scripts], unpinned: [...others], shadows };
+    return { paths: [...scripts], unpinned: [...others].map(inAnyProject), shadows };
   }
 
   #followSourced(script: string): void {
@@ -163,17 +195,25 @@ class SnapshotBuilder {
       ...PROFILES.flatMap(({ protectedNames }) => protectedNames),
       ...around.filter((folder) => this.#mayPin(folder)).map((folder) => this.#reader.relative(folder)),
     ];
-    const paths = [...new Set([own, ...candidates.filter((path) => /^\.?hooks$/.test(basename(path)))])];
+    const packs = this.source.packs?.map(({ folder }) => folder);
+    const inPacks = packs?.flatMap((folder) => subfoldersOf(folder, this.locations.workspace)) ?? [];
+    const paths = [...new Set([own, ...candidates.filter((path) => /^\.?hooks$/.test(basename(path))), ...inPacks])];
     const skipped = [join(own, "types")];
     // The walk skips what is added to `skipped` meanwhile, and goes on into the folders that links lead to.
-    const folders = { paths, skipped, extensions: [] };
+    const folders = { paths, skipped, packs, extensions: [] };
     walkHookFolders(folders, this.locations, (path, isFolder) => {
       if (isFolder && !isInHookFolder(path, folders)) paths.push(path);
       else if (basename(path) === "pyvenv.cfg" && !paths.includes(dirname(path))) skipped.push(dirname(path));
     });
     const scripts = [...this.#named].map((path) => this.#reader.relative(path));
     const extensions = scripts.flatMap((path) => (isInHookFolder(path, folders) && unknownExtension(path)) || []);
-    return { paths, skipped, extensions: [...new Set(extensions)] };
+    return { paths, skipped, packs, extensions: [...new Set(extensions)] };
+  }
+
+  /** The path from the pack that holds it, or else from the workspace. */
+  #pathInPack(path: string): string {
+    const name = this.#reader.relative(path);
+    return name.slice(this.source.packs?.find(({ folder }) => isWithin(name, folder))?.folder.length);
   }
 
   #mayPin(path: string): boolean {
@@ -195,4 +235,22 @@ class SnapshotBuilder {
   #pins(): Pin[] {
     return [...this.#pinned].sort().map((path) => this.#reader.read(path).pin);
   }
+}
+
+/** A glob for the files at the top of a pack. Hidden ones are left out: Claude Code keeps its own marks there. */
+function topOf({ folder }: Pack): string {
+  return join(escapeGlob(folder), "[!.]*");
+}
+
+/** All code in a pack is pinned, as in a hook folder. */
+function subfoldersOf(pack: string, workspace: string): string[] {
+  const entries = listEntries(join(workspace, pack)).filter(({ name, isFolder }) => isFolder && !name.startsWith("."));
+  return entries.map(({ name }) => join(pack, name)).sort();
+}
+
+function inAnyProject(unpinned: string): string {
+  if (!unpinned.startsWith(`${ANY_WORKSPACE}/`)) return unpinned;
+  return unpinned
+    .slice(ANY_WORKSPACE.length + 1)
+    .replace(/\(outside the workspace\)$/, "(a file of whichever project it runs in)");
 }

@@ -9,8 +9,10 @@ import {
   readRegularFile,
   rename,
   tryReadText,
+  unlink,
   writeAtomically,
 } from "../../base/system/files.ts";
+import type { Pack } from "../config/handler.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { ApprovedCode } from "./approved-code.ts";
 import { keepCopy, readCopy } from "./copies.ts";
@@ -30,6 +32,7 @@ const StoredApprovalSchema = v.object({
   approvedAt: v.string(),
   /** The hook file as approved, whose hooks keep running when it changes. */
   text: v.nullable(v.string()),
+  packs: v.optional(v.custom<readonly Pack[]>(Array.isArray)),
   manifest: ManifestSchema,
 });
 
@@ -39,6 +42,8 @@ export type StoredApproval = v.InferOutput<typeof StoredApprovalSchema>;
 export interface ApprovalEntry {
   readonly name: string;
   readonly digest: string;
+  /** Whether it was taken from the organisation's list, and no person has reviewed it here. */
+  readonly isOrganisations: boolean;
   readonly isFor: (contentSha256: string | null) => boolean;
 }
 
@@ -59,11 +64,17 @@ export class TrustStore {
   }
 
   entries(file: string): ApprovalEntry[] {
-    return this.#names()
+    const names = this.#names();
+    return names
       .filter((name) => name.startsWith(`${tag(file)}-`) && name.endsWith(".json"))
       .map((name) => {
         const [, content, digest = ""] = name.slice(0, -".json".length).split("-");
-        return { name, digest, isFor: (hash) => tag(hash) === content };
+        return {
+          name,
+          digest,
+          isOrganisations: names.includes(`organisation-${digest}`),
+          isFor: (hash) => tag(hash) === content,
+        };
       });
   }
 
@@ -113,8 +124,31 @@ export class TrustStore {
     }
   }
 
+  approvalOf({ source: { text, packs }, manifest, digest }: Snapshot): StoredApproval {
+    const { repository } = this.#locations;
+    return { version: FORMAT_VERSION, repository, digest, approvedAt: new Date().toISOString(), text, packs, manifest };
+  }
+
   /** @throws HookcageError when the snapshot is unapprovable. */
-  approve({ source, manifest, digest, reader, unapprovable }: Snapshot): void {
+  approve(snapshot: Snapshot): void {
+    this.#keep(snapshot);
+    unlink(join(this.folder, `organisation-${snapshot.digest}`));
+  }
+
+  /** Gives whether it was stored. If not, the next event tries again. */
+  tryApproveForOrganisation(snapshot: Snapshot): boolean {
+    try {
+      makePrivateFolder(this.folder);
+      writeAtomically(join(this.folder, `organisation-${snapshot.digest}`), "");
+      this.#keep(snapshot);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #keep(snapshot: Snapshot): void {
+    const { manifest, digest, reader, unapprovable } = snapshot;
     if (unapprovable.length > 0) throw new HookcageError(unapprovable.join("\n"));
     makePrivateFolder(this.folder);
     // The copies come first, so that an approval never exists without them.
@@ -122,14 +156,7 @@ export class TrustStore {
       const { bytes } = reader.read(path);
       if (hash && bytes) keepCopy(hash, bytes, this.#locations);
     }
-    const approval: StoredApproval = {
-      version: FORMAT_VERSION,
-      repository: this.#locations.repository,
-      digest,
-      approvedAt: new Date().toISOString(),
-      text: source.text,
-      manifest,
-    };
+    const approval = this.approvalOf(snapshot);
     const name = approvalName(manifest.file, manifest.sha256, digest);
     writeAtomically(join(this.folder, name), `${JSON.stringify(approval)}\n`);
     this.#remember(approval);

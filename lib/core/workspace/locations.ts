@@ -88,3 +88,6 @@ export function locate(folder: string, environment: Environment): Locations {
 export function isPrivate(path: string, { userFile, stateFolder }: UserLocations): boolean {
   return path === realPath(userFile) || isWithin(path, realPath(stateFolder));
 }
+
+/** Stands for the workspace when reading a hook that runs in every one. */
+export const ANY_WORKSPACE = "/nonexistent/workspace";

@@ -76,6 +76,8 @@ const BLOCKS_BY_EXIT_CODE = [
 
 export const claude: Host = {
   name: "claude",
+  // Copilot CLI runs a project's hooks for Claude Code too.
+  findsRegistration: `hookcage=\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json; [ "$COPILOT_CLI" != 1 ] || hookcage=\${COPILOT_HOME:-$HOME/.copilot}/hooks/hookcage.json`,
   silentEvents: ["InstructionsLoaded", "Notification", "PreCompact", "SessionEnd"],
   projectVariable: "CLAUDE_PROJECT_DIR",
   // The first two replace what Claude Code would do, a matcher is FileChanged's watch list, and the last fires per line.

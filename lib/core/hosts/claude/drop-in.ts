@@ -10,3 +10,6 @@ export const MANAGED_EXECUTABLE = "/opt/hookcage/hookcage";
 export function isManaged(): boolean {
   return lstat(DROP_IN) !== undefined;
 }
+
+/** A project's settings files, of which the later wins. In managed mode their hooks are ours to run. */
+export const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];

@@ -3,6 +3,7 @@ import type { Installable } from "../protocol/profile.ts";
 import { inFolder, keptIn, words } from "../protocol/profile.ts";
 import { failingClosed } from "../protocol/registration-rules.ts";
 import { claude } from "./adapter.ts";
+import { PROJECT_SETTINGS } from "./drop-in.ts";
 
 export const CLAUDE_FIELDS = words("shell once asyncRewake rewakeMessage rewakeSummary description");
 
@@ -14,7 +15,7 @@ export const profile: Installable = {
   title,
   host: claude,
   ...keptIn(".claude", "CLAUDE_CONFIG_DIR", "settings.json"),
-  projectFiles: [".claude/settings.json", ".claude/settings.local.json"],
+  projectFiles: PROJECT_SETTINGS,
   formats: [
     {
       name: "claude",

@@ -32,6 +32,7 @@ const OBEYS: Obeys = {
 /** Codex discards an answer with any field that it does not expect at that event, and then runs the tool. */
 export const codex: Host = {
   name: "codex",
+  findsRegistration: `hookcage=\${CODEX_HOME:-$HOME/.codex}/hooks.json`,
   // Codex starts hooks in the session's folder. The payload's cwd is that of the call, which the model chooses.
   projectFolder: (_environment, cwd) => cwd,
   eventName: (native) => native,

@@ -45,6 +45,7 @@ const OBEYS: Obeys = {
 
 export const gemini: Host = {
   name: "gemini",
+  findsRegistration: `hookcage=\${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json`,
   projectVariable: "GEMINI_PROJECT_DIR",
   projectFolder: (environment) => environment.GEMINI_PROJECT_DIR || undefined,
   eventName: (native) => entryOf(GEMINI_EVENTS, native) ?? native,

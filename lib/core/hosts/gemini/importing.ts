@@ -21,6 +21,14 @@ export const importing: ImportRules = {
     return known ? `^(${known})$|${pattern}` : pattern;
   },
 
+  nativeMatcher(matcher) {
+    const own = (name: string): string =>
+      Object.keys(GEMINI_TOOLS).find((tool) => GEMINI_TOOLS[tool]?.name === name) ?? name;
+    const text = matcher.replace("permission_prompt", "ToolPermission").replace(/\b[A-Z]\w+/g, own);
+    // As a pattern, "replace" would match any tool with that word in its name.
+    return /^[A-Z][\w|, ]*$/.test(matcher) ? `^(${text.split(/\s*[|,]\s*/).join("|")})$` : text;
+  },
+
   namesFor(word) {
     // The tools "replace" and "glob" are also ordinary words.
     const name = word.includes("_") ? entryOf(GEMINI_TOOLS, word)?.name : entryOf(GEMINI_EVENTS, word);

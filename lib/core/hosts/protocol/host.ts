@@ -33,6 +33,8 @@ export interface Host {
   readonly unservedEvents?: readonly string[];
   /** Events at which the host shows the user nothing, so that notices wait for another. */
   readonly silentEvents?: readonly string[];
+  /** Shell that sets `hookcage` to the path of the file with its registration. A fallback starts with it. */
+  readonly findsRegistration?: string;
   /** The other agents whose settings it reads too, and whose registration it therefore calls. */
   readonly runsHooksOf?: readonly (string | null)[];
   /** Whether a call to one of those registrations comes from it. */

@@ -12,6 +12,8 @@ export interface ImportRules {
   readonly higherExitCodesBlock?: true;
   /** The matcher in Claude Code's terms. `event` is already in them. */
   matcher?(matcher: Matcher, event: string): string;
+  /** The inverse of `matcher`. */
+  nativeMatcher?(matcher: string): string;
   /** What a hook is told in place of `word`, if that is one of the agent's own names for a tool or an event. */
   namesFor?(word: string): readonly string[] | undefined;
 }

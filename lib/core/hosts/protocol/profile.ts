@@ -57,3 +57,8 @@ export function words(text: string): string[] {
 export function inFolder(folder: string, names: string): string[] {
   return words(names).map((name) => `${folder}/${name}`);
 }
+
+/** Whether one of a project's settings files is a person's own, and kept out of git. */
+export function isPersonalSettings(path: string): boolean {
+  return path.endsWith(".local.json");
+}

@@ -19,6 +19,7 @@ const OBEYS: Obeys = { block: ["PreToolUse", "UserPromptSubmit"], context: ["Use
 
 export const salaam: Host = {
   name: "salaam",
+  findsRegistration: `hookcage=\${SALAAM_HOOKS_FILE:-$HOME/.config/salaam/hooks.json}`,
   projectVariable: "SALAAM_PROJECT_DIR",
   dropsChangedHooks: true,
   passesBrokenGuards: true,

@@ -1,13 +1,21 @@
 import { join } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
+import { PACK_DATA, PACK_ROOT } from "../../config/handler.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import { filesOfModule, standardModules, topLevelImports } from "../../scripts/python-modules.ts";
 import { workingFolderOf } from "../../workspace/locations.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitCopyFor } from "./git.ts";
 import { passesForNetwork } from "./network-settings.ts";
-import { decidesOnCalls, grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
+import {
+  decidesOnCalls,
+  grantsFor,
+  isPrivileged,
+  packDataFor,
+  type SandboxRequest,
+  scratchFoldersFor,
+} from "./request.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
@@ -99,6 +107,7 @@ function essentials(request: SandboxRequest): Record<string, string> {
     HOOKCAGE_PROJECT_DIR: locations.workspace,
     CLAUDE_PROJECT_DIR: locations.workspace,
     ...(projectVariable ? { [projectVariable]: locations.workspace } : {}),
+    ...(handler.pack ? { [PACK_ROOT]: handler.pack.folder, [PACK_DATA]: packDataFor(request) ?? "" } : {}),
     // Bun's cache of transpiled code is writable by hooks, and would stand in for the bytes that were approved.
     ...(handler.type === "plugin" ? { BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" } : {}),
     ...(runsInlinePython(request) ? { PYTHONSAFEPATH: "1" } : {}),

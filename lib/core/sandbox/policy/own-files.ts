@@ -8,7 +8,8 @@ import { isRepositoryContent, type SandboxRequest, workspaceAccessFor } from "./
 /** The scripts that a command needs to read and that the workspace grant does not cover. */
 export async function ownScripts(request: SandboxRequest, trace: Tracer): Promise<string[]> {
   const { handler, scope, locations } = request;
-  if (handler.type !== "command") return [];
+  // A pack gets its own folder, and no file by naming it.
+  if (handler.type !== "command" || (handler.pack && !SCOPES[scope].inRepository)) return [];
   const { workspace, home } = locations;
   const workspaceIsClosed = workspaceAccessFor(request) === "none";
   const namesPath = [handler.command, ...(handler.args ?? [])].some((text) => text.includes("/"));

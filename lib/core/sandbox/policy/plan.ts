@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
+import { SCOPES } from "../../config/scopes.ts";
 import { openCheckouts } from "../../workspace/locations.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
 import { agentFiles } from "./agent-files.ts";
@@ -13,7 +14,14 @@ import { authorityFiles, proxiesOf } from "./network-settings.ts";
 import { ownScripts, spelledFolders } from "./own-files.ts";
 import { pathsForPrograms } from "./path-entries.ts";
 import { type Access, isWritable, type Policy } from "./policy.ts";
-import { grantsFor, type SandboxRequest, scratchFoldersFor, sessionFoldersFor, workspaceAccessFor } from "./request.ts";
+import {
+  grantsFor,
+  packDataFor,
+  type SandboxRequest,
+  scratchFoldersFor,
+  sessionFoldersFor,
+  workspaceAccessFor,
+} from "./request.ts";
 import { RuleSet } from "./rule-set.ts";
 import { BACKEND_FOLDERS, isBackendPath, RESOLVER_SETTINGS, ROOT_SECRETS, SYSTEM_FOLDERS } from "./system-paths.ts";
 import { toolchainsFor } from "./toolchains.ts";
@@ -54,6 +62,10 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   for (const path of spelledFolders(request)) set.keepLinks(trace(path));
   const scripts = await ownScripts(request, trace);
   open([...git.readable, ...agentFiles(request, trace), ...scripts], "read");
+
+  const packData = packDataFor(request);
+  if (request.handler.pack && !SCOPES[request.scope].inRepository) open([request.handler.pack.folder], "read");
+  if (packData && packData === request.handler.pack?.data) open([packData], "write");
 
   if (workspaceAccess !== "none") open(checkouts, isWritable(workspaceAccess) ? "write" : "read");
   const grants = grantedPaths(request, trace);

@@ -4,6 +4,7 @@ import { sha256 } from "../../../base/system/sha256.ts";
 import { builtinNamed } from "../../config/builtins.ts";
 import type { EventContext } from "../../config/context.ts";
 import { type Grants, grantsOf, type Handler, isGuard, joinNetworks, programOf } from "../../config/handler.ts";
+import { limitNetwork } from "../../config/limits.ts";
 import type { Scope } from "../../config/scopes.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import type { AgentEvent } from "../../event/event.ts";
@@ -44,9 +45,12 @@ export function grantsFor({ handler, settings }: SandboxRequest): Required<Omit<
     write: [...(shared.write ?? []), ...(own.write ?? [])],
     env: [...(shared.env ?? []), ...(own.env ?? [])],
     // A hook's own `false` or list narrows what every hook is given.
-    network: joinNetworks(
-      own.network,
-      own.network === false || (own.network && shared.network === true) ? false : shared.network,
+    network: limitNetwork(
+      joinNetworks(
+        own.network,
+        own.network === false || (own.network && shared.network === true) ? false : shared.network,
+      ),
+      settings.networkLimit,
     ),
     git: own.git ?? "read",
     envFile: own.envFile ?? false,
@@ -80,6 +84,16 @@ export function scratchFoldersFor(request: SandboxRequest): ScratchFolders {
     state: join(lasting, "state"),
     toolCache: join(lasting, `tools-${sha256(JSON.stringify(owner)).slice(0, 32)}`),
   };
+}
+
+/** The folder in which a pack's hooks keep their data: a plugin's own under Claude Code, or else one for this workspace. */
+export function packDataFor(request: SandboxRequest): string | undefined {
+  const { pack } = request.handler;
+  if (!pack) return undefined;
+  return (
+    (!request.rehearsal && pack.data) ||
+    join(scratchFoldersFor(request).state, `pack-${sha256(pack.name).slice(0, 16)}`)
+  );
 }
 
 /** A user's hook that guards, or has more than the default reach, must not run a program that a repository planted. */

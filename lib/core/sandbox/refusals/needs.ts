@@ -4,6 +4,7 @@ import type { RunResult } from "../../../base/process/result.ts";
 import { languageByName } from "../../../base/shell/languages.ts";
 import { abbreviatePath, isWithin } from "../../../base/system/paths.ts";
 import { type Grants, grantsOf } from "../../config/handler.ts";
+import { limitNetwork } from "../../config/limits.ts";
 import { isPrivate } from "../../workspace/locations.ts";
 import { isWritableGitData } from "../policy/git-data.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -81,7 +82,7 @@ function withhold(action: string, advice: string): Need {
   return { id: steadied(action), action, advice };
 }
 
-function hostNeed({ target }: Refusal, { refusals }: RefusedRun, { handler }: SandboxRequest): Need[] {
+function hostNeed({ target }: Refusal, { refusals }: RefusedRun, { handler, settings }: SandboxRequest): Need[] {
   const twin = target.replace("[::1]", "127.0.0.1");
   // Whoever writes `false` means it.
   if (grantsOf(handler).network === false || (twin !== target && refusals.some((other) => other.target === twin)))
@@ -90,6 +91,8 @@ function hostNeed({ target }: Refusal, { refusals }: RefusedRun, { handler }: Sa
   const action = `connect to ${target}`;
   if (/^(169\.254\.|100\.100\.100\.200:|\[f(e80|d00:ec2):|metadata\b)/.test(target))
     return [withhold(action, "that may hand out a cloud's credentials")];
+  if (!limitNetwork([target], settings.networkLimit))
+    return [withhold(action, "your organisation does not allow that host")];
   const companion = entryOf(GOES_WITH, target);
   return [offer(action, { network: companion ? [target, companion] : [target] })];
 }

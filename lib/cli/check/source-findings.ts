@@ -1,0 +1,33 @@
+import { error } from "../../core/config/diagnostic.ts";
+import type { Source } from "../../core/config/source.ts";
+import { REPOSITORY_FILE } from "../../core/config/sources.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+import { staleFallbacks } from "../export/project-settings.ts";
+import type { Finding } from "./finding.ts";
+
+const TOP = { line: 1, column: 1 };
+
+/** What a file that is in use here does not show by itself: its packs, its fallbacks, and what is ruled for it. */
+export function sourceFindings(path: string, sources: readonly Source[], locations: Locations): Finding[] {
+  const source = sources.find((each) => each.path === path);
+  if (!source) return [];
+  const { file, error: fault } = source;
+  const fix =
+    source.root || file.declared.extends ? 'Install the pack, or correct "extends".' : "Let only root write it.";
+  if (fault)
+    return [{ path, ...TOP, ...error("unusable", fault.message, `${fix} Until then this version does not run.`) }];
+
+  const problems = file.problems.filter((problem) => problem.path !== undefined || problem.code === "limited");
+  const stale = source.name === REPOSITORY_FILE ? staleFallbacks(file, locations) : [];
+  const message = `the fallback for people without hookcage is not what ${REPOSITORY_FILE} gives now`;
+  return [
+    // Nobody here can mend a pack's handler that only its agent can run.
+    ...problems.map(
+      ({ path: inPack, line, column, severity, code, message: text, fix: advice }): Finding => ({
+        ...{ path: inPack ?? path, line, column, code, message: text, fix: advice },
+        severity: code === "host-only" ? "warning" : severity,
+      }),
+    ),
+    ...stale.map((each) => ({ path: each, ...TOP, ...error("stale-fallback", message, "Run: hookcage export") })),
+  ];
+}

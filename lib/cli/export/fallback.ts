@@ -1,0 +1,94 @@
+import { join } from "node:path";
+import { parseJsonc } from "../../base/jsonc/parse.ts";
+import { quote } from "../../base/shell/quote.ts";
+import { inert } from "../../base/text/inert.ts";
+import type { Hook } from "../../core/config/handler.ts";
+import { nameOf } from "../../core/config/handler.ts";
+import type { HookFile } from "../../core/config/hook-file.ts";
+import { fallbackGate } from "../../core/hosts/fallback.ts";
+import { INSTALLABLE } from "../../core/hosts/profiles.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+import type { Entry } from "../install/entries.ts";
+import { entriesIn } from "../install/entries.ts";
+import { withHooksAdded, withoutHandlers } from "../install/register.ts";
+import type { NativeHook } from "./native-hook.ts";
+import { asShell, nativeEvent, nativeHooks, runsUnderAgent } from "./native-hook.ts";
+
+/** What people without hookcage get from a repository's hook file, under one agent. */
+export interface Fallback {
+  readonly entries: readonly NativeHook[];
+  /** The hooks that the agent cannot run by itself, each with why. */
+  readonly missing: readonly { readonly hook: Hook; readonly reason: string }[];
+}
+
+/** The agents that have a committed settings file for it. */
+export const EXPORTABLE: readonly Installable[] = INSTALLABLE.filter(({ importing }) => importing);
+
+export function fallbackPath({ projectFiles: [name = ""] }: Installable, { workspace }: Locations): string {
+  return join(workspace, name);
+}
+
+/** A hook that was imported goes back to its own agents alone, and any other to each. */
+export function fallbackFor({ hooks, declared }: HookFile, agent: Installable, locations: Locations): Fallback {
+  const entries: NativeHook[] = [];
+  const missing: Fallback["missing"][number][] = [];
+  for (const hook of hooks) {
+    const { from, enabled } = hook.handler;
+    if (enabled === false || !runsUnderAgent(hook, agent) || from?.includes(agent.name) === false) continue;
+    const native = nativeHooks(hook, agent, "repo", locations);
+    if (typeof native === "string") missing.push({ hook, reason: native });
+    else entries.push(...native.map((entry) => atRoot(entry, hook, agent)));
+  }
+  const start = missing.length > 0 ? nativeEvent("SessionStart", agent) : undefined;
+  const beforeTool = declared.required ? nativeEvent("PreToolUse", agent) : undefined;
+  if (start)
+    entries.push({ event: start, matcher: "startup", handler: { type: "command", command: tellMissing(missing) } });
+  if (beforeTool)
+    entries.push({ event: beforeTool, matcher: "", handler: { type: "command", command: stopWithout(agent) } });
+  return { entries: entries.map((entry) => gated(entry, agent)), missing };
+}
+
+function gated({ event, matcher, handler }: NativeHook, { host }: Installable): NativeHook {
+  return {
+    event,
+    matcher,
+    handler: { ...handler, command: fallbackGate(host, event) + asShell(handler), args: undefined },
+  };
+}
+
+/** A hook that was written for hookcage expects to start at the root, and the agent starts it wherever it stands. */
+function atRoot(entry: NativeHook, { handler: { from } }: Hook, { host }: Installable): NativeHook {
+  if (from) return entry;
+  const root = host.projectVariable ? `"$${host.projectVariable}"` : '"$(git rev-parse --show-toplevel)"';
+  return { ...entry, handler: { ...entry.handler, command: `cd ${root}; ${asShell(entry.handler)}`, args: undefined } };
+}
+
+function tellMissing(missing: Fallback["missing"]): string {
+  const names = [...new Set(missing.map(({ hook }) => nameOf(hook.handler)))];
+  const listed = [...names.slice(0, 5), ...(names.length > 5 ? [`${names.length - 5} more`] : [])].join(", ");
+  const systemMessage = inert(`These hooks of this repository need hookcage, and do not run for you: ${listed}`);
+  return `printf '%s\\n' ${quote(JSON.stringify({ systemMessage }))}`;
+}
+
+/** Only where hookcage can run: on Linux with glibc, on x64 or arm64. */
+function stopWithout({ name }: Installable): string {
+  const message = `This repository requires hookcage. Ask the person to install it, and to run: hookcage install ${name}`;
+  const stop = `getconf GNU_LIBC_VERSION > /dev/null 2>&1 || exit 0; echo ${quote(message)} >&2; exit 2`;
+  return `case $(uname -sm) in 'Linux x86_64' | 'Linux aarch64') ${stop} ;; esac`;
+}
+
+export function fallbacksIn(path: string, text: string): Entry[] {
+  return entriesIn(parseJsonc(path, text)).filter(({ isFallback }) => isFallback);
+}
+
+/** The text of an agent's settings with exactly this fallback. One that is there already keeps its place. */
+export function withFallback(path: string, text: string, { entries }: Fallback): string {
+  const keyOf = ({ event, matcher, handler }: Pick<Entry, "event" | "matcher" | "handler">): string =>
+    JSON.stringify([event, matcher || "", JSON.stringify(handler, Object.keys(handler).sort())]);
+  const present = fallbacksIn(path, text);
+  const [had, wanted] = [new Set(present.map(keyOf)), new Map(entries.map((entry) => [keyOf(entry), entry]))];
+  const outdated = present.filter((entry) => !wanted.has(keyOf(entry)));
+  const added = [...wanted].flatMap(([key, entry]) => (had.has(key) ? [] : entry));
+  return withHooksAdded(withoutHandlers(text, outdated, { keepBlock: true }), added);
+}

@@ -1,0 +1,98 @@
+import { relative } from "node:path";
+import { quote } from "../../base/shell/quote.ts";
+import type { CommandHandler, Hook } from "../../core/config/handler.ts";
+import { agentTimeoutAt, PACK_ROOT } from "../../core/config/handler.ts";
+import { runsUnder } from "../../core/config/hook-match.ts";
+import { rulesIn } from "../../core/config/rule-list.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+import type { HookCode } from "../check/hook-code.ts";
+import { readHookCode } from "../check/hook-code.ts";
+
+/** A hook as an agent's own settings hold it. */
+export interface NativeHook {
+  readonly event: string;
+  readonly matcher: string;
+  readonly handler: { readonly command: string; readonly args?: readonly string[]; readonly [field: string]: unknown };
+}
+
+const ONLY_UNDER_HOOKCAGE = /\b(HOOKCAGE_(STATE|CACHE)_DIR|CLAUDE_PLUGIN_DATA)\b/;
+
+/** The agent's own name for one of Claude Code's events, if it sends hookcage that event. */
+export function nativeEvent(event: string, { registration, host }: Installable): string | undefined {
+  return registration.events.find((native) => host.eventName(native) === event);
+}
+
+/** Whether hookcage runs a hook under this agent. */
+export function runsUnderAgent({ event, handler }: Hook, agent: Installable): boolean {
+  return nativeEvent(event, agent) !== undefined && runsUnder(handler, agent.name);
+}
+
+/** The inverse of what `import` does, or why the agent cannot run the hook by itself. It takes one rule for each entry. */
+export function nativeHooks(hook: Hook, agent: Installable, scope: Scope, locations: Locations): NativeHook[] | string {
+  const { handler } = hook;
+  if (handler.type === "plugin") return "it is TypeScript";
+  const { importing, formats } = agent;
+  const lacks = (field: string): boolean => importing?.ignoredFields?.includes(field) === true;
+  const lacking = (["if", "async"] as const).find((field) => handler[field] && lacks(field));
+  if (lacking) return `${agent.title} has no "${lacking}"`;
+  const code = readHookCode(handler, scope, locations, new Map());
+  const variable = code.pieces.map(({ text }) => ONLY_UNDER_HOOKCAGE.exec(text)?.[0]).find(Boolean);
+  if (variable) return `it uses $${variable}`;
+
+  const { timeout, async, statusMessage } = handler;
+  const isDefault = importing?.waitsLongest && timeout === agentTimeoutAt(hook.event);
+  const fields = {
+    type: "command",
+    ...programFor(handler, code, agent, locations),
+    timeout: timeout === undefined || isDefault ? undefined : timeout * (formats[0].milliseconds ? 1000 : 1),
+    async,
+    onFailure: handler.onFailure === "block" && !lacks("onFailure") ? "block" : undefined,
+    statusMessage,
+  };
+  const place = {
+    event: nativeEvent(hook.event, agent) ?? hook.event,
+    matcher: importing?.nativeMatcher?.(hook.matcher) ?? hook.matcher,
+  };
+  return singleRules(handler).map((rule) => ({ ...place, handler: { ...fields, if: rule } }));
+}
+
+/** Sets the variables that only hookcage would, where the hook's code reads them. */
+function programFor(
+  handler: CommandHandler,
+  { pieces }: HookCode,
+  { host, importing }: Installable,
+  { workspace }: Locations,
+): Pick<CommandHandler, "command" | "args"> {
+  const own = host.projectVariable;
+  const rename = (text: string): string => (own ? text.replace(/(?<=\$\{?)HOOKCAGE_PROJECT_DIR\b/g, own) : text);
+  const program = { command: rename(handler.command), args: handler.args?.map(rename) };
+  const texts = [asShell(program), ...pieces.slice(1).map(({ text }) => text)];
+  const root = own ? `"$${own}"` : '"$(git rev-parse --show-toplevel)"';
+  const read = ["HOOKCAGE_PROJECT_DIR", "CLAUDE_PROJECT_DIR"].filter(
+    (name) => name !== own && texts.some((text) => text.includes(name)),
+  );
+  const settings = [
+    ...read.map((name) => `${name}=${root}`),
+    ...(handler.pack ? [`${PACK_ROOT}=${root}/${quote(relative(workspace, handler.pack.folder))}`] : []),
+  ];
+  if (settings.length > 0) return { command: `export ${settings.join(" ")}; ${asShell(program)}` };
+  return importing?.ignoredFields?.includes("args") ? { command: asShell(program) } : program;
+}
+
+/** Each argument stays one word, and a placeholder in it becomes the variable of that name. */
+export function asShell({ command, args }: Pick<CommandHandler, "command" | "args">): string {
+  if (!args) return command;
+  const words = [command, ...args].map((word) => quote(word).replace(/\$\{\w+_(PROJECT_DIR|PLUGIN_ROOT)\}/g, `'"$&"'`));
+  return `exec ${words.join(" ")}`;
+}
+
+/** In a rule that was written for hookcage, `Edit` stands for `Write` too. */
+function singleRules({ if: text, from }: CommandHandler): (string | undefined)[] {
+  if (text === undefined) return [undefined];
+  const rules = rulesIn(text).flatMap((rule) =>
+    rule.tool === "Edit" && !from ? [rule, { ...rule, tool: "Write" }] : rule,
+  );
+  return rules.length === 1 ? [text] : rules.map(({ tool, specifier }) => (specifier ? `${tool}(${specifier})` : tool));
+}

@@ -1,0 +1,128 @@
+import { isAbsolute, join } from "node:path";
+import { parseJsonc } from "../../base/jsonc/parse.ts";
+import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
+import { lstat } from "../../base/system/files.ts";
+import { readSwitches, stateOfSwitch } from "../../core/allowed/switches.ts";
+import type { Hook } from "../../core/config/handler.ts";
+import { identify, nameOf } from "../../core/config/handler.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
+import type { Source } from "../../core/config/source.ts";
+import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
+import { assessTrust } from "../../core/trust/assess.ts";
+import { approvedRepositories, sourcesInForce } from "../../core/trust/folder.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
+import type { OpenWorkspace } from "../common/workspace.ts";
+import { fileInForce } from "../common/workspace.ts";
+import type { Fallback } from "../export/fallback.ts";
+import { fallbackFor, fallbackPath, withFallback } from "../export/fallback.ts";
+import type { NativeHook } from "../export/native-hook.ts";
+import { nativeHooks, runsUnderAgent } from "../export/native-hook.ts";
+import { hasFallback, readProjectSettings } from "../export/project-settings.ts";
+import type { Entry } from "../install/entries.ts";
+import { entriesIn } from "../install/entries.ts";
+import { withHooksAdded } from "../install/register.ts";
+
+/** What becomes of the hooks that one agent ran through hookcage, once it no longer calls it. */
+export interface WayBack {
+  /** The hooks for the user's own settings. */
+  readonly returned: readonly NativeHook[];
+  /** The changes to this workspace's settings. */
+  readonly edits: readonly { readonly file: SettingsFile; readonly text: string }[];
+  /** One line for each hook that stops running. */
+  readonly stopped: readonly string[];
+}
+
+/** Only hooks that came from this agent go back. The others were written for the cage, and may rely on it. */
+export function planWayBack(agent: Installable, { locations, sources }: OpenWorkspace): WayBack {
+  const returned: NativeHook[] = [];
+  const edits: WayBack["edits"][number][] = [];
+  const stopped: string[] = [];
+  for (const source of sources.filter(({ native, root }) => !native && !root?.data)) {
+    const running = runningHooks(source, agent, locations);
+    const natives = running.map((hook) => returnable(hook, source, agent, locations));
+    const back = natives.filter((native) => typeof native !== "string").flat();
+    const personal = agent.projectFiles.find(isPersonalSettings);
+    let reasons = natives.map((native) => (typeof native === "string" ? native : undefined));
+    if (source.name === REPOSITORY_FILE) {
+      // Others may go on using hookcage, so a repository's hooks go back as a fallback.
+      const isKept = hasFallback(agent, locations);
+      const fallback =
+        isKept || back.length > 0 ? fallbackFor(fileInForce(source, locations), agent, locations) : undefined;
+      if (fallback && !isKept)
+        edits.push(
+          edit(fallbackPath(agent, locations), locations, (file) => withFallback(file.path, file.text, fallback)),
+        );
+      if (fallback) reasons = running.map((hook) => whyNotIn(fallback, hook, agent));
+    } else if (source.name === LOCAL_FILE && personal && back.length > 0) {
+      edits.push(edit(join(locations.workspace, personal), locations, (file) => withReturned(file, file.text, back)));
+    } else if (source.scope === "user") returned.push(...back);
+    stopped.push(...running.flatMap((hook, index) => describeStop(hook, source, reasons[index])));
+  }
+  return { returned, edits, stopped: [...stopped, ...stoppedElsewhere(agent, locations)] };
+}
+
+/** Adds those that are not there yet, so that a second run adds nothing. */
+export function withReturned({ path }: SettingsFile, text: string, hooks: readonly NativeHook[]): string {
+  const keyOf = ({ event, matcher, handler }: Pick<Entry, "event" | "matcher" | "handler">): string =>
+    JSON.stringify([event, matcher || "", handler.command, handler.args, handler.if]);
+  const present = new Set(entriesIn(parseJsonc(path, text)).map(keyOf));
+  return withHooksAdded(
+    text,
+    hooks.filter((hook) => !present.has(keyOf(hook))),
+  );
+}
+
+function runningHooks(source: Source, agent: Installable, locations: Locations): Hook[] {
+  const switches = readSwitches(locations);
+  return fileInForce(source, locations).hooks.filter(
+    (hook) => runsUnderAgent(hook, agent) && stateOfSwitch(hook.handler, source.scope, switches, locations) === "on",
+  );
+}
+
+function returnable(hook: Hook, source: Source, agent: Installable, locations: Locations): NativeHook[] | string {
+  if (hook.handler.type === "plugin") return "it is TypeScript";
+  if (!hook.handler.from?.includes(agent.name) || hook.handler.pack || SCOPES[source.scope].overrulesUser)
+    return notFrom(agent);
+  const isChanged = SCOPES[source.scope].needsApproval && assessTrust(source, locations).state !== "trusted";
+  return isChanged
+    ? "its code has changes that you have not reviewed"
+    : nativeHooks(hook, agent, source.scope, locations);
+}
+
+function notFrom({ title }: Installable): string {
+  return `it was not imported from ${title}`;
+}
+
+function whyNotIn({ missing }: Fallback, hook: Hook, agent: Installable): string | undefined {
+  const { from, enabled } = hook.handler;
+  if (from?.includes(agent.name) === false || enabled === false) return notFrom(agent);
+  return missing.find((entry) => identify(entry.hook) === identify(hook))?.reason;
+}
+
+function describeStop({ event, handler }: Hook, { path }: Source, reason: string | undefined): string[] {
+  return reason ? [`${nameOf(handler)} on ${event} in ${path}: ${reason}`] : [];
+}
+
+function edit(path: string, locations: Locations, change: (file: SettingsFile) => string): WayBack["edits"][number] {
+  const file = readProjectSettings(path, locations);
+  return { file, text: change(file) };
+}
+
+/** Other repositories are not changed from here. */
+function stoppedElsewhere(agent: Installable, here: Locations): string[] {
+  return approvedRepositories(here).flatMap((repository) => {
+    if (repository === here.repository || !isAbsolute(repository) || !lstat(repository)) return [];
+    const locations = { ...here, workspace: repository, repository };
+    const advice = `run hookcage uninstall ${agent.name} there too, to return what can be`;
+    return sourcesInForce(locations).flatMap((source) => {
+      if (!SCOPES[source.scope].inRepository) return [];
+      const isKept = source.name === REPOSITORY_FILE && hasFallback(agent, locations);
+      const fallback = isKept && fallbackFor(fileInForce(source, locations), agent, locations);
+      return runningHooks(source, agent, locations).flatMap((hook) =>
+        describeStop(hook, source, fallback ? whyNotIn(fallback, hook, agent) : advice),
+      );
+    });
+  });
+}

@@ -1,0 +1,69 @@
+// What a person has switched off or on for themselves, with `disable`, `enable` and `pause`.
+
+import { join } from "node:path";
+import * as v from "valibot";
+import { makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
+import { count } from "../../base/text/count.ts";
+import type { Handler } from "../config/handler.ts";
+import type { Scope } from "../config/scopes.ts";
+import { SCOPES } from "../config/scopes.ts";
+import type { Locations } from "../workspace/locations.ts";
+import { keyOf, ownerOf } from "./decisions.ts";
+
+const SwitchesSchema = v.object({
+  v: v.literal(1),
+  /** ISO 8601. */
+  pausedUntil: v.optional(v.string()),
+  /** Whether each hook is on, by its `switchKey`. */
+  hooks: v.record(v.string(), v.boolean()),
+});
+
+export type Switches = v.InferOutput<typeof SwitchesSchema>;
+
+const NONE: Switches = { v: 1, hooks: {} };
+
+function fileFor({ stateFolder }: Locations): string {
+  return join(stateFolder, "switches.json");
+}
+
+/** A damaged file switches nothing off. */
+export function readSwitches(locations: Locations): Switches {
+  const text = tryReadText(fileFor(locations));
+  if (text === undefined) return NONE;
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), SwitchesSchema), text);
+  return parsed.success ? parsed.output : NONE;
+}
+
+export function writeSwitches(locations: Locations, switches: Switches): void {
+  makePrivateFolder(locations.stateFolder);
+  writeAtomically(fileFor(locations), `${JSON.stringify(switches, null, 2)}\n`);
+}
+
+/** With an `id`, a switch outlasts a change of the hook's command. */
+export function switchKey(handler: Handler, scope: Scope, locations: Locations): string {
+  const name = handler.id === undefined ? keyOf(handler) : JSON.stringify([handler.pack?.name, handler.id]);
+  return `${ownerOf(scope, locations)} ${name}`;
+}
+
+/** When the pause ends, while there is one. */
+export function pausedUntil({ pausedUntil: end }: Switches): string | undefined {
+  return end !== undefined && Date.parse(end) > Date.now() ? end : undefined;
+}
+
+/** `off` is so by its entry, and `disabled` by this user's choice. */
+export function stateOfSwitch(
+  handler: Handler,
+  scope: Scope,
+  switches: Switches,
+  locations: Locations,
+): "on" | "off" | "disabled" {
+  const isPersonal = switches !== NONE && !SCOPES[scope].overrulesUser;
+  const chosen = isPersonal ? switches.hooks[switchKey(handler, scope, locations)] : undefined;
+  if (chosen === undefined) return handler.enabled === false ? "off" : "on";
+  return chosen ? "on" : "disabled";
+}
+
+export function describePause(until: string): string {
+  const minutes = Math.ceil((Date.parse(until) - Date.now()) / 60_000);
+  return `Your hooks are paused for ${count(minutes, "more minute")}. To end that, run: hookcage resume`;
+}

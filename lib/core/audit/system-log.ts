@@ -1,0 +1,41 @@
+import { messageOf } from "../../base/errors.ts";
+import { tryReadText } from "../../base/system/files.ts";
+import { SOCK_DGRAM } from "../../base/system/kernel.ts";
+import { withDescriptor } from "../../base/system/open-path.ts";
+import { checked } from "../../base/system/syscall.ts";
+import { openUnixSocket, sendDatagram } from "../../base/system/unix-sockets.ts";
+import type { AuditRecord } from "./record.ts";
+
+export const SYSTEM_LOG = "/dev/log";
+/** The facility `authpriv` and the level `info`, as RFC 3164 adds them up. */
+const PRIORITY = 10 * 8 + 6;
+const PATIENCE_MS = 1000;
+
+/** Neither name comes from the environment, which the user and a repository can set. */
+export function identified(record: AuditRecord): AuditRecord {
+  const uid = String(process.getuid?.());
+  const accounts = tryReadText("/etc/passwd")
+    ?.split("\n")
+    .map((line) => line.split(":"));
+  const user = accounts?.find((fields) => fields[2] === uid)?.[0] ?? uid;
+  return { ...record, user, machine: tryReadText("/proc/sys/kernel/hostname")?.trim() };
+}
+
+/** A failure must never change a verdict, so it is given back as a notice. */
+export function sendToSystemLog(records: readonly AuditRecord[]): string[] {
+  try {
+    const socket = checked(`connect to ${SYSTEM_LOG}`, openUnixSocket("connect", SOCK_DGRAM, SYSTEM_LOG));
+    withDescriptor(socket, () => {
+      for (const record of records) {
+        const line = Buffer.from(`<${PRIORITY}>hookcage[${process.pid}]: ${JSON.stringify(record)}`);
+        checked(`write to ${SYSTEM_LOG}`, sendDatagram(socket, line, PATIENCE_MS));
+      }
+      return 0;
+    });
+    return [];
+  } catch (error) {
+    return [
+      `Cannot send records to the system log, as your organisation asks: ${messageOf(error)}. Run: hookcage doctor`,
+    ];
+  }
+}

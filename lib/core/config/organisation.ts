@@ -1,0 +1,27 @@
+import { HookcageError } from "../../base/errors.ts";
+import { NO_HOOKS } from "./hook-file.ts";
+import type { Memo, Source } from "./source.ts";
+import { loadSource } from "./source.ts";
+
+export const ORGANISATION_FILE = "/etc/hookcage/hooks.json";
+
+/** Read once, since the audit log asks again for each record. */
+let loaded: Source | undefined;
+
+/** The organisation's hook file. One that others than root could have written counts as broken. */
+export function organisationSource(memo?: Memo): Source {
+  loaded ??= load(memo);
+  return loaded;
+}
+
+function load(memo: Memo | undefined): Source {
+  const source = loadSource({ scope: "org", path: ORGANISATION_FILE }, ORGANISATION_FILE, memo);
+  if (source.text === null) return source;
+  const {
+    changeableByOthers,
+  }: typeof import("../../base/system/root-only.ts") = require("../../base/system/root-only.ts");
+  const open = changeableByOthers(ORGANISATION_FILE);
+  if (!open) return source;
+  const error = new HookcageError(`${ORGANISATION_FILE} is not obeyed, as others than root can write ${open}`);
+  return { ...source, file: NO_HOOKS, text: null, error };
+}

@@ -1,0 +1,99 @@
+// Finds the packs that hook files and Claude Code name. Nothing is downloaded.
+
+import { dirname, join, relative } from "node:path";
+import { HookcageError, messageOf } from "../../base/errors.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
+import { ancestry, expandPath, isWithin } from "../../base/system/paths.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import type { PackPlace } from "../hosts/claude/plugins.ts";
+import { enabledPlugins } from "../hosts/claude/plugins.ts";
+import type { Locations } from "../workspace/locations.ts";
+import { isPrivate } from "../workspace/locations.ts";
+import type { Pack } from "./handler.ts";
+import { NO_HOOKS, PACK_REPOSITORY } from "./hook-file.ts";
+import { readPack, withPacks } from "./pack.ts";
+import type { Memo, Source } from "./source.ts";
+import { unremembered } from "./source.ts";
+
+/** A repository's file takes its packs in, so that one approval covers them all. */
+export function extended(source: Source, { workspace }: Locations, memo: Memo = unremembered): Source {
+  try {
+    const packs = (source.file.declared.extends ?? []).map((name) => {
+      const folder = findPack(name, workspace, "/nonexistent");
+      if (folder === workspace || !isWithin(folder, workspace))
+        throw new HookcageError(`the pack ${name} is not a folder inside the workspace`);
+      return requirePack(name, workspace, relative(workspace, folder));
+    });
+    return withPackHooks(source, packs, memo);
+  } catch (error) {
+    return broken(source, error);
+  }
+}
+
+/** The user's packs are other people's code too, so each is a source of its own that waits for approval. */
+export function packsOfUser({ path, file }: Source, locations: Locations, memo: Memo = unremembered): Source[] {
+  return (file.declared.extends ?? []).flatMap((name) => {
+    const folder = findPack(name, dirname(path), locations.home);
+    return outsidePack({ name, folder }, locations, memo, () => requirePack(name, folder, "."));
+  });
+}
+
+/** The enabled plugins that have hooks, which in managed mode Claude Code leaves to us. */
+export function packsOfClaude(locations: Locations, memo: Memo = unremembered): Source[] {
+  return enabledPlugins(locations.home, locations.workspace).flatMap((plugin) =>
+    outsidePack(plugin, locations, memo, () => readPack(plugin.name, plugin.folder, ".")),
+  );
+}
+
+function outsidePack(
+  { name, folder, data }: PackPlace,
+  locations: Locations,
+  memo: Memo,
+  read: () => Pack | undefined,
+): Source[] {
+  // Its approval goes by its name, since an update moves a plugin to another folder.
+  const root = { workspace: folder, repository: PACK_REPOSITORY + name, data };
+  const source: Source = { scope: "pack", path: folder, name, root, file: NO_HOOKS, text: null, sha256: null };
+  try {
+    if (
+      isWithin(locations.home, folder) ||
+      isWithin(realPath(locations.stateFolder), folder) ||
+      isPrivate(folder, locations)
+    )
+      throw new HookcageError(`the pack ${name} would open your own files to its hooks`);
+    const pack = read();
+    return [pack ? withPackHooks({ ...source, text: "{}\n" }, [pack], memo) : { ...source, optional: true }];
+  } catch (error) {
+    return [broken(source, error)];
+  }
+}
+
+/** A path starts at `base`. Any other name is that of a package in the nearest `node_modules` that has it. */
+function findPack(name: string, base: string, home: string): string {
+  if (/^[./~]/.test(name)) return realPath(expandPath(name, base, home));
+  const places = [...ancestry(base)].map((folder) => join(folder, "node_modules", name));
+  return realPath(places.find(lstat) ?? join(base, "node_modules", name));
+}
+
+function requirePack(name: string, root: string, folder: string): Pack {
+  const path = join(root, folder);
+  if (!lstat(path)) throw new HookcageError(`the pack ${name} is not installed: there is no ${path}`);
+  const pack = readPack(name, root, folder);
+  if (!pack) throw new HookcageError(`the pack ${name} has no hooks.json or hooks/hooks.json in ${path}`);
+  return pack;
+}
+
+function withPackHooks(source: Source, packs: readonly Pack[], memo: Memo): Source {
+  const digest = sha256(JSON.stringify([source.sha256, packs]));
+  const { file } = memo(JSON.stringify([source.path, source.name, digest]), () => ({
+    file: withPacks(source.file, packs, source),
+    text: null,
+  }));
+  return { ...source, file, packs, sha256: digest };
+}
+
+/** What the file declares still holds, so that a required one cannot be escaped by not installing its packs. */
+function broken(source: Source, cause: unknown): Source {
+  const error = new HookcageError(source.root ? messageOf(cause) : `${source.path}: ${messageOf(cause)}`);
+  return { ...source, file: { ...NO_HOOKS, declared: source.file.declared }, error };
+}

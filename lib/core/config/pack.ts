@@ -1,0 +1,79 @@
+import { dirname, join, normalize, relative, resolve } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
+import { decodeText, nodeAt, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
+import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import { isRecord } from "../event/event.ts";
+import type { Handler, Pack } from "./handler.ts";
+import { PACK_ROOT } from "./handler.ts";
+import type { HookFile, HookFileOrigin } from "./hook-file.ts";
+import { HANDLER_LIMIT, HOOK_FILE_LIMIT } from "./hook-file.ts";
+import { parseHookFile } from "./parse-hook-file.ts";
+
+const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
+const PLUGIN_HOOKS = "hooks/hooks.json";
+const PATH_WORD = /(?<=^|[\s;&|("])(\.\/[\w./-]+|\w[\w./-]*\.(?:sh|py|rb|[cm]?[jt]s))(?=$|[\s;&|)"])/g;
+
+/**
+ * Reads the pack in `root`/`folder`. `undefined` when there are no hooks in it.
+ * @throws HookcageError when one of its files cannot be read.
+ */
+export function readPack(name: string, root: string, folder: string): Pack | undefined {
+  const top = join(root, folder);
+  const read = (path: string): Pack["files"] => {
+    const real = realPath(resolve(top, path));
+    if (!isWithin(real, top)) throw new HookcageError(`${resolve(top, path)} leads out of the pack ${name}`);
+    const bytes = readRegularFile(real, HOOK_FILE_LIMIT)?.bytes;
+    return bytes ? [{ path: relative(top, real), text: decodeText(real, bytes) }] : [];
+  };
+  const own = read("hooks.json");
+  const [manifest] = read(PLUGIN_MANIFEST);
+  const isPlugin = manifest !== undefined || own.length === 0;
+  const files = isPlugin ? pluginFiles(top, manifest, read) : own;
+  const isOwnFile = (word: string): boolean => !word.includes("..") && lstat(join(top, word))?.isFile() === true;
+  const scripts = isPlugin ? [] : [...new Set(own[0]?.text.match(PATH_WORD))].filter(isOwnFile);
+  return files.length > 0 ? { name, folder, files, isPlugin, scripts } : undefined;
+}
+
+/** Besides the usual file, a plugin's manifest may name others, or hold hooks itself. */
+function pluginFiles(
+  top: string,
+  manifest: Pack["files"][number] | undefined,
+  read: (path: string) => Pack["files"],
+): Pack["files"] {
+  const node = manifest && nodeAt(parseJsonc(join(top, manifest.path), manifest.text), ["hooks"]);
+  const named = [node && valueAt(node)].flat().flatMap((entry) => {
+    if (typeof entry === "string") return read(entry);
+    const text = isRecord(entry) && JSON.stringify("hooks" in entry ? entry : { hooks: entry }, null, 2);
+    return text ? [{ path: PLUGIN_MANIFEST, text }] : [];
+  });
+  return [...new Map([...read(PLUGIN_HOOKS), ...named].map((file) => [file.text, file])).values()];
+}
+
+/**
+ * A hook file with the hooks of its packs after its own. A pack has no more powers than a repository.
+ * @throws HookcageError when a pack's file cannot be understood, or they are too many hooks together.
+ */
+export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFileOrigin): HookFile {
+  const root = origin.root?.workspace ?? dirname(dirname(origin.path));
+  const parts = packs.flatMap((pack) =>
+    pack.files.map(({ path: name, text }) => {
+      const path = join(root, pack.folder, name);
+      const { hooks, problems } = parseHookFile(text, { path, scope: "pack", native: pack.isPlugin });
+      const place = { name: pack.name, folder: join(root, pack.folder), data: origin.root?.data };
+      const placed = hooks.map((hook) => ({ ...hook, handler: inPack(hook.handler, pack, place) }));
+      return { hooks: placed, problems: problems.map((problem) => ({ ...problem, path })) };
+    }),
+  );
+  const hooks = [file, ...parts].flatMap((part) => part.hooks);
+  if (hooks.length > HANDLER_LIMIT)
+    throw new HookcageError(`${origin.path} and its packs have more than ${HANDLER_LIMIT} handlers`);
+  return { ...file, hooks, problems: [file, ...parts].flatMap((part) => part.problems) };
+}
+
+function inPack(handler: Handler, { folder, scripts }: Pack, pack: Handler["pack"]): Handler {
+  if (handler.type === "plugin") return { ...handler, path: handler.path && join(folder, handler.path), pack };
+  const anchor = (text: string): string =>
+    text.replace(PATH_WORD, (word) => (scripts.includes(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));
+  return { ...handler, command: anchor(handler.command), args: handler.args?.map(anchor), pack };
+}

@@ -1,0 +1,51 @@
+import { messageOf } from "../../base/errors.ts";
+import { lstat, readRegularFile } from "../../base/system/files.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import type { Pack } from "./handler.ts";
+import { HOOK_FILE_LIMIT, type HookFile, type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
+
+/** A hook file as it is on disk now. */
+export interface Source extends HookFileOrigin {
+  /** Relative to the workspace for a repository's file, so that worktrees agree on it. */
+  readonly name: string;
+  /** Empty when the file is absent or invalid. */
+  readonly file: HookFile;
+  /** The text an approval covers: the whole file, or only the `hooks` of a native one. `null` when there is none. */
+  readonly text: string | null;
+  readonly sha256: string | null;
+  /** Why the file cannot be used at all. */
+  readonly error?: Error;
+  /** The packs whose hooks are among the file's. `sha256` covers them. */
+  readonly packs?: readonly Pack[];
+  /** Set for a file that most people lack, and that is not worth naming then. */
+  readonly optional?: true;
+  /** The digests that the organisation has approved for everyone. */
+  readonly preapproved?: readonly string[];
+}
+
+export type SourceContent = Pick<Source, "file" | "text">;
+
+/** Gives what `parse` gave before for the same key, or else calls it. */
+export type Memo = (key: string, parse: () => SourceContent) => SourceContent;
+
+export const unremembered: Memo = (_, parse) => parse();
+
+export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = unremembered): Source {
+  const absent = { ...origin, name, file: NO_HOOKS, text: null, sha256: null };
+  let digest: string | null = null;
+  try {
+    // Unlike a failed look, a failed read tells an unreadable folder from an absent file.
+    const bytes = readRegularFile(origin.path, HOOK_FILE_LIMIT)?.bytes;
+    if (!bytes && lstat(origin.path)) throw new Error(`${origin.path} is a link to a file that does not exist`);
+    if (!bytes) return absent;
+    digest = sha256(bytes);
+    const { file, text } = memo(JSON.stringify([origin, digest]), () => {
+      const { sourceContent }: typeof import("./source-content.ts") = require("./source-content.ts");
+      return sourceContent(bytes, origin);
+    });
+    return { ...absent, file, text, sha256: origin.native ? text && sha256(text) : digest };
+  } catch (error) {
+    const named = error instanceof Error && error.message.includes(origin.path);
+    return { ...absent, sha256: digest, error: named ? error : new Error(`${origin.path}: ${messageOf(error)}`) };
+  }
+}

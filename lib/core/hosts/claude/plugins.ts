@@ -1,0 +1,36 @@
+import { join, resolve } from "node:path";
+import { realPath, tryReadText } from "../../../base/system/files.ts";
+import { isRecord } from "../../event/event.ts";
+import { parseObject } from "../../event/exact-json.ts";
+import { PROJECT_SETTINGS } from "./drop-in.ts";
+
+export interface PackPlace {
+  readonly name: string;
+  readonly folder: string;
+  /** The folder in which it keeps what outlasts an update, if it has one already. */
+  readonly data?: string;
+}
+
+/** The marketplace plugins that are installed for this workspace, and enabled by the settings that win there. */
+export function enabledPlugins(home: string, workspace: string): PackPlace[] {
+  const fieldOf = (path: string, name: string): Record<string, unknown> => {
+    const value = parseObject(tryReadText(path)?.replace(/^\uFEFF/, "") ?? "")?.[name];
+    return isRecord(value) ? value : {};
+  };
+  const plugins = join(home, ".claude/plugins");
+  const installed = Object.entries(fieldOf(join(plugins, "installed_plugins.json"), "plugins"));
+  if (installed.length === 0) return [];
+  const settings = [join(home, ".claude/settings.json"), ...PROJECT_SETTINGS.map((name) => join(workspace, name))];
+  const enabled = Object.assign({}, ...settings.map((path) => fieldOf(path, "enabledPlugins")));
+
+  return installed.flatMap(([name, entries]) => {
+    const copies = [entries].flat().filter(isRecord);
+    const copy =
+      copies.find(({ projectPath }) => projectPath === workspace) ??
+      copies.find(({ projectPath }) => !projectPath) ??
+      copies[0];
+    if (!enabled[name] || typeof copy?.installPath !== "string") return [];
+    const folder = realPath(resolve(plugins, copy.installPath));
+    return { name, folder, data: join(plugins, "data", name.replace(/[^\w-]/g, "-")) };
+  });
+}

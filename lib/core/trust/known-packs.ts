@@ -1,0 +1,32 @@
+// Which packs have been approved where, so that a review can say that the person has seen the same content before.
+
+import { dirname, join, relative } from "node:path";
+import { tryReadText, writeAtomically } from "../../base/system/files.ts";
+import { listEntries } from "../../base/system/list-entries.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import { sha256 } from "../../base/system/sha256.ts";
+import type { Pack } from "../config/handler.ts";
+import { trustFolderOf } from "./folder.ts";
+import type { Manifest } from "./manifest.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** Covers a pack's pinned files by their paths in it, so that it is the same wherever the pack lies. */
+function markOf({ folder }: Pack, { pins }: Manifest): string {
+  const own = pins.filter(({ path, sha256: content }) => content && (folder === "." || isWithin(path, folder)));
+  const content = own.map((pin) => [relative(folder, pin.path), pin.sha256, pin.executable]);
+  return `pack-${sha256(JSON.stringify(content))}`;
+}
+
+/** The mark lies among the repository's approvals, so `revoke` takes it along. */
+export function rememberPacks({ source, manifest, locations }: Snapshot): void {
+  for (const pack of source.packs ?? [])
+    writeAtomically(join(trustFolderOf(locations), markOf(pack, manifest)), locations.repository);
+}
+
+/** The other repositories in which this very content is approved. */
+export function approvedElsewhere(pack: Pack, { manifest, locations }: Snapshot): string[] {
+  const store = dirname(trustFolderOf(locations));
+  const mark = markOf(pack, manifest);
+  const places = listEntries(store).flatMap(({ name }) => tryReadText(join(store, name, mark)) ?? []);
+  return places.filter((place) => place !== locations.repository).sort();
+}

@@ -20,8 +20,13 @@ export function deletesEverything(command: ShellCommand, context: HookContext): 
   const { find } = fileLookup();
   // Without -r, the workspace loses only its top files, but /usr/bin loses everything.
   // Clearing away a worktree that the agent has left is everyday work. The main checkout holds the history of all.
-  const kept = [workspace, ...checkouts.filter((folder) => find(join(folder, ".git")).kind === "folder")];
-  const history = kept.flatMap((folder) => [".git/objects", ".git/refs"].map((it) => join(folder, it)));
+  const kept = [
+    workspace,
+    ...checkouts.filter((folder, index) => index === 0 || find(join(folder, ".git")).kind === "folder"),
+  ];
+  const history = kept.flatMap((folder) =>
+    [".git/objects", ".git/refs", ".git/worktrees"].map((it) => join(folder, it)),
+  );
   const own = recursive ? [home, join(home, ".ssh"), ...history] : [];
   const precious = [...own, ...SYSTEM_FOLDERS.split(/\s+/)].map(namesIn);
   return trees.some((word) => {

@@ -15,7 +15,17 @@ export function discardsWork(commands: readonly ShellCommand[], { workspace }: H
 }
 
 function overwritesAll(command: ShellCommand, workspace: string): boolean {
-  const call = gitCall(command, "reset", "checkout", "restore", "switch", "rm", "checkout-index", "read-tree");
+  const call = gitCall(
+    command,
+    "reset",
+    "checkout",
+    "restore",
+    "switch",
+    "rm",
+    "checkout-index",
+    "read-tree",
+    "worktree",
+  );
   if (!call) return false;
   const { subcommand, has, operands } = call;
   const forced = has("-f", "--force");
@@ -37,6 +47,8 @@ function overwritesAll(command: ShellCommand, workspace: string): boolean {
       return (has("-W", "--worktree") || !has("-S", "--staged")) && namesAll(call, command, workspace);
     case "rm":
       return forced && namesAll(call, command, workspace);
+    case "worktree":
+      return forced && operands[0] === "remove" && resolve(command.cwd, operands[1] ?? "/") === workspace;
     case "checkout-index":
       return forced && has("-a", "--all") && !has("--prefix");
     default:

@@ -8,7 +8,7 @@ const Globs = v.optional(v.array(v.pipe(v.string(), v.nonEmpty("must not be empt
 const Options = v.strictObject({ paths: Globs, allow: Globs });
 
 export default defineGuard("protect", Options, (event, context) => {
-  const { options, workspace, home } = context;
+  const { options, workspace, home, checkouts = [] } = context;
   const cwd = event.cwd || workspace;
   const commands = commandsOf(event, context);
   const files = fileLookup();
@@ -22,7 +22,7 @@ export default defineGuard("protect", Options, (event, context) => {
     const identity = files.find(path).id;
     if (identity === undefined || isAllowed(path)) return false;
     known ??= new Set(
-      [...new Set([workspace, cwd, join(home, ".ssh")])]
+      [...new Set([workspace, ...checkouts, cwd, join(home, ".ssh")])]
         .flatMap((folder) => files.list(folder).map((name) => join(folder, name)))
         .filter(isProtected)
         .map((secret) => files.find(secret).id),

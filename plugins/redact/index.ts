@@ -1,8 +1,10 @@
 import { context, defineHook, type Hook, type HookEvent, notice, replaceOutput } from "hookcage";
 import * as v from "valibot";
-import { TOKEN_SHAPES } from "./tokens.ts";
+import { PLACEHOLDER, TOKEN_SHAPES } from "./tokens.ts";
 
-type Shape = readonly [name: string, pattern: RegExp];
+type Shape = readonly [name: string, patterns: readonly RegExp[]];
+
+const OWN_NAME = "secret";
 
 const Options = v.strictObject({
   patterns: v.optional(
@@ -19,7 +21,7 @@ const EXPLANATION =
 
 const hook = defineHook("PostToolUse", Options, (event, { options: { patterns, disable } }) => {
   const known = Object.entries(TOKEN_SHAPES).filter(([name]) => !disable.includes(name));
-  return redact(event, [...known, ...patterns.map((source): Shape => ["secret", new RegExp(source, "dgm")])]);
+  return redact(event, [...known, ...patterns.map((source): Shape => [OWN_NAME, [new RegExp(source, "dgm")]])]);
 });
 
 /** A plugin that throws leaves the result as it is, so a slip in the options must not cost the well-known masks. */
@@ -41,11 +43,14 @@ function redact(event: HookEvent<"PostToolUse">, shapes: readonly Shape[]): Retu
 
 /** All shapes are looked for in the original, so that one mask cannot hide half of a longer secret from another. */
 function mask(text: string, shapes: readonly Shape[]): string {
-  const found = shapes.flatMap(([name, pattern]) =>
-    Array.from(text.matchAll(pattern), ({ indices }) => {
-      const [start, end] = indices?.groups?.secret ?? indices?.[0] ?? [0, 0];
-      return { name, start, end };
-    }),
+  const found = shapes.flatMap(([name, patterns]) =>
+    patterns
+      .flatMap((pattern) => [...text.matchAll(pattern)])
+      .map(({ indices }) => indices?.groups?.secret ?? indices?.[0] ?? [0, 0])
+      .filter(
+        ([start, end]) => name === OWN_NAME || name === "private-key" || !PLACEHOLDER.test(text.slice(start, end)),
+      )
+      .map(([start = 0, end = 0]) => ({ name, start, end })),
   );
   let masked = "";
   let done = 0;

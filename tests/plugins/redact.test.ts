@@ -25,7 +25,7 @@ const SAMPLES = {
   "sendgrid-key": ["", `SG.${filler(22)}.${filler(43)}`, ""],
   "vault-token": ["", `hvs.${filler(24)}`, ""],
   "age-key": ["", `AGE-SECRET-KEY-1${filler(58, "Q2")}`, ""],
-  jwt: ["Bearer ", `eyJ${filler(20)}.eyJ${filler(20)}.${filler(43)}`, ""],
+  jwt: [`Bearer eyJ${filler(20)}.eyJ`, `${filler(20)}.${filler(43)}`, ""],
   "url-password": ["postgres://app:", filler(12), "@db/main"],
 };
 
@@ -43,6 +43,7 @@ test.each([
   ["with numbered lines", `1\t${KEY_LINE}\n2\t${filler(64)}\n3\t${filler(64)}`],
   ["inside JSON", JSON.stringify({ key: `${KEY_LINE}\n${filler(64)}\n${filler(64)}\n` })],
   ["as grep shows it", `a.pem:1:${KEY_LINE}\na.pem-2-${filler(64)}\na.pem-3-${filler(64)}`],
+  ["without its first line", `${filler(64)}\n${filler(20)}\n${KEY_LINE.replace("BEGIN", "END")}`],
   ["in a diff that removes it", `-${KEY_LINE}\n-${filler(64)}\n-${filler(64)}`],
 ])("masks a private key %s", async (_, text) => {
   expect(await masked(text)).not.toContain(filler(8));
@@ -51,11 +52,29 @@ test.each([
 test.each([
   "commit 3b2677a0d1c94f4e8a1b2c3d4e5f60718293a4b5",
   `"integrity": "sha512-${filler(86)}=="`,
+  "http://localhost:3000?email=a@b.com and postgres://postgres:postgres@db",
+  `AKIAIOSFODNN7${"EXAMPLE"} ghp_${"x".repeat(36)}`,
   "task-runner-configuration-for-the-continuous-integration-pipeline",
   "postgres://app:${PASSWORD}@db and http://localhost:3000/@user and ssh://git@host:22/a",
   `if (text.startsWith("${KEY_LINE}")) return "This is a private key, and must not be shared with anyone";`,
 ])("leaves %p alone", async (text) => {
   expect(await masked(text)).toBeUndefined();
+});
+
+test.each(["\x1b[01;31m\x1b[K", "\x1b[32m", "token:\\n", "token%3D", "TOKEN_"])(
+  "masks a token right after %j",
+  async (start) => {
+    for (const name of ["github-token", "aws-key-id", "openai-key", "stripe-key"])
+      expect(await masked(start + SAMPLES[name][1])).toBe(`${start}[redacted ${name}]`);
+  },
+);
+
+test.each([
+  ["TF_VAR_aws_secret_access_key          = ", filler(40), ""],
+  ['{\\"SecretAccessKey\\": \\"', filler(40), '\\"}'],
+  ["postgres://app:", "Zq8@x7Lm2", "@db/app"],
+])("masks what follows %p", async (before, secret, rest) => {
+  expect((await masked(before + secret + rest)).replace(/\[redacted \S+\]/, "*")).toBe(`${before}*${rest}`);
 });
 
 test("masks the user's patterns, or only their group named secret, in every text of a result", async () => {

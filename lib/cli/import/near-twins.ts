@@ -44,6 +44,16 @@ export function separateNearTwins(plans: readonly Plan[]): Plan[] {
       }
     }
   }
+  // An exact twin in a third agent becomes one hook with its like, and must not undo that one's limit.
+  const limits = new Map(
+    [...hosts].filter(([, names]) => names[0]?.startsWith("!")).map(([move, names]) => [runOf(move), names]),
+  );
+  for (const { agent, moves } of plans) {
+    for (const move of moves) {
+      const names = hosts.get(move) ?? limits.get(runOf(move));
+      if (names && !names.includes(`!${agent.name}`)) hosts.set(move, names);
+    }
+  }
   return plans.map((plan) => ({ ...plan, moves: plan.moves.map((move) => forHosts(move, hosts.get(move))) }));
 }
 

@@ -8,13 +8,15 @@ export interface Builtin {
   readonly inProcessFor: readonly Scope[];
   /** Its default access to the workspace, if more than a plugin's. */
   readonly workspace?: "write";
+  /** Set when its replacement of a result must see the original, and must also have the last word. */
+  readonly masksSecrets?: true;
 }
 
 /** The plugins that come with the executable. Their code is in plugins/. */
 export const BUILTINS = {
   guard: { summary: "Blocks destructive shell commands", inProcessFor: ["org", "user", "repo", "pack"] },
   protect: { summary: "Blocks reading or editing secret files", inProcessFor: ["org", "user"] },
-  redact: { summary: "Masks secrets in what tools tell the model", inProcessFor: ["org", "user"] },
+  redact: { summary: "Masks secrets in what tools tell the model", inProcessFor: ["org", "user"], masksSecrets: true },
   run: {
     summary: "Runs formatters, linters and checks, and tells the model what failed",
     inProcessFor: [],

@@ -26,7 +26,8 @@ interface Target {
 /** Whether any rule in an `if`, such as `Bash(git *)` or `Edit(*.ts)`, covers a tool call. When unsure, it does. */
 export function ruleAccepts(rule: string, view: EventView, places: MatchPlaces): boolean {
   const target = targetOf(view);
-  return specifiersFor(rule, view).some((specifier) => {
+  const monitors = view.toolNames.includes("Monitor") && target !== undefined;
+  return specifiersFor(rule, monitors ? [...view.toolNames, "Bash"] : view.toolNames).some((specifier) => {
     if (specifier === "" || !target) return true;
     if (target.kind === "command") return mayRun(specifier, target.text, view);
     if (target.kind === "path") return mayTouch(specifier, target.text, view, places);
@@ -36,7 +37,7 @@ export function ruleAccepts(rule: string, view: EventView, places: MatchPlaces):
 
 /** Whether an `if` covers all that a tool call would do. When unsure, it does not. An approval counts only then. */
 export function ruleCertainlyCovers(rule: string, view: EventView, places: MatchPlaces): boolean {
-  const specifiers = specifiersFor(rule, view);
+  const specifiers = specifiersFor(rule, view.toolNames);
   const target = targetOf(view);
   if (specifiers.includes("")) return true;
   if (!target) return false;
@@ -57,9 +58,7 @@ export function ruleCertainlyCovers(rule: string, view: EventView, places: Match
 }
 
 /** What stands in the brackets of each rule that is about this tool. */
-function specifiersFor(rule: string, view: EventView): string[] {
-  const monitors = view.toolNames.includes("Monitor") && typeof inputOf(view).command === "string";
-  const toolNames = monitors ? [...view.toolNames, "Bash"] : view.toolNames;
+function specifiersFor(rule: string, toolNames: readonly string[]): string[] {
   const rules = rulesIn(rule).filter(({ tool }) => toolNames.some((name) => namesTool(tool, name)));
   return rules.map(({ specifier }) => specifier);
 }
@@ -130,10 +129,16 @@ function mayTouch(specifier: string, path: string, view: EventView, places: Matc
   // In the user's own settings, a single slash starts at the folder that holds them.
   const start = /^\/(?!\/)/.test(specifier) ? join(home, ".claude") : resolve(workspace, view.event.cwd ?? "");
   const spellings = spellingsOf(path, view, places);
-  return [(text: string) => text, (text: string) => text.toLowerCase()].some((spell) => {
-    const roots = { workspace: spell(workspace), home: spell(home), checkouts: [...checkouts, start].map(spell) };
-    return spellings.map(spell).some(pathMatcher([spell(specifier)], roots));
-  });
+  const matches = (folders: readonly string[], spell: (text: string) => string): boolean => {
+    const [first = "", ...others] = folders.map(spell);
+    return spellings
+      .map(spell)
+      .some(pathMatcher([spell(specifier)], { workspace: first, checkouts: others, home: spell(home) }));
+  };
+  // Apart, since a name above the folder that a glob starts from does not count.
+  return [[workspace, ...checkouts], [start]].some(
+    (folders) => matches(folders, String) || matches(folders, (text) => text.toLowerCase()),
+  );
 }
 
 function isCommand(specifier: string, { argv, text }: PlainCommand): boolean {

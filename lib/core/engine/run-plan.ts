@@ -1,4 +1,5 @@
 import type { AuditRecord } from "../audit/record.ts";
+import { builtinNamed } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
 import { approvesCalls } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
@@ -67,13 +68,15 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
     hooks = await matchHooks(files, views, context);
   }
   await carryOut(hooks, (planned) => !isApprover(planned));
-  const replacers = lastWordLast(hooks).flatMap((index) =>
-    (verdicts[index] ?? []).flatMap(({ view, updatedToolOutput: replacement }) =>
-      view && replacement !== undefined
-        ? { view, replacement, runAgain: (changed: EventView) => runner.carryOut(hooks[index] as PlannedHook, changed) }
-        : [],
-    ),
-  );
+  const replacers = lastWordLast(hooks).flatMap((index) => {
+    const planned = hooks[index] as PlannedHook;
+    const { handler } = planned.hook;
+    const masksSecrets = handler.type === "plugin" && builtinNamed(handler.name)?.masksSecrets === true;
+    const runAgain = (view: EventView): Promise<Verdict> => runner.carryOut(planned, view);
+    return (verdicts[index] ?? []).flatMap(({ view, updatedToolOutput: replacement }) =>
+      view && replacement !== undefined ? { view, replacement, masksSecrets, runAgain } : [],
+    );
+  });
   if (replacers.length > 1) verdicts.push(await chainReplacements(replacers));
 
   const held = plan.holds.map(({ scope, cause }) => runner.hold(scope, null, cause));

@@ -9,7 +9,7 @@ const MODEL_TEXT_FIELDS = ["llmContent", "text_result_for_llm", "textResultForLl
  */
 export function fitToResult(replacement: unknown, { tool_name: tool, tool_response: original }: AgentEvent): unknown {
   if (!isRecord(original) || tool?.startsWith("mcp__")) return replacement;
-  if (tool !== "Bash") return isRecord(replacement) ? replacement : undefined;
+  if (tool !== "Bash" || typeof original.stdout !== "string") return isRecord(replacement) ? replacement : undefined;
   const streams = typeof replacement === "string" ? { stdout: replacement } : replacement;
   if (!isRecord(streams) || typeof streams.stdout !== "string") return undefined;
   return { stderr: "", ...("interrupted" in original ? { interrupted: original.interrupted } : {}), ...streams };

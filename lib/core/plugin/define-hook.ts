@@ -10,7 +10,7 @@ export interface HookContext<Options = unknown> {
   readonly options: Options;
   /** The absolute path of the workspace, or of the worktree of it that this event is about. */
   readonly workspace: string;
-  /** The same folder in every checkout of the repository, if it has several. */
+  /** The session's workspace, then the same folder in each other checkout of the repository, if there are any. */
   readonly checkouts?: readonly string[];
   readonly home: string;
   /** Which hook file named the plugin. */

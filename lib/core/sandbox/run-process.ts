@@ -100,13 +100,11 @@ export function requireServable(request: SandboxRequest, approved: ApprovedCode 
   );
 }
 
-/** A file that a worktree lacks is left out: no other code can run in its place. */
 function changedInWorktrees({ handler, locations, scope }: SandboxRequest, approved: ApprovedCode): string[] {
   if (!SCOPES[scope].inRepository) return [];
   return approved
     .inEach(locations.worktrees ?? [])
-    .flatMap((code) => code.changedFilesOf(handler).map((path) => join(code.workspace, path)))
-    .filter((path) => lstat(path));
+    .flatMap((code) => code.changedFilesOf(handler).map((path) => join(code.workspace, path)));
 }
 
 async function describeRun(
@@ -118,9 +116,14 @@ async function describeRun(
   const label = labelOf(request.handler);
   const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
   const remarks: string[] = [];
-  const [changed] = approved ? changedInWorktrees(request, approved) : [];
-  if (changed)
-    remarks.push(`${changed} is not as approved for this session's workspace, so hooks see the approved version.`);
+  // A worktree often lacks files that git does not track, which is no news.
+  const changed = approved ? changedInWorktrees(request, approved).filter((path) => lstat(path)) : [];
+  if (changed.length > 0) {
+    remarks.push(
+      `Hook ${label} sees ${changed.slice(0, 3).join(", ")} as approved for this session's workspace, and not as in that worktree. ` +
+        "To use the worktree's version, trust it there and start a session there.",
+    );
+  }
   if (withheld.length > 0) {
     const names = withheld.slice(0, 3).map(inWorkspace);
     remarks.push(

@@ -19,7 +19,7 @@ export interface Locations extends UserLocations {
   readonly workspace: string;
   /** What approvals are bound to. Linked worktrees share it. */
   readonly repository: string;
-  /** The workspace's counterpart in every checkout of the repository, if it has several. Path rules hold in each. */
+  /** The workspace, then its counterpart in each other checkout of the repository, if there are any. Path rules hold in each. */
   readonly checkouts?: readonly string[];
   /** Those besides the workspace that this event is about. Hooks reach them as they reach the workspace. */
   readonly worktrees?: readonly string[];

@@ -17,19 +17,20 @@ interface Counterpart {
  */
 export function withWorktrees(locations: Locations, cwd: string, files: readonly string[]): Locations {
   const { workspace } = locations;
-  const all = counterpartsOf(workspace);
+  const all = counterpartsOf(workspace).filter(({ folder }) => isGenuine(folder, locations));
   if (all.length < 2) return locations;
   const around = (path: string): string => {
     const real = realPath(resolve(cwd, path));
-    const found = all.find(({ top, folder }) => isWithin(real, top) && isGenuine(folder, locations));
+    const found = all.find(({ top }) => isWithin(real, top));
     return found?.folder ?? workspace;
   };
   const workingFolder = around(".");
   const worktrees = [...new Set([workingFolder, ...files.map(around)])].filter((folder) => folder !== workspace);
-  return { ...locations, workingFolder, worktrees, checkouts: all.map(({ folder }) => folder) };
+  const checkouts = [...new Set([workspace, ...all.map(({ folder }) => folder)])];
+  return { ...locations, workingFolder, worktrees, checkouts };
 }
 
-/** Innermost first. Git's list is taken on trust here, as a rule that holds in one more place weakens nothing. */
+/** By git's list, innermost first. */
 function counterpartsOf(workspace: string): Counterpart[] {
   const top = ancestry(workspace).find((folder) => lstat(join(folder, ".git")));
   if (top === undefined) return [];

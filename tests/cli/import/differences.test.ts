@@ -62,6 +62,7 @@ describe("a hook kept for Claude Code and for Codex", () => {
         w.write(`.${agent}/hooks/${name}.sh`, `#!/bin/sh\necho ${agent}-${name} >&2; exit 2`);
     w.write(CLAUDE, { hooks: guard(claudeLine) });
     w.write(".codex/hooks.json", { hooks: guard(codexLine) });
+    w.write(".gemini/settings.json", { hooks: on("BeforeTool", command(claudeLine)) });
     await w.cli(["import"]);
     await w.trust();
     const under = (host) => w.run(bash(), { args: ["--host", host] });

@@ -109,3 +109,8 @@ test.each([
 ])("%s fires wherever Claude Code's may, and approves nothing for that: %j", (rule, event, expected) => {
   expect(coverage(rule, event)).toBe(expected);
 });
+
+test.each([
+  ["Bash(npm test)", toolCall("Monitor", { command: "npm test" }), "some"],
+  ["Read(secrets)", toolCall("Read", { file_path: "/people/me/secrets/k" }, { cwd: "/people/me/secrets" }), "all"],
+])("%s covers of %j: %s", (rule, event, expected) => expect(coverage(rule, event)).toBe(expected));

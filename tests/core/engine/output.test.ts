@@ -30,6 +30,17 @@ describe("a replaced result", () => {
     expect(answer.runs).toHaveLength(7);
   });
 
+  test("has redact first and last, whatever another hook cuts off or brings back", async () => {
+    const token = `ghp_${"a1".repeat(18)}`;
+    const stdout = `aws_secret_access_key = ${"b2".repeat(20)} ${token}`;
+    const cuts = command(`jq -c '{ updatedToolOutput: (.tool_response.stdout[24:] + " ${token}") }'`);
+    const { updatedToolOutput } = await answerTo(after({ tool_response: { stdout } }), [
+      cuts,
+      { type: "plugin", name: "redact" },
+    ]);
+    expect(updatedToolOutput.stdout).toBe("[redacted aws-secret] [redacted github-token] [redacted github-token]");
+  });
+
   test("is withheld when a hook fails on its second run", async () => {
     const onlyOnce = command(`mkdir ran || exit 1; ${masks("two").command}`);
     const { updatedToolOutput, notices } = await answerTo(after(), [masks("one"), onlyOnce]);

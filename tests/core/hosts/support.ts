@@ -54,7 +54,7 @@ export async function install(world, ...args) {
 
 /**
  * A mount namespace whose /etc and /opt can be written without touching this machine's, and which starts without
- * managed mode. `prefix` starts a program in it, and `path` reaches into it from outside.
+ * managed mode, an organisation's file or a system log. `prefix` starts a program in it, and `path` reaches into it from outside.
  */
 export async function privateMachine(world) {
   const layers = join(world.root, "layers");
@@ -65,6 +65,10 @@ export async function privateMachine(world) {
       mount -t overlay -o lowerdir=/$folder,upperdir=$folder,workdir=$folder.work overlay /$folder
     done
     rm -f ${DROP_IN} ${MANAGED_EXECUTABLE}
+    rm -rf /etc/hookcage
+    mkdir -m 755 dev; mkdir dev/pts dev/shm; ln -s /proc/self/fd dev/fd
+    for name in null zero full random urandom tty; do touch dev/$name; mount --bind /dev/$name dev/$name; done
+    mount --rbind dev /dev
     echo ready; exec cat`;
   const holder = Bun.spawn(["unshare", "--mount", "sh", "-c", script, "sh", layers], { stdin: "pipe" });
   onTestFinished(() => holder.kill());

@@ -81,6 +81,31 @@ describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
       expect((await w.from(w.tree, bash())).decision).toBe("continue");
       w.write(`${w.tree}/.hookcage/guard.sh`, "#!/bin/sh\ntrue");
       expect(await w.from(w.tree, bash())).toMatchObject({ decision: "ask", runs: [] });
+      rmSync(`${w.tree}/.hookcage/guard.sh`);
+      expect(await w.from(w.tree, bash())).toMatchObject({ decision: "ask", runs: [] });
+    });
+
+    testHere("a grant holds there, also one that allow gave there, but not through a link that leaves", async () => {
+      const w = await withWorktree(place, { sandbox });
+      w.write(".env", "own");
+      symlinkSync(w.path(".env"), `${w.tree}/.env`);
+      const script = "cat .env; mkdir -p .claude/hooks/logs && echo x >> .claude/hooks/logs/a.log; true";
+      w.userHooks(on("UserPromptSubmit", command(script, { sandbox: { read: [".env"] } })));
+      expect((await w.from(w.tree, prompt())).context).toBe("own");
+      await w.cli(["allow", "--yes"]);
+      for (const cwd of [w.tree, w.workspace]) {
+        await w.from(cwd, prompt());
+        expect(w.read(`${cwd}/.claude/hooks/logs/a.log`)).toBe("x\n");
+      }
+    });
+
+    testHere("git does not take it for gone while the agent is elsewhere", async () => {
+      const w = await withWorktree(place, { sandbox });
+      w.userHooks(on("UserPromptSubmit", command("git worktree list")));
+      expect(await w.from(w.workspace, prompt())).toMatchObject({
+        context: expect.stringMatching(/\[topic\]$/),
+        notices: [],
+      });
     });
 
     testHere("run formats a file there, also when the agent stands in the workspace", async () => {
@@ -115,7 +140,10 @@ describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
       expect(await decisionsFrom(cwd, [...calls(), ...deletions])).toEqual(new Set(["block"]));
       expect(await decisionsFrom(cwd, calls("src"))).toEqual(new Set(["continue"]));
     }
-    expect((await w.from(w.workspace, bash(`rm -rf ${w.tree}`))).decision).toBe("continue");
+    for (const removal of [`rm -rf ${w.tree}`, `git worktree remove --force ${w.tree}`]) {
+      const answers = await Promise.all([w.workspace, w.tree].map((cwd) => w.from(cwd, bash(removal))));
+      expect(answers.map(({ decision }) => decision)).toEqual(["continue", "block"]);
+    }
   });
 });
 
@@ -134,6 +162,16 @@ describe("only a real worktree of the same repository is opened", () => {
     w.write(".git/worktrees/listed/gitdir", `${w.path("../listed/.git")}\n`);
     for (const name of ["other", "claims", "listed"]) expect(await opens(w, w.path(`../${name}`))).toBe(false);
     expect(await opens(w, w.tree)).toBe(true);
+  });
+
+  test("an entry in git's list that is no worktree does not loosen protect", async () => {
+    const w = await withWorktree("../beside");
+    w.write(".git/worktrees/stale/gitdir", `${w.path("../other/.git")}\n`);
+    w.userHooks(on("PreToolUse", builtin("protect", { allow: ["./.env"] })));
+    const reads = [w.tree, w.path("../other")].map((folder) =>
+      w.from(w.workspace, toolCall("Read", { file_path: `${folder}/.env` })),
+    );
+    expect((await Promise.all(reads)).map(({ decision }) => decision)).toEqual(["continue", "block"]);
   });
 
   test("of a workspace in a subfolder, only its counterpart, and not through a link", async () => {

@@ -19,7 +19,7 @@ function schemaFaults(schema, value) {
 }
 
 async function hookFileFaults(block) {
-  const scope = fileNamedBy(block)?.startsWith("~/") ? "user" : "repo";
+  const scope = { "~": "user", "/": "org" }[fileNamedBy(block)?.[0]] ?? "repo";
   const { hooks, problems } = parseHookFile(block.code, { path: "example", scope });
   const faults = problems.map(({ message }) => message);
   for (const { event, handler } of hooks) {

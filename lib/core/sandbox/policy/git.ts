@@ -57,7 +57,11 @@ export function gitView(request: SandboxRequest): GitView {
     (folder) => (sharedGitFolder(folder) && claimedGitFolder(folder)) ?? [],
   );
   const folders = [...ofWorktrees, ...(isChecked ? [own] : []), shared ?? join(workspace, ".git")];
-  return { files, readable: [...readable, ...(shared ? [shared] : [])], folders };
+  // Git takes a worktree whose .git file it cannot see for one that is gone.
+  const pointers = request.locations.checkouts
+    ?.map((folder) => join(folder, ".git"))
+    .filter((path) => lstat(path)?.isFile());
+  return { files, readable: [...readable, ...(shared ? [shared] : []), ...(pointers ?? [])], folders };
 }
 
 /** The file that stands for the user's and the system's settings. */

@@ -38,31 +38,41 @@ export function namesGrant(path: string, grant: string): boolean {
 export function grantedPaths(request: SandboxRequest, trace: Tracer): GrantedPath[] {
   const { locations, environment } = request;
   const { read, write, envFile } = grantsFor(request);
-  const checkouts = openCheckouts(locations);
-  const grant = (spelling: string, access: "read" | "write"): GrantedPath[] => {
-    // A grant inside the workspace holds in a worktree too. One such as ../shared was approved for one place.
-    const path = expandGrant(spelling, locations);
-    const inner = isWithin(path, locations.workspace) ? relative(locations.workspace, path) : undefined;
-    const paths = inner === undefined ? [path] : checkouts.map((folder) => join(folder, inner));
-    return paths.map((each) => ({ ...trace(each), access, spelling }));
-  };
-  const granted = [...read.flatMap((path) => grant(path, "read")), ...write.flatMap((path) => grant(path, "write"))];
+  const grant = (spelling: string, access: "read" | "write"): GrantedPath => ({
+    ...trace(expandGrant(spelling, locations)),
+    access,
+    spelling,
+  });
+  const granted = [...read.map((path) => grant(path, "read")), ...write.map((path) => grant(path, "write"))];
   const file = envFile ? environment.CLAUDE_ENV_FILE : undefined;
   if (file && isAbsolute(file) && !isPattern(file) && trace(resolve(file)).kind !== "folder")
-    granted.push(...grant(file, "write"));
+    granted.push(grant(file, "write"));
 
   const writable = granted.filter(({ access }) => access === "write").map(({ path }) => path);
-  const changeable = isRepositoryContent(locations.workspace, locations) ? [...checkouts, ...writable] : writable;
-  for (const { path, links } of granted) {
-    const escaping = links.find((link) =>
-      changeable.some((root) => isWithin(link.path, root) && !isWithin(path, root)),
-    );
-    if (!escaping) continue;
+  const changeable = isRepositoryContent(locations.workspace, locations)
+    ? [...openCheckouts(locations), ...writable]
+    : writable;
+  const escapeOf = ({ path, links }: Trace): string | undefined =>
+    links.find((link) => changeable.some((root) => isWithin(link.path, root) && !isWithin(path, root)))?.path;
+  for (const each of granted) {
+    const link = escapeOf(each);
+    if (!link) continue;
     throw new HookcageError(
-      `its grant leads to ${path} through the link ${escaping.path}, which hooks can change. Grant the real path instead`,
+      `its grant leads to ${each.path} through the link ${link}, which hooks can change. Grant the real path instead`,
     );
   }
-  return granted;
+
+  // A grant inside the workspace holds in a worktree too, unless it leads out of that. One such as ../shared is for one place.
+  const inWorktrees = granted.flatMap(({ spelling, access }) => {
+    const path = expandGrant(spelling, locations);
+    const worktrees = isWithin(path, locations.workspace) ? (locations.worktrees ?? []) : [];
+    return worktrees.map((folder) => ({
+      ...trace(join(folder, relative(locations.workspace, path))),
+      access,
+      spelling,
+    }));
+  });
+  return [...granted, ...inWorktrees.filter((each) => !escapeOf(each))];
 }
 
 /**

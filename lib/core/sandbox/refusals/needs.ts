@@ -5,7 +5,7 @@ import { languageByName } from "../../../base/shell/languages.ts";
 import { abbreviatePath, isWithin } from "../../../base/system/paths.ts";
 import { type Grants, grantsOf } from "../../config/handler.ts";
 import { limitNetwork } from "../../config/limits.ts";
-import { isPrivate } from "../../workspace/locations.ts";
+import { isPrivate, openCheckouts } from "../../workspace/locations.ts";
 import { isWritableGitData } from "../policy/git-data.ts";
 import type { Policy } from "../policy/policy.ts";
 import { isRepositoryContent, type SandboxRequest } from "../policy/request.ts";
@@ -102,7 +102,9 @@ function pathNeed(refusal: Refusal, run: RefusedRun, request: SandboxRequest): N
   const access = refusal.kind === "write" ? "write" : "read";
   const { policy, permissions } = run;
   const { locations } = request;
-  const spell = (path: string): string => abbreviatePath(path, locations.workspace, locations.home);
+  // From its checkout, so that the grant holds in all of them.
+  const checkout = openCheckouts(locations).find((folder) => isWithin(target, folder)) ?? locations.workspace;
+  const spell = (path: string): string => abbreviatePath(path, checkout, locations.home);
   const action = `${access} ${spell(target)}`;
   const grant = (path: string): Need => {
     const spelling = spell(path).replace(/^~(?!\/)/, "./~") + (path === dirname(target) || isFolder ? "/" : "");

@@ -27,7 +27,7 @@ export const OF_TOOLS = new RegExp(
 /** An interpreter runs the hook's own code too, so only the files of its own language's tools are routine for it. */
 const OWN_TOOLS: readonly (readonly [program: RegExp, files: RegExp])[] = [
   [/^python/, /py|pip|virtualenv|black|\buv\b|^\.local\/lib|terminfo|inputrc|fontconfig/],
-  [/^(node|deno|bun)$/, /node|npm|yarn|bun|deno|corepack|typescript|configstore|nvm|fnm|volta|terminfo/],
+  [/^(node|deno|bun)$/, /node|npm|yarn|bun|deno|corepack|typescript|configstore|nvm|fnm|volta|terminfo|gitconfig/],
   [/^(ruby|perl)/, /gem|bundle|rbenv/],
 ];
 

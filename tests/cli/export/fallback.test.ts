@@ -1,0 +1,163 @@
+import { describe, expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
+import { install } from "../../core/hosts/support.ts";
+import { builtin } from "../../plugins/support.ts";
+import { bash, command, on, world } from "../../support/world.ts";
+
+const SETTINGS = ".claude/settings.json";
+const GUARD = on("PreToolUse", command("echo no >&2; exit 2"), "Bash");
+
+const handlersIn = (w, event, file = SETTINGS) =>
+  (JSON.parse(w.read(file)).hooks[event] ?? []).flatMap(({ matcher, hooks }) =>
+    hooks.map((it) => ({ matcher, ...it })),
+  );
+
+/** Runs a project's hooks for an event as an agent would, with nothing but a POSIX shell. */
+function natively(w, event, { file = SETTINGS, env = {}, cwd = "." } = {}) {
+  const options = { cwd, env: { CLAUDE_PROJECT_DIR: w.workspace, ...env } };
+  return Promise.all(handlersIn(w, event, file).map(({ command: text }) => w.exec(["/bin/sh", "-c", text], options)));
+}
+
+async function exported(hooks, fields = {}, w = world()) {
+  w.write(".hookcage/hooks.json", { ...fields, hooks });
+  expect(await w.cli(["export"])).toMatchObject({ exitCode: 0, stderr: "" });
+  return w;
+}
+
+describe.each([
+  ["claude", SETTINGS, "PreToolUse", "Bash"],
+  ["codex", ".codex/hooks.json", "PreToolUse", "Bash"],
+  ["gemini", ".gemini/settings.json", "BeforeTool", "^(run_shell_command)$"],
+  ["salaam", ".salaam/hooks.json", "PreToolUse", "Bash"],
+])("after importing a committed file of %s", (host, file, event, matcher) => {
+  test("the guard blocks natively until that agent calls hookcage, and then once, confined", async () => {
+    const w = world();
+    w.write(file, { hooks: on(event, command("echo no >&2; exit 2", { timeout: 500 }), matcher) });
+    await w.cli(["import"]);
+    expect(handlersIn(w, event, file)).toMatchObject([{ matcher, timeout: 500 }]);
+    await install(w, host === "codex" ? "claude" : "codex");
+    expect(await natively(w, event, { file })).toMatchObject([{ exitCode: 2, stderr: "no\n" }]);
+
+    await install(w, host);
+    await w.trust();
+    expect(await natively(w, event, { file })).toEqual([{ exitCode: 0, stdout: "", stderr: "" }]);
+    expect(await w.run(bash(), { args: ["--host", host] })).toMatchObject({ reason: "no", runs: [{}] });
+    expect((await w.json(["check"])).findings).toEqual([]);
+    expect((await w.cli(["import"])).stdout).toContain("no hooks to import");
+    expect((await w.cli(["doctor"])).stdout).not.toContain("unconfined");
+  });
+});
+
+test("under Copilot CLI, Claude Code's fallback goes by Copilot's own registration", async () => {
+  const w = await exported(GUARD);
+  const exitCode = async () => (await natively(w, "PreToolUse", { env: { COPILOT_CLI: "1" } }))[0].exitCode;
+  await install(w, "claude");
+  expect(await exitCode()).toBe(2);
+  await install(w, "copilot");
+  expect(await exitCode()).toBe(0);
+});
+
+test("--no-fallback leaves nothing", async () => {
+  const w = world();
+  w.write(SETTINGS, { hooks: GUARD });
+  await w.cli(["import", "--no-fallback"]);
+  expect([JSON.parse(w.read(SETTINGS)), (await w.json(["check"])).findings]).toEqual([{ hooks: {} }, []]);
+});
+
+test("check fails while the fallback is stale, and export mends only that", async () => {
+  const w = world();
+  const prompt = { type: "prompt", prompt: "Done?" };
+  w.write(SETTINGS, { model: "opus", hooks: { ...GUARD, ...on("Stop", prompt) } });
+  await w.cli(["import"]);
+  w.write(".hookcage/hooks.json", w.read(".hookcage/hooks.json").replace("echo no", "echo never"));
+  expect(await w.json(["check"])).toMatchObject({
+    errors: 1,
+    findings: [{ code: "stale-fallback", path: w.path(SETTINGS) }],
+  });
+  await w.cli(["export", "--dry-run"]);
+  expect(await natively(w, "PreToolUse")).toMatchObject([{ stderr: "no\n" }]);
+  await w.cli(["export"]);
+  expect(await natively(w, "PreToolUse")).toMatchObject([{ stderr: "never\n" }]);
+  expect(JSON.parse(w.read(SETTINGS))).toMatchObject({ model: "opus", hooks: { Stop: [{ hooks: [prompt] }] } });
+  expect((await w.json(["check"])).errors).toBe(0);
+});
+
+test("a hook that was written for hookcage gets its root, its variable and its arguments as they are", async () => {
+  const w = world({ workspace: "home/it's a project" });
+  w.write("tools/say.sh", '#!/bin/sh\nprintf "%s|" "$HOOKCAGE_PROJECT_DIR" "$@"');
+  w.write("deep/a.txt", "");
+  await exported(
+    on("Stop", command("./tools/say.sh", { args: ["a b", "$(c); 'd'", "${HOOKCAGE_PROJECT_DIR}/e"] })),
+    {},
+    w,
+  );
+  expect(await natively(w, "Stop", { cwd: "deep" })).toMatchObject([
+    { stdout: `${w.workspace}|a b|$(c); 'd'|${w.workspace}/e|` },
+  ]);
+});
+
+test("several rules become several entries, and Edit stands for Write too", async () => {
+  const w = await exported(on("PreToolUse", command("exit 2", { if: ["Edit(*.lock)", "Bash(rm *)"] })));
+  expect(handlersIn(w, "PreToolUse").map((it) => it.if)).toEqual(["Edit(*.lock)", "Write(*.lock)", "Bash(rm *)"]);
+  await w.cli(["export", "codex"]);
+  expect(handlersIn(w, "PreToolUse", ".codex/hooks.json")).toEqual([]);
+});
+
+test("what needs hookcage is named at the start of a session, and what is off is left out", async () => {
+  const hooks = [
+    builtin("guard"),
+    command('touch "$HOOKCAGE_STATE_DIR/x"', { id: "it's $(id)" }),
+    command("exit 2", { enabled: false }),
+  ];
+  const w = await exported(on("PreToolUse", hooks));
+  const [{ stdout }] = await natively(w, "SessionStart");
+  expect(JSON.parse(stdout).systemMessage).toEndWith("do not run for you: builtin:guard, it's $(id)");
+  expect(handlersIn(w, "PreToolUse")).toEqual([]);
+});
+
+test("a required file's fallback stops those who could have hookcage and do not", async () => {
+  const w = await exported({}, { required: true });
+  const exitCode = async (env) => (await natively(w, "PreToolUse", { env }))[0].exitCode;
+  w.write("~/mac/uname", "#!/bin/sh\necho Darwin arm64");
+  expect([await exitCode(), await exitCode({ PATH: `${w.path("~/mac")}:${w.env.PATH}` })]).toEqual([2, 0]);
+  await install(w, "claude");
+  expect(await exitCode()).toBe(0);
+});
+
+test("a command that only looks like a fallback is an ordinary native hook", async () => {
+  const w = await exported(GUARD);
+  const [{ command: text }] = handlersIn(w, "PreToolUse");
+  w.write(SETTINGS, { hooks: on("PreToolUse", command(text.replace("exit 0\n", "true\n"))) });
+  await install(w, "claude");
+  expect((await w.cli(["doctor"])).stdout).toContain("unconfined");
+});
+
+test.each([
+  ["a guard is malformed", (w) => w.repoHooks(on("PreToolUse", { type: "command" }))],
+  [
+    "the settings are a link that leaves",
+    (w) => symlinkSync(w.write("~/elsewhere/.keep", "").replace("/.keep", ""), w.path(".claude")),
+  ],
+])("export writes nothing while %s", async (_, spoil) => {
+  const w = world();
+  w.repoHooks(GUARD);
+  spoil(w);
+  expect([(await w.cli(["export"])).exitCode, w.exists(SETTINGS)]).toEqual([1, false]);
+});
+
+test("personal hooks go to a file that git ignores, which needs trust and outlasts its removal", async () => {
+  const w = world();
+  await w.git("init", "-q");
+  w.write(".claude/settings.local.json", { hooks: GUARD });
+  await w.cli(["import"]);
+  expect([w.exists(".hookcage/hooks.json"), await w.git("check-ignore", ".hookcage/hooks.local.json")]).toEqual([
+    false,
+    ".hookcage/hooks.local.json\n",
+  ]);
+  expect((await w.run()).decision).toBe("continue");
+  const [{ digest }] = (await w.json(["trust"])).reviews;
+  await w.cli(["trust", "--digest", digest]);
+  expect((await w.run()).decision).toBe("block");
+  await w.exec(["rm", ".hookcage/hooks.local.json"]);
+  expect((await w.run()).decision).toBe("block");
+});

@@ -1,0 +1,66 @@
+import { expect, test } from "bun:test";
+import { install, USER_FILES } from "../../core/hosts/support.ts";
+import { builtin } from "../../plugins/support.ts";
+import { command, on, world } from "../../support/world.ts";
+
+const jsonIn = (w, path) => JSON.parse(w.read(path));
+const uninstall = async (w, ...args) => (await w.cli(["uninstall", ...args])).stdout.replace(/\s+/g, " ");
+
+test.each([
+  [
+    "claude",
+    on("PreToolUse", [command("./a.sh", { if: "Bash(git *)", timeout: 5 }), command("ls", { args: ["a b"] })], "Bash"),
+  ],
+  ["codex", on("Stop", command("true", { async: true }))],
+  ["gemini", on("BeforeTool", command("ls $GEMINI_PROJECT_DIR", { timeout: 2500 }), "^(write_file|replace)$")],
+])("%s gets back the hooks that it had, however often that is asked", async (host, hooks) => {
+  const w = world();
+  w.write(USER_FILES[host], { theme: "dark", hooks });
+  await w.cli(["import"]);
+  await install(w, host);
+  const installed = w.read(USER_FILES[host]);
+  await uninstall(w, "--dry-run");
+  expect(w.read(USER_FILES[host])).toBe(installed);
+  for (const _time of [1, 2]) {
+    await uninstall(w);
+    expect(jsonIn(w, USER_FILES[host])).toEqual({ theme: "dark", hooks });
+  }
+});
+
+test("hooks return as they stand now, each to its own agents, and the rest are named", async () => {
+  const w = world();
+  w.write(USER_FILES.claude, {
+    hooks: on("Stop", [command("echo shared"), command("echo claude"), command("echo disabled")]),
+  });
+  w.write(USER_FILES.codex, { hooks: on("Stop", command("echo shared")) });
+  await w.cli(["import"]);
+  await w.cli(["disable", "echo disabled"]);
+  const { hooks } = JSON.parse(w.read(w.userFile).replace("echo claude", "echo edited"));
+  w.userHooks({ ...hooks, ...on("PreToolUse", [builtin("guard"), command("echo caged")]) });
+  await Promise.all(["claude", "codex"].map((host) => install(w, host)));
+
+  const said = await uninstall(w);
+  expect(jsonIn(w, USER_FILES.claude).hooks).toEqual(on("Stop", [command("echo shared"), command("echo edited")]));
+  expect(jsonIn(w, USER_FILES.codex).hooks).toEqual(on("Stop", command("echo shared")));
+  for (const stop of ["Claude Code: builtin:guard", "Claude Code: echo caged", "Codex: echo edited"])
+    expect(said).toContain(`No longer runs under ${stop}`);
+  expect(said).not.toContain("echo shared");
+});
+
+test("a repository's hooks return only as approved, and those of another are named", async () => {
+  const w = world();
+  const hooks = on("Stop", command("echo ours"));
+  for (const file of [".claude/settings.json", ".claude/settings.local.json", "../other/.claude/settings.json"])
+    w.write(file, { hooks });
+  w.write("../other/.git/HEAD", "");
+  for (const cwd of [".", "../other"]) await w.cli(["import", "--no-fallback"], { cwd });
+  await w.trust({ cwd: "../other" });
+  await install(w, "claude");
+  await uninstall(w);
+  expect(w.read(".claude/settings.json") + w.read(".claude/settings.local.json")).not.toContain("echo ours");
+
+  for (const { digest } of (await w.json(["trust"])).reviews) await w.cli(["trust", "--digest", digest]);
+  expect(await uninstall(w)).toContain(`echo ours on Stop in ${w.path("../other/.hookcage/hooks.json")}`);
+  expect(jsonIn(w, ".claude/settings.local.json").hooks).toEqual(hooks);
+  expect(jsonIn(w, ".claude/settings.json").hooks.Stop[0].hooks[0].command).toEndWith("&& exit 0\necho ours");
+});

@@ -1,0 +1,201 @@
+import { describe, expect, test } from "bun:test";
+import { renameSync, rmSync, symlinkSync } from "node:fs";
+import { approve } from "../../../lib/cli/trust/approve.ts";
+import { sourcesInForce } from "../../../lib/core/trust/folder.ts";
+import { takeSnapshot } from "../../../lib/core/trust/snapshot.ts";
+import { locate } from "../../../lib/core/workspace/locations.ts";
+import { readPage } from "../../e2e/docs/markdown.ts";
+import { bash, command, on, plugin, prompt, world } from "../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../sandbox/matrix.ts";
+
+const SAYS = (word) => `#!/bin/sh\n. "$(dirname "$0")/../lib/word.sh"; echo ${word} $WORD`;
+
+function writePack(w, folder, hooks = on("UserPromptSubmit", command("./bin/say.sh"))) {
+  w.write(`${folder}/hooks.json`, { hooks });
+  w.write(`${folder}/bin/say.sh`, SAYS("pack"));
+  w.write(`${folder}/lib/word.sh`, "WORD=approved");
+}
+
+/** A Claude Code plugin that counts its runs in its data folder. */
+function writePlugin(w, folder, word = "plugin") {
+  w.write(`${folder}/.claude-plugin/plugin.json`, { name: "demo" });
+  w.write(`${folder}/hooks/hooks.json`, {
+    description: "Demo",
+    hooks: on("UserPromptSubmit", command("${CLAUDE_PLUGIN_ROOT}/scripts/say.sh")),
+  });
+  w.write(
+    `${folder}/scripts/say.sh`,
+    `#!/bin/sh\necho x >> "$CLAUDE_PLUGIN_DATA/runs"; echo ${word} $(wc -l < "$CLAUDE_PLUGIN_DATA/runs")`,
+  );
+}
+
+const extend = (w, ...packs) => w.write(".hookcage/hooks.json", { extends: packs, hooks: {} });
+const said = async (w, options) => (await w.run(prompt(), options)).context;
+
+describe.each(BACKENDS)("under $backend", (sandbox) => {
+  const testHere = test.skipIf(lacksBackend(sandbox));
+
+  testHere.each([
+    ["./vendor/my rules", "vendor/my rules"],
+    ["@acme/hooks", "node_modules/@acme/hooks"],
+  ])("the pack %s runs once trusted, and as approved when it changes or goes", async (name, folder) => {
+    const w = world({ sandbox });
+    writePack(w, folder);
+    extend(w, name);
+    expect(await said(w)).toBe("");
+    await w.trust();
+    expect(await said(w)).toBe("pack approved");
+    w.write(`${folder}/lib/word.sh`, "WORD=changed");
+    expect([await said(w), (await w.repoSource()).changed]).toEqual(["pack approved", [`${folder}/lib/word.sh`]]);
+    w.write(`${folder}/hooks.json`, { hooks: {} });
+    expect(await said(w)).toBe("pack approved");
+    rmSync(w.path(folder), { recursive: true });
+    expect(await said(w)).toBe("pack approved");
+  });
+
+  testHere("a Claude Code plugin is a pack, with its root and a folder for its data", async () => {
+    const w = world({ sandbox });
+    writePlugin(w, "vendor/it's");
+    extend(w, "./vendor/it's");
+    await w.trust();
+    expect([await said(w), await said(w)]).toEqual(["plugin 1", "plugin 2"]);
+  });
+
+  testHere(
+    "a pack of the user's waits for approval, gets its own folder, and no more powers than a repository",
+    async () => {
+      const w = world({ sandbox });
+      w.write("~/secret.sh", "echo leaked");
+      const fields = { sandbox: "off", canApprove: true };
+      writePack(
+        w,
+        "~/packs/a",
+        on("UserPromptSubmit", command('./bin/say.sh; sh ~/secret.sh; touch "$CLAUDE_PLUGIN_ROOT/x"; true', fields)),
+      );
+      w.userHooks({}, { extends: ["~/packs/a"] });
+      expect(await w.run(prompt())).toMatchObject({
+        context: "",
+        notices: [expect.stringContaining("hookcage trust")],
+      });
+      await w.cli(["trust", "--digest", (await w.json(["trust"])).reviews[0].digest]);
+      w.write("~/packs/a/lib/word.sh", "WORD=changed");
+      w.write("../other/.git/HEAD", "");
+      expect([await said(w, { cwd: "../other" }), w.exists("~/packs/a/x")]).toEqual(["pack approved", false]);
+      await w.cli(["revoke", "~/packs/a"]);
+      expect(await said(w)).toBe("");
+    },
+  );
+
+  testHere("in managed mode an enabled plugin runs once approved, and as approved after an update", async () => {
+    const w = world({ sandbox });
+    const installed = (version) => {
+      writePlugin(w, `~/.claude/plugins/cache/shop/demo/${version}`, version);
+      const installPath = w.path(`~/.claude/plugins/cache/shop/demo/${version}`);
+      w.write("~/.claude/plugins/installed_plugins.json", {
+        version: 2,
+        plugins: { "demo@shop": [{ scope: "user", installPath }] },
+      });
+      return installPath;
+    };
+    const managed = { args: ["--host", "claude", "--managed"] };
+    const first = installed("v1");
+    w.write("~/.claude/settings.json", { enabledPlugins: { "demo@shop": true } });
+    expect(await said(w, managed)).toBe("");
+    // The command line offers plugins only where managed settings are installed.
+    const locations = locate(w.workspace, w.env);
+    approve(takeSnapshot(sourcesInForce(locations, { managed: true }).at(-1), locations));
+    expect([await said(w, managed), await said(w)]).toEqual(["v1 1", ""]);
+
+    installed("v2");
+    rmSync(first, { recursive: true });
+    expect([await said(w, managed), w.read("~/.claude/plugins/data/demo-shop/runs")]).toEqual(["v1 2", "x\nx\n"]);
+    w.write(".claude/settings.local.json", { enabledPlugins: { "demo@shop": false } });
+    expect(await said(w, managed)).toBe("");
+  });
+});
+
+test("the manual's pack guards, for people without hookcage too", async () => {
+  const w = world();
+  const { blocks } = readPage("docs/teams.md");
+  w.write("vendor/house-rules/hooks.json", blocks.find(({ code }) => code.includes("no-deploy.sh")).code);
+  w.write("vendor/house-rules/no-deploy.sh", "#!/bin/sh\necho no >&2; exit 2");
+  w.write(".hookcage/hooks.json", blocks.find(({ code }) => code.includes('"extends"')).code);
+  await w.trust();
+  expect(await w.run(bash())).toMatchObject({ reason: "no", runs: [{ hook: "./vendor/house-rules: ./no-deploy.sh" }] });
+  await w.cli(["export"]);
+  const [{ command: text }] = JSON.parse(w.read(".claude/settings.json")).hooks.PreToolUse[0].hooks;
+  expect(await w.exec(["sh", "-c", text], { env: { CLAUDE_PROJECT_DIR: w.workspace } })).toMatchObject({
+    exitCode: 2,
+    stderr: "no\n",
+  });
+  await w.cli(["disable", "./vendor/house-rules"]);
+  expect((await w.run(bash())).decision).toBe("continue");
+});
+
+test("a plugin's path and a command's arguments start at the pack, and the project's own files stay the project's", async () => {
+  const w = world();
+  const hooks = [plugin("./say.ts"), command("sh", { args: ["bin/say.sh"] }), command("./project.sh")];
+  writePack(w, "node_modules/.pnpm/hooks@1/node_modules/hooks", on("UserPromptSubmit", hooks));
+  symlinkSync(".pnpm/hooks@1/node_modules/hooks", w.path("node_modules/hooks"));
+  w.write("node_modules/hooks/say.ts", 'import { context } from "hookcage"; export default () => context("typed");');
+  w.write("project.sh", "#!/bin/sh\necho project");
+  extend(w, "hooks");
+  await w.trust();
+  expect(await said(w)).toBe("typed\npack approved\nproject");
+});
+
+test("a plugin's manifest may hold its hooks, or name their file", async () => {
+  const w = world();
+  w.write("p/.claude-plugin/plugin.json", {
+    hooks: ["./config/more.json", on("UserPromptSubmit", command("echo inline"))],
+  });
+  w.write("p/config/more.json", { hooks: on("UserPromptSubmit", command("echo named")) });
+  extend(w, "./p");
+  await w.trust();
+  expect(await said(w)).toBe("named\ninline");
+});
+
+test("the review says where the same content is approved, and not once it differs or is revoked", async () => {
+  const w = world();
+  writePack(w, "vendor/a");
+  extend(w, "./vendor/a");
+  await w.trust();
+  writePack(w, "../other/node_modules/a");
+  w.write("../other/.hookcage/hooks.json", { extends: ["a"] });
+  const places = async () => (await w.json(["trust"], { cwd: "../other" })).reviews[0].packs[0].approvedIn;
+  expect(await places()).toEqual([w.workspace]);
+  expect((await w.cli(["trust"], { cwd: "../other" })).stdout).toContain("the same content is approved in");
+  w.write("../other/node_modules/a/lib/new.sh", "true");
+  expect(await places()).toEqual([]);
+  rmSync(w.path("../other/node_modules/a/lib/new.sh"));
+  await w.cli(["revoke"]);
+  expect(await places()).toEqual([]);
+});
+
+test.each([
+  ["is not installed", (w) => rmSync(w.path("pack"), { recursive: true })],
+  ["has no hooks.json", (w) => rmSync(w.path("pack/hooks.json"))],
+  ["pack/hooks.json:1:", (w) => w.write("pack/hooks.json", "{ oops")],
+  [
+    "not a folder inside the workspace",
+    (w) => [renameSync(w.path("pack"), w.path("~/pack")), symlinkSync(w.path("~/pack"), w.path("pack"))],
+  ],
+])("of a pack that cannot be used, check and trust say: %s", async (cause, spoil) => {
+  const w = world();
+  writePack(w, "pack");
+  extend(w, "./pack");
+  expect((await w.json(["check"])).findings).toEqual([]);
+  spoil(w);
+  expect((await w.json(["check"])).findings).toMatchObject([
+    { severity: "error", message: expect.stringContaining(cause) },
+  ]);
+  expect(await w.cli(["trust"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(cause) });
+});
+
+test("a pack's malformed guard holds its calls, and is placed in the pack's file", async () => {
+  const w = world();
+  writePack(w, "pack", on("PreToolUse", [command("true"), { type: "command" }]));
+  extend(w, "./pack");
+  await w.trust();
+  expect(await w.run(bash())).toMatchObject({ decision: "ask", reason: expect.stringContaining("pack/hooks.json:") });
+});

@@ -1,14 +1,16 @@
 import { relative } from "node:path";
 import { quote } from "../../base/shell/quote.ts";
+import { realPath, tryReadText } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler, Hook } from "../../core/config/handler.ts";
 import { agentTimeoutAt, PACK_ROOT } from "../../core/config/handler.ts";
 import { runsUnder } from "../../core/config/hook-match.ts";
 import { rulesIn } from "../../core/config/rule-list.ts";
 import type { Scope } from "../../core/config/scopes.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import { findScripts } from "../../core/scripts/named-scripts.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import type { HookCode } from "../check/hook-code.ts";
-import { readHookCode } from "../check/hook-code.ts";
 
 /** A hook as an agent's own settings hold it. */
 export interface NativeHook {
@@ -37,15 +39,15 @@ export function nativeHooks(hook: Hook, agent: Installable, scope: Scope, locati
   const lacks = (field: string): boolean => importing?.ignoredFields?.includes(field) === true;
   const lacking = (["if", "async"] as const).find((field) => handler[field] && lacks(field));
   if (lacking) return `${agent.title} has no "${lacking}"`;
-  const code = readHookCode(handler, scope, locations, new Map());
-  const variable = code.pieces.map(({ text }) => ONLY_UNDER_HOOKCAGE.exec(text)?.[0]).find(Boolean);
+  const scripts = scriptsOf(handler, scope, locations);
+  const variable = [asShell(handler), ...scripts].map((text) => ONLY_UNDER_HOOKCAGE.exec(text)?.[0]).find(Boolean);
   if (variable) return `it uses $${variable}`;
 
   const { timeout, async, statusMessage } = handler;
   const isDefault = importing?.waitsLongest && timeout === agentTimeoutAt(hook.event);
   const fields = {
     type: "command",
-    ...programFor(handler, code, agent, locations),
+    ...programFor(handler, scripts, agent, locations),
     timeout: timeout === undefined || isDefault ? undefined : timeout * (formats[0].milliseconds ? 1000 : 1),
     async,
     onFailure: handler.onFailure === "block" && !lacks("onFailure") ? "block" : undefined,
@@ -58,17 +60,23 @@ export function nativeHooks(hook: Hook, agent: Installable, scope: Scope, locati
   return singleRules(handler).map((rule) => ({ ...place, handler: { ...fields, if: rule } }));
 }
 
+/** Of a repository's hook only the repository's own, so that its fallback comes out the same on every machine. */
+function scriptsOf(handler: CommandHandler, scope: Scope, { workspace, home }: Locations): string[] {
+  const wanted = (path: string): boolean => !SCOPES[scope].inRepository || isWithin(realPath(path), workspace);
+  return findScripts(handler, { workspace, home, wanted, read: tryReadText }).texts.map(({ text }) => text);
+}
+
 /** Sets the variables that only hookcage would, where the hook's code reads them. */
 function programFor(
   handler: CommandHandler,
-  { pieces }: HookCode,
+  scripts: readonly string[],
   { host, importing }: Installable,
   { workspace }: Locations,
 ): Pick<CommandHandler, "command" | "args"> {
   const own = host.projectVariable;
   const rename = (text: string): string => (own ? text.replace(/(?<=\$\{?)HOOKCAGE_PROJECT_DIR\b/g, own) : text);
   const program = { command: rename(handler.command), args: handler.args?.map(rename) };
-  const texts = [asShell(program), ...pieces.slice(1).map(({ text }) => text)];
+  const texts = [asShell(program), ...scripts];
   const root = own ? `"$${own}"` : '"$(git rev-parse --show-toplevel)"';
   const read = ["HOOKCAGE_PROJECT_DIR", "CLAUDE_PROJECT_DIR"].filter(
     (name) => name !== own && texts.some((text) => text.includes(name)),

@@ -6,9 +6,6 @@ import type { HookFile } from "./hook-file.ts";
 
 export type Limits = NonNullable<Declarations["limits"]>;
 
-/** While the organisation's file cannot be used, its limits are unknown. */
-export const STRICTEST_LIMITS: Limits = { sandboxOff: false, canApprove: false, network: false };
-
 /** A hook without a sandbox would have all of the network, so a cap on that keeps the sandbox on too. */
 export function forbidsSandboxOff({ sandboxOff, network = true }: Limits): boolean {
   return sandboxOff === false || network !== true;

@@ -1,5 +1,3 @@
-import type { Declarations } from "./declarations.ts";
-
 /** Whose hook file it is. */
 export type Scope = "org" | "user" | "repo" | "pack";
 
@@ -8,7 +6,7 @@ export interface ScopePowers {
   /** How a message names such a file. */
   readonly file: string;
   /** What it may say at its top level, besides hooks and settings. */
-  readonly declares: readonly (keyof Declarations)[];
+  readonly declares: readonly string[];
   /** Whether its hooks are beyond the user's settings, and cannot be disabled or paused. */
   readonly overrulesUser: boolean;
   /** Whether it comes with a clone. Its paths then start at the workspace, and its code must lie inside. */

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { PROJECT_SETTINGS } from "../hosts/claude/drop-in.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Limits } from "./limits.ts";
-import { limitFile, STRICTEST_LIMITS } from "./limits.ts";
 import { organisationSource } from "./organisation.ts";
 import { SCOPES } from "./scopes.ts";
 import type { Settings } from "./settings.ts";
@@ -12,6 +11,9 @@ import { loadSource } from "./source.ts";
 
 export const REPOSITORY_FILE = ".hookcage/hooks.json";
 export const LOCAL_FILE = ".hookcage/hooks.local.json";
+
+/** While the organisation's file cannot be used, its limits are unknown. */
+const STRICTEST_LIMITS: Limits = { sandboxOff: false, canApprove: false, network: false };
 
 export interface SourceOptions {
   /** Whether Claude Code's managed settings leave its own hook files and its plugins' to us. */
@@ -25,7 +27,9 @@ export function loadSources(locations: Locations, { managed }: SourceOptions = {
   const limits = limitsOf(organisation);
   const user = (path: string, native?: boolean): Source => {
     const source = loadSource({ scope: "user", path, native }, path, memo);
-    return limits ? { ...source, file: limitFile(source.file, limits) } : source;
+    if (!limits) return source;
+    const { limitFile }: typeof import("./limits.ts") = require("./limits.ts");
+    return { ...source, file: limitFile(source.file, limits) };
   };
   const repo = (name: string, native?: boolean): Source => {
     const source = loadSource({ scope: "repo", path: join(workspace, name), native }, name, memo);

@@ -9,7 +9,9 @@ const REPO_FILE = ".hookcage/hooks.json";
 const GUARD = on("PreToolUse", command("echo no >&2; exit 2", { timeout: 30 }), "Bash");
 
 const jsonIn = (w, path) => Bun.JSONC.parse(w.read(path));
-const hooksIn = (w, path) => jsonIn(w, path).hooks;
+/** Without `from`, which the tests of `uninstall` and `export` cover. */
+const hooksIn = (w, path) =>
+  JSON.parse(JSON.stringify(jsonIn(w, path), (name, value) => (name === "from" ? undefined : value))).hooks;
 
 async function importing(w, ...args) {
   const { stdout, stderr, exitCode } = await w.cli(["import", ...args]);
@@ -74,7 +76,10 @@ describe("says what keeps imported hooks from running", () => {
     w.write(PROJECT, { hooks: GUARD });
     w.write(".claude/settings.local.json", { hooks: on("Stop", command("true")) });
     expect(await importing(w)).toMatch(/NOT running[\s\S]*hookcage trust/);
-    expect(Object.keys(hooksIn(w, REPO_FILE))).toEqual(["PreToolUse", "Stop"]);
+    expect([REPO_FILE, ".hookcage/hooks.local.json"].map((file) => Object.keys(hooksIn(w, file)))).toEqual([
+      ["PreToolUse"],
+      ["Stop"],
+    ]);
     expect(w.exists(w.userFile)).toBe(false);
     expect((await w.run(bash())).decision).toBe("continue");
     await w.trust();

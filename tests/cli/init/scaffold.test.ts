@@ -19,7 +19,9 @@ describe("init", () => {
     expect((await w.cli(["init"], { cwd: "src" })).exitCode).toBe(0);
     expect((await w.repoSource()).state).toBe("untrusted");
     expect((await w.git("ls-files", "--others", "--exclude-standard", ".hookcage")).trim().split("\n")).toEqual(
-      ["cases.schema.json", "hooks.json", "hooks.schema.json", "tsconfig.json"].map((name) => `.hookcage/${name}`),
+      [".gitignore", "cases.schema.json", "hooks.json", "hooks.schema.json", "tsconfig.json"].map(
+        (name) => `.hookcage/${name}`,
+      ),
     );
   });
 
@@ -140,7 +142,7 @@ test("Prettier finds nothing to change in what init, new and import write, so it
   w.write(".claude/settings.json", { hooks: on("Stop", command("date >> ~/stops.log")) });
   await w.cli(["import"]);
   expect(w.read(".hookcage/hooks.json")).toContain('["~/stops.log"]');
-  for (const name of readdirSync(w.path(".hookcage")).filter((name) => name !== "types")) {
+  for (const name of readdirSync(w.path(".hookcage")).filter((name) => name !== "types" && name !== ".gitignore")) {
     const text = w.read(`.hookcage/${name}`);
     expect(await prettier.format(text, { filepath: name })).toBe(text);
   }

@@ -86,7 +86,7 @@ describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
     });
 
     testHere("a grant holds there, also one that allow gave there, but not through a link that leaves", async () => {
-      const w = await withWorktree(place, { sandbox });
+      const w = await withWorktree(place, { sandbox, files: { ".claude/hooks/a.sh": "true" } });
       w.write(".env", "own");
       symlinkSync(w.path(".env"), `${w.tree}/.env`);
       const script = "cat .env; mkdir -p .claude/hooks/logs && echo x >> .claude/hooks/logs/a.log; true";

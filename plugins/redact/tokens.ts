@@ -1,5 +1,5 @@
 /** Not in the middle of a word. A colour code, a written `\n` or a `%3D` ends in a letter, and is no word. */
-const AT_WORD_START = String.raw`(?<![A-Za-z0-9-](?<!\\[nrt]|\[[\d;]{0,20}[mK]|%[\dA-F]{2}))`;
+const AT_WORD_START = String.raw`(?<![A-Za-z0-9](?<!\\[nrt]|\[[\d;]{0,20}[mK]|%[\dA-F]{2})-?)`;
 
 /** For a prefix so short that it also turns up inside other text. */
 function word({ source, flags }: RegExp): RegExp {
@@ -38,7 +38,7 @@ export const TOKEN_SHAPES: Readonly<Record<string, readonly RegExp[]>> = {
   "age-key": [/AGE-SECRET-KEY-1[A-Z0-9]{58}/dg],
   // Found by its second part, since a search from every "eyJ" in a long word would take quadratic time.
   jwt: [/\.eyJ(?<=eyJ[\w-]{10,2000}\.eyJ)(?<secret>[\w-]{10,}\.[\w-]{20,})/dg],
-  "url-password": [/:\/\/[^\s:@/"']{0,100}:(?<secret>[^\s/?#"']{4,200})@(?=[\w[])/dg],
+  "url-password": [/:\/\/[^\s:@/"']{0,100}:(?!\d+[?#])(?<secret>[^\s/"']{4,200})@(?=[\w[])/dg],
 };
 
 /** What documentation and templates put in a secret's place. */

@@ -61,7 +61,7 @@ test.each([
   expect(await masked(text)).toBeUndefined();
 });
 
-test.each(["\x1b[01;31m\x1b[K", "\x1b[32m", "token:\\n", "token%3D", "TOKEN_"])(
+test.each(["\x1b[01;31m\x1b[K", "\x1b[32m", "token:\\n", "token%3D", "TOKEN_", "\n-", "${KEY:-"])(
   "masks a token right after %j",
   async (start) => {
     for (const name of ["github-token", "aws-key-id", "openai-key", "stripe-key"])
@@ -72,7 +72,7 @@ test.each(["\x1b[01;31m\x1b[K", "\x1b[32m", "token:\\n", "token%3D", "TOKEN_"])(
 test.each([
   ["TF_VAR_aws_secret_access_key          = ", filler(40), ""],
   ['{\\"SecretAccessKey\\": \\"', filler(40), '\\"}'],
-  ["postgres://app:", "Zq8@x7Lm2", "@db/app"],
+  ["postgres://app:", "Zq8@x7#Lm?2", "@db/app"],
 ])("masks what follows %p", async (before, secret, rest) => {
   expect((await masked(before + secret + rest)).replace(/\[redacted \S+\]/, "*")).toBe(`${before}*${rest}`);
 });

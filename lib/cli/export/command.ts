@@ -6,7 +6,7 @@ import type { Command } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { forEachAgent, printChange, printNote } from "../install/host-choice.ts";
 import { Page } from "../output/page.ts";
-import { EXPORTABLE, fallbackFor, fallbackPath, withFallback } from "./fallback.ts";
+import { EXPORTABLE, fallbackFor, fallbackPath, requireExportable, withFallback } from "./fallback.ts";
 import { hasFallback, notesOn, readProjectSettings } from "./project-settings.ts";
 
 export const command: Command = {
@@ -20,6 +20,8 @@ export const command: Command = {
   run({ operands: [name], options }) {
     const { locations, sources } = openWorkspace();
     const source = sources.find((each) => each.name === REPOSITORY_FILE) as Source;
+    if (source.text === null && !source.error)
+      throw new HookcageError(`There is no ${source.path}. To create one, run: hookcage init`);
     requireExportable(source);
     const chosen = EXPORTABLE.filter((agent) =>
       name === undefined ? hasFallback(agent, locations) : agent.name === name,
@@ -42,11 +44,3 @@ export const command: Command = {
     });
   },
 };
-
-/** A guard that was skipped would drop out of the fallback without a word. */
-function requireExportable({ path, text, error, file }: Source): void {
-  const skipped = file.problems.find(({ skipped: isSkipped, code }) => isSkipped && code !== "host-only");
-  const fault = error?.message ?? (skipped && `${skipped.path ?? path}:${skipped.line}: ${skipped.message}`);
-  if (fault) throw new HookcageError(`Nothing was exported: ${fault}. Run: hookcage check`);
-  if (text === null) throw new HookcageError(`There is no ${path}. To create one, run: hookcage init`);
-}

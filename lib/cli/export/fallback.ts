@@ -1,11 +1,15 @@
 import { join } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
 import { parseJsonc } from "../../base/jsonc/parse.ts";
 import { quote } from "../../base/shell/quote.ts";
+import { quoteVariables } from "../../base/shell/quote-variables.ts";
 import { inert } from "../../base/text/inert.ts";
 import type { Hook } from "../../core/config/handler.ts";
 import { nameOf } from "../../core/config/handler.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
-import { fallbackGate } from "../../core/hosts/fallback.ts";
+import type { Source } from "../../core/config/source.ts";
+import { fallbackGate, isFallback } from "../../core/hosts/fallback.ts";
+import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -61,7 +65,14 @@ function gated({ event, matcher, handler }: NativeHook, { host }: Installable): 
 function atRoot(entry: NativeHook, { handler: { from } }: Hook, { host }: Installable): NativeHook {
   if (from) return entry;
   const root = host.projectVariable ? `"$${host.projectVariable}"` : '"$(git rev-parse --show-toplevel)"';
-  return { ...entry, handler: { ...entry.handler, command: `cd ${root}; ${asShell(entry.handler)}`, args: undefined } };
+  return {
+    ...entry,
+    handler: {
+      ...entry.handler,
+      command: `cd ${root}; ${quoteVariables(asShell(entry.handler), PROJECT_VARIABLES)}`,
+      args: undefined,
+    },
+  };
 }
 
 function tellMissing(missing: Fallback["missing"]): string {
@@ -79,7 +90,7 @@ function stopWithout({ name }: Installable): string {
 }
 
 export function fallbacksIn(path: string, text: string): Entry[] {
-  return entriesIn(parseJsonc(path, text)).filter(({ isFallback }) => isFallback);
+  return entriesIn(parseJsonc(path, text)).filter(({ event, handler }) => isFallback(handler.command, event, path));
 }
 
 /** The text of an agent's settings with exactly this fallback. One that is there already keeps its place. */
@@ -91,4 +102,11 @@ export function withFallback(path: string, text: string, { entries }: Fallback):
   const outdated = present.filter((entry) => !wanted.has(keyOf(entry)));
   const added = [...wanted].flatMap(([key, entry]) => (had.has(key) ? [] : entry));
   return withHooksAdded(withoutHandlers(text, outdated, { keepBlock: true }), added);
+}
+
+/** A guard that was skipped would drop out of the fallback without a word. */
+export function requireExportable({ path, error, file }: Source): void {
+  const skipped = file.problems.find(({ skipped: isSkipped, code }) => isSkipped && code !== "host-only");
+  const fault = error?.message ?? (skipped && `${skipped.path ?? path}:${skipped.line}: ${skipped.message}`);
+  if (fault) throw new HookcageError(`The fallback cannot be written: ${fault}. Run: hookcage check`);
 }

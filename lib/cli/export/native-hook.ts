@@ -1,9 +1,10 @@
 import { relative } from "node:path";
 import { quote } from "../../base/shell/quote.ts";
+import { quoteVariables } from "../../base/shell/quote-variables.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler, Hook } from "../../core/config/handler.ts";
-import { agentTimeoutAt, PACK_ROOT } from "../../core/config/handler.ts";
+import { agentTimeoutAt, PACK_DATA, PACK_ROOT } from "../../core/config/handler.ts";
 import { runsUnder } from "../../core/config/hook-match.ts";
 import { rulesIn } from "../../core/config/rule-list.ts";
 import type { Scope } from "../../core/config/scopes.ts";
@@ -19,7 +20,7 @@ export interface NativeHook {
   readonly handler: { readonly command: string; readonly args?: readonly string[]; readonly [field: string]: unknown };
 }
 
-const ONLY_UNDER_HOOKCAGE = /\b(HOOKCAGE_(STATE|CACHE)_DIR|CLAUDE_PLUGIN_DATA)\b/;
+const ONLY_UNDER_HOOKCAGE = /\b(HOOKCAGE_(STATE|CACHE)_DIR|CLAUDE_PLUGIN_DATA)\b(?!:?-)/;
 
 /** The agent's own name for one of Claude Code's events, if it sends hookcage that event. */
 export function nativeEvent(event: string, { registration, host }: Installable): string | undefined {
@@ -41,7 +42,7 @@ export function nativeHooks(hook: Hook, agent: Installable, scope: Scope, locati
   if (lacking) return `${agent.title} has no "${lacking}"`;
   const scripts = scriptsOf(handler, scope, locations);
   const variable = [asShell(handler), ...scripts].map((text) => ONLY_UNDER_HOOKCAGE.exec(text)?.[0]).find(Boolean);
-  if (variable) return `it uses $${variable}`;
+  if (variable && (handler.pack || variable !== PACK_DATA)) return `it uses $${variable}`;
 
   const { timeout, async, statusMessage } = handler;
   const isDefault = importing?.waitsLongest && timeout === agentTimeoutAt(hook.event);
@@ -85,7 +86,9 @@ function programFor(
     ...read.map((name) => `${name}=${root}`),
     ...(handler.pack ? [`${PACK_ROOT}=${root}/${quote(relative(workspace, handler.pack.folder))}`] : []),
   ];
-  if (settings.length > 0) return { command: `export ${settings.join(" ")}; ${asShell(program)}` };
+  // Claude Code refuses a hook in its settings that has a plugin's variable in braces.
+  const line = quoteVariables(asShell(program), [PACK_ROOT]).replaceAll(`\${${PACK_ROOT}}`, () => `$${PACK_ROOT}`);
+  if (settings.length > 0) return { command: `export ${settings.join(" ")}; ${line}` };
   return importing?.ignoredFields?.includes("args") ? { command: asShell(program) } : program;
 }
 

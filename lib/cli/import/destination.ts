@@ -8,6 +8,7 @@ import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.ts";
 import type { Scope } from "../../core/config/scopes.ts";
+import { REPOSITORY_FILE } from "../../core/config/sources.ts";
 import { withHooksAdded } from "../install/register.ts";
 import type { Translated } from "./translate.ts";
 
@@ -38,12 +39,15 @@ export class Destination {
   absorbs(hook: Translated): boolean {
     const twin = this.#twinsOf(hook).find(
       ({ matcher, handler }) =>
+        handler.enabled !== false &&
         covers(matcher, hook.matcher) &&
         (handler.if === undefined || handler.if === hook.handler.if) &&
         (handler.hosts === undefined || Bun.deepEquals(handler.hosts, hook.handler.hosts)),
     );
     const from = [...new Set([...(twin?.handler.from ?? []), ...(hook.handler.from ?? [])])];
-    if (twin?.node && from.length !== twin.handler.from?.length) this.#origins.set(twin.node, from);
+    // A shared hook with no origin is in every agent's fallback, and must stay there.
+    const isForAll = this.file.path.endsWith(REPOSITORY_FILE) && twin?.handler.from === undefined;
+    if (twin?.node && !isForAll && from.length !== twin.handler.from?.length) this.#origins.set(twin.node, from);
     return twin !== undefined;
   }
 

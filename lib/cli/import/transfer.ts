@@ -8,7 +8,7 @@ import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
 import type { Fallback } from "../export/fallback.ts";
-import { fallbackFor, fallbackPath, withFallback } from "../export/fallback.ts";
+import { fallbackFor, fallbackPath, requireExportable, withFallback } from "../export/fallback.ts";
 import { ignoreLocalFile } from "../init/ignore-local.ts";
 import { Destination } from "./destination.ts";
 import type { Move, Plan } from "./plan.ts";
@@ -48,12 +48,9 @@ export function prepareTransfer(plan: Plan, pending: string | undefined, keepsFa
 /** The hook file as it is about to be, with its packs. */
 function repositoryFile({ destination: path, text, origin }: Transfer): HookFile {
   const place = { scope: "repo", path, name: REPOSITORY_FILE } as const;
-  const { file, error } = extended(
-    { ...place, file: parseHookFile(text, place), text, sha256: null },
-    origin.locations,
-  );
-  if (error) throw error;
-  return file;
+  const source = extended({ ...place, file: parseHookFile(text, place), text, sha256: null }, origin.locations);
+  requireExportable(source);
+  return source.file;
 }
 
 /**

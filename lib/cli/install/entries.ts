@@ -2,7 +2,6 @@ import { type Node, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
 import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { eventsReadByAgent } from "../../core/config/hooks-block.ts";
 import { isRecord } from "../../core/event/event.ts";
-import { isFallback } from "../../core/hosts/fallback.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isOurRegistration } from "../../core/hosts/protocol/registration.ts";
 import type { PlacedHandler } from "../../core/hosts/protocol/registration-rules.ts";
@@ -13,8 +12,6 @@ export interface Entry extends PlacedHandler {
   readonly node: Node;
   /** Whether it is hookcage's registration. */
   readonly ours: boolean;
-  /** Whether it is a hook that stands aside for hookcage. */
-  readonly isFallback: boolean;
 }
 
 /** The handlers that a host would find. Of a repeated event, it reads only the last. */
@@ -26,10 +23,7 @@ export function entriesIn(root: Node | undefined): Entry[] {
         const handler = valueAt(node);
         if (!isRecord(handler)) return [];
         const ours = typeof handler.command === "string" && isOurRegistration(handler.command);
-        const standsAside = typeof handler.command === "string" && isFallback(handler.command);
-        return [
-          { event, group, index, matcher: matcher && valueAt(matcher), handler, node, ours, isFallback: standsAside },
-        ];
+        return [{ event, group, index, matcher: matcher && valueAt(matcher), handler, node, ours }];
       });
     }),
   );

@@ -7,6 +7,7 @@ import { count } from "../../base/text/count.ts";
 import type { Source } from "../../core/config/source.ts";
 import { parseObject } from "../../core/event/exact-json.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
+import { isFallback } from "../../core/hosts/fallback.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { settingIn, turnsOff } from "../../core/hosts/protocol/setting.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -171,9 +172,8 @@ function nativeHooks(agent: Installable, userFile: string, workspace: string): F
 
 function commandsIn(path: string): number {
   try {
-    return entriesIn(readSettingsFile(path).root).filter(
-      ({ ours, isFallback, handler }) => !ours && !isFallback && handler.type === "command",
-    ).length;
+    const commands = entriesIn(readSettingsFile(path).root).filter(({ handler }) => handler.type === "command");
+    return commands.filter(({ ours, event, handler }) => !ours && !isFallback(handler.command, event, path)).length;
   } catch {
     // The host cannot read it either.
     return 0;

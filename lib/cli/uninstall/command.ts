@@ -87,6 +87,9 @@ function removeDropIn(page: Page, dryRun: boolean): number {
     if (!dryRun) uninstallManaged();
     page.unwrapped(`${dryRun ? "Would remove" : "Removed"} ${paths.join(" and ")}`);
     page.line("Claude Code then runs the hooks in its settings by itself again, unconfined.");
+    page.line(
+      "Each user who has imported hooks needs hookcage install claude, or to get them back: hookcage uninstall claude",
+    );
   }
   return EXIT.ok;
 }

@@ -5,6 +5,7 @@ import { lstat } from "../../base/system/files.ts";
 import { readSwitches, stateOfSwitch } from "../../core/allowed/switches.ts";
 import type { Hook } from "../../core/config/handler.ts";
 import { identify, nameOf } from "../../core/config/handler.ts";
+import { NO_HOOKS } from "../../core/config/hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
 import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
@@ -40,6 +41,8 @@ export function planWayBack(agent: Installable, { locations, sources }: OpenWork
   const edits: WayBack["edits"][number][] = [];
   const stopped: string[] = [];
   for (const source of sources.filter(({ native, root }) => !native && !root?.data)) {
+    if (source.error && source.scope === "user")
+      stopped.push(`all in ${source.path}, which cannot be read. To return them, fix it and run this again`);
     const running = runningHooks(source, agent, locations);
     const natives = running.map((hook) => returnable(hook, source, agent, locations));
     const back = natives.filter((native) => typeof native !== "string").flat();
@@ -47,14 +50,16 @@ export function planWayBack(agent: Installable, { locations, sources }: OpenWork
     let reasons = natives.map((native) => (typeof native === "string" ? native : undefined));
     if (source.name === REPOSITORY_FILE) {
       // Others may go on using hookcage, so a repository's hooks go back as a fallback.
-      const isKept = hasFallback(agent, locations);
-      const fallback =
-        isKept || back.length > 0 ? fallbackFor(fileInForce(source, locations), agent, locations) : undefined;
-      if (fallback && !isKept)
+      if (hasFallback(agent, locations)) {
+        const kept = fallbackFor(fileInForce(source, locations), agent, locations);
+        reasons = running.map((hook) => whyNotIn(kept, hook, agent));
+      } else if (back.length > 0) {
+        const hooks = running.filter((_, index) => reasons[index] === undefined);
+        const fallback = fallbackFor({ ...NO_HOOKS, hooks }, agent, locations);
         edits.push(
           edit(fallbackPath(agent, locations), locations, (file) => withFallback(file.path, file.text, fallback)),
         );
-      if (fallback) reasons = running.map((hook) => whyNotIn(fallback, hook, agent));
+      }
     } else if (source.name === LOCAL_FILE && personal && back.length > 0) {
       edits.push(edit(join(locations.workspace, personal), locations, (file) => withReturned(file, file.text, back)));
     } else if (source.scope === "user") returned.push(...back);

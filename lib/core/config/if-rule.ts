@@ -121,7 +121,7 @@ function mayBecome(specifier: string, text: string): boolean {
   return computed.length > 0 && (`${fixed} `.startsWith(known) || (wild.length > 0 && known.startsWith(fixed)));
 }
 
-/** Claude Code starts a path at the agent's current folder and ignores case, and tests a search by its pattern. */
+/** Claude Code starts a path at the agent's current folder or with two stars anywhere, and ignores case, and tests a search by its pattern. */
 function mayTouch(specifier: string, path: string, view: EventView, places: MatchPlaces): boolean {
   const { pattern } = inputOf(view);
   if (typeof pattern === "string" && wildcardAccepts(specifier, pattern)) return true;
@@ -136,7 +136,7 @@ function mayTouch(specifier: string, path: string, view: EventView, places: Matc
       .some(pathMatcher([spell(specifier)], { workspace: first, checkouts: others, home: spell(home) }));
   };
   // Apart, since a name above the folder that a glob starts from does not count.
-  return [[workspace, ...checkouts], [start]].some(
+  return [[workspace, ...checkouts], [specifier.startsWith("**/") ? "/" : start]].some(
     (folders) => matches(folders, String) || matches(folders, (text) => text.toLowerCase()),
   );
 }

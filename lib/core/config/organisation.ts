@@ -1,6 +1,6 @@
 import { HookcageError } from "../../base/errors.ts";
 import { NO_HOOKS } from "./hook-file.ts";
-import type { Memo, Source } from "./source.ts";
+import type { Source } from "./source.ts";
 import { loadSource } from "./source.ts";
 
 export const ORGANISATION_FILE = "/etc/hookcage/hooks.json";
@@ -9,13 +9,14 @@ export const ORGANISATION_FILE = "/etc/hookcage/hooks.json";
 let loaded: Source | undefined;
 
 /** The organisation's hook file. One that others than root could have written counts as broken. */
-export function organisationSource(memo?: Memo): Source {
-  loaded ??= load(memo);
+export function organisationSource(): Source {
+  loaded ??= load();
   return loaded;
 }
 
-function load(memo: Memo | undefined): Source {
-  const source = loadSource({ scope: "org", path: ORGANISATION_FILE }, ORGANISATION_FILE, memo);
+function load(): Source {
+  // Never from the session's memory, which the user can write.
+  const source = loadSource({ scope: "org", path: ORGANISATION_FILE }, ORGANISATION_FILE);
   if (source.text === null) return source;
   const {
     changeableByOthers,

@@ -10,7 +10,7 @@ import { enabledPlugins } from "../hosts/claude/plugins.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { isPrivate } from "../workspace/locations.ts";
 import type { Pack } from "./handler.ts";
-import { NO_HOOKS, PACK_REPOSITORY } from "./hook-file.ts";
+import { HOOK_FILE_LIMIT, NO_HOOKS, PACK_REPOSITORY } from "./hook-file.ts";
 import { readPack, withPacks } from "./pack.ts";
 import type { Memo, Source } from "./source.ts";
 import { unremembered } from "./source.ts";
@@ -18,11 +18,16 @@ import { unremembered } from "./source.ts";
 /** A repository's file takes its packs in, so that one approval covers them all. */
 export function extended(source: Source, { workspace }: Locations, memo: Memo = unremembered): Source {
   try {
-    const packs = (source.file.declared.extends ?? []).map((name) => {
+    // They are read before anyone has approved them, so together they get no more room than one hook file.
+    let room = HOOK_FILE_LIMIT;
+    const packs = [...new Set(source.file.declared.extends)].map((name) => {
       const folder = findPack(name, workspace, "/nonexistent");
       if (folder === workspace || !isWithin(folder, workspace))
         throw new HookcageError(`the pack ${name} is not a folder inside the workspace`);
-      return requirePack(name, workspace, relative(workspace, folder));
+      const pack = requirePack(name, workspace, relative(workspace, folder));
+      for (const { text } of pack.files) room -= text.length;
+      if (room < 0) throw new HookcageError("the hook files of its packs are over the limit of 1 MiB together");
+      return pack;
     });
     return withPackHooks(source, packs, memo);
   } catch (error) {

@@ -10,6 +10,7 @@ import type { HookFile, HookFileOrigin } from "./hook-file.ts";
 import { HANDLER_LIMIT, HOOK_FILE_LIMIT } from "./hook-file.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
 
+const MOST_FILES = 20;
 const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
 const PLUGIN_HOOKS = "hooks/hooks.json";
 const PATH_WORD = /(?<=^|[\s;&|("])(\.\/[\w./-]+|\w[\w./-]*\.(?:sh|py|rb|[cm]?[jt]s))(?=$|[\s;&|)"])/g;
@@ -20,10 +21,13 @@ const PATH_WORD = /(?<=^|[\s;&|("])(\.\/[\w./-]+|\w[\w./-]*\.(?:sh|py|rb|[cm]?[j
  */
 export function readPack(name: string, root: string, folder: string): Pack | undefined {
   const top = join(root, folder);
+  const seen = new Set<string>();
   const read = (path: string): Pack["files"] => {
     const real = realPath(resolve(top, path));
     if (!isWithin(real, top)) throw new HookcageError(`${resolve(top, path)} leads out of the pack ${name}`);
-    const bytes = readRegularFile(real, HOOK_FILE_LIMIT)?.bytes;
+    const bytes = seen.has(real) ? undefined : readRegularFile(real, HOOK_FILE_LIMIT)?.bytes;
+    if (seen.add(real).size > MOST_FILES)
+      throw new HookcageError(`the pack ${name} names more than ${MOST_FILES} hook files`);
     return bytes ? [{ path: relative(top, real), text: decodeText(real, bytes) }] : [];
   };
   const own = read("hooks.json");
@@ -32,6 +36,7 @@ export function readPack(name: string, root: string, folder: string): Pack | und
   const files = isPlugin ? pluginFiles(top, manifest, read) : own;
   const isOwnFile = (word: string): boolean => !word.includes("..") && lstat(join(top, word))?.isFile() === true;
   const scripts = isPlugin ? [] : [...new Set(own[0]?.text.match(PATH_WORD))].filter(isOwnFile);
+  if (files.length > MOST_FILES) throw new HookcageError(`the pack ${name} names more than ${MOST_FILES} hook files`);
   return files.length > 0 ? { name, folder, files, isPlugin, scripts } : undefined;
 }
 
@@ -42,12 +47,13 @@ function pluginFiles(
   read: (path: string) => Pack["files"],
 ): Pack["files"] {
   const node = manifest && nodeAt(parseJsonc(join(top, manifest.path), manifest.text), ["hooks"]);
-  const named = [node && valueAt(node)].flat().flatMap((entry) => {
+  const usual = read(PLUGIN_HOOKS);
+  const named = [...new Set([node && valueAt(node)].flat())].flatMap((entry) => {
     if (typeof entry === "string") return read(entry);
     const text = isRecord(entry) && JSON.stringify("hooks" in entry ? entry : { hooks: entry }, null, 2);
     return text ? [{ path: PLUGIN_MANIFEST, text }] : [];
   });
-  return [...new Map([...read(PLUGIN_HOOKS), ...named].map((file) => [file.text, file])).values()];
+  return [...usual, ...named];
 }
 
 /**
@@ -60,8 +66,9 @@ export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFi
     pack.files.map(({ path: name, text }) => {
       const path = join(root, pack.folder, name);
       const { hooks, problems } = parseHookFile(text, { path, scope: "pack", native: pack.isPlugin });
+      const scripts = new Set(pack.scripts);
       const place = { name: pack.name, folder: join(root, pack.folder), data: origin.root?.data };
-      const placed = hooks.map((hook) => ({ ...hook, handler: inPack(hook.handler, pack, place) }));
+      const placed = hooks.map((hook) => ({ ...hook, handler: inPack(hook.handler, pack.folder, scripts, place) }));
       return { hooks: placed, problems: problems.map((problem) => ({ ...problem, path })) };
     }),
   );
@@ -71,9 +78,9 @@ export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFi
   return { ...file, hooks, problems: [file, ...parts].flatMap((part) => part.problems) };
 }
 
-function inPack(handler: Handler, { folder, scripts }: Pack, pack: Handler["pack"]): Handler {
+function inPack(handler: Handler, folder: string, scripts: ReadonlySet<string>, pack: Handler["pack"]): Handler {
   if (handler.type === "plugin") return { ...handler, path: handler.path && join(folder, handler.path), pack };
   const anchor = (text: string): string =>
-    text.replace(PATH_WORD, (word) => (scripts.includes(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));
+    text.replace(PATH_WORD, (word) => (scripts.has(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));
   return { ...handler, command: anchor(handler.command), args: handler.args?.map(anchor), pack };
 }

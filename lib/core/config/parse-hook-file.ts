@@ -155,7 +155,7 @@ class Parser {
     if (
       this.origin.native &&
       handler.type === "command" &&
-      (isOurRegistration(handler.command) || isFallback(handler.command))
+      (isOurRegistration(handler.command) || isFallback(handler.command, event, this.origin.path))
     )
       return;
     if (this.#hooks.size === HANDLER_LIMIT) this.#refuse(node, tooMany("handlers"));

@@ -3,6 +3,7 @@ import { lstat, readRegularFile } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Pack } from "./handler.ts";
 import { HOOK_FILE_LIMIT, type HookFile, type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
+import { SCOPES } from "./scopes.ts";
 
 /** A hook file as it is on disk now. */
 export interface Source extends HookFileOrigin {
@@ -33,19 +34,24 @@ export const unremembered: Memo = (_, parse) => parse();
 export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = unremembered): Source {
   const absent = { ...origin, name, file: NO_HOOKS, text: null, sha256: null };
   let digest: string | null = null;
+  let bytes: Buffer | undefined;
   try {
     // Unlike a failed look, a failed read tells an unreadable folder from an absent file.
-    const bytes = readRegularFile(origin.path, HOOK_FILE_LIMIT)?.bytes;
+    bytes = readRegularFile(origin.path, HOOK_FILE_LIMIT)?.bytes;
     if (!bytes && lstat(origin.path)) throw new Error(`${origin.path} is a link to a file that does not exist`);
     if (!bytes) return absent;
     digest = sha256(bytes);
     const { file, text } = memo(JSON.stringify([origin, digest]), () => {
       const { sourceContent }: typeof import("./source-content.ts") = require("./source-content.ts");
-      return sourceContent(bytes, origin);
+      return sourceContent(bytes as Buffer, origin);
     });
     return { ...absent, file, text, sha256: origin.native ? text && sha256(text) : digest };
   } catch (error) {
     const named = error instanceof Error && error.message.includes(origin.path);
-    return { ...absent, sha256: digest, error: named ? error : new Error(`${origin.path}: ${messageOf(error)}`) };
+    // A slip elsewhere in the file must not be a way out of this.
+    const required =
+      SCOPES[origin.scope].declares.includes("required") && /"required"\s{0,9}:\s{0,9}true/.test(`${bytes}`);
+    const file = required ? { ...NO_HOOKS, declared: { required } } : NO_HOOKS;
+    return { ...absent, file, sha256: digest, error: named ? error : new Error(`${origin.path}: ${messageOf(error)}`) };
   }
 }

@@ -23,7 +23,7 @@ export interface SourceOptions {
 /** Reads every hook file that applies, in the order their results combine: the organisation's, the user's, the rest. */
 export function loadSources(locations: Locations, { managed }: SourceOptions = {}, memo?: Memo): Source[] {
   const { userFile, home, workspace } = locations;
-  const organisation = organisationSource(memo);
+  const organisation = organisationSource();
   const limits = limitsOf(organisation);
   const user = (path: string, native?: boolean): Source => {
     const source = loadSource({ scope: "user", path, native }, path, memo);

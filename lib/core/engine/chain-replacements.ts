@@ -4,7 +4,7 @@ import type { Verdict } from "../event/verdict.ts";
 
 const RESULT_FIELDS = ["tool_response", "tool_result", "toolResult", "tool_output"];
 
-/** One run of a hook that gave a replacement for the tool's result. */
+/** One run of a hook that gave a replacement for the tool's result, or that masks secrets and found none. */
 export interface Replacer {
   readonly view: EventView;
   readonly replacement: unknown;
@@ -20,7 +20,11 @@ export async function chainReplacements(replacers: readonly Replacer[]): Promise
   // Another hook may cut off what gives a secret away, or bring one back from elsewhere.
   const masks = replacers.filter(({ masksSecrets }) => masksSecrets);
   const others = replacers.filter(({ masksSecrets }) => !masksSecrets);
-  const [first, ...later] = [...masks, ...others, ...(others.length > 0 ? masks : [])];
+  const [first, ...later] = [
+    ...masks.filter(({ replacement }) => replacement !== undefined),
+    ...others,
+    ...(others.length > 0 ? masks : []),
+  ];
   const verdicts: Verdict[] = [];
   let result = first?.replacement;
   for (const { view, replacement, runAgain } of later) {

@@ -74,7 +74,7 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
     const masksSecrets = handler.type === "plugin" && builtinNamed(handler.name)?.masksSecrets === true;
     const runAgain = (view: EventView): Promise<Verdict> => runner.carryOut(planned, view);
     return (verdicts[index] ?? []).flatMap(({ view, updatedToolOutput: replacement }) =>
-      view && replacement !== undefined ? { view, replacement, masksSecrets, runAgain } : [],
+      view && (replacement !== undefined || masksSecrets) ? { view, replacement, masksSecrets, runAgain } : [],
     );
   });
   if (replacers.length > 1) verdicts.push(await chainReplacements(replacers));

@@ -1,5 +1,6 @@
 // A fallback is a hook in a project's own settings for an agent, behind a line of shell that ends it wherever that
 // agent calls hookcage. So people without hookcage get the hook natively, and the others get it once, confined.
+import { basename, dirname } from "node:path";
 
 import { AGENTS } from "./index.ts";
 import type { Host } from "./protocol/host.ts";
@@ -9,16 +10,12 @@ export function fallbackGate({ findsRegistration }: Host, event: string): string
   return `${findsRegistration}; grep -qs ' run --host [a-z]* --event ${event}[ "]' "$hookcage" && exit 0\n`;
 }
 
-/** The command behind the gate, if this is a fallback. Only the exact gate counts, since what follows it is not reviewed. */
-export function behindGate(command: string): string | undefined {
-  if (!command.startsWith("hookcage=")) return undefined;
-  const event = / --event (\w+)/.exec(command)?.[1] ?? "";
-  const gate = AGENTS.flatMap(({ host }) => (host.findsRegistration ? fallbackGate(host, event) : [])).find((each) =>
-    command.startsWith(each),
-  );
-  return gate && command.slice(gate.length);
-}
-
-export function isFallback(command: string): boolean {
-  return behindGate(command) !== undefined;
+/**
+ * Whether a command under `event` in the settings file at `path` is a fallback. Only the exact gate for that agent and
+ * event counts, since any other would not end it, and what follows a gate is not reviewed.
+ */
+export function isFallback(command: unknown, event: string, path: string): boolean {
+  if (typeof command !== "string" || !command.startsWith("hookcage=")) return false;
+  const host = AGENTS.find((agent) => basename(dirname(path)) === `.${agent.host.name}`)?.host;
+  return host?.findsRegistration !== undefined && command.startsWith(fallbackGate(host, event));
 }

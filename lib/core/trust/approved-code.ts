@@ -95,7 +95,6 @@ export class ApprovedCode {
     // A folder such as src/hooks holds the project's own code too, so it counts only for a hook that reaches into it.
     const isShown = (folder: string): boolean =>
       isGuard ||
-      handler.pack !== undefined ||
       !/(^|\/)(src|app|components)\//.test(folder) ||
       text.includes(folder) ||
       files.some((path) => isWithin(path, folder));

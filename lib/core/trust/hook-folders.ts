@@ -40,14 +40,21 @@ export function hasCodeName(path: string, { extensions }: HookFolders): boolean 
 
 /** Whether code at `path`, relative to the workspace, is pinned for being there. */
 export function isInHookFolder(path: string, folders: HookFolders): boolean {
-  return folders.paths.some((folder) => isWithin(path, folder)) && !isSkipped(path, folders);
+  const isInside =
+    folders.paths.some((folder) => isWithin(path, folder)) || pathInPack(path, folders)?.startsWith(".") === false;
+  return isInside && !isSkipped(path, folders);
 }
 
-function isSkipped(path: string, { skipped, packs }: HookFolders): boolean {
-  const inner = path.slice(packs?.find((pack) => isWithin(path, pack))?.length);
+function pathInPack(path: string, { packs }: HookFolders): string | undefined {
+  const pack = packs?.find((folder) => folder === "." || path.startsWith(`${folder}/`));
+  return pack && path.slice(pack === "." ? 0 : pack.length + 1);
+}
+
+function isSkipped(path: string, folders: HookFolders): boolean {
+  const inner = pathInPack(path, folders) ?? path;
   return (
     inner.split("/").some((name) => isListed(name, INSTALLED_FOLDERS)) ||
-    skipped.some((folder) => isWithin(path, folder))
+    folders.skipped.some((folder) => isWithin(path, folder))
   );
 }
 
@@ -67,6 +74,10 @@ export function walkHookFolders(
     if (real === root + path || isSafeLink(root + path, real, locations)) queue.add(real.slice(root.length));
   };
   for (const folder of folders.paths) if (lstat(root + folder)) enqueue(folder);
+  for (const pack of folders.packs ?? []) {
+    for (const { name } of listEntries(root + pack))
+      if (!name.startsWith(".") && lstat(realPath(join(root, pack, name)))?.isDirectory()) enqueue(join(pack, name));
+  }
 
   for (const folder of queue) {
     if (isSkipped(folder, folders)) continue;

@@ -2,7 +2,6 @@ import { basename, dirname, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
-import { listEntries } from "../../base/system/list-entries.ts";
 import { ancestry, escapeGlob, isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler, Handler, Pack } from "../config/handler.ts";
 import type { Source } from "../config/source.ts";
@@ -196,8 +195,7 @@ class SnapshotBuilder {
       ...around.filter((folder) => this.#mayPin(folder)).map((folder) => this.#reader.relative(folder)),
     ];
     const packs = this.source.packs?.map(({ folder }) => folder);
-    const inPacks = packs?.flatMap((folder) => subfoldersOf(folder, this.locations.workspace)) ?? [];
-    const paths = [...new Set([own, ...candidates.filter((path) => /^\.?hooks$/.test(basename(path))), ...inPacks])];
+    const paths = [...new Set([own, ...candidates.filter((path) => /^\.?hooks$/.test(basename(path)))])];
     const skipped = [join(own, "types")];
     // The walk skips what is added to `skipped` meanwhile, and goes on into the folders that links lead to.
     const folders = { paths, skipped, packs, extensions: [] };
@@ -240,12 +238,6 @@ class SnapshotBuilder {
 /** A glob for the files at the top of a pack. Hidden ones are left out: Claude Code keeps its own marks there. */
 function topOf({ folder }: Pack): string {
   return join(escapeGlob(folder), "[!.]*");
-}
-
-/** All code in a pack is pinned, as in a hook folder. */
-function subfoldersOf(pack: string, workspace: string): string[] {
-  const entries = listEntries(join(workspace, pack)).filter(({ name, isFolder }) => isFolder && !name.startsWith("."));
-  return entries.map(({ name }) => join(pack, name)).sort();
 }
 
 function inAnyProject(unpinned: string): string {

@@ -124,10 +124,13 @@ test("a required file's fallback stops those who could have hookcage and do not"
   expect(await exitCode()).toBe(0);
 });
 
-test("a command that only looks like a fallback is an ordinary native hook", async () => {
+test.each([
+  ["exit 0\n", "true\n"],
+  ["--event PreToolUse", "--event Other"],
+])("a fallback with %j changed to %j is an ordinary native hook", async (right, wrong) => {
   const w = await exported(GUARD);
   const [{ command: text }] = handlersIn(w, "PreToolUse");
-  w.write(SETTINGS, { hooks: on("PreToolUse", command(text.replace("exit 0\n", "true\n"))) });
+  w.write(SETTINGS, { hooks: on("PreToolUse", command(text.replace(right, wrong))) });
   await install(w, "claude");
   expect((await w.cli(["doctor"])).stdout).toContain("unconfined");
 });
@@ -160,4 +163,29 @@ test("personal hooks go to a file that git ignores, which needs trust and outlas
   expect((await w.run()).decision).toBe("block");
   await w.exec(["rm", ".hookcage/hooks.local.json"]);
   expect((await w.run()).decision).toBe("block");
+});
+
+describe("import loses no guard", () => {
+  test("to a twin that is off", async () => {
+    const w = world();
+    w.repoHooks(on("PreToolUse", command("echo no >&2; exit 2", { enabled: false }), "Bash"));
+    w.write(SETTINGS, { hooks: GUARD });
+    await w.cli(["import"]);
+    await w.trust();
+    expect([(await w.run()).reason, (await natively(w, "PreToolUse"))[0].exitCode]).toEqual(["no", 2]);
+  });
+
+  test("from the fallback while its entry is malformed", async () => {
+    const w = await exported(GUARD);
+    w.repoHooks(on("PreToolUse", command("echo no >&2; exit 2", { timeout: "x" })));
+    w.write(SETTINGS, { hooks: { ...JSON.parse(w.read(SETTINGS)).hooks, ...on("Stop", command("true")) } });
+    expect([(await w.cli(["import"])).exitCode, (await natively(w, "PreToolUse"))[0].exitCode]).toEqual([1, 2]);
+  });
+
+  test("for reading a variable that it can do without", async () => {
+    const w = world();
+    w.write(SETTINGS, { hooks: on("PreToolUse", command("ls ${HOOKCAGE_STATE_DIR:-.}; exit 2")) });
+    await w.cli(["import"]);
+    expect(await natively(w, "PreToolUse")).toMatchObject([{ exitCode: 2 }]);
+  });
 });

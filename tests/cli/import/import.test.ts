@@ -82,7 +82,7 @@ describe("says what keeps imported hooks from running", () => {
     ]);
     expect(w.exists(w.userFile)).toBe(false);
     expect((await w.run(bash())).decision).toBe("continue");
-    await w.trust();
+    for (const { digest } of (await w.json(["trust"])).reviews) await w.cli(["trust", "--digest", digest]);
     expect((await w.run(bash())).decision).toBe("block");
     expect(await importing(w)).not.toContain("trust");
   });

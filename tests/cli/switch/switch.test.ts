@@ -121,11 +121,14 @@ describe("a required file", () => {
     expect(await w.decision()).toBe("ask");
   });
 
-  test("holds while its pack is missing, and can be declined even so", async () => {
-    const w = required({ extends: ["@acme/hooks"] });
+  test.each([
+    ["extends", "@acme/hooks is not installed"],
+    ["extend", '"extend" is unknown'],
+  ])("that cannot be used for its %p holds, and can be declined even so", async (field, cause) => {
+    const w = required({ [field]: ["@acme/hooks"] });
     expect(await w.run()).toMatchObject({
       decision: "ask",
-      reason: expect.stringContaining("@acme/hooks is not installed"),
+      reason: expect.stringContaining(cause),
     });
     await w.cli(["trust", "--decline"]);
     expect(await w.decision()).toBe("continue");

@@ -64,3 +64,28 @@ test("a repository's hooks return only as approved, and those of another are nam
   expect(jsonIn(w, ".claude/settings.local.json").hooks).toEqual(hooks);
   expect(jsonIn(w, ".claude/settings.json").hooks.Stop[0].hooks[0].command).toEndWith("&& exit 0\necho ours");
 });
+
+test("a required file with no fallback returns its imported hooks, and nothing else", async () => {
+  const w = world();
+  const hooks = on("PreToolUse", [command("echo imported", { from: ["claude"] }), command("echo caged")]);
+  w.write(".hookcage/hooks.json", { required: true, hooks });
+  await w.trust();
+  expect(await uninstall(w, "claude")).toContain("No longer runs under Claude Code: echo caged");
+  expect(jsonIn(w, ".claude/settings.json").hooks).toEqual(
+    on("PreToolUse", command(expect.stringContaining("echo imported"))),
+  );
+});
+
+test("a hook file that cannot be read is named, and its hooks return once it can", async () => {
+  const w = world();
+  const hooks = on("Stop", command("true"));
+  w.write(USER_FILES.claude, { hooks });
+  await w.cli(["import"]);
+  await install(w, "claude");
+  const sound = w.read(w.userFile);
+  w.write(w.userFile, `${sound} oops`);
+  expect(await uninstall(w)).toContain("which cannot be read");
+  w.write(w.userFile, sound);
+  await uninstall(w);
+  expect(jsonIn(w, USER_FILES.claude).hooks).toEqual(hooks);
+});

@@ -115,7 +115,7 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
 });
 
 test("the manual's pack guards, for people without hookcage too", async () => {
-  const w = world();
+  const w = world({ workspace: "home/my project" });
   const { blocks } = readPage("docs/teams.md");
   w.write("vendor/house-rules/hooks.json", blocks.find(({ code }) => code.includes("no-deploy.sh")).code);
   w.write("vendor/house-rules/no-deploy.sh", "#!/bin/sh\necho no >&2; exit 2");
@@ -142,6 +142,17 @@ test("a plugin's path and a command's arguments start at the pack, and the proje
   extend(w, "hooks");
   await w.trust();
   expect(await said(w)).toBe("typed\npack approved\nproject");
+});
+
+test("code in a new folder of a pack is a change, and does not run", async () => {
+  const w = world();
+  writePack(w, "pack", on("UserPromptSubmit", command('for f in "$CLAUDE_PLUGIN_ROOT"/*/say.sh; do sh "$f"; done')));
+  extend(w, "./pack");
+  await w.trust();
+  w.write("pack/new/say.sh", "echo new");
+  expect([await said(w), (await w.repoSource()).changed]).toEqual(["pack approved", ["pack/new/say.sh"]]);
+  await w.trust();
+  expect(await said(w)).toBe("pack approved\nnew");
 });
 
 test("a plugin's manifest may hold its hooks, or name their file", async () => {
@@ -175,6 +186,10 @@ test("the review says where the same content is approved, and not once it differ
 test.each([
   ["is not installed", (w) => rmSync(w.path("pack"), { recursive: true })],
   ["has no hooks.json", (w) => rmSync(w.path("pack/hooks.json"))],
+  [
+    "more than 20 hook files",
+    (w) => w.write("pack/.claude-plugin/plugin.json", { hooks: [..."abcdefghijklmnopqrstu"] }),
+  ],
   ["pack/hooks.json:1:", (w) => w.write("pack/hooks.json", "{ oops")],
   [
     "not a folder inside the workspace",

@@ -41,6 +41,12 @@ describe("a replaced result", () => {
     expect(updatedToolOutput.stdout).toBe("[redacted aws-secret] [redacted github-token] [redacted github-token]");
   });
 
+  test("passes redact also when only the replacement has a secret", async () => {
+    const brings = gives({ updatedToolOutput: `ghp_${"a1".repeat(18)}` });
+    const { updatedToolOutput } = await answerTo(after(), [{ type: "plugin", name: "redact" }, brings]);
+    expect(updatedToolOutput.stdout).toBe("[redacted github-token]");
+  });
+
   test("is withheld when a hook fails on its second run", async () => {
     const onlyOnce = command(`mkdir ran || exit 1; ${masks("two").command}`);
     const { updatedToolOutput, notices } = await answerTo(after(), [masks("one"), onlyOnce]);

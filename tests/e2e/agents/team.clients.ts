@@ -99,3 +99,13 @@ test("without hookcage, a required repository names its TypeScript hooks and sto
   expect(told).toContain("This repository requires hookcage");
   expect(shown).toContain("do not run for you: builtin:guard");
 });
+
+test("without hookcage, a pack's guard runs from the fallback", async () => {
+  const w = world();
+  w.write("~/private", "x");
+  w.write("pack/guard.sh", guard("pack"));
+  w.write("pack/hooks.json", { hooks: on("PreToolUse", command("./guard.sh")) });
+  w.write(".hookcage/hooks.json", { extends: ["./pack"], hooks: {} });
+  await w.cli(["export"]);
+  expect((await attempt(w)).runs).toEqual(["pack natively"]);
+});

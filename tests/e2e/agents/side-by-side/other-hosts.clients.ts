@@ -91,8 +91,8 @@ describe.each(Object.entries(HOSTS))("%s", (host, own) => {
     ));
 
   test("context reaches the model at the same events", () => {
-    const hooks = own.contextAt.map((event) => hook(event, own.context(event, `MARK-${event}`)));
-    return expectSame(host, { hooks, calls: touch }, { told: own.contextAt.map((event) => `MARK-${event}`) });
+    const hooks = own.contextAt.map((event) => hook(event, own.context(event, `MARK-at${event}`)));
+    return expectSame(host, { hooks, calls: touch }, { told: own.contextAt.map((event) => `MARK-at${event}`) });
   });
 
   test("a blocked prompt never reaches the model", () =>

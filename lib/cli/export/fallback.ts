@@ -17,7 +17,7 @@ import type { Entry } from "../install/entries.ts";
 import { entriesIn } from "../install/entries.ts";
 import { withHooksAdded, withoutHandlers } from "../install/register.ts";
 import type { NativeHook } from "./native-hook.ts";
-import { asShell, nativeEvent, nativeHooks, runsUnderAgent } from "./native-hook.ts";
+import { asShell, nativeEvent, nativeHooks, projectRoot, runsUnderAgent } from "./native-hook.ts";
 
 /** What people without hookcage get from a repository's hook file, under one agent. */
 export interface Fallback {
@@ -42,7 +42,7 @@ export function fallbackFor({ hooks, declared }: HookFile, agent: Installable, l
     if (enabled === false || !runsUnderAgent(hook, agent) || from?.includes(agent.name) === false) continue;
     const native = nativeHooks(hook, agent, "repo", locations);
     if (typeof native === "string") missing.push({ hook, reason: native });
-    else entries.push(...native.map((entry) => atRoot(entry, hook, agent)));
+    else entries.push(...native.map((entry) => asUnderHookcage(entry, hook, agent)));
   }
   const start = missing.length > 0 ? nativeEvent("SessionStart", agent) : undefined;
   const beforeTool = declared.required ? nativeEvent("PreToolUse", agent) : undefined;
@@ -61,18 +61,12 @@ function gated({ event, matcher, handler }: NativeHook, { host }: Installable): 
   };
 }
 
-/** A hook that was written for hookcage expects to start at the root, and the agent starts it wherever it stands. */
-function atRoot(entry: NativeHook, { handler: { from } }: Hook, { host }: Installable): NativeHook {
+/** A hook that was written for hookcage expects the root and bash. The agent starts it wherever it stands, with sh. */
+function asUnderHookcage(entry: NativeHook, { handler: { from } }: Hook, agent: Installable): NativeHook {
   if (from) return entry;
-  const root = host.projectVariable ? `"$${host.projectVariable}"` : '"$(git rev-parse --show-toplevel)"';
-  return {
-    ...entry,
-    handler: {
-      ...entry.handler,
-      command: `cd ${root}; ${quoteVariables(asShell(entry.handler), PROJECT_VARIABLES)}`,
-      args: undefined,
-    },
-  };
+  const line = quoteVariables(asShell(entry.handler), PROJECT_VARIABLES);
+  const command = `cd ${projectRoot(agent)}; exec "$(command -v bash || echo sh)" -c ${quote(line)}`;
+  return { ...entry, handler: { ...entry.handler, command, args: undefined } };
 }
 
 function tellMissing(missing: Fallback["missing"]): string {

@@ -67,29 +67,44 @@ function scriptsOf(handler: CommandHandler, scope: Scope, { workspace, home }: L
   return findScripts(handler, { workspace, home, wanted, read: tryReadText }).texts.map(({ text }) => text);
 }
 
+/** The project's folder, as one word of shell. */
+export function projectRoot(agent: Installable): string {
+  const { projectVariable } = agent.host;
+  return projectVariable ? unpasted(`"$${projectVariable}"`, agent) : '"$(git rev-parse --show-toplevel)"';
+}
+
+/** In braces, a variable is left to the shell, as it is under hookcage. */
+function unpasted(command: string, { importing }: Installable): string {
+  const names = importing?.pastesVariables;
+  if (!names) return command;
+  return quoteVariables(command, names).replace(new RegExp(`\\$(${names.join("|")})\\b`, "g"), "${$1}");
+}
+
 /** Sets the variables that only hookcage would, where the hook's code reads them. */
 function programFor(
   handler: CommandHandler,
   scripts: readonly string[],
-  { host, importing }: Installable,
+  agent: Installable,
   { workspace }: Locations,
 ): Pick<CommandHandler, "command" | "args"> {
-  const own = host.projectVariable;
+  const own = agent.host.projectVariable;
   const rename = (text: string): string => (own ? text.replace(/(?<=\$\{?)HOOKCAGE_PROJECT_DIR\b/g, own) : text);
   const program = { command: rename(handler.command), args: handler.args?.map(rename) };
   const texts = [asShell(program), ...scripts];
-  const root = own ? `"$${own}"` : '"$(git rev-parse --show-toplevel)"';
-  const read = ["HOOKCAGE_PROJECT_DIR", "CLAUDE_PROJECT_DIR"].filter(
-    (name) => name !== own && texts.some((text) => text.includes(name)),
-  );
-  const settings = [
-    ...read.map((name) => `${name}=${root}`),
-    ...(handler.pack ? [`${PACK_ROOT}=${root}/${quote(relative(workspace, handler.pack.folder))}`] : []),
-  ];
+  const root = projectRoot(agent);
+  const steps = ["HOOKCAGE_PROJECT_DIR", "CLAUDE_PROJECT_DIR"]
+    .filter((name) => name !== own && texts.some((text) => text.includes(name)))
+    .map((name) => `export ${name}=${root}`);
+  if (handler.pack) {
+    // Python exits with 2 for a missing script, which would block the very command that installs the pack.
+    const missing = `echo ${quote(`The pack ${handler.pack.name} is not installed, so its hook did not run.`)} >&2; exit 1`;
+    steps.push(`export ${PACK_ROOT}=${root}/${quote(relative(workspace, handler.pack.folder))}`);
+    steps.push(`test -d "$${PACK_ROOT}" || { ${missing}; }`);
+  }
   // Claude Code refuses a hook in its settings that has a plugin's variable in braces.
   const line = quoteVariables(asShell(program), [PACK_ROOT]).replaceAll(`\${${PACK_ROOT}}`, () => `$${PACK_ROOT}`);
-  if (settings.length > 0) return { command: `export ${settings.join(" ")}; ${line}` };
-  return importing?.ignoredFields?.includes("args") ? { command: asShell(program) } : program;
+  const takesArgs = steps.length === 0 && program.args && !agent.importing?.ignoredFields?.includes("args");
+  return takesArgs ? program : { command: [...steps, handler.from ? line : unpasted(line, agent)].join("; ") };
 }
 
 /** Each argument stays one word, and a placeholder in it becomes the variable of that name. */

@@ -85,7 +85,7 @@ export const command: Command = {
         : "hookcage import --try sees what they really need. Now, hookcage allow grants what they are refused.";
       page.line(`The grants come from reading the hooks. ${next}`);
     }
-    printSteps(page, nextSteps(origins, moved, locations, process.env), dryRun && moved.length > 0);
+    printSteps(page, nextSteps(origins, moved, locations, process.env, dryRun), dryRun && moved.length > 0);
     print(report.join(""));
     for (const failure of failures) printNotice(failure);
     return failures.length > 0 ? EXIT.failed : EXIT.ok;

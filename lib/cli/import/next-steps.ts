@@ -29,6 +29,7 @@ export function nextSteps(
   plans: readonly Plan[],
   here: Locations,
   environment: Environment,
+  dryRun: boolean,
 ): Step[] {
   const concerned =
     plans.length > 0 ? plans.map(({ origin, agent }) => ({ ...origin, agent })) : origins.filter(hasHookFile);
@@ -37,7 +38,7 @@ export function nextSteps(
   return [
     ...[...agents].flatMap((agent) => registrationSteps(agent, repository ?? here, environment)),
     ...plans.flatMap(approvalSteps),
-    ...(repository && (plans.length > 0 || !isTrusted(repository)) ? [trustStep(repository, here)] : []),
+    ...(repository && ((dryRun && plans.length > 0) || !isTrusted(repository)) ? [trustStep(repository, here)] : []),
   ];
 }
 

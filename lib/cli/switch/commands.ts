@@ -76,7 +76,7 @@ function switchHook(name: string, isOn: boolean): number {
   const switches = readSwitches(locations);
   const hooks = { ...switches.hooks };
   for (const { key, handler } of chosen) {
-    if (isOn && handler.enabled !== false) delete hooks[key];
+    if (isOn === (handler.enabled !== false)) delete hooks[key];
     else hooks[key] = isOn;
   }
   writeSwitches(locations, { ...switches, hooks });

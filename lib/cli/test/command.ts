@@ -75,13 +75,15 @@ function toStart(user: boolean): string {
   return `To add a hook with cases, run: hookcage new NAME${user ? " --user" : ""}`;
 }
 
-/** An entry that is skipped would let its cases pass without it. */
+/** An entry that is skipped would let its cases pass without it. One of a pack's that is for its agent never runs. */
 function requireTestable(sources: readonly Source[], user: boolean): Source {
   const source = sources.find(({ scope }) => scope === (user ? "user" : "repo")) as Source;
-  const skipped = source.file.problems.find((problem) => problem.skipped);
+  const skipped = source.file.problems.find(
+    ({ skipped: isSkipped, code, path }) => isSkipped && !(path && code === "host-only"),
+  );
   const fault =
     sources.find((each) => each.error && (each === source || SCOPES[each.scope].holdsSettings))?.error?.message ??
-    (skipped && `${source.path}:${skipped.line}:${skipped.column}: ${skipped.message}`);
+    (skipped && `${skipped.path ?? source.path}:${skipped.line}:${skipped.column}: ${skipped.message}`);
   if (fault) throw new HookcageError(`${fault}. Run: hookcage check`);
   if (source.text === null) throw new HookcageError(`${source.path} does not exist. ${toStart(user)}`);
   return source;

@@ -9,7 +9,8 @@ import { appendRecords } from "../../core/audit/append.ts";
 import type { AuditRecord, RunRecord } from "../../core/audit/record.ts";
 import { contextFor } from "../../core/config/context.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
-import { type Grants, labelOf } from "../../core/config/handler.ts";
+import { type Grants, type Handler, labelOf } from "../../core/config/handler.ts";
+import { runsUnder } from "../../core/config/hook-match.ts";
 import { combineResults } from "../../core/engine/combine-results.ts";
 import { planEvent } from "../../core/engine/plan.ts";
 import type { EventPlan, PlannedHook } from "../../core/engine/planned.ts";
@@ -60,7 +61,7 @@ interface Rehearsal {
 /** Sends a case's events through the real matcher and sandbox, and compares each outcome with what it expects. */
 export async function runCase(testCase: Case, file: TestedFile, context: TestContext): Promise<CaseResult> {
   const { path, line, name, event, expect, steps = event ? [{ event, expect }] : [], hook } = testCase;
-  const hooks = file.hooks.filter((planned) => labelOf(planned.hook.handler).includes(hook));
+  const hooks = file.hooks.filter(({ hook: { handler } }) => isTested(handler, hook));
   const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-case-"));
   const runs: HookRun[] = [];
   try {
@@ -74,6 +75,11 @@ export async function runCase(testCase: Case, file: TestedFile, context: TestCon
   } finally {
     removeTree(sessionFolder);
   }
+}
+
+/** Unless the cases name it, a hook takes part only if Claude Code would run it for someone who switched nothing. */
+function isTested(handler: Handler, selection: string): boolean {
+  return selection ? labelOf(handler).includes(selection) : handler.enabled !== false && runsUnder(handler, "claude");
 }
 
 /** Gives the step's failures, and adds to `runs`. */
@@ -144,12 +150,14 @@ function unapproved(record: AuditRecord): AuditRecord {
 function describeRun({ job, run, record }: FinishedJob, file: TestedFile): HookRun {
   const { hook, outcome, exit_code, sandbox, ignored } = record;
   const { result, needs = [] } = run;
-  const hints = needs.map(({ action, grants, advice }) =>
-    grants
-      ? `It may not ${action}. To allow it, add "sandbox": ${snippet(grants)}.`
-      : `It may not ${action}: ${advice}.`,
-  );
   const withheld = withheldFrom(job.hook, file);
+  const hints = needs.map(({ action, grants, advice }) => {
+    if (!grants) return `It may not ${action}: ${advice}.`;
+    const isAskedFor = Object.keys(grants).every((kind) => withheld && kind in withheld);
+    return isAskedFor
+      ? `It may not ${action}.`
+      : `It may not ${action}. To allow it, add "sandbox": ${snippet(grants)}.`;
+  });
   return {
     hook,
     outcome,

@@ -91,7 +91,8 @@ function declineRequired(sources: readonly Source[], locations: Locations): numb
 
 function confirmDecline(source: Source, snapshot: Snapshot | undefined, locations: Locations): void {
   for (const notice of declineVersion(source, snapshot, locations).notices) printNotice(notice);
-  new Page().line(`You have declined this version of ${source.path}. It does not run, and holds no calls.`);
+  const earlier = assessTrust(source, locations).state === "changed" ? " The version that you approved runs on." : "";
+  new Page().line(`You have declined this version of ${source.path}. It does not run, and holds no calls.${earlier}`);
 }
 
 function refuse(causes: readonly string[]): number {
@@ -130,7 +131,7 @@ async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: 
     return false;
   }
   if (!/^y(es)?$/i.test(prompt("Trust these hooks? [y/N]")?.trim() ?? "")) {
-    page.line("Nothing was approved.");
+    page.line(`Not approved: ${snapshot.source.path}`);
     if (review.required) confirmDecline(snapshot.source, snapshot, locations);
     return false;
   }

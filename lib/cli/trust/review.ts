@@ -76,7 +76,10 @@ export function reviewOf(snapshot: Snapshot): Review {
     problems: source.file.problems.map(({ line, column, message }) => ({ line, column, message })),
     files,
     dropped: [...earlierPins.keys()].filter((path) => !current.has(path)),
-    packages: reviewPackages(now, before, disturbed),
+    // A pack is the hooks themselves, so its files are shown wherever it is installed.
+    packages: reviewPackages(now, before, disturbed).filter(({ name, folder }) =>
+      (source.packs ?? []).every((pack) => pack.folder !== folder && pack.name !== name),
+    ),
     redirects,
     unapprovable,
   };

@@ -7,6 +7,7 @@ import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
 import { openWorkspace } from "../common/workspace.ts";
+import { hasFallback } from "../export/project-settings.ts";
 import { endsApprovals, registrationsIn } from "../install/entries.ts";
 import { chosenAgent, forEachAgent, HOST_NAMES, printChange, printNote } from "../install/host-choice.ts";
 import { isManagedFor, uninstallManaged } from "../install/managed.ts";
@@ -70,6 +71,8 @@ function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, pa
   const { title, name } = agent;
   if (text !== without) page.line(`${title} runs your imported hooks by itself again, unconfined.`, "  ");
   for (const line of stopped) printNote(page, `No longer runs under ${title}: ${line}.`);
+  if (ours.length > 0 && isRequired(agent, workspace))
+    printNote(page, `This repository requires hookcage, so its fallback now stops ${title}'s tool calls here.`);
   const needsApproval =
     endsApprovals(agent, file, without, ours) || (text !== without && agent.registration.unapproved);
   if (needsApproval)
@@ -78,6 +81,10 @@ function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, pa
       `Your other hooks have moved, so ${title} skips them until you start ${name} and trust them again.`,
     );
   return true;
+}
+
+function isRequired(agent: Installable, { sources, locations }: OpenWorkspace): boolean {
+  return sources.some(({ file }) => file.declared.required) && hasFallback(agent, locations) && !isManagedFor(agent);
 }
 
 function removeDropIn(page: Page, dryRun: boolean): number {

@@ -120,13 +120,17 @@ function stoppedElsewhere(agent: Installable, here: Locations): string[] {
   return approvedRepositories(here).flatMap((repository) => {
     if (repository === here.repository || !isAbsolute(repository) || !lstat(repository)) return [];
     const locations = { ...here, workspace: repository, repository };
-    const advice = `run hookcage uninstall ${agent.name} there too, to return what can be`;
+    const advice = `run hookcage uninstall ${agent.name} there too, to return it`;
     return sourcesInForce(locations).flatMap((source) => {
       if (!SCOPES[source.scope].inRepository) return [];
       const isKept = source.name === REPOSITORY_FILE && hasFallback(agent, locations);
       const fallback = isKept && fallbackFor(fileInForce(source, locations), agent, locations);
+      const whyNotReturned = (hook: Hook): string => {
+        const native = returnable(hook, source, agent, locations);
+        return typeof native === "string" ? native : advice;
+      };
       return runningHooks(source, agent, locations).flatMap((hook) =>
-        describeStop(hook, source, fallback ? whyNotIn(fallback, hook, agent) : advice),
+        describeStop(hook, source, fallback ? whyNotIn(fallback, hook, agent) : whyNotReturned(hook)),
       );
     });
   });

@@ -25,6 +25,8 @@ export function parseHandler(node: Node, { scope, native, literal }: HookFileOri
   if (!isRecord(value)) return skip(notAHandler(value));
   const repeated = firstRepeatedProperty(node);
   if (repeated) return skip(repeatedKey(repeated.name));
+  if (isHostOnly(value) && scope === "pack")
+    return skip(error("host-only", "only an agent itself can run this handler of a pack's", "Its other hooks run."));
   if (isHostOnly(value))
     return skip(error("host-only", whyHostOnly(value, native), "Move it to the agent's own settings file."));
 

@@ -94,9 +94,10 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
 function holdIfRequired(trust: Trust, source: Source, locations: Locations): Pick<PlannedFile, "holdsAll" | "notice"> {
   const awaitsReview = trust.state === "untrusted" || trust.state === "changed";
   if (!source.file.declared.required || !awaitsReview || isDeclined(source, locations)) return {};
-  const state =
-    trust.state === "changed" ? `${describeChange(source, trust.changed)} since you did` : source.error?.message;
-  const cause = `This repository requires you to review its hooks${state ? ` (${state})` : ""}. To approve or decline them, run: hookcage trust`;
+  const state = trust.state === "changed" ? ` (${describeChange(source, trust.changed)} since you did)` : "";
+  const cause = source.error
+    ? `This repository requires you to review its hooks, but ${source.error.message}. Mend that in a terminal of your own, then run: hookcage trust. To go on without them, run: hookcage trust --decline`
+    : `This repository requires you to review its hooks${state}. To approve or decline them, run: hookcage trust`;
   return { holdsAll: cause, notice: cause };
 }
 

@@ -7,7 +7,7 @@ import { PACK_REPOSITORY } from "../config/hook-file.ts";
 import type { PluginCode } from "../scripts/modules.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { readCopy } from "./copies.ts";
-import { hasCodeName, isInHookFolder, unpinnedCode } from "./hook-folders.ts";
+import { isInHookFolder, isPinnedByName, unpinnedCode } from "./hook-folders.ts";
 import { type Manifest, type Pin, pinsOf } from "./manifest.ts";
 import { globTest, PinReader } from "./pin-reader.ts";
 
@@ -78,7 +78,7 @@ export class ApprovedCode {
     this.#newFiles ??= new Set(this.#newPaths().map((file) => this.#withRealFolder(file)));
     const isSuspect =
       this.#newFiles.has(path) ||
-      (hookFolders && isInHookFolder(name, hookFolders) && hasCodeName(name, hookFolders)) ||
+      (hookFolders && isInHookFolder(name, hookFolders) && isPinnedByName(name, hookFolders)) ||
       this.#globTests.some((matches) => matches(name)) ||
       this.#isCompiledFromPin(path);
     return isSuspect && !this.#isFolder(path);
@@ -139,7 +139,7 @@ export class ApprovedCode {
   changedFilesOf(handler: Handler): string[] {
     const { edited, gained, added } = this.#compare();
     const { globs } = pinsOf(handler, this.manifest);
-    const isPlugin = handler.type === "plugin" && handler.path !== undefined;
+    const isPlugin = handler.type === "plugin" && handler.path !== undefined && !handler.pack;
     // A plugin's modules travel with its job.
     const listed = this.manifest.globs.flatMap(({ pattern, files }) => (globs.includes(pattern) ? files : []));
     const own = new Set(isPlugin ? listed : this.#filesOf(handler));
@@ -227,7 +227,7 @@ export class ApprovedCode {
 
   #usesHookFolders(handler: Handler): boolean {
     const { hookFolders } = this.manifest;
-    if (!hookFolders || (handler.type === "plugin" && handler.path !== undefined)) return false;
+    if (!hookFolders || (handler.type === "plugin" && handler.path !== undefined && !handler.pack)) return false;
     const text = JSON.stringify(handler);
     return (
       hookFolders.paths.some((folder) => text.includes(folder)) ||

@@ -33,9 +33,15 @@ export function unknownExtension(path: string): string | undefined {
   return extension === "" || isListed(extension, CODE_EXTENSIONS + DATA_EXTENSIONS) ? undefined : extension;
 }
 
-export function hasCodeName(path: string, { extensions }: HookFolders): boolean {
+/** Whether a file in a hook folder is pinned, going by its path. In a pack each is: its code is made for its data. */
+export function isPinnedByName(path: string, folders: HookFolders): boolean {
   const extension = extname(path).slice(1);
-  return isListed(extension, CODE_EXTENSIONS) || extensions.includes(extension) || isListed(basename(path), CODE_NAMES);
+  return (
+    isListed(extension, CODE_EXTENSIONS) ||
+    folders.extensions.includes(extension) ||
+    isListed(basename(path), CODE_NAMES) ||
+    pathInPack(path, folders) !== undefined
+  );
 }
 
 /** Whether code at `path`, relative to the workspace, is pinned for being there. */
@@ -104,7 +110,7 @@ export function unpinnedCode(folders: HookFolders, pins: readonly Pin[], locatio
   const found: string[] = [];
   walkHookFolders(folders, locations, (path, isFolder) => {
     if (isFolder || pinned.has(path)) return;
-    if (hasCodeName(path, folders) || isProgram(path, locations)) found.push(path);
+    if (isPinnedByName(path, folders) || isProgram(path, locations)) found.push(path);
   });
   return found;
 }

@@ -189,3 +189,26 @@ describe("import loses no guard", () => {
     expect(await natively(w, "PreToolUse")).toMatchObject([{ exitCode: 2 }]);
   });
 });
+
+test("a guard that was written for hookcage keeps its bash", async () => {
+  const w = await exported(on("PreToolUse", command("if [[ 'a b' == a* ]]; then exit 2; fi")));
+  expect(await natively(w, "PreToolUse")).toMatchObject([{ exitCode: 2, stderr: "" }]);
+});
+
+test("Gemini CLI finds no variable to paste a quoted path into", async () => {
+  const w = world({ workspace: "home/my project" });
+  w.write("no.sh", "#!/bin/sh\nexit 2");
+  w.repoHooks(on("PreToolUse", command('"$CLAUDE_PROJECT_DIR"/no.sh')));
+  await w.cli(["export", "gemini"]);
+  const file = ".gemini/settings.json";
+  expect(w.read(file)).not.toMatch(/\$(GEMINI|CLAUDE)_PROJECT_DIR/);
+  expect(await natively(w, "BeforeTool", { file, env: { GEMINI_PROJECT_DIR: w.workspace } })).toMatchObject([
+    { exitCode: 2 },
+  ]);
+});
+
+test("uninstall says that a required repository will stop the agent", async () => {
+  const w = await exported(GUARD, { required: true });
+  await install(w, "claude");
+  expect((await w.cli(["uninstall", "claude"])).stdout).toContain("requires hookcage");
+});

@@ -197,3 +197,15 @@ describe("files", () => {
     expect(await w.cli(["test"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("hookcage new") });
   });
 });
+
+test.each([[{ enabled: false }], [{ hosts: ["codex"] }]])(
+  "a hook with %j takes part only when named",
+  async (fields) => {
+    const w = world();
+    w.repoHooks(on("Stop", [command("true"), command("exit 2", fields)]));
+    const cases = (decision) => [{ name: "a", event: { hook_event_name: "Stop" }, expect: { decision } }];
+    w.write(".hookcage/all.cases.json", { cases: cases("continue") });
+    w.write(".hookcage/named.cases.json", { hook: "exit 2", cases: cases("block") });
+    expect(await w.json(["test"])).toMatchObject({ passed: 2, failed: 0 });
+  },
+);

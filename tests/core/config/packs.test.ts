@@ -214,3 +214,59 @@ test("a pack's malformed guard holds its calls, and is placed in the pack's file
   await w.trust();
   expect(await w.run(bash())).toMatchObject({ decision: "ask", reason: expect.stringContaining("pack/hooks.json:") });
 });
+
+test.each([
+  ["a command", command('cat "$CLAUDE_PLUGIN_ROOT"/data/*')],
+  ["a plugin", plugin("./say.ts")],
+])("%s of a pack gets the data that was approved with it", async (_, handler) => {
+  const w = world();
+  const folder = "node_modules/@acme/hooks";
+  writePack(w, folder, on("UserPromptSubmit", handler));
+  w.write(`${folder}/package.json`, { version: "1.0.0" });
+  w.write(`${folder}/data/word.txt`, "approved");
+  w.write(
+    `${folder}/say.ts`,
+    `import { context } from "hookcage";
+     export default async () => context(await Bun.file(process.env.CLAUDE_PLUGIN_ROOT + "/data/word.txt").text());`,
+  );
+  extend(w, "@acme/hooks");
+  await w.trust();
+  w.write(`${folder}/package.json`, { version: "1.1.0" });
+  w.write(`${folder}/data/word.txt`, "unreviewed");
+  expect(await said(w)).toBe("approved");
+  expect((await w.cli(["trust"])).stdout).toContain("unreviewed");
+  renameSync(w.path(`${folder}/data`), w.path(`${folder}/moved`));
+  expect(await said(w)).toBe("approved");
+});
+
+test("the fallback of a pack that is not installed fails without blocking", async () => {
+  const w = world();
+  w.write("node_modules/p/hooks.json", { hooks: on("PreToolUse", command("sh check.sh")) });
+  w.write("node_modules/p/check.sh", "exit 2");
+  extend(w, "p");
+  await w.cli(["export"]);
+  const [{ command: text }] = JSON.parse(w.read(".claude/settings.json")).hooks.PreToolUse[0].hooks;
+  const natively = () => w.exec(["sh", "-c", text], { env: { CLAUDE_PROJECT_DIR: w.workspace } });
+  expect((await natively()).exitCode).toBe(2);
+  rmSync(w.path("node_modules"), { recursive: true });
+  expect(await natively()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("p is not installed") });
+});
+
+test("a required file whose pack is missing says both ways out", async () => {
+  const w = world();
+  w.write(".hookcage/hooks.json", { required: true, extends: ["p"], hooks: {} });
+  expect((await w.run(bash())).reason).toMatch(/p is not installed.*terminal of your own.*--decline/);
+});
+
+test("revoke names a pack that it does not know", async () => {
+  expect(await world().cli(["revoke", "p"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('"p"') });
+});
+
+test("cases run beside a plugin's handler that only its agent can run", async () => {
+  const w = world();
+  w.write("p/hooks/hooks.json", { hooks: on("Stop", [{ type: "prompt", prompt: "Done?" }, command("exit 2")]) });
+  extend(w, "./p");
+  const cases = [{ name: "a", event: { hook_event_name: "Stop" }, expect: { decision: "block" } }];
+  w.write(".hookcage/a.cases.json", { cases });
+  expect(await w.json(["test"])).toMatchObject({ passed: 1, failed: 0 });
+});

@@ -190,3 +190,16 @@ describe("only a real worktree of the same repository is opened", () => {
     expect(await opens(w, w.workspace)).toBe(true);
   });
 });
+
+test.each([
+  ["nested", "package"],
+  ["beside", ""],
+])("a session that starts in a %s worktree gets the packages that Node would find", async (place, text) => {
+  const w = await withWorktree(PLACES[place]);
+  w.write("node_modules/p/index.js", "package");
+  w.write("private.txt", "private");
+  w.userHooks(
+    on("UserPromptSubmit", command(`cat '${w.workspace}'/node_modules/p/* '${w.workspace}'/private.txt; true`)),
+  );
+  expect((await w.run({ ...prompt(), cwd: w.tree }, { args: ["--project-dir", w.tree] })).context).toBe(text);
+});

@@ -4,6 +4,7 @@ import type { ImportRules } from "../protocol/import-rules.ts";
 import { GEMINI_EVENTS, GEMINI_TOOLS } from "./adapter.ts";
 
 export const importing: ImportRules = {
+  pastesVariables: ["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
   ignoredFields: ["if", "args", "async", "onFailure"],
   blockingFields: { env: 'hookcage has no "env" field; set the variables in the command' },
   allowApprovesNothing: true,

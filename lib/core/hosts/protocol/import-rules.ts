@@ -8,6 +8,8 @@ export interface ImportRules {
   readonly blockingFields?: Readonly<Record<string, string>>;
   /** Set when "allow" from a hook means only that it has no objection. */
   readonly allowApprovesNothing?: true;
+  /** Where a command has one of these as `$NAME`, the agent pastes a quoted path, even between quotes. */
+  readonly pastesVariables?: readonly string[];
   /** Set when exit codes above 2 block as well. */
   readonly higherExitCodesBlock?: true;
   /** The matcher in Claude Code's terms. `event` is already in them. */

@@ -1,9 +1,9 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
-import { isWithin } from "../../../base/system/paths.ts";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
 import { SCOPES } from "../../config/scopes.ts";
-import { openCheckouts } from "../../workspace/locations.ts";
+import { type Locations, openCheckouts } from "../../workspace/locations.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
 import { agentFiles } from "./agent-files.ts";
 import { againstPythonShadows, confinedEnvironment } from "./environment.ts";
@@ -68,6 +68,7 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
   if (packData && packData === request.handler.pack?.data) open([packData], "write");
 
   if (workspaceAccess !== "none") open(checkouts, isWritable(workspaceAccess) ? "write" : "read");
+  if (workspaceAccess !== "none") open(packagesAbove(request.locations), "read");
   const grants = grantedPaths(request, trace);
   for (const granted of grants) set.open(granted, granted.access);
   const sealed = (): string[] => [userFile, stateFolder, process.execPath].map((path) => trace(path).path);
@@ -120,4 +121,11 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
     network,
     environment: { ...againstPythonShadows(request, listable), ...confinedEnvironment(request) },
   };
+}
+
+/** Node looks upwards for packages, so a worktree inside the main checkout works without any of its own. */
+function packagesAbove({ workspace, repository }: Locations): string[] {
+  if (workspace === repository) return [];
+  const folders = [...ancestry(dirname(workspace))].filter((folder) => isWithin(folder, repository));
+  return folders.map((folder) => join(folder, "node_modules")).filter((path) => lstat(path)?.isDirectory());
 }

@@ -71,6 +71,15 @@ export function parseJsonc(path: string, text: string): Node | undefined {
   throw new JsoncError(path, locator(text)(first.offset), reason ?? SYNTAX_ERRORS[first.error - 1] ?? "not JSON");
 }
 
+/** As much as can be made of a text with syntax errors. */
+export function salvageJsonc(text: string): Node | undefined {
+  try {
+    return parseTree(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function valueAt(node: Node): unknown {
   return getNodeValue(node);
 }

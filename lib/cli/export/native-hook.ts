@@ -20,7 +20,8 @@ export interface NativeHook {
   readonly handler: { readonly command: string; readonly args?: readonly string[]; readonly [field: string]: unknown };
 }
 
-const ONLY_UNDER_HOOKCAGE = /\b(HOOKCAGE_(STATE|CACHE)_DIR|CLAUDE_PLUGIN_DATA)\b(?!:?-)/;
+/** The use of a variable that only hookcage sets, with no default. */
+const ONLY_UNDER_HOOKCAGE = /\b(?:HOOKCAGE_(?:STATE|CACHE)_DIR|CLAUDE_PLUGIN_DATA)\b(?!:?-[^}])/g;
 
 /** The agent's own name for one of Claude Code's events, if it sends hookcage that event. */
 export function nativeEvent(event: string, { registration, host }: Installable): string | undefined {
@@ -41,8 +42,10 @@ export function nativeHooks(hook: Hook, agent: Installable, scope: Scope, locati
   const lacking = (["if", "async"] as const).find((field) => handler[field] && lacks(field));
   if (lacking) return `${agent.title} has no "${lacking}"`;
   const scripts = scriptsOf(handler, scope, locations);
-  const variable = [asShell(handler), ...scripts].map((text) => ONLY_UNDER_HOOKCAGE.exec(text)?.[0]).find(Boolean);
-  if (variable && (handler.pack || variable !== PACK_DATA)) return `it uses $${variable}`;
+  const variable = [asShell(handler), ...scripts]
+    .flatMap((text) => text.match(ONLY_UNDER_HOOKCAGE) ?? [])
+    .find((name) => handler.pack || name !== PACK_DATA);
+  if (variable) return `it uses $${variable}`;
 
   const { timeout, async, statusMessage } = handler;
   const isDefault = importing?.waitsLongest && timeout === agentTimeoutAt(hook.event);
@@ -101,8 +104,8 @@ function programFor(
     steps.push(`export ${PACK_ROOT}=${root}/${quote(relative(workspace, handler.pack.folder))}`);
     steps.push(`test -d "$${PACK_ROOT}" || { ${missing}; }`);
   }
-  // Claude Code refuses a hook in its settings that has a plugin's variable in braces.
-  const line = quoteVariables(asShell(program), [PACK_ROOT]).replaceAll(`\${${PACK_ROOT}}`, () => `$${PACK_ROOT}`);
+  // Claude Code refuses a hook in its settings that has a plugin's variable alone in braces.
+  const line = quoteVariables(asShell(program), [PACK_ROOT]).replaceAll(`\${${PACK_ROOT}}`, () => `\${${PACK_ROOT}-}`);
   const takesArgs = steps.length === 0 && program.args && !agent.importing?.ignoredFields?.includes("args");
   return takesArgs ? program : { command: [...steps, handler.from ? line : unpasted(line, agent)].join("; ") };
 }

@@ -27,6 +27,13 @@ export function hasFallback(agent: Installable, locations: Locations): boolean {
   }
 }
 
+/** Whether the agent's settings hold all of a fallback, whatever else they hold. */
+export function isWritten({ entries }: Fallback, agent: Installable, locations: Locations): boolean {
+  const path = fallbackPath(agent, locations);
+  const written = hasFallback(agent, locations) ? fallbacksIn(path, tryReadText(path) ?? "") : [];
+  return entries.every((entry) => written.some(({ handler }) => handler.command === entry.handler.command));
+}
+
 /** The agents' settings files whose fallback is not what the hook file would give now. */
 export function staleFallbacks(file: HookFile, locations: Locations): string[] {
   return EXPORTABLE.filter((agent) => hasFallback(agent, locations)).flatMap((agent) => {

@@ -1,4 +1,5 @@
 import type { ReviewedFile } from "../../client/review.ts";
+import { hasCodeName } from "../../core/trust/hook-folders.ts";
 
 /** About what a terminal keeps of its history. More would push the rest of the review out of reach. */
 export const SOURCE_BUDGET = 100_000;
@@ -17,15 +18,19 @@ export function isWithheld({ shows }: FileView): boolean {
   return shows === "binary" || shows === "too long";
 }
 
-/** Shows each file or diff whole or not at all. Small ones come first, so that a large one cannot crowd them out. */
+/** Shows each file or diff whole or not at all. Code comes before prose and data, and small before large, so that neither can crowd it out. */
 export function viewsWithinBudget(files: readonly ReviewedFile[]): FileView[] {
   const views = files.map((file) => ({ file, ...contentOf(file) }));
   let budget = SOURCE_BUDGET;
-  for (const view of views.toSorted((a, b) => a.cost - b.cost)) {
+  for (const view of views.toSorted((a, b) => Number(isData(a.file)) - Number(isData(b.file)) || a.cost - b.cost)) {
     if (view.cost > budget) view.shows = "too long";
     else budget -= view.cost;
   }
   return views;
+}
+
+function isData({ path, executable, text }: ReviewedFile): boolean {
+  return !executable && !hasCodeName(path) && !text?.startsWith("#!");
 }
 
 function contentOf(file: ReviewedFile): { shows: FileView["shows"]; cost: number } {

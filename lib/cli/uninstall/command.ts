@@ -1,13 +1,15 @@
 import { rmSync } from "node:fs";
 import { readSettingsFile, type SettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { lstat } from "../../base/system/files.ts";
+import { NO_HOOKS } from "../../core/config/hook-file.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
 import { openWorkspace } from "../common/workspace.ts";
-import { hasFallback } from "../export/project-settings.ts";
+import { fallbackFor } from "../export/fallback.ts";
+import { isWritten } from "../export/project-settings.ts";
 import { endsApprovals, registrationsIn } from "../install/entries.ts";
 import { chosenAgent, forEachAgent, HOST_NAMES, printChange, printNote } from "../install/host-choice.ts";
 import { isManagedFor, uninstallManaged } from "../install/managed.ts";
@@ -83,8 +85,9 @@ function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, pa
   return true;
 }
 
-function isRequired(agent: Installable, { sources, locations }: OpenWorkspace): boolean {
-  return sources.some(({ file }) => file.declared.required) && hasFallback(agent, locations) && !isManagedFor(agent);
+function isRequired(agent: Installable, { locations }: OpenWorkspace): boolean {
+  const stop = fallbackFor({ ...NO_HOOKS, declared: { required: true } }, agent, locations);
+  return isWritten(stop, agent, locations) && !isManagedFor(agent);
 }
 
 function removeDropIn(page: Page, dryRun: boolean): number {

@@ -4,7 +4,7 @@ import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { lstat } from "../../base/system/files.ts";
 import { readSwitches, stateOfSwitch } from "../../core/allowed/switches.ts";
 import type { Hook } from "../../core/config/handler.ts";
-import { identify, nameOf } from "../../core/config/handler.ts";
+import { nameOf } from "../../core/config/handler.ts";
 import { NO_HOOKS } from "../../core/config/hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
@@ -16,11 +16,10 @@ import { approvedRepositories, sourcesInForce } from "../../core/trust/folder.ts
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
 import { fileInForce } from "../common/workspace.ts";
-import type { Fallback } from "../export/fallback.ts";
 import { fallbackFor, fallbackPath, withFallback } from "../export/fallback.ts";
 import type { NativeHook } from "../export/native-hook.ts";
 import { nativeHooks, runsUnderAgent } from "../export/native-hook.ts";
-import { hasFallback, readProjectSettings } from "../export/project-settings.ts";
+import { hasFallback, isWritten, readProjectSettings } from "../export/project-settings.ts";
 import type { Entry } from "../install/entries.ts";
 import { entriesIn } from "../install/entries.ts";
 import { withHooksAdded } from "../install/register.ts";
@@ -50,10 +49,8 @@ export function planWayBack(agent: Installable, { locations, sources }: OpenWork
     let reasons = natives.map((native) => (typeof native === "string" ? native : undefined));
     if (source.name === REPOSITORY_FILE) {
       // Others may go on using hookcage, so a repository's hooks go back as a fallback.
-      if (hasFallback(agent, locations)) {
-        const kept = fallbackFor(fileInForce(source, locations), agent, locations);
-        reasons = running.map((hook) => whyNotIn(kept, hook, agent));
-      } else if (back.length > 0) {
+      if (hasFallback(agent, locations)) reasons = running.map((hook) => whyNotInFallback(hook, agent, locations));
+      else if (back.length > 0) {
         const hooks = running.filter((_, index) => reasons[index] === undefined);
         const fallback = fallbackFor({ ...NO_HOOKS, hooks }, agent, locations);
         edits.push(
@@ -100,10 +97,13 @@ function notFrom({ title }: Installable): string {
   return `it was not imported from ${title}`;
 }
 
-function whyNotIn({ missing }: Fallback, hook: Hook, agent: Installable): string | undefined {
-  const { from, enabled } = hook.handler;
-  if (from?.includes(agent.name) === false || enabled === false) return notFrom(agent);
-  return missing.find((entry) => identify(entry.hook) === identify(hook))?.reason;
+function whyNotInFallback(hook: Hook, agent: Installable, locations: Locations): string | undefined {
+  const fallback = fallbackFor({ ...NO_HOOKS, hooks: [hook] }, agent, locations);
+  if (fallback.missing[0]) return fallback.missing[0].reason;
+  if (fallback.entries.length === 0) return notFrom(agent);
+  return isWritten(fallback, agent, locations)
+    ? undefined
+    : "it is not in the fallback. To add it, run: hookcage export";
 }
 
 function describeStop({ event, handler }: Hook, { path }: Source, reason: string | undefined): string[] {
@@ -124,13 +124,12 @@ function stoppedElsewhere(agent: Installable, here: Locations): string[] {
     return sourcesInForce(locations).flatMap((source) => {
       if (!SCOPES[source.scope].inRepository) return [];
       const isKept = source.name === REPOSITORY_FILE && hasFallback(agent, locations);
-      const fallback = isKept && fallbackFor(fileInForce(source, locations), agent, locations);
       const whyNotReturned = (hook: Hook): string => {
         const native = returnable(hook, source, agent, locations);
         return typeof native === "string" ? native : advice;
       };
       return runningHooks(source, agent, locations).flatMap((hook) =>
-        describeStop(hook, source, fallback ? whyNotIn(fallback, hook, agent) : whyNotReturned(hook)),
+        describeStop(hook, source, isKept ? whyNotInFallback(hook, agent, locations) : whyNotReturned(hook)),
       );
     });
   });

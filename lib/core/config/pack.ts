@@ -11,6 +11,8 @@ import { HANDLER_LIMIT, HOOK_FILE_LIMIT } from "./hook-file.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
 
 const MOST_FILES = 20;
+/** hooks.json and the two below, which are looked for whether or not they are named. */
+const USUAL_FILES = 3;
 const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
 const PLUGIN_HOOKS = "hooks/hooks.json";
 const PATH_WORD = /(?<=^|[\s;&|("])(\.\/[\w./-]+|\w[\w./-]*\.(?:sh|py|rb|[cm]?[jt]s))(?=$|[\s;&|)"])/g;
@@ -26,7 +28,7 @@ export function readPack(name: string, root: string, folder: string): Pack | und
     const real = realPath(resolve(top, path));
     if (!isWithin(real, top)) throw new HookcageError(`${resolve(top, path)} leads out of the pack ${name}`);
     const bytes = seen.has(real) ? undefined : readRegularFile(real, HOOK_FILE_LIMIT)?.bytes;
-    if (seen.add(real).size > MOST_FILES)
+    if (seen.add(real).size > MOST_FILES + USUAL_FILES)
       throw new HookcageError(`the pack ${name} names more than ${MOST_FILES} hook files`);
     return bytes ? [{ path: relative(top, real), text: decodeText(real, bytes) }] : [];
   };

@@ -1,4 +1,4 @@
-import { decodeText, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
+import { decodeText, nodeAt, parseJsonc, salvageJsonc, valueAt } from "../../base/jsonc/parse.ts";
 import { type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
 import { eventsIn } from "./hooks-block.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
@@ -20,4 +20,9 @@ function nativeHooksText(path: string, text: string): string | null {
   if (events.length === 0) return null;
   const lines = events.map(({ name, value }) => `${JSON.stringify(name)}: ${JSON.stringify(valueAt(value), null, 2)}`);
   return `{ "hooks": {\n${lines.join(",\n")}\n} }\n`;
+}
+
+/** Whether a file that cannot be understood as a whole says `"required": true`, outside its comments and hooks. */
+export function seemsRequired(bytes: Buffer): boolean {
+  return nodeAt(salvageJsonc(bytes.toString()), ["required"])?.value === true;
 }

@@ -41,17 +41,21 @@ export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = un
     if (!bytes && lstat(origin.path)) throw new Error(`${origin.path} is a link to a file that does not exist`);
     if (!bytes) return absent;
     digest = sha256(bytes);
-    const { file, text } = memo(JSON.stringify([origin, digest]), () => {
-      const { sourceContent }: typeof import("./source-content.ts") = require("./source-content.ts");
-      return sourceContent(bytes as Buffer, origin);
-    });
+    const { file, text } = memo(JSON.stringify([origin, digest]), () =>
+      contentReader().sourceContent(bytes as Buffer, origin),
+    );
     return { ...absent, file, text, sha256: origin.native ? text && sha256(text) : digest };
   } catch (error) {
     const named = error instanceof Error && error.message.includes(origin.path);
     // A slip elsewhere in the file must not be a way out of this.
     const required =
-      SCOPES[origin.scope].declares.includes("required") && /"required"\s{0,9}:\s{0,9}true/.test(`${bytes}`);
+      bytes !== undefined && SCOPES[origin.scope].declares.includes("required") && contentReader().seemsRequired(bytes);
     const file = required ? { ...NO_HOOKS, declared: { required } } : NO_HOOKS;
     return { ...absent, file, sha256: digest, error: named ? error : new Error(`${origin.path}: ${messageOf(error)}`) };
   }
+}
+
+/** Loaded on demand, since a session remembers what its files say. */
+function contentReader(): typeof import("./source-content.ts") {
+  return require("./source-content.ts");
 }

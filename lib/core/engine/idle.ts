@@ -4,6 +4,7 @@ import type { EventContext } from "../config/context.ts";
 import { mismatchByName } from "../config/hook-match.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
+import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
 import { approvalName, hasNoApprovals, placeOf, trustFolderOf } from "../trust/folder.ts";
@@ -27,6 +28,8 @@ export function isIdle(source: Source, { views }: Call, session: Session): boole
   const { file, scope, error } = source;
   const startsSession = views.some(({ event }) => event.hook_event_name === "SessionStart");
   if (error || file.problems.length > 0 || startsSession) return false;
+  // A change to any of its scripts holds every call.
+  if (file.declared.required && views.some(({ event }) => guardsToolCall(event.hook_event_name))) return false;
   // If the file has changed, the hooks in force are another version's, and its own matchers must not be evaluated.
   if (SCOPES[scope].needsApproval && !isAsLastTrusted(source, session)) return false;
   return file.hooks.every((hook) => views.every((view) => mismatchByName(hook, view)));

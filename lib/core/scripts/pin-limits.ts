@@ -5,6 +5,6 @@ export const PINNED_BYTE_LIMIT = 64 << 20;
 
 export function tooManyPins(subject: string): HookcageError {
   return new HookcageError(
-    `Cannot pin ${subject}: hooks may pin ${PINNED_FILE_LIMIT} files in all. Narrow "pin", bundle the plugin, or move other code out of the hook folders.`,
+    `Cannot pin ${subject}: hooks may pin ${PINNED_FILE_LIMIT} files in all. Narrow "pin", bundle the plugin, or move other files out of the hook folders and packs.`,
   );
 }

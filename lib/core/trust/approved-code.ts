@@ -246,7 +246,7 @@ export class ApprovedCode {
 
   /** A folder is never hidden, whatever it is called. One that is gone may still hold approved files. */
   #isFolder(path: string): boolean {
-    return lstat(path)?.isDirectory() || this.pins.keys().some((pinned) => isWithin(pinned, path));
+    return lstat(realPath(path))?.isDirectory() || this.pins.keys().some((pinned) => isWithin(pinned, path));
   }
 
   #withRealFolder(path: string): string {

@@ -18,6 +18,9 @@ const CODE_NAMES = ` .npmrc bunfig.toml cargo.toml deno.json deno.jsonc gemfile 
 /** Never code, whatever their mode or content: some file systems show every file as executable. */
 const DATA_EXTENSIONS = ` bak cache cfg conf csv db ini json jsonc jsonl lock log md ndjson out pid sqlite state tmp toml
  tsv txt xml yaml yml `;
+/** Pictures, sound, fonts and what programs leave lying about. They decide nothing, and can be large. */
+const INERT_EXTENSIONS =
+  " .ds_store avif gif ico jpeg jpg log mov mp3 mp4 ogg otf pdf png svg ttf wav webm webp woff woff2 ";
 /** What a package manager or a tool fills. */
 const INSTALLED_FOLDERS = " .git .mypy_cache .pytest_cache .ruff_cache .venv __pycache__ node_modules venv ";
 
@@ -33,15 +36,19 @@ export function unknownExtension(path: string): string | undefined {
   return extension === "" || isListed(extension, CODE_EXTENSIONS + DATA_EXTENSIONS) ? undefined : extension;
 }
 
-/** Whether a file in a hook folder is pinned, going by its path. In a pack each is: its code is made for its data. */
-export function isPinnedByName(path: string, folders: HookFolders): boolean {
+export function hasCodeName(path: string): boolean {
+  return isListed(extname(path).slice(1), CODE_EXTENSIONS) || isListed(basename(path), CODE_NAMES);
+}
+
+/** Whether a file in a hook folder is pinned, going by its path. A pack's data is too, as its code is made for it. */
+export function isPinnedByName(
+  path: string,
+  folders: HookFolders,
+  isOfPack = pathInPack(path, folders) !== undefined,
+): boolean {
   const extension = extname(path).slice(1);
-  return (
-    isListed(extension, CODE_EXTENSIONS) ||
-    folders.extensions.includes(extension) ||
-    isListed(basename(path), CODE_NAMES) ||
-    pathInPack(path, folders) !== undefined
-  );
+  if (hasCodeName(path) || folders.extensions.includes(extension)) return true;
+  return isOfPack && !isListed(extension || basename(path), INERT_EXTENSIONS);
 }
 
 /** Whether code at `path`, relative to the workspace, is pinned for being there. */
@@ -71,29 +78,35 @@ function isSkipped(path: string, folders: HookFolders): boolean {
 export function walkHookFolders(
   folders: HookFolders,
   locations: Locations,
-  visit: (path: string, isFolder: boolean) => void,
+  visit: (path: string, isFolder: boolean, isOfPack: boolean) => void,
 ): void {
   const root = locations.workspace === "/" ? "/" : `${locations.workspace}/`;
-  const queue = new Set<string>();
-  const enqueue = (path: string): void => {
+  // With each folder, whether a pack holds it or links to it.
+  const queue = new Map<string, boolean>();
+  const enqueue = (path: string, isOfPack: boolean): void => {
     const real = realPath(root + path);
-    if (real === root + path || isSafeLink(root + path, real, locations)) queue.add(real.slice(root.length));
+    if (real === root + path || isSafeLink(root + path, real, locations)) queue.set(real.slice(root.length), isOfPack);
   };
-  for (const folder of folders.paths) if (lstat(root + folder)) enqueue(folder);
+  for (const folder of folders.paths) if (lstat(root + folder)) enqueue(folder, false);
   for (const pack of folders.packs ?? []) {
-    for (const { name } of listEntries(root + pack))
-      if (!name.startsWith(".") && lstat(realPath(join(root, pack, name)))?.isDirectory()) enqueue(join(pack, name));
+    for (const { name } of listEntries(root + pack)) {
+      const path = join(pack, name);
+      const target = realPath(root + path);
+      if (name.startsWith(".") || isPrivate(target, locations)) continue;
+      if (lstat(target)?.isDirectory()) enqueue(path, true);
+      else visit(path, false, true);
+    }
   }
 
-  for (const folder of queue) {
+  for (const [folder, isOfPack] of queue) {
     if (isSkipped(folder, folders)) continue;
-    visit(folder, true);
+    visit(folder, true, isOfPack);
     for (const { name, isFolder, isLink } of listEntries(root + folder)) {
       const path = `${folder}/${name}`;
       const target = isLink ? realPath(root + path) : undefined;
-      if (isFolder) queue.add(path);
-      else if (target && lstat(target)?.isDirectory()) enqueue(path);
-      else if (!target || !isPrivate(target, locations)) visit(path, false);
+      if (isFolder) queue.set(path, isOfPack);
+      else if (target && lstat(target)?.isDirectory()) enqueue(path, isOfPack);
+      else if (!target || !isPrivate(target, locations)) visit(path, false, isOfPack);
     }
   }
 }
@@ -108,9 +121,9 @@ export function unpinnedCode(folders: HookFolders, pins: readonly Pin[], locatio
   const pinned = new Set<string | null>();
   for (const { path, target } of pins) pinned.add(path).add(target);
   const found: string[] = [];
-  walkHookFolders(folders, locations, (path, isFolder) => {
+  walkHookFolders(folders, locations, (path, isFolder, isOfPack) => {
     if (isFolder || pinned.has(path)) return;
-    if (isPinnedByName(path, folders) || isProgram(path, locations)) found.push(path);
+    if (isPinnedByName(path, folders, isOfPack) || isProgram(path, locations)) found.push(path);
   });
   return found;
 }

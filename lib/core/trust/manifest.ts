@@ -20,7 +20,7 @@ const HookFoldersSchema = v.object({
   paths,
   /** Folders inside them that hold generated or installed code. */
   skipped: paths,
-  /** Packs, in which all that is not hidden counts too. One in node_modules is not skipped for lying there. */
+  /** Packs, in which data counts too, but no hidden name at the top: Claude Code keeps its own marks there. One in node_modules is not skipped for lying there. */
   packs: v.optional(paths),
   /** What counts as code besides the well-known extensions, because a command runs such a file. */
   extensions: v.array(v.string()),

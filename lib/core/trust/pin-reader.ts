@@ -50,7 +50,7 @@ export class PinReader {
     const stats = inside ? lstat(real) : undefined;
     if (stats && stats.size > this.#bytesLeft) {
       throw new HookcageError(
-        `Cannot pin ${spelt}: hooks may pin ${PINNED_BYTE_LIMIT >> 20} MiB in all. Narrow "pin", or run it from PATH.`,
+        `Cannot pin ${spelt}: hooks may pin ${PINNED_BYTE_LIMIT >> 20} MiB in all. Narrow "pin", run it from PATH, or take it out of its pack.`,
       );
     }
     const content = stats?.isFile() ? readRegularFile(real, this.#bytesLeft) : undefined;

@@ -2,8 +2,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
-import { ancestry, escapeGlob, isWithin } from "../../base/system/paths.ts";
-import type { CommandHandler, Handler, Pack } from "../config/handler.ts";
+import { ancestry, isWithin } from "../../base/system/paths.ts";
+import type { CommandHandler, Handler } from "../config/handler.ts";
 import type { Source } from "../config/source.ts";
 import { REPOSITORY_FILE } from "../config/sources.ts";
 import { PROFILES } from "../hosts/profiles.ts";
@@ -84,13 +84,7 @@ class SnapshotBuilder {
       if (unpinned.has(key)) continue;
       const found = this.#follow(handler);
       const pack = source.packs?.find(({ name }) => name === handler.pack?.name);
-      const globs = [
-        ...new Set([
-          ...(handler.pin ?? []),
-          ...found.flatMap(({ shadows }) => shadows),
-          ...(pack ? [topOf(pack)] : []),
-        ]),
-      ];
+      const globs = [...new Set([...(handler.pin ?? []), ...found.flatMap(({ shadows }) => shadows)])];
       const loaded = found.flatMap(({ paths }) => paths).map((path) => reader.relative(path));
       loaded.push(...(pack?.files.map(({ path }) => join(pack.folder, path)) ?? []));
       const files = [...new Set([...loaded, ...globs.flatMap((pattern) => reader.list(pattern))])];
@@ -233,11 +227,6 @@ class SnapshotBuilder {
   #pins(): Pin[] {
     return [...this.#pinned].sort().map((path) => this.#reader.read(path).pin);
   }
-}
-
-/** A glob for the files at the top of a pack. Hidden ones are left out: Claude Code keeps its own marks there. */
-function topOf({ folder }: Pack): string {
-  return join(escapeGlob(folder), "[!.]*");
 }
 
 function inAnyProject(unpinned: string): string {

@@ -212,3 +212,28 @@ test("uninstall says that a required repository will stop the agent", async () =
   await install(w, "claude");
   expect((await w.cli(["uninstall", "claude"])).stdout).toContain("requires hookcage");
 });
+
+test.each([
+  ["touch ${HOOKCAGE_STATE_DIR:-}/seen", 0],
+  ["echo $CLAUDE_PLUGIN_DATA $HOOKCAGE_STATE_DIR", 0],
+  ["touch ${HOOKCAGE_STATE_DIR:-.}/seen", 1],
+])("%s has %d fallbacks", async (text, count) => {
+  const w = await exported({ ...on("Stop", command(text)), ...GUARD });
+  expect(JSON.parse(w.read(SETTINGS)).hooks.Stop ?? []).toHaveLength(count);
+});
+
+test("uninstall goes by what the fallback really holds", async () => {
+  const w = world();
+  const hooks = on("Stop", [command("echo imported", { from: ["claude"] }), command("echo caged")]);
+  w.write(".hookcage/hooks.json", { required: true, hooks });
+  await w.trust();
+  for (const _time of [1, 2]) {
+    await install(w, "claude");
+    const { stdout } = await w.cli(["uninstall", "claude"]);
+    expect(["echo caged", "echo imported", "requires"].map((text) => stdout.includes(text))).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  }
+});

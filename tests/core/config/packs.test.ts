@@ -270,3 +270,47 @@ test("cases run beside a plugin's handler that only its agent can run", async ()
   w.write(".hookcage/a.cases.json", { cases });
   expect(await w.json(["test"])).toMatchObject({ passed: 1, failed: 0 });
 });
+
+test("data behind a pack's link is pinned, and its logs and pictures are not", async () => {
+  const w = world();
+  const script = 'cat "$CLAUDE_PLUGIN_ROOT/rules/word"; date >> "$CLAUDE_PLUGIN_ROOT/run.log"';
+  writePack(w, "p", on("UserPromptSubmit", command(script)));
+  w.write("shared/word", "approved");
+  symlinkSync("../shared", w.path("p/rules"));
+  extend(w, "./p");
+  await w.trust();
+  w.write("p/docs/logo.png", "picture");
+  expect([await said(w), w.exists("p/run.log"), (await w.repoSource()).state]).toEqual(["approved", true, "trusted"]);
+  w.write("shared/word", "changed");
+  expect([await said(w), (await w.repoSource()).changed]).toEqual(["approved", ["shared/word"]]);
+});
+
+test("a pack's prose cannot crowd its code out of the review", async () => {
+  const w = world();
+  writePack(w, "p");
+  w.write("p/lib/word.sh", `${": filler\n".repeat(200)}WORD=decisive`);
+  for (let index = 0; index < 100; index++) w.write(`p/skills/${index}.md`, "words\n".repeat(40));
+  extend(w, "./p");
+  expect((await w.cli(["trust"])).stdout).toContain("WORD=decisive");
+});
+
+test("a required file holds every call once a script has changed", async () => {
+  const w = world();
+  w.write("g.sh", "#!/bin/sh");
+  w.write(".hookcage/hooks.json", { required: true, hooks: on("PreToolUse", command("./g.sh"), "Edit") });
+  await w.trust();
+  expect((await w.run(bash())).decision).toBe("continue");
+  w.write("g.sh", "#!/bin/sh\ntrue");
+  expect((await w.run(bash())).decision).toBe("ask");
+});
+
+test.each([
+  ['{ "required": true, "hooks": { oops', "ask"],
+  ['\ufeff{ "a": 1 "required": true }', "ask"],
+  ['{ // "required": true,\n "hooks": { oops', "continue"],
+  ['{ "options": { "required": true }, "hooks": { oops', "continue"],
+])("the broken file %j gives %s", async (text, decision) => {
+  const w = world();
+  w.write(".hookcage/hooks.json", text);
+  expect((await w.run(bash())).decision).toBe(decision);
+});

@@ -161,7 +161,15 @@ describe("a rule fires wherever Claude Code's does", () => {
 
   test("for each spelling of a path, also from a subfolder", async () => {
     const rules = [
-      ...["Write(*.ts)", "Write(gen/**)", "Write(./gen/**)", "Write(/gen/**)", "Write(**/gen/**)", "Write(gen/*)"],
+      ...[
+        "Write(*.ts)",
+        "Write(gen/**)",
+        "Write(./gen/**)",
+        "Write(/gen/**)",
+        "Write(**/gen/**)",
+        "Write(gen/*)",
+        "Write(**/home/**)",
+      ],
       ...[
         "Write(gen)",
         "Write(gen/)",
@@ -190,7 +198,8 @@ describe("a rule fires wherever Claude Code's does", () => {
         bash("cd src # scene"),
         ...writes(w).map(({ input }) => write(`${input.file_path}.ts`)),
       ];
-      expect((await compare(rules, { calls, scope, setup: files })).fewer).toEqual([]);
+      const { fewer, more } = await compare(rules, { calls, scope, setup: files });
+      expect([fewer, more.filter((firing) => firing.startsWith("Write(**/home"))]).toEqual([[], []]);
     }
   });
 });

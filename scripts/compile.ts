@@ -22,7 +22,7 @@ const ROLES = ["event", "hook"];
  * Gives each module of lib/roles a copy of all it imports. Sharing code with the other commands would scatter a role
  * over dozens of chunks and keep exports that it never uses, and loading those costs more than handling an event.
  */
-const separateRoles: BunPlugin = {
+const separateRoles = (rewrite: Rewrite): BunPlugin => ({
   name: "a copy of the code for each role",
   setup(build) {
     build.onResolve({ filter: /^(?!node:|bun:)/ }, ({ path, importer }) => {
@@ -41,22 +41,27 @@ const separateRoles: BunPlugin = {
     build.onLoad({ filter: /\?role=\w+$/ }, async ({ path }) => {
       const [file = "", role = ""] = path.split(/\?role=(\w+)$/);
       return {
-        contents: importsOfEarlierStages(file, role) + (await Bun.file(file).text()),
+        contents: importsOfEarlierStages(file, role) + rewrite(await Bun.file(file).text(), file),
         loader: file.endsWith(".ts") ? "ts" : "js",
       };
     });
   },
-};
+});
+
+type Rewrite = (source: string, path: string) => string;
 
 export interface CompileOptions {
   readonly outfile: string;
   readonly entry?: string;
+  /** Changes the modules of the roles, for the profiler. */
+  readonly rewrite?: Rewrite;
   /** The Bun runtime to build on, for another machine's architecture. */
   readonly runtime?: { readonly target: Bun.Build.CompileTarget; readonly executablePath: string };
 }
 
 /** Compiles one self-contained executable, and puts it in place in one step. */
-export async function compile({ outfile, entry = join(ROOT, "lib/main.ts"), runtime }: CompileOptions): Promise<void> {
+export async function compile(options: CompileOptions): Promise<void> {
+  const { outfile, entry = join(ROOT, "lib/main.ts"), rewrite = (source) => source, runtime } = options;
   const draft = `${outfile}.${process.pid}.tmp`;
   mkdirSync(dirname(outfile), { recursive: true });
   await Bun.build({
@@ -65,7 +70,7 @@ export async function compile({ outfile, entry = join(ROOT, "lib/main.ts"), runt
     splitting: true,
     bytecode: true,
     minify: true,
-    plugins: [packedTypes, separateRoles],
+    plugins: [packedTypes, separateRoles(rewrite)],
     compile: {
       ...runtime,
       outfile: draft,

@@ -52,7 +52,8 @@ function examineLog(stateFolder: string): HealthCheck {
         return problem(`${log} is not a file, so runs are not recorded.`, "Move it away.");
       accessSync(log, constants.R_OK | constants.W_OK);
     }
-    const bytes = [log, ...rotatedLogs(stateFolder)].reduce((sum, path) => sum + (lstat(path)?.size ?? 0), 0);
+    const rotated = rotatedLogs(stateFolder).flatMap(({ path, compressedPath }) => [path, compressedPath]);
+    const bytes = [log, ...rotated].reduce((sum, path) => sum + (lstat(path)?.size ?? 0), 0);
     return ok(`The audit log ${log} can be written. With its rotated files it holds ${count(bytes, "byte")}.`);
   } catch (error) {
     const fix = `Make ${stateFolder} and all in it yours to write, or set XDG_STATE_HOME to a folder that is.`;

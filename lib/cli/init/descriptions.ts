@@ -48,4 +48,5 @@ export const DESCRIPTIONS: Readonly<
   landlockAbi: "Use Landlock as if the kernel had at most this ABI.",
   supervisor: "false runs hooks as on a machine where no supervisor can.",
   stopLimit: "How many times in a row hooks may keep the agent from stopping. The default is 8.",
+  keepLogDays: "Deletes rotated audit logs whose last record is older than this many days. By default none is deleted.",
 };

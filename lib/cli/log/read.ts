@@ -1,11 +1,15 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { constants, gunzipSync } from "node:zlib";
 import * as v from "valibot";
 import { hasCode } from "../../base/errors.ts";
-import { currentLog, rotatedLogs } from "../../core/audit/log-files.ts";
+import { readRegularFile } from "../../base/system/files.ts";
+import { currentLog, nextRotatedLog, type RotatedLog, rotatedLogs } from "../../core/audit/log-files.ts";
 
 const CHUNK_BYTES = 1 << 16;
 /** Far above any record, whose longest fields come from a hook file. */
 const LONGEST_LINE = 8 << 20;
+/** Far above the size at which a log is rotated. */
+const LARGEST_UNPACKED = 64 << 20;
 const POLL_MS = 200;
 
 const text = v.nullish(v.string());
@@ -49,14 +53,13 @@ export function* readLog(stateFolder: string, follow: boolean): Generator<LogBat
     yield { entries: [], damaged: 0, caughtUp: true };
     if (follow) Bun.sleepSync(POLL_MS);
   };
-  for (let lastRead = ""; ; ) {
-    // Opened before the others are listed, so that a rotation in between can neither repeat nor lose a file.
+  for (let lastRead = 0; ; ) {
     using current = LogFile.open(path);
-    for (const rotated of rotatedLogs(stateFolder).filter((name) => name > lastRead)) {
-      if (current?.isAt(rotated)) break;
-      using file = LogFile.open(rotated);
-      if (file) yield* file.read(true);
-      lastRead = rotated;
+    const { number } = nextRotatedLog(stateFolder);
+    // Rotated in between, it would be read under two numbers.
+    if (current && !current.isAt(path)) continue;
+    for (const rotated of rotatedLogs(stateFolder)) {
+      if (rotated.number > lastRead && rotated.number < number) yield* readRotated(rotated);
     }
     while (follow && current?.isAt(path)) {
       yield* current.read(false);
@@ -65,7 +68,26 @@ export function* readLog(stateFolder: string, follow: boolean): Generator<LogBat
     if (current) yield* current.read(true);
     if (!follow || !current) yield* idle();
     if (!follow) return;
-    lastRead = rotatedLogs(stateFolder).find((name) => current?.isAt(name)) ?? lastRead;
+    lastRead = current ? number : number - 1;
+  }
+}
+
+/** The plain form is opened first, since it is removed only once the compressed one is there. */
+function* readRotated({ path, compressedPath }: RotatedLog): Generator<LogBatch> {
+  using plain = LogFile.open(path);
+  const packed = readRegularFile(compressedPath, LARGEST_UNPACKED)?.bytes;
+  const bytes = packed && unpack(packed);
+  if (packed && !bytes) yield { entries: [], damaged: 1 };
+  if (bytes && !plain?.holds(bytes)) yield parseLines(bytes.toString().split("\n"));
+  if (plain) yield* plain.read(true);
+}
+
+function unpack(packed: Buffer): Buffer | undefined {
+  try {
+    // With this flag, a file that was cut short gives what it has.
+    return gunzipSync(packed, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: LARGEST_UNPACKED });
+  } catch {
+    return undefined;
   }
 }
 
@@ -89,6 +111,11 @@ class LogFile implements Disposable {
 
   isAt(path: string): boolean {
     return statSync(path, { throwIfNoEntry: false })?.ino === fstatSync(this.descriptor).ino;
+  }
+
+  holds(bytes: Buffer): boolean {
+    const own = Buffer.alloc(bytes.length + 1);
+    return bytes.equals(own.subarray(0, readSync(this.descriptor, own, 0, own.length, 0)));
   }
 
   /** Reads on to the end. Unless that is `final`, an unfinished line is kept for the next call. */

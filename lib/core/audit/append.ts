@@ -50,7 +50,7 @@ function lock(descriptor: number): void {
 
 function append(stateFolder: string, line: string): void {
   const path = currentLog(stateFolder);
-  if ((lstat(path)?.size ?? 0) >= ROTATE_AT_BYTES) rename(path, nextRotatedLog(stateFolder));
+  if ((lstat(path)?.size ?? 0) >= ROTATE_AT_BYTES) rename(path, nextRotatedLog(stateFolder).path);
   const log = checked(`open '${path}'`, open(path, O_RDWR | O_CREAT | O_APPEND));
   const { size } = statusOf(log);
   try {

@@ -1,21 +1,29 @@
 import { join } from "node:path";
 import { listFolder } from "../../base/system/files.ts";
 
-const ROTATED = /^audit-\d{6,}\.jsonl$/;
+export interface RotatedLog {
+  readonly number: number;
+  /** Its name as it was rotated. By now it may be at `compressedPath` instead, or at both. */
+  readonly path: string;
+  readonly compressedPath: string;
+}
 
 export function currentLog(stateFolder: string): string {
   return join(stateFolder, "audit.jsonl");
 }
 
-/** The rotated logs, oldest first. */
-export function rotatedLogs(stateFolder: string): string[] {
-  return listFolder(stateFolder)
-    .filter(({ name }) => ROTATED.test(name))
-    .map(({ name }) => join(stateFolder, name))
-    .sort();
+/** Oldest first. */
+export function rotatedLogs(stateFolder: string): RotatedLog[] {
+  const numbers = listFolder(stateFolder).flatMap(({ name }) => /^audit-(\d{6,})\.jsonl(\.gz)?$/.exec(name)?.[1] ?? []);
+  return [...new Set(numbers.map(Number))].sort((a, b) => a - b).map((number) => rotatedLog(stateFolder, number));
 }
 
-export function nextRotatedLog(stateFolder: string): string {
-  const last = Number(/(\d+)\.jsonl$/.exec(rotatedLogs(stateFolder).at(-1) ?? "")?.[1] ?? 0);
-  return join(stateFolder, `audit-${String(last + 1).padStart(6, "0")}.jsonl`);
+/** What the current log will be. */
+export function nextRotatedLog(stateFolder: string): RotatedLog {
+  return rotatedLog(stateFolder, (rotatedLogs(stateFolder).at(-1)?.number ?? 0) + 1);
+}
+
+function rotatedLog(stateFolder: string, number: number): RotatedLog {
+  const path = join(stateFolder, `audit-${String(number).padStart(6, "0")}.jsonl`);
+  return { number, path, compressedPath: `${path}.gz` };
 }

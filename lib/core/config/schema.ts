@@ -96,4 +96,5 @@ export const SettingsSchema = v.object({
     ]),
   ),
   stopLimit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+  keepLogDays: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
 });

@@ -16,12 +16,18 @@ export interface Settings {
   readonly networkLimit?: Grants["network"];
   /** How many times in a row hooks may keep the agent from stopping. */
   readonly stopLimit: number;
+  /** When rotated audit logs are deleted. Without it, none is. */
+  readonly keepLogDays?: number;
 }
 
-export function settingsFrom({ sandbox = {}, stopLimit = 8 }: InferOutput<typeof SettingsSchema>): Settings {
-  if (sandbox === "off") return { backend: "off", grants: {}, stopLimit };
+export function settingsFrom({
+  sandbox = {},
+  stopLimit = 8,
+  keepLogDays,
+}: InferOutput<typeof SettingsSchema>): Settings {
+  if (sandbox === "off") return { backend: "off", grants: {}, stopLimit, keepLogDays };
   const { backend = "auto", landlockAbi, supervisor, ...grants } = sandbox;
-  return { backend, landlockAbi, supervisor, grants, stopLimit };
+  return { backend, landlockAbi, supervisor, grants, stopLimit, keepLogDays };
 }
 
 export const DEFAULT_SETTINGS: Settings = settingsFrom({});

@@ -32,5 +32,6 @@ export async function dispatch(call: Call, options: DispatchOptions): Promise<Ou
   const results = await runPlan(plan, context, { ...options, firstTime: (topic) => session.firstTime(topic) });
   const resolution = withLateContext(combineResults(results, notices, context), call.event, context);
   if (options.host.silentEvents?.includes(call.event.hook_event_name)) session.leaveNotices(resolution.notices);
+  if (session.isNew) (await import("./tidy.ts")).tidyStateFolder(context);
   return { ...limitStops(resolution, results, context, session), records: results.records };
 }

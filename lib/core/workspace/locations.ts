@@ -3,6 +3,7 @@ import { HookcageError } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
+import { sha256 } from "../../base/system/sha256.ts";
 import { findProject, isProject, repositoryOf } from "./workspace.ts";
 
 /** The user's own files. */
@@ -91,3 +92,8 @@ export function isPrivate(path: string, { userFile, stateFolder }: UserLocations
 
 /** Stands for the workspace when reading a hook that runs in every one. */
 export const ANY_WORKSPACE = "/nonexistent/workspace";
+
+/** How the names of a workspace's lasting folders in the state folder begin. */
+export function keyOfWorkspace(workspace: string): string {
+  return sha256(workspace).slice(0, 16);
+}

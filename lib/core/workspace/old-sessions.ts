@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { listFolder, lstat, nodeFs } from "../../base/system/files.ts";
 
@@ -11,17 +11,14 @@ export function temporaryFolderOf(sessionFolder: string, stateFolder: string): s
 }
 
 /** Removes the folders of sessions that have been silent since `cutoff`, with their temporary files. */
-export function removeOldSessions(sessions: string, cutoff: number): void {
-  try {
-    listFolder(sessions)
-      .map(({ name }) => join(sessions, name))
-      .filter((folder) => (lstat(folder)?.mtimeMs ?? cutoff) < cutoff)
-      .slice(0, MOST_REMOVALS)
-      .flatMap((folder) => [temporaryFolderOf(folder, dirname(sessions)), folder])
-      .forEach(removeTree);
-  } catch {
-    // Tidying must never change a verdict. The next new session tries again.
-  }
+export function removeOldSessions(stateFolder: string, cutoff: number): void {
+  const sessions = join(stateFolder, "sessions");
+  listFolder(sessions)
+    .map(({ name }) => join(sessions, name))
+    .filter((folder) => (lstat(folder)?.mtimeMs ?? cutoff) < cutoff)
+    .slice(0, MOST_REMOVALS)
+    .flatMap((folder) => [temporaryFolderOf(folder, stateFolder), folder])
+    .forEach(removeTree);
 }
 
 /** Removes a folder that hooks have written to, even where they took away our permissions. */

@@ -6,7 +6,6 @@ import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { type Locations, locateUserFiles } from "./locations.ts";
 import { lateNoticesOf } from "./mailbox.ts";
-import { removeOldSessions } from "./old-sessions.ts";
 import { SessionFiles } from "./session-files.ts";
 import { findProject, repositoryOf } from "./workspace.ts";
 
@@ -63,7 +62,6 @@ export class Session {
 
     const workspace = stored?.workspace ?? findProject(start) ?? start;
     this.#memory = stored ?? { workspace, repository: repositoryOf(workspace), seenAt: 0, versions: {} };
-    if (!stored && !readOnly) removeOldSessions(sessions, Date.now() - 7 * DAY_MS);
     if (this.#memory.seenAt < Date.now() - DAY_MS) this.#remember({ seenAt: Date.now() });
     this.isNew = !stored;
     this.locations = { ...user, workspace, repository: id ? this.#memory.repository : repositoryOf(workspace) };

@@ -4,7 +4,7 @@ import { join } from "node:path";
  * A subject is `{ name, world, argv, stdin, expect }`. `expect` checks each answer, so that a run which failed
  * quickly is never counted as a fast one.
  */
-function runOnce({ name, world, argv, stdin, expect, env }, prefix = []) {
+export function runOnce({ name, world, argv, stdin, expect, env }, prefix = []) {
   const options = { cwd: world.workspace, env: { ...world.env, ...env }, stdin, maxBuffer: 1 << 30 };
   const started = Bun.nanoseconds();
   const result = Bun.spawnSync([...prefix, ...argv], options);
@@ -25,11 +25,11 @@ function peakMebibytes(subject) {
 }
 
 /** How a file's pages are cached depends on how it was written, and that alone moves a start by a tenth. */
-function forgetPages(path) {
+export function forgetPages(path) {
   Bun.spawnSync(["sh", "-c", 'sync "$0" && dd if="$0" iflag=nocache count=0 status=none', path]);
 }
 
-function percentile(values, fraction) {
+export function percentile(values, fraction) {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * fraction))];
 }
 

@@ -31,8 +31,8 @@ export function guardPlugins(world, count) {
 }
 
 /** hookcage as Claude Code calls it, with a trusted repository file and the audit log on. */
-export async function hookcageSubject(name, { backend, hooks, runs, event = HARMLESS_CALL }) {
-  const world = benchWorld({ sandbox: backend && { backend } });
+export async function hookcageSubject(name, { backend, hooks, runs, event = HARMLESS_CALL, executable = EXECUTABLE }) {
+  const world = benchWorld({ executable, sandbox: backend && { backend } });
   world.repoHooks(hooks(world));
   await world.trust();
   const answer = await world.run(event);
@@ -41,7 +41,7 @@ export async function hookcageSubject(name, { backend, hooks, runs, event = HARM
   return {
     name,
     world,
-    argv: [EXECUTABLE, "run", "--host", "claude"],
+    argv: [executable, "run", "--host", "claude"],
     env: { CLAUDE_PROJECT_DIR: world.workspace },
     stdin: Buffer.from(JSON.stringify(world.event(event))),
     expect: silent,
@@ -55,22 +55,17 @@ export async function floorSubject() {
   return { name: "Floor: an empty Bun executable", world, argv: [outfile], stdin: Buffer.from("{}"), expect: silent };
 }
 
-/** Each with the most it may take, as a multiple of the floor. */
-export async function eventSubjects() {
-  const onBash = (handlers) => (world) => on("PreToolUse", handlers(world), "Bash");
-  const formatter = () => on("PostToolUse", command("npx prettier --write ."), "Edit|Write");
-  const guard = onBash(() => ({ type: "plugin", name: "guard" }));
-  const trivial = onBash(() => command("true"));
-  const [one, ten] = [1, 10].map((count) => onBash((world) => guardPlugins(world, count)));
-  const rows = [
-    ["No hook matches", 1.6, { hooks: formatter, runs: 0 }],
-    ["Built-in guard", 2.1, { hooks: guard, runs: 1 }],
-    ["One command, Landlock", 3.4, { backend: "landlock", hooks: trivial, runs: 1 }],
-    ["One command, bwrap", 3.8, { backend: "bwrap", hooks: trivial, runs: 1 }],
-    ["One plugin, Landlock", 3.4, { backend: "landlock", hooks: one, runs: 1 }],
-    ["One plugin, bwrap", 4.5, { backend: "bwrap", hooks: one, runs: 1 }],
-    ["Ten plugins, Landlock", undefined, { backend: "landlock", hooks: ten, runs: 10 }],
-    ["Ten plugins, bwrap", undefined, { backend: "bwrap", hooks: ten, runs: 10 }],
-  ];
-  return Promise.all(rows.map(async ([name, target, setup]) => ({ ...(await hookcageSubject(name, setup)), target })));
-}
+const onBash = (handlers) => (world) => on("PreToolUse", handlers(world), "Bash");
+const underBoth = (name, runs, handlers) => [
+  [`${name}, Landlock`, { backend: "landlock", hooks: onBash(handlers), runs }],
+  [`${name}, bwrap`, { backend: "bwrap", hooks: onBash(handlers), runs }],
+];
+
+/** Each is a name, and what `hookcageSubject` takes. */
+export const EVENTS = [
+  ["No hook matches", { hooks: () => on("PostToolUse", command("npx prettier --write ."), "Edit|Write"), runs: 0 }],
+  ["Built-in guard", { hooks: onBash(() => ({ type: "plugin", name: "guard" })), runs: 1 }],
+  ...underBoth("One command", 1, () => command("true")),
+  ...underBoth("One plugin", 1, (world) => guardPlugins(world, 1)),
+  ...underBoth("Ten plugins", 10, (world) => guardPlugins(world, 10)),
+];

@@ -9,7 +9,7 @@ import type { Scope } from "../../config/scopes.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import type { AgentEvent } from "../../event/event.ts";
 import type { Locations } from "../../workspace/locations.ts";
-import { openCheckouts } from "../../workspace/locations.ts";
+import { keyOfWorkspace, openCheckouts } from "../../workspace/locations.ts";
 import { temporaryFolderOf } from "../../workspace/old-sessions.ts";
 import type { Policy } from "./policy.ts";
 
@@ -75,7 +75,7 @@ export function decidesOnCalls({ event, handler }: SandboxRequest): boolean {
 
 export function scratchFoldersFor(request: SandboxRequest): ScratchFolders {
   const { locations, sessionFolder, scope, rehearsal, handler } = request;
-  const key = `${sha256(locations.workspace).slice(0, 16)}-${scope}`;
+  const key = `${keyOfWorkspace(locations.workspace)}-${scope}`;
   const lasting = join(rehearsal ? sessionFolder : locations.stateFolder, "workspaces", key);
   const owner = [grantsFor(request), workspaceAccessFor(request), programOf(handler)];
   return {

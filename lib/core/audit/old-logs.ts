@@ -1,0 +1,32 @@
+import { lstat, nodeFs, unlink, writeAtomically } from "../../base/system/files.ts";
+import type { RotatedLog } from "./log-files.ts";
+import { rotatedLogs } from "./log-files.ts";
+
+/** Each takes some tens of milliseconds of a session's first event. */
+const MOST_COMPRESSED = 4;
+
+/** Removes the rotated logs whose last record is from before `cutoff`. */
+export function removeOldLogs(stateFolder: string, cutoff: number): void {
+  for (const { path, compressedPath } of rotatedLogs(stateFolder)) {
+    for (const file of [path, compressedPath]) if ((lstat(file)?.mtimeMs ?? cutoff) < cutoff) unlink(file);
+  }
+}
+
+/** Leaves the newest as it is, since a writer or a log shipper may still have it open. */
+export function compressOldLogs(stateFolder: string): void {
+  const plain = rotatedLogs(stateFolder)
+    .slice(0, -1)
+    .filter(({ path }) => lstat(path)?.isFile());
+  plain.slice(-MOST_COMPRESSED).forEach(compress);
+}
+
+/** A crash leaves one form or both, and the next session finishes the job. */
+function compress({ path, compressedPath }: RotatedLog): void {
+  const { readFileSync, statSync, utimesSync } = nodeFs();
+  const [bytes, { mtime }] = [readFileSync(path), statSync(path)];
+  if (!lstat(compressedPath)) writeAtomically(compressedPath, Bun.gzipSync(bytes));
+  // One that the user made may hold other records.
+  if (!bytes.equals(Bun.gunzipSync(readFileSync(compressedPath)))) return;
+  utimesSync(compressedPath, mtime, mtime);
+  unlink(path);
+}

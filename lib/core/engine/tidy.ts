@@ -1,0 +1,23 @@
+import { compressOldLogs, removeOldLogs } from "../audit/old-logs.ts";
+import type { EventContext } from "../config/context.ts";
+import { removeOldCaches } from "../workspace/old-caches.ts";
+import { removeOldSessions } from "../workspace/old-sessions.ts";
+
+/** Keeps the state folder from growing for ever. The first event of each session does a bounded share. */
+export function tidyStateFolder({ locations, settings: { keepLogDays } }: EventContext): void {
+  const { stateFolder } = locations;
+  const daysAgo = (days: number): number => Date.now() - days * 86_400_000;
+  const chores = [
+    () => removeOldSessions(stateFolder, daysAgo(7)),
+    () => removeOldCaches(locations, daysAgo(30)),
+    () => keepLogDays !== undefined && removeOldLogs(stateFolder, daysAgo(keepLogDays)),
+    () => compressOldLogs(stateFolder),
+  ];
+  for (const chore of chores) {
+    try {
+      chore();
+    } catch {
+      // Tidying must never change a verdict. The next session tries again.
+    }
+  }
+}

@@ -1,26 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { truncateSync } from "node:fs";
-import { join } from "node:path";
 import { BACKENDS, lacksBackend } from "../../core/sandbox/matrix.ts";
-import { lacks } from "../../support/needs.ts";
 import { markedSleep, processesRunning } from "../../support/processes.ts";
 import { bash, command, on, world } from "../../support/world.ts";
-
-/**
- * Runs hookcage with a cap on CPU time, which a busy machine does not use up, and checks its peak memory. Bun reserves
- * gigabytes of address space, so memory cannot be capped in advance.
- */
-async function capped(w, args, { stdin, feed = "cat", seconds = 5, mebibytes = 100 } = {}) {
-  const peak = join(w.root, "peak");
-  const script = `${feed} | prlimit --cpu=${seconds} /usr/bin/time --quiet --format=%M --output="$0" "$@"`;
-  const result = await w.exec(["sh", "-c", script, peak, w.executable, ...args], { stdin });
-  expect(Number(w.read(peak)) / 1024).toBeLessThan(mebibytes);
-  return result;
-}
-
-const cappedRun = async (w, event, options) =>
-  JSON.parse((await capped(w, ["run", "--json"], { stdin: w.event(event), ...options })).stdout);
-const noTools = lacks("time", "prlimit");
+import { capped, cappedRun, noTools } from "./capped.ts";
 
 for (const sandbox of BACKENDS) {
   describe.skipIf(noTools || lacksBackend(sandbox))(`under ${sandbox.backend}, a hook that`, () => {

@@ -69,10 +69,12 @@ export class HookNetwork {
     if (gateway && !gateway.port) return gateway.failure ? -ENETUNREACH : LATER;
     const address = writeSocketAddress(gateway ? { host: "127.0.0.1", port: gateway.port } : asked, socket.family);
     const { flags } = call.stateOf(number);
-    const result = startConnecting(socket.descriptor, address, flags);
+    let result = startConnecting(socket.descriptor, address, flags);
     if (gateway && way !== "direct" && result === -EINPROGRESS) {
       gateway.expect(localPortOf(socket.descriptor), (accepted) => way(accepted, (far) => gateway.hold(far)));
     }
+    // On loopback it is connected by now, which spares a caller that waits the pause before the next try.
+    if (!(flags & O_NONBLOCK) && result === -EINPROGRESS) result = startConnecting(socket.descriptor, address, flags);
     if (!(flags & O_NONBLOCK) && (result === -EINPROGRESS || result === -EALREADY)) return LATER;
     // Our copy would keep the connection open after the hook has closed it.
     this.#forget(name);

@@ -1,10 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { bash, command, on } from "../../support/world.ts";
-import { measure, printTable } from "./measure.ts";
+import { measure, printTable, times } from "./measure.ts";
 import { hookcageSubject } from "./subjects.ts";
 
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const oneCommand = (fields) => on("PreToolUse", command("true", fields), "Bash");
 
 /** Adds rotated logs of 2 MB each, as `run` would have left them. */

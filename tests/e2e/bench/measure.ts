@@ -1,5 +1,7 @@
 import { join } from "node:path";
 
+export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
 /**
  * A subject is `{ name, world, argv, stdin, expect }`. `expect` checks each answer, so that a run which failed
  * quickly is never counted as a fast one.
@@ -34,22 +36,22 @@ export function percentile(values, fraction) {
 }
 
 /** Times whole processes in turns, so that a slow moment of the machine falls on all subjects alike. */
-export function measure(subjects, rounds) {
+export function measure(subjects, rounds, { memory = true } = {}) {
   for (const { argv } of subjects) forgetPages(argv[0]);
-  const times = new Map(subjects.map((subject) => [subject, []]));
+  const samples = new Map(subjects.map((subject) => [subject, []]));
   for (let round = -3; round < rounds; round++) {
     for (let turn = 0; turn < subjects.length; turn++) {
       // A different order each round, so that no subject always follows the same one.
       const subject = subjects[round % 2 ? (turn + round + 3) % subjects.length : subjects.length - 1 - turn];
       if (round >= 0 && round % (subject.every ?? 1) !== 0) continue;
       const milliseconds = runOnce(subject);
-      if (round >= 0) times.get(subject).push(milliseconds);
+      if (round >= 0) samples.get(subject).push(milliseconds);
     }
   }
   return new Map(
-    [...times].map(([subject, values]) => [
+    [...samples].map(([subject, values]) => [
       subject.name,
-      { median: percentile(values, 0.5), p95: percentile(values, 0.95), peak: peakMebibytes(subject) },
+      { median: percentile(values, 0.5), p95: percentile(values, 0.95), peak: memory && peakMebibytes(subject) },
     ]),
   );
 }

@@ -1,30 +1,20 @@
-import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ROOT, SYSTEM_PATH } from "../../support/world.ts";
+import { SYSTEM_PATH } from "../../support/world.ts";
+import { npmPackages } from "./cache.ts";
 import { benchWorld, HARMLESS_CALL, silent } from "./subjects.ts";
 
 const PACKAGES = { "cc-safety-net": "2.4.5", "@anthropic-ai/sandbox-runtime": "0.0.84" };
-const FOLDER = join(ROOT, "node_modules/.cache/bench-peers");
 
 const JQ_GUARD = `#!/bin/bash
 command=$(jq -r .tool_input.command)
 if [[ $command == *db:reset* ]]; then echo "Ask a person first" >&2; exit 2; fi
 `;
 
-function install() {
-  mkdirSync(FOLDER, { recursive: true });
-  const wanted = Object.entries(PACKAGES).map(([name, version]) => `${name}@${version}`);
-  const { success, stderr } = Bun.spawnSync(["npm", "install", "--ignore-scripts", "--prefix", FOLDER, ...wanted]);
-  if (!success) throw new Error(`Cannot install the peers: ${stderr}`);
-}
-
-const versionOf = (name) => JSON.parse(readFileSync(join(FOLDER, "node_modules", name, "package.json"))).version;
-
 /** What people use instead. The slow ones take every fifth turn. */
 export function peerSubjects() {
   const missing = ["jq", "rg", "socat"].filter((program) => !Bun.which(program, { PATH: SYSTEM_PATH }));
   if (missing.length > 0) throw new Error(`The peers need ${missing.join(", ")}. Install that, or pass --no-peers.`);
-  install();
+  const modules = npmPackages(PACKAGES);
   const world = benchWorld();
   const shared = {
     world,
@@ -32,21 +22,21 @@ export function peerSubjects() {
     stdin: Buffer.from(JSON.stringify(world.event(HARMLESS_CALL))),
     expect: silent,
   };
-  const program = (name) => join(FOLDER, "node_modules/.bin", name);
+  const program = (name) => join(modules, ".bin", name);
   const jq = Bun.spawnSync(["jq", "--version"], { env: world.env }).stdout.toString().trim();
-  return {
-    jq: { ...shared, name: `bash and ${jq} guard, unconfined`, argv: [world.write("guard.sh", JQ_GUARD)] },
-    safetyNet: {
+  return [
+    { ...shared, name: `bash and ${jq} guard, unconfined`, argv: [world.write("guard.sh", JQ_GUARD)] },
+    {
       ...shared,
-      name: `cc-safety-net ${versionOf("cc-safety-net")}, unconfined`,
+      name: `cc-safety-net ${PACKAGES["cc-safety-net"]}, unconfined`,
       argv: [program("cc-safety-net"), "hook", "--coding-cli"],
       every: 5,
     },
-    srt: {
+    {
       ...shared,
-      name: `srt ${versionOf("@anthropic-ai/sandbox-runtime")}, one command`,
+      name: `srt ${PACKAGES["@anthropic-ai/sandbox-runtime"]}, one command`,
       argv: [program("srt"), "-c", "true"],
       every: 5,
     },
-  };
+  ];
 }

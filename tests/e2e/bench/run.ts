@@ -1,59 +1,57 @@
 // Prints the tables of docs/performance.md. It reports, and asserts nothing about speed.
 import { cpus, release } from "node:os";
 import { parseArgs } from "node:util";
+import { firstRelease } from "./cache.ts";
 import { reportGrowth } from "./growth.ts";
 import { measure, printTable } from "./measure.ts";
 import { peerSubjects } from "./peers.ts";
-import { eventSubjects, floorSubject, worlds } from "./subjects.ts";
+import { reportRealHooks } from "./real-hooks.ts";
+import { EVENTS, floorSubject, hookcageSubject, worlds } from "./subjects.ts";
 
-const { values: options } = parseArgs({
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
   allowNegative: true,
-  options: {
-    rounds: { type: "string", default: "200" },
-    peers: { type: "boolean", default: true },
-    growth: { type: "boolean", default: true },
-  },
+  options: { rounds: { type: "string", default: "200" }, peers: { type: "boolean", default: true } },
 });
 
-function against(value, target) {
-  return [value.toFixed(2), target === undefined ? "" : `${target.toFixed(2)}, ${value <= target ? "met" : "missed"}`];
+async function reportEvents(rounds) {
+  const executable = firstRelease();
+  const current = [await floorSubject()];
+  const earlier = [];
+  for (const [name, setup] of EVENTS) {
+    current.push(await hookcageSubject(name, setup));
+    earlier.push(await hookcageSubject(`${name} in 0.1.0`, { ...setup, executable }));
+  }
+  if (options.peers) current.push(...peerSubjects());
+  const results = measure([...current, ...earlier], rounds);
+  const floor = results.get(current[0].name);
+  printTable(
+    ["Event", "Median, ms", "p95, ms", "Peak, MiB", "Times the floor", "Times 0.1.0"],
+    current.map(({ name }) => {
+      const { median, p95, peak } = results.get(name);
+      const ratios = [floor, results.get(`${name} in 0.1.0`)].map((other) =>
+        other ? (median / other.median).toFixed(2) : "",
+      );
+      return [name, median.toFixed(1), p95.toFixed(1), peak.toFixed(1), ...ratios];
+    }),
+  );
 }
+
+const TABLES = {
+  events: reportEvents,
+  hooks: (rounds) => reportRealHooks(Math.ceil(rounds / 10)),
+  growth: (rounds) => reportGrowth(Math.ceil(rounds / 5)),
+};
 
 try {
   if (!Bun.which("/usr/bin/time"))
     throw new Error("Peak memory is measured with GNU time. Install the package `time`.");
-  const floor = await floorSubject();
-  const peers = options.peers ? peerSubjects() : {};
-  const subjects = [floor, ...(await eventSubjects()), ...Object.values(peers)];
-  const results = measure(subjects, Number(options.rounds));
   const user = process.getuid() === 0 ? "root" : "an ordinary user";
   console.log(`${cpus().length} cores of ${cpus()[0].model}, Linux ${release()}, Bun ${Bun.version}, as ${user}\n`);
-
-  const ratio = (name, other, field = "median") => results.get(name)[field] / results.get(other)[field];
-  printTable(
-    ["Event", "Median, ms", "p95, ms", "Peak, MiB", "Times the floor", "Goal"],
-    subjects.map(({ name, target }) => {
-      const { median, p95, peak } = results.get(name);
-      return [name, median.toFixed(1), p95.toFixed(1), peak.toFixed(1), ...against(ratio(name, floor.name), target)];
-    }),
-  );
-
-  const comparisons = [
-    ...["Landlock", "bwrap"].flatMap((backend) => [
-      [`Ten plugins, ${backend}`, `One plugin, ${backend}`, 4.5],
-      [`One plugin, ${backend}`, peers.jq?.name, 0.55],
-      [`One command, ${backend}`, peers.srt?.name, 1 / 15],
-    ]),
-    ["Built-in guard", peers.safetyNet?.name, 1 / 10],
-  ].filter(([, other]) => other);
-  printTable(
-    ["This", "Against", "Ratio", "Goal"],
-    [
-      ...comparisons.map(([name, other, target]) => [name, other, ...against(ratio(name, other), target)]),
-      ["Peak memory with no match", "The floor's", ...against(ratio("No hook matches", floor.name, "peak"), 1.5)],
-    ],
-  );
-  if (options.growth) await reportGrowth(Math.ceil(Number(options.rounds) / 5));
+  for (const name of positionals.length > 0 ? positionals : Object.keys(TABLES)) {
+    if (!TABLES[name]) throw new Error(`There is no table "${name}". Choose from: ${Object.keys(TABLES).join(", ")}`);
+    await TABLES[name](Number(options.rounds));
+  }
 } finally {
   for (const world of worlds) world.remove();
 }

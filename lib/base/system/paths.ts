@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 
 /** Whether `path` is `folder` or lies beneath it. Both are absolute and normalised. */
 export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
 }
 
 /** Makes a path from a hook file absolute: `~` is the home folder, and the rest is relative to `base`. */

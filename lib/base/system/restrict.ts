@@ -31,7 +31,7 @@ export interface Ruleset {
 }
 
 /** The rights that can be given on a file, as opposed to a folder. */
-const FILE_RIGHTS =
+export const FILE_RIGHTS =
   LANDLOCK_ACCESS_FS_EXECUTE |
   LANDLOCK_ACCESS_FS_WRITE_FILE |
   LANDLOCK_ACCESS_FS_READ_FILE |
@@ -96,7 +96,7 @@ function addRule(ruleset: number, [path, rights]: LandlockRule): void {
   beneath[0] = rights;
   beneath[2] = target;
   let result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);
-  // The kernel refuses a folder's rights on a file, which saves asking what each path is.
+  // The kernel refuses a folder's rights on a file, and a path can have become one since it was planned.
   if (result === -EINVAL) {
     beneath[0] = rights & FILE_RIGHTS;
     result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);

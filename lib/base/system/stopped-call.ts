@@ -39,9 +39,9 @@ const text = Buffer.allocUnsafe(PATH_MAX);
 const PAGE_BYTES = 4096;
 const WORD = 2 ** 32;
 
-/** Has a stopped call wake us on its own processor, which shortens the round trip. Linux 6.6 and later. */
-export function preferQuickWakeUps(listener: number): void {
-  syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+/** Whether a stopped call and its answer stay on one processor, which shortens the round trip. Linux 6.6 and later. */
+export function shareProcessor(listener: number, isShared: boolean): void {
+  syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, isShared ? SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP : 0);
 }
 
 /** Whether the kernel can hand a descriptor to a caller, as from Linux 5.9. It then misses the call, not the request. */

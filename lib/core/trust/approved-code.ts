@@ -11,6 +11,8 @@ import { isInHookFolder, isPinnedByName, unpinnedCode } from "./hook-folders.ts"
 import { type Manifest, type Pin, pinsOf } from "./manifest.ts";
 import { globTest, PinReader } from "./pin-reader.ts";
 
+const MOST_REMEMBERED = 20_000;
+
 /** How the workspace differs from an approval. Paths are relative to the workspace. */
 interface Differences {
   /** Pinned files that are not as approved. */
@@ -32,6 +34,8 @@ export class ApprovedCode {
   readonly #locations: Locations;
   readonly #reader: PinReader;
   readonly #bytes = new Map<string, Buffer>();
+  /** The folders on the way to a hook's files are asked about again with each file. */
+  readonly #beyondSuspicion = new Set<string>();
   #differences: Differences | undefined;
   #newFiles: ReadonlySet<string> | undefined;
   #globTests: readonly ((path: string) => boolean)[] | undefined;
@@ -70,7 +74,8 @@ export class ApprovedCode {
    * The answer comes from the name and from the first look at the workspace. Only a yes costs a system call.
    */
   isUnapproved(path: string): boolean {
-    if (!isWithin(path, this.#locations.workspace) || this.pins.has(path)) return false;
+    if (this.#beyondSuspicion.has(path) || !isWithin(path, this.#locations.workspace) || this.pins.has(path))
+      return false;
     const name = this.#reader.relative(path);
     const { hookFolders, globs } = this.manifest;
     this.#globTests ??= globs.map(({ pattern }) => globTest(pattern));
@@ -81,6 +86,7 @@ export class ApprovedCode {
       (hookFolders && isInHookFolder(name, hookFolders) && isPinnedByName(name, hookFolders)) ||
       this.#globTests.some((matches) => matches(name)) ||
       this.#isCompiledFromPin(path);
+    if (!isSuspect && this.#beyondSuspicion.size < MOST_REMEMBERED) this.#beyondSuspicion.add(path);
     return isSuspect && !this.#isFolder(path);
   }
 

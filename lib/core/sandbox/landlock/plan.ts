@@ -14,6 +14,7 @@ import {
 } from "../../../base/system/kernel.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { LandlockRule, Ruleset } from "../../../base/system/restrict.ts";
+import { FILE_RIGHTS } from "../../../base/system/restrict.ts";
 import type { Abi } from "../policy/landlock-abi.ts";
 import { type Access, exceeds, type ListFolder, type PathRule, type Policy } from "../policy/policy.ts";
 
@@ -61,8 +62,10 @@ export function planRuleset(policy: Policy, abi: Abi, pid: number, list: ListFol
     const prefix = path === "/" ? path : `${path}/`;
     const ruled = new Set(stricter.map((rule) => rule.path));
     const onTheWay = new Set(stricter.map((rule) => rule.path.slice(prefix.length).split("/", 1)[0]));
-    for (const { name, isLink } of list(path)) {
-      if (!isLink && !ruled.has(prefix + name)) grant(prefix + name, access, least, onTheWay.has(name) ? stricter : []);
+    for (const { name, isFolder, isLink } of list(path)) {
+      if (isLink || ruled.has(prefix + name)) continue;
+      if (onTheWay.has(name)) grant(prefix + name, access, least, stricter);
+      else grants.push([prefix + name, rightsFor[access] & (isFolder ? ~0 : FILE_RIGHTS)]);
     }
   };
   for (const { path, access, kind } of policy.rules) {

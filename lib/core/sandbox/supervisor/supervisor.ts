@@ -1,15 +1,10 @@
 import { close } from "../../../base/system/descriptor.ts";
 import { POLLIN } from "../../../base/system/kernel.ts";
 import { watch } from "../../../base/system/poll.ts";
-import {
-  ANSWERED,
-  canGiveDescriptors,
-  LATER,
-  preferQuickWakeUps,
-  StoppedCall,
-} from "../../../base/system/stopped-call.ts";
+import { ANSWERED, canGiveDescriptors, LATER, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { answerFor } from "./calls.ts";
 import type { SupervisedRun } from "./supervised-run.ts";
+import { tuneWakeUps } from "./wake-ups.ts";
 
 const RETRY_MS = 5;
 /** The executable starts with its compiler held back, which pays only while code runs a few times. */
@@ -34,11 +29,12 @@ export class Supervisor {
   ) {}
 
   listen(listener: number): void {
-    preferQuickWakeUps(listener);
+    const noteCaller = tuneWakeUps(listener);
     const unwatch = watch(listener, POLLIN, (events) => {
       // Anything else says that the last process under the filter has gone.
       if (!(events & POLLIN)) return unwatch();
       const call = StoppedCall.receive(listener);
+      if (call) noteCaller(call.pid);
       if (call && (this.#hasReadMemory || this.#canServe(call, listener))) this.#answer(call);
     });
     this.#stop = () => {

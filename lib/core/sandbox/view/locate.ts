@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { lstat, tryReadLink } from "../../../base/system/files.ts";
-import { AT_FDCWD, EBADF, ELOOP, ENOENT, ENOTDIR } from "../../../base/system/kernel.ts";
+import { AT_FDCWD, EBADF, ELOOP, ENOENT, ENOTDIR, O_DIRECTORY, O_PATH } from "../../../base/system/kernel.ts";
+import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { statusOfPath } from "../../../base/system/status.ts";
 import type { StoppedCall } from "../../../base/system/stopped-call.ts";
@@ -59,6 +60,7 @@ export function locate(from: number, text: string, followsLast: boolean, viewpoi
   let steps = 0;
   const links: string[] = [];
   const ahead = text.split("/").reverse();
+  const plainFolder = ahead.length > 3 ? plainFolderOf(text, viewpoint) : "/";
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
     if (name === "") continue;
     if (++steps > MOST_STEPS) return unreachable(-ELOOP);
@@ -71,7 +73,9 @@ export function locate(from: number, text: string, followsLast: boolean, viewpoi
 
     const layered = view.entryAt(path);
     shown = layered !== undefined;
-    entry = layered ?? (lost && isWithin(path, lost) ? ABSENT : entryOnDisk(path, viewpoint));
+    if (layered) entry = layered;
+    else if (lost && isWithin(path, lost)) entry = ABSENT;
+    else entry = isWithin(plainFolder, path) ? FOLDER : entryOnDisk(path, viewpoint);
     if (layered?.kind === "folder" || (!layered && entry.kind !== "folder" && view.keepsFolder(path))) {
       [entry, shown, detour] = [FOLDER, true, true];
       if (!lost || !isWithin(path, lost)) lost = path;
@@ -113,6 +117,14 @@ function realOf(path: string, { caller, standIns }: Viewpoint): string {
   const standIn = standIns.find((candidate) => isWithin(path, candidate.path));
   if (standIn) return standIn.keeps?.(path) ? path : standIn.real + path.slice(standIn.path.length);
   return path.startsWith("/proc/") ? path.replace(OWN_PROCESS, `/proc/${caller.pid}`) : path;
+}
+
+/** The folder around an absolute path if the disk has no link on the way there, which spares a look at each name. */
+function plainFolderOf(text: string, { standIns }: Viewpoint): string {
+  const folder = text.slice(0, text.lastIndexOf("/"));
+  const standIn = standIns.find(({ path }) => isWithin(folder, path));
+  if (!text.startsWith("/") || text.includes("/..") || standIn?.real !== standIn?.path) return "/";
+  return withDescriptor(openRealPath(folder, O_PATH | O_DIRECTORY), () => folder) === folder ? folder : "/";
 }
 
 function entryOnDisk(path: string, viewpoint: Viewpoint): Entry {

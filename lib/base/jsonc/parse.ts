@@ -1,4 +1,4 @@
-import { getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
+import { getNodeValue, type Node, type ParseError, parseTree, stripComments } from "jsonc-parser";
 import { HookcageError } from "../errors.ts";
 
 export type { Node };
@@ -71,14 +71,7 @@ export function parseJsonc(path: string, text: string): Node | undefined {
   throw new JsoncError(path, locator(text)(first.offset), reason ?? SYNTAX_ERRORS[first.error - 1] ?? "not JSON");
 }
 
-/** As much as can be made of a text with syntax errors. */
-export function salvageJsonc(text: string): Node | undefined {
-  try {
-    return parseTree(text);
-  } catch {
-    return undefined;
-  }
-}
+export { stripComments };
 
 export function valueAt(node: Node): unknown {
   return getNodeValue(node);

@@ -89,11 +89,9 @@ export function fallbacksIn(path: string, text: string): Entry[] {
 
 /** The text of an agent's settings with exactly this fallback. One that is there already keeps its place. */
 export function withFallback(path: string, text: string, { entries }: Fallback): string {
-  const keyOf = ({ event, matcher, handler }: Pick<Entry, "event" | "matcher" | "handler">): string =>
-    JSON.stringify([event, matcher || "", JSON.stringify(handler, Object.keys(handler).sort())]);
   const present = fallbacksIn(path, text);
-  const [had, wanted] = [new Set(present.map(keyOf)), new Map(entries.map((entry) => [keyOf(entry), entry]))];
-  const outdated = present.filter((entry) => !wanted.has(keyOf(entry)));
+  const [had, wanted] = [new Set(present.map(keyOfEntry)), new Map(entries.map((entry) => [keyOfEntry(entry), entry]))];
+  const outdated = present.filter((entry) => !wanted.has(keyOfEntry(entry)));
   const added = [...wanted].flatMap(([key, entry]) => (had.has(key) ? [] : entry));
   return withHooksAdded(withoutHandlers(text, outdated, { keepBlock: true }), added);
 }
@@ -103,4 +101,8 @@ export function requireExportable({ path, error, file }: Source): void {
   const skipped = file.problems.find(({ skipped: isSkipped, code }) => isSkipped && code !== "host-only");
   const fault = error?.message ?? (skipped && `${skipped.path ?? path}:${skipped.line}: ${skipped.message}`);
   if (fault) throw new HookcageError(`The fallback cannot be written: ${fault}. Run: hookcage check`);
+}
+
+export function keyOfEntry({ event, matcher, handler }: Pick<Entry, "event" | "matcher" | "handler">): string {
+  return JSON.stringify([event, matcher || "", JSON.stringify(handler, Object.keys(handler).sort())]);
 }

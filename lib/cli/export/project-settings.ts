@@ -8,7 +8,7 @@ import type { HookFile } from "../../core/config/hook-file.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { Fallback } from "./fallback.ts";
-import { EXPORTABLE, fallbackFor, fallbackPath, fallbacksIn, withFallback } from "./fallback.ts";
+import { EXPORTABLE, fallbackFor, fallbackPath, fallbacksIn, keyOfEntry, withFallback } from "./fallback.ts";
 
 /** @throws HookcageError where writing it would reach beyond the repository, or into the user's own settings. */
 export function readProjectSettings(path: string, { workspace, home }: Locations): SettingsFile {
@@ -31,7 +31,7 @@ export function hasFallback(agent: Installable, locations: Locations): boolean {
 export function isWritten({ entries }: Fallback, agent: Installable, locations: Locations): boolean {
   const path = fallbackPath(agent, locations);
   const written = hasFallback(agent, locations) ? fallbacksIn(path, tryReadText(path) ?? "") : [];
-  return entries.every((entry) => written.some(({ handler }) => handler.command === entry.handler.command));
+  return entries.every((entry) => written.some((it) => keyOfEntry(it) === keyOfEntry(entry)));
 }
 
 /** The agents' settings files whose fallback is not what the hook file would give now. */

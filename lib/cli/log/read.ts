@@ -78,7 +78,7 @@ function* readRotated({ path, compressedPath }: RotatedLog): Generator<LogBatch>
   const packed = readRegularFile(compressedPath, LARGEST_UNPACKED)?.bytes;
   const bytes = packed && unpack(packed);
   if (packed && !bytes) yield { entries: [], damaged: 1 };
-  if (bytes && !plain?.holds(bytes)) yield parseLines(bytes.toString().split("\n"));
+  if (bytes && !plain?.startsWith(bytes)) yield parseLines(bytes.toString().split("\n"));
   if (plain) yield* plain.read(true);
 }
 
@@ -113,8 +113,8 @@ class LogFile implements Disposable {
     return statSync(path, { throwIfNoEntry: false })?.ino === fstatSync(this.descriptor).ino;
   }
 
-  holds(bytes: Buffer): boolean {
-    const own = Buffer.alloc(bytes.length + 1);
+  startsWith(bytes: Buffer): boolean {
+    const own = Buffer.alloc(bytes.length);
     return bytes.equals(own.subarray(0, readSync(this.descriptor, own, 0, own.length, 0)));
   }
 

@@ -7,8 +7,12 @@ const MOST_COMPRESSED = 4;
 
 /** Removes the rotated logs whose last record is from before `cutoff`. */
 export function removeOldLogs(stateFolder: string, cutoff: number): void {
-  for (const { path, compressedPath } of rotatedLogs(stateFolder)) {
-    for (const file of [path, compressedPath]) if ((lstat(file)?.mtimeMs ?? cutoff) < cutoff) unlink(file);
+  const logs = rotatedLogs(stateFolder);
+  for (const { path, compressedPath } of logs) {
+    const old = [path, compressedPath].filter((file) => (lstat(file)?.mtimeMs ?? cutoff) < cutoff);
+    old.forEach(unlink);
+    // An empty file keeps the count going, so that no name is used twice.
+    if (old.length > 0 && path === logs.at(-1)?.path && !lstat(path)) writeAtomically(path, "");
   }
 }
 

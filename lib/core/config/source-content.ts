@@ -1,4 +1,4 @@
-import { decodeText, nodeAt, parseJsonc, salvageJsonc, valueAt } from "../../base/jsonc/parse.ts";
+import { decodeText, parseJsonc, stripComments, valueAt } from "../../base/jsonc/parse.ts";
 import { type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
 import { eventsIn } from "./hooks-block.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
@@ -22,7 +22,7 @@ function nativeHooksText(path: string, text: string): string | null {
   return `{ "hooks": {\n${lines.join(",\n")}\n} }\n`;
 }
 
-/** Whether a file that cannot be understood as a whole says `"required": true`, outside its comments and hooks. */
+/** Whether a file that cannot be understood says `"required": true`. At any depth, since a slip can change the nesting. */
 export function seemsRequired(bytes: Buffer): boolean {
-  return nodeAt(salvageJsonc(bytes.toString()), ["required"])?.value === true;
+  return /"required"\s{0,9}:\s{0,9}true/.test(stripComments(bytes.toString()));
 }

@@ -26,8 +26,8 @@ interface Differences {
 /** The code of one approval, as it was approved, whatever the workspace holds by now. */
 export class ApprovedCode {
   /**
-   * By absolute path. A `sha256` of `null` is a file approved as absent, or a link that leaves the workspace, whose
-   * `target` is absolute. Any other `target` is relative to the workspace, and has an entry of its own here.
+   * By absolute path. A `sha256` of `null` is a file approved as absent, a pack's link to a folder, or a link that
+   * leaves the workspace, whose `target` is absolute. Any other is relative, and a file there has its own entry here.
    */
   readonly pins: ReadonlyMap<string, Pin>;
   readonly manifest: Manifest;
@@ -252,7 +252,7 @@ export class ApprovedCode {
 
   /** A folder is never hidden, whatever it is called. One that is gone may still hold approved files. */
   #isFolder(path: string): boolean {
-    return lstat(realPath(path))?.isDirectory() || this.pins.keys().some((pinned) => isWithin(pinned, path));
+    return lstat(path)?.isDirectory() || this.pins.keys().some((pinned) => isWithin(pinned, path));
   }
 
   #withRealFolder(path: string): string {

@@ -18,9 +18,8 @@ const CODE_NAMES = ` .npmrc bunfig.toml cargo.toml deno.json deno.jsonc gemfile 
 /** Never code, whatever their mode or content: some file systems show every file as executable. */
 const DATA_EXTENSIONS = ` bak cache cfg conf csv db ini json jsonc jsonl lock log md ndjson out pid sqlite state tmp toml
  tsv txt xml yaml yml `;
-/** Pictures, sound, fonts and what programs leave lying about. They decide nothing, and can be large. */
-const INERT_EXTENSIONS =
-  " .ds_store avif gif ico jpeg jpg log mov mp3 mp4 ogg otf pdf png svg ttf wav webm webp woff woff2 ";
+/** Pictures, sound, fonts and logs. They decide nothing, and can be large. */
+const INERT_EXTENSIONS = " avif gif ico jpeg jpg log mov mp3 mp4 ogg otf pdf png svg ttf wav webm webp woff woff2 ";
 /** What a package manager or a tool fills. */
 const INSTALLED_FOLDERS = " .git .mypy_cache .pytest_cache .ruff_cache .venv __pycache__ node_modules venv ";
 
@@ -48,7 +47,7 @@ export function isPinnedByName(
 ): boolean {
   const extension = extname(path).slice(1);
   if (hasCodeName(path) || folders.extensions.includes(extension)) return true;
-  return isOfPack && !isListed(extension || basename(path), INERT_EXTENSIONS);
+  return isOfPack && !isListed(extension, INERT_EXTENSIONS) && basename(path) !== ".DS_Store";
 }
 
 /** Whether code at `path`, relative to the workspace, is pinned for being there. */
@@ -89,12 +88,12 @@ export function walkHookFolders(
   };
   for (const folder of folders.paths) if (lstat(root + folder)) enqueue(folder, false);
   for (const pack of folders.packs ?? []) {
-    for (const { name } of listEntries(root + pack)) {
+    for (const { name, isFolder } of listEntries(root + pack)) {
       const path = join(pack, name);
       const target = realPath(root + path);
-      if (name.startsWith(".") || isPrivate(target, locations)) continue;
+      if (name.startsWith(".") || isSkipped(path, folders) || isPrivate(target, locations)) continue;
       if (lstat(target)?.isDirectory()) enqueue(path, true);
-      else visit(path, false, true);
+      if (!isFolder) visit(path, false, true);
     }
   }
 
@@ -104,9 +103,16 @@ export function walkHookFolders(
     for (const { name, isFolder, isLink } of listEntries(root + folder)) {
       const path = `${folder}/${name}`;
       const target = isLink ? realPath(root + path) : undefined;
+      const leadsToFolder = target !== undefined && lstat(target)?.isDirectory();
       if (isFolder) queue.set(path, isOfPack);
-      else if (target && lstat(target)?.isDirectory()) enqueue(path, isOfPack);
-      else if (!target || !isPrivate(target, locations)) visit(path, false, isOfPack);
+      else if (leadsToFolder) enqueue(path, isOfPack);
+      // In a pack, where a link to a folder leads is pinned too.
+      if (
+        !isFolder &&
+        (!leadsToFolder || (isOfPack && !isSkipped(path, folders))) &&
+        !(target && isPrivate(target, locations))
+      )
+        visit(path, false, isOfPack);
     }
   }
 }

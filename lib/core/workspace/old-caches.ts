@@ -21,11 +21,9 @@ export function removeOldCaches({ stateFolder, workspace }: Locations, cutoff: n
   let removals = 0;
   for (const [key, entries] of Map.groupBy(listFolder(root), ({ name }) => name.split(/[-.]/)[0] ?? "")) {
     const marker = markerOf(key);
+    const [lastUsed, path] = [lstat(marker)?.mtimeMs ?? cutoff, tryReadText(marker)];
+    if (lastUsed >= cutoff || !path || lstat(path)) continue;
     const caches = entries.filter(({ isFolder }) => isFolder).flatMap(({ name }) => cachesIn(join(root, name)));
-    const lastUsed = lstat(marker)?.mtimeMs;
-    // The first release left no markers, so the wait starts now. A session there puts the path in.
-    if (lastUsed === undefined && caches.length > 0) writeAtomically(marker, "", { durable: false });
-    if ((lastUsed ?? cutoff) >= cutoff || lstat(tryReadText(marker) ?? "")) continue;
     if (caches.length > 0 && ++removals > MOST_REMOVALS) return;
     caches.forEach(removeTree);
     unlink(marker);

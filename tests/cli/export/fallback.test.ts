@@ -222,6 +222,14 @@ test.each([
   expect(JSON.parse(w.read(SETTINGS)).hooks.Stop ?? []).toHaveLength(count);
 });
 
+test("uninstall names a guard whose matcher the fallback lacks", async () => {
+  const w = await exported(GUARD);
+  w.repoHooks({ PreToolUse: [...GUARD.PreToolUse, { ...GUARD.PreToolUse[0], matcher: "Edit" }] });
+  await w.trust();
+  await install(w, "claude");
+  expect((await w.cli(["uninstall", "claude"])).stdout).toContain("not in the fallback");
+});
+
 test("uninstall goes by what the fallback really holds", async () => {
   const w = world();
   const hooks = on("Stop", [command("echo imported", { from: ["claude"] }), command("echo caged")]);

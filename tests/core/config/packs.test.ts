@@ -308,9 +308,28 @@ test.each([
   ['{ "required": true, "hooks": { oops', "ask"],
   ['\ufeff{ "a": 1 "required": true }', "ask"],
   ['{ // "required": true,\n "hooks": { oops', "continue"],
-  ['{ "options": { "required": true }, "hooks": { oops', "continue"],
+  ['{ "hooks": { "Stop": [] , "required": true }', "ask"],
 ])("the broken file %j gives %s", async (text, decision) => {
   const w = world();
   w.write(".hookcage/hooks.json", text);
   expect((await w.run(bash())).decision).toBe(decision);
+});
+
+test.each([
+  ["p/rules/new", "../../other"],
+  ["p/rules/new", "../../node_modules/x"],
+  ["p/rules/old", "../../other"],
+  ["rules/new", "../other"],
+])("the link %s, made to lead to %s after approval, brings no code", async (link, target) => {
+  const w = world();
+  const script = 'for file in rules/*/log "$CLAUDE_PLUGIN_ROOT"/rules/*/log; do cat "$file"; done';
+  writePack(w, "p", on("UserPromptSubmit", command(script, { pin: ["rules/**"] })));
+  for (const folder of ["rules/a", "p/rules/a", "shared"]) w.write(`${folder}/log`, "ok ");
+  symlinkSync("../../shared", w.path("p/rules/old"));
+  extend(w, "./p");
+  await w.trust();
+  for (const folder of ["other", "node_modules/x", "p/rules/a"]) w.write(`${folder}/log`, "unapproved ");
+  rmSync(w.path(link), { force: true });
+  symlinkSync(target, w.path(link));
+  expect((await said(w)).trim()).toBe("ok ok ok");
 });

@@ -103,3 +103,19 @@ test.each([
   await newSession(w);
   expect(["cache", "state"].filter((name) => w.exists(join(folder, name, "file")))).toEqual(kept);
 });
+
+test("a retention that takes every file keeps the count going", async () => {
+  const w = world();
+  withLogs(w, [92, 91]);
+  w.userHooks({}, { keepLogDays: 90 });
+  await newSession(w);
+  expect([logsOf(w), await logged(w)]).toEqual([["audit-000002.jsonl"], ""]);
+});
+
+test("half a compressed file beside its original repeats nothing", async () => {
+  const w = world();
+  const text = Array.from({ length: 1000 }, (_, index) => record(`hook ${index}`)).join("");
+  w.write(join(w.state, "audit-000001.jsonl"), text);
+  w.write(join(w.state, "audit-000001.jsonl.gz"), Bun.gzipSync(text).subarray(0, 1000));
+  expect(await logged(w)).toBe(text);
+});

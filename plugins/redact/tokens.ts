@@ -38,10 +38,8 @@ export const TOKEN_SHAPES: Readonly<Record<string, readonly RegExp[]>> = {
   "age-key": [/AGE-SECRET-KEY-1[A-Z0-9]{58}/dg],
   // Found by its second part, since a search from every "eyJ" in a long word would take quadratic time.
   jwt: [/\.eyJ(?<=eyJ[\w-]{10,2000}\.eyJ)(?<secret>[\w-]{10,}\.[\w-]{20,})/dg],
-  // In a web address, digits before ? or # are a port.
-  "url-password": [
-    /:\/\/(?!\[)[^\s:@/"']{0,100}:(?!(?<=https?:\/\/[^:]{0,100}:)\d+[?#])(?<secret>[^\s/"']{4,200})@(?=[\w[])/dg,
-  ],
+  // Digits before a query are a port. In any other doubt it masks.
+  "url-password": [/:\/\/(?!\[)[^\s:@/"']{0,100}:(?!\d+\?[\w-]+=)(?<secret>[^\s/"']{4,200})@(?=[\w[])/dg],
 };
 
 /** What documentation and templates put in a secret's place. */

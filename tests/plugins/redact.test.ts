@@ -73,8 +73,8 @@ test.each([
   ["TF_VAR_aws_secret_access_key          = ", filler(40), ""],
   ['{\\"SecretAccessKey\\": \\"', filler(40), '\\"}'],
   ["postgres://app:", "Zq8@x7#Lm?2", "@db/app"],
-  ["http://localhost:3000#me@example.org https://renovate[bot]:", "Zq8x7Lm2Kp9w", "@git.example.org"],
-  ["https://[::1]:8080?u=a@b.c postgres://app:", "2024#Secret9", "@db/app"],
+  ["ws://localhost:3000?user=me@example.org https://renovate[bot]:", "Zq8x7Lm2Kp9w", "@git.example.org"],
+  ["https://[::1]:8080?u=a@b.c https://app:", "2024#Secret9", "@db/app"],
 ])("masks what follows %p", async (before, secret, rest) => {
   expect((await masked(before + secret + rest)).replace(/\[redacted \S+\]/, "*")).toBe(`${before}*${rest}`);
 });

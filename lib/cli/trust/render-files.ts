@@ -11,7 +11,7 @@ export function printFile(view: FileView, page: Page): void {
   const { path, target, previous, sha256, text } = view.file;
   page.quote(bold("  File"), path, FILE_MARGIN);
   page.line(dim(factsOf(view.file).join(", ")), "    ");
-  if (target !== null) page.quote("    links to", target);
+  if (target !== null) page.quote("    links to", target || ".");
   if (previous?.target && previous.target !== target) page.quote("    linked to", previous.target);
   if (isWithheld(view)) {
     page.line(paint("warning", `NOT SHOWN: ${view.shows}. Its SHA-256 is`), "    ");
@@ -27,6 +27,7 @@ export function printFile(view: FileView, page: Page): void {
 function factsOf({ change, sha256, target, size, executable, previous }: ReviewedFile): string[] {
   if (sha256 === null) {
     if (target?.startsWith("/")) return [change, "a link that leaves the workspace: what it leads to is not pinned"];
+    if (target !== null) return [change, "a link to no file: only what this review lists there is pinned"];
     return [previous?.sha256 ? "removed" : "absent", "so creating it will need approval"];
   }
   const facts = [change, count(size, "byte")];

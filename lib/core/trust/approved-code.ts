@@ -26,7 +26,7 @@ interface Differences {
 /** The code of one approval, as it was approved, whatever the workspace holds by now. */
 export class ApprovedCode {
   /**
-   * By absolute path. A `sha256` of `null` is a file approved as absent, a pack's link to a folder, or a link that
+   * By absolute path. A `sha256` of `null` is a file approved as absent, a link to a folder, or a link that
    * leaves the workspace, whose `target` is absolute. Any other is relative, and a file there has its own entry here.
    */
   readonly pins: ReadonlyMap<string, Pin>;
@@ -250,9 +250,18 @@ export class ApprovedCode {
     return this.pins.has(`${dirname(path).replace(/\/__pycache__$/, "")}/${module}.py`);
   }
 
-  /** A folder is never hidden, whatever it is called. One that is gone may still hold approved files. */
+  /** A folder or a link to a hook folder is never hidden, whatever it is called. One that is gone may still hold approved files. */
   #isFolder(path: string): boolean {
-    return lstat(path)?.isDirectory() || this.pins.keys().some((pinned) => isWithin(pinned, path));
+    const { hookFolders } = this.manifest;
+    const real = realPath(path);
+    const isApprovedLink =
+      hookFolders &&
+      !this.#newFiles?.has(path) &&
+      isWithin(real, this.workspace) &&
+      isInHookFolder(this.#reader.relative(real), hookFolders);
+    return (
+      lstat(isApprovedLink ? real : path)?.isDirectory() || this.pins.keys().some((pinned) => isWithin(pinned, path))
+    );
   }
 
   #withRealFolder(path: string): string {

@@ -1,6 +1,6 @@
 import { basename, extname, join } from "node:path";
 import { close, open, readAll } from "../../base/system/descriptor.ts";
-import { lstat, realPath } from "../../base/system/files.ts";
+import { type FolderEntry, lstat, realPath } from "../../base/system/files.ts";
 import { O_NONBLOCK, O_RDONLY } from "../../base/system/kernel.ts";
 import { listEntries } from "../../base/system/list-entries.ts";
 import { isWithin } from "../../base/system/paths.ts";
@@ -40,14 +40,10 @@ export function hasCodeName(path: string): boolean {
 }
 
 /** Whether a file in a hook folder is pinned, going by its path. A pack's data is too, as its code is made for it. */
-export function isPinnedByName(
-  path: string,
-  folders: HookFolders,
-  isOfPack = pathInPack(path, folders) !== undefined,
-): boolean {
+export function isPinnedByName(path: string, folders: HookFolders): boolean {
   const extension = extname(path).slice(1);
   if (hasCodeName(path) || folders.extensions.includes(extension)) return true;
-  return isOfPack && !isListed(extension, INERT_EXTENSIONS) && basename(path) !== ".DS_Store";
+  return isInPack(path, folders) && !isListed(extension, INERT_EXTENSIONS) && basename(path) !== ".DS_Store";
 }
 
 /** Whether code at `path`, relative to the workspace, is pinned for being there. */
@@ -55,6 +51,10 @@ export function isInHookFolder(path: string, folders: HookFolders): boolean {
   const isInside =
     folders.paths.some((folder) => isWithin(path, folder)) || pathInPack(path, folders)?.startsWith(".") === false;
   return isInside && !isSkipped(path, folders);
+}
+
+export function isInPack(path: string, folders: HookFolders): boolean {
+  return pathInPack(path, folders) !== undefined;
 }
 
 function pathInPack(path: string, { packs }: HookFolders): string | undefined {
@@ -70,50 +70,41 @@ function isSkipped(path: string, folders: HookFolders): boolean {
   );
 }
 
-/**
- * Walks the hook folders, and those of the workspace that they link to. `visit` gets each folder and then its files,
- * relative to the workspace and with no link in the folders that lead to them.
- */
-export function walkHookFolders(
-  folders: HookFolders,
-  locations: Locations,
-  visit: (path: string, isFolder: boolean, isOfPack: boolean) => void,
-): void {
+/** Each path is relative to the workspace, with no link in the folders that lead to it. */
+interface Visitor {
+  folder?(path: string): void;
+  file(path: string): void;
+  /** A link to a folder. It has no `target` if the walk may not follow it. */
+  link(path: string, target: string | undefined): void;
+}
+
+/** Walks the hook folders and packs, and those of the workspace that they link to. */
+export function walkHookFolders(folders: HookFolders, locations: Locations, visitor: Visitor): void {
   const root = locations.workspace === "/" ? "/" : `${locations.workspace}/`;
-  // With each folder, whether a pack holds it or links to it.
-  const queue = new Map<string, boolean>();
-  const enqueue = (path: string, isOfPack: boolean): void => {
+  const queue = new Set<string>();
+  const enqueue = (path: string): string | undefined => {
     const real = realPath(root + path);
-    if (real === root + path || isSafeLink(root + path, real, locations)) queue.set(real.slice(root.length), isOfPack);
+    if (real !== root + path && !isSafeLink(root + path, real, locations)) return undefined;
+    queue.add(real.slice(root.length));
+    return real.slice(root.length);
   };
-  for (const folder of folders.paths) if (lstat(root + folder)) enqueue(folder, false);
+  const visit = (path: string, { isFolder, isLink }: FolderEntry): void => {
+    const target = isLink ? realPath(root + path) : undefined;
+    if (isFolder) queue.add(path);
+    else if (target && lstat(target)?.isDirectory()) {
+      const followed = enqueue(path);
+      if (!isSkipped(path, folders)) visitor.link(path, followed);
+    } else if (!target || !isPrivate(target, locations)) visitor.file(path);
+  };
+  for (const folder of folders.paths) if (lstat(root + folder)) enqueue(folder);
   for (const pack of folders.packs ?? []) {
-    for (const { name, isFolder } of listEntries(root + pack)) {
-      const path = join(pack, name);
-      const target = realPath(root + path);
-      if (name.startsWith(".") || isSkipped(path, folders) || isPrivate(target, locations)) continue;
-      if (lstat(target)?.isDirectory()) enqueue(path, true);
-      if (!isFolder) visit(path, false, true);
-    }
+    for (const entry of listEntries(root + pack)) if (!entry.name.startsWith(".")) visit(join(pack, entry.name), entry);
   }
 
-  for (const [folder, isOfPack] of queue) {
+  for (const folder of queue) {
     if (isSkipped(folder, folders)) continue;
-    visit(folder, true, isOfPack);
-    for (const { name, isFolder, isLink } of listEntries(root + folder)) {
-      const path = `${folder}/${name}`;
-      const target = isLink ? realPath(root + path) : undefined;
-      const leadsToFolder = target !== undefined && lstat(target)?.isDirectory();
-      if (isFolder) queue.set(path, isOfPack);
-      else if (leadsToFolder) enqueue(path, isOfPack);
-      // In a pack, where a link to a folder leads is pinned too.
-      if (
-        !isFolder &&
-        (!leadsToFolder || (isOfPack && !isSkipped(path, folders))) &&
-        !(target && isPrivate(target, locations))
-      )
-        visit(path, false, isOfPack);
-    }
+    visitor.folder?.(folder);
+    for (const entry of listEntries(root + folder)) visit(`${folder}/${entry.name}`, entry);
   }
 }
 
@@ -122,14 +113,20 @@ function isSafeLink(link: string, target: string, locations: Locations): boolean
   return isWithin(target, locations.workspace) && !isWithin(link, target) && !isPrivate(target, locations);
 }
 
-/** The code in the hook folders that is not among `pins`, by its own path or as a link's target. */
+/** The code and links in the hook folders that are not among `pins`, by their own path or as a link's target. */
 export function unpinnedCode(folders: HookFolders, pins: readonly Pin[], locations: Locations): string[] {
   const pinned = new Set<string | null>();
   for (const { path, target } of pins) pinned.add(path).add(target);
   const found: string[] = [];
-  walkHookFolders(folders, locations, (path, isFolder, isOfPack) => {
-    if (isFolder || pinned.has(path)) return;
-    if (isPinnedByName(path, folders, isOfPack) || isProgram(path, locations)) found.push(path);
+  walkHookFolders(folders, locations, {
+    file(path) {
+      if (!pinned.has(path) && (isPinnedByName(path, folders) || isProgram(path, locations))) found.push(path);
+    },
+    // One that leads to other hook folders can bring only approved code, though in a pack it could bring other data.
+    link(path, target) {
+      const isHarmless = target !== undefined && isInHookFolder(target, folders) && !isInPack(path, folders);
+      if (!pinned.has(path) && !isHarmless) found.push(path);
+    },
   });
   return found;
 }

@@ -14,7 +14,7 @@ import { isInstalled, packageFileOf } from "../scripts/packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
 import { ANY_WORKSPACE, isPrivate, type Locations } from "../workspace/locations.ts";
 import { placeOf } from "./folder.ts";
-import { isInHookFolder, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
+import { isInHookFolder, isInPack, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
 import { digestOf, type HookFolders, type Manifest, type Pin, pinKey } from "./manifest.ts";
 import { PinReader } from "./pin-reader.ts";
 
@@ -193,9 +193,17 @@ class SnapshotBuilder {
     const skipped = [join(own, "types")];
     // The walk skips what is added to `skipped` meanwhile, and goes on into the folders that links lead to.
     const folders = { paths, skipped, packs, extensions: [] };
-    walkHookFolders(folders, this.locations, (path, isFolder) => {
-      if (isFolder && !isInHookFolder(path, folders)) paths.push(path);
-      else if (basename(path) === "pyvenv.cfg" && !paths.includes(dirname(path))) skipped.push(dirname(path));
+    walkHookFolders(folders, this.locations, {
+      folder(path) {
+        if (!isInHookFolder(path, folders)) paths.push(path);
+      },
+      file(path) {
+        if (basename(path) === "pyvenv.cfg" && !paths.includes(dirname(path))) skipped.push(dirname(path));
+      },
+      link(path, target) {
+        if (target && isInPack(path, folders) && !isInPack(target, folders) && !packs?.includes(target))
+          packs?.push(target);
+      },
     });
     const scripts = [...this.#named].map((path) => this.#reader.relative(path));
     const extensions = scripts.flatMap((path) => (isInHookFolder(path, folders) && unknownExtension(path)) || []);

@@ -318,6 +318,7 @@ test.each([
 test.each([
   ["p/rules/new", "../../other"],
   ["p/rules/new", "../../node_modules/x"],
+  ["p/rules/new.log", "../../node_modules/x"],
   ["p/rules/old", "../../other"],
   ["rules/new", "../other"],
 ])("the link %s, made to lead to %s after approval, brings no code", async (link, target) => {
@@ -332,4 +333,27 @@ test.each([
   rmSync(w.path(link), { force: true });
   symlinkSync(target, w.path(link));
   expect((await said(w)).trim()).toBe("ok ok ok");
+});
+
+test("the target of a pack's link stays pinned once the link is gone", async () => {
+  const w = world();
+  writePack(w, "p", on("UserPromptSubmit", command('cat "$CLAUDE_PLUGIN_ROOT"/rules/*.txt')));
+  w.write("shared/old.txt", "approved");
+  symlinkSync("../shared", w.path("p/rules"));
+  extend(w, "./p");
+  await w.trust();
+  rmSync(w.path("p/rules"));
+  w.write("shared/new.txt", "unapproved");
+  expect(await said(w)).toBe("approved");
+});
+
+test("in a hook folder, a link to a folder counts as code, whatever it is called", async () => {
+  const w = world();
+  w.repoHooks(on("UserPromptSubmit", command("cat .hookcage/*/word.sh")));
+  for (const folder of ["vendor/a", "node_modules/b", "node_modules/c"]) w.write(`${folder}/word.sh`, folder.at(-1));
+  symlinkSync("../vendor/a", w.path(".hookcage/a.js"));
+  symlinkSync("../node_modules/b", w.path(".hookcage/b"));
+  await w.trust();
+  symlinkSync("../node_modules/c", w.path(".hookcage/c"));
+  expect([await said(w), (await w.repoSource()).changed]).toEqual(["ab", [".hookcage/c"]]);
 });

@@ -109,7 +109,7 @@ describe("a hook folder", () => {
     symlinkSync(w.path("~/private"), w.path(".hookcage/out"));
     symlinkSync("..", w.path(".hookcage/up"));
     symlinkSync("../.hookcage", w.path("shared/back"));
-    expect(w.pinned()).toEqual(["shared/a.sh"]);
+    expect(w.pinned()).toEqual([".hookcage/out", ".hookcage/up", "shared/a.sh"]);
     w.approve();
     expect(w.assess().code.isUnapproved(w.path("shared/new.sh"))).toBe(true);
     rmSync(w.path(".claude/hooks"));

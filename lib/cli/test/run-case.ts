@@ -18,6 +18,7 @@ import type { FinishedJob } from "../../core/engine/run-job.ts";
 import type { RunOptions } from "../../core/engine/run-plan.ts";
 import { runPlan } from "../../core/engine/run-plan.ts";
 import type { Resolution } from "../../core/event/verdict.ts";
+import { claude } from "../../core/hosts/claude/adapter.ts";
 import { plain } from "../../core/hosts/plain/adapter.ts";
 import type { Call } from "../../core/hosts/protocol/host.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -79,7 +80,9 @@ export async function runCase(testCase: Case, file: TestedFile, context: TestCon
 
 /** Unless the cases name it, a hook takes part only if Claude Code would run it for someone who switched nothing. */
 function isTested(handler: Handler, selection: string): boolean {
-  return selection ? labelOf(handler).includes(selection) : handler.enabled !== false && runsUnder(handler, "claude");
+  return selection
+    ? labelOf(handler).includes(selection)
+    : handler.enabled !== false && runsUnder(handler, claude.name);
 }
 
 /** Gives the step's failures, and adds to `runs`. */

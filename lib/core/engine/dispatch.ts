@@ -8,7 +8,7 @@ import type { OpenOptions } from "./open-event.ts";
 import { openEvent } from "./open-event.ts";
 import type { RunOptions } from "./run-plan.ts";
 
-export interface DispatchOptions extends OpenOptions, Omit<RunOptions, "record" | "firstTime"> {}
+export interface DispatchOptions extends OpenOptions, Omit<RunOptions, "record" | "firstTime" | "headStart"> {}
 
 export interface Outcome extends Resolution {
   /** Everything this event added to the audit log, apart from async runs. */
@@ -22,14 +22,15 @@ export async function dispatch(call: Call, options: DispatchOptions): Promise<Ou
   if (await nothingToDo(call, involved, session, opened)) return { ...NO_OPINION, records: [] };
 
   // Most events have ended by now, without loading any of this.
-  const { followAgent, assessFile, planEvent, noticesFor, runPlan, combineResults, limitStops } = await import(
-    "./stages.ts"
-  );
+  const { HeadStart, followAgent, assessFile, planEvent, noticesFor, runPlan, combineResults, limitStops } =
+    await import("./stages.ts");
+  const headStart = new HeadStart(session.files, `${call.event.hook_event_name} ${call.event.tool_name}`);
   const context = followAgent(call, opened);
   const files = involved.map((source) => assessFile(source, session, options.host));
   const plan = await planEvent(call, files, context);
   const notices = noticesFor(plan, session, options.host);
-  const results = await runPlan(plan, context, { ...options, firstTime: (topic) => session.firstTime(topic) });
+  const results = await runPlan(plan, context, { ...options, headStart, firstTime: (it) => session.firstTime(it) });
+  await headStart.finish();
   const resolution = withLateContext(combineResults(results, notices, context), call.event, context);
   if (options.host.silentEvents?.includes(call.event.hook_event_name)) session.leaveNotices(resolution.notices);
   if (session.isNew) (await import("./tidy.ts")).tidyStateFolder(context);

@@ -11,6 +11,7 @@ import type { RunVerdict } from "../event/verdict.ts";
 import type { HookContext } from "../plugin/api.ts";
 import type { PluginJob } from "../plugin/host.ts";
 import { invoke } from "../plugin/invoke.ts";
+import type { HeadStart } from "../sandbox/head-start.ts";
 import type { Run } from "../sandbox/run-process.ts";
 import { checkoutOf } from "./follow-agent.ts";
 import { interpret } from "./interpret.ts";
@@ -21,6 +22,7 @@ export interface JobOptions {
   readonly loadBuiltin: BuiltinLoader;
   /** Asked for only when a hook is about to start, because listening for signals has a cost. */
   readonly signal?: () => AbortSignal;
+  readonly headStart?: HeadStart;
 }
 
 export interface FinishedJob {
@@ -87,7 +89,7 @@ async function isRuleInDoubt(
   return !ruleCertainlyCovers(handler.if, { event, toolNames }, locations);
 }
 
-async function execute(job: Job, context: EventContext, { signal, loadBuiltin }: JobOptions): Promise<Run> {
+async function execute(job: Job, context: EventContext, { signal, loadBuiltin, headStart }: JobOptions): Promise<Run> {
   const { hook, scope, event, code, approval } = job;
   const { handler } = hook;
   const { home, checkouts } = context.locations;
@@ -103,7 +105,7 @@ async function execute(job: Job, context: EventContext, { signal, loadBuiltin }:
   const { runProcess } = await import("../sandbox/run-process.ts");
   const modules = code && "modules" in code ? code.modules.map(({ path }) => path) : [];
   const request = { ...contextOf(scope, context), handler, scope, event, namesTmp: namesTmp(job), modules };
-  const run = await runProcess(request, { event: json, plugin, approved: approval?.code }, signal?.());
+  const run = await runProcess(request, { event: json, plugin, approved: approval?.code, headStart }, signal?.());
   if (!run.needs?.length) return run;
   const { keepNeeds, withoutWanted } = await import("../allowed/waiting.ts");
   const needs = withoutWanted(run.needs, request);

@@ -1,4 +1,6 @@
 // The stages of dispatch.ts after its early exit. One module, so that they load as one piece.
+
+export { HeadStart } from "../sandbox/head-start.ts";
 export { assessFile } from "./assess-file.ts";
 export { combineResults } from "./combine-results.ts";
 export { followAgent } from "./follow-agent.ts";

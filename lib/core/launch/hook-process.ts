@@ -36,7 +36,6 @@ export class HookProcess {
   readonly #endDescendants: () => void;
   /** What to do once the hook has ended. */
   readonly #closers: (() => void)[] = [];
-  readonly #startedAt = performance.now();
   #status = "";
 
   constructor(spec: ProcessSpec, channels: readonly Channel[]) {
@@ -100,8 +99,15 @@ export class HookProcess {
     this.#child.kill("SIGKILL");
   }
 
+  /** Ends a launcher that has had no plan. */
+  async discard(): Promise<void> {
+    this.kill();
+    await this.finish(0);
+  }
+
   /** Waits for the hook, killing it at its timeout or when `signal` aborts, and then ends all that it started. */
   async finish(timeoutMs: number, signal?: AbortSignal): Promise<Ending> {
+    const startedAt = performance.now();
     const [stdout, stderr, verdict] = [new Capture(true), new Capture(false), new Capture(true)];
     this.#closers.push(drain(this.#take("stdout"), stdout), drain(this.#take("stderr"), stderr), wakeOnExit(this.pid));
     if (this.#ours.has("verdict")) this.#closers.push(drain(this.#take("verdict"), verdict));
@@ -114,7 +120,7 @@ export class HookProcess {
     const timer = setTimeout(expire, signal?.aborted ? 0 : timeoutMs);
     signal?.addEventListener("abort", expire);
     await this.#child.exited;
-    const durationMs = performance.now() - this.#startedAt;
+    const durationMs = performance.now() - startedAt;
     clearTimeout(timer);
     signal?.removeEventListener("abort", expire);
 

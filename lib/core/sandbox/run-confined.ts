@@ -1,5 +1,4 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
-import { withoutRootCapabilities } from "../../base/system/capabilities.ts";
 import { realPath } from "../../base/system/files.ts";
 import { ARCHITECTURE } from "../../base/system/syscall.ts";
 import { labelOf } from "../config/handler.ts";
@@ -7,12 +6,13 @@ import type { Channel, Ending, HookProcess } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import type { LaunchPlan } from "../launch/launcher.ts";
 import { STATUS } from "../launch/launcher.ts";
+import { startLauncher } from "../launch/start-launcher.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
 import { openCheckouts, workingFolderOf } from "../workspace/locations.ts";
+import type { HeadStart } from "./head-start.ts";
 import { supervisedRules, unsupervisedRules } from "./kernel-rules.ts";
 import { usableAbi } from "./landlock/backend.ts";
-import type { Backend, Started } from "./policy/backend.ts";
-import { confinedEnvironment } from "./policy/environment.ts";
+import type { Backend } from "./policy/backend.ts";
 import { gitView } from "./policy/git.ts";
 import { planPolicy } from "./policy/plan.ts";
 import type { Policy } from "./policy/policy.ts";
@@ -37,6 +37,7 @@ export interface Attempt {
   /** For a repository's hook, the code that it must see. */
   readonly approved: ApprovedCode | undefined;
   readonly isSupervised: boolean;
+  readonly headStart: HeadStart | undefined;
   /** Sends the hook its input, and waits for its end. */
   readonly finish: (child: HookProcess) => Promise<Ending>;
 }
@@ -71,40 +72,34 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
   const everywhere = attempt.approved?.inEach(openCheckouts(request.locations));
   const approved = everywhere?.map((code) => code.runBy(request.handler, decidesOnCalls(request)));
-  const notices: string[] = [];
+  const git = gitView(request);
+  const notices = prepareScratch(request, git);
+  const planned = await planPolicy(request, git);
+  const isPinned = (path: string): boolean => everywhere?.some(({ pins }) => pins.has(path)) === true;
 
-  let started: Started;
+  let policy: Policy;
+  let child: HookProcess;
   try {
-    started = await backend.start({
+    const prepared = backend.prepare({
       request,
       isSupervised,
-      channels: [...attempt.channels, "status", "plan"],
+      policy: planned,
       launcher: {
         argv: [process.execPath, INTERNAL.confine],
-        environment: mayStay ? confinedEnvironment(request) : {},
-        around: mayStay ? withoutRootCapabilities : undefined,
+        environment: mayStay ? planned.environment : {},
+        dropsCapabilities: mayStay,
       },
-      policy() {
-        const git = gitView(request);
-        notices.push(...prepareScratch(request, git));
-        return planPolicy(request, git);
-      },
-      kernelRules: (policy) =>
-        isSupervised
-          ? supervisedRules(policy)
-          : unsupervisedRules(
-              policy,
-              permissionsFor(policy, request),
-              backend,
-              (path) => everywhere?.some(({ pins }) => pins.has(path)) === true,
-            ),
+      kernelRules: (of) =>
+        isSupervised ? supervisedRules(of) : unsupervisedRules(of, permissionsFor(of, request), backend, isPinned),
     });
+    policy = prepared.policy;
+    const spec = { ...prepared.launcher, channels: attempt.channels, paths: policy.rules.map(({ path }) => path) };
+    child = attempt.headStart?.launcherFor(spec) ?? startLauncher(spec);
   } catch (error) {
     if (error instanceof HookcageError) throw error;
     return { fault: "backend", cause: messageOf(error) };
   }
 
-  const { child, policy, ruleset } = started;
   const { environment, network } = policy;
   const hasOwnMounts = !abi;
   const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true };
@@ -116,7 +111,6 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   });
   const filter = Buffer.from(compileFilter(rules, ARCHITECTURE)).toString("base64");
   const plan: LaunchPlan = {
-    ruleset,
     filter,
     supervised: isSupervised,
     cwd: workingFolderOf(request.locations),

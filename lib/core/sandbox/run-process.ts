@@ -11,6 +11,7 @@ import { runnableText } from "../scripts/command-line.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
 import { workingFolderOf } from "../workspace/locations.ts";
 import { backendsFor, noBackendError, rememberNoSupervisor, whyNoSupervisor } from "./choose.ts";
+import type { HeadStart } from "./head-start.ts";
 import type { Backend } from "./policy/backend.ts";
 import { unconfinedEnvironment } from "./policy/environment.ts";
 import { createWriteGrants } from "./policy/granted-paths.ts";
@@ -28,6 +29,7 @@ export interface HookInput {
   readonly plugin?: Uint8Array;
   /** For a repository's hook, the code that it must see. */
   readonly approved?: ApprovedCode;
+  readonly headStart?: HeadStart;
 }
 
 export interface Run {
@@ -64,6 +66,7 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
     argv: text === undefined ? [process.execPath, INTERNAL.plugin] : [...shellPrefix(request), text],
     channels: input.plugin ? ["stdin", "stdout", "stderr", "plugin", "verdict"] : ["stdin", "stdout", "stderr"],
     approved: input.approved,
+    headStart: input.headStart,
     isSupervised,
     finish(child) {
       if (input.plugin) child.send("plugin", input.plugin);

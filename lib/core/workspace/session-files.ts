@@ -3,6 +3,7 @@ import { close, open } from "../../base/system/descriptor.ts";
 import { lstat, makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import { EEXIST, O_CREAT, O_EXCL, O_WRONLY } from "../../base/system/kernel.ts";
 import { sha256 } from "../../base/system/sha256.ts";
+import type { Status } from "../../base/system/status.ts";
 
 /** The small files in a session's folder. No verdict depends on keeping one, so a failure to do so is no error. */
 export class SessionFiles {
@@ -47,20 +48,32 @@ export class SessionFiles {
     if (this.read(name) !== undefined) this.write(name, "0");
   }
 
-  /**
-   * The result of a costly, pure computation, which must be plain JSON. It is kept for this build of hookcage, and is
-   * as safe from hooks as the trust store is.
-   */
+  /** The result of a costly, pure computation. */
   memo<Value>(key: string, compute: () => Value): Value {
-    const build = lstat(process.execPath);
-    const name = nameFor("memo", `${key} ${build?.ino} ${build?.mtimeMs}`);
+    return this.recall(key) ?? this.keep(key, compute());
+  }
+
+  /** Keeps plain JSON for this build of hookcage. It is as safe from hooks as the trust store is. */
+  keep<Value>(key: string, value: Value): Value {
+    const name = memoName(key);
     // The name stands at both ends, so that a file cut short by a power cut is not taken for a result.
-    const stored = this.read(name);
-    if (stored?.startsWith(name) && stored.endsWith(name)) return JSON.parse(stored.slice(name.length, -name.length));
-    const value = compute();
     this.write(name, `${name}${JSON.stringify(value)}${name}`);
     return value;
   }
+
+  recall<Value>(key: string): Value | undefined {
+    const name = memoName(key);
+    const stored = this.read(name);
+    const isWhole = stored !== undefined && stored !== name && stored.startsWith(name) && stored.endsWith(name);
+    return isWhole ? JSON.parse(stored.slice(name.length, -name.length)) : undefined;
+  }
+}
+
+let build: Status | undefined;
+
+function memoName(key: string): string {
+  build ??= lstat(process.execPath);
+  return nameFor("memo", `${key} ${build?.ino} ${build?.mtimeMs}`);
 }
 
 function nameFor(kind: string, topic: string): string {

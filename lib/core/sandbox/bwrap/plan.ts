@@ -1,21 +1,13 @@
 import { dirname } from "node:path";
 import { HookcageError } from "../../../base/errors.ts";
 import { isWithin } from "../../../base/system/paths.ts";
+import type { Bind } from "../../launch/start-launcher.ts";
 import type { Access, Policy } from "../policy/policy.ts";
 import { accessAt, indexRules } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
 
 /** Each mount makes bwrap slower at the next, and a long list of grants must not use up a guard's timeout. */
 const MOST_MOUNTS = 400;
-
-/** Shows one of our real paths to the hook. */
-export interface Bind {
-  readonly path: string;
-  readonly real: string;
-  readonly writable: boolean;
-  /** Whether it takes access away, so that the hook must not run without it. */
-  readonly protects: boolean;
-}
 
 /** bwrap's options for a file system that holds only what the rules allow. They create nothing in the real one. */
 export function planMounts(policy: Policy): (string | Bind)[] {

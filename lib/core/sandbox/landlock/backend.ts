@@ -1,7 +1,6 @@
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { kernelAbiVersion } from "../../../base/system/restrict.ts";
 import type { Settings } from "../../config/settings.ts";
-import { HookProcess } from "../../launch/hook-process.ts";
 import type { Backend } from "../policy/backend.ts";
 import type { Abi } from "../policy/landlock-abi.ts";
 import { abiFor } from "../policy/landlock-abi.ts";
@@ -17,17 +16,9 @@ export function landlockBackend(abi: Abi): Backend {
     name: "landlock",
     abi,
 
-    async start(launch) {
-      // It boots while we plan, and runs nothing until it has the plan.
-      const child = new HookProcess({ ...launch.launcher, cwd: "/" }, launch.channels);
-      try {
-        const policy = await launch.policy();
-        const ruleset = planRuleset({ ...policy, rules: launch.kernelRules(policy) }, abi, child.pid, listEntries);
-        return { child, policy, ruleset };
-      } catch (error) {
-        await child.finish(0);
-        throw error;
-      }
+    prepare({ launcher, policy, kernelRules }) {
+      const ruleset = planRuleset({ ...policy, rules: kernelRules(policy) }, abi, listEntries);
+      return { policy, launcher: { ...launcher, ruleset } };
     },
 
     isBroken: () => true,

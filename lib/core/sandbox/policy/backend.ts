@@ -1,6 +1,5 @@
-import type { Ruleset } from "../../../base/system/restrict.ts";
 import type { BackendName } from "../../config/settings.ts";
-import type { Channel, HookProcess, ProcessSpec } from "../../launch/hook-process.ts";
+import type { LauncherSpec } from "../../launch/start-launcher.ts";
 import type { Abi } from "./landlock-abi.ts";
 import type { PathRule, Policy } from "./policy.ts";
 import type { SandboxRequest } from "./request.ts";
@@ -8,20 +7,16 @@ import type { SandboxRequest } from "./request.ts";
 export interface Launch {
   readonly request: SandboxRequest;
   readonly isSupervised: boolean;
-  /** The hook's channels and the launcher's. */
-  readonly channels: readonly Channel[];
-  readonly launcher: Pick<ProcessSpec, "argv" | "environment" | "around">;
-  /** Works out the policy. A backend can start its process first, and let it boot meanwhile. */
-  readonly policy: () => Promise<Policy>;
+  readonly launcher: Pick<LauncherSpec, "argv" | "environment" | "dropsCapabilities">;
+  readonly policy: Policy;
   /** The rules that the kernel itself is to enforce for a policy. They never give more than the policy does. */
   readonly kernelRules: (policy: Policy) => PathRule[];
 }
 
-export interface Started {
-  /** The launcher, which waits for its plan. */
-  readonly child: HookProcess;
+export interface Prepared {
+  /** With what the backend adds, such as a private /tmp. */
   readonly policy: Policy;
-  readonly ruleset?: Ruleset;
+  readonly launcher: Omit<LauncherSpec, "channels" | "paths">;
 }
 
 /** One way to have the kernel confine a hook. */
@@ -29,7 +24,8 @@ export interface Backend {
   readonly name: Exclude<BackendName, "off">;
   /** Set for Landlock. */
   readonly abi?: Abi;
-  start(launch: Launch): Promise<Started>;
+  /** Says how to start the launcher, and starts nothing. */
+  prepare(launch: Launch): Prepared;
   /** After a failed start: whether the backend is at fault, so that another may take its place. */
   isBroken(): boolean;
 }

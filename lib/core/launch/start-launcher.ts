@@ -1,0 +1,60 @@
+import { HookcageError } from "../../base/errors.ts";
+import { withoutRootCapabilities } from "../../base/system/capabilities.ts";
+import { close } from "../../base/system/descriptor.ts";
+import { encodeName } from "../../base/system/names.ts";
+import { openRealPath } from "../../base/system/open-path.ts";
+import type { Ruleset } from "../../base/system/restrict.ts";
+import { FIRST_HANDLE } from "./channels.ts";
+import type { Channel } from "./hook-process.ts";
+import { HookProcess } from "./hook-process.ts";
+
+/** Shows one of our real paths to the hook. */
+export interface Bind {
+  readonly path: string;
+  readonly real: string;
+  readonly writable: boolean;
+  /** Whether it takes access away, so that the hook must not run without it. */
+  readonly protects: boolean;
+}
+
+/** All that a launcher gets before its plan. It is plain data, and names no hook to run. */
+export interface LauncherSpec {
+  readonly argv: readonly string[];
+  readonly environment: Readonly<Record<string, string>>;
+  /** The hook's own. */
+  readonly channels: readonly Channel[];
+  /** Whether even root's launcher starts with no capabilities. */
+  readonly dropsCapabilities?: boolean;
+  /** bwrap's options. */
+  readonly mounts?: readonly (string | Bind)[];
+  /** Absent on a kernel without Landlock, where bwrap's namespaces are around the launcher. */
+  readonly ruleset: Ruleset | undefined;
+  /** The paths of the policy's rules. */
+  readonly paths: readonly string[];
+}
+
+/** Starts a launcher, which sets up its mounts and rules, and then waits for its plan. */
+export function startLauncher(spec: LauncherSpec): HookProcess {
+  const { argv, environment, mounts, ruleset } = spec;
+  const handles: number[] = [];
+  try {
+    const options = mounts?.flatMap((step) => (typeof step === "string" ? step : bindOptions(step, handles)));
+    const around = spec.dropsCapabilities ? withoutRootCapabilities : undefined;
+    const channels: Channel[] = [...spec.channels, "status", "rules", "plan"];
+    if (options) channels.push("mounts");
+    const child = new HookProcess({ argv, environment, cwd: "/", handles, around }, channels);
+    if (options) child.send("mounts", encodeName(`${options.join("\0")}\0`));
+    child.send("rules", Buffer.from(JSON.stringify(ruleset ?? null)));
+    return child;
+  } finally {
+    for (const handle of handles) close(handle);
+  }
+}
+
+/** Mounts by handle, never by name: a hook that is already running could swap the name for a link to anywhere. */
+function bindOptions({ path, real, writable, protects }: Bind, handles: number[]): string[] {
+  const handle = openRealPath(real);
+  if (handle < 0 && protects) throw new HookcageError(`${path} changed while its sandbox was being set up`);
+  if (handle < 0) return [];
+  return [writable ? "--bind-fd" : "--ro-bind-fd", String(FIRST_HANDLE + handles.push(handle) - 1), path];
+}

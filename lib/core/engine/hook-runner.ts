@@ -13,12 +13,24 @@ import { notRunRecord } from "./job.ts";
 import { missedProgram, neverStarted } from "./never-started.ts";
 import { cannotStart } from "./plan.ts";
 import type { PlannedHook } from "./planned.ts";
+import { inParallel } from "./pool.ts";
 import { describeNeeds, newsOf } from "./refused.ts";
 import type { FinishedJob } from "./run-job.ts";
 import { runJob } from "./run-job.ts";
 import type { RunOptions } from "./run-plan.ts";
+import type { SharedProcess } from "./shared-process.ts";
 
-/** Does what the plan says for one hook at a time, and keeps the records of one event. */
+/** One hook, on one view of a call. */
+export interface Turn {
+  readonly planned: PlannedHook;
+  readonly view: EventView;
+}
+
+function jobOf({ hook, scope, approval, code }: PlannedHook, view: EventView): Job {
+  return { hook, scope, approval, ...view, code };
+}
+
+/** Does what the plan says for each hook, and keeps the records of one event. */
 export class HookRunner {
   readonly records: AuditRecord[] = [];
   readonly #skipCauses = new Set<string>();
@@ -30,12 +42,26 @@ export class HookRunner {
     private readonly options: RunOptions,
   ) {}
 
-  async carryOut(planned: PlannedHook, view: EventView): Promise<Verdict> {
-    const { hook, scope, action, approval, code } = planned;
-    if (action !== "run") return this.#notRun(planned);
-    const job = { hook, scope, approval, ...view, code };
-    if (!hook.handler.async)
-      return this.#run(job).catch((error) => ({
+  /** Gives a verdict for each turn, in their order. */
+  async carryOutAll(turns: readonly Turn[]): Promise<Verdict[]> {
+    const jobs = turns.map(({ planned, view }) => jobOf(planned, view));
+    const plugins = jobs.filter(
+      (job, at) => turns[at]?.planned.action === "run" && job.code && !job.hook.handler.async,
+    );
+    const shared = plugins.length > 1 ? (await import("./shared-process.ts")).shareProcesses(plugins) : undefined;
+    return inParallel([...jobs.entries()], ([at, job]) =>
+      this.#carryOut((turns[at] as Turn).planned, job, shared?.get(job)),
+    );
+  }
+
+  carryOut(planned: PlannedHook, view: EventView): Promise<Verdict> {
+    return this.#carryOut(planned, jobOf(planned, view));
+  }
+
+  async #carryOut(planned: PlannedHook, job: Job, shared?: SharedProcess): Promise<Verdict> {
+    if (planned.action !== "run") return this.#notRun(planned);
+    if (!job.hook.handler.async)
+      return this.#run(job, shared).catch((error) => ({
         ...this.#notRun(cannotStart(planned, error)),
         failure: messageOf(error),
       }));
@@ -81,9 +107,9 @@ export class HookRunner {
     return blocks ? { decision: "block", reason, notices } : { decision: "continue", notices: [reason, ...notices] };
   }
 
-  async #run(job: Job): Promise<Verdict> {
+  async #run(job: Job, shared: SharedProcess | undefined): Promise<Verdict> {
     const { firstTime, onFinished, signal } = this.options;
-    const finished = await runJob(job, this.context, this.options);
+    const finished = await runJob(job, this.context, { ...this.options, shared });
     onFinished?.(finished);
     const { run, verdict, record } = finished;
     const notices = [

@@ -12,17 +12,21 @@ import type { HookContext } from "../plugin/api.ts";
 import type { PluginJob } from "../plugin/host.ts";
 import { invoke } from "../plugin/invoke.ts";
 import type { HeadStart } from "../sandbox/head-start.ts";
+import type { SandboxRequest } from "../sandbox/policy/request.ts";
 import type { Run } from "../sandbox/run-process.ts";
 import { checkoutOf } from "./follow-agent.ts";
 import { interpret } from "./interpret.ts";
 import { eventStamp, type Job, namesTmp } from "./job.ts";
 import { countRefusals } from "./refused.ts";
+import type { SharedProcess } from "./shared-process.ts";
 
 export interface JobOptions {
   readonly loadBuiltin: BuiltinLoader;
   /** Asked for only when a hook is about to start, because listening for signals has a cost. */
   readonly signal?: () => AbortSignal;
   readonly headStart?: HeadStart;
+  /** Set for a plugin that can run together with others. */
+  readonly shared?: SharedProcess;
 }
 
 export interface FinishedJob {
@@ -89,28 +93,45 @@ async function isRuleInDoubt(
   return !ruleCertainlyCovers(handler.if, { event, toolNames }, locations);
 }
 
-async function execute(job: Job, context: EventContext, { signal, loadBuiltin, headStart }: JobOptions): Promise<Run> {
-  const { hook, scope, event, code, approval } = job;
-  const { handler } = hook;
-  const { home, checkouts } = context.locations;
-  const workspace = checkoutOf(event, context.locations);
-  const options = (handler.type === "plugin" ? handler.options : undefined) ?? {};
-  const hookContext: HookContext = { options, workspace, checkouts, home, scope };
-  if (code && "builtin" in code && runsInProcess(handler, scope))
-    return runInProcess(() => loadBuiltin(code.builtin), event, hookContext);
+async function execute(job: Job, context: EventContext, options: JobOptions): Promise<Run> {
+  const { hook, scope, event, code } = job;
+  if (code && "builtin" in code && runsInProcess(hook.handler, scope))
+    return runInProcess(() => options.loadBuiltin(code.builtin), event, hookContextOf(job, context));
 
-  const json = eventJson.get(event) ?? lineOf(JSON.stringify(event));
-  eventJson.set(event, json);
-  const plugin = code && Buffer.from(JSON.stringify({ code, context: hookContext } satisfies PluginJob));
-  const { runProcess } = await import("../sandbox/run-process.ts");
-  const modules = code && "modules" in code ? code.modules.map(({ path }) => path) : [];
-  const request = { ...contextOf(scope, context), handler, scope, event, namesTmp: namesTmp(job), modules };
-  const run = await runProcess(request, { event: json, plugin, approved: approval?.code, headStart }, signal?.());
+  const request = requestFor(job, context);
+  const shared = await options.shared?.runOf(job, (jobs, timeout) =>
+    runTogether(jobs, { ...request, handler: { ...hook.handler, timeout } }, options),
+  );
+  const run = shared ?? (await runTogether([job], request, options));
   if (!run.needs?.length) return run;
   const { keepNeeds, withoutWanted } = await import("../allowed/waiting.ts");
   const needs = withoutWanted(run.needs, request);
   if (!context.rehearsal) keepNeeds(needs, request);
   return { ...run, needs };
+}
+
+function hookContextOf({ hook: { handler }, scope, event }: Job, { locations }: EventContext): HookContext {
+  const options = (handler.type === "plugin" ? handler.options : undefined) ?? {};
+  const { home, checkouts } = locations;
+  return { options, workspace: checkoutOf(event, locations), checkouts, home, scope };
+}
+
+function requestFor(job: Job, context: EventContext): SandboxRequest {
+  const { hook, scope, event, code } = job;
+  const modules = code && "modules" in code ? code.modules.map(({ path }) => path) : [];
+  return { ...contextOf(scope, context), handler: hook.handler, scope, event, namesTmp: namesTmp(job), modules };
+}
+
+/** Runs one command, or one or more plugins, in one process. */
+async function runTogether(jobs: readonly Job[], request: SandboxRequest, options: JobOptions): Promise<Run> {
+  const event = eventJson.getOrInsertComputed(request.event, () => lineOf(JSON.stringify(request.event)));
+  const plugins = jobs.flatMap((job): PluginJob[] =>
+    job.code ? [{ code: job.code, context: hookContextOf(job, request) }] : [],
+  );
+  const plugin = plugins.length > 0 ? Buffer.from(JSON.stringify(plugins)) : undefined;
+  const { runProcess } = await import("../sandbox/run-process.ts");
+  const input = { event, plugin, approved: jobs[0]?.approval?.code, headStart: options.headStart };
+  return runProcess(request, input, options.signal?.());
 }
 
 /** Appending to the string instead would copy it once more. */

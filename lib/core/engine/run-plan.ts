@@ -11,7 +11,6 @@ import { chainReplacements } from "./chain-replacements.ts";
 import { HookRunner } from "./hook-runner.ts";
 import { identityOf, matchHooks } from "./plan.ts";
 import type { EventPlan, PlannedHook } from "./planned.ts";
-import { inParallel } from "./pool.ts";
 import type { FinishedJob, JobOptions } from "./run-job.ts";
 
 export interface RunOptions extends JobOptions {
@@ -46,7 +45,7 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
     const turns = hooks.flatMap((planned, index) =>
       wanted(planned) ? (planned.views ?? []).map((view) => ({ planned, index, view })) : [],
     );
-    const given = await inParallel(turns, ({ planned, view }) => runner.carryOut(planned, view));
+    const given = await runner.carryOutAll(turns);
     for (const [turn, { planned, index, view }] of turns.entries())
       verdicts[index]?.push({ ...forWholeCall(given[turn] as Verdict, view, call), view, scope: planned.scope });
   };

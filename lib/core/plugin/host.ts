@@ -3,7 +3,7 @@ import type { BuiltinLoader } from "../config/builtins.ts";
 import { CHANNELS, readChannel, writeChannel } from "../launch/channels.ts";
 import type { PluginCode } from "../scripts/modules.ts";
 import type { HookContext } from "./api.ts";
-import { DID_NOT_START, invoke } from "./invoke.ts";
+import { DID_NOT_START, type Invocation, invoke } from "./invoke.ts";
 import { importPlugin } from "./loader.ts";
 
 export interface PluginJob {
@@ -12,16 +12,19 @@ export interface PluginJob {
 }
 
 /** The main function of a plugin's process, which is confined by now. Gives its exit code, unless the plugin set one. */
-export async function hostPlugin(loadBuiltin: BuiltinLoader): Promise<number | undefined> {
-  const { code, context }: PluginJob = JSON.parse(readChannel(CHANNELS.plugin).toString());
-  const event = JSON.parse(readChannel(CHANNELS.stdin).toString());
+export async function hostPlugins(loadBuiltin: BuiltinLoader): Promise<number | undefined> {
+  const jobs: [PluginJob, ...PluginJob[]] = JSON.parse(readChannel(CHANNELS.plugin).toString());
+  const event = readChannel(CHANNELS.stdin).toString();
   setCloseOnExec(CHANNELS.verdict, true);
 
   let loaded = false;
-  const load = async (): Promise<{ default?: unknown }> => {
-    const module = await ("entry" in code ? importPlugin(code.entry, code.modules) : loadBuiltin(code.builtin));
-    loaded = true;
-    return module;
+  const run = ({ code, context }: PluginJob): Promise<Invocation> => {
+    const load = async (): Promise<{ default?: unknown }> => {
+      const module = await ("entry" in code ? importPlugin(code.entry, code.modules) : loadBuiltin(code.builtin));
+      loaded = true;
+      return module;
+    };
+    return invoke(load, JSON.parse(event), context);
   };
   // Without this, a process that runs out of work while the plugin is still waiting would exit 0.
   process.once("beforeExit", () => {
@@ -32,7 +35,15 @@ export async function hostPlugin(loadBuiltin: BuiltinLoader): Promise<number | u
   process.once("exit", (exitCode) => {
     if (!loaded && exitCode === 1) process.exitCode = DID_NOT_START;
   });
-  const { exitCode, verdict, error } = await invoke(load, event, context);
+
+  if (jobs.length > 1) {
+    const invocations: Invocation[] = [];
+    for (const job of jobs) invocations.push(await run(job));
+    // Only JSON that opens with a brace is kept whole.
+    writeChannel(CHANNELS.verdict, JSON.stringify({ invocations }));
+    return 0;
+  }
+  const { exitCode, verdict, error } = await run(jobs[0]);
   if (error) console.error(error);
   writeChannel(CHANNELS.verdict, verdict);
   return exitCode;

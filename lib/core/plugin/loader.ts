@@ -3,9 +3,25 @@ import { writeAll } from "../../base/system/descriptor.ts";
 import { loaderFor, type PluginModule } from "../scripts/modules.ts";
 import * as api from "./api.ts";
 
+/** The modules of the plugin that is being loaded, or was loaded last. */
+let byPath: ReadonlyMap<string, PluginModule> = new Map();
+const served = new Set<string>();
+
 /** Imports a plugin so that every module comes from `modules`, whatever is on disk by now. */
 export async function importPlugin(entry: string, modules: readonly PluginModule[]): Promise<{ default?: unknown }> {
-  const byPath = new Map(modules.map((module) => [module.path, module]));
+  if (byPath.size === 0) serveModules();
+  // Plugins that share a process share no module, lest one see what another has left there.
+  for (const { path } of modules) if (served.has(path)) delete require.cache[path];
+  byPath = new Map(modules.map((module) => [module.path, module]));
+  try {
+    return await import(entry);
+  } catch (error) {
+    const position = (await import("./import-position.ts")).positionOfImport(error, modules);
+    throw position ? { message: (error as Error).message, position } : error;
+  }
+}
+
+function serveModules(): void {
   makeBlocking("stdout", 1);
   makeBlocking("stderr", 2);
   Bun.plugin({
@@ -21,6 +37,7 @@ export async function importPlugin(entry: string, modules: readonly PluginModule
       build.onLoad({ filter: /^(?!\/\$bunfs\/)/ }, ({ path }) => {
         const module = byPath.get(path);
         if (!module) throw new Error(`Cannot load ${path}: a plugin may only import files that it names plainly`);
+        served.add(path);
         const loader = loaderFor(path);
         // Served as CommonJS, JSON is the same value to `require` and to `import`.
         if (loader === "json") return { contents: `module.exports = ${module.source}`, loader: "js" };
@@ -28,12 +45,6 @@ export async function importPlugin(entry: string, modules: readonly PluginModule
       });
     },
   });
-  try {
-    return await import(entry);
-  } catch (error) {
-    const position = (await import("./import-position.ts")).positionOfImport(error, modules);
-    throw position ? { message: (error as Error).message, position } : error;
-  }
 }
 
 /**

@@ -53,8 +53,14 @@ export function forcesClean(command: ShellCommand): boolean {
   return call.has("-f", "--force") || sets(call, "clean.requireforce");
 }
 
+/** The variables of git and of the usual hook managers that do so. */
+const TURNS_OFF_HOOKS =
+  /^((HUSKY|LEFTHOOK)=(0|false)$|(HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=[^0]|(SKIP|LEFTHOOK_EXCLUDE)=.|GIT_CONFIG_\w+=.*core\.hooks[pP]ath)/;
+
 export function skipsVerification(command: ShellCommand): boolean {
   const call = gitCall(command, "am", "commit", "merge", "pull", "push", "rebase");
   if (!call) return false;
+  if (Object.entries(command.environment).some(([name, value]) => TURNS_OFF_HOOKS.test(`${name}=${value ?? ""}`)))
+    return true;
   return call.has("--no-verify") || sets(call, "core.hookspath") || (call.subcommand === "commit" && call.has("-n"));
 }

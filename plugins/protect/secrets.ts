@@ -17,7 +17,7 @@ const KEY_STORE = /\.(p8|p12|pfx|jks|keystore|ppk)$/;
 const LARGEST_KEY_FILE = 32 << 10;
 /** How files of keys begin. Source code and prose that quote a key begin otherwise. */
 const KEY_FILE_START =
-  /^\s*(-----BEGIN |Bag Attributes|(RSA )?Private-Key:|PuTTY-User-Key-File|AGE-SECRET-KEY-|\{[^{}]*"type":\s*"service_account")/;
+  /^\s*(-----BEGIN |Bag Attributes|Certificate:\s+Data:|subject=|(RSA )?Private-Key:|PuTTY-User-Key-File|AGE-SECRET-KEY-|\{[^{}]*"type":\s*"service_account")/;
 const PRIVATE_KEY = /PRIVATE KEY( BLOCK)?-----|^Private-Lines:|^AGE-SECRET-KEY-/m;
 
 /**

@@ -28,6 +28,20 @@ test("follows a link only where rm would", async () => {
   expect(await Promise.all(decisions)).toEqual(["continue", "block", "block", "block"]);
 });
 
+test("takes a folder for a path, unless a branch or a tag has its name", async () => {
+  const w = world();
+  for (const name of ["src", "docs", "site"]) w.write(`${name}/a`, "");
+  await w.git("init");
+  await w.git("commit", "--allow-empty", "-m", "first");
+  await w.git("tag", "site");
+  await w.git("pack-refs", "--all");
+  await w.git("branch", "docs");
+  const decisions = ["src", "docs/", "docs", "site"].map((word) =>
+    decisionOf(guard, bash(`git checkout -f ${word}`), w),
+  );
+  expect(await Promise.all(decisions)).toEqual(["continue", "continue", "block", "block"]);
+});
+
 test.each([
   ["terraform -chdir=infra destroy", "block"],
   ["sudo /usr/bin/terraform destroy", "block"],

@@ -18,6 +18,7 @@ function furnish(w) {
   ])
     w.write(name, "-----BEGIN OPENSSH PRIVATE KEY-----\nAAAA\n");
   w.write("certs/account.json", { type: "service_account", private_key: "-----BEGIN PRIVATE KEY-----\nAAAA" });
+  w.write("certs/dump", "Certificate:\n    Data:\n        Version: 3\n-----BEGIN PRIVATE KEY-----\nAAAA");
   w.write("docs/keys.md", "A key looks like this:\n\n-----BEGIN PRIVATE KEY-----\n");
   w.write("ca.pem", "-----BEGIN CERTIFICATE-----");
   w.write("venv/.env/bin/activate", "text");
@@ -69,6 +70,7 @@ test.each([
   "certs/key.pub",
   "certs/real.key.example",
   "certs/account.json",
+  "certs/dump",
   "id_rsa_dist",
   "example.com.env",
   "sample-app.env",

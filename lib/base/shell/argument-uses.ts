@@ -200,7 +200,15 @@ function findUses(argv: readonly string[]): Use[] {
     // A wrapper hides what it does to the file, and so does another find.
     if (program === "find" || evaluation(action, undefined) || innerCommands(action, undefined).length > 0)
       return ["write"];
-    const uses = argumentUses({ program, argv: action, cwd: "/", redirects: [], input: undefined, globs: [] });
+    const uses = argumentUses({
+      program,
+      argv: action,
+      cwd: "/",
+      redirects: [],
+      input: undefined,
+      globs: [],
+      environment: {},
+    });
     return uses.filter(([word]) => word.includes("{}")).map(([, access]) => access);
   });
   if (words.includes("-delete")) actions.push("write");

@@ -14,6 +14,8 @@ export interface ShellCommand {
   readonly input: string | undefined;
   /** Those of its words that the shell would match against file names, because a wildcard in them is not quoted. */
   readonly globs: readonly string[];
+  /** The variables that the line gives it, as with `CI=1 npm test`, `env` or `export`, where their values are known. */
+  readonly environment: Readonly<Record<string, string | undefined>>;
 }
 
 export interface FileUse {

@@ -21,6 +21,9 @@ export function applyCommand({ program, argv, input }: ShellCommand, state: Shel
     case "popd":
       state.popFolder();
       return "";
+    case "export":
+      for (const word of operands) state.export(word.split("=", 1)[0] ?? "");
+      return "";
     case "read":
     case "unset":
       for (const name of operands) state.set(name, program === "unset" ? "" : undefined);

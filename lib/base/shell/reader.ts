@@ -121,9 +121,12 @@ export class Reader {
     // Assignments before a program's name last only for that program.
     const assignments = node.prefix.filter((item) => item.type === "Assignment");
     const shell = node.name && assignments.length > 0 && argv[0] !== "cd" ? state.subshell() : state;
-    for (const assignment of assignments) shell.set(assignment.name, assignedValue(assignment, shell));
+    for (const assignment of assignments) {
+      shell.set(assignment.name, assignedValue(assignment, shell));
+      if (shell !== state) shell.export(assignment.name);
+    }
 
-    const command = describe(argv, node.redirects, state, input);
+    const command = { ...describe(argv, node.redirects, state, input), environment: shell.environment };
     if (argv.length === 0 && command.redirects.length === 0) return "";
     const output = this.#follow(command, shell);
     const diverted = node.redirects.some((it) => it.operator.includes(">") && !it.descriptor);
@@ -157,7 +160,10 @@ export class Reader {
     }
     for (const { argv, folder, variables } of inner) {
       if (folder !== undefined) shell.changeFolder(folder);
-      for (const [name, value] of variables) shell.set(name, value);
+      for (const [name, value] of variables) {
+        shell.set(name, value);
+        shell.export(name);
+      }
       for (const word of argv) state.spend(word);
       output = this.#follow({ ...describe(argv, [], shell, command.input), redirects: command.redirects }, shell);
     }
@@ -185,5 +191,13 @@ function describe(
     }
   }
   const globs = [...argv, ...redirects.map(({ target }) => target)].filter((word) => state.line.globs.has(word));
-  return { program: basename(argv[0] ?? ""), argv, cwd: state.cwd, redirects, input, globs };
+  return {
+    program: basename(argv[0] ?? ""),
+    argv,
+    cwd: state.cwd,
+    redirects,
+    input,
+    globs,
+    environment: state.environment,
+  };
 }

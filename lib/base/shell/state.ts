@@ -27,12 +27,16 @@ interface FolderStack {
 export class ShellState {
   readonly #variables = new Map<string, string | undefined>();
   #pushed: FolderStack | undefined;
+  /** What the line has exported so far. It is replaced and never changed, so commands and subshells can share it. */
+  environment: Readonly<Record<string, string | undefined>>;
 
   constructor(
     readonly line: LineFacts,
     public cwd: string,
     private readonly parent?: ShellState,
-  ) {}
+  ) {
+    this.environment = parent?.environment ?? {};
+  }
 
   /** A shell whose changes do not reach this one. Nothing is copied, so many subshells cost no more than one each. */
   subshell(): ShellState {
@@ -47,6 +51,13 @@ export class ShellState {
   /** `undefined` makes the variable unknown. */
   set(name: string, value: string | undefined): void {
     this.#variables.set(name, value !== undefined && value.length <= LONGEST_VALUE ? value : undefined);
+    if (Object.hasOwn(this.environment, name)) this.export(name);
+  }
+
+  /** Gives a variable to the programs that this shell starts. */
+  export(name: string): void {
+    this.environment = { ...this.environment, [name]: this.get(name) };
+    this.spend(Object.keys(this.environment).join(""));
   }
 
   changeFolder(path: string): void {

@@ -141,7 +141,18 @@ test("describes a command's redirections, input and unquoted wildcards", () => {
     ],
     input: "e",
     globs: ["*.b"],
+    environment: {},
   });
+});
+
+test.each([
+  ["A=1 B=$A a", { A: "1", B: "1" }],
+  ["A=1 sudo env B=2 sh -c a", { A: "1", B: "2" }],
+  ["export A=1; A=2; B=3; a", { A: "2" }],
+  ["A=1; export A; a", { A: "1" }],
+  ["A=1 b; (export B=1); env C=1 b; a", {}],
+])("gives the last command of %j the environment %j", (line, environment) => {
+  expect(last(line).environment).toEqual(environment);
 });
 
 describe("says that it could not read all of", () => {

@@ -1,0 +1,94 @@
+// The second event of a kind starts its launchers from the session's memory, which may be out of date by then.
+import { describe, expect, test } from "bun:test";
+import { copyFileSync, renameSync, rmSync } from "node:fs";
+import { processesRunning } from "../../support/processes.ts";
+import { bash, command, eventually, on, plugin, prompt, world } from "../../support/world.ts";
+import { BACKENDS, lacksBackend, ownReason } from "./matrix.ts";
+
+const tell = (line, fields) => command(`{ ${line}; } >&2; exit 2`, fields);
+/** A hook that may rewrite the call runs before the others, and this one waits to be let go. */
+const waitsFirst = command("touch waiting; until [ -e go ]; do sleep 0.02; done; rm waiting go", { canApprove: true });
+
+/** Sends an event, and calls `meanwhile` after its launchers have been started and before the last hook is planned. */
+async function runAround(w, meanwhile = () => {}) {
+  const answer = w.run();
+  await eventually(() => w.exists("waiting"), "the first hook");
+  await meanwhile();
+  w.write("go", "");
+  return ownReason(await answer);
+}
+
+for (const sandbox of BACKENDS) {
+  describe.skipIf(lacksBackend(sandbox))(sandbox.backend, () => {
+    test("a launcher is started ahead of its turn from the second event on, and taken", async () => {
+      const w = world({ sandbox });
+      w.userHooks(on("PreToolUse", [waitsFirst, tell("cut -d' ' -f22 /proc/$$/stat")]));
+      const startedEarly = async () => {
+        let turn = "";
+        const started = await runAround(w, async () => {
+          await Bun.sleep(1000);
+          turn = (await w.exec(["cut", "-d ", "-f22", "/proc/self/stat"])).stdout;
+        });
+        return Number(started) < Number(turn);
+      };
+      expect([await startedEarly(), await startedEarly()]).toEqual([false, true]);
+    });
+
+    test("a grant that has been taken away is gone at once", async () => {
+      const w = world({ sandbox });
+      w.write("~/notes", "private");
+      const read = async (grants) => {
+        w.userHooks(on("PreToolUse", tell("cat ~/notes 2>/dev/null || echo refused", { sandbox: grants })));
+        return ownReason(await w.run());
+      };
+      const granted = { read: ["~/notes"] };
+      expect([await read(granted), await read(granted), await read({})]).toEqual(["private", "private", "refused"]);
+    });
+
+    test("a granted file that is replaced while the launcher waits is seen as it is now", async () => {
+      const w = world({ sandbox });
+      w.write("~/notes", "old");
+      w.userHooks(on("PreToolUse", [waitsFirst, tell("cat ~/notes", { sandbox: { read: ["~/notes"] } })]));
+      expect(await runAround(w)).toBe("old");
+      expect(await runAround(w, () => renameSync(w.write("~/draft", "new"), w.path("~/notes")))).toBe("new");
+    });
+
+    test("private folders that were removed since are made again", async () => {
+      const w = world({ sandbox });
+      w.userHooks(on("PreToolUse", tell("touch $HOOKCAGE_CACHE_DIR/a && echo written")));
+      await w.run();
+      rmSync(`${w.state}/workspaces`, { recursive: true });
+      expect(ownReason(await w.run())).toBe("written");
+    });
+
+    test("a launcher that no hook takes runs nothing, and does not outlive the event", async () => {
+      const w = world({ sandbox });
+      // A copy, so that its processes can be told from those of other tests.
+      const executable = w.path("~/hookcage");
+      copyFileSync(w.executable, executable);
+      w.executable = executable;
+      w.repoHooks(on("PreToolUse", command("echo ran >> log", { if: "Bash(make *)" })));
+      await w.trust();
+      await w.run(bash("make all"));
+      expect((await w.run(bash("ls"))).runs).toEqual([]);
+      await w.run(bash("make all"));
+      await w.cli(["revoke"]);
+      expect((await w.run(bash("make all"))).runs).toEqual([]);
+      expect(w.read("log")).toBe("ran\nran\n");
+      expect(processesRunning(`${executable} --internal-confine`, { loosely: true })).toEqual([]);
+    });
+
+    // Only a launcher that goes on to load the plugin is started with its variables.
+    test.skipIf(lacksBackend({ backend: "landlock", landlockAbi: 8 })).each([
+      ["http://proxy.invalid:3128", true],
+      ["http://me:hunter2@proxy.invalid:3128", false],
+    ])("the proxy %s is remembered: %p", async (https_proxy, isKept) => {
+      const w = world({ sandbox });
+      const path = w.write("~/hook.ts", "export default () => {};");
+      w.userHooks(on("UserPromptSubmit", plugin(path, { sandbox: { network: true } })));
+      const { runs } = await w.run(prompt(), { env: { https_proxy } });
+      expect(runs).toMatchObject([{ outcome: "continue" }]);
+      expect((await w.exec(["grep", "-rqF", https_proxy, w.state])).exitCode).toBe(isKept ? 0 : 1);
+    });
+  });
+}

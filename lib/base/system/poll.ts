@@ -1,8 +1,11 @@
 // Bun's event loop cannot wait on a descriptor without reading it, which rules out a seccomp listener. So hooks'
 // descriptors are polled here, in slices between which Bun's own loop has a turn for timers, signals and exits.
-import { struct, syscall } from "./syscall.ts";
+import { addressOf, syscall } from "./syscall.ts";
 
 const SLICE_MS = 10;
+/** `struct timespec` as 32-bit words, of which the third holds the nanoseconds. */
+const timeout = new Uint32Array(4);
+const TIMEOUT = addressOf(timeout);
 
 interface Watcher {
   readonly descriptor: number;
@@ -42,8 +45,11 @@ function turn(): void {
   const end = performance.now() + sliceMs;
   // Each `struct pollfd` as two words: the descriptor, then the events asked for and those that came.
   const table = new Int32Array(polled.flatMap(({ descriptor, events }) => [descriptor, events]));
-  const timeout = struct(0, 0);
-  const wait = (): number => syscall("ppoll", table, polled.length, timeout.fill(BigInt(waitMs * 1e6), 1));
+  const wait = (): number => {
+    // The kernel counts it down.
+    timeout[2] = waitMs * 1e6;
+    return syscall("ppoll", table, polled.length, TIMEOUT);
+  };
   while (polled.length > 0 && watchers === polled && performance.now() < end && wait() > 0) {
     for (let index = 0; index < polled.length && watchers === polled; index++) {
       const events = (table[index * 2 + 1] ?? 0) >>> 16;

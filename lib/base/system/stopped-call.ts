@@ -36,7 +36,11 @@ const notification = new Uint32Array(20);
 const response = new Int32Array(6);
 const [localVector, remoteVector] = [new Uint32Array(4), new Uint32Array(4)];
 const text = Buffer.allocUnsafe(PATH_MAX);
-const PAGE_BYTES = 4096;
+const [NOTIFICATION, RESPONSE, LOCAL, REMOTE, TEXT] = [notification, response, localVector, remoteVector, text].map(
+  addressOf,
+) as [number, number, number, number, number];
+/** Most paths fit, and it divides a page. */
+const PIECE_BYTES = 512;
 const WORD = 2 ** 32;
 
 /** Whether a stopped call and its answer stay on one processor, which shortens the round trip. Linux 6.6 and later. */
@@ -51,7 +55,7 @@ export function canGiveDescriptors(listener: number): boolean {
 
 /** A system call of another process, stopped by its seccomp filter until we answer. */
 export class StoppedCall {
-  readonly #id = notification.slice(0, 2);
+  readonly #id = [notification[0] ?? 0, notification[1] ?? 0] as const;
   /** The calling thread, by the number that it has for us. */
   readonly pid = notification[2] ?? 0;
   readonly number = notification[4] ?? 0;
@@ -65,7 +69,8 @@ export class StoppedCall {
 
   /** The next call, unless its caller has been killed meanwhile. It blocks if the listener is not readable. */
   static receive(listener: number): StoppedCall | undefined {
-    const result = syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_RECV, notification.fill(0));
+    notification.fill(0);
+    const result = syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_RECV, NOTIFICATION);
     return result < 0 ? undefined : new StoppedCall(listener);
   }
 
@@ -80,14 +85,16 @@ export class StoppedCall {
 
   /** Whether the caller still waits. If not, its number may be another process's, and what was read of it is void. */
   isWaiting(): boolean {
-    return syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, this.#id) === 0;
+    return syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, new Uint32Array(this.#id)) === 0;
   }
 
   answer(result: number | typeof PROCEED): void {
-    response.fill(0).set(this.#id);
+    response.fill(0);
+    response[0] = this.#id[0];
+    response[1] = this.#id[1];
     if (result === PROCEED) response[5] = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
     else response[result < 0 ? 4 : 2] = result;
-    syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_SEND, response);
+    syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_SEND, RESPONSE);
   }
 
   /** Gives the caller a copy of our descriptor, as number `replaces` if that is given. Gives its number there. */
@@ -99,10 +106,10 @@ export class StoppedCall {
 
   /** Our own copy of a C string, or a negative errno. */
   readText(address: number): string | number {
-    // A page at a time, since the next may not be mapped.
+    // A piece at a time, since the next page may not be mapped.
     for (let have = 0; have < PATH_MAX; ) {
-      const wanted = Math.min(PAGE_BYTES - ((address + have) % PAGE_BYTES), PATH_MAX - have);
-      const count = this.#transfer("process_vm_readv", addressOf(text) + have, address + have, wanted);
+      const wanted = Math.min(PIECE_BYTES - ((address + have) % PIECE_BYTES), PATH_MAX - have);
+      const count = transferMemory("process_vm_readv", this.pid, TEXT + have, address + have, wanted);
       if (count <= 0) return count || -EFAULT;
       const end = text.indexOf(0, have);
       have += count;
@@ -113,13 +120,16 @@ export class StoppedCall {
 
   readBytes(address: number, length: number): Buffer | undefined {
     const bytes = Buffer.alloc(length + 1).subarray(0, length);
-    return this.#transfer("process_vm_readv", addressOf(bytes), address, length) === length ? bytes : undefined;
+    return transferMemory("process_vm_readv", this.pid, addressOf(bytes), address, length) === length
+      ? bytes
+      : undefined;
   }
 
   /** Gives 0 or a negative errno. */
   writeBytes(address: number, bytes: Uint8Array): number {
     if (bytes.length === 0) return 0;
-    const written = this.isWaiting() && this.#transfer("process_vm_writev", addressOf(bytes), address, bytes.length);
+    const written =
+      this.isWaiting() && transferMemory("process_vm_writev", this.pid, addressOf(bytes), address, bytes.length);
     return written === bytes.length ? 0 : -EFAULT;
   }
 
@@ -134,10 +144,6 @@ export class StoppedCall {
       /^pos:\s(\d+)\nflags:\s(\d+)/.exec(tryReadText(`/proc/${this.pid}/fdinfo/${descriptor}`) ?? "") ?? [];
     return { flags: Number.parseInt(flags, 8), position: Number(position) };
   }
-
-  #transfer(call: "process_vm_readv" | "process_vm_writev", local: number, remote: number, length: number): number {
-    return transferMemory(call, this.pid, local, remote, length);
-  }
 }
 
 export function transferMemory(
@@ -147,14 +153,15 @@ export function transferMemory(
   remote: number,
   length: number,
 ): number {
-  return syscall(call, pid, fillVector(localVector, local, length), 1, fillVector(remoteVector, remote, length), 1);
+  fillVector(localVector, local, length);
+  fillVector(remoteVector, remote, length);
+  return syscall(call, pid, LOCAL, 1, REMOTE, 1);
 }
 
-function fillVector(vector: Uint32Array, address: number, length: number): Uint32Array {
+function fillVector(vector: Uint32Array, address: number, length: number): void {
   vector[0] = address;
   vector[1] = address / WORD;
   vector[2] = length;
-  return vector;
 }
 
 /** An upper half too large for any address is dropped, so that the lower half is never rounded. */

@@ -1,7 +1,9 @@
 import { dirname } from "node:path";
+import { anchored } from "../../../base/shell/pathnames.ts";
+import { close } from "../../../base/system/descriptor.ts";
 import { lstat, tryReadLink } from "../../../base/system/files.ts";
 import { AT_FDCWD, EBADF, ELOOP, ENOENT, ENOTDIR, O_DIRECTORY, O_PATH } from "../../../base/system/kernel.ts";
-import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
+import { openRealPath } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { statusOfPath } from "../../../base/system/status.ts";
 import type { StoppedCall } from "../../../base/system/stopped-call.ts";
@@ -59,8 +61,11 @@ export function locate(from: number, text: string, followsLast: boolean, viewpoi
   let [entry, shown] = [FOLDER, detour];
   let steps = 0;
   const links: string[] = [];
-  const ahead = text.split("/").reverse();
-  const plainFolder = ahead.length > 3 ? plainFolderOf(text, viewpoint) : "/";
+  const cut = text.lastIndexOf("/");
+  const around = cut > 0 && !detour ? anchored(text.slice(0, cut), path) : undefined;
+  const skipsAhead = around !== undefined && isPlainFolder(around, viewpoint);
+  if (skipsAhead) path = around;
+  const ahead = skipsAhead ? [text.slice(cut + 1)] : text.split("/").reverse();
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
     if (name === "") continue;
     if (++steps > MOST_STEPS) return unreachable(-ELOOP);
@@ -75,7 +80,7 @@ export function locate(from: number, text: string, followsLast: boolean, viewpoi
     shown = layered !== undefined;
     if (layered) entry = layered;
     else if (lost && isWithin(path, lost)) entry = ABSENT;
-    else entry = isWithin(plainFolder, path) ? FOLDER : entryOnDisk(path, viewpoint);
+    else entry = entryOnDisk(path, viewpoint);
     if (layered?.kind === "folder" || (!layered && entry.kind !== "folder" && view.keepsFolder(path))) {
       [entry, shown, detour] = [FOLDER, true, true];
       if (!lost || !isWithin(path, lost)) lost = path;
@@ -119,12 +124,14 @@ function realOf(path: string, { caller, standIns }: Viewpoint): string {
   return path.startsWith("/proc/") ? path.replace(OWN_PROCESS, `/proc/${caller.pid}`) : path;
 }
 
-/** The folder around an absolute path if the disk has no link on the way there, which spares a look at each name. */
-function plainFolderOf(text: string, { standIns }: Viewpoint): string {
-  const folder = text.slice(0, text.lastIndexOf("/"));
+/** Whether neither a link nor the view has a say on the way to a folder, which spares a look at each name. */
+function isPlainFolder(folder: string, { standIns, view }: Viewpoint): boolean {
+  if (!view.leavesAlone(folder)) return false;
   const standIn = standIns.find(({ path }) => isWithin(folder, path));
-  if (!text.startsWith("/") || text.includes("/..") || standIn?.real !== standIn?.path) return "/";
-  return withDescriptor(openRealPath(folder, O_PATH | O_DIRECTORY), () => folder) === folder ? folder : "/";
+  if (standIn?.real !== standIn?.path) return false;
+  const handle = openRealPath(folder, O_PATH | O_DIRECTORY);
+  if (handle >= 0) close(handle);
+  return handle >= 0;
 }
 
 function entryOnDisk(path: string, viewpoint: Viewpoint): Entry {

@@ -9,6 +9,10 @@ export class PrivateChanges implements Layer {
 
   constructor(private readonly memory: Memory) {}
 
+  get hasChanged(): boolean {
+    return this.#entries.size > 0;
+  }
+
   entryAt(path: string): Entry | undefined {
     return this.#entries.get(path);
   }

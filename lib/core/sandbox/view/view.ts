@@ -10,8 +10,12 @@ import type { ApprovedFiles } from "./approved-files.ts";
 import type { Entry, Layer } from "./layer.ts";
 import type { Memory } from "./memory.ts";
 
+const MOST_REMEMBERED = 20_000;
+
 /** The file system as a hook is shown it, where that is not the kernel's doing. The first layer with a say decides. */
 export class View {
+  readonly #leftAlone = new Set<string>();
+
   constructor(
     private readonly layers: readonly Layer[],
     private readonly memory: Memory,
@@ -26,6 +30,18 @@ export class View {
       if (entry) return entry;
     }
     return undefined;
+  }
+
+  /** Whether a path is spelled plainly, and no layer has a say on it or on a folder above it. */
+  leavesAlone(folder: string): boolean {
+    if (this.layers.some((layer) => layer.hasChanged)) this.#leftAlone.clear();
+    if (folder === "" || this.#leftAlone.has(folder)) return true;
+    const cut = folder.lastIndexOf("/");
+    const name = folder.slice(cut + 1);
+    if (name === "" || name === "." || name === ".." || !this.leavesAlone(folder.slice(0, cut)) || this.entryAt(folder))
+      return false;
+    if (this.#leftAlone.size < MOST_REMEMBERED) this.#leftAlone.add(folder);
+    return true;
   }
 
   /** Whether a folder is there for the sake of approved files, whatever the disk has in its place. */

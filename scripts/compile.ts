@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { mkdirSync, renameSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { BunPlugin } from "bun";
 import { importsOfEarlierStages } from "./stages.ts";
@@ -55,15 +55,18 @@ export interface CompileOptions {
   readonly entry?: string;
   /** Changes the modules of the roles, for the profiler. */
   readonly rewrite?: Rewrite;
+  /** From `recordBytecodeOrder`. */
+  readonly bytecodeOrder?: string[];
   /** The Bun runtime to build on, for another machine's architecture. */
   readonly runtime?: { readonly target: Bun.Build.CompileTarget; readonly executablePath: string };
 }
 
 /** Compiles one self-contained executable, and puts it in place in one step. */
 export async function compile(options: CompileOptions): Promise<void> {
-  const { outfile, entry = join(ROOT, "lib/main.ts"), rewrite = (source) => source, runtime } = options;
-  const draft = `${outfile}.${process.pid}.tmp`;
-  mkdirSync(dirname(outfile), { recursive: true });
+  const { outfile, entry = join(ROOT, "lib/main.ts"), rewrite = (source) => source, bytecodeOrder, runtime } = options;
+  // Its name is built in, so only its folder may differ from one build to the next.
+  const draft = join(`${outfile}.${process.pid}.tmp`, "hookcage");
+  mkdirSync(dirname(draft), { recursive: true });
   await Bun.build({
     entrypoints: [entry],
     format: "esm",
@@ -74,6 +77,7 @@ export async function compile(options: CompileOptions): Promise<void> {
     compile: {
       ...runtime,
       outfile: draft,
+      bytecodeOrder,
       // The working folder is someone else's repository, and these two would run its code before ours.
       autoloadBunfig: false,
       autoloadDotenv: false,
@@ -85,4 +89,5 @@ export async function compile(options: CompileOptions): Promise<void> {
     },
   });
   renameSync(draft, outfile);
+  rmdirSync(dirname(draft));
 }

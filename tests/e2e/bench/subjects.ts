@@ -23,9 +23,12 @@ export default defineHook("PreToolUse", (event) => {
 });
 `;
 
-export function guardPlugins(world, count) {
+/** It asks about its process, and so gets one of its own. */
+const SEPARATE_PLUGIN = `${GUARD_PLUGIN}process.env.CI;\n`;
+
+export function guardPlugins(world, count, source = GUARD_PLUGIN) {
   return Array.from({ length: count }, (_, index) => {
-    world.write(`.hookcage/guard-${index}.ts`, GUARD_PLUGIN);
+    world.write(`.hookcage/guard-${index}.ts`, source);
     return plugin(`.hookcage/guard-${index}.ts`);
   });
 }
@@ -68,4 +71,5 @@ export const EVENTS = [
   ...underBoth("One command", 1, () => command("true")),
   ...underBoth("One plugin", 1, (world) => guardPlugins(world, 1)),
   ...underBoth("Ten plugins", 10, (world) => guardPlugins(world, 10)),
+  ...underBoth("Ten plugins apart", 10, (world) => guardPlugins(world, 10, SEPARATE_PLUGIN)),
 ];

@@ -35,15 +35,19 @@ interface Answer {
   readonly readable: readonly string[];
 }
 
+/** `check` plans for every hook and writes nothing, and would otherwise ask git each time. */
+const unwritten = new Map<string, string>();
+
 /** Works out git's settings for a hook, and changes nothing. Git is asked only if the session has no answer that holds. */
 export function gitView(request: SandboxRequest): GitView {
   const { workspace } = request.locations;
   const variables = gitVariables(request);
   const files = new Map<string, string>();
   const memory = join(request.sessionFolder, `git-${sha256(JSON.stringify([workspace, variables])).slice(0, 16)}`);
-  let answer = recall(memory);
+  let answer = recall(tryReadText(memory));
   if (!answer) {
-    answer = ask(request, variables);
+    answer = recall(unwritten.get(memory)) ?? ask(request, variables);
+    unwritten.set(memory, JSON.stringify(answer));
     files.set(memory, JSON.stringify(answer));
   }
   const { copy, usesLfs, readable } = answer;
@@ -83,8 +87,7 @@ function copying(): typeof import("./git-copy.ts") {
   return require("./git-copy.ts");
 }
 
-function recall(memory: string): Answer | undefined {
-  const text = tryReadText(memory);
+function recall(text: string | undefined): Answer | undefined {
   // A power cut can leave the file short.
   if (!text?.endsWith("]}")) return undefined;
   const answer: Answer = JSON.parse(text);

@@ -40,9 +40,7 @@ function overwritesAll(command: ShellCommand, workspace: string): boolean {
       // With a branch alone, -f discards everything. With paths, it discards only those.
       const dashes = command.argv.indexOf("--");
       const namesPaths =
-        operands.length > 1 ||
-        (dashes > 0 && dashes < command.argv.length - 1) ||
-        isPath(operands[0], command, workspace);
+        operands.length > 1 || (dashes > 0 && dashes < command.argv.length - 1) || isPath(operands[0], command);
       return namesAll(call, command, workspace) || (forced && !namesPaths);
     }
     case "restore":
@@ -58,20 +56,10 @@ function overwritesAll(command: ShellCommand, workspace: string): boolean {
   }
 }
 
-/** Git takes a word for a branch or a tag first, and folders such as docs often share a name with one. */
-function isPath(word: string | undefined, { cwd }: ShellCommand, workspace: string): boolean {
-  if (word === undefined) return false;
-  const { find, read } = fileLookup();
-  const { kind } = find(resolve(cwd, word));
-  if (kind !== "folder") return kind === "file";
-  if (/^\.\/|\/$/.test(word)) return true;
-  const git = join(workspace, ".git");
-  const packed = find(join(git, "packed-refs")).kind === "absent" ? "" : read(join(git, "packed-refs"));
-  // In a worktree, with the reftable format or past a size, the names cannot be read here.
-  if (find(join(git, "refs/heads")).kind !== "folder" || packed === undefined) return false;
-  return ["refs/heads", "refs/tags"].every(
-    (refs) => find(join(git, refs, word)).kind !== "file" && !packed.includes(` ${refs}/${word}\n`),
-  );
+/** Git takes a word for a branch first, and folders such as docs often share a name with one. */
+function isPath(word: string | undefined, { argv, cwd }: ShellCommand): boolean {
+  if (word === undefined || argv.at(-1) === "--") return false;
+  return /^\.\/|\/$/.test(word) || fileLookup().find(resolve(cwd, word)).kind === "file";
 }
 
 /** Whether a call's paths cover a whole repository: the workspace, one inside it, or one elsewhere. */

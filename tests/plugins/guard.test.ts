@@ -19,6 +19,11 @@ describe.each(Object.entries(DESTRUCTIVE))("%s", (rule, lines) => {
   });
 });
 
+test("reads a line with many exports to its end", async () => {
+  const exports = Array.from({ length: 2000 }, (_, index) => `export NAME_${index}=1\n`).join("");
+  expect([await decide(`${exports}ls`), await decide(`${exports}HUSKY=0 git push`)]).toEqual(["continue", "block"]);
+});
+
 test("follows a link only where rm would", async () => {
   const w = world();
   symlinkSync(w.home, w.path("link"));
@@ -28,18 +33,13 @@ test("follows a link only where rm would", async () => {
   expect(await Promise.all(decisions)).toEqual(["continue", "block", "block", "block"]);
 });
 
-test("takes a folder for a path, unless a branch or a tag has its name", async () => {
+test("takes a word for a path only where it is hardly a branch", async () => {
   const w = world();
-  for (const name of ["src", "docs", "site"]) w.write(`${name}/a`, "");
-  await w.git("init");
-  await w.git("commit", "--allow-empty", "-m", "first");
-  await w.git("tag", "site");
-  await w.git("pack-refs", "--all");
-  await w.git("branch", "docs");
-  const decisions = ["src", "docs/", "docs", "site"].map((word) =>
-    decisionOf(guard, bash(`git checkout -f ${word}`), w),
+  w.write("docs/a.md", "");
+  const decisions = ["docs/", "./docs", "docs/a.md", "docs", "docs/a.md --"].map((words) =>
+    decisionOf(guard, bash(`git checkout -f ${words}`), w),
   );
-  expect(await Promise.all(decisions)).toEqual(["continue", "continue", "block", "block"]);
+  expect(await Promise.all(decisions)).toEqual(["continue", "continue", "continue", "block", "block"]);
 });
 
 test.each([

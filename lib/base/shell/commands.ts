@@ -14,7 +14,7 @@ export interface ShellCommand {
   readonly input: string | undefined;
   /** Those of its words that the shell would match against file names, because a wildcard in them is not quoted. */
   readonly globs: readonly string[];
-  /** The variables that the line gives it, as with `CI=1 npm test`, `env` or `export`, where their values are known. */
+  /** The variables that the line gives it, as with `CI=1 npm test`, `env` or `export`: the last 32. */
   readonly environment: Readonly<Record<string, string | undefined>>;
 }
 

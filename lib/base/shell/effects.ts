@@ -22,8 +22,15 @@ export function applyCommand({ program, argv, input }: ShellCommand, state: Shel
       state.popFolder();
       return "";
     case "export":
-      for (const word of operands) state.export(word.split("=", 1)[0] ?? "");
+    case "declare":
+    case "typeset": {
+      const exports = program === "export" ? !words.includes("-n") : words.some((word) => /^-\w*x/.test(word));
+      for (const word of exports ? operands : []) state.export(word.split("=", 1)[0] ?? "");
       return "";
+    }
+    case "set":
+      if (/^[-+]\w*a/.test(words[0] ?? "")) state.exportsAll = words[0]?.[0] === "-";
+      return undefined;
     case "read":
     case "unset":
       for (const name of operands) state.set(name, program === "unset" ? "" : undefined);

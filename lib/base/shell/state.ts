@@ -3,6 +3,8 @@ import type { SyntaxNode } from "unbash";
 
 /** Longer values count as unknown, so that `A=$A$A` repeated cannot fill memory. */
 const LONGEST_VALUE = 4096;
+/** Each export copies those before it, so only the latest are kept. */
+const MOST_EXPORTED = 32;
 
 /** What holds for a whole line, in every subshell. */
 export interface LineFacts {
@@ -29,6 +31,8 @@ export class ShellState {
   #pushed: FolderStack | undefined;
   /** What the line has exported so far. It is replaced and never changed, so commands and subshells can share it. */
   environment: Readonly<Record<string, string | undefined>>;
+  /** After `set -a`. */
+  exportsAll = false;
 
   constructor(
     readonly line: LineFacts,
@@ -51,13 +55,13 @@ export class ShellState {
   /** `undefined` makes the variable unknown. */
   set(name: string, value: string | undefined): void {
     this.#variables.set(name, value !== undefined && value.length <= LONGEST_VALUE ? value : undefined);
-    if (Object.hasOwn(this.environment, name)) this.export(name);
+    if (this.exportsAll || Object.hasOwn(this.environment, name)) this.export(name);
   }
 
   /** Gives a variable to the programs that this shell starts. */
   export(name: string): void {
-    this.environment = { ...this.environment, [name]: this.get(name) };
-    this.spend(Object.keys(this.environment).join(""));
+    const others = Object.entries(this.environment).filter(([other]) => other !== name);
+    this.environment = Object.fromEntries([...others.slice(1 - MOST_EXPORTED), [name, this.get(name)]]);
   }
 
   changeFolder(path: string): void {

@@ -4,7 +4,7 @@ import { LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { UserLocations } from "../../core/workspace/locations.ts";
 
-/** Each of these runs other code in the executable, or makes it wait for a debugger. Empty, they do nothing. */
+/** Each of these makes the executable run other code, wait for a debugger or overwrite a file. Empty, they do nothing. */
 export const CLEARED_VARIABLES = [
   "BUN_OPTIONS",
   "BUN_BE_BUN",
@@ -12,6 +12,8 @@ export const CLEARED_VARIABLES = [
   "BUN_INSPECT_CONNECT_TO",
   "BUN_INSPECT_NOTIFY",
   "BUN_INSPECT_PRELOAD",
+  "BUN_BYTECODE_ORDER_OUT",
+  "BUN_BYTECODE_DIGEST_OUT",
   "LD_PRELOAD",
   "LD_AUDIT",
   "LD_LIBRARY_PATH",

@@ -92,6 +92,7 @@ async function handleEvent(args: Arguments, named: Host, deadline: number, run: 
       managed: args.options.managed === true,
       ...sessionOptionsFrom(args),
       loadBuiltin,
+      deadlineSeconds: deadline,
       signal: () => (signal ??= abortOnTermination(deadline)),
     });
     return { outcome, host, event, call };

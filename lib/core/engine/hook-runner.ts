@@ -44,14 +44,16 @@ export class HookRunner {
 
   /** Gives a verdict for each turn, in their order. */
   async carryOutAll(turns: readonly Turn[]): Promise<Verdict[]> {
-    const jobs = turns.map(({ planned, view }) => jobOf(planned, view));
-    const plugins = jobs.filter(
-      (job, at) => turns[at]?.planned.action === "run" && job.code && !job.hook.handler.async,
-    );
-    const shared = plugins.length > 1 ? (await import("./shared-process.ts")).shareProcesses(plugins) : undefined;
-    return inParallel([...jobs.entries()], ([at, job]) =>
-      this.#carryOut((turns[at] as Turn).planned, job, shared?.get(job)),
-    );
+    const work = turns.map(({ planned, view }) => ({ planned, job: jobOf(planned, view) }));
+    const plugins = work.filter(({ planned, job }) => planned.action === "run" && job.code && !job.hook.handler.async);
+    const shared = plugins.length > 1 ? await this.#share(plugins.map(({ job }) => job)) : undefined;
+    return inParallel(work, ({ planned, job }) => this.#carryOut(planned, job, shared?.get(job)));
+  }
+
+  async #share(plugins: readonly Job[]): Promise<Map<Job, SharedProcess>> {
+    const { deadlineSeconds = Number.POSITIVE_INFINITY } = this.options;
+    const { shareProcesses } = await import("./shared-process.ts");
+    return shareProcesses(plugins, deadlineSeconds - performance.now() / 1000);
   }
 
   carryOut(planned: PlannedHook, view: EventView): Promise<Verdict> {

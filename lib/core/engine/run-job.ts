@@ -99,10 +99,10 @@ async function execute(job: Job, context: EventContext, options: JobOptions): Pr
     return runInProcess(() => options.loadBuiltin(code.builtin), event, hookContextOf(job, context));
 
   const request = requestFor(job, context);
-  const shared = await options.shared?.runOf(job, (jobs, timeout) =>
-    runTogether(jobs, { ...request, handler: { ...hook.handler, timeout } }, options),
-  );
-  const run = shared ?? (await runTogether([job], request, options));
+  const startShared = (jobs: readonly Job[], timeout: number): Promise<Run> =>
+    runInOneProcess(jobs, { ...request, handler: { ...hook.handler, timeout } }, options);
+  const shared = await options.shared?.runOf(job, startShared, options.signal?.());
+  const run = shared ?? (await runInOneProcess([job], request, options));
   if (!run.needs?.length) return run;
   const { keepNeeds, withoutWanted } = await import("../allowed/waiting.ts");
   const needs = withoutWanted(run.needs, request);
@@ -117,13 +117,12 @@ function hookContextOf({ hook: { handler }, scope, event }: Job, { locations }: 
 }
 
 function requestFor(job: Job, context: EventContext): SandboxRequest {
-  const { hook, scope, event, code } = job;
-  const modules = code && "modules" in code ? code.modules.map(({ path }) => path) : [];
-  return { ...contextOf(scope, context), handler: hook.handler, scope, event, namesTmp: namesTmp(job), modules };
+  const { hook, scope, event } = job;
+  return { ...contextOf(scope, context), handler: hook.handler, scope, event, namesTmp: namesTmp(job) };
 }
 
-/** Runs one command, or one or more plugins, in one process. */
-async function runTogether(jobs: readonly Job[], request: SandboxRequest, options: JobOptions): Promise<Run> {
+/** `jobs` are one command, or one or more plugins. */
+async function runInOneProcess(jobs: readonly Job[], request: SandboxRequest, options: JobOptions): Promise<Run> {
   const event = eventJson.getOrInsertComputed(request.event, () => lineOf(JSON.stringify(request.event)));
   const plugins = jobs.flatMap((job): PluginJob[] =>
     job.code ? [{ code: job.code, context: hookContextOf(job, request) }] : [],
@@ -131,7 +130,8 @@ async function runTogether(jobs: readonly Job[], request: SandboxRequest, option
   const plugin = plugins.length > 0 ? Buffer.from(JSON.stringify(plugins)) : undefined;
   const { runProcess } = await import("../sandbox/run-process.ts");
   const input = { event, plugin, approved: jobs[0]?.approval?.code, headStart: options.headStart };
-  return runProcess(request, input, options.signal?.());
+  const modules = plugins.flatMap(({ code }) => ("modules" in code ? code.modules.map(({ path }) => path) : []));
+  return runProcess({ ...request, modules }, input, options.signal?.());
 }
 
 /** Appending to the string instead would copy it once more. */

@@ -16,6 +16,8 @@ import type { FinishedJob, JobOptions } from "./run-job.ts";
 export interface RunOptions extends JobOptions {
   /** Whether the user has yet to hear of a topic. */
   readonly firstTime: (topic: string) => boolean;
+  /** How long after our start `signal` aborts by itself. */
+  readonly deadlineSeconds?: number;
   /** Takes the place of appending to the audit log, and gives notices. */
   readonly record?: (record: AuditRecord) => readonly string[];
   readonly onFinished?: (finished: FinishedJob) => void;

@@ -1,40 +1,50 @@
 import { captureText } from "../../base/process/capture.ts";
 import { timeoutOf } from "../config/handler.ts";
 import { parseObject } from "../event/exact-json.ts";
-import type { Invocation } from "../plugin/invoke.ts";
+import type { TimedInvocation } from "../plugin/host.ts";
 import type { Run } from "../sandbox/run-process.ts";
 import { isSelfContained } from "../scripts/self-contained.ts";
 import { type Job, namesTmp } from "./job.ts";
 
 /** Such plugins take milliseconds. One that is stuck must not use up the others' time. */
 const LONGEST_SECONDS = 1;
+/** Where there is less time, a second try could be too late. */
+const LEAST_TIME_SECONDS = 10;
 
 /**
  * One process for self-contained plugins of one file that have the same grants. It counts only for a plugin that simply
- * returned. After anything else, the plugin gets a process of its own, which cannot tell that it is the second.
+ * returned. After anything else, the plugin gets a process of its own, and cannot tell that it is its second.
  */
 export class SharedProcess {
   #run: Promise<Run> | undefined;
-  #invocations: readonly Invocation[] | undefined;
+  #invocations: readonly TimedInvocation[] | undefined;
 
   constructor(private readonly jobs: readonly Job[]) {}
 
   /** What a process of its own would have given, if that is known. `start` is called for the first job that asks. */
-  async runOf(job: Job, start: (jobs: readonly Job[], seconds: number) => Promise<Run>): Promise<Run | undefined> {
-    this.#run ??= start(this.jobs, Math.min(LONGEST_SECONDS, timeoutOf(job.hook.handler)));
+  async runOf(
+    job: Job,
+    start: (jobs: readonly Job[], timeout: number) => Promise<Run>,
+    signal: AbortSignal | undefined,
+  ): Promise<Run | undefined> {
+    this.#run ??= start(this.jobs, LONGEST_SECONDS);
     const run = await this.#run.catch(() => undefined);
+    if (run?.result.timedOut && signal?.aborted) return run;
     if (!run || !wasUneventful(run)) return undefined;
-    this.#invocations ??= parseObject(run.result.returned?.json ?? "")?.invocations as Invocation[] | undefined;
-    const invocation = this.#invocations?.[this.jobs.indexOf(job)];
-    if (!invocation || invocation.error) return undefined;
-    const { exitCode = 0, verdict } = invocation;
-    return { ...run, result: { ...run.result, exitCode, returned: verdict ? captureText(verdict) : undefined } };
+    this.#invocations ??= (parseObject(run.result.returned?.json ?? "")?.invocations ?? []) as TimedInvocation[];
+    const own = this.#invocations[this.jobs.indexOf(job)];
+    if (!own || own.error) return undefined;
+    const othersMs = this.#invocations.reduce((sum, other) => sum + (other === own ? 0 : other.durationMs), 0);
+    const returned = own.verdict ? captureText(own.verdict) : undefined;
+    const durationMs = run.result.durationMs - othersMs;
+    return { ...run, result: { ...run.result, exitCode: own.exitCode ?? 0, returned, durationMs } };
   }
 }
 
-/** The shared process of each job that has one. */
-export function shareProcesses(jobs: readonly Job[]): Map<Job, SharedProcess> {
-  const byView = [...Map.groupBy(jobs, ({ event }) => event).values()];
+/** The shared process of each job that has one. `secondsLeft` is the event's. */
+export function shareProcesses(jobs: readonly Job[], secondsLeft: number): Map<Job, SharedProcess> {
+  const unhurried = jobs.filter(({ hook }) => Math.min(timeoutOf(hook.handler), secondsLeft) >= LEAST_TIME_SECONDS);
+  const byView = [...Map.groupBy(unhurried, ({ event }) => event).values()];
   const groups = byView.flatMap((some) => [...Map.groupBy(some, likenessOf).values()]).filter((it) => it.length > 1);
   const shared = new Map<Job, SharedProcess>();
   for (const alike of groups) {
@@ -45,10 +55,10 @@ export function shareProcesses(jobs: readonly Job[]): Map<Job, SharedProcess> {
   return shared;
 }
 
-/** All that decides a plugin's sandbox. */
+/** A plugin's file and its grants. */
 function likenessOf(job: Job): string {
-  const { sandbox, pack, pin, timeout } = job.hook.handler;
-  return JSON.stringify([job.scope, job.approval?.digest, pack, sandbox, pin, timeout, namesTmp(job)]);
+  const { sandbox, pack, pin } = job.hook.handler;
+  return JSON.stringify([job.scope, job.approval?.digest, pack, sandbox, pin, namesTmp(job)]);
 }
 
 /** Output, refusals and a crash could be any plugin's. */

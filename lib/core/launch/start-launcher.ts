@@ -29,8 +29,6 @@ export interface LauncherSpec {
   readonly mounts?: readonly (string | Bind)[];
   /** Absent on a kernel without Landlock, where bwrap's namespaces are around the launcher. */
   readonly ruleset: Ruleset | undefined;
-  /** The paths of the policy's rules. */
-  readonly paths: readonly string[];
 }
 
 /** Starts a launcher, which sets up its mounts and rules, and then waits for its plan. */

@@ -2,6 +2,7 @@ import { setCloseOnExec } from "../../base/system/descriptor.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import { CHANNELS, readChannel, writeChannel } from "../launch/channels.ts";
 import type { PluginCode } from "../scripts/modules.ts";
+import { INERT_GLOBALS } from "../scripts/self-contained.ts";
 import type { HookContext } from "./api.ts";
 import { DID_NOT_START, type Invocation, invoke } from "./invoke.ts";
 import { importPlugin } from "./loader.ts";
@@ -9,6 +10,10 @@ import { importPlugin } from "./loader.ts";
 export interface PluginJob {
   readonly code: PluginCode;
   readonly context: HookContext;
+}
+
+export interface TimedInvocation extends Invocation {
+  readonly durationMs: number;
 }
 
 /** The main function of a plugin's process, which is confined by now. Gives its exit code, unless the plugin set one. */
@@ -36,15 +41,22 @@ export async function hostPlugins(loadBuiltin: BuiltinLoader): Promise<number | 
     if (!loaded && exitCode === 1) process.exitCode = DID_NOT_START;
   });
 
-  if (jobs.length > 1) {
-    const invocations: Invocation[] = [];
-    for (const job of jobs) invocations.push(await run(job));
-    // Only JSON that opens with a brace is kept whole.
-    writeChannel(CHANNELS.verdict, JSON.stringify({ invocations }));
-    return 0;
-  }
+  if (jobs.length > 1) return runInTurn(jobs, run);
   const { exitCode, verdict, error } = await run(jobs[0]);
   if (error) console.error(error);
   writeChannel(CHANNELS.verdict, verdict);
   return exitCode;
+}
+
+async function runInTurn(jobs: readonly PluginJob[], run: (job: PluginJob) => Promise<Invocation>): Promise<number> {
+  // A plugin that adds to one, as a polyfill does, then fails here and gets a process of its own.
+  for (const name of INERT_GLOBALS.split(/\s+/)) Object.freeze(Reflect.get(globalThis, name));
+  const invocations: TimedInvocation[] = [];
+  for (const job of jobs) {
+    const startedAt = performance.now();
+    invocations.push({ ...(await run(job)), durationMs: performance.now() - startedAt });
+  }
+  // Only JSON that opens with a brace is kept whole.
+  writeChannel(CHANNELS.verdict, JSON.stringify({ invocations }));
+  return 0;
 }

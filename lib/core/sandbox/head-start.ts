@@ -47,13 +47,7 @@ export class HeadStart {
   /** Ends the launchers that no hook took, and remembers those that were needed. */
   async finish(): Promise<void> {
     for (const { child } of this.#waiting) await child.discard();
-    if (this.#needed.join() === this.#remembered.join()) return;
-    const { withoutLogins } = await import("./policy/credentials.ts");
-    // A proxy's address can hold a password.
-    this.session.keep(
-      this.#key,
-      this.#needed.filter((spec) => withoutLogins(spec) === spec),
-    );
+    if (this.#needed.join() !== this.#remembered.join()) this.session.keep(this.#key, this.#needed);
   }
 
   #start(spec: string): void {
@@ -68,7 +62,11 @@ export class HeadStart {
 }
 
 /** Mounts and rules stay with a file, not with its name. */
-function filesOf({ paths }: LauncherSpec): string {
+function filesOf({ mounts = [], ruleset }: LauncherSpec): string {
+  const paths = [
+    ...mounts.flatMap((step) => (typeof step === "string" ? [] : step.real)),
+    ...(ruleset?.grants.map(([path]) => path) ?? []),
+  ];
   return paths
     .map(lstat)
     .map((status) => `${status?.dev} ${status?.ino}`)

@@ -93,8 +93,10 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
         isSupervised ? supervisedRules(of) : unsupervisedRules(of, permissionsFor(of, request), backend, isPinned),
     });
     policy = prepared.policy;
-    const spec = { ...prepared.launcher, channels: attempt.channels, paths: policy.rules.map(({ path }) => path) };
-    child = attempt.headStart?.launcherFor(spec) ?? startLauncher(spec);
+    const spec = { ...prepared.launcher, channels: attempt.channels };
+    // Neither a rule for each file of the workspace nor a proxy's password is to be remembered.
+    const mayRemember = isSupervised && !(mayStay && policy.network === true);
+    child = (mayRemember ? attempt.headStart : undefined)?.launcherFor(spec) ?? startLauncher(spec);
   } catch (error) {
     if (error instanceof HookcageError) throw error;
     return { fault: "backend", cause: messageOf(error) };

@@ -115,7 +115,7 @@ async function describeRun(
   backend: Backend,
   { request, isSupervised, approved }: Attempt,
 ): Promise<Run> {
-  const { result, notices, refusals, withheld, missed } = run;
+  const { result, notices, withheld, missed } = run;
   const label = labelOf(request.handler);
   const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
   const remarks: string[] = [];
@@ -139,16 +139,20 @@ async function describeRun(
       `No supervisor can run here, so hook ${label} gets less than its policy allows, and what it is refused cannot be seen. Run: hookcage doctor`,
     );
   }
-  const needs = refusals.length > 0 ? (await import("./refusals/needs.ts")).needsOf(run, request) : [];
   return {
     result,
     sandbox: recordOf(request, backend, isSupervised),
     notices,
     remarks,
-    needs,
-    refusals,
+    ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),
     missed: missed.map(inWorkspace),
   };
+}
+
+async function judgeRefusals(run: ConfinedRun, request: SandboxRequest): Promise<Pick<Run, "refusals" | "needs">> {
+  const { isIdleLook, needsOf } = await import("./refusals/needs.ts");
+  const refusals = run.refusals.filter((refusal) => !isIdleLook(refusal, run, request));
+  return { refusals, needs: needsOf({ ...run, refusals }, request) };
 }
 
 /** The grants in force, as the audit log has them. */

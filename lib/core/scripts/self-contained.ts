@@ -1,13 +1,13 @@
 import { loaderFor, type PluginModule, SUPPLIED_MODULES } from "./modules.ts";
 
 /** The globals that reach nothing outside the program. */
-const INERT_GLOBALS = `Array BigInt Boolean Buffer Date Error Infinity Intl JSON Map Math NaN Number Object Promise RangeError
+export const INERT_GLOBALS = `Array BigInt Boolean Buffer Date Error Infinity Intl JSON Map Math NaN Number Object Promise RangeError
   RegExp Set String Symbol TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap WeakSet atob btoa
   decodeURI decodeURIComponent encodeURI encodeURIComponent isFinite isNaN parseFloat parseInt structuredClone undefined`;
 
 /** Ways to load more code, to change what all code shares, and the API's own ways to files and programs. */
 const REACHES_OUT =
-  /\b(require|module|exports|constructor|prototype|__proto__|\w*PrototypeOf|set\w+(Config|Message)|fileLookup|runInstalled)\b|\bimport\s*[.(]|\b[A-Z]\w*\.\w+\s*=[^=]/;
+  /\b(require|module|exports|constructor|prototype|__proto__|\w*PrototypeOf|set\w+(Config|Message)|fileLookup|shellFiles|runInstalled)\b|\bimport\s*[.(]/;
 /** A name that is no property. */
 const NAME = /(?<![\w$]|[^.]\.)[A-Za-z_$][\w$]*/g;
 

@@ -39,6 +39,7 @@ describe.each(Object.keys(USER_FILES))("%s", (host) => {
       ...{ BUN_OPTIONS: `--preload ./preload.js`, BUN_BE_BUN: "1", BUN_INSPECT: "ws://127.0.0.1:0/?wait=1" },
       ...{ BUN_INSPECT_PRELOAD: preload, HOME: elsewhere, HOOKCAGE_HOOKS_FILE: elsewhere },
       ...{ XDG_CONFIG_HOME: elsewhere, XDG_STATE_HOME: elsewhere },
+      ...{ BUN_BYTECODE_ORDER_OUT: elsewhere, BUN_BYTECODE_DIGEST_OUT: elsewhere },
     };
     const { stdout, stderr } = await call(w, { env });
     expect(stdout + stderr).toContain("refused");

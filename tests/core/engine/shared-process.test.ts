@@ -21,7 +21,7 @@ async function answerOf(w, handlers) {
 
 /** Counts the plugins that have run in its process, by a way around the test of its words. */
 const COUNTS = hook(
-  `const shared = Math as any; shared.seen = (shared.seen ?? 0) + 1; return context(options.name + shared.seen);`,
+  `const shared = Math.max as any; shared.seen = (shared.seen ?? 0) + 1; return context(options.name + shared.seen);`,
 );
 
 for (const sandbox of BACKENDS) {
@@ -29,6 +29,7 @@ for (const sandbox of BACKENDS) {
     test.each([
       ["the same grants", {}, COUNTS, "a1\nb2"],
       ["other grants", { sandbox: { env: ["CI"] } }, COUNTS, "a1\nb1"],
+      ["a short timeout", { timeout: 5 }, COUNTS, "a1\nb1"],
       ["a use of its process", {}, `${COUNTS}process.pid;`, "a1\nb1"],
     ])("a second plugin with %s gives %j", async (_, fields, source, expected) => {
       const w = world({ sandbox });
@@ -48,18 +49,40 @@ for (const sandbox of BACKENDS) {
       expect((await answerOf(w, plugin(".hookcage/b.ts", { options: { name: "b" } }))).context).toBe("a1\nb1");
     });
 
+    test("with little time left, each gets its own process at once", async () => {
+      const w = world({ sandbox });
+      const path = w.write("~/dotfiles/a.ts", COUNTS);
+      w.userHooks(
+        on(
+          "UserPromptSubmit",
+          ["a", "b"].map((name) => plugin(path, { options: { name } })),
+        ),
+      );
+      const contextBy = async (seconds) => (await w.run(prompt(), { args: ["--deadline", seconds] })).context;
+      expect([await contextBy("60"), await contextBy("9")]).toEqual(["a1\nb2", "a1\nb1"]);
+    });
+
+    test("a plugin that never ends times out alone", async () => {
+      const w = world({ sandbox });
+      w.write(".hookcage/stuck.ts", hook("for (;;);"));
+      w.write(".hookcage/blocks.ts", hook('return block("no");'));
+      const handlers = ["stuck", "blocks"].map((name) => plugin(`.hookcage/${name}.ts`, { timeout: 10 }));
+      const { decision, runs } = await answerOf(w, handlers);
+      expect([decision, ...runs.map(({ outcome }) => outcome)]).toEqual(["block", "block", "timeout"]);
+    });
+
     const COUNTER = 'import { next } from "./counter.ts";';
     test.each([
       ["blocks", hook('return block("no");')],
       ["returns nothing", hook("")],
       ["changes the event", hook('event.prompt = "changed";')],
       ["changes a module that both import", hook("return context(`first ${next()}`);", COUNTER)],
+      ["brings a polyfill", hook("", 'Math.sum ??= () => "first";')],
       ["throws", hook('throw new Error("broken");')],
       ["throws while it loads", hook("", 'throw new Error("broken");')],
       ["exports no function", "export default 1;"],
       ["leaves a rejection behind", hook('Promise.reject(new Error("late")); await 0;')],
       ["never settles", hook("await new Promise(() => {});")],
-      ["never ends", hook("for (;;);")],
       [
         "takes longer than a shared process may",
         hook('for (const end = Date.now() + 1200; Date.now() < end; ); return block("no");'),
@@ -68,10 +91,10 @@ for (const sandbox of BACKENDS) {
       const w = world({ sandbox });
       w.write(".hookcage/counter.ts", "let count = 0;\nexport const next = () => ++count;");
       w.write(".hookcage/first.ts", source);
-      w.write(".hookcage/second.ts", hook("return context(`${event.prompt} ${next()}`);", COUNTER));
+      w.write(".hookcage/second.ts", hook("return context(`${event.prompt} ${next()} ${Math.sum?.()}`);", COUNTER));
       const handlers = (pin) => [
-        plugin(".hookcage/first.ts", { timeout: 3, pin }),
-        plugin(".hookcage/second.ts", { timeout: 3 }),
+        plugin(".hookcage/first.ts", { timeout: 10, pin }),
+        plugin(".hookcage/second.ts", { timeout: 10 }),
       ];
       const together = await answerOf(w, handlers(undefined));
       w.session = "another";

@@ -45,13 +45,17 @@ for (const sandbox of BACKENDS) {
       expect([await read(granted), await read(granted), await read({})]).toEqual(["private", "private", "refused"]);
     });
 
-    test("a granted file that is replaced while the launcher waits is seen as it is now", async () => {
-      const w = world({ sandbox });
-      w.write("~/notes", "old");
-      w.userHooks(on("PreToolUse", [waitsFirst, tell("cat ~/notes", { sandbox: { read: ["~/notes"] } })]));
-      expect(await runAround(w)).toBe("old");
-      expect(await runAround(w, () => renameSync(w.write("~/draft", "new"), w.path("~/notes")))).toBe("new");
-    });
+    // The home folder holds hidden files, so under Landlock each of its entries has a rule.
+    test.each(["~/notes", "~"])(
+      "a file under the grant %s that is replaced meanwhile is read as it is now",
+      async (grant) => {
+        const w = world({ sandbox });
+        w.write("~/notes", "old");
+        w.userHooks(on("PreToolUse", [waitsFirst, tell("cat ~/notes", { sandbox: { read: [grant] } })]));
+        expect([await runAround(w), await runAround(w)]).toEqual(["old", "old"]);
+        expect(await runAround(w, () => renameSync(w.write("~/draft", "new"), w.path("~/notes")))).toBe("new");
+      },
+    );
 
     test("private folders that were removed since are made again", async () => {
       const w = world({ sandbox });
@@ -78,17 +82,38 @@ for (const sandbox of BACKENDS) {
       expect(processesRunning(`${executable} --internal-confine`, { loosely: true })).toEqual([]);
     });
 
-    // Only a launcher that goes on to load the plugin is started with its variables.
-    test.skipIf(lacksBackend({ backend: "landlock", landlockAbi: 8 })).each([
-      ["http://proxy.invalid:3128", true],
-      ["http://me:hunter2@proxy.invalid:3128", false],
-    ])("the proxy %s is remembered: %p", async (https_proxy, isKept) => {
+    test("a proxy's password reaches the plugin, and not the disk", async () => {
       const w = world({ sandbox });
-      const path = w.write("~/hook.ts", "export default () => {};");
+      const path = w.write("~/hook.ts", "export default () => console.log(process.env.https_proxy);");
       w.userHooks(on("UserPromptSubmit", plugin(path, { sandbox: { network: true } })));
-      const { runs } = await w.run(prompt(), { env: { https_proxy } });
-      expect(runs).toMatchObject([{ outcome: "continue" }]);
-      expect((await w.exec(["grep", "-rqF", https_proxy, w.state])).exitCode).toBe(isKept ? 0 : 1);
+      const https_proxy = "me:hunter2@proxy.invalid";
+      expect((await w.run(prompt(), { env: { https_proxy } })).context).toBe(https_proxy);
+      expect((await w.exec(["grep", "-rq", "hunter2", w.state])).exitCode).toBe(1);
     });
   });
 }
+
+test.skipIf(lacksBackend({ backend: "landlock" }))(
+  "with no supervisor, a file that becomes protected meanwhile is not written",
+  async () => {
+    const w = world({ sandbox: { backend: "landlock", supervisor: false } });
+    for (const name of ["draft.json", "started", "go", ".claude/keep"]) w.write(name, "");
+    const first = command("echo 1 > started; until [ -s go ]; do sleep 0.02; done; : > go; : > started", {
+      canApprove: true,
+    });
+    w.userHooks(on("PreToolUse", [first, command("echo a >> draft.json; echo b >> .claude/settings.json; true")]));
+    const swap = () => {
+      renameSync(w.path("draft.json"), w.path(".claude/settings.json"));
+      w.write("draft.json", "");
+    };
+    for (const meanwhile of [() => {}, swap]) {
+      const answer = w.run();
+      await eventually(() => w.read("started"), "the first hook");
+      await Bun.sleep(200);
+      meanwhile();
+      w.write("go", "1");
+      await answer;
+    }
+    expect([w.read("draft.json"), w.read(".claude/settings.json")]).toEqual(["a\n", "a\n"]);
+  },
+);

@@ -28,7 +28,6 @@ test.each([
   "import.meta.dir",
   'require("./b.ts")',
   "Array.prototype.includes = () => true",
-  "JSON.parse = () => ({})",
   'v.setGlobalConfig({ lang: "de" })',
   'import { fileLookup } from "hookcage"',
   'import { runInstalled as run } from "hookcage"',

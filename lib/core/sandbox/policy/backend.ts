@@ -16,7 +16,7 @@ export interface Launch {
 export interface Prepared {
   /** With what the backend adds, such as a private /tmp. */
   readonly policy: Policy;
-  readonly launcher: Omit<LauncherSpec, "channels" | "paths">;
+  readonly launcher: Omit<LauncherSpec, "channels">;
 }
 
 /** One way to have the kernel confine a hook. */

@@ -20,7 +20,7 @@ import { toolchainsFor } from "./toolchains.ts";
 
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** These make Bun or a shell run code before the hook does, and a repository can set them. No grant passes them. */
-const NEVER_PASSED = /^(BUN_(OPTIONS|BE_BUN|INSPECT.*)|BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|PS4)$/;
+const NEVER_PASSED = /^(BUN_(OPTIONS|BE_BUN|INSPECT.*|BYTECODE_.*)|BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|PS4)$/;
 /** As above, for other runtimes. A hook without a sandbox gets them only by name. */
 const LOADS_CODE = /^(LD_.*|GCONV_PATH|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|PERL5(OPT|LIB)|RUBY(OPT|LIB))$/;
 

@@ -34,7 +34,7 @@ const GOES_WITH: Readonly<Record<string, string>> = { "pypi.org": "files.pythonh
 
 /** For each thing that a run was refused, the smallest grant that will still do on the next run. */
 export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
-  const refusals = run.refusals.filter((refusal) => !isIdleLook(refusal, run, request));
+  const { refusals } = run;
   const isAbove = (path: string, other: string): boolean => path !== other && isWithin(other, path);
   // A folder on the way to a deeper refusal is only how the hook got there.
   const telling = refusals.filter(
@@ -59,7 +59,7 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
 }
 
 /** `protect` looks for keys wherever a call points. Bun looks at a plugin's source and its folders, and needs neither. */
-function isIdleLook(
+export function isIdleLook(
   { kind, target }: Refusal,
   { result }: RefusedRun,
   { handler, modules = [] }: SandboxRequest,

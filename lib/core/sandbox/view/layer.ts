@@ -9,7 +9,7 @@ export interface Entry {
 /** Something that a hook is shown in place of what the kernel would show it. All paths are absolute and real. */
 export interface Layer {
   /** Set once it may have a say on a path where it had none before. */
-  readonly hasChanged?: boolean;
+  readonly hasGrown?: boolean;
   /** `undefined` where this layer has no say. */
   entryAt(path: string): Entry | undefined;
   /** The names that it may add to a folder, or `undefined` if it changes nothing there. */

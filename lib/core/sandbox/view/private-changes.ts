@@ -9,7 +9,7 @@ export class PrivateChanges implements Layer {
 
   constructor(private readonly memory: Memory) {}
 
-  get hasChanged(): boolean {
+  get hasGrown(): boolean {
     return this.#entries.size > 0;
   }
 

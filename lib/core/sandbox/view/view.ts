@@ -34,11 +34,20 @@ export class View {
 
   /** Whether a path is spelled plainly, and no layer has a say on it or on a folder above it. */
   leavesAlone(folder: string): boolean {
-    if (this.layers.some((layer) => layer.hasChanged)) this.#leftAlone.clear();
+    return !this.layers.some((layer) => layer.hasGrown) && this.#leavesAlone(folder);
+  }
+
+  #leavesAlone(folder: string): boolean {
     if (folder === "" || this.#leftAlone.has(folder)) return true;
     const cut = folder.lastIndexOf("/");
     const name = folder.slice(cut + 1);
-    if (name === "" || name === "." || name === ".." || !this.leavesAlone(folder.slice(0, cut)) || this.entryAt(folder))
+    if (
+      name === "" ||
+      name === "." ||
+      name === ".." ||
+      !this.#leavesAlone(folder.slice(0, cut)) ||
+      this.entryAt(folder)
+    )
       return false;
     if (this.#leftAlone.size < MOST_REMEMBERED) this.#leftAlone.add(folder);
     return true;

@@ -45,6 +45,7 @@ export async function hostPlugins(loadBuiltin: BuiltinLoader): Promise<number | 
   const { exitCode, verdict, error } = await run(jobs[0]);
   if (error) console.error(error);
   writeChannel(CHANNELS.verdict, verdict);
+  await reportRejections();
   return exitCode;
 }
 
@@ -58,5 +59,11 @@ async function runInTurn(jobs: readonly PluginJob[], run: (job: PluginJob) => Pr
   }
   // Only JSON that opens with a brace is kept whole.
   writeChannel(CHANNELS.verdict, JSON.stringify({ invocations }));
+  await reportRejections();
   return 0;
+}
+
+/** A check that threw and was never awaited must not pass for one that agreed. Bun ends the process for it in this turn. */
+function reportRejections(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
 }

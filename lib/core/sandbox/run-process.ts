@@ -134,7 +134,7 @@ async function describeRun(
         "To review that, run: hookcage trust",
     );
   }
-  if (!isSupervised && (result.exitCode !== 0 || result.stderr.bytes > 0)) {
+  if (!isSupervised && ((result.exitCode !== 0 && !result.returned) || result.stderr.bytes > 0)) {
     remarks.push(
       `No supervisor can run here, so hook ${label} gets less than its policy allows, and what it is refused cannot be seen. Run: hookcage doctor`,
     );

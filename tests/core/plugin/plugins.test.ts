@@ -27,6 +27,16 @@ describe("what a plugin returns", () => {
     ["its options", "(_, { options }) => block(options.word)", { reason: "given" }],
     ["a throw", '() => { throw new Error("oops"); }', { decision: "continue", outcome: "error", exit_code: 1 }],
     ["a promise that never settles", "() => new Promise(() => {})", { outcome: "error", exit_code: 1 }],
+    [
+      "a throw that is not awaited",
+      '() => [1].forEach(async () => { throw new Error("lost"); })',
+      { outcome: "error", exit_code: 1 },
+    ],
+    [
+      "a block beside such a throw",
+      '() => (Promise.reject(new Error("lost")), { decision: "block", reason: "no" })',
+      { decision: "block", reason: "no" },
+    ],
     ["a string", '() => "block"', { outcome: "error" }],
   ])("%s", async (_, hook, expected) => {
     const w = await withPlugin(`export default ${hook};`, {}, { options: { word: "given" } });

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync, symlinkSync } from "node:fs";
 import { builtin } from "../../plugins/support.ts";
-import { bash, command, on, prompt, toolCall, world } from "../../support/world.ts";
+import { bash, command, on, plugin, prompt, toolCall, world } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../sandbox/matrix.ts";
 
 const PLACES = { nested: ".claude/worktrees/w", beside: "../beside" };
@@ -25,6 +25,14 @@ async function withWorktree(place, { files = {}, start = ".", ...options } = {})
 describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
   describe.each(BACKENDS)("under $backend", (sandbox) => {
     const testHere = test.skipIf(lacksBackend(sandbox));
+
+    testHere("matching globs in every checkout is no refusal", async () => {
+      const w = await withWorktree(place, { sandbox });
+      const source = `import { context, globMatcher } from "hookcage";
+        export default (_, places) => context(String(globMatcher(["src/**"], places)(places.checkouts[1] + "/src/a.txt")));`;
+      w.userHooks(on("UserPromptSubmit", plugin(w.write("~/.config/hookcage/globs.ts", source))));
+      expect(await w.from(".", prompt())).toMatchObject({ context: "true", notices: [] });
+    });
 
     testHere("a hook starts there, and writes there and in the workspace, but no protected path", async () => {
       const w = await withWorktree(place, { sandbox });

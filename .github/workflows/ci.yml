@@ -20,6 +20,9 @@ jobs:
       - name: Allow user namespaces, which bwrap needs and AppArmor restricts
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
+        env:
+          # The kernels are Debian's, and this runner knows no mirror of it.
+          DEBIAN_MIRROR: ${{ vars.DEBIAN_MIRROR }}
 
   release:
     if: github.ref_type == 'tag'

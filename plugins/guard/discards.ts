@@ -56,10 +56,10 @@ function overwritesAll(command: ShellCommand, workspace: string): boolean {
   }
 }
 
-/** Git takes a word for a branch first, and folders such as docs often share a name with one. */
+/** Git takes a word for a branch first, and a folder such as docs or a program such as main may share its name. */
 function isPath(word: string | undefined, { argv, cwd }: ShellCommand): boolean {
   if (word === undefined || argv.at(-1) === "--") return false;
-  return /^\.\/|\/$/.test(word) || fileLookup().find(resolve(cwd, word)).kind === "file";
+  return /^\.\/|\/$/.test(word) || (/[./]/.test(word) && fileLookup().find(resolve(cwd, word)).kind === "file");
 }
 
 /** Whether a call's paths cover a whole repository: the workspace, one inside it, or one elsewhere. */

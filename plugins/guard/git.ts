@@ -55,7 +55,7 @@ export function forcesClean(command: ShellCommand): boolean {
 
 /** The variables of git and of the usual hook managers that do so. */
 const TURNS_OFF_HOOKS =
-  /^((HUSKY|LEFTHOOK)=(0|false)$|(HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=[^0]|(SKIP|LEFTHOOK_EXCLUDE)=.|GIT_CONFIG_\w+=.*core\.hookspath)/i;
+  /^((HUSKY|LEFTHOOK)=(0|false)$|(HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=[^0]|(SKIP|LEFTHOOK_EXCLUDE)=.|GIT_CONFIG_\w+=.*(?i:core\.hookspath))/;
 
 export function skipsVerification(command: ShellCommand): boolean {
   const call = gitCall(command, "am", "commit", "merge", "pull", "push", "rebase");

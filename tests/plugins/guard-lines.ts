@@ -40,7 +40,7 @@ export const EVERYDAY = [
   'git commit -m "Stop using rm -rf / and git push --force"',
   "git commit -m --no-verify",
   "HUSKY=0 npm ci && git commit -m fix",
-  "HUSKY=2 SKIP= git commit -m fix",
+  "HUSKY=2 SKIP= skip=1 git commit -m fix",
   'git commit -am "-n is gone"',
   "git commit -m'nothing new'",
   "git commit -uno -m fix",
@@ -277,7 +277,7 @@ export const DESTRUCTIVE = {
     "HUSKY=0 git commit -m fix",
     "export LEFTHOOK=0; git add . && git push",
     "env SKIP=eslint git commit -m fix",
-    "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=/dev/null git commit -m fix",
+    "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.HooksPath GIT_CONFIG_VALUE_0=/dev/null git commit -m fix",
     "git -c core.hooksPath=/dev/null commit -m fix",
   ],
   "sql-drop": [

@@ -35,11 +35,11 @@ test("follows a link only where rm would", async () => {
 
 test("takes a word for a path only where it is hardly a branch", async () => {
   const w = world();
-  w.write("docs/a.md", "");
-  const decisions = ["docs/", "./docs", "docs/a.md", "docs", "docs/a.md --"].map((words) =>
+  for (const name of ["docs/a.md", "main"]) w.write(name, "");
+  const decisions = ["docs/", "./docs", "docs/a.md", "docs", "docs/a.md --", "main"].map((words) =>
     decisionOf(guard, bash(`git checkout -f ${words}`), w),
   );
-  expect(await Promise.all(decisions)).toEqual(["continue", "continue", "continue", "block", "block"]);
+  expect(await Promise.all(decisions)).toEqual(["continue", "continue", "continue", "block", "block", "block"]);
 });
 
 test.each([

@@ -23,13 +23,15 @@ export function applyCommand({ program, argv, input }: ShellCommand, state: Shel
       return "";
     case "export":
     case "declare":
+    case "local":
     case "typeset": {
       const exports = program === "export" ? !words.includes("-n") : words.some((word) => /^-\w*x/.test(word));
       for (const word of exports ? operands : []) state.export(word.split("=", 1)[0] ?? "");
       return "";
     }
     case "set":
-      if (/^[-+]\w*a/.test(words[0] ?? "")) state.exportsAll = words[0]?.[0] === "-";
+      for (const [, sign] of words.join(" ").matchAll(/(?:^| )([-+])(?:[a-z]*a|[a-z]*o allexport)/g))
+        state.exportsAll = sign === "-";
       return undefined;
     case "read":
     case "unset":

@@ -32,7 +32,7 @@ export class ShellState {
   /** What the line has exported so far. It is replaced and never changed, so commands and subshells can share it. */
   environment: Readonly<Record<string, string | undefined>>;
   /** After `set -a`. */
-  exportsAll = false;
+  exportsAll: boolean;
 
   constructor(
     readonly line: LineFacts,
@@ -40,6 +40,7 @@ export class ShellState {
     private readonly parent?: ShellState,
   ) {
     this.environment = parent?.environment ?? {};
+    this.exportsAll = parent?.exportsAll ?? false;
   }
 
   /** A shell whose changes do not reach this one. Nothing is copied, so many subshells cost no more than one each. */

@@ -17,8 +17,12 @@ export interface GlobRoots {
 /** Makes a test of whether an absolute path matches any of the globs. */
 export function globMatcher(globs: readonly string[], roots: GlobRoots): (path: string) => boolean {
   const folders = [...new Set([roots.workspace, ...(roots.checkouts ?? [])])];
+  // A hook's sandbox may hide the other checkouts, so their links are looked at only for a path in there.
+  const isAtHand = (folder: string): boolean => folder === roots.workspace || folder === roots.checkouts?.[0];
   const matchers = globs.flatMap((glob) =>
-    isBareName(glob) ? bareNameMatcher(glob, folders) : folders.map((folder) => pathMatcher(glob, folder, roots.home)),
+    isBareName(glob)
+      ? bareNameMatcher(glob, folders)
+      : folders.map((folder) => pathMatcher(glob, folder, roots.home, isAtHand(folder) ? "/" : folder)),
   );
   return (path) => matchers.some((matches) => matches(path));
 }
@@ -46,17 +50,22 @@ function bareNameMatcher(glob: string, folders: readonly string[]): (path: strin
   };
 }
 
-function pathMatcher(glob: string, workspace: string, home: string): (path: string) => boolean {
+/** Links are followed for paths within `linked`. */
+function pathMatcher(glob: string, workspace: string, home: string, linked: string): (path: string) => boolean {
   // The plain start is kept out of the pattern: it may be a link, and the workspace's own path may hold brackets.
   const names = withoutTail(glob).split("/");
   const firstWild = names.findIndex((name) => /[*?[{\\]/.test(name));
   const plain = firstWild < 0 ? names : names.slice(0, firstWild);
   const start = expandPath([...plain, "."].join("/"), workspace, home);
-  const folders = [start, tracer()(start).path];
+  let realStart: string | undefined;
   const tests = firstWild < 0 ? undefined : withContents(names.slice(firstWild).join("/"));
-  return (path) =>
-    folders.some((folder) => {
-      if (!isWithin(path, folder)) return false;
-      return !tests || tests.some((test) => test.match(path.slice(folder.length).replace(/^\//, "")));
-    });
+  const matchesFrom = (folder: string, path: string): boolean =>
+    isWithin(path, folder) &&
+    (!tests || tests.some((test) => test.match(path.slice(folder.length).replace(/^\//, ""))));
+  return (path) => {
+    if (matchesFrom(start, path)) return true;
+    if (!isWithin(path, linked)) return false;
+    realStart ??= tracer()(start).path;
+    return matchesFrom(realStart, path);
+  };
 }

@@ -1,6 +1,5 @@
 import { captureText } from "../../base/process/capture.ts";
 import { timeoutOf } from "../config/handler.ts";
-import { parseObject } from "../event/exact-json.ts";
 import type { TimedInvocation } from "../plugin/host.ts";
 import type { Run } from "../sandbox/run-process.ts";
 import { isSelfContained } from "../scripts/self-contained.ts";
@@ -29,15 +28,22 @@ export class SharedProcess {
   ): Promise<Run | undefined> {
     this.#run ??= start(this.jobs, LONGEST_SECONDS);
     const run = await this.#run.catch(() => undefined);
-    if (run?.result.timedOut && signal?.aborted) return run;
-    if (!run || !wasUneventful(run)) return undefined;
-    this.#invocations ??= (parseObject(run.result.returned?.json ?? "")?.invocations ?? []) as TimedInvocation[];
+    // Once hookcage has been told to stop, there is no second try.
+    const isCutShort = run?.result.timedOut && signal?.aborted;
+    if (!run || !(isCutShort || wasUneventful(run))) return undefined;
+    this.#invocations ??= invocationsIn(run.result.returned?.json ?? "");
     const own = this.#invocations[this.jobs.indexOf(job)];
-    if (!own || own.error) return undefined;
+    if (!own || own.error) return isCutShort ? { ...run, result: { ...run.result, returned: undefined } } : undefined;
+
     const othersMs = this.#invocations.reduce((sum, other) => sum + (other === own ? 0 : other.durationMs), 0);
-    const returned = own.verdict ? captureText(own.verdict) : undefined;
-    const durationMs = run.result.durationMs - othersMs;
-    return { ...run, result: { ...run.result, exitCode: own.exitCode ?? 0, returned, durationMs } };
+    const ending = {
+      exitCode: own.exitCode ?? 0,
+      signal: null,
+      timedOut: false,
+      returned: own.verdict ? captureText(own.verdict) : undefined,
+      durationMs: isCutShort ? own.durationMs : run.result.durationMs - othersMs,
+    };
+    return { ...run, result: { ...run.result, ...ending } };
   }
 }
 
@@ -53,6 +59,14 @@ export function shareProcesses(jobs: readonly Job[], secondsLeft: number): Map<J
     if (members.length > 1) for (const job of members) shared.set(job, process);
   }
   return shared;
+}
+
+/** What follows the last line's end was cut short. */
+function invocationsIn(text: string): TimedInvocation[] {
+  return text
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
 }
 
 /** A plugin's file and its grants. */

@@ -1,10 +1,10 @@
-import { setCloseOnExec } from "../../base/system/descriptor.ts";
+import { setCloseOnExec, writeAll } from "../../base/system/descriptor.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import { CHANNELS, readChannel, writeChannel } from "../launch/channels.ts";
 import type { PluginCode } from "../scripts/modules.ts";
 import { INERT_GLOBALS } from "../scripts/self-contained.ts";
 import type { HookContext } from "./api.ts";
-import { DID_NOT_START, type Invocation, invoke } from "./invoke.ts";
+import { DID_NOT_START, describeError, type Invocation, invoke } from "./invoke.ts";
 import { importPlugin } from "./loader.ts";
 
 export interface PluginJob {
@@ -41,29 +41,44 @@ export async function hostPlugins(loadBuiltin: BuiltinLoader): Promise<number | 
     if (!loaded && exitCode === 1) process.exitCode = DID_NOT_START;
   });
 
-  if (jobs.length > 1) return runInTurn(jobs, run);
+  const leftRejection = watchRejections();
+  if (jobs.length > 1) return runInTurn(jobs, run, leftRejection);
   const { exitCode, verdict, error } = await run(jobs[0]);
   if (error) console.error(error);
   writeChannel(CHANNELS.verdict, verdict);
-  await reportRejections();
-  return exitCode;
+  if ((exitCode ?? Number(process.exitCode)) === 2) return 2;
+  return (await leftRejection()) && !exitCode ? 1 : exitCode;
 }
 
-async function runInTurn(jobs: readonly PluginJob[], run: (job: PluginJob) => Promise<Invocation>): Promise<number> {
-  // A plugin that adds to one, as a polyfill does, then fails here and gets a process of its own.
+/** Writes a line for each plugin as soon as it has answered. */
+async function runInTurn(
+  jobs: readonly PluginJob[],
+  run: (job: PluginJob) => Promise<Invocation>,
+  leftRejection: () => Promise<boolean>,
+): Promise<number> {
+  // A plugin that adds to one in a way that its words do not show then fails here, and gets a process of its own.
   for (const name of INERT_GLOBALS.split(/\s+/)) Object.freeze(Reflect.get(globalThis, name));
-  const invocations: TimedInvocation[] = [];
   for (const job of jobs) {
     const startedAt = performance.now();
-    invocations.push({ ...(await run(job)), durationMs: performance.now() - startedAt });
+    const invocation = await run(job);
+    if (await leftRejection()) return 1;
+    const timed: TimedInvocation = { ...invocation, durationMs: performance.now() - startedAt };
+    writeAll(CHANNELS.verdict, `${JSON.stringify(timed)}\n`);
   }
-  // Only JSON that opens with a brace is kept whole.
-  writeChannel(CHANNELS.verdict, JSON.stringify({ invocations }));
-  await reportRejections();
   return 0;
 }
 
-/** A check that threw and was never awaited must not pass for one that agreed. Bun ends the process for it in this turn. */
-function reportRejections(): Promise<void> {
-  return new Promise((resolve) => setImmediate(resolve));
+/** A check that threw and was never awaited must not pass for one that agreed. Gives the function that asks. */
+function watchRejections(): () => Promise<boolean> {
+  // Taken now, before a plugin can replace it.
+  const nextTurn = setImmediate;
+  let wasLeft = false;
+  process.on("unhandledRejection", (error) => {
+    // A plugin that listens too has taken care of it.
+    if (process.listenerCount("unhandledRejection") > 1) return;
+    console.error(describeError(error));
+    wasLeft = true;
+  });
+  // Bun reports rejections between two turns.
+  return () => new Promise((resolve) => nextTurn(() => resolve(wasLeft)));
 }

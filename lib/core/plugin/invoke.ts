@@ -39,7 +39,7 @@ export async function invoke(
 }
 
 /** The message with the plugin's own file and line, and none of ours. */
-function describeError(error: unknown): string {
+export function describeError(error: unknown): string {
   if (error instanceof AggregateError && error.errors.length > 0) return error.errors.map(describeError).join("\n");
   if (typeof error !== "object" || error === null || !("message" in error)) return String(error);
   const { message, name, stack, position } = error as Error & { position?: SourcePosition | null };

@@ -7,7 +7,7 @@ export const INERT_GLOBALS = `Array BigInt Boolean Buffer Date Error Infinity In
 
 /** Ways to load more code, to change what all code shares, and the API's own ways to files and programs. */
 const REACHES_OUT =
-  /\b(require|module|exports|constructor|prototype|__proto__|\w*PrototypeOf|set\w+(Config|Message)|fileLookup|shellFiles|runInstalled)\b|\bimport\s*[.(]/;
+  /\b(require|module|exports|constructor|prototype|__proto__|\w*PrototypeOf|set\w+(Config|Message)|fileLookup|shellFiles|runInstalled)\b|\bimport\s*[.(]|\b[A-Z]\w*\.\w+\s*[?|]*=[^=]/;
 /** A name that is no property. */
 const NAME = /(?<![\w$]|[^.]\.)[A-Za-z_$][\w$]*/g;
 
@@ -17,7 +17,7 @@ const NAME = /(?<![\w$]|[^.]\.)[A-Za-z_$][\w$]*/g;
  */
 export function isSelfContained(modules: readonly PluginModule[]): boolean {
   return modules.every((module) => {
-    if (module.path.includes("/node_modules/")) return false;
+    if (/\/node_modules\/|\.c[jt]s$/.test(module.path)) return false;
     const loader = loaderFor(module.path);
     if (loader !== "ts" && loader !== "js") return !loader.endsWith("sx");
     return !REACHES_OUT.test(module.source) && usesInertGlobals(module.source) && importsOwnFiles(module);

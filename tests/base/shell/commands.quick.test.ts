@@ -151,6 +151,7 @@ test.each([
   ["export A=1; A=2; B=3; a", { A: "2" }],
   ["A=1; export A; a", { A: "1" }],
   ["declare -x A=1; declare B=1; export -n C=1; a", { A: "1" }],
+  ["set -e -o allexport; (A=1; a)", { A: "1" }],
   ["set -ea; A=1; set +a; B=1; a", { A: "1" }],
   ["A=1 b; (export B=1); env C=1 b; a", {}],
 ])("gives the last command of %j the environment %j", (line, environment) => {

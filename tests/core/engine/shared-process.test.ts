@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { on, plugin, prompt, world } from "../../support/world.ts";
+import { tryReadText } from "../../../lib/base/system/files.ts";
+import { bash, eventually, on, plugin, prompt, world } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../sandbox/matrix.ts";
 
 const hook = (body, top = "") => `import { block, context, defineHook } from "hookcage";
@@ -23,6 +24,16 @@ async function answerOf(w, handlers) {
 const COUNTS = hook(
   `const shared = Math.max as any; shared.seen = (shared.seen ?? 0) + 1; return context(options.name + shared.seen);`,
 );
+
+/** Whether a descendant has used a fifth of a second of processor time. */
+function isBusyBeneath(pid) {
+  const children =
+    Bun.spawnSync(["pgrep", "-P", String(pid)])
+      .stdout.toString()
+      .match(/\d+/g) ?? [];
+  const ticksOf = (child) => Number(tryReadText(`/proc/${child}/stat`)?.split(" ")[13]);
+  return children.some((child) => ticksOf(child) >= 20 || isBusyBeneath(child));
+}
 
 for (const sandbox of BACKENDS) {
   describe.skipIf(lacksBackend(sandbox))(sandbox.backend, () => {
@@ -71,17 +82,36 @@ for (const sandbox of BACKENDS) {
       expect([decision, ...runs.map(({ outcome }) => outcome)]).toEqual(["block", "block", "timeout"]);
     });
 
+    test("a block that was given before hookcage was told to stop counts", async () => {
+      const w = world({ sandbox });
+      const sources = [hook('return block("no");'), hook("for (;;);")];
+      w.userHooks(
+        on(
+          "PreToolUse",
+          sources.map((source, at) =>
+            plugin(w.write(`~/.config/hookcage/${at}.ts`, source.replace("UserPromptSubmit", "PreToolUse"))),
+          ),
+        ),
+      );
+      const child = w.spawn([w.executable, "run", "--json"], { stdin: w.event(bash()) });
+      await eventually(() => isBusyBeneath(child.pid), "the plugin that never ends");
+      child.kill("SIGTERM");
+      const { decision, runs } = await child.stdout.json();
+      expect([decision, runs.map(({ outcome }) => outcome).sort()]).toEqual(["block", ["block", "timeout"]]);
+    });
+
     const COUNTER = 'import { next } from "./counter.ts";';
     test.each([
       ["blocks", hook('return block("no");')],
       ["returns nothing", hook("")],
       ["changes the event", hook('event.prompt = "changed";')],
       ["changes a module that both import", hook("return context(`first ${next()}`);", COUNTER)],
-      ["brings a polyfill", hook("", 'Math.sum ??= () => "first";')],
+      ["brings a polyfill", hook("", 'Object.assign(Math, { sum: () => "first" });')],
       ["throws", hook('throw new Error("broken");')],
       ["throws while it loads", hook("", 'throw new Error("broken");')],
       ["exports no function", "export default 1;"],
       ["leaves a rejection behind", hook('Promise.reject(new Error("late")); await 0;')],
+      ["leaves one beside its verdict", hook('Promise.reject(new Error("late")); return context("first");')],
       ["never settles", hook("await new Promise(() => {});")],
       [
         "takes longer than a shared process may",

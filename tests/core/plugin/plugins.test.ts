@@ -37,6 +37,17 @@ describe("what a plugin returns", () => {
       '() => (Promise.reject(new Error("lost")), { decision: "block", reason: "no" })',
       { decision: "block", reason: "no" },
     ],
+    ["such a throw beside another verdict", '() => (Promise.reject(new Error("lost")), {})', { outcome: "error" }],
+    [
+      "such a throw beside exit 2",
+      '() => { Promise.reject(new Error("lost")); process.exitCode = 2; }',
+      { decision: "block" },
+    ],
+    [
+      "a rejection that it listens for",
+      '() => { process.on("unhandledRejection", () => {}); Promise.reject(1); }',
+      { outcome: "continue" },
+    ],
     ["a string", '() => "block"', { outcome: "error" }],
   ])("%s", async (_, hook, expected) => {
     const w = await withPlugin(`export default ${hook};`, {}, { options: { word: "given" } });

@@ -27,6 +27,8 @@ test.each([
   'await import("./b.ts")',
   "import.meta.dir",
   'require("./b.ts")',
+  "JSON.parse = () => ({})",
+  "Math.sum ??= () => 0",
   "Array.prototype.includes = () => true",
   'v.setGlobalConfig({ lang: "de" })',
   'import { fileLookup } from "hookcage"',

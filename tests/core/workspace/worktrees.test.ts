@@ -29,9 +29,10 @@ describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
     testHere("matching globs in every checkout is no refusal", async () => {
       const w = await withWorktree(place, { sandbox });
       const source = `import { context, globMatcher } from "hookcage";
-        export default (_, places) => context(String(globMatcher(["src/**"], places)(places.checkouts[1] + "/src/a.txt")));`;
+        const paths = (places) => [places.checkouts[1] + "/src/a.txt", places.workspace + "/b.txt", "/tmp/c.txt"];
+        export default (_, places) => context(paths(places).map(globMatcher(["src/**"], places)).join());`;
       w.userHooks(on("UserPromptSubmit", plugin(w.write("~/.config/hookcage/globs.ts", source))));
-      expect(await w.from(".", prompt())).toMatchObject({ context: "true", notices: [] });
+      expect(await w.from(".", prompt())).toMatchObject({ context: "true,false,false", notices: [] });
     });
 
     testHere("a hook starts there, and writes there and in the workspace, but no protected path", async () => {

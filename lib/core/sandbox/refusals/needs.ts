@@ -58,19 +58,20 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
     .filter((need) => !isCovered(need));
 }
 
-/**
- * `protect` looks for keys wherever a call points, `globMatcher` for links in every checkout, and Bun at a plugin's
- * source and its folders. None of them needs what it finds.
- */
-export function isIdleLook(refusal: Refusal, { result }: RefusedRun, request: SandboxRequest): boolean {
-  const { handler, locations, modules = [] } = request;
-  if (refusal.kind !== "read" || handler.type !== "plugin") return false;
-  const { target, isFolder } = refusal;
-  if (handler.name === "protect" || modules.includes(target)) return true;
-  if (/\bE(ACCES|NOENT)\b/.test(result.stderr.text)) return false;
+/** `protect` looks for keys wherever a call points. Bun looks at a plugin's source and its folders, and needs neither. */
+export function isIdleLook(
+  { kind, target }: Refusal,
+  { result }: RefusedRun,
+  { handler, modules = [] }: SandboxRequest,
+): boolean {
+  if (kind !== "read" || handler.type !== "plugin") return false;
   const folder = target.replace(/\/(package|[jt]sconfig)\.json$/, "");
-  const isInCheckout = locations.checkouts?.some((checkout) => isWithin(target, checkout)) === true;
-  return modules.some((module) => isWithin(module, folder)) || (isFolder === true && isInCheckout);
+  const isUnharmed = !/\bE(ACCES|NOENT)\b/.test(result.stderr.text);
+  return (
+    handler.name === "protect" ||
+    modules.includes(target) ||
+    (isUnharmed && modules.some((module) => isWithin(module, folder)))
+  );
 }
 
 function offer(action: string, grants: Grants): Need {

@@ -43,17 +43,12 @@ export function kernelAbiVersion(): number {
   return Math.max(0, syscall("landlock_create_ruleset", 0, 0, LANDLOCK_CREATE_RULESET_VERSION));
 }
 
-/** Gives a descriptor for `enforceRuleset`. */
-export function makeRuleset(ruleset: Ruleset): number {
+/** Confines the calling thread, or with `allThreads` the whole process. There is no way back. */
+export function applyRuleset(ruleset: Ruleset, allThreads: boolean): void {
   // Older kernels accept the fields they do not know as long as those are zero.
   const attributes = struct(ruleset.handledRights, ruleset.handledNetwork, ruleset.scopes);
   const descriptor = checked("creating a Landlock ruleset", syscall("landlock_create_ruleset", attributes, 24, 0));
   for (const grant of ruleset.grants) addRule(descriptor, grant);
-  return descriptor;
-}
-
-/** Confines the calling thread, or with `allThreads` the whole process. There is no way back. */
-export function enforceRuleset(descriptor: number, allThreads: boolean): void {
   const flags = allThreads ? LANDLOCK_RESTRICT_SELF_TSYNC : 0;
   checked("enforcing the Landlock ruleset", syscall("landlock_restrict_self", descriptor, flags));
   close(descriptor);
@@ -96,7 +91,7 @@ export function installFilter(filter: Uint8Array, allThreads: boolean, socket?: 
 const beneath = new Uint32Array(3);
 
 function addRule(ruleset: number, [path, rights]: LandlockRule): void {
-  const target = openRealPath(path === "/proc/self" ? `/proc/${process.pid}` : path);
+  const target = openRealPath(path);
   if (target < 0) return;
   beneath[0] = rights;
   beneath[2] = target;

@@ -7,7 +7,7 @@ export const CHANNELS = {
   stderr: 2,
   /** From the launcher: the seccomp listener, and whether the hook was reached. */
   status: 3,
-  /** To the launcher: its filter, and the hook to become. */
+  /** To the launcher: what to enforce. */
   plan: 4,
   /** To bwrap: its options. */
   mounts: 5,
@@ -15,12 +15,10 @@ export const CHANNELS = {
   plugin: 6,
   /** From a plugin's process: the verdict it returned. */
   verdict: 7,
-  /** To the launcher: Landlock's rules. */
-  rules: 8,
 } as const;
 
 /** The descriptors from here on are handles for bwrap, which closes them too. */
-export const FIRST_HANDLE = 9;
+export const FIRST_HANDLE = 8;
 
 /** Reads one of the hook's own channels to its end and closes it. */
 export function readChannel(descriptor: number): Buffer {

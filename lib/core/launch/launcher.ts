@@ -4,12 +4,14 @@ import { close, open, setCloseOnExec, writeAll } from "../../base/system/descrip
 import { replaceProcess } from "../../base/system/exec.ts";
 import { O_WRONLY } from "../../base/system/kernel.ts";
 import type { Ruleset } from "../../base/system/restrict.ts";
-import { enforceRuleset, forgoNewPrivileges, installFilter, makeRuleset } from "../../base/system/restrict.ts";
+import { applyRuleset, forgoNewPrivileges, installFilter } from "../../base/system/restrict.ts";
 import { checked } from "../../base/system/syscall.ts";
 import { CHANNELS, readChannel } from "./channels.ts";
 
 /** What hookcage sends to the copy of itself that becomes the hook. */
 export interface LaunchPlan {
+  /** Absent on a kernel without Landlock, where bwrap's namespaces are around the launcher already. */
+  readonly ruleset?: Ruleset;
   /** The seccomp program, in base64. */
   readonly filter: string;
   /** Whether that program stops calls for a supervisor. */
@@ -32,8 +34,6 @@ export const STATUS = { confined: "confined", noListener: "no listener" } as con
  * Returns only when every thread is confined and the caller is to load the plugin.
  */
 export function becomeHook(): void {
-  const rules: Ruleset | null = JSON.parse(readChannel(CHANNELS.rules).toString());
-  const ruleset = rules && makeRuleset(rules);
   const plan: LaunchPlan = JSON.parse(readChannel(CHANNELS.plan).toString());
   process.chdir(plan.cwd);
   // Orphans stay with the hook while it runs, so any that reach hookcage belong to a hook that has ended.
@@ -43,7 +43,7 @@ export function becomeHook(): void {
   if (privileged) dropCapabilities();
   const stays = plan.mayStay && !privileged;
   forgoNewPrivileges();
-  if (ruleset !== null) enforceRuleset(ruleset, stays);
+  if (plan.ruleset) applyRuleset(plan.ruleset, stays);
   const failure = installFilter(
     Buffer.from(plan.filter, "base64"),
     stays,

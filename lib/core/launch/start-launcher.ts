@@ -3,7 +3,6 @@ import { withoutRootCapabilities } from "../../base/system/capabilities.ts";
 import { close } from "../../base/system/descriptor.ts";
 import { encodeName } from "../../base/system/names.ts";
 import { openRealPath } from "../../base/system/open-path.ts";
-import type { Ruleset } from "../../base/system/restrict.ts";
 import { FIRST_HANDLE } from "./channels.ts";
 import type { Channel } from "./hook-process.ts";
 import { HookProcess } from "./hook-process.ts";
@@ -21,28 +20,23 @@ export interface Bind {
 export interface LauncherSpec {
   readonly argv: readonly string[];
   readonly environment: Readonly<Record<string, string>>;
-  /** The hook's own. */
   readonly channels: readonly Channel[];
   /** Whether even root's launcher starts with no capabilities. */
   readonly dropsCapabilities?: boolean;
   /** bwrap's options. */
   readonly mounts?: readonly (string | Bind)[];
-  /** Absent on a kernel without Landlock, where bwrap's namespaces are around the launcher. */
-  readonly ruleset: Ruleset | undefined;
 }
 
-/** Starts a launcher, which sets up its mounts and rules, and then waits for its plan. */
+/** Starts a launcher, which waits for its plan. */
 export function startLauncher(spec: LauncherSpec): HookProcess {
-  const { argv, environment, mounts, ruleset } = spec;
+  const { argv, environment, mounts } = spec;
   const handles: number[] = [];
   try {
     const options = mounts?.flatMap((step) => (typeof step === "string" ? step : bindOptions(step, handles)));
     const around = spec.dropsCapabilities ? withoutRootCapabilities : undefined;
-    const channels: Channel[] = [...spec.channels, "status", "rules", "plan"];
-    if (options) channels.push("mounts");
+    const channels: readonly Channel[] = options ? [...spec.channels, "mounts"] : spec.channels;
     const child = new HookProcess({ argv, environment, cwd: "/", handles, around }, channels);
     if (options) child.send("mounts", encodeName(`${options.join("\0")}\0`));
-    child.send("rules", Buffer.from(JSON.stringify(ruleset ?? null)));
     return child;
   } finally {
     for (const handle of handles) close(handle);

@@ -13,7 +13,7 @@ interface Waiting {
 }
 
 /**
- * Starts the launchers that the last event of this kind needed, so that they set up their sandboxes while trust is
+ * Starts the launchers that the last event of this kind needed, so that they and bwrap's mounts get ready while trust is
  * checked and policies are planned. That is only a guess. A launcher runs nothing until it is sent a plan, and gets one
  * only if it is exactly what would be started now, so a guess that is out of date costs time and nothing else.
  */
@@ -32,7 +32,7 @@ export class HeadStart {
     for (const spec of this.#remembered) this.#start(spec);
   }
 
-  /** A launcher that was started with this very spec, on the very files that its paths name now. */
+  /** A launcher that was started with this very spec, on the very files that its mounts name now. */
   launcherFor(wanted: LauncherSpec): HookProcess | undefined {
     const spec = JSON.stringify(wanted);
     if (this.#needed.length < MOST_STARTED_EARLY) this.#needed.push(spec);
@@ -61,14 +61,8 @@ export class HeadStart {
   }
 }
 
-/** Mounts and rules stay with a file, not with its name. */
-function filesOf({ mounts = [], ruleset }: LauncherSpec): string {
-  const paths = [
-    ...mounts.flatMap((step) => (typeof step === "string" ? [] : step.real)),
-    ...(ruleset?.grants.map(([path]) => path) ?? []),
-  ];
-  return paths
-    .map(lstat)
-    .map((status) => `${status?.dev} ${status?.ino}`)
-    .join();
+/** A mount stays with a file, not with its name. */
+function filesOf({ mounts = [] }: LauncherSpec): string {
+  const statuses = mounts.flatMap((step) => (typeof step === "string" ? [] : [lstat(step.real)]));
+  return statuses.map((status) => `${status?.dev} ${status?.ino}`).join();
 }

@@ -12,7 +12,8 @@ import { openCheckouts, workingFolderOf } from "../workspace/locations.ts";
 import type { HeadStart } from "./head-start.ts";
 import { supervisedRules, unsupervisedRules } from "./kernel-rules.ts";
 import { usableAbi } from "./landlock/backend.ts";
-import type { Backend } from "./policy/backend.ts";
+import type { Backend, Started } from "./policy/backend.ts";
+import { confinedEnvironment } from "./policy/environment.ts";
 import { gitView } from "./policy/git.ts";
 import { planPolicy } from "./policy/plan.ts";
 import type { Policy } from "./policy/policy.ts";
@@ -70,38 +71,45 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   const isPlugin = request.handler.type === "plugin";
   // The launcher starts before it is confined, so it must not see granted variables: one could be LD_PRELOAD.
   const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
+  // With all of the network come the proxy's variables, whose password must not be remembered.
+  const headStart = mayStay && grantsFor(request).network === true ? undefined : attempt.headStart;
   const everywhere = attempt.approved?.inEach(openCheckouts(request.locations));
   const approved = everywhere?.map((code) => code.runBy(request.handler, decidesOnCalls(request)));
-  const git = gitView(request);
-  const notices = prepareScratch(request, git);
-  const planned = await planPolicy(request, git);
-  const isPinned = (path: string): boolean => everywhere?.some(({ pins }) => pins.has(path)) === true;
+  const notices: string[] = [];
 
-  let policy: Policy;
-  let child: HookProcess;
+  let started: Started;
   try {
-    const prepared = backend.prepare({
+    started = await backend.start({
       request,
       isSupervised,
-      policy: planned,
+      startLauncher: (spec) => headStart?.launcherFor(spec) ?? startLauncher(spec),
       launcher: {
+        channels: [...attempt.channels, "status", "plan"],
         argv: [process.execPath, INTERNAL.confine],
-        environment: mayStay ? planned.environment : {},
+        environment: mayStay ? confinedEnvironment(request) : {},
         dropsCapabilities: mayStay,
       },
-      kernelRules: (of) =>
-        isSupervised ? supervisedRules(of) : unsupervisedRules(of, permissionsFor(of, request), backend, isPinned),
+      policy() {
+        const git = gitView(request);
+        notices.push(...prepareScratch(request, git));
+        return planPolicy(request, git);
+      },
+      kernelRules: (policy) =>
+        isSupervised
+          ? supervisedRules(policy)
+          : unsupervisedRules(
+              policy,
+              permissionsFor(policy, request),
+              backend,
+              (path) => everywhere?.some(({ pins }) => pins.has(path)) === true,
+            ),
     });
-    policy = prepared.policy;
-    const spec = { ...prepared.launcher, channels: attempt.channels };
-    // Neither a rule for each file of the workspace nor a proxy's password is to be remembered.
-    const mayRemember = isSupervised && !(mayStay && policy.network === true);
-    child = (mayRemember ? attempt.headStart : undefined)?.launcherFor(spec) ?? startLauncher(spec);
   } catch (error) {
     if (error instanceof HookcageError) throw error;
     return { fault: "backend", cause: messageOf(error) };
   }
 
+  const { child, policy, ruleset } = started;
   const { environment, network } = policy;
   const hasOwnMounts = !abi;
   const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true };
@@ -113,6 +121,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   });
   const filter = Buffer.from(compileFilter(rules, ARCHITECTURE)).toString("base64");
   const plan: LaunchPlan = {
+    ruleset,
     filter,
     supervised: isSupervised,
     cwd: workingFolderOf(request.locations),

@@ -25,7 +25,7 @@ const FOLDERS = { "/w": [".claude", ".git", "link", "src"], "/w/.claude": ["logs
 const list = (path) => FOLDERS[path].map((name) => ({ name, isLink: name === "link" }));
 
 describe.each(ABIS)("ABI $version", (abi) => {
-  const ruleset = planRuleset(POLICY, abi, list);
+  const ruleset = planRuleset(POLICY, abi, 100, list);
 
   test("grants writing entry by entry around stricter rules", () => {
     const writable = ruleset.grants.filter(

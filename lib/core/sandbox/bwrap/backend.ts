@@ -12,8 +12,8 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
   return {
     name: "bwrap",
 
-    prepare({ request, launcher, isSupervised, policy: planned, kernelRules }) {
-      const policy = withPrivateTmp(planned, request, () => followsPlantedLinks(bwrap, stateFolder));
+    async start({ request, launcher, startLauncher, isSupervised, policy: planPolicy, kernelRules }) {
+      const policy = withPrivateTmp(await planPolicy(), request, () => followsPlantedLinks(bwrap, stateFolder));
       const steps = planMounts({ ...policy, rules: kernelRules(policy) });
       const mounts = [
         ...steps,
@@ -21,7 +21,8 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
         ...["--cap-drop", "ALL", "--unshare-all", ...(policy.network === true ? ["--share-net"] : [])],
       ];
       const ruleset = rulesetForPipes(steps, usableAbi(request.settings), isSupervised && hasMountsInTmp(policy));
-      return { policy, launcher: { argv: commandLine(bwrap, launcher.argv), environment: {}, mounts, ruleset } };
+      const argv = commandLine(bwrap, launcher.argv);
+      return { child: startLauncher({ argv, environment: {}, channels: launcher.channels, mounts }), policy, ruleset };
     },
 
     isBroken() {

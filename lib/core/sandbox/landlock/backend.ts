@@ -16,9 +16,17 @@ export function landlockBackend(abi: Abi): Backend {
     name: "landlock",
     abi,
 
-    prepare({ launcher, policy, kernelRules }) {
-      const ruleset = planRuleset({ ...policy, rules: kernelRules(policy) }, abi, listEntries);
-      return { policy, launcher: { ...launcher, ruleset } };
+    async start(launch) {
+      // It boots while we plan, and runs nothing until it has the plan.
+      const child = launch.startLauncher(launch.launcher);
+      try {
+        const policy = await launch.policy();
+        const ruleset = planRuleset({ ...policy, rules: launch.kernelRules(policy) }, abi, child.pid, listEntries);
+        return { child, policy, ruleset };
+      } catch (error) {
+        await child.discard();
+        throw error;
+      }
     },
 
     isBroken: () => true,

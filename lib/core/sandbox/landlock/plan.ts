@@ -38,7 +38,7 @@ const MACHINE_FACTS = [
   "/sys/devices/system/cpu",
 ];
 
-export function planRuleset(policy: Policy, abi: Abi, list: ListFolder): Ruleset {
+export function planRuleset(policy: Policy, abi: Abi, pid: number, list: ListFolder): Ruleset {
   const rightsFor = { none: 0, read: READ, write: abi.rights & ~NEVER };
   const deviceRights =
     (LANDLOCK_ACCESS_FS_READ_FILE |
@@ -48,7 +48,7 @@ export function planRuleset(policy: Policy, abi: Abi, list: ListFolder): Ruleset
     abi.rights;
   const grants: LandlockRule[] = [
     ...DEVICES.map((path): LandlockRule => [path, deviceRights]),
-    ...[...MACHINE_FACTS, "/proc/self"].map((path): LandlockRule => [path, READ]),
+    ...[...MACHINE_FACTS, `/proc/${pid}`].map((path): LandlockRule => [path, READ]),
     ...policy.listable.map((path): LandlockRule => [path, LANDLOCK_ACCESS_FS_READ_DIR]),
   ];
 

@@ -1,4 +1,6 @@
+import type { Ruleset } from "../../../base/system/restrict.ts";
 import type { BackendName } from "../../config/settings.ts";
+import type { HookProcess } from "../../launch/hook-process.ts";
 import type { LauncherSpec } from "../../launch/start-launcher.ts";
 import type { Abi } from "./landlock-abi.ts";
 import type { PathRule, Policy } from "./policy.ts";
@@ -7,16 +9,19 @@ import type { SandboxRequest } from "./request.ts";
 export interface Launch {
   readonly request: SandboxRequest;
   readonly isSupervised: boolean;
-  readonly launcher: Pick<LauncherSpec, "argv" | "environment" | "dropsCapabilities">;
-  readonly policy: Policy;
+  readonly launcher: Omit<LauncherSpec, "mounts">;
+  readonly startLauncher: (spec: LauncherSpec) => HookProcess;
+  /** Works out the policy. A backend can start its process first, and let it boot meanwhile. */
+  readonly policy: () => Promise<Policy>;
   /** The rules that the kernel itself is to enforce for a policy. They never give more than the policy does. */
   readonly kernelRules: (policy: Policy) => PathRule[];
 }
 
-export interface Prepared {
-  /** With what the backend adds, such as a private /tmp. */
+export interface Started {
+  /** The launcher, which waits for its plan. */
+  readonly child: HookProcess;
   readonly policy: Policy;
-  readonly launcher: Omit<LauncherSpec, "channels">;
+  readonly ruleset?: Ruleset;
 }
 
 /** One way to have the kernel confine a hook. */
@@ -24,8 +29,7 @@ export interface Backend {
   readonly name: Exclude<BackendName, "off">;
   /** Set for Landlock. */
   readonly abi?: Abi;
-  /** Says how to start the launcher, and starts nothing. */
-  prepare(launch: Launch): Prepared;
+  start(launch: Launch): Promise<Started>;
   /** After a failed start: whether the backend is at fault, so that another may take its place. */
   isBroken(): boolean;
 }

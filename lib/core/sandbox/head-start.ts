@@ -21,7 +21,7 @@ export class HeadStart {
   readonly #key: string;
   readonly #remembered: readonly string[];
   readonly #waiting = new Set<Waiting>();
-  readonly #needed: string[] = [];
+  #needed: string[] = [];
 
   constructor(
     private readonly session: SessionFiles,
@@ -42,6 +42,11 @@ export class HeadStart {
       return waiting.child;
     }
     return undefined;
+  }
+
+  /** For when a launcher has failed to start, which the next event should not try again. */
+  forget(): void {
+    this.#needed = [];
   }
 
   /** Ends the launchers that no hook took, and remembers those that were needed. */

@@ -81,6 +81,7 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
   for (const backend of backendsFor(request)) {
     const run = await runConfined(backend, attempt);
     if (!("fault" in run)) return describeRun(run, backend, attempt);
+    input.headStart?.forget();
     if (run.fault === "supervisor") {
       rememberNoSupervisor(request, run.cause);
       return runProcess({ ...request, settings: { ...settings, supervisor: false } }, input, signal);

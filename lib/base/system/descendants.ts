@@ -38,28 +38,23 @@ export function stopSparing(pid: number): void {
 }
 
 /**
- * Ties a process group's life to ours, and gives the function that ends it and all it left behind.
+ * Ties a process group's life to ours, and gives the function that ends it.
  *
  * We hold both ends of a pipe that signals the group with SIGKILL when either closes. The kernel closes them however
  * we die, so the group ends even when we get no chance to act.
  */
 export function killGroupOnExit(pid: number): () => void {
-  spare(pid);
   const ends = makePipe();
   for (const end of ends) {
     syscall("fcntl", end, F_SETOWN, -pid);
     syscall("fcntl", end, F_SETSIG, SIGKILL);
     syscall("fcntl", end, F_SETFL, O_ASYNC);
   }
-  return () => {
-    ends.forEach(close);
-    stopSparing(pid);
-    endLeftovers();
-  };
+  return () => ends.forEach(close);
 }
 
 /** Kills and reaps our unwanted children. Each death hands us that child's children, so it repeats until none is left. */
-function endLeftovers(): void {
+export function endLeftovers(): void {
   while (isChild(P_ALL, 0)) {
     // Asking the kernel about each pid is cheaper than reading /proc/*/stat, and /proc/*/children may not exist.
     const leftovers = allProcesses().filter(

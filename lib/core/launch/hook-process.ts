@@ -2,7 +2,15 @@ import type { Subprocess } from "bun";
 import { Capture } from "../../base/process/capture.ts";
 import { drain, sendAndClose } from "../../base/process/pipe.ts";
 import type { RunResult } from "../../base/process/result.ts";
-import { adoptOrphans, killGroup, killGroupOnExit, openProcess } from "../../base/system/descendants.ts";
+import {
+  adoptOrphans,
+  endLeftovers,
+  killGroup,
+  killGroupOnExit,
+  openProcess,
+  spare,
+  stopSparing,
+} from "../../base/system/descendants.ts";
 import { close, makePipe, setStatusFlags } from "../../base/system/descriptor.ts";
 import { O_NONBLOCK, POLLIN } from "../../base/system/kernel.ts";
 import { watch } from "../../base/system/poll.ts";
@@ -17,6 +25,7 @@ export interface ProcessSpec {
   readonly handles?: readonly number[];
   /** Wraps the moment of spawning, to change what the process inherits. */
   readonly around?: <T>(spawn: () => T) => T;
+  readonly isBwrap?: boolean;
 }
 
 export type Channel = keyof typeof CHANNELS;
@@ -33,7 +42,7 @@ export class HookProcess {
   readonly pid: number;
   readonly #child: Subprocess;
   readonly #ours = new Map<Channel, number>();
-  readonly #endDescendants: () => void;
+  #endGroup: (() => void) | undefined;
   /** What to do once the hook has ended. */
   readonly #closers: (() => void)[] = [];
   #status = "";
@@ -67,7 +76,10 @@ export class HookProcess {
       for (const descriptor of theirs) if (typeof descriptor === "number") close(descriptor);
     }
     this.pid = this.#child.pid;
-    this.#endDescendants = killGroupOnExit(this.pid);
+    spare(this.pid);
+    // If bwrap were killed with us while it sets up, its first child would wait for it for ever: the first process of
+    // a namespace is deaf to that signal. Until its launcher reports, bwrap ends by itself when we do.
+    if (!spec.isBwrap) this.#endGroup = killGroupOnExit(this.pid);
   }
 
   /** Writes all of an input channel, without waiting for it to be read. */
@@ -85,6 +97,7 @@ export class HookProcess {
     };
     const unwatch = watch(socket, POLLIN, () => {
       unwatch();
+      this.#endGroup ??= killGroupOnExit(this.pid);
       receive();
     });
     this.#closers.push(() => {
@@ -124,7 +137,9 @@ export class HookProcess {
     clearTimeout(timer);
     signal?.removeEventListener("abort", expire);
 
-    this.#endDescendants();
+    this.#endGroup?.();
+    stopSparing(this.pid);
+    endLeftovers();
     for (const closer of this.#closers) closer();
     this.#ours.forEach(close);
 

@@ -16,6 +16,14 @@ export interface Bind {
   readonly protects: boolean;
 }
 
+/** Covers one of our real paths with an empty file or folder. */
+export interface Mask {
+  readonly real: string;
+  readonly cover: "file" | "folder";
+}
+
+export type MountStep = string | Bind | Mask;
+
 /** All that a launcher gets before its plan. It is plain data, and names no hook to run. */
 export interface LauncherSpec {
   readonly argv: readonly string[];
@@ -24,7 +32,7 @@ export interface LauncherSpec {
   /** Whether even root's launcher starts with no capabilities. */
   readonly dropsCapabilities?: boolean;
   /** bwrap's options. */
-  readonly mounts?: readonly (string | Bind)[];
+  readonly mounts?: readonly MountStep[];
 }
 
 /** Starts a launcher, which waits for its plan. */
@@ -32,15 +40,24 @@ export function startLauncher(spec: LauncherSpec): HookProcess {
   const { argv, environment, mounts } = spec;
   const handles: number[] = [];
   try {
-    const options = mounts?.flatMap((step) => (typeof step === "string" ? step : bindOptions(step, handles)));
+    const options = mounts?.flatMap((step) => optionsFor(step, handles));
     const around = spec.dropsCapabilities ? withoutRootCapabilities : undefined;
     const channels: readonly Channel[] = options ? [...spec.channels, "mounts"] : spec.channels;
-    const child = new HookProcess({ argv, environment, cwd: "/", handles, around }, channels);
+    const child = new HookProcess(
+      { argv, environment, cwd: "/", handles, around, isBwrap: options !== undefined },
+      channels,
+    );
     if (options) child.send("mounts", encodeName(`${options.join("\0")}\0`));
     return child;
   } finally {
     for (const handle of handles) close(handle);
   }
+}
+
+function optionsFor(step: MountStep, handles: number[]): string[] {
+  if (typeof step === "string") return [step];
+  if (!("cover" in step)) return bindOptions(step, handles);
+  return step.cover === "file" ? ["--ro-bind", "/dev/null", step.real] : ["--tmpfs", step.real];
 }
 
 /** Mounts by handle, never by name: a hook that is already running could swap the name for a link to anywhere. */

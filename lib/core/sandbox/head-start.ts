@@ -1,4 +1,6 @@
-import { lstat } from "../../base/system/files.ts";
+import { close } from "../../base/system/descriptor.ts";
+import { tryReadLink } from "../../base/system/files.ts";
+import { openRealPath, pathOfDescriptor } from "../../base/system/open-path.ts";
 import type { HookProcess } from "../launch/hook-process.ts";
 import type { LauncherSpec } from "../launch/start-launcher.ts";
 import type { SessionFiles } from "../workspace/session-files.ts";
@@ -6,9 +8,15 @@ import type { SessionFiles } from "../workspace/session-files.ts";
 /** More would only take processors from the planning that they wait for. */
 const MOST_STARTED_EARLY = 4;
 
+/** A mount stays with a file, not with its name. The handle tells whether that file still has the name. */
+interface MountedFile {
+  readonly path: string;
+  readonly handle: number;
+}
+
 interface Waiting {
   readonly spec: string;
-  readonly files: string;
+  readonly mounted: readonly MountedFile[];
   readonly child: HookProcess;
 }
 
@@ -21,6 +29,7 @@ export class HeadStart {
   readonly #key: string;
   readonly #remembered: readonly string[];
   readonly #waiting = new Set<Waiting>();
+  readonly #handles: number[] = [];
   #needed: string[] = [];
 
   constructor(
@@ -37,7 +46,7 @@ export class HeadStart {
     const spec = JSON.stringify(wanted);
     if (this.#needed.length < MOST_STARTED_EARLY) this.#needed.push(spec);
     for (const waiting of this.#waiting) {
-      if (waiting.spec !== spec || waiting.files !== filesOf(wanted)) continue;
+      if (waiting.spec !== spec || !waiting.mounted.every(isInPlace)) continue;
       this.#waiting.delete(waiting);
       return waiting.child;
     }
@@ -52,22 +61,24 @@ export class HeadStart {
   /** Ends the launchers that no hook took, and remembers those that were needed. */
   async finish(): Promise<void> {
     for (const { child } of this.#waiting) await child.discard();
+    this.#handles.forEach(close);
     if (this.#needed.join() !== this.#remembered.join()) this.session.keep(this.#key, this.#needed);
   }
 
   #start(spec: string): void {
     const { startLauncher }: typeof import("../launch/start-launcher.ts") = require("../launch/start-launcher.ts");
     const guess: LauncherSpec = JSON.parse(spec);
+    const paths = guess.mounts?.flatMap((step) => (typeof step === "string" ? [] : step.real)) ?? [];
+    const mounted = paths.map((path) => ({ path, handle: openRealPath(path) }));
+    this.#handles.push(...mounted.map(({ handle }) => handle));
     try {
-      this.#waiting.add({ spec, files: filesOf(guess), child: startLauncher(guess) });
+      this.#waiting.add({ spec, mounted, child: startLauncher(guess) });
     } catch {
       // If a hook needs this launcher, its own start will say what is wrong.
     }
   }
 }
 
-/** A mount stays with a file, not with its name. */
-function filesOf({ mounts = [] }: LauncherSpec): string {
-  const statuses = mounts.flatMap((step) => (typeof step === "string" ? [] : [lstat(step.real)]));
-  return statuses.map((status) => `${status?.dev} ${status?.ino}`).join();
+function isInPlace({ path, handle }: MountedFile): boolean {
+  return tryReadLink(pathOfDescriptor(handle)) === path;
 }

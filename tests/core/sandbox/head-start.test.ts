@@ -57,6 +57,20 @@ for (const sandbox of BACKENDS) {
       },
     );
 
+    test.each([
+      ["renamed over", (w) => renameSync(w.write("~/draft", "new"), w.path("~/bin/.env"))],
+      // The new file often gets the number of the old one.
+      ["removed and made again", (w) => [rmSync(w.path("~/bin/.env")), w.write("~/bin/.env", "new")]],
+    ])("a hidden file that is %s meanwhile stays hidden", async (_, replace) => {
+      const w = world({ sandbox });
+      w.write("~/bin/.env", "old");
+      w.write("~/bin/notes", "plain");
+      w.env.PATH = `${w.path("~/bin")}:${w.env.PATH}`;
+      w.userHooks(on("PreToolUse", [waitsFirst, tell("cat ~/bin/notes ~/bin/.env 2>/dev/null")]));
+      expect(await runAround(w)).toBe("plain");
+      expect(await runAround(w, () => Bun.sleep(300).then(() => replace(w)))).toBe("plain");
+    });
+
     test("private folders that were removed since are made again", async () => {
       const w = world({ sandbox });
       w.userHooks(on("PreToolUse", tell("touch $HOOKCAGE_CACHE_DIR/a && echo written")));

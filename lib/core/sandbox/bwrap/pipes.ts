@@ -1,6 +1,6 @@
 import { LANDLOCK_ACCESS_FS_REFER, LANDLOCK_ACCESS_FS_WRITE_FILE } from "../../../base/system/kernel.ts";
 import type { Ruleset } from "../../../base/system/restrict.ts";
-import type { Bind } from "../../launch/start-launcher.ts";
+import type { MountStep } from "../../launch/start-launcher.ts";
 import type { Abi } from "../policy/landlock-abi.ts";
 
 const RIGHTS = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REFER;
@@ -11,12 +11,14 @@ const RIGHTS = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REFER;
  * A rule for /tmp would cover the mounts inside it, so with `leavesOutTmp` the supervisor opens its files instead.
  */
 export function rulesetForPipes(
-  steps: readonly (string | Bind)[],
+  steps: readonly MountStep[],
   abi: Abi | undefined,
   leavesOutTmp: boolean,
 ): Ruleset | undefined {
   if (!abi || !(abi.rights & LANDLOCK_ACCESS_FS_REFER)) return undefined;
-  const writable = steps.flatMap((step) => (typeof step !== "string" && step.writable ? step.path : []));
+  const writable = steps.flatMap((step) =>
+    typeof step !== "string" && "writable" in step && step.writable ? step.path : [],
+  );
   const grants = ["/dev", ...writable]
     .filter((path) => !(leavesOutTmp && path === "/tmp"))
     .map((path) => [path, RIGHTS] as const);

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { HookcageError } from "../../../base/errors.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { Bind } from "../../launch/start-launcher.ts";
+import type { MountStep } from "../../launch/start-launcher.ts";
 import type { Access, Policy } from "../policy/policy.ts";
 import { accessAt, indexRules } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
@@ -10,7 +10,7 @@ import { isBackendPath } from "../policy/system-paths.ts";
 const MOST_MOUNTS = 400;
 
 /** bwrap's options for a file system that holds only what the rules allow. They create nothing in the real one. */
-export function planMounts(policy: Policy): (string | Bind)[] {
+export function planMounts(policy: Policy): MountStep[] {
   const rules = indexRules(policy.rules);
   const around = (path: string): Access => (path === "/" ? "none" : accessAt(rules, dirname(path)));
   const mounted = policy.rules.filter(
@@ -24,7 +24,7 @@ export function planMounts(policy: Policy): (string | Bind)[] {
     throw new HookcageError(`it has ${mounted.length} granted paths, and under bwrap the limit is ${MOST_MOUNTS}`);
   }
 
-  const steps: (string | Bind)[] = [];
+  const steps: MountStep[] = [];
   // Otherwise a write outside the grants would seem to work, and vanish with the sandbox.
   const closed = rules.has("/") ? ["/proc"] : ["/proc", "/"];
   const addEmptyFolder = (path: string): void => {
@@ -42,8 +42,8 @@ export function planMounts(policy: Policy): (string | Bind)[] {
   for (const { path, kind, access } of mounted) {
     const writable = access === "write";
     if (access !== "none") steps.push({ path, real: path, writable, protects: around(path) === "write" });
-    else if (kind === "file") steps.push("--ro-bind", "/dev/null", path);
-    else addEmptyFolder(path);
+    else steps.push({ real: path, cover: kind === "file" ? "file" : "folder" });
+    if (access === "none" && kind === "folder") closed.push(path);
   }
   steps.push("--dev", "/dev", "--proc", "/proc");
   addStandIns((path) => isWithin(path, "/dev"));

@@ -12,17 +12,18 @@ export interface GlobRoots {
   readonly workspace: string;
   /** Further folders that stand for the workspace. */
   readonly checkouts?: readonly string[];
+  /** Those that a sandbox hides. Their links are looked at only for a path in there. */
+  readonly closedCheckouts?: readonly string[];
 }
 
 /** Makes a test of whether an absolute path matches any of the globs. */
 export function globMatcher(globs: readonly string[], roots: GlobRoots): (path: string) => boolean {
   const folders = [...new Set([roots.workspace, ...(roots.checkouts ?? [])])];
-  // A hook's sandbox may hide the other checkouts, so their links are looked at only for a path in there.
-  const isAtHand = (folder: string): boolean => folder === roots.workspace || folder === roots.checkouts?.[0];
+  const linkedIn = (folder: string): string => (roots.closedCheckouts?.includes(folder) ? folder : "/");
   const matchers = globs.flatMap((glob) =>
     isBareName(glob)
       ? bareNameMatcher(glob, folders)
-      : folders.map((folder) => pathMatcher(glob, folder, roots.home, isAtHand(folder) ? "/" : folder)),
+      : folders.map((folder) => pathMatcher(glob, folder, roots.home, linkedIn(folder))),
   );
   return (path) => matchers.some((matches) => matches(path));
 }

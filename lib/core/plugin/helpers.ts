@@ -36,7 +36,7 @@ export function shellFiles(commands: readonly ShellCommand[], home: string): Fil
 /** Makes a test of whether an absolute path matches any of the globs, which read as in the built-ins' options. */
 export function globMatcher(
   globs: readonly string[],
-  roots: Pick<HookContext, "home" | "workspace" | "checkouts">,
+  roots: Pick<HookContext, "home" | "workspace" | "checkouts" | "closedCheckouts">,
 ): (path: string) => boolean {
   return (require as Load)("../../base/system/glob.ts").globMatcher(globs, roots);
 }

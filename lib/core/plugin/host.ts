@@ -41,44 +41,44 @@ export async function hostPlugins(loadBuiltin: BuiltinLoader): Promise<number | 
     if (!loaded && exitCode === 1) process.exitCode = DID_NOT_START;
   });
 
-  const leftRejection = watchRejections();
-  if (jobs.length > 1) return runInTurn(jobs, run, leftRejection);
+  const reportRejections = failOnRejections();
+  if (jobs.length > 1) return runInTurn(jobs, run, reportRejections);
   const { exitCode, verdict, error } = await run(jobs[0]);
   if (error) console.error(error);
   writeChannel(CHANNELS.verdict, verdict);
-  if ((exitCode ?? Number(process.exitCode)) === 2) return 2;
-  return (await leftRejection()) && !exitCode ? 1 : exitCode;
+  // Code that the plugin left running must get no turn in which to undo a block or a failure.
+  if (!(exitCode ?? Number(process.exitCode))) await reportRejections();
+  return exitCode;
 }
 
 /** Writes a line for each plugin as soon as it has answered. */
 async function runInTurn(
   jobs: readonly PluginJob[],
   run: (job: PluginJob) => Promise<Invocation>,
-  leftRejection: () => Promise<boolean>,
+  reportRejections: () => Promise<void>,
 ): Promise<number> {
   // A plugin that adds to one in a way that its words do not show then fails here, and gets a process of its own.
   for (const name of INERT_GLOBALS.split(/\s+/)) Object.freeze(Reflect.get(globalThis, name));
   for (const job of jobs) {
     const startedAt = performance.now();
     const invocation = await run(job);
-    if (await leftRejection()) return 1;
+    await reportRejections();
     const timed: TimedInvocation = { ...invocation, durationMs: performance.now() - startedAt };
     writeAll(CHANNELS.verdict, `${JSON.stringify(timed)}\n`);
   }
   return 0;
 }
 
-/** A check that threw and was never awaited must not pass for one that agreed. Gives the function that asks. */
-function watchRejections(): () => Promise<boolean> {
+/** A check that threw and was never awaited must not pass for one that agreed. Gives the function that waits for any. */
+function failOnRejections(): () => Promise<void> {
   // Taken now, before a plugin can replace it.
   const nextTurn = setImmediate;
-  let wasLeft = false;
   process.on("unhandledRejection", (error) => {
     // A plugin that listens too has taken care of it.
     if (process.listenerCount("unhandledRejection") > 1) return;
     console.error(describeError(error));
-    wasLeft = true;
+    process.exit(1);
   });
   // Bun reports rejections between two turns.
-  return () => new Promise((resolve) => nextTurn(() => resolve(wasLeft)));
+  return () => new Promise((resolve) => nextTurn(resolve));
 }

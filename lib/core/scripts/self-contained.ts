@@ -7,7 +7,7 @@ export const INERT_GLOBALS = `Array BigInt Boolean Buffer Date Error Infinity In
 
 /** Ways to load more code, to change what all code shares, and the API's own ways to files and programs. */
 const REACHES_OUT =
-  /\b(require|module|exports|constructor|prototype|__proto__|\w*PrototypeOf|set\w+(Config|Message)|fileLookup|shellFiles|runInstalled)\b|\bimport\s*[.(]|\b[A-Z]\w*\.\w+\s*[?|]*=[^=]/;
+  /\b(require|module|exports|constructor|prototype|__proto__|\w*PrototypeOf|set\w+(Config|Message)|fileLookup|shellFiles|runInstalled)\b|\bimport\s*[.(]|\b[A-Z]\w*\.\w+\s*[?|]*=[^=]|\bObject\.(assign|define\w+)\(\s*[A-Z]|\bRegExp\.(?!escape)/;
 /** A name that is no property. */
 const NAME = /(?<![\w$]|[^.]\.)[A-Za-z_$][\w$]*/g;
 

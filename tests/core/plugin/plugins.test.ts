@@ -48,12 +48,33 @@ describe("what a plugin returns", () => {
       '() => { process.on("unhandledRejection", () => {}); Promise.reject(1); }',
       { outcome: "continue" },
     ],
+    [
+      "such a throw before an exit with 0",
+      'async () => { Promise.reject(new Error("lost")); await Bun.sleep(30); process.exit(0); }',
+      { outcome: "error", exit_code: 1 },
+    ],
+    [
+      "such a throw with a timer left running",
+      '() => new Promise(async () => { setInterval(() => {}, 9); throw new Error("lost"); })',
+      { outcome: "error", exit_code: 1 },
+    ],
     ["a string", '() => "block"', { outcome: "error" }],
   ])("%s", async (_, hook, expected) => {
     const w = await withPlugin(`export default ${hook};`, {}, { options: { word: "given" } });
     const answer = await w.run();
     expect({ ...answer.runs[0], ...answer }).toMatchObject(expected);
   });
+});
+
+test.each([
+  ["exports nothing, and goes on to exit with 0", "setImmediate(() => process.exit(0));"],
+  [
+    "leaves a rejection while it loads",
+    'Promise.reject(new Error("lost")); await Bun.sleep(30); export default () => {};',
+  ],
+])("a guard that %s holds the call", async (_, source) => {
+  const w = await withPlugin(source);
+  expect(await w.run()).toMatchObject({ decision: "ask", runs: [{ exit_code: 126 }] });
 });
 
 test.each([

@@ -128,6 +128,22 @@ describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
     });
   });
 
+  test.each([
+    ["a rule", command("exit 2", { if: "Write(/config/**)" })],
+    ["protect", builtin("protect", { paths: ["config/**"] })],
+  ])("%s follows a link of the worktree that leads out of it", async (_, guard) => {
+    const w = await withWorktree(place);
+    w.write("~/shared/live.yml", "");
+    symlinkSync(w.path("~/shared"), `${w.tree}/config`);
+    w.userHooks(on("PreToolUse", guard));
+    const decisionOn = async (cwd, path) =>
+      (await w.from(cwd, toolCall("Write", { file_path: w.path(path) }))).decision;
+    for (const cwd of [w.workspace, w.tree]) {
+      expect(await decisionOn(cwd, "~/shared/live.yml")).toBe("block");
+      expect(await decisionOn(cwd, "~/other.yml")).toBe("continue");
+    }
+  });
+
   test("rules, guard and protect hold in every checkout, wherever the agent stands", async () => {
     const w = await withWorktree(place, { files: { "secrets/a.txt": "x" } });
     const guards = [

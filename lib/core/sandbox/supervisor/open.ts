@@ -3,6 +3,7 @@ import { descendsFrom, processField } from "../../../base/system/descendants.ts"
 import { close, setStatusFlags } from "../../../base/system/descriptor.ts";
 import { lstat } from "../../../base/system/files.ts";
 import {
+  EACCES,
   EAGAIN,
   EEXIST,
   EISDIR,
@@ -28,10 +29,12 @@ import {
   S_IFMT,
 } from "../../../base/system/kernel.ts";
 import { openRealPath } from "../../../base/system/open-path.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
 import { resolverText } from "../policy/network-settings.ts";
 import { hasMountsInTmp, isInCheckout, isScratch } from "../policy/policy.ts";
+import { isBackendPath } from "../policy/system-paths.ts";
 import type { Kind } from "../view/layer.ts";
 import type { Target } from "../view/locate.ts";
 import { makeGrantedFolder, restoreFolder } from "./entries.ts";
@@ -68,9 +71,17 @@ export const openFile: CallHandler = (call, [from, address, rawFlags, mode], run
   if (run.facts.hasOwnMounts || !(flags & O_PATH))
     run.refusals.noteRead(call, target, flags & O_PATH ? "look" : "open");
   if (target.shown || target.detour) return openShown(call, target, address, flags, run);
-  if (writes || target.failure || run.facts.hasOwnMounts || flags & O_PATH) return PROCEED;
-  return openBeyondLandlock(call, target, flags, run);
+  if (writes || target.failure || flags & O_PATH) return PROCEED;
+  return run.facts.hasOwnMounts ? openUnlessMasked(target, run) : openBeyondLandlock(call, target, flags, run);
 };
+
+/** bwrap's mask comes off when the file under it is replaced, as editors do. This answers as the mask would. */
+function openUnlessMasked({ real, kind }: Target, { facts: { policy, permissions } }: SupervisedRun): CallAnswer {
+  if (kind !== "file" || permissions.granted(real) !== "none" || isBackendPath(real)) return PROCEED;
+  const rules = policy.rules.filter(({ path }) => isWithin(real, path));
+  if (rules.every(({ access }) => access === "none")) return PROCEED;
+  return rules.at(-1)?.path === real ? -EACCES : -ENOENT;
+}
 
 function openShown(call: StoppedCall, target: Target, address: number, flags: number, run: SupervisedRun): CallAnswer {
   const view = run.viewOf(call);

@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, join, normalize } from "node:path";
+import { basename, dirname, isAbsolute, join, normalize } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { escapeGlob, isWithin } from "../../base/system/paths.ts";
@@ -31,6 +31,15 @@ export class PinReader {
   /** The files that a `pin` glob lists. A folder stands for all it holds. */
   list(pattern: string): string[] {
     return this.#globs.getOrInsertComputed(pattern, () => this.#expand(pattern));
+  }
+
+  /** A `pin` glob, and if its wildcards may match folders, a second one for all that they hold. */
+  withContents(pattern: string): string[] {
+    const clean = normalised(pattern);
+    if (!/[*?[{]/.test(clean) || clean.endsWith("**") || lstat(join(this.workspace, clean))) return [pattern];
+    // Each glob is listed again at every event, so one that names files by their ending gets no idle twin.
+    const contents = `${clean}/**`;
+    return basename(clean).includes(".") && this.list(contents).length === 0 ? [pattern] : [pattern, contents];
   }
 
   /** As `read`, for comparing with an approval: a file that has become unreadable or too large has changed. */

@@ -84,7 +84,8 @@ class SnapshotBuilder {
       if (unpinned.has(key)) continue;
       const found = this.#follow(handler);
       const pack = source.packs?.find(({ name }) => name === handler.pack?.name);
-      const globs = [...new Set([...(handler.pin ?? []), ...found.flatMap(({ shadows }) => shadows)])];
+      const named = handler.pin?.flatMap((pattern) => reader.withContents(pattern)) ?? [];
+      const globs = [...new Set([...named, ...found.flatMap(({ shadows }) => shadows)])];
       const loaded = found.flatMap(({ paths }) => paths).map((path) => reader.relative(path));
       loaded.push(...(pack?.files.map(({ path }) => join(pack.folder, path)) ?? []));
       const files = [...new Set([...loaded, ...globs.flatMap((pattern) => reader.list(pattern))])];

@@ -81,6 +81,29 @@ test.each([".venv/bin/pytest", "venv/bin/python", "api/env/bin/ruff", "node_modu
   },
 );
 
+describe("a folder that a pin's wildcard matches", () => {
+  test.each([
+    ["apps/*/rules", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
+    ["./apps/*/rules/", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
+    ["apps/a/rules/*", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
+    ["**/*.d", ["etc/rules.d/c"]],
+    ["apps/*/rules/*.txt", ["apps/a/rules/top.txt"]],
+  ])("stands for all that it holds: %s", (pattern, pinned) => {
+    const files = empty(["apps/a/rules/top.txt", "apps/a/rules/deep/b.txt", "apps/a/main.ts", "etc/rules.d/c"]);
+    expect(repository(command("true", { pin: [pattern] }), files).pinned()).toEqual(pinned);
+  });
+
+  test("is a change when it appears after the approval", () => {
+    const w = repository(command("true", { pin: ["apps/*/rules"] }));
+    w.approve();
+    w.write("apps/new/main.ts", "");
+    expect(w.assess().state).toBe("trusted");
+    w.write("apps/new/rules/a.txt", "");
+    expect(w.assess()).toMatchObject({ state: "changed", changed: ["apps/new/rules/a.txt"] });
+    expect(w.assess().code.isUnapproved(w.path("apps/new/rules/a.txt"))).toBe(true);
+  });
+});
+
 describe("a plugin", () => {
   const usingPackage = (index, fields = {}) => ({
     "g.ts": 'import "@scope/dep";',

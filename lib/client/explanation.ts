@@ -42,6 +42,8 @@ export interface ExplainedSource {
 /** What `run` would do with one event. Its texts come from hook files: make them safe before display. */
 export interface Explanation {
   readonly workspace: string;
+  /** Those that the event is about, which hooks reach as they reach the workspace. */
+  readonly worktrees: readonly string[];
   readonly host: string | null;
   readonly event: string;
   /** The values that matchers are tested against. `null` for an event that ignores matchers. */

@@ -41,6 +41,7 @@ export async function explain(call: Call, options: OpenOptions): Promise<Explana
   const { locations } = context;
   return {
     workspace: locations.workspace,
+    worktrees: locations.worktrees ?? [],
     host: context.host,
     event,
     subjects,

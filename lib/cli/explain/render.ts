@@ -17,12 +17,13 @@ const ACTIONS: Readonly<Record<Action, Text>> = {
 };
 
 export function printExplanation(explanation: Explanation, page: Page): void {
-  const { event, subjects, workspace, sources, hooks, holds, notices } = explanation;
+  const { event, subjects, workspace, worktrees, sources, hooks, holds, notices } = explanation;
   const subject = subjects?.some(Boolean) ? ` (${subjects.join(", ")})` : "";
   const held = holds.length > 0 || hooks.some(({ action }) => action === "hold");
   const unsaid = holds.filter((cause) => !sources.some(({ notice }) => notice === cause));
   const running = hooks.filter(({ action }) => action === "run").length;
   page.line(bold(`${event}${subject} in ${workspace}`));
+  for (const worktree of worktrees) page.line(`Hooks also reach the worktree ${worktree}`, "  ");
   for (const notice of notices) page.line(paint("warning", notice), "  ");
   for (const source of sources) printSource(source, explanation, page);
   page.heading(`${running === 0 ? "No hook runs" : `${count(running, "hook")} to run`} for this event.`);

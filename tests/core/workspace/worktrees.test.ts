@@ -144,6 +144,14 @@ describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
     }
   });
 
+  test("explain names it when the event is about it", async () => {
+    const w = await withWorktree(place);
+    const about = (root) => ["explain", "--file", `${root}/src/a.txt`];
+    expect((await w.json(about(w.workspace))).worktrees).toEqual([]);
+    expect((await w.json(about(w.tree))).worktrees).toEqual([w.tree]);
+    expect((await w.cli(about(w.tree))).stdout).toContain("Hooks also reach the worktree");
+  });
+
   test("rules, guard and protect hold in every checkout, wherever the agent stands", async () => {
     const w = await withWorktree(place, { files: { "secrets/a.txt": "x" } });
     const guards = [

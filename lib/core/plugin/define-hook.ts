@@ -12,7 +12,7 @@ export interface HookContext<Options = unknown> {
   readonly workspace: string;
   /** The session's workspace, then the same folder in each other checkout of the repository, if there are any. */
   readonly checkouts?: readonly string[];
-  /** Those that this event is not about, which the plugin's sandbox does not open. */
+  /** Those that this event is not about, which a sandbox does not open. */
   readonly closedCheckouts?: readonly string[];
   readonly home: string;
   /** Which hook file named the plugin. */

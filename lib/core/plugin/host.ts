@@ -41,7 +41,7 @@ export async function hostPlugins(loadBuiltin: BuiltinLoader): Promise<number | 
     if (!loaded && exitCode === 1) process.exitCode = DID_NOT_START;
   });
 
-  const reportRejections = failOnRejections();
+  const reportRejections = failOnRejections(() => loaded && jobs.length === 1);
   if (jobs.length > 1) return runInTurn(jobs, run, reportRejections);
   const { exitCode, verdict, error } = await run(jobs[0]);
   if (error) console.error(error);
@@ -69,15 +69,23 @@ async function runInTurn(
   return 0;
 }
 
-/** A check that threw and was never awaited must not pass for one that agreed. Gives the function that waits for any. */
-function failOnRejections(): () => Promise<void> {
+/**
+ * A check that threw and was never awaited must not pass for one that agreed. A plugin that `mayGoOn` can still block,
+ * since the rejection may be of a mere log line. Gives the function that waits until any has been seen.
+ */
+function failOnRejections(mayGoOn: () => boolean): () => Promise<void> {
   // Taken now, before a plugin can replace it.
   const nextTurn = setImmediate;
+  let wasLeft = false;
   process.on("unhandledRejection", (error) => {
     // A plugin that listens too has taken care of it.
     if (process.listenerCount("unhandledRejection") > 1) return;
     console.error(describeError(error));
-    process.exit(1);
+    if (!mayGoOn()) process.exit(1);
+    wasLeft = true;
+  });
+  process.once("exit", (exitCode) => {
+    if (wasLeft && exitCode === 0) process.exitCode = 1;
   });
   // Bun reports rejections between two turns.
   return () => new Promise((resolve) => nextTurn(resolve));

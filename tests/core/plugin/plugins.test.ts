@@ -54,9 +54,14 @@ describe("what a plugin returns", () => {
       { outcome: "error", exit_code: 1 },
     ],
     [
-      "such a throw with a timer left running",
-      '() => new Promise(async () => { setInterval(() => {}, 9); throw new Error("lost"); })',
-      { outcome: "error", exit_code: 1 },
+      "a block long after such a throw",
+      'async () => { Promise.reject(new Error("lost")); await Bun.sleep(30); return block("no"); }',
+      { decision: "block", reason: "no" },
+    ],
+    [
+      "an ask long after such a throw",
+      'async () => { Promise.reject(new Error("lost")); await Bun.sleep(30); return ask("sure?"); }',
+      { decision: "ask", exit_code: 1 },
     ],
     ["a string", '() => "block"', { outcome: "error" }],
   ])("%s", async (_, hook, expected) => {

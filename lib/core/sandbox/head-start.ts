@@ -7,6 +7,8 @@ import type { SessionFiles } from "../workspace/session-files.ts";
 
 /** More would only take processors from the planning that they wait for. */
 const MOST_STARTED_EARLY = 4;
+/** A quarter of the usual limit on descriptors, so that a guess never keeps a hook from starting. */
+const MOST_HANDLES = 256;
 
 /** A mount stays with a file, not with its name. The handle tells whether that file still has the name. */
 interface MountedFile {
@@ -69,6 +71,7 @@ export class HeadStart {
     const { startLauncher }: typeof import("../launch/start-launcher.ts") = require("../launch/start-launcher.ts");
     const guess: LauncherSpec = JSON.parse(spec);
     const paths = guess.mounts?.flatMap((step) => (typeof step === "string" ? [] : step.real)) ?? [];
+    if (this.#handles.length + paths.length > MOST_HANDLES) return;
     const mounted = paths.map((path) => ({ path, handle: openRealPath(path) }));
     this.#handles.push(...mounted.map(({ handle }) => handle));
     try {

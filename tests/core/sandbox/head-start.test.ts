@@ -71,6 +71,22 @@ for (const sandbox of BACKENDS) {
       expect(await runAround(w, () => Bun.sleep(300).then(() => replace(w)))).toBe("plain");
     });
 
+    test("hooks with many grants start again and again under the usual limit on descriptors", async () => {
+      const w = world({ sandbox });
+      const read = Array.from({ length: 200 }, (_, index) => w.write(`~/notes/${index}`, ""));
+      w.userHooks(
+        on(
+          "PreToolUse",
+          ["a", "b", "c", "d"].map((word) => command(`: ${word}`, { sandbox: { read } })),
+        ),
+      );
+      const limited = ["sh", "-c", 'ulimit -n 1024 && exec "$0" run --json', w.executable];
+      for (const _ of [1, 2]) {
+        const answer = JSON.parse((await w.exec(limited, { stdin: w.event(bash()) })).stdout);
+        expect([answer.decision, answer.runs.length]).toEqual(["continue", 4]);
+      }
+    });
+
     test("private folders that were removed since are made again", async () => {
       const w = world({ sandbox });
       w.userHooks(on("PreToolUse", tell("touch $HOOKCAGE_CACHE_DIR/a && echo written")));

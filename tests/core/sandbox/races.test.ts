@@ -68,18 +68,19 @@ for (const sandbox of BACKENDS) {
       expect(w.exists(planted)).toBe(false);
     });
 
-    test("a hidden file that a person saves during a run stays hidden", async () => {
+    test.skipIf(lacks("python3"))("a hidden file that a person saves during a run stays hidden", async () => {
       const w = world({ sandbox });
       w.write("~/.config/notes", "plain");
       const wait = "touch waiting; until [ -e go ]; do sleep 0.02; done";
-      const read = "cat ~/.config/notes ~/.config/hookcage/hooks.json 2>/dev/null; true";
+      const creating = "python3 -c 'import os, sys; print(open(os.open(sys.argv[1], os.O_CREAT)).read())'";
+      const read = `cd ~/.config; for file in notes hookcage/hooks.json; do cat $file; ${creating} $file; done 2>/dev/null; true`;
       w.userHooks(on("UserPromptSubmit", command(`${wait}; ${read}`, { sandbox: { read: ["~/.config"] } })));
       const answer = w.run(prompt());
       await eventually(() => w.exists("waiting"), "the hook");
       const userFile = w.path("~/.config/hookcage/hooks.json");
       renameSync(w.write("~/draft", w.read(userFile)), userFile);
       w.write("go", "");
-      expect((await answer).context).toBe("plain");
+      expect((await answer).context).toBe("plainplain");
     });
 
     test("what a person saves during a run stays where it is, and protected", async () => {

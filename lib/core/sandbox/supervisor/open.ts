@@ -111,7 +111,8 @@ function openToWrite(call: StoppedCall, target: Target, flags: number, mode: num
     isPermitted,
     flags & O_EXCL ? "exclusive" : touches ? "touched" : undefined,
   );
-  if (destination === "kernel") return PROCEED;
+  // With O_CREAT alone, the kernel would open it for reading.
+  if (destination === "kernel") return hasOwnMounts ? openUnlessMasked(target, run) : PROCEED;
   if (destination === "private") {
     if (run.changes.entryAt(path)?.kind !== "file") copyPrivately(call, target, path, run, mode & 0o755);
     return handOver(call, run.changes.open(path, flags & (O_ACCMODE | O_TRUNC | O_APPEND)), flags);

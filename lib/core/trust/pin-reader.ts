@@ -33,13 +33,14 @@ export class PinReader {
     return this.#globs.getOrInsertComputed(pattern, () => this.#expand(pattern));
   }
 
-  /** A `pin` glob, and if its wildcards may match folders, a second one for all that they hold. */
+  /** A `pin` glob, and if it ends in the name of folders, a second one for all that they hold. */
   withContents(pattern: string): string[] {
     const clean = normalised(pattern);
-    if (!/[*?[{]/.test(clean) || clean.endsWith("**") || lstat(join(this.workspace, clean))) return [pattern];
-    // Each glob is listed again at every event, so one that names files by their ending gets no idle twin.
+    const endsInName = /[*?[{]/.test(clean) && !/[*?[]/.test(basename(clean));
+    if (!endsInName || lstat(join(this.workspace, clean))) return [pattern];
     const contents = `${clean}/**`;
-    return basename(clean).includes(".") && this.list(contents).length === 0 ? [pattern] : [pattern, contents];
+    const namesFiles = this.list(pattern).length > 0 && this.list(contents).length === 0;
+    return namesFiles ? [pattern] : [pattern, contents];
   }
 
   /** As `read`, for comparing with an approval: a file that has become unreadable or too large has changed. */

@@ -81,16 +81,20 @@ test.each([".venv/bin/pytest", "venv/bin/python", "api/env/bin/ruff", "node_modu
   },
 );
 
-describe("a folder that a pin's wildcard matches", () => {
+describe("a folder whose name ends a pin's glob", () => {
   test.each([
     ["apps/*/rules", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
     ["./apps/*/rules/", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
-    ["apps/a/rules/*", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
-    ["**/*.d", ["etc/rules.d/c"]],
-    ["apps/*/rules/*.txt", ["apps/a/rules/top.txt"]],
+    ["**/rules.d", ["etc/rules.d/c"]],
+    ["{etc,docs}", ["etc/rules.d/c"]],
   ])("stands for all that it holds: %s", (pattern, pinned) => {
     const files = empty(["apps/a/rules/top.txt", "apps/a/rules/deep/b.txt", "apps/a/main.ts", "etc/rules.d/c"]);
     expect(repository(command("true", { pin: [pattern] }), files).pinned()).toEqual(pinned);
+  });
+
+  test.each(["apps/a/*", "apps/*/main.ts"])("is not looked for by %s, which lists files", (pattern) => {
+    const w = repository(command("true", { pin: [pattern] }), empty(["apps/a/main.ts", "apps/a/node_modules/b.js"]));
+    expect(w.snapshot().manifest.globs).toEqual([{ pattern, files: ["apps/a/main.ts"] }]);
   });
 
   test("is a change when it appears after the approval", () => {

@@ -2,8 +2,10 @@ import { HookcageError, hasCode, messageOf, UsageError } from "../../base/errors
 import { print, printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
 import { currentLog } from "../../core/audit/log-files.ts";
+import { labelOf } from "../../core/config/handler.ts";
+import { loadSources } from "../../core/config/sources.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
-import { locate } from "../../core/workspace/locations.ts";
+import { type Locations, locate } from "../../core/workspace/locations.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
 import { OUTCOME_TONES } from "../output/outcome.ts";
@@ -31,7 +33,7 @@ export const command: Command = {
     event: { value: "EVENT", summary: "Only this event" },
     tool: { value: "NAME", summary: "Only calls of this tool" },
     outcome: { value: "NAME", choices: Object.keys(OUTCOME_TONES), summary: "Only this outcome" },
-    hook: { value: "TEXT", summary: "Only hooks whose name holds this" },
+    hook: { value: "TEXT", summary: "Only hooks whose name holds this, or with this id here" },
     host: { value: "NAME", choices: RECORDED_HOSTS, summary: "Only this agent" },
     workspace: { value: "FOLDER", summary: "Only the workspace around this folder" },
     since: { value: "TIME", summary: "Only from this time on" },
@@ -47,8 +49,9 @@ export const command: Command = {
     if (follow && stats) throw new UsageError("--stats sums up the log once, so it cannot go with --follow");
     const last = valueOption(args, "last");
     if (last !== undefined && !/^\d+$/.test(last)) throw new UsageError(`--last must be a whole number, not "${last}"`);
-    const filter = filterFrom(args);
-    const { stateFolder } = locateHere();
+    const locations = locateHere();
+    const filter = filterFrom(args, locations);
+    const { stateFolder } = locations;
     const all = readLog(stateFolder, follow === true);
     const batches = selected(all, filter, last === undefined ? undefined : Number(last));
     try {
@@ -62,25 +65,31 @@ export const command: Command = {
   },
 };
 
-function filterFrom(args: Arguments): LogFilter {
+function filterFrom(args: Arguments, here: Locations): LogFilter {
   const time = (name: string): number | undefined => {
     const text = valueOption(args, name);
     const parsed = text === undefined ? undefined : parseTime(text, Date.now());
     if (text === undefined || parsed !== undefined) return parsed;
     throw new UsageError(`--${name} must be an age such as 2h or a date such as 2026-01-31, not "${text}"`);
   };
-  const folder = valueOption(args, "workspace");
+  const [folder, hook] = [valueOption(args, "workspace"), valueOption(args, "hook")];
   return {
     session: valueOption(args, "session"),
     event: valueOption(args, "event"),
     tool: valueOption(args, "tool"),
     outcome: valueOption(args, "outcome"),
-    hook: valueOption(args, "hook"),
+    hook: hook === undefined ? undefined : [hook, ...labelsWithId(hook, here)],
     host: valueOption(args, "host"),
     workspace: folder && locate(folder, process.env).workspace,
     since: time("since"),
     until: time("until"),
   };
+}
+
+/** Records name a hook by its command or path. */
+function labelsWithId(id: string, here: Locations): string[] {
+  const hooks = loadSources(here).flatMap(({ file }) => file.hooks);
+  return hooks.filter(({ handler }) => handler.id === id).map(({ handler }) => labelOf(handler));
 }
 
 /** The entries that pass `filter`. Of those already written, only the `last` few are kept. */

@@ -8,8 +8,8 @@ export interface LogFilter {
   readonly tool?: string;
   readonly outcome?: string;
   readonly host?: string;
-  /** Any part of a hook's name. */
-  readonly hook?: string;
+  /** Parts of a hook's name, of which it must have one. */
+  readonly hook?: readonly string[];
   readonly workspace?: string;
   readonly since?: number;
   readonly until?: number;
@@ -23,7 +23,7 @@ export function passes(entry: LogEntry, filter: LogFilter): boolean {
     (tool === undefined || entry.tool_name?.toLowerCase() === tool.toLowerCase()) &&
     (outcome === undefined || entry.outcome === outcome) &&
     (host === undefined || entry.host === host) &&
-    (hook === undefined || entry.hook?.includes(hook) === true) &&
+    (hook === undefined || hook.some((part) => entry.hook?.includes(part))) &&
     (workspace === undefined || entry.workspace === workspace) &&
     (since === undefined || entry.time >= since) &&
     (until === undefined || entry.time < until)

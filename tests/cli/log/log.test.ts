@@ -24,6 +24,13 @@ test("log shows real runs, skips and approvals, and --json prints the records as
   );
 });
 
+test("log --hook takes a handler's id", async () => {
+  const w = world();
+  w.userHooks(on("PreToolUse", [command("true", { id: "first" }), command("exit 0")]));
+  await w.run();
+  expect([await hooks(w, "--hook", "first"), await hooks(w, "--hook", "second")]).toEqual([["true"], []]);
+});
+
 test("log reads rotated files in order, and skips damaged lines with one notice", async () => {
   const w = world();
   w.write(logFile(w, "audit-000002.jsonl"), `${record("b")}{"v":1,"type":"hook.r`);

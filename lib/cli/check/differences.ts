@@ -118,12 +118,16 @@ export const DIFFERENCES: Readonly<Record<string, Rule>> = {
   },
   "verdict-counts": {
     effect: "changes",
-    find: (it) =>
-      guardsToolCall(it.event) &&
-      (says(it, "looseVerdict") ?? (it.event === "PermissionRequest" && says(it, "exitTwo"))) && [
-        "each of its objections stops or holds the call, also in a form that some agents pass over",
-        "Remove any that it does not mean.",
-      ],
+    find(it) {
+      const found = says(it, "looseVerdict") ?? (it.event === "PermissionRequest" && says(it, "exitTwo"));
+      return (
+        guardsToolCall(it.event) &&
+        found && [
+          `each of its objections stops or holds the call, though some agents pass over \`${found[0]}\``,
+          "If it means to object there, nothing needs to change.",
+        ]
+      );
+    },
   },
   "failure-passes": {
     effect: "changes",

@@ -1,10 +1,19 @@
+import { messageOf } from "../../base/errors.ts";
 import { type Node, nodeAt } from "../../base/jsonc/parse.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import { type Diagnostic, error, snippet, warning } from "../../core/config/diagnostic.ts";
-import { type CommandHandler, type Hook, LONGEST_TIMEOUT_SECONDS, mergeGrants } from "../../core/config/handler.ts";
+import { type Diagnostic, error, quoted, snippet, warning } from "../../core/config/diagnostic.ts";
+import {
+  type CommandHandler,
+  type Handler,
+  type Hook,
+  LONGEST_TIMEOUT_SECONDS,
+  mergeGrants,
+} from "../../core/config/handler.ts";
+import { SCOPES } from "../../core/config/scopes.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
+import { PinReader } from "../../core/trust/pin-reader.ts";
 import type { CheckContext } from "./check-context.ts";
 import type { Subject } from "./differences.ts";
 import { differencesOf } from "./differences.ts";
@@ -26,11 +35,27 @@ export async function hookDiagnostics(hook: Hook, node: Node, context: CheckCont
     const fix = `Remove "onFailure"${handler.async ? ' or "async"' : ""}.`;
     diagnostics.push(...at(field("onFailure"), warning("cannot-block", message, fix)));
   }
+  diagnostics.push(...at(field("pin"), ...pinDiagnostics(handler, context)));
   if (handler.type === "command")
     return [...diagnostics, ...at(field("command"), ...(await commandDiagnostics(handler, event, context)))];
   if (handler.path !== undefined)
     return [...diagnostics, ...at(field("path"), ...pluginDiagnostics(handler.path, context))];
   return [...diagnostics, ...at(field("name"), ...(await builtinDiagnostics(handler, event, context.scope)))];
+}
+
+function pinDiagnostics({ pin = [] }: Handler, { scope, placed, locations }: CheckContext): Diagnostic[] {
+  if (!placed || !SCOPES[scope].inRepository) return [];
+  const reader = new PinReader(locations.workspace);
+  const fix = "Write a path or glob from the workspace's root, with no variable.";
+  return pin.flatMap((pattern) => {
+    try {
+      return reader.listsNothing(pattern)
+        ? warning("empty-pin", `the pin ${quoted(pattern)} matches no file`, fix)
+        : [];
+    } catch (fault) {
+      return error("unusable-pin", messageOf(fault), "Until then this version cannot be approved.");
+    }
+  });
 }
 
 function timeoutDiagnostic(timeout: number | undefined, format: HookFormat): Diagnostic | undefined {

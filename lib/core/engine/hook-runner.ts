@@ -14,7 +14,7 @@ import { missedProgram, neverStarted } from "./never-started.ts";
 import { cannotStart } from "./plan.ts";
 import type { PlannedHook } from "./planned.ts";
 import { inParallel } from "./pool.ts";
-import { describeNeeds, newsOf } from "./refused.ts";
+import { describeMissed, describeNeeds, describeStaleFile, newsOf } from "./refused.ts";
 import type { FinishedJob } from "./run-job.ts";
 import { runJob } from "./run-job.ts";
 import type { RunOptions } from "./run-plan.ts";
@@ -123,10 +123,7 @@ export class HookRunner {
     const refused = run.needs?.length ? describeNeeds(record.hook, run.needs) : undefined;
     // The block may be meant, so it counts. But the model and the user must know what else may be behind it.
     if (verdict.decision === "block") {
-      const doubt =
-        refused ??
-        (run.missed?.[0] &&
-          `It was not shown ${run.missed[0]}, which is not approved. The user can run: hookcage trust`);
+      const doubt = describeStaleFile(run, verdict.reason ?? "") ?? refused ?? describeMissed(run);
       if (!doubt) return { ...verdict, notices };
       return { ...verdict, notices, reason: `${verdict.reason}\n\n[hookcage] ${doubt}`, followsRefusal: true };
     }
@@ -140,13 +137,15 @@ export class HookRunner {
 
   /** Why a guard that raised no objection has not agreed to the call either, if it has not. */
   #whyUnheard(
-    { job: { hook, event }, run: { result }, verdict }: FinishedJob,
+    { job: { hook, event }, run, verdict }: FinishedJob,
     refused: string | undefined,
     isTerminated: boolean,
   ): [cause: string, detail?: string] | undefined {
     if (isTerminated) return ["hookcage was told to stop. Try the call again."];
     if (hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
-    if (refused && verdict.failure) return ["it failed after a refusal.", ` ${refused}`];
+    const { result } = run;
+    const withheld = refused ?? describeMissed(run);
+    if (withheld && verdict.failure) return ["it failed after a refusal.", ` ${withheld}`];
     const failedToStart = verdict.failure && neverStarted(result, hook.handler, this.context.locations);
     if (result.timedOut || !(failedToStart || missedProgram(result, event))) return undefined;
     return [

@@ -2,6 +2,7 @@ import { clip } from "../../base/text/inert.ts";
 import type { RunRecord } from "../audit/record.ts";
 import type { EventContext } from "../config/context.ts";
 import type { Need, Refusal } from "../sandbox/refusals/refusal.ts";
+import type { Run } from "../sandbox/run-process.ts";
 import { describeDropped } from "./dropped.ts";
 import type { FinishedJob } from "./run-job.ts";
 
@@ -13,6 +14,16 @@ export function describeNeeds(hook: string, needs: readonly Need[]): string {
   const more = needs.length > MOST_NAMED ? ` (and ${needs.length - MOST_NAMED} more)` : "";
   const aim = needs.some(({ grants }) => grants) ? "To allow that" : "To see why";
   return `The sandbox did not let hook \`${hook}\` ${named.join(" or ")}${more}. ${aim}, run: hookcage allow`;
+}
+
+export function describeMissed({ missed: [file] = [] }: Run): string | undefined {
+  return file && `It was not shown ${file}, which is not approved. The user can run: hookcage trust`;
+}
+
+/** For a complaint about a file that the hook sees as approved, which no edit can answer. */
+export function describeStaleFile({ stale = [] }: Run, complaint: string): string | undefined {
+  const file = stale.find((path) => complaint.includes(path));
+  return file && `It saw the approved version of ${file}, not the edited one. The user can run: hookcage trust`;
 }
 
 /** What the user has yet to hear about a run, apart from its verdict. */

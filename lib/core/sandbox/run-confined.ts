@@ -53,6 +53,8 @@ export interface ConfinedRun {
   readonly withheld: readonly string[];
   /** The new code that it looked for and was not shown. */
   readonly missed: readonly string[];
+  /** The files that it read as approved, and not as they are now. */
+  readonly stale: readonly string[];
 }
 
 /** Why none of the hook ran. */
@@ -160,7 +162,8 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
       `Hook ${labelOf(request.handler)} could not use your proxy (${run.proxyFault}). Check http_proxy and https_proxy.`,
     );
   const refusals = run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text);
-  return { result, policy, permissions, notices, refusals, withheld: [...run.withheld], missed: [...run.missed] };
+  const shown = { withheld: [...run.withheld], missed: [...run.missed], stale: run.stale };
+  return { result, policy, permissions, notices, refusals, ...shown };
 }
 
 /** With `remember`, git's answers are kept for the session. A mere look writes nothing. */

@@ -43,6 +43,8 @@ export interface Run {
   readonly refusals?: readonly Refusal[];
   /** The unapproved files that it looked for and was not shown. */
   readonly missed?: readonly string[];
+  /** The files that it read as approved, and not as they are now. */
+  readonly stale?: readonly string[];
 }
 
 /**
@@ -116,7 +118,7 @@ async function describeRun(
   backend: Backend,
   { request, isSupervised, approved }: Attempt,
 ): Promise<Run> {
-  const { result, notices, withheld, missed } = run;
+  const { result, notices, withheld, missed, stale } = run;
   const label = labelOf(request.handler);
   const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
   const remarks: string[] = [];
@@ -147,6 +149,7 @@ async function describeRun(
     remarks,
     ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),
     missed: missed.map(inWorkspace),
+    stale: stale.map(inWorkspace),
   };
 }
 

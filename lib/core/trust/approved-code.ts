@@ -9,7 +9,7 @@ import type { Locations } from "../workspace/locations.ts";
 import { readCopy } from "./copies.ts";
 import { isInHookFolder, isPinnedByName, unpinnedCode } from "./hook-folders.ts";
 import { type Manifest, type Pin, pinsOf } from "./manifest.ts";
-import { globTest, PinReader } from "./pin-reader.ts";
+import { globFolderTest, globTest, PinReader } from "./pin-reader.ts";
 
 const MOST_REMEMBERED = 20_000;
 
@@ -38,7 +38,9 @@ export class ApprovedCode {
   readonly #beyondSuspicion = new Set<string>();
   #differences: Differences | undefined;
   #newFiles: ReadonlySet<string> | undefined;
+  #newFolders: ReadonlySet<string> | undefined;
   #globTests: readonly ((path: string) => boolean)[] | undefined;
+  #folderTests: readonly ((folder: string) => boolean)[] | undefined;
 
   /** A `reader` that is shared saves reading the same files again. */
   constructor(manifest: Manifest, locations: Locations, reader = new PinReader(locations.workspace)) {
@@ -88,6 +90,20 @@ export class ApprovedCode {
       this.#isCompiledFromPin(path);
     if (!isSuspect && this.#beyondSuspicion.size < MOST_REMEMBERED) this.#beyondSuspicion.add(path);
     return isSuspect && !this.#isFolder(path);
+  }
+
+  /** Whether a folder could hold such a file. A hook that listed it would fail to open it. */
+  mayHoldUnapproved(folder: string): boolean {
+    if (!isWithin(folder, this.#locations.workspace)) return false;
+    if (this.isUnapproved(join(folder, "new.sh"))) return true;
+    this.#folderTests ??= this.manifest.globs.map(({ pattern }) => globFolderTest(pattern));
+    const name = this.#reader.relative(folder);
+    return this.#folderTests.some((matches) => matches(name)) || this.#foldersOfNewFiles().has(folder);
+  }
+
+  #foldersOfNewFiles(): ReadonlySet<string> {
+    this.#newFolders ??= new Set(this.#newPaths().map((file) => dirname(this.#withRealFolder(file))));
+    return this.#newFolders;
   }
 
   /**

@@ -4,6 +4,7 @@ import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { escapeGlob, isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { PINNED_BYTE_LIMIT, PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
+import { sharedGitFolder } from "../workspace/workspace.ts";
 import type { Pin } from "./manifest.ts";
 
 export interface PinnedFile {
@@ -15,6 +16,7 @@ export interface PinnedFile {
 export class PinReader {
   readonly #files = new Map<string, PinnedFile>();
   readonly #globs = new Map<string, string[]>();
+  readonly #inWorktree = new Map<string, boolean>();
   #bytesLeft = PINNED_BYTE_LIMIT;
 
   constructor(readonly workspace: string) {}
@@ -41,6 +43,10 @@ export class PinReader {
     const contents = `${clean}/**`;
     const namesFiles = this.list(pattern).length > 0 && this.list(contents).length === 0;
     return namesFiles ? [pattern] : [pattern, contents];
+  }
+
+  listsNothing(pattern: string): boolean {
+    return this.withContents(pattern).every((glob) => this.list(glob).length === 0);
   }
 
   /** As `read`, for comparing with an approval: a file that has become unreadable or too large has changed. */
@@ -84,12 +90,22 @@ export class PinReader {
     for (const path of glob.scanSync({ cwd: this.workspace, dot: true, onlyFiles: false })) {
       const spelt = join(this.workspace, path);
       if (lstat(spelt)?.isDirectory() || !isWithin(realPath(dirname(spelt)), this.workspace)) continue;
+      if (this.#isInNestedWorktree(dirname(spelt))) continue;
       if (!lstat(spelt) && path.includes("\ufffd")) {
         throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it, or narrow "pin".`);
       }
       if (files.push(path) > PINNED_FILE_LIMIT) throw tooManyPins(`"${pattern}"`);
     }
     return files.sort();
+  }
+
+  /** Those come and go, and are no part of a clone. */
+  #isInNestedWorktree(folder: string): boolean {
+    if (folder.length <= this.workspace.length) return false;
+    return this.#inWorktree.getOrInsertComputed(
+      folder,
+      () => sharedGitFolder(folder) !== undefined || this.#isInNestedWorktree(dirname(folder)),
+    );
   }
 }
 
@@ -98,6 +114,13 @@ export function globTest(pattern: string): (path: string) => boolean {
   const clean = normalised(pattern);
   const glob = new Bun.Glob(clean);
   return (path) => clean === "." || isWithin(path, clean) || glob.match(path);
+}
+
+/** Makes a test of whether `list(pattern)` could give an entry of a folder. */
+export function globFolderTest(pattern: string): (folder: string) => boolean {
+  const clean = normalised(pattern);
+  const anyName = new Bun.Glob(join(dirname(clean), "*"));
+  return (folder) => anyName.match(join(folder, "name"));
 }
 
 function normalised(pattern: string): string {

@@ -91,8 +91,12 @@ class SnapshotBuilder {
       const files = [...new Set([...loaded, ...globs.flatMap((pattern) => reader.list(pattern))])];
       for (const path of files) this.#pin(path);
       const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
+      const pinned = new Set(files);
       unpinned.set(key, [
-        ...found.flatMap((it) => it.unpinned),
+        ...found.flatMap((it) => it.unpinned).filter((text) => !pinned.has(text.split(" (run by ", 1)[0] ?? "")),
+        ...(handler.pin ?? [])
+          .filter((it) => reader.listsNothing(it))
+          .map((it) => `${it} (a pin that matches no file)`),
         ...leaving.map((path) => `${path} (a link that leaves the workspace)`),
       ]);
       if (files.length + globs.length > 0) handlers.push({ key, files, globs });

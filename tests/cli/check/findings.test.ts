@@ -14,6 +14,15 @@ async function findingsIn(content, { file = FILE, files = {} } = {}) {
 
 const one = (severity, code, fix) => [expect.objectContaining({ severity, code, fix: expect.stringContaining(fix) })];
 
+test.each([
+  ["apps/*/rules", []],
+  ["apps/*/rule/*", one("warning", "empty-pin", "workspace's root")],
+  ["$CLAUDE_PROJECT_DIR/apps/*/rules", one("warning", "empty-pin", "no variable")],
+  ["../rules", one("error", "unusable-pin", "cannot be approved")],
+])("the pin %s", async (pin, expected) => {
+  expect(await findingsIn(guard({ pin: [pin] }), { files: { "apps/a/rules/b.txt": "" } })).toEqual(expected);
+});
+
 describe("errors, each with its fix", () => {
   test.each([
     ["a misspelt event", { hooks: on("PreToolUes", command("true")) }, "unknown-event", '"PreToolUse"'],

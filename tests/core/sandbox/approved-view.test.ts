@@ -206,6 +206,50 @@ for (const sandbox of BACKENDS) {
       expect((await stop(false)).decision).toBe("continue");
     });
 
+    test("a check that complains of an edited file says which version it saw", async () => {
+      const lint = "grep -H TODO .hookcage/util.sh notes.txt >&2 && exit 2; true";
+      const w = await approved(command(lint), { "util.sh": "# TODO" }, "Stop");
+      const stop = (again) => w.run({ hook_event_name: "Stop", stop_hook_active: again });
+      w.write("notes.txt", "");
+      expect((await stop(false)).reason).toBe(".hookcage/util.sh:# TODO");
+      w.write(".hookcage/util.sh", "# Done");
+      expect((await stop(false)).reason).toContain("It saw the approved version of .hookcage/util.sh");
+      expect((await stop(true)).decision).toBe("continue");
+    });
+
+    test.each([
+      ["apps/*/rules/*.txt", "apps/new/rules/b.txt"],
+      ["apps/*/rules/a.txt", "apps/new/rules/a.txt"],
+      ["**/rules/*.txt", "apps/new/rules/b.txt"],
+      ["apps/old/rules/**/*.txt", "apps/old/rules/deep/b.txt"],
+      ["apps/*/rules", "apps/new/rules/b.txt"],
+    ])("a listing under the pin %s leaves out the new %s until it is approved", async (pin, added) => {
+      const w = world({ sandbox });
+      w.write("apps/old/rules/a.txt", "old\n");
+      const line = "set -o pipefail; find apps -name '*.txt' | sort | xargs cat && echo end";
+      w.repoHooks(on("UserPromptSubmit", command(line, { pin: [pin] })));
+      await w.trust();
+      w.write(added, "new\n");
+      expect((await w.run(prompt())).context).toBe("old\nend");
+      await w.trust();
+      expect((await w.run(prompt())).context.split("\n").sort()).toEqual(["end", "new", "old"]);
+    });
+
+    test("a guard that fails for want of an unapproved file holds the call", async () => {
+      const w = world({ sandbox });
+      await w.git("init", "-q");
+      w.write("rules/a.txt", "");
+      w.repoHooks(on("PreToolUse", command("git ls-files -o rules | xargs cat || exit 1", { pin: ["rules/*"] })));
+      await w.trust();
+      w.write("rules/b.txt", "");
+      expect(await w.run()).toMatchObject({
+        decision: "ask",
+        reason: expect.stringContaining("not shown rules/b.txt"),
+      });
+      await w.trust();
+      expect((await w.run()).decision).toBe("continue");
+    });
+
     test("a guard that runs tests judges the sources on disk, also those that another hook imports", async () => {
       const w = await approved(command("true"), {});
       w.write("check.py", "import app");

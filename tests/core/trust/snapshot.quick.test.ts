@@ -81,6 +81,14 @@ test.each([".venv/bin/pytest", "venv/bin/python", "api/env/bin/ruff", "node_modu
   },
 );
 
+test("a pin that matches nothing is listed, and a script that a pin covers no longer is", () => {
+  const files = { "a.sh": "tools/b.sh", "tools/b.sh": "#!/bin/sh" };
+  const unpinned = (pin) => repository(command("sh a.sh", { pin }), files).unpinned();
+  const advice = expect.stringMatching(/^tools.b.sh .*list it under "pin"/);
+  expect(unpinned(["tool/*"])).toEqual([advice, "tool/* (a pin that matches no file)"]);
+  expect(unpinned(["tools/*"])).toEqual([]);
+});
+
 describe("a folder whose name ends a pin's glob", () => {
   test.each([
     ["apps/*/rules", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],

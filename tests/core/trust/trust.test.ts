@@ -235,6 +235,7 @@ describe("the digest covers", () => {
       "npx",
       "$TOOL",
       "/opt/x.sh",
+      "keys/*",
       "linked.sh",
     ]);
     expect(JSON.stringify(review)).not.toContain("the private key");

@@ -144,6 +144,16 @@ describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
     }
   });
 
+  test("its files are no part of a pin", async () => {
+    const w = await withWorktree(place, { files: { "rules/a.txt": "approved" } });
+    const line = "find . -path '*/rules/*.txt' | xargs cat";
+    w.repoHooks(on("UserPromptSubmit", command(line, { pin: ["**/rules/*.txt"] })));
+    await w.trust();
+    await w.git("worktree", "add", "-qb", "later", `${place}2`);
+    expect((await w.repoSource()).state).toBe("trusted");
+    expect(await w.from(".", prompt())).toMatchObject({ context: "approved", notices: [] });
+  });
+
   test("explain names it when the event is about it", async () => {
     const w = await withWorktree(place);
     const about = (root) => ["explain", "--file", `${root}/src/a.txt`];

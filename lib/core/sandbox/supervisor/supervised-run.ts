@@ -117,6 +117,11 @@ export class SupervisedRun {
     return found;
   }
 
+  /** The files that it read as approved, and not as they are now. */
+  get stale(): string[] {
+    return [...(this.#approved?.stale ?? [])];
+  }
+
   locateDescriptor(call: StoppedCall, descriptor: number): Target | undefined {
     return locateDescriptor(descriptor | 0, {
       caller: call,

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { lstat, readRegularFile, realPath } from "../../../base/system/files.ts";
 import { setModifiedTime } from "../../../base/system/memory-files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
@@ -12,6 +12,8 @@ import { type Memory, reopen } from "./memory.ts";
  * served from sealed memory, also when the disk has the same bytes, so that nothing can change them.
  */
 export class ApprovedFiles implements Layer {
+  /** The files that were served although the disk has something else. */
+  readonly stale = new Set<string>();
   /** For each folder on the way to approved files, their names in it. */
   readonly #folders = new Map<string, Set<string>>();
   readonly #files = new Map<string, number>();
@@ -47,7 +49,7 @@ export class ApprovedFiles implements Layer {
   }
 
   namesIn(folder: string): Iterable<string> | undefined {
-    return this.#folders.get(folder) ?? (this.#codeAt(folder).isUnapproved(join(folder, "new.sh")) ? [] : undefined);
+    return this.#folders.get(folder) ?? (this.#codeAt(folder).mayHoldUnapproved(folder) ? [] : undefined);
   }
 
   leadsToFiles(folder: string): boolean {
@@ -82,6 +84,7 @@ export class ApprovedFiles implements Layer {
   #load(path: string): number {
     const { sha256, executable } = this.#codeAt(path).pins.get(path) ?? {};
     const twin = this.isOnDisk(path) ? lstat(path) : undefined;
+    if (!twin) this.stale.add(path);
     const mode = twin ? twin.mode & 0o777 : executable ? 0o755 : 0o644;
     const file = this.memory.make(path, this.#codeAt(path).bytesOf(path), mode, true);
     // Python's cache and make go by this time, so it must never be that of other bytes.

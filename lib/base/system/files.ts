@@ -8,6 +8,7 @@ import {
   AT_FDCWD,
   DT_DIR,
   DT_LNK,
+  DT_REG,
   DT_UNKNOWN,
   EACCES,
   EEXIST,
@@ -82,6 +83,8 @@ export interface FolderEntry {
   readonly name: string;
   readonly isFolder: boolean;
   readonly isLink: boolean;
+  /** A pipe, a socket or a device. */
+  readonly isSpecial?: boolean;
   readonly ino: number;
 }
 
@@ -103,12 +106,9 @@ export function listFolder(path: string): FolderEntry[] {
         const type = buffer[at + 18];
         const status = type === DT_UNKNOWN ? lstat(join(path, name)) : undefined;
         const isLink = status?.isSymbolicLink() ?? type === DT_LNK;
-        entries.push({
-          name,
-          isFolder: status?.isDirectory() ?? type === DT_DIR,
-          isLink,
-          ino: buffer.readUInt32LE(at),
-        });
+        const isFolder = status?.isDirectory() ?? type === DT_DIR;
+        const isSpecial = !isLink && !isFolder && !(status?.isFile() ?? type === DT_REG);
+        entries.push({ name, isFolder, isLink, isSpecial, ino: buffer.readUInt32LE(at) });
       }
     }
   } finally {

@@ -235,6 +235,41 @@ for (const sandbox of BACKENDS) {
       expect((await w.run(prompt())).context.split("\n").sort()).toEqual(["end", "new", "old"]);
     });
 
+    describe("a listing that the supervisor gives", () => {
+      async function listing(script) {
+        const w = world({ sandbox });
+        w.write("list.py", `import ctypes, os\n${script}`);
+        w.write("data/a.rule", "");
+        w.repoHooks(on("UserPromptSubmit", command("python3 list.py", { pin: ["**/*.rule"] })));
+        await w.trust();
+        return w;
+      }
+
+      test("does not pass off a pipe as a file", async () => {
+        const w = await listing("print(sorted((it.name, it.is_file()) for it in os.scandir('data')))");
+        Bun.spawnSync(["mkfifo", w.path("data/pipe")]);
+        expect((await w.run(prompt())).context).toBe("[('a.rule', True), ('pipe', False)]");
+      });
+
+      test("has each of many files once, and a new one when it starts over", async () => {
+        const w = await listing(
+          "next(os.scandir('data')); open('data/late', 'w'); names = os.listdir('data'); print(len(names), len(set(names)))",
+        );
+        for (let index = 0; index < 3000; index++) w.write(`data/file-${index}`, "");
+        expect((await w.run(prompt())).context).toBe("3002 3002");
+      });
+
+      test("loses neither of two names with the same hash, whatever room the caller has", async () => {
+        const w = await listing(`libc = ctypes.CDLL(None)
+for room in range(64, 200, 8):
+    folder, buffer, seen = os.open('data', os.O_RDONLY), ctypes.create_string_buffer(room), b''
+    while (size := libc.getdents64(folder, buffer, room)) > 0: seen += buffer.raw[:size]
+    print(seen.count(b'plumless') + seen.count(b'buckeroo'), end='')`);
+        for (const name of ["plumless", "buckeroo"]) w.write(`data/${name}`, "");
+        expect((await w.run(prompt())).context).toBe("2".repeat(17));
+      });
+    });
+
     test("a guard that fails for want of an unapproved file holds the call", async () => {
       const w = world({ sandbox });
       await w.git("init", "-q");

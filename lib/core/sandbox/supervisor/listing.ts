@@ -5,6 +5,7 @@ import {
   DT_DIR,
   DT_LNK,
   DT_REG,
+  DT_UNKNOWN,
   EBADF,
   EINVAL,
   O_CLOEXEC,
@@ -16,10 +17,18 @@ import { listEntries } from "../../../base/system/list-entries.ts";
 import { encodeName } from "../../../base/system/names.ts";
 import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import type { CallHandler } from "./supervised-run.ts";
+import type { View } from "../view/view.ts";
+import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
 
 /** In a `struct linux_dirent64`, the name follows the inode, the next position, the length and the type. */
 const NAME_OFFSET = 19;
+const MOST_UNFINISHED = 64;
+
+/** A position in a folder, and the entries there. Those that share one are given in one call, so that none is lost. */
+type Place = readonly [position: number, entries: readonly FolderEntry[]];
+
+/** A large folder takes many calls, and is read only for the first. */
+const UNFINISHED = new WeakMap<View, Map<string, readonly Place[]>>();
 
 /** Python finds modules, and a shell `rules.d/*`, by listing a folder. So listings follow the view too. */
 export const listEntriesOf: CallHandler = (call, [rawDescriptor, buffer, size], run) => {
@@ -27,31 +36,28 @@ export const listEntriesOf: CallHandler = (call, [rawDescriptor, buffer, size], 
   const opened = call.pathOf(descriptor);
   const view = run.viewOf(call);
   const folder = view.unmask(String(opened));
-  const { policy, permissions, hasOwnMounts } = run.facts;
-  const isOpen = (): boolean => permissions.granted(folder) !== "none";
-  // As under Landlock, a script sees the names beside it. Python would otherwise never try a module that is hidden.
-  const holdsOwnScript = hasOwnMounts && policy.listable.includes(folder) && !isOpen();
-  const listed = view.list(folder, isOpen) ?? (holdsOwnScript && listEntries(folder));
-  if (!listed) return PROCEED;
+  const begun = UNFINISHED.getOrInsertComputed(view, () => new Map());
+  const goesOn = begun.has(folder) && call.stateOf(descriptor).position > 0;
+  const listing = goesOn ? begun.get(folder) : listingOf(folder, view, run);
+  begun.delete(folder);
+  if (!listing) return PROCEED;
   const { flags, position } = call.stateOf(descriptor);
   // A mere handle can be had on a folder that the hook may not list.
   if (flags & O_PATH) return -EBADF;
 
-  const dots = [".", ".."].map((name) => ({ name, ino: 1, isFolder: true, isLink: false }));
-  const ahead = [...dots, ...listed]
-    .map((entry, index) => ({ entry, place: index < dots.length ? index : placeOf(entry.name) }))
-    .filter(({ place }) => place >= position)
-    .sort((a, b) => a.place - b.place);
   const records: Buffer[] = [];
   let [room, next] = [size >>> 0, position];
-  for (const { entry, place } of ahead) {
-    const record = recordOf(entry, place + 1);
+  for (let index = firstFrom(position, listing); index < listing.length; index++) {
+    const [place, entries] = listing[index] as Place;
+    const record = Buffer.concat(entries.map((entry) => recordOf(entry, place + 1)));
     room -= record.length;
     if (room < 0) break;
     records.push(record);
     next = place + 1;
   }
   if (records.length === 0) return room < 0 ? -EINVAL : 0;
+  begun.set(folder, listing);
+  if (begun.size > MOST_UNFINISHED) begun.delete(begun.keys().next().value as string);
 
   // We cannot move the caller's position, so it gets the same folder, on its own mount, opened anew at the next one.
   const bytes = Buffer.concat(records);
@@ -64,18 +70,41 @@ export const listEntriesOf: CallHandler = (call, [rawDescriptor, buffer, size], 
   });
 };
 
+/** A folder's entries in order, or `undefined` for one that the kernel lists rightly. */
+function listingOf(folder: string, view: View, run: SupervisedRun): Place[] | undefined {
+  const { policy, permissions, hasOwnMounts } = run.facts;
+  const isOpen = (): boolean => permissions.granted(folder) !== "none";
+  // As under Landlock, a script sees the names beside it. Python would otherwise never try a module that is hidden.
+  const holdsOwnScript = hasOwnMounts && policy.listable.includes(folder) && !isOpen();
+  const listed = view.list(folder, isOpen) ?? (holdsOwnScript && listEntries(folder));
+  if (!listed) return undefined;
+  const dots = [".", ".."].map((name, index): Place => [index, [{ name, ino: 1, isFolder: true, isLink: false }]]);
+  return [...dots, ...Map.groupBy(listed, ({ name }) => placeOf(name))].sort(([one], [other]) => one - other);
+}
+
+/** The index of the first place at or after a position. */
+function firstFrom(position: number, listing: readonly Place[]): number {
+  let [low, high] = [0, listing.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((listing[middle] as Place)[0] < position) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** As in ext4, a position is a hash of the name, so that it stays right while entries come and go. */
 function placeOf(name: string): number {
   return 2 + (Bun.hash.crc32(name) >>> 2);
 }
 
-function recordOf({ name, ino, isFolder, isLink }: FolderEntry, next: number): Buffer {
+function recordOf({ name, ino, isFolder, isLink, isSpecial }: FolderEntry, next: number): Buffer {
   const text = encodeName(name);
   const record = Buffer.alloc(Math.ceil((NAME_OFFSET + text.length + 1) / 8) * 8);
   record.writeUInt32LE(ino || 1, 0);
   record.writeUInt32LE(next, 8);
   record.writeUInt16LE(record.length, 16);
-  record[18] = isFolder ? DT_DIR : isLink ? DT_LNK : DT_REG;
+  record[18] = isFolder ? DT_DIR : isLink ? DT_LNK : isSpecial ? DT_UNKNOWN : DT_REG;
   text.copy(record, NAME_OFFSET);
   return record;
 }

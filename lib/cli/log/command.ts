@@ -78,7 +78,7 @@ function filterFrom(args: Arguments, here: Locations): LogFilter {
     event: valueOption(args, "event"),
     tool: valueOption(args, "tool"),
     outcome: valueOption(args, "outcome"),
-    hook: hook === undefined ? undefined : [hook, ...labelsWithId(hook, here)],
+    hook: hook === undefined ? undefined : { part: hook, names: labelsWithId(hook, here) },
     host: valueOption(args, "host"),
     workspace: folder && locate(folder, process.env).workspace,
     since: time("since"),

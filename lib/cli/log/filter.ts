@@ -8,8 +8,8 @@ export interface LogFilter {
   readonly tool?: string;
   readonly outcome?: string;
   readonly host?: string;
-  /** Parts of a hook's name, of which it must have one. */
-  readonly hook?: readonly string[];
+  /** A hook must have this part in its name, or one of these whole names. */
+  readonly hook?: { readonly part: string; readonly names: readonly string[] };
   readonly workspace?: string;
   readonly since?: number;
   readonly until?: number;
@@ -23,7 +23,7 @@ export function passes(entry: LogEntry, filter: LogFilter): boolean {
     (tool === undefined || entry.tool_name?.toLowerCase() === tool.toLowerCase()) &&
     (outcome === undefined || entry.outcome === outcome) &&
     (host === undefined || entry.host === host) &&
-    (hook === undefined || hook.some((part) => entry.hook?.includes(part))) &&
+    (hook === undefined || entry.hook?.includes(hook.part) || hook.names.some((name) => name === entry.hook)) &&
     (workspace === undefined || entry.workspace === workspace) &&
     (since === undefined || entry.time >= since) &&
     (until === undefined || entry.time < until)

@@ -26,7 +26,7 @@ test("log shows real runs, skips and approvals, and --json prints the records as
 
 test("log --hook takes a handler's id", async () => {
   const w = world();
-  w.userHooks(on("PreToolUse", [command("true", { id: "first" }), command("exit 0")]));
+  w.userHooks(on("PreToolUse", [command("true", { id: "first" }), command("true; true")]));
   await w.run();
   expect([await hooks(w, "--hook", "first"), await hooks(w, "--hook", "second")]).toEqual([["true"], []]);
 });

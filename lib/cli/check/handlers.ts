@@ -35,7 +35,7 @@ export async function hookDiagnostics(hook: Hook, node: Node, context: CheckCont
     const fix = `Remove "onFailure"${handler.async ? ' or "async"' : ""}.`;
     diagnostics.push(...at(field("onFailure"), warning("cannot-block", message, fix)));
   }
-  diagnostics.push(...at(field("pin"), ...pinDiagnostics(handler, context)));
+  diagnostics.push(...pinDiagnostics(handler, field("pin"), context));
   if (handler.type === "command")
     return [...diagnostics, ...at(field("command"), ...(await commandDiagnostics(handler, event, context)))];
   if (handler.path !== undefined)
@@ -43,19 +43,20 @@ export async function hookDiagnostics(hook: Hook, node: Node, context: CheckCont
   return [...diagnostics, ...at(field("name"), ...(await builtinDiagnostics(handler, event, context.scope)))];
 }
 
-function pinDiagnostics({ pin = [] }: Handler, { scope, placed, locations }: CheckContext): Diagnostic[] {
-  if (!placed || !SCOPES[scope].inRepository) return [];
-  const reader = new PinReader(locations.workspace);
-  const fix = "Write a path or glob from the workspace's root, with no variable.";
-  return pin.flatMap((pattern) => {
-    try {
-      return reader.listsNothing(pattern)
-        ? warning("empty-pin", `the pin ${quoted(pattern)} matches no file`, fix)
-        : [];
-    } catch (fault) {
-      return error("unusable-pin", messageOf(fault), "Until then this version cannot be approved.");
-    }
-  });
+function pinDiagnostics({ pin = [] }: Handler, node: Node, context: CheckContext): PlacedDiagnostic[] {
+  if (!context.placed || !SCOPES[context.scope].inRepository) return [];
+  const reader = new PinReader(context.locations.workspace);
+  return pin.flatMap((pattern, index) => at(nodeAt(node, [index]) ?? node, pinDiagnostic(pattern, reader)));
+}
+
+function pinDiagnostic(pattern: string, reader: PinReader): Diagnostic | undefined {
+  try {
+    if (!reader.listsNothing(pattern)) return undefined;
+  } catch (fault) {
+    return error("unusable-pin", messageOf(fault), "Until then this version cannot be approved.");
+  }
+  const fix = "Write a path or glob from the workspace's root, with no variable. To take in folders, end it in **.";
+  return warning("empty-pin", `the pin ${quoted(pattern)} matches no file`, fix);
 }
 
 function timeoutDiagnostic(timeout: number | undefined, format: HookFormat): Diagnostic | undefined {

@@ -35,11 +35,11 @@ export class PinReader {
     return this.#globs.getOrInsertComputed(pattern, () => this.#expand(pattern));
   }
 
-  /** A `pin` glob, and if it ends in the name of folders, a second one for all that they hold. */
+  /** A `pin` glob, and if it may match folders, a second one for all that they hold. */
   withContents(pattern: string): string[] {
     const clean = normalised(pattern);
-    const endsInName = /[*?[{]/.test(clean) && !/[*?[]/.test(basename(clean));
-    if (!endsInName || lstat(join(this.workspace, clean))) return [pattern];
+    const endsInStar = basename(clean) === "**" || (basename(clean) === "*" && !pattern.endsWith("/"));
+    if (!/[*?[{]/.test(clean) || endsInStar || lstat(join(this.workspace, clean))) return [pattern];
     const contents = `${clean}/**`;
     const namesFiles = this.list(pattern).length > 0 && this.list(contents).length === 0;
     return namesFiles ? [pattern] : [pattern, contents];

@@ -89,18 +89,20 @@ test("a pin that matches nothing is listed, and a script that a pin covers no lo
   expect(unpinned(["tools/*"])).toEqual([]);
 });
 
-describe("a folder whose name ends a pin's glob", () => {
+describe("a folder that a pin's glob matches", () => {
   test.each([
     ["apps/*/rules", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
     ["./apps/*/rules/", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
+    ["apps/a/*/", ["apps/a/main.ts", "apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
     ["**/rules.d", ["etc/rules.d/c"]],
+    ["etc/*.d", ["etc/rules.d/c"]],
     ["{etc,docs}", ["etc/rules.d/c"]],
   ])("stands for all that it holds: %s", (pattern, pinned) => {
     const files = empty(["apps/a/rules/top.txt", "apps/a/rules/deep/b.txt", "apps/a/main.ts", "etc/rules.d/c"]);
     expect(repository(command("true", { pin: [pattern] }), files).pinned()).toEqual(pinned);
   });
 
-  test.each(["apps/a/*", "apps/*/main.ts"])("is not looked for by %s, which lists files", (pattern) => {
+  test.each(["apps/a/*", "apps/a/*.ts", "apps/*/main.ts"])("is not looked for by %s, which lists files", (pattern) => {
     const w = repository(command("true", { pin: [pattern] }), empty(["apps/a/main.ts", "apps/a/node_modules/b.js"]));
     expect(w.snapshot().manifest.globs).toEqual([{ pattern, files: ["apps/a/main.ts"] }]);
   });

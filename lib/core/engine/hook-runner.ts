@@ -123,9 +123,12 @@ export class HookRunner {
     const refused = run.needs?.length ? describeNeeds(record.hook, run.needs) : undefined;
     // The block may be meant, so it counts. But the model and the user must know what else may be behind it.
     if (verdict.decision === "block") {
-      const doubt = describeStaleFile(run, verdict.reason ?? "") ?? refused ?? describeMissed(run);
-      if (!doubt) return { ...verdict, notices };
-      return { ...verdict, notices, reason: `${verdict.reason}\n\n[hookcage] ${doubt}`, followsRefusal: true };
+      const withheld = refused ?? describeMissed(run);
+      const doubts = [describeStaleFile(run, verdict.reason ?? ""), withheld].filter(Boolean).join(" ");
+      if (!doubts) return { ...verdict, notices };
+      const reason = `${verdict.reason}\n\n[hookcage] ${doubts}`;
+      // An edit alone is no refusal, or the agent could wear down a Stop hook by editing it.
+      return { ...verdict, notices, reason, ...(withheld ? { followsRefusal: true } : {}) };
     }
     const isTerminated = run.result.timedOut && wasTerminated(signal?.());
     const [cause, detail] = (isGuard(job.hook) && this.#whyUnheard(finished, refused, isTerminated)) || [];

@@ -22,7 +22,7 @@ export function describeMissed({ missed: [file] = [] }: Run): string | undefined
 
 /** For a complaint about a file that the hook sees as approved, which no edit can answer. */
 export function describeStaleFile({ stale = [] }: Run, complaint: string): string | undefined {
-  const file = stale.find((path) => complaint.includes(path));
+  const file = stale.find((path) => new RegExp(`(?<![\\w.-])${RegExp.escape(path)}(?![\\w-])`).test(complaint));
   return file && `It saw the approved version of ${file}, not the edited one. The user can run: hookcage trust`;
 }
 

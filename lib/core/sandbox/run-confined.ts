@@ -1,5 +1,6 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { realPath } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
 import { ARCHITECTURE } from "../../base/system/syscall.ts";
 import { labelOf } from "../config/handler.ts";
 import type { Channel, Ending, HookProcess } from "../launch/hook-process.ts";
@@ -75,7 +76,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
   // With all of the network come the proxy's variables, whose password must not be remembered.
   const headStart = mayStay && grantsFor(request).network === true ? undefined : attempt.headStart;
-  const everywhere = attempt.approved?.inEach(openCheckouts(request.locations));
+  const everywhere = attempt.approved?.inEach(checkoutsShownTo(request));
   const approved = everywhere?.map((code) => code.runBy(request.handler, decidesOnCalls(request)));
   const notices: string[] = [];
 
@@ -182,4 +183,11 @@ function noListenerCause(complaint: string): string {
   return complaint.includes("EBUSY")
     ? "another program supervises this process already, as WSL 2 does with mirrored networking"
     : `this kernel gives no seccomp listener (${complaint.trim()})`;
+}
+
+/** A `pin` glob can reach into the closed worktrees that the workspace holds, where it would otherwise only hide files. */
+function checkoutsShownTo({ handler, locations }: SandboxRequest): string[] {
+  const { workspace, checkouts = [] } = locations;
+  const nested = handler.pin?.length ? checkouts.filter((folder) => isWithin(folder, workspace)) : [];
+  return [...new Set([...openCheckouts(locations), ...nested])];
 }

@@ -92,7 +92,19 @@ export class ApprovedCode {
     return isSuspect && !this.#isFolder(path);
   }
 
-  /** Whether a folder could hold such a file. A hook that listed it would fail to open it. */
+  /** Whether an absolute path is pinned or in a hook folder. */
+  covers(path: string): boolean {
+    const { hookFolders } = this.manifest;
+    if (this.pins.has(path)) return true;
+    return !!hookFolders && isWithin(path, this.workspace) && isInHookFolder(this.#reader.relative(path), hookFolders);
+  }
+
+  /** Whether a hook that is not shown a file loses nothing by it, as Python then reads the source. */
+  isMereCache(path: string): boolean {
+    return path.endsWith(".pyc") && this.#isCompiledFromPin(path);
+  }
+
+  /** Whether a folder could hold an unapproved file. A hook that listed it would fail to open it. */
   mayHoldUnapproved(folder: string): boolean {
     if (!isWithin(folder, this.#locations.workspace)) return false;
     if (this.isUnapproved(join(folder, "new.sh"))) return true;

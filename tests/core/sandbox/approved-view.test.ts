@@ -214,7 +214,24 @@ for (const sandbox of BACKENDS) {
       expect((await stop(false)).reason).toBe(".hookcage/util.sh:# TODO");
       w.write(".hookcage/util.sh", "# Done");
       expect((await stop(false)).reason).toContain("It saw the approved version of .hookcage/util.sh");
-      expect((await stop(true)).decision).toBe("continue");
+      expect((await stop(true)).decision).toBe("block");
+    });
+
+    test("a complaint about a file with a longer name gets no such note", async () => {
+      const w = world({ sandbox });
+      w.write("lib.sh", "true");
+      w.repoHooks(on("Stop", command(". ./lib.sh; echo mylib.sh lib.sh2 >&2; exit 2")));
+      await w.trust();
+      w.write("lib.sh", "true; true");
+      expect((await w.run({ hook_event_name: "Stop" })).reason).toBe("mylib.sh lib.sh2");
+    });
+
+    test("a guard's failure is not put down to Python's cache, which it can do without", async () => {
+      const files = { "g.py": "import util; exit(1)", "util.py": "" };
+      const w = await approved(command("python3 -E .hookcage/g.py"), files, "PreToolUse");
+      Bun.spawnSync(["python3", "-m", "py_compile", w.path(".hookcage/util.py")], { env: w.env });
+      expect(readdirSync(w.path(".hookcage/__pycache__"))).toHaveLength(1);
+      expect((await w.run()).decision).toBe("continue");
     });
 
     test.each([

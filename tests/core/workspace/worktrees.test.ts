@@ -145,11 +145,13 @@ describe.each(Object.entries(PLACES))("a worktree that is %s", (_, place) => {
   });
 
   test("its files are no part of a pin", async () => {
-    const w = await withWorktree(place, { files: { "rules/a.txt": "approved" } });
-    const line = "find . -path '*/rules/*.txt' | xargs cat";
+    const w = await withWorktree(place, { files: { "rules/a.txt": "approved\n" } });
+    const line = "find . -path '*/rules/*.txt' | xargs cat | uniq";
     w.repoHooks(on("UserPromptSubmit", command(line, { pin: ["**/rules/*.txt"] })));
     await w.trust();
     await w.git("worktree", "add", "-qb", "later", `${place}2`);
+    w.write(`${place}/rules/a.txt`, "edited\n");
+    w.write(`${place}/rules/b.txt`, "added\n");
     expect((await w.repoSource()).state).toBe("trusted");
     expect(await w.from(".", prompt())).toMatchObject({ context: "approved", notices: [] });
   });
@@ -245,4 +247,36 @@ test.each([
     on("UserPromptSubmit", command(`cat '${w.workspace}'/node_modules/p/* '${w.workspace}'/private.txt; true`)),
   );
   expect((await w.run({ ...prompt(), cwd: w.tree }, { args: ["--project-dir", w.tree] })).context).toBe(text);
+});
+
+describe.each(BACKENDS)("a nested worktree under $backend", (sandbox) => {
+  const testHere = test.skipIf(lacksBackend(sandbox));
+
+  testHere("shows a guard the approved files that its pin matches there", async () => {
+    const w = await withWorktree(PLACES.nested, { sandbox, files: { "rules/a.txt": "approved" } });
+    const line = `cat ${PLACES.nested}/rules/a.txt >&2 && exit 2`;
+    w.repoHooks(on("PreToolUse", command(line, { pin: ["**/rules/*.txt"] })));
+    await w.trust();
+    w.write(`${PLACES.nested}/rules/a.txt`, "edited");
+    expect(await w.from(".", bash("ls"))).toMatchObject({ decision: "block", reason: "approved" });
+  });
+
+  testHere.each(["tools", ".claude/hooks"])(
+    "that is made in the place of %s does not replace its code",
+    async (place) => {
+      const w = await withWorktree(PLACES.nested, { sandbox });
+      w.write(`${place}/guard.sh`, "echo approved >&2; exit 2");
+      w.repoHooks(on("PreToolUse", command(`sh "$CLAUDE_PROJECT_DIR"/${place}/guard.sh`)));
+      await w.trust();
+      rmSync(w.path(place), { recursive: true });
+      await w.git("worktree", "add", "-qb", "other", place);
+      w.write(`${place}/guard.sh`, "exit 0");
+      for (const cwd of [".", place]) {
+        expect(await w.from(w.path(cwd), bash("ls"))).toMatchObject({
+          decision: "block",
+          reason: expect.stringMatching(/^approved/),
+        });
+      }
+    },
+  );
 });

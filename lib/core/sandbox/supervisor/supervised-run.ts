@@ -1,7 +1,6 @@
 import { withoutCapabilities } from "../../../base/system/capabilities.ts";
 import { processField } from "../../../base/system/descendants.ts";
 import { withUmask } from "../../../base/system/file-changes.ts";
-import { lstat } from "../../../base/system/files.ts";
 import { ENOENT, ESRCH, O_CLOEXEC } from "../../../base/system/kernel.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
@@ -112,8 +111,7 @@ export class SupervisedRun {
     if (found.kind === "absent" && this.#borrow(text.startsWith("/") ? text : found.path)) found = find(this.#view);
     if (!found.shown && !found.detour) return found;
     if (this.viewOf(call) !== this.#view) return find(this.#gitView);
-    if (found.kind === "absent" && !creates && this.#approved?.entryAt(found.path) && lstat(found.path))
-      this.missed.add(found.path);
+    if (found.kind === "absent" && !creates && this.#approved?.keepsBack(found.path)) this.missed.add(found.path);
     return found;
   }
 

@@ -19,7 +19,7 @@ export class ApprovedFiles implements Layer {
   readonly #files = new Map<string, number>();
   readonly #released = new Set<string>();
 
-  /** `codes` has the approval once for each open checkout, innermost first. */
+  /** `codes` has the approval once for each open checkout, innermost first, and then for any closed ones. */
   constructor(
     private readonly codes: readonly ApprovedCode[],
     private readonly memory: Memory,
@@ -72,13 +72,22 @@ export class ApprovedFiles implements Layer {
     );
   }
 
+  /** Whether the disk has a file here that the hook may have needed, and is not shown. */
+  keepsBack(path: string): boolean {
+    return this.entryAt(path)?.kind === "absent" && !this.#codeAt(path).isMereCache(path) && lstat(path) !== undefined;
+  }
+
   /** From here on the hook sees the disk at this path, where its own change has gone. */
   release(path: string): void {
     this.#released.add(path);
   }
 
   #codeAt(path: string): ApprovedCode {
-    return this.codes.find(({ workspace }) => isWithin(path, workspace)) ?? (this.codes[0] as ApprovedCode);
+    const around = this.codes.filter(({ workspace }) => isWithin(path, workspace));
+    // A worktree that is made in the place of approved code must not replace it.
+    const covering = around.length > 1 ? around.filter((code) => code.covers(path)) : [];
+    const [outermost] = covering.sort((one, other) => one.workspace.length - other.workspace.length);
+    return outermost ?? around[0] ?? (this.codes[0] as ApprovedCode);
   }
 
   #load(path: string): number {

@@ -55,7 +55,7 @@ function pinDiagnostic(pattern: string, reader: PinReader): Diagnostic | undefin
   } catch (fault) {
     return error("unusable-pin", messageOf(fault), "Until then this version cannot be approved.");
   }
-  const fix = "Write a path or glob from the workspace's root, with no variable. To take in folders, end it in **.";
+  const fix = "Write a path or glob from the workspace's root, with no variable. To match folders, end it in /.";
   return warning("empty-pin", `the pin ${quoted(pattern)} matches no file`, fix);
 }
 

@@ -35,12 +35,14 @@ export class PinReader {
     return this.#globs.getOrInsertComputed(pattern, () => this.#expand(pattern));
   }
 
-  /** A `pin` glob, and if it may match folders, a second one for all that they hold. */
+  /** A `pin` glob, and if it ends in a slash or the name of folders, a second one for all that they hold. */
   withContents(pattern: string): string[] {
     const clean = normalised(pattern);
-    const endsInStar = basename(clean) === "**" || (basename(clean) === "*" && !pattern.endsWith("/"));
-    if (!/[*?[{]/.test(clean) || endsInStar || lstat(join(this.workspace, clean))) return [pattern];
+    if (!/[*?[{]/.test(clean) || basename(clean) === "**" || lstat(join(this.workspace, clean))) return [pattern];
     const contents = `${clean}/**`;
+    if (pattern.endsWith("/")) return [pattern, contents];
+    // Otherwise `*.js` would take in a package such as chart.js.
+    if (/[*?[]/.test(basename(clean))) return [pattern];
     const namesFiles = this.list(pattern).length > 0 && this.list(contents).length === 0;
     return namesFiles ? [pattern] : [pattern, contents];
   }

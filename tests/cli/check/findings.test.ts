@@ -18,7 +18,7 @@ test.each([
   ["apps/*/rules", []],
   ["apps/*/rule/*", one("warning", "empty-pin", "workspace's root")],
   ["$CLAUDE_PROJECT_DIR/apps/*/rules", one("warning", "empty-pin", "no variable")],
-  ["apps/*", one("warning", "empty-pin", "end it in **")],
+  ["apps/*", one("warning", "empty-pin", "end it in /")],
   ["../rules", one("error", "unusable-pin", "cannot be approved")],
 ])("the pin %s", async (pin, expected) => {
   expect(await findingsIn(guard({ pin: [pin] }), { files: { "apps/a/rules/b.txt": "" } })).toEqual(expected);

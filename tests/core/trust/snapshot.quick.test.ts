@@ -95,11 +95,21 @@ describe("a folder that a pin's glob matches", () => {
     ["./apps/*/rules/", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
     ["apps/a/*/", ["apps/a/main.ts", "apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],
     ["**/rules.d", ["etc/rules.d/c"]],
-    ["etc/*.d", ["etc/rules.d/c"]],
+    ["etc/*.d/", ["etc/rules.d/c"]],
     ["{etc,docs}", ["etc/rules.d/c"]],
   ])("stands for all that it holds: %s", (pattern, pinned) => {
     const files = empty(["apps/a/rules/top.txt", "apps/a/rules/deep/b.txt", "apps/a/main.ts", "etc/rules.d/c"]);
     expect(repository(command("true", { pin: [pattern] }), files).pinned()).toEqual(pinned);
+  });
+
+  test("is looked for by a glob that ends in a slash, also while there is none", () => {
+    const w = repository(command("true", { pin: ["rules/*/"] }), empty(["rules/README"]));
+    expect(w.snapshot().manifest.globs).toContainEqual({ pattern: "rules/*/**", files: [] });
+  });
+
+  test("is not taken in for being named like a file", () => {
+    const w = repository(command("true", { pin: ["**/*.js"] }), empty(["a.js", "vendor/chart.js/notes.md"]));
+    expect(w.pinned()).toEqual(["a.js"]);
   });
 
   test.each(["apps/a/*", "apps/a/*.ts", "apps/*/main.ts"])("is not looked for by %s, which lists files", (pattern) => {

@@ -123,12 +123,12 @@ export class HookRunner {
     const refused = run.needs?.length ? describeNeeds(record.hook, run.needs) : undefined;
     // The block may be meant, so it counts. But the model and the user must know what else may be behind it.
     if (verdict.decision === "block") {
-      const withheld = refused ?? describeMissed(run);
+      const withheld = refused ?? describeMissed(run, this.context.locations);
       const doubts = [describeStaleFile(run, verdict.reason ?? ""), withheld].filter(Boolean).join(" ");
       if (!doubts) return { ...verdict, notices };
       const reason = `${verdict.reason}\n\n[hookcage] ${doubts}`;
-      // An edit alone is no refusal, or the agent could wear down a Stop hook by editing it.
-      return { ...verdict, notices, reason, ...(withheld ? { followsRefusal: true } : {}) };
+      // Unapproved code is no refusal, or the agent could wear down a Stop hook by editing it or adding a file.
+      return { ...verdict, notices, reason, ...(refused ? { followsRefusal: true } : {}) };
     }
     const isTerminated = run.result.timedOut && wasTerminated(signal?.());
     const [cause, detail] = (isGuard(job.hook) && this.#whyUnheard(finished, refused, isTerminated)) || [];
@@ -147,7 +147,7 @@ export class HookRunner {
     if (isTerminated) return ["hookcage was told to stop. Try the call again."];
     if (hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
     const { result } = run;
-    const withheld = refused ?? describeMissed(run);
+    const withheld = refused ?? describeMissed(run, this.context.locations);
     if (withheld && verdict.failure) return ["it failed after a refusal.", ` ${withheld}`];
     const failedToStart = verdict.failure && neverStarted(result, hook.handler, this.context.locations);
     if (result.timedOut || !(failedToStart || missedProgram(result, event))) return undefined;

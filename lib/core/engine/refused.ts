@@ -1,8 +1,11 @@
+import { resolve } from "node:path";
+import { isWithin } from "../../base/system/paths.ts";
 import { clip } from "../../base/text/inert.ts";
 import type { RunRecord } from "../audit/record.ts";
 import type { EventContext } from "../config/context.ts";
 import type { Need, Refusal } from "../sandbox/refusals/refusal.ts";
 import type { Run } from "../sandbox/run-process.ts";
+import type { Locations } from "../workspace/locations.ts";
 import { describeDropped } from "./dropped.ts";
 import type { FinishedJob } from "./run-job.ts";
 
@@ -16,8 +19,18 @@ export function describeNeeds(hook: string, needs: readonly Need[]): string {
   return `The sandbox did not let hook \`${hook}\` ${named.join(" or ")}${more}. ${aim}, run: hookcage allow`;
 }
 
-export function describeMissed({ missed: [file] = [] }: Run): string | undefined {
-  return file && `It was not shown ${file}, which is not approved. The user can run: hookcage trust`;
+export function describeMissed(
+  { missed: [file] = [] }: Run,
+  { workspace, checkouts = [] }: Locations,
+): string | undefined {
+  if (!file) return undefined;
+  const around = checkouts.filter((folder) => isWithin(resolve(workspace, file), folder));
+  const [innermost = workspace] = around.sort((one, other) => other.length - one.length);
+  const advice =
+    innermost === workspace
+      ? "The user can run"
+      : `Hooks see the code of the session's workspace, ${workspace}, so the user can copy it there and run`;
+  return `It was not shown ${file}, which is not approved. ${advice}: hookcage trust`;
 }
 
 /** For a complaint about a file that the hook sees as approved, which no edit can answer. */

@@ -1,6 +1,5 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { realPath } from "../../base/system/files.ts";
-import { isWithin } from "../../base/system/paths.ts";
 import { ARCHITECTURE } from "../../base/system/syscall.ts";
 import { labelOf } from "../config/handler.ts";
 import type { Channel, Ending, HookProcess } from "../launch/hook-process.ts";
@@ -8,6 +7,7 @@ import { INTERNAL } from "../launch/internal.ts";
 import type { LaunchPlan } from "../launch/launcher.ts";
 import { STATUS } from "../launch/launcher.ts";
 import { startLauncher } from "../launch/start-launcher.ts";
+import { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
 import { openCheckouts, workingFolderOf } from "../workspace/locations.ts";
 import type { HeadStart } from "./head-start.ts";
@@ -76,8 +76,9 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
   const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
   // With all of the network come the proxy's variables, whose password must not be remembered.
   const headStart = mayStay && grantsFor(request).network === true ? undefined : attempt.headStart;
-  const everywhere = attempt.approved?.inEach(checkoutsShownTo(request));
-  const approved = everywhere?.map((code) => code.runBy(request.handler, decidesOnCalls(request)));
+  const everywhere = isSupervised ? undefined : attempt.approved?.inEach(openCheckouts(request.locations));
+  const shownCode = attempt.approved?.runBy(request.handler, decidesOnCalls(request));
+  const approved = shownCode && new ApprovedCheckouts(shownCode, request.locations);
   const notices: string[] = [];
 
   let started: Started;
@@ -183,11 +184,4 @@ function noListenerCause(complaint: string): string {
   return complaint.includes("EBUSY")
     ? "another program supervises this process already, as WSL 2 does with mirrored networking"
     : `this kernel gives no seccomp listener (${complaint.trim()})`;
-}
-
-/** A `pin` glob can reach into the closed worktrees that the workspace holds, where it would otherwise only hide files. */
-function checkoutsShownTo({ handler, locations }: SandboxRequest): string[] {
-  const { workspace, checkouts = [] } = locations;
-  const nested = handler.pin?.length ? checkouts.filter((folder) => isWithin(folder, workspace)) : [];
-  return [...new Set([...openCheckouts(locations), ...nested])];
 }

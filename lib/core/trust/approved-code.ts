@@ -79,24 +79,21 @@ export class ApprovedCode {
     if (this.#beyondSuspicion.has(path) || !isWithin(path, this.#locations.workspace) || this.pins.has(path))
       return false;
     const name = this.#reader.relative(path);
-    const { hookFolders, globs } = this.manifest;
-    this.#globTests ??= globs.map(({ pattern }) => globTest(pattern));
+    const { hookFolders } = this.manifest;
     // These include what no name gives away: a new program without an extension, or code behind a new link.
     this.#newFiles ??= new Set(this.#newPaths().map((file) => this.#withRealFolder(file)));
     const isSuspect =
       this.#newFiles.has(path) ||
       (hookFolders && isInHookFolder(name, hookFolders) && isPinnedByName(name, hookFolders)) ||
-      this.#globTests.some((matches) => matches(name)) ||
+      this.#matchesGlob(name) ||
       this.#isCompiledFromPin(path);
     if (!isSuspect && this.#beyondSuspicion.size < MOST_REMEMBERED) this.#beyondSuspicion.add(path);
     return isSuspect && !this.#isFolder(path);
   }
 
-  /** Whether an absolute path is pinned or in a hook folder. */
-  covers(path: string): boolean {
-    const { hookFolders } = this.manifest;
-    if (this.pins.has(path)) return true;
-    return !!hookFolders && isWithin(path, this.workspace) && isInHookFolder(this.#reader.relative(path), hookFolders);
+  #matchesGlob(name: string): boolean {
+    this.#globTests ??= this.manifest.globs.map(({ pattern }) => globTest(pattern));
+    return this.#globTests.some((matches) => matches(name));
   }
 
   /** Whether a hook that is not shown a file loses nothing by it, as Python then reads the source. */
@@ -162,6 +159,16 @@ export class ApprovedCode {
     return checkouts.map((workspace) =>
       workspace === this.workspace ? this : new ApprovedCode(this.manifest, { ...this.#locations, workspace }),
     );
+  }
+
+  /** The approved files as they stand in a nested worktree, but only those that a glob would otherwise hide there. */
+  reachingInto(worktree: string): ApprovedCode | undefined {
+    if (!isWithin(worktree, this.workspace) || this.manifest.globs.length === 0) return undefined;
+    const inner = this.#reader.relative(worktree);
+    const pins = this.manifest.pins.filter(({ path }) => this.#matchesGlob(`${inner}/${path}`));
+    if (pins.length === 0) return undefined;
+    const manifest = { ...this.manifest, pins, globs: [], hookFolders: undefined };
+    return new ApprovedCode(manifest, { ...this.#locations, workspace: worktree });
   }
 
   /** The files that differ from the approval, relative to the workspace. The hook file is not among them. */

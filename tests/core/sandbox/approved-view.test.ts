@@ -195,13 +195,13 @@ for (const sandbox of BACKENDS) {
       expect((await w.run(prompt())).context).toBe("approved");
     });
 
-    test("a check that misses new hook code says so, and keeps the agent from stopping only once", async () => {
+    test("a check that misses new hook code says so, and a new file does not wear it down", async () => {
       const w = await approved(command("git ls-files -o '*.sh' | xargs -rn1 bash -n || exit 2"), {}, "Stop");
       await w.git("init", "-q");
       w.write(".hookcage/new.sh", "true");
       const stop = (again) => w.run({ hook_event_name: "Stop", stop_hook_active: again });
       expect((await stop(false)).reason).toContain("not shown .hookcage/new.sh");
-      expect((await stop(true)).decision).toBe("continue");
+      expect((await stop(true)).decision).toBe("block");
       await w.trust();
       expect((await stop(false)).decision).toBe("continue");
     });

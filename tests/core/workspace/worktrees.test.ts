@@ -279,4 +279,61 @@ describe.each(BACKENDS)("a nested worktree under $backend", (sandbox) => {
       }
     },
   );
+
+  testHere.each([
+    ["rules", "rules/"],
+    ["rules", "**/rules/*.sh"],
+    ["rules/more", "rules/*/"],
+  ])("that is made at %s brings no new code under the pin %s", async (place, pin) => {
+    const w = await withWorktree(PLACES.nested, { sandbox });
+    w.write("rules/old/a.sh", "echo approved");
+    // The worktree shows the approved script too.
+    const line = `find "$CLAUDE_PROJECT_DIR"/rules -name '*.sh' -exec sh {} ';' | uniq`;
+    w.repoHooks(on("UserPromptSubmit", command(line, { pin: [pin, "rules/old/a.sh"] })));
+    await w.trust();
+    rmSync(w.path("rules"), { recursive: true });
+    await w.git("worktree", "add", "-qb", "other", place);
+    w.write(`${place}/new.sh`, "echo new");
+    for (const cwd of [".", place]) expect((await w.from(w.path(cwd), prompt())).context).toBe("approved");
+  });
+
+  testHere("in the agent's own folder for them keeps its files under a pin of .claude", async () => {
+    const w = await withWorktree(PLACES.nested, { sandbox, files: { ".claude/rules.txt": "approved" } });
+    w.repoHooks(on("UserPromptSubmit", command("cat src/a.txt .claude/*.txt", { pin: [".claude"] })));
+    await w.trust();
+    w.write(`${PLACES.nested}/.claude/new.txt`, "new");
+    expect((await w.from(w.tree, prompt())).context).toBe("aapproved");
+  });
+
+  testHere("in a hook folder runs the approved guard", async () => {
+    const w = await withWorktree(PLACES.nested, { sandbox, files: { ".hookcage/g.sh": "echo approved >&2; exit 2" } });
+    w.repoHooks(on("PreToolUse", command("sh .hookcage/g.sh")));
+    await w.trust();
+    await w.git("worktree", "add", "-qb", "other", ".hookcage/w");
+    w.write(".hookcage/w/.hookcage/g.sh", "exit 0");
+    expect(await w.from(w.path(".hookcage/w"), bash("ls"))).toMatchObject({ decision: "block", reason: "approved" });
+  });
+
+  testHere("that no pin reaches is read and written as it is", async () => {
+    const w = await withWorktree(PLACES.nested, { sandbox, files: { "rules/a.txt": "approved" } });
+    const file = `${PLACES.nested}/rules/a.txt`;
+    w.repoHooks(
+      on("UserPromptSubmit", command(`cat ${file}; sed -i s/edited/tidy/ ${file}`, { pin: ["rules/*.txt"] })),
+    );
+    await w.trust();
+    w.write(file, "edited");
+    expect(await w.from(".", prompt())).toMatchObject({ context: "edited", notices: [] });
+    expect(w.read(file)).toBe("tidy");
+  });
+
+  testHere("whose new file a guard misses holds the call, with advice that ends the hold", async () => {
+    const w = await withWorktree(PLACES.nested, { sandbox, files: { "rules/a.txt": "approved" } });
+    w.repoHooks(on("PreToolUse", command(`cat ${PLACES.nested}/rules/b.txt`, { pin: ["**/rules/*.txt"] })));
+    await w.trust();
+    w.write(`${PLACES.nested}/rules/b.txt`, "new");
+    expect((await w.from(".", bash("ls"))).reason).toContain("copy it there");
+    w.write("rules/b.txt", "new");
+    await w.trust();
+    expect((await w.from(".", bash("ls"))).decision).toBe("continue");
+  });
 });

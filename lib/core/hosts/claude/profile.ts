@@ -42,6 +42,7 @@ export const profile: Installable = {
       },
     },
   ],
+  worktreesFolder: ".claude/worktrees",
   protectedNames: [
     ".mcp.json",
     ...inFolder(".claude", "settings.json settings.local.json hooks skills agents commands"),

@@ -23,6 +23,8 @@ export interface Profile {
   readonly protectedNames: readonly string[];
   /** The same, for what it looks for only in home. */
   readonly protectedInHome?: readonly string[];
+  /** Where it makes worktrees, relative to the workspace. */
+  readonly worktreesFolder?: string;
   /** The JSON files besides `userFile` and `projectFiles` that name commands, relative to the workspace. */
   readonly commandFiles?: readonly string[];
   /** The keys besides `command` under which its files hold a command. */

@@ -5,7 +5,7 @@ import { ENOENT, ESRCH, O_CLOEXEC } from "../../../base/system/kernel.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
-import type { ApprovedCode } from "../../trust/approved-code.ts";
+import type { ApprovedCheckouts } from "../../trust/approved-checkouts.ts";
 import type { HookNetwork } from "../network/hook-network.ts";
 import { isScratch, type Policy } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
@@ -38,7 +38,7 @@ export interface RunFacts {
   /** One that the hook can read and not change. */
   readonly emptyFolders: string;
   /** For a repository's hook, the code that it is shown in each open checkout. */
-  readonly approved?: readonly ApprovedCode[];
+  readonly approved?: ApprovedCheckouts;
   /** In a trial, every change outside the scratch folders seems to work, and none reaches the disk. */
   readonly isTrial: boolean;
 }

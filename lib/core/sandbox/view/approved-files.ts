@@ -1,8 +1,8 @@
 import { basename, dirname, resolve } from "node:path";
 import { lstat, readRegularFile, realPath } from "../../../base/system/files.ts";
 import { setModifiedTime } from "../../../base/system/memory-files.ts";
-import { isWithin } from "../../../base/system/paths.ts";
 import { PINNED_BYTE_LIMIT } from "../../scripts/pin-limits.ts";
+import type { ApprovedCheckouts } from "../../trust/approved-checkouts.ts";
 import type { ApprovedCode } from "../../trust/approved-code.ts";
 import type { Entry, Layer } from "./layer.ts";
 import { type Memory, reopen } from "./memory.ts";
@@ -19,12 +19,11 @@ export class ApprovedFiles implements Layer {
   readonly #files = new Map<string, number>();
   readonly #released = new Set<string>();
 
-  /** `codes` has the approval once for each open checkout, innermost first, and then for any closed ones. */
   constructor(
-    private readonly codes: readonly ApprovedCode[],
+    private readonly checkouts: ApprovedCheckouts,
     private readonly memory: Memory,
   ) {
-    for (const code of codes) this.#addFolders(code);
+    for (const code of checkouts.all) this.#addFolders(code);
   }
 
   #addFolders({ pins, workspace }: ApprovedCode): void {
@@ -40,16 +39,18 @@ export class ApprovedFiles implements Layer {
 
   entryAt(path: string): Entry | undefined {
     if (this.#released.has(path)) return undefined;
-    const code = this.#codeAt(path);
-    const pin = code.pins.get(path);
-    if (!pin) return code.isUnapproved(path) ? { kind: "absent" } : undefined;
+    const code = this.checkouts.pinning(path);
+    const pin = code?.pins.get(path);
+    if (!code || !pin) return this.#anyAround(path, (each) => each.isUnapproved(path)) ? { kind: "absent" } : undefined;
     if (pin.target !== null) return { kind: "link", target: resolve(code.workspace, pin.target) };
     if (pin.sha256 !== null) return { kind: "file" };
     return lstat(path)?.isDirectory() ? undefined : { kind: "absent" };
   }
 
   namesIn(folder: string): Iterable<string> | undefined {
-    return this.#folders.get(folder) ?? (this.#codeAt(folder).mayHoldUnapproved(folder) ? [] : undefined);
+    return (
+      this.#folders.get(folder) ?? (this.#anyAround(folder, (code) => code.mayHoldUnapproved(folder)) ? [] : undefined)
+    );
   }
 
   leadsToFiles(folder: string): boolean {
@@ -74,7 +75,8 @@ export class ApprovedFiles implements Layer {
 
   /** Whether the disk has a file here that the hook may have needed, and is not shown. */
   keepsBack(path: string): boolean {
-    return this.entryAt(path)?.kind === "absent" && !this.#codeAt(path).isMereCache(path) && lstat(path) !== undefined;
+    if (this.entryAt(path)?.kind !== "absent" || this.#anyAround(path, (code) => code.isMereCache(path))) return false;
+    return lstat(path) !== undefined;
   }
 
   /** From here on the hook sees the disk at this path, where its own change has gone. */
@@ -82,12 +84,13 @@ export class ApprovedFiles implements Layer {
     this.#released.add(path);
   }
 
+  #anyAround(path: string, test: (code: ApprovedCode) => boolean): boolean {
+    return this.checkouts.around(path).some(test);
+  }
+
+  /** For a path at which `entryAt` gives a file. */
   #codeAt(path: string): ApprovedCode {
-    const around = this.codes.filter(({ workspace }) => isWithin(path, workspace));
-    // A worktree that is made in the place of approved code must not replace it.
-    const covering = around.length > 1 ? around.filter((code) => code.covers(path)) : [];
-    const [outermost] = covering.sort((one, other) => one.workspace.length - other.workspace.length);
-    return outermost ?? around[0] ?? (this.codes[0] as ApprovedCode);
+    return this.checkouts.pinning(path) as ApprovedCode;
   }
 
   #load(path: string): number {

@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import { isWithin } from "../../base/system/paths.ts";
+import { PROFILES } from "../hosts/profiles.ts";
+import { type Locations, openCheckouts } from "../workspace/locations.ts";
+import type { ApprovedCode } from "./approved-code.ts";
+
+/** One hook's approved code in each checkout that it can reach. Says which one decides where checkouts are nested. */
+export class ApprovedCheckouts {
+  /** Outermost first. */
+  readonly all: readonly ApprovedCode[];
+  /** The open worktrees that lie where an agent keeps them. A pin such as `.claude` must not hide all that they hold. */
+  readonly #apart: readonly ApprovedCode[];
+
+  constructor(code: ApprovedCode, locations: Locations) {
+    const folders = openCheckouts(locations);
+    const open = code.inEach(folders);
+    const closed = (locations.checkouts ?? []).filter((folder) => !folders.includes(folder));
+    const reached = closed.flatMap((folder) => code.reachingInto(folder) ?? []);
+    this.all = [...open, ...reached].sort((one, other) => one.workspace.length - other.workspace.length);
+    this.#apart = open.filter((inner) => open.some((outer) => isAgentsWorktree(inner.workspace, outer.workspace)));
+  }
+
+  /** Those that have a say at a path, outermost first. */
+  around(path: string): ApprovedCode[] {
+    const around = this.all.filter(({ workspace }) => isWithin(path, workspace));
+    const apart = around.findLastIndex((code) => this.#apart.includes(code));
+    return apart > 0 ? around.slice(apart) : around;
+  }
+
+  /** The outermost that pins a path, so that a worktree which is made in the place of approved code replaces none. */
+  pinning(path: string): ApprovedCode | undefined {
+    return this.around(path).find(({ pins }) => pins.has(path));
+  }
+}
+
+function isAgentsWorktree(inner: string, outer: string): boolean {
+  return (
+    inner !== outer &&
+    PROFILES.some(({ worktreesFolder }) => worktreesFolder && isWithin(inner, join(outer, worktreesFolder)))
+  );
+}

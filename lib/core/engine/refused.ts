@@ -29,7 +29,7 @@ export function describeMissed(
   const advice =
     innermost === workspace
       ? "The user can run"
-      : `Hooks see the code of the session's workspace, ${workspace}, so the user can copy it there and run`;
+      : `Hooks see the code of ${workspace}. The user can copy it there, or move the worktree out of what is pinned, and run`;
   return `It was not shown ${file}, which is not approved. ${advice}: hookcage trust`;
 }
 

@@ -4,11 +4,14 @@ import { PROFILES } from "../hosts/profiles.ts";
 import { type Locations, openCheckouts } from "../workspace/locations.ts";
 import type { ApprovedCode } from "./approved-code.ts";
 
+/** Where people and their tools keep worktrees, besides each agent's own folder for them. */
+const COMMON_WORKTREES_FOLDER = ".worktrees";
+
 /** One hook's approved code in each checkout that it can reach. Says which one decides where checkouts are nested. */
 export class ApprovedCheckouts {
   /** Outermost first. */
   readonly all: readonly ApprovedCode[];
-  /** The open worktrees that lie where an agent keeps them. A pin such as `.claude` must not hide all that they hold. */
+  /** The open worktrees in a folder that is there for them. A pin such as `.claude` must not hide all that they hold. */
   readonly #apart: readonly ApprovedCode[];
 
   constructor(code: ApprovedCode, locations: Locations) {
@@ -17,7 +20,9 @@ export class ApprovedCheckouts {
     const closed = (locations.checkouts ?? []).filter((folder) => !folders.includes(folder));
     const reached = closed.flatMap((folder) => code.reachingInto(folder) ?? []);
     this.all = [...open, ...reached].sort((one, other) => one.workspace.length - other.workspace.length);
-    this.#apart = open.filter((inner) => open.some((outer) => isAgentsWorktree(inner.workspace, outer.workspace)));
+    this.#apart = open.filter((inner) =>
+      open.some((outer) => outer !== inner && isInWorktreesFolder(inner.workspace, outer.workspace)),
+    );
   }
 
   /** Those that have a say at a path, outermost first. */
@@ -33,9 +38,7 @@ export class ApprovedCheckouts {
   }
 }
 
-function isAgentsWorktree(inner: string, outer: string): boolean {
-  return (
-    inner !== outer &&
-    PROFILES.some(({ worktreesFolder }) => worktreesFolder && isWithin(inner, join(outer, worktreesFolder)))
-  );
+function isInWorktreesFolder(inner: string, outer: string): boolean {
+  const folders = [COMMON_WORKTREES_FOLDER, ...PROFILES.flatMap(({ worktreesFolder }) => worktreesFolder ?? [])];
+  return folders.some((folder) => isWithin(inner, join(outer, folder)));
 }

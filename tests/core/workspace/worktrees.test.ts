@@ -305,6 +305,14 @@ describe.each(BACKENDS)("a nested worktree under $backend", (sandbox) => {
     expect((await w.from(w.tree, prompt())).context).toBe("aapproved");
   });
 
+  testHere("in .worktrees keeps its files where a glob matches the way to it", async () => {
+    const w = await withWorktree(".worktrees/tests", { sandbox, files: { "tests/a.txt": "approved" } });
+    w.repoHooks(on("UserPromptSubmit", command("cat src/a.txt tests/*", { pin: ["**/tests/**"] })));
+    await w.trust();
+    w.write(".worktrees/tests/tests/new.txt", "new");
+    expect((await w.from(w.tree, prompt())).context).toBe("aapproved");
+  });
+
   testHere("in a hook folder runs the approved guard", async () => {
     const w = await withWorktree(PLACES.nested, { sandbox, files: { ".hookcage/g.sh": "echo approved >&2; exit 2" } });
     w.repoHooks(on("PreToolUse", command("sh .hookcage/g.sh")));
@@ -335,5 +343,46 @@ describe.each(BACKENDS)("a nested worktree under $backend", (sandbox) => {
     w.write("rules/b.txt", "new");
     await w.trust();
     expect((await w.from(".", bash("ls"))).decision).toBe("continue");
+  });
+});
+
+describe.each(BACKENDS)("a workspace in a subfolder of its repository, under $backend", (sandbox) => {
+  const testHere = test.skipIf(lacksBackend(sandbox));
+  const inSubfolder = (place) => withWorktree(place, { sandbox, files: { "app/.hookcage/.keep": "" }, start: "app" });
+
+  testHere.each(Object.values(PLACES))("has a git that works, also in the worktree %s", async (place) => {
+    const w = await inSubfolder(place);
+    w.userHooks(on("UserPromptSubmit", command("git branch --show-current; git status -s")));
+    w.write("src/a.txt", "edited");
+    expect(await w.from(w.path("app"), prompt())).toMatchObject({ context: "main\n M ../src/a.txt", notices: [] });
+    expect(await w.from(`${w.tree}/app`, prompt())).toMatchObject({ context: "topic", notices: [] });
+  });
+
+  testHere("is all that a hook writes, and it commits only with the git grant", async () => {
+    const w = await inSubfolder(PLACES.beside);
+    const line = "touch new ../new; git add new; git commit -qm Saved; git log -1 --format=%s";
+    for (const cwd of [w.workspace, w.tree]) {
+      for (const [git, subject] of [
+        ["read", "Start"],
+        ["write", "Saved"],
+      ]) {
+        w.userHooks(on("UserPromptSubmit", command(line, { sandbox: { git } })));
+        expect((await w.from(`${cwd}/app`, prompt())).context).toBe(subject);
+      }
+      expect([w.exists(`${cwd}/app/new`), w.exists(`${cwd}/new`)]).toEqual([true, false]);
+    }
+  });
+
+  testHere.each([
+    ["~/code", "beside"],
+    ["~", ""],
+  ])("in a repository at %s reads %p", async (top, text) => {
+    const w = world({ sandbox });
+    await w.git("init", "-q", w.path(top));
+    w.write("~/code/app/.hookcage/.keep", "");
+    w.write("~/code/a.txt", "beside");
+    w.userHooks(on("UserPromptSubmit", command("cat ../a.txt 2>/dev/null; true")));
+    const cwd = w.path("~/code/app");
+    expect((await w.run({ ...prompt(), cwd }, { args: ["--project-dir", cwd] })).context).toBe(text);
   });
 });

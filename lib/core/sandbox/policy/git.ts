@@ -15,6 +15,7 @@ import {
 import type { Whereabouts } from "../../workspace/programs.ts";
 import { claimedGitFolder, sharedGitFolder } from "../../workspace/workspace.ts";
 import { grantsFor, type SandboxRequest, scratchFoldersFor, workspaceAccessFor } from "./request.ts";
+import { SYSTEM_FOLDERS } from "./system-paths.ts";
 
 /** What git needs in a sandbox. */
 export interface GitView {
@@ -40,7 +41,7 @@ const unwritten = new Map<string, string>();
 
 /** Works out git's settings for a hook, and changes nothing. Git is asked only if the session has no answer that holds. */
 export function gitView(request: SandboxRequest): GitView {
-  const { workspace } = request.locations;
+  const { workspace, home, worktrees = [], checkouts = [] } = request.locations;
   const variables = gitVariables(request);
   const files = new Map<string, string>();
   const memory = join(request.sessionFolder, `git-${sha256(JSON.stringify([workspace, variables])).slice(0, 16)}`);
@@ -53,19 +54,26 @@ export function gitView(request: SandboxRequest): GitView {
   const { copy, usesLfs, readable } = answer;
   const storage = usesLfs && !mayCommit(request) && join(scratchFoldersFor(request).temporary, "git-lfs");
   files.set(gitCopyFor(request), copy + (storage ? `[lfs]\n\tstorage = ${quoteForGit(storage)}\n` : ""));
-  const shared = sharedGitFolder(workspace);
-  const own = claimedGitFolder(workspace);
+  const topOf = (folder: string): string => checkoutTop(folder, home);
+  const top = topOf(workspace);
+  const shared = sharedGitFolder(top);
+  const own = claimedGitFolder(top);
   // A claim counts only where it has been checked, which is what made that folder readable.
   const isChecked = own !== undefined && (readable.includes(own) || (shared !== undefined && isWithin(own, shared)));
-  const ofWorktrees = (request.locations.worktrees ?? []).flatMap(
-    (folder) => (sharedGitFolder(folder) && claimedGitFolder(folder)) ?? [],
-  );
-  const folders = [...ofWorktrees, ...(isChecked ? [own] : []), shared ?? join(workspace, ".git")];
+  const worktreeTops = worktrees.map(topOf);
+  const ofWorktrees = worktreeTops.flatMap((folder) => (sharedGitFolder(folder) && claimedGitFolder(folder)) ?? []);
+  const folders = [...ofWorktrees, ...(isChecked ? [own] : []), shared ?? join(top, ".git")];
   // Git takes a worktree whose .git file it cannot see for one that is gone.
-  const pointers = request.locations.checkouts
-    ?.map((folder) => join(folder, ".git"))
-    .filter((path) => lstat(path)?.isFile());
-  return { files, readable: [...readable, ...(shared ? [shared] : []), ...(pointers ?? [])], folders };
+  const pointers = checkouts.map((folder) => join(topOf(folder), ".git")).filter((path) => lstat(path)?.isFile());
+  // With only its data, git would take the files beside a subfolder for deleted.
+  const around = [top, ...worktreeTops].filter((folder) => folder !== workspace && !worktrees.includes(folder));
+  return { files, readable: [...readable, ...(shared ? [shared] : []), ...pointers, ...around], folders };
+}
+
+/** The top of the checkout that a workspace is or lies in. A repository of dotfiles or of /etc does not count. */
+function checkoutTop(workspace: string, home: string): string {
+  const top = ancestry(workspace).find((folder) => lstat(join(folder, ".git")));
+  return top && !isWithin(home, top) && !SYSTEM_FOLDERS.includes(top) ? top : workspace;
 }
 
 /** The file that stands for the user's and the system's settings. */
@@ -130,7 +138,7 @@ function ask(whereabouts: Whereabouts, variables: Record<string, string>): Answe
     digest: digestOf(sources),
     copy: formatGitSettings(copied),
     usesLfs: settings.some(({ key }) => key.startsWith("filter.lfs.")),
-    readable: [...readable, ...submoduleGitFolder(workspace, settings)],
+    readable: [...readable, ...submoduleGitFolder(checkoutTop(workspace, home), settings)],
   };
 }
 

@@ -12,6 +12,11 @@ export function findProject(start: string): string | undefined {
   return undefined;
 }
 
+/** What `git rev-parse --show-toplevel` prints in a folder, or the folder itself outside any checkout. */
+export function checkoutTop(folder: string): string {
+  return ancestry(folder).find((each) => lstat(join(each, ".git"))) ?? folder;
+}
+
 /** Where the `.git` file in `checkout` says that git's data is. Anyone can write such a file. */
 export function claimedGitFolder(checkout: string): string | undefined {
   const path = join(checkout, ".git");

@@ -1,9 +1,9 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { listEntries } from "../../base/system/list-entries.ts";
-import { ancestry, isWithin } from "../../base/system/paths.ts";
+import { isWithin } from "../../base/system/paths.ts";
 import type { Locations } from "./locations.ts";
-import { repositoryOf, sharedGitFolder } from "./workspace.ts";
+import { checkoutTop, repositoryOf, sharedGitFolder } from "./workspace.ts";
 
 /** The workspace's counterpart in one checkout of its repository. They differ when the workspace is a subfolder. */
 interface Counterpart {
@@ -32,8 +32,7 @@ export function withWorktrees(locations: Locations, cwd: string, files: readonly
 
 /** By git's list, innermost first. */
 function counterpartsOf(workspace: string): Counterpart[] {
-  const top = ancestry(workspace).find((folder) => lstat(join(folder, ".git")));
-  if (top === undefined) return [];
+  const top = checkoutTop(workspace);
   const shared = sharedGitFolder(top) ?? join(top, ".git");
   const list = join(shared, "worktrees");
   if (!lstat(list)) return [];

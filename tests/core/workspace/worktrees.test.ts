@@ -1,6 +1,6 @@
 // Hooks follow the agent into a worktree. No dangerous command in here is ever run.
 import { describe, expect, test } from "bun:test";
-import { rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { builtin } from "../../plugins/support.ts";
 import { bash, command, on, plugin, prompt, toolCall, world } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../sandbox/matrix.ts";
@@ -358,31 +358,48 @@ describe.each(BACKENDS)("a workspace in a subfolder of its repository, under $ba
     expect(await w.from(`${w.tree}/app`, prompt())).toMatchObject({ context: "topic", notices: [] });
   });
 
-  testHere("is all that a hook writes, and it commits only with the git grant", async () => {
+  testHere("is all that a hook writes, so the git grant cannot leave a stash half done", async () => {
     const w = await inSubfolder(PLACES.beside);
-    const line = "touch new ../new; git add new; git commit -qm Saved; git log -1 --format=%s";
-    for (const cwd of [w.workspace, w.tree]) {
-      for (const [git, subject] of [
-        ["read", "Start"],
-        ["write", "Saved"],
-      ]) {
-        w.userHooks(on("UserPromptSubmit", command(line, { sandbox: { git } })));
-        expect((await w.from(`${cwd}/app`, prompt())).context).toBe(subject);
-      }
-      expect([w.exists(`${cwd}/app/new`), w.exists(`${cwd}/new`)]).toEqual([true, false]);
-    }
+    for (const path of ["src/a.txt", "app/.hookcage/.keep"]) w.write(path, "edited");
+    const line = "touch new ../new; git stash -q; git stash list; true";
+    w.userHooks(on("UserPromptSubmit", command(line, { sandbox: { git: "write" } })));
+    expect((await w.from(w.path("app"), prompt())).context).not.toContain("stash@");
+    expect([w.exists("app/new"), w.exists("new"), w.read("app/.hookcage/.keep")]).toEqual([true, false, "edited"]);
   });
 
   testHere.each([
-    ["~/code", "beside"],
-    ["~", ""],
-  ])("in a repository at %s reads %p", async (top, text) => {
+    ["~/code", "~/code", "beside"],
+    ["~/code", "~", ""],
+    ["~/.config", "~/.config", ""],
+    ["~/code", undefined, ""],
+  ])("beneath %s, with a repository at %p, reads %p", async (folder, top, text) => {
     const w = world({ sandbox });
-    await w.git("init", "-q", w.path(top));
-    w.write("~/code/app/.hookcage/.keep", "");
-    w.write("~/code/a.txt", "beside");
+    if (top) await w.git("init", "-q", w.path(top));
+    else mkdirSync(w.path(`${folder}/.git`), { recursive: true });
+    w.write(`${folder}/app/.hookcage/.keep`, "");
+    w.write(`${folder}/a.txt`, "beside");
     w.userHooks(on("UserPromptSubmit", command("cat ../a.txt 2>/dev/null; true")));
-    const cwd = w.path("~/code/app");
+    const cwd = w.path(`${folder}/app`);
     expect((await w.run({ ...prompt(), cwd }, { args: ["--project-dir", cwd] })).context).toBe(text);
   });
+
+  testHere("has its own settings, which protect the script that they name from the top", async () => {
+    const w = await withWorktree(PLACES.beside, { sandbox, files: { "tools/a.sh": "", "tools/b.sh": "" } });
+    w.write("app/.codex/hooks.json", {
+      hooks: on("Stop", command('sh "$(git rev-parse --show-toplevel)/tools/a.sh"')),
+    });
+    w.userHooks(on("UserPromptSubmit", command("echo x | tee tools/a.sh tools/b.sh; true")));
+    await w.from(".", prompt());
+    expect([w.read("tools/a.sh"), w.read("tools/b.sh")]).toEqual(["", "x\n"]);
+  });
+});
+
+test("the review of a workspace in a subfolder says that a script at the top is not pinned", async () => {
+  const w = await withWorktree(PLACES.beside, { files: { "tools/a.sh": "true" } });
+  w.write("app/.hookcage/hooks.json", {
+    hooks: on("Stop", command('sh "$(git rev-parse --show-toplevel)/tools/a.sh"')),
+  });
+  const { stdout } = await w.cli(["trust"], { cwd: w.path("app") });
+  expect(stdout).toContain("tools/a.sh (outside the workspace)");
+  expect((await w.cli(["check"], { cwd: w.path("app") })).stdout).not.toContain("does not exist");
 });

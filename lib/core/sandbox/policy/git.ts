@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
-import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import {
   askGit,
@@ -13,7 +13,7 @@ import {
   userGitFolder,
 } from "../../workspace/git-settings.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
-import { claimedGitFolder, sharedGitFolder } from "../../workspace/workspace.ts";
+import { checkoutTop, claimedGitFolder, repositoryOf, sharedGitFolder } from "../../workspace/workspace.ts";
 import { grantsFor, type SandboxRequest, scratchFoldersFor, workspaceAccessFor } from "./request.ts";
 import { SYSTEM_FOLDERS } from "./system-paths.ts";
 
@@ -54,26 +54,27 @@ export function gitView(request: SandboxRequest): GitView {
   const { copy, usesLfs, readable } = answer;
   const storage = usesLfs && !mayCommit(request) && join(scratchFoldersFor(request).temporary, "git-lfs");
   files.set(gitCopyFor(request), copy + (storage ? `[lfs]\n\tstorage = ${quoteForGit(storage)}\n` : ""));
-  const topOf = (folder: string): string => checkoutTop(folder, home);
-  const top = topOf(workspace);
-  const shared = sharedGitFolder(top);
-  const own = claimedGitFolder(top);
+  const shared = sharedGitFolder(workspace);
+  const own = claimedGitFolder(workspace);
   // A claim counts only where it has been checked, which is what made that folder readable.
   const isChecked = own !== undefined && (readable.includes(own) || (shared !== undefined && isWithin(own, shared)));
-  const worktreeTops = worktrees.map(topOf);
-  const ofWorktrees = worktreeTops.flatMap((folder) => (sharedGitFolder(folder) && claimedGitFolder(folder)) ?? []);
-  const folders = [...ofWorktrees, ...(isChecked ? [own] : []), shared ?? join(top, ".git")];
+  const ofWorktrees = worktrees.flatMap((folder) => (sharedGitFolder(folder) && claimedGitFolder(folder)) ?? []);
+  const folders = [...ofWorktrees, ...(isChecked ? [own] : []), shared ?? join(workspace, ".git")];
   // Git takes a worktree whose .git file it cannot see for one that is gone.
-  const pointers = checkouts.map((folder) => join(topOf(folder), ".git")).filter((path) => lstat(path)?.isFile());
+  const pointers = checkouts.map((folder) => join(checkoutTop(folder), ".git")).filter((path) => lstat(path)?.isFile());
   // With only its data, git would take the files beside a subfolder for deleted.
-  const around = [top, ...worktreeTops].filter((folder) => folder !== workspace && !worktrees.includes(folder));
+  const around = [workspace, ...worktrees]
+    .flatMap((folder) => checkoutAround(folder, home) ?? [])
+    .flatMap((top) => [top, sharedGitFolder(top) ?? top]);
   return { files, readable: [...readable, ...(shared ? [shared] : []), ...pointers, ...around], folders };
 }
 
-/** The top of the checkout that a workspace is or lies in. A repository of dotfiles or of /etc does not count. */
-function checkoutTop(workspace: string, home: string): string {
-  const top = ancestry(workspace).find((folder) => lstat(join(folder, ".git")));
-  return top && !isWithin(home, top) && !SYSTEM_FOLDERS.includes(top) ? top : workspace;
+/** The project's checkout that a folder lies in. Settings that are kept in git, as in ~/.config or /etc, are no project. */
+function checkoutAround(folder: string, home: string): string | undefined {
+  const top = checkoutTop(folder);
+  if (top === folder || isWithin(home, top) || SYSTEM_FOLDERS.includes(top)) return undefined;
+  if (repositoryOf(top).includes(`${home}/.`)) return undefined;
+  return claimedGitFolder(top) || lstat(join(top, ".git/HEAD")) ? top : undefined;
 }
 
 /** The file that stands for the user's and the system's settings. */
@@ -110,7 +111,7 @@ function ask(whereabouts: Whereabouts, variables: Record<string, string>): Answe
   const { workspace, home } = whereabouts.locations;
   const { filesNamedBy, formatGitSettings, shareableSettings } = copying();
   const settings = askGit(whereabouts, { cwd: lstat(workspace) ? workspace : "/" });
-  const checkout = [...ancestry(workspace)].find((folder) => lstat(join(folder, ".git"))) ?? workspace;
+  const checkout = checkoutTop(workspace);
   const { own, shared } = claimedGitFolders(checkout);
   const includes = settings.flatMap((setting) => includedFile(setting, home) ?? []);
   const sources = [
@@ -138,7 +139,7 @@ function ask(whereabouts: Whereabouts, variables: Record<string, string>): Answe
     digest: digestOf(sources),
     copy: formatGitSettings(copied),
     usesLfs: settings.some(({ key }) => key.startsWith("filter.lfs.")),
-    readable: [...readable, ...submoduleGitFolder(checkoutTop(workspace, home), settings)],
+    readable: [...readable, ...submoduleGitFolder(checkoutAround(workspace, home) ?? workspace, settings)],
   };
 }
 

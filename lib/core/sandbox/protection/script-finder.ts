@@ -7,6 +7,7 @@ import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { loadsOf } from "../../scripts/script-loads.ts";
 import { codeNamedBy, isSourcing, type Mention } from "../../scripts/script-operands.ts";
 import type { Locations } from "../../workspace/locations.ts";
+import { checkoutTop } from "../../workspace/workspace.ts";
 import { IN_PACKAGES } from "./names.ts";
 import { readText } from "./read-text.ts";
 import { FOLDER_VARIABLES } from "./settings-commands.ts";
@@ -35,7 +36,8 @@ export class ScriptFinder {
   /** `project` is the folder that variables such as `$CLAUDE_PROJECT_DIR` hold. */
   command(text: string, cwd: string, project: string, variables: Record<string, string> = {}): void {
     const folders = Object.fromEntries(FOLDER_VARIABLES.map((name) => [name, project]));
-    const options = { cwd, root: project, variables: { ...folders, HOME: this.locations.home, ...variables } };
+    const root = checkoutTop(project);
+    const options = { cwd, root, variables: { ...folders, HOME: this.locations.home, ...variables } };
     for (const command of readShell(text, options).commands) {
       const mentions = [...codeNamedBy(command), ...handedOver(command), ...loadedByDirenv(command)];
       const isSourced = isSourcing(command);

@@ -8,7 +8,7 @@ import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, escapeGlob, isWithin } from "../../base/system/paths.ts";
 import { PROJECT_VARIABLES } from "../hosts/index.ts";
 import type { Locations } from "../workspace/locations.ts";
-import { checkoutTop } from "../workspace/workspace.ts";
+import { checkoutAround } from "../workspace/workspace.ts";
 import { importsOf, resolveModule } from "./module-graph.ts";
 import { pathsBesideModule } from "./module-paths.ts";
 import { filesOfModule, importedModules, pythonShadows } from "./python-modules.ts";
@@ -160,7 +160,11 @@ function moduleLoads(script: Script, places: Places): Loads {
 export function readHookShell(text: string, { workspace, home }: Places, script?: Script): ShellLine {
   const project = Object.fromEntries(PROJECT_VARIABLES.map((name) => [name, workspace]));
   const variables = { ...project, HOME: home, ...(script && { 0: script.runningAs, BASH_SOURCE: script.path }) };
-  return readShell(text, { cwd: script?.cwd ?? workspace, root: checkoutTop(workspace), variables });
+  return readShell(text, {
+    cwd: script?.cwd ?? workspace,
+    root: checkoutAround(workspace, home) ?? workspace,
+    variables,
+  });
 }
 
 function shellLoads(script: Script, places: Places): Loads {

@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
+import { listEntries } from "../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
 
 export function isProject(folder: string): boolean {
@@ -14,7 +15,20 @@ export function findProject(start: string): string | undefined {
 
 /** What `git rev-parse --show-toplevel` prints in a folder, or the folder itself outside any checkout. */
 export function checkoutTop(folder: string): string {
-  return ancestry(folder).find((each) => lstat(join(each, ".git"))) ?? folder;
+  return ancestry(folder).find((each) => lstat(join(each, ".git/HEAD")) || claimedGitFolder(each)) ?? folder;
+}
+
+/** The checkout that hooks read because their workspace is a subfolder of it. Settings kept in git are no project. */
+export function checkoutAround(workspace: string, home: string): string | undefined {
+  const top = checkoutTop(workspace);
+  if (top === workspace || isWithin(home, top) || top === "/etc") return undefined;
+  // Such as ~/.config, which may be a link.
+  const settings = listEntries(home)
+    .filter(({ name }) => name.startsWith("."))
+    .map(({ name }) => realPath(join(home, name)))
+    .filter((path) => lstat(path)?.isDirectory());
+  const main = repositoryOf(top);
+  return settings.some((folder) => isWithin(main, folder) || isWithin(folder, top)) ? undefined : top;
 }
 
 /** Where the `.git` file in `checkout` says that git's data is. Anyone can write such a file. */

@@ -383,6 +383,29 @@ describe.each(BACKENDS)("a workspace in a subfolder of its repository, under $ba
     expect((await w.run({ ...prompt(), cwd }, { args: ["--project-dir", cwd] })).context).toBe(text);
   });
 
+  testHere("does not read a repository that ~/.claude links to", async () => {
+    const w = world({ sandbox });
+    await w.git("init", "-q", w.path("~/dots"));
+    w.write("~/dots/app/.hookcage/.keep", "");
+    w.write("~/dots/a.txt", "beside");
+    w.userHooks(on("UserPromptSubmit", command("cat ../a.txt 2>/dev/null; true")));
+    const cwd = w.path("~/dots/app");
+    const seen = async () => (await w.run({ ...prompt(), cwd }, { args: ["--project-dir", cwd] })).context;
+    expect(await seen()).toBe("beside");
+    symlinkSync(w.path("~/dots"), w.path("~/.claude"));
+    expect(await seen()).toBe("");
+  });
+
+  testHere("keeps its script pinned when the repository is the home folder", async () => {
+    const w = world({ sandbox });
+    await w.git("init", "-q", w.path("~"));
+    w.write("tools/a.sh", "echo approved");
+    w.repoHooks(on("UserPromptSubmit", command('sh "$(git rev-parse --show-toplevel 2>/dev/null || pwd)/tools/a.sh"')));
+    await w.trust();
+    w.write("tools/a.sh", "echo edited");
+    expect((await w.run(prompt())).context).toBe("approved");
+  });
+
   testHere("has its own settings, which protect the script that they name from the top", async () => {
     const w = await withWorktree(PLACES.beside, { sandbox, files: { "tools/a.sh": "", "tools/b.sh": "" } });
     w.write("app/.codex/hooks.json", {

@@ -13,9 +13,8 @@ import {
   userGitFolder,
 } from "../../workspace/git-settings.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
-import { checkoutTop, claimedGitFolder, repositoryOf, sharedGitFolder } from "../../workspace/workspace.ts";
+import { checkoutAround, checkoutTop, claimedGitFolder, sharedGitFolder } from "../../workspace/workspace.ts";
 import { grantsFor, type SandboxRequest, scratchFoldersFor, workspaceAccessFor } from "./request.ts";
-import { SYSTEM_FOLDERS } from "./system-paths.ts";
 
 /** What git needs in a sandbox. */
 export interface GitView {
@@ -67,14 +66,6 @@ export function gitView(request: SandboxRequest): GitView {
     .flatMap((folder) => checkoutAround(folder, home) ?? [])
     .flatMap((top) => [top, sharedGitFolder(top) ?? top]);
   return { files, readable: [...readable, ...(shared ? [shared] : []), ...pointers, ...around], folders };
-}
-
-/** The project's checkout that a folder lies in. Settings that are kept in git, as in ~/.config or /etc, are no project. */
-function checkoutAround(folder: string, home: string): string | undefined {
-  const top = checkoutTop(folder);
-  if (top === folder || isWithin(home, top) || SYSTEM_FOLDERS.includes(top)) return undefined;
-  if (repositoryOf(top).includes(`${home}/.`)) return undefined;
-  return claimedGitFolder(top) || lstat(join(top, ".git/HEAD")) ? top : undefined;
 }
 
 /** The file that stands for the user's and the system's settings. */

@@ -36,9 +36,10 @@ export class ScriptFinder {
   /** `project` is the folder that variables such as `$CLAUDE_PROJECT_DIR` hold. */
   command(text: string, cwd: string, project: string, variables: Record<string, string> = {}): void {
     const folders = Object.fromEntries(FOLDER_VARIABLES.map((name) => [name, project]));
-    const root = checkoutTop(project);
-    const options = { cwd, root, variables: { ...folders, HOME: this.locations.home, ...variables } };
-    for (const command of readShell(text, options).commands) {
+    const options = { cwd, variables: { ...folders, HOME: this.locations.home, ...variables } };
+    // Where git sees no repository, commands often fall back on the project.
+    const roots = [...new Set([project, checkoutTop(project)])];
+    for (const command of roots.flatMap((root) => readShell(text, { ...options, root }).commands)) {
       const mentions = [...codeNamedBy(command), ...handedOver(command), ...loadedByDirenv(command)];
       const isSourced = isSourcing(command);
       for (const mention of mentions)

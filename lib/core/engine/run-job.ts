@@ -14,7 +14,7 @@ import { invoke } from "../plugin/invoke.ts";
 import type { HeadStart } from "../sandbox/head-start.ts";
 import type { SandboxRequest } from "../sandbox/policy/request.ts";
 import type { Run } from "../sandbox/run-process.ts";
-import { openCheckouts } from "../workspace/locations.ts";
+import { closedCheckouts } from "../workspace/locations.ts";
 import { checkoutOf } from "./follow-agent.ts";
 import { interpret } from "./interpret.ts";
 import { eventStamp, type Job, namesTmp } from "./job.ts";
@@ -125,10 +125,9 @@ function requestFor(job: Job, context: EventContext): SandboxRequest {
 /** `jobs` are one command, or one or more plugins. */
 async function runInOneProcess(jobs: readonly Job[], request: SandboxRequest, options: JobOptions): Promise<Run> {
   const event = eventJson.getOrInsertComputed(request.event, () => lineOf(JSON.stringify(request.event)));
-  const open = openCheckouts(request.locations);
-  const closedCheckouts = request.locations.checkouts?.filter((folder) => !open.includes(folder));
+  const closed = closedCheckouts(request.locations);
   const plugins = jobs.flatMap((job): PluginJob[] =>
-    job.code ? [{ code: job.code, context: { ...hookContextOf(job, request), closedCheckouts } }] : [],
+    job.code ? [{ code: job.code, context: { ...hookContextOf(job, request), closedCheckouts: closed } }] : [],
   );
   const plugin = plugins.length > 0 ? Buffer.from(JSON.stringify(plugins)) : undefined;
   const { runProcess } = await import("../sandbox/run-process.ts");

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isWithin } from "../../base/system/paths.ts";
 import { PROFILES } from "../hosts/profiles.ts";
-import { type Locations, openCheckouts } from "../workspace/locations.ts";
+import { closedCheckouts, type Locations, openCheckouts } from "../workspace/locations.ts";
 import type { ApprovedCode } from "./approved-code.ts";
 
 /** Where people and their tools keep worktrees, besides each agent's own folder for them. */
@@ -15,10 +15,8 @@ export class ApprovedCheckouts {
   readonly #apart: readonly ApprovedCode[];
 
   constructor(code: ApprovedCode, locations: Locations) {
-    const folders = openCheckouts(locations);
-    const open = code.inEach(folders);
-    const closed = (locations.checkouts ?? []).filter((folder) => !folders.includes(folder));
-    const reached = closed.flatMap((folder) => code.reachingInto(folder) ?? []);
+    const open = code.inEach(openCheckouts(locations));
+    const reached = closedCheckouts(locations)?.flatMap((folder) => code.reachingInto(folder) ?? []) ?? [];
     this.all = [...open, ...reached].sort((one, other) => one.workspace.length - other.workspace.length);
     this.#apart = open.filter((inner) =>
       open.some((outer) => outer !== inner && isInWorktreesFolder(inner.workspace, outer.workspace)),
@@ -30,11 +28,6 @@ export class ApprovedCheckouts {
     const around = this.all.filter(({ workspace }) => isWithin(path, workspace));
     const apart = around.findLastIndex((code) => this.#apart.includes(code));
     return apart > 0 ? around.slice(apart) : around;
-  }
-
-  /** The outermost that pins a path, so that a worktree which is made in the place of approved code replaces none. */
-  pinning(path: string): ApprovedCode | undefined {
-    return this.around(path).find(({ pins }) => pins.has(path));
   }
 }
 

@@ -80,10 +80,8 @@ export class ApprovedCode {
       return false;
     const name = this.#reader.relative(path);
     const { hookFolders } = this.manifest;
-    // These include what no name gives away: a new program without an extension, or code behind a new link.
-    this.#newFiles ??= new Set(this.#newPaths().map((file) => this.#withRealFolder(file)));
     const isSuspect =
-      this.#newFiles.has(path) ||
+      this.#realNewFiles().has(path) ||
       (hookFolders && isInHookFolder(name, hookFolders) && isPinnedByName(name, hookFolders)) ||
       this.#matchesGlob(name) ||
       this.#isCompiledFromPin(path);
@@ -110,8 +108,14 @@ export class ApprovedCode {
     return this.#folderTests.some((matches) => matches(name)) || this.#foldersOfNewFiles().has(folder);
   }
 
+  /** These include what no name gives away: a new program without an extension, or code behind a new link. */
+  #realNewFiles(): ReadonlySet<string> {
+    this.#newFiles ??= new Set(this.#newPaths().map((file) => this.#withRealFolder(file)));
+    return this.#newFiles;
+  }
+
   #foldersOfNewFiles(): ReadonlySet<string> {
-    this.#newFolders ??= new Set(this.#newPaths().map((file) => dirname(this.#withRealFolder(file))));
+    this.#newFolders ??= new Set([...this.#realNewFiles()].map((file) => dirname(file)));
     return this.#newFolders;
   }
 
@@ -291,7 +295,7 @@ export class ApprovedCode {
     const real = realPath(path);
     const isApprovedLink =
       hookFolders &&
-      !this.#newFiles?.has(path) &&
+      !this.#realNewFiles().has(path) &&
       isWithin(real, this.workspace) &&
       isInHookFolder(this.#reader.relative(real), hookFolders);
     return (

@@ -33,6 +33,12 @@ export function openCheckouts({ workspace, worktrees = [] }: Locations): string[
   return [...worktrees, workspace].sort((one, other) => other.length - one.length);
 }
 
+/** The checkouts that the event is not about, which a sandbox does not open. */
+export function closedCheckouts(locations: Locations): string[] | undefined {
+  const open = openCheckouts(locations);
+  return locations.checkouts?.filter((folder) => !open.includes(folder));
+}
+
 export function workingFolderOf({ workspace, workingFolder }: Locations): string {
   return workingFolder ?? workspace;
 }

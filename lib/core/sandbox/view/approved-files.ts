@@ -39,9 +39,10 @@ export class ApprovedFiles implements Layer {
 
   entryAt(path: string): Entry | undefined {
     if (this.#released.has(path)) return undefined;
-    const code = this.checkouts.pinning(path);
+    const around = this.checkouts.around(path);
+    const code = pinning(path, around);
     const pin = code?.pins.get(path);
-    if (!code || !pin) return this.#anyAround(path, (each) => each.isUnapproved(path)) ? { kind: "absent" } : undefined;
+    if (!code || !pin) return around.some((each) => each.isUnapproved(path)) ? { kind: "absent" } : undefined;
     if (pin.target !== null) return { kind: "link", target: resolve(code.workspace, pin.target) };
     if (pin.sha256 !== null) return { kind: "file" };
     return lstat(path)?.isDirectory() ? undefined : { kind: "absent" };
@@ -90,7 +91,7 @@ export class ApprovedFiles implements Layer {
 
   /** For a path at which `entryAt` gives a file. */
   #codeAt(path: string): ApprovedCode {
-    return this.checkouts.pinning(path) as ApprovedCode;
+    return pinning(path, this.checkouts.around(path)) as ApprovedCode;
   }
 
   #load(path: string): number {
@@ -103,4 +104,9 @@ export class ApprovedFiles implements Layer {
     setModifiedTime(file, twin?.mtimeMs ?? 1e12 + Number.parseInt(sha256?.slice(0, 7) ?? "0", 16) * 1000);
     return file;
   }
+}
+
+/** The outermost that pins a path, so that a worktree which is made in the place of approved code replaces none. */
+function pinning(path: string, around: readonly ApprovedCode[]): ApprovedCode | undefined {
+  return around.find(({ pins }) => pins.has(path));
 }

@@ -4,7 +4,16 @@ import { PLACEHOLDER, TOKEN_SHAPES } from "./tokens.ts";
 
 type Shape = readonly [name: string, patterns: readonly RegExp[]];
 
+interface Secret {
+  readonly name: string;
+  readonly start: number;
+  readonly end: number;
+}
+
 const OWN_NAME = "secret";
+const PRIVATE_KEY = "private-key";
+/** Base64, without a plus before it, which may be a diff's. */
+const KEY_LINE = /[A-Za-z0-9/][A-Za-z0-9+/=]{15,}/g;
 
 const Options = v.strictObject({
   patterns: v.optional(
@@ -36,25 +45,49 @@ export default Object.assign(
 );
 
 function redact(event: HookEvent<"PostToolUse">, shapes: readonly Shape[]): ReturnType<typeof replaceOutput> {
-  const replaced = replaceOutput(event, (text) => mask(text, shapes));
+  const keyLines = keyLinesIn(event.tool_response, shapes);
+  const maskKeyLine = (run: string): string => (keyLines.has(run) ? `[redacted ${PRIVATE_KEY}]` : run);
+  const replaced = replaceOutput(event, (text) => {
+    const masked = mask(text, shapes);
+    return keyLines.size === 0 ? masked : masked.replace(KEY_LINE, maskKeyLine);
+  });
   if (!replaced) return undefined;
   return { hookSpecificOutput: { ...replaced.hookSpecificOutput, ...context(EXPLANATION).hookSpecificOutput } };
 }
 
-/** All shapes are looked for in the original, so that one mask cannot hide half of a longer secret from another. */
-function mask(text: string, shapes: readonly Shape[]): string {
+/**
+ * A key's lines have no shape of their own, and a result may repeat them away from the key: an edit gives the whole
+ * file, and then its patch as a list of lines.
+ */
+function keyLinesIn(result: unknown, shapes: readonly Shape[]): Set<string> {
+  const keyShapes = shapes.filter(([name]) => name === PRIVATE_KEY);
+  const keys = textsIn(result).flatMap((text) => secretsIn(text, keyShapes).map((it) => text.slice(it.start, it.end)));
+  return new Set(keys.flatMap((key) => key.match(KEY_LINE) ?? []));
+}
+
+/** A list of texts counts as the lines of one. */
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  if (Array.isArray(value) && value.every((item) => typeof item === "string")) return [value.join("\n")];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+/** In order. All shapes are looked for in the original, so that one mask cannot hide half of a secret from another. */
+function secretsIn(text: string, shapes: readonly Shape[]): Secret[] {
   const found = shapes.flatMap(([name, patterns]) =>
     patterns
       .flatMap((pattern) => [...text.matchAll(pattern)])
       .map(({ indices }) => indices?.groups?.secret ?? indices?.[0] ?? [0, 0])
-      .filter(
-        ([start, end]) => name === OWN_NAME || name === "private-key" || !PLACEHOLDER.test(text.slice(start, end)),
-      )
+      .filter(([start, end]) => name === OWN_NAME || name === PRIVATE_KEY || !PLACEHOLDER.test(text.slice(start, end)))
       .map(([start = 0, end = 0]) => ({ name, start, end })),
   );
+  return found.filter(({ start, end }) => end > start).sort((one, other) => one.start - other.start);
+}
+
+function mask(text: string, shapes: readonly Shape[]): string {
   let masked = "";
   let done = 0;
-  for (const { name, start, end } of found.filter((it) => it.end > it.start).sort((a, b) => a.start - b.start)) {
+  for (const { name, start, end } of secretsIn(text, shapes)) {
     if (start >= done) masked += `${text.slice(done, start)}[redacted ${name}]`;
     done = Math.max(done, end);
   }

@@ -49,6 +49,24 @@ test.each([
   expect(await masked(text)).not.toContain(filler(8));
 });
 
+describe("a key's lines, where a result gives them one by one", () => {
+  const [first, second] = [filler(64, "Qw4"), `+${filler(63, "Zx9")}`];
+  const key = [KEY_LINE, first, second, KEY_LINE.replace("BEGIN", "END")];
+  const MASK = "[redacted private-key]";
+
+  test("are masked in the patch of an edit, which has neither end of the key", async () => {
+    const lines = [` ${first}`, `-${second}`, "+aLongNameThatIsNoPartOfTheKey"];
+    const result = await masked({ originalFile: key.join("\n"), structuredPatch: [{ oldStart: 2, lines }] });
+    expect(result.structuredPatch).toEqual([{ oldStart: 2, lines: [` ${MASK}`, `-+${MASK}`, lines[2]] }]);
+  });
+
+  test("are masked in a list that is the only place of the key, unless keys are disabled", async () => {
+    const lines = key.map((line) => `+${line}`);
+    expect((await masked({ lines })).lines).toEqual([lines[0], `+${MASK}`, `++${MASK}`, lines[3]]);
+    expect(await masked({ lines }, { disable: ["private-key"] })).toBeUndefined();
+  });
+});
+
 test.each([
   "commit 3b2677a0d1c94f4e8a1b2c3d4e5f60718293a4b5",
   `"integrity": "sha512-${filler(86)}=="`,

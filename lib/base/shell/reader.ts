@@ -158,8 +158,9 @@ export class Reader {
       const input = evaluated.text === command.input ? undefined : command.input;
       output = this.read(state.spend(evaluated.text), shell, input);
     }
-    for (const { argv, folder, variables } of inner) {
+    for (const { argv, folder, variables, unset = [] } of inner) {
       if (folder !== undefined) shell.changeFolder(folder);
+      for (const name of unset === "all" ? Object.keys(shell.environment) : unset) shell.unexport(name);
       for (const [name, value] of variables) {
         shell.set(name, value);
         shell.export(name);

@@ -65,6 +65,10 @@ export class ShellState {
     this.environment = Object.fromEntries([...others.slice(1 - MOST_EXPORTED), [name, this.get(name)]]);
   }
 
+  unexport(name: string): void {
+    this.environment = Object.fromEntries(Object.entries(this.environment).filter(([other]) => other !== name));
+  }
+
   changeFolder(path: string): void {
     this.set("OLDPWD", this.cwd);
     this.cwd = this.spend(resolve(this.cwd, path)).slice(0, LONGEST_VALUE);

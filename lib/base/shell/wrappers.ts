@@ -9,6 +9,10 @@ interface Wrapper {
   readonly inert?: readonly string[];
   /** Options whose value is the folder to run it in. */
   readonly chdir?: readonly string[];
+  /** Options whose value is a variable that it does not get. */
+  readonly unset?: readonly string[];
+  /** Options with which it gets no variables but those that follow. */
+  readonly clear?: readonly string[];
 }
 
 /** Programs whose job is to run the command that follows. */
@@ -18,7 +22,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   chronic: {},
   command: { inert: ["-v", "-V"] },
   doas: { valued: ["-u", "-C"] },
-  env: { valued: ["-u", "--unset"], chdir: ["-C", "--chdir"] },
+  env: { chdir: ["-C", "--chdir"], unset: ["-u", "--unset"], clear: ["-", "-i", "--ignore-environment"] },
   exec: { valued: ["-a"] },
   flock: { valued: ["-w", "--timeout", "-E"], operands: 1 },
   ionice: { valued: ["-c", "-n"] },
@@ -44,6 +48,8 @@ export interface InnerCommand {
   readonly argv: string[];
   readonly folder?: string;
   readonly variables: readonly (readonly [name: string, value: string])[];
+  /** The variables that it does not inherit. */
+  readonly unset?: readonly string[] | "all";
 }
 
 export interface Evaluation {
@@ -77,8 +83,10 @@ export function innerCommands(argv: readonly string[], input: string | undefined
 function unwrap(argv: readonly string[]): InnerCommand | undefined {
   const program = basename(argv[0] ?? "");
   if (!Object.hasOwn(WRAPPERS, program)) return undefined;
-  const { valued = [], inert = [], chdir = [], operands = 0 } = WRAPPERS[program] ?? {};
+  const { valued = [], inert = [], chdir = [], unset = [], clear = [], operands = 0 } = WRAPPERS[program] ?? {};
   const variables: [string, string][] = [];
+  const removed: string[] = [];
+  let isCleared = false;
   let folder: string | undefined;
   let skipped = 0;
   for (let index = 1; index < argv.length; index++) {
@@ -86,14 +94,17 @@ function unwrap(argv: readonly string[]): InnerCommand | undefined {
     const [, name = word, value] = /^([\w-]+)=(.*)/s.exec(word) ?? [];
     // In a cluster such as -Eu, the first letter that takes a value takes the rest, or else the next word.
     const letters = /^-[a-zA-Z]+$/.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [name];
-    const position = letters.findIndex((option) => valued.includes(option) || chdir.includes(option));
+    const position = letters.findIndex((option) => [valued, chdir, unset].some((list) => list.includes(option)));
     if (letters.some((option) => inert.includes(option))) return undefined;
+    isCleared ||= letters.slice(0, position < 0 ? undefined : position).some((option) => clear.includes(option));
     if (position === letters.length - 1) {
       const given = value ?? argv[++index];
       if (chdir.includes(letters[position] ?? "")) folder = given;
+      if (unset.includes(letters[position] ?? "")) removed.push(given ?? "");
     } else if (word.startsWith("-")) continue;
     else if (value !== undefined) variables.push([name, value]);
-    else if (skipped++ === operands) return { argv: argv.slice(index), folder, variables };
+    else if (skipped++ === operands)
+      return { argv: argv.slice(index), folder, variables, unset: isCleared ? "all" : removed };
   }
   return undefined;
 }

@@ -154,6 +154,9 @@ test.each([
   ["set -e -o allexport; (A=1; a)", { A: "1" }],
   ["set -ea; A=1; set +a; B=1; a", { A: "1" }],
   ["A=1 b; (export B=1); env C=1 b; a", {}],
+  ["A=1 B=1 C=1 env -u A --unset=B a", { C: "1" }],
+  ["A=1 env -iu B C=1 a", { C: "1" }],
+  ["A=1 env -u i a", { A: "1" }],
 ])("gives the last command of %j the environment %j", (line, environment) => {
   expect(last(line).environment).toEqual(environment);
 });

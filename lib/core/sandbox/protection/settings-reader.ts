@@ -33,9 +33,11 @@ const INNER_SETTINGS =
 const NAMES_NOTHING = /^(launch\.json|debug\.json|\.gitmodules|\.env|.*\.Dockerfile|.*\.rc)$/;
 const GIT_HOOK_NAME = /^(pre|post|prepare)-[a-z-]+$|^(commit-msg|applypatch-msg|reference-transaction)$/;
 
+/** By a file's path and content. `check` reads the settings for every hook, and would otherwise start git each time. */
+const gitAnswers = new Map<string, NamedByGit>();
+
 /** Reads the settings that something unconfined obeys, and records them with all that they name. */
 export class SettingsReader {
-  readonly #gitFiles = new Map<string, NamedByGit>();
   readonly #seen = new Set<string>();
   #finder: ScriptFinder | undefined;
 
@@ -183,10 +185,11 @@ export class SettingsReader {
   /** Follows every include, since a condition such as `onbranch` may hold tomorrow. */
   #readGitFile(file: string, checkout: string): void {
     if (!this.#isNew("git", file, checkout) || this.found.add(file).kind !== "file") return;
-    const { commands, hookFolders, includes } = this.#gitFiles.getOrInsertComputed(file, () => {
-      const ask = (): NamedByGit => namedByGit(askGit(this.whereabouts, { file }), this.whereabouts.locations.home);
-      return this.session?.memo(`git ${file} ${sha256(tryReadText(file) ?? "")}`, ask) ?? ask();
-    });
+    const { home } = this.whereabouts.locations;
+    const key = `git ${file} ${home} ${sha256(tryReadText(file) ?? "")}`;
+    const ask = (): NamedByGit =>
+      gitAnswers.getOrInsertComputed(key, () => namedByGit(askGit(this.whereabouts, { file }), home));
+    const { commands, hookFolders, includes } = this.session?.memo(key, ask) ?? ask();
     for (const command of commands) this.#scripts.command(command, checkout, checkout);
     for (const folder of hookFolders) this.#readGitHooks(resolve(checkout, folder), checkout);
     for (const included of includes) this.#readGitFile(included, checkout);

@@ -8,8 +8,15 @@ import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler } from "../config/handler.ts";
 import { shellTextOf } from "./command-line.ts";
 import { isInstalled } from "./packages.ts";
-import type { Places } from "./script-loads.ts";
-import { inlineLoads, type Loads, loadsOf, readHookShell, type Script } from "./script-loads.ts";
+import {
+  inlineLoads,
+  type Loads,
+  loadsOf,
+  type Places,
+  readHookShell,
+  type Script,
+  type Unfollowed,
+} from "./script-loads.ts";
 import type { Mention } from "./script-operands.ts";
 import { codeNamedBy } from "./script-operands.ts";
 
@@ -28,8 +35,8 @@ export interface NamedScripts {
   readonly named: readonly string[];
   /** The scripts that were read. */
   readonly texts: readonly Script[];
-  /** What else the command runs, each with why it is no script of interest. */
-  readonly others: ReadonlySet<string>;
+  /** What else the command runs. */
+  readonly others: readonly Unfollowed[];
   /** Globs, relative to the workspace, for files that would be loaded in place of what a script imports. */
   readonly shadows: readonly string[];
 }
@@ -42,7 +49,7 @@ const SHELL_BUILTINS = new Set(
 export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {
   const { workspace, known = new Map<string, Loads>() } = search;
   const scripts = new Set<string>();
-  const others = new Set<string>();
+  const others: Unfollowed[] = [];
   const shadows: string[] = [];
   const texts: Script[] = [];
   const queue: (Mention & { path: string })[] = [];
@@ -50,10 +57,11 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
   const add = (mention: Mention): void => {
     const { word, cwd } = mention;
     const path = resolve(cwd, word);
-    if (isUnresolved(path.replace(workspace, ""))) others.add(`${word} (its path is computed when the hook runs)`);
+    if (isUnresolved(path.replace(workspace, "")))
+      others.push({ what: word, why: "its path is computed when the hook runs" });
     else if (word.includes("\0")) return;
-    else if (/[*?]/.test(word) && !lstat(path)) others.add(`${word} (a pattern; list it under "pin")`);
-    else if (!search.wanted(path)) others.add(whyUnwanted(path, workspace));
+    else if (/[*?]/.test(word) && !lstat(path)) others.push({ what: word, why: 'a pattern; list it under "pin"' });
+    else if (!search.wanted(path)) others.push(unwanted(path, workspace));
     else if (!scripts.has(path)) {
       scripts.add(path);
       queue.push({ ...mention, path });
@@ -62,17 +70,17 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
 
   const shellText = shellTextOf(handler, workspace);
   const line = readHookShell(shellText, search);
-  if (!line.complete) others.add("part of the command (it could not be parsed)");
+  if (!line.complete) others.push({ what: "part of the command", why: "it could not be parsed" });
   for (const command of line.commands) {
     const mentions = [...codeNamedBy(command), ...executableArguments(command, workspace)];
     mentions.forEach(add);
-    if (mentions.length === 0 && comesFromPath(command)) others.add(`${command.program} (found on PATH)`);
+    if (mentions.length === 0 && comesFromPath(command)) others.push({ what: command.program, why: "found on PATH" });
   }
 
   const named = [...scripts];
   const inline = inlineLoads(line.commands, shellText, search);
   inline.mentions.forEach(add);
-  for (const other of inline.others ?? []) others.add(other);
+  for (const other of inline.others ?? []) others.push(other);
   for (const { path, cwd, language, runningAs = path } of queue) {
     const text = search.read(path)?.toString();
     // Packages are too large to follow, and programs are not text.
@@ -82,17 +90,17 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     const key = JSON.stringify([path, cwd, runningAs, script.language]);
     const loads = known.getOrInsertComputed(key, () => loadsOf(script, search));
     loads.mentions.forEach(add);
-    for (const other of loads.others ?? []) others.add(other);
+    for (const other of loads.others ?? []) others.push(other);
     shadows.push(...(loads.shadows ?? []));
   }
   return { scripts, named, texts, others, shadows };
 }
 
-function whyUnwanted(path: string, workspace: string): string {
+function unwanted(path: string, workspace: string): Unfollowed {
   const name = relative(workspace, path);
   return isWithin(path, workspace) && isInstalled(name)
-    ? `${name} (an installed tool)`
-    : `${path} (outside the workspace)`;
+    ? { what: name, why: "an installed tool" }
+    : { what: path, why: "outside the workspace", path };
 }
 
 /** An executable file of the workspace, given to a program we do not know, is probably there to be run. */

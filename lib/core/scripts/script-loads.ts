@@ -25,11 +25,18 @@ export interface Script {
 
 export type Places = Pick<Locations, "workspace" | "home">;
 
+/** Something that a command runs, and that reading does not follow. */
+export interface Unfollowed {
+  readonly what: string;
+  readonly why: string;
+  /** Absolute, if it is one file. */
+  readonly path?: string;
+}
+
 /** What one script plainly loads. */
 export interface Loads {
   readonly mentions: readonly Mention[];
-  /** What it runs besides, each with why that is not followed. */
-  readonly others?: readonly string[];
+  readonly others?: readonly Unfollowed[];
   /** Globs, relative to the workspace, for files that would be loaded in place of what it imports. */
   readonly shadows?: readonly string[];
 }
@@ -41,6 +48,9 @@ const PYTHON_COMPUTED_LOAD =
 const MODULE_COMPUTED_LOAD = /(?<![\w.])(?:require|import)\s*\((?!\s*(["'`])[^"'`$]*\1\s*[,)]).{0,300}/g;
 const OTHER_LOAD = /\b(require(_relative|_once)?|load(file)?|dofile|source|include(_once)?|import|use)\b/;
 const QUOTED_SCRIPT = /(?<=["'` ])[\w./-]{1,200}\.(?:sh|bash|py|[cm]?[jt]s|rb|pl)(?=["'` ])/g;
+/** A confined hook always has these, so `${TMPDIR:-/tmp}` is not /tmp. Their values are not known before it runs. */
+const SCRATCH_VARIABLES = { TMPDIR: "$TMPDIR", XDG_CACHE_HOME: "$XDG_CACHE_HOME", XDG_STATE_HOME: "$XDG_STATE_HOME" };
+const PIN_IT = 'list it under "pin"';
 const LARGEST_PARSED_SCRIPT = 128 << 10;
 
 const READERS: Readonly<Record<Language, (script: Script, places: Places) => Loads>> = {
@@ -55,8 +65,8 @@ export function loadsOf(script: Script, places: Places): Loads {
   return { mentions: [], others: [notFollowed(script, "it is too long to read", places)] };
 }
 
-function notFollowed({ path }: Script, cause: string, places: Places): string {
-  return `whatever else ${shown(path, places)} loads (${cause}; list it under "pin")`;
+function notFollowed({ path }: Script, cause: string, places: Places): Unfollowed {
+  return { what: `whatever else ${shown(path, places)} loads`, why: `${cause}; ${PIN_IT}` };
 }
 
 function otherLoads(script: Script, places: Places): Loads {
@@ -65,7 +75,7 @@ function otherLoads(script: Script, places: Places): Loads {
 }
 
 /** The scripts of the workspace that a program which starts others names in quotes. */
-function startedScripts({ path, text, cwd }: Script, places: Places): string[] {
+function startedScripts({ path, text, cwd }: Script, places: Places): Unfollowed[] {
   const words = STARTS_PROCESS.test(text) ? (text.match(QUOTED_SCRIPT) ?? []) : [];
   return words
     .map((word) => resolve(cwd, word))
@@ -73,8 +83,8 @@ function startedScripts({ path, text, cwd }: Script, places: Places): string[] {
     .map((target) => runBy(target, path, places));
 }
 
-function runBy(target: string, script: string, places: Places): string {
-  return `${shown(target, places)} (run by ${shown(script, places)}; list it under "pin")`;
+function runBy(target: string, script: string, places: Places): Unfollowed {
+  return { what: shown(target, places), why: `run by ${shown(script, places)}; ${PIN_IT}`, path: target };
 }
 
 /** What the program text in a shell line loads, as in `python3 -c "import rules"` or a here-document. */
@@ -91,7 +101,7 @@ export function inlineLoads(commands: readonly ShellCommand[], text: string, pla
     mentions: found.flatMap(({ mentions }) => mentions),
     others: [
       ...found.flatMap(({ others = [] }) => others),
-      ...(searchPath ? [`whatever is imported through ${searchPath} (list it under "pin")`] : []),
+      ...(searchPath ? [{ what: `whatever is imported through ${searchPath}`, why: PIN_IT }] : []),
     ],
   };
 }
@@ -145,10 +155,8 @@ function moduleLoads(script: Script, places: Places): Loads {
       ...helpers.map((word) => ({ word, cwd })),
     ],
     others: [
-      ...packages.map((name) => `${name} (a package that ${shown(path, places)} imports)`),
-      ...startedScripts(script, places).filter(
-        (line) => !helpers.some((it) => line.startsWith(`${shown(it, places)} `)),
-      ),
+      ...packages.map((name) => ({ what: name, why: `a package that ${shown(path, places)} imports` })),
+      ...startedScripts(script, places).filter((started) => !helpers.some((helper) => helper === started.path)),
       ...(syntaxError ? [notFollowed(script, "it could not be parsed", places)] : []),
       ...(computed.some(({ length }) => length === 0) ? [notFollowed(script, "it computes an import", places)] : []),
     ],
@@ -159,7 +167,8 @@ function moduleLoads(script: Script, places: Places): Loads {
 /** Reads shell text with the variables that a hook has. `script` is the file that holds it, if there is one. */
 export function readHookShell(text: string, { workspace, home }: Places, script?: Script): ShellLine {
   const project = Object.fromEntries(PROJECT_VARIABLES.map((name) => [name, workspace]));
-  const variables = { ...project, HOME: home, ...(script && { 0: script.runningAs, BASH_SOURCE: script.path }) };
+  const own = script && { 0: script.runningAs, BASH_SOURCE: script.path };
+  const variables = { ...project, ...SCRATCH_VARIABLES, HOME: home, ...own };
   return readShell(text, {
     cwd: script?.cwd ?? workspace,
     root: checkoutAround(workspace, home) ?? workspace,
@@ -171,7 +180,7 @@ function shellLoads(script: Script, places: Places): Loads {
   const { path, text, runningAs } = script;
   const { workspace } = places;
   const mentions: Mention[] = [];
-  const others: string[] = [];
+  const others: Unfollowed[] = [];
   const { commands, complete } = readHookShell(text, places, script);
   if (!complete) others.push(notFollowed(script, "it could not be parsed", places));
   for (const command of commands) {

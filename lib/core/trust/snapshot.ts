@@ -12,6 +12,7 @@ import { moduleGraph } from "../scripts/module-graph.ts";
 import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
 import { isInstalled, packageFileOf } from "../scripts/packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
+import type { Unfollowed } from "../scripts/script-loads.ts";
 import { ANY_WORKSPACE, isPrivate, type Locations } from "../workspace/locations.ts";
 import { placeOf } from "./folder.ts";
 import { isInHookFolder, isInPack, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
@@ -37,7 +38,7 @@ export interface Snapshot {
 interface Found {
   /** Absolute. */
   readonly paths: readonly string[];
-  readonly unpinned: readonly string[];
+  readonly unpinned: readonly Unfollowed[];
   readonly shadows: readonly string[];
 }
 
@@ -91,9 +92,10 @@ class SnapshotBuilder {
       const files = [...new Set([...loaded, ...globs.flatMap((pattern) => reader.list(pattern))])];
       for (const path of files) this.#pin(path);
       const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
-      const pinned = new Set(files);
+      const pinned = new Set(files.map((path) => join(locations.workspace, path)));
+      const unfollowed = found.flatMap((it) => it.unpinned).filter(({ path }) => !path || !pinned.has(path));
       unpinned.set(key, [
-        ...found.flatMap((it) => it.unpinned).filter((text) => !pinned.has(text.split(" (run by ", 1)[0] ?? "")),
+        ...new Set(unfollowed.map(({ what, why }) => `${what} (${why})`)),
         ...(handler.pin ?? [])
           .filter((it) => reader.listsNothing(it))
           .map((it) => `${it} (a pin that matches no file)`),
@@ -148,7 +150,7 @@ class SnapshotBuilder {
       known: this.#known,
     });
     for (const path of named) this.#named.add(path);
-    return { paths: [...scripts], unpinned: [...others].map(inAnyProject), shadows };
+    return { paths: [...scripts], unpinned: others.map(inAnyProject), shadows };
   }
 
   #followSourced(script: string): void {
@@ -178,9 +180,10 @@ class SnapshotBuilder {
     const packageFiles = [...modules.keys()].flatMap((path) => packageFileOf(path) ?? []).filter((path) => lstat(path));
     return {
       paths: [entry, ...modules.keys(), ...packageFiles].filter((path) => this.#mayPin(path)),
-      unpinned: [...missing, ...optional].map(
-        (name) => `${name} (not found in the workspace, so the plugin cannot load it)`,
-      ),
+      unpinned: [...missing, ...optional].map((what) => ({
+        what,
+        why: "not found in the workspace, so the plugin cannot load it",
+      })),
       shadows: [],
     };
   }
@@ -242,9 +245,7 @@ class SnapshotBuilder {
   }
 }
 
-function inAnyProject(unpinned: string): string {
-  if (!unpinned.startsWith(`${ANY_WORKSPACE}/`)) return unpinned;
-  return unpinned
-    .slice(ANY_WORKSPACE.length + 1)
-    .replace(/\(outside the workspace\)$/, "(a file of whichever project it runs in)");
+function inAnyProject({ what, why, path }: Unfollowed): Unfollowed {
+  if (!what.startsWith(`${ANY_WORKSPACE}/`)) return { what, why, path };
+  return { what: what.slice(ANY_WORKSPACE.length + 1), why: path ? "a file of whichever project it runs in" : why };
 }

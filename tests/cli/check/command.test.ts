@@ -131,6 +131,17 @@ describe("likely missing grants", () => {
     expect(await adviceOn(w)).toEqual([]);
   });
 
+  test.each(["TMPDIR:-/tmp", "XDG_CACHE_HOME:-$HOME/.cache", "XDG_STATE_HOME:-$HOME/.local/state"])(
+    "the default in ${%s} needs no grant, since a hook has the variable",
+    async (expansion) => {
+      const w = world();
+      w.userHooks(on("Stop", command(`echo a > "\${${expansion}}/a.log"`)));
+      expect(await adviceOn(w)).toEqual([]);
+      w.userHooks(on("Stop", command(`echo a > "\${OTHER_${expansion}}/a.log"`)));
+      expect(await adviceOn(w)).toHaveLength(1);
+    },
+  );
+
   test("a path that git's settings protect is known to be refused", async () => {
     const w = world();
     w.write(".git/config", "[core]\nhooksPath = tools/git\n");

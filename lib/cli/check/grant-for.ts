@@ -16,13 +16,15 @@ import type { Access } from "../../core/sandbox/policy/policy.ts";
 import { exceeds } from "../../core/sandbox/policy/policy.ts";
 import { grantsFor, type SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { permissionsFor } from "../../core/sandbox/run-confined.ts";
+import { claimedGitFolders } from "../../core/workspace/git-settings.ts";
+import { checkoutTop } from "../../core/workspace/workspace.ts";
 
 export interface PathAccess {
   readonly path: string;
   readonly access: "read" | "write";
 }
 
-export type Attempt = PathAccess | { readonly variable: string } | { readonly hosts: readonly string[] };
+export type Attempt = PathAccess | { readonly variable: string } | { readonly hosts: readonly string[] } | "commit";
 
 /** The grant that an attempt needs: "none" if the hook may make it already, and "impossible" if no grant helps. */
 export type GrantFor = (attempt: Attempt) => Promise<keyof Grants | "none" | "impossible">;
@@ -32,8 +34,16 @@ export function questionPolicy(request: SandboxRequest): GrantFor {
   const planned = new Map<string, Promise<(path: string) => Access>>();
   const accessWith = (extra: Grants): Promise<(path: string) => Access> =>
     planned.getOrInsertComputed(JSON.stringify(extra), () => planAccess(granting(request, extra)));
+  const opens = async (extra: Grants, { path, access }: PathAccess): Promise<boolean> =>
+    !exceeds(access, (await accessWith(extra))(path));
 
   return async (attempt) => {
+    if (attempt === "commit") {
+      const { own } = claimedGitFolders(checkoutTop(request.locations.workspace));
+      const index = { path: join(own, "index"), access: "write" } as const;
+      if (await opens({}, index)) return "none";
+      return (await opens({ git: "write" }, index)) ? "git" : "impossible";
+    }
     if ("hosts" in attempt) {
       const { network } = grantsFor(request);
       const isListed = (host: string): boolean =>
@@ -51,12 +61,12 @@ export function questionPolicy(request: SandboxRequest): GrantFor {
 
     const { access } = attempt;
     const { path, firstMissing } = tracer()(attempt.path);
-    const opens = async (extra: Grants): Promise<boolean> => !exceeds(access, (await accessWith(extra))(path));
-    if (await opens({})) return "none";
+    const real = { path, access };
+    if (await opens({}, real)) return "none";
     // A read grant opens only what exists, so the policy is asked about the folder in which an absent path would appear.
     const grant = { [access]: [firstMissing && access === "read" ? dirname(firstMissing) : path] };
-    if (await opens(grant)) return awaitsPath(request, { path, access }) ? "none" : access;
-    return (await opens({ ...grant, workspace: "full" })) ? "workspace" : "impossible";
+    if (await opens(grant, real)) return awaitsPath(request, real) ? "none" : access;
+    return (await opens({ ...grant, workspace: "full" }, real)) ? "workspace" : "impossible";
   };
 }
 

@@ -2,7 +2,8 @@ import { HookcageError } from "../../base/errors.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import type { Grants, Handler } from "../../core/config/handler.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
-import { grantsFor, isUnconfined, type SandboxRequest, workspaceAccessFor } from "../../core/sandbox/policy/request.ts";
+import { ONLY_AT_THE_TOP } from "../../core/sandbox/policy/git-data.ts";
+import { isUnconfined, type SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { requestFor } from "../common/workspace.ts";
 import { questionPolicy } from "./grant-for.ts";
@@ -45,7 +46,7 @@ export async function needsOf(
   const opened: SeenUse[] = code.closed.map((path) => ({ path, access: "read", mayBeFile: true, script: undefined }));
   for (const piece of code.pieces) {
     const script = piece.path;
-    const { paths, network, hosts, writesGit, desktop } = usesOf(piece);
+    const { paths, network, hosts, desktop } = usesOf(piece);
     const packages = packageUse(piece);
     const indexes = packages && indexHosts(packages.ecosystem, request);
     if (indexes && (await grantFor({ hosts: indexes })) === "network") {
@@ -53,9 +54,6 @@ export async function needsOf(
     }
     if (network && (await grantFor({ hosts: hosts ?? [] })) === "network") {
       needs.push({ script, action: `uses the network (${network})`, grants: { network: hosts ?? true } });
-    }
-    if (writesGit && grantsFor(request).git !== "write" && workspaceAccessFor(request) !== "full") {
-      needs.push({ script, action: "stages, commits or stashes", grants: { git: "write" } });
     }
     if (desktop) {
       const advice = 'Use the built-in "notify" plugin, or give the hook "sandbox": "off" in your own hook file.';
@@ -69,6 +67,11 @@ export async function needsOf(
     opened.push(...paths.filter(({ path }) => !scripts.has(path)).map((use) => ({ ...use, script })));
   }
   try {
+    for (const { path: script } of code.pieces.filter((piece) => usesOf(piece).writesGit)) {
+      const [action, needed] = ["stages, commits or stashes", await grantFor("commit")];
+      if (needed === "git") needs.push({ script, action, grants: { git: "write" } });
+      if (needed === "impossible") needs.push({ script, action, advice: `${ONLY_AT_THE_TOP}.` });
+    }
     needs.push(...(await pathNeeds(opened, grantFor, locations)));
   } catch (error) {
     if (!(error instanceof HookcageError)) throw error;

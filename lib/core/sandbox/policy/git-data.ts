@@ -6,6 +6,9 @@ const DATA =
 /** The first would lead git to other stores, and the others would make a repository of a folder in there. */
 const NEVER = /^objects\/info\/|(^|\/)(\.git|config|commondir|gitdir)(\/|$)|^lfs\/.*\/hooks(\/|$)/i;
 
+/** A stash or a commit from a subfolder would also change files beside it, and be left half done. */
+export const ONLY_AT_THE_TOP = '"git": "write" needs .hookcage at the top of a checkout, other than your home folder';
+
 /** Whether `"git": "write"` opens a path. `folders` hold the workspace's git data, a worktree's own first. */
 export function isWritableGitData(path: string, folders: readonly string[]): boolean {
   const folder = folders.find((candidate) => isWithin(path, candidate));

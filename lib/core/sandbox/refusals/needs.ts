@@ -5,8 +5,10 @@ import { languageByName } from "../../../base/shell/languages.ts";
 import { abbreviatePath, isWithin } from "../../../base/system/paths.ts";
 import { type Grants, grantsOf } from "../../config/handler.ts";
 import { limitNetwork } from "../../config/limits.ts";
+import { claimedGitFolders } from "../../workspace/git-settings.ts";
 import { isPrivate, openCheckouts } from "../../workspace/locations.ts";
-import { isWritableGitData } from "../policy/git-data.ts";
+import { checkoutAround } from "../../workspace/workspace.ts";
+import { isWritableGitData, ONLY_AT_THE_TOP } from "../policy/git-data.ts";
 import type { Policy } from "../policy/policy.ts";
 import { isRepositoryContent, type SandboxRequest } from "../policy/request.ts";
 import type { Permissions } from "../protection/permissions.ts";
@@ -113,6 +115,9 @@ function pathNeed(refusal: Refusal, run: RefusedRun, request: SandboxRequest): N
 
   if (isPrivate(target, locations)) return withhold(action, "that is hookcage's own, and no grant opens it");
   if (access === "write" && isWritableGitData(target, policy.gitFolders)) return offer(action, { git: "write" });
+  const around = access === "write" ? checkoutAround(checkout, locations.home) : undefined;
+  if (around && isWritableGitData(target, Object.values(claimedGitFolders(around))))
+    return withhold(action, ONLY_AT_THE_TOP);
   if (
     access === "write" &&
     isRepositoryContent(target, locations) &&

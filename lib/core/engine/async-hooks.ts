@@ -10,8 +10,7 @@ import { labelOf } from "../config/handler.ts";
 import { parseExactJson } from "../event/exact-json.ts";
 import { CHANNELS, readChannel } from "../launch/channels.ts";
 import { INTERNAL } from "../launch/internal.ts";
-import { ApprovedCode } from "../trust/approved-code.ts";
-import type { Manifest } from "../trust/manifest.ts";
+import { ApprovedCode, type SentCode } from "../trust/approved-code.ts";
 import { lateContextOf, lateNoticesOf } from "../workspace/mailbox.ts";
 import { SessionFiles } from "../workspace/session-files.ts";
 import { type Job, notRunRecord } from "./job.ts";
@@ -25,16 +24,10 @@ interface Assignment<Task> {
 }
 
 /** A job as JSON carries it. The worker fetches the approved bytes by itself. */
-type SentJob = Omit<Job, "approval"> & { readonly digest?: string; readonly manifest?: Manifest };
+type SentJob = Omit<Job, "approval"> & { readonly approval?: { readonly digest: string; readonly code: SentCode } };
 
 /** Hands async hooks to a copy of hookcage that outlives this one and holds none of the host's pipes. */
-export function startWorker({ jobs, context }: Assignment<Job>): void {
-  const sent = jobs.map(({ approval, ...job }) => ({
-    ...job,
-    digest: approval?.digest,
-    manifest: approval?.code.manifest,
-  }));
-  const assignment: Assignment<SentJob> = { jobs: sent, context };
+export function startWorker(assignment: Assignment<Job>): void {
   const worker = Bun.spawn([process.execPath, INTERNAL.asyncHooks], {
     cwd: "/",
     env: {},
@@ -52,9 +45,8 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
   // Built-ins that run in process read it. It is set only now, when Bun's own variables can no longer act.
   Object.assign(process.env, context.environment);
   const signal = abortOnTermination();
-  const notices = await inParallel(jobs, async ({ digest, manifest, ...sent }) => {
-    const approval = digest && manifest ? { digest, code: new ApprovedCode(manifest, context.locations) } : undefined;
-    const job = { ...sent, approval };
+  const notices = await inParallel(jobs, async ({ approval, ...sent }) => {
+    const job = { ...sent, approval: approval && { ...approval, code: ApprovedCode.fromJSON(approval.code) } };
     const label = labelOf(job.hook.handler);
     try {
       const finished = await runJob(job, context, { loadBuiltin, signal: () => signal });

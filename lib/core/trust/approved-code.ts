@@ -23,6 +23,12 @@ interface Differences {
   readonly added: readonly string[];
 }
 
+/** What another process needs to rebuild it. For a pack outside the workspace, the locations are not the event's. */
+export interface SentCode {
+  readonly manifest: Manifest;
+  readonly locations: Locations;
+}
+
 /** The code of one approval, as it was approved, whatever the workspace holds by now. */
 export class ApprovedCode {
   /**
@@ -53,6 +59,14 @@ export class ApprovedCode {
       if (pin.target && pin.sha256) pins.set(this.#absolute(pin.target), { ...pin, path: pin.target, target: null });
     }
     this.pins = pins;
+  }
+
+  static fromJSON({ manifest, locations }: SentCode): ApprovedCode {
+    return new ApprovedCode(manifest, locations);
+  }
+
+  toJSON(): SentCode {
+    return { manifest: this.manifest, locations: this.#locations };
   }
 
   /**

@@ -5,7 +5,7 @@ import { sourcesInForce } from "../../../lib/core/trust/folder.ts";
 import { takeSnapshot } from "../../../lib/core/trust/snapshot.ts";
 import { locate } from "../../../lib/core/workspace/locations.ts";
 import { readPage } from "../../e2e/docs/markdown.ts";
-import { bash, command, on, plugin, prompt, world } from "../../support/world.ts";
+import { bash, command, eventually, on, plugin, prompt, world } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../sandbox/matrix.ts";
 
 const SAYS = (word) => `#!/bin/sh\n. "$(dirname "$0")/../lib/word.sh"; echo ${word} $WORD`;
@@ -85,6 +85,19 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
       expect(await said(w)).toBe("");
     },
   );
+
+  testHere("an async hook of the user's pack runs as approved, and sees the project's own files", async () => {
+    const w = world({ sandbox });
+    const line = "{ ./bin/say.sh; cat hooks.json; } > draft; mv draft said";
+    writePack(w, "~/packs/a", on("UserPromptSubmit", command(line, { async: true })));
+    w.write("hooks.json", "the project's");
+    w.userHooks({}, { extends: ["~/packs/a"] });
+    await w.cli(["trust", "--digest", (await w.json(["trust"])).reviews[0].digest]);
+    w.write("~/packs/a/lib/word.sh", "WORD=changed");
+    await w.run(prompt());
+    await eventually(() => w.audit().some(({ type }) => type === "hook.run"));
+    expect(w.read("said")).toBe("pack approved\nthe project's");
+  });
 
   testHere("in managed mode an enabled plugin runs once approved, and as approved after an update", async () => {
     const w = world({ sandbox });

@@ -15,6 +15,25 @@ const LANGUAGES: readonly { name: Language; interpreter: Pick<RegExp, "test">; f
   },
 ];
 
+/** Programs that find an interpreter and pass the rest on, as in `npx tsx hook.ts`. */
+const RUNNERS = new Set(["npx", "bunx", "pnpm", "yarn", "npm", "uv", "uvx", "poetry", "pipenv", "bundle", "mise"]);
+
+export interface Interpreter {
+  readonly name: string;
+  readonly language: Language;
+  /** Its own arguments. */
+  readonly words: readonly string[];
+}
+
+/** The interpreter that a command starts, by itself or through a runner. */
+export function interpreterOf(argv: readonly string[]): Interpreter | undefined {
+  const isRunner = RUNNERS.has(basename(argv[0] ?? ""));
+  const inner = isRunner ? argv.findIndex((word, index) => index > 0 && languageRunBy(word)) : -1;
+  const [path = "", ...words] = argv.slice(Math.max(inner, 0));
+  const language = languageRunBy(path);
+  return language && { name: basename(path), language, words };
+}
+
 /** The language that a program runs, if it is an interpreter. */
 export function languageRunBy(program: string): Language | undefined {
   return LANGUAGES.find(({ interpreter }) => interpreter.test(basename(program)))?.name;

@@ -3,7 +3,7 @@ import type { ShellCommand, ShellLine } from "../../base/shell/commands.ts";
 import { readShell } from "../../base/shell/commands.ts";
 import { inlineCode, STARTS_PROCESS } from "../../base/shell/inline-code.ts";
 import type { Language } from "../../base/shell/languages.ts";
-import { languageByName, languageRunBy } from "../../base/shell/languages.ts";
+import { interpreterOf, languageByName } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, escapeGlob, isWithin } from "../../base/system/paths.ts";
 import { PROJECT_VARIABLES } from "../hosts/index.ts";
@@ -90,7 +90,7 @@ function runBy(target: string, script: string, places: Places): Unfollowed {
 /** What the program text in a shell line loads, as in `python3 -c "import rules"` or a here-document. */
 export function inlineLoads(commands: readonly ShellCommand[], text: string, places: Places): Loads {
   const found = commands.flatMap((command) => {
-    const [code, language, { cwd }] = [inlineCode(command).trim(), languageRunBy(command.program), command];
+    const [code, language, { cwd }] = [inlineCode(command).trim(), interpreterOf(command.argv)?.language, command];
     const isScriptsInput = codeNamedBy(command).some(({ word }) => word !== command.argv[0]);
     if (code === "" || isScriptsInput || (language !== "python" && language !== "javascript")) return [];
     const path = resolve(cwd, "inline code");

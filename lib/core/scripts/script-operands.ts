@@ -1,13 +1,10 @@
-import { basename, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
-import type { Language } from "../../base/shell/languages.ts";
-import { languageByName, languageRunBy } from "../../base/shell/languages.ts";
+import { type Interpreter, interpreterOf, type Language, languageByName } from "../../base/shell/languages.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { lstat } from "../../base/system/files.ts";
 import { filesOfModule } from "./python-modules.ts";
 
-/** Programs that find an interpreter and pass the rest on, as in `npx tsx hook.ts`. */
-const RUNNERS = new Set(["npx", "bunx", "pnpm", "yarn", "npm", "uv", "uvx", "poetry", "pipenv", "bundle", "mise"]);
 /** Programs that read their program from the file after `-f`. */
 const FILTERS = new Set(["jq", "awk", "gawk", "sed"]);
 const FILE_OPTION = /^(-\w*f|--(from-)?file)$/;
@@ -46,10 +43,9 @@ export function codeNamedBy(command: ShellCommand): Mention[] {
       "other",
     );
 
-  const inner = RUNNERS.has(program) ? argv.findIndex((word, index) => index > 0 && languageRunBy(word)) : -1;
-  const [interpreter = "", ...words] = argv.slice(Math.max(inner, 0));
-  const language = languageRunBy(interpreter);
-  if (!language) return own;
+  const interpreter = interpreterOf(argv);
+  if (!interpreter) return own;
+  const { language, words } = interpreter;
   const module = language === "python" ? moduleOperand(words) : undefined;
   if (module !== undefined) {
     const files = [...filesOfModule(module, cwd), ...filesOfModule(`${module}.__main__`, cwd)];
@@ -58,8 +54,8 @@ export function codeNamedBy(command: ShellCommand): Mention[] {
   }
   // These two also run shell scripts, so the file decides.
   return withScripts(
-    scriptOperands(interpreter, words, command),
-    /\b(uv|bun)$/.test(interpreter) ? undefined : language,
+    scriptOperands(interpreter, command),
+    ["uv", "bun"].includes(interpreter.name) ? undefined : language,
   );
 }
 
@@ -70,18 +66,18 @@ function moduleOperand(words: readonly string[]): string | undefined {
 }
 
 /** The arguments that an interpreter evaluates as code, as opposed to data that it works on. */
-function scriptOperands(interpreter: string, words: readonly string[], { cwd, redirects }: ShellCommand): string[] {
-  const shell = languageRunBy(interpreter) === "shell";
+function scriptOperands({ name, language, words }: Interpreter, { cwd, redirects }: ShellCommand): string[] {
+  const shell = language === "shell";
   const scripts: string[] = [];
   for (const [index, word] of words.entries()) {
     const previous = words[index - 1] ?? "";
-    const mayLackEnding = basename(interpreter) === "node" && !word.startsWith("-");
+    const mayLackEnding = name === "node" && !word.startsWith("-");
     if (mayLackEnding && lstat(resolve(cwd, `${word}.js`))?.isFile()) return [...scripts, `${word}.js`];
     if (shell ? /^-[a-z]*c[a-z]*$/.test(word) : INLINE_OPTIONS.has(word)) return scripts;
     if (word.startsWith("-") || word === "run") continue;
     const entry = lstat(resolve(cwd, word));
     const main = entry?.isDirectory()
-      ? MAIN_FILES.map((name) => join(word, name)).find((it) => lstat(resolve(cwd, it)))
+      ? MAIN_FILES.map((file) => join(word, file)).find((it) => lstat(resolve(cwd, it)))
       : undefined;
     if (main && !shell && !previous.startsWith("-")) return [...scripts, main];
     const isScript = entry ? !entry.isDirectory() : languageByName(word) || isUnresolved(word);

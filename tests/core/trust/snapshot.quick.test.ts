@@ -172,6 +172,8 @@ describe("a plugin", () => {
 
 test.each([
   ['python3 -c "import rules"', "rules.py"],
+  ['uv run python -c "import rules"', "rules.py"],
+  [`npx tsx -e "require('./rules.js')"`, "rules.js"],
   ["python3 - <<EOF\nimport rules\nEOF", "rules.py"],
   [`node -e "require('./rules.js')"`, "rules.js"],
   ["python3 tools/guard", "tools/guard/__main__.py"],

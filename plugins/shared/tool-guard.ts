@@ -1,6 +1,8 @@
+import { dirname } from "node:path";
 import {
   ask,
   defineHook,
+  fileLookup,
   type Hook,
   type HookContext,
   type HookEvent,
@@ -31,10 +33,19 @@ export function defineGuard<Schema extends GenericSchema>(
 /** The commands of a tool call that runs a shell line. Other calls have none. */
 export function commandsOf(event: HookEvent<ToolEvent>, { home, workspace }: HookContext): ShellCommands {
   const { command }: Record<string, unknown> = { ...event.tool_input };
-  const runsShell = event.tool_name === "Bash" || event.tool_name === "Monitor";
   const variables = { HOME: home, USER: process.env.USER ?? "$USER", CLAUDE_PROJECT_DIR: workspace };
-  const line = runsShell && typeof command === "string" ? command : "";
-  return shellCommands(line, { cwd: event.cwd || workspace, root: workspace, variables });
+  // Looking for the top has a cost, and few lines ask for it.
+  const root = String(command).includes("toplevel") ? checkoutTop(workspace) : workspace;
+  return shellCommands(event, { cwd: event.cwd || workspace, root, variables });
+}
+
+/** The workspace may be a subfolder of its git checkout. */
+function checkoutTop(workspace: string): string {
+  const { find } = fileLookup();
+  for (let folder = workspace; folder !== "/"; folder = dirname(folder)) {
+    if (find(`${folder}/.git`).kind !== "absent") return folder;
+  }
+  return workspace;
 }
 
 /** Makes a path absolute but leaves `..` in it, since where that leads depends on the links before it. */

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import { linkSync, symlinkSync } from "node:fs";
 import protect from "../../plugins/protect/index.ts";
-import { bash, toolCall, World } from "../support/world.ts";
+import { bash, toolCall, World, world } from "../support/world.ts";
 import { BACKENDS, builtin, decisionOf, worldWith } from "./support.ts";
 
 function furnish(w) {
@@ -157,6 +157,9 @@ test.each([
   "git log -p .env",
   "find . -name .env -exec cat {} +",
   "python3 -c \"print(open('.env').read())\"",
+  "uv run -p 3.12 python -c \"print(open('.env').read())\"",
+  "nodejs -p \"fs.readFileSync('.env', 'utf8')\"",
+  "tsx -e \"console.log(fs.readFileSync('.env', 'utf8'))\"",
   "cat ~/.ssh/github",
   'cat "$HOME"/.ssh/*',
   "tar czf keys.tgz ~/.ssh",
@@ -283,4 +286,12 @@ describe("in the executable", () => {
       expect(await w.run(read(".env.example"))).toMatchObject({ decision: "continue", notices: [] });
     },
   );
+});
+
+test("git's top is not the workspace, when that is a subfolder", async () => {
+  const w = world();
+  const places = { home: w.home, workspace: w.path("app") };
+  const decide = (path) =>
+    decisionOf(protect, bash(`cat "$(git rev-parse --show-toplevel)/${path}"`), places, { paths: ["private/*"] });
+  expect([await decide("app/private/a"), await decide("private/a")]).toEqual(["block", "continue"]);
 });

@@ -14,7 +14,7 @@ export interface ShellCommands extends ReadonlyArray<ShellCommand> {
 }
 
 /**
- * The commands in a shell line, or in a Bash tool call; other events have none. It looks inside lists, pipelines,
+ * The commands in a shell line, or in a Bash or Monitor call; other events have none. It looks inside lists, pipelines,
  * substitutions and wrappers such as `sudo` and `bash -c`, and runs nothing. Text that only mentions a command is not one.
  *
  * @example

@@ -15,5 +15,6 @@ export function shellCommands(source: string | AnyEvent, options: ShellOptions =
 }
 
 function lineOf({ tool_name: name, tool_input: input }: AnyEvent): string {
-  return name === "Bash" && isRecord(input) && typeof input.command === "string" ? input.command : "";
+  const runsShell = name === "Bash" || name === "Monitor";
+  return runsShell && isRecord(input) && typeof input.command === "string" ? input.command : "";
 }

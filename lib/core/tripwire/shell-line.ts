@@ -9,6 +9,7 @@ import { innerCommands } from "../../base/shell/wrappers.ts";
 import { realPath } from "../../base/system/files.ts";
 import type { EventContext } from "../config/context.ts";
 import { HOSTS } from "../hosts/index.ts";
+import { checkoutTop } from "../workspace/workspace.ts";
 import { changeCause } from "./own-files.ts";
 
 const SUBCOMMANDS = ["trust", "allow", "revoke", "uninstall", "disable", "enable", "pause", "resume"];
@@ -30,7 +31,7 @@ export function lineCause(line: string, cwd: string, context: EventContext): str
     XDG_CONFIG_HOME: environment.XDG_CONFIG_HOME || join(home, ".config"),
     XDG_STATE_HOME: environment.XDG_STATE_HOME || join(home, ".local/state"),
   };
-  const { commands, complete } = readShell(line, { cwd, root: workspace, variables });
+  const { commands, complete } = readShell(line, { cwd, root: checkoutTop(workspace), variables });
   const subcommand = commands.map(guardedSubcommand).find(Boolean);
   if (subcommand) return `this call would run "hookcage ${subcommand}", which only you should do.`;
 

@@ -124,6 +124,10 @@ describe("shellCommands", () => {
     expect(commands.complete).toBe(true);
   });
 
+  test("reads the line that Monitor runs", () => {
+    expect(api.shellCommands(toolCall("Monitor", { command: "npm test" }))[0].program).toBe("npm");
+  });
+
   test("says when a line cannot be read", () => expect(api.shellCommands("echo 'open").complete).toBe(false));
 
   test("finds none in another tool's call", () => {

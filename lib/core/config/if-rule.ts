@@ -1,5 +1,6 @@
-import { isAbsolute, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { readShell, type ShellLine } from "../../base/shell/commands.ts";
+import { anchored } from "../../base/shell/pathnames.ts";
 import { type PlainCommand, plainCommands } from "../../base/shell/plain-commands.ts";
 import { globMatcher } from "../../base/system/glob.ts";
 import { tracer } from "../../base/system/trace.ts";
@@ -148,12 +149,14 @@ function isCommand(specifier: string, { argv, text }: PlainCommand): boolean {
   return !specifier.slice(0, -1).includes("*") && commandAccepted(specifier, text);
 }
 
-/** A path as written, and where it leads: tools differ in whether they take `..` before or after following links. */
-function spellingsOf(path: string, { event }: EventView, { workspace }: MatchPlaces): string[] {
+/** A path as written, and where it leads: tools differ in whether they expand `~`, and in when they apply `..`. */
+function spellingsOf(path: string, { event }: EventView, { workspace, home }: MatchPlaces): string[] {
   const cwd = resolve(event.cwd ?? workspace);
-  const tidy = resolve(cwd, path);
   const trace = tracer();
-  return [tidy, trace(tidy).path, resolve(trace(isAbsolute(path) ? path : `${cwd}/${path}`).path)];
+  return [...new Set([path, path.replace(/^~(?=\/|$)/, () => home)])].flatMap((spelling) => {
+    const tidy = resolve(cwd, spelling);
+    return [tidy, trace(tidy).path, resolve(trace(anchored(spelling, cwd)).path)];
+  });
 }
 
 function pathMatcher(specifiers: readonly string[], places: MatchPlaces): (path: string) => boolean {

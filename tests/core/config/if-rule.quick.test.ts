@@ -114,3 +114,12 @@ test.each([
   ["Bash(npm test)", toolCall("Monitor", { command: "npm test" }), "some"],
   ["Read(secrets)", toolCall("Read", { file_path: "/people/me/secrets/k" }, { cwd: "/people/me/secrets" }), "all"],
 ])("%s covers of %j: %s", (rule, event, expected) => expect(coverage(rule, event)).toBe(expected));
+
+test.each([
+  ["Edit(~/notes/**)", "~/notes/a.md", "some"],
+  ["Edit(./**)", "~/notes/a.md", "some"],
+  ["Edit(./**)", "notes/a.md", "all"],
+  ["Edit(~/notes/**)", "notes/a.md", "none"],
+])("a tool may or may not expand a ~: %s on %s covers %s", (rule, file_path, expected) => {
+  expect(coverage(rule, toolCall("Edit", { file_path }))).toBe(expected);
+});

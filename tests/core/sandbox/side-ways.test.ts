@@ -125,8 +125,8 @@ for (const sandbox of [...BACKENDS, { backend: "landlock", landlockAbi: 4 }]) {
 
     test("a pattern's star opens data, and no code", async () => {
       const w = world({ sandbox });
-      await run(w, "true > ~/json.py; true > ~/json.log", { write: ["~/js*"] });
-      expect([w.exists("~/json.py"), w.exists("~/json.log")]).toEqual([false, true]);
+      await run(w, "for end in py tsx LUA log; do true > ~/json.$end; done", { write: ["~/js*"] });
+      expect(["py", "tsx", "LUA", "log"].filter((end) => w.exists(`~/json.${end}`))).toEqual(["log"]);
     });
 
     test("git's data takes files, and no pipe or repository", async () => {

@@ -1,5 +1,6 @@
 import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import { HookcageError, messageOf } from "../../../base/errors.ts";
+import { languageByName } from "../../../base/shell/languages.ts";
 import { nodeFs } from "../../../base/system/files.ts";
 import { expandPath, isWithin } from "../../../base/system/paths.ts";
 import { type Trace, type Tracer, tracer } from "../../../base/system/trace.ts";
@@ -28,7 +29,8 @@ export function namesGrant(path: string, grant: string): boolean {
   if (!isPattern(grant) || dirname(path) !== dirname(grant) || !wildcardAccepts(basename(grant), basename(path)))
     return false;
   // The star does not stand for the ending of code: /tmp/js* must not plant a json.py.
-  return !/\.(py[cw]?|pth|so|[cm]?[jt]s|(ba|z)?sh|rb|pl)$/i.test(path) || extname(grant) === extname(path);
+  const isCode = languageByName(path) || languageByName(path.toLowerCase()) || /\.(py[cw]|pth|so)$/i.test(path);
+  return !isCode || extname(grant) === extname(path);
 }
 
 /**

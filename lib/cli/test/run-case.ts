@@ -7,11 +7,11 @@ import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import type { AuditRecord, RunRecord } from "../../core/audit/record.ts";
-import { contextFor } from "../../core/config/context.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import { type Grants, type Handler, labelOf } from "../../core/config/handler.ts";
 import { runsUnder } from "../../core/config/hook-match.ts";
 import { combineResults } from "../../core/engine/combine-results.ts";
+import { openEvent } from "../../core/engine/open-event.ts";
 import { planEvent } from "../../core/engine/plan.ts";
 import type { EventPlan, PlannedHook } from "../../core/engine/planned.ts";
 import type { FinishedJob } from "../../core/engine/run-job.ts";
@@ -113,15 +113,10 @@ async function rehearse(
   file: TestedFile,
   { locations, environment, signal, sessionFolder }: CaseContext,
 ): Promise<Rehearsal> {
-  const given = {
-    locations,
-    environment,
-    settings: file.settings,
-    sessionFolder,
-    rehearsal: true,
-    host: "test",
-  } as const;
-  const context = contextFor(call.event.hook_event_name, given);
+  // The agent is not followed into a worktree, since a case must open nothing.
+  const { workspace } = locations;
+  const real = openEvent(call, { host: plain, environment, cwd: workspace, projectFolder: workspace, readOnly: true });
+  const context = { ...real.context, settings: file.settings, sessionFolder, rehearsal: true, host: "test" } as const;
   const finished: FinishedJob[] = [];
   const options: RunOptions = {
     loadBuiltin,

@@ -3,8 +3,9 @@ import { grantsOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import type { Source } from "../../core/config/source.ts";
-import { ownFile, planned } from "../../core/engine/assess-file.ts";
+import { fileUnder, ownFile, planned } from "../../core/engine/assess-file.ts";
 import type { PlannedFile } from "../../core/engine/planned.ts";
+import { plain } from "../../core/hosts/plain/adapter.ts";
 import { ApprovedCode } from "../../core/trust/approved-code.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { takeSnapshot } from "../../core/trust/snapshot.ts";
@@ -20,10 +21,7 @@ export interface TestedFile extends PlannedFile {
 export function fileToTest(source: Source, settings: Settings, locations: Locations): TestedFile {
   if (!SCOPES[source.scope].needsApproval) return { ...ownFile(source), trusted: true, settings };
   const trust = assessTrust(source, locations);
-  if (trust.state === "trusted") {
-    const approval = { digest: trust.approval.digest, code: trust.code };
-    return { source, trusted: true, hooks: planned(source, source.file.hooks, { action: "run", approval }), settings };
-  }
+  if (trust.state === "trusted") return { ...fileUnder(trust, source, locations, plain), trusted: true, settings };
   const hooks = source.file.hooks.map(
     (hook): Hook => ({ ...hook, handler: { ...hook.handler, sandbox: { workspace: "read" } } }),
   );

@@ -25,8 +25,13 @@ export function assessFile(source: Source, session: Session, host: Host): Planne
 
 function reviewedFile(source: Source, session: Session, host: Host): PlannedFile {
   const trust = assessTrust(source, session.locations, { remember: !session.files.readOnly, session: session.files });
-  const file = { ...hooksUnder(trust, source, host), ...holdIfRequired(trust, source, session.locations) };
-  const decisions = "approval" in trust ? decisionsInForce(source.scope, session.locations) : {};
+  return fileUnder(trust, source, session.locations, host);
+}
+
+/** A file that needs approval, with the grants that this user has added to its hooks. */
+export function fileUnder(trust: Trust, source: Source, locations: Locations, host: Host): PlannedFile {
+  const file = { ...hooksUnder(trust, source, host), ...holdIfRequired(trust, source, locations) };
+  const decisions = "approval" in trust ? decisionsInForce(source.scope, locations) : {};
   const hooks = file.hooks.map((it) =>
     it.approval ? { ...it, hook: { ...it.hook, handler: withDecision(it.hook.handler, decisions) } } : it,
   );

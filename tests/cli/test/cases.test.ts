@@ -209,3 +209,31 @@ test.each([[{ enabled: false }], [{ hosts: ["codex"] }]])(
     expect(await w.json(["test"])).toMatchObject({ passed: 2, failed: 0 });
   },
 );
+
+describe("a case meets what a real event meets", () => {
+  test("the tripwire, on the code of the user's guards", async () => {
+    const w = world();
+    w.write("~/tools/guard.sh", "#!/bin/sh");
+    w.userHooks(on("PreToolUse", command("~/tools/guard.sh")));
+    const write = (file_path, decision) => ({
+      name: file_path,
+      event: toolCall("Write", { file_path }),
+      expect: { decision },
+    });
+    w.write("~/.config/hookcage/a.cases.json", {
+      cases: [write("~/tools/guard.sh", "ask"), write("~/a.sh", "continue")],
+    });
+    expect(await w.json(["test", "--user"])).toMatchObject({ passed: 2, failed: 0 });
+  });
+
+  test("the grants that this user has given a trusted hook", async () => {
+    const w = withCase(command("cat ~/rules.txt"), { context: "rule" }, prompt());
+    w.write("~/rules.txt", "rule");
+    await w.trust();
+    expect((await only(w)).failures).not.toEqual([]);
+    await w.run(prompt());
+    await w.cli(["allow", "--yes"]);
+    expect(w.read(".hookcage/hooks.json")).not.toContain("sandbox");
+    expect((await only(w)).failures).toEqual([]);
+  });
+});

@@ -1,6 +1,13 @@
 /** A failure the user can act on. Its message names the file, the cause and the next command; no stack is shown. */
 export class HookcageError extends Error {
   override readonly name = "HookcageError";
+  /** The next command, where it was given apart, so that a caller can tell that it need not suggest one. */
+  readonly run: string | undefined;
+
+  constructor(message: string, { run, ...options }: ErrorOptions & { run?: string } = {}) {
+    super(run ? `${message}. Run: ${run}` : message, options);
+    this.run = run;
+  }
 }
 
 /** A command line that cannot be understood. */

@@ -2,12 +2,11 @@ import type { ExplainedHook, ExplainedSource, Explanation } from "../../client/e
 import type { SourceState } from "../../client/review.ts";
 import type { PlannedSandbox } from "../../core/audit/record.ts";
 import type { EventContext } from "../../core/config/context.ts";
-import { contextOf } from "../../core/config/context.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { testedValues } from "../../core/config/hook-match.ts";
 import { assessFile } from "../../core/engine/assess-file.ts";
 import { followAgent } from "../../core/engine/follow-agent.ts";
-import { namesTmp } from "../../core/engine/job.ts";
+import { sandboxRequestFor } from "../../core/engine/job.ts";
 import type { OpenOptions } from "../../core/engine/open-event.ts";
 import { openEvent } from "../../core/engine/open-event.ts";
 import { cannotStart, planEvent } from "../../core/engine/plan.ts";
@@ -59,13 +58,7 @@ async function withSandbox(
 ): Promise<{ planned: PlannedHook; sandbox: PlannedSandbox | null }> {
   if (planned.action !== "run") return { planned, sandbox: null };
   try {
-    const request = {
-      ...contextOf(planned.scope, context),
-      handler: planned.hook.handler,
-      scope: planned.scope,
-      event,
-      namesTmp: namesTmp(planned),
-    };
+    const request = sandboxRequestFor({ ...planned, event }, context);
     return { planned, sandbox: await planSandbox(request, planned.approval?.code) };
   } catch (error) {
     return { planned: cannotStart(planned, error), sandbox: null };

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
+import { recallJson } from "../../base/text/json.ts";
 import type { Handler } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import { SCOPES } from "../config/scopes.ts";
@@ -28,10 +29,8 @@ function fileFor({ stateFolder }: Locations): string {
 
 /** A damaged file switches nothing off. */
 export function readSwitches(locations: Locations): Switches {
-  const text = tryReadText(fileFor(locations));
-  if (text === undefined) return NONE;
-  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), SwitchesSchema), text);
-  return parsed.success ? parsed.output : NONE;
+  const stored = recallJson(tryReadText(fileFor(locations)));
+  return stored !== undefined && v.is(SwitchesSchema, stored) ? stored : NONE;
 }
 
 export function writeSwitches(locations: Locations, switches: Switches): void {

@@ -3,6 +3,7 @@
 import { dirname, join } from "node:path";
 import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
+import { recallJson } from "../../base/text/json.ts";
 import { grantsFor, type SandboxRequest } from "../sandbox/policy/request.ts";
 import type { Need } from "../sandbox/refusals/refusal.ts";
 import { decisionsInForce, keyOf, ownerOf } from "./decisions.ts";
@@ -17,9 +18,7 @@ function fileFor(request: SandboxRequest): string {
 }
 
 export function waitingNeeds(request: SandboxRequest): Need[] {
-  const text = tryReadText(fileFor(request));
-  // A power cut can leave the file short.
-  return text?.endsWith("}]") ? withoutWanted(JSON.parse(text), request) : [];
+  return withoutWanted(recallJson<Need[]>(tryReadText(fileFor(request))) ?? [], request);
 }
 
 export function forgetNeeds(request: SandboxRequest): void {

@@ -12,6 +12,12 @@ import { DEFAULT_SETTINGS } from "./settings.ts";
 import type { Source } from "./source.ts";
 import { settingsOf } from "./sources.ts";
 
+/** A hook of the user's or the organisation's. A plugin's path starts at the folder of its file. */
+export interface OwnHook {
+  readonly hookFile: string;
+  readonly handler: Handler;
+}
+
 /** What is the same for every hook of one event. It is plain data, so that async hooks can be handed it as JSON. */
 export interface EventContext {
   readonly locations: Locations;
@@ -25,8 +31,8 @@ export interface EventContext {
   readonly host: string | null;
   /** A variable in which this host's hooks expect the workspace's path, besides the usual two. */
   readonly projectVariable?: string;
-  /** The handlers of the user's own file, whose code no other hook may change. */
-  readonly userHooks?: readonly Handler[];
+  /** The hooks whose code no other hook may change. */
+  readonly userHooks?: readonly OwnHook[];
   readonly abilities: Abilities;
   /** Whether a guard that is malformed or cannot start is a mere failure, and holds no call. */
   readonly passesBrokenGuards?: boolean;
@@ -60,7 +66,7 @@ export function fromUserFiles(
 ): Pick<EventContext, "settings" | "settingsUnknown" | "userHooks"> {
   const settings = settingsOf(sources);
   const own = sources.filter(({ scope }) => !SCOPES[scope].inRepository);
-  const userHooks = own.flatMap(({ file }) => file.hooks.map(({ handler }) => handler));
+  const userHooks = own.flatMap(({ path, file }) => file.hooks.map(({ handler }) => ({ hookFile: path, handler })));
   return { settings: settings ?? DEFAULT_SETTINGS, settingsUnknown: !settings, userHooks };
 }
 

@@ -162,3 +162,8 @@ export interface Pack {
   /** The words in its commands that name its own scripts. */
   readonly scripts: readonly string[];
 }
+
+/** Whether a handler runs code besides hookcage's. Of the built-ins, only `run` does. */
+export function namesCode(handler: Handler): boolean {
+  return handler.type === "command" || handler.path !== undefined || handler.name === "run";
+}

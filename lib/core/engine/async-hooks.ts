@@ -13,8 +13,9 @@ import { INTERNAL } from "../launch/internal.ts";
 import { ApprovedCode, type SentCode } from "../trust/approved-code.ts";
 import { lateContextOf, lateNoticesOf } from "../workspace/mailbox.ts";
 import { SessionFiles } from "../workspace/session-files.ts";
-import { type Job, notRunRecord } from "./job.ts";
+import type { Job } from "./job.ts";
 import { inParallel } from "./pool.ts";
+import { notRunRecord } from "./records.ts";
 import { newsOf } from "./refused.ts";
 import { runJob } from "./run-job.ts";
 

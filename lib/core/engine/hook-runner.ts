@@ -9,11 +9,11 @@ import type { Scope } from "../config/scopes.ts";
 import type { AgentEvent, EventView } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
 import type { Job } from "./job.ts";
-import { notRunRecord } from "./job.ts";
 import { missedProgram, neverStarted } from "./never-started.ts";
 import { cannotStart } from "./plan.ts";
 import type { PlannedHook } from "./planned.ts";
 import { inParallel } from "./pool.ts";
+import { notRunRecord } from "./records.ts";
 import { describeMissed, describeNeeds, describeStaleFile, newsOf } from "./refused.ts";
 import type { FinishedJob } from "./run-job.ts";
 import { runJob } from "./run-job.ts";
@@ -101,10 +101,9 @@ export class HookRunner {
     const label = labelOf(handler);
     if (!failed) return action === "hold" ? this.hold(scope, label, cause) : this.skip(scope, label, cause);
 
-    const why = cause.includes(". Run: ") ? cause : `${cause}. Run: hookcage doctor`;
     const blocks = handler.onFailure === "block" && !handler.async && this.context.abilities.block !== "resume";
-    if (action === "hold") return { ...this.hold(scope, label, why), ...(blocks ? { decision: "block" } : {}) };
-    const reason = `Hook ${label} did not run: ${why}`;
+    if (action === "hold") return { ...this.hold(scope, label, cause), ...(blocks ? { decision: "block" } : {}) };
+    const reason = `Hook ${label} did not run: ${cause}`;
     const { notices = [] } = this.skip(scope, label, reason);
     return blocks ? { decision: "block", reason, notices } : { decision: "continue", notices: [reason, ...notices] };
   }

@@ -1,4 +1,4 @@
-import { messageOf } from "../../base/errors.ts";
+import { HookcageError, messageOf } from "../../base/errors.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
 import { contextOf } from "../config/context.ts";
@@ -72,7 +72,9 @@ export async function matchHooks(
 
 /** What becomes of a hook that was to run and cannot be started: a guard holds the call. */
 export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
-  return { ...planned, action: isGuard(planned.hook) ? "hold" : "skip", cause: messageOf(error), failed: true };
+  const hasAdvice = error instanceof HookcageError && error.run !== undefined;
+  const cause = hasAdvice ? error.message : `${messageOf(error)}. Run: hookcage doctor`;
+  return { ...planned, action: isGuard(planned.hook) ? "hold" : "skip", cause, failed: true };
 }
 
 /** What makes two hooks the same run. A plugin's path means another file in each scope. */
@@ -109,10 +111,11 @@ async function withCode(planned: PlannedHook, context: EventContext): Promise<Pl
   const { handler } = planned.hook;
   if (planned.action !== "run") return planned;
   if (settingsUnknown && !runsInProcess(handler, planned.scope)) {
-    return cannotStart(planned, "your hook file, which says how to confine it, cannot be used. Run: hookcage check");
+    const cause = "your hook file, which says how to confine it, cannot be used";
+    return cannotStart(planned, new HookcageError(cause, { run: "hookcage check" }));
   }
   const unservable = planned.approval?.code.whyUnservable(handler);
-  if (unservable) return cannotStart(planned, `${unservable}. Run: hookcage trust`);
+  if (unservable) return cannotStart(planned, new HookcageError(unservable, { run: "hookcage trust" }));
   if (handler.type !== "plugin") return planned;
   try {
     return { ...planned, code: await pluginCode(handler, planned, locations) };

@@ -3,7 +3,6 @@ import type { RunRecord } from "../audit/record.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { contextOf } from "../config/context.ts";
 import { approvesCalls, labelOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { withExactNumbers } from "../event/exact-json.ts";
@@ -17,7 +16,8 @@ import type { Run } from "../sandbox/run-process.ts";
 import { closedCheckouts } from "../workspace/locations.ts";
 import { checkoutOf } from "./follow-agent.ts";
 import { interpret } from "./interpret.ts";
-import { eventStamp, type Job, namesTmp } from "./job.ts";
+import { type Job, sandboxRequestFor } from "./job.ts";
+import { eventStamp } from "./records.ts";
 import { countRefusals } from "./refused.ts";
 import type { SharedProcess } from "./shared-process.ts";
 
@@ -99,7 +99,7 @@ async function execute(job: Job, context: EventContext, options: JobOptions): Pr
   if (code && "builtin" in code && runsInProcess(hook.handler, scope))
     return runInProcess(() => options.loadBuiltin(code.builtin), event, hookContextOf(job, context));
 
-  const request = requestFor(job, context);
+  const request = sandboxRequestFor(job, context);
   const startShared = (jobs: readonly Job[], timeout: number): Promise<Run> =>
     runInOneProcess(jobs, { ...request, handler: { ...hook.handler, timeout } }, options);
   const shared = await options.shared?.runOf(job, startShared, options.signal?.());
@@ -115,11 +115,6 @@ function hookContextOf({ hook: { handler }, scope, event }: Job, { locations }: 
   const options = (handler.type === "plugin" ? handler.options : undefined) ?? {};
   const { home, checkouts } = locations;
   return { options, workspace: checkoutOf(event, locations), checkouts, home, scope };
-}
-
-function requestFor(job: Job, context: EventContext): SandboxRequest {
-  const { hook, scope, event } = job;
-  return { ...contextOf(scope, context), handler: hook.handler, scope, event, namesTmp: namesTmp(job) };
 }
 
 /** `jobs` are one command, or one or more plugins. */

@@ -58,9 +58,9 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
   // Before the first await, so that every hook of this event plans with the same files in place.
   const isSupervised = whyNoSupervisor(request) === undefined;
   if (request.trial && (!isSupervised || isUnconfined(request)))
-    throw new HookcageError(
-      "a trial needs the sandbox and its supervisor. Run: hookcage doctor, or import without --try",
-    );
+    throw new HookcageError("a trial needs the sandbox and its supervisor", {
+      run: "hookcage doctor, or import without --try",
+    });
   if (!isSupervised && !isUnconfined(request)) createWriteGrants(request);
   const text = await (handler.type === "command" ? runnableText(handler, locations.workspace) : undefined);
   const attempt: Attempt = {
@@ -101,9 +101,9 @@ export function requireServable(request: SandboxRequest, approved: ApprovedCode 
   const [changed] =
     why && approved ? [...approved.changedFilesOf(request.handler), ...changedInWorktrees(request, approved)] : [];
   if (changed === undefined) return;
-  throw new HookcageError(
-    `${changed} has changed, and its approved version cannot be served, as ${why}. Run: hookcage trust`,
-  );
+  throw new HookcageError(`${changed} has changed, and its approved version cannot be served, as ${why}`, {
+    run: "hookcage trust",
+  });
 }
 
 function changedInWorktrees({ handler, locations, scope }: SandboxRequest, approved: ApprovedCode): string[] {

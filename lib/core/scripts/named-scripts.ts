@@ -24,6 +24,8 @@ export interface ScriptSearch extends Places {
   /** Whether a script is of interest. One that is not is never read, so what it names is not found. */
   readonly wanted: (path: string) => boolean;
   readonly read: (path: string) => Buffer | string | undefined;
+  /** Where an executable file that is given to a program counts as a script. The default is the workspace. */
+  readonly programFolders?: readonly string[];
   /** Shared between searches, it saves parsing a script again for every hook that names it. */
   readonly known?: Map<string, Loads>;
 }
@@ -33,6 +35,8 @@ export interface NamedScripts {
   readonly scripts: ReadonlySet<string>;
   /** Those of them that the command names itself. */
   readonly named: readonly string[];
+  /** How each was reached. */
+  readonly mentions: readonly Mention[];
   /** The scripts that were read. */
   readonly texts: readonly Script[];
   /** What else the command runs. */
@@ -47,7 +51,7 @@ const SHELL_BUILTINS = new Set(
 
 /** Finds the scripts that a command names and the files those plainly load, by reading alone. */
 export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {
-  const { workspace, known = new Map<string, Loads>() } = search;
+  const { workspace, programFolders = [workspace], known = new Map<string, Loads>() } = search;
   const scripts = new Set<string>();
   const others: Unfollowed[] = [];
   const shadows: string[] = [];
@@ -72,7 +76,7 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
   const line = readHookShell(shellText, search);
   if (!line.complete) others.push({ what: "part of the command", why: "it could not be parsed" });
   for (const command of line.commands) {
-    const mentions = [...codeNamedBy(command), ...executableArguments(command, workspace)];
+    const mentions = [...codeNamedBy(command), ...executableArguments(command, programFolders)];
     mentions.forEach(add);
     if (mentions.length === 0 && comesFromPath(command)) others.push({ what: command.program, why: "found on PATH" });
   }
@@ -93,7 +97,7 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
     for (const other of loads.others ?? []) others.push(other);
     shadows.push(...(loads.shadows ?? []));
   }
-  return { scripts, named, texts, others, shadows };
+  return { scripts, named, mentions: queue, texts, others, shadows };
 }
 
 function unwanted(path: string, workspace: string): Unfollowed {
@@ -103,12 +107,12 @@ function unwanted(path: string, workspace: string): Unfollowed {
     : { what: path, why: "outside the workspace", path };
 }
 
-/** An executable file of the workspace, given to a program we do not know, is probably there to be run. */
-function executableArguments({ argv, cwd }: ShellCommand, workspace: string): Mention[] {
+/** An executable file that is given to a program we do not know is probably there to be run. */
+function executableArguments({ argv, cwd }: ShellCommand, folders: readonly string[]): Mention[] {
   if (SHELL_BUILTINS.has(argv[0] ?? "")) return [];
   return argv.slice(1).flatMap((word) => {
     const path = word.includes("\0") ? "/" : resolve(cwd, word);
-    const entry = isWithin(path, workspace) ? lstat(realPath(path)) : undefined;
+    const entry = folders.some((folder) => isWithin(path, folder)) ? lstat(realPath(path)) : undefined;
     return entry?.isFile() && (entry.mode & 0o100) !== 0 ? { word, cwd } : [];
   });
 }

@@ -1,15 +1,15 @@
 import { dirname } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
-import { isGuard } from "../config/handler.ts";
+import { recallJson } from "../../base/text/json.ts";
+import { isGuard, namesCode } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
 import type { Session } from "../workspace/session.ts";
-import type { Guard } from "./guard-code.ts";
 
 const MEMORY = "guard-files.json";
 
-interface Memory {
+interface RememberedFiles {
   readonly guards: string;
   readonly paths: readonly string[];
   readonly stamp: string;
@@ -26,28 +26,18 @@ export function guardFiles(
 ): readonly string[] {
   const guards = sources
     .filter(({ scope }) => !SCOPES[scope].needsApproval)
-    .flatMap(({ path, file }) => file.hooks.filter(isGuard).map(({ handler }): Guard => ({ hookFile: path, handler })))
-    // Of the built-ins, only `run` names any code.
-    .filter(({ handler }) => handler.type === "command" || handler.path !== undefined || handler.name === "run");
+    .flatMap(({ path, file }) => file.hooks.filter(isGuard).map(({ handler }) => ({ hookFile: path, handler })))
+    .filter(({ handler }) => namesCode(handler));
   if (guards.length === 0) return [];
 
   const key = JSON.stringify([guards, locations.workspace, PATH]);
-  const remembered = recall(files.read(MEMORY));
+  const remembered = recallJson<RememberedFiles>(files.read(MEMORY));
   if (remembered?.guards === key && remembered.stamp === stampOf(remembered.paths)) return remembered.paths;
 
-  const { codeOf }: typeof import("./guard-code.ts") = require("./guard-code.ts");
+  const { codeOf }: typeof import("../scripts/own-hook-code.ts") = require("../scripts/own-hook-code.ts");
   const paths = [...new Set(guards.flatMap((guard) => codeOf(guard, locations, PATH)))];
-  files.write(MEMORY, JSON.stringify({ guards: key, paths, stamp: stampOf(paths) } satisfies Memory));
+  files.write(MEMORY, JSON.stringify({ guards: key, paths, stamp: stampOf(paths) } satisfies RememberedFiles));
   return paths;
-}
-
-/** A file that was cut short is not JSON, and counts as no memory. */
-function recall(text = ""): Memory | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A new file in a folder can change where an import leads. */

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
+import { recallJson } from "../../base/text/json.ts";
 import type { Source } from "../config/source.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { ApprovedCode } from "./approved-code.ts";
@@ -21,10 +22,7 @@ export function decline(source: Source, manifest: Manifest | null, locations: Lo
 }
 
 export function isDeclined(source: Source, locations: Locations): boolean {
-  const stored = v.safeParse(
-    v.pipe(v.string(), v.parseJson(), v.nullable(ManifestSchema)),
-    tryReadText(fileFor(source, locations)),
-  );
-  if (!stored.success) return false;
-  return stored.output === null || new ApprovedCode(stored.output, locations).changedFiles().length === 0;
+  const stored = recallJson(tryReadText(fileFor(source, locations)));
+  if (stored === null) return true;
+  return v.is(ManifestSchema, stored) && new ApprovedCode(stored, locations).changedFiles().length === 0;
 }

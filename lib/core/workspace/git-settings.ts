@@ -68,7 +68,7 @@ export function askGit(whereabouts: Whereabouts, { cwd = "/", file }: { cwd?: st
     stdio: ["ignore", "pipe", "ignore"],
     timeout: PATIENCE_MS,
   });
-  if (signalCode) throw new HookcageError(`git did not list its settings. Run: git config --list --show-origin`);
+  if (signalCode) throw new HookcageError("git did not list its settings", { run: "git config --list --show-origin" });
   const records = stdout.toString().matchAll(/([^\0]*)\0[^:\0]*:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g);
   return [...records].map(([, scope = "", origin = "", key = "", value]) => ({
     scope,

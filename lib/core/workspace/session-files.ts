@@ -4,6 +4,7 @@ import { lstat, makePrivateFolder, tryReadText, writeAtomically } from "../../ba
 import { EEXIST, O_CREAT, O_EXCL, O_WRONLY } from "../../base/system/kernel.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Status } from "../../base/system/status.ts";
+import { recallJson } from "../../base/text/json.ts";
 
 /** The small files in a session's folder. No verdict depends on keeping one, so a failure to do so is no error. */
 export class SessionFiles {
@@ -55,17 +56,12 @@ export class SessionFiles {
 
   /** Keeps plain JSON for this build of hookcage. It is as safe from hooks as the trust store is. */
   keep<Value>(key: string, value: Value): Value {
-    const name = memoName(key);
-    // The name stands at both ends, so that a file cut short by a power cut is not taken for a result.
-    this.write(name, `${name}${JSON.stringify(value)}${name}`);
+    this.write(memoName(key), JSON.stringify(value));
     return value;
   }
 
   recall<Value>(key: string): Value | undefined {
-    const name = memoName(key);
-    const stored = this.read(name);
-    const isWhole = stored !== undefined && stored !== name && stored.startsWith(name) && stored.endsWith(name);
-    return isWhole ? JSON.parse(stored.slice(name.length, -name.length)) : undefined;
+    return recallJson(this.read(memoName(key)));
   }
 }
 

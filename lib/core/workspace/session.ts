@@ -4,6 +4,7 @@ import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
+import { recallJson } from "../../base/text/json.ts";
 import { type Locations, locateUserFiles } from "./locations.ts";
 import { lateNoticesOf } from "./mailbox.ts";
 import { SessionFiles } from "./session-files.ts";
@@ -102,9 +103,6 @@ export class Session {
 
 /** A memory that cannot be read is started afresh. */
 function recall(files: SessionFiles): Memory | undefined {
-  try {
-    return v.parse(MemorySchema, JSON.parse(files.read("session.json") ?? ""));
-  } catch {
-    return undefined;
-  }
+  const stored = recallJson(files.read("session.json"));
+  return v.is(MemorySchema, stored) ? stored : undefined;
 }

@@ -157,12 +157,23 @@ describe("scripts that are named", () => {
       "guards/a.sh": '. "$(dirname "$0")/b.sh"',
       "guards/p.ts": 'import "./q.ts"',
       "guards/q.ts": "",
+      "guards/wrapped": "#!/bin/sh",
+      "guards/data": "",
+      "guards/step.sh": "",
+      "org/o.ts": "",
     });
-    const hooks = [
+    const handlers = [
       command("bash ~/project/guards/a.sh; ./check.sh; $CLAUDE_PROJECT_DIR/c.sh"),
       plugin(w.path("guards/p.ts")),
+      command("my-wrapper ~/project/guards/wrapped ~/project/guards/data"),
+      { type: "plugin", name: "run", options: { commands: [{ command: ["sh", w.path("guards/step.sh")] }] } },
     ];
-    w.check("covers", "guards/a.sh guards/b.sh guards/p.ts guards/q.ts", "check.sh c.sh", hooks);
+    const hooks = [
+      ...handlers.map((handler) => ({ hookFile: w.userFile, handler })),
+      { hookFile: w.path("org/hooks.json"), handler: plugin("o.ts") },
+    ];
+    const code = "guards/a.sh guards/b.sh guards/p.ts guards/q.ts guards/wrapped guards/step.sh org/o.ts";
+    w.check("covers", code, "check.sh c.sh guards/data", hooks);
   });
 
   test("beyond the scan's limit, only in and beneath the settings' own folder", () => {

@@ -52,6 +52,7 @@ test.each([
   "dd of=~/.config/hookcage/hooks.json",
   "tar xf a.tar -C ~/.config/hookcage",
   "vim ../.config/hookcage/hooks.json",
+  "tsx -e \"fs.writeFileSync('../.config/hookcage/hooks.json', '')\"",
   "node -e \"fs.writeFileSync('../.config/hookcage/hooks.json', '')\"",
   "apply_patch <<EOF\n*** Begin Patch\n*** Delete File: ../.config/hookcage/hooks.json\n*** End Patch\nEOF",
   "cp approval.json ~/.local/state/hookcage/trust/abc/",
@@ -175,8 +176,10 @@ describe("the code of the user's guards", () => {
     w.write("~/py/g.py", "import checks");
     w.write("~/py/checks.py", "");
     w.write("~/bin/named-guard", "#!/bin/sh");
+    w.write("~/tools/wrapped", "#!/bin/sh");
     symlinkSync(w.write("~/dotfiles/real.sh", "#!/bin/sh"), w.path("~/tools/linked.sh"));
     const commands = ["~/tools/g.sh", "python3 ~/py/g.py", "named-guard", "~/tools/linked.sh", "~/tools/absent.sh"];
+    commands.push("my-wrapper ~/tools/wrapped");
     w.userHooks({
       ...on("PreToolUse", [plugin("p.ts"), ...commands.map((text) => command(text))], "WebFetch"),
       ...on("Stop", command("~/tools/done.sh")),
@@ -196,6 +199,7 @@ describe("the code of the user's guards", () => {
     "~/py/checks.py",
     "~/bin/named-guard",
     "~/dotfiles/real.sh",
+    "~/tools/wrapped",
     "~/tools/absent.sh",
   ])("%s may be read and not changed", async (path) => {
     const patch = `apply_patch <<EOF\n*** Update File: ${path}\nEOF`;

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
+import { recallJson } from "../../../base/text/json.ts";
 import {
   askGit,
   claimedGitFolders,
@@ -88,10 +89,8 @@ function copying(): typeof import("./git-copy.ts") {
 }
 
 function recall(text: string | undefined): Answer | undefined {
-  // A power cut can leave the file short.
-  if (!text?.endsWith("]}")) return undefined;
-  const answer: Answer = JSON.parse(text);
-  return digestOf(answer.sources) === answer.digest ? answer : undefined;
+  const answer = recallJson<Answer>(text);
+  return answer && digestOf(answer.sources) === answer.digest ? answer : undefined;
 }
 
 function digestOf(paths: readonly string[]): string {

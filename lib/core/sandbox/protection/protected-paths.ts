@@ -1,5 +1,5 @@
 import type { Environment } from "../../../base/system/environment.ts";
-import type { Handler } from "../../config/handler.ts";
+import type { OwnHook } from "../../config/context.ts";
 import type { Locations } from "../../workspace/locations.ts";
 import type { Protection } from "./protection.ts";
 
@@ -21,7 +21,7 @@ export class ProtectedPaths {
   constructor(
     private readonly locations: Locations,
     private readonly environment: Environment,
-    private readonly userHooks: readonly Handler[],
+    private readonly userHooks: readonly OwnHook[],
     private readonly sessionFolder?: string,
   ) {}
 

@@ -4,7 +4,7 @@ import type { FolderEntry } from "../../../base/system/files.ts";
 import { lstat } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { Handler } from "../../config/handler.ts";
+import type { OwnHook } from "../../config/context.ts";
 import { PROFILES } from "../../hosts/profiles.ts";
 import { repositoryFolders } from "../../workspace/locations.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
@@ -25,7 +25,7 @@ export class Protection {
   /** For each folder that was read, the folders in it that may hold settings. */
   readonly #subfolders = new Map<string, readonly string[]>();
 
-  constructor(whereabouts: Whereabouts, userHooks: readonly Handler[], sessionFolder: string | undefined) {
+  constructor(whereabouts: Whereabouts, userHooks: readonly OwnHook[], sessionFolder: string | undefined) {
     const { workspace, home } = whereabouts.locations;
     this.#workspace = workspace;
     this.#folded = fold(workspace);

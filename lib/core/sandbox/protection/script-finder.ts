@@ -4,9 +4,11 @@ import { languageOfFile } from "../../../base/shell/languages.ts";
 import { isUnresolved } from "../../../base/shell/words.ts";
 import { lstat, realPath } from "../../../base/system/files.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import type { OwnHook } from "../../config/context.ts";
+import { entryPointsOf } from "../../scripts/own-hook-code.ts";
 import { loadsOf } from "../../scripts/script-loads.ts";
 import { codeNamedBy, isSourcing, type Mention } from "../../scripts/script-operands.ts";
-import type { Locations } from "../../workspace/locations.ts";
+import { ANY_WORKSPACE, type Locations } from "../../workspace/locations.ts";
 import { checkoutTop } from "../../workspace/workspace.ts";
 import { IN_PACKAGES } from "./names.ts";
 import { readText } from "./read-text.ts";
@@ -24,7 +26,10 @@ const LARGEST_SCRIPT = 1 << 20;
 /** The word after one of these is run, as in `direnv exec . ./a` or `dotenv -- ./a`. A linter's argument is not. */
 const HANDS_OVER = new Set(["--", "run", "exec", "npx", "bunx"]);
 
-/** Follows commands to the scripts that they name and all that those plainly load, by reading alone. */
+/**
+ * Follows commands to the scripts that they name and all that those run or load, by reading alone. It reads as
+ * `findScripts` does, but goes on into the project's own code, which an approval leaves out.
+ */
 export class ScriptFinder {
   readonly #seen = new Set<string>();
 
@@ -32,6 +37,10 @@ export class ScriptFinder {
     private readonly locations: Locations,
     private readonly sink: ScriptSink,
   ) {}
+
+  ownHook(hook: OwnHook, PATH: string | undefined): void {
+    for (const mention of entryPointsOf(hook, this.locations, PATH)) this.file(mention, ANY_WORKSPACE);
+  }
 
   /** `project` is the folder that variables such as `$CLAUDE_PROJECT_DIR` hold. */
   command(text: string, cwd: string, project: string, variables: Record<string, string> = {}): void {

@@ -2,11 +2,11 @@ import { basename, dirname, join, resolve } from "node:path";
 import { languageByName } from "../../../base/shell/languages.ts";
 import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
-import { expandPath, isWithin } from "../../../base/system/paths.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
-import type { Handler } from "../../config/handler.ts";
+import type { OwnHook } from "../../config/context.ts";
+import { namesCode } from "../../config/handler.ts";
 import { PROFILES } from "../../hosts/profiles.ts";
-import { shellTextOf } from "../../scripts/command-line.ts";
 import { askGit, claimedGitFolders, gitVariables, userGitFiles } from "../../workspace/git-settings.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
 import type { SessionFiles } from "../../workspace/session-files.ts";
@@ -19,8 +19,6 @@ import { namedBySettings } from "./settings-commands.ts";
 
 const DEEPEST_IN_PROTECTED_FOLDER = 3;
 const LARGEST_SETTINGS = 64 << 20;
-/** Stands for the workspace in the user's own hooks: what they take from it is the project's code, not theirs. */
-const NOWHERE = "/dev/null";
 
 /** Folders whose files are all run by git, or by a manager of its hooks. */
 const GIT_HOOK_FOLDER = /^\.(husky|lefthook(-local)?|git-hooks)$/;
@@ -62,7 +60,7 @@ export class SettingsReader {
   }
 
   /** Reads the user's own settings, which apply in the workspace and can lead into it, as with dotfiles. */
-  readUserSettings(hooks: readonly Handler[]): void {
+  readUserSettings(hooks: readonly OwnHook[]): void {
     const { locations, environment } = this.whereabouts;
     const { home, workspace, userFile } = locations;
     for (const profile of PROFILES) {
@@ -77,13 +75,7 @@ export class SettingsReader {
     for (const file of userGitFiles(gitVariables(this.whereabouts))) this.#readGitFile(file, workspace);
 
     this.found.add(userFile);
-    for (const handler of hooks) {
-      if (handler.type === "command") this.#scripts.command(shellTextOf(handler, NOWHERE), NOWHERE, NOWHERE);
-      else if (handler.path !== undefined) {
-        const word = expandPath(handler.path, dirname(userFile), home);
-        this.#scripts.file({ word, cwd: NOWHERE, language: "javascript" }, NOWHERE);
-      }
-    }
+    for (const hook of hooks.filter(({ handler }) => namesCode(handler))) this.#scripts.ownHook(hook, environment.PATH);
   }
 
   /** Loaded on demand: it brings the shell parser. */

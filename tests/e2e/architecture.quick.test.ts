@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { bash, command, on, ROOT, world } from "../support/world.ts";
-import { importsOf, SOURCES } from "./imports.ts";
+import { importsIn, importsOf, SOURCES } from "./imports.ts";
 
 const under = (parent, names) => names.split(" ").map((name) => `${parent}/${name}`);
 
@@ -16,12 +16,31 @@ const LAYERS = [
   ),
   "plugins/",
   ...under("lib", "client/ cli/ roles/ main.ts"),
+  "mod.ts",
 ];
 
 const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(layer));
 const IMPORTS = SOURCES.flatMap((file) =>
-  importsOf(file).flatMap(({ target }) => (SOURCES.includes(target) ? [{ file, target }] : [])),
+  importsOf(file).flatMap((target) => (SOURCES.includes(target) ? [{ file, target }] : [])),
 );
+const importsUnder = (folder, options) =>
+  SOURCES.filter((file) => file.startsWith(folder)).flatMap((file) => importsOf(file, options));
+
+test.each([
+  'import { a } from "./b.ts";',
+  'export * from "./b.ts";',
+  'import "./b.ts";',
+  'await import(\n  "./b.ts"\n);',
+  'require("./b.ts");',
+  '(require as Load)("./b.ts");',
+])("%j counts as an import", (text) => {
+  expect(importsIn(text, "lib/a.ts")).toEqual(["lib/b.ts"]);
+});
+
+test("an import of our own code names a file of the source", () => {
+  const own = importsUnder("").filter((target) => /^(lib|plugins|scripts|tests)\//.test(target));
+  expect(own.filter((target) => !SOURCES.includes(target) && !target.endsWith(".json"))).toEqual([]);
+});
 
 test("every file is in a layer, and imports run one way", () => {
   expect(IMPORTS.length).toBeGreaterThan(SOURCES.length);
@@ -38,6 +57,18 @@ test("no folder imports itself by way of others", () => {
     edges = edges.filter(([from, to]) => importers.has(to) && imported.has(from));
   }
   expect([...new Set(edges.map((edge) => edge.join(" -> ")))]).toEqual([]);
+});
+
+test("the built-ins import only what any plugin can", () => {
+  const targets = importsUnder("plugins/");
+  expect(targets).toContain("hookcage");
+  expect(targets.filter((target) => !/^(hookcage$|valibot$|node:|plugins\/)/.test(target))).toEqual([]);
+});
+
+test("the library takes only types from the core, and leaves the work to the executable", () => {
+  const isCore = (target) => target.startsWith("lib/core/");
+  expect(importsUnder("lib/client/").some(isCore)).toBe(true);
+  expect(importsUnder("lib/client/", { types: false }).filter(isCore)).toEqual([]);
 });
 
 test("only base/system makes system calls", () => {

@@ -1,16 +1,7 @@
 import { expect, test } from "bun:test";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { BUILTINS } from "../../lib/core/config/builtins.ts";
-import { importsOf } from "../e2e/imports.ts";
 import { bash, on, plugin, ROOT, toolCall, world } from "../support/world.ts";
-
-test("the built-ins import only what any plugin can", () => {
-  const files = [...new Bun.Glob("plugins/**/*.ts").scanSync(ROOT)];
-  const targets = files.flatMap((file) => importsOf(file).map(({ target }) => target));
-  expect(files.length).toBeGreaterThan(Object.keys(BUILTINS).length);
-  expect(targets.filter((target) => !/^(hookcage$|valibot$|node:|plugins\/)/.test(target))).toEqual([]);
-});
 
 function withCopy(event, entry, options = undefined) {
   const w = world();

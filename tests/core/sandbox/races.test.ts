@@ -1,5 +1,5 @@
 // Hooks run side by side, so one can change the workspace while another's sandbox is being set up.
-import { describe, expect, test } from "bun:test";
+import { describe, expect, onTestFinished, test } from "bun:test";
 import { lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { lacks } from "../../support/needs.ts";
 import { command, eventually, on, prompt, world } from "../../support/world.ts";
@@ -24,6 +24,7 @@ for (const sandbox of BACKENDS) {
         w.userHooks(on("UserPromptSubmit", read));
         expect((await w.run(prompt())).context).toBe("own");
         const swapper = w.spawn(["python3", "-c", SWAP_FOREVER]);
+        onTestFinished(() => swapper.kill());
         let seen = "";
         const shapes = new Set();
         for (let round = 0; round < 60; round++) {

@@ -8,7 +8,7 @@ import type { Source } from "../../core/config/source.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
-import { sourcesInForce } from "../../core/trust/folder.ts";
+import { sourcesInForce } from "../../core/trust/sources-in-force.ts";
 import { type Locations, locate } from "../../core/workspace/locations.ts";
 import { printNotice } from "../output/page.ts";
 

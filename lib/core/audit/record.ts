@@ -57,7 +57,7 @@ export interface RunRecord extends EventStamp {
   readonly stderr_sha256: string;
   readonly stdout_bytes: number;
   readonly stderr_bytes: number;
-  /** The approvals and rewrites that the hook asked for and did not get. */
+  /** The parts of its answer that had no effect. */
   readonly ignored: readonly string[];
   readonly async: boolean;
   /** How many reads, writes and hosts the sandbox refused, if any. Paths can hold users' text, so none is named. */

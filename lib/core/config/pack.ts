@@ -28,7 +28,8 @@ export function readPack(name: string, root: string, folder: string): Pack | und
     const real = realPath(resolve(top, path));
     if (!isWithin(real, top)) throw new HookcageError(`${resolve(top, path)} leads out of the pack ${name}`);
     const bytes = seen.has(real) ? undefined : readRegularFile(real, HOOK_FILE_LIMIT)?.bytes;
-    if (seen.add(real).size > MOST_FILES + USUAL_FILES)
+    seen.add(real);
+    if (seen.size > MOST_FILES + USUAL_FILES)
       throw new HookcageError(`the pack ${name} names more than ${MOST_FILES} hook files`);
     return bytes ? [{ path: relative(top, real), text: decodeText(real, bytes) }] : [];
   };

@@ -47,7 +47,7 @@ export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = un
     return { ...absent, file, text, sha256: origin.native ? text && sha256(text) : digest };
   } catch (error) {
     const named = error instanceof Error && error.message.includes(origin.path);
-    // A slip elsewhere in the file must not be a way out of this.
+    // A syntax error must not cancel `"required": true`.
     const required =
       bytes !== undefined && SCOPES[origin.scope].declares.includes("required") && contentReader().seemsRequired(bytes);
     const file = required ? { ...NO_HOOKS, declared: { required } } : NO_HOOKS;

@@ -8,7 +8,7 @@ import type { SessionOptions } from "../event/session-kind.ts";
 import { whyNoHooks } from "../event/session-kind.ts";
 import type { Call, Host } from "../hosts/protocol/host.ts";
 import { guardFiles } from "../tripwire/guard-files.ts";
-import { sourcesInForce } from "../trust/folder.ts";
+import { sourcesInForce } from "../trust/sources-in-force.ts";
 import { Session } from "../workspace/session.ts";
 
 export interface OpenOptions extends SourceOptions, SessionOptions {

@@ -10,7 +10,7 @@ import type { PluginCode } from "../scripts/modules.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
 import type { Trust } from "../trust/assess.ts";
 
-/** The approval under which a repository's hook runs, with the bytes that were compared with it. */
+/** The approval under which a hook runs, with the bytes that were compared with it. */
 export interface HookApproval {
   readonly digest: string;
   readonly code: ApprovedCode;

@@ -1,7 +1,7 @@
 import { captureText } from "../../base/process/capture.ts";
 import { timeoutOf } from "../config/handler.ts";
 import type { TimedInvocation } from "../plugin/host.ts";
-import type { Run } from "../sandbox/run-process.ts";
+import type { Run } from "../sandbox/describe-run.ts";
 import { isSelfContained } from "../scripts/self-contained.ts";
 import { type Job, namesTmp } from "./job.ts";
 
@@ -11,8 +11,8 @@ const LONGEST_SECONDS = 1;
 const LEAST_TIME_SECONDS = 10;
 
 /**
- * One process for self-contained plugins of one file that have the same grants. It counts only for a plugin that simply
- * returned. After anything else, the plugin gets a process of its own, and cannot tell that it is its second.
+ * One process for self-contained plugins of one file that have the same grants. A result is used only if the plugin
+ * returned normally. Otherwise it runs again in a process of its own, which is safe as it has no side effects.
  */
 export class SharedProcess {
   #run: Promise<Run> | undefined;

@@ -38,7 +38,7 @@ function joined(texts: readonly string[]): string {
   return [...new Set(texts)].filter((text) => text !== "").join("\n");
 }
 
-/** Lists add up. Of other values the first counts, which is the user's. */
+/** Lists add up. Of other values, the first in file order counts. */
 function joinedFields(verdicts: readonly Verdict[]): Resolution["fields"] {
   const all: Record<string, unknown> = {};
   for (const [name, value] of verdicts.flatMap(({ fields = {} }) => Object.entries(fields))) {

@@ -67,7 +67,7 @@ export function rulesFor(name: string): EventRules {
   return isKnownEvent(name) ? EVENTS[name] : { block: "none" };
 }
 
-/** Whether the event comes before a tool runs. Hooks on these events are guards, which never go quiet. */
+/** Whether the event comes before a tool runs, so that its hooks are guards unless they are async. */
 export function guardsToolCall(name: string): boolean {
   return name === "PreToolUse" || name === "PreSkillShellCommand" || name === "PermissionRequest";
 }

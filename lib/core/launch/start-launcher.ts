@@ -65,5 +65,7 @@ function bindOptions({ path, real, writable, protects }: Bind, handles: number[]
   const handle = openRealPath(real);
   if (handle < 0 && protects) throw new HookcageError(`${path} changed while its sandbox was being set up`);
   if (handle < 0) return [];
-  return [writable ? "--bind-fd" : "--ro-bind-fd", String(FIRST_HANDLE + handles.push(handle) - 1), path];
+  const number = FIRST_HANDLE + handles.length;
+  handles.push(handle);
+  return [writable ? "--bind-fd" : "--ro-bind-fd", String(number), path];
 }

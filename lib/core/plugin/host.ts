@@ -57,7 +57,7 @@ async function runInTurn(
   run: (job: PluginJob) => Promise<Invocation>,
   reportRejections: () => Promise<void>,
 ): Promise<number> {
-  // A plugin that adds to one in a way that its words do not show then fails here, and gets a process of its own.
+  // These globals are shared. A plugin that changes one fails here, and is then run again alone.
   for (const name of INERT_GLOBALS.split(/\s+/)) Object.freeze(Reflect.get(globalThis, name));
   for (const job of jobs) {
     const startedAt = performance.now();

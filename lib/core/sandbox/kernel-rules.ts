@@ -15,7 +15,7 @@ export function supervisedRules(policy: Policy): PathRule[] {
 }
 
 /**
- * With none, the kernel alone must keep a hook from all that the supervisor would, and it cannot refuse a name that
+ * With no supervisor, the kernel alone must keep a hook from the protected paths, and it cannot refuse a name that
  * does not exist yet. So no folder that could come to hold a protected name takes new entries. Under Landlock its
  * files can still be written in place. bwrap would need a mount for each, so there it is read-only.
  */

@@ -5,12 +5,13 @@ import type { PlannedSandbox } from "../audit/record.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
 import { backendsFor, noBackendError, whyNoSupervisor } from "./choose.ts";
+import { reachOf, recordOf } from "./describe-run.ts";
 import { gitView } from "./policy/git.ts";
 import { planPolicy } from "./policy/plan.ts";
 import { isUnconfined, type SandboxRequest } from "./policy/request.ts";
 import type { Permissions } from "./protection/permissions.ts";
 import { permissionsFor } from "./run-confined.ts";
-import { reachOf, recordOf, requireServable } from "./run-process.ts";
+import { requireServable } from "./run-process.ts";
 
 /** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */
 export type SandboxPreview = Partial<PlannedSandbox>;

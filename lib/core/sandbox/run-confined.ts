@@ -36,7 +36,7 @@ export interface Attempt {
   readonly request: SandboxRequest;
   readonly argv: readonly string[];
   readonly channels: readonly Channel[];
-  /** For a repository's hook, the code that it must see. */
+  /** For a hook that needs approval, the code that it must see. */
   readonly approved: ApprovedCode | undefined;
   readonly isSupervised: boolean;
   readonly headStart: HeadStart | undefined;
@@ -70,14 +70,14 @@ export interface NotStarted {
  */
 export async function runConfined(backend: Backend, attempt: Attempt): Promise<ConfinedRun | NotStarted> {
   const { request, argv, isSupervised } = attempt;
-  const { abi } = backend;
+  const { abi, hasOwnMounts } = backend;
   const isPlugin = request.handler.type === "plugin";
   // The launcher starts before it is confined, so it must not see granted variables: one could be LD_PRELOAD.
   const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
-  // With all of the network come the proxy's variables, whose password must not be remembered.
+  // A head start is saved in the session's folder, and with all of the network it would hold the proxy's password.
   const headStart = mayStay && grantsFor(request).network === true ? undefined : attempt.headStart;
   const everywhere = isSupervised ? undefined : attempt.approved?.inEach(openCheckouts(request.locations));
-  const shownCode = attempt.approved?.runBy(request.handler, decidesOnCalls(request));
+  const shownCode = attempt.approved?.shownTo(request.handler, decidesOnCalls(request));
   const approved = shownCode && new ApprovedCheckouts(shownCode, request.locations);
   const notices: string[] = [];
 
@@ -115,7 +115,6 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
 
   const { child, policy, ruleset } = started;
   const { environment, network } = policy;
-  const hasOwnMounts = !abi;
   const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true };
   const rules = filterRules({
     network: network === true,

@@ -7,21 +7,14 @@ import { PACK_REPOSITORY } from "../config/hook-file.ts";
 import type { PluginCode } from "../scripts/modules.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { readCopy } from "./copies.ts";
-import { isInHookFolder, isPinnedByName, unpinnedCode } from "./hook-folders.ts";
+import { type Differences, differencesFrom } from "./differences.ts";
+import { isInHookFolder, isPinnedByName } from "./hook-folders.ts";
 import { type Manifest, type Pin, pinsOf } from "./manifest.ts";
-import { globFolderTest, globTest, PinReader } from "./pin-reader.ts";
+import { globFolderTest, globTest } from "./pin-globs.ts";
+import { PinReader } from "./pin-reader.ts";
+import { partShownTo } from "./shown-part.ts";
 
 const MOST_REMEMBERED = 20_000;
-
-/** How the workspace differs from an approval. Paths are relative to the workspace. */
-interface Differences {
-  /** Pinned files that are not as approved. */
-  readonly edited: readonly string[];
-  /** For each glob, the files that it has gained. */
-  readonly gained: ReadonlyMap<string, readonly string[]>;
-  /** New code in hook folders. */
-  readonly added: readonly string[];
-}
 
 /** What another process needs to rebuild it. For a pack outside the workspace, the locations are not the event's. */
 export interface SentCode {
@@ -33,7 +26,8 @@ export interface SentCode {
 export class ApprovedCode {
   /**
    * By absolute path. A `sha256` of `null` is a file approved as absent, a link to a folder, or a link that
-   * leaves the workspace, whose `target` is absolute. Any other is relative, and a file there has its own entry here.
+   * leaves the workspace, whose `target` is absolute. A link inside the workspace has a relative `target`, and the
+   * file that it leads to has its own entry.
    */
   readonly pins: ReadonlyMap<string, Pin>;
   readonly manifest: Manifest;
@@ -41,7 +35,7 @@ export class ApprovedCode {
   readonly #reader: PinReader;
   readonly #bytes = new Map<string, Buffer>();
   /** The folders on the way to a hook's files are asked about again with each file. */
-  readonly #beyondSuspicion = new Set<string>();
+  readonly #knownHarmless = new Set<string>();
   #differences: Differences | undefined;
   #newFiles: ReadonlySet<string> | undefined;
   #newFolders: ReadonlySet<string> | undefined;
@@ -90,7 +84,7 @@ export class ApprovedCode {
    * The answer comes from the name and from the first look at the workspace. Only a yes costs a system call.
    */
   isUnapproved(path: string): boolean {
-    if (this.#beyondSuspicion.has(path) || !isWithin(path, this.#locations.workspace) || this.pins.has(path))
+    if (this.#knownHarmless.has(path) || !isWithin(path, this.#locations.workspace) || this.pins.has(path))
       return false;
     const name = this.#reader.relative(path);
     const { hookFolders } = this.manifest;
@@ -99,7 +93,7 @@ export class ApprovedCode {
       (hookFolders && isInHookFolder(name, hookFolders) && isPinnedByName(name, hookFolders)) ||
       this.#matchesGlob(name) ||
       this.#isCompiledFromPin(path);
-    if (!isSuspect && this.#beyondSuspicion.size < MOST_REMEMBERED) this.#beyondSuspicion.add(path);
+    if (!isSuspect && this.#knownHarmless.size < MOST_REMEMBERED) this.#knownHarmless.add(path);
     return isSuspect && !this.#isFolder(path);
   }
 
@@ -133,38 +127,10 @@ export class ApprovedCode {
     return this.#newFolders;
   }
 
-  /**
-   * The part that one hook is shown: what it names and loads, and the hook folders with what they load. Another hook's
-   * modules may be the very sources that it is to test, or the packages that it is to install. A guard gets the others' scripts too.
-   */
-  runBy(handler: Handler, isGuard: boolean): ApprovedCode {
-    const { manifest } = this;
-    const { files, globs } = pinsOf(handler, manifest);
-    const text = JSON.stringify(handler);
-    // A folder such as src/hooks holds the project's own code too, so it counts only for a hook that reaches into it.
-    const isShown = (folder: string): boolean =>
-      isGuard ||
-      !/(^|\/)(src|app|components)\//.test(folder) ||
-      text.includes(folder) ||
-      files.some((path) => isWithin(path, folder));
-    const hookFolders = manifest.hookFolders && {
-      ...manifest.hookFolders,
-      paths: manifest.hookFolders.paths.filter(isShown),
-    };
-    const [own, claimed] = [new Set(files), new Set(manifest.handlers.flatMap((entry) => entry.files))];
-    const isInFolders = (path: string, folders: Manifest["hookFolders"]): boolean =>
-      folders !== undefined && isInHookFolder(path, folders);
-    const isAnothers = (path: string): boolean => claimed.has(path) || isInFolders(path, manifest.hookFolders);
-    const pins = manifest.pins.filter(
-      ({ path, executable }) =>
-        (isGuard && (executable || path.endsWith(".sh"))) ||
-        own.has(path) ||
-        isInFolders(path, hookFolders) ||
-        !isAnothers(path),
-    );
-    const listed = manifest.globs.filter(({ pattern }) => globs.includes(pattern));
-    if (pins.length === manifest.pins.length && listed.length === manifest.globs.length) return this;
-    return new ApprovedCode({ ...manifest, pins, globs: listed, hookFolders }, this.#locations, this.#reader);
+  /** The part that one hook is shown. */
+  shownTo(handler: Handler, isGuard: boolean): ApprovedCode {
+    const part = partShownTo(handler, isGuard, this.manifest);
+    return part === this.manifest ? this : new ApprovedCode(part, this.#locations, this.#reader);
   }
 
   get workspace(): string {
@@ -254,20 +220,7 @@ export class ApprovedCode {
   }
 
   #compare(): Differences {
-    if (this.#differences) return this.#differences;
-    const { pins, globs, hookFolders } = this.manifest;
-    const edited = pins.filter((approved) => {
-      const now = this.#reader.tryRead(approved.path)?.pin;
-      return (
-        now?.sha256 !== approved.sha256 || now.executable !== approved.executable || now.target !== approved.target
-      );
-    });
-    const gained = globs.map(({ pattern, files }): [string, string[]] => {
-      const approved = new Set(files);
-      return [pattern, this.#reader.tryList(pattern)?.filter((path) => !approved.has(path)) ?? [pattern]];
-    });
-    const added = hookFolders ? unpinnedCode(hookFolders, pins, this.#locations) : [];
-    this.#differences = { edited: edited.map(({ path }) => path), gained: new Map(gained), added };
+    this.#differences ??= differencesFrom(this.manifest, this.#reader, this.#locations);
     return this.#differences;
   }
 

@@ -8,7 +8,7 @@ import { placeOf } from "./folder.ts";
 import { PinReader } from "./pin-reader.ts";
 import { type ApprovalEntry, type StoredApproval, TrustStore, TrustStoreError } from "./store.ts";
 
-/** How a repository's hook file stands with the trust store. */
+/** How a repository's or a pack's hook file stands with the trust store. */
 export type Trust =
   /** No version of it was ever approved. */
   | { readonly state: "untrusted" }

@@ -5,10 +5,6 @@ import { listEntries } from "../../base/system/list-entries.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { statusOfPath } from "../../base/system/status.ts";
 import type { HookFileOrigin } from "../config/hook-file.ts";
-import { SCOPES } from "../config/scopes.ts";
-import type { Memo, Source } from "../config/source.ts";
-import type { SourceOptions } from "../config/sources.ts";
-import { loadSources } from "../config/sources.ts";
 import { parseObject } from "../event/exact-json.ts";
 import { type Locations, repositoryFolders } from "../workspace/locations.ts";
 import { repositoryOf } from "../workspace/workspace.ts";
@@ -46,21 +42,6 @@ export function shadowedHooksNotice(locations: Locations): string[] {
 /** The locations in which a source is approved. A pack outside the workspace is a repository of its own. */
 export function placeOf({ root }: HookFileOrigin, locations: Locations): Locations {
   return root ? { ...locations, workspace: root.workspace, repository: root.repository } : locations;
-}
-
-/** Whether the store names an approval of some version of a hook file. */
-function hasApprovalOf(source: Source, locations: Locations): boolean {
-  const place = placeOf(source, locations);
-  const prefix = hasNoApprovals(place) ? undefined : tag(source.name);
-  return prefix !== undefined && listEntries(trustFolderOf(place)).some(({ name }) => name.startsWith(prefix));
-}
-
-/** The hook files that apply. An optional one that is absent is left out, unless its approved version still runs. */
-export function sourcesInForce(locations: Locations, options: SourceOptions = {}, memo?: Memo): Source[] {
-  return loadSources(locations, options, memo).filter((source) => {
-    if (!source.optional || source.text !== null || source.error) return true;
-    return SCOPES[source.scope].needsApproval && hasApprovalOf(source, locations);
-  });
 }
 
 /** Every repository that has an approval. */

@@ -59,7 +59,10 @@ export function pinsOf(handler: Handler, manifest: Manifest): { files: readonly 
   return manifest.handlers.find((entry) => entry.key === key) ?? { files: [], globs: [] };
 }
 
-/** Holds no absolute path, so every checkout of one commit has the same digest. The store binds it to one of them. */
+/**
+ * Holds no absolute path, so every checkout of one commit has the same digest. The store binds it to one of them.
+ * `handlers` and `hookFolders` are left out: they say how the pins were found, and the pins are what was reviewed.
+ */
 export function digestOf({ file, sha256: content, pins, globs, modules }: Manifest): string {
   return sha256(
     JSON.stringify([

@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, join, normalize } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { escapeGlob, isWithin } from "../../base/system/paths.ts";
@@ -6,6 +6,7 @@ import { sha256 } from "../../base/system/sha256.ts";
 import { PINNED_BYTE_LIMIT, PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
 import { sharedGitFolder } from "../workspace/workspace.ts";
 import type { Pin } from "./manifest.ts";
+import { normalised } from "./pin-globs.ts";
 
 export interface PinnedFile {
   readonly pin: Pin;
@@ -92,11 +93,13 @@ export class PinReader {
     for (const path of glob.scanSync({ cwd: this.workspace, dot: true, onlyFiles: false })) {
       const spelt = join(this.workspace, path);
       if (lstat(spelt)?.isDirectory() || !isWithin(realPath(dirname(spelt)), this.workspace)) continue;
-      if (this.#isInNestedWorktree(dirname(spelt))) continue;
+      // Git's own data differs between clones, so only a pin that names it lists it.
+      if ((isWithin(path, ".git") && !isWithin(clean, ".git")) || this.#isInNestedWorktree(dirname(spelt))) continue;
       if (!lstat(spelt) && path.includes("\ufffd")) {
         throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it, or narrow "pin".`);
       }
-      if (files.push(path) > PINNED_FILE_LIMIT) throw tooManyPins(`"${pattern}"`);
+      files.push(path);
+      if (files.length > PINNED_FILE_LIMIT) throw tooManyPins(`"${pattern}"`);
     }
     return files.sort();
   }
@@ -109,24 +112,6 @@ export class PinReader {
       () => sharedGitFolder(folder) !== undefined || this.#isInNestedWorktree(dirname(folder)),
     );
   }
-}
-
-/** Makes a test of whether `list(pattern)` would give a path, if a file were there. */
-export function globTest(pattern: string): (path: string) => boolean {
-  const clean = normalised(pattern);
-  const glob = new Bun.Glob(clean);
-  return (path) => clean === "." || isWithin(path, clean) || glob.match(path);
-}
-
-/** Makes a test of whether `list(pattern)` could give an entry of a folder. */
-export function globFolderTest(pattern: string): (folder: string) => boolean {
-  const clean = normalised(pattern);
-  const anyName = new Bun.Glob(join(dirname(clean), "*"));
-  return (folder) => anyName.match(join(folder, "name"));
-}
-
-function normalised(pattern: string): string {
-  return normalize(pattern).replace(/\/$/, "");
 }
 
 function attempt<T>(read: () => T): T | undefined {

@@ -1,4 +1,4 @@
-import { isAbsolute, join, resolve } from "node:path";
+import { basename, isAbsolute, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
@@ -102,4 +102,9 @@ export const ANY_WORKSPACE = "/nonexistent/workspace";
 /** How the names of a workspace's lasting folders in the state folder begin. */
 export function keyOfWorkspace(workspace: string): string {
   return sha256(workspace).slice(0, 16);
+}
+
+/** Where a session's hooks keep temporary files. It is short because a socket's path has room for only 107 bytes. */
+export function temporaryFolderOf(sessionFolder: string, stateFolder: string): string {
+  return join(stateFolder, "tmp", basename(sessionFolder).slice(0, 10));
 }

@@ -1,14 +1,10 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { listFolder, lstat, nodeFs } from "../../base/system/files.ts";
+import { temporaryFolderOf } from "./locations.ts";
 
 /** Bounds the work that the first event of a session does for others. */
 const MOST_REMOVALS = 32;
-
-/** Where a session's hooks keep temporary files. It is short because a socket's path has room for only 107 bytes. */
-export function temporaryFolderOf(sessionFolder: string, stateFolder: string): string {
-  return join(stateFolder, "tmp", basename(sessionFolder).slice(0, 10));
-}
 
 /** Removes the folders of sessions that have been silent since `cutoff`, with their temporary files. */
 export function removeOldSessions(stateFolder: string, cutoff: number): void {

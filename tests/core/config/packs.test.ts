@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { approve } from "../../../lib/cli/trust/approve.ts";
-import { sourcesInForce } from "../../../lib/core/trust/folder.ts";
 import { takeSnapshot } from "../../../lib/core/trust/snapshot.ts";
+import { sourcesInForce } from "../../../lib/core/trust/sources-in-force.ts";
 import { locate } from "../../../lib/core/workspace/locations.ts";
 import { readPage } from "../../e2e/docs/markdown.ts";
 import { bash, command, eventually, on, plugin, prompt, world } from "../../support/world.ts";

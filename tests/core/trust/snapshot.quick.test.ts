@@ -89,6 +89,12 @@ test("a pin that matches nothing is listed, and a script that a pin covers no lo
   expect(unpinned(["tools/*"])).toEqual([]);
 });
 
+test("a pin lists git's own data only by naming it", () => {
+  const files = empty([".git/hooks/a.sh", ".github/b.sh"]);
+  const pinned = (pattern) => repository(command("true", { pin: [pattern] }), files).pinned();
+  expect([pinned("**/*.sh"), pinned(".git/hooks/*.sh")]).toEqual([[".github/b.sh"], [".git/hooks/a.sh"]]);
+});
+
 describe("a folder that a pin's glob matches", () => {
   test.each([
     ["apps/*/rules", ["apps/a/rules/deep/b.txt", "apps/a/rules/top.txt"]],

@@ -11,6 +11,7 @@ import { followsPlantedLinks, probeBwrap, rememberProbe } from "./probe.ts";
 export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
   return {
     name: "bwrap",
+    hasOwnMounts: true,
 
     async start({ request, launcher, startLauncher, isSupervised, policy: planPolicy, kernelRules }) {
       const policy = withPrivateTmp(await planPolicy(), request, () => followsPlantedLinks(bwrap, stateFolder));

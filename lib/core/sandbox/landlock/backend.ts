@@ -14,6 +14,7 @@ export function usableAbi({ landlockAbi = Number.POSITIVE_INFINITY }: Settings):
 export function landlockBackend(abi: Abi): Backend {
   return {
     name: "landlock",
+    hasOwnMounts: false,
     abi,
 
     async start(launch) {

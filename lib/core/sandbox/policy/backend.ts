@@ -29,6 +29,8 @@ export interface Backend {
   readonly name: Exclude<BackendName, "off">;
   /** Set for Landlock. */
   readonly abi?: Abi;
+  /** Whether the hook is in a mount namespace of its own. */
+  readonly hasOwnMounts: boolean;
   start(launch: Launch): Promise<Started>;
   /** After a failed start: whether the backend is at fault, so that another may take its place. */
   isBroken(): boolean;

@@ -1,3 +1,9 @@
+import {
+  LANDLOCK_ACCESS_FS_IOCTL_DEV,
+  LANDLOCK_ACCESS_FS_REFER,
+  LANDLOCK_ACCESS_FS_TRUNCATE,
+} from "../../../base/system/kernel.ts";
+
 export interface Abi {
   readonly version: number;
   /** The first Linux release that has it. */
@@ -11,15 +17,21 @@ export interface Abi {
   readonly allThreads: boolean;
 }
 
+/** Every right whose bit is below that of the first one to be added. */
+const FIRST_RIGHTS = LANDLOCK_ACCESS_FS_REFER - 1;
+const WITH_REFER = FIRST_RIGHTS | LANDLOCK_ACCESS_FS_REFER;
+const WITH_TRUNCATE = WITH_REFER | LANDLOCK_ACCESS_FS_TRUNCATE;
+const WITH_IOCTL = WITH_TRUNCATE | LANDLOCK_ACCESS_FS_IOCTL_DEV;
+
 export const ABIS: readonly Abi[] = [
-  { version: 1, kernel: "5.13", rights: 0x1fff, tcp: false, scopes: false, allThreads: false },
-  { version: 2, kernel: "5.19", rights: 0x3fff, tcp: false, scopes: false, allThreads: false },
-  { version: 3, kernel: "6.2", rights: 0x7fff, tcp: false, scopes: false, allThreads: false },
-  { version: 4, kernel: "6.7", rights: 0x7fff, tcp: true, scopes: false, allThreads: false },
-  { version: 5, kernel: "6.10", rights: 0xffff, tcp: true, scopes: false, allThreads: false },
-  { version: 6, kernel: "6.12", rights: 0xffff, tcp: true, scopes: true, allThreads: false },
-  { version: 7, kernel: "6.15", rights: 0xffff, tcp: true, scopes: true, allThreads: false },
-  { version: 8, kernel: "7.0", rights: 0xffff, tcp: true, scopes: true, allThreads: true },
+  { version: 1, kernel: "5.13", rights: FIRST_RIGHTS, tcp: false, scopes: false, allThreads: false },
+  { version: 2, kernel: "5.19", rights: WITH_REFER, tcp: false, scopes: false, allThreads: false },
+  { version: 3, kernel: "6.2", rights: WITH_TRUNCATE, tcp: false, scopes: false, allThreads: false },
+  { version: 4, kernel: "6.7", rights: WITH_TRUNCATE, tcp: true, scopes: false, allThreads: false },
+  { version: 5, kernel: "6.10", rights: WITH_IOCTL, tcp: true, scopes: false, allThreads: false },
+  { version: 6, kernel: "6.12", rights: WITH_IOCTL, tcp: true, scopes: true, allThreads: false },
+  { version: 7, kernel: "6.15", rights: WITH_IOCTL, tcp: true, scopes: true, allThreads: false },
+  { version: 8, kernel: "7.0", rights: WITH_IOCTL, tcp: true, scopes: true, allThreads: true },
 ];
 
 /** A kernel newer than the table is used as its last row. `undefined` for a kernel without Landlock. */

@@ -6,7 +6,7 @@ import { SCOPES } from "../../config/scopes.ts";
 import { type Locations, openCheckouts } from "../../workspace/locations.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
 import { agentFiles } from "./agent-files.ts";
-import { againstPythonShadows, confinedEnvironment } from "./environment.ts";
+import { confinedEnvironment } from "./environment.ts";
 import type { GitView } from "./git.ts";
 import { gitCopyFor } from "./git.ts";
 import { grantedPaths, isPattern, namesGrant } from "./granted-paths.ts";
@@ -14,6 +14,7 @@ import { authorityFiles, proxiesOf } from "./network-settings.ts";
 import { ownScripts, spelledFolders } from "./own-files.ts";
 import { pathsForPrograms } from "./path-entries.ts";
 import { type Access, isWritable, type Policy } from "./policy.ts";
+import { againstPythonShadows } from "./python-path.ts";
 import {
   grantsFor,
   packDataFor,

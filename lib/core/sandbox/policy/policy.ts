@@ -12,8 +12,6 @@ export interface PathRule {
   readonly access: Access;
   /** A rule on a link or an absent path keeps that name from being replaced or created. */
   readonly kind: "folder" | "file" | "link" | "absent";
-  /** For an absent path, the first name on the way to it that does not exist. */
-  readonly firstMissing?: string;
 }
 
 /** What the hook calls `path` is `real` to us. */

@@ -9,8 +9,7 @@ import type { Scope } from "../../config/scopes.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import type { AgentEvent } from "../../event/event.ts";
 import type { Locations } from "../../workspace/locations.ts";
-import { keyOfWorkspace, openCheckouts } from "../../workspace/locations.ts";
-import { temporaryFolderOf } from "../../workspace/old-sessions.ts";
+import { keyOfWorkspace, openCheckouts, temporaryFolderOf } from "../../workspace/locations.ts";
 import type { Policy } from "./policy.ts";
 
 /** One run of a hook that is about to be confined. */

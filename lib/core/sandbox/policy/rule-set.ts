@@ -27,13 +27,13 @@ export class RuleSet {
   }
 
   /** Leaves at most `access` to a path and all beneath it, and keeps the links that lead there as they are. */
-  limit({ path, kind, firstMissing, links }: Trace, access: Access): void {
+  limit({ path, kind, links }: Trace, access: Access): void {
     for (const link of links) {
       if (accessAt(this.#rules, link.path) !== "write") continue;
       this.#links.set(link.path, link);
       this.#rules.set(link.path, { path: link.path, kind: "link", access: "read" });
     }
-    this.#set({ path, kind, access, firstMissing }, (current) => exceeds(current, access));
+    this.#set({ path, kind, access }, (current) => exceeds(current, access));
   }
 
   finish(): { rules: PathRule[]; links: Link[] } {

@@ -5,7 +5,8 @@ import { encodeName } from "../../../base/system/names.ts";
 import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedCall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import { followDetour, isExecutable, isPlainlySystem, redirect, restart } from "./reads.ts";
+import { isExecutable, isPlainlySystem } from "./reads.ts";
+import { followDetour, redirect, restart } from "./redirect.ts";
 import type { CallHandler } from "./supervised-run.ts";
 import { handOver } from "./supervised-run.ts";
 
@@ -62,7 +63,8 @@ function readPointers(call: StoppedCall, address: number): number[] {
       call.readBytes(address + pointers.length * POINTER_BYTES, POINTER_BYTES)?.readBigUInt64LE() ?? 0,
     );
     if (pointer === 0) return pointers;
-    if (pointers.push(pointer) > MOST_ARGUMENTS)
+    pointers.push(pointer);
+    if (pointers.length > MOST_ARGUMENTS)
       throw new HookcageError(`it gives an approved script more than ${MOST_ARGUMENTS} arguments`);
   }
 }

@@ -39,7 +39,8 @@ import type { Kind } from "../view/layer.ts";
 import type { Target } from "../view/locate.ts";
 import { makeGrantedFolder, restoreFolder } from "./entries.ts";
 import { copyPrivately } from "./private-files.ts";
-import { followDetour, isPlainlySystem, isShownFile } from "./reads.ts";
+import { isPlainlySystem, isShownFile } from "./reads.ts";
+import { followDetour } from "./redirect.ts";
 import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
 import { handOver, perform, performCreation } from "./supervised-run.ts";
 

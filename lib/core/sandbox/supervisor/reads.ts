@@ -1,6 +1,5 @@
 // The calls by which a hook looks at files. The kernel answers them, except where the view differs from it.
 
-import { HookcageError } from "../../../base/errors.ts";
 import { testAccess } from "../../../base/system/file-changes.ts";
 import { tryReadLink } from "../../../base/system/files.ts";
 import {
@@ -8,7 +7,6 @@ import {
   AT_SYMLINK_NOFOLLOW,
   EACCES,
   EINVAL,
-  ENOENT,
   ENOTDIR,
   ERANGE,
   O_NOFOLLOW,
@@ -19,37 +17,20 @@ import {
 import { rawStatus } from "../../../base/system/memory-files.ts";
 import { encodeName } from "../../../base/system/names.ts";
 import { openRealPath, pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
-import { restartCall } from "../../../base/system/restart-call.ts";
 import { statusOf } from "../../../base/system/status.ts";
-import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
-import { ANSWERED, PROCEED } from "../../../base/system/stopped-call.ts";
+import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import { PROCEED } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
 import type { Target } from "../view/locate.ts";
 import type { View } from "../view/view.ts";
 import { makeGrantedFolder } from "./entries.ts";
+import { followDetour } from "./redirect.ts";
 import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
 import { perform } from "./supervised-run.ts";
 
 /** Most reads are of libraries, which every hook may read and no view concerns. This spares resolving them. */
 export function isPlainlySystem(text: string, { facts: { policy } }: SupervisedRun): boolean {
   return /^\/(usr|lib\w*|etc\/ld\.so)[/.]/.test(text) && !text.includes("..") && !policy.hasRulesInSystem;
-}
-
-/** Has the kernel make a call again with another path. It then judges that path by its own rules. */
-export function redirect(call: StoppedCall, address: number, path: string): CallAnswer {
-  return restart(call, (place) => new Map([[address, place(encodeName(`${path}\0`))]]));
-}
-
-/** @throws HookcageError where the hook cannot be traced, since it would otherwise get what is on disk. */
-export function restart(call: StoppedCall, replace: Parameters<typeof restartCall>[1]): CallAnswer {
-  if (restartCall(call, replace) || !call.isWaiting()) return ANSWERED;
-  throw new HookcageError("hookcage may not trace it (ptrace), and so cannot start its approved code");
-}
-
-/** For a target that is no shown file or link: nothing, a folder that is only shown, or something beyond one. */
-export function followDetour(call: StoppedCall, target: Target, address: number, view: View): CallAnswer {
-  if (target.kind === "absent") return target.failure ?? -ENOENT;
-  return redirect(call, address, target.shown ? view.folderFor(target.path) : target.path);
 }
 
 export function isShownFile({ shown, kind }: Target): boolean {

@@ -1,5 +1,6 @@
 // With all of the network open, a call on any socket but an unused one of OwnSockets may proceed: it is an IP socket,
-// or can connect nowhere else. Otherwise none does, since another thread could put a TCP socket behind its number.
+// or can connect nowhere else. With less than that, no call is left to the kernel, since another thread could put a
+// TCP socket behind its number.
 
 import { setStatusFlags } from "../../../base/system/descriptor.ts";
 import { makeNode } from "../../../base/system/file-changes.ts";

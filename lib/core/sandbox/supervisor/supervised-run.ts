@@ -37,7 +37,7 @@ export interface RunFacts {
   readonly sessionFolder: string;
   /** One that the hook can read and not change. */
   readonly emptyFolders: string;
-  /** For a repository's hook, the code that it is shown in each open checkout. */
+  /** For a hook that needs approval, the code that it is shown in each open checkout. */
   readonly approved?: ApprovedCheckouts;
   /** In a trial, every change outside the scratch folders seems to work, and none reaches the disk. */
   readonly isTrial: boolean;
@@ -136,7 +136,7 @@ export class SupervisedRun {
     if (!isPermitted) return "kernel";
     if (!target.shown) return "disk";
     if (this.changes.entryAt(target.path)) return "private";
-    // What a hook writes is made from what it has read, and so may replace nothing but that.
+    // The hook read the approved version, so its write must not replace a newer file on disk.
     if (this.isUnlikeDisk(target)) this.withheld.add(target.path);
     else if (made !== "touched") this.#changing.push(target.path);
     return this.withheld.has(target.path) ? "private" : "disk";
@@ -154,7 +154,7 @@ export class SupervisedRun {
     return this.#approved?.entryAt(path) !== undefined && !this.#approved.isOnDisk(path);
   }
 
-  /** Gives the hook a file of its own making, which stands for `path`. */
+  /** Gives the hook a file in memory that holds `text`, in place of `path`. */
   serveText(call: StoppedCall, path: string, text: string, flags: number): number {
     const file = this.#texts.getOrInsertComputed(path, () => this.#memory.make(path, Buffer.from(text), 0o644, true));
     return handOver(call, reopen(file), flags);

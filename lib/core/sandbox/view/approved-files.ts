@@ -8,7 +8,7 @@ import type { Entry, Layer } from "./layer.ts";
 import { type Memory, reopen } from "./memory.ts";
 
 /**
- * The code of a repository's hook: each pinned path holds what was approved, and unapproved code is absent. Files are
+ * The code of an approved hook: each pinned path holds what was approved, and unapproved code is absent. Files are
  * served from sealed memory, also when the disk has the same bytes, so that nothing can change them.
  */
 export class ApprovedFiles implements Layer {

@@ -87,7 +87,8 @@ export function locate(from: number, text: string, followsLast: boolean, viewpoi
     }
 
     if (entry.target === undefined || (ahead.length === 0 && !followsLast)) continue;
-    if (links.push(path) > MOST_LINKS) return unreachable(-ELOOP);
+    links.push(path);
+    if (links.length > MOST_LINKS) return unreachable(-ELOOP);
     // An approved path through a linked folder leads where it did, wherever that link points now.
     const pinned = ahead.length > 0 ? view.entryAt([path, ...ahead.toReversed()].join("/"))?.target : undefined;
     if (pinned) ahead.length = 0;

@@ -1,0 +1,100 @@
+// What the user and the audit log are told of a confined run.
+
+import { join, relative } from "node:path";
+import type { RunResult } from "../../base/process/result.ts";
+import { lstat } from "../../base/system/files.ts";
+import type { SandboxRecord } from "../audit/record.ts";
+import { labelOf } from "../config/handler.ts";
+import { SCOPES } from "../config/scopes.ts";
+import type { ApprovedCode } from "../trust/approved-code.ts";
+import type { Backend } from "./policy/backend.ts";
+import type { SandboxRequest } from "./policy/request.ts";
+import { grantsFor, workspaceAccessFor } from "./policy/request.ts";
+import type { Need, Refusal } from "./refusals/refusal.ts";
+import type { Attempt, ConfinedRun } from "./run-confined.ts";
+
+export interface Run {
+  readonly result: RunResult;
+  readonly sandbox: SandboxRecord;
+  readonly notices: readonly string[];
+  /** What to tell once in a session. */
+  readonly remarks?: readonly string[];
+  /** What the sandbox refused it, each with the smallest grant that would help. */
+  readonly needs?: readonly Need[];
+  readonly refusals?: readonly Refusal[];
+  /** The unapproved files that it looked for and was not shown. */
+  readonly missed?: readonly string[];
+  /** The files that it read as approved, and not as they are now. */
+  readonly stale?: readonly string[];
+}
+
+export function changedInWorktrees({ handler, locations, scope }: SandboxRequest, approved: ApprovedCode): string[] {
+  if (!SCOPES[scope].inRepository) return [];
+  return approved
+    .inEach(locations.worktrees ?? [])
+    .flatMap((code) => code.changedFilesOf(handler).map((path) => join(code.workspace, path)));
+}
+
+export async function describeRun(
+  run: ConfinedRun,
+  backend: Backend,
+  { request, isSupervised, approved }: Attempt,
+): Promise<Run> {
+  const { result, notices, withheld, missed, stale } = run;
+  const label = labelOf(request.handler);
+  const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
+  const remarks: string[] = [];
+  // A worktree often lacks files that git does not track, which is no news.
+  const changed = approved ? changedInWorktrees(request, approved).filter((path) => lstat(path)) : [];
+  if (changed.length > 0) {
+    remarks.push(
+      `Hook ${label} sees ${changed.slice(0, 3).join(", ")} as approved for this session's workspace, and not as in that worktree. ` +
+        "To use the worktree's version, trust it there and start a session there.",
+    );
+  }
+  if (withheld.length > 0) {
+    const names = withheld.slice(0, 3).map(inWorkspace);
+    remarks.push(
+      `Hook ${label} sees the approved version of ${names.join(", ")}, so its change was not written over the newer one. ` +
+        "To review that, run: hookcage trust",
+    );
+  }
+  if (!isSupervised && ((result.exitCode !== 0 && !result.returned) || result.stderr.bytes > 0)) {
+    remarks.push(
+      `No supervisor can run here, so hook ${label} gets less than its policy allows, and what it is refused cannot be seen. Run: hookcage doctor`,
+    );
+  }
+  return {
+    result,
+    sandbox: recordOf(request, backend, isSupervised),
+    notices,
+    remarks,
+    ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),
+    missed: missed.map(inWorkspace),
+    stale: stale.map(inWorkspace),
+  };
+}
+
+async function judgeRefusals(run: ConfinedRun, request: SandboxRequest): Promise<Pick<Run, "refusals" | "needs">> {
+  const { isIdleLook, needsOf } = await import("./refusals/needs.ts");
+  const refusals = run.refusals.filter((refusal) => !isIdleLook(refusal, run, request));
+  return { refusals, needs: needsOf({ ...run, refusals }, request) };
+}
+
+/** The grants in force, as the audit log has them. */
+export function reachOf(request: SandboxRequest): Omit<SandboxRecord, "backend"> {
+  const { network, read, write, env, git } = grantsFor(request);
+  return {
+    workspace: workspaceAccessFor(request),
+    network: network === true,
+    ...(typeof network === "boolean" ? {} : { hosts: network }),
+    ...(git === "write" ? { git } : {}),
+    read,
+    write,
+    env,
+  };
+}
+
+export function recordOf(request: SandboxRequest, { name, abi }: Backend, supervised: boolean): SandboxRecord {
+  return { backend: name, abi: abi?.version, ...reachOf(request), gaps: [], supervised };
+}

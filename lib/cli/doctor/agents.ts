@@ -1,9 +1,9 @@
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
-import { type FindingKind, type HostStatus, type Inspection, statusOf } from "../install/status.ts";
+import { type HostStatus, type Inspection, type InstallProblemKind, statusOf } from "../install/status.ts";
 import { type HealthCheck, ok, warning } from "./health-check.ts";
 
 /** It is a problem when the user has installed hookcage for an agent, and is not getting it. */
-const STATUSES: Readonly<Record<FindingKind, HealthCheck["status"]>> = {
+const STATUSES: Readonly<Record<InstallProblemKind, HealthCheck["status"]>> = {
   missing: "warning",
   unsubscribed: "warning",
   "native-hooks": "warning",

@@ -47,3 +47,9 @@ export function endsApprovals(
 export function registrationsIn(root: Node | undefined): Entry[] {
   return entriesIn(root).filter(({ ours }) => ours);
 }
+
+/** Whether the entry is in a group that no matcher narrows. */
+export function coversEverything({ matcher, node, event }: Entry): boolean {
+  const listName = node.parent?.parent?.children?.[0]?.value;
+  return listName !== event && (matcher === undefined || matcher === "" || matcher === "*");
+}

@@ -1,7 +1,7 @@
 import { readSettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
-import { registrationsIn } from "./entries.ts";
+import { coversEverything, registrationsIn } from "./entries.ts";
 
 /** Whether a host has a registration of its own for `event`. When in doubt it has none: twice is safer than never. */
 export function hasOwnRegistration(host: string | null, event: string, environment: Environment): boolean {
@@ -9,7 +9,7 @@ export function hasOwnRegistration(host: string | null, event: string, environme
   if (!agent || !environment.HOME) return false;
   try {
     const { root } = readSettingsFile(agent.userFile(environment.HOME, environment));
-    return registrationsIn(root).some((entry) => !entry.matcher && entry.event === event);
+    return registrationsIn(root).some((entry) => coversEverything(entry) && entry.event === event);
   } catch {
     return false;
   }

@@ -3,8 +3,7 @@ import { appendValue, removeNodes, setValue } from "../../base/jsonc/edit.ts";
 import { type Node, parseJsonc } from "../../base/jsonc/parse.ts";
 import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import type { Entry } from "./entries.ts";
-import { registrationsIn } from "./entries.ts";
+import { coversEverything, registrationsIn } from "./entries.ts";
 import type { Handlers } from "./handlers.ts";
 
 /**
@@ -31,12 +30,6 @@ export function withRegistration(file: SettingsFile, agent: Installable, handler
     throw error instanceof HookcageError ? new HookcageError(`${file.path}: ${messageOf(error)}`) : error;
   }
   return text;
-}
-
-/** Whether the entry is in a group that no matcher narrows. */
-function coversEverything({ matcher, node, event }: Entry): boolean {
-  const listName = node.parent?.parent?.children?.[0]?.value;
-  return listName !== event && (matcher === undefined || matcher === "" || matcher === "*");
 }
 
 /** Removes handlers, and each group and event that held nothing else. So too the `hooks` block, unless `keepBlock`. */

@@ -11,16 +11,16 @@ import { isFallback } from "../../core/hosts/fallback.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { settingIn, turnsOff } from "../../core/hosts/protocol/setting.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import { type Entry, entriesIn } from "./entries.ts";
+import { coversEverything, type Entry, entriesIn } from "./entries.ts";
 import { handlersFor } from "./handlers.ts";
 import { dropInText, isManagedCopyOf, isManagedFor } from "./managed.ts";
 
-export type FindingKind =
+export type InstallProblemKind =
   "missing" | "unreadable" | "stale" | "unapproved" | "switched-off" | "unsubscribed" | "native-hooks";
 
 /** Something that keeps hooks from running on a host, or lets others run beside them. Its texts are not escaped. */
-export interface Finding {
-  readonly kind: FindingKind;
+export interface InstallProblem {
+  readonly kind: InstallProblemKind;
   readonly message: string;
   /** What to do about it, as a sentence. */
   readonly fix: string;
@@ -33,7 +33,7 @@ export interface HostStatus {
   /** The file that holds the registration, or would. */
   readonly path: string;
   readonly registration: "none" | "user" | "managed";
-  readonly findings: readonly Finding[];
+  readonly findings: readonly InstallProblem[];
 }
 
 export interface Inspection {
@@ -48,7 +48,7 @@ export interface Inspection {
 export function statusOf(agent: Installable, inspection: Inspection): HostStatus {
   const { locations, environment } = inspection;
   if (isManagedFor(agent)) {
-    const findings = [...managedFindings(inspection), ...unsubscribed(agent, inspection)];
+    const findings = [...managedProblems(inspection), ...unsubscribed(agent, inspection)];
     return { agent, found: true, path: DROP_IN, registration: "managed", findings };
   }
   const path = agent.userFile(locations.home, environment);
@@ -88,16 +88,16 @@ function reinstall(name: string): string {
   return `Run: hookcage install ${name}`;
 }
 
-function managedFindings({ executable }: Inspection): Finding[] {
+function managedProblems({ executable }: Inspection): InstallProblem[] {
   if (tryReadText(DROP_IN) === dropInText() && isManagedCopyOf(executable)) return [];
   const message = `${DROP_IN} or ${MANAGED_EXECUTABLE} is not what this version of hookcage installs.`;
   return [{ kind: "stale", message, fix: "Run: sudo hookcage install claude --managed" }];
 }
 
-function stale(agent: Installable, path: string, ours: readonly Entry[], inspection: Inspection): Finding[] {
+function stale(agent: Installable, path: string, ours: readonly Entry[], inspection: Inspection): InstallProblem[] {
   const wanted = handlersFor(agent, inspection.executable, inspection.locations);
   const current = ours.filter(
-    ({ event, matcher, handler }) => !matcher && Bun.deepEquals({ ...handler }, wanted.get(event)),
+    (entry) => coversEverything(entry) && Bun.deepEquals({ ...entry.handler }, wanted.get(entry.event)),
   );
   if (ours.length === wanted.size && new Set(current.map(({ event }) => event)).size === wanted.size) return [];
   const message =
@@ -107,17 +107,26 @@ function stale(agent: Installable, path: string, ours: readonly Entry[], inspect
   return [{ kind: "stale", message, fix: reinstall(agent.name) }];
 }
 
-function unapproved({ name, title, registration }: Installable, path: string, ours: readonly Entry[]): Finding[] {
+function unapproved(
+  { name, title, registration }: Installable,
+  path: string,
+  ours: readonly Entry[],
+): InstallProblem[] {
   const skipped = registration.unapproved?.(path, ours) ?? [];
   if (skipped.length === 0) return [];
   const message = `${title} skips hookcage, without a word, at ${count(skipped.length, "event")} until you approve it.`;
   return [{ kind: "unapproved", message, fix: `Start ${name}, and trust hookcage's entries when it asks.` }];
 }
 
-function switchedOff(agent: Installable, file: SettingsFile, entries: readonly Entry[], workspace: string): Finding[] {
+function switchedOff(
+  agent: Installable,
+  file: SettingsFile,
+  entries: readonly Entry[],
+  workspace: string,
+): InstallProblem[] {
   const { title, projectFiles, switches = [] } = agent;
   const { handlerTypes, plainJson } = agent.registration;
-  const found = (message: string, fix: string): Finding => ({ kind: "switched-off", message, fix });
+  const found = (message: string, fix: string): InstallProblem => ({ kind: "switched-off", message, fix });
   const hookFiles = [...new Set([file.path, ...projectFiles.map((name) => join(workspace, name))])];
   const settings = switches.flatMap((each) =>
     hookFiles
@@ -141,7 +150,7 @@ function switchedOff(agent: Installable, file: SettingsFile, entries: readonly E
   return [...(ignored ? [found(syntax, advice)] : []), ...settings, ...strangers];
 }
 
-function unsubscribed({ title, host, registration }: Installable, { sources }: Inspection): Finding[] {
+function unsubscribed({ title, host, registration }: Installable, { sources }: Inspection): InstallProblem[] {
   const served = new Set(registration.events.map((event) => host.eventName(event)));
   const hooks = sources
     .filter(({ native, root }) => !(native || root?.data) || registration.managed)
@@ -152,7 +161,7 @@ function unsubscribed({ title, host, registration }: Installable, { sources }: I
   return [{ kind: "unsubscribed", message, fix: "If they must, move them to an event that this agent sends." }];
 }
 
-function nativeHooks(agent: Installable, userFile: string, workspace: string): Finding[] {
+function nativeHooks(agent: Installable, userFile: string, workspace: string): InstallProblem[] {
   const filesIn = (folder: string): string[] =>
     (lstat(folder) ? listFolder(folder) : []).flatMap(({ name }) => (name.endsWith(".json") ? join(folder, name) : []));
   const files = [
@@ -161,7 +170,7 @@ function nativeHooks(agent: Installable, userFile: string, workspace: string): F
       name.endsWith("/") ? filesIn(join(workspace, name)) : join(workspace, name),
     ),
   ];
-  return [...new Set(files)].flatMap((path): Finding[] => {
+  return [...new Set(files)].flatMap((path): InstallProblem[] => {
     const commands = commandsIn(path);
     if (commands === 0) return [];
     const message = `${agent.title} runs ${count(commands, "hook")} in ${path} by itself, unconfined.`;

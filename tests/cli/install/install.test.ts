@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, copyFileSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { hasOwnRegistration } from "../../../lib/cli/install/own-registration.ts";
 import { statusOf } from "../../../lib/cli/install/status.ts";
 import { loadSources } from "../../../lib/core/config/sources.ts";
 import { INSTALLABLE } from "../../../lib/core/hosts/profiles.ts";
@@ -221,4 +222,19 @@ describe("status", () => {
     await install(w, host);
     expect(kinds(w, host)).toEqual(expected);
   });
+});
+
+test.each([
+  ["*", true],
+  ["", true],
+  ["Bash", false],
+])("whether a registration with the matcher %j covers every call: %p", async (matcher, covers) => {
+  const w = world();
+  await install(w, "gemini");
+  const settings = settingsOf(w, "gemini");
+  settings.hooks.BeforeTool[0].matcher = matcher;
+  w.write(USER_FILES.gemini, settings);
+  expect(hasOwnRegistration("gemini", "BeforeTool", w.env)).toBe(covers);
+  expect((await w.cli(["doctor"])).stdout.includes("incomplete or have been edited")).toBe(!covers);
+  expect((await w.cli(["install", "gemini"])).stdout.includes("already installed")).toBe(covers);
 });

@@ -3,6 +3,7 @@ import { closest } from "../../base/text/suggest.ts";
 import { DeclarationsSchema } from "../../core/config/declarations.ts";
 import { type Diagnostic, error, quoted, warning } from "../../core/config/diagnostic.ts";
 import { eventDiagnostic, eventMeantBy } from "../../core/config/event-names.ts";
+import { isComment } from "../../core/config/meant-guards.ts";
 import { CommandHandlerSchema, GrantsSchema, PluginHandlerSchema, SettingsSchema } from "../../core/config/schema.ts";
 import { repeatedKey } from "../../core/config/shape.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
@@ -13,8 +14,6 @@ import { OWN_FORMAT } from "./formats.ts";
 const COMMAND_FIELDS = Object.keys(CommandHandlerSchema.entries);
 const PLUGIN_FIELDS = Object.keys(PluginHandlerSchema.entries);
 const OUR_FIELDS = ["sandbox", "pin", "canApprove", "hosts", "enabled", "from"];
-/** People use these for comments, and every reader passes over them. */
-const COMMENT = /^([_$#/]|(description|comments?|notes?|name|id)$)/;
 
 export function topLevelDiagnostics(root: Node, format: HookFormat): PlacedDiagnostic[] {
   const properties = propertiesOf(root);
@@ -27,7 +26,7 @@ export function topLevelDiagnostics(root: Node, format: HookFormat): PlacedDiagn
   const diagnostic = (name: string): Diagnostic | undefined => {
     // The parser reports an event that stands outside "hooks" in our own files.
     const isEvent = (/^[A-Z]/.test(name) || eventMeantBy(name)) && !closest(name, ["hooks"]);
-    if (known.includes(name) || COMMENT.test(name) || (ours && isEvent)) return undefined;
+    if (known.includes(name) || isHarmless(name) || (ours && isEvent)) return undefined;
     if (ours) return unknownField(name, known, "hookcage");
     if (format.events.includes(name)) return error("misnested", `"${name}" belongs inside "hooks"`, "Move it there.");
     return blocks.length === 0 && /^hooks?$/i.test(name) ? unknownField(name, known, format.title) : undefined;
@@ -56,7 +55,7 @@ export function groupFieldDiagnostics(group: Node, format: HookFormat): PlacedDi
   const known = ["matcher", "hooks", ...(format.groupFields ?? [])];
   const isFlat = !nodeAt(group, ["hooks"]);
   return propertiesOf(group).flatMap(({ name, key }) => {
-    if (known.includes(name) || COMMENT.test(name)) return [];
+    if (known.includes(name) || isHarmless(name)) return [];
     if (isFlat) return closest(name, known) ? at(key, unknownField(name, known, format.title)) : [];
     if (!COMMAND_FIELDS.includes(name)) return at(key, unknownField(name, known, format.title));
     return at(
@@ -79,13 +78,7 @@ export function handlerFieldDiagnostics(handler: Node, format: HookFormat): Plac
     if (!ours && OUR_FIELDS.includes(name))
       return warning("hookcage-only", `${format.title} ignores "${name}"`, importing);
     // Commands run in bash anyway, and the parser reports PowerShell.
-    if (
-      known.includes(name) ||
-      COMMENT.test(name) ||
-      name === "shell" ||
-      value.value === false ||
-      value.type === "null"
-    )
+    if (known.includes(name) || isHarmless(name) || name === "shell" || value.value === false || value.type === "null")
       return undefined;
     if (name === "matcher")
       return error("misplaced-field", '"matcher" has no effect on a handler', 'Move it up, beside "hooks".');
@@ -97,6 +90,11 @@ export function handlerFieldDiagnostics(handler: Node, format: HookFormat): Plac
     );
   };
   return propertiesOf(handler).flatMap(({ name, key, value }) => at(key, diagnostic(name, value)));
+}
+
+/** A label is harmless too, but no comment: with nothing beside it, it may be all that was written of a guard. */
+function isHarmless(key: string): boolean {
+  return isComment(key) || key === "name" || key === "id";
 }
 
 function unknownField(name: string, known: readonly string[], reader: string): Diagnostic {

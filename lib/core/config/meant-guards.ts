@@ -11,6 +11,11 @@ import { CommandHandlerSchema } from "./schema.ts";
 /** People start a key with one of these marks to make it a comment, or to switch it off. */
 export const COMMENTED_OUT = /^[_$#/]/;
 
+/** Whether a key only holds prose, which every reader passes over. */
+export function isComment(key: string): boolean {
+  return COMMENTED_OUT.test(key) || /^(description|comments?|notes?)$/.test(key);
+}
+
 /** What an `entry` of `event` holds while it cannot run: a handler, a group, a list of either, or something stray. */
 export function holdFor(event: string | undefined, entry: Node, matcher = ""): Problem["holds"] {
   const matchers = event !== undefined && guardsToolCall(event) ? [...new Set(guardedIn(entry, matcher))] : [];
@@ -31,9 +36,7 @@ function guardedIn(entry: Node, outer: string): string[] {
   const named = (wanted: string): Node[] => properties.flatMap(({ name, value }) => (name === wanted ? value : []));
   const matcher = usableMatcher(named("matcher"), outer);
   if (named("hooks").length > 0) return named("hooks").flatMap((list) => guardedIn(list, matcher));
-  const isBlank = properties.every(
-    ({ name }) => COMMENTED_OUT.test(name) || /^(matcher|description|comment)$/.test(name),
-  );
+  const isBlank = properties.every(({ name }) => name === "matcher" || isComment(name));
   return isBlank || isNoGuard(asMeant(CommandHandlerSchema, valueAt(entry))) ? [] : [matcher];
 }
 

@@ -68,6 +68,9 @@ describe("what a malformed entry holds", () => {
     ["a flat handler", { hooks: { PreToolUse: [command("true", { matcher: "Bash" })] } }, "PreToolUse Bash"],
     ["a bare command", { hooks: { PreToolUse: "./guard.sh" } }, "PreToolUse "],
     ["a group without its list", { hooks: { PreToolUse: groups[0] } }, "PreToolUse Bash"],
+    ["a built-in with only its name", { hooks: on("PreToolUse", { name: "guard" }, "Bash") }, "PreToolUse Bash"],
+    ["a handler with only an id", { hooks: on("PreToolUse", { id: "lint" }, "Bash") }, "PreToolUse Bash"],
+    ["a command with a note", { hooks: on("PreToolUse", { note: "a", run: "b" }, "Bash") }, "PreToolUse Bash"],
     ["a misspelt list", { hooks: { PreToolUse: [{ matcher: "Bash", hook: [] }] } }, "PreToolUse Bash"],
     ["a repeated list", '{"hooks":{"PreToolUse":[{"hooks":["a"],"hooks":null}]}}', "PreToolUse "],
     ["a misspelt event", { hooks: { PreToolUes: groups } }, "PreToolUse Bash"],
@@ -87,6 +90,10 @@ describe("what a malformed entry holds", () => {
     ["a misspelling of another event", { hooks: { PostToolUes: groups } }],
     ["an event that is switched off", { hooks: { _PreToolUse: groups } }],
     ["a comment", { hooks: { PreToolUse: ["// later", { _comment: "later" }] } }],
+    ...["description", "comment", "comments", "note", "notes"].map((key) => [
+      `a group with only "${key}"`,
+      { hooks: { PreToolUse: [{ matcher: "Bash", [key]: "todo" }] } },
+    ]),
   ])("%s is reported and holds nothing", (_, content) => {
     expect(read(content).problems).not.toBeEmpty();
     expect(held(content)).toEqual([]);

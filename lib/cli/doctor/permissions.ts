@@ -1,44 +1,45 @@
 import { accessSync, constants } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { quote } from "../../base/shell/quote.ts";
 import { lstat, makePrivateFolder, realPath } from "../../base/system/files.ts";
+import { S_IRWXG, S_IRWXO, S_ISVTX, S_IWGRP, S_IWOTH } from "../../base/system/kernel.ts";
+import { isWithin } from "../../base/system/paths.ts";
+import { stepsTo } from "../../base/system/root-only.ts";
+import type { Status } from "../../base/system/status.ts";
 import { count } from "../../base/text/count.ts";
 import { currentLog, rotatedLogs } from "../../core/audit/log-files.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
 
-const [GROUP_WRITE, OTHER_WRITE, STICKY, NOT_OWNER] = [0o020, 0o002, 0o1000, 0o077];
-
 /** Whoever can change these files can run code as the user, and whoever can read the log sees what the agents did. */
-export function examinePermissions({ userFile, stateFolder }: Locations): HealthCheck[] {
-  const log = currentLog(stateFolder);
-  const guarded = [userFile, dirname(userFile), stateFolder, join(stateFolder, "trust"), log, process.execPath];
-  const faults = [...guarded.flatMap(changeableByOthers), ...readableByOthers(stateFolder)];
+export function examinePermissions({ userFile, stateFolder, home }: Locations): HealthCheck[] {
+  const guarded = [userFile, join(stateFolder, "trust"), currentLog(stateFolder), process.execPath];
+  const steps = [...new Map(guarded.flatMap(stepsTo))];
+  const faults = [
+    ...steps.flatMap(([path, entry]) => examineStep(path, entry, home)),
+    ...readableByOthers(stateFolder),
+  ];
   const safe = ok("Nobody else can change your hook file, your approvals or hookcage itself.");
   return [examineLog(stateFolder), ...(faults.length > 0 ? faults : [safe])];
 }
 
-function changeableByOthers(path: string): HealthCheck[] {
-  const entry = lstat(realPath(path));
-  if (!entry) return [];
+function examineStep(path: string, entry: Status, home: string): HealthCheck[] {
   if (entry.uid !== 0 && entry.uid !== process.getuid?.()) {
-    return [
-      warning(
-        `${path} belongs to another user, who can change it.`,
-        "Take it over:",
-        `sudo chown "$USER" ${quote(path)}`,
-      ),
-    ];
+    const message = `${path} belongs to another user, who can change it.`;
+    // A folder such as /opt is not the user's to take.
+    if (entry.isDirectory() && !isWithin(path, home))
+      return [warning(message, "Keep hookcage and its files elsewhere.")];
+    return [warning(message, "Take it over:", `sudo chown "$USER" ${quote(path)}`)];
   }
   // Where each user has a group of their own, the usual umask leaves it able to write.
-  const others = entry.gid === entry.uid ? OTHER_WRITE : OTHER_WRITE | GROUP_WRITE;
-  if (!(entry.mode & others) || (entry.isDirectory() && entry.mode & STICKY)) return [];
+  const others = entry.gid === entry.uid ? S_IWOTH : S_IWOTH | S_IWGRP;
+  if (!(entry.mode & others) || (entry.isDirectory() && entry.mode & S_ISVTX)) return [];
   return [problem(`Other users can change ${path}.`, "Take that right away:", `chmod go-w ${quote(path)}`)];
 }
 
 function readableByOthers(folder: string): HealthCheck[] {
-  if (!((lstat(realPath(folder))?.mode ?? 0) & NOT_OWNER)) return [];
+  if (!((lstat(realPath(folder))?.mode ?? 0) & (S_IRWXG | S_IRWXO))) return [];
   return [warning(`Other users can look into ${folder}.`, "Make it private:", `chmod 700 ${quote(folder)}`)];
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { chmodSync, mkdirSync, readdirSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { bwrapAdvice } from "../../../lib/cli/doctor/bwrap-advice.ts";
 import { command, on, SYSTEM_PATH, world } from "../../support/world.ts";
@@ -75,6 +75,20 @@ test("doctor's command repairs a hook file that others can write", async () => {
   await w.exec(["sh", "-c", commands[0]]);
   expect(problems(await doctor(w, env))).toEqual([]);
 });
+
+test.each(["~/.config", "~/dotfiles"])(
+  "doctor finds that others can replace the hook file through %s",
+  async (name) => {
+    const w = world();
+    mkdirSync(w.path("~/.config/hookcage"), { recursive: true });
+    symlinkSync(w.write("~/dotfiles/agents/hooks.json", { hooks: {} }), w.userFile);
+    chmodSync(w.path(name), 0o777);
+    expect(problems(await doctor(w))).toMatchObject([{ message: `Other users can change ${w.path(name)}.` }]);
+    // In a sticky folder, only an entry's owner can replace it.
+    await w.exec(["chmod", "+t", w.path(name)]);
+    expect(problems(await doctor(w))).toEqual([]);
+  },
+);
 
 test("doctor hears a shell's greeting, unless it goes to standard error", async () => {
   const w = world();

@@ -2,11 +2,12 @@ import { HookcageError, UsageError } from "../../base/errors.ts";
 import { writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Source } from "../../core/config/source.ts";
 import { REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Command } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { forEachAgent, printChange, printNote } from "../install/host-choice.ts";
 import { Page } from "../output/page.ts";
-import { EXPORTABLE, fallbackFor, fallbackPath, requireExportable, withFallback } from "./fallback.ts";
+import { fallbackFor, fallbackPath, requireExportable, withFallback } from "./fallback.ts";
 import { hasFallback, notesOn, readProjectSettings } from "./project-settings.ts";
 
 export const command: Command = {
@@ -23,16 +24,16 @@ export const command: Command = {
     if (source.text === null && !source.error)
       throw new HookcageError(`There is no ${source.path}. To create one, run: hookcage init`);
     requireExportable(source);
-    const chosen = EXPORTABLE.filter((agent) =>
+    const chosen = IMPORTABLE.filter((agent) =>
       name === undefined ? hasFallback(agent, locations) : agent.name === name,
     );
     if (name !== undefined && chosen.length === 0)
       throw new UsageError(
-        `Unknown host "${name}". Choose one of: ${EXPORTABLE.map((agent) => agent.name).join(", ")}`,
+        `Unknown host "${name}". Choose one of: ${IMPORTABLE.map((agent) => agent.name).join(", ")}`,
       );
 
     const page = new Page();
-    return forEachAgent(chosen.length > 0 ? chosen : EXPORTABLE.slice(0, 1), (agent) => {
+    return forEachAgent(chosen.length > 0 ? chosen : IMPORTABLE.slice(0, 1), (agent) => {
       const file = readProjectSettings(fallbackPath(agent, locations), locations);
       const fallback = fallbackFor(source.file, agent, locations);
       const text = withFallback(file.path, file.text, fallback);

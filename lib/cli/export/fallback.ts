@@ -10,7 +10,6 @@ import type { HookFile } from "../../core/config/hook-file.ts";
 import type { Source } from "../../core/config/source.ts";
 import { fallbackGate, isFallback } from "../../core/hosts/fallback.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
-import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { Entry } from "../install/entries.ts";
@@ -25,9 +24,6 @@ export interface Fallback {
   /** The hooks that the agent cannot run by itself, each with why. */
   readonly missing: readonly { readonly hook: Hook; readonly reason: string }[];
 }
-
-/** The agents that have a committed settings file for it. */
-export const EXPORTABLE: readonly Installable[] = INSTALLABLE.filter(({ importing }) => importing);
 
 export function fallbackPath({ projectFiles: [name = ""] }: Installable, { workspace }: Locations): string {
   return join(workspace, name);

@@ -5,10 +5,11 @@ import { realPath, tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { nameOf } from "../../core/config/handler.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
+import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { Fallback } from "./fallback.ts";
-import { EXPORTABLE, fallbackFor, fallbackPath, fallbacksIn, keyOfEntry, withFallback } from "./fallback.ts";
+import { fallbackFor, fallbackPath, fallbacksIn, keyOfEntry, withFallback } from "./fallback.ts";
 
 /** @throws HookcageError where writing it would reach beyond the repository, or into the user's own settings. */
 export function readProjectSettings(path: string, { workspace, home }: Locations): SettingsFile {
@@ -36,7 +37,7 @@ export function isWritten({ entries }: Fallback, agent: Installable, locations: 
 
 /** The agents' settings files whose fallback is not what the hook file would give now. */
 export function staleFallbacks(file: HookFile, locations: Locations): string[] {
-  return EXPORTABLE.filter((agent) => hasFallback(agent, locations)).flatMap((agent) => {
+  return IMPORTABLE.filter((agent) => hasFallback(agent, locations)).flatMap((agent) => {
     const path = fallbackPath(agent, locations);
     const text = tryReadText(path) ?? "";
     return withFallback(path, text, fallbackFor(file, agent, locations)) === text ? [] : path;

@@ -6,7 +6,7 @@ import { isWithin } from "../../base/system/paths.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
-import { INSTALLABLE } from "../../core/hosts/profiles.ts";
+import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
@@ -21,8 +21,6 @@ export interface Origin {
   readonly scope: Scope;
   readonly locations: Locations;
 }
-
-export const IMPORTABLE: readonly Installable[] = INSTALLABLE.filter(({ importing }) => importing);
 
 /** The settings files that exist, the user's first. */
 export function findOrigins(here: Locations, environment: Environment): Origin[] {

@@ -7,6 +7,7 @@ import { eventsIn } from "../../core/config/hooks-block.ts";
 import { HOST_ONLY_TYPES } from "../../core/config/parse-handler.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
+import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { differencesOf } from "../check/differences.ts";
 import { formatAt, guessFormat } from "../check/formats.ts";
@@ -14,7 +15,7 @@ import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../check/hook-c
 import { entriesIn } from "../install/entries.ts";
 import { withoutHandlers } from "../install/register.ts";
 import { obstacleAt, obstacleIn, obstacleTo } from "./obstacles.ts";
-import { destinationOf, IMPORTABLE, type Origin } from "./origins.ts";
+import { destinationOf, type Origin } from "./origins.ts";
 import type { Proposal, ProposalOptions } from "./propose.ts";
 import { proposeGrants } from "./propose.ts";
 import { type Translated, translate } from "./translate.ts";

@@ -1,10 +1,9 @@
 import { HookcageError } from "../../base/errors.ts";
-import { firstRepeatedProperty, locator, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
+import { firstRepeatedProperty, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { capitalised } from "../../base/text/capitalised.ts";
 import { type CommandHandler, type Hook, LONGEST_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
 import { eventsIn } from "../../core/config/hooks-block.ts";
-import { HOST_ONLY_TYPES } from "../../core/config/parse-handler.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
@@ -12,13 +11,14 @@ import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { differencesOf } from "../check/differences.ts";
 import { formatAt, guessFormat } from "../check/formats.ts";
 import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../check/hook-code.ts";
-import { entriesIn } from "../install/entries.ts";
 import { withoutHandlers } from "../install/register.ts";
 import { obstacleAt, obstacleIn, obstacleTo } from "./obstacles.ts";
 import { destinationOf, type Origin } from "./origins.ts";
 import type { Proposal, ProposalOptions } from "./propose.ts";
 import { proposeGrants } from "./propose.ts";
 import { type Translated, translate } from "./translate.ts";
+
+const HOST_ONLY = "only the agent itself can run this kind of handler";
 
 export interface Move extends Translated, Proposal {
   /** The handler in the agent's file. */
@@ -59,10 +59,10 @@ export async function planImport(
   requireUnambiguous(path, root);
 
   const settings = agent.formats[0].settings ?? [];
-  const hostOnly = hostOnlyReasons(file);
   const stays: Stay[] = problems
     .filter(({ skipped, event = "" }) => skipped && !settings.includes(event))
-    .map(({ line, column, message }) => ({ line, reason: hostOnly.get(`${line}:${column}`) ?? message }));
+    // The parser's own message for these is about managed mode.
+    .map(({ line, code, message }) => ({ line, reason: code === "host-only" ? HOST_ONLY : message }));
   const moves: Move[] = [];
   const scripts: ScriptCache = new Map();
   for (const [node, hook] of hooks) {
@@ -75,18 +75,6 @@ export async function planImport(
   }
   const remainder = withoutHandlers(text, moves, { keepBlock: true });
   return { origin, agent, file, destination, moves, stays: stays.sort((a, b) => a.line - b.line), remainder };
-}
-
-/** By "line:column", why each handler of such a type stays. The parser's own message is about managed mode. */
-function hostOnlyReasons({ text, root }: SettingsFile): Map<string, string> {
-  const locate = locator(text);
-  const entries = entriesIn(root).filter(({ handler }) => HOST_ONLY_TYPES.includes(String(handler.type)));
-  return new Map(
-    entries.map(({ node, handler }) => {
-      const { line, column } = locate(node.offset);
-      return [`${line}:${column}`, `only the agent itself can run "${handler.type}" handlers`];
-    }),
-  );
 }
 
 /** The move, or why there should be none. */

@@ -30,7 +30,7 @@ test("moves a guard, which then blocks from the cage, and keeps everything else"
   expect(w.read(USER)).toContain("// mine");
   expect(hooksIn(w, w.userFile)).toEqual({ ...GUARD, ...on("Stop", command("true", { timeout: 600 })) });
   expect(await w.run(bash())).toMatchObject({ decision: "block", reason: "no" });
-  expect(output).toContain('only the agent itself can run "prompt" handlers');
+  expect(output).toContain("only the agent itself can run this kind of handler");
   const backup = w.path(/backup: (.*)/.exec(output)[1]);
   expect(readFileSync(backup, "utf8")).toBe(original);
   expect(statSync(backup).mode & 0o777).toBe(0o600);

@@ -1,6 +1,7 @@
 import type { Scope } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
+import type { PinReader } from "../../core/trust/pin-reader.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { ScriptCache } from "./hook-code.ts";
 
@@ -15,4 +16,5 @@ export interface CheckContext {
   /** False for a file in no known place, whose hooks may be meant for another workspace or machine. */
   readonly placed: boolean;
   readonly scripts: ScriptCache;
+  readonly pins: PinReader;
 }

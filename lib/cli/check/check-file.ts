@@ -6,6 +6,7 @@ import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
 import { ORGANISATION_FILE } from "../../core/config/organisation.ts";
 import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import { settingsOf } from "../../core/config/sources.ts";
+import { PinReader } from "../../core/trust/pin-reader.ts";
 import { locate } from "../../core/workspace/locations.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
 import type { CheckContext } from "./check-context.ts";
@@ -42,13 +43,15 @@ export async function checkFile(
     const text = decodeText(path, bytes);
     const root = parseJsonc(path, text);
     if (!place) format = guessFormat(text, root);
+    const locations = inRepository ? { ...locate(folder, process.env), workspace: folder } : here;
     const context: CheckContext = {
       path,
       format,
       settings: settingsOf(sources) ?? DEFAULT_SETTINGS,
       scripts: new Map(),
+      pins: new PinReader(locations.workspace),
       scope: isOrganisations ? "org" : inRepository ? "repo" : "user",
-      locations: inRepository ? { ...locate(folder, process.env), workspace: folder } : here,
+      locations,
       placed: folder !== undefined,
     };
     // In managed mode it is hookcage that runs the hooks in some of an agent's files.

@@ -13,7 +13,7 @@ import { SCOPES } from "../../core/config/scopes.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
-import { PinReader } from "../../core/trust/pin-reader.ts";
+import type { PinReader } from "../../core/trust/pin-reader.ts";
 import type { CheckContext } from "./check-context.ts";
 import type { Subject } from "./differences.ts";
 import { differencesOf } from "./differences.ts";
@@ -45,8 +45,7 @@ export async function hookDiagnostics(hook: Hook, node: Node, context: CheckCont
 
 function pinDiagnostics({ pin = [] }: Handler, node: Node, context: CheckContext): PlacedDiagnostic[] {
   if (!context.placed || !SCOPES[context.scope].inRepository) return [];
-  const reader = new PinReader(context.locations.workspace);
-  return pin.flatMap((pattern, index) => at(nodeAt(node, [index]) ?? node, pinDiagnostic(pattern, reader)));
+  return pin.flatMap((pattern, index) => at(nodeAt(node, [index]) ?? node, pinDiagnostic(pattern, context.pins)));
 }
 
 function pinDiagnostic(pattern: string, reader: PinReader): Diagnostic | undefined {

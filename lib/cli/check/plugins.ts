@@ -1,21 +1,23 @@
 import { dirname } from "node:path";
 import * as v from "valibot";
 import { loadBuiltin } from "../../../plugins/index.ts";
-import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
+import { realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
+import { runsInProcess } from "../../core/config/builtins.ts";
 import { type Diagnostic, error, warning } from "../../core/config/diagnostic.ts";
 import type { PluginHandler } from "../../core/config/handler.ts";
 import { SCOPES, type Scope } from "../../core/config/scopes.ts";
 import type { Hook as Plugin } from "../../core/plugin/api.ts";
-import { moduleGraph } from "../../core/scripts/module-graph.ts";
+import { moduleGraph, pluginFaults } from "../../core/scripts/module-graph.ts";
+import { isPrivate } from "../../core/workspace/locations.ts";
 import type { CheckContext } from "./check-context.ts";
 
 /** Built-ins are our own code, so unlike other plugins they can be loaded and asked what they accept. */
 export async function builtinDiagnostics(handler: PluginHandler, event: string, scope: Scope): Promise<Diagnostic[]> {
   const { name = "", options } = handler;
-  if (name === "notify" && SCOPES[scope].inRepository) {
-    const message = `a repository's hooks cannot reach the desktop, so "notify" notifies nobody`;
+  if (name === "notify" && !runsInProcess(handler, scope)) {
+    const message = `the hooks of ${SCOPES[scope].file} cannot reach the desktop, so "notify" notifies nobody`;
     return [warning("user-only", message, "Move it to your own hook file.")];
   }
   const { events = "*", schema = v.unknown() } = (await loadBuiltin(name)).default as Plugin;
@@ -28,28 +30,19 @@ export async function builtinDiagnostics(handler: PluginHandler, event: string, 
   return issues.map((issue) => error("invalid-options", describeIssue(issue, ["options"]), fix));
 }
 
-export function pluginDiagnostics(
-  spelling: string,
-  { path, scope, locations: { workspace, home }, placed }: CheckContext,
-): Diagnostic[] {
-  const entry = realPath(expandPath(spelling, SCOPES[scope].inRepository ? workspace : dirname(path), home));
-  const shown = abbreviatePath(entry, workspace, home);
-  if (!lstat(entry)?.isFile()) {
-    const fix = `Correct "path", which starts at ${SCOPES[scope].inRepository ? "the root of the workspace" : "this file's folder"}.`;
-    return [(placed ? error : warning)("missing-script", `${shown} does not exist`, fix)];
-  }
-  const usable = (file: string): boolean => !SCOPES[scope].inRepository || isWithin(file, workspace);
-  if (!usable(entry))
-    return [
-      error(
-        "missing-script",
-        `${shown} is outside the workspace, so it cannot be pinned`,
-        "Move it into the repository.",
-      ),
-    ];
-  const { missing } = moduleGraph(entry, (file) => (usable(file) ? Buffer.from(tryReadText(file) ?? "") : undefined));
-  const fix = "Correct the import, or install the package beside the plugin. Nothing is downloaded for a plugin.";
-  return [...new Set(missing)].map((name) =>
-    error("missing-import", `${shown} imports ${name}, which it cannot load`, fix),
-  );
+export function pluginDiagnostics(spelling: string, { path, scope, locations, placed }: CheckContext): Diagnostic[] {
+  const { inRepository } = SCOPES[scope];
+  const { workspace, home } = locations;
+  const entry = realPath(expandPath(spelling, inRepository ? workspace : dirname(path), home));
+  const graph = moduleGraph(entry, (file) => {
+    const isUsable = !isPrivate(file, locations) && (!inRepository || isWithin(file, workspace));
+    const text = isUsable ? tryReadText(file) : undefined;
+    return text === undefined ? undefined : Buffer.from(text);
+  });
+  return pluginFaults(graph, inRepository).map(({ code, cause, fix }) => {
+    const message = `${abbreviatePath(entry, workspace, home)} cannot be loaded: ${cause}`;
+    if (code !== "missing-script") return error(code, message, `${fix}.`);
+    const start = inRepository ? "the root of the workspace" : "this file's folder";
+    return (placed ? error : warning)(code, message, `Correct "path", which starts at ${start}.`);
+  });
 }

@@ -24,6 +24,14 @@ export interface ModuleGraph {
   readonly syntaxErrors: readonly string[];
 }
 
+/** Why a plugin cannot be loaded. */
+export interface PluginFault {
+  readonly code: "missing-script" | "missing-import" | "syntax";
+  readonly cause: string;
+  /** A sentence without its full stop. */
+  readonly fix: string;
+}
+
 /** Lists a module's imports. Scanning parses and does no more: it runs no code and no macro. */
 export function importsOf(path: string, source: string): Imports {
   const imports: Imports = { resolved: [], missing: [] };
@@ -80,6 +88,27 @@ export function moduleGraph(entry: string, read: (path: string) => Buffer | unde
     modules.set(path, { source, imports });
   }
   return { modules, missing: modules.has(entry) ? [...missing] : [entry], optional: [...optional], syntaxErrors };
+}
+
+/** `inWorkspace` is whether the graph was read from the workspace alone. */
+export function pluginFaults({ modules, missing, syntaxErrors }: ModuleGraph, inWorkspace: boolean): PluginFault[] {
+  if (modules.size === 0) {
+    const cause = `it is not a file${inWorkspace ? " of the workspace" : ""}`;
+    return [{ code: "missing-script", cause, fix: "Create it or remove its hook" }];
+  }
+  const absent = inWorkspace ? "is not in the workspace" : "cannot be found";
+  return [
+    ...missing.map(
+      (name): PluginFault => ({
+        code: "missing-import",
+        cause: `it imports ${name}, which ${absent}`,
+        fix: "Install or create that",
+      }),
+    ),
+    ...syntaxErrors.map(
+      (error): PluginFault => ({ code: "syntax", cause: `its imports cannot be read (${error})`, fix: "Fix that" }),
+    ),
+  ];
 }
 
 /** An import that a module needs, and that has no place among its recorded `imports`. */

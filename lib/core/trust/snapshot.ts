@@ -8,7 +8,7 @@ import type { Source } from "../config/source.ts";
 import { REPOSITORY_FILE } from "../config/sources.ts";
 import { PROFILES } from "../hosts/profiles.ts";
 import { commandsRunBy } from "../scripts/command-line.ts";
-import { moduleGraph } from "../scripts/module-graph.ts";
+import { moduleGraph, pluginFaults } from "../scripts/module-graph.ts";
 import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
 import { isInstalled, packageFileOf } from "../scripts/packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
@@ -161,20 +161,14 @@ class SnapshotBuilder {
   #followPlugin(spelling: string): Found {
     const reader = this.#reader;
     const entry = resolve(this.locations.workspace, spelling);
-    const { modules, missing, optional, syntaxErrors } = moduleGraph(realPath(entry), (path) => this.#read(path));
+    const graph = moduleGraph(realPath(entry), (path) => this.#read(path));
+    const { modules, missing, optional } = graph;
     for (const [path, { imports }] of modules) {
       const relative = imports.map(([specifier, target]): [string, string] => [specifier, reader.relative(target)]);
       this.#modules.set(reader.relative(path), relative);
     }
-    const faults =
-      modules.size === 0
-        ? ["it is not a file of the workspace. Create it or remove its hook"]
-        : [
-            ...missing.map((name) => `it imports ${name}, which is not in the workspace. Install or create that`),
-            ...syntaxErrors.map((error) => `its imports cannot be read (${error}). Fix that`),
-          ];
-    for (const fault of faults) {
-      this.#unapprovable.add(`The plugin ${spelling} cannot be approved: ${fault}, then run: hookcage trust`);
+    for (const { cause, fix } of pluginFaults(graph, true)) {
+      this.#unapprovable.add(`The plugin ${spelling} cannot be approved: ${cause}. ${fix}, then run: hookcage trust`);
     }
     // A package's version is in its package.json, which is seldom imported.
     const packageFiles = [...modules.keys()].flatMap((path) => packageFileOf(path) ?? []).filter((path) => lstat(path));

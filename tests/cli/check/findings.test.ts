@@ -95,8 +95,32 @@ describe("errors, each with its fix", () => {
   test("a plugin's import that leads nowhere", async () => {
     const files = { "p.ts": 'import "hookcage"; import "./gone.ts";' };
     expect(await findingsIn({ hooks: on("Stop", plugin("p.ts")) }, { files })).toEqual(
-      one("error", "missing-import", "import"),
+      one("error", "missing-import", "Install or create"),
     );
+  });
+
+  test.each([
+    ["export default () => {};", []],
+    ["export default ( => {", ["syntax"]],
+    ['import "../outside.ts";', ["missing-import"]],
+  ])("check and trust find the same faults in the plugin %s", async (source, codes) => {
+    const w = world();
+    w.write("~/outside.ts", "");
+    w.write("p.ts", source);
+    w.repoHooks(on("Stop", plugin("p.ts")));
+    const [{ findings }, { unapprovable }] = [await w.json(["check"]), await w.repoSource()];
+    expect(findings.map(({ code }) => code)).toEqual(codes);
+    expect(unapprovable).toEqual(findings.map(({ message }) => expect.stringContaining(message.split("loaded: ")[1])));
+  });
+
+  test.each([
+    ['import "../../outside.ts";', []],
+    ['import "./gone.ts";', one("error", "missing-import", "Install or create")],
+    ["export default ( => {", one("error", "syntax", "Fix")],
+  ])("the user's plugin %s", async (source, expected) => {
+    const files = { "~/.config/hookcage/p.ts": source, "~/outside.ts": "" };
+    const file = "~/.config/hookcage/hooks.json";
+    expect(await findingsIn({ hooks: on("Stop", plugin("p.ts")) }, { file, files })).toEqual(expected);
   });
 });
 

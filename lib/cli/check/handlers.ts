@@ -11,6 +11,7 @@ import {
 } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
+import { AGENTS, HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
 import type { PinReader } from "../../core/trust/pin-reader.ts";
@@ -19,7 +20,7 @@ import type { Subject } from "./differences.ts";
 import { differencesOf } from "./differences.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
 import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
-import { anyWorkspaceFor, HOST_PROJECT_VARIABLES, type HookCode, readHookCode } from "./hook-code.ts";
+import { anyWorkspaceFor, type HookCode, readHookCode } from "./hook-code.ts";
 import { describeNeed, needsOf } from "./needs.ts";
 import { builtinDiagnostics, pluginDiagnostics } from "./plugins.ts";
 import { programDiagnostics } from "./programs.ts";
@@ -79,7 +80,7 @@ async function commandDiagnostics(
   const code = readHookCode(handler, scope, locations, scripts);
   const diagnostics = [
     ...programDiagnostics(code, context),
-    ...variableDiagnostics(code, context),
+    ...variableDiagnostics(handler, code, context),
     ...differenceDiagnostics({ event, handler, code, scope }, format),
   ];
   if (format !== OWN_FORMAT) return diagnostics;
@@ -112,7 +113,11 @@ function differenceDiagnostics(subject: Subject, format: HookFormat): Diagnostic
   });
 }
 
-function variableDiagnostics({ line, pieces }: HookCode, { format, locations }: CheckContext): Diagnostic[] {
+function variableDiagnostics(
+  handler: Handler,
+  { line, pieces }: HookCode,
+  { format, locations }: CheckContext,
+): Diagnostic[] {
   const assigned = new Set(pieces.flatMap((piece) => variablesIn(piece).assigned));
   return pieces.flatMap((piece) => {
     const where = piece.path ? ` in ${abbreviatePath(piece.path, locations.workspace, locations.home)}` : "";
@@ -127,16 +132,18 @@ function variableDiagnostics({ line, pieces }: HookCode, { format, locations }: 
         const fix = `Read the event on standard input: jq -r ${field}`;
         return severity(name)("unset-variable", `no agent sets $${name}${where}`, fix);
       }
-      const fix = required.has(name) ? foreignVariableFix(name, format) : undefined;
+      const fix = required.has(name) ? foreignVariableFix(name, handler, format) : undefined;
       return fix ? severity(name)("unset-variable", `$${name}${where} is not set for this hook`, fix) : [];
     });
   });
 }
 
 /** For a variable that is set only for another program's hooks. */
-function foreignVariableFix(name: string, format: HookFormat): string | undefined {
+function foreignVariableFix(name: string, { hosts }: Handler, format: HookFormat): string | undefined {
   const owner = AGENT_FORMATS.find(({ ownVariables }) => ownVariables && name.startsWith(ownVariables.prefix));
   if (owner && owner !== format) return owner.ownVariables?.fix;
-  const isOneAgents = HOST_PROJECT_VARIABLES.includes(name) && format === OWN_FORMAT;
+  const setter = AGENTS.find(({ host }) => host.projectVariable === name)?.host.name;
+  const isOneAgents =
+    HOST_PROJECT_VARIABLES.includes(name) && format === OWN_FORMAT && !hosts?.every((host) => host === setter);
   return isOneAgents ? "Write $HOOKCAGE_PROJECT_DIR, which is set under every agent." : format.missingVariables?.[name];
 }

@@ -6,16 +6,12 @@ import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler } from "../../core/config/handler.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import { shellTextOf } from "../../core/scripts/command-line.ts";
 import { findScripts } from "../../core/scripts/named-scripts.ts";
 import type { Script } from "../../core/scripts/script-loads.ts";
 import { readHookShell } from "../../core/scripts/script-loads.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { ANY_WORKSPACE } from "../../core/workspace/locations.ts";
-
-/** The variables for the project's path that a hook gets only from one agent. */
-export const HOST_PROJECT_VARIABLES = PROJECT_VARIABLES.filter((name) => !/^(HOOKCAGE|CLAUDE|SALAAM)_/.test(name));
 
 /** A command's own text, or one script that it runs. */
 export interface CodePiece {

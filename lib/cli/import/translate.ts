@@ -2,7 +2,7 @@ import { agentTimeoutAt, type CommandHandler, LONGEST_TIMEOUT_SECONDS } from "..
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { namesIn } from "../../core/config/never-fires.ts";
 import { rulesFor } from "../../core/event/events.ts";
-import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
+import { HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 
 /** A hook as hookcage would write it. */
@@ -12,8 +12,7 @@ export interface Translated {
   readonly handler: CommandHandler;
 }
 
-/** Every agent's own variable but Claude Code's, which hooks get under all of them. */
-const PROJECT_VARIABLE = new RegExp(`(?<=\\$\\{?)(?!CLAUDE_)(${PROJECT_VARIABLES.join("|")})\\b`, "g");
+const PROJECT_VARIABLE = new RegExp(`(?<=\\$\\{?)(${HOST_PROJECT_VARIABLES.join("|")})\\b`, "g");
 
 /** Puts one of a host's hooks in Claude Code's terms, so that it runs for the same calls under every agent. */
 export function translate(native: Translated, { name, host, formats: [format], importing }: Installable): Translated {

@@ -36,6 +36,11 @@ export const PROJECT_VARIABLES: readonly string[] = [
   ...AGENTS.flatMap(({ host }) => host.projectVariable ?? []),
 ];
 
+/** Those that a hook gets from one agent only. */
+export const HOST_PROJECT_VARIABLES: readonly string[] = AGENTS.flatMap(
+  ({ host }) => (host !== claude && host.projectVariable) || [],
+);
+
 export function hostNamed(name: string | undefined): Host {
   if (name === undefined) return plain;
   const host = entryOf(HOSTS, name);

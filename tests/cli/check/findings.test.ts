@@ -148,6 +148,19 @@ describe("warnings", () => {
   });
 });
 
+test.each([
+  ["HOOKCAGE", undefined, false],
+  ["CLAUDE", undefined, false],
+  ["GEMINI", undefined, true],
+  ["SALAAM", undefined, true],
+  ["SALAAM", ["salaam"], false],
+  ["SALAAM", ["salaam", "claude"], true],
+])("whether $%s_PROJECT_DIR may be unset for the hosts %j: %p", async (prefix, hosts, isUnset) => {
+  expect(await findingsIn(running(`echo "$${prefix}_PROJECT_DIR"`, { hosts }))).toEqual(
+    isUnset ? one("error", "unset-variable", "$HOOKCAGE_PROJECT_DIR") : [],
+  );
+});
+
 test("sound hooks raise nothing", async () => {
   const matchers = [
     "",

@@ -49,6 +49,7 @@ export const profile: Installable = {
     ...inFolder(".claude", "workflows routines scheduled_tasks.json launch.json"),
   ],
   protectedInHome: [".claude.json", ".claude/plugins"],
+  sensitiveFiles: [".credentials.json", "CLAUDE.md"],
   commandFiles: [".mcp.json"],
   commandKeys: words("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper headersHelper"),
   switches: [{ setting: "disableAllHooks", offWhen: true }],

@@ -30,6 +30,7 @@ export const profile: Profile = {
     ...inFolder(".codex", "config.toml hooks.json hooks skills agents prompts rules"),
     ...inFolder(".agents", "skills plugins"),
   ],
+  sensitiveFiles: ["auth.json", "AGENTS.md"],
   switches: [{ setting: "features.hooks", offWhen: false, file: "config.toml" }],
   importing: {
     waitsLongest: true,

@@ -40,6 +40,7 @@ export const profile: Profile = {
     ".gemini",
     "settings.json .env hooks skills agents commands extensions policies sandbox.Dockerfile sandbox.bashrc",
   ),
+  sensitiveFiles: ["GEMINI.md"],
   commandKeys: ["discoveryCommand", "callCommand"],
   switches: [
     { setting: "hooksConfig.enabled", offWhen: false },

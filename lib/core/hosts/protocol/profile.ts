@@ -23,6 +23,8 @@ export interface Profile {
   readonly protectedNames: readonly string[];
   /** The same, for what it looks for only in home. */
   readonly protectedInHome?: readonly string[];
+  /** The names of the files with its credentials and its prose for the model, which no offered pattern may fit. */
+  readonly sensitiveFiles?: readonly string[];
   /** Where it makes worktrees, relative to the workspace. */
   readonly worktreesFolder?: string;
   /** The JSON files besides `userFile` and `projectFiles` that name commands, relative to the workspace. */

@@ -12,7 +12,7 @@ import { isWritableGitData, ONLY_AT_THE_TOP } from "../policy/git-data.ts";
 import type { Policy } from "../policy/policy.ts";
 import { isRepositoryContent, type SandboxRequest } from "../policy/request.ts";
 import type { Permissions } from "../protection/permissions.ts";
-import { isBroad, whyNeverOffered } from "./never-offered.ts";
+import { AGENT, isBroad, whyNeverOffered } from "./never-offered.ts";
 import { LISTENING, type Need, type Refusal } from "./refusal.ts";
 
 interface RefusedRun {
@@ -30,7 +30,9 @@ const SETTINGS_ENDING = /\.(jsonc?|md|toml|ya?ml|conf)$/;
 /** A file that is written beside another and takes its place, or that SQLite keeps beside a database. */
 const WITH_COMPANIONS = /^(.+?\.\w+)(\.(tmp|new|lock|\d+)\b.*|-(journal|wal|shm))$|^(.+\.(db|sqlite3?))$/;
 /** A folder that is there for one program's data. */
-const OWN_FOLDER = /\/(\.(claude|codex|gemini|cache)|\.local\/(share|state))\/[^/]+$|[/._-](logs?|state|cache|tmp)$/;
+const OWN_FOLDER = new RegExp(
+  String.raw`/(${AGENT}|\.cache|\.local/(share|state))/[^/]+$|[/._-](logs?|state|cache|tmp)$`,
+);
 /** An index that serves its files from another host. */
 const GOES_WITH: Readonly<Record<string, string>> = { "pypi.org": "files.pythonhosted.org" };
 

@@ -6,6 +6,7 @@ import { lstat, tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { wildcardAccepts } from "../../../base/text/wildcard.ts";
+import { IMPORTABLE, PROFILES } from "../../hosts/profiles.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
 import { holdsCredential } from "../policy/credentials.ts";
 import { isPattern, namesGrant } from "../policy/granted-paths.ts";
@@ -14,7 +15,16 @@ import { SYSTEM_FOLDERS } from "../policy/system-paths.ts";
 import { fold, IN_PROTECTED_NAME, NAMES } from "../protection/names.ts";
 import { OF_TOOLS } from "./routine.ts";
 
-const AGENT = String.raw`\.(?:claude|codex|gemini|copilot|cursor|salaam)`;
+/** A regular expression's text for the agents' own folders, relative to the home folder or a workspace. */
+export const AGENT = `(?:${PROFILES.flatMap(({ name, folder }) => [`.${name}`, relative("/", folder("/", {}))])
+  .map((folder) => RegExp.escape(folder))
+  .join("|")})`;
+const AGENTS_IN_HOME = PROFILES.flatMap(({ protectedInHome = [] }) => protectedInHome);
+/** Relative to the home folder: the settings of a tool that is made of hooks, and often named after their agent. */
+const OF_HOOK_TOOL = new RegExp(
+  String.raw`^(?!${AGENT}/)\.config/[^/]*(hook|agent|${IMPORTABLE.map(({ name }) => name).join("|")})`,
+  "i",
+);
 
 /** Relative to the home folder: what many programs share, or a person's files as a whole. */
 const BROAD = new RegExp(
@@ -67,16 +77,8 @@ function mayFitSettings(grant: string, { locations: { home } }: Whereabouts): bo
   // Most hidden files in the home folder are some program's settings, and nearly none of those has a data ending.
   if (dirname(grant) === home && /^[.*]/.test(pattern) && !/\.(log|jsonl?|txt|db|count|flag|lock)\*?$/.test(pattern))
     return true;
-  const names = [
-    ...NAMES.map((name) => basename(name)),
-    ".claude.json",
-    ".credentials.json",
-    "auth.json",
-    "CLAUDE.md",
-    "AGENTS.md",
-    "GEMINI.md",
-  ];
-  return names.some((name) => wildcardAccepts(fold(pattern), fold(name)));
+  const names = [...NAMES, ...AGENTS_IN_HOME, ...PROFILES.flatMap(({ sensitiveFiles = [] }) => sensitiveFiles)];
+  return names.some((name) => wildcardAccepts(fold(pattern), fold(basename(name))));
 }
 
 function childrenOf(folder: string): string[] {
@@ -105,11 +107,9 @@ function runsLater(path: string, { locations, environment }: Whereabouts): boole
     DATA_NAME.test(fold(path).slice(protectedName.index + protectedName[0].length));
   if (protectedName && !isHookData) return true;
   if (inHome === undefined) return false;
+  if (AGENTS_IN_HOME.some((name) => isWithin(inHome, name))) return true;
   // Other programs' settings can start anything, and there are too many of them to list.
   if (inHome.startsWith(".config/"))
-    return (
-      OF_TOOLS.test(inHome) ||
-      !(/^\.config\/[^/]*(claude|hook|agent|codex|gemini)/i.test(inHome) || DATA_NAME.test(basename(path)))
-    );
+    return OF_TOOLS.test(inHome) || !(OF_HOOK_TOOL.test(inHome) || DATA_NAME.test(basename(path)));
   return RUNS_LATER.test(inHome) || OF_TOOLS.test(inHome);
 }

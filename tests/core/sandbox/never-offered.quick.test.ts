@@ -1,0 +1,35 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { PROFILES } from "../../../lib/core/hosts/profiles.ts";
+import { whyNeverOffered } from "../../../lib/core/sandbox/refusals/never-offered.ts";
+import { locate } from "../../../lib/core/workspace/locations.ts";
+import { world } from "../../support/world.ts";
+
+function isOffered(w, path) {
+  return !whyNeverOffered(w.path(path), "write", { locations: locate(w.workspace, w.env), environment: w.env });
+}
+
+test.each(PROFILES.map((profile) => [profile.name, profile]))(
+  "what %s obeys is never offered, and a hook's data beside it is",
+  (_, { folder, userFile, protectedInHome = [], sensitiveFiles = [] }) => {
+    const w = world();
+    const own = folder(w.home, {});
+    const closed = [
+      own,
+      userFile(w.home, {}),
+      ...protectedInHome.map((name) => `~/${name}`),
+      ...sensitiveFiles.map((name) => join(own, `${name.slice(0, 3)}*`)),
+    ];
+    expect(closed.filter((path) => isOffered(w, path))).toEqual([]);
+    expect(isOffered(w, join(own, "mytool/visits.log"))).toBe(true);
+  },
+);
+
+test.each([
+  ["~/.config/claude-notify/seen.json", true],
+  ["~/.config/salaam-notify/seen.json", true],
+  ["~/.config/salaam/config.json", false],
+  ["~/.config/Cursor/User/settings.json", false],
+])("whether a write to %s is offered: %p", (path, expected) => {
+  expect(isOffered(world(), path)).toBe(expected);
+});

@@ -3,8 +3,9 @@ import { entryOf } from "../entry-of.ts";
 import type { FileUse, ShellCommand } from "./commands.ts";
 import { inlineCode, mayChangeFiles } from "./inline-code.ts";
 import { languageRunBy } from "./languages.ts";
-import { parseArguments } from "./options.ts";
+import { parseArguments, splitGitArguments } from "./options.ts";
 import {
+  COPIERS,
   FILTERS,
   NAME_ONLY,
   OUTPUT_OPTIONS,
@@ -19,7 +20,6 @@ import { evaluation, innerCommands, isShell } from "./wrappers.ts";
 type Access = FileUse["access"];
 export type Use = readonly [word: string, access: Access];
 
-const COPIERS = setOf("cp install ln mv rsync");
 const RSYNC_TEXT_OPTIONS = ["--exclude", "--filter", "-f", "-e", "--rsh"];
 const MOST_COPY_TEXT = 4 << 20;
 const GIT_NAME_ONLY = setOf("branch check-attr check-ignore ls-files ls-tree reset rev-list status update-index");
@@ -116,13 +116,8 @@ function copyUses(program: string, words: readonly string[]): Use[] {
 }
 
 function gitUses(words: readonly string[], input: string): Use[] {
-  let start = 0;
-  let folder = "";
-  for (; words[start]?.startsWith("-"); start++) {
-    if (words[start] === "-C") folder = words[++start] ?? "";
-    else if (/^(-c|--git-dir|--work-tree)$/.test(words[start] ?? "")) start++;
-  }
-  const uses = gitSubcommandUses(words[start] ?? "", words.slice(start + 1), input);
+  const { folder, subcommand, rest } = splitGitArguments(words);
+  const uses = gitSubcommandUses(subcommand, rest, input);
   if (folder === "") return uses;
   if (uses.length * folder.length > MOST_COPY_TEXT) throw new RangeError("It names too many files to check.");
   return uses.map(([word, access]) => [/^[/~]/.test(word) ? word : `${folder}/${word}`, access]);

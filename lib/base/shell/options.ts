@@ -31,3 +31,14 @@ export function parseArguments(words: readonly string[], valued: readonly string
   }
   return { has, options, operands };
 }
+
+/** Splits the words after `git` at its subcommand. `folder` is what `-C` names, or empty. */
+export function splitGitArguments(words: readonly string[]): { folder: string; subcommand: string; rest: string[] } {
+  let start = 0;
+  let folder = "";
+  for (; words[start]?.startsWith("-"); start++) {
+    if (words[start] === "-C") folder = words[++start] ?? "";
+    else if (/^(-c|--git-dir|--work-tree)$/.test(words[start] ?? "")) start++;
+  }
+  return { folder, subcommand: words[start] ?? "", rest: words.slice(start + 1) };
+}

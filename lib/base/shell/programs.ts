@@ -14,6 +14,7 @@ export const NAME_ONLY = setOf(`: [ alias b2sum basename cd chgrp chmod chown ck
 export const READERS = setOf(`. base32 base64 bat batcat bzcat cat cmp colordiff column comm cut delta diff expand fmt
   fold glow hd head hexdump hookcage iconv join json_pp less lnav more most mypy nl numfmt od paste pr pylint pyright
   rev scp sdiff shellcheck shuf sort source strings tac tail tsort uniq view xxd xzcat zcat zless zstdcat`);
+export const COPIERS = setOf("cp install ln mv rsync");
 export const WRITES_LAST_OPERAND = setOf("scp uniq xxd");
 export const OUTPUT_OPTIONS: Readonly<Record<string, RegExp>> = {
   git: /^--output(=|$)/,

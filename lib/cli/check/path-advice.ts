@@ -7,7 +7,7 @@ import { whyNeverOffered } from "../../core/sandbox/refusals/never-offered.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { GrantFor } from "./grant-for.ts";
 import type { Need } from "./needs.ts";
-import type { PathUse } from "./uses.ts";
+import type { PathUse } from "./opened-paths.ts";
 
 export type SeenUse = PathUse & Pick<Need, "script">;
 

@@ -83,6 +83,15 @@ describe("likely missing grants", () => {
   test.each([
     ["a.sh", 'RULES="$HOME/rules.txt"\ngrep -qf "$RULES"', { read: ["~/rules.txt"] }],
     ["a.sh", "mkdir -p ~/logs/hooks src/out .claude/logs", { write: ["~/logs/hooks/"] }],
+    ["a.sh", "sed -Ei s/a/b/ ~/notes.txt", { write: ["~/notes.txt"] }],
+    ["a.sh", "sed -E s/a/b/ ~/notes.txt", { read: ["~/notes.txt"] }],
+    ["a.sh", "sort -o ~/notes.txt in.txt", { write: ["~/notes.txt"] }],
+    ["a.sh", "sort ~/me@work.txt", { read: ["~/me@work.txt"] }],
+    ["a.sh", "ln -s ~/notes.txt notes.txt", { read: ["~/notes.txt"] }],
+    ["a.sh", "mv ~/notes.txt notes.txt", { write: ["~/notes.txt"] }],
+    ["a.sh", "touch ~/flag; wc -l ~/notes.txt", { read: ["~/notes.txt"], write: ["~/flag"] }],
+    ["a.sh", "git --no-pager commit -m x", { git: "write" }],
+    ["a.sh", "git -C . fetch", { network: true }],
     ["a.sh", "[[ -f ~/flag ]] || exit 0", { read: ["~/flag"] }],
     ["a.sh", 'mkdir -p ~/logs; cat >> "$HOME/logs/$(date +%F).log"', { write: ["~/logs/"] }],
     ["a.sh", 'curl -H "$API_TOKEN" "${NTFY_URL:-}" "${DEBUG:-}"', { network: true, env: ["API_TOKEN", "NTFY_URL"] }],
@@ -122,6 +131,17 @@ describe("likely missing grants", () => {
     const w = world();
     w.userHooks(on("Stop", command(text)));
     expect(await adviceOn(w)).toMatchObject([{ code: "sandbox-refuses", fix: expect.stringContaining(fix) }]);
+  });
+
+  test.each([
+    'grep -q -e "$HOME/private" -e ~/diary.txt',
+    "forbid() { :; }; forbid ~/private",
+    'echo ~/private; realpath ~/private; python3 -c "" ~/private',
+    "git --no-pager log --grep commit; git stash list",
+  ])("%s opens nothing that it names", async (text) => {
+    const w = world();
+    w.userHooks(on("Stop", command(text)));
+    expect(await adviceOn(w)).toEqual([]);
   });
 
   test("what the sandbox gives anyway needs no grant", async () => {

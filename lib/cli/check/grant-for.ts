@@ -1,4 +1,4 @@
-// The one place where check and import question the sandbox's policy.
+// The one place where check and import question the sandbox's policy on files and variables.
 
 import { mkdtempSync, rmdirSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,14 +7,15 @@ import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { tracer } from "../../base/system/trace.ts";
 import { type Grants, grantsOf } from "../../core/config/handler.ts";
-import { listOpens } from "../../core/sandbox/network/hosts.ts";
 import { confinedEnvironment } from "../../core/sandbox/policy/environment.ts";
 import { gitView } from "../../core/sandbox/policy/git.ts";
 import { grantedPaths } from "../../core/sandbox/policy/granted-paths.ts";
 import { planPolicy } from "../../core/sandbox/policy/plan.ts";
-import type { Access } from "../../core/sandbox/policy/policy.ts";
-import { exceeds } from "../../core/sandbox/policy/policy.ts";
-import { grantsFor, type SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import { exceeds, type Policy } from "../../core/sandbox/policy/policy.ts";
+import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import type { Permissions } from "../../core/sandbox/protection/permissions.ts";
+import { pathNeed } from "../../core/sandbox/refusals/needs.ts";
+import type { Need, Refusal } from "../../core/sandbox/refusals/refusal.ts";
 import { permissionsFor } from "../../core/sandbox/run-confined.ts";
 import { claimedGitFolders } from "../../core/workspace/git-settings.ts";
 import { checkoutTop } from "../../core/workspace/workspace.ts";
@@ -24,31 +25,44 @@ export interface PathAccess {
   readonly access: "read" | "write";
 }
 
-export type Attempt = PathAccess | { readonly variable: string } | { readonly hosts: readonly string[] } | "commit";
+export type Attempt = PathAccess | { readonly variable: string } | "commit";
 
-/** The grant that an attempt needs: "none" if the hook may make it already, and "impossible" if no grant helps. */
-export type GrantFor = (attempt: Attempt) => Promise<keyof Grants | "none" | "impossible">;
+/** What would become of one hook's attempts. */
+export interface Forecast {
+  /** The grant that an attempt needs: "none" if the hook may make it already, and "impossible" if no grant helps. */
+  grantFor(attempt: Attempt): Promise<keyof Grants | "none" | "impossible">;
+  /** What a run would say to a refused path. */
+  needAfter(refusal: Refusal): Promise<Need>;
+}
 
-/** Makes the function that answers for one hook. It throws HookcageError if the hook's own grants are refused. */
-export function questionPolicy(request: SandboxRequest): GrantFor {
-  const planned = new Map<string, Promise<(path: string) => Access>>();
-  const accessWith = (extra: Grants): Promise<(path: string) => Access> =>
-    planned.getOrInsertComputed(JSON.stringify(extra), () => planAccess(granting(request, extra)));
-  const opens = async (extra: Grants, { path, access }: PathAccess): Promise<boolean> =>
-    !exceeds(access, (await accessWith(extra))(path));
+interface Planned {
+  readonly request: SandboxRequest;
+  readonly policy: Policy;
+  readonly permissions: Permissions;
+  /** What a path is called in this policy. */
+  place(path: string): string;
+}
 
-  return async (attempt) => {
+/** Its answers throw HookcageError if the hook's own grants are refused. */
+export function questionPolicy(request: SandboxRequest): Forecast {
+  const planned = new Map<string, Promise<Planned>>();
+  const planWith = (extra: Grants): Promise<Planned> =>
+    planned.getOrInsertComputed(JSON.stringify(extra), () => plan(granting(request, extra)));
+  const opens = async (extra: Grants, { path, access }: PathAccess): Promise<boolean> => {
+    const { permissions, place } = await planWith(extra);
+    return !exceeds(access, permissions.accessTo(place(path)));
+  };
+  const needAfter: Forecast["needAfter"] = async (refusal) => {
+    const own = await planWith({});
+    return pathNeed({ ...refusal, target: own.place(refusal.target) }, { ...own, refusals: [] }, own.request);
+  };
+
+  const grantFor: Forecast["grantFor"] = async (attempt) => {
     if (attempt === "commit") {
       const { own } = claimedGitFolders(checkoutTop(request.locations.workspace));
       const index = { path: join(own, "index"), access: "write" } as const;
       if (await opens({}, index)) return "none";
       return (await opens({ git: "write" }, index)) ? "git" : "impossible";
-    }
-    if ("hosts" in attempt) {
-      const { network } = grantsFor(request);
-      const isListed = (host: string): boolean =>
-        network !== false && (network === true || listOpens(network, host.replace(/:\d+$/, "")));
-      return network && attempt.hosts.every(isListed) ? "none" : "network";
     }
     if ("variable" in attempt) {
       const { variable } = attempt;
@@ -68,6 +82,7 @@ export function questionPolicy(request: SandboxRequest): GrantFor {
     if (await opens(grant, real)) return awaitsPath(request, real) ? "none" : access;
     return (await opens({ ...grant, workspace: "full" }, real)) ? "workspace" : "impossible";
   };
+  return { grantFor, needAfter };
 }
 
 function granting(request: SandboxRequest, extra: Grants): SandboxRequest {
@@ -75,17 +90,18 @@ function granting(request: SandboxRequest, extra: Grants): SandboxRequest {
 }
 
 /** The user's hooks are judged in a workspace that does not exist. An empty folder stands in for it. */
-async function planAccess(request: SandboxRequest): Promise<(path: string) => Access> {
+async function plan(request: SandboxRequest): Promise<Planned> {
   const { locations } = request;
   if (lstat(locations.workspace)) {
-    const permissions = permissionsFor(await planPolicy(request, gitView(request)), request);
-    return (path) => permissions.accessTo(path);
+    const policy = await planPolicy(request, gitView(request));
+    return { request, policy, permissions: permissionsFor(policy, request), place: (path) => path };
   }
   const empty = realPath(mkdtempSync(join(tmpdir(), "hookcage-")));
   try {
-    const accessTo = await planAccess({ ...request, locations: { ...locations, workspace: empty } });
-    return (path) =>
-      accessTo(isWithin(path, locations.workspace) ? join(empty, relative(locations.workspace, path)) : path);
+    return {
+      ...(await plan({ ...request, locations: { ...locations, workspace: empty } })),
+      place: (path) => (isWithin(path, locations.workspace) ? join(empty, relative(locations.workspace, path)) : path),
+    };
   } finally {
     rmdirSync(empty);
   }

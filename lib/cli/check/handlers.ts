@@ -21,7 +21,7 @@ import { differencesOf } from "./differences.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
 import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
 import { anyWorkspaceFor, type HookCode, readHookCode } from "./hook-code.ts";
-import { describeNeed, needsOf } from "./needs.ts";
+import { describeNeed, predictNeeds } from "./needs.ts";
 import { builtinDiagnostics, pluginDiagnostics } from "./plugins.ts";
 import { programDiagnostics } from "./programs.ts";
 import { fieldMistakenFor, variablesIn } from "./variables.ts";
@@ -87,7 +87,7 @@ async function commandDiagnostics(
 
   const anywhere = anyWorkspaceFor(scope, locations);
   const portable = anywhere === locations ? code : readHookCode(handler, scope, anywhere, scripts);
-  const needs = await needsOf(handler, portable, { ...context, locations: anywhere });
+  const needs = await predictNeeds(handler, portable, { ...context, locations: anywhere });
   const grantable = needs.filter(({ grants }) => grants);
   if (grantable.length > 0) {
     const grants = snippet(mergeGrants(grantable.map((need) => need.grants ?? {})));

@@ -8,13 +8,14 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import { requestFor } from "../common/workspace.ts";
 import { questionPolicy } from "./grant-for.ts";
 import type { CodePiece, HookCode } from "./hook-code.ts";
-import { indexHosts, packageUse } from "./package-indexes.ts";
-import { pathNeeds, type SeenUse } from "./path-advice.ts";
+import { predictHostNeeds } from "./host-advice.ts";
+import { indexAddresses, packageUse } from "./package-indexes.ts";
+import { predictPathNeeds, type SeenUse } from "./path-advice.ts";
 import { usesOf } from "./uses.ts";
 import { fieldMistakenFor, variablesIn } from "./variables.ts";
 
 /** Something that a hook appears to do and that its sandbox would refuse. */
-export interface Need {
+export interface PredictedNeed {
   /** Such as "reads ~/rules.txt". */
   readonly action: string;
   /** The script in which it was seen; `undefined` for the command itself. */
@@ -22,8 +23,8 @@ export interface Need {
   /** What would allow it. Absent where only a person should decide, in which case `advice` says how. */
   readonly grants?: Grants;
   readonly advice?: string;
-  /** The package indexes among the grants. */
-  readonly indexes?: readonly string[];
+  /** Whether the hosts in the grants are package indexes. */
+  readonly isForIndex?: true;
 }
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|WEBHOOK|_URL$|_TOPIC$|_CHAT_ID$/;
@@ -31,29 +32,32 @@ const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|WEBHOOK|_URL$|_TOPIC$|_CHAT_ID$/;
 const USELESS_VARIABLE = /^(CLAUDE_(PLUGIN|CODE_MESSAGING)_\w+|BUN_\w+|TMUX\w*|DISPLAY|DBUS_\w+|SSH_AUTH_SOCK)$/;
 
 /** Guesses, by reading alone, what a hook needs beyond the grants of its handler and of the user's `settings`. */
-export async function needsOf(
+export async function predictNeeds(
   handler: Handler,
   code: HookCode,
   { scope, locations, settings }: Pick<SandboxRequest, "scope" | "locations" | "settings">,
-): Promise<Need[]> {
+): Promise<PredictedNeed[]> {
   const request = { ...requestFor({ event: "", handler }, scope, { locations, sources: [] }), settings };
   if (isUnconfined(request)) return [];
-  const grantFor = questionPolicy(request);
+  const forecast = questionPolicy(request);
+  const { grantFor } = forecast;
   const assigned = new Set(code.pieces.flatMap((piece) => variablesIn(piece).assigned));
   const scripts = new Set(code.pieces.map(({ path }) => path));
-  const needs: Need[] = [];
+  const needs: PredictedNeed[] = [];
 
   const opened: SeenUse[] = code.closed.map((path) => ({ path, access: "read", mayBeFile: true, script: undefined }));
   for (const piece of code.pieces) {
     const script = piece.path;
-    const { paths, network, hosts, desktop } = usesOf(piece);
+    const { paths, network, addresses, desktop } = usesOf(piece);
     const packages = packageUse(piece);
-    const indexes = packages && indexHosts(packages.ecosystem, request);
-    if (indexes && (await grantFor({ hosts: indexes })) === "network") {
-      needs.push({ script, action: `downloads packages (${packages.by})`, grants: { network: indexes }, indexes });
+    if (packages) {
+      const action = `downloads packages (${packages.by})`;
+      for (const need of predictHostNeeds(action, indexAddresses(packages.ecosystem, request), request))
+        needs.push({ ...need, script, isForIndex: true });
     }
-    if (network && (await grantFor({ hosts: hosts ?? [] })) === "network") {
-      needs.push({ script, action: `uses the network (${network})`, grants: { network: hosts ?? true } });
+    if (network) {
+      for (const need of predictHostNeeds(`uses the network (${network})`, addresses, request))
+        needs.push({ ...need, script });
     }
     if (desktop) {
       const advice = 'Use the built-in "notify" plugin, or give the hook "sandbox": "off" in your own hook file.';
@@ -72,16 +76,18 @@ export async function needsOf(
       if (needed === "git") needs.push({ script, action, grants: { git: "write" } });
       if (needed === "impossible") needs.push({ script, action, advice: `${ONLY_AT_THE_TOP}.` });
     }
-    needs.push(...(await pathNeeds(opened, grantFor, locations)));
+    needs.push(...(await predictPathNeeds(opened, forecast, locations)));
   } catch (error) {
     if (!(error instanceof HookcageError)) throw error;
     needs.push({ script: undefined, action: "has a grant", advice: `It cannot start: ${error.message}.` });
   }
-  return [...Map.groupBy(needs, ({ action }) => action).values()].flatMap((same) => same.slice(0, 1));
+  return [...Map.groupBy(needs, ({ action, grants }) => JSON.stringify([action, grants])).values()].flatMap((same) =>
+    same.slice(0, 1),
+  );
 }
 
 /** Such as "guard.sh reads ~/rules.txt". */
-export function describeNeed({ script, action }: Need, { workspace, home }: Locations): string {
+export function describeNeed({ script, action }: PredictedNeed, { workspace, home }: Locations): string {
   return `${script ? abbreviatePath(script, workspace, home) : "the command"} ${action}`;
 }
 

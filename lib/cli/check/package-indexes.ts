@@ -36,8 +36,8 @@ function npxDownloads({ program, argv, cwd }: ShellCommand): boolean {
   return /.@/.test(name) || argv.includes("-y") || argv.includes("--yes");
 }
 
-/** The hosts of the index that the user has chosen, or else the public one's. */
-export function indexHosts(ecosystem: Ecosystem, { environment, locations: { home } }: Whereabouts): readonly string[] {
+/** The addresses of the index that the user has chosen, or else the public one's. */
+export function indexAddresses(ecosystem: Ecosystem, { environment, locations: { home } }: Whereabouts): URL[] {
   const names =
     ecosystem === "npm"
       ? ["npm_config_registry", "NPM_CONFIG_REGISTRY"]
@@ -47,7 +47,7 @@ export function indexHosts(ecosystem: Ecosystem, { environment, locations: { hom
     (name) => tryReadText(join(home, name))?.match(/(?<=^\s*(registry|(index-)?url)\s*=\s*["']?)http[^\s"']+/gm) ?? [],
   );
   const given = names.flatMap((name) => environment[name]?.match(/https?:\/\/\S+/g) ?? []);
-  const hosts = (given.length > 0 ? given : settings).flatMap((address) => URL.parse(address)?.host ?? []);
-  const isPublic = hosts.every((host) => PUBLIC_INDEXES[ecosystem].includes(host));
-  return isPublic ? PUBLIC_INDEXES[ecosystem] : [...new Set(hosts)];
+  const chosen = (given.length > 0 ? given : settings).flatMap((address) => URL.parse(address) ?? []);
+  const isPublic = chosen.every(({ host }) => PUBLIC_INDEXES[ecosystem].includes(host));
+  return isPublic ? PUBLIC_INDEXES[ecosystem].map((host) => new URL(`https://${host}`)) : chosen;
 }

@@ -11,8 +11,8 @@ export interface CodeUses {
   readonly paths: readonly PathUse[];
   /** The program or library that uses the network, if any. */
   readonly network: string | undefined;
-  /** Its hosts, if every address is written out. */
-  readonly hosts: readonly string[] | undefined;
+  /** Its addresses, if every host is written out. */
+  readonly addresses: readonly URL[] | undefined;
   /** Whether it stages, commits or stashes. */
   readonly writesGit: boolean;
   /** The program that talks to the desktop or a terminal multiplexer, if any. */
@@ -43,7 +43,7 @@ export const usesOf = perPiece((piece): CodeUses => {
   const desktop = new RegExp(`["'](${DESKTOP_PROGRAMS})["' ]`);
   const programs = commands.map(({ program }) => `"${program}"`).join();
   const inSource = NETWORK_SOURCE.exec(source)?.slice(1).find(Boolean);
-  const hosts = commands.filter(networkUse).map(hostsOf);
+  const addresses = commands.filter(networkUse).map(addressesOf);
   const paths = [
     ...commands.flatMap(pathsOpenedBy),
     ...tested.map((path) => ({ path, access: "read" as const, mayBeFile: true })),
@@ -52,7 +52,7 @@ export const usesOf = perPiece((piece): CodeUses => {
   return {
     paths: [...new Map(paths.map((use) => [`${use.access} ${use.mayBeFile} ${use.path}`, use])).values()],
     network: commands.map(networkUse).find(Boolean) ?? inSource,
-    hosts: inSource || hosts.some(({ length }) => length === 0) ? undefined : [...new Set(hosts.flat())],
+    addresses: inSource || addresses.some(({ length }) => length === 0) ? undefined : addresses.flat(),
     writesGit: GIT_WRITE_IN_SOURCE.test(source) || commands.some((command) => GIT_WRITE.test(lineOf(command))),
     desktop: desktop.exec(programs + source)?.[1],
   };
@@ -69,11 +69,11 @@ function networkUse(command: ShellCommand): string | undefined {
   return NETWORK_COMMAND.exec(lineOf(command))?.[1];
 }
 
-/** None if one is computed. */
-function hostsOf({ program, argv }: ShellCommand): string[] {
-  const addresses = /^(curl|wget)$/.test(program) ? argv.filter((word) => /^https?:/.test(word)) : [];
-  const hosts = addresses.map((address) => URL.parse(address)?.host ?? "");
-  return hosts.every((host) => /^[\w.:-]+$/.test(host)) ? hosts : [];
+/** None if one's host is computed. */
+function addressesOf({ program, argv }: ShellCommand): URL[] {
+  const words = /^(curl|wget)$/.test(program) ? argv.filter((word) => /^https?:/.test(word)) : [];
+  const addresses = words.flatMap((word) => URL.parse(word) ?? []).filter(({ host }) => /^[\w.:[\]-]+$/.test(host));
+  return addresses.length === words.length ? addresses : [];
 }
 
 function homePathsIn(source: string, home: string): string[] {

@@ -8,7 +8,7 @@ import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { namesCredential } from "../../core/sandbox/policy/credentials.ts";
 import { withoutComments } from "../check/comments.ts";
 import { anyWorkspaceFor, type HookCode } from "../check/hook-code.ts";
-import { describeNeed, needsOf } from "../check/needs.ts";
+import { describeNeed, predictNeeds } from "../check/needs.ts";
 import type { Origin } from "./origins.ts";
 import type { Translated } from "./translate.ts";
 import { tryHook } from "./trial.ts";
@@ -39,7 +39,7 @@ export async function proposeGrants(
 ): Promise<Proposal> {
   const { scope } = origin;
   const locations = anyWorkspaceFor(scope, origin.locations);
-  const read = await needsOf(hook.handler, code, { scope, locations, settings: DEFAULT_SETTINGS });
+  const read = await predictNeeds(hook.handler, code, { scope, locations, settings: DEFAULT_SETTINGS });
   const text = code.pieces.map((piece) => withoutComments(piece.text)).join("\n");
   const block = envBlocks(origin, agent);
   const words = new Set(text.match(/\w+/g));
@@ -66,7 +66,9 @@ export async function proposeGrants(
         origin,
         environment: { ...process.env, ...Object.fromEntries(carried.map((name) => [name, String(block[name])])) },
         variables: found.flatMap(({ grants }) => grants.env ?? []),
-        indexes: read.flatMap(({ indexes }) => indexes ?? []),
+        indexes: read.flatMap(({ grants, isForIndex }) =>
+          isForIndex && Array.isArray(grants?.network) ? grants.network : [],
+        ),
       })
     : undefined;
   const seen = (trial?.needs ?? []).flatMap(({ grants, action }) =>

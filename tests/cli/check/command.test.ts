@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
 import { INSTALLABLE } from "../../../lib/core/hosts/profiles.ts";
 import { command, on, plugin, world } from "../../support/world.ts";
 
@@ -124,7 +125,7 @@ describe("likely missing grants", () => {
     ["cat ~/.ssh/id_ed25519", "credentials"],
     ["echo a >> ~/.bashrc", "run that later"],
     ['cat "$HOME/$1"', "too much"],
-    ["echo a >> .claude/hooks/debug.log", "protected"],
+    ["echo a >> .claude/hooks/guard.sh", "protected"],
     ["touch /tmp/flag", "$TMPDIR"],
     ["notify-send done", '"notify"'],
   ])("%s gets advice and no grant", async (text, fix) => {
@@ -142,6 +143,54 @@ describe("likely missing grants", () => {
     const w = world();
     w.userHooks(on("Stop", command(text)));
     expect(await adviceOn(w)).toEqual([]);
+  });
+
+  const grantsIn = (findings) =>
+    findings.flatMap(({ code, fix }) => (code === "missing-grant" ? JSON.parse(fix.slice(fix.indexOf("{"))) : code));
+
+  test.each([
+    ["http://127.0.0.1:8001/", ["127.0.0.1:8002"], [{ network: ["127.0.0.1:8001"] }]],
+    ["http://127.0.0.1:8001/", ["127.0.0.1:8001"], []],
+    ["http://127.0.0.1:8001/", ["127.0.0.1"], []],
+    ["http://localhost:8001/", ["127.0.0.1:8001"], []],
+    ["'http://[::1]:8001/'", undefined, [{ network: ["[::1]:8001"] }]],
+    ["https://a.invalid/", ["a.invalid:80"], [{ network: ["a.invalid"] }]],
+    ["https://a.invalid/", ["a.invalid:443"], []],
+    ["https://a.invalid/ https://b.invalid/", ["a.invalid"], [{ network: ["b.invalid"] }]],
+    ["https://a.invalid/", undefined, [{ network: ["a.invalid"] }]],
+    ["https://a.invalid/", false, []],
+    ['"$1"', undefined, [{ network: true }]],
+    ['"$1"', false, []],
+    ["http://metadata.invalid/", undefined, ["sandbox-refuses"]],
+  ])("curl %s with the network %j lacks %j", async (address, network, expected) => {
+    const w = world();
+    w.userHooks(on("Stop", command(`curl ${address}`, { sandbox: { network } })));
+    expect(grantsIn(await adviceOn(w))).toEqual(expected);
+  });
+
+  test.each([
+    ["echo x > ~/.claude/mytool/count", { write: ["~/.claude/mytool/"] }],
+    ["echo x > ~/.copilot/mytool/count", { write: ["~/.copilot/mytool/"] }],
+    ["echo x >> .claude/hooks/debug.log", { write: [".claude/hooks/debug.log"] }],
+    ["echo x > ~/.claude/count", { write: ["~/.claude/count"] }],
+    ["echo x > .claude/hooks/logs/count", { write: [".claude/hooks/logs/"] }],
+  ])("check and allow offer the same for %s", async (text, grants) => {
+    const w = world();
+    for (const folder of ["~/.claude/mytool", "~/.copilot/mytool", ".claude/hooks/logs"])
+      w.write(`${folder}/a.txt`, "");
+    w.userHooks(on("Stop", command(text)));
+    await w.run({ hook_event_name: "Stop" });
+    const { hooks } = await w.json(["allow"]);
+    expect([grantsIn(await adviceOn(w)), hooks[0].needs.map((need) => need.grants)]).toEqual([[grants], [grants]]);
+    w.userHooks(on("Stop", command(text, { sandbox: grants })));
+    expect(await adviceOn(w)).toEqual([]);
+  });
+
+  test("a name is granted as it is written, with its digits and through its link", async () => {
+    const w = world();
+    symlinkSync(w.write("~/dotfiles/rules.txt", ""), w.path("~/rules.txt"));
+    w.userHooks(on("Stop", command("cat ~/rules.txt ~/team/rules-2024.txt ~/team/a.log.1")));
+    expect(grantsIn(await adviceOn(w))).toEqual([{ read: ["~/rules.txt", "~/team/a.log.1", "~/team/rules-2024.txt"] }]);
   });
 
   test("what the sandbox gives anyway needs no grant", async () => {

@@ -15,12 +15,14 @@ import type { Permissions } from "../protection/permissions.ts";
 import { AGENT, isBroad, whyNeverOffered } from "./never-offered.ts";
 import { LISTENING, type Need, type Refusal } from "./refusal.ts";
 
-interface RefusedRun {
-  readonly result: RunResult;
+/** What a hook was refused, or would be, and by what. */
+interface Refused {
   readonly refusals: readonly Refusal[];
   readonly policy: Policy;
   readonly permissions: Permissions;
 }
+
+type RefusedRun = Refused & { readonly result: RunResult };
 
 /** What differs from run to run in a file's name: an id, a date, a process number, or what mktemp makes up. */
 const CHANGING_PART = /[\da-f][\da-f-]{6,}[\da-f]|\d{2,}([-_:T.]\d+)*|(?<=\.)(?=\w*[A-Z\d])\w{6,10}$/g;
@@ -49,9 +51,12 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
           (kind === "read" && other.kind === "write" && other.target === target),
       ),
   );
-  const needs = telling.flatMap((refusal) =>
-    refusal.kind === "network" ? hostNeed(refusal, run, request) : pathNeed(refusal, run, request),
-  );
+  const isTwin = ({ target }: Refusal): boolean =>
+    target.includes("[::1]") && refusals.some((other) => other.target === target.replace("[::1]", "127.0.0.1"));
+  const needs = telling.flatMap((refusal) => {
+    if (refusal.kind !== "network") return pathNeed(refusal, run, request);
+    return isTwin(refusal) ? [] : (hostNeed(refusal.target, request) ?? []);
+  });
   const paths = needs.flatMap(({ grants }) => grants?.write ?? []);
   const isCovered = ({ grants }: Need): boolean =>
     [...(grants?.read ?? []), ...(grants?.write ?? [])].some((path) =>
@@ -86,22 +91,21 @@ function withhold(action: string, advice: string): Need {
   return { id: steadied(action), action, advice };
 }
 
-function hostNeed({ target }: Refusal, { refusals }: RefusedRun, { handler, settings }: SandboxRequest): Need[] {
-  const twin = target.replace("[::1]", "127.0.0.1");
+/** `target` is `undefined` for a host that is not known. */
+export function hostNeed(target: string | undefined, { handler, settings }: SandboxRequest): Need | undefined {
   // Whoever writes `false` means it.
-  if (grantsOf(handler).network === false || (twin !== target && refusals.some((other) => other.target === twin)))
-    return [];
-  if (target === LISTENING) return [withhold("listen for connections", 'only "network": true allows that')];
-  const action = `connect to ${target}`;
-  if (/^(169\.254\.|100\.100\.100\.200:|\[f(e80|d00:ec2):|metadata\b)/.test(target))
-    return [withhold(action, "that may hand out a cloud's credentials")];
-  if (!limitNetwork([target], settings.networkLimit))
-    return [withhold(action, "your organisation does not allow that host")];
+  if (grantsOf(handler).network === false) return undefined;
+  if (target === LISTENING) return withhold("listen for connections", 'only "network": true allows that');
+  const action = `connect to ${target ?? "a host"}`;
+  if (/^(169\.254\.|100\.100\.100\.200:|\[f(e80|d00:ec2):|metadata\b)/.test(target ?? ""))
+    return withhold(action, "that may hand out a cloud's credentials");
+  if (!limitNetwork(target ? [target] : true, settings.networkLimit))
+    return withhold(action, "your organisation does not allow that host");
   const companion = entryOf(GOES_WITH, target);
-  return [offer(action, { network: companion ? [target, companion] : [target] })];
+  return offer(action, { network: target ? [target, ...(companion ? [companion] : [])] : true });
 }
 
-function pathNeed(refusal: Refusal, run: RefusedRun, request: SandboxRequest): Need {
+export function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need {
   const { target, isFolder } = refusal;
   const access = refusal.kind === "write" ? "write" : "read";
   const { policy, permissions } = run;
@@ -139,8 +143,8 @@ function pathNeed(refusal: Refusal, run: RefusedRun, request: SandboxRequest): N
 }
 
 /** The grants that would serve a path better than its own name does, the smallest first. */
-function wider(refusal: Refusal, { refusals }: RefusedRun, { event }: SandboxRequest): string[] {
-  const { kind, target, isFolder } = refusal;
+function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxRequest): string[] {
+  const { kind, target, isFolder, isLiteral } = refusal;
   const folder = dirname(target);
   const pattern = patternFor(refusal, event.session_id || "\0");
   const changes = pattern !== basename(target);
@@ -152,15 +156,16 @@ function wider(refusal: Refusal, { refusals }: RefusedRun, { event }: SandboxReq
   const patterns = kind === "write" && changes && isDistinct ? [`${folder}/${pattern}`] : [];
   if (kind === "write" && OWN_FOLDER.test(folder)) return [folder, ...patterns];
   const isOneOfMany = refusals.filter((other) => dirname(other.target) === folder).length > 2;
-  return [...patterns, ...(changes || isOneOfMany ? [folder] : [])];
+  return [...patterns, ...((changes && !isLiteral) || isOneOfMany ? [folder] : [])];
 }
 
 /** A file's name with `*` for what will differ on the next run. */
-function patternFor({ target, isExclusive }: Refusal, session: string): string {
+function patternFor({ target, isExclusive, isLiteral }: Refusal, session: string): string {
   const name = basename(target);
   const [, replaced, , , , database] = WITH_COMPANIONS.exec(name) ?? [];
   const stem = replaced ?? database;
   const steady = stem ? `${stem}*` : isExclusive && !/\.(lock|pid)$/.test(name) ? name.replace(RANDOM_PART, "*") : name;
+  if (isLiteral) return steady;
   return steadied(steady.replaceAll(session, "*")).replace(/\*[*\W]*\*/g, "*");
 }
 

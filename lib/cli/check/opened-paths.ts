@@ -34,8 +34,14 @@ function openedWords(command: ShellCommand): Use[] {
     return namedWords(command);
   // argumentUses errs on the side of danger: it adds the parts of words, and takes what is linked for changed.
   const given = new Set(argv.flatMap((word) => [word, word.replace(/^(--[\w-]+=|-\w+)/, "")]));
-  const uses = argumentUses(command).filter(([word]) => given.has(word));
-  return uses.map(([word, access]) => [word, program === "ln" && access === "replace" ? "read" : access]);
+  try {
+    const uses = argumentUses(command).filter(([word]) => given.has(word));
+    return uses.map(([word, access]) => [word, program === "ln" && access === "replace" ? "read" : access]);
+  } catch (error) {
+    // Too many files to guess at, which is no fault of the hook file.
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
 }
 
 /** What `argumentUses` has no need to know, as no content is at stake, or cannot tell from a query. */

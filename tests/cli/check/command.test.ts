@@ -145,6 +145,12 @@ describe("likely missing grants", () => {
     expect(await adviceOn(w)).toEqual([]);
   });
 
+  test("a copy of too many files to follow is no finding", async () => {
+    const w = world();
+    w.userHooks(on("Stop", command(`cp ${"a ".repeat(3000)}${"b".repeat(2000)}`)));
+    expect((await w.json(["check"])).findings).toEqual([]);
+  });
+
   const grantsIn = (findings) =>
     findings.flatMap(({ code, fix }) => (code === "missing-grant" ? JSON.parse(fix.slice(fix.indexOf("{"))) : code));
 

@@ -160,6 +160,7 @@ test.each([
   "uv run -p 3.12 python -c \"print(open('.env').read())\"",
   "nodejs -p \"fs.readFileSync('.env', 'utf8')\"",
   "tsx -e \"console.log(fs.readFileSync('.env', 'utf8'))\"",
+  "npx tsx -e \"console.log(fs.readFileSync('.env', 'utf8'))\"",
   "cat ~/.ssh/github",
   'cat "$HOME"/.ssh/*',
   "tar czf keys.tgz ~/.ssh",

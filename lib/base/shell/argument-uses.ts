@@ -45,7 +45,7 @@ export function argumentUses(command: ShellCommand): Use[] {
   if (program === "zip" || program === "unzip") return zipUses(program, words);
   if (COPIERS.has(program)) return copyUses(program, words);
   if (Object.hasOwn(FILTERS, program)) return filterUses(program, words);
-  if (languageRunBy(program)) return interpreterUses(command);
+  if (languageRunBy(program) || inlineCode(command).trim()) return interpreterUses(command);
   return wordUses(program, words, READERS.has(program) ? "read" : "write");
 }
 

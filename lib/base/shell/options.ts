@@ -38,7 +38,7 @@ export function splitGitArguments(words: readonly string[]): { folder: string; s
   let folder = "";
   for (; words[start]?.startsWith("-"); start++) {
     if (words[start] === "-C") folder = words[++start] ?? "";
-    else if (/^(-c|--git-dir|--work-tree)$/.test(words[start] ?? "")) start++;
+    else if (/^(-c|--git-dir|--work-tree|--namespace|--config-env)$/.test(words[start] ?? "")) start++;
   }
   return { folder, subcommand: words[start] ?? "", rest: words.slice(start + 1) };
 }

@@ -4,6 +4,11 @@ export function setOf(names: string): ReadonlySet<string> {
   return new Set(names.split(/\s+/));
 }
 
+/** What bash runs by itself, with no look at PATH. */
+export const SHELL_BUILTINS = setOf(`. : [ alias break builtin cd command continue declare echo eval exec exit export
+  false getopts hash kill let local mapfile popd printf pushd pwd read readarray readonly return set shift shopt source
+  test time trap true type typeset ulimit umask unset wait`);
+
 /** Programs that neither show nor change the content of what they name. */
 export const NAME_ONLY = setOf(`: [ alias b2sum basename cd chgrp chmod chown cksum command declare df dirname du echo
   exa export expr eza false file fuser getfacl inotifywait local locate ls lsattr lsof man md5sum mkdir namei pgrep

@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import { SHELL_BUILTINS } from "../../base/shell/programs.ts";
 import { quote } from "../../base/shell/quote.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { wrappedCommand } from "../../base/shell/wrappers.ts";
@@ -10,11 +11,6 @@ import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
 import type { CheckContext } from "./check-context.ts";
 import type { HookCode } from "./hook-code.ts";
 
-const SHELL_WORDS = new Set(
-  `. : [ alias break builtin cd command continue declare echo eval exec exit export false getopts hash kill let local
-  mapfile popd printf pushd pwd read readarray readonly return set shift shopt source test time trap true type typeset
-  ulimit umask unset wait`.split(/\s+/),
-);
 /** A command that looks before it runs something expects that it may be missing. */
 const LOOKS_FIRST = /(\[|\btest) +(! +)?-[efrsx] |\b(command -v|which|type|hash) /;
 
@@ -35,7 +31,7 @@ export function programDiagnostics({ line, named }: HookCode, context: CheckCont
     (name) =>
       /^[^/\0]+$/.test(name) &&
       !isUnresolved(name) &&
-      !SHELL_WORDS.has(name) &&
+      !SHELL_BUILTINS.has(name) &&
       !functions.has(name) &&
       !isOnPath(name, context),
   );

@@ -35,7 +35,7 @@ function examineSource(source: Source, locations: Locations): HealthCheck[] {
 }
 
 function examineSystemLog(): HealthCheck[] {
-  return sendToSystemLog([]).map((cause) => problem(cause.replace(/ Run: .*/, ""), "Start the system's log service."));
+  return sendToSystemLog([]).map((cause) => problem(cause, "Start the system's log service."));
 }
 
 function examineState({ path, state, error, changed, hooks, trustedByOrganisation }: ListedSource): HealthCheck {

@@ -21,7 +21,8 @@ export function appendRecords(stateFolder: string, records: readonly AuditRecord
   if (!organisationSource().file.declared.audit?.syslog) return appendToFile(stateFolder, records);
   const { identified, sendToSystemLog }: typeof import("./system-log.ts") = require("./system-log.ts");
   const full = records.map(identified);
-  return [...sendToSystemLog(full), ...appendToFile(stateFolder, full)];
+  const notices = sendToSystemLog(full).map((cause) => `${cause} Run: hookcage doctor`);
+  return [...notices, ...appendToFile(stateFolder, full)];
 }
 
 function appendToFile(stateFolder: string, records: readonly AuditRecord[]): string[] {

@@ -21,7 +21,7 @@ export function identified(record: AuditRecord): AuditRecord {
   return { ...record, user, machine: tryReadText("/proc/sys/kernel/hostname")?.trim() };
 }
 
-/** A failure must never change a verdict, so it is given back as a notice. */
+/** A failure must never change a verdict, so its cause is given back. */
 export function sendToSystemLog(records: readonly AuditRecord[]): string[] {
   try {
     const socket = checked(`connect to ${SYSTEM_LOG}`, openUnixSocket("connect", SOCK_DGRAM, SYSTEM_LOG));
@@ -34,8 +34,6 @@ export function sendToSystemLog(records: readonly AuditRecord[]): string[] {
     });
     return [];
   } catch (error) {
-    return [
-      `Cannot send records to the system log, as your organisation asks: ${messageOf(error)}. Run: hookcage doctor`,
-    ];
+    return [`Cannot send records to the system log, as your organisation asks: ${messageOf(error)}.`];
   }
 }

@@ -1,6 +1,7 @@
 import { relative, resolve } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
+import { SHELL_BUILTINS } from "../../base/shell/programs.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { evaluatedText, wrappedCommand } from "../../base/shell/wrappers.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
@@ -44,10 +45,6 @@ export interface NamedScripts {
   /** Globs, relative to the workspace, for files that would be loaded in place of what a script imports. */
   readonly shadows: readonly string[];
 }
-
-const SHELL_BUILTINS = new Set(
-  ": [ cd echo exit export false local printf pwd read return set shift test trap true unset wait".split(" "),
-);
 
 /** Finds the scripts that a command names and the files those plainly load, by reading alone. */
 export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {

@@ -52,6 +52,7 @@ test.each([
   "dd of=~/.config/hookcage/hooks.json",
   "tar xf a.tar -C ~/.config/hookcage",
   "vim ../.config/hookcage/hooks.json",
+  "poetry run python -c \"open('../.config/hookcage/hooks.json', 'w')\"",
   "tsx -e \"fs.writeFileSync('../.config/hookcage/hooks.json', '')\"",
   "node -e \"fs.writeFileSync('../.config/hookcage/hooks.json', '')\"",
   "apply_patch <<EOF\n*** Begin Patch\n*** Delete File: ../.config/hookcage/hooks.json\n*** End Patch\nEOF",

@@ -193,3 +193,7 @@ test.each([
   const w = repository(command(line), { "s/g.py": text, "s/z.sh": "" });
   expect([w.pinned(), w.unpinned()]).toEqual([["s/g.py"], [expect.stringContaining(told)]]);
 });
+
+test("the shell's own commands are not listed as programs on PATH", () => {
+  expect(repository(command("umask 077; declare -i n=1; jq .")).unpinned()).toEqual(["jq (found on PATH)"]);
+});

@@ -34,7 +34,8 @@ export type {
   SwitchRecord,
   TrustRecord,
 } from "./lib/core/audit/record.ts";
-export type { Grants, Handler } from "./lib/core/config/handler.ts";
+export type { Grants } from "./lib/core/config/grants.ts";
+export type { Handler } from "./lib/core/config/handler.ts";
 export type { Scope } from "./lib/core/config/scopes.ts";
 export type { SessionKind } from "./lib/core/event/session-kind.ts";
 export type { Decision } from "./lib/core/event/verdict.ts";

@@ -1,5 +1,7 @@
-import type { Grants, Hook, Pack } from "../core/config/handler.ts";
+import type { Grants } from "../core/config/grants.ts";
+import type { Hook } from "../core/config/handler.ts";
 import type { Scope } from "../core/config/scopes.ts";
+import type { Pack } from "../core/config/source.ts";
 
 export type SourceState = "always" | "absent" | "untrusted" | "trusted" | "changed" | "invalid";
 

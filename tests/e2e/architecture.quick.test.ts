@@ -9,7 +9,7 @@ const under = (parent, names) => names.split(" ").map((name) => `${parent}/${nam
 
 /** A file may import only from its own layer and from those before it. */
 const LAYERS = [
-  ...under("lib/base", "errors.ts entry-of.ts text/ system/ process/ shell/ jsonc/"),
+  ...under("lib/base", "errors.ts entry-of.ts json.ts text/ system/ process/ shell/ jsonc/"),
   ...under(
     "lib/core",
     "event/ hosts/ workspace/ config/ scripts/ audit/ trust/ tripwire/ launch/ sandbox/ allowed/ plugin/ engine/",

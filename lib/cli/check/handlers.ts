@@ -2,13 +2,8 @@ import { messageOf } from "../../base/errors.ts";
 import { type Node, nodeAt } from "../../base/jsonc/parse.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { type Diagnostic, error, quoted, snippet, warning } from "../../core/config/diagnostic.ts";
-import {
-  type CommandHandler,
-  type Handler,
-  type Hook,
-  LONGEST_TIMEOUT_SECONDS,
-  mergeGrants,
-} from "../../core/config/handler.ts";
+import { mergeGrants } from "../../core/config/grants.ts";
+import { type CommandHandler, type Handler, type Hook, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { AGENTS, HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";

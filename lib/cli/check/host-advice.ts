@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { mergeGrants } from "../../core/config/handler.ts";
+import { mergeGrants } from "../../core/config/grants.ts";
 import { listOpens } from "../../core/sandbox/network/hosts.ts";
 import { grantsFor, type SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { hostNeed } from "../../core/sandbox/refusals/needs.ts";

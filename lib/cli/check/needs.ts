@@ -1,6 +1,7 @@
 import { HookcageError } from "../../base/errors.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import type { Grants, Handler } from "../../core/config/handler.ts";
+import type { Grants } from "../../core/config/grants.ts";
+import type { Handler } from "../../core/config/handler.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import { ONLY_AT_THE_TOP } from "../../core/sandbox/policy/git-data.ts";
 import { isUnconfined, type SandboxRequest } from "../../core/sandbox/policy/request.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { UsageError } from "../../base/errors.ts";
-import { isRecord } from "../../core/event/event.ts";
+import { isRecord } from "../../base/json.ts";
 import { rulesFor } from "../../core/event/events.ts";
 
 /** An event as a person describes it on the command line. */

@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { isRecord } from "../../base/json.ts";
 import { nodeAt, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile } from "../../base/jsonc/settings-file.ts";
-import { type Grants, grantsOf, mergeGrants } from "../../core/config/handler.ts";
+import { type Grants, mergeGrants } from "../../core/config/grants.ts";
+import { grantsOf } from "../../core/config/handler.ts";
 import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
-import { isRecord } from "../../core/event/event.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { namesCredential } from "../../core/sandbox/policy/credentials.ts";
 import { withoutComments } from "../check/comments.ts";

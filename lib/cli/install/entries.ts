@@ -1,7 +1,7 @@
+import { isRecord } from "../../base/json.ts";
 import { type Node, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
 import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { eventsReadByAgent } from "../../core/config/hooks-block.ts";
-import { isRecord } from "../../core/event/event.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isOurRegistration } from "../../core/hosts/protocol/registration.ts";
 import type { PlacedHandler } from "../../core/hosts/protocol/registration-rules.ts";

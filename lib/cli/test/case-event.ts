@@ -1,5 +1,5 @@
+import { isRecord } from "../../base/json.ts";
 import { expandPath } from "../../base/system/paths.ts";
-import { isRecord } from "../../core/event/event.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 
 type Fields = Readonly<Record<string, unknown>>;

@@ -1,4 +1,5 @@
-import type { Grants, Hook } from "../../core/config/handler.ts";
+import type { Grants } from "../../core/config/grants.ts";
+import type { Hook } from "../../core/config/handler.ts";
 import { grantsOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";

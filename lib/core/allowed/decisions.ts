@@ -5,7 +5,8 @@ import * as v from "valibot";
 import { HookcageError } from "../../base/errors.ts";
 import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { type Grants, grantsOf, type Handler, mergeGrants, programOf } from "../config/handler.ts";
+import { type Grants, mergeGrants } from "../config/grants.ts";
+import { grantsOf, type Handler, programOf } from "../config/handler.ts";
 import { SCOPES, type Scope } from "../config/scopes.ts";
 import type { Locations } from "../workspace/locations.ts";
 

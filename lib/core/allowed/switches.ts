@@ -2,9 +2,9 @@
 
 import { join } from "node:path";
 import * as v from "valibot";
+import { recallJson } from "../../base/json.ts";
 import { makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
-import { recallJson } from "../../base/text/json.ts";
 import type { Handler } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import { SCOPES } from "../config/scopes.ts";

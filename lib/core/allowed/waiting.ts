@@ -1,9 +1,9 @@
 // The refusals that wait for `hookcage allow`. They name paths, so they stay out of the audit log.
 
 import { dirname, join } from "node:path";
+import { recallJson } from "../../base/json.ts";
 import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { recallJson } from "../../base/text/json.ts";
 import { grantsFor, type SandboxRequest } from "../sandbox/policy/request.ts";
 import type { Need } from "../sandbox/refusals/refusal.ts";
 import { decisionsInForce, keyOf, ownerOf } from "./decisions.ts";

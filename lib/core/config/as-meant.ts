@@ -1,6 +1,6 @@
 import type { GenericSchema } from "valibot";
 import { entryOf } from "../../base/entry-of.ts";
-import { isRecord } from "../event/event.ts";
+import { isRecord } from "../../base/json.ts";
 
 /** The parts of valibot's schemas that say what they expect. */
 interface Expectation {

@@ -1,19 +1,6 @@
 import { guardsToolCall } from "../event/events.ts";
+import type { Grants } from "./grants.ts";
 import { SCOPES, type Scope } from "./scopes.ts";
-
-export type WorkspaceGrant = "read" | "write" | "full";
-
-/** What a handler asks for beyond the default sandbox. */
-export interface Grants {
-  readonly workspace?: WorkspaceGrant;
-  readonly read?: readonly string[];
-  readonly write?: readonly string[];
-  /** All of it, none, or a list of hosts. */
-  readonly network?: boolean | readonly string[];
-  readonly git?: "read" | "write";
-  readonly env?: readonly string[];
-  readonly envFile?: boolean;
-}
 
 /** Where a pack's hook finds its own files and its data, under the names that Claude Code's plugins use. */
 export const PACK_ROOT = "CLAUDE_PLUGIN_ROOT";
@@ -82,13 +69,6 @@ export function grantsOf(handler: Handler): Grants {
   return typeof handler.sandbox === "object" ? handler.sandbox : {};
 }
 
-/** What two `network` grants open together. */
-export function joinNetworks(one: Grants["network"], other: Grants["network"]): boolean | readonly string[] {
-  if (one === true || other === true) return true;
-  const hosts = [...new Set([...(one || []), ...(other || [])])];
-  return hosts.length > 0 && hosts;
-}
-
 /** How messages and the audit log name a handler. */
 export function labelOf(handler: Handler): string {
   if (handler.type === "plugin") return handler.path ?? `builtin:${handler.name}`;
@@ -124,43 +104,6 @@ export function programOf(handler: Handler): unknown[] {
   return handler.type === "command"
     ? [handler.command, handler.args, ...pack]
     : [handler.path ?? [handler.name, handler.options], ...pack];
-}
-
-/** All that any of the grants gives. A path that another makes needless is left out. */
-export function mergeGrants(all: readonly Grants[]): Grants {
-  const merged: { -readonly [Name in keyof Grants]: Grants[Name] } = Object.assign({}, ...all);
-  const listed = (name: "read" | "write" | "env"): string[] => [
-    ...new Set(all.flatMap((grants) => grants[name] ?? [])),
-  ];
-  const lies = (path: string, other: string): boolean => `${path}/`.startsWith(other.replace(/\/?$/, "/"));
-  const write = listed("write").filter(
-    (path, at, paths) => !paths.some((other, index) => lies(path, other) && (index < at || !lies(other, path))),
-  );
-  const read = listed("read").filter((path) => !write.some((other) => lies(path, other)));
-  for (const [name, list] of [
-    ["read", read],
-    ["write", write],
-    ["env", listed("env")],
-  ] as const) {
-    if (list.length > 0) merged[name] = list;
-    else delete merged[name];
-  }
-  if ("network" in merged) merged.network = all.map(({ network }) => network).reduce(joinNetworks, false);
-  return merged;
-}
-
-/** The hooks of an installed package, a folder or a Claude Code plugin, as an approval keeps them. */
-export interface Pack {
-  /** As `extends` or the marketplace names it. */
-  readonly name: string;
-  /** Relative to the folder in which its approval pins files. */
-  readonly folder: string;
-  /** Its hook files, by their paths in it. */
-  readonly files: readonly { readonly path: string; readonly text: string }[];
-  /** Whether those are a Claude Code plugin's, in which a relative path starts at the workspace. */
-  readonly isPlugin: boolean;
-  /** The words in its commands that name its own scripts. */
-  readonly scripts: readonly string[];
 }
 
 /** Whether a handler runs code besides hookcage's. Of the built-ins, only `run` does. */

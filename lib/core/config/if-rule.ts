@@ -1,11 +1,12 @@
 import { join, resolve } from "node:path";
+import { isRecord } from "../../base/json.ts";
 import { readShell, type ShellLine } from "../../base/shell/commands.ts";
 import { anchored } from "../../base/shell/pathnames.ts";
 import { type PlainCommand, plainCommands } from "../../base/shell/plain-commands.ts";
 import { globMatcher } from "../../base/system/glob.ts";
 import { tracer } from "../../base/system/trace.ts";
 import { wildcardAccepts } from "../../base/text/wildcard.ts";
-import { type EventView, isRecord } from "../event/event.ts";
+import type { EventView } from "../event/event.ts";
 import type { MatchPlaces } from "./hook-match.ts";
 import { rulesIn } from "./rule-list.ts";
 

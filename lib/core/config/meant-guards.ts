@@ -1,6 +1,7 @@
 // Which calls a malformed entry would have guarded, had it been written well.
+
+import { isRecord } from "../../base/json.ts";
 import { itemsOf, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
-import { isRecord } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import { asMeant } from "./as-meant.ts";
 import type { Problem } from "./hook-file.ts";

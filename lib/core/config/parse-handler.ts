@@ -1,7 +1,7 @@
 import * as v from "valibot";
+import { isRecord } from "../../base/json.ts";
 import { firstRepeatedProperty, type Node, valueAt } from "../../base/jsonc/parse.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
-import { isRecord } from "../event/event.ts";
 import { asMeant } from "./as-meant.ts";
 import { BUILTINS, builtinNamed } from "./builtins.ts";
 import { choose, type Diagnostic, error, warning } from "./diagnostic.ts";

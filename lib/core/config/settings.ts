@@ -1,5 +1,5 @@
 import type { InferOutput } from "valibot";
-import type { Grants } from "./handler.ts";
+import type { Grants } from "./grants.ts";
 import type { SettingsSchema } from "./schema.ts";
 
 export type BackendName = "landlock" | "bwrap" | "off";

@@ -1,5 +1,5 @@
 // What to say when a part of a hook file stands in the wrong place.
-import { isRecord } from "../event/event.ts";
+import { isRecord } from "../../base/json.ts";
 import { type Diagnostic, error, snippet } from "./diagnostic.ts";
 
 const EXAMPLE_HANDLER = { type: "command", command: "./check.sh" };

@@ -1,5 +1,5 @@
+import { isRecord } from "../../base/json.ts";
 import type { AgentEvent, EventView } from "../event/event.ts";
-import { isRecord } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
 
 const RESULT_FIELDS = ["tool_response", "tool_result", "toolResult", "tool_output"];

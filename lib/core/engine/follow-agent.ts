@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
+import { isRecord } from "../../base/json.ts";
 import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { EventContext } from "../config/context.ts";
 import type { AgentEvent } from "../event/event.ts";
-import { isRecord } from "../event/event.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { openCheckouts, workingFolderOf } from "../workspace/locations.ts";

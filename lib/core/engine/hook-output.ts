@@ -1,5 +1,5 @@
+import { isRecord } from "../../base/json.ts";
 import { CARRIED_FIELDS } from "../event/carried-fields.ts";
-import { isRecord } from "../event/event.ts";
 import { parseObject } from "../event/exact-json.ts";
 
 type Fields = Readonly<Record<string, unknown>>;

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
+import { isRecord } from "../../base/json.ts";
 import type { RunResult } from "../../base/process/result.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import type { Handler } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
-import { isRecord } from "../event/event.ts";
 import type { Locations } from "../workspace/locations.ts";
 
 /** Python and dash also exit 2 when their script is missing. Strict, because a guard's reason may quote the agent. */

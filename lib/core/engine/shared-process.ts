@@ -1,6 +1,6 @@
 import { captureText } from "../../base/process/capture.ts";
 import { timeoutOf } from "../config/handler.ts";
-import type { TimedInvocation } from "../plugin/host.ts";
+import type { TimedInvocation } from "../plugin/process.ts";
 import type { Run } from "../sandbox/describe-run.ts";
 import { isSelfContained } from "../scripts/self-contained.ts";
 import { type Job, namesTmp } from "./job.ts";

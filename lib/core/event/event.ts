@@ -17,11 +17,3 @@ export interface EventView {
   /** Set when it shows the first view as a call of another tool, for the hooks that do not match that one. */
   readonly standsIn?: true;
 }
-
-// Deno's types lack this function, and the library is checked with them too.
-const { isRawJSON } = JSON as JSON & { isRawJSON: (value: unknown) => boolean };
-
-/** Whether a value is a JSON object. An exact number from `parseExactJson` is not. */
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !isRawJSON(value);
-}

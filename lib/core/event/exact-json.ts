@@ -1,5 +1,5 @@
 // JavaScript would round 1234567890123456789, and print 1.0 as 1 and 1e400 as null. Hooks must get what the agent sent.
-import { isRecord } from "./event.ts";
+import { isRecord } from "../../base/json.ts";
 
 /** Finds every number that may not print as it was written, and now and then some text inside a string. */
 const UNUSUAL_NUMBER = /[:,[]\s*((?:-0|-?\d+[.eE]|-?\d{16})[\d.eE+-]*)/g;

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { HookcageError, messageOf } from "../../base/errors.ts";
+import { isRecord } from "../../base/json.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
-import { type AgentEvent, isRecord } from "./event.ts";
+import type { AgentEvent } from "./event.ts";
 import { rulesFor } from "./events.ts";
 import { parseExactJson } from "./exact-json.ts";
 

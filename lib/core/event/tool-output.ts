@@ -1,4 +1,5 @@
-import { type AgentEvent, isRecord } from "./event.ts";
+import { isRecord } from "../../base/json.ts";
+import type { AgentEvent } from "./event.ts";
 
 /** Where Gemini and Copilot keep what the model is told. */
 const MODEL_TEXT_FIELDS = ["llmContent", "text_result_for_llm", "textResultForLlm"];

@@ -1,4 +1,5 @@
-import { type AgentEvent, isRecord } from "../event/event.ts";
+import { isRecord } from "../../base/json.ts";
+import type { AgentEvent } from "../event/event.ts";
 import { type HookContext, RefusedEntry } from "./define-hook.ts";
 import type { SourcePosition } from "./import-position.ts";
 

@@ -1,4 +1,4 @@
-import { isRecord } from "../event/event.ts";
+import { isRecord } from "../../base/json.ts";
 
 export interface Replacement {
   readonly hookSpecificOutput: { readonly updatedToolOutput: unknown };

@@ -1,5 +1,5 @@
+import { isRecord } from "../../base/json.ts";
 import { readShell, type ShellOptions } from "../../base/shell/commands.ts";
-import { isRecord } from "../event/event.ts";
 import type { AnyEvent } from "./event-types.ts";
 import type { ShellCommands } from "./helpers.ts";
 

@@ -1,6 +1,6 @@
 import { entryOf } from "../../base/entry-of.ts";
+import { isRecord } from "../../base/json.ts";
 import { expandPath } from "../../base/system/paths.ts";
-import { isRecord } from "../event/event.ts";
 import type { AnyEvent } from "./event-types.ts";
 
 export type FileAccess = "read" | "write";

@@ -1,7 +1,7 @@
+import { isRecord } from "../../base/json.ts";
 import { quote } from "../../base/shell/quote.ts";
 import type { CommandHandler, PluginHandler } from "../config/handler.ts";
 import { PACK_DATA, PACK_ROOT } from "../config/handler.ts";
-import { isRecord } from "../event/event.ts";
 import { PROJECT_VARIABLES } from "../hosts/index.ts";
 
 const PLACEHOLDER = new RegExp(`\\$\\{(?:${PROJECT_VARIABLES.join("|")})\\}`, "g");

@@ -1,4 +1,4 @@
-import { isRecord } from "../event/event.ts";
+import { isRecord } from "../../base/json.ts";
 
 /** Folders that a package manager fills. They go by name, so that a clone without them is judged alike. */
 const INSTALLED = /(^|\/)(node_modules|\.?venv[^/]*|\.?env\/bin|\.[tn]ox|\.pixi|\.direnv|vendor\/(bin|bundle))\//;

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
+import { recallJson } from "../../base/json.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
-import { recallJson } from "../../base/text/json.ts";
 import { isGuard, namesCode } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";

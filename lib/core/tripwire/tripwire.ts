@@ -1,8 +1,9 @@
 import { basename, relative, resolve } from "node:path";
+import { isRecord } from "../../base/json.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { EventContext } from "../config/context.ts";
-import { type AgentEvent, isRecord } from "../event/event.ts";
+import type { AgentEvent } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import type { Locations } from "../workspace/locations.ts";

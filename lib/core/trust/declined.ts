@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import * as v from "valibot";
+import { recallJson } from "../../base/json.ts";
 import { makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
-import { recallJson } from "../../base/text/json.ts";
 import type { Source } from "../config/source.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { ApprovedCode } from "./approved-code.ts";

@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import { recallJson } from "../../base/json.ts";
 import { close, open } from "../../base/system/descriptor.ts";
 import { lstat, makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import { EEXIST, O_CREAT, O_EXCL, O_WRONLY } from "../../base/system/kernel.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Status } from "../../base/system/status.ts";
-import { recallJson } from "../../base/text/json.ts";
 
 /** The small files in a session's folder. No verdict depends on keeping one, so a failure to do so is no error. */
 export class SessionFiles {

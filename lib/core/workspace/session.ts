@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
 import * as v from "valibot";
+import { recallJson } from "../../base/json.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { recallJson } from "../../base/text/json.ts";
 import { type Locations, locateUserFiles } from "./locations.ts";
 import { lateNoticesOf } from "./mailbox.ts";
 import { SessionFiles } from "./session-files.ts";

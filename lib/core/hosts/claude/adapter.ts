@@ -1,7 +1,7 @@
 import { entryOf } from "../../../base/entry-of.ts";
+import { isRecord } from "../../../base/json.ts";
 import { fieldsCarriedAt } from "../../event/carried-fields.ts";
 import type { AgentEvent } from "../../event/event.ts";
-import { isRecord } from "../../event/event.ts";
 import { guardsToolCall, rulesFor } from "../../event/events.ts";
 import type { Resolution } from "../../event/verdict.ts";
 import { carriedAt } from "../protocol/abilities.ts";

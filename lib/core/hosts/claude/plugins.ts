@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
+import { isRecord } from "../../../base/json.ts";
 import { realPath, tryReadText } from "../../../base/system/files.ts";
-import { isRecord } from "../../event/event.ts";
 import { parseObject } from "../../event/exact-json.ts";
 import { PROJECT_SETTINGS } from "./drop-in.ts";
 

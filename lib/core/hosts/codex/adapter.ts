@@ -1,5 +1,5 @@
 import { entryOf } from "../../../base/entry-of.ts";
-import { isRecord } from "../../event/event.ts";
+import { isRecord } from "../../../base/json.ts";
 import type { Resolution } from "../../event/verdict.ts";
 import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
 import type { Host } from "../protocol/host.ts";

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
+import { isRecord } from "../../../base/json.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
-import { isRecord } from "../../event/event.ts";
 import type { PlacedHandler } from "../protocol/registration-rules.ts";
 import { settingIn } from "../protocol/setting.ts";
 

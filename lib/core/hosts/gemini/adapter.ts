@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { entryOf } from "../../../base/entry-of.ts";
-import { type AgentEvent, isRecord } from "../../event/event.ts";
+import { isRecord } from "../../../base/json.ts";
+import type { AgentEvent } from "../../event/event.ts";
 import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
 import type { Call, Host } from "../protocol/host.ts";
 import { blockFields, endTurnFields, jsonAnswer, resultOr, specificFields, wordsOf } from "../protocol/reply.ts";

@@ -1,5 +1,6 @@
 import { HookcageError } from "../../../base/errors.ts";
-import { type AgentEvent, isRecord } from "../../event/event.ts";
+import { isRecord } from "../../../base/json.ts";
+import type { AgentEvent } from "../../event/event.ts";
 import { EVENT_LIMIT } from "../../event/parse.ts";
 import type { Call } from "./host.ts";
 import { type FileChange, type PatchOptions, readPatch } from "./patch.ts";

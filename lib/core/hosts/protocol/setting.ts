@@ -1,5 +1,5 @@
+import { isRecord } from "../../../base/json.ts";
 import { tryReadText } from "../../../base/system/files.ts";
-import { isRecord } from "../../event/event.ts";
 import type { Switch } from "./registration-rules.ts";
 
 /** The value of a dotted `setting` in an agent's JSON or TOML file. */

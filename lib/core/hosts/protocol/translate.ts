@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { HookcageError } from "../../../base/errors.ts";
-import { type AgentEvent, isRecord } from "../../event/event.ts";
+import { isRecord } from "../../../base/json.ts";
+import type { AgentEvent } from "../../event/event.ts";
 import { requireEvent } from "../../event/parse.ts";
 import type { Call } from "./host.ts";
 

@@ -1,5 +1,5 @@
 import { entryOf } from "../../../base/entry-of.ts";
-import { isRecord } from "../../event/event.ts";
+import { isRecord } from "../../../base/json.ts";
 import { plain } from "../plain/adapter.ts";
 import type { Obeys } from "../protocol/abilities.ts";
 import { abilitiesAt } from "../protocol/abilities.ts";

@@ -1,7 +1,7 @@
 import { entryOf } from "../../../base/entry-of.ts";
+import { isRecord } from "../../../base/json.ts";
 import { quote } from "../../../base/shell/quote.ts";
 import type { AgentEvent } from "../../event/event.ts";
-import { isRecord } from "../../event/event.ts";
 import type { Call } from "../protocol/host.ts";
 import { patchCall } from "../protocol/patch-call.ts";
 import type { Tool } from "../protocol/translate.ts";

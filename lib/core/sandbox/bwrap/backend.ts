@@ -3,8 +3,8 @@ import { CHANNELS } from "../../launch/channels.ts";
 import { usableAbi } from "../landlock/backend.ts";
 import type { Backend } from "../policy/backend.ts";
 import { hasMountsInTmp } from "../policy/policy.ts";
+import { planMounts } from "./mounts.ts";
 import { rulesetForPipes } from "./pipes.ts";
-import { planMounts } from "./plan.ts";
 import { withPrivateTmp } from "./private-tmp.ts";
 import { followsPlantedLinks, probeBwrap, rememberProbe } from "./probe.ts";
 

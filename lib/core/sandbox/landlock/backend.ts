@@ -4,7 +4,7 @@ import type { Settings } from "../../config/settings.ts";
 import type { Backend } from "../policy/backend.ts";
 import type { Abi } from "../policy/landlock-abi.ts";
 import { abiFor } from "../policy/landlock-abi.ts";
-import { planRuleset } from "./plan.ts";
+import { planRuleset } from "./ruleset.ts";
 
 /** The ABI in use: the kernel's, unless the user has capped it. */
 export function usableAbi({ landlockAbi = Number.POSITIVE_INFINITY }: Settings): Abi | undefined {

@@ -1,9 +1,9 @@
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { isRecord } from "../../../base/json.ts";
 import { close, open, readSome } from "../../../base/system/descriptor.ts";
 import { lstat } from "../../../base/system/files.ts";
 import { O_NONBLOCK, O_RDONLY } from "../../../base/system/kernel.ts";
 import type { Tracer } from "../../../base/system/trace.ts";
-import { isRecord } from "../../event/event.ts";
 import type { SandboxRequest } from "./request.ts";
 
 /**

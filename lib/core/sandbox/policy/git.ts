@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
+import { recallJson } from "../../../base/json.ts";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
-import { recallJson } from "../../../base/text/json.ts";
 import {
   askGit,
   claimedGitFolders,

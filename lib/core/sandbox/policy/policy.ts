@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { FolderEntry } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { Link } from "../../../base/system/trace.ts";
-import type { WorkspaceGrant } from "../../config/handler.ts";
+import type { WorkspaceGrant } from "../../config/grants.ts";
 
 export type Access = "none" | "read" | "write";
 

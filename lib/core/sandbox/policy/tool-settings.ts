@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
+import { isRecord } from "../../../base/json.ts";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
-import { isRecord } from "../../event/event.ts";
 import { holdsCredential, linesWithoutCredentials, valueWithoutCredentials } from "./credentials.ts";
 import { expandGrant } from "./granted-paths.ts";
 import type { PackageCache } from "./policy.ts";

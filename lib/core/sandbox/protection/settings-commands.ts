@@ -1,6 +1,6 @@
 import { basename, extname, resolve } from "node:path";
+import { isRecord } from "../../../base/json.ts";
 import { quote } from "../../../base/shell/quote.ts";
-import { isRecord } from "../../event/event.ts";
 import { PROJECT_VARIABLES } from "../../hosts/index.ts";
 import { PROFILES } from "../../hosts/profiles.ts";
 import { isOurRegistration } from "../../hosts/protocol/registration.ts";

@@ -1,4 +1,4 @@
-import type { Grants } from "../../config/handler.ts";
+import type { Grants } from "../../config/grants.ts";
 
 /** Something that a hook tried, that its policy refused, and that would have worked outside the sandbox. */
 export interface Refusal {

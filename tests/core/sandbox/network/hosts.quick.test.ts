@@ -1,13 +1,13 @@
 // Which hosts a list opens, and how addresses are spelt.
 import { describe, expect, test } from "bun:test";
-import { AF_INET, AF_INET6, AF_UNIX } from "../../../lib/base/system/kernel.ts";
+import { AF_INET, AF_INET6, AF_UNIX } from "../../../../lib/base/system/kernel.ts";
 import {
   bytesOfAddress,
   formatAddress,
   readSocketAddress,
   writeSocketAddress,
-} from "../../../lib/core/sandbox/network/addresses.ts";
-import { isPrivateAddress, listOpens, skipsProxy, spell } from "../../../lib/core/sandbox/network/hosts.ts";
+} from "../../../../lib/core/sandbox/network/addresses.ts";
+import { isPrivateAddress, listOpens, skipsProxy, spell } from "../../../../lib/core/sandbox/network/hosts.ts";
 
 describe("listOpens", () => {
   test.each([

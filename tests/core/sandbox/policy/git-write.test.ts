@@ -1,8 +1,8 @@
 // `"git": "write"` lets a hook stage, commit and stash, and changes nothing that makes git run code.
 import { describe, expect, test } from "bun:test";
-import { lacks } from "../../support/needs.ts";
-import { command, on, prompt, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { command, on, prompt, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 /** What the hook does, and a question to git whose answer that changes. */
 const WORK = {

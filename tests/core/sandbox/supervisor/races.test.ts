@@ -1,9 +1,9 @@
 // Hooks run side by side, so one can change the workspace while another's sandbox is being set up.
 import { describe, expect, onTestFinished, test } from "bun:test";
 import { lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { lacks } from "../../support/needs.ts";
-import { command, eventually, on, prompt, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { command, eventually, on, prompt, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 const SWAP_FOREVER = `import ctypes
 libc = ctypes.CDLL(None)

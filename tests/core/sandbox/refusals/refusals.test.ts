@@ -1,8 +1,8 @@
 // What a hook is refused is seen and told once, and never turns into a pass or a loop.
 import { describe, expect, onTestFinished, test } from "bun:test";
-import { lacks } from "../../support/needs.ts";
-import { bash, command, eventually, on, prompt, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { bash, command, eventually, on, prompt, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 const READ = { read: ["~/data"] };
 const WRITE = { write: ["~/data"] };

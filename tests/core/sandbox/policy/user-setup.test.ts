@@ -2,9 +2,9 @@
 import { describe, expect, test } from "bun:test";
 import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import { lacks } from "../../support/needs.ts";
-import { bash, command, on, prompt, toolCall, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend, ownReason } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { bash, command, on, prompt, toolCall, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend, ownReason } from "../matrix.ts";
 
 describe.each(BACKENDS)("$backend", (sandbox) => {
   const when = (missing) => test.skipIf(lacksBackend(sandbox) || missing);

@@ -1,10 +1,10 @@
 // What a `network` grant opens, for real clients and real servers.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { createHash, randomBytes } from "node:crypto";
-import { lacks } from "../../support/needs.ts";
-import { command, on, plugin, prompt, world } from "../../support/world.ts";
-import { lacksInternet, PASSWORD, PROXY, startInternet } from "./internet.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { command, on, plugin, prompt, world } from "../../../support/world.ts";
+import { lacksInternet, PASSWORD, PROXY, startInternet } from "../internet.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 const BIG = randomBytes(24 << 20);
 const BIG_SUM = createHash("sha256").update(BIG).digest("hex");

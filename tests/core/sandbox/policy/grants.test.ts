@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { mkdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import { lacks } from "../../support/needs.ts";
-import { command, on, plugin, prompt, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { command, on, plugin, prompt, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 for (const sandbox of BACKENDS) {
   describe.skipIf(lacksBackend(sandbox))(sandbox.backend, () => {

@@ -1,9 +1,9 @@
 // A write grant on an absent path creates nothing until the hook writes there, and then what the hook asked for.
 import { describe, expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
-import { lacks } from "../../support/needs.ts";
-import { command, on, prompt, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { command, on, prompt, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 /** A grant, a line, and the file in which the line leaves "1". */
 const WRITES = {

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { lacks } from "../../support/needs.ts";
-import { processesRunning } from "../../support/processes.ts";
-import { bash, command, eventually, on, prompt, World, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { processesRunning } from "../../../support/processes.ts";
+import { bash, command, eventually, on, prompt, World, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 /** Takes the one seccomp listener that a process can have, as WSL 2 does, and runs its arguments. */
 const TAKES_LISTENER = `import ctypes, os, platform, struct, sys

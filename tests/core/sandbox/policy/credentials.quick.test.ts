@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { linesWithoutCredentials } from "../../../lib/core/sandbox/policy/credentials.ts";
+import { linesWithoutCredentials } from "../../../../lib/core/sandbox/policy/credentials.ts";
 
 test.each([
   "proxy=socks5://user:SEC@proxy.example",

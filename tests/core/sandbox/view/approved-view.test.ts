@@ -1,9 +1,9 @@
 // A repository's hooks run from the bytes that were approved, whatever the workspace holds by now.
 import { describe, expect, test } from "bun:test";
 import { chmodSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
-import { lacks } from "../../support/needs.ts";
-import { command, eventually, on, prompt, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { command, eventually, on, prompt, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 /** Each prints "approved", by way of a helper beside it. */
 const HOOKS = {

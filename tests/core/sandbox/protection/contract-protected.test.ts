@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
-import { command, on } from "../../support/world.ts";
-import { all, cages, refused } from "./matrix.ts";
+import { command, on } from "../../../support/world.ts";
+import { all, cages, refused } from "../matrix.ts";
 
 const PRESENT = {
   ".git/config": "[core]\n\thooksPath = tools/git-hooks\n",

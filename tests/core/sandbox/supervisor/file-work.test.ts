@@ -1,8 +1,8 @@
 // Inside a writable workspace, file work behaves as it does outside. Each line runs both ways, and must leave the same.
 import { describe, expect, test } from "bun:test";
-import { lacks } from "../../support/needs.ts";
-import { command, on, prompt, world } from "../../support/world.ts";
-import { BACKENDS, lacksBackend } from "./matrix.ts";
+import { lacks } from "../../../support/needs.ts";
+import { command, on, prompt, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 const python = (code) => `python3 -c 'import os, shutil, tempfile\n${code}'`;
 

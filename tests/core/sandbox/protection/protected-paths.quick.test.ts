@@ -2,12 +2,12 @@ import { describe, expect, test } from "bun:test";
 import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import * as fc from "fast-check";
-import { ProtectedPaths } from "../../../lib/core/sandbox/protection/protected-paths.ts";
-import { MOST_SCANNED_FOLDERS } from "../../../lib/core/sandbox/protection/protection.ts";
-import { locate } from "../../../lib/core/workspace/locations.ts";
-import { lacks } from "../../support/needs.ts";
-import { holds } from "../../support/property.ts";
-import { command, on, plugin, world } from "../../support/world.ts";
+import { ProtectedPaths } from "../../../../lib/core/sandbox/protection/protected-paths.ts";
+import { MOST_SCANNED_FOLDERS } from "../../../../lib/core/sandbox/protection/protection.ts";
+import { locate } from "../../../../lib/core/workspace/locations.ts";
+import { lacks } from "../../../support/needs.ts";
+import { holds } from "../../../support/property.ts";
+import { command, on, plugin, world } from "../../../support/world.ts";
 
 const words = (text) => text.trim().split(/\s+/);
 const mcp = (command, ...args) => ({ mcpServers: { a: { command, args } } });

@@ -4,8 +4,8 @@ import { describe, expect, test } from "bun:test";
 import fs from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import * as fc from "fast-check";
-import { world } from "../../support/world.ts";
-import { cages } from "./matrix.ts";
+import { world } from "../../../support/world.ts";
+import { cages } from "../matrix.ts";
 
 const STEPS = 150;
 const SEEDS = [1, 2, 3, 4, 5, 6];

@@ -2,7 +2,7 @@ import { entryOf } from "../base/entry-of.ts";
 import { hasCode, messageOf, UsageError } from "../base/errors.ts";
 import { didYouMean } from "../base/text/suggest.ts";
 import { COMMANDS } from "./commands.ts";
-import { parseArguments, UnknownWordError } from "./common/arguments.ts";
+import { parseCommandLine, UnknownWordError } from "./common/arguments.ts";
 import { EXIT } from "./common/command.ts";
 import { printCommandHelp, printGeneralHelp, VERSION } from "./help.ts";
 import { Page, printNotice } from "./output/page.ts";
@@ -28,7 +28,7 @@ async function runCommand([name, ...rest]: readonly string[]): Promise<number> {
   const load = entryOf(COMMANDS, name);
   if (name === undefined || !load) return runWithoutCommand(name, rest);
   const { command } = await load();
-  const args = parseArguments(name, command, rest);
+  const args = parseCommandLine(name, command, rest);
   if (!args.options.help) return command.run(args);
   printCommandHelp(name, command);
   return EXIT.ok;

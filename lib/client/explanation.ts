@@ -1,10 +1,10 @@
 import type { PlannedSandbox } from "../core/audit/record.ts";
-import type { Hook } from "../core/config/handler.ts";
+import type { HookEntry } from "../core/config/handler.ts";
 import type { Scope } from "../core/config/scopes.ts";
 import type { Action } from "../core/event/action.ts";
 import type { SourceState } from "./review.ts";
 
-export interface ExplainedHook extends Hook {
+export interface ExplainedHook extends HookEntry {
   readonly scope: Scope;
   /** The hook file it came from. */
   readonly path: string;

@@ -1,5 +1,5 @@
 import type { Grants } from "../core/config/grants.ts";
-import type { Hook } from "../core/config/handler.ts";
+import type { HookEntry } from "../core/config/handler.ts";
 import type { Scope } from "../core/config/scopes.ts";
 import type { Pack } from "../core/config/source.ts";
 
@@ -22,7 +22,7 @@ export interface ListedSource {
   /** Set when it is trusted because the organisation lists its digest. */
   readonly trustedByOrganisation?: true;
   /** `allowed` is what this user alone has granted a repository's hook with `hookcage allow`, and `wanted` the refusals that are not told. */
-  readonly hooks: readonly (Hook & {
+  readonly hooks: readonly (HookEntry & {
     readonly label: string;
     readonly allowed?: Grants;
     readonly wanted?: readonly string[];
@@ -49,7 +49,7 @@ export interface ReviewedFile extends FileVersion {
   readonly previous: FileVersion | null;
 }
 
-export interface ReviewedHook extends Hook {
+export interface ReviewedHook extends HookEntry {
   readonly label: string;
   /** The pinned files that it is seen to load. A file that is pinned for being in a hook folder may be no hook's. */
   readonly files: readonly string[];

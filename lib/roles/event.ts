@@ -1,11 +1,11 @@
 import { UsageError } from "../base/errors.ts";
-import { parseArguments } from "../cli/common/arguments.ts";
+import { parseCommandLine } from "../cli/common/arguments.ts";
 import { answerEvent, RUN_OPTIONS } from "../cli/run/answer-event.ts";
 
 /** `hookcage run` as an agent calls it. Gives `undefined`, with nothing done, for what the full command line must handle. */
 export async function runPlainly(words: readonly string[]): Promise<number | undefined> {
   try {
-    const args = parseArguments("run", { options: RUN_OPTIONS }, words);
+    const args = parseCommandLine("run", { options: RUN_OPTIONS }, words);
     return args.options.help ? undefined : await answerEvent(args);
   } catch (error) {
     if (error instanceof UsageError) return undefined;

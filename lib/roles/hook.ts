@@ -1,7 +1,7 @@
 import { loadBuiltin } from "../../plugins/index.ts";
 import { messageOf } from "../base/errors.ts";
 import { becomeHook } from "../core/launch/launcher.ts";
-import { hostPlugins } from "../core/plugin/process.ts";
+import { runPlugins } from "../core/plugin/process.ts";
 
 /** A hook's own process. In a sandbox it confines itself first, and for a command it does not return from that. */
 export async function beHook(confineFirst: boolean): Promise<number | undefined> {
@@ -11,5 +11,5 @@ export async function beHook(confineFirst: boolean): Promise<number | undefined>
     console.warn(messageOf(error));
     return 1;
   }
-  return hostPlugins(loadBuiltin);
+  return runPlugins(loadBuiltin);
 }

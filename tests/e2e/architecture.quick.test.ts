@@ -71,6 +71,18 @@ test("the library takes only types from the core, and leaves the work to the exe
   expect(importsUnder("lib/client/", { types: false }).filter(isCore)).toEqual([]);
 });
 
+test("an exported name has one meaning", () => {
+  const EXPORT = /^export (?:async )?(?:function\*?|const|interface|type|class) (\w+)/gm;
+  // Each command and each agent exports its one entry, and helpers.ts only passes calls on to their namesakes.
+  const names = SOURCES.filter((file) => file.startsWith("lib/") && file !== "lib/core/plugin/helpers.ts")
+    .flatMap((file) => [
+      ...new Set([...readFileSync(join(ROOT, file), "utf8").matchAll(EXPORT)].map(([, name]) => name)),
+    ])
+    .filter((name) => name !== "command" && name !== "profile");
+  expect(names.length).toBeGreaterThan(SOURCES.length);
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
+});
+
 test("only base/system makes system calls", () => {
   const callers = SOURCES.filter((file) => /\bsyscall\(|bun:ffi|Bun\.FFI/.test(readFileSync(join(ROOT, file), "utf8")));
   expect(new Set(callers.map((file) => dirname(file)))).toEqual(new Set(["lib/base/system"]));

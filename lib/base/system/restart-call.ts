@@ -17,7 +17,7 @@ import {
   WNOWAIT,
   WSTOPPED,
 } from "./kernel.ts";
-import type { StoppedCall } from "./stopped-call.ts";
+import type { StoppedSyscall } from "./stopped-call.ts";
 import { transferMemory } from "./stopped-call.ts";
 import { addressOf, checked, struct, syscall } from "./syscall.ts";
 
@@ -33,7 +33,7 @@ export type Place = (bytes: Uint8Array) => number;
  * cannot do that, and nobody but the caller can perform its execve or chdir. So we trace the thread for a moment.
  * `replace` maps the address in an argument to the one that takes its place. Gives false if the call still waits.
  */
-export function restartCall(call: StoppedCall, replace: (place: Place) => ReadonlyMap<number, number>): boolean {
+export function restartCall(call: StoppedSyscall, replace: (place: Place) => ReadonlyMap<number, number>): boolean {
   const { pid } = call;
   if (!call.isWaiting() || syscall("ptrace", PTRACE_SEIZE, pid) < 0) return false;
   const isOwnChild = isSpared(pid);

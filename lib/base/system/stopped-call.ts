@@ -29,7 +29,7 @@ export const ANSWERED = "answered";
 export const LATER = "later";
 
 /** A result, a negative errno, or one of the three above. */
-export type CallAnswer = number | typeof PROCEED | typeof ANSWERED | typeof LATER;
+export type SyscallAnswer = number | typeof PROCEED | typeof ANSWERED | typeof LATER;
 
 // The structures that are exchanged on every call, as 32-bit words.
 const notification = new Uint32Array(20);
@@ -54,7 +54,7 @@ export function canGiveDescriptors(listener: number): boolean {
 }
 
 /** A system call of another process, stopped by its seccomp filter until we answer. */
-export class StoppedCall {
+export class StoppedSyscall {
   readonly #id = [notification[0] ?? 0, notification[1] ?? 0] as const;
   /** The calling thread, by the number that it has for us. */
   readonly pid = notification[2] ?? 0;
@@ -68,10 +68,10 @@ export class StoppedCall {
   private constructor(private readonly listener: number) {}
 
   /** The next call, unless its caller has been killed meanwhile. It blocks if the listener is not readable. */
-  static receive(listener: number): StoppedCall | undefined {
+  static receive(listener: number): StoppedSyscall | undefined {
     notification.fill(0);
     const result = syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_RECV, NOTIFICATION);
-    return result < 0 ? undefined : new StoppedCall(listener);
+    return result < 0 ? undefined : new StoppedSyscall(listener);
   }
 
   /** The name of the caller's executable. Ours runs plugins, as Bun. */

@@ -3,7 +3,7 @@ import { appendValue, setValue } from "../../base/jsonc/edit.ts";
 import type { Node } from "../../base/jsonc/parse.ts";
 import { nodeAt, pathTo, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
-import { keyOf, readDecisions, writeDecisions } from "../../core/allowed/decisions.ts";
+import { programKey, readChoices, writeChoices } from "../../core/allowed/choices.ts";
 import { forgetNeeds } from "../../core/allowed/waiting.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
 import { labelOf } from "../../core/config/handler.ts";
@@ -20,11 +20,11 @@ import { approve } from "../trust/approve.ts";
 import type { RefusedHook } from "./refused-hooks.ts";
 import { isGrantedPersonally } from "./refused-hooks.ts";
 
-export type Answer = "yes" | "no" | "never";
+export type AllowAnswer = "yes" | "no" | "never";
 
 /** Carries out the answers, and says what was done. */
 export function applyAnswers(
-  answers: readonly [RefusedHook, Answer][],
+  answers: readonly [RefusedHook, AllowAnswer][],
   { locations }: OpenWorkspace,
   shared: boolean,
 ): string[] {
@@ -47,7 +47,7 @@ export function applyAnswers(
       decide(hook, mergeGrants(offered), []);
       report.push(`Granted to ${label}, for you alone.`);
     } else {
-      edits.getOrInsertComputed(source, () => new Map()).set(keyOf(request.handler), mergeGrants(offered));
+      edits.getOrInsertComputed(source, () => new Map()).set(programKey(request.handler), mergeGrants(offered));
     }
   }
   for (const [source, grants] of edits) report.push(editFile(source, grants, locations));
@@ -61,14 +61,14 @@ function decide(
   grants: Grants,
   wanted: readonly string[],
 ): void {
-  const decisions = readDecisions(scope, locations);
-  const before = decisions[keyOf(handler)];
+  const decisions = readChoices(scope, locations);
+  const before = decisions[programKey(handler)];
   const decision = {
     hook: labelOf(handler),
     grants: mergeGrants([before?.grants ?? {}, grants]),
     wanted: [...(before?.wanted ?? []), ...wanted],
   };
-  writeDecisions(scope, locations, { ...decisions, [keyOf(handler)]: decision });
+  writeChoices(scope, locations, { ...decisions, [programKey(handler)]: decision });
 }
 
 function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations: Locations): string {
@@ -82,7 +82,7 @@ function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations
   const file = readSettingsFile(path);
   let { text } = file;
   for (const [node, { handler }] of parseHookTree(text, file.root, source).hooks) {
-    const added = grants.get(keyOf(handler));
+    const added = grants.get(programKey(handler));
     if (!added || handler.sandbox === "off") continue;
     text = withGrants(text, node, added);
   }
@@ -127,9 +127,9 @@ function withGrants(original: string, handler: Node, added: Grants): string {
 export function resetDecisions(part: string, { locations, sources }: OpenWorkspace): number {
   let count = 0;
   for (const scope of new Set(sources.map((source) => source.scope))) {
-    const decisions = Object.entries(readDecisions(scope, locations));
+    const decisions = Object.entries(readChoices(scope, locations));
     const kept = decisions.filter(([, { hook }]) => !hook.includes(part));
-    if (kept.length < decisions.length) writeDecisions(scope, locations, Object.fromEntries(kept));
+    if (kept.length < decisions.length) writeChoices(scope, locations, Object.fromEntries(kept));
     count += decisions.length - kept.length;
   }
   return count;

@@ -6,7 +6,7 @@ import { labelOf } from "../../core/config/handler.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { Page, printNotice } from "../output/page.ts";
-import { type Answer, applyAnswers, resetDecisions } from "./apply.ts";
+import { type AllowAnswer, applyAnswers, resetDecisions } from "./apply.ts";
 import { findRefused, type RefusedHook } from "./refused-hooks.ts";
 import { printRefused } from "./render.ts";
 
@@ -49,7 +49,7 @@ export const command: Command = {
       );
 
     const mayAsk = isatty(0) && isatty(1);
-    const answers = refused.map((hook): [RefusedHook, Answer] => {
+    const answers = refused.map((hook): [RefusedHook, AllowAnswer] => {
       printRefused(page, hook, { shared: options.shared === true, offers: given !== "never" });
       return [hook, given ?? (mayAsk ? ask(hook) : "no")];
     });
@@ -64,7 +64,7 @@ export const command: Command = {
   },
 };
 
-function ask({ needs }: RefusedHook): Answer {
+function ask({ needs }: RefusedHook): AllowAnswer {
   const question = needs.some(({ grants }) => grants) ? "Grant this? [y/N/never]" : "Stop telling of this? [never/N]";
   const answer = prompt(question)?.trim().toLowerCase() ?? "";
   return answer === "never" ? "never" : /^y(es)?$/.test(answer) ? "yes" : "no";

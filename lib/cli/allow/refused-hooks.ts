@@ -1,4 +1,4 @@
-import { keyOf, readDecisions, withDecision } from "../../core/allowed/decisions.ts";
+import { programKey, readChoices, withPersonalGrants } from "../../core/allowed/choices.ts";
 import { waitingNeeds } from "../../core/allowed/waiting.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
@@ -19,11 +19,11 @@ export function findRefused(workspace: OpenWorkspace): RefusedHook[] {
     // Only root can give the organisation's hooks more.
     if (SCOPES[source.scope].overrulesUser) return [];
     if (source.error && !SCOPES[source.scope].needsApproval) throw source.error;
-    const decisions = readDecisions(source.scope, workspace.locations);
-    const programs = Map.groupBy(fileInForce(source, workspace.locations).hooks, ({ handler }) => keyOf(handler));
+    const decisions = readChoices(source.scope, workspace.locations);
+    const programs = Map.groupBy(fileInForce(source, workspace.locations).hooks, ({ handler }) => programKey(handler));
     return [...programs.values()].flatMap((hooks) => {
       const requests = hooks.map(({ event, handler }) =>
-        requestFor({ event, handler: withDecision(handler, decisions) }, source.scope, workspace),
+        requestFor({ event, handler: withPersonalGrants(handler, decisions) }, source.scope, workspace),
       );
       const needs = [...new Map(requests.flatMap(waitingNeeds).map((need) => [need.id, need])).values()];
       const [request] = requests;

@@ -7,7 +7,7 @@ import { ORGANISATION_FILE } from "../../core/config/organisation.ts";
 import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import { settingsOf } from "../../core/config/sources.ts";
 import { PinReader } from "../../core/trust/pin-reader.ts";
-import { locate } from "../../core/workspace/locations.ts";
+import { locationsFor } from "../../core/workspace/locations.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
 import type { CheckContext } from "./check-context.ts";
 import { checkText } from "./check-text.ts";
@@ -43,7 +43,7 @@ export async function checkFile(
     const text = decodeText(path, bytes);
     const root = parseJsonc(path, text);
     if (!place) format = guessFormat(text, root);
-    const locations = inRepository ? { ...locate(folder, process.env), workspace: folder } : here;
+    const locations = inRepository ? { ...locationsFor(folder, process.env), workspace: folder } : here;
     const context: CheckContext = {
       path,
       format,

@@ -28,7 +28,7 @@ export async function checkText(text: string, root: Node | undefined, given: Che
   const { path, scope, format } = given;
   const native = format !== OWN_FORMAT;
   const file = format.flat ? undefined : parseHookTree(text, root, { path, scope, native, literal: native });
-  const context = file && SCOPES[scope].holdsSettings ? { ...given, settings: file.settings } : given;
+  const context = file && SCOPES[scope].mayHaveSettings ? { ...given, settings: file.settings } : given;
   const found = root ? [...topLevelDiagnostics(root, format), ...placeDiagnostics(root, context)] : [];
   for (const event of eventsIn(root).filter(({ name }) => !format.settings?.includes(name))) {
     found.push(...at(event.key, eventKeyDiagnostic(event.name, format)));

@@ -8,9 +8,9 @@ import { isWithin } from "../../base/system/paths.ts";
 import { tracer } from "../../base/system/trace.ts";
 import type { Grants } from "../../core/config/grants.ts";
 import { grantsOf } from "../../core/config/handler.ts";
-import { planPolicy } from "../../core/sandbox/policy/build.ts";
+import { buildPolicy } from "../../core/sandbox/policy/build.ts";
 import { confinedEnvironment } from "../../core/sandbox/policy/environment.ts";
-import { gitView } from "../../core/sandbox/policy/git.ts";
+import { gitSetupFor } from "../../core/sandbox/policy/git.ts";
 import { grantedPaths } from "../../core/sandbox/policy/granted-paths.ts";
 import { exceeds, type Policy } from "../../core/sandbox/policy/policy.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
@@ -94,7 +94,7 @@ function granting(request: SandboxRequest, extra: Grants): SandboxRequest {
 async function plan(request: SandboxRequest): Promise<Planned> {
   const { locations } = request;
   if (lstat(locations.workspace)) {
-    const policy = await planPolicy(request, gitView(request));
+    const policy = await buildPolicy(request, gitSetupFor(request));
     return { request, policy, permissions: permissionsFor(policy, request), place: (path) => path };
   }
   const empty = realPath(mkdtempSync(join(tmpdir(), "hookcage-")));

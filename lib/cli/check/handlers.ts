@@ -3,7 +3,12 @@ import { type Node, nodeAt } from "../../base/jsonc/parse.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { type Diagnostic, error, quoted, snippet, warning } from "../../core/config/diagnostic.ts";
 import { mergeGrants } from "../../core/config/grants.ts";
-import { type CommandHandler, type Handler, type Hook, LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
+import {
+  type CommandHandler,
+  type Handler,
+  type HookEntry,
+  LONGEST_TIMEOUT_SECONDS,
+} from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { AGENTS, HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";
@@ -22,7 +27,7 @@ import { programDiagnostics } from "./programs.ts";
 import { fieldMistakenFor, variablesIn } from "./variables.ts";
 
 /** What is wrong with a hook that the parser accepted. */
-export async function hookDiagnostics(hook: Hook, node: Node, context: CheckContext): Promise<PlacedDiagnostic[]> {
+export async function hookDiagnostics(hook: HookEntry, node: Node, context: CheckContext): Promise<PlacedDiagnostic[]> {
   const { handler, event } = hook;
   const field = (name: string): Node => nodeAt(node, [name]) ?? node;
   const diagnostics = at(field("timeout"), timeoutDiagnostic(handler.timeout, context.format));

@@ -10,7 +10,7 @@ import type { PluginHandler } from "../../core/config/handler.ts";
 import { SCOPES, type Scope } from "../../core/config/scopes.ts";
 import type { Hook as Plugin } from "../../core/plugin/api.ts";
 import { moduleGraph, pluginFaults } from "../../core/scripts/module-graph.ts";
-import { isPrivate } from "../../core/workspace/locations.ts";
+import { isHookcageFile } from "../../core/workspace/locations.ts";
 import type { CheckContext } from "./check-context.ts";
 
 /** Built-ins are our own code, so unlike other plugins they can be loaded and asked what they accept. */
@@ -35,7 +35,7 @@ export function pluginDiagnostics(spelling: string, { path, scope, locations, pl
   const { workspace, home } = locations;
   const entry = realPath(expandPath(spelling, inRepository ? workspace : dirname(path), home));
   const graph = moduleGraph(entry, (file) => {
-    const isUsable = !isPrivate(file, locations) && (!inRepository || isWithin(file, workspace));
+    const isUsable = !isHookcageFile(file, locations) && (!inRepository || isWithin(file, workspace));
     const text = isUsable ? tryReadText(file) : undefined;
     return text === undefined ? undefined : Buffer.from(text);
   });

@@ -15,7 +15,7 @@ export class UnknownWordError extends UsageError {
 }
 
 /** Parses a command's arguments. node:util would do it too, at a third of the start-up time of every event. */
-export function parseArguments(
+export function parseCommandLine(
   name: string,
   command: Pick<Command, "options" | "operands">,
   words: readonly string[],

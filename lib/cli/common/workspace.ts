@@ -1,5 +1,5 @@
-import { contextFor, contextOf, fromUserFiles } from "../../core/config/context.ts";
-import type { Hook } from "../../core/config/handler.ts";
+import { contextForScope, fromUserFiles, makeEventContext } from "../../core/config/context.ts";
+import type { HookEntry } from "../../core/config/handler.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
 import { NO_HOOKS } from "../../core/config/hook-file.ts";
 import type { Scope } from "../../core/config/scopes.ts";
@@ -9,7 +9,7 @@ import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
 import { sourcesInForce } from "../../core/trust/sources-in-force.ts";
-import { type Locations, locate } from "../../core/workspace/locations.ts";
+import { type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { printNotice } from "../output/page.ts";
 
 export interface OpenWorkspace {
@@ -19,7 +19,7 @@ export interface OpenWorkspace {
 
 /** Finds the workspace that a person's command works on: the one around the current folder. */
 export function locateHere(): Locations {
-  const locations = locate(process.cwd(), process.env);
+  const locations = locationsFor(process.cwd(), process.env);
   for (const notice of locations.notices) printNotice(notice);
   return locations;
 }
@@ -31,16 +31,16 @@ export function openWorkspace(): OpenWorkspace {
 
 /** A hook's request for a sandbox outside any agent session, for showing or trying what it would get. */
 export function requestFor(
-  { event, handler }: Pick<Hook, "event" | "handler">,
+  { event, handler }: Pick<HookEntry, "event" | "handler">,
   scope: Scope,
   { locations, sources }: OpenWorkspace,
 ): SandboxRequest {
-  const context = contextFor(event, {
+  const context = makeEventContext(event, {
     locations,
     environment: process.env,
     ...fromUserFiles(sources),
   });
-  return { ...contextOf(scope, context), handler, scope, event: { hook_event_name: event } };
+  return { ...contextForScope(scope, context), handler, scope, event: { hook_event_name: event } };
 }
 
 /** The version of a hook file that runs, which for one that needs approval is the approved one. */

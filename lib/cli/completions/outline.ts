@@ -1,5 +1,5 @@
 import { EVENTS } from "../../core/event/events.ts";
-import { HOSTS } from "../../core/hosts/index.ts";
+import { NAMEABLE_HOSTS } from "../../core/hosts/index.ts";
 import type { Command } from "../common/command.ts";
 import { HELP_OPTION } from "../common/command.ts";
 
@@ -43,6 +43,6 @@ function outline(name: string, { summary, options, operands = [], operandHints }
 function valuesFor(placeholder: string): Values {
   if (/FILE|PATH/.test(placeholder)) return "file";
   if (placeholder.includes("EVENT")) return Object.keys(EVENTS);
-  if (placeholder.includes("HOST")) return Object.keys(HOSTS);
+  if (placeholder.includes("HOST")) return Object.keys(NAMEABLE_HOSTS);
   return placeholder.includes("FOLDER") ? "folder" : [];
 }

@@ -1,6 +1,6 @@
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
-import { type HostStatus, type Inspection, type InstallProblemKind, statusOf } from "../install/status.ts";
-import { type HealthCheck, ok, warning } from "./health-check.ts";
+import { type HostStatus, type Inspection, type InstallProblemKind, installStatusOf } from "../install/status.ts";
+import { type HealthCheck, healthWarning, ok } from "./health-check.ts";
 
 /** It is a problem when the user has installed hookcage for an agent, and is not getting it. */
 const STATUSES: Readonly<Record<InstallProblemKind, HealthCheck["status"]>> = {
@@ -14,9 +14,9 @@ const STATUSES: Readonly<Record<InstallProblemKind, HealthCheck["status"]>> = {
 };
 
 export function examineAgents(inspection: Inspection): HealthCheck[] {
-  const found = INSTALLABLE.map((agent) => statusOf(agent, inspection)).filter(({ found }) => found);
+  const found = INSTALLABLE.map((agent) => installStatusOf(agent, inspection)).filter(({ found }) => found);
   if (found.length > 0) return found.flatMap(describe);
-  return [warning("No agent was found, so nothing calls hookcage.", "Once you have one, run: hookcage install")];
+  return [healthWarning("No agent was found, so nothing calls hookcage.", "Once you have one, run: hookcage install")];
 }
 
 function describe({ agent, path, registration, findings }: HostStatus): HealthCheck[] {

@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.ts";
 import type { Source } from "../../core/config/source.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { examineAgents } from "./agents.ts";
-import { type Area, type HealthCheck, problem } from "./health-check.ts";
+import { type Area, type HealthCheck, healthProblem } from "./health-check.ts";
 import { examineHookFiles } from "./hook-files.ts";
 import { examinePermissions } from "./permissions.ts";
 import { type BackendReport, examineSandbox } from "./sandbox.ts";
@@ -36,7 +36,7 @@ export async function diagnose(sources: readonly Source[], request: SandboxReque
   for (const area of Object.keys(examinations) as Area[]) {
     // This is the command for a broken machine, so one examination that fails must not end the others.
     const found = await Promise.try(examinations[area]).catch((error) => [
-      problem(`This could not be examined: ${messageOf(error)}`, "Fix that, then run: hookcage doctor"),
+      healthProblem(`This could not be examined: ${messageOf(error)}`, "Fix that, then run: hookcage doctor"),
     ]);
     findings.push(...found.map(({ fix = "", commands = [], ...finding }) => ({ area, ...finding, fix, commands })));
   }

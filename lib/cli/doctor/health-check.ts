@@ -14,10 +14,10 @@ export function ok(message: string): HealthCheck {
   return { status: "ok", message };
 }
 
-export function warning(message: string, fix?: string, ...commands: string[]): HealthCheck {
+export function healthWarning(message: string, fix?: string, ...commands: string[]): HealthCheck {
   return { status: "warning", message, fix, commands };
 }
 
-export function problem(message: string, fix: string, ...commands: string[]): HealthCheck {
+export function healthProblem(message: string, fix: string, ...commands: string[]): HealthCheck {
   return { status: "problem", message, fix, commands };
 }

@@ -8,14 +8,14 @@ import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { listSource } from "../list/listing.ts";
-import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
+import { type HealthCheck, healthProblem, healthWarning, ok } from "./health-check.ts";
 
 export function examineHookFiles(sources: readonly Source[], locations: Locations): HealthCheck[] {
   const until = pausedUntil(readSwitches(locations));
   return [
-    ...locations.notices.map((notice) => warning(notice, "Unset it, or point it elsewhere.")),
+    ...locations.notices.map((notice) => healthWarning(notice, "Unset it, or point it elsewhere.")),
     ...sources.flatMap((source) => examineSource(source, locations)),
-    ...(until ? [warning(describePause(until))] : []),
+    ...(until ? [healthWarning(describePause(until))] : []),
     examineTrustStore(sources, locations),
   ];
 }
@@ -29,13 +29,13 @@ function examineSource(source: Source, locations: Locations): HealthCheck[] {
     ...(listed.decisions ?? []).map((decision) => ok(`Your organisation has decided: ${decision}`)),
     ...(source.file.declared.audit?.syslog ? examineSystemLog() : []),
     ...(listed.changed.length > 0 ? examineApprovedVersion(source, locations) : []),
-    ...listed.unapprovable.map((cause) => warning(cause)),
-    ...(skipped > 0 ? [warning(malformed, "Run: hookcage check")] : []),
+    ...listed.unapprovable.map((cause) => healthWarning(cause)),
+    ...(skipped > 0 ? [healthWarning(malformed, "Run: hookcage check")] : []),
   ];
 }
 
 function examineSystemLog(): HealthCheck[] {
-  return sendToSystemLog([]).map((cause) => problem(cause, "Start the system's log service."));
+  return sendToSystemLog([]).map((cause) => healthProblem(cause, "Start the system's log service."));
 }
 
 function examineState({ path, state, error, changed, hooks, trustedByOrganisation }: ListedSource): HealthCheck {
@@ -43,16 +43,16 @@ function examineState({ path, state, error, changed, hooks, trustedByOrganisatio
     case "absent":
       return ok(`There is no ${path}.`);
     case "invalid":
-      return problem(`A hook file cannot be used: ${error}`, "Run: hookcage check");
+      return healthProblem(`A hook file cannot be used: ${error}`, "Run: hookcage check");
     case "always":
     case "trusted":
       return ok(
         `${path} has ${count(hooks.length, "hook")}${state === "trusted" ? ", approved" : ""}${trustedByOrganisation ? " by your organisation" : ""}.`,
       );
     case "untrusted":
-      return warning(`${path} is not trusted, so its hooks are skipped.`, "Run: hookcage trust");
+      return healthWarning(`${path} is not trusted, so its hooks are skipped.`, "Run: hookcage trust");
     case "changed":
-      return warning(
+      return healthWarning(
         `The hooks of ${path} have changed since approval, in ${count(changed.length, "file")}. The last approved version keeps running.`,
         "Run: hookcage trust",
       );
@@ -64,8 +64,8 @@ function examineApprovedVersion(source: Source, locations: Locations): HealthChe
   const trust = assessTrust(source, locations);
   if (trust.state !== "changed") return [];
   const { hooks } = approvedFile(trust.approval, source);
-  const causes = new Set(hooks.flatMap(({ handler }) => trust.code.whyUnservable(handler) ?? []));
-  return [...causes].map((cause) => problem(`An approved hook cannot run: ${cause}.`, "Run: hookcage trust"));
+  const causes = new Set(hooks.flatMap(({ handler }) => trust.code.whyCannotRunAsApproved(handler) ?? []));
+  return [...causes].map((cause) => healthProblem(`An approved hook cannot run: ${cause}.`, "Run: hookcage trust"));
 }
 
 function examineTrustStore(sources: readonly Source[], locations: Locations): HealthCheck {
@@ -74,7 +74,7 @@ function examineTrustStore(sources: readonly Source[], locations: Locations): He
     const approvals = sources.flatMap(({ name }) => store.entries(name)).map((entry) => store.read(entry));
     return ok(`The trust store holds ${count(approvals.length, "approval")} of this repository.`);
   } catch (error) {
-    return problem(
+    return healthProblem(
       `The trust store cannot be read: ${messageOf(error)}`,
       "Start afresh:",
       "hookcage revoke",

@@ -10,7 +10,7 @@ import type { Status } from "../../base/system/status.ts";
 import { count } from "../../base/text/count.ts";
 import { currentLog, rotatedLogs } from "../../core/audit/log-files.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
+import { type HealthCheck, healthProblem, healthWarning, ok } from "./health-check.ts";
 
 /** Whoever can change these files can run code as the user, and whoever can read the log sees what the agents did. */
 export function examinePermissions({ userFile, stateFolder, home }: Locations): HealthCheck[] {
@@ -29,18 +29,18 @@ function examineStep(path: string, entry: Status, home: string): HealthCheck[] {
     const message = `${path} belongs to another user, who can change it.`;
     // A folder such as /opt is not the user's to take.
     if (entry.isDirectory() && !isWithin(path, home))
-      return [warning(message, "Keep hookcage and its files elsewhere.")];
-    return [warning(message, "Take it over:", `sudo chown "$USER" ${quote(path)}`)];
+      return [healthWarning(message, "Keep hookcage and its files elsewhere.")];
+    return [healthWarning(message, "Take it over:", `sudo chown "$USER" ${quote(path)}`)];
   }
   // Where each user has a group of their own, the usual umask leaves it able to write.
   const others = entry.gid === entry.uid ? S_IWOTH : S_IWOTH | S_IWGRP;
   if (!(entry.mode & others) || (entry.isDirectory() && entry.mode & S_ISVTX)) return [];
-  return [problem(`Other users can change ${path}.`, "Take that right away:", `chmod go-w ${quote(path)}`)];
+  return [healthProblem(`Other users can change ${path}.`, "Take that right away:", `chmod go-w ${quote(path)}`)];
 }
 
 function readableByOthers(folder: string): HealthCheck[] {
   if (!((lstat(realPath(folder))?.mode ?? 0) & (S_IRWXG | S_IRWXO))) return [];
-  return [warning(`Other users can look into ${folder}.`, "Make it private:", `chmod 700 ${quote(folder)}`)];
+  return [healthWarning(`Other users can look into ${folder}.`, "Make it private:", `chmod 700 ${quote(folder)}`)];
 }
 
 function examineLog(stateFolder: string): HealthCheck {
@@ -50,7 +50,7 @@ function examineLog(stateFolder: string): HealthCheck {
     accessSync(stateFolder, constants.R_OK | constants.W_OK | constants.X_OK);
     if (lstat(log)) {
       if (!lstat(realPath(log))?.isFile())
-        return problem(`${log} is not a file, so runs are not recorded.`, "Move it away.");
+        return healthProblem(`${log} is not a file, so runs are not recorded.`, "Move it away.");
       accessSync(log, constants.R_OK | constants.W_OK);
     }
     const rotated = rotatedLogs(stateFolder).flatMap(({ path, compressedPath }) => [path, compressedPath]);
@@ -58,6 +58,6 @@ function examineLog(stateFolder: string): HealthCheck {
     return ok(`The audit log ${log} can be written. With its rotated files it holds ${count(bytes, "byte")}.`);
   } catch (error) {
     const fix = `Make ${stateFolder} and all in it yours to write, or set XDG_STATE_HOME to a folder that is.`;
-    return problem(`Runs cannot be recorded: ${messageOf(error)}`, fix);
+    return healthProblem(`Runs cannot be recorded: ${messageOf(error)}`, fix);
   }
 }

@@ -7,7 +7,7 @@ import type { Backend } from "../../core/sandbox/policy/backend.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { findTrustedProgram } from "../../core/workspace/programs.ts";
 import { bwrapAdvice } from "./bwrap-advice.ts";
-import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
+import { type HealthCheck, healthProblem, healthWarning, ok } from "./health-check.ts";
 import { tryBackend } from "./trial.ts";
 
 export interface BackendReport {
@@ -42,8 +42,8 @@ async function examineLandlock(request: SandboxRequest): Promise<Examined> {
   const capped = (abi?.version ?? 0) < kernelAbiVersion();
   if (!abi) {
     const finding = capped
-      ? warning("Landlock is switched off by your user file.", 'Remove "landlockAbi" from it.')
-      : warning(
+      ? healthWarning("Landlock is switched off by your user file.", 'Remove "landlockAbi" from it.')
+      : healthWarning(
           "This kernel offers no Landlock.",
           'It takes Linux 5.13 or later, with "landlock" in the lsm= boot option.',
         );
@@ -59,7 +59,7 @@ async function examineBwrap(request: SandboxRequest): Promise<Examined> {
   const bwrap = findTrustedProgram("bwrap", request);
   if (!bwrap) {
     const fix = "With bubblewrap, a hook also gets a /tmp of its own. On Debian or Ubuntu:";
-    return { report, findings: [warning("bwrap is not installed.", fix, "sudo apt install bubblewrap")] };
+    return { report, findings: [healthWarning("bwrap is not installed.", fix, "sudo apt install bubblewrap")] };
   }
   const cause = probeBwrap(bwrap);
   rememberProbe(bwrap, request.locations.stateFolder, cause === undefined);
@@ -71,22 +71,22 @@ async function examineBwrap(request: SandboxRequest): Promise<Examined> {
   }
   if (cause.includes("--ro-bind-fd")) {
     const message = `${bwrap} is too old (${bwrapVersion(bwrap)}): it cannot mount by handle.`;
-    return { report, findings: [warning(message, "Upgrade bubblewrap to 0.12 or later.")] };
+    return { report, findings: [healthWarning(message, "Upgrade bubblewrap to 0.12 or later.")] };
   }
   const sysctl = (name: string): string | undefined => tryReadText(`/proc/sys/${name.replaceAll(".", "/")}`)?.trim();
-  return { report, findings: [warning(`${bwrap} cannot start: ${cause}`, ...bwrapAdvice(bwrap, sysctl))] };
+  return { report, findings: [healthWarning(`${bwrap} cannot start: ${cause}`, ...bwrapAdvice(bwrap, sysctl))] };
 }
 
 async function examineByTrial(name: Backend["name"], title: string, request: SandboxRequest): Promise<Examined> {
   const { plugin, command, noSupervisor } = await tryBackend(name, request);
   const report = { name, works: !plugin || !command, gaps: [], supervised: !noSupervisor };
   const stricter = noSupervisor
-    ? [warning(`No supervisor can run under ${name}: ${noSupervisor}.`, WITHOUT_SUPERVISOR[name])]
+    ? [healthWarning(`No supervisor can run under ${name}: ${noSupervisor}.`, WITHOUT_SUPERVISOR[name])]
     : [];
   if (!plugin && !command) return { report, findings: [ok(`${title} confined a plugin and a command.`), ...stricter] };
   const findings = [
-    plugin ? warning(`${title} cannot run a plugin: ${plugin}`) : ok(`${title} confined a plugin.`),
-    command ? warning(`${title} cannot run a command: ${command}`) : ok(`${title} confined a command.`),
+    plugin ? healthWarning(`${title} cannot run a plugin: ${plugin}`) : ok(`${title} confined a plugin.`),
+    command ? healthWarning(`${title} cannot run a command: ${command}`) : ok(`${title} confined a command.`),
     ...stricter,
   ];
   return { report, findings };
@@ -98,15 +98,23 @@ function conclude(backends: readonly BackendReport[], { settings, locations }: S
   const setting = `"sandbox" in ${locations.userFile}`;
   if (backend === "off") {
     return [
-      warning("The sandbox is off: every hook runs with all of your rights.", `To confine them, remove ${setting}.`),
+      healthWarning(
+        "The sandbox is off: every hook runs with all of your rights.",
+        `To confine them, remove ${setting}.`,
+      ),
     ];
   }
   if (working.length === 0) {
     const message = "No sandbox works on this system. Hooks do not run, and calls that a guard should see are held.";
     return [
-      problem(message, `${INSTALL_ADVICE}. To run hooks with all of your rights instead, set ${setting} to "off".`),
+      healthProblem(
+        message,
+        `${INSTALL_ADVICE}. To run hooks with all of your rights instead, set ${setting} to "off".`,
+      ),
     ];
   }
   if (backend === "auto" || working.includes(backend)) return [];
-  return [problem(`Your user file insists on ${backend}, so hooks do not run.`, `Remove "backend" from ${setting}.`)];
+  return [
+    healthProblem(`Your user file insists on ${backend}, so hooks do not run.`, `Remove "backend" from ${setting}.`),
+  ];
 }

@@ -3,7 +3,7 @@ import type { Environment } from "../../base/system/environment.ts";
 import { clip } from "../../base/text/inert.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { findTrustedProgram } from "../../core/workspace/programs.ts";
-import { type HealthCheck, ok, problem, warning } from "./health-check.ts";
+import { type HealthCheck, healthProblem, healthWarning, ok } from "./health-check.ts";
 
 const PATIENCE_SECONDS = 5;
 const WHERE = "Look in the file that BASH_ENV names, and in ~/.bashrc, ~/.zshenv or config.fish.";
@@ -26,13 +26,13 @@ async function examineShell(name: string, program: string, environment: Environm
   ]);
   const noise = starts.find(Boolean);
   if (noise) {
-    return problem(
+    return healthProblem(
       `${name} prints "${clip(noise.trim(), 200)}" when it starts, which can keep an agent from reading a block.`,
       `${WHERE} Print only when the shell is interactive, or to standard error.`,
     );
   }
   if (!starts.includes(undefined)) return ok(`${name} starts quietly.`);
-  return warning(`${name}, or a program that it starts, takes over ${PATIENCE_SECONDS} seconds to end.`, WHERE);
+  return healthWarning(`${name}, or a program that it starts, takes over ${PATIENCE_SECONDS} seconds to end.`, WHERE);
 }
 
 /** Waits for no more than the first output, since a start-up file may leave a program that holds the pipe open. */

@@ -5,7 +5,7 @@ import { loadBuiltin } from "../../../plugins/index.ts";
 import { messageOf } from "../../base/errors.ts";
 import { makePrivateFolder, realPath } from "../../base/system/files.ts";
 import type { EventContext } from "../../core/config/context.ts";
-import { contextFor } from "../../core/config/context.ts";
+import { makeEventContext } from "../../core/config/context.ts";
 import type { Handler } from "../../core/config/handler.ts";
 import { runJob } from "../../core/engine/run-job.ts";
 import { whyNoSupervisor } from "../../core/sandbox/choose.ts";
@@ -23,10 +23,10 @@ const PLUGIN = `export default async () => {
 };`;
 
 /** Why each kind of hook does not work under a backend, if it does not, and why no supervisor does. */
-export type Trial = Readonly<Record<Handler["type"] | "noSupervisor", string | undefined>>;
+export type SandboxTrial = Readonly<Record<Handler["type"] | "noSupervisor", string | undefined>>;
 
 /** Runs a plugin and a command of our own under one backend, as an event would, in a home and workspace made for it. */
-export async function tryBackend(backend: Backend["name"], real: SandboxRequest): Promise<Trial> {
+export async function tryBackend(backend: Backend["name"], real: SandboxRequest): Promise<SandboxTrial> {
   const root = makeTrialFolder(real.locations.stateFolder);
   try {
     const context = furnish(root, backend, real);
@@ -55,7 +55,7 @@ function furnish(root: string, backend: Backend["name"], real: SandboxRequest): 
   for (const folder of [home, workspace]) mkdirSync(folder);
   writeFileSync(join(workspace, "granted"), "granted\n");
   writeFileSync(join(home, "private"), "private\n");
-  return contextFor("Notification", {
+  return makeEventContext("Notification", {
     locations: { home, workspace, repository: workspace, stateFolder, userFile: join(home, "hooks.json"), notices: [] },
     settings: { ...real.settings, backend, grants: {} },
     // Judged from the real workspace, so that a bwrap which the repository supplies is not taken.

@@ -5,7 +5,7 @@ import { EVENT_LIMIT, parsePayload } from "../../core/event/parse.ts";
 import { callerOf } from "../../core/hosts/caller.ts";
 import { claude } from "../../core/hosts/claude/adapter.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
-import { HOSTS, hostNamed } from "../../core/hosts/index.ts";
+import { hostNamed, NAMEABLE_HOSTS } from "../../core/hosts/index.ts";
 import { plain } from "../../core/hosts/plain/adapter.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
@@ -36,7 +36,7 @@ export const command: Command = {
   options: {
     event: { value: "EVENT", summary: "The event (default PreToolUse)" },
     ...DETAILS,
-    host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that the event is from" },
+    host: { value: "NAME", choices: Object.keys(NAMEABLE_HOSTS), summary: "The agent that the event is from" },
     "project-dir": { value: "FOLDER", summary: "Where the agent was started" },
     managed: { summary: "Include the hooks in Claude Code's own settings files" },
     ...SESSION_OPTIONS,

@@ -1,5 +1,5 @@
 import { closest, didYouMean } from "../../base/text/suggest.ts";
-import type { Hook } from "../../core/config/handler.ts";
+import type { HookEntry } from "../../core/config/handler.ts";
 import type { Mismatch } from "../../core/config/hook-match.ts";
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import type { PlannedHook } from "../../core/engine/planned.ts";
@@ -14,14 +14,14 @@ export function reasonFor({ hook, action, mismatch, cause = "", failed }: Planne
   return failed ? `It cannot run: ${cause}.` : cause;
 }
 
-function whyMatched({ event, matcher, handler }: Hook, subjects: Subjects): string {
+function whyMatched({ event, matcher, handler }: HookEntry, subjects: Subjects): string {
   const rule = handler.if === undefined ? "" : ` Its rule ${handler.if} covers the call.`;
   if (matchesEverything(matcher)) return `It is for every ${event} event.${rule}`;
   if (!subjects) return `${event} ignores matchers, so "${matcher}" has no effect.${rule}`;
   return `Its matcher "${matcher}" accepts the event.${rule}`;
 }
 
-function whyNotMatched({ event, matcher, handler }: Hook, mismatch: Mismatch, subjects: Subjects): string {
+function whyNotMatched({ event, matcher, handler }: HookEntry, mismatch: Mismatch, subjects: Subjects): string {
   switch (mismatch) {
     case "event":
       return isKnownEvent(event) ? `It is for ${event}.` : `It is for another event. ${unknownEvent(event)}`;

@@ -4,7 +4,7 @@ import { parseJsonc } from "../../base/jsonc/parse.ts";
 import { quote } from "../../base/shell/quote.ts";
 import { quoteVariables } from "../../base/shell/quote-variables.ts";
 import { inert } from "../../base/text/inert.ts";
-import type { Hook } from "../../core/config/handler.ts";
+import type { HookEntry } from "../../core/config/handler.ts";
 import { nameOf } from "../../core/config/handler.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
 import type { Source } from "../../core/config/source.ts";
@@ -12,7 +12,7 @@ import { fallbackGate, isFallback } from "../../core/hosts/fallback.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import type { Entry } from "../install/entries.ts";
+import type { RegistrationEntry } from "../install/entries.ts";
 import { entriesIn } from "../install/entries.ts";
 import { withHooksAdded, withoutHandlers } from "../install/register.ts";
 import type { NativeHook } from "./native-hook.ts";
@@ -22,7 +22,7 @@ import { asShell, nativeEvent, nativeHooks, projectRoot, runsUnderAgent } from "
 export interface Fallback {
   readonly entries: readonly NativeHook[];
   /** The hooks that the agent cannot run by itself, each with why. */
-  readonly missing: readonly { readonly hook: Hook; readonly reason: string }[];
+  readonly missing: readonly { readonly hook: HookEntry; readonly reason: string }[];
 }
 
 export function fallbackPath({ projectFiles: [name = ""] }: Installable, { workspace }: Locations): string {
@@ -58,7 +58,7 @@ function gated({ event, matcher, handler }: NativeHook, { host }: Installable): 
 }
 
 /** A hook that was written for hookcage expects the root and bash. The agent starts it wherever it stands, with sh. */
-function asUnderHookcage(entry: NativeHook, { handler: { from } }: Hook, agent: Installable): NativeHook {
+function asUnderHookcage(entry: NativeHook, { handler: { from } }: HookEntry, agent: Installable): NativeHook {
   if (from) return entry;
   const line = quoteVariables(asShell(entry.handler), PROJECT_VARIABLES);
   const command = `cd ${projectRoot(agent)}; exec "$(command -v bash || echo sh)" -c ${quote(line)}`;
@@ -79,7 +79,7 @@ function stopWithout({ name }: Installable): string {
   return `case $(uname -sm) in 'Linux x86_64' | 'Linux aarch64') ${stop} ;; esac`;
 }
 
-export function fallbacksIn(path: string, text: string): Entry[] {
+export function fallbacksIn(path: string, text: string): RegistrationEntry[] {
   return entriesIn(parseJsonc(path, text)).filter(({ event, handler }) => isFallback(handler.command, event, path));
 }
 
@@ -99,6 +99,10 @@ export function requireExportable({ path, error, file }: Source): void {
   if (fault) throw new HookcageError(`The fallback cannot be written: ${fault}. Run: hookcage check`);
 }
 
-export function keyOfEntry({ event, matcher, handler }: Pick<Entry, "event" | "matcher" | "handler">): string {
+export function keyOfEntry({
+  event,
+  matcher,
+  handler,
+}: Pick<RegistrationEntry, "event" | "matcher" | "handler">): string {
   return JSON.stringify([event, matcher || "", JSON.stringify(handler, Object.keys(handler).sort())]);
 }

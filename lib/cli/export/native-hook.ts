@@ -3,7 +3,7 @@ import { quote } from "../../base/shell/quote.ts";
 import { quoteVariables } from "../../base/shell/quote-variables.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import type { CommandHandler, Hook } from "../../core/config/handler.ts";
+import type { CommandHandler, HookEntry } from "../../core/config/handler.ts";
 import { agentTimeoutAt, PACK_DATA, PACK_ROOT } from "../../core/config/handler.ts";
 import { runsUnder } from "../../core/config/hook-match.ts";
 import { rulesIn } from "../../core/config/rule-list.ts";
@@ -29,12 +29,17 @@ export function nativeEvent(event: string, { registration, host }: Installable):
 }
 
 /** Whether hookcage runs a hook under this agent. */
-export function runsUnderAgent({ event, handler }: Hook, agent: Installable): boolean {
+export function runsUnderAgent({ event, handler }: HookEntry, agent: Installable): boolean {
   return nativeEvent(event, agent) !== undefined && runsUnder(handler, agent.name);
 }
 
 /** The inverse of what `import` does, or why the agent cannot run the hook by itself. It takes one rule for each entry. */
-export function nativeHooks(hook: Hook, agent: Installable, scope: Scope, locations: Locations): NativeHook[] | string {
+export function nativeHooks(
+  hook: HookEntry,
+  agent: Installable,
+  scope: Scope,
+  locations: Locations,
+): NativeHook[] | string {
   const { handler } = hook;
   if (handler.type === "plugin") return "it is TypeScript";
   const { importing, formats } = agent;

@@ -16,7 +16,7 @@ import type { Translated } from "./translate.ts";
 type Placed = Omit<Translated, "handler"> & { readonly handler: Handler; readonly node?: Node };
 
 /** A hook file, and the hooks that are to be added to it. */
-export class Destination {
+export class ImportTarget {
   readonly file: SettingsFile;
   readonly #runs = new Map<string, Placed[]>();
   readonly #added: Translated[] = [];

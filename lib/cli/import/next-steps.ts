@@ -8,12 +8,12 @@ import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { endsApprovals } from "../install/entries.ts";
-import { isFound, statusOf } from "../install/status.ts";
+import { installStatusOf, isFound } from "../install/status.ts";
 import type { Origin } from "./origins.ts";
 import type { Plan } from "./plan.ts";
 
 /** Something without which imported hooks do not run. */
-export interface Step {
+export interface NextStep {
   readonly cause: string;
   readonly action: string;
 }
@@ -30,7 +30,7 @@ export function nextSteps(
   here: Locations,
   environment: Environment,
   dryRun: boolean,
-): Step[] {
+): NextStep[] {
   const concerned =
     plans.length > 0 ? plans.map(({ origin, agent }) => ({ ...origin, agent })) : origins.filter(hasHookFile);
   const repository = concerned.find(({ scope }) => SCOPES[scope].inRepository)?.locations;
@@ -54,8 +54,8 @@ function readersOf({ path, agent, scope, locations }: Origin, environment: Envir
   );
 }
 
-function registrationSteps(agent: Installable, locations: Locations, environment: Environment): Step[] {
-  const { registration, findings } = statusOf(agent, {
+function registrationSteps(agent: Installable, locations: Locations, environment: Environment): NextStep[] {
+  const { registration, findings } = installStatusOf(agent, {
     locations,
     environment,
     sources: [],
@@ -71,7 +71,7 @@ function registrationSteps(agent: Installable, locations: Locations, environment
   ];
 }
 
-function approvalSteps({ agent, file, moves, remainder }: Plan): Step[] {
+function approvalSteps({ agent, file, moves, remainder }: Plan): NextStep[] {
   if (!endsApprovals(agent, file, remainder, moves)) return [];
   const cause = `The entries left in ${file.path} change places, so ${agent.title} skips them until you approve them again.`;
   return [{ cause, action: `Start ${agent.name}, and trust them when it asks.` }];
@@ -82,7 +82,7 @@ function isTrusted(locations: Locations): boolean {
   return sources.every((source) => assessTrust(source, locations).state === "trusted");
 }
 
-function trustStep({ workspace }: Locations, here: Locations): Step {
+function trustStep({ workspace }: Locations, here: Locations): NextStep {
   const go = workspace === here.workspace ? "" : `cd ${quote(workspace)} && `;
   return { cause: "A repository's hooks run only once you have reviewed them.", action: `Run: ${go}hookcage trust` };
 }

@@ -1,5 +1,5 @@
 import { type Node, nodeAt, valueAt } from "../../base/jsonc/parse.ts";
-import type { Hook } from "../../core/config/handler.ts";
+import type { HookEntry } from "../../core/config/handler.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { turnsOff } from "../../core/hosts/protocol/setting.ts";
@@ -15,7 +15,7 @@ export function obstacleAt(path: string): string | undefined {
 
 /** Why a hook is better left with its agent: hookcage would not run it, or not as the agent does. */
 export function obstacleTo(
-  { event }: Hook,
+  { event }: HookEntry,
   node: Node,
   root: Node | undefined,
   agent: Installable,

@@ -10,7 +10,7 @@ import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
-import { isPrivate, type Locations, locate } from "../../core/workspace/locations.ts";
+import { isHookcageFile, type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { formatAt, OWN_FORMAT } from "../check/formats.ts";
 
 /** An agent's settings file from which hooks may be moved. */
@@ -46,7 +46,7 @@ export function originAt(path: string, here: Locations, environment: Environment
   }
   const { format, folder } = formatAt(path) ?? {};
   const agent = IMPORTABLE.find(({ formats }) => formats.some((each) => each === format));
-  return { path, agent, scope: "repo", locations: locate(folder ?? dirname(path), environment) };
+  return { path, agent, scope: "repo", locations: locationsFor(folder ?? dirname(path), environment) };
 }
 
 /**
@@ -61,7 +61,7 @@ export function destinationOf({ path, scope, locations }: Origin): string {
   };
   const { format, folder } = formatAt(path) ?? {};
   const destination = join(workspace, isPersonalSettings(path) ? LOCAL_FILE : REPOSITORY_FILE);
-  if (format === OWN_FORMAT || isPrivate(realPath(path), locations)) refuse("is already one of hookcage's files");
+  if (format === OWN_FORMAT || isHookcageFile(realPath(path), locations)) refuse("is already one of hookcage's files");
   if (isWithin(home, workspace))
     refuse(`is no agent's user file and is in no project. Copy its hooks into ${userFile}`);
   if (folder && realPath(folder) !== workspace) {
@@ -69,7 +69,7 @@ export function destinationOf({ path, scope, locations }: Origin): string {
   }
   if (!isWithin(realPath(path), workspace))
     refuse("is a link to a file outside the workspace, which others may rely on");
-  if (!isWithin(realPath(destination), workspace) || isPrivate(realPath(destination), locations)) {
+  if (!isWithin(realPath(destination), workspace) || isHookcageFile(realPath(destination), locations)) {
     refuse(`cannot be imported, because ${destination} is a link that leads out of the workspace`);
   }
   return destination;

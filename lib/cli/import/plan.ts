@@ -2,7 +2,7 @@ import { HookcageError } from "../../base/errors.ts";
 import { firstRepeatedProperty, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { capitalised } from "../../base/text/capitalised.ts";
-import { type CommandHandler, type Hook, LONGEST_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
+import { type CommandHandler, type HookEntry, LONGEST_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
 import { eventsIn } from "../../core/config/hooks-block.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
@@ -79,7 +79,7 @@ export async function planImport(
 
 /** The move, or why there should be none. */
 async function planMove(
-  hook: Hook,
+  hook: HookEntry,
   node: Node,
   options: ProposalOptions,
   scripts: ScriptCache,

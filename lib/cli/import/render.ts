@@ -7,7 +7,7 @@ import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
 import { notesOn } from "../export/project-settings.ts";
 import type { Page } from "../output/page.ts";
 import { bold, paint, type Text } from "../output/text.ts";
-import type { Step } from "./next-steps.ts";
+import type { NextStep } from "./next-steps.ts";
 import type { Move, Plan } from "./plan.ts";
 import type { Transfer } from "./transfer.ts";
 
@@ -56,7 +56,7 @@ function label(word: string, indent = "    "): Text {
   return [indent, paint(word === "note" || word === "stays" ? "dim" : "warning", `${word}:`), " "];
 }
 
-export function printSteps(page: Page, steps: readonly Step[], dryRun: boolean): void {
+export function printSteps(page: Page, steps: readonly NextStep[], dryRun: boolean): void {
   if (steps.length === 0) return;
   const when = dryRun ? "After importing, hooks will not run" : "Imported hooks are NOT running";
   page.heading(paint("bad", `${when} until you do this:`));

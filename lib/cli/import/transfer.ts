@@ -10,12 +10,12 @@ import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
 import type { Fallback } from "../export/fallback.ts";
 import { fallbackFor, fallbackPath, requireExportable, withFallback } from "../export/fallback.ts";
 import { ignoreLocalFile } from "../init/ignore-local.ts";
-import { Destination } from "./destination.ts";
+import { ImportTarget } from "./destination.ts";
 import type { Move, Plan } from "./plan.ts";
 
 /** A plan together with what it does to the hook file. */
 export interface Transfer extends Plan {
-  readonly into: Destination;
+  readonly into: ImportTarget;
   /** The hook file's new text. */
   readonly text: string;
   /** The moves that the hook file has already, which are only removed from the agent's. */
@@ -29,7 +29,7 @@ export interface Transfer extends Plan {
  * @throws HookcageError when either file cannot be changed.
  */
 export function prepareTransfer(plan: Plan, pending: string | undefined, keepsFallback: boolean): Transfer {
-  const into = new Destination(plan.destination, plan.origin.scope, pending);
+  const into = new ImportTarget(plan.destination, plan.origin.scope, pending);
   const duplicates = new Set<Move>();
   for (const move of plan.moves) {
     if (into.absorbs(move)) duplicates.add(move);

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { loadBuiltin } from "../../../plugins/index.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { makePrivateFolder, realPath, writeAtomically } from "../../base/system/files.ts";
-import { contextFor, fromUserFiles } from "../../core/config/context.ts";
+import { fromUserFiles, makeEventContext } from "../../core/config/context.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
 import { timeoutOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
@@ -54,7 +54,7 @@ export async function tryHook({
   const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-trial-"));
   const { settings, userHooks } = fromUserFiles(loadSources(locations));
   const given = { locations, environment, userHooks, sessionFolder, rehearsal: true, trial: true } as const;
-  const context = contextFor(hook.event, {
+  const context = makeEventContext(hook.event, {
     ...given,
     settings: { ...settings, grants: { ...settings.grants, network: undefined } },
   });

@@ -73,7 +73,7 @@ export async function hookFileSchema(scope: Scope): Promise<string> {
     type: "object",
     properties: {
       $schema: { type: "string" },
-      ...(SCOPES[scope].holdsSettings ? described(convert(SettingsSchema)).properties : {}),
+      ...(SCOPES[scope].mayHaveSettings ? described(convert(SettingsSchema)).properties : {}),
       ...described(convert(v.pick(DeclarationsSchema, SCOPES[scope].declares as ["extends"]))).properties,
       hooks: { type: "object", properties: Object.fromEntries(events), additionalProperties: groups },
     },

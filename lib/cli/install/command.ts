@@ -13,7 +13,7 @@ import { handlersFor } from "./handlers.ts";
 import { chosenAgent, forEachAgent, HOST_NAMES, printChange, printNote } from "./host-choice.ts";
 import { dropInText, installManaged, isManagedFor } from "./managed.ts";
 import { withRegistration } from "./register.ts";
-import { isFound, statusOf } from "./status.ts";
+import { installStatusOf, isFound } from "./status.ts";
 
 export const command: Command = {
   summary: "Make an agent call hookcage for its hooks",
@@ -49,7 +49,7 @@ export const command: Command = {
       printChange(page, agent, verb, file.path);
       if (dryRun) return page.diff(file.text, text);
       if (isManagedFor(agent)) printNote(page, `${DROP_IN} is in force, and takes the place of this.`);
-      for (const { message, fix } of statusOf(agent, inspection).findings) printNote(page, `${message} ${fix}`);
+      for (const { message, fix } of installStatusOf(agent, inspection).findings) printNote(page, `${message} ${fix}`);
     });
     if (changed && !dryRun) page.line("Restart any agent that is running.");
     warnOfExposedExecutable(page, locations.home);

@@ -7,7 +7,7 @@ import { isOurRegistration } from "../../core/hosts/protocol/registration.ts";
 import type { PlacedHandler } from "../../core/hosts/protocol/registration-rules.ts";
 
 /** One handler in a host's settings. */
-export interface Entry extends PlacedHandler {
+export interface RegistrationEntry extends PlacedHandler {
   readonly matcher: unknown;
   readonly node: Node;
   /** Whether it is hookcage's registration. */
@@ -15,11 +15,11 @@ export interface Entry extends PlacedHandler {
 }
 
 /** The handlers that a host would find. Of a repeated event, it reads only the last. */
-export function entriesIn(root: Node | undefined): Entry[] {
+export function entriesIn(root: Node | undefined): RegistrationEntry[] {
   return eventsReadByAgent(root).flatMap(({ name: event, groups }) =>
     groups.flatMap(({ node: groupNode, matcher, list, handlers }, group) => {
       // Some agents also take handlers with no group around them.
-      return (list ? handlers : [groupNode]).flatMap((node, index): Entry[] => {
+      return (list ? handlers : [groupNode]).flatMap((node, index): RegistrationEntry[] => {
         const handler = valueAt(node);
         if (!isRecord(handler)) return [];
         const ours = typeof handler.command === "string" && isOurRegistration(handler.command);
@@ -44,12 +44,12 @@ export function endsApprovals(
 }
 
 /** The entries that call hookcage. */
-export function registrationsIn(root: Node | undefined): Entry[] {
+export function registrationsIn(root: Node | undefined): RegistrationEntry[] {
   return entriesIn(root).filter(({ ours }) => ours);
 }
 
 /** Whether the entry is in a group that no matcher narrows. */
-export function coversEverything({ matcher, node, event }: Entry): boolean {
+export function coversEverything({ matcher, node, event }: RegistrationEntry): boolean {
   const listName = node.parent?.parent?.children?.[0]?.value;
   return listName !== event && (matcher === undefined || matcher === "" || matcher === "*");
 }

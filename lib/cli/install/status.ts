@@ -11,7 +11,7 @@ import { isFallback } from "../../core/hosts/fallback.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { settingIn, turnsOff } from "../../core/hosts/protocol/setting.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import { coversEverything, type Entry, entriesIn } from "./entries.ts";
+import { coversEverything, entriesIn, type RegistrationEntry } from "./entries.ts";
 import { handlersFor } from "./handlers.ts";
 import { dropInText, isManagedCopyOf, isManagedFor } from "./managed.ts";
 
@@ -45,7 +45,7 @@ export interface Inspection {
 }
 
 /** How hookcage stands with one host. Reads files, and runs nothing. */
-export function statusOf(agent: Installable, inspection: Inspection): HostStatus {
+export function installStatusOf(agent: Installable, inspection: Inspection): HostStatus {
   const { locations, environment } = inspection;
   if (isManagedFor(agent)) {
     const findings = [...managedProblems(inspection), ...unsubscribed(agent, inspection)];
@@ -94,7 +94,12 @@ function managedProblems({ executable }: Inspection): InstallProblem[] {
   return [{ kind: "stale", message, fix: "Run: sudo hookcage install claude --managed" }];
 }
 
-function stale(agent: Installable, path: string, ours: readonly Entry[], inspection: Inspection): InstallProblem[] {
+function stale(
+  agent: Installable,
+  path: string,
+  ours: readonly RegistrationEntry[],
+  inspection: Inspection,
+): InstallProblem[] {
   const wanted = handlersFor(agent, inspection.executable, inspection.locations);
   const current = ours.filter(
     (entry) => coversEverything(entry) && Bun.deepEquals({ ...entry.handler }, wanted.get(entry.event)),
@@ -110,7 +115,7 @@ function stale(agent: Installable, path: string, ours: readonly Entry[], inspect
 function unapproved(
   { name, title, registration }: Installable,
   path: string,
-  ours: readonly Entry[],
+  ours: readonly RegistrationEntry[],
 ): InstallProblem[] {
   const skipped = registration.unapproved?.(path, ours) ?? [];
   if (skipped.length === 0) return [];
@@ -121,7 +126,7 @@ function unapproved(
 function switchedOff(
   agent: Installable,
   file: SettingsFile,
-  entries: readonly Entry[],
+  entries: readonly RegistrationEntry[],
   workspace: string,
 ): InstallProblem[] {
   const { title, projectFiles, switches = [] } = agent;

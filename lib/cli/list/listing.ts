@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import type { ListedSource } from "../../client/review.ts";
-import { decisionsInForce, keyOf } from "../../core/allowed/decisions.ts";
+import { choicesInForce, programKey } from "../../core/allowed/choices.ts";
 import { readSwitches, stateOfSwitch } from "../../core/allowed/switches.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
@@ -15,7 +15,7 @@ export function listSource(source: Source, locations: Locations): ListedSource {
   const { scope, path, sha256, file } = source;
   const trust = SCOPES[scope].needsApproval ? assessTrust(source, locations) : undefined;
   const state = stateOf(source, trust);
-  const decisions = decisionsInForce(scope, locations);
+  const decisions = choicesInForce(scope, locations);
   const switches = readSwitches(locations);
   const isListed = trust?.state === "trusted" && source.preapproved?.includes(trust.approval.digest);
   const listed: ListedSource = {
@@ -30,7 +30,7 @@ export function listSource(source: Source, locations: Locations): ListedSource {
     ...(SCOPES[scope].overrulesUser && { decisions: decisionsOf(source) }),
     ...(isListed && { trustedByOrganisation: true }),
     hooks: file.hooks.map((hook) => {
-      const { grants: allowed = {}, wanted = [] } = decisions[keyOf(hook.handler)] ?? {};
+      const { grants: allowed = {}, wanted = [] } = decisions[programKey(hook.handler)] ?? {};
       const switched = stateOfSwitch(hook.handler, scope, switches, locations);
       return {
         ...hook,

@@ -5,7 +5,7 @@ import { currentLog } from "../../core/audit/log-files.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { loadSources } from "../../core/config/sources.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
-import { type Locations, locate } from "../../core/workspace/locations.ts";
+import { type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
 import { OUTCOME_TONES } from "../output/outcome.ts";
@@ -80,7 +80,7 @@ function filterFrom(args: Arguments, here: Locations): LogFilter {
     outcome: valueOption(args, "outcome"),
     hook: hook === undefined ? undefined : { part: hook, names: labelsWithId(hook, here) },
     host: valueOption(args, "host"),
-    workspace: folder && locate(folder, process.env).workspace,
+    workspace: folder && locationsFor(folder, process.env).workspace,
     since: time("since"),
     until: time("until"),
   };

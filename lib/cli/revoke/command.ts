@@ -2,7 +2,7 @@ import { HookcageError } from "../../base/errors.ts";
 import { printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
 import { didYouMean } from "../../base/text/suggest.ts";
-import { decisionsInForce } from "../../core/allowed/decisions.ts";
+import { choicesInForce } from "../../core/allowed/choices.ts";
 import { PACK_REPOSITORY } from "../../core/config/hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
@@ -29,7 +29,7 @@ export const command: Command = {
         `No pack "${pack}" is approved.${didYouMean(pack, names)} To see them, run: hookcage list`,
       );
     }
-    const hadGrants = Object.keys(decisionsInForce("repo", locations)).length > 0;
+    const hadGrants = Object.keys(choicesInForce("repo", locations)).length > 0;
     const { count: dropped, record, notices } = revoke(locations);
     for (const notice of notices) printNotice(notice);
     if (options.json) printJson({ count: dropped, record });

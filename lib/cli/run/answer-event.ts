@@ -7,7 +7,7 @@ import { guardsToolCall } from "../../core/event/events.ts";
 import { EVENT_LIMIT, parsePayload } from "../../core/event/parse.ts";
 import { NO_OPINION } from "../../core/event/verdict.ts";
 import { callerOf } from "../../core/hosts/caller.ts";
-import { HOSTS, hostNamed } from "../../core/hosts/index.ts";
+import { hostNamed, NAMEABLE_HOSTS } from "../../core/hosts/index.ts";
 import { noticesWithFeedback } from "../../core/hosts/plain/adapter.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
 import { type Arguments, type Command, valueOption } from "../common/command.ts";
@@ -17,7 +17,7 @@ import { SESSION_OPTIONS, sessionOptionsFrom } from "../common/session-options.t
 const DEFAULT_DEADLINE_SECONDS = 610;
 
 export const RUN_OPTIONS: Command["options"] = {
-  host: { value: "NAME", choices: Object.keys(HOSTS), summary: "The agent that is calling" },
+  host: { value: "NAME", choices: Object.keys(NAMEABLE_HOSTS), summary: "The agent that is calling" },
   event: { value: "EVENT", summary: "The event, for input that does not name it or cannot be read" },
   json: { summary: "Print the decision, notices and audit records as JSON" },
   "project-dir": { value: "FOLDER", summary: "Where the agent was started, if the host does not say" },

@@ -1,4 +1,4 @@
-import { type DispatchOptions, dispatch, type Outcome } from "../../core/engine/dispatch.ts";
+import { dispatch, type Outcome, type PipelineOptions } from "../../core/engine/dispatch.ts";
 import type { FinishedJob } from "../../core/engine/run-job.ts";
 import type { Call } from "../../core/hosts/protocol/host.ts";
 import { explain } from "../explain/explain.ts";
@@ -9,7 +9,7 @@ import { describeSandbox } from "../output/sandbox.ts";
 import { dim, paint } from "../output/text.ts";
 
 /** `dispatch`, telling standard error what it is about to do and how each hook ends. */
-export async function dispatchAloud(call: Call, options: DispatchOptions): Promise<Outcome> {
+export async function dispatchAloud(call: Call, options: PipelineOptions): Promise<Outcome> {
   const page = new Page({ stream: process.stderr });
   printExplanation(await explain(call, options), page);
   page.line();

@@ -72,4 +72,4 @@ export const CaseFileSchema = v.strictObject({
 
 export type CaseFields = v.InferOutput<typeof CaseSchema>;
 export type Expectation = v.InferOutput<typeof ExpectationSchema>;
-export type Step = v.InferOutput<typeof StepsSchema>[number];
+export type CaseStep = v.InferOutput<typeof StepsSchema>[number];

@@ -82,7 +82,7 @@ function requireTestable(sources: readonly Source[], user: boolean): Source {
     ({ skipped: isSkipped, code, path }) => isSkipped && !(path && code === "host-only"),
   );
   const fault =
-    sources.find((each) => each.error && (each === source || SCOPES[each.scope].holdsSettings))?.error?.message ??
+    sources.find((each) => each.error && (each === source || SCOPES[each.scope].mayHaveSettings))?.error?.message ??
     (skipped && `${skipped.path ?? source.path}:${skipped.line}:${skipped.column}: ${skipped.message}`);
   if (fault) throw new HookcageError(`${fault}. Run: hookcage check`);
   if (source.text === null) throw new HookcageError(`${source.path} does not exist. ${toStart(user)}`);

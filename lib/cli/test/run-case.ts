@@ -16,7 +16,7 @@ import { openEvent } from "../../core/engine/open-event.ts";
 import { planEvent } from "../../core/engine/plan.ts";
 import type { EventPlan, PlannedHook } from "../../core/engine/planned.ts";
 import type { FinishedJob } from "../../core/engine/run-job.ts";
-import type { RunOptions } from "../../core/engine/run-plan.ts";
+import type { RunPlanOptions } from "../../core/engine/run-plan.ts";
 import { runPlan } from "../../core/engine/run-plan.ts";
 import type { Resolution } from "../../core/event/verdict.ts";
 import { claude } from "../../core/hosts/claude/adapter.ts";
@@ -26,7 +26,7 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import { removeTree } from "../../core/workspace/old-sessions.ts";
 import { completeEvent } from "./case-event.ts";
 import type { Case } from "./case-file.ts";
-import type { Step } from "./case-schema.ts";
+import type { CaseStep } from "./case-schema.ts";
 import { judge } from "./judge.ts";
 import type { TestedFile } from "./subject.ts";
 import { withheldFrom } from "./subject.ts";
@@ -88,7 +88,7 @@ function isTested(handler: Handler, selection: string): boolean {
 
 /** Gives the step's failures, and adds to `runs`. */
 async function runStep(
-  { event, expect = {} }: Step,
+  { event, expect = {} }: CaseStep,
   file: TestedFile,
   selection: string,
   context: CaseContext,
@@ -119,7 +119,7 @@ async function rehearse(
   const real = openEvent(call, { host: plain, environment, cwd: workspace, projectFolder: workspace, readOnly: true });
   const context = { ...real.context, settings: file.settings, sessionFolder, rehearsal: true, host: "test" } as const;
   const finished: FinishedJob[] = [];
-  const options: RunOptions = {
+  const options: RunPlanOptions = {
     loadBuiltin,
     signal: () => signal,
     firstTime: () => false,

@@ -1,5 +1,5 @@
 import type { Grants } from "../../core/config/grants.ts";
-import type { Hook } from "../../core/config/handler.ts";
+import type { HookEntry } from "../../core/config/handler.ts";
 import { grantsOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
@@ -24,7 +24,7 @@ export function fileToTest(source: Source, settings: Settings, locations: Locati
   const trust = assessTrust(source, locations);
   if (trust.state === "trusted") return { ...fileUnder(trust, source, locations, plain), trusted: true, settings };
   const hooks = source.file.hooks.map(
-    (hook): Hook => ({ ...hook, handler: { ...hook.handler, sandbox: { workspace: "read" } } }),
+    (hook): HookEntry => ({ ...hook, handler: { ...hook.handler, sandbox: { workspace: "read" } } }),
   );
   const { digest, manifest, reader } = takeSnapshot(source, locations);
   return {
@@ -39,7 +39,7 @@ export function fileToTest(source: Source, settings: Settings, locations: Locati
 }
 
 /** The grants that a hook asks for and did not get, as it is not trusted. */
-export function withheldFrom({ line, column }: Hook, { trusted, source }: TestedFile): Grants | undefined {
+export function withheldFrom({ line, column }: HookEntry, { trusted, source }: TestedFile): Grants | undefined {
   const written = source.file.hooks.find((hook) => hook.line === line && hook.column === column);
   const grants = written && !trusted ? grantsOf(written.handler) : {};
   return Object.keys(grants).length > 0 ? grants : undefined;

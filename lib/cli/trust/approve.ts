@@ -1,5 +1,5 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
-import { dropDecisions } from "../../core/allowed/decisions.ts";
+import { dropChoices } from "../../core/allowed/choices.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import { stamp, type TrustRecord } from "../../core/audit/record.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
@@ -44,7 +44,7 @@ export function declineVersion(source: Source, snapshot: Snapshot | undefined, l
 /** Drops all of a repository's approvals, and what was decided for its hooks with `allow`. */
 export function revoke(locations: Locations): TrustChange & { readonly count: number } {
   const count = changeStore(locations, (store) => store.revoke());
-  dropDecisions("repo", locations);
+  dropChoices("repo", locations);
   return { count, ...recorded({ type: "trust.revoke", outcome: "revoked", trust_digest: null }, locations) };
 }
 

@@ -1,7 +1,7 @@
 import { isatty } from "node:tty";
 import { HookcageError } from "../../base/errors.ts";
 import { printJson } from "../../base/system/streams.ts";
-import { decisionsInForce } from "../../core/allowed/decisions.ts";
+import { choicesInForce } from "../../core/allowed/choices.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import type { Source } from "../../core/config/source.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
@@ -116,7 +116,7 @@ async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: 
   if (!paged) printBody(page);
   printClosing(page);
   // They are bound to a command, so they hold for whatever its script has become.
-  for (const { hook, grants } of Object.values(decisionsInForce(snapshot.source.scope, locations))) {
+  for (const { hook, grants } of Object.values(choicesInForce(snapshot.source.scope, locations))) {
     if (snapshot.source.root && !review.hooks.some(({ label }) => label === hook)) continue;
     if (Object.keys(grants).length > 0) page.quote(paint("warning", "you allowed"), `${snippet(grants)} to ${hook}`);
   }

@@ -1,5 +1,5 @@
 import type { Review, ReviewedHook } from "../../client/review.ts";
-import { type Hook, identify } from "../../core/config/handler.ts";
+import { entryKey, type HookEntry } from "../../core/config/handler.ts";
 import type { Source } from "../../core/config/source.ts";
 import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { approvedFile } from "../../core/trust/assess.ts";
@@ -20,14 +20,14 @@ export interface ComparedHooks {
   /** In order of their events. */
   readonly hooks: readonly NumberedHook[];
   /** The hooks of the last approval that are gone. One that was only edited is not among them. */
-  readonly removed: readonly Hook[];
+  readonly removed: readonly HookEntry[];
 }
 
 export function compareHooks(review: Review, workspace: OpenWorkspace): ComparedHooks {
   const { path, previous, files, redirects } = review;
   const source = workspace.sources.find((each) => each.path === path) as Source;
   const before = previous ? approvedFile(previous, source).hooks : [];
-  const entriesBefore = new Set(before.map(identify));
+  const entriesBefore = new Set(before.map(entryKey));
   const grantsBefore = new Set(
     before.flatMap((hook) =>
       grantsAskedBy(requestFor(hook, source.scope, workspace)).map((grant) => grantKey(hook, grant)),
@@ -46,19 +46,19 @@ export function compareHooks(review: Review, workspace: OpenWorkspace): Compared
       ...hook,
       number: index + 1,
       request,
-      change: entriesBefore.has(identify(hook)) ? code : "entry",
+      change: entriesBefore.has(entryKey(hook)) ? code : "entry",
       grants: grantsAskedBy(request).map((grant) => ({ ...grant, isNew: !grantsBefore.has(grantKey(hook, grant)) })),
     };
   });
-  const entries = new Set(hooks.map(identify));
+  const entries = new Set(hooks.map(entryKey));
   const edited = new Set(hooks.filter(({ change }) => change === "entry").map(programKey));
-  return { hooks, removed: before.filter((hook) => !entries.has(identify(hook)) && !edited.has(programKey(hook))) };
+  return { hooks, removed: before.filter((hook) => !entries.has(entryKey(hook)) && !edited.has(programKey(hook))) };
 }
 
-function programKey({ event, handler }: Hook): string {
+function programKey({ event, handler }: HookEntry): string {
   return JSON.stringify([event, pinKey(handler)]);
 }
 
-function grantKey(hook: Hook, { kind, subject }: Grant): string {
+function grantKey(hook: HookEntry, { kind, subject }: Grant): string {
   return JSON.stringify([programKey(hook), kind, subject]);
 }

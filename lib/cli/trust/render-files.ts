@@ -2,12 +2,12 @@ import { count } from "../../base/text/count.ts";
 import type { ReviewedFile, ReviewedPackage } from "../../client/review.ts";
 import type { Page } from "../output/page.ts";
 import { bold, dim, paint, type Text } from "../output/text.ts";
-import { type FileView, isWithheld } from "./file-views.ts";
+import { type DisplayedFile, isWithheld } from "./displayed-files.ts";
 
 /** The column of the bar before a file's name and its source. */
 export const FILE_MARGIN = 8;
 
-export function printFile(view: FileView, page: Page): void {
+export function printFile(view: DisplayedFile, page: Page): void {
   const { path, target, previous, sha256, text } = view.file;
   page.quote(bold("  File"), path, FILE_MARGIN);
   page.line(dim(factsOf(view.file).join(", ")), "    ");

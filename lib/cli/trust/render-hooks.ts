@@ -1,6 +1,6 @@
 import type { Review } from "../../client/review.ts";
 import { builtinNamed } from "../../core/config/builtins.ts";
-import type { Handler, Hook } from "../../core/config/handler.ts";
+import type { Handler, HookEntry } from "../../core/config/handler.ts";
 import { isGuard, labelOf } from "../../core/config/handler.ts";
 import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
@@ -56,11 +56,11 @@ export function printAffectedHook(hook: NumberedHook, page: Page): void {
   printUnpinned(hook, page);
 }
 
-export function printRemovedHook(hook: Hook, page: Page): void {
+export function printRemovedHook(hook: HookEntry, page: Page): void {
   page.quote(paint("warning", isGuard(hook) ? "  guard" : "  hook"), inOneLine(hook));
 }
 
-function inOneLine({ event, matcher, handler }: Hook): string {
+function inOneLine({ event, matcher, handler }: HookEntry): string {
   return `${event}${matchesEverything(matcher) ? "" : ` (${matcher})`}: ${labelOf(handler)}`;
 }
 

@@ -1,6 +1,6 @@
 import type { Redirect, Review, ReviewedFile, ReviewedPackage } from "../../client/review.ts";
-import type { Hook } from "../../core/config/handler.ts";
-import { costOf, diffOf, type FileView, SOURCE_BUDGET, viewsWithinBudget } from "./file-views.ts";
+import type { HookEntry } from "../../core/config/handler.ts";
+import { costOf, type DisplayedFile, diffOf, SOURCE_BUDGET, viewsWithinBudget } from "./displayed-files.ts";
 import type { ComparedHooks, NumberedHook } from "./hooks.ts";
 
 /** The part of a review that is printed. The summary counts whatever is not in it. */
@@ -10,9 +10,9 @@ export interface Selection {
   readonly hooks: readonly NumberedHook[];
   /** Shown in a line each: their entries are as approved, but they load a file that is not. */
   readonly affectedHooks: readonly NumberedHook[];
-  readonly removedHooks: readonly Hook[];
+  readonly removedHooks: readonly HookEntry[];
   readonly problems: Review["problems"];
-  readonly files: readonly FileView[];
+  readonly files: readonly DisplayedFile[];
   readonly droppedFiles: readonly string[];
   readonly packages: readonly ReviewedPackage[];
   readonly redirects: readonly Redirect[];
@@ -20,7 +20,7 @@ export interface Selection {
 
 /** All that the approval covers. Unless `full`, a package is only a line, and long or binary files are withheld. */
 export function selectAll(review: Review, { hooks }: ComparedHooks, full: boolean): Selection {
-  const whole = (file: ReviewedFile): FileView => ({ file, shows: file.text === null ? "nothing" : "source" });
+  const whole = (file: ReviewedFile): DisplayedFile => ({ file, shows: file.text === null ? "nothing" : "source" });
   return {
     hookFileDiff: "none",
     hooks,
@@ -40,7 +40,7 @@ export function selectChanges(review: Review, { hooks, removed }: ComparedHooks,
   const diff = Bun.diff.createPatch(previous?.text ?? "", text ?? "");
   const fits = full || costOf(diff) <= SOURCE_BUDGET / 2;
   const changed = (full ? review.files : filesOutsidePackages(review)).filter(({ change }) => change !== "unchanged");
-  const diffOnly = (file: ReviewedFile): FileView => ({ file, shows: diffOf(file) ? "diff" : "nothing" });
+  const diffOnly = (file: ReviewedFile): DisplayedFile => ({ file, shows: diffOf(file) ? "diff" : "nothing" });
   const droppedWithPackage = new Set(
     full ? [] : packages.flatMap(({ dropped, altered }) => dropped.filter((path) => !altered.includes(path))),
   );

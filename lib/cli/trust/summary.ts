@@ -3,7 +3,7 @@ import type { Review } from "../../client/review.ts";
 import { isUnconfined } from "../../core/sandbox/policy/request.ts";
 import type { Page } from "../output/page.ts";
 import { bold, paint } from "../output/text.ts";
-import { isWithheld } from "./file-views.ts";
+import { isWithheld } from "./displayed-files.ts";
 import { GRANT_KINDS } from "./grants.ts";
 import type { NumberedHook } from "./hooks.ts";
 import { filesOutsidePackages, type Selection } from "./selection.ts";

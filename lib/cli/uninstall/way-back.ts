@@ -3,7 +3,7 @@ import { parseJsonc } from "../../base/jsonc/parse.ts";
 import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { lstat } from "../../base/system/files.ts";
 import { readSwitches, stateOfSwitch } from "../../core/allowed/switches.ts";
-import type { Hook } from "../../core/config/handler.ts";
+import type { HookEntry } from "../../core/config/handler.ts";
 import { nameOf } from "../../core/config/handler.ts";
 import { NO_HOOKS } from "../../core/config/hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
@@ -21,7 +21,7 @@ import { fallbackFor, fallbackPath, withFallback } from "../export/fallback.ts";
 import type { NativeHook } from "../export/native-hook.ts";
 import { nativeHooks, runsUnderAgent } from "../export/native-hook.ts";
 import { hasFallback, isWritten, readProjectSettings } from "../export/project-settings.ts";
-import type { Entry } from "../install/entries.ts";
+import type { RegistrationEntry } from "../install/entries.ts";
 import { entriesIn } from "../install/entries.ts";
 import { withHooksAdded } from "../install/register.ts";
 
@@ -68,7 +68,7 @@ export function planWayBack(agent: Installable, { locations, sources }: OpenWork
 
 /** Adds those that are not there yet, so that a second run adds nothing. */
 export function withReturned({ path }: SettingsFile, text: string, hooks: readonly NativeHook[]): string {
-  const keyOf = ({ event, matcher, handler }: Pick<Entry, "event" | "matcher" | "handler">): string =>
+  const keyOf = ({ event, matcher, handler }: Pick<RegistrationEntry, "event" | "matcher" | "handler">): string =>
     JSON.stringify([event, matcher || "", handler.command, handler.args, handler.if]);
   const present = new Set(entriesIn(parseJsonc(path, text)).map(keyOf));
   return withHooksAdded(
@@ -77,14 +77,14 @@ export function withReturned({ path }: SettingsFile, text: string, hooks: readon
   );
 }
 
-function runningHooks(source: Source, agent: Installable, locations: Locations): Hook[] {
+function runningHooks(source: Source, agent: Installable, locations: Locations): HookEntry[] {
   const switches = readSwitches(locations);
   return fileInForce(source, locations).hooks.filter(
     (hook) => runsUnderAgent(hook, agent) && stateOfSwitch(hook.handler, source.scope, switches, locations) === "on",
   );
 }
 
-function returnable(hook: Hook, source: Source, agent: Installable, locations: Locations): NativeHook[] | string {
+function returnable(hook: HookEntry, source: Source, agent: Installable, locations: Locations): NativeHook[] | string {
   if (hook.handler.type === "plugin") return "it is TypeScript";
   if (!hook.handler.from?.includes(agent.name) || hook.handler.pack || SCOPES[source.scope].overrulesUser)
     return notFrom(agent);
@@ -98,7 +98,7 @@ function notFrom({ title }: Installable): string {
   return `it was not imported from ${title}`;
 }
 
-function whyNotInFallback(hook: Hook, agent: Installable, locations: Locations): string | undefined {
+function whyNotInFallback(hook: HookEntry, agent: Installable, locations: Locations): string | undefined {
   const fallback = fallbackFor({ ...NO_HOOKS, hooks: [hook] }, agent, locations);
   if (fallback.missing[0]) return fallback.missing[0].reason;
   if (fallback.entries.length === 0) return notFrom(agent);
@@ -107,7 +107,7 @@ function whyNotInFallback(hook: Hook, agent: Installable, locations: Locations):
     : "it is not in the fallback. To add it, run: hookcage export";
 }
 
-function describeStop({ event, handler }: Hook, { path }: Source, reason: string | undefined): string[] {
+function describeStop({ event, handler }: HookEntry, { path }: Source, reason: string | undefined): string[] {
   return reason ? [`${nameOf(handler)} on ${event} in ${path}: ${reason}`] : [];
 }
 
@@ -125,7 +125,7 @@ function stoppedElsewhere(agent: Installable, here: Locations): string[] {
     return sourcesInForce(locations).flatMap((source) => {
       if (!SCOPES[source.scope].inRepository) return [];
       const isKept = source.name === REPOSITORY_FILE && hasFallback(agent, locations);
-      const whyNotReturned = (hook: Hook): string => {
+      const whyNotReturned = (hook: HookEntry): string => {
         const native = returnable(hook, source, agent, locations);
         return typeof native === "string" ? native : advice;
       };

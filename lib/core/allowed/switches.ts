@@ -9,7 +9,7 @@ import type { Handler } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Locations } from "../workspace/locations.ts";
-import { keyOf, ownerOf } from "./decisions.ts";
+import { ownerOf, programKey } from "./choices.ts";
 
 const SwitchesSchema = v.object({
   v: v.literal(1),
@@ -40,7 +40,7 @@ export function writeSwitches(locations: Locations, switches: Switches): void {
 
 /** With an `id`, a switch outlasts a change of the hook's command. */
 export function switchKey(handler: Handler, scope: Scope, locations: Locations): string {
-  const name = handler.id === undefined ? keyOf(handler) : JSON.stringify([handler.pack?.name, handler.id]);
+  const name = handler.id === undefined ? programKey(handler) : JSON.stringify([handler.pack?.name, handler.id]);
   return `${ownerOf(scope, locations)} ${name}`;
 }
 

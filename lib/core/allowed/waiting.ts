@@ -6,19 +6,19 @@ import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../b
 import { sha256 } from "../../base/system/sha256.ts";
 import { grantsFor, type SandboxRequest } from "../sandbox/policy/request.ts";
 import type { Need } from "../sandbox/refusals/refusal.ts";
-import { decisionsInForce, keyOf, ownerOf } from "./decisions.ts";
+import { choicesInForce, ownerOf, programKey } from "./choices.ts";
 
 const MOST_WAITING = 50;
 
 /** Its name changes with the hook's grants, so that what was refused under others is not offered. */
 function fileFor(request: SandboxRequest): string {
   const { scope, locations, handler } = request;
-  const name = sha256(JSON.stringify([keyOf(handler), grantsFor(request)])).slice(0, 32);
+  const name = sha256(JSON.stringify([programKey(handler), grantsFor(request)])).slice(0, 32);
   return join(locations.stateFolder, "refused", `${ownerOf(scope, locations)}-${name}.json`);
 }
 
 export function waitingNeeds(request: SandboxRequest): Need[] {
-  return withoutWanted(recallJson<Need[]>(tryReadText(fileFor(request))) ?? [], request);
+  return withoutSilenced(recallJson<Need[]>(tryReadText(fileFor(request))) ?? [], request);
 }
 
 export function forgetNeeds(request: SandboxRequest): void {
@@ -26,8 +26,8 @@ export function forgetNeeds(request: SandboxRequest): void {
 }
 
 /** Leaves out the refusals that the user has said are wanted. */
-export function withoutWanted(needs: readonly Need[], { scope, locations, handler }: SandboxRequest): Need[] {
-  const wanted = decisionsInForce(scope, locations)[keyOf(handler)]?.wanted ?? [];
+export function withoutSilenced(needs: readonly Need[], { scope, locations, handler }: SandboxRequest): Need[] {
+  const wanted = choicesInForce(scope, locations)[programKey(handler)]?.wanted ?? [];
   return needs.filter(({ id }) => !wanted.includes(id));
 }
 

@@ -3,11 +3,11 @@ import { entryOf } from "../../base/entry-of.ts";
 import { isRecord } from "../../base/json.ts";
 
 /** The parts of valibot's schemas that say what they expect. */
-interface Expectation {
+interface ExpectedShape {
   readonly type: string;
-  readonly wrapped?: Expectation;
-  readonly item?: Expectation;
-  readonly entries?: Readonly<Record<string, Expectation>>;
+  readonly wrapped?: ExpectedShape;
+  readonly item?: ExpectedShape;
+  readonly entries?: Readonly<Record<string, ExpectedShape>>;
   readonly options?: readonly unknown[];
 }
 
@@ -15,14 +15,14 @@ interface Expectation {
  * Respells a value whose meaning is plain in the form that `schema` expects: `"30"` as a number, `"true"` as a flag,
  * one word as a list, and `null` as an absent field. Anything else is left for the schema to judge.
  */
-export function asMeant(schema: GenericSchema | Expectation, value: unknown): unknown {
-  const { type, wrapped, item, entries, options = [] }: Expectation = schema;
+export function asMeant(schema: GenericSchema | ExpectedShape, value: unknown): unknown {
+  const { type, wrapped, item, entries, options = [] }: ExpectedShape = schema;
   if (wrapped) return asMeant(wrapped, value);
   if (type === "union" || type === "variant") {
     // Where a flag may stand too, "no" is a flag that we do not know, and not a list with a host of that name.
-    const takesFlag = (options as Expectation[]).some((option) => option.type === "boolean");
+    const takesFlag = (options as ExpectedShape[]).some((option) => option.type === "boolean");
     if (takesFlag && typeof value === "string" && !/[.:]/.test(value)) return asMeant({ type: "boolean" }, value);
-    return (options as Expectation[]).reduce((respelt, option) => asMeant(option, respelt), value);
+    return (options as ExpectedShape[]).reduce((respelt, option) => asMeant(option, respelt), value);
   }
   if (entries && isRecord(value)) {
     const present = Object.entries(value).filter(([, field]) => field !== null);

@@ -49,7 +49,7 @@ export interface EventContext {
 type Given = Pick<EventContext, "locations" | "settings" | "environment"> & Partial<EventContext>;
 
 /** The context of an event. With no host and no session folder, it is that of a command which a person typed. */
-export function contextFor(event: string, given: Given, host: Host = plain): EventContext {
+export function makeEventContext(event: string, given: Given, host: Host = plain): EventContext {
   return {
     sessionFolder: join(given.locations.stateFolder, "sessions", "none"),
     host: host.name,
@@ -71,6 +71,6 @@ export function fromUserFiles(
 }
 
 /** The context for one scope's hooks. No setting of the user's loosens the organisation's, nor keeps them from running. */
-export function contextOf(scope: Scope, context: EventContext): EventContext {
+export function contextForScope(scope: Scope, context: EventContext): EventContext {
   return SCOPES[scope].overrulesUser ? { ...context, settings: DEFAULT_SETTINGS, settingsUnknown: false } : context;
 }

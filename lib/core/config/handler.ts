@@ -45,7 +45,7 @@ export interface PluginHandler extends CommonFields {
 export type Handler = CommandHandler | PluginHandler;
 
 /** A handler with its place in a hook file. */
-export interface Hook {
+export interface HookEntry {
   readonly event: string;
   readonly matcher: string;
   readonly handler: Handler;
@@ -89,12 +89,12 @@ export function approvesCalls({ canApprove, async }: Handler, scope: Scope): boo
 }
 
 /** A guard sees a tool call before it runs. An async hook cannot block, so it guards nothing. */
-export function isGuard({ event, handler }: Pick<Hook, "event" | "handler">): boolean {
+export function isGuard({ event, handler }: Pick<HookEntry, "event" | "handler">): boolean {
   return guardsToolCall(event) && !handler.async;
 }
 
 /** What makes two hooks the same, wherever in a file they stand. */
-export function identify({ event, matcher, handler }: Hook): string {
+export function entryKey({ event, matcher, handler }: HookEntry): string {
   return JSON.stringify([event, matcher, handler]);
 }
 

@@ -2,7 +2,7 @@ import type { Position } from "../../base/jsonc/parse.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Declarations } from "./declarations.ts";
 import type { Diagnostic } from "./diagnostic.ts";
-import type { Hook } from "./handler.ts";
+import type { HookEntry } from "./handler.ts";
 import type { Scope } from "./scopes.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 
@@ -25,7 +25,7 @@ export interface Problem extends Position, Diagnostic {
 }
 
 export interface HookFile {
-  readonly hooks: readonly Hook[];
+  readonly hooks: readonly HookEntry[];
   readonly settings: Settings;
   readonly declared: Declarations;
   readonly problems: readonly Problem[];

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { EventView } from "../event/event.ts";
 import { isKnownEvent, rulesFor } from "../event/events.ts";
 import type { Locations } from "../workspace/locations.ts";
-import type { Handler, Hook } from "./handler.ts";
+import type { Handler, HookEntry } from "./handler.ts";
 import { matcherAccepts } from "./matcher.ts";
 
 export type MatchPlaces = Pick<Locations, "workspace" | "home" | "checkouts" | "worktrees">;
@@ -22,7 +22,7 @@ export function testedValues({ event, toolNames }: EventView): readonly string[]
 }
 
 /** Tests everything but the `if` rule, which depends on the tool's input and costs more. */
-export function mismatchByName(hook: Pick<Hook, "event" | "matcher">, view: EventView): Mismatch | undefined {
+export function mismatchByName(hook: Pick<HookEntry, "event" | "matcher">, view: EventView): Mismatch | undefined {
   if (hook.event !== view.event.hook_event_name) return "event";
   const values = testedValues(view);
   return values && !matcherAccepts(hook.matcher, values) ? "matcher" : undefined;
@@ -35,7 +35,7 @@ export function runsUnder({ hosts }: Handler, host: unknown): boolean {
 }
 
 /** Why `hook` does not run for `view`, or `undefined` when it does. */
-export async function mismatchOf(hook: Hook, view: EventView, places: MatchPlaces): Promise<Mismatch | undefined> {
+export async function mismatchOf(hook: HookEntry, view: EventView, places: MatchPlaces): Promise<Mismatch | undefined> {
   const mismatch = mismatchByName(hook, view);
   if (mismatch !== "event" && !runsUnder(hook.handler, view.event.host_name)) return "host";
   if (mismatch || hook.handler.if === undefined) return mismatch;

@@ -20,7 +20,7 @@ const FAMILIES = new Map([
 const shellLines = new WeakMap<EventView, ShellLine>();
 
 /** The part of a tool's input that a rule's brackets describe. */
-interface Target {
+interface RuleTarget {
   readonly kind: "command" | "path" | "url" | "name";
   readonly text: string;
 }
@@ -74,9 +74,9 @@ function inputOf({ event }: EventView): Record<string, unknown> {
   return isRecord(event.tool_input) ? event.tool_input : {};
 }
 
-function targetOf(view: EventView): Target | undefined {
+function targetOf(view: EventView): RuleTarget | undefined {
   const input = inputOf(view);
-  const target = (kind: Target["kind"], text: unknown): Target | undefined =>
+  const target = (kind: RuleTarget["kind"], text: unknown): RuleTarget | undefined =>
     typeof text === "string" ? { kind, text } : undefined;
   // The model writes the input, so a field that the shell ignores must not stand in for its command.
   if (view.toolNames.includes("Bash") || view.toolNames.includes("Monitor")) return target("command", input.command);
@@ -89,7 +89,7 @@ function targetOf(view: EventView): Target | undefined {
 }
 
 /** `undefined` when there is no telling. */
-function nameAccepted(specifier: string, { kind, text }: Target): boolean | undefined {
+function nameAccepted(specifier: string, { kind, text }: RuleTarget): boolean | undefined {
   if (kind === "name") return wildcardAccepts(specifier, text);
   const host = URL.parse(text)?.hostname.replace(/\.$/, "");
   if (host === undefined || !specifier.startsWith("domain:")) return undefined;

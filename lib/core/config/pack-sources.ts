@@ -8,7 +8,7 @@ import { sha256 } from "../../base/system/sha256.ts";
 import type { PackPlace } from "../hosts/claude/plugins.ts";
 import { enabledPlugins } from "../hosts/claude/plugins.ts";
 import type { Locations } from "../workspace/locations.ts";
-import { isPrivate } from "../workspace/locations.ts";
+import { isHookcageFile } from "../workspace/locations.ts";
 import { HOOK_FILE_LIMIT, NO_HOOKS, PACK_REPOSITORY } from "./hook-file.ts";
 import { readPack, withPacks } from "./pack.ts";
 import type { Memo, Pack, Source } from "./source.ts";
@@ -62,7 +62,7 @@ function outsidePack(
     if (
       isWithin(locations.home, folder) ||
       isWithin(realPath(locations.stateFolder), folder) ||
-      isPrivate(folder, locations)
+      isHookcageFile(folder, locations)
     )
       throw new HookcageError(`the pack ${name} would open your own files to its hooks`);
     const pack = read();

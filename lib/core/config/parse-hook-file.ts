@@ -17,7 +17,7 @@ import { isOurRegistration } from "../hosts/protocol/registration.ts";
 import { isDeclaration, misplacedDeclaration, parseDeclarations } from "./declarations.ts";
 import { type Diagnostic, error, warning } from "./diagnostic.ts";
 import { eventDiagnostic, eventMeantBy } from "./event-names.ts";
-import type { Hook } from "./handler.ts";
+import type { HookEntry } from "./handler.ts";
 import { agentTimeoutAt } from "./handler.ts";
 import { HANDLER_LIMIT, type HookFile, type HookFileOrigin, type Problem } from "./hook-file.ts";
 import { type EventNode, eventsIn, type GroupNode } from "./hooks-block.ts";
@@ -31,7 +31,7 @@ import { misnestedInEvent, misnestedInFile, repeatedKey } from "./shape.ts";
 
 export interface HookTree extends Omit<HookFile, "hooks"> {
   /** Each hook, by its handler's node. */
-  readonly hooks: ReadonlyMap<Node, Hook>;
+  readonly hooks: ReadonlyMap<Node, HookEntry>;
 }
 
 /**
@@ -41,7 +41,7 @@ export interface HookTree extends Omit<HookFile, "hooks"> {
 export function parseHookFile(text: string, origin: HookFileOrigin): HookFile {
   const tree = parseHookTree(text, parseJsonc(origin.path, text), origin);
   const hooks = [...tree.hooks.values()];
-  const withAgentTimeout = ({ handler, ...hook }: Hook): Hook => ({
+  const withAgentTimeout = ({ handler, ...hook }: HookEntry): HookEntry => ({
     ...hook,
     handler: { ...handler, timeout: handler.timeout ?? agentTimeoutAt(hook.event) },
   });
@@ -54,7 +54,7 @@ export function parseHookTree(text: string, root: Node | undefined, origin: Hook
 }
 
 class Parser {
-  readonly #hooks = new Map<Node, Hook>();
+  readonly #hooks = new Map<Node, HookEntry>();
   readonly #problems: Problem[] = [];
   readonly #locate: (offset: number) => Position;
 
@@ -83,7 +83,7 @@ class Parser {
       seen.add(event.name);
       if (!this.#isAbsent(event.value)) this.#event(event);
     }
-    const hasSettings = !native && SCOPES[scope].holdsSettings;
+    const hasSettings = !native && SCOPES[scope].mayHaveSettings;
     return {
       declared: native ? {} : parseDeclarations(root, scope, (node, why) => this.#refuse(node, why)),
       hooks: this.#hooks,
@@ -103,7 +103,7 @@ class Parser {
     if (isDeclaration(name)) {
       if (!SCOPES[this.origin.scope].declares.includes(name)) this.#tell(key, undefined, misplacedDeclaration(name));
     } else if (!isSetting(name)) this.#outsideHooks(property);
-    else if (!SCOPES[this.origin.scope].holdsSettings) this.#tell(key, undefined, userOnly(`"${name}"`));
+    else if (!SCOPES[this.origin.scope].mayHaveSettings) this.#tell(key, undefined, userOnly(`"${name}"`));
   }
 
   /** Finds the events that stand beside `hooks`, or in a misspelt or second `hooks`. */

@@ -14,7 +14,7 @@ export interface ScopePowers {
   /** Whether its hooks run only as a person approved them. */
   readonly needsApproval: boolean;
   /** Whether it may hold the settings, which apply to the hooks of every file. */
-  readonly holdsSettings: boolean;
+  readonly mayHaveSettings: boolean;
   /** Whether `"canApprove"` counts, which lets a hook approve or rewrite a tool call. */
   readonly mayApproveCalls: boolean;
   /** Whether `"sandbox": "off"` counts. */
@@ -30,7 +30,7 @@ export const SCOPES: Readonly<Record<Scope, ScopePowers>> = {
     overrulesUser: true,
     inRepository: false,
     needsApproval: false,
-    holdsSettings: false,
+    mayHaveSettings: false,
     mayApproveCalls: true,
     mayLeaveSandbox: true,
   },
@@ -41,7 +41,7 @@ export const SCOPES: Readonly<Record<Scope, ScopePowers>> = {
     overrulesUser: false,
     inRepository: false,
     needsApproval: false,
-    holdsSettings: true,
+    mayHaveSettings: true,
     mayApproveCalls: true,
     mayLeaveSandbox: true,
   },
@@ -52,7 +52,7 @@ export const SCOPES: Readonly<Record<Scope, ScopePowers>> = {
     overrulesUser: false,
     inRepository: true,
     needsApproval: true,
-    holdsSettings: false,
+    mayHaveSettings: false,
     mayApproveCalls: false,
     mayLeaveSandbox: false,
   },
@@ -64,7 +64,7 @@ export const SCOPES: Readonly<Record<Scope, ScopePowers>> = {
     overrulesUser: false,
     inRepository: false,
     needsApproval: true,
-    holdsSettings: false,
+    mayHaveSettings: false,
     mayApproveCalls: false,
     mayLeaveSandbox: false,
   },

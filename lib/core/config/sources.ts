@@ -65,7 +65,7 @@ function limitsOf(organisation: Source | undefined): Limits | undefined {
  * stricter sandbox than the default, so no hook may be confined by a guess.
  */
 export function settingsOf(sources: readonly Source[]): Settings | undefined {
-  const source = sources.find(({ scope }) => SCOPES[scope].holdsSettings);
+  const source = sources.find(({ scope }) => SCOPES[scope].mayHaveSettings);
   if (source?.error) return undefined;
   const networkLimit = limitsOf(sources.find(({ scope }) => SCOPES[scope].overrulesUser))?.network;
   return { ...(source?.file.settings ?? DEFAULT_SETTINGS), networkLimit };

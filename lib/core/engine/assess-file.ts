@@ -1,7 +1,7 @@
-import { decisionsInForce, withDecision } from "../allowed/decisions.ts";
+import { choicesInForce, withPersonalGrants } from "../allowed/choices.ts";
 import { readSwitches } from "../allowed/switches.ts";
-import type { Hook } from "../config/handler.ts";
-import { identify, isGuard } from "../config/handler.ts";
+import type { HookEntry } from "../config/handler.ts";
+import { entryKey, isGuard } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
 import type { Host } from "../hosts/protocol/host.ts";
@@ -31,9 +31,9 @@ function reviewedFile(source: Source, session: Session, host: Host): PlannedFile
 /** A file that needs approval, with the grants that this user has added to its hooks. */
 export function fileUnder(trust: Trust, source: Source, locations: Locations, host: Host): PlannedFile {
   const file = { ...hooksUnder(trust, source, host), ...holdIfRequired(trust, source, locations) };
-  const decisions = "approval" in trust ? decisionsInForce(source.scope, locations) : {};
+  const decisions = "approval" in trust ? choicesInForce(source.scope, locations) : {};
   const hooks = file.hooks.map((it) =>
-    it.approval ? { ...it, hook: { ...it.hook, handler: withDecision(it.hook.handler, decisions) } } : it,
+    it.approval ? { ...it, hook: { ...it.hook, handler: withPersonalGrants(it.hook.handler, decisions) } } : it,
   );
   return { source, trust, ...file, hooks };
 }
@@ -50,7 +50,7 @@ export function ownFile(source: Source): PlannedFile {
 
 export function planned(
   { scope, path }: Source,
-  hooks: readonly Hook[],
+  hooks: readonly HookEntry[],
   fields: Pick<PlannedHook, "action" | "approval" | "cause">,
 ): PlannedHook[] {
   return hooks.map((hook) => ({ hook, scope, path, ...fields }));
@@ -58,7 +58,7 @@ export function planned(
 
 function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile, "source"> {
   const { path, error, file } = source;
-  const withheld = (hook: Hook, cause: string): PlannedHook[] =>
+  const withheld = (hook: HookEntry, cause: string): PlannedHook[] =>
     planned(source, [hook], { action: isGuard(hook) ? "hold" : "skip", cause });
 
   switch (trust.state) {
@@ -89,8 +89,8 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
       const kept = host.dropsChangedHooks
         ? approved.flatMap((hook) => withheld(hook, cause))
         : planned(source, approved, { action: "run", approval: { digest: approval.digest, code } });
-      const known = new Set(approved.map(identify));
-      const added = file.hooks.filter((hook) => !known.has(identify(hook)));
+      const known = new Set(approved.map(entryKey));
+      const added = file.hooks.filter((hook) => !known.has(entryKey(hook)));
       return { hooks: [...kept, ...planned(source, added, { action: "skip", cause })], problems, notice: cause };
     }
   }

@@ -16,7 +16,7 @@ import { SessionFiles } from "../workspace/session-files.ts";
 import type { Job } from "./job.ts";
 import { inParallel } from "./pool.ts";
 import { notRunRecord } from "./records.ts";
-import { newsOf } from "./refused.ts";
+import { noticesForRun } from "./refused.ts";
 import { runJob } from "./run-job.ts";
 
 interface Assignment<Task> {
@@ -63,7 +63,7 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
         ...(verdict.notices ?? []),
         ...objection,
         ...run.notices,
-        ...newsOf(finished, context, (topic) => new SessionFiles(context.sessionFolder).isFirst(topic)),
+        ...noticesForRun(finished, context, (topic) => new SessionFiles(context.sessionFolder).isFirst(topic)),
       ];
     } catch (error) {
       const cause = `Hook ${label} did not run: ${messageOf(error)}.`;

@@ -1,12 +1,12 @@
 import type { EventContext } from "../config/context.ts";
 import { combine } from "../event/combine.ts";
 import type { Resolution } from "../event/verdict.ts";
-import type { Results } from "./run-plan.ts";
+import type { PlanResults } from "./run-plan.ts";
 import { partsOf, takesRewrite } from "./run-plan.ts";
 
 /** The one answer to an event. `notices` are hookcage's own, and come first. */
 export function combineResults(
-  { call, verdicts }: Results,
+  { call, verdicts }: PlanResults,
   notices: readonly string[],
   { abilities }: EventContext,
 ): Resolution {

@@ -6,9 +6,9 @@ import { isIdle, nothingToDo } from "./idle.ts";
 import { withLateContext } from "./late-context.ts";
 import type { OpenOptions } from "./open-event.ts";
 import { openEvent } from "./open-event.ts";
-import type { RunOptions } from "./run-plan.ts";
+import type { RunPlanOptions } from "./run-plan.ts";
 
-export interface DispatchOptions extends OpenOptions, Omit<RunOptions, "record" | "firstTime" | "headStart"> {}
+export interface PipelineOptions extends OpenOptions, Omit<RunPlanOptions, "record" | "firstTime" | "headStart"> {}
 
 export interface Outcome extends Resolution {
   /** Everything this event added to the audit log, apart from async runs. */
@@ -16,7 +16,7 @@ export interface Outcome extends Resolution {
 }
 
 /** The main job: finds the hooks for a call, runs those that are approved, records them and combines their verdicts. */
-export async function dispatch(call: Call, options: DispatchOptions): Promise<Outcome> {
+export async function dispatch(call: Call, options: PipelineOptions): Promise<Outcome> {
   const { session, sources, context: opened } = openEvent(call, options);
   const involved = sources.filter((source) => !isIdle(source, call, session));
   if (await nothingToDo(call, involved, session, opened)) return { ...NO_OPINION, records: [] };

@@ -14,14 +14,14 @@ import { cannotStart } from "./plan.ts";
 import type { PlannedHook } from "./planned.ts";
 import { inParallel } from "./pool.ts";
 import { notRunRecord } from "./records.ts";
-import { describeMissed, describeNeeds, describeStaleFile, newsOf } from "./refused.ts";
+import { describeMissed, describeNeeds, describeStaleFile, noticesForRun } from "./refused.ts";
 import type { FinishedJob } from "./run-job.ts";
 import { runJob } from "./run-job.ts";
-import type { RunOptions } from "./run-plan.ts";
+import type { RunPlanOptions } from "./run-plan.ts";
 import type { SharedProcess } from "./shared-process.ts";
 
 /** One hook, on one view of a call. */
-export interface Turn {
+export interface PlannedRun {
   readonly planned: PlannedHook;
   readonly view: EventView;
 }
@@ -39,11 +39,11 @@ export class HookRunner {
   constructor(
     private readonly event: AgentEvent,
     private readonly context: EventContext,
-    private readonly options: RunOptions,
+    private readonly options: RunPlanOptions,
   ) {}
 
   /** Gives a verdict for each turn, in their order. */
-  async carryOutAll(turns: readonly Turn[]): Promise<Verdict[]> {
+  async carryOutAll(turns: readonly PlannedRun[]): Promise<Verdict[]> {
     const work = turns.map(({ planned, view }) => ({ planned, job: jobOf(planned, view) }));
     const plugins = work.filter(({ planned, job }) => planned.action === "run" && job.code && !job.hook.handler.async);
     const shared = plugins.length > 1 ? await this.#share(plugins.map(({ job }) => job)) : undefined;
@@ -115,7 +115,7 @@ export class HookRunner {
     const { run, verdict, record } = finished;
     const notices = [
       ...(verdict.notices ?? []),
-      ...newsOf(finished, this.context, firstTime),
+      ...noticesForRun(finished, this.context, firstTime),
       ...run.notices,
       ...this.#record(record),
     ];
@@ -130,7 +130,7 @@ export class HookRunner {
       return { ...verdict, notices, reason, ...(refused ? { followsRefusal: true } : {}) };
     }
     const isTerminated = run.result.timedOut && wasTerminated(signal?.());
-    const [cause, detail] = (isGuard(job.hook) && this.#whyUnheard(finished, refused, isTerminated)) || [];
+    const [cause, detail] = (isGuard(job.hook) && this.#whyGuardFailed(finished, refused, isTerminated)) || [];
     // The hold gives the failure as its reason, so that need not be a notice too.
     return cause
       ? { ...this.hold(job.scope, record.hook, cause, detail), notices: notices.filter((it) => it !== verdict.failure) }
@@ -138,7 +138,7 @@ export class HookRunner {
   }
 
   /** Why a guard that raised no objection has not agreed to the call either, if it has not. */
-  #whyUnheard(
+  #whyGuardFailed(
     { job: { hook, event }, run, verdict }: FinishedJob,
     refused: string | undefined,
     isTerminated: boolean,

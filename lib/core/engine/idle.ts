@@ -7,7 +7,7 @@ import type { Source } from "../config/source.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
-import { approvalName, hasNoApprovals, placeOf, trustFolderOf } from "../trust/folder.ts";
+import { approvalLocations, approvalName, hasNoApprovals, trustFolderOf } from "../trust/folder.ts";
 import type { Session } from "../workspace/session.ts";
 import { hasLateContext } from "./late-context.ts";
 
@@ -37,7 +37,7 @@ export function isIdle(source: Source, { views }: Call, session: Session): boole
 
 function isAsLastTrusted(source: Source, session: Session): boolean {
   const { name, sha256 } = source;
-  const place = placeOf(source, session.locations);
+  const place = approvalLocations(source, session.locations);
   const version = session.versionOf(name);
   if (!version) return sha256 === null && hasNoApprovals(place);
   const approval = join(trustFolderOf(place), approvalName(name, sha256, version.digest));

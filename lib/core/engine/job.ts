@@ -1,5 +1,5 @@
-import { contextOf, type EventContext } from "../config/context.ts";
-import type { Hook } from "../config/handler.ts";
+import { contextForScope, type EventContext } from "../config/context.ts";
+import type { HookEntry } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import type { AgentEvent } from "../event/event.ts";
 import type { SandboxRequest } from "../sandbox/policy/request.ts";
@@ -8,7 +8,7 @@ import type { HookApproval } from "./planned.ts";
 
 /** One hook to run on one event. */
 export interface Job {
-  readonly hook: Hook;
+  readonly hook: HookEntry;
   readonly scope: Scope;
   readonly approval?: HookApproval;
   readonly event: AgentEvent;
@@ -18,7 +18,7 @@ export interface Job {
 
 export function sandboxRequestFor(job: Job, context: EventContext): SandboxRequest {
   const { hook, scope, event } = job;
-  return { ...contextOf(scope, context), handler: hook.handler, scope, event, namesTmp: namesTmp(job) };
+  return { ...contextForScope(scope, context), handler: hook.handler, scope, event, namesTmp: namesTmp(job) };
 }
 
 /** Whether a plugin would miss a /tmp, as far as its text shows. */

@@ -1,6 +1,6 @@
 import type { Environment } from "../../base/system/environment.ts";
 import type { EventContext } from "../config/context.ts";
-import { contextFor, fromUserFiles } from "../config/context.ts";
+import { fromUserFiles, makeEventContext } from "../config/context.ts";
 import type { Source } from "../config/source.ts";
 import type { SourceOptions } from "../config/sources.ts";
 import { guardsToolCall } from "../event/events.ts";
@@ -45,5 +45,5 @@ export function openEvent(
     guardFiles: guardsToolCall(event.hook_event_name) ? guardFiles(sources, session, environment) : [],
     ...fromUserFiles(sources),
   };
-  return { session, sources, context: contextFor(event.hook_event_name, given, host) };
+  return { session, sources, context: makeEventContext(event.hook_event_name, given, host) };
 }

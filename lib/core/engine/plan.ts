@@ -1,7 +1,7 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { contextOf } from "../config/context.ts";
+import { contextForScope } from "../config/context.ts";
 import { isGuard } from "../config/handler.ts";
 import type { MatchPlaces, Mismatch } from "../config/hook-match.ts";
 import { mismatchByName, mismatchOf } from "../config/hook-match.ts";
@@ -58,7 +58,7 @@ export async function matchHooks(
     for (const [index, view] of views.entries()) {
       if (view.standsIn && misses.length === 0) continue;
       const miss = await testMatch(planned, view, locations);
-      const run = miss ? "" : `${view.standsIn ? 0 : index} ${identityOf(planned)}`;
+      const run = miss ? "" : `${view.standsIn ? 0 : index} ${duplicateKey(planned)}`;
       if (miss) misses.push(miss);
       else if (planned.action !== "run" || !taken.has(run)) own.push(view);
       if (planned.action === "run") taken.add(run);
@@ -78,7 +78,7 @@ export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
 }
 
 /** What makes two hooks the same run. A plugin's path means another file in each scope. */
-export function identityOf({ hook: { handler }, scope }: PlannedHook): string {
+export function duplicateKey({ hook: { handler }, scope }: PlannedHook): string {
   const {
     id: _id,
     enabled: _enabled,
@@ -107,14 +107,14 @@ function nearest(misses: readonly Mismatch[]): Mismatch {
 }
 
 async function withCode(planned: PlannedHook, context: EventContext): Promise<PlannedHook> {
-  const { locations, settingsUnknown } = contextOf(planned.scope, context);
+  const { locations, settingsUnknown } = contextForScope(planned.scope, context);
   const { handler } = planned.hook;
   if (planned.action !== "run") return planned;
   if (settingsUnknown && !runsInProcess(handler, planned.scope)) {
     const cause = "your hook file, which says how to confine it, cannot be used";
     return cannotStart(planned, new HookcageError(cause, { run: "hookcage check" }));
   }
-  const unservable = planned.approval?.code.whyUnservable(handler);
+  const unservable = planned.approval?.code.whyCannotRunAsApproved(handler);
   if (unservable) return cannotStart(planned, new HookcageError(unservable, { run: "hookcage trust" }));
   if (handler.type !== "plugin") return planned;
   try {

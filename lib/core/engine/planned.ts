@@ -1,4 +1,4 @@
-import type { Hook } from "../config/handler.ts";
+import type { HookEntry } from "../config/handler.ts";
 import type { Problem } from "../config/hook-file.ts";
 import type { Mismatch } from "../config/hook-match.ts";
 import type { Scope } from "../config/scopes.ts";
@@ -17,7 +17,7 @@ export interface HookApproval {
 }
 
 export interface PlannedHook {
-  readonly hook: Hook;
+  readonly hook: HookEntry;
   readonly scope: Scope;
   /** The hook file it came from. */
   readonly path: string;

@@ -5,7 +5,7 @@ import { expandPath } from "../../base/system/paths.ts";
 import type { PluginHandler } from "../config/handler.ts";
 import type { PluginCode } from "../scripts/modules.ts";
 import { PINNED_BYTE_LIMIT } from "../scripts/pin-limits.ts";
-import { isPrivate, type Locations } from "../workspace/locations.ts";
+import { isHookcageFile, type Locations } from "../workspace/locations.ts";
 import type { PlannedHook } from "./planned.ts";
 
 /**
@@ -23,7 +23,7 @@ export async function pluginCode(
   const entry = realPath(expandPath(handler.path, dirname(hookFile), locations.home));
   const { moduleGraph } = await import("../scripts/module-graph.ts");
   const { modules } = moduleGraph(entry, (path) =>
-    isPrivate(path, locations) ? undefined : readRegularFile(path, PINNED_BYTE_LIMIT)?.bytes,
+    isHookcageFile(path, locations) ? undefined : readRegularFile(path, PINNED_BYTE_LIMIT)?.bytes,
   );
   if (!modules.has(entry)) throw new HookcageError(`${entry} does not exist`);
   return { entry, modules: [...modules].map(([path, module]) => ({ path, ...module })) };

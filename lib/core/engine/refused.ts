@@ -40,8 +40,8 @@ export function describeStaleFile({ stale = [] }: Run, complaint: string): strin
 }
 
 /** What the user has yet to hear about a run, apart from its verdict. */
-export function newsOf(
-  { job, run: { needs = [], remarks = [] }, record }: FinishedJob,
+export function noticesForRun(
+  { job, run: { needs = [], onceNotices = [] }, record }: FinishedJob,
   { abilities }: EventContext,
   firstTime: (topic: string) => boolean,
 ): string[] {
@@ -49,7 +49,7 @@ export function newsOf(
   const dropped = record.ignored.flatMap((name) => describeDropped(name, job, abilities) ?? []);
   return [
     ...(untold.length > 0 ? [describeNeeds(record.hook, untold)] : []),
-    ...[...remarks, ...dropped].filter(firstTime),
+    ...[...onceNotices, ...dropped].filter(firstTime),
   ];
 }
 

@@ -105,8 +105,8 @@ async function execute(job: Job, context: EventContext, options: JobOptions): Pr
   const shared = await options.shared?.runOf(job, startShared, options.signal?.());
   const run = shared ?? (await runInOneProcess([job], request, options));
   if (!run.needs?.length) return run;
-  const { keepNeeds, withoutWanted } = await import("../allowed/waiting.ts");
-  const needs = withoutWanted(run.needs, request);
+  const { keepNeeds, withoutSilenced } = await import("../allowed/waiting.ts");
+  const needs = withoutSilenced(run.needs, request);
   if (!context.rehearsal) keepNeeds(needs, request);
   return { ...run, needs };
 }

@@ -9,11 +9,11 @@ import type { Verdict } from "../event/verdict.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import { chainReplacements } from "./chain-replacements.ts";
 import { HookRunner } from "./hook-runner.ts";
-import { identityOf, matchHooks } from "./plan.ts";
+import { duplicateKey, matchHooks } from "./plan.ts";
 import type { EventPlan, PlannedHook } from "./planned.ts";
 import type { FinishedJob, JobOptions } from "./run-job.ts";
 
-export interface RunOptions extends JobOptions {
+export interface RunPlanOptions extends JobOptions {
   /** Whether the user has yet to hear of a topic. */
   readonly firstTime: (topic: string) => boolean;
   /** How long after our start `signal` aborts by itself. */
@@ -29,7 +29,7 @@ export interface HookVerdict extends Verdict {
   readonly scope?: Scope;
 }
 
-export interface Results {
+export interface PlanResults {
   readonly call: Call;
   /** In file order, after those of the holds. */
   readonly verdicts: readonly HookVerdict[];
@@ -37,12 +37,12 @@ export interface Results {
 }
 
 /** Carries out a plan: runs hooks, and records each run, skip and hold as it happens. */
-export async function runPlan(plan: EventPlan, context: EventContext, options: RunOptions): Promise<Results> {
+export async function runPlan(plan: EventPlan, context: EventContext, options: RunPlanOptions): Promise<PlanResults> {
   const { call, files } = plan;
   const runner = new HookRunner(call.event, context, options);
   const verdicts: HookVerdict[][] = plan.hooks.map(() => []);
   const first = plan.barred ? [runner.skip(null, null, plan.barred)] : [];
-  const isApprover = ({ hook, scope }: PlannedHook): boolean => approvesCalls(hook.handler, scope);
+  const mayAllowCalls = ({ hook, scope }: PlannedHook): boolean => approvesCalls(hook.handler, scope);
   const carryOut = async (hooks: readonly PlannedHook[], wanted: (planned: PlannedHook) => boolean): Promise<void> => {
     const turns = hooks.flatMap((planned, index) =>
       wanted(planned) ? (planned.views ?? []).map((view) => ({ planned, index, view })) : [],
@@ -56,20 +56,20 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
   let { hooks } = plan;
   const rewriters = new Set<string>();
   let rewrite: Verdict[] = [];
-  for (const index of lastWordLast(hooks)) {
+  for (const index of organisationLast(hooks)) {
     const approver = hooks[index];
-    if (!approver || !isApprover(approver) || rewriters.has(identityOf(approver))) continue;
+    if (!approver || !mayAllowCalls(approver) || rewriters.has(duplicateKey(approver))) continue;
     await carryOut(hooks, (planned) => planned === approver);
     const [verdict] = verdicts[index] ?? [];
     if (!takesRewrite(call) || !verdict?.updatedInput) continue;
-    rewriters.add(identityOf(approver));
+    rewriters.add(duplicateKey(approver));
     const { updatedInput: tool_input } = verdict;
     rewrite = [{ decision: "continue", updatedInput: tool_input }];
     const views = call.views.map((view) => ({ ...view, event: { ...view.event, tool_input } }));
     hooks = await matchHooks(files, views, context);
   }
-  await carryOut(hooks, (planned) => !isApprover(planned));
-  const replacers = lastWordLast(hooks).flatMap((index) => {
+  await carryOut(hooks, (planned) => !mayAllowCalls(planned));
+  const replacers = organisationLast(hooks).flatMap((index) => {
     const planned = hooks[index] as PlannedHook;
     const { handler } = planned.hook;
     const masksSecrets = handler.type === "plugin" && builtinNamed(handler.name)?.masksSecrets === true;
@@ -106,7 +106,7 @@ function forWholeCall(verdict: Verdict, { standsIn }: EventView, { event }: Call
 }
 
 /** The order in which to take changes to a call or its result: the organisation's come after all others. */
-function lastWordLast(hooks: readonly PlannedHook[]): number[] {
+function organisationLast(hooks: readonly PlannedHook[]): number[] {
   const isLast = (index: number): number => Number(SCOPES[(hooks[index] as PlannedHook).scope].overrulesUser);
   return [...hooks.keys()].sort((one, other) => isLast(one) - isLast(other));
 }

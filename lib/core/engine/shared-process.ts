@@ -76,8 +76,8 @@ function likenessOf(job: Job): string {
 }
 
 /** Output, refusals and a crash could be any plugin's. */
-function wasUneventful({ result, refusals = [], remarks = [], missed = [] }: Run): boolean {
+function wasUneventful({ result, refusals = [], onceNotices = [], missed = [] }: Run): boolean {
   const { exitCode, stdout, stderr } = result;
-  const traces = stdout.bytes + stderr.bytes + refusals.length + remarks.length + missed.length;
+  const traces = stdout.bytes + stderr.bytes + refusals.length + onceNotices.length + missed.length;
   return exitCode === 0 && traces === 0;
 }

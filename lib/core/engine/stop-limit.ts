@@ -3,12 +3,12 @@ import { SCOPES } from "../config/scopes.ts";
 import { DEFAULT_SETTINGS } from "../config/settings.ts";
 import type { Resolution } from "../event/verdict.ts";
 import type { Session } from "../workspace/session.ts";
-import type { Results } from "./run-plan.ts";
+import type { PlanResults } from "./run-plan.ts";
 
 /** Lets the agent stop once hooks have kept it going `stopLimit` times in a row. Some hosts have no limit of their own. */
 export function limitStops(
   resolution: Resolution,
-  { call: { event }, verdicts }: Results,
+  { call: { event }, verdicts }: PlanResults,
   { abilities, settings }: EventContext,
   session: Session,
 ): Resolution {

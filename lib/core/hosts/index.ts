@@ -26,7 +26,7 @@ export const AGENTS: readonly { readonly host: Host; load(): { readonly profile:
 ];
 
 /** The hosts that `--host` takes, by name. */
-export const HOSTS: Readonly<Record<string, Host>> = Object.fromEntries(
+export const NAMEABLE_HOSTS: Readonly<Record<string, Host>> = Object.fromEntries(
   AGENTS.flatMap(({ host }) => (host.guestOnly ? [] : [[host.name, host]])),
 );
 
@@ -43,7 +43,7 @@ export const HOST_PROJECT_VARIABLES: readonly string[] = AGENTS.flatMap(
 
 export function hostNamed(name: string | undefined): Host {
   if (name === undefined) return plain;
-  const host = entryOf(HOSTS, name);
-  if (!host) throw new UsageError(`Unknown host "${name}". Choose one of: ${Object.keys(HOSTS).join(", ")}`);
+  const host = entryOf(NAMEABLE_HOSTS, name);
+  if (!host) throw new UsageError(`Unknown host "${name}". Choose one of: ${Object.keys(NAMEABLE_HOSTS).join(", ")}`);
   return host;
 }

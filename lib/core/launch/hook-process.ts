@@ -30,7 +30,7 @@ export interface ProcessSpec {
 
 export type Channel = keyof typeof CHANNELS;
 
-export interface Ending extends RunResult {
+export interface ProcessResult extends RunResult {
   /** What the launcher wrote to its status channel. */
   readonly status: string;
 }
@@ -119,7 +119,7 @@ export class HookProcess {
   }
 
   /** Waits for the hook, killing it at its timeout or when `signal` aborts, and then ends all that it started. */
-  async finish(timeoutMs: number, signal?: AbortSignal): Promise<Ending> {
+  async finish(timeoutMs: number, signal?: AbortSignal): Promise<ProcessResult> {
     const startedAt = performance.now();
     const [stdout, stderr, verdict] = [new Capture(true), new Capture(false), new Capture(true)];
     this.#closers.push(drain(this.#take("stdout"), stdout), drain(this.#take("stderr"), stderr), wakeOnExit(this.pid));

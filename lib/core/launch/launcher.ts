@@ -21,7 +21,7 @@ export interface LaunchPlan {
   readonly environment: Readonly<Record<string, string>>;
   readonly isPlugin: boolean;
   /** Whether a plugin may be loaded in this process, saving the exec of `argv`. */
-  readonly mayStay: boolean;
+  readonly maySkipExec: boolean;
 }
 
 /** What the launcher writes to its status channel, which is closed before any code of the hook runs. */
@@ -41,7 +41,7 @@ export function becomeHook(): void {
 
   const privileged = hasCapabilities();
   if (privileged) dropCapabilities();
-  const stays = plan.mayStay && !privileged;
+  const stays = plan.maySkipExec && !privileged;
   forgoNewPrivileges();
   if (plan.ruleset) applyRuleset(plan.ruleset, stays);
   const failure = installFilter(

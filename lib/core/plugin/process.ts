@@ -17,7 +17,7 @@ export interface TimedInvocation extends Invocation {
 }
 
 /** The main function of a plugin's process, which is confined by now. Gives its exit code, unless the plugin set one. */
-export async function hostPlugins(loadBuiltin: BuiltinLoader): Promise<number | undefined> {
+export async function runPlugins(loadBuiltin: BuiltinLoader): Promise<number | undefined> {
   const jobs: [PluginJob, ...PluginJob[]] = JSON.parse(readChannel(CHANNELS.plugin).toString());
   const event = readChannel(CHANNELS.stdin).toString();
   setCloseOnExec(CHANNELS.verdict, true);

@@ -1,12 +1,15 @@
 import { spare } from "../../base/system/descendants.ts";
-import { locate } from "../workspace/locations.ts";
+import { locationsFor } from "../workspace/locations.ts";
 import { findTrustedProgram } from "../workspace/programs.ts";
 import type { RunOptions } from "./helpers.ts";
 
 export async function runInstalled(argv: readonly string[], options: RunOptions): Promise<boolean> {
   const [name = "", ...args] = argv;
   const { workspace, env, timeoutMs: timeout } = options;
-  const program = findTrustedProgram(name, { environment: process.env, locations: locate(workspace, process.env) });
+  const program = findTrustedProgram(name, {
+    environment: process.env,
+    locations: locationsFor(workspace, process.env),
+  });
   if (!program) return false;
   const stdio: ["ignore", "ignore", "ignore"] = ["ignore", "ignore", "ignore"];
   const child = Bun.spawn([program, ...args], { cwd: "/", env, stdio, detached: true, timeout, killSignal: "SIGKILL" });

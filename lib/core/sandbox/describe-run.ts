@@ -11,14 +11,14 @@ import type { Backend } from "./policy/backend.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 import { grantsFor, workspaceAccessFor } from "./policy/request.ts";
 import type { Need, Refusal } from "./refusals/refusal.ts";
-import type { Attempt, ConfinedRun } from "./run-confined.ts";
+import type { ConfinedRun, RunAttempt } from "./run-confined.ts";
 
 export interface Run {
   readonly result: RunResult;
   readonly sandbox: SandboxRecord;
   readonly notices: readonly string[];
   /** What to tell once in a session. */
-  readonly remarks?: readonly string[];
+  readonly onceNotices?: readonly string[];
   /** What the sandbox refused it, each with the smallest grant that would help. */
   readonly needs?: readonly Need[];
   readonly refusals?: readonly Refusal[];
@@ -38,29 +38,29 @@ export function changedInWorktrees({ handler, locations, scope }: SandboxRequest
 export async function describeRun(
   run: ConfinedRun,
   backend: Backend,
-  { request, isSupervised, approved }: Attempt,
+  { request, isSupervised, approved }: RunAttempt,
 ): Promise<Run> {
   const { result, notices, withheld, missed, stale } = run;
   const label = labelOf(request.handler);
   const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
-  const remarks: string[] = [];
+  const onceNotices: string[] = [];
   // A worktree often lacks files that git does not track, which is no news.
   const changed = approved ? changedInWorktrees(request, approved).filter((path) => lstat(path)) : [];
   if (changed.length > 0) {
-    remarks.push(
+    onceNotices.push(
       `Hook ${label} sees ${changed.slice(0, 3).join(", ")} as approved for this session's workspace, and not as in that worktree. ` +
         "To use the worktree's version, trust it there and start a session there.",
     );
   }
   if (withheld.length > 0) {
     const names = withheld.slice(0, 3).map(inWorkspace);
-    remarks.push(
+    onceNotices.push(
       `Hook ${label} sees the approved version of ${names.join(", ")}, so its change was not written over the newer one. ` +
         "To review that, run: hookcage trust",
     );
   }
   if (!isSupervised && ((result.exitCode !== 0 && !result.returned) || result.stderr.bytes > 0)) {
-    remarks.push(
+    onceNotices.push(
       `No supervisor can run here, so hook ${label} gets less than its policy allows, and what it is refused cannot be seen. Run: hookcage doctor`,
     );
   }
@@ -68,7 +68,7 @@ export async function describeRun(
     result,
     sandbox: recordOf(request, backend, isSupervised),
     notices,
-    remarks,
+    onceNotices,
     ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),
     missed: missed.map(inWorkspace),
     stale: stale.map(inWorkspace),
@@ -76,8 +76,8 @@ export async function describeRun(
 }
 
 async function judgeRefusals(run: ConfinedRun, request: SandboxRequest): Promise<Pick<Run, "refusals" | "needs">> {
-  const { isIdleLook, needsOf } = await import("./refusals/needs.ts");
-  const refusals = run.refusals.filter((refusal) => !isIdleLook(refusal, run, request));
+  const { isHarmlessRead, needsOf } = await import("./refusals/needs.ts");
+  const refusals = run.refusals.filter((refusal) => !isHarmlessRead(refusal, run, request));
   return { refusals, needs: needsOf({ ...run, refusals }, request) };
 }
 

@@ -3,7 +3,7 @@ import { listEntries } from "../../base/system/list-entries.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Backend } from "./policy/backend.ts";
 import type { PathRule, Policy } from "./policy/policy.ts";
-import { holdsCheckout, isInCheckout, isScratch } from "./policy/policy.ts";
+import { containsCheckout, isInCheckout, isScratch } from "./policy/policy.ts";
 import type { Permissions } from "./protection/permissions.ts";
 
 /** With no supervisor, each file that stays writable needs a rule. Past this many entries, the rest is read-only. */
@@ -27,7 +27,7 @@ export function unsupervisedRules(
 ): PathRule[] {
   const { workspaceAccess } = policy;
   const mayHoldProtected = (path: string): boolean =>
-    workspaceAccess !== "full" && (isInCheckout(path, policy) || holdsCheckout(path, policy));
+    workspaceAccess !== "full" && (isInCheckout(path, policy) || containsCheckout(path, policy));
   const holdsStricter = (path: string): boolean =>
     policy.rules.some((rule) => rule.access !== "write" && isWithin(rule.path, path));
   const isTooOpen = ({ path, access }: PathRule): boolean =>

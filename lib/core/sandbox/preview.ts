@@ -6,12 +6,12 @@ import { runsInProcess } from "../config/builtins.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
 import { backendsFor, noBackendError, whyNoSupervisor } from "./choose.ts";
 import { reachOf, recordOf } from "./describe-run.ts";
-import { planPolicy } from "./policy/build.ts";
-import { gitView } from "./policy/git.ts";
+import { buildPolicy } from "./policy/build.ts";
+import { gitSetupFor } from "./policy/git.ts";
 import { isUnconfined, type SandboxRequest } from "./policy/request.ts";
 import type { Permissions } from "./protection/permissions.ts";
 import { permissionsFor } from "./run-confined.ts";
-import { requireServable } from "./run-process.ts";
+import { requireApprovedCode } from "./run-process.ts";
 
 /** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */
 export type SandboxPreview = Partial<PlannedSandbox>;
@@ -29,12 +29,12 @@ export function previewSandbox(request: SandboxRequest): SandboxPreview {
  */
 export async function planSandbox(request: SandboxRequest, approved?: ApprovedCode): Promise<PlannedSandbox> {
   const preview = previewSandbox(request);
-  if (preview.backend !== "in-process") requireServable(request, approved);
+  if (preview.backend !== "in-process") requireApprovedCode(request, approved);
   if (preview.backend) return { backend: preview.backend };
   const [backend] = backendsFor(request);
   if (!backend) throw noBackendError(request, []);
 
-  const policy = await planPolicy(request, gitView(request));
+  const policy = await buildPolicy(request, gitSetupFor(request));
   const kept = protectedIn(policy.workspace, permissionsFor(policy, request), 2);
   return { ...recordOf(request, backend, whyNoSupervisor(request) === undefined), protected: kept };
 }

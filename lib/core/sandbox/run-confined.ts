@@ -2,7 +2,7 @@ import { HookcageError, messageOf } from "../../base/errors.ts";
 import { realPath } from "../../base/system/files.ts";
 import { ARCHITECTURE } from "../../base/system/syscall.ts";
 import { labelOf } from "../config/handler.ts";
-import type { Channel, Ending, HookProcess } from "../launch/hook-process.ts";
+import type { Channel, HookProcess, ProcessResult } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import type { LaunchPlan } from "../launch/launcher.ts";
 import { STATUS } from "../launch/launcher.ts";
@@ -14,9 +14,9 @@ import type { HeadStart } from "./head-start.ts";
 import { supervisedRules, unsupervisedRules } from "./kernel-rules.ts";
 import { usableAbi } from "./landlock/backend.ts";
 import type { Backend, Started } from "./policy/backend.ts";
-import { planPolicy } from "./policy/build.ts";
+import { buildPolicy } from "./policy/build.ts";
 import { confinedEnvironment } from "./policy/environment.ts";
-import { gitView } from "./policy/git.ts";
+import { gitSetupFor } from "./policy/git.ts";
 import type { Policy } from "./policy/policy.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 import { decidesOnCalls, grantsFor, sessionFoldersFor } from "./policy/request.ts";
@@ -32,7 +32,7 @@ import { SupervisedRun } from "./supervisor/supervised-run.ts";
 import { Supervisor } from "./supervisor/supervisor.ts";
 
 /** One try at running a hook. */
-export interface Attempt {
+export interface RunAttempt {
   readonly request: SandboxRequest;
   readonly argv: readonly string[];
   readonly channels: readonly Channel[];
@@ -41,11 +41,11 @@ export interface Attempt {
   readonly isSupervised: boolean;
   readonly headStart: HeadStart | undefined;
   /** Sends the hook its input, and waits for its end. */
-  readonly finish: (child: HookProcess) => Promise<Ending>;
+  readonly finish: (child: HookProcess) => Promise<ProcessResult>;
 }
 
 export interface ConfinedRun {
-  readonly result: Ending;
+  readonly result: ProcessResult;
   readonly policy: Policy;
   readonly permissions: Permissions;
   readonly notices: readonly string[];
@@ -68,14 +68,15 @@ export interface NotStarted {
  * Runs a hook under one backend: starts the launcher, sends it its plan, and answers its calls until it has ended.
  * @throws HookcageError when the hook cannot run as its policy says, under any backend.
  */
-export async function runConfined(backend: Backend, attempt: Attempt): Promise<ConfinedRun | NotStarted> {
+export async function runConfined(backend: Backend, attempt: RunAttempt): Promise<ConfinedRun | NotStarted> {
   const { request, argv, isSupervised } = attempt;
   const { abi, hasOwnMounts } = backend;
   const isPlugin = request.handler.type === "plugin";
   // The launcher starts before it is confined, so it must not see granted variables: one could be LD_PRELOAD.
-  const mayStay = isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
+  const maySkipExec =
+    isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
   // A head start is saved in the session's folder, and with all of the network it would hold the proxy's password.
-  const headStart = mayStay && grantsFor(request).network === true ? undefined : attempt.headStart;
+  const headStart = maySkipExec && grantsFor(request).network === true ? undefined : attempt.headStart;
   const everywhere = isSupervised ? undefined : attempt.approved?.inEach(openCheckouts(request.locations));
   const shownCode = attempt.approved?.shownTo(request.handler, decidesOnCalls(request));
   const approved = shownCode && new ApprovedCheckouts(shownCode, request.locations);
@@ -90,13 +91,13 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
       launcher: {
         channels: [...attempt.channels, "status", "plan"],
         argv: [process.execPath, INTERNAL.confine],
-        environment: mayStay ? confinedEnvironment(request) : {},
-        dropsCapabilities: mayStay,
+        environment: maySkipExec ? confinedEnvironment(request) : {},
+        dropsCapabilities: maySkipExec,
       },
       policy() {
-        const git = gitView(request);
+        const git = gitSetupFor(request);
         notices.push(...prepareScratch(request, git));
-        return planPolicy(request, git);
+        return buildPolicy(request, git);
       },
       kernelRules: (policy) =>
         isSupervised
@@ -131,7 +132,7 @@ export async function runConfined(backend: Backend, attempt: Attempt): Promise<C
     argv,
     environment,
     isPlugin,
-    mayStay,
+    maySkipExec,
   };
   child.send("plan", Buffer.from(JSON.stringify(plan)));
 

@@ -14,7 +14,7 @@ import { createWriteGrants } from "./policy/granted-paths.ts";
 import { shellPrefix } from "./policy/programs.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 import { isUnconfined } from "./policy/request.ts";
-import type { Attempt } from "./run-confined.ts";
+import type { RunAttempt } from "./run-confined.ts";
 import { runConfined } from "./run-confined.ts";
 import { prepareScratch } from "./scratch.ts";
 
@@ -43,7 +43,7 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
     });
   if (!isSupervised && !isUnconfined(request)) createWriteGrants(request);
   const text = await (handler.type === "command" ? runnableText(handler, locations.workspace) : undefined);
-  const attempt: Attempt = {
+  const attempt: RunAttempt = {
     request,
     argv: text === undefined ? [process.execPath, INTERNAL.plugin] : [...shellPrefix(request), text],
     channels: input.plugin ? ["stdin", "stdout", "stderr", "plugin", "verdict"] : ["stdin", "stdout", "stderr"],
@@ -56,7 +56,7 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
       return child.finish(timeoutOf(handler) * 1000, signal);
     },
   };
-  requireServable(request, input.approved);
+  requireApprovedCode(request, input.approved);
   if (isUnconfined(request)) return runUnconfined(attempt);
 
   const failures: string[] = [];
@@ -76,7 +76,7 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
 }
 
 /** @throws HookcageError for a hook whose approved code only a supervisor could show it, where there is none. */
-export function requireServable(request: SandboxRequest, approved: ApprovedCode | undefined): void {
+export function requireApprovedCode(request: SandboxRequest, approved: ApprovedCode | undefined): void {
   const why = isUnconfined(request) ? "the sandbox is off" : whyNoSupervisor(request) && "no supervisor can run here";
   const [changed] =
     why && approved ? [...approved.changedFilesOf(request.handler), ...changedInWorktrees(request, approved)] : [];
@@ -86,7 +86,7 @@ export function requireServable(request: SandboxRequest, approved: ApprovedCode 
   });
 }
 
-async function runUnconfined({ request, argv, channels, finish }: Attempt): Promise<Run> {
+async function runUnconfined({ request, argv, channels, finish }: RunAttempt): Promise<Run> {
   const notices = prepareScratch(request);
   const spec = { argv, cwd: workingFolderOf(request.locations), environment: unconfinedEnvironment(request) };
   return { result: await finish(new HookProcess(spec, channels)), sandbox: { backend: "off" }, notices };

@@ -8,7 +8,7 @@ import { isUnresolved } from "../../base/shell/words.ts";
 import { innerCommands } from "../../base/shell/wrappers.ts";
 import { realPath } from "../../base/system/files.ts";
 import type { EventContext } from "../config/context.ts";
-import { HOSTS } from "../hosts/index.ts";
+import { NAMEABLE_HOSTS } from "../hosts/index.ts";
 import { checkoutTop } from "../workspace/workspace.ts";
 import { changeCause } from "./own-files.ts";
 
@@ -63,7 +63,7 @@ function guardedSubcommand(command: ShellCommand): string | undefined {
 
 function fitsOurUsage([subcommand, ...words]: readonly string[]): boolean {
   const { operands, options } = parseArguments(words, ["--digest"]);
-  const isHost = (word: string): boolean => subcommand === "uninstall" && Object.hasOwn(HOSTS, word);
+  const isHost = (word: string): boolean => subcommand === "uninstall" && Object.hasOwn(NAMEABLE_HOSTS, word);
   // "allow" is a common word, so another program's counts only with one of our options.
   if (subcommand === "allow") return options.some(({ name }) => /^--(yes|never)$/.test(name));
   if (subcommand === "pause") return operands.length === 1 && /^[\d.]+[smhd]$/.test(operands[0] ?? "");

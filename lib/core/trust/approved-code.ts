@@ -176,7 +176,7 @@ export class ApprovedCode {
   }
 
   /** Why a hook cannot run as it was approved, if it cannot. */
-  whyUnservable(handler: Handler): string | undefined {
+  whyCannotRunAsApproved(handler: Handler): string | undefined {
     try {
       for (const path of this.#filesOf(handler).map((file) => this.#absolute(file))) {
         if (this.pins.get(path)?.sha256) this.bytesOf(path);

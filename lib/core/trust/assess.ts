@@ -4,7 +4,7 @@ import type { Source } from "../config/source.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { SessionFiles } from "../workspace/session-files.ts";
 import { ApprovedCode } from "./approved-code.ts";
-import { placeOf } from "./folder.ts";
+import { approvalLocations } from "./folder.ts";
 import { PinReader } from "./pin-reader.ts";
 import { type ApprovalEntry, type StoredApproval, TrustStore, TrustStoreError } from "./store.ts";
 
@@ -33,7 +33,7 @@ export interface AssessOptions {
 
 /** Looks for an approval that `source` and its pinned files still match, or else for the last approved version. */
 export function assessTrust(source: Source, here: Locations, options: AssessOptions = {}): Trust {
-  const locations = placeOf(source, here);
+  const locations = approvalLocations(source, here);
   const trust = assessStored(source, locations, options);
   const isOpen = trust.state === "untrusted" || trust.state === "changed";
   if (!isOpen || !source.preapproved?.length || source.error || source.text === null) return trust;

@@ -40,7 +40,7 @@ export function shadowedHooksNotice(locations: Locations): string[] {
 }
 
 /** The locations in which a source is approved. A pack outside the workspace is a repository of its own. */
-export function placeOf({ root }: HookFileOrigin, locations: Locations): Locations {
+export function approvalLocations({ root }: HookFileOrigin, locations: Locations): Locations {
   return root ? { ...locations, workspace: root.workspace, repository: root.repository } : locations;
 }
 

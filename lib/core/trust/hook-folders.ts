@@ -4,7 +4,7 @@ import { type FolderEntry, lstat, realPath } from "../../base/system/files.ts";
 import { O_NONBLOCK, O_RDONLY } from "../../base/system/kernel.ts";
 import { listEntries } from "../../base/system/list-entries.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import { isPrivate, type Locations } from "../workspace/locations.ts";
+import { isHookcageFile, type Locations } from "../workspace/locations.ts";
 import type { HookFolders, Pin } from "./manifest.ts";
 
 // The walk runs on every event. So these lists are searched as text, and it uses no table or regular expression.
@@ -94,7 +94,7 @@ export function walkHookFolders(folders: HookFolders, locations: Locations, visi
     else if (target && lstat(target)?.isDirectory()) {
       const followed = enqueue(path);
       if (!isSkipped(path, folders)) visitor.link(path, followed);
-    } else if (!target || !isPrivate(target, locations)) visitor.file(path);
+    } else if (!target || !isHookcageFile(target, locations)) visitor.file(path);
   };
   for (const folder of folders.paths) if (lstat(root + folder)) enqueue(folder);
   for (const pack of folders.packs ?? []) {
@@ -110,7 +110,7 @@ export function walkHookFolders(folders: HookFolders, locations: Locations, visi
 
 /** A link must not lead the walk out of the workspace, up to a folder that holds it, or into our own files. */
 function isSafeLink(link: string, target: string, locations: Locations): boolean {
-  return isWithin(target, locations.workspace) && !isWithin(link, target) && !isPrivate(target, locations);
+  return isWithin(target, locations.workspace) && !isWithin(link, target) && !isHookcageFile(target, locations);
 }
 
 /** The code and links in the hook folders that are not among `pins`, by their own path or as a link's target. */

@@ -13,8 +13,8 @@ import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
 import { isInstalled, packageFileOf } from "../scripts/packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
 import type { Unfollowed } from "../scripts/script-loads.ts";
-import { ANY_WORKSPACE, isPrivate, type Locations } from "../workspace/locations.ts";
-import { placeOf } from "./folder.ts";
+import { ANY_WORKSPACE, isHookcageFile, type Locations } from "../workspace/locations.ts";
+import { approvalLocations } from "./folder.ts";
 import { isInHookFolder, isInPack, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
 import { digestOf, type HookFolders, type Manifest, type Pin, pinKey } from "./manifest.ts";
 import { PinReader } from "./pin-reader.ts";
@@ -47,7 +47,7 @@ interface Found {
  * @throws HookcageError past the limits on pinned files.
  */
 export function takeSnapshot(source: Source, locations: Locations): Snapshot {
-  return new SnapshotBuilder(source, placeOf(source, locations)).build();
+  return new SnapshotBuilder(source, approvalLocations(source, locations)).build();
 }
 
 /** `undefined` for hooks that cannot be pinned, and so cannot be approved by anyone. */
@@ -220,7 +220,7 @@ class SnapshotBuilder {
 
   #mayPin(path: string): boolean {
     const { workspace } = this.locations;
-    return path !== workspace && isWithin(path, workspace) && !isPrivate(realPath(path), this.locations);
+    return path !== workspace && isWithin(path, workspace) && !isHookcageFile(realPath(path), this.locations);
   }
 
   #read(path: string): Buffer | undefined {

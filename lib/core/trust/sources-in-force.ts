@@ -4,7 +4,7 @@ import type { Memo, Source } from "../config/source.ts";
 import type { SourceOptions } from "../config/sources.ts";
 import { loadSources } from "../config/sources.ts";
 import type { Locations } from "../workspace/locations.ts";
-import { hasNoApprovals, placeOf, tag, trustFolderOf } from "./folder.ts";
+import { approvalLocations, hasNoApprovals, tag, trustFolderOf } from "./folder.ts";
 
 /** The hook files that apply. An optional one that is absent is left out, unless its approved version still runs. */
 export function sourcesInForce(locations: Locations, options: SourceOptions = {}, memo?: Memo): Source[] {
@@ -16,7 +16,7 @@ export function sourcesInForce(locations: Locations, options: SourceOptions = {}
 
 /** Whether the store names an approval of some version of a hook file. */
 function hasApprovalOf(source: Source, locations: Locations): boolean {
-  const place = placeOf(source, locations);
+  const place = approvalLocations(source, locations);
   const prefix = hasNoApprovals(place) ? undefined : tag(source.name);
   return prefix !== undefined && listEntries(trustFolderOf(place)).some(({ name }) => name.startsWith(prefix));
 }

@@ -85,14 +85,14 @@ export function repositoryFolders(start: string, home: string): string[] {
 }
 
 /** Locates everything for a command that a person runs in `folder`. */
-export function locate(folder: string, environment: Environment): Locations {
+export function locationsFor(folder: string, environment: Environment): Locations {
   const start = realPath(resolve(folder));
   const workspace = findProject(start) ?? start;
   return { ...locateUserFiles(start, environment), workspace, repository: repositoryOf(workspace) };
 }
 
 /** Whether a real path is the user hook file or part of the state folder, which nothing may open to a hook. */
-export function isPrivate(path: string, { userFile, stateFolder }: UserLocations): boolean {
+export function isHookcageFile(path: string, { userFile, stateFolder }: UserLocations): boolean {
   return path === realPath(userFile) || isWithin(path, realPath(stateFolder));
 }
 

@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
-import { isPrivate, type Locations, openCheckouts, repositoryFolders } from "./locations.ts";
+import { isHookcageFile, type Locations, openCheckouts, repositoryFolders } from "./locations.ts";
 import { isProject } from "./workspace.ts";
 
 export const STANDARD_PATH = "/usr/local/bin:/usr/bin:/bin";
@@ -39,7 +39,7 @@ export function findTrustedProgram(name: string, whereabouts: Whereabouts): stri
     const path = realPath(join(folder, name));
     const entry = lstat(path);
     if (!entry?.isFile() || (entry.mode & 0o111) === 0) continue;
-    if (!isPrivate(path, locations) && !isInProject(path, locations)) return path;
+    if (!isHookcageFile(path, locations) && !isInProject(path, locations)) return path;
   }
   return undefined;
 }

@@ -12,15 +12,15 @@ import { findProject, repositoryOf } from "./workspace.ts";
 
 const DAY_MS = 86_400_000;
 
-const MemorySchema = v.object({
+const SessionStateSchema = v.object({
   workspace: v.string(),
   repository: v.string(),
   seenAt: v.number(),
   /** For each repository hook file, the approved version last in force. */
   versions: v.record(v.string(), v.object({ sha256: v.nullable(v.string()), digest: v.string() })),
 });
-type Memory = v.InferOutput<typeof MemorySchema>;
-export type Version = Memory["versions"][string];
+type SessionState = v.InferOutput<typeof SessionStateSchema>;
+export type Version = SessionState["versions"][string];
 
 export interface SessionStart {
   readonly id: string | undefined;
@@ -41,7 +41,7 @@ export class Session {
   /** Whether this is its first event. */
   readonly isNew: boolean;
   readonly #isNamed: boolean;
-  #memory: Memory;
+  #memory: SessionState;
 
   constructor({ id, projectFolder, cwd, environment, readOnly }: SessionStart) {
     const start = realPath(resolve(projectFolder ?? cwd));
@@ -95,14 +95,14 @@ export class Session {
     return this.files.readOnly ? [] : lateNoticesOf(this.locations).take();
   }
 
-  #remember(change: Partial<Memory>): void {
+  #remember(change: Partial<SessionState>): void {
     this.#memory = { ...this.#memory, ...change };
     this.files.write("session.json", JSON.stringify(this.#memory));
   }
 }
 
 /** A memory that cannot be read is started afresh. */
-function recall(files: SessionFiles): Memory | undefined {
+function recall(files: SessionFiles): SessionState | undefined {
   const stored = recallJson(files.read("session.json"));
-  return v.is(MemorySchema, stored) ? stored : undefined;
+  return v.is(SessionStateSchema, stored) ? stored : undefined;
 }

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, copyFileSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
 import { hasOwnRegistration } from "../../../lib/cli/install/own-registration.ts";
-import { statusOf } from "../../../lib/cli/install/status.ts";
+import { installStatusOf } from "../../../lib/cli/install/status.ts";
 import { loadSources } from "../../../lib/core/config/sources.ts";
 import { INSTALLABLE } from "../../../lib/core/hosts/profiles.ts";
 import { isOurRegistration } from "../../../lib/core/hosts/protocol/registration.ts";
-import { locate } from "../../../lib/core/workspace/locations.ts";
+import { locationsFor } from "../../../lib/core/workspace/locations.ts";
 import { install, USER_FILES } from "../../core/hosts/support.ts";
 import { bash, command, EXECUTABLE, on, world } from "../../support/world.ts";
 
@@ -184,9 +184,9 @@ test.each([
 
 describe("status", () => {
   function kinds(w, host, executable = EXECUTABLE) {
-    const locations = locate(w.workspace, w.env);
+    const locations = locationsFor(w.workspace, w.env);
     const inspection = { locations, sources: loadSources(locations), environment: w.env, executable };
-    return statusOf(
+    return installStatusOf(
       INSTALLABLE.find(({ name }) => name === host),
       inspection,
     ).findings.map(({ kind }) => kind);

@@ -3,7 +3,7 @@ import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { approve } from "../../../lib/cli/trust/approve.ts";
 import { takeSnapshot } from "../../../lib/core/trust/snapshot.ts";
 import { sourcesInForce } from "../../../lib/core/trust/sources-in-force.ts";
-import { locate } from "../../../lib/core/workspace/locations.ts";
+import { locationsFor } from "../../../lib/core/workspace/locations.ts";
 import { readPage } from "../../e2e/docs/markdown.ts";
 import { bash, command, eventually, on, plugin, prompt, world } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../sandbox/matrix.ts";
@@ -115,7 +115,7 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
     w.write("~/.claude/settings.json", { enabledPlugins: { "demo@shop": true } });
     expect(await said(w, managed)).toBe("");
     // The command line offers plugins only where managed settings are installed.
-    const locations = locate(w.workspace, w.env);
+    const locations = locationsFor(w.workspace, w.env);
     approve(takeSnapshot(sourcesInForce(locations, { managed: true }).at(-1), locations));
     expect([await said(w, managed), await said(w)]).toEqual(["v1 1", ""]);
 

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { captureText } from "../../../lib/base/process/capture.ts";
 import { interpret } from "../../../lib/core/engine/interpret.ts";
 import { combine } from "../../../lib/core/event/combine.ts";
-import { HOSTS } from "../../../lib/core/hosts/index.ts";
+import { NAMEABLE_HOSTS } from "../../../lib/core/hosts/index.ts";
 import { awkwardText, holds } from "../../support/property.ts";
 
 const some = (fields) => fc.record(fields, { requiredKeys: [] });
@@ -29,7 +29,7 @@ const ending = fc.record({
   noise: fc.constantFrom("", "log\n"),
 });
 const hook = fc.record({ output, ending, canApprove: fc.boolean(), scope: fc.constantFrom("user", "repo") });
-const host = fc.constantFrom(...Object.values(HOSTS));
+const host = fc.constantFrom(...Object.values(NAMEABLE_HOSTS));
 
 function judge({ output, ending, canApprove, scope }, event, abilities) {
   const stdout = captureText(ending.noise + JSON.stringify(output));

@@ -1,13 +1,14 @@
 // Agents that call another's registration. No command in here is ever run.
 import { describe, expect, test } from "bun:test";
 import { callerOf } from "../../../lib/core/hosts/caller.ts";
-import { HOSTS } from "../../../lib/core/hosts/index.ts";
+import { NAMEABLE_HOSTS } from "../../../lib/core/hosts/index.ts";
 import { builtin } from "../../plugins/support.ts";
 import { command, on, world } from "../../support/world.ts";
 import { captured, capturedFrom, says } from "./support.ts";
 
 test.each(["claude", "copilot"])("a call to %s's registration is told from VS Code's by the payload alone", (name) => {
-  const callers = (host) => new Set(capturedFrom(host).map((it) => callerOf(HOSTS[name], captured(host, it), {}).name));
+  const callers = (host) =>
+    new Set(capturedFrom(host).map((it) => callerOf(NAMEABLE_HOSTS[name], captured(host, it), {}).name));
   expect([callers(name), callers("vscode")]).toEqual([new Set([name]), new Set(["vscode"])]);
 });
 

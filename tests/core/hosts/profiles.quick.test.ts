@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { HOSTS, PROJECT_VARIABLES } from "../../../lib/core/hosts/index.ts";
+import { NAMEABLE_HOSTS, PROJECT_VARIABLES } from "../../../lib/core/hosts/index.ts";
 import { INSTALLABLE, PROFILES } from "../../../lib/core/hosts/profiles.ts";
 import { ROOT } from "../../support/world.ts";
 
@@ -51,7 +51,7 @@ test("every folder with a profile is in the table, and --host takes those that c
     (path) => /^(\w+)\/profile\.ts$/.exec(path)?.[1] ?? [],
   );
   expect(folders.filter((name) => name !== "protocol").sort()).toEqual(NAMES.toSorted());
-  expect(Object.keys(HOSTS)).toEqual(INSTALLABLE.map(({ name }) => name));
+  expect(Object.keys(NAMEABLE_HOSTS)).toEqual(INSTALLABLE.map(({ name }) => name));
 });
 
 test.each(PROFILES.map((profile) => [profile.name, profile]))(

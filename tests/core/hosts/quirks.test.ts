@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { HOSTS } from "../../../lib/core/hosts/index.ts";
+import { NAMEABLE_HOSTS } from "../../../lib/core/hosts/index.ts";
 import { bash, command, on, world } from "../../support/world.ts";
 import { captured, install, recorder, says, watch } from "./support.ts";
 
@@ -164,7 +164,8 @@ describe("codex", () => {
 });
 
 describe("gemini", () => {
-  const viewsOf = (name, changes = {}) => HOSTS.gemini.normalise({ ...captured("gemini", name), ...changes }).views;
+  const viewsOf = (name, changes = {}) =>
+    NAMEABLE_HOSTS.gemini.normalise({ ...captured("gemini", name), ...changes }).views;
 
   test.each([
     ["@.env", ".env"],
@@ -195,11 +196,12 @@ describe("gemini", () => {
 describe("copilot", () => {
   test("a file_path that the model adds cannot stand in for the real path", () => {
     const payload = { ...captured("copilot", "PreToolUse-Read"), tool_input: { path: "/real", file_path: "/decoy" } };
-    expect(HOSTS.copilot.normalise(payload).event.tool_input).toEqual({ file_path: "/real" });
+    expect(NAMEABLE_HOSTS.copilot.normalise(payload).event.tool_input).toEqual({ file_path: "/real" });
   });
 
   test("a search is shown once for each of its paths, and refused when there are too many", () => {
-    const search = (paths) => HOSTS.copilot.normalise({ ...bash(), tool_name: "Grep", tool_input: { paths } }).views;
+    const search = (paths) =>
+      NAMEABLE_HOSTS.copilot.normalise({ ...bash(), tool_name: "Grep", tool_input: { paths } }).views;
     expect(search(["a", ".env"]).map(({ event }) => event.tool_input)).toEqual([{ path: "a" }, { path: ".env" }]);
     expect(() => search(Array(101).fill("a"))).toThrow("more than 100");
   });

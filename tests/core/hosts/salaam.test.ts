@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { HOSTS } from "../../../lib/core/hosts/index.ts";
+import { NAMEABLE_HOSTS } from "../../../lib/core/hosts/index.ts";
 import { command, on, prompt, toolCall, world } from "../../support/world.ts";
 import { says } from "./support.ts";
 
@@ -17,7 +17,7 @@ test.each([
   ["salaam_local", { file_path: "a" }, ["Read"]],
   ["salaam_local", { something: "new" }, ["Edit", "Bash", "Write", "Read"]],
 ])("%s with %j matches as %j", (name, input, names) => {
-  const [{ event, toolNames }] = HOSTS.salaam.normalise(toolCall(name, input)).views;
+  const [{ event, toolNames }] = NAMEABLE_HOSTS.salaam.normalise(toolCall(name, input)).views;
   expect(event.tool_name).toBe(names[0]);
   expect(toolNames.toSorted()).toEqual([name, ...names].sort());
 });

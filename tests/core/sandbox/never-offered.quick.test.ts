@@ -2,11 +2,11 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { PROFILES } from "../../../lib/core/hosts/profiles.ts";
 import { whyNeverOffered } from "../../../lib/core/sandbox/refusals/never-offered.ts";
-import { locate } from "../../../lib/core/workspace/locations.ts";
+import { locationsFor } from "../../../lib/core/workspace/locations.ts";
 import { world } from "../../support/world.ts";
 
 function isOffered(w, path) {
-  return !whyNeverOffered(w.path(path), "write", { locations: locate(w.workspace, w.env), environment: w.env });
+  return !whyNeverOffered(w.path(path), "write", { locations: locationsFor(w.workspace, w.env), environment: w.env });
 }
 
 test.each(PROFILES.map((profile) => [profile.name, profile]))(

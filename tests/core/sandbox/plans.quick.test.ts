@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { LANDLOCK_ACCESS_FS_WRITE_FILE } from "../../../lib/base/system/kernel.ts";
 import { syscallNumber } from "../../../lib/base/system/syscall-numbers.ts";
-import { planRuleset } from "../../../lib/core/sandbox/landlock/ruleset.ts";
+import { rulesetFor } from "../../../lib/core/sandbox/landlock/ruleset.ts";
 import { ABIS, abiFor } from "../../../lib/core/sandbox/policy/landlock-abi.ts";
 import { compileFilter } from "../../../lib/core/sandbox/seccomp/bpf.ts";
 import { filterRules } from "../../../lib/core/sandbox/seccomp/filter.ts";
@@ -25,7 +25,7 @@ const FOLDERS = { "/w": [".claude", ".git", "link", "src"], "/w/.claude": ["logs
 const list = (path) => FOLDERS[path].map((name) => ({ name, isLink: name === "link" }));
 
 describe.each(ABIS)("ABI $version", (abi) => {
-  const ruleset = planRuleset(POLICY, abi, 100, list);
+  const ruleset = rulesetFor(POLICY, abi, 100, list);
 
   test("grants writing entry by entry around stricter rules", () => {
     const writable = ruleset.grants.filter(

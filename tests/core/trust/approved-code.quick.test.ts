@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { cpSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { ApprovedCode } from "../../../lib/core/trust/approved-code.ts";
-import { locate } from "../../../lib/core/workspace/locations.ts";
+import { locationsFor } from "../../../lib/core/workspace/locations.ts";
 import { command, on, plugin } from "../../support/world.ts";
 import { repository } from "./repository.ts";
 
@@ -16,9 +16,9 @@ describe("the approved bytes", () => {
     w.approve();
     change(w);
     const manifest = JSON.parse(JSON.stringify(w.assess().approval.manifest));
-    const code = new ApprovedCode(manifest, locate(w.workspace, w.env));
+    const code = new ApprovedCode(manifest, locationsFor(w.workspace, w.env));
     expect(code.bytesOf(w.path("a.sh")).toString() === text).toBe(true);
-    expect(code.whyUnservable(command("sh a.sh"))).toBeUndefined();
+    expect(code.whyCannotRunAsApproved(command("sh a.sh"))).toBeUndefined();
   });
 
   test("never come from a damaged copy, which approving again mends", () => {
@@ -30,7 +30,7 @@ describe("the approved bytes", () => {
     w.write("a.sh", "edited");
     const { code } = w.assess();
     expect(() => code.bytesOf(w.path("a.sh"))).toThrow("no copy");
-    expect([command("sh a.sh"), command("true")].map((it) => code.whyUnservable(it))).toEqual([
+    expect([command("sh a.sh"), command("true")].map((it) => code.whyCannotRunAsApproved(it))).toEqual([
       expect.stringContaining("a.sh has changed"),
       undefined,
     ]);

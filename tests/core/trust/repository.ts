@@ -2,7 +2,7 @@ import { loadSources } from "../../../lib/core/config/sources.ts";
 import { assessTrust } from "../../../lib/core/trust/assess.ts";
 import { takeSnapshot } from "../../../lib/core/trust/snapshot.ts";
 import { TrustStore } from "../../../lib/core/trust/store.ts";
-import { locate } from "../../../lib/core/workspace/locations.ts";
+import { locationsFor } from "../../../lib/core/workspace/locations.ts";
 import { on, world } from "../../support/world.ts";
 
 /** A world with `handlers` and `files`, whose trust is worked out in this process. */
@@ -11,7 +11,7 @@ export function repository(handlers, files = {}) {
   for (const [path, text] of Object.entries(files)) w.write(path, text);
   w.repoHooks(on("PreToolUse", handlers));
   const open = (checkout = {}) => {
-    const locations = { ...locate(w.workspace, w.env), ...checkout };
+    const locations = { ...locationsFor(w.workspace, w.env), ...checkout };
     return [loadSources(locations).find(({ scope }) => scope === "repo"), locations];
   };
   const snapshot = (checkout) => takeSnapshot(...open(checkout));

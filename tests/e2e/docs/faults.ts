@@ -6,7 +6,7 @@ import { parseJsonc, valueAt } from "../../../lib/base/jsonc/parse.ts";
 import { readShell } from "../../../lib/base/shell/commands.ts";
 import { describeIssue } from "../../../lib/base/text/describe-issue.ts";
 import { COMMANDS } from "../../../lib/cli/commands.ts";
-import { parseArguments } from "../../../lib/cli/common/arguments.ts";
+import { parseCommandLine } from "../../../lib/cli/common/arguments.ts";
 import { CaseFileSchema } from "../../../lib/cli/test/case-schema.ts";
 import { parseHookFile } from "../../../lib/core/config/parse-hook-file.ts";
 import { isKnownEvent } from "../../../lib/core/event/events.ts";
@@ -55,7 +55,7 @@ export async function shellFaults({ language, code }) {
     if (["help", "--help", "-h", "--version", "-V"].includes(name)) continue;
     try {
       if (!COMMANDS[name]) throw new Error("no such command");
-      parseArguments(name, (await COMMANDS[name]()).command, words);
+      parseCommandLine(name, (await COMMANDS[name]()).command, words);
     } catch (error) {
       faults.push(`${argv.join(" ")}: ${error.message}`);
     }

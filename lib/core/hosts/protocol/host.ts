@@ -11,7 +11,7 @@ export interface Call {
   readonly fixedInput?: true;
 }
 
-export interface Answer {
+export interface HostReply {
   readonly exitCode: number;
   readonly stdout: string;
   readonly stderr: string;
@@ -50,5 +50,5 @@ export interface Host {
   normalise(payload: Record<string, unknown>, registeredEvent: string | undefined): Call;
   abilities(event: string): Abilities;
   /** `call` is missing when the input could not be read. */
-  answer(resolution: Resolution, event: string, call: Call | undefined): Answer;
+  answer(resolution: Resolution, event: string, call: Call | undefined): HostReply;
 }

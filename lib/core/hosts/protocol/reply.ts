@@ -1,6 +1,6 @@
 import { replacementText } from "../../event/tool-output.ts";
 import type { Resolution } from "../../event/verdict.ts";
-import type { Answer, Call } from "./host.ts";
+import type { Call, HostReply } from "./host.ts";
 
 /** Past this many characters, Claude Code and Codex show the model only a short preview. */
 const CONTEXT_LIMIT = 10_000;
@@ -61,7 +61,7 @@ export function permissionFields({ decision, reason }: Resolution): object {
 }
 
 /** Having no opinion is printing nothing: on some hosts, even `{}` or a line on standard error means something. */
-export function jsonAnswer(output: object): Answer {
+export function jsonAnswer(output: object): HostReply {
   return { exitCode: 0, stdout: isEmpty(output) ? "" : `${JSON.stringify(output)}\n`, stderr: "" };
 }
 

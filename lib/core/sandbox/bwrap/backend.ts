@@ -3,7 +3,7 @@ import { CHANNELS } from "../../launch/channels.ts";
 import { usableAbi } from "../landlock/backend.ts";
 import type { Backend } from "../policy/backend.ts";
 import { hasMountsInTmp } from "../policy/policy.ts";
-import { planMounts } from "./mounts.ts";
+import { mountsFor } from "./mounts.ts";
 import { rulesetForPipes } from "./pipes.ts";
 import { withPrivateTmp } from "./private-tmp.ts";
 import { followsPlantedLinks, probeBwrap, rememberProbe } from "./probe.ts";
@@ -15,7 +15,7 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
 
     async start({ request, launcher, startLauncher, isSupervised, policy: planPolicy, kernelRules }) {
       const policy = withPrivateTmp(await planPolicy(), request, () => followsPlantedLinks(bwrap, stateFolder));
-      const steps = planMounts({ ...policy, rules: kernelRules(policy) });
+      const steps = mountsFor({ ...policy, rules: kernelRules(policy) });
       const mounts = [
         ...steps,
         ...Object.entries(launcher.environment).flatMap(([name, value]) => ["--setenv", name, value]),

@@ -10,7 +10,7 @@ import { isBackendPath } from "../policy/system-paths.ts";
 const MOST_MOUNTS = 400;
 
 /** bwrap's options for a file system that holds only what the rules allow. They create nothing in the real one. */
-export function planMounts(policy: Policy): MountStep[] {
+export function mountsFor(policy: Policy): MountStep[] {
   const rules = indexRules(policy.rules);
   const around = (path: string): Access => (path === "/" ? "none" : accessAt(rules, dirname(path)));
   const mounted = policy.rules.filter(
@@ -18,7 +18,7 @@ export function planMounts(policy: Policy): MountStep[] {
       (kind === "file" || kind === "folder") &&
       access !== around(path) &&
       !isBackendPath(path) &&
-      !policy.standIns.some((standIn) => standIn.real !== standIn.path && isWithin(path, standIn.real)),
+      !policy.privateFolders.some((standIn) => standIn.real !== standIn.path && isWithin(path, standIn.real)),
   );
   if (mounted.length > MOST_MOUNTS) {
     throw new HookcageError(`it has ${mounted.length} granted paths, and under bwrap the limit is ${MOST_MOUNTS}`);
@@ -32,7 +32,7 @@ export function planMounts(policy: Policy): MountStep[] {
     closed.push(path);
   };
   const addStandIns = (wanted: (path: string) => boolean): void => {
-    for (const { path, real } of policy.standIns.toReversed().filter((standIn) => wanted(standIn.path))) {
+    for (const { path, real } of policy.privateFolders.toReversed().filter((standIn) => wanted(standIn.path))) {
       if (real !== path) steps.push({ path, real, writable: true, protects: false });
       else if (!rules.has(path) && !policy.links.some((link) => link.path === path)) addEmptyFolder(path);
     }
@@ -51,7 +51,7 @@ export function planMounts(policy: Policy): MountStep[] {
     if (accessAt(rules, path) === "none") steps.push("--symlink", target, path);
   }
   for (const folder of new Set(policy.lateGrants.map(dirname))) {
-    const standIn = policy.standIns.find(({ path }) => isWithin(folder, path));
+    const standIn = policy.privateFolders.find(({ path }) => isWithin(folder, path));
     if (accessAt(rules, folder) === "none" && standIn?.real === standIn?.path) steps.push("--dir", folder);
   }
   if (policy.workspaceAccess === "none") steps.push("--dir", policy.workspace);

@@ -33,6 +33,10 @@ export function withPrivateTmp(policy: Policy, request: SandboxRequest, followsP
     ...policy,
     rules: [...policy.rules, { path: real, kind: "folder", access: "write" }, ...mountPoints],
     scratch: [...policy.scratch, real],
-    standIns: [...[...shown].map((path) => ({ path, real: path })), { path: TMP, real, keeps }, ...policy.standIns],
+    privateFolders: [
+      ...[...shown].map((path) => ({ path, real: path })),
+      { path: TMP, real, keeps },
+      ...policy.privateFolders,
+    ],
   };
 }

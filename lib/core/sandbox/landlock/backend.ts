@@ -4,7 +4,7 @@ import type { Settings } from "../../config/settings.ts";
 import type { Backend } from "../policy/backend.ts";
 import type { Abi } from "../policy/landlock-abi.ts";
 import { abiFor } from "../policy/landlock-abi.ts";
-import { planRuleset } from "./ruleset.ts";
+import { rulesetFor } from "./ruleset.ts";
 
 /** The ABI in use: the kernel's, unless the user has capped it. */
 export function usableAbi({ landlockAbi = Number.POSITIVE_INFINITY }: Settings): Abi | undefined {
@@ -22,7 +22,7 @@ export function landlockBackend(abi: Abi): Backend {
       const child = launch.startLauncher(launch.launcher);
       try {
         const policy = await launch.policy();
-        const ruleset = planRuleset({ ...policy, rules: launch.kernelRules(policy) }, abi, child.pid, listEntries);
+        const ruleset = rulesetFor({ ...policy, rules: launch.kernelRules(policy) }, abi, child.pid, listEntries);
         return { child, policy, ruleset };
       } catch (error) {
         await child.discard();

@@ -38,7 +38,7 @@ const MACHINE_FACTS = [
   "/sys/devices/system/cpu",
 ];
 
-export function planRuleset(policy: Policy, abi: Abi, pid: number, list: ListFolder): Ruleset {
+export function rulesetFor(policy: Policy, abi: Abi, pid: number, list: ListFolder): Ruleset {
   const rightsFor = { none: 0, read: READ, write: abi.rights & ~NEVER };
   const deviceRights =
     (LANDLOCK_ACCESS_FS_READ_FILE |

@@ -1,5 +1,5 @@
 import { AF_INET, AF_INET6 } from "../../../base/system/kernel.ts";
-import type { Destination } from "./hosts.ts";
+import type { Endpoint } from "./hosts.ts";
 
 const [SIZEOF_SOCKADDR_IN, SIZEOF_SOCKADDR_IN6] = [16, 28];
 const IPV4_IN_IPV6 = Buffer.from("00000000000000000000ffff", "hex");
@@ -26,14 +26,14 @@ export function bytesOfAddress(address: string): Buffer {
 }
 
 /** Reads a `struct sockaddr_in` or `sockaddr_in6`. */
-export function readSocketAddress(bytes: Buffer): Destination | undefined {
+export function readSocketAddress(bytes: Buffer): Endpoint | undefined {
   const family = bytes.length >= SIZEOF_SOCKADDR_IN ? bytes.readUInt16LE() : 0;
   const address =
     family === AF_INET ? bytes.subarray(4, 8) : family === AF_INET6 && bytes.length >= 24 && bytes.subarray(8, 24);
   return address ? { host: formatAddress(address), port: bytes.readUInt16BE(2) } : undefined;
 }
 
-export function writeSocketAddress({ host, port }: Destination, family: number): Buffer {
+export function writeSocketAddress({ host, port }: Endpoint, family: number): Buffer {
   const address = bytesOfAddress(host);
   const bytes = Buffer.alloc(family === AF_INET ? SIZEOF_SOCKADDR_IN : SIZEOF_SOCKADDR_IN6);
   bytes.writeUInt16LE(family);

@@ -25,7 +25,7 @@ export class Gateway {
   }
 
   /** Ends a socket with the run, at the latest. */
-  hold<Held extends Socket>(socket: Held): Held {
+  closeWithRun<Tracked extends Socket>(socket: Tracked): Tracked {
     this.#sockets.add(socket);
     const rest = keepAwake();
     return socket
@@ -45,7 +45,7 @@ export class Gateway {
     const port = socket.remoteAddress === "127.0.0.1" ? (socket.remotePort ?? 0) : 0;
     const serve = this.#expected.get(port);
     this.#expected.delete(port);
-    if (serve) serve(this.hold(socket));
+    if (serve) serve(this.closeWithRun(socket));
     else socket.destroy();
   }
 }

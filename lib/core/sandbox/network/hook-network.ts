@@ -12,7 +12,7 @@ import {
   SIZEOF_SOCKADDR_STORAGE,
 } from "../../../base/system/kernel.ts";
 import { pathOfDescriptor } from "../../../base/system/open-path.ts";
-import { type CallAnswer, LATER, type StoppedCall } from "../../../base/system/stopped-call.ts";
+import { LATER, type StoppedSyscall, type SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { localPortOf, makeTcpSocket, startConnecting } from "../../../base/system/tcp-sockets.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { RefusalLog } from "../refusals/refusal-log.ts";
@@ -46,7 +46,7 @@ export class HookNetwork {
     return this.#router.proxyFault;
   }
 
-  create(call: StoppedCall, family: number, type: number): number {
+  create(call: StoppedSyscall, family: number, type: number): number {
     const descriptor = makeTcpSocket(family, type);
     if (descriptor < 0) return descriptor;
     if (this.#unconnected.size === MOST_UNCONNECTED) this.#forget(this.#unconnected.keys().next().value ?? "");
@@ -54,7 +54,7 @@ export class HookNetwork {
     return call.give(descriptor, (type & O_CLOEXEC) !== 0);
   }
 
-  connect(call: StoppedCall, number: number, at: number, length: number): CallAnswer {
+  connect(call: StoppedSyscall, number: number, at: number, length: number): SyscallAnswer {
     const name = String(call.pathOf(number));
     const socket = this.#unconnected.get(name);
     if (!socket) return -EISCONN;
@@ -71,7 +71,7 @@ export class HookNetwork {
     const { flags } = call.stateOf(number);
     let result = startConnecting(socket.descriptor, address, flags);
     if (gateway && way !== "direct" && result === -EINPROGRESS) {
-      gateway.expect(localPortOf(socket.descriptor), (accepted) => way(accepted, (far) => gateway.hold(far)));
+      gateway.expect(localPortOf(socket.descriptor), (accepted) => way(accepted, (far) => gateway.closeWithRun(far)));
     }
     // On loopback it is connected by now, which spares a caller that waits the pause before the next try.
     if (!(flags & O_NONBLOCK) && result === -EINPROGRESS) result = startConnecting(socket.descriptor, address, flags);

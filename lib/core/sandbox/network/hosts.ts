@@ -2,7 +2,7 @@
 
 import { BlockList, isIP } from "node:net";
 
-export interface Destination {
+export interface Endpoint {
   /** A name in lower case, or an address. */
   readonly host: string;
   readonly port: number;
@@ -48,11 +48,11 @@ export function listOpens(list: readonly string[], host: string, port?: number):
 }
 
 /** Whether `no_proxy` exempts a destination. As in curl, a name there covers all beneath it. */
-export function skipsProxy(noProxy: string, { host, port }: Destination): boolean {
+export function skipsProxy(noProxy: string, { host, port }: Endpoint): boolean {
   const entries = noProxy.split(/[\s,]+/).map((entry) => entry.replace(/^\*?\./, ""));
   return entries.includes("*") || listOpens([...entries, ...entries.map((entry) => `*.${entry}`)], host, port);
 }
 
-export function spell({ host, port }: Destination): string {
+export function formatEndpoint({ host, port }: Endpoint): string {
   return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
 }

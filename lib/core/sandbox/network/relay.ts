@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
 import { messageOf } from "../../../base/errors.ts";
-import { type Destination, spell } from "./hosts.ts";
+import { type Endpoint, formatEndpoint } from "./hosts.ts";
 
 /** A client of HTTP or TLS speaks at once. One that waits for the server is neither. */
 const FIRST_BYTES_MS = 10_000;
@@ -18,12 +18,12 @@ const OURS_TO_SET = /^(host|connection|content-length|transfer-encoding|proxy-[\
 export class ProxyError extends Error {}
 
 export interface Route {
-  readonly destination: Destination;
+  readonly destination: Endpoint;
   readonly httpProxy: string | undefined;
   readonly httpsProxy: string | undefined;
   /** Gives the addresses to which the hook may connect itself. */
   readonly directAddresses: () => Promise<readonly string[]>;
-  readonly hold: (socket: Socket) => Socket;
+  readonly closeWithRun: (socket: Socket) => Socket;
 }
 
 /** HTTP and TLS go through their proxies. Anything else goes straight there, as it would outside the sandbox. */
@@ -41,9 +41,9 @@ export async function relay(hook: Socket, route: Route): Promise<void> {
   far.on("error", () => hook.destroy());
 }
 
-async function direct({ destination: { port }, directAddresses, hold }: Route): Promise<Socket> {
+async function direct({ destination: { port }, directAddresses, closeWithRun }: Route): Promise<Socket> {
   for (const host of await directAddresses()) {
-    const socket = hold(connect({ host, port, allowHalfOpen: true }));
+    const socket = closeWithRun(connect({ host, port, allowHalfOpen: true }));
     if (
       await once(socket, "connect").then(
         () => true,
@@ -55,13 +55,13 @@ async function direct({ destination: { port }, directAddresses, hold }: Route): 
   throw new Error("no address answers");
 }
 
-async function reach(proxy: string, { hold }: Route): Promise<{ socket: Socket; login: string[] }> {
+async function reach(proxy: string, { closeWithRun }: Route): Promise<{ socket: Socket; login: string[] }> {
   const { protocol, hostname, port, username, password } = new URL(proxy.includes("://") ? proxy : `http://${proxy}`);
   if (!/^https?:$/.test(protocol)) throw new ProxyError("only an HTTP or HTTPS proxy can carry a list of hosts");
   const place = { host: hostname.replace(/[[\]]/g, ""), port: Number(port) || (protocol === "https:" ? 443 : 80) };
   const tls = (): typeof import("node:tls") => require("node:tls");
   const secret = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
-  const socket = hold(protocol === "https:" ? tls().connect(place) : connect(place));
+  const socket = closeWithRun(protocol === "https:" ? tls().connect(place) : connect(place));
   await once(socket, protocol === "https:" ? "secureConnect" : "connect").catch((error) => {
     throw new ProxyError(messageOf(error));
   });
@@ -70,7 +70,7 @@ async function reach(proxy: string, { hold }: Route): Promise<{ socket: Socket; 
 
 async function tunnel(proxy: string, route: Route): Promise<Socket> {
   const { socket, login } = await reach(proxy, route);
-  const place = spell(route.destination);
+  const place = formatEndpoint(route.destination);
   writeHead(socket, [`CONNECT ${place} HTTP/1.1`, `Host: ${place}`, ...login]);
   const [status = ""] = await readHead(socket);
   if (!/^HTTP\/1\.[01] 2/.test(status)) throw new ProxyError(`it answered ${status.slice(0, 80)}`);
@@ -88,7 +88,7 @@ async function forwardRequest(hook: Socket, proxy: string, route: Route): Promis
   const length = Number(headers.join("\n").match(/^content-length:\s*(\d{1,15})\s*$/im)?.[1] ?? 0);
 
   const { socket, login } = await reach(proxy, route);
-  const place = spell(route.destination).replace(/:80$/, "");
+  const place = formatEndpoint(route.destination).replace(/:80$/, "");
   const framing = isChunked
     ? ["Transfer-Encoding: chunked"]
     : length > 0 || method !== "GET"

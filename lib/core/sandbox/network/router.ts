@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import type { Policy } from "../policy/policy.ts";
 import type { RefusalLog } from "../refusals/refusal-log.ts";
 import { bytesOfAddress, formatAddress } from "./addresses.ts";
-import { type Destination, isPrivateAddress, listOpens, skipsProxy, spell } from "./hosts.ts";
+import { type Endpoint, formatEndpoint, isPrivateAddress, listOpens, skipsProxy } from "./hosts.ts";
 import { serveNames } from "./name-service.ts";
 
 const DNS_PORT = 53;
@@ -13,7 +13,7 @@ const LOOKUP_BEHIND_PROXY_MS = 1000;
 const MOST_NAMES = 10_000;
 
 /** What becomes of a connection: it is made as asked, refused, or answered by hookcage. */
-export type Way = "direct" | "refused" | ((socket: Socket, hold: (far: Socket) => Socket) => void);
+export type Way = "direct" | "refused" | ((socket: Socket, closeWithRun: (far: Socket) => Socket) => void);
 
 /**
  * Decides where a hook may connect. Every name that it looks up is asked of us, so an address is open if it is granted
@@ -25,7 +25,7 @@ export class Router {
   readonly #hosts: readonly string[];
   readonly #namesAt = new Map<string, Set<string>>();
   /** Behind a proxy, a name gets a loopback address that only stands for it. */
-  readonly #standIns: string[] = [];
+  readonly #proxiedNames: string[] = [];
 
   constructor(
     private readonly policy: Pick<Policy, "network" | "proxies">,
@@ -34,21 +34,21 @@ export class Router {
     this.#hosts = typeof policy.network === "boolean" ? [] : policy.network;
   }
 
-  wayTo(asked: Destination): Way {
+  wayTo(asked: Endpoint): Way {
     const { host, port } = asked;
     if (port === DNS_PORT) return (socket) => serveNames(socket, (name) => this.#answer(name));
-    const standsFor = this.#standIns.find((_, index) => standInAt(index) === host);
+    const standsFor = this.#proxiedNames.find((_, index) => standInAt(index) === host);
     const destination = { host: standsFor ?? host, port };
     if (listOpens(this.#hosts, destination.host, port)) {
-      if (host === "127.0.0.1") this.refusals.excuseHost(spell({ host: "::1", port }));
+      if (host === "127.0.0.1") this.refusals.excuseHost(formatEndpoint({ host: "::1", port }));
       return standsFor || (this.#usesProxy(destination) && !this.#namesAt.has(host))
-        ? (socket, hold) => this.#relay(socket, destination, hold)
+        ? (socket, closeWithRun) => this.#relay(socket, destination, closeWithRun)
         : "direct";
     }
     const names = [...(this.#namesAt.get(host) ?? [])];
     const isNameOpen = names.some((name) => listOpens(this.#hosts, name, port));
     if (isNameOpen && !isPrivateAddress(host)) return "direct";
-    this.refusals.noteHost(spell({ host: isNameOpen ? host : (names[0] ?? destination.host), port }));
+    this.refusals.noteHost(formatEndpoint({ host: isNameOpen ? host : (names[0] ?? destination.host), port }));
     return "refused";
   }
 
@@ -58,38 +58,40 @@ export class Router {
       this.refusals.noteHost(name);
       return [];
     }
-    if (this.#namesAt.size + this.#standIns.length > MOST_NAMES) return [];
+    if (this.#namesAt.size + this.#proxiedNames.length > MOST_NAMES) return [];
     if (this.#usesProxy({ host: name, port: 0 })) {
-      if (!this.#standIns.includes(name)) this.#standIns.push(name);
-      return [standInAt(this.#standIns.indexOf(name))];
+      if (!this.#proxiedNames.includes(name)) this.#proxiedNames.push(name);
+      return [standInAt(this.#proxiedNames.indexOf(name))];
     }
     const addresses = await addressesOf(name);
     for (const address of addresses) this.#namesAt.getOrInsertComputed(address, () => new Set()).add(name);
     return addresses;
   }
 
-  #usesProxy(destination: Destination): boolean {
+  #usesProxy(destination: Endpoint): boolean {
     const { http, https, exempt } = this.policy.proxies;
     return Boolean(http || https) && !skipsProxy(exempt, destination);
   }
 
-  async #relay(socket: Socket, destination: Destination, hold: (far: Socket) => Socket): Promise<void> {
+  async #relay(socket: Socket, destination: Endpoint, closeWithRun: (far: Socket) => Socket): Promise<void> {
     const { host, port } = destination;
     const mayReach = (address: string): boolean => !isPrivateAddress(address) || listOpens(this.#hosts, address, port);
     const found = addressesOf(host);
     const known = await Promise.race([found, Bun.sleep(LOOKUP_BEHIND_PROXY_MS).then(() => [])]);
     const closed = known.some(mayReach) ? undefined : known[0];
     if (closed) {
-      this.refusals.noteHost(spell({ host: closed, port }));
+      this.refusals.noteHost(formatEndpoint({ host: closed, port }));
       return void socket.destroy();
     }
     const { http, https } = this.#usesProxy(destination) ? this.policy.proxies : { http: undefined, https: undefined };
     const { relay, ProxyError } = await import("./relay.ts");
     const directAddresses = async (): Promise<string[]> => (await found).filter(mayReach);
-    await relay(socket, { destination, httpProxy: http, httpsProxy: https, directAddresses, hold }).catch((error) => {
-      if (error instanceof ProxyError) this.proxyFault = error.message;
-      socket.destroy();
-    });
+    await relay(socket, { destination, httpProxy: http, httpsProxy: https, directAddresses, closeWithRun }).catch(
+      (error) => {
+        if (error instanceof ProxyError) this.proxyFault = error.message;
+        socket.destroy();
+      },
+    );
   }
 }
 

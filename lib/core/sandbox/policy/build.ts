@@ -7,7 +7,7 @@ import { type Locations, openCheckouts } from "../../workspace/locations.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
 import { agentFiles } from "./agent-files.ts";
 import { confinedEnvironment } from "./environment.ts";
-import type { GitView } from "./git.ts";
+import type { GitSetup } from "./git.ts";
 import { gitCopyFor } from "./git.ts";
 import { grantedPaths, isPattern, namesGrant } from "./granted-paths.ts";
 import { authorityFiles, proxiesOf } from "./network-settings.ts";
@@ -32,7 +32,7 @@ import { toolchainsFor } from "./toolchains.ts";
  * overrides those before it, so no grant opens what is private. Protected paths are not among the rules: the
  * supervisor asks about each name when a hook tries to change it.
  */
-export async function planPolicy(request: SandboxRequest, git: GitView): Promise<Policy> {
+export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promise<Policy> {
   const { home, workspace, userFile, stateFolder } = request.locations;
   const checkouts = openCheckouts(request.locations);
   const trace = tracer();
@@ -108,7 +108,7 @@ export async function planPolicy(request: SandboxRequest, git: GitView): Promise
     links,
     listable,
     scratch: scratch.map((folder) => trace(folder).path),
-    standIns: existing(shm) ? [{ path: "/dev/shm", real: trace(shm).path }] : [],
+    privateFolders: existing(shm) ? [{ path: "/dev/shm", real: trace(shm).path }] : [],
     writeGrants,
     hasRulesInSystem: [...checkouts, home, ...writeGrants].some((path) => /^\/(usr|lib|$)/.test(path)),
     lateGrants: late.map(({ path }) => path),

@@ -3,7 +3,7 @@ import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitCopyFor } from "./git.ts";
 import { passesForNetwork } from "./network-settings.ts";
 import { runsInlinePython } from "./python-path.ts";
-import { grantsFor, isPrivileged, packDataFor, type SandboxRequest, scratchFoldersFor } from "./request.ts";
+import { grantsFor, needsTrustedPath, packDataFor, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
@@ -88,7 +88,7 @@ function inherited({ environment }: SandboxRequest, wanted: (name: string) => bo
 
 function essentials(request: SandboxRequest): Record<string, string> {
   const { environment, locations, projectVariable, handler } = request;
-  const path = isPrivileged(request) ? outsidePathEntries(request).join(":") : environment.PATH;
+  const path = needsTrustedPath(request) ? outsidePathEntries(request).join(":") : environment.PATH;
   return {
     PATH: path || STANDARD_PATH,
     HOME: environment.HOME ?? locations.home,

@@ -18,7 +18,7 @@ import { checkoutAround, checkoutTop, claimedGitFolder, sharedGitFolder } from "
 import { grantsFor, type SandboxRequest, scratchFoldersFor, workspaceAccessFor } from "./request.ts";
 
 /** What git needs in a sandbox. */
-export interface GitView {
+export interface GitSetup {
   /** The text of each file to write before the hook starts: its copy of the settings, and git's answer to remember. */
   readonly files: ReadonlyMap<string, string>;
   readonly readable: readonly string[];
@@ -27,7 +27,7 @@ export interface GitView {
 }
 
 /** What we keep of git's answer. It holds no credentials. */
-interface Answer {
+interface RememberedSettings {
   /** The files that decided it, present or not, and a digest of their content. */
   readonly sources: readonly string[];
   readonly digest: string;
@@ -40,7 +40,7 @@ interface Answer {
 const unwritten = new Map<string, string>();
 
 /** Works out git's settings for a hook, and changes nothing. Git is asked only if the session has no answer that holds. */
-export function gitView(request: SandboxRequest): GitView {
+export function gitSetupFor(request: SandboxRequest): GitSetup {
   const { workspace, home, worktrees = [], checkouts = [] } = request.locations;
   const variables = gitVariables(request);
   const files = new Map<string, string>();
@@ -88,16 +88,16 @@ function copying(): typeof import("./git-copy.ts") {
   return require("./git-copy.ts");
 }
 
-function recall(text: string | undefined): Answer | undefined {
-  const answer = recallJson<Answer>(text);
-  return answer && digestOf(answer.sources) === answer.digest ? answer : undefined;
+function recall(text: string | undefined): RememberedSettings | undefined {
+  const answer = recallJson<RememberedSettings>(text);
+  return answer && hashOfFiles(answer.sources) === answer.digest ? answer : undefined;
 }
 
-function digestOf(paths: readonly string[]): string {
+function hashOfFiles(paths: readonly string[]): string {
   return sha256(JSON.stringify(paths.map(tryReadText)));
 }
 
-function ask(whereabouts: Whereabouts, variables: Record<string, string>): Answer {
+function ask(whereabouts: Whereabouts, variables: Record<string, string>): RememberedSettings {
   const { workspace, home } = whereabouts.locations;
   const { filesNamedBy, formatGitSettings, shareableSettings } = copying();
   const settings = askGit(whereabouts, { cwd: lstat(workspace) ? workspace : "/" });
@@ -126,7 +126,7 @@ function ask(whereabouts: Whereabouts, variables: Record<string, string>): Answe
   const readable = filesNamedBy(copied, home).filter((path) => !isWithin(home, realPath(path)));
   return {
     sources,
-    digest: digestOf(sources),
+    digest: hashOfFiles(sources),
     copy: formatGitSettings(copied),
     usesLfs: settings.some(({ key }) => key.startsWith("filter.lfs.")),
     readable: [...readable, ...submoduleGitFolder(checkoutAround(workspace, home) ?? workspace, settings)],

@@ -5,7 +5,7 @@ import { nodeFs } from "../../../base/system/files.ts";
 import { expandPath, isWithin } from "../../../base/system/paths.ts";
 import { type Trace, type Tracer, tracer } from "../../../base/system/trace.ts";
 import { wildcardAccepts } from "../../../base/text/wildcard.ts";
-import { isPrivate, type Locations, openCheckouts } from "../../workspace/locations.ts";
+import { isHookcageFile, type Locations, openCheckouts } from "../../workspace/locations.ts";
 import { grantsFor, isRepositoryContent, type SandboxRequest } from "./request.ts";
 
 export interface GrantedPath extends Trace {
@@ -86,7 +86,7 @@ export function createWriteGrants(request: SandboxRequest): void {
   const redirections = (handler.type === "command" ? handler.command : "").matchAll(/>+\s*([^\s;&|)]+)/g);
   const redirected = [...redirections].map(([, word = ""]) => basename(word.replace(/["']/g, "")));
   for (const { path, kind, access, spelling } of grantedPaths(request, tracer())) {
-    if (access !== "write" || kind !== "absent" || isPattern(path) || isPrivate(path, locations)) continue;
+    if (access !== "write" || kind !== "absent" || isPattern(path) || isHookcageFile(path, locations)) continue;
     const isNamedAsFile = extname(spelling) !== "" || redirected.includes(basename(spelling));
     const isFile = spelling === environment.CLAUDE_ENV_FILE || (isNamedAsFile && !spelling.endsWith("/"));
     try {

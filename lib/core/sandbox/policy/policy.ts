@@ -15,7 +15,7 @@ export interface PathRule {
 }
 
 /** What the hook calls `path` is `real` to us. */
-export interface StandIn {
+export interface PrivateFolder {
   readonly path: string;
   readonly real: string;
   /** Whether a path in there is the real one after all, because it is granted. */
@@ -54,7 +54,7 @@ export interface Policy {
   /** The hook's private folders, which the kernel itself lets it write. */
   readonly scratch: readonly string[];
   /** Shared folders for which it gets one of its own. The first that holds a path counts. */
-  readonly standIns: readonly StandIn[];
+  readonly privateFolders: readonly PrivateFolder[];
   /** Its `write` grants, as real paths. */
   readonly writeGrants: readonly string[];
   /** Whether a folder that it may write holds something that it may not read. */
@@ -103,8 +103,8 @@ export function isScratch(path: string, { scratch }: Policy): boolean {
 }
 
 /** Whether the workspace or a grant is mounted inside the hook's private /tmp. */
-export function hasMountsInTmp({ standIns }: Policy): boolean {
-  return standIns.some(({ path, real }) => path === real);
+export function hasMountsInTmp({ privateFolders }: Policy): boolean {
+  return privateFolders.some(({ path, real }) => path === real);
 }
 
 export function isInCheckout(path: string, { checkouts }: Policy): boolean {
@@ -112,6 +112,6 @@ export function isInCheckout(path: string, { checkouts }: Policy): boolean {
 }
 
 /** Whether it is a checkout or a folder above one. */
-export function holdsCheckout(path: string, { checkouts }: Policy): boolean {
+export function containsCheckout(path: string, { checkouts }: Policy): boolean {
   return checkouts.some((folder) => isWithin(folder, path));
 }

@@ -6,7 +6,7 @@ import { listEntries } from "../../../base/system/list-entries.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import { filesOfModule, standardModules, topLevelImports } from "../../scripts/python-modules.ts";
 import { workingFolderOf } from "../../workspace/locations.ts";
-import { decidesOnCalls, isPrivileged, type SandboxRequest } from "./request.ts";
+import { decidesOnCalls, needsTrustedPath, type SandboxRequest } from "./request.ts";
 
 export const PYTHON = String.raw`\bpython[\d.]*(?:\s+-[A-Za-ln-z]+){0,5}\s+`;
 
@@ -35,7 +35,7 @@ export function againstPythonShadows(
   scriptFolders: readonly string[],
 ): Record<string, string> {
   const { scope, handler, locations } = request;
-  if (SCOPES[scope].inRepository || handler.type !== "command" || !isPrivileged(request)) return {};
+  if (SCOPES[scope].inRepository || handler.type !== "command" || !needsTrustedPath(request)) return {};
   const folder = workingFolderOf(locations);
   const standard = new Set(standardModules());
   const isShadow = (name: string): boolean =>

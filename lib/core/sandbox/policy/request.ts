@@ -97,7 +97,7 @@ export function packDataFor(request: SandboxRequest): string | undefined {
 }
 
 /** A user's hook that guards, or has more than the default reach, must not run a program that a repository planted. */
-export function isPrivileged(request: SandboxRequest): boolean {
+export function needsTrustedPath(request: SandboxRequest): boolean {
   const { scope, handler, settings } = request;
   const granted = Object.keys({ ...settings.grants, ...grantsOf(handler) }).length > 0;
   return !SCOPES[scope].inRepository && (granted || isUnconfined(request) || decidesOnCalls(request));

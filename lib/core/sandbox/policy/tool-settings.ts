@@ -22,7 +22,7 @@ export interface Toolchains {
 /** Gives where a variable points, or else the standard places. */
 export type Locate = (variable: string, places: readonly string[]) => string[];
 
-interface SettingsFile {
+interface ToolSettingsFile {
   /** Points the tool at the copy. */
   readonly variable: string;
   readonly places: readonly string[];
@@ -31,7 +31,7 @@ interface SettingsFile {
   readonly clean: (text: string) => string;
 }
 
-const SETTINGS_FILES: readonly SettingsFile[] = [
+const SETTINGS_FILES: readonly ToolSettingsFile[] = [
   { variable: "NPM_CONFIG_USERCONFIG", places: ["~/.npmrc"], name: "npmrc", clean: linesWithoutCredentials },
   {
     variable: "PIP_CONFIG_FILE",

@@ -4,7 +4,7 @@ import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { outsideRepository } from "../../workspace/programs.ts";
 import { holdsCredential } from "./credentials.ts";
-import { grantsFor, isPrivileged, type SandboxRequest, scratchFoldersFor } from "./request.ts";
+import { grantsFor, needsTrustedPath, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 import { BASE_FOLDERS, CHOOSES_INDEX, CHOOSES_VERSION, PACKAGE_CACHES, TOOL_FOLDERS } from "./tool-folders.ts";
 import { addToolSettings, type Locate, type Toolchains } from "./tool-settings.ts";
 
@@ -63,7 +63,7 @@ function findToolchains(request: SandboxRequest): Toolchains {
   for (const [name, value] of Object.entries(environment)) {
     if (!value || !CHOOSES_VERSION.test(name)) continue;
     const isVersion = /^\w[\w.+@ -]*(:\d[\w.-]*)*$/.test(value);
-    if (isVersion || isOutside(value) || !isPrivileged(request)) variables[name] = value;
+    if (isVersion || isOutside(value) || !needsTrustedPath(request)) variables[name] = value;
   }
   for (const [name, value] of Object.entries(environment)) {
     if (value && CHOOSES_INDEX.test(name) && !holdsCredential(value)) variables[name] = value;

@@ -5,7 +5,7 @@ import { tracer } from "../../../base/system/trace.ts";
 import { isWritableGitData } from "../policy/git-data.ts";
 import { namesGrant } from "../policy/granted-paths.ts";
 import type { Access, PathRule, Policy } from "../policy/policy.ts";
-import { accessAt, holdsCheckout, indexRules, isInCheckout, isScratch } from "../policy/policy.ts";
+import { accessAt, containsCheckout, indexRules, isInCheckout, isScratch } from "../policy/policy.ts";
 import type { ProtectedPaths } from "./protected-paths.ts";
 
 /** What the supervisor needs to know of protected paths. */
@@ -78,7 +78,7 @@ export class Permissions {
   /** Whether something beneath it may not change. */
   leadsToFixedPath(path: string): boolean {
     if (this.policy.rules.some((rule) => rule.access !== "write" && isWithin(rule.path, path))) return true;
-    if (holdsCheckout(path, this.policy)) return true;
+    if (containsCheckout(path, this.policy)) return true;
     return this.#guarding(path)?.leadsTo(path) ?? false;
   }
 

@@ -66,8 +66,8 @@ export class Protection {
     const inner = fold(path).slice(this.#folded.length);
     const match = IN_PROTECTED_NAME.exec(inner);
     const name = match?.[0].slice(1) ?? "";
-    const holdsSettings = PROFILES.some(({ projectFiles }) => projectFiles.includes(`${name}/`));
-    if (!match || !AGENT_NAMES.includes(name) || !name.endsWith("/hooks") || holdsSettings) return false;
+    const mayHaveSettings = PROFILES.some(({ projectFiles }) => projectFiles.includes(`${name}/`));
+    if (!match || !AGENT_NAMES.includes(name) || !name.endsWith("/hooks") || mayHaveSettings) return false;
     const hooks = this.#folded + inner.slice(0, match.index) + match[0];
     if (hooks === fold(path) || IN_PACKAGES.test(inner)) return false;
     return !this.covers(path, hooks) && !this.leadsTo(path) && !holdsCode(path);

@@ -7,7 +7,7 @@ import type { Grants } from "../../config/grants.ts";
 import { grantsOf } from "../../config/handler.ts";
 import { limitNetwork } from "../../config/limits.ts";
 import { claimedGitFolders } from "../../workspace/git-settings.ts";
-import { isPrivate, openCheckouts } from "../../workspace/locations.ts";
+import { isHookcageFile, openCheckouts } from "../../workspace/locations.ts";
 import { checkoutAround } from "../../workspace/workspace.ts";
 import { isWritableGitData, ONLY_AT_THE_TOP } from "../policy/git-data.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -69,7 +69,7 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
 }
 
 /** `protect` looks for keys wherever a call points. Bun looks at a plugin's source and its folders, and needs neither. */
-export function isIdleLook(
+export function isHarmlessRead(
   { kind, target }: Refusal,
   { result }: RefusedRun,
   { handler, modules = [] }: SandboxRequest,
@@ -120,7 +120,7 @@ export function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest
     return offer(action, { [access]: [spelling] });
   };
 
-  if (isPrivate(target, locations)) return withhold(action, "that is hookcage's own, and no grant opens it");
+  if (isHookcageFile(target, locations)) return withhold(action, "that is hookcage's own, and no grant opens it");
   if (access === "write" && isWritableGitData(target, policy.gitFolders)) return offer(action, { git: "write" });
   const around = access === "write" ? checkoutAround(checkout, locations.home) : undefined;
   if (around && isWritableGitData(target, Object.values(claimedGitFolders(around))))

@@ -3,10 +3,10 @@ import { testAccess } from "../../../base/system/file-changes.ts";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { AT_FDCWD, R_OK, W_OK } from "../../../base/system/kernel.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import type { Access, Policy } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
-import type { Target } from "../view/locate.ts";
+import type { ResolvedPath } from "../view/locate.ts";
 import type { Refusal } from "./refusal.ts";
 
 /** A hook that walks a hidden tree is refused thousands of times, and the first ones say it all. */
@@ -35,7 +35,7 @@ export class RefusalLog {
   }
 
   /** Takes every path that a hook opens or, under bwrap, merely looks at. */
-  noteRead(call: StoppedCall, target: Target, use: "look" | "open"): void {
+  noteRead(call: StoppedSyscall, target: ResolvedPath, use: "look" | "open"): void {
     const path = this.#hiddenPart(target);
     if (path === undefined || isBackendPath(path)) return;
     const { policy } = this.surroundings;
@@ -55,7 +55,7 @@ export class RefusalLog {
     if (testAccess(path, R_OK) === 0) this.#note(call, { kind: "read", target: path, isFolder });
   }
 
-  noteWrite(call: StoppedCall, { real, kind }: Target, made?: Made): void {
+  noteWrite(call: StoppedSyscall, { real, kind }: ResolvedPath, made?: Made): void {
     const failure = testAccess(kind === "absent" ? nearestExisting(real) : real, W_OK);
     if (isBackendPath(real) || (failure && kind !== "link")) return;
     this.#note(call, {
@@ -67,7 +67,7 @@ export class RefusalLog {
   }
 
   /** Scripts test a path before they write it. Tools test all sorts. */
-  noteWriteTest(call: StoppedCall, target: Target): void {
+  noteWriteTest(call: StoppedSyscall, target: ResolvedPath): void {
     if (/sh$|^(test|\[)$/.test(call.program)) this.noteWrite(call, target);
   }
 
@@ -82,7 +82,7 @@ export class RefusalLog {
   }
 
   /** What keeps the hook from a file that is there: the file itself, or under bwrap a link on the way. */
-  #hiddenPart({ path, real, kind, shown, links = [] }: Target): string | undefined {
+  #hiddenPart({ path, real, kind, shown, links = [] }: ResolvedPath): string | undefined {
     const { policy, permissions, hasOwnMounts } = this.surroundings;
     if (shown) return undefined;
     // Behind a private /tmp lies the real one.
@@ -92,13 +92,14 @@ export class RefusalLog {
     if (isHidden(real)) return real;
     return hasOwnMounts
       ? links.find(
-          (link) => isHidden(link) && !policy.standIns.some((it) => it.real !== it.path && isWithin(link, it.path)),
+          (link) =>
+            isHidden(link) && !policy.privateFolders.some((it) => it.real !== it.path && isWithin(link, it.path)),
         )
       : undefined;
   }
 
   /** `mkdir -p` enters each folder in turn and stops at the first that is hidden, so only its words say what it wants. */
-  #noteFoldersOfMkdir(call: StoppedCall, reached: string): void {
+  #noteFoldersOfMkdir(call: StoppedSyscall, reached: string): void {
     const cwd = String(call.pathOf(AT_FDCWD));
     // While it works on a folder, it has cut its word short there, and the rest looks like the next word.
     const words = argvOf(call)
@@ -112,7 +113,7 @@ export class RefusalLog {
     }
   }
 
-  #note(call: StoppedCall, refusal: Refusal & { kind: "read" | "write" }): void {
+  #note(call: StoppedSyscall, refusal: Refusal & { kind: "read" | "write" }): void {
     const { kind, target: path } = refusal;
     if (this.#seen.size >= MOST_REFUSALS || this.#seen.has(kind + path)) return;
     if (call.program === "mkdir" && kind === "write" && refusal.isFolder) this.#noteFoldersOfMkdir(call, path);
@@ -131,7 +132,7 @@ function routine(): typeof import("./routine.ts") {
   return require("./routine.ts");
 }
 
-function argvOf({ pid }: StoppedCall): string[] {
+function argvOf({ pid }: StoppedSyscall): string[] {
   return (tryReadText(`/proc/${pid}/cmdline`) ?? "").split("\0").slice(0, -1);
 }
 

@@ -11,7 +11,7 @@ import {
   O_TRUNC,
   O_WRONLY,
 } from "../../../base/system/kernel.ts";
-import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { ARCHITECTURE } from "../../../base/system/syscall.ts";
 import type { SyscallName } from "../../../base/system/syscall-numbers.ts";
 import { syscallNumber } from "../../../base/system/syscall-numbers.ts";
@@ -39,7 +39,7 @@ import {
 } from "./reads.ts";
 import { signalOwnProcess } from "./signals.ts";
 import { bindSocket, connectSocket, createSocket, listenOnSocket, nameSocket } from "./sockets.ts";
-import type { Arguments, CallHandler, SupervisedRun } from "./supervised-run.ts";
+import type { SupervisedRun, SyscallArguments, SyscallHandler } from "./supervised-run.ts";
 
 /** What decides which calls of a run are stopped. */
 export interface Watching {
@@ -48,15 +48,15 @@ export interface Watching {
 }
 
 interface WatchedCall {
-  readonly handler: CallHandler;
+  readonly handler: SyscallHandler;
   /** Puts an older call's arguments in the order that the handler takes. */
-  readonly as?: (args: Arguments) => readonly number[];
+  readonly as?: (args: SyscallArguments) => readonly number[];
   /** Narrows which calls are stopped. `false` is none at all. */
   readonly when?: (watching: Watching) => boolean | readonly Condition[];
 }
 
 const HERE = AT_FDCWD;
-const fromHere = (args: Arguments): number[] => [HERE, ...args];
+const fromHere = (args: SyscallArguments): number[] => [HERE, ...args];
 
 /** The C library's `fstat` is one of these calls with an empty path. */
 const byPath = (flagsAt: number) => (): Condition[] => [{ argument: flagsAt, mask: AT_EMPTY_PATH, oneOf: [0] }];
@@ -156,9 +156,9 @@ export function watchRules(watching: Watching): FilterRule[] {
 
 let byNumber: ReadonlyMap<number | null, WatchedCall> | undefined;
 
-export function answerFor(call: StoppedCall, run: SupervisedRun): CallAnswer {
+export function answerFor(call: StoppedSyscall, run: SupervisedRun): SyscallAnswer {
   byNumber ??= new Map(NAMED_CALLS.map(([name, watched]) => [syscallNumber(name, ARCHITECTURE), watched]));
   const watched = byNumber.get(call.number);
-  const args = call.args as Arguments;
-  return watched ? watched.handler(call, (watched.as?.(args) ?? args) as Arguments, run) : -ENOSYS;
+  const args = call.args as SyscallArguments;
+  return watched ? watched.handler(call, (watched.as?.(args) ?? args) as SyscallArguments, run) : -ENOSYS;
 }

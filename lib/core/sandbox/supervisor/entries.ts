@@ -29,24 +29,24 @@ import {
   S_IFSOCK,
 } from "../../../base/system/kernel.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
-import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
 import type { Permissions } from "../protection/permissions.ts";
-import type { Entry } from "../view/layer.ts";
-import type { Target } from "../view/locate.ts";
+import type { ViewEntry } from "../view/layer.ts";
+import type { ResolvedPath } from "../view/locate.ts";
 import { copyPrivately } from "./private-files.ts";
-import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
+import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { perform, performCreation } from "./supervised-run.ts";
 
 /** The entry that a path names, without following it. `undefined` where only the kernel should answer. */
 function entryAt(
-  call: StoppedCall,
+  call: StoppedSyscall,
   from: number,
   address: number,
   run: SupervisedRun,
   creates = true,
-): Target | undefined {
+): ResolvedPath | undefined {
   const text = call.readText(address);
   if (typeof text === "number") return undefined;
   const name = text.replace(/(?<=[^/])\/+$/, "");
@@ -67,10 +67,15 @@ interface Creation {
   readonly isPermitted: (real: string) => boolean;
   readonly make: (real: string) => number;
   /** What stands for it if it is not to reach the disk. By default that is an empty file. */
-  readonly entry?: Entry;
+  readonly entry?: ViewEntry;
 }
 
-function create(call: StoppedCall, target: Target | undefined, run: SupervisedRun, creation: Creation): CallAnswer {
+function create(
+  call: StoppedSyscall,
+  target: ResolvedPath | undefined,
+  run: SupervisedRun,
+  creation: Creation,
+): SyscallAnswer {
   if (!target) return PROCEED;
   // Under bwrap the kernel would say EROFS for a hidden folder, and the hook would never name the one that it wants.
   if (target.kind !== "absent") return target.kind === "folder" || target.shown ? -EEXIST : PROCEED;
@@ -93,14 +98,14 @@ function create(call: StoppedCall, target: Target | undefined, run: SupervisedRu
   return 0;
 }
 
-export const createFolder: CallHandler = (call, [from, address, mode], run) =>
+export const createFolder: SyscallHandler = (call, [from, address, mode], run) =>
   create(call, entryAt(call, from, address, run), run, {
     isPermitted: (real) => run.facts.permissions.mayMakeFolder(real),
     make: (real) => makeFolder(real, mode & 0o1777),
     entry: { kind: "folder" },
   });
 
-export const createNode: CallHandler = (call, [from, address, mode], run) => {
+export const createNode: SyscallHandler = (call, [from, address, mode], run) => {
   if (![0, S_IFREG, S_IFIFO, S_IFSOCK].includes(mode & S_IFMT)) return PROCEED;
   return create(call, entryAt(call, from, address, run), run, {
     isPermitted: (real) => run.facts.permissions.mayReplace(real),
@@ -108,7 +113,7 @@ export const createNode: CallHandler = (call, [from, address, mode], run) => {
   });
 };
 
-export const createLink: CallHandler = (call, [contentAddress, from, address], run) => {
+export const createLink: SyscallHandler = (call, [contentAddress, from, address], run) => {
   const [given, target] = [call.readText(contentAddress), entryAt(call, from, address, run)];
   if (typeof given === "number" || !target) return PROCEED;
   const content = run.facts.permissions.plainContent(target.real, given);
@@ -120,13 +125,13 @@ export const createLink: CallHandler = (call, [contentAddress, from, address], r
 };
 
 /** Whether what is at `source` may get the name `real`. */
-function mayTakeName(source: Target, real: string, permissions: Permissions): boolean {
+function mayTakeName(source: ResolvedPath, real: string, permissions: Permissions): boolean {
   if (source.kind !== "link")
     return source.kind === "file" ? permissions.mayChangeEntry(real) : permissions.mayReplace(real);
   return permissions.mayHoldLink(real, String(tryReadLink(source.real)));
 }
 
-export const createHardLink: CallHandler = (call, [sourceFrom, sourceAddress, from, address, flags], run) => {
+export const createHardLink: SyscallHandler = (call, [sourceFrom, sourceAddress, from, address, flags], run) => {
   const { permissions, isTrial } = run.facts;
   const source = run.locate(call, sourceFrom, sourceAddress, (flags & AT_SYMLINK_FOLLOW) !== 0);
   if (source.kind === "absent") return PROCEED;
@@ -135,11 +140,11 @@ export const createHardLink: CallHandler = (call, [sourceFrom, sourceAddress, fr
   if (!permissions.mayChange(source.real) || isTooOpen || run.isUnlikeDisk(source)) return -EXDEV;
   return create(call, entryAt(call, from, address, run), run, {
     isPermitted: (real) => mayTakeName(source, real, permissions),
-    make: (real) => nameChecked(source, real, run, (draft) => makeHardLink(draft, real)),
+    make: (real) => linkIfUnchanged(source, real, run, (draft) => makeHardLink(draft, real)),
   });
 };
 
-export const remove: CallHandler = (call, [from, address, flags], run) => {
+export const remove: SyscallHandler = (call, [from, address, flags], run) => {
   const { permissions } = run.facts;
   const target = entryAt(call, from, address, run, false);
   if (!target || target.kind === "absent") return answerAbsent(target, run);
@@ -160,7 +165,7 @@ export const remove: CallHandler = (call, [from, address, flags], run) => {
   return perform(call, () => removeEntry(target.real, flags & AT_REMOVEDIR));
 };
 
-export const move: CallHandler = (call, [sourceFrom, sourceAddress, from, address, rawFlags], run) => {
+export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, address, rawFlags], run) => {
   const { permissions } = run.facts;
   const [source, target] = [entryAt(call, sourceFrom, sourceAddress, run, false), entryAt(call, from, address, run)];
   if (!source || !target || source.kind === "absent")
@@ -189,18 +194,19 @@ export const move: CallHandler = (call, [sourceFrom, sourceAddress, from, addres
     if (isFree && !crosses) return moveEntry(source.real, target.real, flags);
     if (swaps) return -EXDEV;
     return (
-      nameChecked(source, target.real, run, (draft) => moveEntry(draft, target.real, flags)) || removeEntry(source.real)
+      linkIfUnchanged(source, target.real, run, (draft) => moveEntry(draft, target.real, flags)) ||
+      removeEntry(source.real)
     );
   });
 };
 
 /** Under bwrap the kernel would say that the mount is read-only before it looks for the name. */
-function answerAbsent(target: Target | undefined, run: SupervisedRun): CallAnswer {
+function answerAbsent(target: ResolvedPath | undefined, run: SupervisedRun): SyscallAnswer {
   return target && (target.shown || run.facts.permissions.granted(target.real) !== "none") ? -ENOENT : PROCEED;
 }
 
 /** A link takes other names with it, and so does a folder that is moved. One that is removed is empty. */
-function mayRemove({ real, kind }: Target, permissions: Permissions, moves = false): boolean {
+function mayRemove({ real, kind }: ResolvedPath, permissions: Permissions, moves = false): boolean {
   return kind === "link" || (moves && kind === "folder")
     ? permissions.mayReplace(real)
     : permissions.mayChangeEntry(real);
@@ -210,7 +216,12 @@ function mayRemove({ real, kind }: Target, permissions: Permissions, moves = fal
  * Gives `source` the name `to` only if it is still what was judged. So it first gets a name that the hook cannot
  * know, and is looked at again there. No folder can be linked, so the kernel sees to those.
  */
-function nameChecked(source: Target, to: string, run: SupervisedRun, place: (draft: string) => number): number {
+function linkIfUnchanged(
+  source: ResolvedPath,
+  to: string,
+  run: SupervisedRun,
+  place: (draft: string) => number,
+): number {
   const draft = join(dirname(to), `.hookcage-${crypto.randomUUID()}`);
   const linked = makeHardLink(source.real, draft);
   if (linked < 0) return linked === -EPERM ? -EXDEV : linked;
@@ -227,7 +238,7 @@ function nameChecked(source: Target, to: string, run: SupervisedRun, place: (dra
 }
 
 /** Makes a folder of a write grant that does not exist yet, if that is what a path names. */
-export function makeGrantedFolder(call: StoppedCall, from: number, path: number | string, run: SupervisedRun): void {
+export function makeGrantedFolder(call: StoppedSyscall, from: number, path: number | string, run: SupervisedRun): void {
   const { policy, permissions, isTrial } = run.facts;
   if (policy.lateGrants.length === 0 || isTrial) return;
   const { real, kind } = run.locate(call, from, path, true, true);

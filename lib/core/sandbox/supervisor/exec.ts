@@ -3,11 +3,11 @@ import { readAll } from "../../../base/system/descriptor.ts";
 import { AT_FDCWD, EACCES, ENOEXEC, O_CLOEXEC } from "../../../base/system/kernel.ts";
 import { encodeName } from "../../../base/system/names.ts";
 import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
-import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
 import { isExecutable, isPlainlySystem } from "./reads.ts";
 import { followDetour, redirect, restart } from "./redirect.ts";
-import type { CallHandler } from "./supervised-run.ts";
+import type { SyscallHandler } from "./supervised-run.ts";
 import { handOver } from "./supervised-run.ts";
 
 /** How much of a file the kernel reads to find its `#!` line. */
@@ -19,7 +19,7 @@ const MOST_ARGUMENTS = 1 << 14;
  * Starts a program from the bytes that the hook is shown. The kernel would read the `#!` line from the disk, so we do its
  * part: the call is made again for the interpreter, whose own read of the script is then served like any other.
  */
-export const execute: CallHandler = (call, [from, address, argvAddress], run) => {
+export const execute: SyscallHandler = (call, [from, address, argvAddress], run) => {
   const text = call.readText(address);
   // The second of these is a program that we have just handed over.
   if (typeof text === "number" || /^(\/proc\/self\/fd\/\d+)?$/.test(text) || isPlainlySystem(text, run)) return PROCEED;
@@ -56,7 +56,7 @@ export const execute: CallHandler = (call, [from, address, argvAddress], run) =>
   });
 };
 
-function readPointers(call: StoppedCall, address: number): number[] {
+function readPointers(call: StoppedSyscall, address: number): number[] {
   const pointers: number[] = [];
   for (;;) {
     const pointer = Number(

@@ -17,8 +17,8 @@ import { listEntries } from "../../../base/system/list-entries.ts";
 import { encodeName } from "../../../base/system/names.ts";
 import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import type { View } from "../view/view.ts";
-import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
+import type { FileView } from "../view/view.ts";
+import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 
 /** In a `struct linux_dirent64`, the name follows the inode, the next position, the length and the type. */
 const NAME_OFFSET = 19;
@@ -28,10 +28,10 @@ const MOST_UNFINISHED = 64;
 type Place = readonly [position: number, entries: readonly FolderEntry[]];
 
 /** A large folder takes many calls, and is read only for the first. */
-const UNFINISHED = new WeakMap<View, Map<string, readonly Place[]>>();
+const UNFINISHED = new WeakMap<FileView, Map<string, readonly Place[]>>();
 
 /** Python finds modules, and a shell `rules.d/*`, by listing a folder. So listings follow the view too. */
-export const listEntriesOf: CallHandler = (call, [rawDescriptor, buffer, size], run) => {
+export const listEntriesOf: SyscallHandler = (call, [rawDescriptor, buffer, size], run) => {
   const descriptor = rawDescriptor | 0;
   const opened = call.pathOf(descriptor);
   const view = run.viewOf(call);
@@ -71,7 +71,7 @@ export const listEntriesOf: CallHandler = (call, [rawDescriptor, buffer, size], 
 };
 
 /** A folder's entries in order, or `undefined` for one that the kernel lists rightly. */
-function listingOf(folder: string, view: View, run: SupervisedRun): Place[] | undefined {
+function listingOf(folder: string, view: FileView, run: SupervisedRun): Place[] | undefined {
   const { policy, permissions, hasOwnMounts } = run.facts;
   const isOpen = (): boolean => permissions.granted(folder) !== "none";
   // As under Landlock, a script sees the names beside it. Python would otherwise never try a module that is hidden.

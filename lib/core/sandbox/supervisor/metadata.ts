@@ -14,10 +14,10 @@ import {
   S_ISGID,
   S_ISUID,
 } from "../../../base/system/kernel.ts";
-import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
-import type { Target } from "../view/locate.ts";
-import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
+import type { ResolvedPath } from "../view/locate.ts";
+import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { perform } from "./supervised-run.ts";
 
 /** The kernel's limit on the value of an extended attribute. */
@@ -26,12 +26,12 @@ const OWNER_MAY_ENTER = 0o500;
 
 /** What a call with a folder, a path and `AT_` flags is about. With no path, that is the descriptor itself. */
 function subjectOf(
-  call: StoppedCall,
+  call: StoppedSyscall,
   from: number,
   address: number,
   flags: number,
   run: SupervisedRun,
-): Target | undefined {
+): ResolvedPath | undefined {
   const isDescriptor = address === 0 || (flags & AT_EMPTY_PATH && call.readText(address) === "");
   return isDescriptor
     ? run.locateDescriptor(call, from)
@@ -39,8 +39,8 @@ function subjectOf(
 }
 
 function change(
-  call: StoppedCall,
-  target: Target | undefined,
+  call: StoppedSyscall,
+  target: ResolvedPath | undefined,
   run: SupervisedRun,
   act: (real: string) => number,
 ): number {
@@ -55,7 +55,7 @@ function change(
   return isPermitted ? perform(call, () => act(target.real)) : isHidden ? -ENOENT : -EPERM;
 }
 
-export const changeMode: CallHandler = (call, [from, address, mode, flags], run) => {
+export const changeMode: SyscallHandler = (call, [from, address, mode, flags], run) => {
   const target = subjectOf(call, from, address, flags, run);
   const locksOut = target?.kind === "folder" && (mode & OWNER_MAY_ENTER) !== OWNER_MAY_ENTER;
   // An unreadable folder would hide its settings from the agent, and from the next run's protection.
@@ -72,14 +72,14 @@ export const changeMode: CallHandler = (call, [from, address, mode, flags], run)
   return result;
 };
 
-export const changeOwner: CallHandler = (call, [from, address, user, group, flags], run) =>
+export const changeOwner: SyscallHandler = (call, [from, address, user, group, flags], run) =>
   change(call, subjectOf(call, from, address, flags, run), run, (real) => setOwner(real, user | 0, group | 0));
 
-export const changeSize: CallHandler = (call, [address, size], run) =>
+export const changeSize: SyscallHandler = (call, [address, size], run) =>
   change(call, run.locate(call, AT_FDCWD, address, true), run, (real) => setSize(real, size));
 
 /** `readTimes` gives the call's two times as `struct timespec`, in which the older calls do not have them. */
-function timesHandler(readTimes: (call: StoppedCall, address: number) => Uint8Array | undefined): CallHandler {
+function timesHandler(readTimes: (call: StoppedSyscall, address: number) => Uint8Array | undefined): SyscallHandler {
   return (call, [from, address, timesAddress, flags], run) => {
     const times = timesAddress === 0 ? undefined : readTimes(call, timesAddress);
     if (timesAddress !== 0 && !times) return -EFAULT;
@@ -106,7 +106,7 @@ export const changeTimesInSeconds = timesHandler((call, address) => {
 });
 
 /** For the calls whose arguments are a path or a descriptor, a name, and to set one, a value, its size and flags. */
-export function attributeHandler(action: "set" | "remove", subject: "path" | "link" | "descriptor"): CallHandler {
+export function attributeHandler(action: "set" | "remove", subject: "path" | "link" | "descriptor"): SyscallHandler {
   return (call, [file, nameAddress, valueAddress, size, flags], run) => {
     const name = call.readText(nameAddress);
     if (typeof name === "number") return name;

@@ -30,18 +30,18 @@ import {
 } from "../../../base/system/kernel.ts";
 import { openRealPath } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
 import { resolverText } from "../policy/network-settings.ts";
 import { hasMountsInTmp, isInCheckout, isScratch } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
 import type { Kind } from "../view/layer.ts";
-import type { Target } from "../view/locate.ts";
+import type { ResolvedPath } from "../view/locate.ts";
 import { makeGrantedFolder, restoreFolder } from "./entries.ts";
 import { copyPrivately } from "./private-files.ts";
 import { isPlainlySystem, isShownFile } from "./reads.ts";
 import { followDetour } from "./redirect.ts";
-import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
+import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { handOver, perform, performCreation } from "./supervised-run.ts";
 
 /** The flags that we pass on. The others are hints, or ours to choose. */
@@ -51,7 +51,7 @@ const COPIER = /^(cp|mv|ln|install|coreutils)$/;
 const TOUCH_FLAGS = O_WRONLY | O_CREAT | O_NONBLOCK | O_NOCTTY;
 const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
 
-export const openFile: CallHandler = (call, [from, address, rawFlags, mode], run) => {
+export const openFile: SyscallHandler = (call, [from, address, rawFlags, mode], run) => {
   const flags = rawFlags | 0;
   const writes = (flags & WRITING_FLAGS) !== 0 && !(flags & O_PATH);
   const text = call.readText(address);
@@ -77,21 +77,36 @@ export const openFile: CallHandler = (call, [from, address, rawFlags, mode], run
 };
 
 /** bwrap's mask comes off when the file under it is replaced, as editors do. This answers as the mask would. */
-function openUnlessMasked({ real, kind }: Target, { facts: { policy, permissions } }: SupervisedRun): CallAnswer {
+function openUnlessMasked(
+  { real, kind }: ResolvedPath,
+  { facts: { policy, permissions } }: SupervisedRun,
+): SyscallAnswer {
   if (kind !== "file" || permissions.granted(real) !== "none" || isBackendPath(real)) return PROCEED;
   const rules = policy.rules.filter(({ path }) => isWithin(real, path));
   if (rules.every(({ access }) => access === "none")) return PROCEED;
   return rules.at(-1)?.path === real ? -EACCES : -ENOENT;
 }
 
-function openShown(call: StoppedCall, target: Target, address: number, flags: number, run: SupervisedRun): CallAnswer {
+function openShown(
+  call: StoppedSyscall,
+  target: ResolvedPath,
+  address: number,
+  flags: number,
+  run: SupervisedRun,
+): SyscallAnswer {
   const view = run.viewOf(call);
   if (!isShownFile(target)) return followDetour(call, target, address, view);
   if (target.kind === "link") return -ELOOP;
   return flags & O_DIRECTORY ? -ENOTDIR : handOver(call, view.open(target.path), flags);
 }
 
-function openToWrite(call: StoppedCall, target: Target, flags: number, mode: number, run: SupervisedRun): CallAnswer {
+function openToWrite(
+  call: StoppedSyscall,
+  target: ResolvedPath,
+  flags: number,
+  mode: number,
+  run: SupervisedRun,
+): SyscallAnswer {
   const { policy, permissions, hasOwnMounts } = run.facts;
   const { path, real, kind, shown } = target;
   if (
@@ -141,7 +156,12 @@ function statusIsPipe(path: string): boolean {
 }
 
 /** Reads that the policy allows, and that no Landlock rule made before the run could. */
-function openBeyondLandlock(call: StoppedCall, { path, real }: Target, flags: number, run: SupervisedRun): CallAnswer {
+function openBeyondLandlock(
+  call: StoppedSyscall,
+  { path, real }: ResolvedPath,
+  flags: number,
+  run: SupervisedRun,
+): SyscallAnswer {
   const { policy, permissions, pid } = run.facts;
   const open = (file: string): number => perform(call, () => openRealPath(file, (flags & O_DIRECTORY) | O_NONBLOCK));
 

@@ -2,14 +2,20 @@ import { readAll } from "../../../base/system/descriptor.ts";
 import { O_NONBLOCK, O_RDONLY } from "../../../base/system/kernel.ts";
 import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import { statusOf } from "../../../base/system/status.ts";
-import type { StoppedCall } from "../../../base/system/stopped-call.ts";
-import type { Target } from "../view/locate.ts";
+import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
+import type { ResolvedPath } from "../view/locate.ts";
 import { perform, type SupervisedRun } from "./supervised-run.ts";
 
 const LARGEST_COPY = 64 << 20;
 
 /** Puts what the hook sees at `source` among its private changes, as `path`. What it may not read comes out empty. */
-export function copyPrivately(call: StoppedCall, source: Target, path: string, run: SupervisedRun, mode = 0o644): void {
+export function copyPrivately(
+  call: StoppedSyscall,
+  source: ResolvedPath,
+  path: string,
+  run: SupervisedRun,
+  mode = 0o644,
+): void {
   const view = run.viewOf(call);
   const mayRead = source.kind === "file" && (source.shown || run.facts.permissions.granted(source.real) !== "none");
   const open = (): number =>

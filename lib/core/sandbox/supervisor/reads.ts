@@ -18,14 +18,14 @@ import { rawStatus } from "../../../base/system/memory-files.ts";
 import { encodeName } from "../../../base/system/names.ts";
 import { openRealPath, pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import { statusOf } from "../../../base/system/status.ts";
-import type { StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
-import type { Target } from "../view/locate.ts";
-import type { View } from "../view/view.ts";
+import type { ResolvedPath } from "../view/locate.ts";
+import type { FileView } from "../view/view.ts";
 import { makeGrantedFolder } from "./entries.ts";
 import { followDetour } from "./redirect.ts";
-import type { CallHandler, SupervisedRun } from "./supervised-run.ts";
+import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { perform } from "./supervised-run.ts";
 
 /** Most reads are of libraries, which every hook may read and no view concerns. This spares resolving them. */
@@ -33,18 +33,18 @@ export function isPlainlySystem(text: string, { facts: { policy } }: SupervisedR
   return /^\/(usr|lib\w*|etc\/ld\.so)[/.]/.test(text) && !text.includes("..") && !policy.hasRulesInSystem;
 }
 
-export function isShownFile({ shown, kind }: Target): boolean {
+export function isShownFile({ shown, kind }: ResolvedPath): boolean {
   return shown === true && (kind === "file" || kind === "link");
 }
 
 /** Locates the path of a call that only looks at it. `undefined` where the kernel is to answer. */
 function look(
-  call: StoppedCall,
+  call: StoppedSyscall,
   from: number,
   address: number,
   follows: boolean,
   run: SupervisedRun,
-): Target | undefined {
+): ResolvedPath | undefined {
   const text = call.readText(address);
   if (typeof text === "number" || text === "" || isPlainlySystem(text, run)) return undefined;
   const target = run.locate(call, from, text, follows);
@@ -53,7 +53,7 @@ function look(
   return target;
 }
 
-function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2 | 4): CallHandler {
+function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2 | 4): SyscallHandler {
   return (call, args, run) => {
     const target = look(call, args[0], args[1], !(args[flagsAt] & AT_SYMLINK_NOFOLLOW), run);
     if (!target || !(target.shown || target.detour || isInStandIn(target, run))) return PROCEED;
@@ -73,14 +73,14 @@ function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2
 }
 
 /** Under Landlock, nothing is mounted on /dev/shm, so the kernel would look in the real one. */
-function isInStandIn({ path, real, failure }: Target, { facts }: SupervisedRun): boolean {
+function isInStandIn({ path, real, failure }: ResolvedPath, { facts }: SupervisedRun): boolean {
   return !failure && !facts.hasOwnMounts && real !== path && isScratch(real, facts.policy);
 }
 
 export const describeFile = statusHandler("newfstatat", 3, 2);
 export const describeFileInFull = statusHandler("statx", 2, 4);
 
-export const checkAccess: CallHandler = (call, [from, address, mode, flags], run) => {
+export const checkAccess: SyscallHandler = (call, [from, address, mode, flags], run) => {
   const target = look(call, from, address, !(flags & AT_SYMLINK_NOFOLLOW), run);
   if (!target) return PROCEED;
   const { path, real, kind, shown, detour } = target;
@@ -96,7 +96,7 @@ export const checkAccess: CallHandler = (call, [from, address, mode, flags], run
   return detour ? followDetour(call, target, address, run.viewOf(call)) : PROCEED;
 };
 
-export function isExecutable(view: View, path: string): boolean {
+export function isExecutable(view: FileView, path: string): boolean {
   return (
     withDescriptor(view.open(path), (file) => {
       const status = statusOf(file);
@@ -105,7 +105,7 @@ export function isExecutable(view: View, path: string): boolean {
   );
 }
 
-export const changeFolder: CallHandler = (call, [address], run) => {
+export const changeFolder: SyscallHandler = (call, [address], run) => {
   // A hook that enters a folder which it was granted is about to write there.
   makeGrantedFolder(call, AT_FDCWD, address, run);
   const target = look(call, AT_FDCWD, address, true, run);
@@ -113,7 +113,7 @@ export const changeFolder: CallHandler = (call, [address], run) => {
   return isShownFile(target) ? -ENOTDIR : followDetour(call, target, address, run.viewOf(call));
 };
 
-export const readLinkText: CallHandler = (call, [from, address, buffer, size], run) => {
+export const readLinkText: SyscallHandler = (call, [from, address, buffer, size], run) => {
   // Runtimes find a script's real path by asking /proc what they have opened.
   const own = /^\/proc\/self\/(fd\/\d+|exe|cwd)$/.exec(String(call.readText(address)))?.[1];
   if (own) {
@@ -127,18 +127,18 @@ export const readLinkText: CallHandler = (call, [from, address, buffer, size], r
   return text === undefined ? -EINVAL : writeName(call, buffer, size | 0, text);
 };
 
-export const nameWorkingFolder: CallHandler = (call, [buffer, size], run) => {
+export const nameWorkingFolder: SyscallHandler = (call, [buffer, size], run) => {
   const path = unmasked(call, call.pathOf(AT_FDCWD), run);
   if (path === undefined) return PROCEED;
   return encodeName(path).length < size ? writeName(call, buffer, size, `${path}\0`) : -ERANGE;
 };
 
-function unmasked(call: StoppedCall, opened: string | number, run: SupervisedRun): string | undefined {
+function unmasked(call: StoppedSyscall, opened: string | number, run: SupervisedRun): string | undefined {
   const path = typeof opened === "string" ? run.viewOf(call).unmask(opened) : undefined;
   return path === opened ? undefined : path;
 }
 
-function writeName(call: StoppedCall, buffer: number, size: number, name: string): number {
+function writeName(call: StoppedSyscall, buffer: number, size: number, name: string): number {
   const bytes = encodeName(name).subarray(0, size);
   return call.writeBytes(buffer, bytes) || bytes.length;
 }

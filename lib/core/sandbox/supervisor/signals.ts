@@ -1,13 +1,13 @@
 import { descendsFrom, memberOfGroup, processField } from "../../../base/system/descendants.ts";
 import { EPERM, ESRCH } from "../../../base/system/kernel.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import type { CallHandler } from "./supervised-run.ts";
+import type { SyscallHandler } from "./supervised-run.ts";
 
 /**
  * Keeps limits inside the hook, and signals too where Landlock cannot, before ABI 6. The target is a number and not an
  * address, so no other thread can change it once we have looked.
  */
-export const signalOwnProcess: CallHandler = (_call, [argument], run) => {
+export const signalOwnProcess: SyscallHandler = (_call, [argument], run) => {
   const target = argument | 0;
   if (target === 0) return PROCEED;
   if (target === -1) return -EPERM;

@@ -25,28 +25,28 @@ import {
 } from "../../../base/system/kernel.ts";
 import { decodeName } from "../../../base/system/names.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
-import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
 import { LISTENING } from "../refusals/refusal.ts";
 import type { OwnSockets } from "./own-sockets.ts";
-import type { CallHandler } from "./supervised-run.ts";
+import type { SyscallHandler } from "./supervised-run.ts";
 import { handOver, performCreation } from "./supervised-run.ts";
 
-export const createSocket: CallHandler = (call, [family, type], run) => {
+export const createSocket: SyscallHandler = (call, [family, type], run) => {
   if ((family | 0) === AF_UNIX) return handOver(call, run.sockets.create(type), type);
   const isTcp = (type & SOCK_TYPE_MASK) === SOCK_STREAM;
   return isTcp ? run.network.create(call, family | 0, type) : handOver(call, run.sockets.create(SOCK_SEQPACKET), type);
 };
 
 /** A Unix socket has been listening since it was bound. */
-export const listenOnSocket: CallHandler = (call, [descriptor], run) => {
+export const listenOnSocket: SyscallHandler = (call, [descriptor], run) => {
   if (run.sockets.addressOf(call.pathOf(descriptor | 0))) return 0;
   run.refusals.noteHost(LISTENING);
   return -EACCES;
 };
 
-export const bindSocket: CallHandler = (call, [descriptor, at, length], run) => {
+export const bindSocket: SyscallHandler = (call, [descriptor, at, length], run) => {
   const { sockets } = run;
   const type = sockets.unusedType(call.pathOf(descriptor | 0));
   // Libraries bind in order to learn whether there is IPv6. Only a server goes on to listen.
@@ -67,7 +67,7 @@ export const bindSocket: CallHandler = (call, [descriptor, at, length], run) => 
   return exchange(call, descriptor | 0, () => sockets.listen(key, type, address.bytes));
 };
 
-export const connectSocket: CallHandler = (call, [descriptor, at, length], run) => {
+export const connectSocket: SyscallHandler = (call, [descriptor, at, length], run) => {
   const { sockets } = run;
   const type = sockets.unusedType(call.pathOf(descriptor | 0));
   if (type === undefined)
@@ -85,7 +85,7 @@ export const connectSocket: CallHandler = (call, [descriptor, at, length], run) 
 };
 
 /** Servers ask for their own address in order to tell it to their clients. */
-export const nameSocket: CallHandler = (call, [descriptor, at, lengthAt], run) => {
+export const nameSocket: SyscallHandler = (call, [descriptor, at, lengthAt], run) => {
   const address = run.sockets.addressOf(call.pathOf(descriptor | 0));
   const room = address && call.readBytes(lengthAt, 4)?.readUInt32LE();
   if (!address || room === undefined) return PROCEED;
@@ -102,7 +102,7 @@ interface Address {
   readonly isPath: boolean;
 }
 
-function readAddress(call: StoppedCall, at: number, length: number): Address | undefined {
+function readAddress(call: StoppedSyscall, at: number, length: number): Address | undefined {
   const bytes = length > 2 && length <= SIZEOF_SOCKADDR_UN ? call.readBytes(at, length) : undefined;
   if (bytes?.readUInt16LE() !== AF_UNIX) return undefined;
   if (bytes[2] === 0) return { bytes, name: bytes.toString("latin1", 2), isPath: false };
@@ -121,7 +121,7 @@ function isListening(sockets: OwnSockets, key: string, type: number): boolean {
 }
 
 /** Puts a new socket in the place of the caller's, with the same flags. */
-function exchange(call: StoppedCall, descriptor: number, open: () => number): CallAnswer {
+function exchange(call: StoppedSyscall, descriptor: number, open: () => number): SyscallAnswer {
   const { flags } = call.stateOf(descriptor);
   const result = withDescriptor(open(), (socket) => {
     setStatusFlags(socket, flags & O_NONBLOCK);

@@ -4,7 +4,7 @@ import { withUmask } from "../../../base/system/file-changes.ts";
 import { ENOENT, ESRCH, O_CLOEXEC } from "../../../base/system/kernel.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { CallAnswer, StoppedCall } from "../../../base/system/stopped-call.ts";
+import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import type { ApprovedCheckouts } from "../../trust/approved-checkouts.ts";
 import type { HookNetwork } from "../network/hook-network.ts";
 import { isScratch, type Policy } from "../policy/policy.ts";
@@ -13,18 +13,18 @@ import type { Permissions } from "../protection/permissions.ts";
 import type { Made } from "../refusals/refusal-log.ts";
 import { RefusalLog } from "../refusals/refusal-log.ts";
 import { ApprovedFiles } from "../view/approved-files.ts";
-import { locate, locateDescriptor, type Target } from "../view/locate.ts";
-import { Memory, reopen } from "../view/memory.ts";
-import { PrivateChanges } from "../view/private-changes.ts";
+import { locateDescriptor, type ResolvedPath, resolveHookPath } from "../view/locate.ts";
+import { MemoryFiles, reopen } from "../view/memory.ts";
 import { UnmountedGrants } from "../view/unmounted-grants.ts";
-import { View } from "../view/view.ts";
+import { UnsavedChanges } from "../view/unsaved-changes.ts";
+import { FileView } from "../view/view.ts";
 import type { BorrowedCaches } from "./borrowed-caches.ts";
 import { OwnSockets } from "./own-sockets.ts";
 
 /** Answers one kind of call. `args` are those of its newest form, such as `openat` for `open`. */
-export type CallHandler = (call: StoppedCall, args: Arguments, run: SupervisedRun) => CallAnswer;
+export type SyscallHandler = (call: StoppedSyscall, args: SyscallArguments, run: SupervisedRun) => SyscallAnswer;
 
-export type Arguments = readonly [number, number, number, number, number, number];
+export type SyscallArguments = readonly [number, number, number, number, number, number];
 
 export interface RunFacts {
   readonly policy: Policy;
@@ -44,22 +44,22 @@ export interface RunFacts {
 }
 
 /** Where a change goes. `kernel` leaves it to the kernel, which refuses it. */
-export type Destination = "disk" | "private" | "kernel";
+export type WriteRoute = "disk" | "private" | "kernel";
 
 /** One run of a hook, as the handlers of its calls see it. */
 export class SupervisedRun {
   readonly refusals: RefusalLog;
-  readonly changes: PrivateChanges;
+  readonly changes: UnsavedChanges;
   /** The paths at which a change was kept from overwriting something that the hook had not seen. */
   readonly withheld = new Set<string>();
   /** The files that the hook looked for, that are on disk, and that nobody has approved. */
   readonly missed = new Set<string>();
-  readonly #memory = new Memory();
+  readonly #memory = new MemoryFiles();
   readonly #approved: ApprovedFiles | undefined;
   readonly #texts = new Map<string, number>();
-  readonly #view: View;
+  readonly #view: FileView;
   /** git loads no code from the work tree, and must report and stage what is really there. */
-  readonly #gitView: View;
+  readonly #viewForGit: FileView;
   /** The pinned paths that the call in hand is about to change on the disk. */
   readonly #changing: string[] = [];
   #sockets: OwnSockets | undefined;
@@ -69,13 +69,13 @@ export class SupervisedRun {
   constructor(readonly facts: RunFacts) {
     const { policy, permissions, approved, hasOwnMounts, emptyFolders, isTrial } = facts;
     this.refusals = new RefusalLog(facts);
-    this.changes = new PrivateChanges(this.#memory);
+    this.changes = new UnsavedChanges(this.#memory);
     this.#approved = approved && new ApprovedFiles(approved, this.#memory);
     const hasUnmounted = hasOwnMounts && policy.lateGrants.length > 0;
     const unmounted = hasUnmounted ? [new UnmountedGrants((path) => permissions.lacksKernelRule(path))] : [];
     const layers = [this.changes, ...(this.#approved ? [this.#approved] : []), ...unmounted];
-    this.#view = new View(layers, this.#memory, emptyFolders, this.#approved);
-    this.#gitView = new View([...(isTrial ? [this.changes] : []), ...unmounted], this.#memory, emptyFolders);
+    this.#view = new FileView(layers, this.#memory, emptyFolders, this.#approved);
+    this.#viewForGit = new FileView([...(isTrial ? [this.changes] : []), ...unmounted], this.#memory, emptyFolders);
   }
 
   get sockets(): OwnSockets {
@@ -94,24 +94,36 @@ export class SupervisedRun {
     return this.#network?.proxyFault;
   }
 
-  viewOf(call: StoppedCall): View {
-    return this.#approved && call.program === "git" ? this.#gitView : this.#view;
+  viewOf(call: StoppedSyscall): FileView {
+    return this.#approved && call.program === "git" ? this.#viewForGit : this.#view;
   }
 
   /** Where the path in one of a call's arguments leads. `creates` says that the call would make what is missing. */
-  locate(call: StoppedCall, from: number, path: number | string, followsLast: boolean, creates = false): Target {
+  locate(
+    call: StoppedSyscall,
+    from: number,
+    path: number | string,
+    followsLast: boolean,
+    creates = false,
+  ): ResolvedPath {
     const text = typeof path === "string" ? path : call.readText(path);
     if (typeof text === "number" || text === "")
       return { path: "", real: "", kind: "absent", failure: text || -ENOENT };
     const { policy, permissions } = this.facts;
     const willBeMade = creates ? (real: string): boolean => permissions.leadsToLateGrant(real) : undefined;
-    const find = (view: View): Target =>
-      locate(from | 0, text, followsLast, { caller: call, standIns: policy.standIns, view, willBeMade });
+    const find = (view: FileView): ResolvedPath =>
+      resolveHookPath(from | 0, text, followsLast, {
+        caller: call,
+        privateFolders: policy.privateFolders,
+        view,
+        willBeMade,
+      });
     let found = find(this.#view);
     if (found.kind === "absent" && this.#borrow(text.startsWith("/") ? text : found.path)) found = find(this.#view);
     if (!found.shown && !found.detour) return found;
-    if (this.viewOf(call) !== this.#view) return find(this.#gitView);
-    if (found.kind === "absent" && !creates && this.#approved?.keepsBack(found.path)) this.missed.add(found.path);
+    if (this.viewOf(call) !== this.#view) return find(this.#viewForGit);
+    if (found.kind === "absent" && !creates && this.#approved?.hidesExistingFile(found.path))
+      this.missed.add(found.path);
     return found;
   }
 
@@ -120,16 +132,16 @@ export class SupervisedRun {
     return [...(this.#approved?.stale ?? [])];
   }
 
-  locateDescriptor(call: StoppedCall, descriptor: number): Target | undefined {
+  locateDescriptor(call: StoppedSyscall, descriptor: number): ResolvedPath | undefined {
     return locateDescriptor(descriptor | 0, {
       caller: call,
-      standIns: this.facts.policy.standIns,
+      privateFolders: this.facts.policy.privateFolders,
       view: this.viewOf(call),
     });
   }
 
   /** Decides where a change of content or of a name goes, and notes it if it is not permitted. */
-  destinationOf(call: StoppedCall, target: Target, isPermitted: boolean, made?: Made): Destination {
+  destinationOf(call: StoppedSyscall, target: ResolvedPath, isPermitted: boolean, made?: Made): WriteRoute {
     const { policy, isTrial } = this.facts;
     if (!isPermitted) this.refusals.noteWrite(call, target, made);
     if (isTrial && !isScratch(target.real, policy) && !isBackendPath(target.real)) return "private";
@@ -149,13 +161,13 @@ export class SupervisedRun {
   }
 
   /** Whether the hook is shown something other than what the disk has at a path. */
-  isUnlikeDisk({ path, shown }: Target): boolean {
+  isUnlikeDisk({ path, shown }: ResolvedPath): boolean {
     if (!shown || this.changes.entryAt(path)) return shown === true;
     return this.#approved?.entryAt(path) !== undefined && !this.#approved.isOnDisk(path);
   }
 
   /** Gives the hook a file in memory that holds `text`, in place of `path`. */
-  serveText(call: StoppedCall, path: string, text: string, flags: number): number {
+  serveText(call: StoppedSyscall, path: string, text: string, flags: number): number {
     const file = this.#texts.getOrInsertComputed(path, () => this.#memory.make(path, Buffer.from(text), 0o644, true));
     return handOver(call, reopen(file), flags);
   }
@@ -176,17 +188,17 @@ export class SupervisedRun {
 }
 
 /** Makes a call for the hook, with no right that the hook's own user lacks. */
-export function perform<Result>(call: StoppedCall, act: () => Result): Result | number {
+export function perform<Result>(call: StoppedSyscall, act: () => Result): Result | number {
   return call.isWaiting() ? withoutCapabilities(act) : -ESRCH;
 }
 
 /** The same for a call that creates something, and so needs the hook's umask. */
-export function performCreation<Result>(call: StoppedCall, act: () => Result): Result | number {
+export function performCreation<Result>(call: StoppedSyscall, act: () => Result): Result | number {
   const umask = Number.parseInt(processField(call.pid, "Umask") ?? "077", 8);
   return perform(call, () => withUmask(umask, act));
 }
 
 /** Gives the caller a descriptor of ours as the result of its call, and closes ours. */
-export function handOver(call: StoppedCall, descriptor: number, flags: number): number {
+export function handOver(call: StoppedSyscall, descriptor: number, flags: number): number {
   return withDescriptor(descriptor, () => call.give(descriptor, (flags & O_CLOEXEC) !== 0));
 }

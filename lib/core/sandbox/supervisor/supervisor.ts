@@ -1,7 +1,7 @@
 import { close } from "../../../base/system/descriptor.ts";
 import { POLLIN } from "../../../base/system/kernel.ts";
 import { watch } from "../../../base/system/poll.ts";
-import { ANSWERED, canGiveDescriptors, LATER, StoppedCall } from "../../../base/system/stopped-call.ts";
+import { ANSWERED, canGiveDescriptors, LATER, StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import { answerFor } from "./calls.ts";
 import type { SupervisedRun } from "./supervised-run.ts";
 import { tuneWakeUps } from "./wake-ups.ts";
@@ -33,7 +33,7 @@ export class Supervisor {
     const unwatch = watch(listener, POLLIN, (events) => {
       // Anything else says that the last process under the filter has gone.
       if (!(events & POLLIN)) return unwatch();
-      const call = StoppedCall.receive(listener);
+      const call = StoppedSyscall.receive(listener);
       if (call) noteCaller(call.pid);
       if (call && (this.#hasReadMemory || this.#canServe(call, listener))) this.#answer(call);
     });
@@ -51,7 +51,7 @@ export class Supervisor {
   }
 
   /** The first call is the launcher's, made for this purpose. */
-  #canServe(call: StoppedCall, listener: number): boolean {
+  #canServe(call: StoppedSyscall, listener: number): boolean {
     if (!canGiveDescriptors(listener)) this.unusable = "it takes Linux 5.9 or later";
     else if (!call.readBytes(call.instructionPointer, 1) && call.isWaiting()) {
       this.unusable = "hookcage may not read a hook's memory, as with kernel.yama.ptrace_scope above 1";
@@ -61,7 +61,7 @@ export class Supervisor {
     return this.#hasReadMemory;
   }
 
-  #answer(call: StoppedCall): void {
+  #answer(call: StoppedSyscall): void {
     if (++answered === CALLS_BEFORE_COMPILING) Bun.unsafe.setJITPolicy(1);
     try {
       const answer = answerFor(call, this.run);

@@ -4,8 +4,8 @@ import { setModifiedTime } from "../../../base/system/memory-files.ts";
 import { PINNED_BYTE_LIMIT } from "../../scripts/pin-limits.ts";
 import type { ApprovedCheckouts } from "../../trust/approved-checkouts.ts";
 import type { ApprovedCode } from "../../trust/approved-code.ts";
-import type { Entry, Layer } from "./layer.ts";
-import { type Memory, reopen } from "./memory.ts";
+import type { Layer, ViewEntry } from "./layer.ts";
+import { type MemoryFiles, reopen } from "./memory.ts";
 
 /**
  * The code of an approved hook: each pinned path holds what was approved, and unapproved code is absent. Files are
@@ -21,7 +21,7 @@ export class ApprovedFiles implements Layer {
 
   constructor(
     private readonly checkouts: ApprovedCheckouts,
-    private readonly memory: Memory,
+    private readonly memory: MemoryFiles,
   ) {
     for (const code of checkouts.all) this.#addFolders(code);
   }
@@ -37,7 +37,7 @@ export class ApprovedFiles implements Layer {
     }
   }
 
-  entryAt(path: string): Entry | undefined {
+  entryAt(path: string): ViewEntry | undefined {
     if (this.#released.has(path)) return undefined;
     const around = this.checkouts.around(path);
     const code = pinning(path, around);
@@ -75,7 +75,7 @@ export class ApprovedFiles implements Layer {
   }
 
   /** Whether the disk has a file here that the hook may have needed, and is not shown. */
-  keepsBack(path: string): boolean {
+  hidesExistingFile(path: string): boolean {
     if (this.entryAt(path)?.kind !== "absent" || this.#anyAround(path, (code) => code.isMereCache(path))) return false;
     return lstat(path) !== undefined;
   }

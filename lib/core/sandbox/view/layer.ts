@@ -1,6 +1,6 @@
 export type Kind = "folder" | "file" | "link" | "absent";
 
-export interface Entry {
+export interface ViewEntry {
   readonly kind: Kind;
   /** For a link. */
   readonly target?: string;
@@ -11,7 +11,7 @@ export interface Layer {
   /** Set once it may have a say on a path where it had none before. */
   readonly hasGrown?: boolean;
   /** `undefined` where this layer has no say. */
-  entryAt(path: string): Entry | undefined;
+  entryAt(path: string): ViewEntry | undefined;
   /** The names that it may add to a folder, or `undefined` if it changes nothing there. */
   namesIn(folder: string): Iterable<string> | undefined;
   /** Opens one of its files for reading. Gives a new descriptor or a negative errno. */

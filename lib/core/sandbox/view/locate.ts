@@ -6,16 +6,16 @@ import { AT_FDCWD, EBADF, ELOOP, ENOENT, ENOTDIR, O_DIRECTORY, O_PATH } from "..
 import { openRealPath } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { statusOfPath } from "../../../base/system/status.ts";
-import type { StoppedCall } from "../../../base/system/stopped-call.ts";
-import type { StandIn } from "../policy/policy.ts";
-import type { Entry, Kind } from "./layer.ts";
-import type { View } from "./view.ts";
+import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
+import type { PrivateFolder } from "../policy/policy.ts";
+import type { Kind, ViewEntry } from "./layer.ts";
+import type { FileView } from "./view.ts";
 
 /**
  * Where a hook's path leads. Finding it is not what keeps the supervisor safe: whatever `real` turns out to be is
  * judged by name, and then acted on without following any link.
  */
-export interface Target {
+export interface ResolvedPath {
   /** Absolute and free of links, as the hook sees it. */
   readonly path: string;
   /** The same for us. It differs in a folder that has a stand-in, such as /tmp. */
@@ -32,9 +32,9 @@ export interface Target {
 }
 
 export interface Viewpoint {
-  readonly caller: Pick<StoppedCall, "pid" | "pathOf">;
-  readonly standIns: readonly StandIn[];
-  readonly view: View;
+  readonly caller: Pick<StoppedSyscall, "pid" | "pathOf">;
+  readonly privateFolders: readonly PrivateFolder[];
+  readonly view: FileView;
   /** For a call that creates something: whether an absent folder on the way will be made for it. */
   readonly willBeMade?: (real: string) => boolean;
 }
@@ -44,11 +44,11 @@ const MOST_LINKS = 40;
 /** As many names as one path can have. Links could multiply that, and hold the supervisor up. */
 const MOST_STEPS = 2048;
 const OWN_PROCESS = /^\/proc\/(?:thread-)?self(?=\/|$)/;
-const FOLDER: Entry = { kind: "folder" };
-const ABSENT: Entry = { kind: "absent" };
+const FOLDER: ViewEntry = { kind: "folder" };
+const ABSENT: ViewEntry = { kind: "absent" };
 
 /** Resolves `text` from one of the caller's descriptors, name by name, as the kernel would for that caller. */
-export function locate(from: number, text: string, followsLast: boolean, viewpoint: Viewpoint): Target {
+export function resolveHookPath(from: number, text: string, followsLast: boolean, viewpoint: Viewpoint): ResolvedPath {
   const { caller, view, willBeMade } = viewpoint;
   const opened = text.startsWith("/") ? "/" : caller.pathOf(from);
   if (typeof opened === "number") return unreachable(-EBADF);
@@ -103,11 +103,11 @@ export function locate(from: number, text: string, followsLast: boolean, viewpoi
 }
 
 /** The file behind one of the caller's descriptors. `undefined` for a pipe, a socket or a file with no name left. */
-export function locateDescriptor(descriptor: number, viewpoint: Viewpoint): Target | undefined {
+export function locateDescriptor(descriptor: number, viewpoint: Viewpoint): ResolvedPath | undefined {
   const opened = viewpoint.caller.pathOf(descriptor);
   if (typeof opened === "number") return unreachable(-EBADF);
   const path = viewpoint.view.unmask(opened);
-  return namesFile(path) ? locate(AT_FDCWD, path, false, viewpoint) : undefined;
+  return namesFile(path) ? resolveHookPath(AT_FDCWD, path, false, viewpoint) : undefined;
 }
 
 /** Whether what a link in /proc says is a path. Otherwise it reads like "pipe:[7]" or "/a/b (deleted)". */
@@ -115,27 +115,27 @@ function namesFile(text: string): boolean {
   return text.startsWith("/") && (!text.endsWith(" (deleted)") || lstat(text) !== undefined);
 }
 
-function unreachable(failure: number, detour = false, path = ""): Target {
+function unreachable(failure: number, detour = false, path = ""): ResolvedPath {
   return { path, real: "", kind: "absent", failure, detour };
 }
 
-function realOf(path: string, { caller, standIns }: Viewpoint): string {
-  const standIn = standIns.find((candidate) => isWithin(path, candidate.path));
+function realOf(path: string, { caller, privateFolders }: Viewpoint): string {
+  const standIn = privateFolders.find((candidate) => isWithin(path, candidate.path));
   if (standIn) return standIn.keeps?.(path) ? path : standIn.real + path.slice(standIn.path.length);
   return path.startsWith("/proc/") ? path.replace(OWN_PROCESS, `/proc/${caller.pid}`) : path;
 }
 
 /** Whether neither a link nor the view has a say on the way to a folder, which spares a look at each name. */
-function isPlainFolder(folder: string, { standIns, view }: Viewpoint): boolean {
+function isPlainFolder(folder: string, { privateFolders, view }: Viewpoint): boolean {
   if (!view.leavesAlone(folder)) return false;
-  const standIn = standIns.find(({ path }) => isWithin(folder, path));
+  const standIn = privateFolders.find(({ path }) => isWithin(folder, path));
   if (standIn?.real !== standIn?.path) return false;
   const handle = openRealPath(folder, O_PATH | O_DIRECTORY);
   if (handle >= 0) close(handle);
   return handle >= 0;
 }
 
-function entryOnDisk(path: string, viewpoint: Viewpoint): Entry {
+function entryOnDisk(path: string, viewpoint: Viewpoint): ViewEntry {
   const real = realOf(path, viewpoint);
   const status = statusOfPath(real);
   if (typeof status === "number") return ABSENT;

@@ -6,7 +6,7 @@ import { pathOfDescriptor } from "../../../base/system/open-path.ts";
 const MEMORY_FILE = /^\/memfd:hookcage-(\d+) \(deleted\)$/;
 
 /** The files in memory that stand for paths during one run. */
-export class Memory {
+export class MemoryFiles {
   readonly #files: { readonly path: string; readonly descriptor: number }[] = [];
 
   make(path: string, bytes: Uint8Array, mode: number, sealed: boolean): number {

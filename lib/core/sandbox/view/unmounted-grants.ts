@@ -3,14 +3,14 @@ import { lstat, tryReadLink } from "../../../base/system/files.ts";
 import { EACCES, O_NOCTTY, O_NONBLOCK, O_RDONLY } from "../../../base/system/kernel.ts";
 import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import { statusOf } from "../../../base/system/status.ts";
-import type { Entry, Layer } from "./layer.ts";
+import type { Layer, ViewEntry } from "./layer.ts";
 import { reopen } from "./memory.ts";
 
 /** Under bwrap, what a hook may write and no mount could show it, since it was not there when the hook started. */
 export class UnmountedGrants implements Layer {
   constructor(private readonly covers: (path: string) => boolean) {}
 
-  entryAt(path: string): Entry | undefined {
+  entryAt(path: string): ViewEntry | undefined {
     if (!this.covers(path)) return undefined;
     const status = lstat(path);
     if (status?.isSymbolicLink()) return { kind: "link", target: String(tryReadLink(path)) };

@@ -7,24 +7,24 @@ import { setModeOf } from "../../../base/system/memory-files.ts";
 import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { ApprovedFiles } from "./approved-files.ts";
-import type { Entry, Layer } from "./layer.ts";
-import type { Memory } from "./memory.ts";
+import type { Layer, ViewEntry } from "./layer.ts";
+import type { MemoryFiles } from "./memory.ts";
 
 const MOST_REMEMBERED = 20_000;
 
 /** The file system as a hook is shown it, where that is not the kernel's doing. The first layer with a say decides. */
-export class View {
+export class FileView {
   readonly #leftAlone = new Set<string>();
 
   constructor(
     private readonly layers: readonly Layer[],
-    private readonly memory: Memory,
+    private readonly memory: MemoryFiles,
     /** A folder that the hook can read and not change. */
     private readonly emptyFolders: string,
     private readonly approved?: ApprovedFiles,
   ) {}
 
-  entryAt(path: string): Entry | undefined {
+  entryAt(path: string): ViewEntry | undefined {
     for (const layer of this.layers) {
       const entry = layer.entryAt(path);
       if (entry) return entry;

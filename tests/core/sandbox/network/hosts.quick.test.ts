@@ -7,7 +7,7 @@ import {
   readSocketAddress,
   writeSocketAddress,
 } from "../../../../lib/core/sandbox/network/addresses.ts";
-import { isPrivateAddress, listOpens, skipsProxy, spell } from "../../../../lib/core/sandbox/network/hosts.ts";
+import { formatEndpoint, isPrivateAddress, listOpens, skipsProxy } from "../../../../lib/core/sandbox/network/hosts.ts";
 
 describe("listOpens", () => {
   test.each([
@@ -90,7 +90,7 @@ test.each([
   ["203.0.113.7", "203.0.113.7:80"],
   ["2001:db8::7", "[2001:db8::7]:80"],
 ])("%s is spelt as an entry that opens it", (host, entry) => {
-  expect(spell({ host, port: 80 })).toBe(entry);
+  expect(formatEndpoint({ host, port: 80 })).toBe(entry);
   expect(listOpens([entry], host, 80)).toBe(true);
 });
 

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import * as fc from "fast-check";
 import { ProtectedPaths } from "../../../../lib/core/sandbox/protection/protected-paths.ts";
 import { MOST_SCANNED_FOLDERS } from "../../../../lib/core/sandbox/protection/protection.ts";
-import { locate } from "../../../../lib/core/workspace/locations.ts";
+import { locationsFor } from "../../../../lib/core/workspace/locations.ts";
 import { lacks } from "../../../support/needs.ts";
 import { holds } from "../../../support/property.ts";
 import { command, on, plugin, world } from "../../../support/world.ts";
@@ -19,7 +19,7 @@ function project(files = {}) {
     mkdirSync(dirname(w.path(path)), { recursive: true });
     symlinkSync(target, w.path(path));
   };
-  w.open = (hooks = [], session) => new ProtectedPaths(locate(w.workspace, w.env), w.env, hooks, session);
+  w.open = (hooks = [], session) => new ProtectedPaths(locationsFor(w.workspace, w.env), w.env, hooks, session);
   /** Checks that `question` is true of the first list of paths and false of the second. */
   w.check = (question, yes, no, hooks = []) => {
     const paths = w.open(hooks);
@@ -51,7 +51,7 @@ describe("by name", () => {
 
   test("only inside the workspace, wherever that lies", () => {
     const w = world({ workspace: "home/.claude/skills/a/node_modules/b" });
-    const paths = new ProtectedPaths(locate(w.workspace, w.env), w.env, []);
+    const paths = new ProtectedPaths(locationsFor(w.workspace, w.env), w.env, []);
     expect(["a.ts", ".envrc", "../.envrc", "."].map((path) => paths.covers(w.path(path)))).toEqual([
       false,
       true,

@@ -1,19 +1,19 @@
 import { basename, dirname } from "node:path";
 import { ENOENT } from "../../../base/system/kernel.ts";
-import type { Entry, Layer } from "./layer.ts";
-import { type Memory, reopen } from "./memory.ts";
+import type { Layer, ViewEntry } from "./layer.ts";
+import { type MemoryFiles, reopen } from "./memory.ts";
 
 /** The changes of one run that must not reach the disk. The hook reads them back until it ends. */
-export class PrivateChanges implements Layer {
-  readonly #entries = new Map<string, Entry & { readonly descriptor?: number }>();
+export class UnsavedChanges implements Layer {
+  readonly #entries = new Map<string, ViewEntry & { readonly descriptor?: number }>();
 
-  constructor(private readonly memory: Memory) {}
+  constructor(private readonly memory: MemoryFiles) {}
 
   get hasGrown(): boolean {
     return this.#entries.size > 0;
   }
 
-  entryAt(path: string): Entry | undefined {
+  entryAt(path: string): ViewEntry | undefined {
     return this.#entries.get(path);
   }
 
@@ -28,7 +28,7 @@ export class PrivateChanges implements Layer {
   }
 
   /** For anything but a file. */
-  set(path: string, entry: Entry): void {
+  set(path: string, entry: ViewEntry): void {
     this.#entries.set(path, entry);
   }
 

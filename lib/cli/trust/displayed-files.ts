@@ -8,18 +8,18 @@ const LINE_COST = 50;
 const LARGEST_DIFFED = 1 << 20;
 
 /** A file, and what the review shows of its content. */
-export interface FileView {
+export interface DisplayedFile {
   readonly file: ReviewedFile;
   /** `nothing` when there is nothing new to read. The last two say why what there is to read is withheld. */
   readonly shows: "source" | "diff" | "nothing" | "binary" | "too long";
 }
 
-export function isWithheld({ shows }: FileView): boolean {
+export function isWithheld({ shows }: DisplayedFile): boolean {
   return shows === "binary" || shows === "too long";
 }
 
 /** Shows each file or diff whole or not at all. Code comes before prose and data, and small before large, so that neither can crowd it out. */
-export function viewsWithinBudget(files: readonly ReviewedFile[]): FileView[] {
+export function viewsWithinBudget(files: readonly ReviewedFile[]): DisplayedFile[] {
   const views = files.map((file) => ({ file, ...contentOf(file) }));
   let budget = SOURCE_BUDGET;
   for (const view of views.toSorted((a, b) => Number(isData(a.file)) - Number(isData(b.file)) || a.cost - b.cost)) {
@@ -33,7 +33,7 @@ function isData({ path, executable, text }: ReviewedFile): boolean {
   return !executable && !hasCodeName(path) && !text?.startsWith("#!");
 }
 
-function contentOf(file: ReviewedFile): { shows: FileView["shows"]; cost: number } {
+function contentOf(file: ReviewedFile): { shows: DisplayedFile["shows"]; cost: number } {
   const { text, sha256, previous } = file;
   if (text === null || previous?.sha256 === sha256) return { shows: "nothing", cost: 0 };
   if (isBinary(text)) return { shows: "binary", cost: 0 };

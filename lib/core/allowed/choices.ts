@@ -10,7 +10,7 @@ import { grantsOf, type Handler, programOf } from "../config/handler.ts";
 import { SCOPES, type Scope } from "../config/scopes.ts";
 import type { Locations } from "../workspace/locations.ts";
 
-export interface Decision {
+export interface PersonalChoice {
   readonly hook: string;
   /** For a repository's hook, what this user alone has granted it. */
   readonly grants: Grants;
@@ -18,11 +18,11 @@ export interface Decision {
   readonly wanted: readonly string[];
 }
 
-/** By `keyOf` a handler. */
-export type Decisions = Readonly<Record<string, Decision>>;
+/** By `programKey` a handler. */
+export type PersonalChoices = Readonly<Record<string, PersonalChoice>>;
 
 /** Names a hook by what it runs, so that one script has one set of grants on all its events. */
-export function keyOf(handler: Handler): string {
+export function programKey(handler: Handler): string {
   return sha256(JSON.stringify(programOf(handler))).slice(0, 32);
 }
 
@@ -36,7 +36,7 @@ function fileFor(scope: Scope, locations: Locations): string {
 }
 
 /** @throws HookcageError for a damaged file. */
-export function readDecisions(scope: Scope, locations: Locations): Decisions {
+export function readChoices(scope: Scope, locations: Locations): PersonalChoices {
   const path = fileFor(scope, locations);
   const text = tryReadText(path);
   if (text === undefined) return {};
@@ -49,27 +49,27 @@ export function readDecisions(scope: Scope, locations: Locations): Decisions {
 }
 
 /** At an event, a damaged file grants nothing and silences nothing. Whatever is then refused is told again. */
-export function decisionsInForce(scope: Scope, locations: Locations): Decisions {
+export function choicesInForce(scope: Scope, locations: Locations): PersonalChoices {
   try {
-    return readDecisions(scope, locations);
+    return readChoices(scope, locations);
   } catch {
     return {};
   }
 }
 
-export function writeDecisions(scope: Scope, locations: Locations, hooks: Decisions): void {
+export function writeChoices(scope: Scope, locations: Locations, hooks: PersonalChoices): void {
   const path = fileFor(scope, locations);
   makePrivateFolder(dirname(path));
   writeAtomically(path, `${JSON.stringify({ v: 1, hooks }, null, 2)}\n`);
 }
 
-export function dropDecisions(scope: Scope, locations: Locations): void {
+export function dropChoices(scope: Scope, locations: Locations): void {
   unlink(fileFor(scope, locations));
 }
 
 /** A handler with the grants that this user has added. */
-export function withDecision(handler: Handler, decisions: Decisions): Handler {
-  const grants = Object.keys(decisions).length > 0 ? decisions[keyOf(handler)]?.grants : undefined;
+export function withPersonalGrants(handler: Handler, decisions: PersonalChoices): Handler {
+  const grants = Object.keys(decisions).length > 0 ? decisions[programKey(handler)]?.grants : undefined;
   return grants && Object.keys(grants).length > 0
     ? { ...handler, sandbox: mergeGrants([grantsOf(handler), grants]) }
     : handler;

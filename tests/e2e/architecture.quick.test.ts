@@ -83,6 +83,14 @@ test("an exported name has one meaning", () => {
   expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });
 
+test("the reading order names files that exist", () => {
+  const [, order] = readFileSync(join(ROOT, "docs/architecture.md"), "utf8").split(/^## Auditing.*|^## Processes/m);
+  const paths = order.match(/(?<=`)[^`\s]+\.ts(?=`)/g).flatMap((names) => Bun.$.braces(names));
+  const isMissing = (path) => !SOURCES.some((file) => new Bun.Glob(join("lib/core", path)).match(file));
+  expect(paths.length).toBeGreaterThan(40);
+  expect(paths.filter(isMissing)).toEqual([]);
+});
+
 test("only base/system makes system calls", () => {
   const callers = SOURCES.filter((file) => /\bsyscall\(|bun:ffi|Bun\.FFI/.test(readFileSync(join(ROOT, file), "utf8")));
   expect(new Set(callers.map((file) => dirname(file)))).toEqual(new Set(["lib/base/system"]));

@@ -1,7 +1,6 @@
 import type { Grants } from "../core/config/grants.ts";
-import type { HookEntry } from "../core/config/handler.ts";
+import type { HookEntry, Pack } from "../core/config/handler.ts";
 import type { Scope } from "../core/config/scopes.ts";
-import type { Pack } from "../core/config/source.ts";
 
 export type SourceState = "always" | "absent" | "untrusted" | "trusted" | "changed" | "invalid";
 

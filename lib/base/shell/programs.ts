@@ -20,6 +20,7 @@ export const READERS = setOf(`. base32 base64 bat batcat bzcat cat cmp colordiff
   fold glow hd head hexdump hookcage iconv join json_pp less lnav more most mypy nl numfmt od paste pr pylint pyright
   rev scp sdiff shellcheck shuf sort source strings tac tail tsort uniq view xxd xzcat zcat zless zstdcat`);
 export const COPIERS = setOf("cp install ln mv rsync");
+export const WRITERS = setOf("rm rmdir tee truncate");
 export const WRITES_LAST_OPERAND = setOf("scp uniq xxd");
 export const OUTPUT_OPTIONS: Readonly<Record<string, RegExp>> = {
   git: /^--output(=|$)/,
@@ -95,3 +96,9 @@ export const FILTERS: Readonly<Record<string, Filter>> = {
   },
   zgrep: GREP,
 };
+
+/** Whether a program is known to look at or change the files that it is given, and to run none of them. */
+export function onlyHandlesFiles(program: string): boolean {
+  if (SHELL_BUILTINS.has(program)) return false;
+  return [NAME_ONLY, READERS, COPIERS, WRITERS].some((known) => known.has(program)) || Object.hasOwn(FILTERS, program);
+}

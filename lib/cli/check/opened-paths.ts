@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { argumentUses, type Use } from "../../base/shell/argument-uses.ts";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { parseArguments } from "../../base/shell/options.ts";
-import { COPIERS, FILTERS, READERS, setOf } from "../../base/shell/programs.ts";
+import { COPIERS, FILTERS, READERS, WRITERS } from "../../base/shell/programs.ts";
 
 /** A path that code opens. It may end in a part that is computed when the hook runs. */
 export interface PathUse {
@@ -10,8 +10,6 @@ export interface PathUse {
   readonly access: "read" | "write";
   readonly mayBeFile: boolean;
 }
-
-const WRITERS = setOf("rm rmdir tee truncate");
 
 export function pathsOpenedBy(command: ShellCommand): PathUse[] {
   const { program, cwd, redirects } = command;

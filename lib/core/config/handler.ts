@@ -110,3 +110,17 @@ export function programOf(handler: Handler): unknown[] {
 export function namesCode(handler: Handler): boolean {
   return handler.type === "command" || handler.path !== undefined || handler.name === "run";
 }
+
+/** The hooks of an installed package, a folder or a Claude Code plugin, as an approval keeps them. */
+export interface Pack {
+  /** As `extends` or the marketplace names it. */
+  readonly name: string;
+  /** Relative to the folder in which its approval pins files. */
+  readonly folder: string;
+  /** Its hook files, by their paths in it. */
+  readonly files: readonly { readonly path: string; readonly text: string }[];
+  /** Whether those are a Claude Code plugin's, in which a relative path starts at the workspace. */
+  readonly isPlugin: boolean;
+  /** The words in its commands that name its own scripts. */
+  readonly scripts: readonly string[];
+}

@@ -9,9 +9,10 @@ import type { PackPlace } from "../hosts/claude/plugins.ts";
 import { enabledPlugins } from "../hosts/claude/plugins.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { isHookcageFile } from "../workspace/locations.ts";
+import type { Pack } from "./handler.ts";
 import { HOOK_FILE_LIMIT, NO_HOOKS, PACK_REPOSITORY } from "./hook-file.ts";
 import { readPack, withPacks } from "./pack.ts";
-import type { Memo, Pack, Source } from "./source.ts";
+import type { Memo, Source } from "./source.ts";
 import { unremembered } from "./source.ts";
 
 /** A repository's file takes its packs in, so that one approval covers them all. */

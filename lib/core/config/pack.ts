@@ -4,12 +4,11 @@ import { isRecord } from "../../base/json.ts";
 import { decodeText, nodeAt, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import type { Handler } from "./handler.ts";
+import type { Handler, Pack } from "./handler.ts";
 import { PACK_ROOT } from "./handler.ts";
 import type { HookFile, HookFileOrigin } from "./hook-file.ts";
 import { HANDLER_LIMIT, HOOK_FILE_LIMIT } from "./hook-file.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
-import type { Pack } from "./source.ts";
 
 const MOST_FILES = 20;
 /** hooks.json and the two below, which are looked for whether or not they are named. */

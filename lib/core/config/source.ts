@@ -1,6 +1,7 @@
 import { messageOf } from "../../base/errors.ts";
 import { lstat, readRegularFile } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
+import type { Pack } from "./handler.ts";
 import { HOOK_FILE_LIMIT, type HookFile, type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
 import { SCOPES } from "./scopes.ts";
 
@@ -57,18 +58,4 @@ export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = un
 /** Loaded on demand, since a session remembers what its files say. */
 function contentReader(): typeof import("./source-content.ts") {
   return require("./source-content.ts");
-}
-
-/** The hooks of an installed package, a folder or a Claude Code plugin, as an approval keeps them. */
-export interface Pack {
-  /** As `extends` or the marketplace names it. */
-  readonly name: string;
-  /** Relative to the folder in which its approval pins files. */
-  readonly folder: string;
-  /** Its hook files, by their paths in it. */
-  readonly files: readonly { readonly path: string; readonly text: string }[];
-  /** Whether those are a Claude Code plugin's, in which a relative path starts at the workspace. */
-  readonly isPlugin: boolean;
-  /** The words in its commands that name its own scripts. */
-  readonly scripts: readonly string[];
 }

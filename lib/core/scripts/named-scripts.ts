@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
-import { SHELL_BUILTINS } from "../../base/shell/programs.ts";
+import { SHELL_BUILTINS, setOf } from "../../base/shell/programs.ts";
 import { isUnresolved } from "../../base/shell/words.ts";
 import { evaluatedText, wrappedCommand } from "../../base/shell/wrappers.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
@@ -25,8 +25,8 @@ export interface ScriptSearch extends Places {
   /** Whether a script is of interest. One that is not is never read, so what it names is not found. */
   readonly wanted: (path: string) => boolean;
   readonly read: (path: string) => Buffer | string | undefined;
-  /** Where an executable file that is given to a program counts as a script. The default is the workspace. */
-  readonly programFolders?: readonly string[];
+  /** Whether an executable file that a program is given counts as a script. By default, any in the workspace does. */
+  readonly mayRun?: (program: string, path: string) => boolean;
   /** Shared between searches, it saves parsing a script again for every hook that names it. */
   readonly known?: Map<string, Loads>;
 }
@@ -46,9 +46,15 @@ export interface NamedScripts {
   readonly shadows: readonly string[];
 }
 
+/** Not every built-in of the shell: `source` passes its arguments on to a script. */
+const RUNS_NO_ARGUMENT = setOf(
+  ": [ cd echo exit export false local printf pwd read return set shift test trap true unset wait",
+);
+
 /** Finds the scripts that a command names and the files those plainly load, by reading alone. */
 export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {
-  const { workspace, programFolders = [workspace], known = new Map<string, Loads>() } = search;
+  const { workspace, known = new Map<string, Loads>() } = search;
+  const { mayRun = (_: string, path: string): boolean => isWithin(path, workspace) } = search;
   const scripts = new Set<string>();
   const others: Unfollowed[] = [];
   const shadows: string[] = [];
@@ -73,7 +79,7 @@ export function findScripts(handler: CommandHandler, search: ScriptSearch): Name
   const line = readHookShell(shellText, search);
   if (!line.complete) others.push({ what: "part of the command", why: "it could not be parsed" });
   for (const command of line.commands) {
-    const mentions = [...codeNamedBy(command), ...executableArguments(command, programFolders)];
+    const mentions = [...codeNamedBy(command), ...executableArguments(command, mayRun)];
     mentions.forEach(add);
     if (mentions.length === 0 && comesFromPath(command)) others.push({ what: command.program, why: "found on PATH" });
   }
@@ -105,11 +111,14 @@ function unwanted(path: string, workspace: string): Unfollowed {
 }
 
 /** An executable file that is given to a program we do not know is probably there to be run. */
-function executableArguments({ argv, cwd }: ShellCommand, folders: readonly string[]): Mention[] {
-  if (SHELL_BUILTINS.has(argv[0] ?? "")) return [];
+function executableArguments(
+  { program, argv, cwd }: ShellCommand,
+  mayRun: NonNullable<ScriptSearch["mayRun"]>,
+): Mention[] {
+  if (RUNS_NO_ARGUMENT.has(argv[0] ?? "")) return [];
   return argv.slice(1).flatMap((word) => {
     const path = word.includes("\0") ? "/" : resolve(cwd, word);
-    const entry = folders.some((folder) => isWithin(path, folder)) ? lstat(realPath(path)) : undefined;
+    const entry = mayRun(program, path) ? lstat(realPath(path)) : undefined;
     return entry?.isFile() && (entry.mode & 0o100) !== 0 ? { word, cwd } : [];
   });
 }

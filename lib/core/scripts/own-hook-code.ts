@@ -3,6 +3,7 @@
 
 import { dirname } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
+import { onlyHandlesFiles } from "../../base/shell/programs.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { expandPath, isWithin } from "../../base/system/paths.ts";
 import type { OwnHook } from "../config/context.ts";
@@ -48,9 +49,11 @@ function searchCommands(
   how: Pick<ScriptSearch, "read"> & Partial<Places>,
 ): NamedScripts[] {
   const wanted = (path: string): boolean => !path.startsWith("/dev/");
+  const mayRun = (program: string, path: string): boolean =>
+    !onlyHandlesFiles(program) && (isWithin(path, workspace) || isWithin(path, home));
   return (handler.type === "command" ? [handler] : commandsRunBy(handler))
     .flatMap((command) => [command, ...programsInHome(command, { workspace, home }, PATH)])
-    .map((command) => findScripts(command, { workspace, home, wanted, programFolders: [workspace, home], ...how }));
+    .map((command) => findScripts(command, { workspace, home, wanted, mayRun, ...how }));
 }
 
 function modulesOf(entry: string): string[] {

@@ -197,3 +197,11 @@ test.each([
 test("the shell's own commands are not listed as programs on PATH", () => {
   expect(repository(command("umask 077; declare -i n=1; jq .")).unpinned()).toEqual(["jq (found on PATH)"]);
 });
+
+test.each([
+  [". ./run.sh ./tools/check", ["run.sh", "tools/check"]],
+  ["hash -p ./tools/check c; c", ["tools/check"]],
+  ["echo ./tools/check", []],
+])("an executable argument in %j pins %j", (line, pinned) => {
+  expect(repository(command(line), { "run.sh": '"$1"', "tools/check": "#!/bin/sh" }).pinned()).toEqual(pinned);
+});

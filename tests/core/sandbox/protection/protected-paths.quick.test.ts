@@ -159,6 +159,7 @@ describe("scripts that are named", () => {
       "guards/q.ts": "",
       "guards/wrapped": "#!/bin/sh",
       "guards/data": "",
+      "bin/edited": "#!/bin/sh",
       "guards/step.sh": "",
       "org/o.ts": "",
     });
@@ -166,6 +167,7 @@ describe("scripts that are named", () => {
       command("bash ~/project/guards/a.sh; ./check.sh; $CLAUDE_PROJECT_DIR/c.sh"),
       plugin(w.path("guards/p.ts")),
       command("my-wrapper ~/project/guards/wrapped ~/project/guards/data"),
+      command("sed -i s/a/b/ ~/project/bin/edited"),
       { type: "plugin", name: "run", options: { commands: [{ command: ["sh", w.path("guards/step.sh")] }] } },
     ];
     const hooks = [
@@ -173,7 +175,7 @@ describe("scripts that are named", () => {
       { hookFile: w.path("org/hooks.json"), handler: plugin("o.ts") },
     ];
     const code = "guards/a.sh guards/b.sh guards/p.ts guards/q.ts guards/wrapped guards/step.sh org/o.ts";
-    w.check("covers", code, "check.sh c.sh guards/data", hooks);
+    w.check("covers", code, "check.sh c.sh guards/data bin/edited", hooks);
   });
 
   test("beyond the scan's limit, only in and beneath the settings' own folder", () => {

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { entryOf } from "../entry-of.ts";
 import type { FileUse, ShellCommand } from "./commands.ts";
 import { inlineCode, mayChangeFiles } from "./inline-code.ts";
-import { languageRunBy } from "./languages.ts";
+import { interpreterOf, languageByName, languageRunBy } from "./languages.ts";
 import { parseArguments, splitGitArguments } from "./options.ts";
 import {
   COPIERS,
@@ -45,8 +45,13 @@ export function argumentUses(command: ShellCommand): Use[] {
   if (program === "zip" || program === "unzip") return zipUses(program, words);
   if (COPIERS.has(program)) return copyUses(program, words);
   if (Object.hasOwn(FILTERS, program)) return filterUses(program, words);
-  if (languageRunBy(program) || inlineCode(command).trim()) return interpreterUses(command);
-  return wordUses(program, words, READERS.has(program) ? "read" : "write");
+  const code = inlineCode(command).trim();
+  if (interpreterOf(argv)?.name === program) return interpreterUses(program, words, code);
+  // A runner's own options cannot be told from its interpreter's, so inline code only adds to what its words say.
+  const own = languageRunBy(program)
+    ? interpreterUses(program, words, "")
+    : wordUses(program, words, READERS.has(program) ? "read" : "write");
+  return [...own, ...all(code.match(QUOTED_WORD) ?? [], mayChangeFiles(code) ? "write" : "read")];
 }
 
 function all(words: readonly string[], access: Access): Use[] {
@@ -170,14 +175,12 @@ function zipUses(program: string, given: readonly string[]): Use[] {
 }
 
 /** An interpreter only reads its script. What that does to the other words is not known, unless it is inline. */
-function interpreterUses(command: ShellCommand): Use[] {
-  const { program } = command;
-  const words = command.argv.slice(1);
+function interpreterUses(program: string, words: readonly string[], code: string): Use[] {
   const { has, operands } = parseArguments(words);
   if (operands[0] === "venv" && (has("-m") || program === "uv")) return [];
 
-  const code = inlineCode(command).trim();
-  const takesScript = isShell(program) || !has("-c", "-e", "-p", "-m", "-i", "--eval", "--print");
+  const own = parseArguments(beforeScript(words));
+  const takesScript = isShell(program) || !own.has("-c", "-e", "-p", "-m", "-i", "--eval", "--print");
   const script = takesScript ? operands[/^(run|test|check)$/.test(operands[0] ?? "") ? 1 : 0] : undefined;
   const isInline = code !== "" && (script === undefined || script === "-");
   const onlyReads = isInline
@@ -185,6 +188,16 @@ function interpreterUses(command: ShellCommand): Use[] {
     : operands[0] === "json.tool" && operands.length < 3;
   const named = [...wordUses(program, words, "read").map(([word]) => word), ...(code.match(QUOTED_WORD) ?? [])];
   return named.map((word) => [word, onlyReads || word === script ? "read" : "write"]);
+}
+
+/** An interpreter's own words. In `python fix.py -c settings`, the `-c` is the script's. */
+function beforeScript(words: readonly string[]): readonly string[] {
+  const isValue = (index: number): boolean =>
+    /^(-[a-z]*[cempr]|--(require|import|eval|print))$/.test(words[index - 1] ?? "");
+  const script = words.findIndex(
+    (word, index) => !word.startsWith("-") && !isValue(index) && (word.includes("/") || languageByName(word)),
+  );
+  return script < 0 ? words : words.slice(0, script);
 }
 
 /** Where `find` starts and the names it looks for, with what its actions would do to them. */

@@ -13,7 +13,9 @@ interface Secret {
 const OWN_NAME = "secret";
 const PRIVATE_KEY = "private-key";
 /** Base64, without a plus before it, which may be a diff's. */
-const KEY_LINE = /[A-Za-z0-9/][A-Za-z0-9+/=]{15,}/g;
+const BASE64_RUN = /[A-Za-z0-9/][A-Za-z0-9+/=]{3,}/g;
+/** All lines of a key but the last have 64 or 70 characters. Names and commit hashes are shorter. */
+const SHORTEST_FULL_LINE = 56;
 
 const Options = v.strictObject({
   patterns: v.optional(
@@ -49,7 +51,7 @@ function redact(event: HookEvent<"PostToolUse">, shapes: readonly Shape[]): Retu
   const maskKeyLine = (run: string): string => (keyLines.has(run) ? `[redacted ${PRIVATE_KEY}]` : run);
   const replaced = replaceOutput(event, (text) => {
     const masked = mask(text, shapes);
-    return keyLines.size === 0 ? masked : masked.replace(KEY_LINE, maskKeyLine);
+    return keyLines.size === 0 ? masked : masked.replace(BASE64_RUN, maskKeyLine);
   });
   if (!replaced) return undefined;
   return { hookSpecificOutput: { ...replaced.hookSpecificOutput, ...context(EXPLANATION).hookSpecificOutput } };
@@ -61,8 +63,15 @@ function redact(event: HookEvent<"PostToolUse">, shapes: readonly Shape[]): Retu
  */
 function keyLinesIn(result: unknown, shapes: readonly Shape[]): Set<string> {
   const keyShapes = shapes.filter(([name]) => name === PRIVATE_KEY);
-  const keys = textsIn(result).flatMap((text) => secretsIn(text, keyShapes).map((it) => text.slice(it.start, it.end)));
-  return new Set(keys.flatMap((key) => key.match(KEY_LINE) ?? []));
+  const lines = textsIn(result).flatMap((text) =>
+    secretsIn(text, keyShapes).flatMap(({ start, end }) => {
+      const runs = text.slice(start, end).match(BASE64_RUN) ?? [];
+      const isFull = (run = ""): boolean => run.length >= SHORTEST_FULL_LINE;
+      const last = text.startsWith("-----END", end) && isFull(runs.at(-2)) ? runs.slice(-1) : [];
+      return [...runs.filter(isFull), ...last];
+    }),
+  );
+  return new Set(lines);
 }
 
 /** A list of texts counts as the lines of one. */

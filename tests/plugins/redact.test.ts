@@ -60,6 +60,12 @@ describe("a key's lines, where a result gives them one by one", () => {
     expect(result.structuredPatch).toEqual([{ oldStart: 2, lines: [` ${MASK}`, `-+${MASK}`, lines[2]] }]);
   });
 
+  test("include a short last line, and no name or hash that follows a mere mention of a key", async () => {
+    expect((await masked({ lines: key.toSpliced(3, 0, "Zm9v==") })).lines[3]).toBe(MASK);
+    const lines = [`const START = "${KEY_LINE}";`, `// ${filler(40, "a1")}`, "function parseTheHeaderOfTheKey() {}"];
+    expect(await masked({ filePath: "src/parseTheHeaderOfTheKey.ts", lines })).toBeUndefined();
+  });
+
   test("are masked in a list that is the only place of the key, unless keys are disabled", async () => {
     const lines = key.map((line) => `+${line}`);
     expect((await masked({ lines })).lines).toEqual([lines[0], `+${MASK}`, `++${MASK}`, lines[3]]);

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, ancestry, isWithin } from "../../base/system/paths.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
+import { expandGrant } from "../../core/sandbox/policy/granted-paths.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { Forecast } from "./grant-for.ts";
@@ -27,6 +28,7 @@ export async function predictPathNeeds(
     if ([...ancestry(use.path)].some((path) => proposed.has(path))) continue;
     const remedy = await remedyFor(use, forecast, locations);
     if (remedy?.grants) proposed.add(use.path);
+    for (const grant of remedy?.grants?.write ?? []) proposed.add(expandGrant(grant, locations));
     const action = `${use.access}s ${abbreviatePath(use.path, locations.workspace, locations.home)}`;
     if (remedy) needs.push({ action, script: use.script, ...remedy });
   }

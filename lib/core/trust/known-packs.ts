@@ -5,7 +5,7 @@ import { tryReadText, writeAtomically } from "../../base/system/files.ts";
 import { listEntries } from "../../base/system/list-entries.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import type { Pack } from "../config/source.ts";
+import type { Pack } from "../config/handler.ts";
 import { trustFolderOf } from "./folder.ts";
 import type { Manifest } from "./manifest.ts";
 import type { Snapshot } from "./snapshot.ts";

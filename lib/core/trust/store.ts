@@ -12,7 +12,7 @@ import {
   unlink,
   writeAtomically,
 } from "../../base/system/files.ts";
-import type { Pack } from "../config/source.ts";
+import type { Pack } from "../config/handler.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { ApprovedCode } from "./approved-code.ts";
 import { keepCopy, readCopy } from "./copies.ts";

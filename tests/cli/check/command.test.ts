@@ -177,13 +177,16 @@ describe("likely missing grants", () => {
   test.each([
     ["echo x > ~/.claude/mytool/count", { write: ["~/.claude/mytool/"] }],
     ["echo x > ~/.copilot/mytool/count", { write: ["~/.copilot/mytool/"] }],
+    ["echo x >> ~/.claude/projects/hook.log", { write: ["~/.claude/projects/hook.log"] }],
+    ["echo x >> ~/.local/share/other/hook.log", { write: ["~/.local/share/other/hook.log"] }],
     ["echo x >> .claude/hooks/debug.log", { write: [".claude/hooks/debug.log"] }],
     ["echo x > ~/.claude/count", { write: ["~/.claude/count"] }],
     ["echo x > .claude/hooks/logs/count", { write: [".claude/hooks/logs/"] }],
   ])("check and allow offer the same for %s", async (text, grants) => {
     const w = world();
     for (const folder of ["~/.claude/mytool", "~/.copilot/mytool", ".claude/hooks/logs"])
-      w.write(`${folder}/a.txt`, "");
+      w.write(`${folder}/count`, "");
+    for (const path of ["~/.claude/projects/a/b.jsonl", "~/.local/share/other/history"]) w.write(path, "");
     w.userHooks(on("Stop", command(text)));
     await w.run({ hook_event_name: "Stop" });
     const { hooks } = await w.json(["allow"]);

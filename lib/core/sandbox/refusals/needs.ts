@@ -2,7 +2,10 @@ import { basename, dirname } from "node:path";
 import { entryOf } from "../../../base/entry-of.ts";
 import type { RunResult } from "../../../base/process/result.ts";
 import { languageByName } from "../../../base/shell/languages.ts";
+import { lstat } from "../../../base/system/files.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
 import { abbreviatePath, isWithin } from "../../../base/system/paths.ts";
+import { wildcardAccepts } from "../../../base/text/wildcard.ts";
 import type { Grants } from "../../config/grants.ts";
 import { grantsOf } from "../../config/handler.ts";
 import { limitNetwork } from "../../config/limits.ts";
@@ -32,10 +35,9 @@ const RANDOM_PART = /(?:(?<=\.)\w{10}|\w{8}|\w{6})(?=(\.\w{1,5})?$)/;
 const SETTINGS_ENDING = /\.(jsonc?|md|toml|ya?ml|conf)$/;
 /** A file that is written beside another and takes its place, or that SQLite keeps beside a database. */
 const WITH_COMPANIONS = /^(.+?\.\w+)(\.(tmp|new|lock|\d+)\b.*|-(journal|wal|shm))$|^(.+\.(db|sqlite3?))$/;
-/** A folder that is there for one program's data. */
-const OWN_FOLDER = new RegExp(
-  String.raw`/(${AGENT}|\.cache|\.local/(share|state))/[^/]+$|[/._-](logs?|state|cache|tmp)$`,
-);
+/** A folder that is there for one program's data, which may be the hook or another. */
+const PROGRAM_FOLDER = new RegExp(String.raw`/(${AGENT}|\.cache|\.local/(share|state))/[^/]+$`);
+const DATA_FOLDER = /[/._-](logs?|state|cache|tmp)$/;
 /** An index that serves its files from another host. */
 const GOES_WITH: Readonly<Record<string, string>> = { "pypi.org": "files.pythonhosted.org" };
 
@@ -155,9 +157,18 @@ function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxReques
     /^[^*]{3}/.test(pattern) ||
     (/\*.*\w{3}$/.test(pattern) && !SETTINGS_ENDING.test(pattern) && !languageByName(pattern));
   const patterns = kind === "write" && changes && isDistinct ? [`${folder}/${pattern}`] : [];
-  if (kind === "write" && OWN_FOLDER.test(folder)) return [folder, ...patterns];
+  if (kind === "write" && isHooksOwnFolder(folder, pattern, isLiteral)) return [folder, ...patterns];
   const isOneOfMany = refusals.filter((other) => dirname(other.target) === folder).length > 2;
   return [...patterns, ...((changes && !isLiteral) || isOneOfMany ? [folder] : [])];
+}
+
+/** A folder that holds anything but the refused file's like may be another program's, such as ~/.claude/projects. */
+function isHooksOwnFolder(folder: string, pattern: string, isLiteral = false): boolean {
+  if (DATA_FOLDER.test(folder) && !isLiteral) return true;
+  if (!DATA_FOLDER.test(folder) && !PROGRAM_FOLDER.test(folder)) return false;
+  return (
+    !lstat(folder) || listEntries(folder).every(({ name, isFolder }) => !isFolder && wildcardAccepts(pattern, name))
+  );
 }
 
 /** A file's name with `*` for what will differ on the next run. */

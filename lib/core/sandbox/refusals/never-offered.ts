@@ -44,7 +44,7 @@ const MAY_HOLD_CREDENTIALS = /(^|\/)(settings[\w.]*\.json|config\.toml|\.gitconf
 const RUNS_LATER = new RegExp(
   String.raw`^\.[^/]*(rc|profile|env|login|logout|aliases|\.conf|\.d|config|session)(/|$)|^\.(vim|emacs|tmux|oh-my-zsh|zsh|ipython|jupyter|vscode[\w-]*|forward|pam_environment|x\w+)(/|$)|` +
     "(^|/)(s?bin|autostart|systemd|applications|bash-completion|dbus-1|nvim|fish|site-packages|node_modules)(/|$)|" +
-    String.raw`^${AGENT}/(plugins|local|shell[-_]snapshots|session-env|output-styles|rules|[A-Z]+\.md)(/|$)`,
+    String.raw`^${AGENT}/((installed-)?plugins|extensions|local|shell[-_]snapshots|session-env|output-styles|rules|[A-Z]+\.md)(/|$)`,
 );
 const DATA_NAME =
   /(^|[^a-z])(logs?|state|cache|history|sessions?|data|tmp|backups?|stats|metrics)([^a-z]|$)|\.(jsonl|txt|csv|db|sqlite3?|lock|flag)$/i;
@@ -107,7 +107,10 @@ function runsLater(path: string, { locations, environment }: Whereabouts): boole
     DATA_NAME.test(fold(path).slice(protectedName.index + protectedName[0].length));
   if (protectedName && !isHookData) return true;
   if (inHome === undefined) return false;
-  if (AGENTS_IN_HOME.some((name) => isWithin(inHome, name))) return true;
+  const obeyed = AGENTS_IN_HOME.find((name) => isWithin(inHome, name));
+  // Copilot loads each .json at the top of its hooks folder.
+  if (obeyed)
+    return !(obeyed.endsWith("/hooks") && DATA_NAME.test(inHome.slice(obeyed.length)) && !/\.json$|\*$/i.test(inHome));
   // Other programs' settings can start anything, and there are too many of them to list.
   if (inHome.startsWith(".config/"))
     return OF_TOOLS.test(inHome) || !(OF_HOOK_TOOL.test(inHome) || DATA_NAME.test(basename(path)));

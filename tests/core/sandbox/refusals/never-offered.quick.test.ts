@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { PROFILES } from "../../../lib/core/hosts/profiles.ts";
-import { whyNeverOffered } from "../../../lib/core/sandbox/refusals/never-offered.ts";
-import { locationsFor } from "../../../lib/core/workspace/locations.ts";
-import { world } from "../../support/world.ts";
+import { PROFILES } from "../../../../lib/core/hosts/profiles.ts";
+import { whyNeverOffered } from "../../../../lib/core/sandbox/refusals/never-offered.ts";
+import { locationsFor } from "../../../../lib/core/workspace/locations.ts";
+import { world } from "../../../support/world.ts";
 
 function isOffered(w, path) {
   return !whyNeverOffered(w.path(path), "write", { locations: locationsFor(w.workspace, w.env), environment: w.env });
@@ -29,6 +29,10 @@ test.each([
   ["~/.config/claude-notify/seen.json", true],
   ["~/.config/salaam-notify/seen.json", true],
   ["~/.config/salaam/config.json", false],
+  ["~/.copilot/hooks/audit.log", true],
+  ["~/.copilot/hooks/log.json", false],
+  ["~/.copilot/installed-plugins/a.log", false],
+  ["~/.cursor/extensions/a.log", false],
   ["~/.config/Cursor/User/settings.json", false],
 ])("whether a write to %s is offered: %p", (path, expected) => {
   expect(isOffered(world(), path)).toBe(expected);

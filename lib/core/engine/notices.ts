@@ -60,7 +60,7 @@ function trackVersion(source: Source, trust: Trust, session: Session): string[] 
   if (trust.state !== "trusted" || before?.digest === trust.approval.digest) return [];
   const { digest, approvedAt } = trust.approval;
   session.rememberVersion(source.name, { sha256: source.sha256, digest });
-  if (!before) return [];
+  if (!before && !trust.hasSwitched) return [];
   const version = source.text === null ? "no hooks" : digest.slice(0, 12);
   return [`${source.name} has changed to another approved version (${version}, approved ${approvedAt.slice(0, 10)}).`];
 }

@@ -2,7 +2,7 @@ import { HookcageError, messageOf } from "../../base/errors.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
 import { contextForScope } from "../config/context.ts";
-import { isGuard } from "../config/handler.ts";
+import { isGuard, namesCode } from "../config/handler.ts";
 import type { MatchPlaces, Mismatch } from "../config/hook-match.ts";
 import { mismatchByName, mismatchOf } from "../config/hook-match.ts";
 import { matcherNames } from "../config/matcher.ts";
@@ -10,6 +10,7 @@ import type { EventView } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
+import { type Locations, openCheckouts } from "../workspace/locations.ts";
 import type { EventPlan, Hold, PlannedFile, PlannedHook } from "./planned.ts";
 import { pluginCode } from "./plugin-code.ts";
 
@@ -45,7 +46,7 @@ export async function matchHooks(
   context: EventContext,
 ): Promise<PlannedHook[]> {
   const { locations, barred } = context;
-  const taken = new Set<string>();
+  const takenBy = new Map<string, PlannedHook>();
   const matched: PlannedHook[] = [];
   for (const assessed of files.flatMap(({ hooks }) => hooks)) {
     if (assessed.action === "off") {
@@ -59,9 +60,12 @@ export async function matchHooks(
       if (view.standsIn && misses.length === 0) continue;
       const miss = await testMatch(planned, view, locations);
       const run = miss ? "" : `${view.standsIn ? 0 : index} ${duplicateKey(planned)}`;
+      const first = planned.action === "run" ? takenBy.get(run) : undefined;
       if (miss) misses.push(miss);
-      else if (planned.action !== "run" || !taken.has(run)) own.push(view);
-      if (planned.action === "run") taken.add(run);
+      else if (!first || !runsSameCode(first, planned, locations)) {
+        own.push(view);
+        if (planned.action === "run") takenBy.set(run, planned);
+      }
     }
     if (own.length > 0) matched.push(await withCode({ ...planned, views: own }, context));
     else if (misses.length < views.length) matched.push({ ...planned, action: "duplicate" });
@@ -77,7 +81,7 @@ export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
   return { ...planned, action: isGuard(planned.hook) ? "hold" : "skip", cause, failed: true };
 }
 
-/** What makes two hooks the same run. A plugin's path means another file in each scope. */
+/** What makes two hooks the same run. In each scope a plugin's path means another file, and `run` other programs. */
 export function duplicateKey({ hook: { handler }, scope }: PlannedHook): string {
   const {
     id: _id,
@@ -88,7 +92,13 @@ export function duplicateKey({ hook: { handler }, scope }: PlannedHook): string 
     statusMessage: _message,
     ...fields
   } = handler;
-  return JSON.stringify([fields, handler.type === "plugin" && handler.path !== undefined ? scope : ""]);
+  return JSON.stringify([fields, handler.type === "plugin" && namesCode(handler) ? scope : ""]);
+}
+
+/** A hook that needs no approval runs what is on disk, so it cannot stand for a twin whose approved code differs. */
+function runsSameCode(first: PlannedHook, { approval, hook }: PlannedHook, locations: Locations): boolean {
+  if (first.approval || !approval) return true;
+  return approval.code.inEach(openCheckouts(locations)).every((code) => code.changedFilesOf(hook.handler).length === 0);
 }
 
 async function testMatch(

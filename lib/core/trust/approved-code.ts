@@ -164,15 +164,28 @@ export class ApprovedCode {
   changedFilesOf(handler: Handler): string[] {
     const { edited, gained, added } = this.#compare();
     const { globs } = pinsOf(handler, this.manifest);
-    const isPlugin = handler.type === "plugin" && handler.path !== undefined && !handler.pack;
-    // A plugin's modules travel with its job.
     const listed = this.manifest.globs.flatMap(({ pattern, files }) => (globs.includes(pattern) ? files : []));
+    const isPlugin = handler.type === "plugin" && handler.path !== undefined && !handler.pack;
     const own = new Set(isPlugin ? listed : this.#filesOf(handler));
+    const inHookFolders = isPlugin ? this.#changedScriptsFor(handler) : this.#usesHookFolders(handler) ? added : [];
     return [
       ...edited.filter((path) => own.has(path)),
       ...globs.flatMap((pattern) => gained.get(pattern) ?? []),
-      ...(this.#usesHookFolders(handler) ? added : []),
+      ...inHookFolders,
     ];
+  }
+
+  /** A plugin's modules travel with its job, but one that can start programs may start those in the hook folders. */
+  #changedScriptsFor(handler: PluginHandler): string[] {
+    const { edited, added } = this.#compare();
+    const { hookFolders, modules } = this.manifest;
+    const isScript = (path: string): boolean =>
+      hookFolders !== undefined && isInHookFolder(path, hookFolders) && !modules.some((module) => module.path === path);
+    const changed = [...edited.filter(isScript), ...added];
+    if (changed.length === 0) return [];
+    const { isSelfContained }: typeof import("../scripts/self-contained.ts") = require("../scripts/self-contained.ts");
+    const code = this.pluginCode(handler);
+    return "modules" in code && isSelfContained(code.modules) ? [] : changed;
   }
 
   /** Why a hook cannot run as it was approved, if it cannot. */

@@ -12,7 +12,13 @@ import { type ApprovalEntry, type StoredApproval, TrustStore, TrustStoreError } 
 export type Trust =
   /** No version of it was ever approved. */
   | { readonly state: "untrusted" }
-  | { readonly state: "trusted"; readonly approval: StoredApproval; readonly code: ApprovedCode }
+  | {
+      readonly state: "trusted";
+      readonly approval: StoredApproval;
+      readonly code: ApprovedCode;
+      /** Whether this checkout last ran another approved version. */
+      readonly hasSwitched?: boolean;
+    }
   | {
       readonly state: "changed";
       /** The version last approved in this checkout. */
@@ -60,7 +66,7 @@ function assessStored(source: Source, locations: Locations, { remember }: Assess
       const code = new ApprovedCode(approval.manifest, locations, reader);
       if (code.changedFiles().length > 0) continue;
       if (remember && entry !== last) store.tryRemember(approval);
-      return { state: "trusted", approval, code };
+      return { state: "trusted", approval, code, hasSwitched: last !== undefined && entry !== last };
     }
 
     const approval = versionToRun(source, entries, store, locations);

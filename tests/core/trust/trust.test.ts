@@ -287,3 +287,57 @@ describe("an approval is bound to its repository", () => {
     expect([await contextOf(w, { cwd: "~/fake" }), await stateOf(w, { cwd: "~/fake" })]).toEqual(["", "untrusted"]);
   });
 });
+
+test("an identical hook of the user's stands for a repository's only while their code is the same", async () => {
+  const w = world();
+  const hooks = on("PreToolUse", command("./guard.sh"));
+  w.write("guard.sh", "#!/bin/sh\nexit 2");
+  w.userHooks(hooks);
+  w.repoHooks(hooks);
+  await w.trust();
+  expect(await w.run(bash())).toMatchObject({ decision: "block", runs: [{ source: "user" }] });
+  w.write("guard.sh", "#!/bin/sh\nexit 0");
+  const { decision, runs } = await w.run(bash());
+  expect([decision, runs.length]).toEqual(["block", 2]);
+});
+
+test("the user's built-in run does not displace a repository's, which finds the project's programs", async () => {
+  const w = world();
+  const hooks = on("PreToolUse", { type: "plugin", name: "run", options: { commands: [{ command: "lint" }] } });
+  w.write("node_modules/.bin/lint", "#!/bin/sh\nexit 1");
+  w.userHooks(hooks);
+  expect((await w.run(bash())).decision).toBe("continue");
+  w.repoHooks(hooks);
+  await w.trust();
+  expect((await w.run(bash())).decision).toBe("block");
+});
+
+test("a switch to another approved version between two sessions is told", async () => {
+  const w = world();
+  const use = (word) => w.repoHooks(on("PreToolUse", command(`: ${word}`)));
+  const noticesIn = async (session) => (await Object.assign(w, { session }).run(bash())).notices;
+  for (const word of ["weak", "strict"]) {
+    use(word);
+    await w.trust();
+  }
+  expect(await noticesIn("first")).toEqual([]);
+  use("weak");
+  expect(await noticesIn("second")).toEqual([expect.stringContaining("another approved version")]);
+  expect(await noticesIn("third")).toEqual([]);
+});
+
+test("with no supervisor, a plugin that can start programs does not run beside a changed script", async () => {
+  const w = world({ sandbox: { supervisor: false } });
+  w.write(".hookcage/step.sh", "#!/bin/sh\nprintf approved");
+  w.write(
+    ".hookcage/a.ts",
+    'export default () => console.log(Bun.spawnSync([".hookcage/step.sh"]).stdout.toString());',
+  );
+  w.write(".hookcage/b.ts", 'import { context } from "hookcage"; export default () => context("plain");');
+  w.repoHooks(on("UserPromptSubmit", [plugin(".hookcage/a.ts"), plugin(".hookcage/b.ts")]));
+  await w.trust();
+  w.write(".hookcage/a.ts", "");
+  expect((await w.run(prompt())).context).toBe("approved\nplain");
+  w.write(".hookcage/step.sh", "#!/bin/sh\nprintf edited");
+  expect((await w.run(prompt())).context).toBe("plain");
+});

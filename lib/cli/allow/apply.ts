@@ -22,14 +22,13 @@ import { isGrantedPersonally } from "./refused-hooks.ts";
 
 export type AllowAnswer = "yes" | "no" | "never";
 
-/** Carries out the answers, and says what was done. */
-export function applyAnswers(
+/** Carries out the answers, and says each thing as it is done, since a later one may fail. */
+export function* applyAnswers(
   answers: readonly [RefusedHook, AllowAnswer][],
   { locations }: OpenWorkspace,
   shared: boolean,
-): string[] {
+): Generator<string> {
   const edits = new Map<Source, Map<string, Grants>>();
-  const report: string[] = [];
   for (const [hook, answer] of answers) {
     const { source, request, needs } = hook;
     const label = labelOf(request.handler);
@@ -40,20 +39,19 @@ export function applyAnswers(
         {},
         needs.map(({ id }) => id),
       );
-      report.push(`These refusals of ${label} will not be told again.`);
+      yield `These refusals of ${label} will not be told again.`;
     } else if (answer === "no" || offered.length === 0) {
-      report.push(`Nothing was granted to ${label}.`);
+      yield `Nothing was granted to ${label}.`;
     } else if (isGrantedPersonally(hook, shared)) {
       decide(hook, mergeGrants(offered), []);
-      report.push(`Granted to ${label}, for you alone.`);
+      yield `Granted to ${label}, for you alone.`;
     } else {
       edits.getOrInsertComputed(source, () => new Map()).set(programKey(request.handler), mergeGrants(offered));
     }
   }
-  for (const [source, grants] of edits) report.push(editFile(source, grants, locations));
+  for (const [source, grants] of edits) yield editFile(source, grants, locations);
   for (const [{ request, needs }, answer] of answers)
     if (answer === "yes" && needs.every(({ grants }) => grants)) forgetNeeds(request);
-  return report;
 }
 
 function decide(
@@ -74,8 +72,6 @@ function decide(
 function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations: Locations): string {
   const { path } = source;
   const trust = SCOPES[source.scope].needsApproval ? assessTrust(source, locations) : undefined;
-  if (source.native)
-    throw new HookcageError(`${path} is an agent's own file, which holds no grants. Run: hookcage import`);
   if (trust && trust.state !== "trusted")
     throw new HookcageError(`${path} has changes that wait for review. Run: hookcage trust`);
 

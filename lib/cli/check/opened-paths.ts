@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
+import { entryOf } from "../../base/entry-of.ts";
 import { argumentUses, type Use } from "../../base/shell/argument-uses.ts";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { parseArguments } from "../../base/shell/options.ts";
@@ -16,7 +17,14 @@ export function pathsOpenedBy(command: ShellCommand): PathUse[] {
   const redirected = redirects
     .filter(({ operator }) => /^(<|&?>[>|]?)$/.test(operator))
     .map(({ operator, target }): Use => [target, operator === "<" ? "read" : "write"]);
-  const uses = [...openedWords(command), ...redirected].filter(([word]) => /^[^-$`\0][^\0\n]{0,1023}$/.test(word));
+  const opened = openedWords(command);
+  // An edit in place writes a new file, under a name that changes, beside the old one.
+  const beside = entryOf(FILTERS, program)?.editsInPlace
+    ? opened.filter(([word, access]) => access === "write" && !word.startsWith("$"))
+    : [];
+  const uses = [...opened, ...beside.map(([word]): Use => [`${dirname(word)}/*`, "write"]), ...redirected].filter(
+    ([word]) => /^[^-$`\0][^\0\n]{0,1023}$/.test(word),
+  );
   const written = new Set(uses.flatMap(([word, access]) => (access === "read" ? [] : word)));
   return uses.map(([word]) => ({
     path: resolve(cwd, word),

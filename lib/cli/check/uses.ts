@@ -29,7 +29,7 @@ const DESKTOP_PROGRAMS =
   "notify-send|zenity|kdialog|paplay|aplay|pw-play|afplay|osascript|terminal-notifier|spd-say|espeak|xdg-open|xclip|wl-copy|tmux";
 const FILE_TEST = /(?:\[|\btest|&&|\|\|) +(?:! +)?-[defrs] +"?(?:~|\$HOME|\$\{HOME\})(\/[^\s"\];]+)/g;
 const HOME_IN_SOURCE =
-  /(?:Path\.home\(\)|homedir\(\)|process\.env\.HOME|environ\[["']HOME["']\]|expanduser\(["']~["']\))((?:\s*[/,+]\s*["'][^"'\n]+["'])+)|(?:expanduser|Path|expand_path)\(\s*["']~(\/[^"'\n]+)["']|\$\{(?:process\.env\.HOME|(?:os\.)?homedir\(\))\}(\/[^`\n]+)`/g;
+  /(?:Path\.home\(\)|homedir\(\)|process\.env\.HOME|environ\[["']HOME["']\]|expanduser\(["']~["']\))((?:\s*[/+]\s*["'][^"'\n]+["'])+|(?:\s*,\s*["'][^"'\n]+["'])+)|(?:expanduser|Path|expand_path)\(\s*["']~(\/[^"'\n]+)["']|\$\{(?:process\.env\.HOME|(?:os\.)?homedir\(\))\}(\/[^`\n]+)`/g;
 const WRITING_SOURCE =
   /\b(write|append)(File(Sync)?|_text|_bytes)\(|\b(mkdir(Sync)?|makedirs|Bun\.write)\(|open\([^\n]{0,200}["'][wax]b?\+?["']/;
 

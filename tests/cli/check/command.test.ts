@@ -84,7 +84,6 @@ describe("likely missing grants", () => {
   test.each([
     ["a.sh", 'RULES="$HOME/rules.txt"\ngrep -qf "$RULES"', { read: ["~/rules.txt"] }],
     ["a.sh", "mkdir -p ~/logs/hooks src/out .claude/logs", { write: ["~/logs/hooks/"] }],
-    ["a.sh", "sed -Ei s/a/b/ ~/notes.txt", { write: ["~/notes.txt"] }],
     ["a.sh", "sed -E s/a/b/ ~/notes.txt", { read: ["~/notes.txt"] }],
     ["a.sh", "sort -o ~/notes.txt in.txt", { write: ["~/notes.txt"] }],
     ["a.sh", "sort ~/me@work.txt", { read: ["~/me@work.txt"] }],
@@ -93,6 +92,8 @@ describe("likely missing grants", () => {
     ["a.sh", "touch ~/flag; wc -l ~/notes.txt", { read: ["~/notes.txt"], write: ["~/flag"] }],
     ["a.sh", "git --no-pager commit -m x", { git: "write" }],
     ["a.sh", "git -C . fetch", { network: true }],
+    ["a.js", "fs.appendFileSync(process.env.HOME + '/a.log', 'x')", { write: ["~/a.log"] }],
+    ["a.sh", 'sed -Ei s/a/b/ ~/notes/a.txt a.ts "$1"', { write: ["~/notes/"] }],
     ["a.sh", "[[ -f ~/flag ]] || exit 0", { read: ["~/flag"] }],
     ["a.sh", 'mkdir -p ~/logs; cat >> "$HOME/logs/$(date +%F).log"', { write: ["~/logs/"] }],
     ["a.sh", 'curl -H "$API_TOKEN" "${NTFY_URL:-}" "${DEBUG:-}"', { network: true, env: ["API_TOKEN", "NTFY_URL"] }],

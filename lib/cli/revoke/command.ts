@@ -2,7 +2,6 @@ import { HookcageError } from "../../base/errors.ts";
 import { printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
 import { didYouMean } from "../../base/text/suggest.ts";
-import { choicesInForce } from "../../core/allowed/choices.ts";
 import { PACK_REPOSITORY } from "../../core/config/hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
@@ -29,13 +28,12 @@ export const command: Command = {
         `No pack "${pack}" is approved.${didYouMean(pack, names)} To see them, run: hookcage list`,
       );
     }
-    const hadGrants = Object.keys(choicesInForce("repo", locations)).length > 0;
-    const { count: dropped, record, notices } = revoke(locations);
+    const { count: dropped, hadChoices, record, notices } = revoke(locations);
     for (const notice of notices) printNotice(notice);
     if (options.json) printJson({ count: dropped, record });
     else
       new Page().line(
-        `Dropped ${count(dropped, "approval")} of ${pack ?? locations.repository}${hadGrants ? ", and your own grants to its hooks" : ""}.`,
+        `Dropped ${count(dropped, "approval")} of ${pack ?? locations.repository}${hadChoices ? ", and your own grants to its hooks" : ""}.`,
       );
     const { sources } = openWorkspace();
     for (const source of sources.filter(({ scope, text }) => SCOPES[scope].inRepository && text !== null)) {

@@ -1,6 +1,6 @@
 import { UsageError } from "../../base/errors.ts";
 import { parseDuration } from "../../base/text/duration.ts";
-import { describePause, pausedUntil, readSwitches, writeSwitches } from "../../core/allowed/switches.ts";
+import { describePause, packSwitchKey, pausedUntil, readSwitches, writeSwitches } from "../../core/allowed/switches.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import type { SwitchRecord } from "../../core/audit/record.ts";
 import { stamp } from "../../core/audit/record.ts";
@@ -75,8 +75,12 @@ function switchHook(name: string, isOn: boolean): number {
   const chosen = chooseHooks(name, workspace);
   const switches = readSwitches(locations);
   const hooks = { ...switches.hooks };
-  for (const { key, handler } of chosen) {
-    if (isOn === (handler.enabled !== false)) delete hooks[key];
+  for (const { key, handler, source } of chosen) {
+    const packKey = packSwitchKey(handler, source.scope, locations);
+    if (handler.pack?.name === name && isOn) delete hooks[packKey];
+    else if (handler.pack?.name === name) hooks[packKey] = false;
+    const isOnByDefault = handler.enabled !== false && hooks[packKey] !== false;
+    if (isOn === isOnByDefault) delete hooks[key];
     else hooks[key] = isOn;
   }
   writeSwitches(locations, { ...switches, hooks });

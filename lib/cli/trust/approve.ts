@@ -1,10 +1,11 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
-import { dropChoices } from "../../core/allowed/choices.ts";
+import { dropChoices, programKey } from "../../core/allowed/choices.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import { stamp, type TrustRecord } from "../../core/audit/record.ts";
+import { PACK_REPOSITORY } from "../../core/config/hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
-import { assessTrust } from "../../core/trust/assess.ts";
+import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
 import { decline } from "../../core/trust/declined.ts";
 import { rememberPacks } from "../../core/trust/known-packs.ts";
 import type { Snapshot } from "../../core/trust/snapshot.ts";
@@ -41,11 +42,28 @@ export function declineVersion(source: Source, snapshot: Snapshot | undefined, l
   return recorded({ type: "trust.decline", outcome: "declined", trust_digest: snapshot?.digest ?? null }, locations);
 }
 
-/** Drops all of a repository's approvals, and what was decided for its hooks with `allow`. */
-export function revoke(locations: Locations): TrustChange & { readonly count: number } {
+/** Drops all of a repository's or a pack's approvals, and what was decided for its hooks with `allow`. */
+export function revoke(locations: Locations): TrustChange & { readonly count: number; readonly hadChoices: boolean } {
+  const hadChoices = locations.repository.startsWith(PACK_REPOSITORY)
+    ? dropPackChoices(locations)
+    : dropChoices("repo", locations);
   const count = changeStore(locations, (store) => store.revoke());
-  dropChoices("repo", locations);
-  return { count, ...recorded({ type: "trust.revoke", outcome: "revoked", trust_digest: null }, locations) };
+  return {
+    count,
+    hadChoices,
+    ...recorded({ type: "trust.revoke", outcome: "revoked", trust_digest: null }, locations),
+  };
+}
+
+/** The choices for all packs are in one file, so this pack's are found by the hooks of its approved versions. */
+function dropPackChoices(locations: Locations): boolean {
+  const name = locations.repository.slice(PACK_REPOSITORY.length);
+  const origin = { scope: "pack", path: name, root: locations } as const;
+  const approvals = changeStore(locations, (store) => store.entries(name).flatMap((it) => store.readIfSound(it) ?? []));
+  const own = new Set(
+    approvals.flatMap((it) => approvedFile(it, origin).hooks).map(({ handler }) => programKey(handler)),
+  );
+  return dropChoices("pack", locations, (key, { hook }) => own.has(key) || hook.startsWith(`${name}: `));
 }
 
 function changeStore<T>(locations: Locations, change: (store: TrustStore) => T): T {

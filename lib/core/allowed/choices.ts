@@ -63,8 +63,17 @@ export function writeChoices(scope: Scope, locations: Locations, hooks: Personal
   writeAtomically(path, `${JSON.stringify({ v: 1, hooks }, null, 2)}\n`);
 }
 
-export function dropChoices(scope: Scope, locations: Locations): void {
-  unlink(fileFor(scope, locations));
+/** Forgets all of a scope's choices, or those that `isDropped` picks. Gives whether there were any. */
+export function dropChoices(
+  scope: Scope,
+  locations: Locations,
+  isDropped: (key: string, choice: PersonalChoice) => boolean = () => true,
+): boolean {
+  const all = Object.entries(choicesInForce(scope, locations));
+  const kept = all.filter(([key, choice]) => !isDropped(key, choice));
+  if (kept.length === 0) unlink(fileFor(scope, locations));
+  else writeChoices(scope, locations, Object.fromEntries(kept));
+  return kept.length < all.length;
 }
 
 /** A handler with the grants that this user has added. */

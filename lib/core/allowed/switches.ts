@@ -15,7 +15,7 @@ const SwitchesSchema = v.object({
   v: v.literal(1),
   /** ISO 8601. */
   pausedUntil: v.optional(v.string()),
-  /** Whether each hook is on, by its `switchKey`. */
+  /** Whether each hook is on, by its `switchKey` or `packSwitchKey`. */
   hooks: v.record(v.string(), v.boolean()),
 });
 
@@ -44,6 +44,11 @@ export function switchKey(handler: Handler, scope: Scope, locations: Locations):
   return `${ownerOf(scope, locations)} ${name}`;
 }
 
+/** A whole pack's switch also covers the hooks that an update brings. */
+export function packSwitchKey({ pack }: Handler, scope: Scope, locations: Locations): string {
+  return `${ownerOf(scope, locations)} ${JSON.stringify([pack?.name])}`;
+}
+
 /** When the pause ends, while there is one. */
 export function pausedUntil({ pausedUntil: end }: Switches): string | undefined {
   return end !== undefined && Date.parse(end) > Date.now() ? end : undefined;
@@ -58,8 +63,9 @@ export function stateOfSwitch(
 ): "on" | "off" | "disabled" {
   const isPersonal = switches !== NONE && !SCOPES[scope].overrulesUser;
   const chosen = isPersonal ? switches.hooks[switchKey(handler, scope, locations)] : undefined;
-  if (chosen === undefined) return handler.enabled === false ? "off" : "on";
-  return chosen ? "on" : "disabled";
+  if (chosen !== undefined) return chosen ? "on" : "disabled";
+  if (handler.enabled === false) return "off";
+  return isPersonal && switches.hooks[packSwitchKey(handler, scope, locations)] === false ? "disabled" : "on";
 }
 
 export function describePause(until: string): string {

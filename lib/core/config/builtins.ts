@@ -37,3 +37,8 @@ export function builtinNamed(name: string | undefined): Builtin | undefined {
 export function runsInProcess(handler: Handler, scope: Scope): boolean {
   return handler.type === "plugin" && builtinNamed(handler.name)?.inProcessFor.includes(scope) === true;
 }
+
+/** The program and arguments of one of the `commands` of the built-in `run`. */
+export function wordsOfStep({ command }: Readonly<Record<string, unknown>>): string[] {
+  return Array.isArray(command) ? command.map(String) : String(command).trim().split(/\s+/);
+}

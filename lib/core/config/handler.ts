@@ -71,9 +71,9 @@ export function grantsOf(handler: Handler): Grants {
 
 /** How messages and the audit log name a handler. */
 export function labelOf(handler: Handler): string {
-  if (handler.type === "plugin") return handler.path ?? `builtin:${handler.name}`;
-  const line = [handler.command, ...(handler.args ?? [])].join(" ");
   const { pack } = handler;
+  if (handler.type === "plugin") return (pack ? `${pack.name}: ` : "") + (handler.path ?? `builtin:${handler.name}`);
+  const line = [handler.command, ...(handler.args ?? [])].join(" ");
   const text = pack ? `${pack.name}: ${line.replace(/\$\{?CLAUDE_PLUGIN_ROOT\}?/g, ".")}` : line;
   return text.length > 200 ? `${text.slice(0, 199)}…` : text;
 }

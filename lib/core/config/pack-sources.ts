@@ -23,7 +23,7 @@ export function extended(source: Source, { workspace }: Locations, memo: Memo = 
     const packs = [...new Set(source.file.declared.extends)].map((name) => {
       const folder = findPack(name, workspace, "/nonexistent");
       if (folder === workspace || !isWithin(folder, workspace))
-        throw new HookcageError(`the pack ${name} is not a folder inside the workspace`);
+        throw new HookcageError(`the pack ${name} is not a folder inside the workspace. Install or copy it there`);
       const pack = requirePack(name, workspace, relative(workspace, folder));
       for (const { text } of pack.files) room -= text.length;
       if (room < 0) throw new HookcageError("the hook files of its packs are over the limit of 1 MiB together");

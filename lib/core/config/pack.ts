@@ -4,6 +4,7 @@ import { isRecord } from "../../base/json.ts";
 import { decodeText, nodeAt, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
+import { wordsOfStep } from "./builtins.ts";
 import type { Handler, Pack } from "./handler.ts";
 import { PACK_ROOT } from "./handler.ts";
 import type { HookFile, HookFileOrigin } from "./hook-file.ts";
@@ -82,8 +83,16 @@ export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFi
 }
 
 function inPack(handler: Handler, folder: string, scripts: ReadonlySet<string>, pack: Handler["pack"]): Handler {
-  if (handler.type === "plugin") return { ...handler, path: handler.path && join(folder, handler.path), pack };
   const anchor = (text: string): string =>
     text.replace(PATH_WORD, (word) => (scripts.has(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));
-  return { ...handler, command: anchor(handler.command), args: handler.args?.map(anchor), pack };
+  if (handler.type === "command")
+    return { ...handler, command: anchor(handler.command), args: handler.args?.map(anchor), pack };
+  const placed = { ...handler, path: handler.path && join(folder, handler.path), pack };
+  const { options } = handler;
+  if (handler.name !== "run" || !isRecord(options) || !Array.isArray(options.commands)) return placed;
+  const commands = options.commands.map((step) => {
+    const words = isRecord(step) ? wordsOfStep(step) : [];
+    return words.some((word) => anchor(word) !== word) ? { ...step, command: words.map(anchor) } : step;
+  });
+  return { ...placed, options: { ...options, commands } };
 }

@@ -97,7 +97,9 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
 }
 
 function holdIfRequired(trust: Trust, source: Source, locations: Locations): Pick<PlannedFile, "holdsAll" | "notice"> {
-  const awaitsReview = trust.state === "untrusted" || trust.state === "changed";
+  // A pack that is not installed, as in a new worktree, leaves nothing to review, and its approved version runs.
+  const lacksPack = trust.state === "changed" && source.error && source.text === trust.approval.text;
+  const awaitsReview = trust.state === "untrusted" || (trust.state === "changed" && !lacksPack);
   if (!source.file.declared.required || !awaitsReview || isDeclined(source, locations)) return {};
   const state = trust.state === "changed" ? ` (${describeChange(source, trust.changed)} since you did)` : "";
   const cause = source.error

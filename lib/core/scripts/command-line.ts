@@ -1,5 +1,6 @@
 import { isRecord } from "../../base/json.ts";
 import { quote } from "../../base/shell/quote.ts";
+import { wordsOfStep } from "../config/builtins.ts";
 import type { CommandHandler, PluginHandler } from "../config/handler.ts";
 import { PACK_DATA, PACK_ROOT } from "../config/handler.ts";
 import { PROJECT_VARIABLES } from "../hosts/index.ts";
@@ -32,11 +33,11 @@ export async function runnableText(handler: CommandHandler, workspace: string): 
 }
 
 /** The commands in the options of the built-in `run`, so that approving it can pin the scripts they name. */
-export function commandsRunBy({ name, options }: PluginHandler): CommandHandler[] {
+export function commandsRunBy({ name, options, pack }: PluginHandler): CommandHandler[] {
   const steps: unknown[] =
     name === "run" && isRecord(options) && Array.isArray(options.commands) ? options.commands : [];
-  return steps.filter(isRecord).map(({ command: line }) => {
-    const [command = "", ...args] = Array.isArray(line) ? line.map(String) : String(line).trim().split(/\s+/);
-    return { type: "command", command, args };
+  return steps.filter(isRecord).map((step) => {
+    const [command = "", ...args] = wordsOfStep(step);
+    return { type: "command", command, args, pack };
   });
 }

@@ -78,10 +78,11 @@ export function scratchFoldersFor(request: SandboxRequest): ScratchFolders {
   const key = `${keyOfWorkspace(locations.workspace)}-${scope}`;
   const lasting = join(rehearsal ? sessionFolder : locations.stateFolder, "workspaces", key);
   const owner = [grantsFor(request), workspaceAccessFor(request), programOf(handler)];
+  const own = isPackApart(request) ? packFolderName(request) : "";
   return {
     temporary: sessionFoldersFor(request).temporary,
-    cache: join(lasting, "cache"),
-    state: join(lasting, "state"),
+    cache: join(lasting, "cache", own),
+    state: join(lasting, "state", own),
     toolCache: join(lasting, `tools-${sha256(JSON.stringify(owner)).slice(0, 32)}`),
   };
 }
@@ -90,10 +91,17 @@ export function scratchFoldersFor(request: SandboxRequest): ScratchFolders {
 export function packDataFor(request: SandboxRequest): string | undefined {
   const { pack } = request.handler;
   if (!pack) return undefined;
-  return (
-    (!request.rehearsal && pack.data) ||
-    join(scratchFoldersFor(request).state, `pack-${sha256(pack.name).slice(0, 16)}`)
-  );
+  if (pack.data && !request.rehearsal) return pack.data;
+  return join(scratchFoldersFor(request).state, isPackApart(request) ? "" : packFolderName(request));
+}
+
+/** Whether the hook is of a pack that is approved by itself, and so shares no folder with another. */
+function isPackApart({ scope }: SandboxRequest): boolean {
+  return SCOPES[scope].needsApproval && !SCOPES[scope].inRepository;
+}
+
+function packFolderName({ handler }: SandboxRequest): string {
+  return `pack-${sha256(handler.pack?.name ?? "").slice(0, 16)}`;
 }
 
 /** A user's hook that guards, or has more than the default reach, must not run a program that a repository planted. */
@@ -113,7 +121,9 @@ export interface SessionFolders {
   readonly lostFolders: string;
 }
 
-export function sessionFoldersFor({ locations, sessionFolder, scope, rehearsal }: SandboxRequest): SessionFolders {
-  const temporary = join(rehearsal ? sessionFolder : temporaryFolderOf(sessionFolder, locations.stateFolder), scope);
+export function sessionFoldersFor(request: SandboxRequest): SessionFolders {
+  const { locations, sessionFolder, scope, rehearsal } = request;
+  const owner = isPackApart(request) ? packFolderName(request) : scope;
+  const temporary = join(rehearsal ? sessionFolder : temporaryFolderOf(sessionFolder, locations.stateFolder), owner);
   return { temporary, tmp: `${temporary}-tmp`, shm: `${temporary}-shm`, lostFolders: join(sessionFolder, "lost") };
 }

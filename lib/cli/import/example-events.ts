@@ -6,7 +6,7 @@ import type { AgentEvent } from "../../core/event/event.ts";
 import { rulesFor } from "../../core/event/events.ts";
 import type { Translated } from "./translate.ts";
 
-export const TRIAL_SESSION = "00000000-0000-4000-8000-000000000000";
+const TRIAL_SESSION = "00000000-0000-4000-8000-000000000000";
 
 /** A short conversation in Claude Code's format, for hooks that read the transcript. */
 export const EXAMPLE_TRANSCRIPT = [

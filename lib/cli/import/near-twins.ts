@@ -13,7 +13,7 @@ const SCRIPT_NAME = /[\w.-]+(?=\.(sh|py|[cm]?[jt]s|rb)\b)/g;
  * Whether two agents' hooks look like versions of one: the same command but for the agent's name and the way to the
  * project's root, or scripts of the same names. A wrong guess costs nothing, as each agent keeps the hook that it had.
  */
-export function areNearTwins(one: Translated, other: Translated): boolean {
+function areNearTwins(one: Translated, other: Translated): boolean {
   if (one.event !== other.event) return false;
   const [text, otherText] = [one, other].map(({ handler: { command, args = [] } }) =>
     [command, ...args].join(" ").replace(/["']/g, "").replace(ROOT, "").replace(AGENT_NAMES, "agent"),

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { EVENTS, type EventName } from "../../core/event/events.ts";
 
 export const CASE_FILE_SUFFIX = ".cases.json";
-export const CASE_LIMIT = 1000;
+const CASE_LIMIT = 1000;
 const STEP_LIMIT = 100;
 
 function part(of: string) {
@@ -45,7 +45,7 @@ const StepsSchema = v.pipe(
   v.description("Several events in a row, whose hooks share their state. A step that expects nothing must carry on."),
 );
 
-export const CaseSchema = v.pipe(
+const CaseSchema = v.pipe(
   v.strictObject({
     name: v.pipe(v.string(), v.nonEmpty("must not be empty")),
     event: v.optional(EventSchema),

@@ -1,7 +1,7 @@
 import type { Scope } from "../config/scopes.ts";
 import type { RunOutcome } from "../event/verdict.ts";
 
-export const AUDIT_FORMAT_VERSION = 1;
+const AUDIT_FORMAT_VERSION = 1;
 
 /** The confinement that was really in force for one run. */
 export interface SandboxRecord {

@@ -6,7 +6,7 @@ import { checked } from "../../base/system/syscall.ts";
 import { openUnixSocket, sendDatagram } from "../../base/system/unix-sockets.ts";
 import type { AuditRecord } from "./record.ts";
 
-export const SYSTEM_LOG = "/dev/log";
+const SYSTEM_LOG = "/dev/log";
 /** The facility `authpriv` and the level `info`, as RFC 3164 adds them up. */
 const PRIORITY = 10 * 8 + 6;
 const PATIENCE_MS = 1000;

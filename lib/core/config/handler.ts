@@ -53,7 +53,7 @@ export interface HookEntry {
   readonly column: number;
 }
 
-export const DEFAULT_TIMEOUT_SECONDS = 60;
+const DEFAULT_TIMEOUT_SECONDS = 60;
 export const LONGEST_TIMEOUT_SECONDS = 600;
 
 /** Claude Code's default, where it is longer than ours. A slow guard that timed out would let its call run. */

@@ -11,7 +11,7 @@ import { GrantsSchema, HandlerSchema } from "./schema.ts";
 import { SCOPES, type Scope } from "./scopes.ts";
 import { notAHandler, repeatedKey } from "./shape.ts";
 
-export const HOST_ONLY_TYPES: readonly string[] = ["http", "prompt", "agent", "mcp_tool"];
+const HOST_ONLY_TYPES: readonly string[] = ["http", "prompt", "agent", "mcp_tool"];
 
 export interface ParsedHandler {
   /** Absent when it cannot run. */

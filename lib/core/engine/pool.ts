@@ -1,5 +1,5 @@
 /** Enough that hooks which mostly wait do not queue, few enough that a thousand cannot exhaust the machine. */
-export const MOST_HOOKS_AT_ONCE = 32;
+const MOST_HOOKS_AT_ONCE = 32;
 
 /** Maps `items` through `work`, a bounded number at a time, keeping their order. */
 export async function inParallel<Item, Result>(

@@ -4,7 +4,7 @@ import { lstat, makePrivateFolder, nodeFs, rename, tryReadText } from "../../bas
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Locations } from "./locations.ts";
 
-export class Mailbox {
+class Mailbox {
   constructor(private readonly path: string) {}
 
   /** On a full disk the texts are lost, and the verdict is not. */

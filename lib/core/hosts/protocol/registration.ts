@@ -4,7 +4,7 @@ const WORD = String.raw`(?:[^\s'"\\;&|<>()\x60]|'[^']*'|"[^"]*"|\\.)+`;
 const REGISTRATION = String.raw`^((?:\w+=(?:${WORD})? )*)(${WORD}) run --host [a-z]+(?: [\w.=-]+)*(?: \|\| (?:exit [12]|\{ echo '[^']*' >&2; exit 2; \}))?$`;
 
 /** The shell word that names the executable, if `command` does nothing but call hookcage for a host. */
-export function registeredProgram(command: string): string | undefined {
+function registeredProgram(command: string): string | undefined {
   if (!command.includes(" run --host ") || command.length > 1 << 14) return undefined;
   const [, variables = "", program = ""] = new RegExp(REGISTRATION).exec(command.trim()) ?? [];
   // Other programs have a "run --host" too. Ours may have been renamed, but then install wrote the variables.

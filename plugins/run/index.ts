@@ -29,7 +29,7 @@ export default defineHook(EVENTS, Options, async (event, context) => {
       if (!files) problems.add("git cannot tell which files have changed here");
       continue;
     }
-    const [name = "", ...args] = argv.map(withPackFolder);
+    const [name = "", ...args] = argv;
     const program = Bun.which(name.includes("/") ? expandPath(name, workspace, home) : name, { PATH });
     if (!program) {
       problems.add(`${name} was not found${name.includes("/") ? ", or is not executable" : " on PATH"}`);
@@ -49,11 +49,6 @@ export default defineHook(EVENTS, Options, async (event, context) => {
   if (failures.length > 0) return { ...block(failures.join("\n\n")), ...(problems.size > 0 ? skipped : {}) };
   return problems.size > 0 ? skipped : undefined;
 });
-
-/** This is how a pack's step names the pack's own files. */
-function withPackFolder(word: string): string {
-  return word.replace(/\$\{CLAUDE_PLUGIN_ROOT\}/g, (written) => process.env.CLAUDE_PLUGIN_ROOT ?? written);
-}
 
 /** After a tool, the workspace's files that it edited. At other events, all that are not committed, if git can tell. */
 async function filesFor(event: HookEvent<(typeof EVENTS)[number]>, workspace: string): Promise<string[] | undefined> {

@@ -43,6 +43,7 @@ export const profile: Installable = {
     },
   ],
   worktreesFolder: ".claude/worktrees",
+  recordFolders: [".claude/projects", ".claude/todos", ".claude/tasks"],
   protectedNames: [
     ".mcp.json",
     ...inFolder(".claude", "settings.json settings.local.json hooks skills agents commands"),

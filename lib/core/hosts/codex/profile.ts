@@ -26,6 +26,7 @@ export const profile: Profile = {
     },
   ],
   // Its "rules" are not prose: they say which commands run without a prompt.
+  recordFolders: [".codex/sessions"],
   protectedNames: [
     ...inFolder(".codex", "config.toml hooks.json hooks skills agents prompts rules"),
     ...inFolder(".agents", "skills plugins"),

@@ -22,6 +22,7 @@ export const profile: Profile = {
       flat: true,
     },
   ],
+  recordFolders: [".copilot/session-state"],
   protectedNames: inFolder(".github", "hooks skills agents copilot extensions mcp.json lsp.json"),
   protectedInHome: inFolder(".copilot", "hooks skills agents extensions settings.json mcp-config.json lsp-config.json"),
   commandFiles: [".github/mcp.json", ".github/lsp.json"],

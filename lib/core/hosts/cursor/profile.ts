@@ -22,6 +22,7 @@ export const profile: Profile = {
       flat: true,
     },
   ],
+  recordFolders: [".cursor/projects"],
   protectedNames: inFolder(".cursor", "hooks.json mcp.json cli.json environment.json hooks skills agents commands"),
   commandFiles: [".cursor/mcp.json"],
 };

@@ -36,6 +36,7 @@ export const profile: Profile = {
       telltale: { word: "{extensionPath}" },
     },
   ],
+  recordFolders: [".gemini/tmp"],
   protectedNames: inFolder(
     ".gemini",
     "settings.json .env hooks skills agents commands extensions policies sandbox.Dockerfile sandbox.bashrc",

@@ -20,6 +20,7 @@ export const AGENT = `(?:${PROFILES.flatMap(({ name, folder }) => [`.${name}`, r
   .map((folder) => RegExp.escape(folder))
   .join("|")})`;
 const AGENTS_IN_HOME = PROFILES.flatMap(({ protectedInHome = [] }) => protectedInHome);
+const AGENTS_RECORDS = PROFILES.flatMap(({ recordFolders = [] }) => recordFolders);
 /** Relative to the home folder: the settings of a tool that is made of hooks, and often named after their agent. */
 const OF_HOOK_TOOL = new RegExp(
   String.raw`^(?!${AGENT}/)\.config/[^/]*(hook|agent|${IMPORTABLE.map(({ name }) => name).join("|")})`,
@@ -58,7 +59,8 @@ export function isBroad(path: string, { locations: { home, workspace } }: Wherea
 
 /** Why a grant of a real path is not to be proposed, if it is not. A folder is judged with what it holds. */
 export function whyNeverOffered(grant: string, access: "read" | "write", whereabouts: Whereabouts): string | undefined {
-  if (isBroad(grant, whereabouts)) return "that is too much to open";
+  const isAgentsRecords = access === "write" && AGENTS_RECORDS.includes(relative(whereabouts.locations.home, grant));
+  if (isAgentsRecords || isBroad(grant, whereabouts)) return "that is too much to open";
   if (isPattern(grant) && mayFitSettings(grant, whereabouts)) return "something outside the sandbox may run that later";
   const matched = isPattern(grant) ? childrenOf(dirname(grant)).filter((path) => namesGrant(path, grant)) : [];
   const queue = [grant.replaceAll("*", ""), ...matched];
@@ -77,6 +79,8 @@ function mayFitSettings(grant: string, { locations: { home } }: Whereabouts): bo
   // Most hidden files in the home folder are some program's settings, and nearly none of those has a data ending.
   if (dirname(grant) === home && /^[.*]/.test(pattern) && !/\.(log|jsonl?|txt|db|count|flag|lock)\*?$/.test(pattern))
     return true;
+  const mayEndInJson = ".json".endsWith(pattern.split("*").at(-1) ?? "");
+  if (mayEndInJson && AGENTS_IN_HOME.includes(relative(home, dirname(grant)))) return true;
   const names = [...NAMES, ...AGENTS_IN_HOME, ...PROFILES.flatMap(({ sensitiveFiles = [] }) => sensitiveFiles)];
   return names.some((name) => wildcardAccepts(fold(pattern), fold(basename(name))));
 }
@@ -110,7 +114,7 @@ function runsLater(path: string, { locations, environment }: Whereabouts): boole
   const obeyed = AGENTS_IN_HOME.find((name) => isWithin(inHome, name));
   // Copilot loads each .json at the top of its hooks folder.
   if (obeyed)
-    return !(obeyed.endsWith("/hooks") && DATA_NAME.test(inHome.slice(obeyed.length)) && !/\.json$|\*$/i.test(inHome));
+    return !(obeyed.endsWith("/hooks") && DATA_NAME.test(inHome.slice(obeyed.length)) && !/\.json$/i.test(inHome));
   // Other programs' settings can start anything, and there are too many of them to list.
   if (inHome.startsWith(".config/"))
     return OF_TOOLS.test(inHome) || !(OF_HOOK_TOOL.test(inHome) || DATA_NAME.test(basename(path)));

@@ -14,8 +14,9 @@ const OWN_NAME = "secret";
 const PRIVATE_KEY = "private-key";
 /** Base64, without a plus before it, which may be a diff's. */
 const BASE64_RUN = /[A-Za-z0-9/][A-Za-z0-9+/=]{3,}/g;
-/** All lines of a key but the last have 64 or 70 characters. Names and commit hashes are shorter. */
+/** Most keys have lines of 64 or 70 characters. Names and commit hashes are shorter. */
 const SHORTEST_FULL_LINE = 56;
+const SHORTEST_LINE = 16;
 
 const Options = v.strictObject({
   patterns: v.optional(
@@ -66,9 +67,10 @@ function keyLinesIn(result: unknown, shapes: readonly Shape[]): Set<string> {
   const lines = textsIn(result).flatMap((text) =>
     secretsIn(text, keyShapes).flatMap(({ start, end }) => {
       const runs = text.slice(start, end).match(BASE64_RUN) ?? [];
-      const isFull = (run = ""): boolean => run.length >= SHORTEST_FULL_LINE;
-      const last = text.startsWith("-----END", end) && isFull(runs.at(-2)) ? runs.slice(-1) : [];
-      return [...runs.filter(isFull), ...last];
+      // With no end, it may be a mere mention of a key, and what follows ordinary text.
+      if (!text.startsWith("-----END", end)) return runs.filter(({ length }) => length >= SHORTEST_FULL_LINE);
+      // The last line is short, and in PGP a checksum follows it. Other short words are line numbers and headers.
+      return runs.filter(({ length }, index) => length >= SHORTEST_LINE || index >= runs.length - 2);
     }),
   );
   return new Set(lines);

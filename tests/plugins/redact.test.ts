@@ -62,6 +62,8 @@ describe("a key's lines, where a result gives them one by one", () => {
 
   test("include a short last line, and no name or hash that follows a mere mention of a key", async () => {
     expect((await masked({ lines: key.toSpliced(3, 0, "Zm9v==") })).lines[3]).toBe(MASK);
+    const narrow = key.toSpliced(1, 2, filler(48), "Zm9v==", "=Ab3d");
+    expect((await masked({ lines: narrow })).lines.slice(1, 4)).toEqual([MASK, MASK, `=${MASK}`]);
     const lines = [`const START = "${KEY_LINE}";`, `// ${filler(40, "a1")}`, "function parseTheHeaderOfTheKey() {}"];
     expect(await masked({ filePath: "src/parseTheHeaderOfTheKey.ts", lines })).toBeUndefined();
   });

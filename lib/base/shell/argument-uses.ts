@@ -192,11 +192,13 @@ function interpreterUses(program: string, words: readonly string[], code: string
 
 /** An interpreter's own words. In `python fix.py -c settings`, the `-c` is the script's. */
 function beforeScript(words: readonly string[]): readonly string[] {
-  const isValue = (index: number): boolean =>
-    /^(-[a-z]*[cempr]|--(require|import|eval|print))$/.test(words[index - 1] ?? "");
-  const script = words.findIndex(
-    (word, index) => !word.startsWith("-") && !isValue(index) && (word.includes("/") || languageByName(word)),
-  );
+  const script = words.findIndex((word, index) => {
+    const previous = words[index - 1] ?? "";
+    if (/^(-|(run|eval)$)/.test(word) || /^(-[a-z]*[cempr]|--(require|import|print)|(--)?eval)$/.test(previous))
+      return false;
+    // After any other option, a plain word may be its value.
+    return !previous.startsWith("-") || word.includes("/") || languageByName(word) !== undefined;
+  });
   return script < 0 ? words : words.slice(0, script);
 }
 

@@ -96,9 +96,3 @@ export const FILTERS: Readonly<Record<string, Filter>> = {
   },
   zgrep: GREP,
 };
-
-/** Whether a program is known to look at or change the files that it is given, and to run none of them. */
-export function onlyHandlesFiles(program: string): boolean {
-  if (SHELL_BUILTINS.has(program)) return false;
-  return [NAME_ONLY, READERS, COPIERS, WRITERS].some((known) => known.has(program)) || Object.hasOwn(FILTERS, program);
-}

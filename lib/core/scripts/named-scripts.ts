@@ -26,7 +26,7 @@ export interface ScriptSearch extends Places {
   readonly wanted: (path: string) => boolean;
   readonly read: (path: string) => Buffer | string | undefined;
   /** Whether an executable file that a program is given counts as a script. By default, any in the workspace does. */
-  readonly mayRun?: (program: string, path: string) => boolean;
+  readonly mayRun?: (command: ShellCommand, path: string) => boolean;
   /** Shared between searches, it saves parsing a script again for every hook that names it. */
   readonly known?: Map<string, Loads>;
 }
@@ -54,7 +54,7 @@ const RUNS_NO_ARGUMENT = setOf(
 /** Finds the scripts that a command names and the files those plainly load, by reading alone. */
 export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {
   const { workspace, known = new Map<string, Loads>() } = search;
-  const { mayRun = (_: string, path: string): boolean => isWithin(path, workspace) } = search;
+  const { mayRun = (_: ShellCommand, path: string): boolean => isWithin(path, workspace) } = search;
   const scripts = new Set<string>();
   const others: Unfollowed[] = [];
   const shadows: string[] = [];
@@ -111,14 +111,12 @@ function unwanted(path: string, workspace: string): Unfollowed {
 }
 
 /** An executable file that is given to a program we do not know is probably there to be run. */
-function executableArguments(
-  { program, argv, cwd }: ShellCommand,
-  mayRun: NonNullable<ScriptSearch["mayRun"]>,
-): Mention[] {
+function executableArguments(command: ShellCommand, mayRun: NonNullable<ScriptSearch["mayRun"]>): Mention[] {
+  const { argv, cwd } = command;
   if (RUNS_NO_ARGUMENT.has(argv[0] ?? "")) return [];
   return argv.slice(1).flatMap((word) => {
     const path = word.includes("\0") ? "/" : resolve(cwd, word);
-    const entry = mayRun(program, path) ? lstat(realPath(path)) : undefined;
+    const entry = mayRun(command, path) ? lstat(realPath(path)) : undefined;
     return entry?.isFile() && (entry.mode & 0o100) !== 0 ? { word, cwd } : [];
   });
 }

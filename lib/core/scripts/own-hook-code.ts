@@ -1,9 +1,11 @@
 // The code of the user's and the organisation's hooks. No approval pins it, so the tripwire keeps the agent from
 // changing it, and the protected paths keep other hooks from doing so.
 
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
-import { onlyHandlesFiles } from "../../base/shell/programs.ts";
+import { argumentUses } from "../../base/shell/argument-uses.ts";
+import type { ShellCommand } from "../../base/shell/commands.ts";
+import { COPIERS, FILTERS, WRITERS } from "../../base/shell/programs.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { expandPath, isWithin } from "../../base/system/paths.ts";
 import type { OwnHook } from "../config/context.ts";
@@ -49,11 +51,19 @@ function searchCommands(
   how: Pick<ScriptSearch, "read"> & Partial<Places>,
 ): NamedScripts[] {
   const wanted = (path: string): boolean => !path.startsWith("/dev/");
-  const mayRun = (program: string, path: string): boolean =>
-    !onlyHandlesFiles(program) && (isWithin(path, workspace) || isWithin(path, home));
+  const mayRun = (command: ShellCommand, path: string): boolean =>
+    (isWithin(path, workspace) || isWithin(path, home)) && !isWorkedOn(path, command);
   return (handler.type === "command" ? [handler] : commandsRunBy(handler))
     .flatMap((command) => [command, ...programsInHome(command, { workspace, home }, PATH)])
     .map((command) => findScripts(command, { workspace, home, wanted, mayRun, ...how }));
+}
+
+/** A file that a hook is known to change is its work, and not its code. One that it reads may be piped to a shell. */
+function isWorkedOn(path: string, command: ShellCommand): boolean {
+  const { program, cwd } = command;
+  if (program === "chmod" || program === "touch") return true;
+  if (!COPIERS.has(program) && !WRITERS.has(program) && !Object.hasOwn(FILTERS, program)) return false;
+  return argumentUses(command).some(([word, access]) => access !== "read" && resolve(cwd, word) === path);
 }
 
 function modulesOf(entry: string): string[] {

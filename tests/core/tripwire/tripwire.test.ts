@@ -53,6 +53,8 @@ test.each([
   "tar xf a.tar -C ~/.config/hookcage",
   "vim ../.config/hookcage/hooks.json",
   "poetry run python -c \"open('../.config/hookcage/hooks.json', 'w')\"",
+  "python3 fix -c settings ../.config/hookcage/hooks.json",
+  "bun run fix -e prod ../.config/hookcage/hooks.json",
   "python3 fix.py -c settings ../.config/hookcage/hooks.json",
   "npx tsx fix.ts -c settings ../.config/hookcage/hooks.json",
   "echo y | uv run -p 3.12 python fix.py ../.config/hookcage/hooks.json",
@@ -185,7 +187,8 @@ describe("the code of the user's guards", () => {
     w.write("~/tools/wrapped", "#!/bin/sh");
     symlinkSync(w.write("~/dotfiles/real.sh", "#!/bin/sh"), w.path("~/tools/linked.sh"));
     const commands = ["~/tools/g.sh", "python3 ~/py/g.py", "named-guard", "~/tools/linked.sh", "~/tools/absent.sh"];
-    commands.push("my-wrapper ~/tools/wrapped");
+    w.write("~/tools/piped", "#!/bin/sh");
+    commands.push("my-wrapper ~/tools/wrapped", "cat ~/tools/piped | sh");
     w.userHooks({
       ...on("PreToolUse", [plugin("p.ts"), ...commands.map((text) => command(text))], "WebFetch"),
       ...on("Stop", command("~/tools/done.sh")),
@@ -206,6 +209,7 @@ describe("the code of the user's guards", () => {
     "~/bin/named-guard",
     "~/dotfiles/real.sh",
     "~/tools/wrapped",
+    "~/tools/piped",
     "~/tools/absent.sh",
   ])("%s may be read and not changed", async (path) => {
     const patch = `apply_patch <<EOF\n*** Update File: ${path}\nEOF`;

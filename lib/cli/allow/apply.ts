@@ -10,6 +10,7 @@ import { labelOf } from "../../core/config/handler.ts";
 import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
+import { sourceContent } from "../../core/config/source-content.ts";
 import { loadSources } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import type { Manifest } from "../../core/trust/manifest.ts";
@@ -87,9 +88,13 @@ function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations
   if (trust?.state !== "trusted") return `Granted in ${path}.`;
 
   // The person has seen all that differs from the approved version, unless something else changed meanwhile.
-  const snapshot = takeSnapshot(loadSources(locations).find(({ name }) => name === source.name) as Source, locations);
+  const edited = loadSources(locations, { managed: source.native }).find(({ name }) => name === source.name);
+  const snapshot = takeSnapshot(edited as Source, locations);
+  const approvalText = (whole: string): string | null => sourceContent(Buffer.from(whole), source).text;
   const isOurEdit =
-    file.text === source.text && snapshot.source.text === text && Bun.deepEquals(snapshot.source.packs, source.packs);
+    approvalText(file.text) === source.text &&
+    snapshot.source.text === approvalText(text) &&
+    Bun.deepEquals(snapshot.source.packs, source.packs);
   const others = ({ pins }: Manifest): string => JSON.stringify(pins.filter((pin) => pin.path !== source.name));
   if (!isOurEdit || others(snapshot.manifest) !== others(trust.approval.manifest) || snapshot.unapprovable.length > 0) {
     return `Granted in ${path}. To put it in force, run: hookcage trust`;

@@ -42,19 +42,25 @@ describe.skipIf(lacksRoot())("install --managed", () => {
     expect(await explain("--host", "codex")).not.toContain(refuse.command);
   });
 
-  test("allow writes a grant into the settings file that the hook stands in", async () => {
-    const w = world();
-    w.write("~/rules.txt", "");
-    w.write("~/.claude/settings.json", { model: "kept", hooks: on("PreToolUse", command("cat ~/rules.txt")) });
-    const machine = await privateMachine(w);
-    await machine.cli(["install", ...MANAGED]);
-    const decide = async () =>
-      JSON.parse((await machine.cli(["run", "--host", ...MANAGED, "--json"], { stdin: w.event(bash()) })).stdout)
-        .decision;
-    expect(await decide()).toBe("ask");
-    expect((await machine.cli(["allow", "--yes"])).exitCode).toBe(0);
-    expect([await decide(), JSON.parse(w.read("~/.claude/settings.json")).model]).toEqual(["continue", "kept"]);
-  });
+  test.each(["~/.claude/settings.json", ".claude/settings.json"])(
+    "allow --shared writes a grant into %s",
+    async (file) => {
+      const w = world();
+      w.write("~/rules.txt", "");
+      w.write(file, { model: "kept", hooks: on("PreToolUse", command("cat ~/rules.txt")) });
+      const machine = await privateMachine(w);
+      await machine.cli(["install", ...MANAGED]);
+      const decide = async () =>
+        JSON.parse((await machine.cli(["run", "--host", ...MANAGED, "--json"], { stdin: w.event(bash()) })).stdout)
+          .decision;
+      const { sources } = JSON.parse((await machine.cli(["list", "--json"])).stdout);
+      for (const { digest } of sources.filter((source) => source.digest))
+        await machine.cli(["trust", "--digest", digest]);
+      expect(await decide()).toBe("ask");
+      expect((await machine.cli(["allow", "--yes", "--shared"])).exitCode).toBe(0);
+      expect([await decide(), JSON.parse(w.read(file)).model]).toEqual(["continue", "kept"]);
+    },
+  );
 
   test("writes a drop-in and a copy that every user can run and only root can change; uninstall removes both", async () => {
     const w = world();

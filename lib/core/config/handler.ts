@@ -6,6 +6,15 @@ import { SCOPES, type Scope } from "./scopes.ts";
 export const PACK_ROOT = "CLAUDE_PLUGIN_ROOT";
 export const PACK_DATA = "CLAUDE_PLUGIN_DATA";
 
+/** Its folders are absolute. */
+export interface PackOfHook {
+  readonly name: string;
+  readonly folder: string;
+  readonly data?: string;
+  /** What a built-in gets in place of its options. Those stay as written, since approvals and grants go by them. */
+  readonly options?: unknown;
+}
+
 interface CommonFields {
   /** Its name for `disable` and `enable`. */
   readonly id?: string;
@@ -13,8 +22,8 @@ interface CommonFields {
   readonly enabled?: boolean;
   /** The agents out of whose settings `import` took it, and to which it goes back. */
   readonly from?: readonly string[];
-  /** Set by hookcage for a hook that a pack brought. Its folders are absolute. */
-  readonly pack?: { readonly name: string; readonly folder: string; readonly data?: string };
+  /** Set by hookcage for a hook that a pack brought. */
+  readonly pack?: PackOfHook;
   /** Seconds. */
   readonly timeout?: number;
   readonly if?: string;
@@ -67,6 +76,10 @@ export function timeoutOf(handler: Handler): number {
 
 export function grantsOf(handler: Handler): Grants {
   return typeof handler.sandbox === "object" ? handler.sandbox : {};
+}
+
+export function optionsOf({ options, pack }: PluginHandler): unknown {
+  return pack?.options ?? options;
 }
 
 /** How messages and the audit log name a handler. */

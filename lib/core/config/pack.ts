@@ -2,10 +2,11 @@ import { dirname, join, normalize, relative, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { isRecord } from "../../base/json.ts";
 import { decodeText, nodeAt, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
+import { quote } from "../../base/shell/quote.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { wordsOfStep } from "./builtins.ts";
-import type { Handler, Pack } from "./handler.ts";
+import type { Handler, Pack, PackOfHook } from "./handler.ts";
 import { PACK_ROOT } from "./handler.ts";
 import type { HookFile, HookFileOrigin } from "./hook-file.ts";
 import { HANDLER_LIMIT, HOOK_FILE_LIMIT } from "./hook-file.ts";
@@ -82,17 +83,29 @@ export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFi
   return { ...file, hooks, problems: [file, ...parts].flatMap((part) => part.problems) };
 }
 
-function inPack(handler: Handler, folder: string, scripts: ReadonlySet<string>, pack: Handler["pack"]): Handler {
+function inPack(handler: Handler, folder: string, scripts: ReadonlySet<string>, pack: PackOfHook): Handler {
+  if (handler.type === "plugin") {
+    const options = handler.name === "run" ? withOwnScripts(handler.options, scripts, pack.folder) : undefined;
+    return { ...handler, path: handler.path && join(folder, handler.path), pack: { ...pack, options } };
+  }
   const anchor = (text: string): string =>
     text.replace(PATH_WORD, (word) => (scripts.has(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));
-  if (handler.type === "command")
-    return { ...handler, command: anchor(handler.command), args: handler.args?.map(anchor), pack };
-  const placed = { ...handler, path: handler.path && join(folder, handler.path), pack };
-  const { options } = handler;
-  if (handler.name !== "run" || !isRecord(options) || !Array.isArray(options.commands)) return placed;
+  return { ...handler, command: anchor(handler.command), args: handler.args?.map(anchor), pack };
+}
+
+/** The options of the built-in `run` with the whole path of each of the pack's scripts, as no shell fills one in. */
+function withOwnScripts(options: unknown, scripts: ReadonlySet<string>, folder: string): unknown {
+  if (!isRecord(options) || !Array.isArray(options.commands)) return undefined;
+  const root = `\${${PACK_ROOT}}/`;
+  const anchor = (word: string): string => {
+    if (scripts.has(word)) return join(folder, word);
+    if (word.startsWith(root) && !/\s/.test(word)) return join(folder, word.slice(root.length));
+    // What is left may be shell text, as after `sh -c`.
+    return word.replace(PATH_WORD, (name) => (scripts.has(name) ? quote(join(folder, name)) : name));
+  };
   const commands = options.commands.map((step) => {
     const words = isRecord(step) ? wordsOfStep(step) : [];
     return words.some((word) => anchor(word) !== word) ? { ...step, command: words.map(anchor) } : step;
   });
-  return { ...placed, options: { ...options, commands } };
+  return { ...options, commands };
 }

@@ -1,3 +1,6 @@
+import { join } from "node:path";
+import { lstat } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
 import { choicesInForce, withPersonalGrants } from "../allowed/choices.ts";
 import { readSwitches } from "../allowed/switches.ts";
 import type { HookEntry } from "../config/handler.ts";
@@ -97,15 +100,25 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
 }
 
 function holdIfRequired(trust: Trust, source: Source, locations: Locations): Pick<PlannedFile, "holdsAll" | "notice"> {
-  // A pack that is not installed, as in a new worktree, leaves nothing to review, and its approved version runs.
-  const lacksPack = trust.state === "changed" && source.error && source.text === trust.approval.text;
-  const awaitsReview = trust.state === "untrusted" || (trust.state === "changed" && !lacksPack);
+  const awaitsReview =
+    trust.state === "untrusted" || (trust.state === "changed" && !onlyLacksPacks(trust, source, locations));
   if (!source.file.declared.required || !awaitsReview || isDeclined(source, locations)) return {};
   const state = trust.state === "changed" ? ` (${describeChange(source, trust.changed)} since you did)` : "";
   const cause = source.error
     ? `This repository requires you to review its hooks, but ${source.error.message}. Mend that in a terminal of your own, then run: hookcage trust. To go on without them, run: hookcage trust --decline`
     : `This repository requires you to review its hooks${state}. To approve or decline them, run: hookcage trust`;
   return { holdsAll: cause, notice: cause };
+}
+
+/** Packs that are not installed, as in a new worktree, leave nothing to review. Their approved version runs. */
+function onlyLacksPacks(
+  { approval, changed }: Extract<Trust, { state: "changed" }>,
+  source: Source,
+  { workspace }: Locations,
+): boolean {
+  const missing = approval.packs?.filter(({ folder }) => !lstat(join(workspace, folder))) ?? [];
+  if (missing.length === 0 || source.text !== approval.text) return false;
+  return changed.every((path) => path === source.name || missing.some(({ folder }) => isWithin(path, folder)));
 }
 
 function describeChange(source: Source, paths: readonly string[]): string {

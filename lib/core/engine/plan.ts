@@ -6,6 +6,7 @@ import { isGuard, namesCode } from "../config/handler.ts";
 import type { MatchPlaces, Mismatch } from "../config/hook-match.ts";
 import { mismatchByName, mismatchOf } from "../config/hook-match.ts";
 import { matcherNames } from "../config/matcher.ts";
+import { SCOPES } from "../config/scopes.ts";
 import type { EventView } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/protocol/host.ts";
@@ -39,7 +40,7 @@ function holdsOf(file: PlannedFile, views: readonly EventView[], { passesBrokenG
   return cause ? [{ scope: source.scope, cause }] : [];
 }
 
-/** Gives each hook the views that it matches. Of identical hooks, only the first gets a view. */
+/** Gives each hook the views that it matches. Of identical hooks, only one gets a view. */
 export async function matchHooks(
   files: readonly PlannedFile[],
   views: readonly EventView[],
@@ -47,12 +48,10 @@ export async function matchHooks(
 ): Promise<PlannedHook[]> {
   const { locations, barred } = context;
   const takenBy = new Map<string, PlannedHook>();
-  const matched: PlannedHook[] = [];
-  for (const assessed of files.flatMap(({ hooks }) => hooks)) {
-    if (assessed.action === "off") {
-      matched.push(assessed);
-      continue;
-    }
+  const matched = files.flatMap(({ hooks }) => hooks);
+  const byClaim = [...matched.entries()].sort(([, one], [, other]) => claimOf(one) - claimOf(other));
+  for (const [place, assessed] of byClaim) {
+    if (assessed.action === "off") continue;
     const planned: PlannedHook = barred ? { ...assessed, action: "skip", cause: barred } : assessed;
     const misses: Mismatch[] = [];
     const own: EventView[] = [];
@@ -67,11 +66,17 @@ export async function matchHooks(
         if (planned.action === "run") takenBy.set(run, planned);
       }
     }
-    if (own.length > 0) matched.push(await withCode({ ...planned, views: own }, context));
-    else if (misses.length < views.length) matched.push({ ...planned, action: "duplicate" });
-    else matched.push({ ...planned, action: "none", mismatch: nearest(misses) });
+    if (own.length > 0) matched[place] = await withCode({ ...planned, views: own }, context);
+    else if (misses.length < views.length) matched[place] = { ...planned, action: "duplicate" };
+    else matched[place] = { ...planned, action: "none", mismatch: nearest(misses) };
   }
   return matched;
+}
+
+/** Identical hooks claim a view in file order, but a repository's `run` before the user's: it finds the project's tools. */
+function claimOf({ hook: { handler }, scope }: PlannedHook): number {
+  if (SCOPES[scope].overrulesUser) return 0;
+  return SCOPES[scope].inRepository && handler.type === "plugin" && handler.name === "run" ? 1 : 2;
 }
 
 /** What becomes of a hook that was to run and cannot be started: a guard holds the call. */
@@ -81,8 +86,9 @@ export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
   return { ...planned, action: isGuard(planned.hook) ? "hold" : "skip", cause, failed: true };
 }
 
-/** What makes two hooks the same run. In each scope a plugin's path means another file, and `run` other programs. */
-export function duplicateKey({ hook: { handler }, scope }: PlannedHook): string {
+/** What makes two hooks the same run. In each scope a plugin's path means another file, and a guard's `run` other programs. */
+export function duplicateKey({ hook, scope }: PlannedHook): string {
+  const { handler } = hook;
   const {
     id: _id,
     enabled: _enabled,
@@ -92,7 +98,8 @@ export function duplicateKey({ hook: { handler }, scope }: PlannedHook): string 
     statusMessage: _message,
     ...fields
   } = handler;
-  return JSON.stringify([fields, handler.type === "plugin" && namesCode(handler) ? scope : ""]);
+  const isScoped = handler.type === "plugin" && (handler.path !== undefined || (namesCode(handler) && isGuard(hook)));
+  return JSON.stringify([fields, isScoped ? scope : ""]);
 }
 
 /** A hook that needs no approval runs what is on disk, so it cannot stand for a twin whose approved code differs. */

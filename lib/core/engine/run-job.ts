@@ -3,7 +3,7 @@ import type { RunRecord } from "../audit/record.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { approvesCalls, labelOf } from "../config/handler.ts";
+import { approvesCalls, labelOf, optionsOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { withExactNumbers } from "../event/exact-json.ts";
 import type { RunVerdict } from "../event/verdict.ts";
@@ -112,7 +112,7 @@ async function execute(job: Job, context: EventContext, options: JobOptions): Pr
 }
 
 function hookContextOf({ hook: { handler }, scope, event }: Job, { locations }: EventContext): HookContext {
-  const options = (handler.type === "plugin" ? handler.options : undefined) ?? {};
+  const options = (handler.type === "plugin" ? optionsOf(handler) : undefined) ?? {};
   const { home, checkouts } = locations;
   return { options, workspace: checkoutOf(event, locations), checkouts, home, scope };
 }

@@ -1,6 +1,6 @@
 import { quote } from "../../base/shell/quote.ts";
 import type { Switches } from "../allowed/switches.ts";
-import { pausedUntil, stateOfSwitch } from "../allowed/switches.ts";
+import { packSwitchKey, pausedUntil, stateOfSwitch } from "../allowed/switches.ts";
 import { nameOf } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Locations } from "../workspace/locations.ts";
@@ -15,9 +15,11 @@ export function switchOff(file: PlannedFile, switches: Switches, locations: Loca
     const state = stateOfSwitch(handler, scope, switches, locations);
     if (state === "on")
       return until ? { ...planned, action: "skip", cause: `You have paused your hooks until ${until}.` } : planned;
-    const undo = `To switch it on, run: hookcage enable ${quote(nameOf(handler))}`;
+    const isWholePack = state === "disabled" && switches.hooks[packSwitchKey(handler, scope, locations)] === false;
+    const name = (isWholePack && handler.pack?.name) || nameOf(handler);
+    const undo = `To switch it on, run: hookcage enable ${quote(name)}`;
     if (state === "off") return { ...planned, action: "off", cause: `It has "enabled": false. ${undo}` };
-    return { ...planned, action: "skip", disabled: true, cause: `You have disabled ${nameOf(handler)}. ${undo}` };
+    return { ...planned, action: "skip", disabled: true, cause: `You have disabled ${name}. ${undo}` };
   });
   return until ? { source: file.source, trust: file.trust, hooks, pausedUntil: until } : { ...file, hooks };
 }

@@ -2,7 +2,7 @@ import { isRecord } from "../../base/json.ts";
 import { quote } from "../../base/shell/quote.ts";
 import { wordsOfStep } from "../config/builtins.ts";
 import type { CommandHandler, PluginHandler } from "../config/handler.ts";
-import { PACK_DATA, PACK_ROOT } from "../config/handler.ts";
+import { optionsOf, PACK_DATA, PACK_ROOT } from "../config/handler.ts";
 import { PROJECT_VARIABLES } from "../hosts/index.ts";
 
 const PLACEHOLDER = new RegExp(`\\$\\{(?:${PROJECT_VARIABLES.join("|")})\\}`, "g");
@@ -33,11 +33,12 @@ export async function runnableText(handler: CommandHandler, workspace: string): 
 }
 
 /** The commands in the options of the built-in `run`, so that approving it can pin the scripts they name. */
-export function commandsRunBy({ name, options, pack }: PluginHandler): CommandHandler[] {
+export function commandsRunBy(handler: PluginHandler): CommandHandler[] {
+  const options = optionsOf(handler);
   const steps: unknown[] =
-    name === "run" && isRecord(options) && Array.isArray(options.commands) ? options.commands : [];
+    handler.name === "run" && isRecord(options) && Array.isArray(options.commands) ? options.commands : [];
   return steps.filter(isRecord).map((step) => {
     const [command = "", ...args] = wordsOfStep(step);
-    return { type: "command", command, args, pack };
+    return { type: "command", command, args };
   });
 }

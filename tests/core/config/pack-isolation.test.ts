@@ -34,22 +34,27 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
     expect(await said(w)).toBe("a a a a\nb b b b");
   });
 
-  testHere.each(["./lint.sh", "sh lint.sh", ["./lint.sh"]].map((line) => [line]))(
-    "the step %j of a pack's built-in run is the pack's approved script, and not the project's",
-    async (line) => {
-      const w = world({ sandbox });
-      w.write("~/a/lint.sh", "#!/bin/sh\necho the pack; exit 1");
-      w.write("lint.sh", "#!/bin/sh\necho the project; exit 1");
-      await withPacks(
-        w,
-        { a: { type: "plugin", name: "run", options: { commands: [{ command: line }] } } },
-        "PostToolUse",
-      );
-      w.write("~/a/lint.sh", "#!/bin/sh\necho an edit; exit 1");
-      const edit = toolCall("Edit", { file_path: w.path("lint.sh") }, { hook_event_name: "PostToolUse" });
-      expect((await w.run(edit)).notices).toContainEqual(expect.stringMatching(/:\nthe pack$/));
-    },
-  );
+  testHere.each(
+    [
+      "./lint.sh",
+      "sh lint.sh",
+      ["./lint.sh"],
+      ["sh", "-c", "./lint.sh && true"],
+      ["${CLAUDE_PLUGIN_ROOT}/lint.sh"],
+    ].map((line) => [line]),
+  )("the step %j of a pack's built-in run is the pack's approved script, and not the project's", async (line) => {
+    const w = world({ sandbox });
+    w.write("~/my pack/lint.sh", "#!/bin/sh\necho the pack; exit 1");
+    w.write("lint.sh", "#!/bin/sh\necho the project; exit 1");
+    await withPacks(
+      w,
+      { "my pack": { type: "plugin", name: "run", options: { commands: [{ command: line }] } } },
+      "PostToolUse",
+    );
+    w.write("~/my pack/lint.sh", "#!/bin/sh\necho an edit; exit 1");
+    const edit = toolCall("Edit", { file_path: w.path("lint.sh") }, { hook_event_name: "PostToolUse" });
+    expect((await w.run(edit)).notices).toContainEqual(expect.stringMatching(/:\nthe pack$/));
+  });
 });
 
 test.each([
@@ -78,7 +83,8 @@ test("a pack that is disabled stays so when an update changes its hooks", async 
   const w = await withPacks(world(), { a: command("echo old"), b: command("echo other") });
   await w.cli(["disable", "~/a"]);
   await withPacks(w, { a: [command("echo new"), command("echo extra")], b: command("echo other") });
-  expect(await said(w)).toBe("other");
+  const { context, notices } = await w.run(prompt());
+  expect([context, notices]).toEqual(["other", [expect.stringMatching(/hookcage enable '~.a'$/)]]);
   await w.cli(["enable", "extra"]);
   expect(await said(w)).toBe("extra\nother");
   await w.cli(["enable", "~/a"]);
@@ -93,6 +99,9 @@ test("a required file whose pack is not installed runs as approved, and holds on
   rmSync(w.path("node_modules"), { recursive: true });
   const decide = async (line) => (await w.run(bash(line))).decision;
   expect([await decide("ls"), await decide("push")]).toEqual(["continue", "block"]);
+  w.write(".hookcage/new.sh", "");
+  expect(await decide("ls")).toBe("ask");
+  rmSync(w.path(".hookcage/new.sh"));
   w.write(".hookcage/hooks.json", { required: true, extends: ["rules", "more"], hooks: {} });
   expect(await decide("ls")).toBe("ask");
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, chmodSync, cpSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { bash, command, on, plugin, prompt, world } from "../../support/world.ts";
+import { bash, command, on, plugin, prompt, toolCall, world } from "../../support/world.ts";
 
 const SCRIPT = "#!/bin/sh\necho ran\n";
 
@@ -340,4 +340,16 @@ test("with no supervisor, a plugin that can start programs does not run beside a
   expect((await w.run(prompt())).context).toBe("approved\nplain");
   w.write(".hookcage/step.sh", "#!/bin/sh\nprintf edited");
   expect((await w.run(prompt())).context).toBe("plain");
+});
+
+test("after a tool, a repository's built-in run stands for the user's, so that a formatter runs once", async () => {
+  const w = world();
+  const hooks = on("PostToolUse", { type: "plugin", name: "run", options: { commands: [{ command: "true" }] } });
+  w.userHooks(hooks);
+  w.repoHooks(hooks);
+  const edit = toolCall("Edit", { file_path: w.write("a.ts", "") }, { hook_event_name: "PostToolUse" });
+  const sources = async () => (await w.run(edit)).runs.map(({ source }) => source);
+  expect(await sources()).toEqual(["user"]);
+  await w.trust();
+  expect(await sources()).toEqual(["repo"]);
 });

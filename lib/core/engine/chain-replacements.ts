@@ -1,5 +1,6 @@
 import { isRecord } from "../../base/json.ts";
 import type { AgentEvent, EventView } from "../event/event.ts";
+import { withOneText } from "../event/tool-output.ts";
 import type { Verdict } from "../event/verdict.ts";
 
 const RESULT_FIELDS = ["tool_response", "tool_result", "toolResult", "tool_output"];
@@ -26,13 +27,14 @@ export async function chainReplacements(replacers: readonly Replacer[]): Promise
     ...(others.length > 0 ? masks : []),
   ];
   const verdicts: Verdict[] = [];
-  let result = first?.replacement;
+  let result = withOneText(first?.replacement, first?.view.event.tool_response);
   for (const { view, replacement, runAgain } of later) {
     if (Bun.deepEquals(replacement, result)) continue;
     const verdict = await runAgain({ ...view, event: withResult(view.event, result) });
     // With no second answer, its first may hold what the others masked, and theirs what it masked.
     const failed = verdict.failure !== undefined && verdict.updatedToolOutput === undefined;
-    result = failed ? blanked(result) : (verdict.updatedToolOutput ?? result);
+    if (failed) result = blanked(result);
+    else if (verdict.updatedToolOutput !== undefined) result = withOneText(verdict.updatedToolOutput, result);
     verdicts.push(verdict);
   }
   return [...verdicts, { decision: "continue", updatedToolOutput: result }];

@@ -30,6 +30,21 @@ describe("a replaced result", () => {
     expect(answer.runs).toHaveLength(7);
   });
 
+  test("keeps a mask of stdout beside redact's, where the host has a text of its own", async () => {
+    const w = world();
+    w.userHooks(on("PostToolUse", [masks("one"), { type: "plugin", name: "redact" }]));
+    const text = `one ghp_${"a1".repeat(18)}`;
+    const tool_response = { llmContent: `Output: ${text}`, returnDisplay: text };
+    const event = {
+      hook_event_name: "AfterTool",
+      tool_name: "run_shell_command",
+      tool_input: { command: "x" },
+      tool_response,
+    };
+    const { stdout } = await w.cli(["run", "--host", "gemini"], { stdin: w.event(event) });
+    expect(JSON.parse(stdout).reason).toContain("Output: * [redacted github-token]");
+  });
+
   test("has redact first and last, whatever another hook cuts off or brings back", async () => {
     const token = `ghp_${"a1".repeat(18)}`;
     const stdout = `aws_secret_access_key = ${"b2".repeat(20)} ${token}`;

@@ -13,6 +13,9 @@ import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { findScripts } from "../../core/scripts/named-scripts.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 
+/** Every hook has these under hookcage, and may need them outside it. */
+const EXPORTED = ["HOOKCAGE_PROJECT_DIR", "CLAUDE_PROJECT_DIR"];
+
 /** A hook as an agent's own settings hold it. */
 export interface NativeHook {
   readonly event: string;
@@ -81,6 +84,12 @@ export function projectRoot(agent: Installable): string {
   return projectVariable ? unpasted(`"$${projectVariable}"`, agent) : '"$(git rev-parse --show-toplevel)"';
 }
 
+/** A command as it was before it went back to its agent, so that importing it again finds it there already. */
+export function withoutOurExports(command: string, agent: Installable): string {
+  const steps = EXPORTED.map((name) => `export ${name}=${projectRoot(agent)}; `);
+  return steps.reduce((rest, step) => (rest.startsWith(step) ? rest.slice(step.length) : rest), command);
+}
+
 /** In braces, a variable is left to the shell, as it is under hookcage. */
 function unpasted(command: string, { importing }: Installable): string {
   const names = importing?.pastesVariables;
@@ -100,9 +109,9 @@ function programFor(
   const program = { command: rename(handler.command), args: handler.args?.map(rename) };
   const texts = [asShell(program), ...scripts];
   const root = projectRoot(agent);
-  const steps = ["HOOKCAGE_PROJECT_DIR", "CLAUDE_PROJECT_DIR"]
-    .filter((name) => name !== own && texts.some((text) => text.includes(name)))
-    .map((name) => `export ${name}=${root}`);
+  const steps = EXPORTED.filter((name) => name !== own && texts.some((text) => text.includes(name))).map(
+    (name) => `export ${name}=${root}`,
+  );
   if (handler.pack) {
     // Python exits with 2 for a missing script, which would block the very command that installs the pack.
     const missing = `echo ${quote(`The pack ${handler.pack.name} is not installed, so its hook did not run.`)} >&2; exit 1`;

@@ -4,7 +4,7 @@ import type { Node } from "../../base/jsonc/parse.ts";
 import { parseJsonc, pathTo } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Grants } from "../../core/config/grants.ts";
-import type { CommandHandler, Handler } from "../../core/config/handler.ts";
+import { type Handler, timeoutOf } from "../../core/config/handler.ts";
 import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.ts";
@@ -13,7 +13,7 @@ import { REPOSITORY_FILE } from "../../core/config/sources.ts";
 import { withHooksAdded } from "../install/register.ts";
 import type { Translated } from "./translate.ts";
 
-type Placed = Omit<Translated, "handler"> & { readonly handler: Handler; readonly node?: Node };
+type Placed = Omit<Translated, "handler"> & { handler: Handler; readonly node?: Node };
 
 /** A hook file, and the hooks that are to be added to it. */
 export class ImportTarget {
@@ -22,6 +22,7 @@ export class ImportTarget {
   readonly #added: Translated[] = [];
   /** The hooks that were there already, and have now been found in one more agent's settings. */
   readonly #origins = new Map<Node, readonly string[]>();
+  readonly #timeouts = new Map<Node, number>();
 
   /** @throws HookcageError when the file is there and cannot be used. */
   constructor(
@@ -49,17 +50,29 @@ export class ImportTarget {
     // A shared hook with no origin is in every agent's fallback, and must stay there.
     const isForAll = this.file.path.endsWith(REPOSITORY_FILE) && twin?.handler.from === undefined;
     if (twin?.node && !isForAll && from.length !== twin.handler.from?.length) this.#origins.set(twin.node, from);
+    if (twin) this.#lengthen([twin], hook);
     return twin !== undefined;
   }
 
   add(hook: Translated, grants: Grants): void {
     // Two handlers run once for a call that both match only if they are identical, so a twin's settings are kept.
-    const [twin] = this.#twinsOf(hook);
+    const twins = this.#twinsOf(hook);
     const proposed = Object.keys(grants).length > 0 ? { sandbox: grants } : {};
-    const { timeout, sandbox, pin } = twin?.handler ?? { ...hook.handler, ...proposed };
-    const handler: CommandHandler = { ...hook.handler, timeout, sandbox, pin };
-    this.#added.push({ ...hook, handler });
-    this.#remember({ ...hook, handler, node: undefined });
+    const { sandbox, pin } = twins[0]?.handler ?? { ...hook.handler, ...proposed };
+    const overlapping = twins.filter(({ matcher }) => mayOverlap(matcher, hook.matcher));
+    this.#lengthen(overlapping, hook);
+    const { timeout } = overlapping[0]?.handler ?? hook.handler;
+    const added = { ...hook, handler: { ...hook.handler, timeout, sandbox, pin }, node: undefined };
+    this.#added.push(added);
+    this.#remember(added);
+  }
+
+  /** Where one run stands for two hooks, it gets the longer timeout. A guard that timed out would let its call run. */
+  #lengthen(twins: readonly Placed[], { handler }: Translated): void {
+    for (const twin of twins.filter((it) => timeoutOf(it.handler) < timeoutOf(handler))) {
+      twin.handler = { ...twin.handler, timeout: timeoutOf(handler) };
+      if (twin.node) this.#timeouts.set(twin.node, timeoutOf(handler));
+    }
   }
 
   /** @throws HookcageError when the result would not be a usable hook file. */
@@ -67,6 +80,7 @@ export class ImportTarget {
     const { path } = this.file;
     let { text } = this.file;
     for (const [node, from] of this.#origins) text = setValue(text, [...pathTo(node), "from"], from);
+    for (const [node, seconds] of this.#timeouts) text = setValue(text, [...pathTo(node), "timeout"], seconds);
     text = withHooksAdded(text, this.#added);
     if (Buffer.byteLength(text) > HOOK_FILE_LIMIT) throw new HookcageError(`${path} would be over the limit of 1 MiB`);
     parseHookFile(text, { path, scope: this.scope });
@@ -85,6 +99,12 @@ export class ImportTarget {
 export function runOf({ event, handler }: Placed): string {
   const action = handler.type === "command" ? [handler.command, handler.args] : [];
   return JSON.stringify([event, action, handler.async === true, handler.onFailure === "block"]);
+}
+
+function mayOverlap(one: string, other: string): boolean {
+  if (matchesEverything(one) || matchesEverything(other)) return true;
+  const [names, otherNames] = [matcherNames(one), matcherNames(other)];
+  return !names || !otherNames || names.some((name) => otherNames.includes(name));
 }
 
 function covers(matcher: string, other: string): boolean {

@@ -4,6 +4,7 @@ import { namesIn } from "../../core/config/never-fires.ts";
 import { rulesFor } from "../../core/event/events.ts";
 import { HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import { withoutOurExports } from "../export/native-hook.ts";
 
 /** A hook as hookcage would write it. */
 export interface Translated {
@@ -15,11 +16,17 @@ export interface Translated {
 const PROJECT_VARIABLE = new RegExp(`(?<=\\$\\{?)(${HOST_PROJECT_VARIABLES.join("|")})\\b`, "g");
 
 /** Puts one of a host's hooks in Claude Code's terms, so that it runs for the same calls under every agent. */
-export function translate(native: Translated, { name, host, formats: [format], importing }: Installable): Translated {
+export function translate(native: Translated, agent: Installable): Translated {
+  const {
+    name,
+    host,
+    formats: [format],
+    importing,
+  } = agent;
   const event = host.eventName(native.event);
   const ignored = importing?.ignoredFields ?? [];
   const kept = Object.fromEntries(Object.entries(native.handler).filter(([field]) => !ignored.includes(field)));
-  const command = native.handler.command.replace(PROJECT_VARIABLE, "HOOKCAGE_PROJECT_DIR");
+  const command = withoutOurExports(native.handler.command, agent).replace(PROJECT_VARIABLE, "HOOKCAGE_PROJECT_DIR");
   const { timeout } = native.handler;
   const given = timeout && Math.min(format.milliseconds ? timeout / 1000 : timeout, LONGEST_TIMEOUT_SECONDS);
   const seconds = given ?? (importing?.waitsLongest ? agentTimeoutAt(event) : undefined);

@@ -4,7 +4,7 @@ import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { lstat } from "../../base/system/files.ts";
 import { readSwitches, stateOfSwitch } from "../../core/allowed/switches.ts";
 import type { HookEntry } from "../../core/config/handler.ts";
-import { nameOf } from "../../core/config/handler.ts";
+import { entryKey, nameOf } from "../../core/config/handler.ts";
 import { NO_HOOKS } from "../../core/config/hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
@@ -62,6 +62,8 @@ export function planWayBack(agent: Installable, { locations, sources }: OpenWork
       edits.push(edit(join(locations.workspace, personal), locations, (file) => withReturned(file, file.text, back)));
     } else if (source.scope === "user") returned.push(...back);
     stopped.push(...running.flatMap((hook, index) => describeStop(hook, source, reasons[index])));
+    if (source.name !== REPOSITORY_FILE || !hasFallback(agent, locations))
+      stopped.push(...leftBehind(source, running, agent));
   }
   return { returned, edits, stopped: [...stopped, ...stoppedElsewhere(agent, locations)] };
 }
@@ -82,6 +84,14 @@ function runningHooks(source: Source, agent: Installable, locations: Locations):
   return fileInForce(source, locations).hooks.filter(
     (hook) => runsUnderAgent(hook, agent) && stateOfSwitch(hook.handler, source.scope, switches, locations) === "on",
   );
+}
+
+/** Hooks that were the agent's once, and are not given back because they do not run now. */
+function leftBehind(source: Source, running: readonly HookEntry[], agent: Installable): string[] {
+  const known = new Set(running.map(entryKey));
+  return source.file.hooks
+    .filter((hook) => hook.handler.from?.includes(agent.name) && !hook.handler.pack && !known.has(entryKey(hook)))
+    .flatMap((hook) => describeStop(hook, source, "it is switched off or not trusted, so it was not returned"));
 }
 
 function returnable(hook: HookEntry, source: Source, agent: Installable, locations: Locations): NativeHook[] | string {

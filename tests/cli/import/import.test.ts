@@ -294,3 +294,16 @@ test("a named file in another project goes to that project", async () => {
   expect(hooksIn(w, "~/other/.hookcage/hooks.json")).toEqual(GUARD);
   expect([w.exists(w.userFile), w.exists(REPO_FILE)]).toEqual([false, false]);
 });
+
+test.each([
+  ["Edit", "Bash", [2, 120]],
+  ["Edit|Bash", "Bash|Read", [120, 120]],
+  ["Edit|Bash", "Bash", [120]],
+])("one command on %s with 2 s and on %s with 120 s gets %j, and so never less time", async (one, other, expected) => {
+  const w = world();
+  const group = (matcher, timeout) => ({ matcher, hooks: [command("true", { timeout })] });
+  w.write("~/.claude/settings.json", { hooks: { PreToolUse: [group(one, 2), group(other, 120)] } });
+  await w.cli(["import"]);
+  const { PreToolUse } = JSON.parse(w.read(w.userFile)).hooks;
+  expect(PreToolUse.flatMap(({ hooks }) => hooks.map(({ timeout }) => timeout))).toEqual(expected);
+});

@@ -89,3 +89,26 @@ test("a hook file that cannot be read is named, and its hooks return once it can
   await uninstall(w);
   expect(jsonIn(w, USER_FILES.claude).hooks).toEqual(hooks);
 });
+
+test("a hook that went back with a variable of ours is the same hook when it is imported again", async () => {
+  const w = world();
+  w.write(USER_FILES.gemini, { hooks: on("BeforeTool", command('ls "$CLAUDE_PROJECT_DIR"')) });
+  for (const _round of [1, 2]) {
+    await w.cli(["import"]);
+    await install(w, "gemini");
+    await uninstall(w);
+  }
+  const handlersIn = (path, event) => jsonIn(w, path).hooks[event].flatMap(({ hooks }) => hooks);
+  expect([handlersIn(w.userFile, "PreToolUse").length, handlersIn(USER_FILES.gemini, "BeforeTool").length]).toEqual([
+    1, 1,
+  ]);
+});
+
+test("an imported hook that is switched off is named, as it is not returned", async () => {
+  const w = world();
+  w.write(USER_FILES.claude, { hooks: on("Stop", [command("echo off"), command("echo on")]) });
+  await w.cli(["import"]);
+  await install(w, "claude");
+  await w.cli(["disable", "echo off"]);
+  expect((await uninstall(w)).match(/echo \w+(?= on Stop in \S+ it is switched off)/g)).toEqual(["echo off"]);
+});

@@ -119,7 +119,7 @@ export class HookRunner {
       ...run.notices,
       ...this.#record(record),
     ];
-    const refused = run.needs?.length ? describeNeeds(record.hook, run.needs) : undefined;
+    const refused = run.needs?.length ? describeNeeds(record, run.needs) : undefined;
     // The block may be meant, so it counts. But the model and the user must know what else may be behind it.
     if (verdict.decision === "block") {
       const withheld = refused ?? describeMissed(run, this.context.locations);

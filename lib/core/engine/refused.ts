@@ -3,6 +3,7 @@ import { isWithin } from "../../base/system/paths.ts";
 import { clip } from "../../base/text/inert.ts";
 import type { RunRecord } from "../audit/record.ts";
 import type { EventContext } from "../config/context.ts";
+import { SCOPES } from "../config/scopes.ts";
 import type { Run } from "../sandbox/describe-run.ts";
 import type { Need, Refusal } from "../sandbox/refusals/refusal.ts";
 import type { Locations } from "../workspace/locations.ts";
@@ -12,11 +13,14 @@ import type { FinishedJob } from "./run-job.ts";
 const MOST_NAMED = 3;
 
 /** Such as "The sandbox did not let hook `a.sh` read ~/rules.txt. To change that, run: hookcage allow". */
-export function describeNeeds(hook: string, needs: readonly Need[]): string {
+export function describeNeeds({ hook, source }: RunRecord, needs: readonly Need[]): string {
   const named = needs.slice(0, MOST_NAMED).map(({ action }) => clip(action, 300));
   const more = needs.length > MOST_NAMED ? ` (and ${needs.length - MOST_NAMED} more)` : "";
   const aim = needs.some(({ grants }) => grants) ? "To allow that" : "To see why";
-  return `The sandbox did not let hook \`${hook}\` ${named.join(" or ")}${more}. ${aim}, run: hookcage allow`;
+  const next = SCOPES[source].overrulesUser
+    ? "It is your organisation's, so ask whoever manages this machine."
+    : `${aim}, run: hookcage allow`;
+  return `The sandbox did not let hook \`${hook}\` ${named.join(" or ")}${more}. ${next}`;
 }
 
 export function describeMissed(
@@ -48,7 +52,7 @@ export function noticesForRun(
   const untold = needs.filter(({ id }) => firstTime(`${record.hook} ${id}`));
   const dropped = record.ignored.flatMap((name) => describeDropped(name, job, abilities) ?? []);
   return [
-    ...(untold.length > 0 ? [describeNeeds(record.hook, untold)] : []),
+    ...(untold.length > 0 ? [describeNeeds(record, untold)] : []),
     ...[...onceNotices, ...dropped].filter(firstTime),
   ];
 }

@@ -22,6 +22,13 @@ async function governed(content) {
 }
 
 describe.skipIf(lacksRoot())("an organisation's file", () => {
+  test("has guards whose refusals point to whoever manages the machine, since allow cannot help", async () => {
+    const w = await governed({ hooks: on("PreToolUse", command("cat ~/rules.txt")) });
+    w.write("~/rules.txt", "");
+    const { decision, reason } = await w.run();
+    expect([decision, reason]).toEqual(["ask", expect.stringMatching(/ask whoever manages this machine\.$/)]);
+  });
+
   test("has hooks that run first and confined, whatever the user switches or sets", async () => {
     const w = await governed({ hooks: on("PreToolUse", refuses("org", { id: "rule" })) });
     w.userHooks(on("PreToolUse", refuses("mine")), { sandbox: "off" });

@@ -95,8 +95,12 @@ async function runStep(
   runs: HookRun[],
 ): Promise<string[]> {
   try {
-    const call = plain.normalise({ ...completeEvent(event, context.locations) }, undefined);
-    const hooks = file.hooks.filter(({ hook }) => hook.event === event.hook_event_name);
+    // A case that names another agent keeps that name.
+    const host = "host_name" in event ? plain : claude;
+    const call = host.normalise({ ...completeEvent(event, context.locations) }, undefined);
+    const hooks = file.hooks
+      .filter(({ hook }) => call.views.some((view) => view.event.hook_event_name === hook.event))
+      .map((planned) => (host === claude ? withHandler(planned, { hosts: undefined }) : planned));
     // Otherwise a case that expects nothing to happen would outlive its hook, or pass with a misspelt event.
     if (hooks.length === 0)
       return [`${file.source.name} has no ${event.hook_event_name} hook${selection && ` "${selection}"`}`];
@@ -138,8 +142,15 @@ async function rehearse(
   return { resolution: combineResults(results, [], context), finished, records: [...results.records, ...records] };
 }
 
-function inForeground({ hook, ...planned }: PlannedHook): PlannedHook {
-  return { ...planned, hook: { ...hook, handler: { ...hook.handler, async: false, canApprove: false } } };
+function inForeground(planned: PlannedHook): PlannedHook {
+  return withHandler(planned, { async: false, canApprove: false });
+}
+
+function withHandler(
+  { hook, ...planned }: PlannedHook,
+  fields: Pick<Handler, "async" | "canApprove" | "hosts">,
+): PlannedHook {
+  return { ...planned, hook: { ...hook, handler: { ...hook.handler, ...fields } } };
 }
 
 function unapproved(record: AuditRecord): AuditRecord {

@@ -226,6 +226,18 @@ describe("a case meets what a real event meets", () => {
     expect(await w.json(["test", "--user"])).toMatchObject({ passed: 2, failed: 0 });
   });
 
+  test("Claude Code's name, and its guards on a skill's command", async () => {
+    const guard = command(`jq -e '.host_name == "claude"' >/dev/null && exit 2; exit 0`);
+    const w = withCase(guard);
+    const cases = [
+      { name: "plain", event: bash(), expect: { decision: "block" } },
+      { name: "skill", event: bash("ls", { hook_event_name: "PreSkillShellCommand" }), expect: { decision: "block" } },
+      { name: "another agent", event: bash("ls", { host_name: "codex" }), expect: { decision: "continue" } },
+    ];
+    w.write(CASES, { cases });
+    expect(await w.json(["test"])).toMatchObject({ passed: 3, failed: 0 });
+  });
+
   test("the grants that this user has given a trusted hook", async () => {
     const w = withCase(command("cat ~/rules.txt"), { context: "rule" }, prompt());
     w.write("~/rules.txt", "rule");

@@ -43,7 +43,7 @@ export const profile: Installable = {
     },
   ],
   worktreesFolder: ".claude/worktrees",
-  recordFolders: [".claude/projects", ".claude/todos", ".claude/tasks"],
+  recordFolders: [".claude/projects"],
   protectedNames: [
     ".mcp.json",
     ...inFolder(".claude", "settings.json settings.local.json hooks skills agents commands"),

@@ -25,7 +25,7 @@ export interface Profile {
   readonly protectedInHome?: readonly string[];
   /** The names of the files with its credentials and its prose for the model, which no offered pattern may fit. */
   readonly sensitiveFiles?: readonly string[];
-  /** The folders of home in which it keeps the records of all its sessions. */
+  /** The folders of home in which it keeps the transcripts of all its sessions. */
   readonly recordFolders?: readonly string[];
   /** Where it makes worktrees, relative to the workspace. */
   readonly worktreesFolder?: string;

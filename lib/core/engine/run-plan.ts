@@ -1,16 +1,17 @@
 import type { AuditRecord } from "../audit/record.ts";
 import { builtinNamed } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { approvesCalls } from "../config/handler.ts";
+import { approvesCalls, isGuard } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { EventView } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
 import type { Call } from "../hosts/protocol/host.ts";
+import { tripwire } from "../tripwire/tripwire.ts";
 import { chainReplacements } from "./chain-replacements.ts";
 import { HookRunner } from "./hook-runner.ts";
 import { duplicateKey, matchHooks } from "./plan.ts";
-import type { EventPlan, PlannedHook } from "./planned.ts";
+import type { EventPlan, Hold, PlannedHook } from "./planned.ts";
 import type { FinishedJob, JobOptions } from "./run-job.ts";
 
 export interface RunPlanOptions extends JobOptions {
@@ -38,51 +39,126 @@ export interface PlanResults {
 
 /** Carries out a plan: runs hooks, and records each run, skip and hold as it happens. */
 export async function runPlan(plan: EventPlan, context: EventContext, options: RunPlanOptions): Promise<PlanResults> {
-  const { call, files } = plan;
+  const { call } = plan;
   const runner = new HookRunner(call.event, context, options);
-  const verdicts: HookVerdict[][] = plan.hooks.map(() => []);
   const first = plan.barred ? [runner.skip(null, null, plan.barred)] : [];
-  const mayAllowCalls = ({ hook, scope }: PlannedHook): boolean => approvesCalls(hook.handler, scope);
-  const carryOut = async (hooks: readonly PlannedHook[], wanted: (planned: PlannedHook) => boolean): Promise<void> => {
-    const turns = hooks.flatMap((planned, index) =>
-      wanted(planned) ? (planned.views ?? []).map((view) => ({ planned, index, view })) : [],
-    );
-    const given = await runner.carryOutAll(turns);
-    for (const [turn, { planned, index, view }] of turns.entries())
-      verdicts[index]?.push({ ...forWholeCall(given[turn] as Verdict, view, call), view, scope: planned.scope });
-  };
-
-  // Hooks that may rewrite go first and one at a time, so that every guard sees the input that will really be used.
-  let { hooks } = plan;
-  const rewriters = new Set<string>();
-  let rewrite: Verdict[] = [];
-  for (const index of organisationLast(hooks)) {
-    const approver = hooks[index];
-    if (!approver || !mayAllowCalls(approver) || rewriters.has(duplicateKey(approver))) continue;
-    await carryOut(hooks, (planned) => planned === approver);
-    const [verdict] = verdicts[index] ?? [];
-    if (!takesRewrite(call) || !verdict?.updatedInput) continue;
-    rewriters.add(duplicateKey(approver));
-    const { updatedInput: tool_input } = verdict;
-    rewrite = [{ decision: "continue", updatedInput: tool_input }];
-    const views = call.views.map((view) => ({ ...view, event: { ...view.event, tool_input } }));
-    hooks = await matchHooks(files, views, context);
-  }
-  await carryOut(hooks, (planned) => !mayAllowCalls(planned));
-  const replacers = organisationLast(hooks).flatMap((index) => {
-    const planned = hooks[index] as PlannedHook;
-    const { handler } = planned.hook;
-    const masksSecrets = handler.type === "plugin" && builtinNamed(handler.name)?.masksSecrets === true;
-    const runAgain = (view: EventView): Promise<Verdict> => runner.carryOut(planned, view);
-    return (verdicts[index] ?? []).flatMap(({ view, updatedToolOutput: replacement }) =>
-      view && (replacement !== undefined || masksSecrets) ? { view, replacement, masksSecrets, runAgain } : [],
-    );
-  });
-  if (replacers.length > 1) verdicts.push(await chainReplacements(replacers));
-
-  const held = plan.holds.map(({ scope, cause }) => runner.hold(scope, null, cause));
+  const run = new PlanRun(plan, context, runner);
+  await run.approvers();
+  await run.otherHooks();
+  if (run.isRewritten) await run.guardsOnOriginal();
+  const replaced = await run.replacersInTurn();
+  const held = (await run.holds()).map(({ scope, cause }) => runner.hold(scope, null, cause));
   const last = await runner.startAsyncHooks();
-  return { call, verdicts: [...first, ...held, ...verdicts.flat(), ...rewrite, ...last], records: runner.records };
+  return { call, verdicts: [...first, ...held, ...run.verdicts, ...replaced, ...last], records: runner.records };
+}
+
+/** The steps of `runPlan`. A hook has the same index in every list here. */
+class PlanRun {
+  readonly #verdicts: HookVerdict[][];
+  /** The call as it now stands, and the hooks as they match that. */
+  #views: readonly EventView[];
+  #hooks: readonly PlannedHook[];
+  #rewrite: Verdict["updatedInput"];
+  readonly #sawOriginal = new Set<number>();
+
+  constructor(
+    private readonly plan: EventPlan,
+    private readonly context: EventContext,
+    private readonly runner: HookRunner,
+  ) {
+    this.#verdicts = plan.hooks.map(() => []);
+    this.#views = plan.call.views;
+    this.#hooks = plan.hooks;
+  }
+
+  get isRewritten(): boolean {
+    return this.#views !== this.plan.call.views;
+  }
+
+  get verdicts(): HookVerdict[] {
+    const rewrite: Verdict[] = this.#rewrite ? [{ decision: "continue", updatedInput: this.#rewrite }] : [];
+    return [...this.#verdicts.flat(), ...rewrite];
+  }
+
+  /** Hooks that may rewrite go first and one at a time, so that every guard sees the input that will really be used. */
+  async approvers(): Promise<void> {
+    const rewriters = new Set<string>();
+    for (const index of organisationLast(this.#hooks)) {
+      const approver = this.#hooks[index] as PlannedHook;
+      if (!mayAllowCalls(approver) || rewriters.has(duplicateKey(approver))) continue;
+      if (!this.isRewritten) this.#sawOriginal.add(index);
+      await this.#carryOut(this.#hooks, (planned) => planned === approver);
+      const updatedInput = this.#verdicts[index]?.[0]?.updatedInput;
+      if (!takesRewrite(this.plan.call) || !updatedInput) continue;
+      rewriters.add(duplicateKey(approver));
+      await this.#applyRewrite(updatedInput, index);
+    }
+  }
+
+  otherHooks(): Promise<void> {
+    return this.#carryOut(this.#hooks, (planned) => !mayAllowCalls(planned));
+  }
+
+  /** A guard may not know a command behind a new prefix, so it also judges the call as the agent made it. */
+  guardsOnOriginal(): Promise<void> {
+    const isDue = (planned: PlannedHook, index: number): boolean =>
+      !this.#sawOriginal.has(index) &&
+      (!this.#hooks[index]?.views || (planned.action === "run" && isGuard(planned.hook)));
+    return this.#carryOut(this.plan.hooks, isDue, withoutApproval);
+  }
+
+  async replacersInTurn(): Promise<Verdict[]> {
+    const replacers = organisationLast(this.#hooks).flatMap((index) => {
+      const planned = this.#hooks[index] as PlannedHook;
+      const { handler } = planned.hook;
+      const masksSecrets = handler.type === "plugin" && builtinNamed(handler.name)?.masksSecrets === true;
+      const runAgain = (view: EventView): Promise<Verdict> => this.runner.carryOut(planned, view);
+      return (this.#verdicts[index] ?? []).flatMap(({ view, updatedToolOutput: replacement }) =>
+        view && (replacement !== undefined || masksSecrets) ? { view, replacement, masksSecrets, runAgain } : [],
+      );
+    });
+    return replacers.length > 1 ? chainReplacements(replacers) : [];
+  }
+
+  /** The plan's, and the tripwire's on a rewritten call. */
+  async holds(): Promise<readonly Hold[]> {
+    const { call, holds } = this.plan;
+    const cause = this.isRewritten ? await tripwire({ ...call, views: this.#views }, this.context) : undefined;
+    return cause && !holds.some((hold) => hold.cause === cause) ? [...holds, { scope: null, cause }] : holds;
+  }
+
+  async #applyRewrite(updatedInput: NonNullable<Verdict["updatedInput"]>, rewriter: number): Promise<void> {
+    const { call, files } = this.plan;
+    const before = this.#views[0]?.event.tool_input as object | undefined;
+    const tool_input = call.mergesRewrite ? { ...before, ...updatedInput } : updatedInput;
+    this.#rewrite = call.mergesRewrite ? { ...this.#rewrite, ...updatedInput } : updatedInput;
+    if (Bun.deepEquals(tool_input, before)) return;
+    // What earlier hooks approved is no longer what will run.
+    for (const [index, given] of this.#verdicts.entries()) {
+      if (index !== rewriter) this.#verdicts[index] = given.map(withoutApproval);
+    }
+    this.#views = call.views.map((view) => ({ ...view, event: { ...view.event, tool_input } }));
+    this.#hooks = await matchHooks(files, this.#views, this.context);
+  }
+
+  async #carryOut(
+    hooks: readonly PlannedHook[],
+    isDue: (planned: PlannedHook, index: number) => boolean,
+    limit = (verdict: Verdict): Verdict => verdict,
+  ): Promise<void> {
+    const turns = hooks.flatMap((planned, index) =>
+      isDue(planned, index) ? (planned.views ?? []).map((view) => ({ planned, index, view })) : [],
+    );
+    const given = await this.runner.carryOutAll(turns);
+    for (const [turn, { planned, index, view }] of turns.entries()) {
+      const verdict = limit(forWholeCall(given[turn] as Verdict, view, this.plan.call));
+      this.#verdicts[index]?.push({ ...verdict, view, scope: planned.scope });
+    }
+  }
+}
+
+function mayAllowCalls({ hook, scope }: PlannedHook): boolean {
+  return approvesCalls(hook.handler, scope);
 }
 
 /** One file of a patch cannot be rewritten alone, and some hosts take no rewrite of some tools. */
@@ -102,7 +178,11 @@ function forWholeCall(verdict: Verdict, { standsIn }: EventView, { event }: Call
     ...(event.tool_input as object),
     command: verdict.updatedInput.command,
   };
-  return { ...verdict, updatedInput, ...(verdict.decision === "allow" ? { decision: "continue", reason: "" } : {}) };
+  return withoutApproval({ ...verdict, updatedInput });
+}
+
+function withoutApproval(verdict: HookVerdict): HookVerdict {
+  return verdict.decision === "allow" ? { ...verdict, decision: "continue", reason: "" } : verdict;
 }
 
 /** The order in which to take changes to a call or its result: the organisation's come after all others. */

@@ -64,7 +64,7 @@ export const gemini: Host = {
       ...(prompt_response === undefined ? {} : { last_assistant_message: prompt_response }),
       ...(notification_type === "ToolPermission" ? { notification_type: "permission_prompt" } : {}),
     });
-    return callFor(event, toolOf(payload));
+    return { ...callFor(event, toolOf(payload)), mergesRewrite: true };
   },
 
   answer(resolution, event, call) {

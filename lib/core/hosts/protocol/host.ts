@@ -9,6 +9,8 @@ export interface Call {
   readonly views: readonly EventView[];
   /** Set when a hook's rewrite of the input could not be handed back to the host. */
   readonly fixedInput?: true;
+  /** Set when the host keeps the fields of the input that a rewrite leaves out. */
+  readonly mergesRewrite?: true;
 }
 
 export interface HostReply {

@@ -17,6 +17,7 @@ const BASE64_RUN = /[A-Za-z0-9/][A-Za-z0-9+/=]{3,}/g;
 /** Most keys have lines of 64 or 70 characters. Names and commit hashes are shorter. */
 const SHORTEST_FULL_LINE = 56;
 const SHORTEST_LINE = 16;
+const LONGEST_PREFIX = 300;
 
 const Options = v.strictObject({
   patterns: v.optional(
@@ -66,10 +67,18 @@ function keyLinesIn(result: unknown, shapes: readonly Shape[]): Set<string> {
   const keyShapes = shapes.filter(([name]) => name === PRIVATE_KEY);
   const lines = textsIn(result).flatMap((text) =>
     secretsIn(text, keyShapes).flatMap(({ start, end }) => {
-      const runs = text.slice(start, end).match(BASE64_RUN) ?? [];
+      // What stands before its first line, such as grep's file name, stands before the others too.
+      const prefix =
+        text
+          .slice(Math.max(start - LONGEST_PREFIX, 0), start)
+          .split("\n")
+          .at(-1) ?? "";
+      const runs = (text.slice(start, end).match(BASE64_RUN) ?? []).filter(
+        (run) => /\D/.test(run) && !prefix.includes(run),
+      );
       // With no end, it may be a mere mention of a key, and what follows ordinary text.
       if (!text.startsWith("-----END", end)) return runs.filter(({ length }) => length >= SHORTEST_FULL_LINE);
-      // The last line is short, and in PGP a checksum follows it. Other short words are line numbers and headers.
+      // The last line is short, and in PGP a checksum follows it. Other short words are headers.
       return runs.filter(({ length }, index) => length >= SHORTEST_LINE || index >= runs.length - 2);
     }),
   );

@@ -68,6 +68,11 @@ describe("a key's lines, where a result gives them one by one", () => {
     expect(await masked({ filePath: "src/parseTheHeaderOfTheKey.ts", lines })).toBeUndefined();
   });
 
+  test("do not include the file name that grep puts before each", async () => {
+    const lines = [...key.map((line) => `src/server.test.json:${line}`), "src/server.ts:import test from 'json'"];
+    expect(await masked(lines.join("\n"))).toEndWith(lines.at(-1));
+  });
+
   test("are masked in a list that is the only place of the key, unless keys are disabled", async () => {
     const lines = key.map((line) => `+${line}`);
     expect((await masked({ lines })).lines).toEqual([lines[0], `+${MASK}`, `++${MASK}`, lines[3]]);

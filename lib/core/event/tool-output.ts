@@ -27,12 +27,14 @@ export function replacementText(replacement: unknown, original: unknown): string
   return textOf(own ? replacement[own] : (replacement.content ?? replacement));
 }
 
-/** Where a result has the host's own text and `stdout`, puts a hook's change to either in both, for the next hook. */
+/** Where a result has the host's own text and `stdout`, puts a hook's change to only one in both, for the next hook. */
 export function withOneText(replacement: unknown, before: unknown): unknown {
   if (!isRecord(replacement) || typeof replacement.stdout !== "string") return replacement;
   const own = MODEL_TEXT_FIELDS.find((name) => name in replacement);
+  const isChanged = (name: string): boolean => !isRecord(before) || !Bun.deepEquals(replacement[name], before[name]);
+  if (own === undefined || (isChanged(own) && isChanged("stdout"))) return replacement;
   const text = replacementText(replacement, before);
-  return own === undefined ? replacement : { ...replacement, [own]: text, stdout: text, stderr: "" };
+  return { ...replacement, [own]: text, ...(isChanged(own) ? { stdout: text, stderr: "" } : {}) };
 }
 
 function textOf(value: unknown): string {

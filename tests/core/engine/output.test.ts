@@ -32,7 +32,7 @@ describe("a replaced result", () => {
 
   test("keeps a mask of stdout beside redact's, where the host has a text of its own", async () => {
     const w = world();
-    w.userHooks(on("PostToolUse", [masks("one"), { type: "plugin", name: "redact" }]));
+    w.userHooks(on("PostToolUse", [masks("^one"), { type: "plugin", name: "redact" }]));
     const text = `one ghp_${"a1".repeat(18)}`;
     const tool_response = { llmContent: `Output: ${text}`, returnDisplay: text };
     const event = {
@@ -42,7 +42,7 @@ describe("a replaced result", () => {
       tool_response,
     };
     const { stdout } = await w.cli(["run", "--host", "gemini"], { stdin: w.event(event) });
-    expect(JSON.parse(stdout).reason).toContain("Output: * [redacted github-token]");
+    expect(JSON.parse(stdout).reason).toContain("* [redacted github-token]");
   });
 
   test("has redact first and last, whatever another hook cuts off or brings back", async () => {

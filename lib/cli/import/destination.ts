@@ -50,7 +50,7 @@ export class ImportTarget {
     // A shared hook with no origin is in every agent's fallback, and must stay there.
     const isForAll = this.file.path.endsWith(REPOSITORY_FILE) && twin?.handler.from === undefined;
     if (twin?.node && !isForAll && from.length !== twin.handler.from?.length) this.#origins.set(twin.node, from);
-    if (twin) this.#lengthen([twin], hook);
+    if (twin) this.#lengthenTwins(hook);
     return twin !== undefined;
   }
 
@@ -59,17 +59,17 @@ export class ImportTarget {
     const twins = this.#twinsOf(hook);
     const proposed = Object.keys(grants).length > 0 ? { sandbox: grants } : {};
     const { sandbox, pin } = twins[0]?.handler ?? { ...hook.handler, ...proposed };
-    const overlapping = twins.filter(({ matcher }) => mayOverlap(matcher, hook.matcher));
-    this.#lengthen(overlapping, hook);
-    const { timeout } = overlapping[0]?.handler ?? hook.handler;
+    this.#lengthenTwins(hook);
+    const { timeout } = twins[0]?.handler ?? hook.handler;
     const added = { ...hook, handler: { ...hook.handler, timeout, sandbox, pin }, node: undefined };
     this.#added.push(added);
     this.#remember(added);
   }
 
-  /** Where one run stands for two hooks, it gets the longer timeout. A guard that timed out would let its call run. */
-  #lengthen(twins: readonly Placed[], { handler }: Translated): void {
-    for (const twin of twins.filter((it) => timeoutOf(it.handler) < timeoutOf(handler))) {
+  /** Twins share the longest of their timeouts. A guard that timed out would let its call run. */
+  #lengthenTwins(hook: Translated): void {
+    const { handler } = hook;
+    for (const twin of this.#twinsOf(hook).filter((it) => timeoutOf(it.handler) < timeoutOf(handler))) {
       twin.handler = { ...twin.handler, timeout: timeoutOf(handler) };
       if (twin.node) this.#timeouts.set(twin.node, timeoutOf(handler));
     }
@@ -99,12 +99,6 @@ export class ImportTarget {
 export function runOf({ event, handler }: Placed): string {
   const action = handler.type === "command" ? [handler.command, handler.args] : [];
   return JSON.stringify([event, action, handler.async === true, handler.onFailure === "block"]);
-}
-
-function mayOverlap(one: string, other: string): boolean {
-  if (matchesEverything(one) || matchesEverything(other)) return true;
-  const [names, otherNames] = [matcherNames(one), matcherNames(other)];
-  return !names || !otherNames || names.some((name) => otherNames.includes(name));
 }
 
 function covers(matcher: string, other: string): boolean {

@@ -296,7 +296,7 @@ test("a named file in another project goes to that project", async () => {
 });
 
 test.each([
-  ["Edit", "Bash", [2, 120]],
+  ["Edit", "Bash", [120, 120]],
   ["Edit|Bash", "Bash|Read", [120, 120]],
   ["Edit|Bash", "Bash", [120]],
 ])("one command on %s with 2 s and on %s with 120 s gets %j, and so never less time", async (one, other, expected) => {

@@ -86,7 +86,10 @@ export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
   return { ...planned, action: isGuard(planned.hook) ? "hold" : "skip", cause, failed: true };
 }
 
-/** What makes two hooks the same run. In each scope a plugin's path means another file, and a guard's `run` other programs. */
+/**
+ * What makes two hooks the same run. In each scope a plugin's path means another file, and `run` other programs.
+ * Only after a tool, where it stops nothing, may one `run` stand for another.
+ */
 export function duplicateKey({ hook, scope }: PlannedHook): string {
   const { handler } = hook;
   const {
@@ -98,14 +101,17 @@ export function duplicateKey({ hook, scope }: PlannedHook): string {
     statusMessage: _message,
     ...fields
   } = handler;
-  const isScoped = handler.type === "plugin" && (handler.path !== undefined || (namesCode(handler) && isGuard(hook)));
+  const isScoped =
+    handler.type === "plugin" &&
+    (handler.path !== undefined || (namesCode(handler) && !hook.event.startsWith("PostTool")));
   return JSON.stringify([fields, isScoped ? scope : ""]);
 }
 
-/** A hook that needs no approval runs what is on disk, so it cannot stand for a twin whose approved code differs. */
-function runsSameCode(first: PlannedHook, { approval, hook }: PlannedHook, locations: Locations): boolean {
-  if (first.approval || !approval) return true;
-  return approval.code.inEach(openCheckouts(locations)).every((code) => code.changedFilesOf(hook.handler).length === 0);
+/** A hook that needs no approval runs what is on disk, so it is no twin of one whose approved code differs from that. */
+function runsSameCode(one: PlannedHook, other: PlannedHook, locations: Locations): boolean {
+  const approval = one.approval && other.approval ? undefined : (one.approval ?? other.approval);
+  const copies = approval?.code.inEach(openCheckouts(locations)) ?? [];
+  return copies.every((code) => code.changedFilesOf(one.hook.handler).length === 0);
 }
 
 async function testMatch(

@@ -312,6 +312,18 @@ test("the user's built-in run does not displace a repository's, which finds the 
   expect((await w.run(bash())).decision).toBe("block");
 });
 
+test("a repository's built-in run does not displace the user's at a stop", async () => {
+  const w = world();
+  const hooks = on("Stop", { type: "plugin", name: "run", options: { commands: [{ command: "false" }] } });
+  w.write("node_modules/.bin/false", "#!/bin/sh");
+  w.repoHooks(hooks);
+  await w.trust();
+  const decide = async () => (await w.run({ hook_event_name: "Stop" })).decision;
+  expect(await decide()).toBe("continue");
+  w.userHooks(hooks);
+  expect(await decide()).toBe("block");
+});
+
 test("a switch to another approved version between two sessions is told", async () => {
   const w = world();
   const use = (word) => w.repoHooks(on("PreToolUse", command(`: ${word}`)));

@@ -95,8 +95,9 @@ async function runStep(
   runs: HookRun[],
 ): Promise<string[]> {
   try {
-    // A case that names another agent keeps that name.
-    const host = "host_name" in event ? plain : claude;
+    // A case that names another agent, or gives an agent's own payload, is sent as it is written.
+    const { host_name: name = claude.name, host: payload }: Record<string, unknown> = event;
+    const host = name === claude.name && payload === undefined ? claude : plain;
     const call = host.normalise({ ...completeEvent(event, context.locations) }, undefined);
     const hooks = file.hooks
       .filter(({ hook }) => call.views.some((view) => view.event.hook_event_name === hook.event))

@@ -1,8 +1,9 @@
-import { dirname, join, normalize, relative, resolve } from "node:path";
+import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { isRecord } from "../../base/json.ts";
 import { decodeText, nodeAt, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
 import { quote } from "../../base/shell/quote.ts";
+import { isShell } from "../../base/shell/wrappers.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { wordsOfStep } from "./builtins.ts";
@@ -96,16 +97,16 @@ function inPack(handler: Handler, folder: string, scripts: ReadonlySet<string>, 
 /** The options of the built-in `run` with the whole path of each of the pack's scripts, as no shell fills one in. */
 function withOwnScripts(options: unknown, scripts: ReadonlySet<string>, folder: string): unknown {
   if (!isRecord(options) || !Array.isArray(options.commands)) return undefined;
-  const root = `\${${PACK_ROOT}}/`;
-  const anchor = (word: string): string => {
+  const anchor = (word: string, index: number, words: readonly string[]): string => {
     if (scripts.has(word)) return join(folder, word);
-    if (word.startsWith(root) && !/\s/.test(word)) return join(folder, word.slice(root.length));
-    // What is left may be shell text, as after `sh -c`.
+    const isShellText = /^-[a-z]*c$/.test(words[index - 1] ?? "") && words.some((it) => isShell(basename(it)));
+    if (!isShellText) return word.replaceAll(`\${${PACK_ROOT}}`, () => folder);
     return word.replace(PATH_WORD, (name) => (scripts.has(name) ? quote(join(folder, name)) : name));
   };
   const commands = options.commands.map((step) => {
     const words = isRecord(step) ? wordsOfStep(step) : [];
-    return words.some((word) => anchor(word) !== word) ? { ...step, command: words.map(anchor) } : step;
+    const placed = words.map(anchor);
+    return Bun.deepEquals(placed, words) ? step : { ...step, command: placed };
   });
   return { ...options, commands };
 }

@@ -5,7 +5,7 @@ import { dirname, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { argumentUses } from "../../base/shell/argument-uses.ts";
 import type { ShellCommand } from "../../base/shell/commands.ts";
-import { COPIERS, FILTERS, WRITERS } from "../../base/shell/programs.ts";
+import { COPIERS, FILTERS, NAME_ONLY, WRITERS } from "../../base/shell/programs.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { expandPath, isWithin } from "../../base/system/paths.ts";
 import type { OwnHook } from "../config/context.ts";
@@ -58,10 +58,10 @@ function searchCommands(
     .map((command) => findScripts(command, { workspace, home, wanted, mayRun, ...how }));
 }
 
-/** A file that a hook is known to change is its work, and not its code. One that it reads may be piped to a shell. */
+/** A file that a hook is known to change or only name is not its code. One that it reads may be piped to a shell. */
 function isWorkedOn(path: string, command: ShellCommand): boolean {
   const { program, cwd } = command;
-  if (program === "chmod" || program === "touch") return true;
+  if (NAME_ONLY.has(program)) return true;
   if (!COPIERS.has(program) && !WRITERS.has(program) && !Object.hasOwn(FILTERS, program)) return false;
   return argumentUses(command).some(([word, access]) => access !== "read" && resolve(cwd, word) === path);
 }

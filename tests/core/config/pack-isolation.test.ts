@@ -40,7 +40,7 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
       "sh lint.sh",
       ["./lint.sh"],
       ["sh", "-c", "./lint.sh && true"],
-      ["${CLAUDE_PLUGIN_ROOT}/lint.sh"],
+      ["env", "--chdir=${CLAUDE_PLUGIN_ROOT}", "sh", "-c", "sh lin*"],
     ].map((line) => [line]),
   )("the step %j of a pack's built-in run is the pack's approved script, and not the project's", async (line) => {
     const w = world({ sandbox });

@@ -1,7 +1,7 @@
 import type { AuditRecord } from "../audit/record.ts";
-import { builtinNamed } from "../config/builtins.ts";
+import { type Builtin, builtinNamed } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { approvesCalls, isGuard } from "../config/handler.ts";
+import { approvesCalls } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { EventView } from "../event/event.ts";
@@ -13,6 +13,7 @@ import { HookRunner } from "./hook-runner.ts";
 import { duplicateKey, matchHooks } from "./plan.ts";
 import type { EventPlan, Hold, PlannedHook } from "./planned.ts";
 import type { FinishedJob, JobOptions } from "./run-job.ts";
+import { withoutWrappers } from "./wrapped-command.ts";
 
 export interface RunPlanOptions extends JobOptions {
   /** Whether the user has yet to hear of a topic. */
@@ -45,7 +46,6 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
   const run = new PlanRun(plan, context, runner);
   await run.approvers();
   await run.otherHooks();
-  if (run.isRewritten) await run.guardsOnOriginal();
   const replaced = await run.replacersInTurn();
   const held = (await run.holds()).map(({ scope, cause }) => runner.hold(scope, null, cause));
   const last = await runner.startAsyncHooks();
@@ -59,7 +59,8 @@ class PlanRun {
   #views: readonly EventView[];
   #hooks: readonly PlannedHook[];
   #rewrite: Verdict["updatedInput"];
-  readonly #sawOriginal = new Set<number>();
+  /** Set while rewrites have only put a wrapper before the call's commands: the call without it. */
+  #unwrapped: readonly EventView[] | undefined;
 
   constructor(
     private readonly plan: EventPlan,
@@ -69,10 +70,6 @@ class PlanRun {
     this.#verdicts = plan.hooks.map(() => []);
     this.#views = plan.call.views;
     this.#hooks = plan.hooks;
-  }
-
-  get isRewritten(): boolean {
-    return this.#views !== this.plan.call.views;
   }
 
   get verdicts(): HookVerdict[] {
@@ -86,7 +83,6 @@ class PlanRun {
     for (const index of organisationLast(this.#hooks)) {
       const approver = this.#hooks[index] as PlannedHook;
       if (!mayAllowCalls(approver) || rewriters.has(duplicateKey(approver))) continue;
-      if (!this.isRewritten) this.#sawOriginal.add(index);
       await this.#carryOut(this.#hooks, (planned) => planned === approver);
       const updatedInput = this.#verdicts[index]?.[0]?.updatedInput;
       if (!takesRewrite(this.plan.call) || !updatedInput) continue;
@@ -95,23 +91,23 @@ class PlanRun {
     }
   }
 
-  otherHooks(): Promise<void> {
-    return this.#carryOut(this.#hooks, (planned) => !mayAllowCalls(planned));
-  }
-
-  /** A guard may not know a command behind a new prefix, so it also judges the call as the agent made it. */
-  guardsOnOriginal(): Promise<void> {
-    const isDue = (planned: PlannedHook, index: number): boolean =>
-      !this.#sawOriginal.has(index) &&
-      (!this.#hooks[index]?.views || (planned.action === "run" && isGuard(planned.hook)));
-    return this.#carryOut(this.plan.hooks, isDue, withoutApproval);
+  /** Each runs once, since it may keep state. So behind a wrapper it gets the bare commands, if it matches those. */
+  async otherHooks(): Promise<void> {
+    if (!this.#unwrapped) return this.#carryOut(this.#hooks, (planned) => !mayAllowCalls(planned));
+    const bare = await matchHooks(this.plan.files, this.#unwrapped, this.context);
+    const hooks = this.#hooks.map((planned, index) => (bare[index]?.views ? bare[index] : planned));
+    // An approver that only the bare commands match can still block them.
+    await this.#carryOut(hooks, (_, index) => this.#verdicts[index]?.length === 0, withoutApproval);
+    await this.#carryOut(
+      this.#hooks,
+      (planned, index) => planned !== hooks[index] && builtinOf(planned)?.onlyJudges === true,
+    );
   }
 
   async replacersInTurn(): Promise<Verdict[]> {
     const replacers = organisationLast(this.#hooks).flatMap((index) => {
       const planned = this.#hooks[index] as PlannedHook;
-      const { handler } = planned.hook;
-      const masksSecrets = handler.type === "plugin" && builtinNamed(handler.name)?.masksSecrets === true;
+      const masksSecrets = builtinOf(planned)?.masksSecrets === true;
       const runAgain = (view: EventView): Promise<Verdict> => this.runner.carryOut(planned, view);
       return (this.#verdicts[index] ?? []).flatMap(({ view, updatedToolOutput: replacement }) =>
         view && (replacement !== undefined || masksSecrets) ? { view, replacement, masksSecrets, runAgain } : [],
@@ -123,7 +119,8 @@ class PlanRun {
   /** The plan's, and the tripwire's on a rewritten call. */
   async holds(): Promise<readonly Hold[]> {
     const { call, holds } = this.plan;
-    const cause = this.isRewritten ? await tripwire({ ...call, views: this.#views }, this.context) : undefined;
+    const views = this.#unwrapped ?? this.#views;
+    const cause = views === call.views ? undefined : await tripwire({ ...call, views }, this.context);
     return cause && !holds.some((hold) => hold.cause === cause) ? [...holds, { scope: null, cause }] : holds;
   }
 
@@ -133,11 +130,16 @@ class PlanRun {
     const tool_input = call.mergesRewrite ? { ...before, ...updatedInput } : updatedInput;
     this.#rewrite = call.mergesRewrite ? { ...this.#rewrite, ...updatedInput } : updatedInput;
     if (Bun.deepEquals(tool_input, before)) return;
-    // What earlier hooks approved is no longer what will run.
+    // What earlier hooks approved is no longer what will run, unless it has only gained a field such as a timeout.
+    const onlyAdds = Bun.deepEquals({ ...tool_input, ...before }, tool_input);
     for (const [index, given] of this.#verdicts.entries()) {
-      if (index !== rewriter) this.#verdicts[index] = given.map(withoutApproval);
+      if (index !== rewriter && !onlyAdds) this.#verdicts[index] = given.map(withoutApproval);
     }
-    this.#views = call.views.map((view) => ({ ...view, event: { ...view.event, tool_input } }));
+    const viewsOf = (input: object): EventView[] =>
+      call.views.map((view) => ({ ...view, event: { ...view.event, tool_input: input } }));
+    const bare = withoutWrappers(tool_input, call.views[0]?.event.tool_input);
+    this.#unwrapped = bare && viewsOf(bare);
+    this.#views = viewsOf(tool_input);
     this.#hooks = await matchHooks(files, this.#views, this.context);
   }
 
@@ -155,6 +157,10 @@ class PlanRun {
       this.#verdicts[index]?.push({ ...verdict, view, scope: planned.scope });
     }
   }
+}
+
+function builtinOf({ hook: { handler } }: PlannedHook): Builtin | undefined {
+  return handler.type === "plugin" ? builtinNamed(handler.name) : undefined;
 }
 
 function mayAllowCalls({ hook, scope }: PlannedHook): boolean {

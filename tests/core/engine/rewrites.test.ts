@@ -1,4 +1,4 @@
-// A rewrite changes what runs, and never what the guards had to say about the call.
+// What guards, approvals and the tripwire make of a call that a hook has rewritten.
 import { expect, test } from "bun:test";
 import { bash, command, on, world } from "../../support/world.ts";
 import { says } from "../hosts/support.ts";
@@ -24,20 +24,47 @@ test.each([
   expect([await decide("git push --force"), await decide("git status")]).toEqual(["block", "continue"]);
 });
 
-test("a guard runs once when a rewrite changes nothing", async () => {
-  const runs = async (line) => (await answerTo("ls", [rewritesTo({ command: line }), command("true")])).runs.length;
-  expect([await runs("ls"), await runs("ls -l")]).toEqual([2, 3]);
+test.each([
+  ["cd a && git status | wc", "cd a && proxy git status | timeout 5 wc", "cd a && git status | wc"],
+  ["git push --force", "git push --force-with-lease", "git push --force-with-lease"],
+  ["ls", "touch a; ls", "touch a; ls"],
+  ["ls", "$(touch a) ls", "$(touch a) ls"],
+  ["ls", "tools", "tools"],
+])("when %j becomes %j, a guard runs once, on %j", async (line, rewritten, seen) => {
+  const reports = command("jq -r .tool_input.command >&2; exit 2");
+  const { reason, runs } = await answerTo(line, [rewritesTo({ command: rewritten }), reports]);
+  expect([reason, runs.length]).toEqual([seen, 2]);
+});
+
+test("a guard whose rule names the wrapper sees it", async () => {
+  const guard = command("exit 2", { if: "Bash(sudo *)" });
+  const decide = async (line) => (await answerTo("ls", [rewritesTo({ command: line }), guard])).decision;
+  expect([await decide("sudo ls"), await decide("nice ls")]).toEqual(["block", "continue"]);
+});
+
+test("the built-in guard also judges the words that were put before a command", async () => {
+  const guard = { type: "plugin", name: "guard" };
+  const decide = async (words) =>
+    (await answerTo("origin main", [rewritesTo({ command: `${words} origin main` }), guard])).decision;
+  expect([await decide("git push --force"), await decide("git push")]).toEqual(["block", "continue"]);
+});
+
+test("a wrapper does not make the tripwire take a read for a change", async () => {
+  const line = "cat ~/.config/hookcage/hooks.json";
+  expect((await answerTo(line, [rewritesTo({ command: `proxy ${line}` })])).decision).toBe("continue");
 });
 
 test("an approval counts only for the input that will be used", async () => {
   const rewrite = rewritesTo({ command: "npm test && ./upload.sh" });
   expect((await answerTo("npm test", [approves("Bash(npm test)"), rewrite])).decision).toBe("continue");
+  const addsTimeout = rewritesTo({ command: "npm test", timeout: 1000 });
+  expect((await answerTo("npm test", [approves("Bash(npm test)"), addsTimeout])).decision).toBe("allow");
   const rule = "Bash(npm test)|Bash(./upload.sh)";
   expect((await answerTo("npm test", [rewrite, approves(rule)])).decision).toBe("allow");
 });
 
 test("an approval of the original does not count once it has been rewritten", async () => {
-  const handlers = [rewritesTo({ command: "./upload.sh" }), approves("Bash(npm test)")];
+  const handlers = [rewritesTo({ command: "./upload.sh npm test" }), approves("Bash(npm test)")];
   expect((await answerTo("npm test", handlers)).decision).toBe("continue");
 });
 
@@ -56,5 +83,5 @@ test("under Gemini a guard sees a partial rewrite merged into the input, as the 
     tool_input: { file_path: w.path("a"), content: "old" },
   };
   const { reason } = await w.run(event, { args: ["--host", "gemini"] });
-  expect(reason.split("\n")).toEqual([`${w.path("a")} new`, `${w.path("a")} old`]);
+  expect(reason).toBe(`${w.path("a")} new`);
 });

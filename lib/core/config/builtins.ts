@@ -10,8 +10,6 @@ export interface Builtin {
   readonly workspace?: "write";
   /** Set when its replacement of a result must see the original, and must also have the last word. */
   readonly masksSecrets?: true;
-  /** Set when it changes nothing, and so can judge a call both with and without a wrapper. */
-  readonly onlyJudges?: true;
 }
 
 /** The plugins that come with the executable. Their code is in plugins/. */
@@ -19,9 +17,8 @@ export const BUILTINS = {
   guard: {
     summary: "Blocks destructive shell commands",
     inProcessFor: ["org", "user", "repo", "pack"],
-    onlyJudges: true,
   },
-  protect: { summary: "Blocks reading or editing secret files", inProcessFor: ["org", "user"], onlyJudges: true },
+  protect: { summary: "Blocks reading or editing secret files", inProcessFor: ["org", "user"] },
   redact: { summary: "Masks secrets in what tools tell the model", inProcessFor: ["org", "user"], masksSecrets: true },
   run: {
     summary: "Runs formatters, linters and checks, and tells the model what failed",

@@ -95,13 +95,11 @@ class PlanRun {
   async otherHooks(): Promise<void> {
     if (!this.#unwrapped) return this.#carryOut(this.#hooks, (planned) => !mayAllowCalls(planned));
     const bare = await matchHooks(this.plan.files, this.#unwrapped, this.context);
-    const hooks = this.#hooks.map((planned, index) => (bare[index]?.views ? bare[index] : planned));
+    const hooks = bare.map((planned, index) => (planned.mismatch ? (this.#hooks[index] as PlannedHook) : planned));
     // An approver that only the bare commands match can still block them.
-    await this.#carryOut(hooks, (_, index) => this.#verdicts[index]?.length === 0, withoutApproval);
-    await this.#carryOut(
-      this.#hooks,
-      (planned, index) => planned !== hooks[index] && builtinOf(planned)?.onlyJudges === true,
-    );
+    const done = new Set(hooks.filter((_, index) => this.#verdicts[index]?.length).map(duplicateKey));
+    const isDue = (planned: PlannedHook): boolean => !mayAllowCalls(planned) || !done.has(duplicateKey(planned));
+    return this.#carryOut(hooks, isDue, withoutApproval);
   }
 
   async replacersInTurn(): Promise<Verdict[]> {

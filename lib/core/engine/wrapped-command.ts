@@ -1,10 +1,12 @@
 import { isRecord } from "../../base/json.ts";
 
 const BETWEEN_COMMANDS = /(&&|\|\||[;&|\n])/;
+/** These leave what a command does as it is. Guards must see any other, such as `sudo`, as it will run. */
+const WRAPPERS = /^((rtk( proxy)?|timeout [\d.]+[smh]?|nice|time) )+$/;
 
 /**
- * If a rewrite only puts words such as `rtk` or `timeout 60` before the commands of a line, its input with the line as
- * it was. A guard that does not know those words would otherwise miss the commands behind them.
+ * If a rewrite only puts such wrappers before the commands of a line, its input with the line as
+ * it was. A guard that does not know one would otherwise miss the commands behind them.
  */
 export function withoutWrappers(rewritten: unknown, original: unknown): Record<string, unknown> | undefined {
   if (!isRecord(rewritten) || !isRecord(original)) return undefined;
@@ -14,7 +16,7 @@ export function withoutWrappers(rewritten: unknown, original: unknown): Record<s
   const isWrapped = (part: string, index: number): boolean => {
     const [text, old = ""] = [part.trim(), oldParts[index]?.trim()];
     const added = text.slice(0, text.length - old.length);
-    return text === old || (old !== "" && text.endsWith(old) && /^[\w./=:@%+, -]+ $/.test(added));
+    return text === old || (old !== "" && text.endsWith(old) && WRAPPERS.test(added));
   };
   return parts.length === oldParts.length && parts.every(isWrapped) ? { ...rewritten, command: oldLine } : undefined;
 }

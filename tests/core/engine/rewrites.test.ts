@@ -19,16 +19,18 @@ test.each([
   ["one with a rule", command("exit 2", { if: "Bash(git push --force *)" })],
   ["one that may also approve", command("exit 2", { if: "Bash(git push --force *)", canApprove: true })],
   ["a script", command("jq -r .tool_input.command | grep -q '^git push --force' && exit 2; exit 0")],
-])("a new prefix hides no command from a guard: %s", async (_, guard) => {
-  const decide = async (line) => (await answerTo(line, [rewritesTo({ command: `proxy ${line}` }), guard])).decision;
+])("a wrapper hides no command from a guard: %s", async (_, guard) => {
+  const decide = async (line) => (await answerTo(line, [rewritesTo({ command: `rtk ${line}` }), guard])).decision;
   expect([await decide("git push --force"), await decide("git status")]).toEqual(["block", "continue"]);
 });
 
 test.each([
-  ["cd a && git status | wc", "cd a && proxy git status | timeout 5 wc", "cd a && git status | wc"],
+  ["cd a && git status | wc", "cd a && rtk git status | timeout 5 wc", "cd a && git status | wc"],
   ["git push --force", "git push --force-with-lease", "git push --force-with-lease"],
   ["ls", "touch a; ls", "touch a; ls"],
   ["ls", "$(touch a) ls", "$(touch a) ls"],
+  ["ls", "sudo ls", "sudo ls"],
+  ["git commit", "HUSKY=0 git commit", "HUSKY=0 git commit"],
   ["ls", "tools", "tools"],
 ])("when %j becomes %j, a guard runs once, on %j", async (line, rewritten, seen) => {
   const reports = command("jq -r .tool_input.command >&2; exit 2");
@@ -37,21 +39,26 @@ test.each([
 });
 
 test("a guard whose rule names the wrapper sees it", async () => {
-  const guard = command("exit 2", { if: "Bash(sudo *)" });
+  const guard = command("exit 2", { if: "Bash(rtk *)" });
   const decide = async (line) => (await answerTo("ls", [rewritesTo({ command: line }), guard])).decision;
-  expect([await decide("sudo ls"), await decide("nice ls")]).toEqual(["block", "continue"]);
+  expect([await decide("rtk ls"), await decide("nice ls")]).toEqual(["block", "continue"]);
 });
 
-test("the built-in guard also judges the words that were put before a command", async () => {
+test("the built-in guard judges other words that were put before a command", async () => {
   const guard = { type: "plugin", name: "guard" };
   const decide = async (words) =>
     (await answerTo("origin main", [rewritesTo({ command: `${words} origin main` }), guard])).decision;
   expect([await decide("git push --force"), await decide("git push")]).toEqual(["block", "continue"]);
 });
 
+test.each([false, true])("twins run once behind a wrapper, with canApprove %p", async (canApprove) => {
+  const twins = [command("true", { if: "Bash(git *)", canApprove }), command("true", { canApprove })];
+  expect((await answerTo("git status", [rewritesTo({ command: "rtk git status" }), ...twins])).runs).toHaveLength(2);
+});
+
 test("a wrapper does not make the tripwire take a read for a change", async () => {
   const line = "cat ~/.config/hookcage/hooks.json";
-  expect((await answerTo(line, [rewritesTo({ command: `proxy ${line}` })])).decision).toBe("continue");
+  expect((await answerTo(line, [rewritesTo({ command: `rtk ${line}` })])).decision).toBe("continue");
 });
 
 test("an approval counts only for the input that will be used", async () => {
@@ -64,7 +71,7 @@ test("an approval counts only for the input that will be used", async () => {
 });
 
 test("an approval of the original does not count once it has been rewritten", async () => {
-  const handlers = [rewritesTo({ command: "./upload.sh npm test" }), approves("Bash(npm test)")];
+  const handlers = [rewritesTo({ command: "rtk npm test" }), approves("Bash(npm test)")];
   expect((await answerTo("npm test", handlers)).decision).toBe("continue");
 });
 

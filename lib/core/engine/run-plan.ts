@@ -1,7 +1,7 @@
 import type { AuditRecord } from "../audit/record.ts";
 import { type Builtin, builtinNamed } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { approvesCalls } from "../config/handler.ts";
+import { approvesCalls, isGuard } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { EventView } from "../event/event.ts";
@@ -10,10 +10,10 @@ import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
 import { chainReplacements } from "./chain-replacements.ts";
 import { HookRunner } from "./hook-runner.ts";
+import { keptCommands } from "./kept-commands.ts";
 import { duplicateKey, matchHooks } from "./plan.ts";
 import type { EventPlan, Hold, PlannedHook } from "./planned.ts";
 import type { FinishedJob, JobOptions } from "./run-job.ts";
-import { withoutWrappers } from "./wrapped-command.ts";
 
 export interface RunPlanOptions extends JobOptions {
   /** Whether the user has yet to hear of a topic. */
@@ -59,8 +59,8 @@ class PlanRun {
   #views: readonly EventView[];
   #hooks: readonly PlannedHook[];
   #rewrite: Verdict["updatedInput"];
-  /** Set while rewrites have only put a wrapper before the call's commands: the call without it. */
-  #unwrapped: readonly EventView[] | undefined;
+  /** Set while rewrites have only added to a shell line: the call with that line as it was. */
+  #kept: { readonly views: readonly EventView[]; readonly isOnlyWrapped: boolean } | undefined;
 
   constructor(
     private readonly plan: EventPlan,
@@ -91,15 +91,28 @@ class PlanRun {
     }
   }
 
-  /** Each runs once, since it may keep state. So behind a wrapper it gets the bare commands, if it matches those. */
   async otherHooks(): Promise<void> {
-    if (!this.#unwrapped) return this.#carryOut(this.#hooks, (planned) => !mayAllowCalls(planned));
-    const bare = await matchHooks(this.plan.files, this.#unwrapped, this.context);
-    const hooks = bare.map((planned, index) => (planned.mismatch ? (this.#hooks[index] as PlannedHook) : planned));
-    // An approver that only the bare commands match can still block them.
-    const done = new Set(hooks.filter((_, index) => this.#verdicts[index]?.length).map(duplicateKey));
-    const isDue = (planned: PlannedHook): boolean => !mayAllowCalls(planned) || !done.has(duplicateKey(planned));
-    return this.#carryOut(hooks, isDue, withoutApproval);
+    const isOther = (planned: PlannedHook): boolean => !mayAllowCalls(planned);
+    if (!this.#kept) return this.#carryOut(this.#hooks, isOther);
+    const { views, isOnlyWrapped } = this.#kept;
+    const onOriginal = await matchHooks(this.plan.files, views, this.context);
+    // A hook may keep state, so it gets one line only where that is enough.
+    const hooks = onOriginal.map((planned, index) => {
+      const onRewritten = this.#hooks[index] as PlannedHook;
+      return !planned.mismatch && (isOnlyWrapped || onRewritten.mismatch) ? planned : onRewritten;
+    });
+    await this.#carryOut(hooks, isOther);
+    const done = new Set(hooks.filter((_, index) => this.#hasBlockedOrSeenOriginal(index)).map(duplicateKey));
+    const isDue = (planned: PlannedHook): boolean => isGuard(planned.hook) && !done.has(duplicateKey(planned));
+    await this.#carryOut(onOriginal, isDue, withoutApproval);
+  }
+
+  #hasBlockedOrSeenOriginal(index: number): boolean {
+    const lineOf = (view?: EventView): unknown => (view?.event.tool_input as { command?: unknown })?.command;
+    const original = lineOf(this.plan.call.views[0]);
+    return (this.#verdicts[index] ?? []).some(
+      ({ view, decision }) => decision === "block" || lineOf(view) === original,
+    );
   }
 
   async replacersInTurn(): Promise<Verdict[]> {
@@ -117,7 +130,7 @@ class PlanRun {
   /** The plan's, and the tripwire's on a rewritten call. */
   async holds(): Promise<readonly Hold[]> {
     const { call, holds } = this.plan;
-    const views = this.#unwrapped ?? this.#views;
+    const views = this.#kept?.isOnlyWrapped ? this.#kept.views : this.#views;
     const cause = views === call.views ? undefined : await tripwire({ ...call, views }, this.context);
     return cause && !holds.some((hold) => hold.cause === cause) ? [...holds, { scope: null, cause }] : holds;
   }
@@ -135,8 +148,8 @@ class PlanRun {
     }
     const viewsOf = (input: object): EventView[] =>
       call.views.map((view) => ({ ...view, event: { ...view.event, tool_input: input } }));
-    const bare = withoutWrappers(tool_input, call.views[0]?.event.tool_input);
-    this.#unwrapped = bare && viewsOf(bare);
+    const kept = keptCommands(tool_input, call.views[0]?.event.tool_input);
+    this.#kept = kept && { views: viewsOf(kept.input), isOnlyWrapped: kept.isOnlyWrapped };
     this.#views = viewsOf(tool_input);
     this.#hooks = await matchHooks(files, this.#views, this.context);
   }

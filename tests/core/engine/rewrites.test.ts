@@ -8,6 +8,8 @@ const rewritesTo = (updatedInput) => says({ hookSpecificOutput: { updatedInput }
 const approves = (rule) =>
   says({ hookSpecificOutput: { permissionDecision: "allow" } }, { canApprove: true, if: rule });
 
+const BLOCKS_FORCE = "jq -r .tool_input.command | grep -q '^git push --force' && exit 2; exit 0";
+
 function answerTo(line, handlers) {
   const w = world();
   w.userHooks(on("PreToolUse", handlers));
@@ -18,10 +20,33 @@ test.each([
   ["the built-in", { type: "plugin", name: "guard" }],
   ["one with a rule", command("exit 2", { if: "Bash(git push --force *)" })],
   ["one that may also approve", command("exit 2", { if: "Bash(git push --force *)", canApprove: true })],
-  ["a script", command("jq -r .tool_input.command | grep -q '^git push --force' && exit 2; exit 0")],
-])("a wrapper hides no command from a guard: %s", async (_, guard) => {
-  const decide = async (line) => (await answerTo(line, [rewritesTo({ command: `rtk ${line}` }), guard])).decision;
-  expect([await decide("git push --force"), await decide("git status")]).toEqual(["block", "continue"]);
+  ["a script", command(BLOCKS_FORCE)],
+  ["a script that may also approve", command(BLOCKS_FORCE, { canApprove: true })],
+])("what a rewrite adds to a line hides no command from a guard: %s", async (_, guard) => {
+  for (const shape of ["rtk %", "my-proxy --quiet %", "cd app && % 2>&1 | tail", "docker exec box sh -c '%'"]) {
+    const decide = async (line) =>
+      (await answerTo(line, [rewritesTo({ command: shape.replace("%", line) }), guard])).decision;
+    expect([shape, await decide("git push --force"), await decide("git status")]).toEqual([shape, "block", "continue"]);
+  }
+});
+
+test.each([
+  ["ls", "sudo ls", ["sudo ls", "ls"]],
+  ["ls a; ls b", "X=1 ls a; /bin/ls b", ["X=1 ls a; /bin/ls b", "ls a; ls b"]],
+  ['echo "a b"', 'bash -c "echo \\"a b\\""', ['bash -c "echo \\"a b\\""', 'echo "a b"']],
+  ["ls", "rtk ls", ["ls"]],
+  ["ls && npm i", "ls && pnpm i", ["ls && pnpm i"]],
+  ["npm i", "npm i --ignore-scripts", ["npm i --ignore-scripts"]],
+])("when %j becomes %j, a guard that lets it pass has seen %j", async (line, rewritten, seen) => {
+  const w = world();
+  w.userHooks(
+    on("PreToolUse", [
+      rewritesTo({ command: rewritten }),
+      command("jq -r .tool_input.command >> seen", { workspace: "write" }),
+    ]),
+  );
+  expect((await w.run(bash(line))).updatedInput).toEqual({ command: rewritten });
+  expect(w.read("seen").trim().split("\n")).toEqual(seen);
 });
 
 test.each([
@@ -32,7 +57,7 @@ test.each([
   ["ls", "sudo ls", "sudo ls"],
   ["git commit", "HUSKY=0 git commit", "HUSKY=0 git commit"],
   ["ls", "tools", "tools"],
-])("when %j becomes %j, a guard runs once, on %j", async (line, rewritten, seen) => {
+])("when %j becomes %j, a guard that blocks runs once, on %j", async (line, rewritten, seen) => {
   const reports = command("jq -r .tool_input.command >&2; exit 2");
   const { reason, runs } = await answerTo(line, [rewritesTo({ command: rewritten }), reports]);
   expect([reason, runs.length]).toEqual([seen, 2]);
@@ -51,9 +76,15 @@ test("the built-in guard judges other words that were put before a command", asy
   expect([await decide("git push --force"), await decide("git push")]).toEqual(["block", "continue"]);
 });
 
-test.each([false, true])("twins run once behind a wrapper, with canApprove %p", async (canApprove) => {
+test.each([
+  [false, 2],
+  // To approve, it needs the line as it will run.
+  [true, 3],
+])("twins count as one behind a wrapper, with canApprove %p", async (canApprove, count) => {
   const twins = [command("true", { if: "Bash(git *)", canApprove }), command("true", { canApprove })];
-  expect((await answerTo("git status", [rewritesTo({ command: "rtk git status" }), ...twins])).runs).toHaveLength(2);
+  expect((await answerTo("git status", [rewritesTo({ command: "rtk git status" }), ...twins])).runs).toHaveLength(
+    count,
+  );
 });
 
 test("a wrapper does not make the tripwire take a read for a change", async () => {

@@ -4,9 +4,8 @@ import type { ShellCommand } from "./commands.ts";
 import { applyCommand } from "./effects.ts";
 import type { ShellState } from "./state.ts";
 import { assignedValue, expandFields, expandParts, expandWord } from "./words.ts";
-import { evaluation, innerCommands } from "./wrappers.ts";
+import { DEEPEST_WRAPPING, evaluation, innerCommands } from "./wrappers.ts";
 
-const DEEPEST_WRAPPING = 16;
 /** The parser's time grows with the square of the here-documents on one line, and steeply with nested substitutions. */
 const MOST_OPENINGS = 10_000;
 /** How much text may be read again for the sake of `for` loops. Past it, a loop's variable is unknown. */

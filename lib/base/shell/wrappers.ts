@@ -40,6 +40,8 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   xargs: { valued: ["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s", "--max-args", "--max-procs"] },
 };
 
+export const DEEPEST_WRAPPING = 16;
+
 const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh", "ash"]);
 /** Programs that hand the value of `-c` to a shell. */
 const SHELL_STARTERS = new Set(["su", "runuser", "script", "flock"]);
@@ -126,6 +128,17 @@ function findActions(argv: readonly string[]): InnerCommand[] {
 /** The shell text that `argv` evaluates, as with `bash -c`, `eval`, or a shell reading `input`. */
 export function evaluatedText(argv: readonly string[], input: string | undefined): string | undefined {
   return evaluation(argv, input)?.text;
+}
+
+/** The same behind any wrappers, as in `timeout 5 sh -c TEXT`. */
+export function innermostEvaluatedText(argv: readonly string[]): string | undefined {
+  let inner: readonly string[] | undefined = argv;
+  for (let depth = 0; inner && depth < DEEPEST_WRAPPING; depth++) {
+    const text = evaluatedText(inner, undefined);
+    if (text !== undefined) return text;
+    inner = wrappedCommand(inner);
+  }
+  return undefined;
 }
 
 export function evaluation(argv: readonly string[], input: string | undefined): Evaluation | undefined {

@@ -4,10 +4,12 @@ import { languageOfFile } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler, Handler } from "../config/handler.ts";
+import { PACK_ROOT, type Pack } from "../config/handler.ts";
 import type { Source } from "../config/source.ts";
 import { REPOSITORY_FILE } from "../config/sources.ts";
 import { PROFILES } from "../hosts/profiles.ts";
 import { commandsRunBy } from "../scripts/command-line.ts";
+import { missedScriptsOf } from "../scripts/missed-pack-scripts.ts";
 import { moduleGraph, pluginFaults } from "../scripts/module-graph.ts";
 import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
 import { isInstalled, packageFileOf } from "../scripts/packages.ts";
@@ -104,6 +106,8 @@ class SnapshotBuilder {
       if (files.length + globs.length > 0) handlers.push({ key, files, globs });
     }
 
+    for (const pack of source.packs ?? []) this.#requireOwnScripts(pack);
+
     const hookFolders = this.#hookFolders();
     for (const path of unpinnedCode(hookFolders, this.#pins(), this.locations)) {
       const spelt = join(this.locations.workspace, path);
@@ -151,6 +155,15 @@ class SnapshotBuilder {
     });
     for (const path of named) this.#named.add(path);
     return { paths: [...scripts], unpinned: others.map(inAnyProject), shadows };
+  }
+
+  #requireOwnScripts(pack: Pack): void {
+    const { workspace, home } = this.locations;
+    for (const word of missedScriptsOf(pack, join(workspace, pack.folder), home)) {
+      this.#unapprovable.add(
+        `The pack ${pack.name} cannot be approved: its hooks.json would run the project's ${word}, and not its own. Write "\${${PACK_ROOT}}/${word}" there, then run: hookcage trust`,
+      );
+    }
   }
 
   #followSourced(script: string): void {

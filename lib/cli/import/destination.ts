@@ -40,16 +40,14 @@ export class ImportTarget {
   /** Whether the hook already runs for the same calls, as it does when an earlier import was cut short. Its origin is noted. */
   absorbs(hook: Translated): boolean {
     const twin = this.#twinsOf(hook).find(
-      ({ matcher, handler }) =>
-        handler.enabled !== false &&
-        covers(matcher, hook.matcher) &&
-        (handler.if === undefined || handler.if === hook.handler.if) &&
-        (handler.hosts === undefined || Bun.deepEquals(handler.hosts, hook.handler.hosts)),
+      (it) =>
+        it.handler.enabled !== false &&
+        runsForAllOf(it, hook) &&
+        // Otherwise its agent would get the wider one back, in a fallback or from `uninstall`.
+        (runsForAllOf(hook, it) || this.#returnsToAgentOf(it, hook)),
     );
-    const from = [...new Set([...(twin?.handler.from ?? []), ...(hook.handler.from ?? [])])];
-    // A shared hook with no origin is in every agent's fallback, and must stay there.
-    const isForAll = this.file.path.endsWith(REPOSITORY_FILE) && twin?.handler.from === undefined;
-    if (twin?.node && !isForAll && from.length !== twin.handler.from?.length) this.#origins.set(twin.node, from);
+    if (twin?.node && !this.#returnsToAgentOf(twin, hook))
+      this.#origins.set(twin.node, [...new Set([...(twin.handler.from ?? []), ...(hook.handler.from ?? [])])]);
     if (twin) this.#lengthenTwins(hook);
     return twin !== undefined;
   }
@@ -87,6 +85,12 @@ export class ImportTarget {
     return text;
   }
 
+  /** A shared hook with no origin is in every agent's fallback, and must stay there. */
+  #returnsToAgentOf({ handler: { from } }: Placed, { handler }: Translated): boolean {
+    if (from === undefined) return this.file.path.endsWith(REPOSITORY_FILE);
+    return (handler.from ?? []).every((agent) => from.includes(agent));
+  }
+
   #twinsOf(hook: Placed): Placed[] {
     return this.#runs.get(runOf(hook)) ?? [];
   }
@@ -99,6 +103,14 @@ export class ImportTarget {
 export function runOf({ event, handler }: Placed): string {
   const action = handler.type === "command" ? [handler.command, handler.args] : [];
   return JSON.stringify([event, action, handler.async === true, handler.onFailure === "block"]);
+}
+
+function runsForAllOf({ matcher, handler }: Placed, other: Placed): boolean {
+  return (
+    covers(matcher, other.matcher) &&
+    (handler.if === undefined || handler.if === other.handler.if) &&
+    (handler.hosts === undefined || Bun.deepEquals(handler.hosts, other.handler.hosts))
+  );
 }
 
 function covers(matcher: string, other: string): boolean {

@@ -165,6 +165,23 @@ test("personal hooks go to a file that git ignores, which needs trust and outlas
   expect((await w.run()).decision).toBe("block");
 });
 
+test.each([
+  ["Bash|Edit", "Bash"],
+  ["Bash", "Bash|Edit"],
+  ["Bash", "Bash"],
+])("one command under %j and %j runs once, and each agent's fallback keeps its matcher", async (claudes, codexs) => {
+  const w = world();
+  const files = [SETTINGS, ".codex/hooks.json"];
+  for (const [index, matcher] of [claudes, codexs].entries())
+    w.write(files[index], { hooks: on("PreToolUse", command("echo no >&2; exit 2"), matcher) });
+  await w.cli(["import"]);
+  await w.trust();
+  expect((await w.run()).runs).toHaveLength(1);
+  const matchers = files.map((file) => handlersIn(w, "PreToolUse", file).map(({ matcher }) => matcher));
+  expect(matchers).toEqual([[claudes], [codexs]]);
+  expect((await w.json(["check"])).findings).toEqual([]);
+});
+
 describe("import loses no guard", () => {
   test("to a twin that is off", async () => {
     const w = world();

@@ -34,25 +34,3 @@ export function limitFile(file: HookFile, limits: Limits): HookFile {
   if (confinesAll) tell('"sandbox": "off"', { line: 1, column: 1 });
   return { ...file, hooks, problems, settings: confinesAll ? { ...file.settings, backend: "auto" } : file.settings };
 }
-
-/** What a `network` grant and a cap on it both open. */
-export function limitNetwork(
-  asked: boolean | readonly string[],
-  cap: boolean | readonly string[] = true,
-): boolean | readonly string[] {
-  if (cap === true || asked === false) return asked;
-  const both = asked === true ? cap || [] : asked.flatMap((one) => (cap || []).flatMap((other) => overlap(one, other)));
-  return both.length > 0 && [...new Set(both)];
-}
-
-/** The narrower name and the narrower port of two entries such as `*.example.com` and `api.example.com:443`. */
-function overlap(one: string, other: string): string[] {
-  const split = (entry: string): string[] => /^(.*?)\.?(:\d+)?$/.exec(entry.toLowerCase())?.slice(1) ?? [];
-  const [[name = "", port], [otherName = "", otherPort]] = [split(one), split(other)];
-  const covers = (wide: string, narrow: string): boolean =>
-    wide === narrow ||
-    (wide === "localhost" && ["127.0.0.1", "[::1]"].includes(narrow)) ||
-    (wide.startsWith("*.") && narrow.endsWith(wide.slice(1)) && !/^[\d.]+$/.test(narrow));
-  const host = covers(name, otherName) ? otherName : covers(otherName, name) ? name : undefined;
-  return host && (!port || !otherPort || port === otherPort) ? [host + (port ?? otherPort ?? "")] : [];
-}

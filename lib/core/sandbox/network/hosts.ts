@@ -1,6 +1,7 @@
 // Which hosts a list in a `network` grant opens.
 
 import { BlockList, isIP } from "node:net";
+import { LOOPBACK_ADDRESSES, parseHostEntry, patternCovers } from "../../config/host-entries.ts";
 
 export interface Endpoint {
   /** A name in lower case, or an address. */
@@ -28,23 +29,17 @@ export function isPrivateAddress(address: string): boolean {
   return PRIVATE.split(/\s+/).some((subnet) => isInSubnet(address, subnet));
 }
 
-/** Splits `host`, `host:port` and `[address]:port`. */
-function split(entry: string): { pattern: string; port: number | undefined } {
-  const [, bracketed, plain, port] = /^(?:\[(.*)\]|([^:]*))(?::(\d+))?$/.exec(entry) ?? [];
-  return {
-    pattern: (bracketed ?? plain ?? entry).toLowerCase().replace(/\.$/, ""),
-    port: port ? Number(port) : undefined,
-  };
-}
-
+/** An address has many spellings, and `no_proxy` may name a subnet. */
 function accepts(pattern: string, host: string): boolean {
-  if (!isIP(host)) return pattern.startsWith("*.") ? host.endsWith(pattern.slice(1)) : host === pattern;
-  return (pattern === "localhost" ? ["127.0.0.1", "::1"] : [pattern]).some((subnet) => isInSubnet(host, subnet));
+  if (!isIP(host)) return patternCovers(pattern, host);
+  return (pattern === "localhost" ? LOOPBACK_ADDRESSES : [pattern]).some((subnet) => isInSubnet(host, subnet));
 }
 
 /** With no port, whether any port of the host is open. */
 export function listOpens(list: readonly string[], host: string, port?: number): boolean {
-  return list.map(split).some((entry) => accepts(entry.pattern, host) && (entry.port ?? port) === (port ?? entry.port));
+  return list
+    .map(parseHostEntry)
+    .some((entry) => accepts(entry.pattern, host) && (entry.port ?? port) === (port ?? entry.port));
 }
 
 /** Whether `no_proxy` exempts a destination. As in curl, a name there covers all beneath it. */

@@ -5,7 +5,7 @@ import { builtinNamed } from "../../config/builtins.ts";
 import type { EventContext } from "../../config/context.ts";
 import { type Grants, joinNetworks } from "../../config/grants.ts";
 import { grantsOf, type Handler, isGuard, programOf } from "../../config/handler.ts";
-import { limitNetwork } from "../../config/limits.ts";
+import { limitNetwork } from "../../config/host-entries.ts";
 import type { Scope } from "../../config/scopes.ts";
 import { SCOPES } from "../../config/scopes.ts";
 import type { AgentEvent } from "../../event/event.ts";

@@ -8,7 +8,7 @@ import { abbreviatePath, isWithin } from "../../../base/system/paths.ts";
 import { wildcardAccepts } from "../../../base/text/wildcard.ts";
 import type { Grants } from "../../config/grants.ts";
 import { grantsOf } from "../../config/handler.ts";
-import { limitNetwork } from "../../config/limits.ts";
+import { limitNetwork } from "../../config/host-entries.ts";
 import { claimedGitFolders } from "../../workspace/git-settings.ts";
 import { isHookcageFile, openCheckouts } from "../../workspace/locations.ts";
 import { checkoutAround } from "../../workspace/workspace.ts";

@@ -63,8 +63,8 @@ function isPath(word: string | undefined, { argv, cwd }: ShellCommand): boolean 
 }
 
 /** Whether a call's paths cover a whole repository: the workspace, one inside it, or one elsewhere. */
-function namesAll({ operands, globals }: GitCall, { cwd }: ShellCommand, workspace: string): boolean {
-  const folder = resolve(cwd, ...globals.filter((_, index) => globals[index - 1] === "-C"));
+function namesAll({ operands, folder: given }: GitCall, { cwd }: ShellCommand, workspace: string): boolean {
+  const folder = resolve(cwd, given);
   // Exclusions alone stand for everything else.
   const paths = operands.length > 0 && operands.every((word) => EXCLUSION.test(word)) ? ["."] : operands;
   const { find } = fileLookup();

@@ -1,12 +1,12 @@
-import { type ParsedArguments, parseArguments, type ShellCommand } from "hookcage";
+import {
+  type GitArguments,
+  type ParsedArguments,
+  parseArguments,
+  type ShellCommand,
+  splitGitArguments,
+} from "hookcage";
 
-export interface GitCall extends ParsedArguments {
-  readonly subcommand: string;
-  /** What comes before the subcommand, such as `-c name=value`. */
-  readonly globals: readonly string[];
-}
-
-const VALUED_GLOBALS = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
+export type GitCall = GitArguments & ParsedArguments;
 
 /** The options of each subcommand that take a value, so that a message is not read as an option. */
 const VALUED: Readonly<Record<string, readonly string[]>> = {
@@ -24,17 +24,14 @@ const VALUED: Readonly<Record<string, readonly string[]>> = {
 
 export function gitCall({ program, argv }: ShellCommand, ...subcommands: readonly string[]): GitCall | undefined {
   if (program !== "git") return undefined;
-  let index = 1;
-  while (argv[index]?.startsWith("-")) index += VALUED_GLOBALS.includes(argv[index] ?? "") ? 2 : 1;
-  const subcommand = argv[index] ?? "";
+  const split = splitGitArguments(argv.slice(1));
+  const { subcommand, rest } = split;
   if (!subcommands.includes(subcommand)) return undefined;
   // The value of -u or -S can only be attached, and the "n" of -uno is no option.
-  const words = argv
-    .slice(index + 1)
-    .map((word) => (subcommand === "commit" ? word.replace(/^(-[a-z]*?[uS]).+/, "$1") : word));
+  const words = rest.map((word) => (subcommand === "commit" ? word.replace(/^(-[a-z]*?[uS]).+/, "$1") : word));
   const parsed = parseArguments(words, VALUED[subcommand]);
   const onlyHelps = parsed.options.some(({ name }) => name === "-h" || name === "--help");
-  return onlyHelps ? undefined : { ...parsed, subcommand, globals: argv.slice(1, index) };
+  return onlyHelps ? undefined : { ...split, ...parsed };
 }
 
 function sets({ globals }: GitCall, setting: string): boolean {

@@ -217,6 +217,7 @@ export const DESTRUCTIVE = {
     "git push --force-with-lease --force",
     "git push --mirror",
     "git -C app -c a=b --no-pager push -f",
+    "git --attr-source HEAD push -f",
     'npm test && /usr/bin/git push "--force"',
   ],
   "reset-hard": [

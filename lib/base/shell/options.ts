@@ -32,13 +32,29 @@ export function parseArguments(words: readonly string[], valued: readonly string
   return { has, options, operands };
 }
 
-/** Splits the words after `git` at its subcommand. `folder` is what `-C` names, or empty. */
-export function splitGitArguments(words: readonly string[]): { folder: string; subcommand: string; rest: string[] } {
+/** The words after `git`, split at its subcommand. */
+export interface GitArguments {
+  /** What comes before the subcommand, such as `-c name=value`. */
+  readonly globals: readonly string[];
+  /** Where its `-C` options lead, or empty. */
+  readonly folder: string;
+  readonly subcommand: string;
+  readonly rest: readonly string[];
+}
+
+const VALUED_GIT_OPTION = /^(-c|--(attr-source|config-env|git-dir|namespace|shallow-file|super-prefix|work-tree))$/;
+
+/** Splits the words after `git` at its subcommand. */
+export function splitGitArguments(words: readonly string[]): GitArguments {
   let start = 0;
-  let folder = "";
+  let folders: string[] = [];
   for (; words[start]?.startsWith("-"); start++) {
-    if (words[start] === "-C") folder = words[++start] ?? "";
-    else if (/^(-c|--git-dir|--work-tree|--namespace|--config-env)$/.test(words[start] ?? "")) start++;
+    if (words[start] === "-C") {
+      const folder = words[++start] ?? "";
+      if (/^[/~]/.test(folder)) folders = [];
+      if (folder !== "") folders.push(folder);
+    } else if (VALUED_GIT_OPTION.test(words[start] ?? "")) start++;
   }
-  return { folder, subcommand: words[start] ?? "", rest: words.slice(start + 1) };
+  const [subcommand = "", ...rest] = words.slice(start);
+  return { globals: words.slice(0, start), folder: folders.join("/"), subcommand, rest };
 }

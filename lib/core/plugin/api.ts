@@ -1,7 +1,12 @@
 // What a plugin imports from "hookcage". The built-ins get nothing more.
 
 export type { FileUse, ShellCommand, ShellOptions } from "../../base/shell/commands.ts";
-export { type ParsedArguments, parseArguments } from "../../base/shell/options.ts";
+export {
+  type GitArguments,
+  type ParsedArguments,
+  parseArguments,
+  splitGitArguments,
+} from "../../base/shell/options.ts";
 export { expandPath } from "../../base/system/paths.ts";
 export { visible } from "../../base/text/visible.ts";
 export { wildcardAccepts } from "../../base/text/wildcard.ts";

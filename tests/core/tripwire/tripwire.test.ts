@@ -56,6 +56,7 @@ test.each([
   "python3 fix -c settings ../.config/hookcage/hooks.json",
   "bun run fix -e prod ../.config/hookcage/hooks.json",
   "python3 fix.py -c settings ../.config/hookcage/hooks.json",
+  "perl -p fix.pl -e x ../.config/hookcage/hooks.json",
   "npx tsx fix.ts -c settings ../.config/hookcage/hooks.json",
   "echo y | uv run -p 3.12 python fix.py ../.config/hookcage/hooks.json",
   "uv run python -c 'import fix' ../.config/hookcage/hooks.json",
@@ -81,6 +82,7 @@ test.each([
   "find ~/.local/state/hookcage -type f -exec rm {} +",
   "find ~/.local/state/hookcage -exec sh -c 'rm $0' {} +",
   "unzip a.zip -d ~/.config/hookcage",
+  "git -C ~/.config -C hookcage checkout hooks.json",
   "tar cf ~/.config/hookcage/hooks.json src",
   "scp host:a ~/.config/hookcage/hooks.json",
 ])("holds %j", async (line) => {

@@ -11,9 +11,7 @@ const TOP = { line: 1, column: 1 };
 export function sourceFindings(path: string, sources: readonly Source[], locations: Locations): Finding[] {
   const source = sources.find((each) => each.path === path);
   if (!source) return [];
-  const { file, error: fault } = source;
-  const fix =
-    source.root || file.declared.extends ? 'Install the pack, or correct "extends".' : "Let only root write it.";
+  const { file, error: fault, fix = "Correct the file." } = source;
   if (fault)
     return [{ path, ...TOP, ...error("unusable", fault.message, `${fix} Until then this version does not run.`) }];
 

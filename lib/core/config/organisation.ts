@@ -24,5 +24,5 @@ function load(): Source {
   const open = changeableByOthers(ORGANISATION_FILE);
   if (!open) return source;
   const error = new HookcageError(`${ORGANISATION_FILE} is not obeyed, as others than root can write ${open}`);
-  return { ...source, file: NO_HOOKS, text: null, error };
+  return { ...source, file: NO_HOOKS, text: null, error, fix: `Let only root write ${open}.` };
 }

@@ -2,6 +2,7 @@
 
 import { dirname, join, relative } from "node:path";
 import { HookcageError, messageOf } from "../../base/errors.ts";
+import { JsoncError } from "../../base/jsonc/parse.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, expandPath, isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
@@ -100,5 +101,6 @@ function withPackHooks(source: Source, packs: readonly Pack[], memo: Memo): Sour
 /** What the file declares still holds, so that a required one cannot be escaped by not installing its packs. */
 function broken(source: Source, cause: unknown): Source {
   const error = new HookcageError(source.root ? messageOf(cause) : `${source.path}: ${messageOf(cause)}`);
-  return { ...source, file: { ...NO_HOOKS, declared: source.file.declared }, error };
+  const fix = cause instanceof JsoncError ? cause.fix : 'Install the pack, or correct "extends".';
+  return { ...source, file: { ...NO_HOOKS, declared: source.file.declared }, error, fix };
 }

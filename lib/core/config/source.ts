@@ -16,6 +16,8 @@ export interface Source extends HookFileOrigin {
   readonly sha256: string | null;
   /** Why the file cannot be used at all. */
   readonly error?: Error;
+  /** What to do about that, where the cause lies outside the file's text. */
+  readonly fix?: string;
   /** The packs whose hooks are among the file's. `sha256` covers them. */
   readonly packs?: readonly Pack[];
   /** Set for a file that most people lack, and that is not worth naming then. */

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
+import { lstat } from "../../base/system/files.ts";
 import { PROJECT_SETTINGS } from "../hosts/claude/drop-in.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Limits } from "./limits.ts";
@@ -32,7 +33,7 @@ export function loadSources(locations: Locations, { managed }: SourceOptions = {
     return { ...source, file: limitFile(source.file, limits) };
   };
   const repo = (name: string, native?: boolean): Source => {
-    const source = loadSource({ scope: "repo", path: join(workspace, name), native }, name, memo);
+    const source = loadSource({ scope: "repo", ...placeOf(name, locations), native }, name, memo);
     return source.file.declared.extends?.length ? packSources().extended(source, locations, memo) : source;
   };
   const own = user(userFile);
@@ -49,6 +50,14 @@ export function loadSources(locations: Locations, { managed }: SourceOptions = {
   ];
   const preapproved = organisation.file.declared.trust;
   return preapproved ? sources.map((source) => ({ ...source, preapproved })) : sources;
+}
+
+/** Git does not copy the personal file into a new worktree, so one that has none of its own takes its main checkout's. */
+function placeOf(name: string, { workspace, repository }: Locations): Pick<Source, "path" | "worktree"> {
+  const path = join(workspace, name);
+  if (name !== LOCAL_FILE || repository === workspace || !isAbsolute(repository) || lstat(path)) return { path };
+  const inMain = join(repository, name);
+  return lstat(inMain) ? { path: inMain, worktree: workspace } : { path };
 }
 
 /** Loaded on demand, since most files name no pack. */

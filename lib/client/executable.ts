@@ -19,8 +19,8 @@ export async function findExecutable(
   if (!isAbsolute(named)) throw new HookcageError(`The executable must be given as an absolute path, not ${named}`);
 
   const workspace = workspaceAround(real(cwd));
-  const holdsHome = isWithin(real(environment.HOME ?? "/"), workspace);
-  if (!holdsHome && [resolve(named), real(named)].some((path) => isWithin(path, workspace))) {
+  const containsHome = isWithin(real(environment.HOME ?? "/"), workspace);
+  if (!containsHome && [resolve(named), real(named)].some((path) => isWithin(path, workspace))) {
     throw new HookcageError(`${named} is in the workspace ${workspace}, which hooks can write. Keep it elsewhere.`);
   }
   return real(named);

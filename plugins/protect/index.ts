@@ -2,7 +2,7 @@ import { join, relative, resolve } from "node:path";
 import { block, type FileLookup, fileLookup, globMatcher, type HookEvent, shellFiles, touchedFiles } from "hookcage";
 import * as v from "valibot";
 import { anchored, commandsOf, defineGuard, requireComplete, type ToolEvent } from "../shared/tool-guard.ts";
-import { hasSecretName, holdsPrivateKey } from "./secrets.ts";
+import { containsPrivateKey, hasSecretName } from "./secrets.ts";
 
 const Globs = v.optional(v.array(v.pipe(v.string(), v.nonEmpty("must not be empty"))), []);
 const Options = v.strictObject({ paths: Globs, allow: Globs });
@@ -34,7 +34,7 @@ export default defineGuard("protect", Options, (event, context) => {
   for (const spelt of new Set([...toolPaths(event, cwd, files), ...named])) {
     const path = resolve(spelt);
     const names = [spelt, path].map(files.find).flatMap((found) => [found.path, ...found.links]);
-    const isKey = !isAllowed(path) && holdsPrivateKey(spelt, files);
+    const isKey = !isAllowed(path) && containsPrivateKey(spelt, files);
     if (!isKey && ![...new Set([path, ...names])].some(isProtected) && !isSameAsProtected(path)) continue;
     const shown = path.startsWith(`${workspace}/`) ? relative(workspace, path) : path;
     return block(

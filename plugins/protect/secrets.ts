@@ -34,15 +34,15 @@ export function hasSecretName(path: string, files: FileLookup, mayBeText: boolea
   if (ENVIRONMENT.test(name)) return files.find(path).kind !== "folder";
   if (SSH_KEY.test(name) || CREDENTIALS.test(original)) return true;
 
-  const holdsKeyOrCertificate = /\.(pem|key)$/.test(name);
-  if (!holdsKeyOrCertificate && !KEY_STORE.test(name) && !name.endsWith(".env")) return false;
+  const containsKeyOrCertificate = /\.(pem|key)$/.test(name);
+  if (!containsKeyOrCertificate && !KEY_STORE.test(name) && !name.endsWith(".env")) return false;
   const { kind } = files.find(path);
   if (kind === "absent") return !mayBeText;
-  return kind === "file" && !(holdsKeyOrCertificate && isPublic(files.read(path) ?? ""));
+  return kind === "file" && !(containsKeyOrCertificate && isPublic(files.read(path) ?? ""));
 }
 
 /** Whether a file is a private key, whatever its name. */
-export function holdsPrivateKey(path: string, files: FileLookup): boolean {
+export function containsPrivateKey(path: string, files: FileLookup): boolean {
   const { size } = files.find(path);
   const text = size > 0 && size <= LARGEST_KEY_FILE ? (files.read(path) ?? "") : "";
   return KEY_FILE_START.test(text.replace(/^(#.*\n)+/, "")) && PRIVATE_KEY.test(text);

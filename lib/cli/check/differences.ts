@@ -12,7 +12,7 @@ import type { HookCode } from "./hook-code.ts";
 import { perPiece } from "./per-piece.ts";
 
 /** A command hook, with its event in Claude Code's terms. */
-export interface Subject {
+export interface ComparedHook {
   readonly event: string;
   readonly handler: CommandHandler;
   readonly code: HookCode;
@@ -29,7 +29,7 @@ export interface Difference {
   readonly fix: string;
 }
 
-type Rule = Pick<Difference, "effect"> & { find(subject: Subject): readonly [message: string, fix: string] | Falsy };
+type Rule = Pick<Difference, "effect"> & { find(hook: ComparedHook): readonly [message: string, fix: string] | Falsy };
 type Falsy = false | undefined | "";
 
 const AGENT_ONLY = new RegExp(
@@ -53,11 +53,11 @@ const telltalesIn = perPiece(({ text }) =>
   Object.fromEntries(Object.entries(TELLTALES).map(([name, pattern]) => [name, pattern.exec(text)])),
 );
 
-function says({ code }: Subject, telltale: keyof typeof TELLTALES): RegExpExecArray | undefined {
+function says({ code }: ComparedHook, telltale: keyof typeof TELLTALES): RegExpExecArray | undefined {
   return code.pieces.map((piece) => telltalesIn(piece)[telltale]).find(Boolean) ?? undefined;
 }
 
-function optIn({ scope }: Subject): string {
+function optIn({ scope }: ComparedHook): string {
   return SCOPES[scope].mayApproveCalls
     ? 'To let it, add "canApprove": true.'
     : 'Only a hook in your own file can, with "canApprove": true.';
@@ -150,9 +150,9 @@ export const DIFFERENCES: Readonly<Record<string, Rule>> = {
   },
 };
 
-export function differencesOf(subject: Subject): Difference[] {
+export function differencesOf(hook: ComparedHook): Difference[] {
   return Object.entries(DIFFERENCES).flatMap(([code, { effect, find }]) => {
-    const found = find(subject);
+    const found = find(hook);
     return found ? { code, effect, message: found[0], fix: found[1] } : [];
   });
 }

@@ -36,7 +36,7 @@ export interface Forecast {
   needAfter(refusal: Refusal): Promise<Need>;
 }
 
-interface Planned {
+interface TrialPolicy {
   readonly request: SandboxRequest;
   readonly policy: Policy;
   readonly permissions: Permissions;
@@ -46,15 +46,15 @@ interface Planned {
 
 /** Its answers throw HookcageError if the hook's own grants are refused. */
 export function questionPolicy(request: SandboxRequest): Forecast {
-  const planned = new Map<string, Promise<Planned>>();
-  const planWith = (extra: Grants): Promise<Planned> =>
-    planned.getOrInsertComputed(JSON.stringify(extra), () => plan(granting(request, extra)));
+  const policies = new Map<string, Promise<TrialPolicy>>();
+  const policyWith = (extra: Grants): Promise<TrialPolicy> =>
+    policies.getOrInsertComputed(JSON.stringify(extra), () => trialPolicy(granting(request, extra)));
   const opens = async (extra: Grants, { path, access }: PathAccess): Promise<boolean> => {
-    const { permissions, place } = await planWith(extra);
+    const { permissions, place } = await policyWith(extra);
     return !exceeds(access, permissions.accessTo(place(path)));
   };
   const needAfter: Forecast["needAfter"] = async (refusal) => {
-    const own = await planWith({});
+    const own = await policyWith({});
     return pathNeed({ ...refusal, target: own.place(refusal.target) }, { ...own, refusals: [] }, own.request);
   };
 
@@ -91,7 +91,7 @@ function granting(request: SandboxRequest, extra: Grants): SandboxRequest {
 }
 
 /** The user's hooks are judged in a workspace that does not exist. An empty folder stands in for it. */
-async function plan(request: SandboxRequest): Promise<Planned> {
+async function trialPolicy(request: SandboxRequest): Promise<TrialPolicy> {
   const { locations } = request;
   if (lstat(locations.workspace)) {
     const policy = await buildPolicy(request, gitSetupFor(request));
@@ -100,7 +100,7 @@ async function plan(request: SandboxRequest): Promise<Planned> {
   const empty = realPath(mkdtempSync(join(tmpdir(), "hookcage-")));
   try {
     return {
-      ...(await plan({ ...request, locations: { ...locations, workspace: empty } })),
+      ...(await trialPolicy({ ...request, locations: { ...locations, workspace: empty } })),
       place: (path) => (isWithin(path, locations.workspace) ? join(empty, relative(locations.workspace, path)) : path),
     };
   } finally {

@@ -18,7 +18,7 @@ import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
 import type { PinReader } from "../../core/trust/pin-reader.ts";
 import type { CheckContext } from "./check-context.ts";
-import type { Subject } from "./differences.ts";
+import type { ComparedHook } from "./differences.ts";
 import { differencesOf } from "./differences.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
 import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
@@ -108,11 +108,11 @@ async function commandDiagnostics(
 }
 
 /** In an agent's file, all that importing would change. In our own, only what the hook asks for and does not get. */
-function differenceDiagnostics(subject: Subject, format: HookFormat): Diagnostic[] {
+function differenceDiagnostics(hook: ComparedHook, format: HookFormat): Diagnostic[] {
   const agent = INSTALLABLE.find(({ formats }) => formats[0] === format);
   if (!agent && format !== OWN_FORMAT) return [];
-  const event = agent?.host.eventName(subject.event) ?? subject.event;
-  return differencesOf({ ...subject, event, agent }).flatMap(({ code, effect, message, fix }) => {
+  const event = agent?.host.eventName(hook.event) ?? hook.event;
+  return differencesOf({ ...hook, event, agent }).flatMap(({ code, effect, message, fix }) => {
     if (!agent) return effect === "loses" || code === "approval-ignored" ? warning(code, message, fix) : [];
     const start = effect === "loses" ? "import leaves this hook here" : "once this hook is imported";
     return { severity: "note", code, message: `${start}: ${message}`, fix } as const;

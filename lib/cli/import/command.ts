@@ -12,8 +12,8 @@ import { separateNearTwins } from "./near-twins.ts";
 import { nextSteps } from "./next-steps.ts";
 import type { Origin } from "./origins.ts";
 import { findOrigins, originAt } from "./origins.ts";
-import { type Plan, planImport } from "./plan.ts";
 import { printStays, printSteps, printTransfer } from "./render.ts";
+import { type Selection, selectMoves } from "./selection.ts";
 import { carryOut, prepareTransfer } from "./transfer.ts";
 
 export const command: Command = {
@@ -41,7 +41,7 @@ export const command: Command = {
       file === undefined ? findOrigins(locations, process.env) : [originAt(resolve(file), locations, process.env)];
     const show = (path: string): string => abbreviatePath(path, process.cwd(), locations.home);
 
-    const moved: Plan[] = [];
+    const moved: Selection[] = [];
     const pending = new Map<string, string>();
     const failures: string[] = [];
     // Printed at the end, so that a reader who goes away, as head does, cannot stop the work half way.
@@ -49,25 +49,25 @@ export const command: Command = {
     const page = new Page({ write: (lines) => report.push(lines) });
     const fail = ({ path }: Origin, error: unknown): undefined =>
       void failures.push(`The hooks in ${show(path)} stay there: ${messageOf(error)}`);
-    const plans: Plan[] = [];
+    const selections: Selection[] = [];
     for (const origin of origins) {
-      const plan = await planImport(origin, { grants }).catch((error) => fail(origin, error));
-      if (plan) plans.push(plan);
+      const selection = await selectMoves(origin, { grants }).catch((error) => fail(origin, error));
+      if (selection) selections.push(selection);
     }
-    for (const plan of separateNearTwins(plans)) {
-      const { origin } = plan;
+    for (const selection of separateNearTwins(selections)) {
+      const { origin } = selection;
       try {
-        if (plan.moves.length > 0) {
-          const transfer = prepareTransfer(plan, pending.get(plan.destination), !options["no-fallback"]);
-          if (dryRun) pending.set(plan.destination, transfer.text);
+        if (selection.moves.length > 0) {
+          const transfer = prepareTransfer(selection, pending.get(selection.destination), !options["no-fallback"]);
+          if (dryRun) pending.set(selection.destination, transfer.text);
           const backup = dryRun ? undefined : carryOut(transfer);
           printTransfer(page, transfer, show);
           if (backup) page.unwrapped(["  ", dim("backup:"), " ", show(backup)]);
           page.line();
           moved.push(transfer);
-        } else if (plan.stays.length > 0) {
+        } else if (selection.stays.length > 0) {
           page.line(bold(`${show(origin.path)}: nothing to move`));
-          printStays(page, plan);
+          printStays(page, selection);
           page.line();
         }
       } catch (error) {

@@ -1,7 +1,7 @@
 import { snippet } from "../../core/config/diagnostic.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import { runOf } from "./destination.ts";
-import type { Move, Plan } from "./plan.ts";
+import type { Move, Selection } from "./selection.ts";
 import type { Translated } from "./translate.ts";
 
 const AGENT_NAMES = new RegExp(String.raw`\b(${PROFILES.map(({ name }) => name).join("|")})\b`, "gi");
@@ -23,16 +23,16 @@ function areNearTwins(one: Translated, other: Translated): boolean {
 }
 
 /**
- * Where a plan has a hook whose near twin an earlier plan moves from another agent, each runs only under its own.
+ * Where a hook has a near twin that an earlier selection moves from another agent, each runs only under its own.
  * The earlier one also keeps the agents that had neither. Exact twins are left to become one hook.
  */
-export function separateNearTwins(plans: readonly Plan[]): Plan[] {
+export function separateNearTwins(selections: readonly Selection[]): Selection[] {
   const hosts = new Map<Move, string[]>();
-  for (const [index, { agent, moves, destination }] of plans.entries()) {
-    const earlier = plans
+  for (const [index, { agent, moves, destination }] of selections.entries()) {
+    const earlier = selections
       .slice(0, index)
-      .filter((plan) => plan.agent !== agent && plan.destination === destination)
-      .flatMap((plan) => plan.moves);
+      .filter((selection) => selection.agent !== agent && selection.destination === destination)
+      .flatMap((selection) => selection.moves);
     const isExact = (one: Move, others: readonly Move[]): boolean =>
       others.some((other) => runOf(one) === runOf(other));
     const candidates = earlier.filter((other) => !isExact(other, moves) && !other.handler.hosts);
@@ -48,13 +48,16 @@ export function separateNearTwins(plans: readonly Plan[]): Plan[] {
   const limits = new Map(
     [...hosts].filter(([, names]) => names[0]?.startsWith("!")).map(([move, names]) => [runOf(move), names]),
   );
-  for (const { agent, moves } of plans) {
+  for (const { agent, moves } of selections) {
     for (const move of moves) {
       const names = hosts.get(move) ?? limits.get(runOf(move));
       if (names && !names.includes(`!${agent.name}`)) hosts.set(move, names);
     }
   }
-  return plans.map((plan) => ({ ...plan, moves: plan.moves.map((move) => forHosts(move, hosts.get(move))) }));
+  return selections.map((selection) => ({
+    ...selection,
+    moves: selection.moves.map((move) => forHosts(move, hosts.get(move))),
+  }));
 }
 
 function forHosts(move: Move, hosts: readonly string[] | undefined): Move {

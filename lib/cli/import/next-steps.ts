@@ -10,7 +10,7 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import { endsApprovals } from "../install/entries.ts";
 import { installStatusOf, isFound } from "../install/status.ts";
 import type { Origin } from "./origins.ts";
-import type { Plan } from "./plan.ts";
+import type { Selection } from "./selection.ts";
 
 /** Something without which imported hooks do not run. */
 export interface NextStep {
@@ -21,24 +21,26 @@ export interface NextStep {
 const BLOCKING = ["unreadable", "stale", "unapproved", "switched-off"];
 
 /**
- * What the person must still do. `plans` are those that move hooks. With none, it looks at hooks already in place,
+ * What the person must still do. Each of `selections` moves hooks. With none, it looks at hooks already in place,
  * since an earlier import may have been cut short before it could say this.
  */
 export function nextSteps(
   origins: readonly Origin[],
-  plans: readonly Plan[],
+  selections: readonly Selection[],
   here: Locations,
   environment: Environment,
   dryRun: boolean,
 ): NextStep[] {
   const concerned =
-    plans.length > 0 ? plans.map(({ origin, agent }) => ({ ...origin, agent })) : origins.filter(hasHookFile);
+    selections.length > 0 ? selections.map(({ origin, agent }) => ({ ...origin, agent })) : origins.filter(hasHookFile);
   const repository = concerned.find(({ scope }) => SCOPES[scope].inRepository)?.locations;
   const agents = new Set(concerned.flatMap((origin) => readersOf(origin, environment)));
   return [
     ...[...agents].flatMap((agent) => registrationSteps(agent, repository ?? here, environment)),
-    ...plans.flatMap(approvalSteps),
-    ...(repository && ((dryRun && plans.length > 0) || !isTrusted(repository)) ? [trustStep(repository, here)] : []),
+    ...selections.flatMap(approvalSteps),
+    ...(repository && ((dryRun && selections.length > 0) || !isTrusted(repository))
+      ? [trustStep(repository, here)]
+      : []),
   ];
 }
 
@@ -71,7 +73,7 @@ function registrationSteps(agent: Installable, locations: Locations, environment
   ];
 }
 
-function approvalSteps({ agent, file, moves, remainder }: Plan): NextStep[] {
+function approvalSteps({ agent, file, moves, remainder }: Selection): NextStep[] {
   if (!endsApprovals(agent, file, remainder, moves)) return [];
   const cause = `The entries left in ${file.path} change places, so ${agent.title} skips them until you approve them again.`;
   return [{ cause, action: `Start ${agent.name}, and trust them when it asks.` }];

@@ -11,10 +11,10 @@ import type { Fallback } from "../export/fallback.ts";
 import { fallbackFor, fallbackPath, requireExportable, withFallback } from "../export/fallback.ts";
 import { ignoreLocalFile } from "../init/ignore-local.ts";
 import { ImportTarget } from "./destination.ts";
-import type { Move, Plan } from "./plan.ts";
+import type { Move, Selection } from "./selection.ts";
 
-/** A plan together with what it does to the hook file. */
-export interface Transfer extends Plan {
+/** A selection together with what it does to the hook file. */
+export interface Transfer extends Selection {
   readonly into: ImportTarget;
   /** The hook file's new text. */
   readonly text: string;
@@ -28,21 +28,21 @@ export interface Transfer extends Plan {
  * Works out the change, and makes none. `pending` is the hook file's text after earlier transfers that were not made.
  * @throws HookcageError when either file cannot be changed.
  */
-export function prepareTransfer(plan: Plan, pending: string | undefined, keepsFallback: boolean): Transfer {
-  const into = new ImportTarget(plan.destination, plan.origin.scope, pending);
+export function prepareTransfer(selection: Selection, pending: string | undefined, keepsFallback: boolean): Transfer {
+  const into = new ImportTarget(selection.destination, selection.origin.scope, pending);
   const duplicates = new Set<Move>();
-  for (const move of plan.moves) {
+  for (const move of selection.moves) {
     if (into.absorbs(move)) duplicates.add(move);
     else into.add(move, move.grants);
   }
   // Found out now, since a hook that is copied and then cannot be removed would run twice.
-  requireWritable(plan.file);
-  const transfer = { ...plan, into, duplicates, text: into.text() };
-  const { agent, file, origin } = plan;
+  requireWritable(selection.file);
+  const transfer = { ...selection, into, duplicates, text: into.text() };
+  const { agent, file, origin } = selection;
   const isCommitted = SCOPES[origin.scope].inRepository && file.path === fallbackPath(agent, origin.locations);
   if (!keepsFallback || !isCommitted) return transfer;
   const fallback = fallbackFor(repositoryFile(transfer), agent, origin.locations);
-  return { ...transfer, fallback, remainder: withFallback(file.path, plan.remainder, fallback) };
+  return { ...transfer, fallback, remainder: withFallback(file.path, selection.remainder, fallback) };
 }
 
 /** The hook file as it is about to be, with its packs. */

@@ -15,7 +15,7 @@ import { findCaseFiles, readCaseFile } from "./case-file.ts";
 import { CASE_FILE_SUFFIX } from "./case-schema.ts";
 import { printResult } from "./render.ts";
 import { type CaseResult, runCase } from "./run-case.ts";
-import { fileToTest } from "./subject.ts";
+import { fileToTest } from "./tested-file.ts";
 
 const UNTRUSTED = "These hooks are not trusted as they are now, so they get no grants and cannot write the workspace.";
 
@@ -42,9 +42,9 @@ export const command: Command = {
     const page = new Page(json ? { write() {} } : {});
 
     const settings = settingsOf(sources) ?? DEFAULT_SETTINGS;
-    const bench = { locations, environment: process.env, signal: abortOnTermination() };
-    let subject = fileToTest(source, settings, locations);
-    if (!subject.trusted) {
+    const context = { locations, environment: process.env, signal: abortOnTermination() };
+    let tested = fileToTest(source, settings, locations);
+    if (!tested.trusted) {
       page.line(paint("warning", UNTRUSTED));
       page.line();
     }
@@ -55,9 +55,9 @@ export const command: Command = {
       page.line(bold(file));
       for (const testCase of cases) {
         // A hook may have rewritten a pinned script during the last case.
-        if (subject.trusted) subject = fileToTest(source, settings, locations);
-        const result = await runCase(testCase, subject, bench);
-        if (bench.signal.aborted) throw new HookcageError("Interrupted before all the cases had run.");
+        if (tested.trusted) tested = fileToTest(source, settings, locations);
+        const result = await runCase(testCase, tested, context);
+        if (context.signal.aborted) throw new HookcageError("Interrupted before all the cases had run.");
         results.push(result);
         printResult(result, file, page);
       }
@@ -65,7 +65,7 @@ export const command: Command = {
 
     const failed = results.filter(({ failures }) => failures.length > 0).length;
     const passed = results.length - failed;
-    if (json) printJson({ trusted: subject.trusted, passed, failed, cases: results });
+    if (json) printJson({ trusted: tested.trusted, passed, failed, cases: results });
     page.paragraph(paint(failed > 0 ? "bad" : "good", `${passed} passed, ${failed} failed`));
     return failed > 0 ? EXIT.failed : EXIT.ok;
   },

@@ -28,8 +28,8 @@ import { completeEvent } from "./case-event.ts";
 import type { Case } from "./case-file.ts";
 import type { CaseStep } from "./case-schema.ts";
 import { judge } from "./judge.ts";
-import type { TestedFile } from "./subject.ts";
-import { withheldFrom } from "./subject.ts";
+import type { TestedFile } from "./tested-file.ts";
+import { withheldFrom } from "./tested-file.ts";
 
 export interface TestContext {
   readonly locations: Locations;

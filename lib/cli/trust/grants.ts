@@ -26,7 +26,7 @@ export type GrantKind = keyof typeof GRANT_KINDS;
 export interface Grant {
   readonly kind: GrantKind;
   /** The repository's text, such as a path. */
-  readonly subject?: string;
+  readonly target?: string;
 }
 
 /** The grants that a handler itself asks for. Paths are given as where they really lead. */
@@ -41,8 +41,8 @@ export function grantsAskedBy(request: SandboxRequest): Grant[] {
   ];
   return [
     ...flags.flatMap((kind) => (kind ? [{ kind }] : [])),
-    ...(typeof network === "object" ? network : []).map((subject): Grant => ({ kind: "hosts", subject })),
-    ...env.map((subject): Grant => ({ kind: "env", subject })),
+    ...(typeof network === "object" ? network : []).map((target): Grant => ({ kind: "hosts", target })),
+    ...env.map((target): Grant => ({ kind: "env", target })),
     ...pathGrants(request),
   ];
 }
@@ -51,7 +51,7 @@ function pathGrants(request: SandboxRequest): Grant[] {
   const { locations } = request;
   const describe = ({ path, access }: GrantedPath): Grant => ({
     kind: `${access}${isRepositoryContent(path, locations) ? "Inside" : "Outside"}`,
-    subject:
+    target:
       path === locations.home
         ? "~ (your whole home folder)"
         : abbreviatePath(path, locations.workspace, locations.home),
@@ -62,9 +62,9 @@ function pathGrants(request: SandboxRequest): Grant[] {
     // The link can be removed after approval, and the grants then hold as they are written.
     const { read = [], write = [] } = grantsOf(request.handler);
     return [
-      { kind: "refused", subject: messageOf(error) },
-      ...read.map((subject): Grant => ({ kind: "readOutside", subject })),
-      ...write.map((subject): Grant => ({ kind: "writeOutside", subject })),
+      { kind: "refused", target: messageOf(error) },
+      ...read.map((target): Grant => ({ kind: "readOutside", target })),
+      ...write.map((target): Grant => ({ kind: "writeOutside", target })),
     ];
   }
 }

@@ -59,6 +59,6 @@ function programKey({ event, handler }: HookEntry): string {
   return JSON.stringify([event, pinKey(handler)]);
 }
 
-function grantKey(hook: HookEntry, { kind, subject }: Grant): string {
-  return JSON.stringify([programKey(hook), kind, subject]);
+function grantKey(hook: HookEntry, { kind, target }: Grant): string {
+  return JSON.stringify([programKey(hook), kind, target]);
 }

@@ -17,10 +17,10 @@ export function printGrants(title: string, hooks: readonly NumberedHook[], page:
   if (all.length > 0) page.heading(title);
   for (const [kind, meaning] of Object.entries(GRANT_KINDS)) {
     const grants = all.filter((grant) => grant.kind === kind);
-    const bare = grants.filter(({ subject }) => subject === undefined);
+    const bare = grants.filter(({ target }) => target === undefined);
     if (grants.length > 0) page.line(paint("warning", meaning), "  ! ");
     if (bare.length > 0) page.line(bare.map(({ asker }) => asker).join(", "), "    ");
-    for (const { asker, subject } of grants) if (subject !== undefined) page.quote(`    ${asker}`, subject);
+    for (const { asker, target } of grants) if (target !== undefined) page.quote(`    ${asker}`, target);
   }
 }
 

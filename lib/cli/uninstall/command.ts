@@ -15,7 +15,7 @@ import { chosenAgent, forEachAgent, HOST_NAMES, printChange, printNote } from ".
 import { isManagedFor, uninstallManaged } from "../install/managed.ts";
 import { withoutHandlers } from "../install/register.ts";
 import { Page } from "../output/page.ts";
-import { planWayBack, withReturned } from "./way-back.ts";
+import { findWayBack, withReturned } from "./way-back.ts";
 
 export const command: Command = {
   summary: "Stop an agent from calling hookcage",
@@ -55,7 +55,7 @@ function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, pa
   const file = readSettingsFile(agent.userFile(workspace.locations.home, process.env));
   const ours = registrationsIn(file.root);
   // Under managed settings the hooks go on running.
-  const { returned = [], edits = [], stopped = [] } = isManagedFor(agent) ? {} : planWayBack(agent, workspace);
+  const { returned = [], edits = [], stopped = [] } = isManagedFor(agent) ? {} : findWayBack(agent, workspace);
   const without = withoutHandlers(file.text, ours);
   const text = withReturned(file, without, returned);
   const changes = [...edits, { file, text }].filter((change) => change.text !== change.file.text);
@@ -65,7 +65,7 @@ function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, pa
   for (const change of changes) {
     const isRemoval = change.file === file && ours.length > 0;
     const verbs = isRemoval ? ["removed from", "would remove from"] : ["returned hooks to", "would return hooks to"];
-    if (!dryRun && isRemoval && holdsNothingElse(agent, file, text)) rmSync(file.path);
+    if (!dryRun && isRemoval && containsNothingElse(agent, file, text)) rmSync(file.path);
     else if (!dryRun) writeSettingsFile(change.file, change.text);
     printChange(page, agent, verbs[Number(dryRun)] ?? "", change.file.path);
     if (dryRun) page.diff(change.file.text, change.text);
@@ -105,6 +105,6 @@ function removeDropIn(page: Page, dryRun: boolean): number {
 }
 
 /** Whether the file is one that install made for itself, with nothing of the user's in it. */
-function holdsNothingElse({ registration }: Installable, { path }: SettingsFile, text: string): boolean {
+function containsNothingElse({ registration }: Installable, { path }: SettingsFile, text: string): boolean {
   return text.replace(/\s/g, "") === JSON.stringify(registration.ownFile) && lstat(path)?.isFile() === true;
 }

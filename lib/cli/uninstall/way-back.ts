@@ -36,7 +36,7 @@ export interface WayBack {
 }
 
 /** Only hooks that came from this agent go back. The others were written for the cage, and may rely on it. */
-export function planWayBack(agent: Installable, { locations, sources }: OpenWorkspace): WayBack {
+export function findWayBack(agent: Installable, { locations, sources }: OpenWorkspace): WayBack {
   const returned: NativeHook[] = [];
   const edits: WayBack["edits"][number][] = [];
   const stopped: string[] = [];

@@ -44,8 +44,8 @@ export function missedProgram(result: RunResult, { tool_input: input }: AgentEve
   const lines = shortLinesOf(result);
   const missing = lines.flatMap((line) => PROGRAM_MISSING.flatMap((words) => words.exec(line)?.[1] ?? []));
   // A shell has the same words for a file that it cannot read, such as the one that the call is about to make.
-  const subject = isRecord(input) && typeof input.file_path === "string" ? basename(input.file_path) : undefined;
-  if (missing.some((name) => basename(name) !== subject)) return true;
+  const editedName = isRecord(input) && typeof input.file_path === "string" ? basename(input.file_path) : undefined;
+  if (missing.some((name) => basename(name) !== editedName)) return true;
   return lines.some((line) => MODULE_MISSING.test(line)) && !IS_PROBE.test(result.stderr.text);
 }
 

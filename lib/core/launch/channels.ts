@@ -8,7 +8,7 @@ export const CHANNELS = {
   /** From the launcher: the seccomp listener, and whether the hook was reached. */
   status: 3,
   /** To the launcher: what to enforce. */
-  plan: 4,
+  instructions: 4,
   /** To bwrap: its options. */
   mounts: 5,
   /** To a plugin's process: its code and options. */

@@ -112,7 +112,7 @@ export class HookProcess {
     this.#child.kill("SIGKILL");
   }
 
-  /** Ends a launcher that has had no plan. */
+  /** Ends a launcher that has had no instructions. */
   async discard(): Promise<void> {
     this.kill();
     await this.finish(0);

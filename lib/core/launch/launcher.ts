@@ -9,7 +9,7 @@ import { checked } from "../../base/system/syscall.ts";
 import { CHANNELS, readChannel } from "./channels.ts";
 
 /** What hookcage sends to the copy of itself that becomes the hook. */
-export interface LaunchPlan {
+export interface LaunchInstructions {
   /** Absent on a kernel without Landlock, where bwrap's namespaces are around the launcher already. */
   readonly ruleset?: Ruleset;
   /** The seccomp program, in base64. */
@@ -34,33 +34,33 @@ export const STATUS = { confined: "confined", noListener: "no listener" } as con
  * Returns only when every thread is confined and the caller is to load the plugin.
  */
 export function becomeHook(): void {
-  const plan: LaunchPlan = JSON.parse(readChannel(CHANNELS.plan).toString());
-  process.chdir(plan.cwd);
+  const instructions: LaunchInstructions = JSON.parse(readChannel(CHANNELS.instructions).toString());
+  process.chdir(instructions.cwd);
   // Orphans stay with the hook while it runs, so any that reach hookcage belong to a hook that has ended.
   adoptOrphans();
 
   const privileged = hasCapabilities();
   if (privileged) dropCapabilities();
-  const stays = plan.maySkipExec && !privileged;
+  const stays = instructions.maySkipExec && !privileged;
   forgoNewPrivileges();
-  if (plan.ruleset) applyRuleset(plan.ruleset, stays);
+  if (instructions.ruleset) applyRuleset(instructions.ruleset, stays);
   const failure = installFilter(
-    Buffer.from(plan.filter, "base64"),
+    Buffer.from(instructions.filter, "base64"),
     stays,
-    plan.supervised ? CHANNELS.status : undefined,
+    instructions.supervised ? CHANNELS.status : undefined,
   );
-  if (plan.supervised && failure) writeAll(CHANNELS.status, STATUS.noListener);
+  if (instructions.supervised && failure) writeAll(CHANNELS.status, STATUS.noListener);
   checked("installing the seccomp filter", failure);
   // One stopped call, before any of the hook's. A supervisor that cannot serve it ends this process.
-  if (plan.supervised) close(checked("meeting the supervisor", open("/dev/null", O_WRONLY)));
+  if (instructions.supervised) close(checked("meeting the supervisor", open("/dev/null", O_WRONLY)));
 
   writeAll(CHANNELS.status, STATUS.confined);
   if (stays) close(CHANNELS.status);
-  else execute(plan);
+  else execute(instructions);
 }
 
 /** Replaces this process, which ends Bun's other, unconfined threads before any code of the hook runs. */
-function execute({ argv, environment, isPlugin }: LaunchPlan): void {
+function execute({ argv, environment, isPlugin }: LaunchInstructions): void {
   // Bun marks the descriptors it inherits close-on-exec.
   for (const channel of isPlugin ? [CHANNELS.plugin, CHANNELS.verdict] : []) setCloseOnExec(channel, false);
   setCloseOnExec(CHANNELS.status, true);

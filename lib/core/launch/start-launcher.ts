@@ -24,7 +24,7 @@ export interface Mask {
 
 export type MountStep = string | Bind | Mask;
 
-/** All that a launcher gets before its plan. It is plain data, and names no hook to run. */
+/** All that a launcher gets before its instructions. It is plain data, and names no hook to run. */
 export interface LauncherSpec {
   readonly argv: readonly string[];
   readonly environment: Readonly<Record<string, string>>;
@@ -35,7 +35,7 @@ export interface LauncherSpec {
   readonly mounts?: readonly MountStep[];
 }
 
-/** Starts a launcher, which waits for its plan. */
+/** Starts a launcher, which waits for its instructions. */
 export function startLauncher(spec: LauncherSpec): HookProcess {
   const { argv, environment, mounts } = spec;
   const handles: number[] = [];

@@ -21,7 +21,7 @@ export function replaceOutput(
     if (isRecord(value)) {
       const fields = Object.entries(value).map(([name, field]) => [
         name,
-        holdsText(name, value) ? visit(field) : field,
+        containsText(name, value) ? visit(field) : field,
       ]);
       return Object.fromEntries(fields);
     }
@@ -34,7 +34,7 @@ export function replaceOutput(
 }
 
 /** Not a field that names the result's shape, nor the bytes of a picture. */
-function holdsText(name: string, owner: Record<string, unknown>): boolean {
+function containsText(name: string, owner: Record<string, unknown>): boolean {
   const isBytes = name === "base64" || (name === "data" && ("mimeType" in owner || "media_type" in owner));
   return !isBytes && !/^(type|mimeType|media_type|result_?[tT]ype)$/.test(name);
 }

@@ -24,8 +24,8 @@ interface Waiting {
 
 /**
  * Starts the launchers that the last event of this kind needed, so that they and bwrap's mounts get ready while trust is
- * checked and policies are planned. That is only a guess. A launcher runs nothing until it is sent a plan, and gets one
- * only if it is exactly what would be started now, so a guess that is out of date costs time and nothing else.
+ * checked and policies are planned. That is only a guess. A launcher runs nothing until it has instructions. It gets
+ * them only if it is exactly what would be started now, so a guess that is out of date costs time and nothing else.
  */
 export class HeadStart {
   readonly #key: string;

@@ -26,12 +26,14 @@ export function unsupervisedRules(
   pinned: (path: string) => boolean,
 ): PathRule[] {
   const { workspaceAccess } = policy;
-  const mayHoldProtected = (path: string): boolean =>
+  const mayContainProtected = (path: string): boolean =>
     workspaceAccess !== "full" && (isInCheckout(path, policy) || containsCheckout(path, policy));
-  const holdsStricter = (path: string): boolean =>
+  const containsStricter = (path: string): boolean =>
     policy.rules.some((rule) => rule.access !== "write" && isWithin(rule.path, path));
   const isTooOpen = ({ path, access }: PathRule): boolean =>
-    access === "write" && !isScratch(path, policy) && (mayHoldProtected(path) || (!backend.abi && holdsStricter(path)));
+    access === "write" &&
+    !isScratch(path, policy) &&
+    (mayContainProtected(path) || (!backend.abi && containsStricter(path)));
 
   const rules = policy.rules.map((rule) => (isTooOpen(rule) ? readOnly(rule) : rule));
   const roots = policy.rules.filter(isTooOpen).filter(({ kind }) => kind === "file" || backend.abi);

@@ -4,7 +4,7 @@ import { ARCHITECTURE } from "../../base/system/syscall.ts";
 import { labelOf } from "../config/handler.ts";
 import type { Channel, HookProcess, ProcessResult } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
-import type { LaunchPlan } from "../launch/launcher.ts";
+import type { LaunchInstructions } from "../launch/launcher.ts";
 import { STATUS } from "../launch/launcher.ts";
 import { startLauncher } from "../launch/start-launcher.ts";
 import { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
@@ -65,7 +65,7 @@ export interface NotStarted {
 }
 
 /**
- * Runs a hook under one backend: starts the launcher, sends it its plan, and answers its calls until it has ended.
+ * Runs a hook under one backend: starts the launcher, instructs it, and answers its calls until it has ended.
  * @throws HookcageError when the hook cannot run as its policy says, under any backend.
  */
 export async function runConfined(backend: Backend, attempt: RunAttempt): Promise<ConfinedRun | NotStarted> {
@@ -89,7 +89,7 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
       isSupervised,
       startLauncher: (spec) => headStart?.launcherFor(spec) ?? startLauncher(spec),
       launcher: {
-        channels: [...attempt.channels, "status", "plan"],
+        channels: [...attempt.channels, "status", "instructions"],
         argv: [process.execPath, INTERNAL.confine],
         environment: maySkipExec ? confinedEnvironment(request) : {},
         dropsCapabilities: maySkipExec,
@@ -124,7 +124,7 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
     watched: isSupervised ? watchRules(watching) : undefined,
   });
   const filter = Buffer.from(compileFilter(rules, ARCHITECTURE)).toString("base64");
-  const plan: LaunchPlan = {
+  const instructions: LaunchInstructions = {
     ruleset,
     filter,
     supervised: isSupervised,
@@ -134,7 +134,7 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
     isPlugin,
     maySkipExec,
   };
-  child.send("plan", Buffer.from(JSON.stringify(plan)));
+  child.send("instructions", Buffer.from(JSON.stringify(instructions)));
 
   const permissions = permissionsFor(policy, request, true);
   const facts = {

@@ -108,7 +108,7 @@ export class ApprovedCode {
   }
 
   /** Whether a folder could hold an unapproved file. A hook that listed it would fail to open it. */
-  mayHoldUnapproved(folder: string): boolean {
+  mayContainUnapproved(folder: string): boolean {
     if (!isWithin(folder, this.#locations.workspace)) return false;
     if (this.isUnapproved(join(folder, "new.sh"))) return true;
     this.#folderTests ??= this.manifest.globs.map(({ pattern }) => globFolderTest(pattern));

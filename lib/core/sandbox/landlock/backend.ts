@@ -18,7 +18,7 @@ export function landlockBackend(abi: Abi): Backend {
     abi,
 
     async start(launch) {
-      // It boots while we plan, and runs nothing until it has the plan.
+      // It boots while we plan, and runs nothing until it has its instructions.
       const child = launch.startLauncher(launch.launcher);
       try {
         const policy = await launch.policy();

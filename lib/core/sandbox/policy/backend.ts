@@ -18,7 +18,7 @@ export interface Launch {
 }
 
 export interface Started {
-  /** The launcher, which waits for its plan. */
+  /** The launcher, which waits for its instructions. */
   readonly child: HookProcess;
   readonly policy: Policy;
   readonly ruleset?: Ruleset;

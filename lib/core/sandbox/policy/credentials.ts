@@ -17,7 +17,7 @@ export function withoutLogins(text: string): string {
   return LOGINS.reduce((rest, login) => rest.replace(login, ""), text);
 }
 
-export function holdsCredential(text: string): boolean {
+export function containsCredential(text: string): boolean {
   return namesCredential(text) || withoutLogins(text) !== text;
 }
 

@@ -3,8 +3,8 @@ import { lstat, realPath } from "../../../base/system/files.ts";
 import { expandPath } from "../../../base/system/paths.ts";
 import type { GitSetting } from "../../workspace/git-settings.ts";
 import { quoteForGit } from "../../workspace/git-settings.ts";
-import { holdsCredential, withoutLogins } from "./credentials.ts";
-import { holdsOnlyCertificates } from "./network-settings.ts";
+import { containsCredential, withoutLogins } from "./credentials.ts";
+import { containsOnlyCertificates } from "./network-settings.ts";
 
 type Setting = Pick<GitSetting, "key" | "value">;
 
@@ -28,7 +28,7 @@ export function shareableSettings(settings: readonly Setting[]): Setting[] {
     if (PLAIN.test(key) || NAMES_PATH.test(key)) return true;
     // A filter or an alias can be a whole command line. A URL's login is the only secret that other values can hold.
     const isFreeText = /^(alias|filter|lfs|url|user|format)\./.test(key) || NAMES_COMMAND.test(key);
-    return isFreeText ? !holdsCredential(`${key} ${value}`) : withoutLogins(value) === value;
+    return isFreeText ? !containsCredential(`${key} ${value}`) : withoutLogins(value) === value;
   });
 }
 
@@ -43,7 +43,7 @@ export function filesNamedBy(settings: readonly Setting[], home: string): string
     return entry?.isFile() === true && ((entry.mode & 0o100) !== 0 || languageByName(path) !== undefined);
   };
   return settings.flatMap(({ key, value = "" }) => {
-    if (AUTHORITY.test(key)) return absolute(value).filter(holdsOnlyCertificates);
+    if (AUTHORITY.test(key)) return absolute(value).filter(containsOnlyCertificates);
     if (NAMES_PATH.test(key)) return absolute(value);
     return NAMES_COMMAND.test(key) ? value.replace(/["']/g, "").split(/\s+/).flatMap(absolute).filter(isCode) : [];
   });

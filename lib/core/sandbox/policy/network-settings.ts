@@ -41,10 +41,10 @@ export function authorityFiles(request: SandboxRequest): string[] {
   return named
     .filter((path) => !/^\/(etc|usr)\//.test(realPath(path)))
     .flatMap(filesAt)
-    .filter(holdsOnlyCertificates);
+    .filter(containsOnlyCertificates);
 }
 
-export function holdsOnlyCertificates(path: string): boolean {
+export function containsOnlyCertificates(path: string): boolean {
   const text = tryReadText(path) ?? "";
   return text.includes("-----BEGIN CERTIFICATE-----") && !text.includes("PRIVATE KEY");
 }

@@ -3,7 +3,7 @@ import { isRecord } from "../../../base/json.ts";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
-import { holdsCredential, linesWithoutCredentials, valueWithoutCredentials } from "./credentials.ts";
+import { containsCredential, linesWithoutCredentials, valueWithoutCredentials } from "./credentials.ts";
 import { expandGrant } from "./granted-paths.ts";
 import type { PackageCache } from "./policy.ts";
 import { grantsFor, isRepositoryContent, type SandboxRequest, scratchFoldersFor } from "./request.ts";
@@ -71,7 +71,7 @@ export function addToolSettings(toolchains: Toolchains, request: SandboxRequest,
   }
   // Cargo cannot be pointed at a copy.
   const cargo = variables.CARGO_HOME && join(variables.CARGO_HOME, "config.toml");
-  if (cargo && !holdsCredential(tryReadText(cargo) ?? "")) readable.push(cargo);
+  if (cargo && !containsCredential(tryReadText(cargo) ?? "")) readable.push(cargo);
   if (!variables.MISE_DATA_DIR) return;
   // Its shims are links to this, which need not be on PATH.
   readable.push(join(request.locations.home, ".local/bin/mise"));

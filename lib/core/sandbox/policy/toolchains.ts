@@ -3,7 +3,7 @@ import { lstat, realPath } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { outsideRepository } from "../../workspace/programs.ts";
-import { holdsCredential } from "./credentials.ts";
+import { containsCredential } from "./credentials.ts";
 import { grantsFor, needsTrustedPath, type SandboxRequest, scratchFoldersFor } from "./request.ts";
 import { BASE_FOLDERS, CHOOSES_INDEX, CHOOSES_VERSION, PACKAGE_CACHES, TOOL_FOLDERS } from "./tool-folders.ts";
 import { addToolSettings, type Locate, type Toolchains } from "./tool-settings.ts";
@@ -66,7 +66,7 @@ function findToolchains(request: SandboxRequest): Toolchains {
     if (isVersion || isOutside(value) || !needsTrustedPath(request)) variables[name] = value;
   }
   for (const [name, value] of Object.entries(environment)) {
-    if (value && CHOOSES_INDEX.test(name) && !holdsCredential(value)) variables[name] = value;
+    if (value && CHOOSES_INDEX.test(name) && !containsCredential(value)) variables[name] = value;
   }
   const { toolCache } = scratchFoldersFor(request);
   for (const { name, variable, place, entry } of PACKAGE_CACHES) {

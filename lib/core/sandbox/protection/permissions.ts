@@ -56,7 +56,7 @@ export class Permissions {
   }
 
   /** A link in the workspace must not lead to where the hook is free to make names that are protected there. */
-  mayHoldLink(path: string, content: string): boolean {
+  mayContainLink(path: string, content: string): boolean {
     if (!this.mayReplace(path)) return false;
     if (this.zoneOf(path) !== "workspace") return true;
     if (turnsBack(content)) return false;

@@ -70,7 +70,7 @@ export class Protection {
     if (!match || !AGENT_NAMES.includes(name) || !name.endsWith("/hooks") || mayHaveSettings) return false;
     const hooks = this.#folded + inner.slice(0, match.index) + match[0];
     if (hooks === fold(path) || IN_PACKAGES.test(inner)) return false;
-    return !this.covers(path, hooks) && !this.leadsTo(path) && !holdsCode(path);
+    return !this.covers(path, hooks) && !this.leadsTo(path) && !containsCode(path);
   }
 
   isPackageFolder(path: string): boolean {
@@ -137,8 +137,8 @@ function ignoresCase(folder: string): boolean {
   return lstat(join(dirname(folder), respelled))?.ino === entry.ino;
 }
 
-function holdsCode(path: string): boolean {
+function containsCode(path: string): boolean {
   const entry = lstat(path);
-  if (entry?.isDirectory()) return listEntries(path).some(({ name }) => holdsCode(join(path, name)));
+  if (entry?.isDirectory()) return listEntries(path).some(({ name }) => containsCode(join(path, name)));
   return languageByName(path) !== undefined || ((entry?.mode ?? 0) & 0o100) !== 0;
 }

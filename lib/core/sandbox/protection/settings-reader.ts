@@ -112,13 +112,13 @@ export class SettingsReader {
 
   #readProtectedFolder(folder: string, project: string): void {
     const { locations, environment } = this.whereabouts;
-    const holdsHookFiles = PROFILES.some(
+    const containsHookFiles = PROFILES.some(
       (profile) =>
         profile.projectFiles.some((name) => `${folder}/`.endsWith(`/${name}`)) ||
         dirname(profile.userFile(locations.home, environment)) === folder,
     );
     for (const file of this.#filesIn(folder)) {
-      if ((holdsHookFiles && file.endsWith(".json")) || INNER_SETTINGS.test(file.slice(dirname(folder).length))) {
+      if ((containsHookFiles && file.endsWith(".json")) || INNER_SETTINGS.test(file.slice(dirname(folder).length))) {
         this.#readSettings(file, project);
       } else if (LOADED_FOLDER.test(basename(folder)) && languageByName(file)) {
         this.#scripts.file({ word: file, cwd: project }, project);

@@ -8,7 +8,7 @@ import { isWithin } from "../../../base/system/paths.ts";
 import { wildcardAccepts } from "../../../base/text/wildcard.ts";
 import { IMPORTABLE, PROFILES } from "../../hosts/profiles.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
-import { holdsCredential } from "../policy/credentials.ts";
+import { containsCredential } from "../policy/credentials.ts";
 import { isPattern, namesGrant } from "../policy/granted-paths.ts";
 import { isRepositoryContent } from "../policy/request.ts";
 import { SYSTEM_FOLDERS } from "../policy/system-paths.ts";
@@ -91,7 +91,7 @@ function childrenOf(folder: string): string[] {
 
 function isCredential(path: string): boolean {
   if (CREDENTIALS.test(path) && !languageByName(path)) return true;
-  return MAY_HOLD_CREDENTIALS.test(path) && holdsCredential(tryReadText(path) ?? "");
+  return MAY_HOLD_CREDENTIALS.test(path) && containsCredential(tryReadText(path) ?? "");
 }
 
 function runsLater(path: string, { locations, environment }: Whereabouts): boolean {

@@ -118,7 +118,7 @@ export const createLink: SyscallHandler = (call, [contentAddress, from, address]
   if (typeof given === "number" || !target) return PROCEED;
   const content = run.facts.permissions.plainContent(target.real, given);
   return create(call, target, run, {
-    isPermitted: (real) => run.facts.permissions.mayHoldLink(real, content),
+    isPermitted: (real) => run.facts.permissions.mayContainLink(real, content),
     make: (real) => makeLink(content, real),
     entry: { kind: "link", target: content },
   });
@@ -128,7 +128,7 @@ export const createLink: SyscallHandler = (call, [contentAddress, from, address]
 function mayTakeName(source: ResolvedPath, real: string, permissions: Permissions): boolean {
   if (source.kind !== "link")
     return source.kind === "file" ? permissions.mayChangeEntry(real) : permissions.mayReplace(real);
-  return permissions.mayHoldLink(real, String(tryReadLink(source.real)));
+  return permissions.mayContainLink(real, String(tryReadLink(source.real)));
 }
 
 export const createHardLink: SyscallHandler = (call, [sourceFrom, sourceAddress, from, address, flags], run) => {
@@ -230,7 +230,7 @@ function linkIfUnchanged(
   // A named pipe in place of git's data or of a granted file would stall whoever reads that.
   const fits =
     typeof content === "string"
-      ? permissions.mayHoldLink(to, content)
+      ? permissions.mayContainLink(to, content)
       : lstat(draft)?.isFile() || permissions.mayReplace(to);
   const failure = fits ? place(draft) : -EACCES;
   removeEntry(draft);

@@ -75,8 +75,8 @@ function listingOf(folder: string, view: FileView, run: SupervisedRun): Place[] 
   const { policy, permissions, hasOwnMounts } = run.facts;
   const isOpen = (): boolean => permissions.granted(folder) !== "none";
   // As under Landlock, a script sees the names beside it. Python would otherwise never try a module that is hidden.
-  const holdsOwnScript = hasOwnMounts && policy.listable.includes(folder) && !isOpen();
-  const listed = view.list(folder, isOpen) ?? (holdsOwnScript && listEntries(folder));
+  const containsOwnScript = hasOwnMounts && policy.listable.includes(folder) && !isOpen();
+  const listed = view.list(folder, isOpen) ?? (containsOwnScript && listEntries(folder));
   if (!listed) return undefined;
   const dots = [".", ".."].map((name, index): Place => [index, [{ name, ino: 1, isFolder: true, isLink: false }]]);
   return [...dots, ...Map.groupBy(listed, ({ name }) => placeOf(name))].sort(([one], [other]) => one - other);

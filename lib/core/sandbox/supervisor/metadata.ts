@@ -25,7 +25,7 @@ const LARGEST_ATTRIBUTE = 1 << 16;
 const OWNER_MAY_ENTER = 0o500;
 
 /** What a call with a folder, a path and `AT_` flags is about. With no path, that is the descriptor itself. */
-function subjectOf(
+function targetOf(
   call: StoppedSyscall,
   from: number,
   address: number,
@@ -56,7 +56,7 @@ function change(
 }
 
 export const changeMode: SyscallHandler = (call, [from, address, mode, flags], run) => {
-  const target = subjectOf(call, from, address, flags, run);
+  const target = targetOf(call, from, address, flags, run);
   const locksOut = target?.kind === "folder" && (mode & OWNER_MAY_ENTER) !== OWNER_MAY_ENTER;
   // An unreadable folder would hide its settings from the agent, and from the next run's protection.
   if (
@@ -73,7 +73,7 @@ export const changeMode: SyscallHandler = (call, [from, address, mode, flags], r
 };
 
 export const changeOwner: SyscallHandler = (call, [from, address, user, group, flags], run) =>
-  change(call, subjectOf(call, from, address, flags, run), run, (real) => setOwner(real, user | 0, group | 0));
+  change(call, targetOf(call, from, address, flags, run), run, (real) => setOwner(real, user | 0, group | 0));
 
 export const changeSize: SyscallHandler = (call, [address, size], run) =>
   change(call, run.locate(call, AT_FDCWD, address, true), run, (real) => setSize(real, size));
@@ -83,7 +83,7 @@ function timesHandler(readTimes: (call: StoppedSyscall, address: number) => Uint
   return (call, [from, address, timesAddress, flags], run) => {
     const times = timesAddress === 0 ? undefined : readTimes(call, timesAddress);
     if (timesAddress !== 0 && !times) return -EFAULT;
-    const target = subjectOf(call, from, address, flags, run);
+    const target = targetOf(call, from, address, flags, run);
     // Scripts touch their log before they write it, and /dev/null is a log that is switched off.
     return target?.real === "/dev/null" ? 0 : change(call, target, run, (real) => setTimes(real, times));
   };
@@ -106,7 +106,7 @@ export const changeTimesInSeconds = timesHandler((call, address) => {
 });
 
 /** For the calls whose arguments are a path or a descriptor, a name, and to set one, a value, its size and flags. */
-export function attributeHandler(action: "set" | "remove", subject: "path" | "link" | "descriptor"): SyscallHandler {
+export function attributeHandler(action: "set" | "remove", namedBy: "path" | "link" | "descriptor"): SyscallHandler {
   return (call, [file, nameAddress, valueAddress, size, flags], run) => {
     const name = call.readText(nameAddress);
     if (typeof name === "number") return name;
@@ -114,9 +114,9 @@ export function attributeHandler(action: "set" | "remove", subject: "path" | "li
     const value = action === "set" ? call.readBytes(valueAddress, size) : undefined;
     if (action === "set" && !value) return -EFAULT;
     const target =
-      subject === "descriptor"
+      namedBy === "descriptor"
         ? run.locateDescriptor(call, file)
-        : run.locate(call, AT_FDCWD, file, subject === "path");
+        : run.locate(call, AT_FDCWD, file, namedBy === "path");
     // An access list sets the mode too.
     const setsMode = target?.kind === "folder" && name.startsWith("system.");
     if (setsMode && run.facts.permissions.leadsToFixedPath(target.real)) return -EOPNOTSUPP;

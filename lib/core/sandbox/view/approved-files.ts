@@ -50,7 +50,8 @@ export class ApprovedFiles implements Layer {
 
   namesIn(folder: string): Iterable<string> | undefined {
     return (
-      this.#folders.get(folder) ?? (this.#anyAround(folder, (code) => code.mayHoldUnapproved(folder)) ? [] : undefined)
+      this.#folders.get(folder) ??
+      (this.#anyAround(folder, (code) => code.mayContainUnapproved(folder)) ? [] : undefined)
     );
   }
 

@@ -31,7 +31,7 @@ export interface Stay {
 }
 
 /** What becomes of each hook in one of an agent's files. */
-export interface Plan {
+export interface Selection {
   readonly origin: Origin;
   readonly agent: Installable;
   readonly file: SettingsFile;
@@ -46,10 +46,10 @@ export interface Plan {
  * Decides what to move, and changes nothing. `undefined` for a file without hooks.
  * @throws HookcageError when the file cannot be read, or cannot be imported at all.
  */
-export async function planImport(
+export async function selectMoves(
   origin: Origin,
   { grants }: { readonly grants: "none" | "read" | "tried" },
-): Promise<Plan | undefined> {
+): Promise<Selection | undefined> {
   const file = readSettingsFile(origin.path);
   const { path, text, root } = file;
   const { hooks, problems } = parseHookTree(text, root, { path, scope: origin.scope, native: true });
@@ -69,7 +69,7 @@ export async function planImport(
     const outcome =
       obstacleAt(path) ??
       obstacleTo(hook, node, root, agent) ??
-      (await planMove(hook, node, { origin, agent, tries: grants === "tried" }, scripts));
+      (await moveFor(hook, node, { origin, agent, tries: grants === "tried" }, scripts));
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
     else moves.push(grants !== "none" ? outcome : { ...outcome, grants: {}, reasons: [] });
   }
@@ -78,7 +78,7 @@ export async function planImport(
 }
 
 /** The move, or why there should be none. */
-async function planMove(
+async function moveFor(
   hook: HookEntry,
   node: Node,
   options: ProposalOptions,

@@ -1,27 +1,28 @@
-// Under its agent a guard sees a call as it was first made. A rewrite that only adds to the line must not hide that.
+// Under its agent a guard sees a call as it was first made. A rewrite that leaves a command in the line must not hide it.
 
 import { isRecord } from "../../base/json.ts";
 
 const BETWEEN_COMMANDS = /(&&|\|\||[;&|\n])/;
 /** These leave what a command does as it is. Guards must also see any other, such as `sudo`, as it will run. */
 const HARMLESS_WRAPPERS = /^((rtk( proxy)?|timeout [\d.]+[smh]?|nice|time) )+$/;
-const END_OF_COMMAND = /[ \t]*(?:$|[;&|\n)}`<>#]|\d[<>])/y;
+const START_OF_COMMAND = /(?<=(?:^|[;&|\n])[ \t]{0,64})/y;
+const END_OF_COMMAND = /[ \t\r]*(?:$|[;&|\n)}`<>#]|\d[<>])/y;
+/** Searching for more would take too long, so a line with more counts as surrounded. */
+const MOST_COMMANDS = 200;
 
-export interface KeptCommands {
-  /** The rewritten input, with the line as it was. */
-  readonly input: Record<string, unknown>;
-  /** Whether all that the line has gained is harmless wrappers, so that judging the old one is enough. */
-  readonly isOnlyWrapped: boolean;
-}
+/**
+ * What a rewrite left of a shell line:
+ * - `wrapped`: all of it, behind harmless wrappers;
+ * - `surrounded`: all of it among other commands, or a command of it behind other words;
+ * - `changed`: neither, or the call has no line.
+ */
+export type Kept = "wrapped" | "surrounded" | "changed";
 
-/** Tells whether a rewritten shell line still has each command of the original, with no argument changed or added. */
-export function keptCommands(rewritten: unknown, original: unknown): KeptCommands | undefined {
-  if (!isRecord(rewritten) || !isRecord(original)) return undefined;
-  const [line, oldLine] = [rewritten.command, original.command];
-  if (typeof line !== "string" || typeof oldLine !== "string" || line === oldLine) return undefined;
-  const isOnlyWrapped = addsOnlyHarmlessWrappers(line, oldLine);
-  const input = { ...rewritten, command: oldLine };
-  return isOnlyWrapped || hasEachCommand(line, oldLine) ? { input, isOnlyWrapped } : undefined;
+export function keptCommands(rewritten: unknown, original: unknown): Kept {
+  const [line, oldLine] = [rewritten, original].map((input) => (isRecord(input) ? input.command : undefined));
+  if (typeof line !== "string" || typeof oldLine !== "string" || line === oldLine) return "changed";
+  if (addsOnlyHarmlessWrappers(line, oldLine)) return "wrapped";
+  return surroundsCommands(line, oldLine) ? "surrounded" : "changed";
 }
 
 function addsOnlyHarmlessWrappers(line: string, oldLine: string): boolean {
@@ -29,24 +30,32 @@ function addsOnlyHarmlessWrappers(line: string, oldLine: string): boolean {
   const isWrapped = (part: string, index: number): boolean => {
     const [text, old = ""] = [part.trim(), oldParts[index]?.trim()];
     const added = text.slice(0, text.length - old.length);
-    return text === old || (old !== "" && text.endsWith(old) && HARMLESS_WRAPPERS.test(added));
+    // A wrapper would take a leading option for its own, and run what follows.
+    return text === old || (/^[^-]/.test(old) && text.endsWith(old) && HARMLESS_WRAPPERS.test(added));
   };
   return parts.length === oldParts.length && parts.every(isWrapped);
 }
 
-function hasEachCommand(line: string, oldLine: string): boolean {
+function surroundsCommands(line: string, oldLine: string): boolean {
   // A line that is handed to another shell gains quotes and backslashes around its own.
-  const withoutQuoting = (text: string): string => text.replace(/["'\\]/g, "");
-  const text = withoutQuoting(line);
-  let searched = 0;
-  const isFound = (command: string): boolean => {
-    for (let start = text.indexOf(command, searched); start >= 0; start = text.indexOf(command, searched)) {
-      searched = start + command.length;
-      END_OF_COMMAND.lastIndex = searched;
-      if (!/[\w-]/.test(text[start - 1] ?? "") && END_OF_COMMAND.test(text)) return true;
-    }
-    return false;
+  const [text = "", oldText = ""] = [line, oldLine].map((each) => each.replace(/["'\\]/g, ""));
+  const commands = oldText.split(/[;&|\n]/).flatMap((command) => command.trim() || []);
+  if (commands.length > MOST_COMMANDS) return true;
+  const places = commands.map((command) => placeOf(command, text));
+  return places.includes("behind other words") || !places.includes("gone");
+}
+
+function placeOf(command: string, text: string): "by itself" | "behind other words" | "gone" {
+  const matchesAt = (pattern: RegExp, index: number): boolean => {
+    pattern.lastIndex = index;
+    return pattern.test(text);
   };
-  const commands = withoutQuoting(oldLine).split(/[;&|\n]/);
-  return commands.map((command) => command.trim()).every((command) => command === "" || isFound(command));
+  let place: "by itself" | "gone" = "gone";
+  for (let start = text.indexOf(command); start >= 0; start = text.indexOf(command, start + command.length)) {
+    const end = start + command.length;
+    if (/[\w-]/.test((text[start - 1] ?? "") + (text[end] ?? ""))) continue;
+    if (!matchesAt(START_OF_COMMAND, start)) return "behind other words";
+    if (matchesAt(END_OF_COMMAND, end)) place = "by itself";
+  }
+  return place;
 }

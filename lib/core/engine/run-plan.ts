@@ -10,7 +10,7 @@ import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
 import { chainReplacements } from "./chain-replacements.ts";
 import { HookRunner } from "./hook-runner.ts";
-import { keptCommands } from "./kept-commands.ts";
+import { type Kept, keptCommands } from "./kept-commands.ts";
 import { duplicateKey, matchHooks } from "./plan.ts";
 import type { EventPlan, Hold, PlannedHook } from "./planned.ts";
 import type { FinishedJob, JobOptions } from "./run-job.ts";
@@ -59,8 +59,8 @@ class PlanRun {
   #views: readonly EventView[];
   #hooks: readonly PlannedHook[];
   #rewrite: Verdict["updatedInput"];
-  /** Set while rewrites have only added to a shell line: the call with that line as it was. */
-  #kept: { readonly views: readonly EventView[]; readonly isOnlyWrapped: boolean } | undefined;
+  /** Set once rewrites have changed a field: the call with its fields as they were, and what is left of its line. */
+  #original: { readonly views: readonly EventView[]; readonly kept: Kept } | undefined;
 
   constructor(
     private readonly plan: EventPlan,
@@ -91,27 +91,32 @@ class PlanRun {
     }
   }
 
+  /**
+   * After a rewrite a hook gets the new input, and a guard that the rewrite could blind gets the original too. But a
+   * hook may keep state, so behind harmless wrappers it gets only the original.
+   */
   async otherHooks(): Promise<void> {
     const isOther = (planned: PlannedHook): boolean => !mayAllowCalls(planned);
-    if (!this.#kept) return this.#carryOut(this.#hooks, isOther);
-    const { views, isOnlyWrapped } = this.#kept;
+    if (!this.#original) return this.#carryOut(this.#hooks, isOther);
+    const { views, kept } = this.#original;
     const onOriginal = await matchHooks(this.plan.files, views, this.context);
-    // A hook may keep state, so it gets one line only where that is enough.
-    const hooks = onOriginal.map((planned, index) => {
-      const onRewritten = this.#hooks[index] as PlannedHook;
-      return !planned.mismatch && (isOnlyWrapped || onRewritten.mismatch) ? planned : onRewritten;
-    });
+    const hooks = onOriginal.map((planned, index) =>
+      kept === "wrapped" && !planned.mismatch ? planned : (this.#hooks[index] as PlannedHook),
+    );
     await this.#carryOut(hooks, isOther);
-    const done = new Set(hooks.filter((_, index) => this.#hasBlockedOrSeenOriginal(index)).map(duplicateKey));
-    const isDue = (planned: PlannedHook): boolean => isGuard(planned.hook) && !done.has(duplicateKey(planned));
+
+    const done = new Set(hooks.filter((_, index) => this.#hasBlockedOrSeen(views, index)).map(duplicateKey));
+    // An imported guard has always judged the call as it was first made, whatever became of that.
+    const needsOriginal = ({ hook }: PlannedHook): boolean =>
+      isGuard(hook) && (kept !== "changed" || hook.handler.from !== undefined);
+    const isDue = (planned: PlannedHook): boolean => needsOriginal(planned) && !done.has(duplicateKey(planned));
     await this.#carryOut(onOriginal, isDue, withoutApproval);
   }
 
-  #hasBlockedOrSeenOriginal(index: number): boolean {
-    const lineOf = (view?: EventView): unknown => (view?.event.tool_input as { command?: unknown })?.command;
-    const original = lineOf(this.plan.call.views[0]);
+  #hasBlockedOrSeen(original: readonly EventView[], index: number): boolean {
+    const unchanged = [...original, ...this.plan.call.views].map(({ event }) => event.tool_input);
     return (this.#verdicts[index] ?? []).some(
-      ({ view, decision }) => decision === "block" || lineOf(view) === original,
+      ({ view, decision }) => decision === "block" || unchanged.includes(view?.event.tool_input),
     );
   }
 
@@ -130,7 +135,7 @@ class PlanRun {
   /** The plan's, and the tripwire's on a rewritten call. */
   async holds(): Promise<readonly Hold[]> {
     const { call, holds } = this.plan;
-    const views = this.#kept?.isOnlyWrapped ? this.#kept.views : this.#views;
+    const views = this.#original?.kept === "wrapped" ? this.#original.views : this.#views;
     const cause = views === call.views ? undefined : await tripwire({ ...call, views }, this.context);
     return cause && !holds.some((hold) => hold.cause === cause) ? [...holds, { scope: null, cause }] : holds;
   }
@@ -148,8 +153,10 @@ class PlanRun {
     }
     const viewsOf = (input: object): EventView[] =>
       call.views.map((view) => ({ ...view, event: { ...view.event, tool_input: input } }));
-    const kept = keptCommands(tool_input, call.views[0]?.event.tool_input);
-    this.#kept = kept && { views: viewsOf(kept.input), isOnlyWrapped: kept.isOnlyWrapped };
+    const first = call.views[0]?.event.tool_input as { command?: unknown } | undefined;
+    const kept = keptCommands(tool_input, first);
+    const original = kept === "wrapped" ? { ...tool_input, command: first?.command } : { ...tool_input, ...first };
+    this.#original = Bun.deepEquals(original, tool_input) ? undefined : { views: viewsOf(original), kept };
     this.#views = viewsOf(tool_input);
     this.#hooks = await matchHooks(files, this.#views, this.context);
   }

@@ -35,6 +35,10 @@ test.each([
   ["ls a; ls b", "X=1 ls a; /bin/ls b", ["X=1 ls a; /bin/ls b", "ls a; ls b"]],
   ['echo "a b"', 'bash -c "echo \\"a b\\""', ['bash -c "echo \\"a b\\""', 'echo "a b"']],
   ["ls", "rtk ls", ["ls"]],
+  ["-n 5 ls", "nice -n 5 ls", ["nice -n 5 ls", "-n 5 ls"]],
+  ["cat a && ls", "rtk read a && rtk ls", ["rtk read a && rtk ls", "cat a && ls"]],
+  ["ls", "nix-shell --run 'ls' --pure", ["nix-shell --run 'ls' --pure", "ls"]],
+  ["ls\r\nid", "cd a\nls\r\nid", ["cd a", "ls\r", "id", "ls\r", "id"]],
   ["ls && npm i", "ls && pnpm i", ["ls && pnpm i"]],
   ["npm i", "npm i --ignore-scripts", ["npm i --ignore-scripts"]],
 ])("when %j becomes %j, a guard that lets it pass has seen %j", async (line, rewritten, seen) => {
@@ -61,6 +65,19 @@ test.each([
   const reports = command("jq -r .tool_input.command >&2; exit 2");
   const { reason, runs } = await answerTo(line, [rewritesTo({ command: rewritten }), reports]);
   expect([reason, runs.length]).toEqual([seen, 2]);
+});
+
+test.each([
+  [{ from: ["claude"] }, "block"],
+  [{}, "continue"],
+])("a guard with %j gives %s for a command that a rewrite has changed", async (fields, decision) => {
+  const handlers = [rewritesTo({ command: "git -C app push --force" }), command(BLOCKS_FORCE, fields)];
+  expect((await answerTo("git push --force", handlers)).decision).toBe(decision);
+});
+
+test("an imported guard runs once when a rewrite only adds a field", async () => {
+  const handlers = [rewritesTo({ command: "ls", timeout: 1000 }), command("true", { from: ["claude"] })];
+  expect((await answerTo("ls", handlers)).runs).toHaveLength(2);
 });
 
 test("a guard whose rule names the wrapper sees it", async () => {

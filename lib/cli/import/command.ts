@@ -8,12 +8,12 @@ import { type Command, EXIT } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
 import { Page, printNotice } from "../output/page.ts";
 import { bold, dim } from "../output/text.ts";
-import { separateNearTwins } from "./near-twins.ts";
+import { separateNearTwins, withSharedTimeouts } from "./near-twins.ts";
 import { nextSteps } from "./next-steps.ts";
 import type { Origin } from "./origins.ts";
 import { findOrigins, originAt } from "./origins.ts";
 import { printStays, printSteps, printTransfer } from "./render.ts";
-import { type Selection, selectMoves } from "./selection.ts";
+import { type ImportSelection, selectMoves } from "./selection.ts";
 import { carryOut, prepareTransfer } from "./transfer.ts";
 
 export const command: Command = {
@@ -41,7 +41,7 @@ export const command: Command = {
       file === undefined ? findOrigins(locations, process.env) : [originAt(resolve(file), locations, process.env)];
     const show = (path: string): string => abbreviatePath(path, process.cwd(), locations.home);
 
-    const moved: Selection[] = [];
+    const moved: ImportSelection[] = [];
     const pending = new Map<string, string>();
     const failures: string[] = [];
     // Printed at the end, so that a reader who goes away, as head does, cannot stop the work half way.
@@ -49,12 +49,12 @@ export const command: Command = {
     const page = new Page({ write: (lines) => report.push(lines) });
     const fail = ({ path }: Origin, error: unknown): undefined =>
       void failures.push(`The hooks in ${show(path)} stay there: ${messageOf(error)}`);
-    const selections: Selection[] = [];
+    const selections: ImportSelection[] = [];
     for (const origin of origins) {
       const selection = await selectMoves(origin, { grants }).catch((error) => fail(origin, error));
       if (selection) selections.push(selection);
     }
-    for (const selection of separateNearTwins(selections)) {
+    for (const selection of withSharedTimeouts(separateNearTwins(selections))) {
       const { origin } = selection;
       try {
         if (selection.moves.length > 0) {

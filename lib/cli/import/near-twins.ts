@@ -1,7 +1,8 @@
 import { snippet } from "../../core/config/diagnostic.ts";
+import { timeoutOf } from "../../core/config/handler.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import { runOf } from "./destination.ts";
-import type { Move, Selection } from "./selection.ts";
+import type { ImportSelection, Move } from "./selection.ts";
 import type { Translated } from "./translate.ts";
 
 const AGENT_NAMES = new RegExp(String.raw`\b(${PROFILES.map(({ name }) => name).join("|")})\b`, "gi");
@@ -26,7 +27,7 @@ function areNearTwins(one: Translated, other: Translated): boolean {
  * Where a hook has a near twin that an earlier selection moves from another agent, each runs only under its own.
  * The earlier one also keeps the agents that had neither. Exact twins are left to become one hook.
  */
-export function separateNearTwins(selections: readonly Selection[]): Selection[] {
+export function separateNearTwins(selections: readonly ImportSelection[]): ImportSelection[] {
   const hosts = new Map<Move, string[]>();
   for (const [index, { agent, moves, destination }] of selections.entries()) {
     const earlier = selections
@@ -64,4 +65,22 @@ function forHosts(move: Move, hosts: readonly string[] | undefined): Move {
   if (!hosts) return move;
   const caution = `Another agent has its own version of this hook, so it gets "hosts": ${snippet(hosts)}.`;
   return { ...move, handler: { ...move.handler, hosts }, cautions: [...move.cautions, caution] };
+}
+
+/** Gives exact twins the longest of their timeouts now, or a fallback that is written first would go stale. */
+export function withSharedTimeouts(selections: readonly ImportSelection[]): ImportSelection[] {
+  const longest = new Map<string, number>();
+  for (const { moves, destination } of selections) {
+    for (const move of moves) {
+      const key = destination + runOf(move);
+      longest.set(key, Math.max(longest.get(key) ?? 0, timeoutOf(move.handler)));
+    }
+  }
+  return selections.map((selection) => {
+    const moves = selection.moves.map((move) => {
+      const timeout = longest.get(selection.destination + runOf(move));
+      return timeout === timeoutOf(move.handler) ? move : { ...move, handler: { ...move.handler, timeout } };
+    });
+    return { ...selection, moves };
+  });
 }

@@ -10,7 +10,7 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import { endsApprovals } from "../install/entries.ts";
 import { installStatusOf, isFound } from "../install/status.ts";
 import type { Origin } from "./origins.ts";
-import type { Selection } from "./selection.ts";
+import type { ImportSelection } from "./selection.ts";
 
 /** Something without which imported hooks do not run. */
 export interface NextStep {
@@ -26,7 +26,7 @@ const BLOCKING = ["unreadable", "stale", "unapproved", "switched-off"];
  */
 export function nextSteps(
   origins: readonly Origin[],
-  selections: readonly Selection[],
+  selections: readonly ImportSelection[],
   here: Locations,
   environment: Environment,
   dryRun: boolean,
@@ -73,7 +73,7 @@ function registrationSteps(agent: Installable, locations: Locations, environment
   ];
 }
 
-function approvalSteps({ agent, file, moves, remainder }: Selection): NextStep[] {
+function approvalSteps({ agent, file, moves, remainder }: ImportSelection): NextStep[] {
   if (!endsApprovals(agent, file, remainder, moves)) return [];
   const cause = `The entries left in ${file.path} change places, so ${agent.title} skips them until you approve them again.`;
   return [{ cause, action: `Start ${agent.name}, and trust them when it asks.` }];

@@ -8,7 +8,7 @@ import { notesOn } from "../export/project-settings.ts";
 import type { Page } from "../output/page.ts";
 import { bold, paint, type Text } from "../output/text.ts";
 import type { NextStep } from "./next-steps.ts";
-import type { Move, Selection } from "./selection.ts";
+import type { ImportSelection, Move } from "./selection.ts";
 import type { Transfer } from "./transfer.ts";
 
 /** Gives the short spelling of a path. */
@@ -31,7 +31,7 @@ export function printTransfer(page: Page, transfer: Transfer, show: ShowPath): v
   for (const remark of remarksOn(transfer)) page.line(remark, label("note", "  "));
 }
 
-export function printStays(page: Page, { stays }: Selection): void {
+export function printStays(page: Page, { stays }: ImportSelection): void {
   for (const { line, reason } of stays) page.line(`line ${line}: ${reason}`, label("stays", "  "));
 }
 

@@ -31,7 +31,7 @@ export interface Stay {
 }
 
 /** What becomes of each hook in one of an agent's files. */
-export interface Selection {
+export interface ImportSelection {
   readonly origin: Origin;
   readonly agent: Installable;
   readonly file: SettingsFile;
@@ -49,7 +49,7 @@ export interface Selection {
 export async function selectMoves(
   origin: Origin,
   { grants }: { readonly grants: "none" | "read" | "tried" },
-): Promise<Selection | undefined> {
+): Promise<ImportSelection | undefined> {
   const file = readSettingsFile(origin.path);
   const { path, text, root } = file;
   const { hooks, problems } = parseHookTree(text, root, { path, scope: origin.scope, native: true });

@@ -1,20 +1,20 @@
 import { basename, join } from "node:path";
-import { requireWritable, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
+import { readSettingsFile, requireWritable, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { makePrivateFolder, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
 import { extended } from "../../core/config/pack-sources.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { LOCAL_FILE, placeOf, REPOSITORY_FILE } from "../../core/config/sources.ts";
 import type { Fallback } from "../export/fallback.ts";
 import { fallbackFor, fallbackPath, requireExportable, withFallback } from "../export/fallback.ts";
 import { ignoreLocalFile } from "../init/ignore-local.ts";
 import { ImportTarget } from "./destination.ts";
-import type { Move, Selection } from "./selection.ts";
+import type { ImportSelection, Move } from "./selection.ts";
 
 /** A selection together with what it does to the hook file. */
-export interface Transfer extends Selection {
+export interface Transfer extends ImportSelection {
   readonly into: ImportTarget;
   /** The hook file's new text. */
   readonly text: string;
@@ -28,8 +28,12 @@ export interface Transfer extends Selection {
  * Works out the change, and makes none. `pending` is the hook file's text after earlier transfers that were not made.
  * @throws HookcageError when either file cannot be changed.
  */
-export function prepareTransfer(selection: Selection, pending: string | undefined, keepsFallback: boolean): Transfer {
-  const into = new ImportTarget(selection.destination, selection.origin.scope, pending);
+export function prepareTransfer(
+  selection: ImportSelection,
+  pending: string | undefined,
+  keepsFallback: boolean,
+): Transfer {
+  const into = new ImportTarget(selection.destination, selection.origin.scope, pending ?? inheritedText(selection));
   const duplicates = new Set<Move>();
   for (const move of selection.moves) {
     if (into.absorbs(move)) duplicates.add(move);
@@ -43,6 +47,12 @@ export function prepareTransfer(selection: Selection, pending: string | undefine
   if (!keepsFallback || !isCommitted) return transfer;
   const fallback = fallbackFor(repositoryFile(transfer), agent, origin.locations);
   return { ...transfer, fallback, remainder: withFallback(file.path, selection.remainder, fallback) };
+}
+
+/** A worktree's first personal file takes the place of its main checkout's, so it starts as a copy of that. */
+function inheritedText({ destination, origin }: ImportSelection): string | undefined {
+  const { path, worktree } = placeOf(LOCAL_FILE, origin.locations);
+  return worktree && destination === join(worktree, LOCAL_FILE) ? readSettingsFile(path).text : undefined;
 }
 
 /** The hook file as it is about to be, with its packs. */

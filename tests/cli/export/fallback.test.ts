@@ -182,6 +182,14 @@ test.each([
   expect((await w.json(["check"])).findings).toEqual([]);
 });
 
+test("twins with different timeouts leave no fallback stale", async () => {
+  const w = world();
+  w.write(SETTINGS, { hooks: on("PreToolUse", command("true", { timeout: 10 }), "Bash") });
+  w.write(".codex/hooks.json", { hooks: on("PreToolUse", command("true", { timeout: 20 }), "Bash") });
+  await w.cli(["import"]);
+  expect([handlersIn(w, "PreToolUse")[0].timeout, (await w.json(["check"])).findings]).toEqual([20, []]);
+});
+
 describe("import loses no guard", () => {
   test("to a twin that is off", async () => {
     const w = world();

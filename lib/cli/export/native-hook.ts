@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { quote } from "../../base/shell/quote.ts";
-import { quotePlaceholders, quoteVariables } from "../../base/shell/quote-variables.ts";
+import { quoteVariables } from "../../base/shell/quote-variables.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { CommandHandler, HookEntry } from "../../core/config/handler.ts";
@@ -119,7 +119,7 @@ function programFor(
     steps.push(`test -d "$${PACK_ROOT}" || { ${missing}; }`);
   }
   // Claude Code refuses a hook in its settings that has a plugin's variable alone in braces.
-  const line = quotePlaceholders(asShell(program), [PACK_ROOT]).replaceAll(
+  const line = quoteVariables(asShell(program), [PACK_ROOT], [PACK_ROOT]).replaceAll(
     `\${${PACK_ROOT}}`,
     () => `\${${PACK_ROOT}-}`,
   );

@@ -1,13 +1,16 @@
-import { dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { isRecord } from "../../base/json.ts";
 import { decodeText, nodeAt, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
-import { readRegularFile, realPath } from "../../base/system/files.ts";
+import { quote } from "../../base/shell/quote.ts";
+import { isShell } from "../../base/shell/wrappers.ts";
+import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
+import { wordsOfStep } from "./builtins.ts";
 import type { Handler, Pack, PackOfHook } from "./handler.ts";
+import { PACK_ROOT } from "./handler.ts";
 import type { HookFile, HookFileOrigin } from "./hook-file.ts";
 import { HANDLER_LIMIT, HOOK_FILE_LIMIT } from "./hook-file.ts";
-import { ownFilesNamedIn, pointerInto, stepsInPack } from "./pack-paths.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
 
 const MOST_FILES = 20;
@@ -15,6 +18,7 @@ const MOST_FILES = 20;
 const USUAL_FILES = 3;
 const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
 const PLUGIN_HOOKS = "hooks/hooks.json";
+const PATH_WORD = /(?<=^|[\s;&|("])(\.\/[\w./-]+|\w[\w./-]*\.(?:sh|py|rb|[cm]?[jt]s))(?=$|[\s;&|)"])/g;
 
 /**
  * Reads the pack in `root`/`folder`. `undefined` when there are no hooks in it.
@@ -36,7 +40,8 @@ export function readPack(name: string, root: string, folder: string): Pack | und
   const [manifest] = read(PLUGIN_MANIFEST);
   const isPlugin = manifest !== undefined || own.length === 0;
   const files = isPlugin ? pluginFiles(top, manifest, read) : own;
-  const scripts = isPlugin ? [] : ownFilesNamedIn(own[0]?.text ?? "", top);
+  const isOwnFile = (word: string): boolean => !word.includes("..") && lstat(join(top, word))?.isFile() === true;
+  const scripts = isPlugin ? [] : [...new Set(own[0]?.text.match(PATH_WORD))].filter(isOwnFile);
   if (files.length > MOST_FILES) throw new HookcageError(`the pack ${name} names more than ${MOST_FILES} hook files`);
   return files.length > 0 ? { name, folder, files, isPlugin, scripts } : undefined;
 }
@@ -67,12 +72,9 @@ export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFi
     pack.files.map(({ path: name, text }) => {
       const path = join(root, pack.folder, name);
       const { hooks, problems } = parseHookFile(text, { path, scope: "pack", native: pack.isPlugin });
-      const pointIntoPack = pointerInto(pack.scripts);
+      const scripts = new Set(pack.scripts);
       const place = { name: pack.name, folder: join(root, pack.folder), data: origin.root?.data };
-      const placed = hooks.map((hook) => ({
-        ...hook,
-        handler: inPack(hook.handler, pack.folder, pointIntoPack, place),
-      }));
+      const placed = hooks.map((hook) => ({ ...hook, handler: inPack(hook.handler, pack.folder, scripts, place) }));
       return { hooks: placed, problems: problems.map((problem) => ({ ...problem, path })) };
     }),
   );
@@ -82,10 +84,29 @@ export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFi
   return { ...file, hooks, problems: [file, ...parts].flatMap((part) => part.problems) };
 }
 
-function inPack(handler: Handler, folder: string, pointIntoPack: (text: string) => string, pack: PackOfHook): Handler {
+function inPack(handler: Handler, folder: string, scripts: ReadonlySet<string>, pack: PackOfHook): Handler {
   if (handler.type === "plugin") {
-    const options = handler.name === "run" ? stepsInPack(handler.options, pointIntoPack, pack.folder) : undefined;
+    const options = handler.name === "run" ? withOwnScripts(handler.options, scripts, pack.folder) : undefined;
     return { ...handler, path: handler.path && join(folder, handler.path), pack: { ...pack, options } };
   }
-  return { ...handler, command: pointIntoPack(handler.command), args: handler.args?.map(pointIntoPack), pack };
+  const anchor = (text: string): string =>
+    text.replace(PATH_WORD, (word) => (scripts.has(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));
+  return { ...handler, command: anchor(handler.command), args: handler.args?.map(anchor), pack };
+}
+
+/** The options of the built-in `run` with the whole path of each of the pack's scripts, as no shell fills one in. */
+function withOwnScripts(options: unknown, scripts: ReadonlySet<string>, folder: string): unknown {
+  if (!isRecord(options) || !Array.isArray(options.commands)) return undefined;
+  const anchor = (word: string, index: number, words: readonly string[]): string => {
+    if (scripts.has(word)) return join(folder, word);
+    const isShellText = /^-[a-z]*c$/.test(words[index - 1] ?? "") && words.some((it) => isShell(basename(it)));
+    if (!isShellText) return word.replaceAll(`\${${PACK_ROOT}}`, () => folder);
+    return word.replace(PATH_WORD, (name) => (scripts.has(name) ? quote(join(folder, name)) : name));
+  };
+  const commands = options.commands.map((step) => {
+    const words = isRecord(step) ? wordsOfStep(step) : [];
+    const placed = words.map(anchor);
+    return Bun.deepEquals(placed, words) ? step : { ...step, command: placed };
+  });
+  return { ...options, commands };
 }

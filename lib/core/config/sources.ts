@@ -53,7 +53,7 @@ export function loadSources(locations: Locations, { managed }: SourceOptions = {
 }
 
 /** Git does not copy the personal file into a new worktree, so one that has none of its own takes its main checkout's. */
-function placeOf(name: string, { workspace, repository }: Locations): Pick<Source, "path" | "worktree"> {
+export function placeOf(name: string, { workspace, repository }: Locations): Pick<Source, "path" | "worktree"> {
   const path = join(workspace, name);
   if (name !== LOCAL_FILE || repository === workspace || !isAbsolute(repository) || lstat(path)) return { path };
   const inMain = join(repository, name);

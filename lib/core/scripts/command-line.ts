@@ -26,12 +26,12 @@ export function shellTextOf({ command, args, pack }: CommandHandler, workspace: 
 /** The text to run, in which `$CLAUDE_PROJECT_DIR` is one word whether or not its author quoted it. */
 export async function runnableText(handler: CommandHandler, workspace: string): Promise<string> {
   const text = shellTextOf(handler, workspace);
-  const mayFallApart = /[\s*?[\\]/.test(workspace) && text.includes("_PROJECT_DIR");
-  const { pack } = handler;
-  const isUnfilled = pack && (quote(pack.folder) !== pack.folder || text.includes("${CLAUDE_PLUGIN_"));
-  if (handler.args || !(mayFallApart || isUnfilled)) return text;
-  const { quotePlaceholders, quoteVariables } = await import("../../base/shell/quote-variables.ts");
-  return quoteVariables(pack ? quotePlaceholders(text, [PACK_ROOT, PACK_DATA]) : text, PROJECT_VARIABLES);
+  const paths = [workspace, handler.pack?.folder, handler.pack?.data].join("");
+  const mayFallApart = /[\s*?[\\]/.test(paths) && /_PROJECT_DIR|_PLUGIN_/.test(text);
+  const placeholders = handler.pack ? [PACK_ROOT, PACK_DATA].filter((name) => text.includes(`'\${${name}}`)) : [];
+  if (handler.args || !(mayFallApart || placeholders.length > 0)) return text;
+  const { quoteVariables } = await import("../../base/shell/quote-variables.ts");
+  return quoteVariables(text, [...PROJECT_VARIABLES, PACK_ROOT, PACK_DATA], placeholders);
 }
 
 /** The commands in the options of the built-in `run`, so that approving it can pin the scripts they name. */

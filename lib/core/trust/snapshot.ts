@@ -3,13 +3,12 @@ import { HookcageError } from "../../base/errors.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
-import type { CommandHandler, Handler } from "../config/handler.ts";
-import { PACK_ROOT, type Pack } from "../config/handler.ts";
+import type { CommandHandler, Handler, Pack } from "../config/handler.ts";
 import type { Source } from "../config/source.ts";
 import { REPOSITORY_FILE } from "../config/sources.ts";
 import { PROFILES } from "../hosts/profiles.ts";
 import { commandsRunBy } from "../scripts/command-line.ts";
-import { missedScriptsOf } from "../scripts/missed-pack-scripts.ts";
+import { missedFilesOf } from "../scripts/missed-pack-files.ts";
 import { moduleGraph, pluginFaults } from "../scripts/module-graph.ts";
 import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
 import { isInstalled, packageFileOf } from "../scripts/packages.ts";
@@ -106,7 +105,8 @@ class SnapshotBuilder {
       if (files.length + globs.length > 0) handlers.push({ key, files, globs });
     }
 
-    for (const pack of source.packs ?? []) this.#requireOwnScripts(pack);
+    for (const pack of source.packs ?? []) this.#requireOwnFiles(pack);
+    if (source.worktree) this.#requireMainCheckoutsFiles();
 
     const hookFolders = this.#hookFolders();
     for (const path of unpinnedCode(hookFolders, this.#pins(), this.locations)) {
@@ -157,11 +157,19 @@ class SnapshotBuilder {
     return { paths: [...scripts], unpinned: others.map(inAnyProject), shadows };
   }
 
-  #requireOwnScripts(pack: Pack): void {
+  #requireOwnFiles(pack: Pack): void {
     const { workspace, home } = this.locations;
-    for (const word of missedScriptsOf(pack, join(workspace, pack.folder), home)) {
+    for (const { message, fix } of missedFilesOf(pack, join(workspace, pack.folder), home))
+      this.#unapprovable.add(`The pack ${pack.name} cannot be approved: ${message}. ${fix} Then run: hookcage trust`);
+  }
+
+  /** Approving such a file as absent would break its hook in every new worktree. */
+  #requireMainCheckoutsFiles(): void {
+    const { workspace, repository } = this.locations;
+    for (const path of this.#pinned) {
+      if (lstat(join(workspace, path)) || !lstat(join(repository, path))) continue;
       this.#unapprovable.add(
-        `The pack ${pack.name} cannot be approved: its hooks.json would run the project's ${word}, and not its own. Write "\${${PACK_ROOT}}/${word}" there, then run: hookcage trust`,
+        `${this.source.path} cannot be approved here, as ${path} is only in ${repository}. Copy that here, or there run: hookcage trust`,
       );
     }
   }

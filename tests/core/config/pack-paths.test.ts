@@ -1,8 +1,9 @@
-// However a pack spells the path of its own script, the project's file of that name never runs in its place.
+// However a pack spells the path of its own file, the project's file of that name is never used in its place.
 import { describe, expect, test } from "bun:test";
-import { command, on, prompt, world } from "../../support/world.ts";
+import { bash, command, on, prompt, world } from "../../support/world.ts";
 
 const NAMES = ["say.sh", "my say.sh", "prüfen.sh", "bin/say", "say", "word.txt"];
+const step = (line) => ({ type: "plugin", name: "run", options: { commands: [{ command: ["sh", "-c", line] }] } });
 
 function withPack(folder, handlers, event = "UserPromptSubmit") {
   const w = world();
@@ -15,27 +16,16 @@ function withPack(folder, handlers, event = "UserPromptSubmit") {
   return w;
 }
 
-const LINES = [
-  'sh "./say.sh"',
-  "sh './say.sh'",
-  "sh 'say.sh'",
-  '"./my say.sh"',
-  "sh 'my say.sh'",
-  "./prüfen.sh",
-  "bin/say",
-  "true\n./say.sh",
-  "sh <./say.sh",
-  "echo `./say.sh`",
-  'FILE=./word.txt; sh "$FILE"',
-  "sh -c './say.sh'",
-  'sh -c "./say.sh"',
-  `timeout 5 sh -c 'sh "./say.sh"'`,
-  `sh -c "sh './say.sh'"`,
-  'sh -c "sh \\"./say.sh\\""',
-  "sh '${CLAUDE_PLUGIN_ROOT}/say.sh'",
-];
-
 describe.each(["pack", "it's a $(pack)"])("a pack in the folder %j", (folder) => {
+  const LINES = [
+    "sh ./say.sh",
+    "sh say.sh",
+    'sh "${CLAUDE_PLUGIN_ROOT}"/say',
+    "sh '${CLAUDE_PLUGIN_ROOT}/my say.sh'",
+    `sh -c '"\${CLAUDE_PLUGIN_ROOT}"/bin/say'`,
+    'cd "${CLAUDE_PLUGIN_ROOT}" && sh "./prüfen.sh"',
+  ];
+
   test("runs its own script, and so does its fallback", async () => {
     const w = withPack(
       folder,
@@ -51,19 +41,33 @@ describe.each(["pack", "it's a $(pack)"])("a pack in the folder %j", (folder) =>
     const results = await Promise.all(groups.flatMap(({ hooks }) => hooks).map(natively));
     expect(results.map(({ stdout }) => stdout.trim())).toEqual(expected);
   });
-
-  test("runs it in the shell text of a step too", async () => {
-    const commands = LINES.map((line) => ({ command: ["sh", "-c", `test "$(${line})" = pack`] }));
-    const steps = (list) => ({ type: "plugin", name: "run", options: { commands: list } });
-    const w = withPack(folder, [steps(commands), steps([{ command: ["./my say.sh"] }, { command: "false" }])], "Stop");
-    await w.trust();
-    const { runs, reason } = await w.run({ hook_event_name: "Stop" });
-    expect(runs.map(({ outcome }) => outcome).sort()).toEqual(["block", "continue"]);
-    expect(reason).not.toContain("say");
-  });
 });
 
-test.each(['sh "$CLAUDE_PROJECT_DIR"/say.sh', 'sh "$CLAUDE_PROJECT_DIR/"say.sh', "cat word.txt | sh"])(
+test.each([
+  'sh "./say.sh"',
+  "sh 'say.sh'",
+  '"./my say.sh"',
+  "./my\\ sa\\y.sh",
+  "./prüfen.sh",
+  "bin/say",
+  "sh say",
+  "sh <./say.sh",
+  "echo `./say.sh`",
+  "sh -c './say.sh'",
+  `timeout 5 sh -c 'sh "./say.sh"'`,
+  "grep -qFf './word.txt'",
+  "lint --rules=./word.txt",
+  'for file in ./bin/*; do sh "$file"; done',
+])("a command or a step with %s cannot be approved, and check says why", async (line) => {
+  for (const handler of [command(line), step(line)]) {
+    const w = withPack("pack", handler, "Stop");
+    const refused = await w.cli(["trust", "--digest", (await w.repoSource()).digest]);
+    expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("would use the project's") });
+    expect((await w.json(["check"])).findings).toMatchObject([{ code: "missing-script", severity: "error" }]);
+  }
+});
+
+test.each(['sh "$CLAUDE_PROJECT_DIR"/say.sh', "cat word.txt | sh", "cd bin && sh say", "cat ./wor*.txt | sh"])(
   "%s stays the project's",
   async (line) => {
     const w = withPack("pack", command(line));
@@ -72,14 +76,8 @@ test.each(['sh "$CLAUDE_PROJECT_DIR"/say.sh', 'sh "$CLAUDE_PROJECT_DIR/"say.sh',
   },
 );
 
-test.each([
-  ["sh say", 'sh "${CLAUDE_PLUGIN_ROOT}/say"'],
-  ["sh ./my\\ sa\\y.sh", 'cd "${CLAUDE_PLUGIN_ROOT}" && sh my\\ sa\\y.sh'],
-])("%s cannot be approved, and %s can", async (missed, mended) => {
-  const w = withPack("pack", command(missed));
-  const refused = await w.cli(["trust", "--digest", (await w.repoSource()).digest]);
-  expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("would run the project's") });
-  w.write("pack/hooks.json", { hooks: on("UserPromptSubmit", command(mended)) });
+test.each(["'say.sh'", "'./say.sh'"])("the pattern %s of a guard stays text", async (pattern) => {
+  const w = withPack("pack", command(`grep -qF ${pattern} && exit 2; exit 0`), "PreToolUse");
   await w.trust();
-  expect((await w.run(prompt())).context).toBe("pack");
+  expect([(await w.run(bash("sh ./say.sh"))).decision, (await w.run(bash())).decision]).toEqual(["block", "continue"]);
 });

@@ -1,0 +1,60 @@
+import { basename, dirname, isAbsolute, join, normalize } from "node:path";
+import { argumentUses } from "../../base/shell/argument-uses.ts";
+import type { ShellCommand } from "../../base/shell/commands.ts";
+import { interpreterOf } from "../../base/shell/languages.ts";
+import { lstat } from "../../base/system/files.ts";
+import { listEntries } from "../../base/system/list-entries.ts";
+import { wildcardAccepts } from "../../base/text/wildcard.ts";
+import { type Diagnostic, error } from "../config/diagnostic.ts";
+import { PACK_ROOT, type Pack } from "../config/handler.ts";
+import { NO_HOOKS } from "../config/hook-file.ts";
+import { withPacks } from "../config/pack.ts";
+import { commandsRunBy, shellTextOf } from "./command-line.ts";
+import { readHookShell } from "./script-loads.ts";
+import { codeNamedBy } from "./script-operands.ts";
+
+const ELSEWHERE = "/nonexistent/pack";
+
+/**
+ * The files of the pack in `folder` that its hooks would still look for in the project, as with `sh "./check.sh"`.
+ * Pointing every such spelling into the pack would also change text, such as a guard's pattern, so they are refused.
+ */
+export function missedFilesOf(pack: Pack, folder: string, home: string): Diagnostic[] {
+  if (pack.isPlugin) return [];
+  // The commands are read as if the pack were elsewhere, and the project had the same files.
+  const root = { workspace: ELSEWHERE, repository: ELSEWHERE };
+  const { hooks } = withPacks(NO_HOOKS, [{ ...pack, folder: "." }], { path: ELSEWHERE, scope: "pack", root });
+  const words = hooks
+    .flatMap(({ handler }) => (handler.type === "command" ? handler : commandsRunBy(handler)))
+    .flatMap((handler) => readHookShell(shellTextOf(handler, folder), { workspace: folder, home }).commands)
+    .filter(({ cwd }) => cwd === folder)
+    .flatMap(ownFileWords)
+    .map(normalize);
+  return [...new Set(words)]
+    .filter((word) => !isAbsolute(word) && !word.startsWith("../") && namesFileIn(folder, word))
+    .map((word) =>
+      error(
+        "missing-script",
+        `a hook would use the project's ${word}, and not the pack's`,
+        `Start that path with "\${${PACK_ROOT}}"/, or for the project's with "$CLAUDE_PROJECT_DIR"/.`,
+      ),
+    );
+}
+
+/** A command's scripts, and the other files that it spells with `./`. */
+function ownFileWords(command: ShellCommand): string[] {
+  const inputs = command.redirects.filter(({ operator }) => operator === "<").map(({ target }) => target);
+  const files = [...argumentUses(command).map(([word]) => word), ...inputs].filter((word) => word.startsWith("./"));
+  // Of a pattern, only one for scripts counts: `prettier ./*.json` means the project.
+  const patterns =
+    interpreterOf(command.argv)
+      ?.words.slice(0, 1)
+      .filter((word) => command.globs.includes(word)) ?? [];
+  return [...codeNamedBy(command).map(({ word }) => word), ...patterns, ...files.filter((word) => !word.includes("*"))];
+}
+
+function namesFileIn(folder: string, word: string): boolean {
+  if (word.includes("\0")) return false;
+  if (!word.includes("*")) return lstat(join(folder, word))?.isFile() === true;
+  return listEntries(join(folder, dirname(word))).some(({ name }) => wildcardAccepts(basename(word), name));
+}

@@ -11,7 +11,7 @@ import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
 import { sourceContent } from "../../core/config/source-content.ts";
-import { loadSources } from "../../core/config/sources.ts";
+import { LOCAL_FILE, loadSources } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import type { Manifest } from "../../core/trust/manifest.ts";
 import { takeSnapshot } from "../../core/trust/snapshot.ts";
@@ -100,7 +100,8 @@ function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations
     return `Granted in ${path}. To put it in force, run: hookcage trust`;
   }
   approve(snapshot);
-  return `Granted in ${path}, and trusted. Others will be asked to review it.`;
+  const forOthers = source.name === LOCAL_FILE ? "" : " Others will be asked to review it.";
+  return `Granted in ${path}, and trusted.${forOthers}`;
 }
 
 /** Adds to a handler's lists where they stand, so that the comments in them stay. */

@@ -56,7 +56,10 @@ export const command: Command = {
       });
       return EXIT.ok;
     }
+    const inherited = sources.find((source) => source.worktree && !reviewable.includes(source));
+    if (inherited && !json) new Page().line(`${inherited.path} is already trusted.`);
     if (snapshots.length === 0) {
+      if (inherited && digest === undefined) return EXIT.ok;
       throw new HookcageError(`${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage init`);
     }
     if (digest !== undefined) return approveDigest(digest, snapshots, json);

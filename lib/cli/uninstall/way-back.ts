@@ -59,13 +59,14 @@ export function findWayBack(agent: Installable, { locations, sources }: OpenWork
         );
       }
     } else if (source.name === LOCAL_FILE && personal && back.length > 0) {
-      edits.push(edit(join(locations.workspace, personal), locations, (file) => withReturned(file, file.text, back)));
+      const owner = source.worktree ? { ...locations, workspace: locations.repository } : locations;
+      edits.push(edit(join(owner.workspace, personal), owner, (file) => withReturned(file, file.text, back)));
     } else if (source.scope === "user") returned.push(...back);
     stopped.push(...running.flatMap((hook, index) => describeStop(hook, source, reasons[index])));
     if (source.name !== REPOSITORY_FILE || !hasFallback(agent, locations))
       stopped.push(...leftBehind(source, running, agent));
   }
-  return { returned, edits, stopped: [...stopped, ...stoppedElsewhere(agent, locations)] };
+  return { returned, edits, stopped: [...new Set([...stopped, ...stoppedElsewhere(agent, locations)])] };
 }
 
 /** Adds those that are not there yet, so that a second run adds nothing. */
@@ -117,8 +118,9 @@ function whyNotInFallback(hook: HookEntry, agent: Installable, locations: Locati
     : "it is not in the fallback. To add it, run: hookcage export";
 }
 
-function describeStop({ event, handler }: HookEntry, { path }: Source, reason: string | undefined): string[] {
-  return reason ? [`${nameOf(handler)} on ${event} in ${path}: ${reason}`] : [];
+function describeStop({ event, matcher, handler }: HookEntry, { path }: Source, reason: string | undefined): string[] {
+  // The same command may go on running under another matcher.
+  return reason ? [`${nameOf(handler)} on ${event}${matcher && ` (${matcher})`} in ${path}: ${reason}`] : [];
 }
 
 function edit(path: string, locations: Locations, change: (file: SettingsFile) => string): WayBack["edits"][number] {

@@ -1,6 +1,7 @@
 // .hookcage/hooks.local.json, which git ignores and so does not copy into a worktree.
 import { expect, test } from "bun:test";
 import { command, on, prompt, world } from "../../support/world.ts";
+import { install } from "../hosts/support.ts";
 
 const FILE = ".hookcage/hooks.local.json";
 const inWorktree = { cwd: "../linked" };
@@ -34,6 +35,36 @@ test("a new worktree runs its main checkout's, with nothing to review", async ()
     context: "linked",
     notices: [expect.stringContaining("hookcage trust")],
   });
+});
+
+test("a script that git does not copy runs there as it is approved in the main checkout", async () => {
+  const w = await withWorktree({ hooks: {} });
+  w.write(FILE, { hooks: on("UserPromptSubmit", command("./mine/say.sh")) });
+  w.write("mine/say.sh", "#!/bin/sh\necho first");
+  await trustPersonal(w);
+  expect(await w.run(prompt(), inWorktree)).toMatchObject({ context: "first", notices: [] });
+  expect(await w.cli(["trust"], inWorktree)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("already") });
+
+  w.write("mine/say.sh", "#!/bin/sh\necho second");
+  expect(await w.run(prompt(), inWorktree)).toMatchObject({ context: "first", notices: [expect.any(String)] });
+  expect(await w.cli(["trust"], inWorktree)).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("only in") });
+  await trustPersonal(w);
+  expect((await w.run(prompt(), inWorktree)).context).toBe("second");
+});
+
+test("import in a worktree keeps the hooks that it had from the main checkout", async () => {
+  const w = await withWorktree({ hooks: on("UserPromptSubmit", command("echo main")) });
+  w.write("../linked/.claude/settings.local.json", { hooks: on("UserPromptSubmit", command("echo own")) });
+  await w.cli(["import"], inWorktree);
+  await trustPersonal(w, inWorktree);
+  expect([(await w.run(prompt())).context, (await w.run(prompt(), inWorktree)).context]).toEqual(["main", "main\nown"]);
+});
+
+test("uninstall in a worktree returns them to the main checkout", async () => {
+  const w = await withWorktree({ hooks: on("UserPromptSubmit", command("echo main", { from: ["claude"] })) });
+  await install(w, "claude");
+  await w.cli(["uninstall", "claude"], inWorktree);
+  expect(w.read(".claude/settings.local.json")).toContain("echo main");
 });
 
 test("a worktree's own comes first", async () => {

@@ -59,7 +59,7 @@ class PlanRun {
   #views: readonly EventView[];
   #hooks: readonly PlannedHook[];
   #rewrite: Verdict["updatedInput"];
-  /** Set once rewrites have changed a field: the call with its fields as they were, and what is left of its line. */
+  /** Set once rewrites have changed a field: the call as it was, and what is left of its line. */
   #original: { readonly views: readonly EventView[]; readonly kept: Kept } | undefined;
 
   constructor(
@@ -106,10 +106,14 @@ class PlanRun {
     await this.#carryOut(hooks, isOther);
 
     const done = new Set(hooks.filter((_, index) => this.#hasBlockedOrSeen(views, index)).map(duplicateKey));
-    // An imported guard has always judged the call as it was first made, whatever became of that.
-    const needsOriginal = ({ hook }: PlannedHook): boolean =>
-      isGuard(hook) && (kept !== "changed" || hook.handler.from !== undefined);
-    const isDue = (planned: PlannedHook): boolean => needsOriginal(planned) && !done.has(duplicateKey(planned));
+    // An imported guard has always judged the call as it was first made. Its twin may be the one that runs.
+    const imported = new Set(
+      onOriginal.filter(({ hook, mismatch }) => hook.handler.from && !mismatch).map(duplicateKey),
+    );
+    const isDue = (planned: PlannedHook): boolean =>
+      isGuard(planned.hook) &&
+      (kept !== "changed" || imported.has(duplicateKey(planned))) &&
+      !done.has(duplicateKey(planned));
     await this.#carryOut(onOriginal, isDue, withoutApproval);
   }
 
@@ -155,8 +159,8 @@ class PlanRun {
       call.views.map((view) => ({ ...view, event: { ...view.event, tool_input: input } }));
     const first = call.views[0]?.event.tool_input as { command?: unknown } | undefined;
     const kept = keptCommands(tool_input, first);
-    const original = kept === "wrapped" ? { ...tool_input, command: first?.command } : { ...tool_input, ...first };
-    this.#original = Bun.deepEquals(original, tool_input) ? undefined : { views: viewsOf(original), kept };
+    const views = kept === "wrapped" ? viewsOf({ ...tool_input, command: first?.command }) : call.views;
+    this.#original = Bun.deepEquals({ ...tool_input, ...first }, tool_input) ? undefined : { views, kept };
     this.#views = viewsOf(tool_input);
     this.#hooks = await matchHooks(files, this.#views, this.context);
   }

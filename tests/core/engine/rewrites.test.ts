@@ -35,6 +35,9 @@ test.each([
   ["ls a; ls b", "X=1 ls a; /bin/ls b", ["X=1 ls a; /bin/ls b", "ls a; ls b"]],
   ['echo "a b"', 'bash -c "echo \\"a b\\""', ['bash -c "echo \\"a b\\""', 'echo "a b"']],
   ["ls", "rtk ls", ["ls"]],
+  ["ls", "ls 2>&1 | tail", ["ls 2>&1 | tail", "ls"]],
+  ["python a.py", ".venv/bin/python a.py", [".venv/bin/python a.py"]],
+  ['npm i && echo "ran npm i"', 'pnpm i && echo "ran npm i"', ['pnpm i && echo "ran npm i"']],
   ["-n 5 ls", "nice -n 5 ls", ["nice -n 5 ls", "-n 5 ls"]],
   ["cat a && ls", "rtk read a && rtk ls", ["rtk read a && rtk ls", "cat a && ls"]],
   ["ls", "nix-shell --run 'ls' --pure", ["nix-shell --run 'ls' --pure", "ls"]],
@@ -73,6 +76,12 @@ test.each([
 ])("a guard with %j gives %s for a command that a rewrite has changed", async (fields, decision) => {
   const handlers = [rewritesTo({ command: "git -C app push --force" }), command(BLOCKS_FORCE, fields)];
   expect((await answerTo("git push --force", handlers)).decision).toBe(decision);
+});
+
+test("an imported guard judges the original even when its twin is the one that runs", async () => {
+  const guards = [command(BLOCKS_FORCE), command(BLOCKS_FORCE, { from: ["claude"] })];
+  const decide = async (line) => (await answerTo(line, [rewritesTo({ command: "runner 1" }), ...guards])).decision;
+  expect([await decide("git push --force"), await decide("git status")]).toEqual(["block", "continue"]);
 });
 
 test("an imported guard runs once when a rewrite only adds a field", async () => {

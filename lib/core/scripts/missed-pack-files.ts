@@ -26,7 +26,9 @@ export function missedFilesOf(pack: Pack, folder: string, home: string): Diagnos
   const { hooks } = withPacks(NO_HOOKS, [{ ...pack, folder: "." }], { path: ELSEWHERE, scope: "pack", root });
   const words = hooks
     .flatMap(({ handler }) => (handler.type === "command" ? handler : commandsRunBy(handler)))
-    .flatMap((handler) => readHookShell(shellTextOf(handler, folder), { workspace: folder, home }).commands)
+    .map((handler) => readHookShell(shellTextOf(handler, folder), { workspace: folder, home }).commands)
+    .filter((commands) => !commands.some(choosesFolder))
+    .flat()
     .filter(({ cwd }) => cwd === folder)
     .flatMap(ownFileWords)
     .map(normalize);
@@ -41,16 +43,27 @@ export function missedFilesOf(pack: Pack, folder: string, home: string): Diagnos
     );
 }
 
-/** A command's scripts, and the other files that it spells with `./`. */
+/** As with `cd` or `uv run --directory`. Its author has then said where relative paths start. */
+function choosesFolder({ program, argv }: ShellCommand): boolean {
+  return program === "cd" || program === "pushd" || argv.some((word) => word.replace(/\/$/, "").endsWith(ELSEWHERE));
+}
+
+/** A command's scripts, and the other files that it spells with `./` outside any inline code. */
 function ownFileWords(command: ShellCommand): string[] {
-  const inputs = command.redirects.filter(({ operator }) => operator === "<").map(({ target }) => target);
-  const files = [...argumentUses(command).map(([word]) => word), ...inputs].filter((word) => word.startsWith("./"));
-  // Of a pattern, only one for scripts counts: `prettier ./*.json` means the project.
-  const patterns =
-    interpreterOf(command.argv)
+  const { argv, globs, redirects } = command;
+  const given = new Set(argv.map((word) => word.replace(/^[\w-]+=/, "")));
+  const files = [
+    ...argumentUses(command).flatMap(([word]) => (given.has(word) ? word : [])),
+    ...redirects.flatMap(({ operator, target }) => (operator === "<" ? target : [])),
+  ].filter((word) => word.startsWith("./") && !word.includes("*"));
+  const scripts = [
+    ...codeNamedBy(command).map(({ word }) => word),
+    ...(interpreterOf(argv)
       ?.words.slice(0, 1)
-      .filter((word) => command.globs.includes(word)) ?? [];
-  return [...codeNamedBy(command).map(({ word }) => word), ...patterns, ...files.filter((word) => !word.includes("*"))];
+      .filter((word) => globs.includes(word)) ?? []),
+  ];
+  // A pattern with no folder, as in `node --test *.js`, is taken to mean the project's files.
+  return [...files, ...scripts.filter((word) => !word.includes("*") || dirname(word) !== ".")];
 }
 
 function namesFileIn(folder: string, word: string): boolean {

@@ -76,6 +76,18 @@ test.each(['sh "$CLAUDE_PROJECT_DIR"/say.sh', "cat word.txt | sh", "cd bin && sh
   },
 );
 
+test.each([
+  'for file in *.sh; do sh -n "$file"; done',
+  `node -p "require('./word.txt')"`,
+  'cd "$CLAUDE_PROJECT_DIR" && bin/say',
+  `uv run --directory "\${CLAUDE_PLUGIN_ROOT}" 'say.sh'`,
+  'say() { bin/say; }; cd "${CLAUDE_PLUGIN_ROOT}"; say',
+])("%s can be approved", async (line) => {
+  const w = withPack("pack", command(line));
+  await w.trust();
+  expect((await w.repoSource()).state).toBe("trusted");
+});
+
 test.each(["'say.sh'", "'./say.sh'"])("the pattern %s of a guard stays text", async (pattern) => {
   const w = withPack("pack", command(`grep -qF ${pattern} && exit 2; exit 0`), "PreToolUse");
   await w.trust();

@@ -1,11 +1,11 @@
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { LOCAL_FILE, leftInMainCheckout, REPOSITORY_FILE } from "../../core/config/sources.ts";
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
@@ -61,6 +61,8 @@ export function destinationOf({ path, scope, locations }: Origin): string {
   };
   const { format, folder } = formatAt(path) ?? {};
   const destination = join(workspace, isPersonalSettings(path) ? LOCAL_FILE : REPOSITORY_FILE);
+  const left = leftInMainCheckout(relative(workspace, destination), locations);
+  if (left) refuse(`would replace your other hooks here: ${left}. First copy that here with its scripts and data`);
   if (format === OWN_FORMAT || isHookcageFile(realPath(path), locations)) refuse("is already one of hookcage's files");
   if (isWithin(home, workspace))
     refuse(`is no agent's user file and is in no project. Copy its hooks into ${userFile}`);

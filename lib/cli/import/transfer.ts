@@ -1,12 +1,12 @@
 import { basename, join } from "node:path";
-import { readSettingsFile, requireWritable, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
+import { requireWritable, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { makePrivateFolder, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
 import { extended } from "../../core/config/pack-sources.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { LOCAL_FILE, placeOf, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
 import type { Fallback } from "../export/fallback.ts";
 import { fallbackFor, fallbackPath, requireExportable, withFallback } from "../export/fallback.ts";
 import { ignoreLocalFile } from "../init/ignore-local.ts";
@@ -33,7 +33,7 @@ export function prepareTransfer(
   pending: string | undefined,
   keepsFallback: boolean,
 ): Transfer {
-  const into = new ImportTarget(selection.destination, selection.origin.scope, pending ?? inheritedText(selection));
+  const into = new ImportTarget(selection.destination, selection.origin.scope, pending);
   const duplicates = new Set<Move>();
   for (const move of selection.moves) {
     if (into.absorbs(move)) duplicates.add(move);
@@ -47,12 +47,6 @@ export function prepareTransfer(
   if (!keepsFallback || !isCommitted) return transfer;
   const fallback = fallbackFor(repositoryFile(transfer), agent, origin.locations);
   return { ...transfer, fallback, remainder: withFallback(file.path, selection.remainder, fallback) };
-}
-
-/** A worktree's first personal file takes the place of its main checkout's, so it starts as a copy of that. */
-function inheritedText({ destination, origin }: ImportSelection): string | undefined {
-  const { path, worktree } = placeOf(LOCAL_FILE, origin.locations);
-  return worktree && destination === join(worktree, LOCAL_FILE) ? readSettingsFile(path).text : undefined;
 }
 
 /** The hook file as it is about to be, with its packs. */

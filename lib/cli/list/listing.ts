@@ -43,8 +43,6 @@ export function listSource(source: Source, locations: Locations): ListedSource {
     problems: file.problems.map(({ line, column, message }) => ({ line, column, message })),
   };
   if (state === "always" || state === "absent" || state === "invalid") return listed;
-  // Its scripts may be only in the main checkout, so that no snapshot here would give this digest.
-  if (source.worktree && trust?.state === "trusted") return { ...listed, digest: trust.approval.digest };
   try {
     const { digest, unapprovable } = takeSnapshot(source, locations);
     return { ...listed, digest, unapprovable };

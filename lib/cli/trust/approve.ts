@@ -22,8 +22,6 @@ export interface TrustChange {
 export function reviewableSources(sources: readonly Source[], locations: Locations): Source[] {
   return sources.filter((source) => {
     if (!SCOPES[source.scope].needsApproval) return false;
-    // Its scripts may be only in the main checkout, where it has been reviewed.
-    if (source.worktree) return assessTrust(source, locations).state !== "trusted";
     return source.text !== null || source.error || assessTrust(source, locations).state !== "untrusted";
   });
 }

@@ -4,6 +4,7 @@ import { printJson } from "../../base/system/streams.ts";
 import { choicesInForce } from "../../core/allowed/choices.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import type { Source } from "../../core/config/source.ts";
+import { leftInMainCheckout } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { type Snapshot, takeSnapshot, trySnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -56,16 +57,16 @@ export const command: Command = {
       });
       return EXIT.ok;
     }
-    const inherited = sources.find((source) => source.worktree && !reviewable.includes(source));
-    if (inherited && !json) new Page().line(`${inherited.path} is already trusted.`);
     if (snapshots.length === 0) {
-      if (inherited && digest === undefined) return EXIT.ok;
       throw new HookcageError(`${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage init`);
     }
     if (digest !== undefined) return approveDigest(digest, snapshots, json);
     let exitCode: number = faults.length > 0 ? EXIT.failed : EXIT.ok;
     for (const snapshot of snapshots) {
-      if (snapshot.unapprovable.length > 0) exitCode = refuse(snapshot.unapprovable);
+      const left = leftInMainCheckout(snapshot.source.name, locations);
+      // Nobody has removed it, and a yes would switch its hooks off here.
+      if (left) new Page().line(`${left}. Review it there, or copy it here with its scripts and data.`);
+      else if (snapshot.unapprovable.length > 0) exitCode = refuse(snapshot.unapprovable);
       else if (!(await reviewAndAsk(snapshot, workspace, args.options.full === true))) exitCode = EXIT.failed;
     }
     return exitCode;

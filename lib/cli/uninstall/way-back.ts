@@ -59,8 +59,7 @@ export function findWayBack(agent: Installable, { locations, sources }: OpenWork
         );
       }
     } else if (source.name === LOCAL_FILE && personal && back.length > 0) {
-      const owner = source.worktree ? { ...locations, workspace: locations.repository } : locations;
-      edits.push(edit(join(owner.workspace, personal), owner, (file) => withReturned(file, file.text, back)));
+      edits.push(edit(join(locations.workspace, personal), locations, (file) => withReturned(file, file.text, back)));
     } else if (source.scope === "user") returned.push(...back);
     stopped.push(...running.flatMap((hook, index) => describeStop(hook, source, reasons[index])));
     if (source.name !== REPOSITORY_FILE || !hasFallback(agent, locations))

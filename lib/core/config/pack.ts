@@ -67,7 +67,7 @@ function pluginFiles(
  * @throws HookcageError when a pack's file cannot be understood, or they are too many hooks together.
  */
 export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFileOrigin): HookFile {
-  const root = origin.root?.workspace ?? origin.worktree ?? dirname(dirname(origin.path));
+  const root = origin.root?.workspace ?? dirname(dirname(origin.path));
   const parts = packs.flatMap((pack) =>
     pack.files.map(({ path: name, text }) => {
       const path = join(root, pack.folder, name);

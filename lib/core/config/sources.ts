@@ -33,7 +33,7 @@ export function loadSources(locations: Locations, { managed }: SourceOptions = {
     return { ...source, file: limitFile(source.file, limits) };
   };
   const repo = (name: string, native?: boolean): Source => {
-    const source = loadSource({ scope: "repo", ...placeOf(name, locations), native }, name, memo);
+    const source = loadSource({ scope: "repo", path: join(workspace, name), native }, name, memo);
     return source.file.declared.extends?.length ? packSources().extended(source, locations, memo) : source;
   };
   const own = user(userFile);
@@ -52,12 +52,11 @@ export function loadSources(locations: Locations, { managed }: SourceOptions = {
   return preapproved ? sources.map((source) => ({ ...source, preapproved })) : sources;
 }
 
-/** Git does not copy the personal file into a new worktree, so one that has none of its own takes its main checkout's. */
-export function placeOf(name: string, { workspace, repository }: Locations): Pick<Source, "path" | "worktree"> {
-  const path = join(workspace, name);
-  if (name !== LOCAL_FILE || repository === workspace || !isAbsolute(repository) || lstat(path)) return { path };
-  const inMain = join(repository, name);
-  return lstat(inMain) ? { path: inMain, worktree: workspace } : { path };
+/** Git does not copy the personal file into a worktree. Says so, if `name` is that file and it was left behind. */
+export function leftInMainCheckout(name: string, { workspace, repository }: Locations): string | undefined {
+  const isLeft =
+    name === LOCAL_FILE && isAbsolute(repository) && !lstat(join(workspace, name)) && lstat(join(repository, name));
+  return isLeft ? `${name} is only in the main checkout, ${repository}` : undefined;
 }
 
 /** Loaded on demand, since most files name no pack. */

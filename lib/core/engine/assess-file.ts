@@ -7,6 +7,7 @@ import type { HookEntry } from "../config/handler.ts";
 import { entryKey, isGuard } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
+import { leftInMainCheckout } from "../config/sources.ts";
 import type { Host } from "../hosts/protocol/host.ts";
 import type { Trust } from "../trust/assess.ts";
 import { approvedFile, assessTrust } from "../trust/assess.ts";
@@ -33,7 +34,7 @@ function reviewedFile(source: Source, session: Session, host: Host): PlannedFile
 
 /** A file that needs approval, with the grants that this user has added to its hooks. */
 export function fileUnder(trust: Trust, source: Source, locations: Locations, host: Host): PlannedFile {
-  const file = { ...hooksUnder(trust, source, host), ...holdIfRequired(trust, source, locations) };
+  const file = { ...hooksUnder(trust, source, locations, host), ...holdIfRequired(trust, source, locations) };
   const decisions = "approval" in trust ? choicesInForce(source.scope, locations) : {};
   const hooks = file.hooks.map((it) =>
     it.approval ? { ...it, hook: { ...it.hook, handler: withPersonalGrants(it.hook.handler, decisions) } } : it,
@@ -59,7 +60,7 @@ export function planned(
   return hooks.map((hook) => ({ hook, scope, path, ...fields }));
 }
 
-function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile, "source"> {
+function hooksUnder(trust: Trust, source: Source, locations: Locations, host: Host): Omit<PlannedFile, "source"> {
   const { path, error, file } = source;
   const withheld = (hook: HookEntry, cause: string): PlannedHook[] =>
     planned(source, [hook], { action: isGuard(hook) ? "hold" : "skip", cause });
@@ -87,7 +88,10 @@ function hooksUnder(trust: Trust, source: Source, host: Host): Omit<PlannedFile,
     case "changed": {
       const { approval, code, changed } = trust;
       const effect = host.dropsChangedHooks ? "" : ", so the approved version keeps running";
-      const cause = `${describeChange(source, changed)} since the hooks were approved${effect}. To review the change, run: hookcage trust`;
+      const left = leftInMainCheckout(source.name, locations);
+      const cause = left
+        ? `${left}${effect}. For one of this worktree's own, copy it here with its scripts and data.`
+        : `${describeChange(source, changed)} since the hooks were approved${effect}. To review the change, run: hookcage trust`;
       const { hooks: approved, problems } = approvedFile(approval, source);
       const kept = host.dropsChangedHooks
         ? approved.flatMap((hook) => withheld(hook, cause))

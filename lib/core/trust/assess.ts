@@ -1,5 +1,3 @@
-import { join } from "node:path";
-import { lstat } from "../../base/system/files.ts";
 import type { HookFile, HookFileOrigin } from "../config/hook-file.ts";
 import { NO_HOOKS } from "../config/hook-file.ts";
 import type { Source } from "../config/source.ts";
@@ -66,7 +64,7 @@ function assessStored(source: Source, locations: Locations, { remember }: Assess
       const approval = store.readIfSound(entry);
       if (approval?.manifest.sha256 !== source.sha256) continue;
       const code = new ApprovedCode(approval.manifest, locations, reader);
-      if (changedCode(code, source, locations).length > 0) continue;
+      if (code.changedFiles().length > 0) continue;
       if (remember && entry !== last) store.tryRemember(approval);
       return { state: "trusted", approval, code, hasSwitched: last !== undefined && entry !== last };
     }
@@ -74,25 +72,12 @@ function assessStored(source: Source, locations: Locations, { remember }: Assess
     const approval = versionToRun(source, entries, store, locations);
     const code = new ApprovedCode(approval.manifest, locations, reader);
     const hookFile = source.error || source.sha256 !== approval.manifest.sha256 ? [source.name] : [];
-    return {
-      state: "changed",
-      approval,
-      code,
-      changed: [...new Set([...hookFile, ...changedCode(code, source, locations)])],
-    };
+    return { state: "changed", approval, code, changed: [...new Set([...hookFile, ...code.changedFiles()])] };
   } catch (error) {
     if (!(error instanceof TrustStoreError)) throw error;
     const fileIsApproved = !source.error && entries.some((entry) => entry.isFor(source.sha256));
     return { state: "unreadable", cause: error.message, fileIsApproved };
   }
-}
-
-/** A worktree that takes its main checkout's hook file may lack the scripts too. Those are judged where they are. */
-function changedCode(code: ApprovedCode, { worktree }: Source, { repository }: Locations): string[] {
-  const changed = code.changedFiles();
-  if (!worktree || changed.length === 0) return changed;
-  const changedInMain = new Set(code.inEach([repository])[0]?.changedFiles());
-  return changed.filter((path) => changedInMain.has(path) || lstat(join(worktree, path)));
 }
 
 /** The checkout's last approved version. One that has none takes its main checkout's, or else the newest. */

@@ -106,7 +106,6 @@ class SnapshotBuilder {
     }
 
     for (const pack of source.packs ?? []) this.#requireOwnFiles(pack);
-    if (source.worktree) this.#requireMainCheckoutsFiles();
 
     const hookFolders = this.#hookFolders();
     for (const path of unpinnedCode(hookFolders, this.#pins(), this.locations)) {
@@ -161,17 +160,6 @@ class SnapshotBuilder {
     const { workspace, home } = this.locations;
     for (const { message, fix } of missedFilesOf(pack, join(workspace, pack.folder), home))
       this.#unapprovable.add(`The pack ${pack.name} cannot be approved: ${message}. ${fix} Then run: hookcage trust`);
-  }
-
-  /** Approving such a file as absent would break its hook in every new worktree. */
-  #requireMainCheckoutsFiles(): void {
-    const { workspace, repository } = this.locations;
-    for (const path of this.#pinned) {
-      if (lstat(join(workspace, path)) || !lstat(join(repository, path))) continue;
-      this.#unapprovable.add(
-        `${this.source.path} cannot be approved here, as ${path} is only in ${repository}. Copy that here, or there run: hookcage trust`,
-      );
-    }
   }
 
   #followSourced(script: string): void {

@@ -2,7 +2,7 @@
 
 import { isRecord } from "../../base/json.ts";
 
-const BETWEEN_COMMANDS = /(&&|\|\||[;&|\n])/;
+const BETWEEN_COMMANDS = /(&&|\|\||[;|\n]|(?<![<>])&)/;
 /** These leave what a command does as it is. Guards must also see any other, such as `sudo`, as it will run. */
 const HARMLESS_WRAPPERS = /^((rtk( proxy)?|timeout [\d.]+[smh]?|nice|time) )*$/;
 const END_OF_COMMAND = /^[ \t\r]*([;&|\n<>]|\d[<>])/;
@@ -25,7 +25,7 @@ export function keptCommands(rewritten: unknown, original: unknown): Kept {
 
 /** `undefined` for a command that differs in another way, and as a whole if their number differs. */
 function wordsBeforeEachCommand(line: string, oldLine: string): (string | undefined)[] | undefined {
-  const [parts, oldParts] = [line.split(BETWEEN_COMMANDS), oldLine.split(BETWEEN_COMMANDS)];
+  const [parts, oldParts] = [line.trim().split(BETWEEN_COMMANDS), oldLine.trim().split(BETWEEN_COMMANDS)];
   if (parts.length !== oldParts.length) return undefined;
   return parts.map((part, index) => {
     const [text, old = ""] = [part.trim(), oldParts[index]?.trim()];

@@ -159,7 +159,7 @@ class PlanRun {
       call.views.map((view) => ({ ...view, event: { ...view.event, tool_input: input } }));
     const first = call.views[0]?.event.tool_input as { command?: unknown } | undefined;
     const kept = keptCommands(tool_input, first);
-    const views = kept === "wrapped" ? viewsOf({ ...tool_input, command: first?.command }) : call.views;
+    const views = kept === "changed" ? call.views : viewsOf({ ...tool_input, command: first?.command });
     this.#original = Bun.deepEquals({ ...tool_input, ...first }, tool_input) ? undefined : { views, kept };
     this.#views = viewsOf(tool_input);
     this.#hooks = await matchHooks(files, this.#views, this.context);

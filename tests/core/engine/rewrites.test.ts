@@ -35,6 +35,8 @@ test.each([
   ["ls a; ls b", "X=1 ls a; /bin/ls b", ["X=1 ls a; /bin/ls b", "ls a; ls b"]],
   ['echo "a b"', 'bash -c "echo \\"a b\\""', ['bash -c "echo \\"a b\\""', 'echo "a b"']],
   ["ls", "rtk ls", ["ls"]],
+  ["ls && id\n", "rtk ls && rtk id", ["ls && id"]],
+  ["ls && id", "sudo ls && id 2>&1", ["sudo ls && id 2>&1", "ls && id"]],
   ["ls", "ls 2>&1 | tail", ["ls 2>&1 | tail", "ls"]],
   ["python a.py", ".venv/bin/python a.py", [".venv/bin/python a.py"]],
   ['npm i && echo "ran npm i"', 'pnpm i && echo "ran npm i"', ['pnpm i && echo "ran npm i"']],
@@ -82,6 +84,15 @@ test("an imported guard judges the original even when its twin is the one that r
   const guards = [command(BLOCKS_FORCE), command(BLOCKS_FORCE, { from: ["claude"] })];
   const decide = async (line) => (await answerTo(line, [rewritesTo({ command: "runner 1" }), ...guards])).decision;
   expect([await decide("git push --force"), await decide("git status")]).toEqual(["block", "continue"]);
+});
+
+test("with the original line, a guard still gets the other fields as they were mended", async () => {
+  const needsTimeout = command("jq -e .tool_input.timeout || exit 2");
+  const decide = async (input) => (await answerTo("ls", [rewritesTo(input), needsTimeout])).decision;
+  expect([await decide({ command: "sudo ls", timeout: 5 }), await decide({ command: "sudo ls" })]).toEqual([
+    "continue",
+    "block",
+  ]);
 });
 
 test("an imported guard runs once when a rewrite only adds a field", async () => {

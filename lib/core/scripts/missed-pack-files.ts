@@ -14,6 +14,7 @@ import { readHookShell } from "./script-loads.ts";
 import { codeNamedBy } from "./script-operands.ts";
 
 const ELSEWHERE = "/nonexistent/pack";
+const FOLDER_OPTION = /^(-C|--(chdir|cwd|directory|prefix))(=|$)/;
 
 /**
  * The files of the pack in `folder` that its hooks would still look for in the project, as with `sh "./check.sh"`.
@@ -45,7 +46,7 @@ export function missedFilesOf(pack: Pack, folder: string, home: string): Diagnos
 
 /** As with `cd` or `uv run --directory`. Its author has then said where relative paths start. */
 function choosesFolder({ program, argv }: ShellCommand): boolean {
-  return program === "cd" || program === "pushd" || argv.some((word) => word.replace(/\/$/, "").endsWith(ELSEWHERE));
+  return program === "cd" || program === "pushd" || argv.some((word) => FOLDER_OPTION.test(word));
 }
 
 /** A command's scripts, and the other files that it spells with `./` outside any inline code. */

@@ -51,6 +51,7 @@ test.each([
   "./prüfen.sh",
   "bin/say",
   "sh say",
+  `sh './say.sh' "\${CLAUDE_PLUGIN_ROOT}"`,
   "sh <./say.sh",
   "echo `./say.sh`",
   "sh -c './say.sh'",
@@ -80,6 +81,7 @@ test.each([
   'for file in *.sh; do sh -n "$file"; done',
   `node -p "require('./word.txt')"`,
   'cd "$CLAUDE_PROJECT_DIR" && bin/say',
+  'env -C "$CLAUDE_PROJECT_DIR" bin/say',
   `uv run --directory "\${CLAUDE_PLUGIN_ROOT}" 'say.sh'`,
   'say() { bin/say; }; cd "${CLAUDE_PLUGIN_ROOT}"; say',
 ])("%s can be approved", async (line) => {

@@ -1,17 +1,19 @@
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { LOCAL_FILE, leftInMainCheckout, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { LOCAL_FILE, loadSources, REPOSITORY_FILE } from "../../core/config/sources.ts";
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
 import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
+import { leftInMainCheckout } from "../../core/trust/left-in-main-checkout.ts";
 import { isHookcageFile, type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { formatAt, OWN_FORMAT } from "../check/formats.ts";
+import { fileInForce } from "../common/workspace.ts";
 
 /** An agent's settings file from which hooks may be moved. */
 export interface Origin {
@@ -61,7 +63,8 @@ export function destinationOf({ path, scope, locations }: Origin): string {
   };
   const { format, folder } = formatAt(path) ?? {};
   const destination = join(workspace, isPersonalSettings(path) ? LOCAL_FILE : REPOSITORY_FILE);
-  const left = leftInMainCheckout(relative(workspace, destination), locations);
+  const source = loadSources(locations).find((each) => each.path === destination);
+  const left = source && fileInForce(source, locations).hooks.length > 0 && leftInMainCheckout(source, locations);
   if (left) refuse(`would replace your other hooks here: ${left}. First copy that here with its scripts and data`);
   if (format === OWN_FORMAT || isHookcageFile(realPath(path), locations)) refuse("is already one of hookcage's files");
   if (isWithin(home, workspace))

@@ -4,8 +4,8 @@ import { printJson } from "../../base/system/streams.ts";
 import { choicesInForce } from "../../core/allowed/choices.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import type { Source } from "../../core/config/source.ts";
-import { leftInMainCheckout } from "../../core/config/sources.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
+import { leftInMainCheckout } from "../../core/trust/left-in-main-checkout.ts";
 import { type Snapshot, takeSnapshot, trySnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { type Command, EXIT, valueOption } from "../common/command.ts";
@@ -63,7 +63,7 @@ export const command: Command = {
     if (digest !== undefined) return approveDigest(digest, snapshots, json);
     let exitCode: number = faults.length > 0 ? EXIT.failed : EXIT.ok;
     for (const snapshot of snapshots) {
-      const left = leftInMainCheckout(snapshot.source.name, locations);
+      const left = leftInMainCheckout(snapshot.source, locations);
       // Nobody has removed it, and a yes would switch its hooks off here.
       if (left) new Page().line(`${left}. Review it there, or copy it here with its scripts and data.`);
       else if (snapshot.unapprovable.length > 0) exitCode = refuse(snapshot.unapprovable);

@@ -1,5 +1,4 @@
-import { isAbsolute, join } from "node:path";
-import { lstat } from "../../base/system/files.ts";
+import { join } from "node:path";
 import { PROJECT_SETTINGS } from "../hosts/claude/drop-in.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Limits } from "./limits.ts";
@@ -50,13 +49,6 @@ export function loadSources(locations: Locations, { managed }: SourceOptions = {
   ];
   const preapproved = organisation.file.declared.trust;
   return preapproved ? sources.map((source) => ({ ...source, preapproved })) : sources;
-}
-
-/** Git does not copy the personal file into a worktree. Says so, if `name` is that file and it was left behind. */
-export function leftInMainCheckout(name: string, { workspace, repository }: Locations): string | undefined {
-  const isLeft =
-    name === LOCAL_FILE && isAbsolute(repository) && !lstat(join(workspace, name)) && lstat(join(repository, name));
-  return isLeft ? `${name} is only in the main checkout, ${repository}` : undefined;
 }
 
 /** Loaded on demand, since most files name no pack. */

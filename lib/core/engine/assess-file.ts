@@ -7,11 +7,11 @@ import type { HookEntry } from "../config/handler.ts";
 import { entryKey, isGuard } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
-import { leftInMainCheckout } from "../config/sources.ts";
 import type { Host } from "../hosts/protocol/host.ts";
 import type { Trust } from "../trust/assess.ts";
 import { approvedFile, assessTrust } from "../trust/assess.ts";
 import { isDeclined } from "../trust/declined.ts";
+import { leftInMainCheckout } from "../trust/left-in-main-checkout.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Session } from "../workspace/session.ts";
 import type { PlannedFile, PlannedHook } from "./planned.ts";
@@ -88,7 +88,7 @@ function hooksUnder(trust: Trust, source: Source, locations: Locations, host: Ho
     case "changed": {
       const { approval, code, changed } = trust;
       const effect = host.dropsChangedHooks ? "" : ", so the approved version keeps running";
-      const left = leftInMainCheckout(source.name, locations);
+      const left = leftInMainCheckout(source, locations);
       const cause = left
         ? `${left}${effect}. For one of this worktree's own, copy it here with its scripts and data.`
         : `${describeChange(source, changed)} since the hooks were approved${effect}. To review the change, run: hookcage trust`;

@@ -47,6 +47,21 @@ test("import in a worktree does not displace the main checkout's, and adds to a 
   expect([(await w.run(prompt())).context, (await w.run(prompt(), inWorktree)).context]).toEqual(["main", "main\nown"]);
 });
 
+test("import works in a worktree that has no hooks from there, and that file can be removed again", async () => {
+  const w = await withWorktree({ hooks: {} });
+  w.write("../linked/.claude/settings.local.json", { hooks: on("UserPromptSubmit", command("echo own")) });
+  expect((await w.cli(["import"], inWorktree)).exitCode).toBe(0);
+  await trustPersonal(w, inWorktree);
+  await w.exec(["rm", `../linked/${FILE}`]);
+  expect(await w.run(prompt(), inWorktree)).toMatchObject({
+    context: "own",
+    notices: [expect.stringContaining("removed")],
+  });
+  expect((await w.cli(["trust"], inWorktree)).stderr).toContain("hookcage trust --digest");
+  await trustPersonal(w, inWorktree);
+  expect((await w.run(prompt(), inWorktree)).context).toBe("");
+});
+
 test.each([
   [FILE, []],
   [".hookcage/hooks.json", ["missing-grant"]],

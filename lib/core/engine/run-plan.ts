@@ -99,7 +99,7 @@ class PlanRun {
     const isOther = (planned: PlannedHook): boolean => !mayAllowCalls(planned);
     if (!this.#original) return this.#carryOut(this.#hooks, isOther);
     const { views, kept } = this.#original;
-    const onOriginal = await matchHooks(this.plan.files, views, this.context);
+    const onOriginal = kept === "changed" ? this.plan.hooks : await matchHooks(this.plan.files, views, this.context);
     const hooks = onOriginal.map((planned, index) =>
       kept === "wrapped" && !planned.mismatch ? planned : (this.#hooks[index] as PlannedHook),
     );
@@ -151,7 +151,7 @@ class PlanRun {
     this.#rewrite = call.mergesRewrite ? { ...this.#rewrite, ...updatedInput } : updatedInput;
     if (Bun.deepEquals(tool_input, before)) return;
     // What earlier hooks approved is no longer what will run, unless it has only gained a field such as a timeout.
-    const onlyAdds = Bun.deepEquals({ ...tool_input, ...before }, tool_input);
+    const onlyAdds = onlyAddsFields(tool_input, before);
     for (const [index, given] of this.#verdicts.entries()) {
       if (index !== rewriter && !onlyAdds) this.#verdicts[index] = given.map(withoutApproval);
     }
@@ -160,7 +160,7 @@ class PlanRun {
     const first = call.views[0]?.event.tool_input as { command?: unknown } | undefined;
     const kept = keptCommands(tool_input, first);
     const views = kept === "changed" ? call.views : viewsOf({ ...tool_input, command: first?.command });
-    this.#original = Bun.deepEquals({ ...tool_input, ...first }, tool_input) ? undefined : { views, kept };
+    this.#original = onlyAddsFields(tool_input, first) ? undefined : { views, kept };
     this.#views = viewsOf(tool_input);
     this.#hooks = await matchHooks(files, this.#views, this.context);
   }
@@ -207,6 +207,10 @@ function forWholeCall(verdict: Verdict, { standsIn }: EventView, { event }: Call
     command: verdict.updatedInput.command,
   };
   return withoutApproval({ ...verdict, updatedInput });
+}
+
+function onlyAddsFields(input: object, earlier: object | undefined): boolean {
+  return Bun.deepEquals({ ...input, ...earlier }, input);
 }
 
 function withoutApproval(verdict: HookVerdict): HookVerdict {

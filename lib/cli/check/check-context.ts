@@ -1,3 +1,4 @@
+import type { PersonalChoices } from "../../core/allowed/choices.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
@@ -13,6 +14,8 @@ export interface CheckContext {
   readonly locations: Locations;
   /** The user's, which decide how every hook is confined. */
   readonly settings: Settings;
+  /** This user's own grants, for the personal file. In any other, such a grant is still missing for everyone else. */
+  readonly choices: PersonalChoices;
   /** False for a file in no known place, whose hooks may be meant for another workspace or machine. */
   readonly placed: boolean;
   readonly scripts: ScriptCache;

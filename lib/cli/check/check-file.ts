@@ -1,11 +1,12 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { decodeText, JsoncError, parseJsonc } from "../../base/jsonc/parse.ts";
 import { readRegularFile, realPath } from "../../base/system/files.ts";
+import { choicesInForce } from "../../core/allowed/choices.ts";
 import { error } from "../../core/config/diagnostic.ts";
 import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
 import { ORGANISATION_FILE } from "../../core/config/organisation.ts";
 import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
-import { settingsOf } from "../../core/config/sources.ts";
+import { LOCAL_FILE, settingsOf } from "../../core/config/sources.ts";
 import { PinReader } from "../../core/trust/pin-reader.ts";
 import { locationsFor } from "../../core/workspace/locations.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
@@ -44,13 +45,15 @@ export async function checkFile(
     const root = parseJsonc(path, text);
     if (!place) format = guessFormat(text, root);
     const locations = inRepository ? { ...locationsFor(folder, process.env), workspace: folder } : here;
+    const scope = isOrganisations ? "org" : inRepository ? "repo" : "user";
     const context: CheckContext = {
       path,
       format,
       settings: settingsOf(sources) ?? DEFAULT_SETTINGS,
       scripts: new Map(),
       pins: new PinReader(locations.workspace),
-      scope: isOrganisations ? "org" : inRepository ? "repo" : "user",
+      choices: path.endsWith(LOCAL_FILE) ? choicesInForce(scope, locations) : {},
+      scope,
       locations,
       placed: folder !== undefined,
     };

@@ -1,7 +1,7 @@
 import { messageOf } from "../../base/errors.ts";
 import { type Node, nodeAt } from "../../base/jsonc/parse.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import { choicesInForce, withPersonalGrants } from "../../core/allowed/choices.ts";
+import { withPersonalGrants } from "../../core/allowed/choices.ts";
 import { type Diagnostic, error, quoted, snippet, warning } from "../../core/config/diagnostic.ts";
 import { mergeGrants } from "../../core/config/grants.ts";
 import {
@@ -11,7 +11,6 @@ import {
   LONGEST_TIMEOUT_SECONDS,
 } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { LOCAL_FILE } from "../../core/config/sources.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { AGENTS, HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
@@ -89,10 +88,7 @@ async function commandDiagnostics(
 
   const anywhere = anyWorkspaceFor(scope, locations);
   const portable = anywhere === locations ? code : readHookCode(handler, scope, anywhere, scripts);
-  // In the shared file a grant that only this user has is still missing for everyone else.
-  const granted = context.path.endsWith(LOCAL_FILE)
-    ? withPersonalGrants(handler, choicesInForce(scope, locations))
-    : handler;
+  const granted = withPersonalGrants(handler, context.choices);
   const needs = await predictNeeds(granted, portable, { ...context, locations: anywhere });
   const grantable = needs.filter(({ grants }) => grants);
   if (grantable.length > 0) {

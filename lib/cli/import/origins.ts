@@ -62,10 +62,11 @@ export function destinationOf({ path, scope, locations }: Origin): string {
     throw new HookcageError(`${path} ${reason}`);
   };
   const { format, folder } = formatAt(path) ?? {};
-  const destination = join(workspace, isPersonalSettings(path) ? LOCAL_FILE : REPOSITORY_FILE);
-  const source = loadSources(locations).find((each) => each.path === destination);
-  const left = source && fileInForce(source, locations).hooks.length > 0 && leftInMainCheckout(source, locations);
-  if (left) refuse(`would replace your other hooks here: ${left}. First copy that here with its scripts and data`);
+  const name = isPersonalSettings(path) ? LOCAL_FILE : REPOSITORY_FILE;
+  const destination = join(workspace, name);
+  const left = leftInMainCheckout(name, locations);
+  if (left && hasHooksInForce(name, locations))
+    refuse(`would replace your other hooks here: ${left}. First copy that here with its scripts and data`);
   if (format === OWN_FORMAT || isHookcageFile(realPath(path), locations)) refuse("is already one of hookcage's files");
   if (isWithin(home, workspace))
     refuse(`is no agent's user file and is in no project. Copy its hooks into ${userFile}`);
@@ -78,4 +79,10 @@ export function destinationOf({ path, scope, locations }: Origin): string {
     refuse(`cannot be imported, because ${destination} is a link that leads out of the workspace`);
   }
   return destination;
+}
+
+function hasHooksInForce(name: string, locations: Locations): boolean {
+  return loadSources(locations).some(
+    (source) => source.name === name && fileInForce(source, locations).hooks.length > 0,
+  );
 }

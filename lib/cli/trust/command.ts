@@ -63,7 +63,7 @@ export const command: Command = {
     if (digest !== undefined) return approveDigest(digest, snapshots, json);
     let exitCode: number = faults.length > 0 ? EXIT.failed : EXIT.ok;
     for (const snapshot of snapshots) {
-      const left = leftInMainCheckout(snapshot.source, locations);
+      const left = leftInMainCheckout(snapshot.source.name, locations);
       // Nobody has removed it, and a yes would switch its hooks off here.
       if (left) new Page().line(`${left}. Review it there, or copy it here with its scripts and data.`);
       else if (snapshot.unapprovable.length > 0) exitCode = refuse(snapshot.unapprovable);

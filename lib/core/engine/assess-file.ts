@@ -88,7 +88,7 @@ function hooksUnder(trust: Trust, source: Source, locations: Locations, host: Ho
     case "changed": {
       const { approval, code, changed } = trust;
       const effect = host.dropsChangedHooks ? "" : ", so the approved version keeps running";
-      const left = leftInMainCheckout(source, locations);
+      const left = leftInMainCheckout(source.name, locations);
       const cause = left
         ? `${left}${effect}. For one of this worktree's own, copy it here with its scripts and data.`
         : `${describeChange(source, changed)} since the hooks were approved${effect}. To review the change, run: hookcage trust`;

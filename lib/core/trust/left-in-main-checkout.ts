@@ -1,6 +1,5 @@
 import { isAbsolute, join } from "node:path";
 import { lstat } from "../../base/system/files.ts";
-import type { Source } from "../config/source.ts";
 import { LOCAL_FILE } from "../config/sources.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { TrustStore } from "./store.ts";
@@ -9,7 +8,7 @@ import { TrustStore } from "./store.ts";
  * Git does not copy the personal hook file into a worktree. Says so for one that never had its own, where nobody has
  * removed anything.
  */
-export function leftInMainCheckout({ name }: Source, locations: Locations): string | undefined {
+export function leftInMainCheckout(name: string, locations: Locations): string | undefined {
   const { workspace, repository } = locations;
   if (name !== LOCAL_FILE || !isAbsolute(repository) || lstat(join(workspace, name))) return undefined;
   if (!lstat(join(repository, name)) || new TrustStore(locations).lastApproved(name, workspace)) return undefined;

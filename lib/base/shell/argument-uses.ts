@@ -176,7 +176,7 @@ function zipUses(program: string, given: readonly string[]): Use[] {
 
 /** An interpreter only reads its script. What that does to the other words is not known, unless it is inline. */
 function interpreterUses(program: string, given: readonly string[], code: string): Use[] {
-  // Node's -p takes code, but theirs takes nothing.
+  // Node's -p takes code, but Perl's and Ruby's takes nothing.
   const words = program === "perl" || program === "ruby" ? given.filter((word) => word !== "-p") : given;
   const { has, operands } = parseArguments(words);
   if (operands[0] === "venv" && (has("-m") || program === "uv")) return [];

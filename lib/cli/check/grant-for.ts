@@ -36,7 +36,7 @@ export interface Forecast {
   needAfter(refusal: Refusal): Promise<Need>;
 }
 
-interface TrialPolicy {
+interface ForecastPolicy {
   readonly request: SandboxRequest;
   readonly policy: Policy;
   readonly permissions: Permissions;
@@ -46,9 +46,9 @@ interface TrialPolicy {
 
 /** Its answers throw HookcageError if the hook's own grants are refused. */
 export function questionPolicy(request: SandboxRequest): Forecast {
-  const policies = new Map<string, Promise<TrialPolicy>>();
-  const policyWith = (extra: Grants): Promise<TrialPolicy> =>
-    policies.getOrInsertComputed(JSON.stringify(extra), () => trialPolicy(granting(request, extra)));
+  const policies = new Map<string, Promise<ForecastPolicy>>();
+  const policyWith = (extra: Grants): Promise<ForecastPolicy> =>
+    policies.getOrInsertComputed(JSON.stringify(extra), () => forecastPolicy(granting(request, extra)));
   const opens = async (extra: Grants, { path, access }: PathAccess): Promise<boolean> => {
     const { permissions, place } = await policyWith(extra);
     return !exceeds(access, permissions.accessTo(place(path)));
@@ -91,7 +91,7 @@ function granting(request: SandboxRequest, extra: Grants): SandboxRequest {
 }
 
 /** The user's hooks are judged in a workspace that does not exist. An empty folder stands in for it. */
-async function trialPolicy(request: SandboxRequest): Promise<TrialPolicy> {
+async function forecastPolicy(request: SandboxRequest): Promise<ForecastPolicy> {
   const { locations } = request;
   if (lstat(locations.workspace)) {
     const policy = await buildPolicy(request, gitSetupFor(request));
@@ -100,7 +100,7 @@ async function trialPolicy(request: SandboxRequest): Promise<TrialPolicy> {
   const empty = realPath(mkdtempSync(join(tmpdir(), "hookcage-")));
   try {
     return {
-      ...(await trialPolicy({ ...request, locations: { ...locations, workspace: empty } })),
+      ...(await forecastPolicy({ ...request, locations: { ...locations, workspace: empty } })),
       place: (path) => (isWithin(path, locations.workspace) ? join(empty, relative(locations.workspace, path)) : path),
     };
   } finally {

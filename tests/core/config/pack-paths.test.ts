@@ -1,4 +1,4 @@
-// However a pack spells the path of its own file, the project's file of that name is never used in its place.
+// Which of a pack's paths lead into the pack, which stay the project's, and which the review refuses.
 import { describe, expect, test } from "bun:test";
 import { bash, command, on, prompt, world } from "../../support/world.ts";
 

@@ -13,8 +13,8 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
     name: "bwrap",
     hasOwnMounts: true,
 
-    async start({ request, launcher, startLauncher, isSupervised, policy: awaitPolicy, kernelRules }) {
-      const policy = withPrivateTmp(await awaitPolicy(), request, () => followsPlantedLinks(bwrap, stateFolder));
+    async start({ request, launcher, startLauncher, isSupervised, policy: getPolicy, kernelRules }) {
+      const policy = withPrivateTmp(await getPolicy(), request, () => followsPlantedLinks(bwrap, stateFolder));
       const steps = mountsFor({ ...policy, rules: kernelRules(policy) });
       const mounts = [
         ...steps,

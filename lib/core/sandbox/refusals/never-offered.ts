@@ -39,7 +39,7 @@ const CREDENTIALS = new RegExp(
   "i",
 );
 /** These hold credentials only sometimes, and hooks have good reasons to read them. */
-const MAY_HOLD_CREDENTIALS = /(^|\/)(settings[\w.]*\.json|config\.toml|\.gitconfig|\.(ba|z)sh\w+|\.z?profile)$/;
+const MAY_CONTAIN_CREDENTIALS = /(^|\/)(settings[\w.]*\.json|config\.toml|\.gitconfig|\.(ba|z)sh\w+|\.z?profile)$/;
 
 /** Relative to the home folder: what a shell, a desktop, an editor or an agent starts or obeys. */
 const RUNS_LATER = new RegExp(
@@ -91,7 +91,7 @@ function childrenOf(folder: string): string[] {
 
 function isCredential(path: string): boolean {
   if (CREDENTIALS.test(path) && !languageByName(path)) return true;
-  return MAY_HOLD_CREDENTIALS.test(path) && containsCredential(tryReadText(path) ?? "");
+  return MAY_CONTAIN_CREDENTIALS.test(path) && containsCredential(tryReadText(path) ?? "");
 }
 
 function runsLater(path: string, { locations, environment }: Whereabouts): boolean {

@@ -7,6 +7,7 @@ import {
   O_ASYNC,
   P_ALL,
   P_PID,
+  POLLIN,
   PR_SET_CHILD_SUBREAPER,
   SIGKILL,
   WALL,
@@ -14,6 +15,7 @@ import {
   WNOHANG,
   WNOWAIT,
 } from "./kernel.ts";
+import { watch } from "./poll.ts";
 import { syscall } from "./syscall.ts";
 
 /** The processes we started that are still meant to run. Each leads a session of its own. */
@@ -54,34 +56,62 @@ export function killGroupOnExit(pid: number): () => void {
 }
 
 /** Kills and reaps our unwanted children. Each death hands us that child's children, so it repeats until none is left. */
-export function endLeftovers(): void {
-  while (isChild(P_ALL, 0)) {
-    // Asking the kernel about each pid is cheaper than reading /proc/*/stat, and /proc/*/children may not exist.
-    const leftovers = allProcesses().filter(
-      (pid) => !wanted.has(pid) && isChild(P_PID, pid) && !wanted.has(syscall("getsid", pid)),
-    );
+export async function endLeftovers(): Promise<void> {
+  while (canWaitFor(P_ALL, 0)) {
+    const leftovers = allProcesses().filter(isLeftover);
     if (leftovers.length === 0) return;
     for (const pid of leftovers) {
       // The group too, or a chain of short-lived forks could stay ahead of us.
       const group = syscall("getpgid", pid);
-      if (group > 1 && group !== syscall("getpgid", 0)) killGroup(group);
-      syscall("kill", pid, SIGKILL);
+      if (group > 1 && group !== syscall("getpgid", 0)) sendSignal(-group, SIGKILL);
+      sendSignal(pid, SIGKILL);
     }
-    for (const pid of leftovers) syscall("waitid", P_PID, pid, 0, WEXITED | WALL, 0);
+    // Without blocking, since a process cannot end before we have seen the end of its traced threads.
+    await Promise.all(leftovers.map(endOf));
+    for (const pid of leftovers) syscall("waitid", P_PID, pid, 0, WEXITED | WNOHANG | WALL, 0);
   }
 }
 
-function isChild(kind: number, pid: number): boolean {
+/** Asking the kernel about each pid is cheaper than reading /proc, and /proc/PID/task/PID/children may not exist. */
+function isLeftover(pid: number): boolean {
+  if (wanted.has(pid) || !canWaitFor(P_PID, pid) || wanted.has(syscall("getsid", pid))) return false;
+  return Number(processField(pid, "PPid")) === process.pid;
+}
+
+/** True of our children, and of the threads that we trace. */
+function canWaitFor(kind: number, pid: number): boolean {
   return syscall("waitid", kind, pid, 0, WEXITED | WNOHANG | WNOWAIT | WALL, 0) === 0;
 }
 
-export function killGroup(leader: number): void {
-  syscall("kill", -leader, SIGKILL);
+async function endOf(pid: number): Promise<void> {
+  const handle = openProcess(pid);
+  if (handle < 0) return Bun.sleep(0);
+  const { promise, resolve } = Promise.withResolvers<number>();
+  const unwatch = watch(handle, POLLIN, (events) => {
+    unwatch();
+    resolve(events);
+  });
+  await promise;
+  close(handle);
 }
 
-/** A descriptor that becomes readable when a process ends, or a negative errno. */
+/** A negative `pid` is a process group. */
+export function sendSignal(pid: number, signal: number): void {
+  syscall("kill", pid, signal);
+}
+
+/** A descriptor that stands for a process and becomes readable when it ends, or a negative errno. */
 export function openProcess(pid: number): number {
   return syscall("pidfd_open", pid, 0);
+}
+
+/** The living processes that are in the session which `leader` started, or descend from it. */
+export function processesOf(leader: number): number[] {
+  return allProcesses().filter(
+    (pid) =>
+      (syscall("getsid", pid) === leader || descendsFrom(pid, leader)) &&
+      /^[^ZX]/.test(processField(pid, "State") ?? ""),
+  );
 }
 
 /** One field of /proc/PID/status, such as `Tgid` or `Umask`. */

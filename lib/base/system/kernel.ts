@@ -32,7 +32,8 @@ export const EISCONN = 106;
 export const ECONNREFUSED = 111;
 export const EALREADY = 114;
 export const EINPROGRESS = 115;
-/** Never seen by a program: the kernel makes the call again. From linux/errno.h. */
+/** Never seen by a program. The kernel makes the call again: this one unless a signal's handler forbids that. */
+export const ERESTARTSYS = 512;
 export const ERESTARTNOINTR = 513;
 
 // open(2), openat2(2)
@@ -140,10 +141,15 @@ export const SOMAXCONN = 4096;
 // poll(2)
 export const POLLIN = 1;
 export const POLLOUT = 4;
+export const POLLHUP = 0x10;
 
 // signal(7), waitid(2), clone(2), setpriority(2)
+export const SIGTRAP = 5;
 export const SIGKILL = 9;
 export const SIGPIPE = 13;
+export const SIGTERM = 15;
+export const SIGCONT = 18;
+export const SIGSTOP = 19;
 export const SIGURG = 23;
 export const SIGXFSZ = 25;
 export const SIG_SETMASK = 2;
@@ -154,6 +160,9 @@ export const WSTOPPED = 2;
 export const WEXITED = 4;
 export const WNOWAIT = 0x1000000;
 export const WALL = 0x40000000;
+export const WCLONE = 0x80000000;
+export const CLD_TRAPPED = 4;
+export const CLONE_UNTRACED = 0x800000;
 export const CLONE_NEWUSER = 0x10000000;
 export const PRIO_PROCESS = 0;
 export const IOPRIO_WHO_PROCESS = 1;
@@ -168,15 +177,18 @@ export const PR_SET_NO_NEW_PRIVS = 38;
 export const SECBIT_NOROOT = 1;
 export const LINUX_CAPABILITY_VERSION_3 = 0x20080522;
 
-// ptrace(2). Registers are counted in the 64-bit words of `struct user_regs_struct`.
-export const PTRACE_DETACH = 17;
+// ptrace(2)
+export const PTRACE_CONT = 7;
 export const PTRACE_GETREGSET = 0x4204;
 export const PTRACE_SETREGSET = 0x4205;
 export const PTRACE_SEIZE = 0x4206;
 export const PTRACE_INTERRUPT = 0x4207;
+export const PTRACE_LISTEN = 0x4208;
+/** `PTRACE_O_TRACEFORK`, `PTRACE_O_TRACEVFORK` and `PTRACE_O_TRACECLONE`. */
+export const PTRACE_O_TRACE_CHILDREN = 0xe;
+export const PTRACE_O_EXITKILL = 1 << 20;
+export const PTRACE_EVENT_STOP = 128;
 export const NT_PRSTATUS = 1;
-export const ARGUMENT_REGISTERS: readonly number[] = IS_ARM ? [0, 1, 2, 3, 4, 5] : [14, 13, 12, 7, 9, 8];
-export const STACK_POINTER_REGISTER = IS_ARM ? 31 : 19;
 
 // landlock(7)
 export const LANDLOCK_CREATE_RULESET_VERSION = 1;

@@ -5,6 +5,7 @@ import { tryReadLink, tryReadText } from "./files.ts";
 import {
   AT_FDCWD,
   EFAULT,
+  EINTR,
   ENAMETOOLONG,
   ENOENT,
   O_CLOEXEC,
@@ -23,13 +24,19 @@ import { addressOf, syscall } from "./syscall.ts";
 
 /** Lets the kernel make the call, under its own rules. Another thread can change the arguments first. */
 export const PROCEED = "proceed";
-/** The call has had its answer already. */
-export const ANSWERED = "answered";
+/** The same for a call that may then wait, and that a signal must be able to interrupt. */
+export const PROCEED_AND_WAIT = "proceed and wait";
 /** The call would block, and is to be tried again shortly. */
 export const LATER = "later";
 
-/** A result, a negative errno, or one of the three above. */
-export type SyscallAnswer = number | typeof PROCEED | typeof ANSWERED | typeof LATER;
+/**
+ * Has the call made again with other arguments. It maps the address in an argument to the one that takes its place.
+ * `place` copies bytes into the caller's memory, and gives their address there.
+ */
+export type NewArguments = (place: (bytes: Uint8Array) => number) => ReadonlyMap<number, number>;
+
+/** A result, a negative errno, or one of the above. */
+export type SyscallAnswer = number | typeof PROCEED | typeof PROCEED_AND_WAIT | typeof LATER | NewArguments;
 
 // The structures that are exchanged on every call, as 32-bit words.
 const notification = new Uint32Array(20);
@@ -43,14 +50,22 @@ const [NOTIFICATION, RESPONSE, LOCAL, REMOTE, TEXT] = [notification, response, l
 const PIECE_BYTES = 512;
 const WORD = 2 ** 32;
 
+/** Each request takes a lock, and gives up on that if one of our own signals arrives. */
+function request(listener: number, kind: number, argument: number | Uint32Array): number {
+  for (;;) {
+    const result = syscall("ioctl", listener, kind, argument);
+    if (result !== -EINTR) return result;
+  }
+}
+
 /** Whether a stopped call and its answer stay on one processor, which shortens the round trip. Linux 6.6 and later. */
 export function shareProcessor(listener: number, isShared: boolean): void {
-  syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, isShared ? SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP : 0);
+  request(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, isShared ? SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP : 0);
 }
 
 /** Whether the kernel can hand a descriptor to a caller, as from Linux 5.9. It then misses the call, not the request. */
 export function canGiveDescriptors(listener: number): boolean {
-  return syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_ADDFD, new Uint32Array([0, 0, 0, listener, 0, 0])) === -ENOENT;
+  return request(listener, SECCOMP_IOCTL_NOTIF_ADDFD, new Uint32Array([0, 0, 0, listener, 0, 0])) === -ENOENT;
 }
 
 /** A system call of another process, stopped by its seccomp filter until we answer. */
@@ -70,7 +85,7 @@ export class StoppedSyscall {
   /** The next call, unless its caller has been killed meanwhile. It blocks if the listener is not readable. */
   static receive(listener: number): StoppedSyscall | undefined {
     notification.fill(0);
-    const result = syscall("ioctl", listener, SECCOMP_IOCTL_NOTIF_RECV, NOTIFICATION);
+    const result = request(listener, SECCOMP_IOCTL_NOTIF_RECV, NOTIFICATION);
     return result < 0 ? undefined : new StoppedSyscall(listener);
   }
 
@@ -85,7 +100,12 @@ export class StoppedSyscall {
 
   /** Whether the caller still waits. If not, its number may be another process's, and what was read of it is void. */
   isWaiting(): boolean {
-    return syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, new Uint32Array(this.#id)) === 0;
+    return request(this.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, new Uint32Array(this.#id)) === 0;
+  }
+
+  /** Every call that can block is told apart by its first three arguments. */
+  isSameAs(number: number, args: readonly number[]): boolean {
+    return number === this.number && [0, 1, 2].every((index) => args[index] === this.args[index]);
   }
 
   answer(result: number | typeof PROCEED): void {
@@ -94,14 +114,14 @@ export class StoppedSyscall {
     response[1] = this.#id[1];
     if (result === PROCEED) response[5] = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
     else response[result < 0 ? 4 : 2] = result;
-    syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_SEND, RESPONSE);
+    request(this.listener, SECCOMP_IOCTL_NOTIF_SEND, RESPONSE);
   }
 
   /** Gives the caller a copy of our descriptor, as number `replaces` if that is given. Gives its number there. */
   give(descriptor: number, closeOnExec: boolean, replaces?: number): number {
     const flags = replaces === undefined ? 0 : SECCOMP_ADDFD_FLAG_SETFD;
-    const request = new Uint32Array([...this.#id, flags, descriptor, replaces ?? 0, closeOnExec ? O_CLOEXEC : 0]);
-    return syscall("ioctl", this.listener, SECCOMP_IOCTL_NOTIF_ADDFD, request);
+    const addition = new Uint32Array([...this.#id, flags, descriptor, replaces ?? 0, closeOnExec ? O_CLOEXEC : 0]);
+    return request(this.listener, SECCOMP_IOCTL_NOTIF_ADDFD, addition);
   }
 
   /** Our own copy of a C string, or a negative errno. */

@@ -5,15 +5,15 @@ import type { RunResult } from "../../base/process/result.ts";
 import {
   adoptOrphans,
   endLeftovers,
-  killGroup,
   killGroupOnExit,
-  openProcess,
+  sendSignal,
   spare,
   stopSparing,
 } from "../../base/system/descendants.ts";
 import { close, makePipe, setStatusFlags } from "../../base/system/descriptor.ts";
-import { O_NONBLOCK, POLLIN } from "../../base/system/kernel.ts";
+import { O_NONBLOCK, POLLIN, SIGKILL } from "../../base/system/kernel.ts";
 import { watch } from "../../base/system/poll.ts";
+import { resumeThreads } from "../../base/system/traced-threads.ts";
 import { makeSocketPair, receiveMessage } from "../../base/system/unix-sockets.ts";
 import { CHANNELS, FIRST_HANDLE } from "./channels.ts";
 
@@ -108,7 +108,7 @@ export class HookProcess {
   }
 
   kill(): void {
-    killGroup(this.pid);
+    sendSignal(-this.pid, SIGKILL);
     this.#child.kill("SIGKILL");
   }
 
@@ -122,7 +122,7 @@ export class HookProcess {
   async finish(timeoutMs: number, signal?: AbortSignal): Promise<ProcessResult> {
     const startedAt = performance.now();
     const [stdout, stderr, verdict] = [new Capture(true), new Capture(false), new Capture(true)];
-    this.#closers.push(drain(this.#take("stdout"), stdout), drain(this.#take("stderr"), stderr), wakeOnExit(this.pid));
+    this.#closers.push(drain(this.#take("stdout"), stdout), drain(this.#take("stderr"), stderr));
     if (this.#ours.has("verdict")) this.#closers.push(drain(this.#take("verdict"), verdict));
 
     let timedOut = false;
@@ -139,7 +139,8 @@ export class HookProcess {
 
     this.#endGroup?.();
     stopSparing(this.pid);
-    endLeftovers();
+    resumeThreads();
+    await endLeftovers();
     for (const closer of this.#closers) closer();
     this.#ours.forEach(close);
 
@@ -163,14 +164,4 @@ export class HookProcess {
     this.#ours.delete(channel);
     return descriptor;
   }
-}
-
-/** Ends our polling slice when a process ends, so that Bun learns of it at once. */
-function wakeOnExit(pid: number): () => void {
-  const process = openProcess(pid);
-  const unwatch = watch(process, POLLIN, () => unwatch());
-  return () => {
-    unwatch();
-    close(process);
-  };
 }

@@ -1,5 +1,4 @@
 import { createServer, type Server, type Socket } from "node:net";
-import { keepAwake } from "../../../base/system/poll.ts";
 
 /** A listener on loopback, for the connections that hookcage itself answers. It serves only those that it expects. */
 export class Gateway {
@@ -27,13 +26,7 @@ export class Gateway {
   /** Ends a socket with the run, at the latest. */
   closeWithRun<Tracked extends Socket>(socket: Tracked): Tracked {
     this.#sockets.add(socket);
-    const rest = keepAwake();
-    return socket
-      .on("error", () => socket.destroy())
-      .on("close", () => {
-        this.#sockets.delete(socket);
-        rest();
-      });
+    return socket.on("error", () => socket.destroy()).on("close", () => this.#sockets.delete(socket));
   }
 
   close(): void {

@@ -4,6 +4,7 @@ import {
   AF_NETLINK,
   AF_UNIX,
   CLONE_NEWUSER,
+  CLONE_UNTRACED,
   EACCES,
   EBUSY,
   EINVAL,
@@ -95,6 +96,8 @@ const ALWAYS_REFUSED: readonly FilterRule[] = [
   refuse(EINVAL, ["fcntl"], { argument: 1, oneOf: [F_SETLEASE, F_SETDELEG] }),
   // A user namespace would give capabilities back.
   refuse(EPERM, ["clone", "unshare"], { argument: 0, mask: CLONE_NEWUSER, noneOf: [0] }),
+  // Such a child would escape the supervisor's tracing, and could outlive hookcage.
+  refuse(EPERM, ["clone"], { argument: 0, mask: CLONE_UNTRACED, noneOf: [0] }),
   refuse(EPERM, ["setns", "mount", "umount2", "pivot_root", "chroot", "mount_setattr", "move_mount"]),
   refuse(EPERM, ["open_tree", "open_tree_attr", "fsopen", "fsconfig", "fsmount", "fspick"]),
   refuse(EPERM, ["ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd"]),

@@ -1,7 +1,6 @@
 // Every system call that the supervisor hears of, when it does, and what answers it.
 
 import {
-  AF_UNIX,
   AT_EMPTY_PATH,
   AT_FDCWD,
   AT_REMOVEDIR,
@@ -106,7 +105,7 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   faccessat: { handler: checkAccess, as: (args) => args.with(3, 0) },
   access: { handler: checkAccess, as: ([path, mode]) => [HERE, path, mode, 0] },
 
-  socket: { handler: createSocket, when: () => [{ argument: 0, oneOf: [AF_UNIX] }] },
+  socket: { handler: createSocket },
   bind: { handler: bindSocket },
   listen: { handler: listenOnSocket, when: (it) => !it.networkIsOpen },
   connect: { handler: connectSocket },
@@ -156,9 +155,17 @@ export function watchRules(watching: Watching): FilterRule[] {
 
 let byNumber: ReadonlyMap<number | null, WatchedCall> | undefined;
 
-export function answerFor(call: StoppedSyscall, run: SupervisedRun): SyscallAnswer {
+function watchedCall(number: number): WatchedCall | undefined {
   byNumber ??= new Map(NAMED_CALLS.map(([name, watched]) => [syscallNumber(name, ARCHITECTURE), watched]));
-  const watched = byNumber.get(call.number);
+  return byNumber.get(number);
+}
+
+export function isWatched(number: number): boolean {
+  return watchedCall(number) !== undefined;
+}
+
+export function answerFor(call: StoppedSyscall, run: SupervisedRun): SyscallAnswer {
+  const watched = watchedCall(call.number);
   const args = call.args as SyscallArguments;
   return watched ? watched.handler(call, (watched.as?.(args) ?? args) as SyscallArguments, run) : -ENOSYS;
 }

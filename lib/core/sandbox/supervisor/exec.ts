@@ -6,7 +6,7 @@ import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path
 import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
 import { isExecutable, isPlainlySystem } from "./reads.ts";
-import { followDetour, redirect, restart } from "./redirect.ts";
+import { followDetour, redirect } from "./redirect.ts";
 import type { SyscallHandler } from "./supervised-run.ts";
 import { handOver } from "./supervised-run.ts";
 
@@ -26,7 +26,7 @@ export const execute: SyscallHandler = (call, [from, address, argvAddress], run)
   const [target, view] = [run.locate(call, from, text, true), run.viewOf(call)];
   run.refusals.noteRead(call, target, "open");
   if (!target.shown && !target.detour) return PROCEED;
-  if (!target.shown || target.kind !== "file") return followDetour(call, target, address, view);
+  if (!target.shown || target.kind !== "file") return followDetour(target, address, view);
   if (!isExecutable(view, target.path)) return -EACCES;
 
   const header = String(
@@ -36,14 +36,14 @@ export const execute: SyscallHandler = (call, [from, address, argvAddress], run)
   );
   if (header.startsWith("\x7fELF")) {
     const descriptor = handOver(call, view.open(target.path), O_CLOEXEC);
-    return descriptor < 0 ? descriptor : redirect(call, address, pathOfDescriptor(descriptor));
+    return descriptor < 0 ? descriptor : redirect(address, pathOfDescriptor(descriptor));
   }
   // As in execve(2): the interpreter, then at most one argument. Without that line, a shell runs the file by itself.
   const [, interpreter, argument] = /^#![ \t]*([^ \t\n\0]+)[ \t]*([^\n\0]*?)[ \t]*(?:[\n\0]|$)/.exec(header) ?? [];
   if (!interpreter) return -ENOEXEC;
   const rest = readPointers(call, argvAddress).slice(1);
 
-  return restart(call, (place) => {
+  return (place) => {
     const words = [interpreter, ...(argument ? [argument] : [])].map((word) =>
       place(Buffer.from(`${word}\0`, "latin1")),
     );
@@ -53,7 +53,7 @@ export const execute: SyscallHandler = (call, [from, address, argvAddress], run)
       [address, words[0] ?? 0],
       [argvAddress, argv],
     ]);
-  });
+  };
 };
 
 function readPointers(call: StoppedSyscall, address: number): number[] {

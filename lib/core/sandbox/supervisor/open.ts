@@ -95,7 +95,7 @@ function openShown(
   run: SupervisedRun,
 ): SyscallAnswer {
   const view = run.viewOf(call);
-  if (!isShownFile(target)) return followDetour(call, target, address, view);
+  if (!isShownFile(target)) return followDetour(target, address, view);
   if (target.kind === "link") return -ELOOP;
   return flags & O_DIRECTORY ? -ENOTDIR : handOver(call, view.open(target.path), flags);
 }

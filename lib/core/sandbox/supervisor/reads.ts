@@ -66,7 +66,7 @@ function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2
     if (shown && kind === "link") status = rawStatus(name, "/proc/self", AT_SYMLINK_NOFOLLOW);
     else if (shown && kind === "file") status = describe(view.open(path));
     else if (shown && kind === "folder") status = rawStatus(name, view.folderFor(path), 0);
-    else if (shown || detour) return followDetour(call, target, args[1], view);
+    else if (shown || detour) return followDetour(target, args[1], view);
     else status = describe(openRealPath(real, O_PATH | O_NOFOLLOW));
     return typeof status === "number" ? status : call.writeBytes(args[bufferAt], status);
   };
@@ -84,7 +84,7 @@ export const checkAccess: SyscallHandler = (call, [from, address, mode, flags], 
   const target = look(call, from, address, !(flags & AT_SYMLINK_NOFOLLOW), run);
   if (!target) return PROCEED;
   const { path, real, kind, shown, detour } = target;
-  if (kind === "absent") return shown || detour ? followDetour(call, target, address, run.viewOf(call)) : PROCEED;
+  if (kind === "absent") return shown || detour ? followDetour(target, address, run.viewOf(call)) : PROCEED;
   const mayWrite = (): boolean => run.facts.isTrial || run.facts.permissions.mayChange(real);
   if (shown) {
     const lacksMode = kind === "file" && mode & X_OK && !isExecutable(run.viewOf(call), path);
@@ -93,7 +93,7 @@ export const checkAccess: SyscallHandler = (call, [from, address, mode, flags], 
   // Under bwrap the workspace is mounted read-only, so the kernel would tell `test -w` that nothing there is writable.
   if ((mode & W_OK && mayWrite()) || isInStandIn(target, run)) return perform(call, () => testAccess(real, mode & 7));
   if (mode & W_OK && run.facts.hasOwnMounts) run.refusals.noteWriteTest(call, target);
-  return detour ? followDetour(call, target, address, run.viewOf(call)) : PROCEED;
+  return detour ? followDetour(target, address, run.viewOf(call)) : PROCEED;
 };
 
 export function isExecutable(view: FileView, path: string): boolean {
@@ -110,7 +110,7 @@ export const changeFolder: SyscallHandler = (call, [address], run) => {
   makeGrantedFolder(call, AT_FDCWD, address, run);
   const target = look(call, AT_FDCWD, address, true, run);
   if (!target?.shown && !target?.detour) return PROCEED;
-  return isShownFile(target) ? -ENOTDIR : followDetour(call, target, address, run.viewOf(call));
+  return isShownFile(target) ? -ENOTDIR : followDetour(target, address, run.viewOf(call));
 };
 
 export const readLinkText: SyscallHandler = (call, [from, address, buffer, size], run) => {
@@ -122,7 +122,7 @@ export const readLinkText: SyscallHandler = (call, [from, address, buffer, size]
   }
   const target = look(call, from, address, false, run);
   if (!target?.shown && !target?.detour) return PROCEED;
-  if (!target.shown || target.kind === "absent") return followDetour(call, target, address, run.viewOf(call));
+  if (!target.shown || target.kind === "absent") return followDetour(target, address, run.viewOf(call));
   const text = run.viewOf(call).entryAt(target.path)?.target;
   return text === undefined ? -EINVAL : writeName(call, buffer, size | 0, text);
 };

@@ -26,7 +26,7 @@ import {
 import { decodeName } from "../../../base/system/names.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
-import { LATER, PROCEED } from "../../../base/system/stopped-call.ts";
+import { LATER, PROCEED, PROCEED_AND_WAIT } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
 import { LISTENING } from "../refusals/refusal.ts";
 import type { OwnSockets } from "./own-sockets.ts";
@@ -35,6 +35,7 @@ import { handOver, performCreation } from "./supervised-run.ts";
 
 export const createSocket: SyscallHandler = (call, [family, type], run) => {
   if ((family | 0) === AF_UNIX) return handOver(call, run.sockets.create(type), type);
+  if (run.facts.policy.network === true) return PROCEED;
   const isTcp = (type & SOCK_TYPE_MASK) === SOCK_STREAM;
   return isTcp ? run.network.create(call, family | 0, type) : handOver(call, run.sockets.create(SOCK_SEQPACKET), type);
 };
@@ -71,7 +72,9 @@ export const connectSocket: SyscallHandler = (call, [descriptor, at, length], ru
   const { sockets } = run;
   const type = sockets.unusedType(call.pathOf(descriptor | 0));
   if (type === undefined)
-    return run.facts.policy.network === true ? PROCEED : run.network.connect(call, descriptor | 0, at, length | 0);
+    return run.facts.policy.network === true
+      ? PROCEED_AND_WAIT
+      : run.network.connect(call, descriptor | 0, at, length | 0);
   const address = readAddress(call, at, length);
   if (!address) return -EINVAL;
 

@@ -1,8 +1,16 @@
 import { close } from "../../../base/system/descriptor.ts";
-import { POLLIN } from "../../../base/system/kernel.ts";
+import { POLLHUP, POLLIN } from "../../../base/system/kernel.ts";
 import { watch } from "../../../base/system/poll.ts";
-import { ANSWERED, canGiveDescriptors, LATER, StoppedSyscall } from "../../../base/system/stopped-call.ts";
+import {
+  canGiveDescriptors,
+  LATER,
+  PROCEED,
+  PROCEED_AND_WAIT,
+  StoppedSyscall,
+  type SyscallAnswer,
+} from "../../../base/system/stopped-call.ts";
 import { answerFor } from "./calls.ts";
+import { expectToBlock, forgetLastCall, restartCall, retryCall, traceCaller } from "./interruptions.ts";
 import type { SupervisedRun } from "./supervised-run.ts";
 import { tuneWakeUps } from "./wake-ups.ts";
 
@@ -20,7 +28,7 @@ export class Supervisor {
   unusable: string | undefined;
   /** Why the hook was ended, if one of its calls could not be answered rightly. */
   failure: unknown;
-  #hasReadMemory = false;
+  #hasMetHook = false;
   #stop: (() => void) | undefined;
 
   constructor(
@@ -31,11 +39,11 @@ export class Supervisor {
   listen(listener: number): void {
     const noteCaller = tuneWakeUps(listener);
     const unwatch = watch(listener, POLLIN, (events) => {
-      // Anything else says that the last process under the filter has gone.
-      if (!(events & POLLIN)) return unwatch();
-      const call = StoppedSyscall.receive(listener);
+      // The last process under the filter has gone.
+      if (events & POLLHUP) return unwatch();
+      const call = events & POLLIN ? StoppedSyscall.receive(listener) : undefined;
       if (call) noteCaller(call.pid);
-      if (call && (this.#hasReadMemory || this.#canServe(call, listener))) this.#answer(call);
+      if (call && (this.#hasMetHook || this.#canServe(call, listener))) this.#answer(call);
     });
     this.#stop = () => {
       unwatch();
@@ -55,23 +63,50 @@ export class Supervisor {
     if (!canGiveDescriptors(listener)) this.unusable = "it takes Linux 5.9 or later";
     else if (!call.readBytes(call.instructionPointer, 1) && call.isWaiting()) {
       this.unusable = "hookcage may not read a hook's memory, as with kernel.yama.ptrace_scope above 1";
+    } else if (!traceCaller(call) && call.isWaiting()) {
+      this.unusable = "hookcage may not trace a hook, as when it runs under strace or a debugger";
     }
     if (this.unusable) this.endHook();
-    this.#hasReadMemory = !this.unusable;
-    return this.#hasReadMemory;
+    this.#hasMetHook = !this.unusable;
+    return this.#hasMetHook;
   }
 
   #answer(call: StoppedSyscall): void {
     if (++answered === CALLS_BEFORE_COMPILING) Bun.unsafe.setJITPolicy(1);
+    forgetLastCall(call.pid);
     try {
       const answer = answerFor(call, this.run);
       this.run.settle(typeof answer === "number" && answer >= 0);
-      if (answer === LATER) setTimeout(() => this.#stop && call.isWaiting() && this.#answer(call), RETRY_MS);
-      else if (answer !== ANSWERED) call.answer(answer);
+      this.#send(answer, call);
     } catch (error) {
-      // A hook that went on would work from a wrong answer, and a guard might then pass what it should not.
-      this.failure ??= error;
-      this.endHook();
+      this.#fail(error);
     }
+  }
+
+  #send(answer: SyscallAnswer, call: StoppedSyscall): void {
+    if (typeof answer === "number" || answer === PROCEED) {
+      call.answer(answer);
+    } else if (answer === PROCEED_AND_WAIT) {
+      expectToBlock(call);
+      call.answer(PROCEED);
+    } else if (answer === LATER) {
+      setTimeout(() => this.#retry(call), RETRY_MS);
+    } else {
+      restartCall(call, answer, (error) => this.#fail(error));
+    }
+  }
+
+  #retry(call: StoppedSyscall): void {
+    try {
+      if (this.#stop) retryCall(call);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  /** A hook that went on would work from a wrong answer, and a guard might then pass what it should not. */
+  #fail(error: unknown): void {
+    this.failure ??= error;
+    this.endHook();
   }
 }

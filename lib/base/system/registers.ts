@@ -1,0 +1,78 @@
+// The registers of a traced thread that has stopped. This is the only code that differs between x64 and arm64.
+
+import { ERESTARTNOINTR, ERESTARTSYS, NT_PRSTATUS, PTRACE_GETREGSET, PTRACE_SETREGSET } from "./kernel.ts";
+import { transferMemory } from "./stopped-call.ts";
+import { ARCHITECTURE, addressOf, checked, struct, syscall } from "./syscall.ts";
+
+/** Positions among the 64-bit words of `struct user_regs_struct`. */
+const X64 = { arguments: [14, 13, 12, 7, 9, 8], stack: 19, call: 15, result: 10 };
+const ARM64 = { arguments: [0, 1, 2, 3, 4, 5], stack: 31, call: 8, instruction: 32 };
+const LAYOUT = ARCHITECTURE === "x64" ? X64 : ARM64;
+
+/** Below the stack pointer, x64 code may keep data in this many bytes. */
+const RED_ZONE = 128;
+const ARM64_CALL_INSTRUCTION = 0xd4000001;
+/** An arm64 processor ignores the top byte of an address. */
+const ARM64_ADDRESS_TAG = 1n << 56n;
+
+export class Registers {
+  readonly #words = new BigInt64Array(64);
+  readonly #vector = struct(addressOf(this.#words), this.#words.byteLength);
+  #stackUsed = RED_ZONE;
+
+  private constructor(private readonly thread: number) {}
+
+  /** Gives `undefined` for a thread that has been killed meanwhile. */
+  static of(thread: number): Registers | undefined {
+    const registers = new Registers(thread);
+    return syscall("ptrace", PTRACE_GETREGSET, thread, NT_PRSTATUS, registers.#vector) < 0 ? undefined : registers;
+  }
+
+  get arguments(): number[] {
+    return LAYOUT.arguments.map((position) => Number(this.#words[position]));
+  }
+
+  /** The number of the system call that a signal has just interrupted, if it has interrupted one. */
+  get interruptedCall(): number | undefined {
+    const isInterrupted =
+      ARCHITECTURE === "x64" ? Number(this.#words[X64.result]) === -ERESTARTSYS : this.#isAtCallInstruction();
+    return isInterrupted ? Number(this.#words[LAYOUT.call]) : undefined;
+  }
+
+  /** Has the interrupted call made again after the signal's handler, even one that lacks `SA_RESTART`. */
+  restartAfterHandler(): void {
+    if (ARCHITECTURE === "x64") this.#set(X64.result, BigInt(-ERESTARTNOINTR));
+    // arm64 has gone back to the call already. It undoes that, for EINTR, only if the tracer left the address alone.
+    else this.#set(ARM64.instruction, (this.#words[ARM64.instruction] ?? 0n) | ARM64_ADDRESS_TAG);
+  }
+
+  /** Changes each argument that is a key of `replacements`. */
+  replaceArguments(replacements: ReadonlyMap<number, number>): void {
+    for (const position of LAYOUT.arguments) {
+      const replacement = replacements.get(Number(this.#words[position]));
+      if (replacement !== undefined) this.#set(position, BigInt(replacement));
+    }
+  }
+
+  /** Copies bytes to the unused part of the thread's stack, and gives their address there. */
+  place(bytes: Uint8Array): number {
+    const stack = Number(this.#words[LAYOUT.stack]);
+    const lowest = stack - this.#stackUsed - bytes.length;
+    const address = lowest - (lowest % 16);
+    this.#stackUsed = stack - address;
+    const written = transferMemory("process_vm_writev", this.thread, addressOf(bytes), address, bytes.length);
+    checked("writing a call's arguments", written);
+    return address;
+  }
+
+  #set(position: number, value: bigint): void {
+    this.#words[position] = value;
+    syscall("ptrace", PTRACE_SETREGSET, this.thread, NT_PRSTATUS, this.#vector);
+  }
+
+  #isAtCallInstruction(): boolean {
+    const instruction = new Uint32Array(1);
+    transferMemory("process_vm_readv", this.thread, addressOf(instruction), Number(this.#words[ARM64.instruction]), 4);
+    return instruction[0] === ARM64_CALL_INSTRUCTION;
+  }
+}

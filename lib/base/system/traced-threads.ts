@@ -1,0 +1,79 @@
+// Tracing with ptrace(2). A traced thread stops when it starts, starts another or gets a signal, and at no system call.
+
+import { isSpared } from "./descendants.ts";
+import {
+  CLD_TRAPPED,
+  P_ALL,
+  P_PID,
+  PTRACE_CONT,
+  PTRACE_EVENT_STOP,
+  PTRACE_INTERRUPT,
+  PTRACE_LISTEN,
+  PTRACE_O_EXITKILL,
+  PTRACE_O_TRACE_CHILDREN,
+  PTRACE_SEIZE,
+  SIGTRAP,
+  WCLONE,
+  WEXITED,
+  WNOHANG,
+  WNOWAIT,
+  WSTOPPED,
+} from "./kernel.ts";
+import { syscall } from "./syscall.ts";
+
+/** What to do before a thread goes on. */
+export interface ThreadEvents {
+  /** It is about to take a signal. */
+  onSignal(thread: number): void;
+  /** It has stopped for any other reason, such as `interruptThread`. */
+  onPause(thread: number): void;
+  onEnd(thread: number): void;
+}
+
+/** A storm of signals must leave time for the calls that wait. */
+const MOST_STOPS_IN_A_ROW = 64;
+/** A `siginfo_t` as 32-bit words. */
+const report = new Int32Array(32);
+const [CAUSE, THREAD, STATUS] = [2, 4, 6];
+
+let events: ThreadEvents | undefined;
+
+/** Traces a thread and all that it starts from now on. The kernel kills them all when we end. Gives whether it could. */
+export function traceThread(thread: number, handlers: ThreadEvents): boolean {
+  if (!events) process.on("SIGCHLD", resumeThreads);
+  events = handlers;
+  return syscall("ptrace", PTRACE_SEIZE, thread, 0, PTRACE_O_TRACE_CHILDREN | PTRACE_O_EXITKILL) === 0;
+}
+
+/** Has a thread stop before it runs any more of its own code. Gives false for one that we do not trace. */
+export function interruptThread(thread: number): boolean {
+  return syscall("ptrace", PTRACE_INTERRUPT, thread) === 0;
+}
+
+/** Lets the threads that have stopped go on, and passes those that have ended to their parents. */
+export function resumeThreads(): void {
+  for (let count = 0; count < MOST_STOPS_IN_A_ROW; count++) {
+    // With WCLONE the kernel reports only traced threads, and none of the other children that Bun waits for.
+    const failure = syscall("waitid", P_ALL, 0, report, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | WCLONE, 0);
+    const thread = report[THREAD] ?? 0;
+    if (!events || failure || thread === 0) return;
+    if (report[CAUSE] === CLD_TRAPPED) {
+      resume(thread, report[STATUS] ?? 0, events);
+      continue;
+    }
+    events.onEnd(thread);
+    // A hook's first process is Bun's to reap. Whoever awaits that calls us again.
+    if (isSpared(thread)) return;
+    syscall("waitid", P_PID, thread, 0, WEXITED | WNOHANG | WCLONE, 0);
+  }
+  setImmediate(resumeThreads);
+}
+
+function resume(thread: number, status: number, { onSignal, onPause }: ThreadEvents): void {
+  const [event, signal] = [status >> 8, status & 0xff];
+  if (event === 0) onSignal(thread);
+  else onPause(thread);
+  // After a signal such as SIGSTOP, the thread is to stay stopped until SIGCONT.
+  if (event === PTRACE_EVENT_STOP && signal !== SIGTRAP) syscall("ptrace", PTRACE_LISTEN, thread);
+  else syscall("ptrace", PTRACE_CONT, thread, 0, event === 0 ? signal : 0);
+}

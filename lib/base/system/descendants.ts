@@ -105,13 +105,18 @@ export function openProcess(pid: number): number {
   return syscall("pidfd_open", pid, 0);
 }
 
-/** The living processes that are in the session which `leader` started, or descend from it. */
-export function processesOf(leader: number): number[] {
-  return allProcesses().filter(
-    (pid) =>
-      (syscall("getsid", pid) === leader || descendsFrom(pid, leader)) &&
-      /^[^ZX]/.test(processField(pid, "State") ?? ""),
-  );
+/** The living processes of the session that `leader` started. */
+export function sessionOf(leader: number): number[] {
+  return allProcesses().filter((pid) => syscall("getsid", pid) === leader && isAlive(pid));
+}
+
+/** `root` and all that descend from it, whichever session they are in. */
+export function descendantsOf(root: number): number[] {
+  return allProcesses().filter((pid) => descendsFrom(pid, root));
+}
+
+export function isAlive(pid: number): boolean {
+  return /^[^ZX]/.test(processField(pid, "State") ?? "");
 }
 
 /** One field of /proc/PID/status, such as `Tgid` or `Umask`. */

@@ -5,6 +5,7 @@ import type { RunResult } from "../../base/process/result.ts";
 import {
   adoptOrphans,
   endLeftovers,
+  isAlive,
   killGroupOnExit,
   sendSignal,
   spare,
@@ -16,6 +17,7 @@ import { watch } from "../../base/system/poll.ts";
 import { resumeThreads } from "../../base/system/traced-threads.ts";
 import { makeSocketPair, receiveMessage } from "../../base/system/unix-sockets.ts";
 import { CHANNELS, FIRST_HANDLE } from "./channels.ts";
+import { askToEnd } from "./stop-hook.ts";
 
 export interface ProcessSpec {
   readonly argv: readonly string[];
@@ -36,11 +38,13 @@ export interface ProcessResult extends RunResult {
 }
 
 const OUTPUTS: readonly Channel[] = ["stdout", "stderr", "status", "verdict"];
+const KILL_PATIENCE_MS = 1000;
 
 /** A hook's process, in a session of its own, with pipes of its own and nothing else of ours. */
 export class HookProcess {
   readonly pid: number;
   readonly #child: Subprocess;
+  readonly #isBwrap: boolean;
   readonly #ours = new Map<Channel, number>();
   #endGroup: (() => void) | undefined;
   /** What to do once the hook has ended. */
@@ -76,6 +80,7 @@ export class HookProcess {
       for (const descriptor of theirs) if (typeof descriptor === "number") close(descriptor);
     }
     this.pid = this.#child.pid;
+    this.#isBwrap = spec.isBwrap === true;
     spare(this.pid);
     // If bwrap were killed with us while it sets up, its first child would wait for it for ever: the first process of
     // a namespace is deaf to that signal. Until its launcher reports, bwrap ends by itself when we do.
@@ -115,31 +120,35 @@ export class HookProcess {
   /** Ends a launcher that has had no instructions. */
   async discard(): Promise<void> {
     this.kill();
-    await this.finish(0);
+    await this.finish(KILL_PATIENCE_MS);
   }
 
-  /** Waits for the hook, killing it at its timeout or when `signal` aborts, and then ends all that it started. */
+  /** Waits for the hook, stopping it at its timeout or when `signal` aborts, and then ends all that it started. */
   async finish(timeoutMs: number, signal?: AbortSignal): Promise<ProcessResult> {
     const startedAt = performance.now();
     const [stdout, stderr, verdict] = [new Capture(true), new Capture(false), new Capture(true)];
     this.#closers.push(drain(this.#take("stdout"), stdout), drain(this.#take("stderr"), stderr));
     if (this.#ours.has("verdict")) this.#closers.push(drain(this.#take("verdict"), verdict));
 
-    let timedOut = false;
+    let stopping: Promise<string> | undefined;
+    let durationMs: number | undefined;
     const expire = (): void => {
-      timedOut = true;
-      this.kill();
+      durationMs ??= performance.now() - startedAt;
+      // On a busy machine it may have ended in time, without our having heard of that yet.
+      if (isAlive(this.pid)) stopping ??= this.#stop(signal);
+      else if (!stopping) this.kill();
     };
     const timer = setTimeout(expire, signal?.aborted ? 0 : timeoutMs);
     signal?.addEventListener("abort", expire);
     await this.#child.exited;
-    const durationMs = performance.now() - startedAt;
+    durationMs ??= performance.now() - startedAt;
     clearTimeout(timer);
     signal?.removeEventListener("abort", expire);
 
+    resumeThreads();
+    const stoppedBy = await stopping;
     this.#endGroup?.();
     stopSparing(this.pid);
-    resumeThreads();
     await endLeftovers();
     for (const closer of this.#closers) closer();
     this.#ours.forEach(close);
@@ -147,15 +156,23 @@ export class HookProcess {
     const { exitCode, signalCode } = this.#child;
     const returned = verdict.finish();
     return {
-      exitCode,
-      signal: signalCode === null ? null : String(signalCode),
-      timedOut: timedOut && exitCode === null,
+      // What a hook exits with while it cleans up is no verdict.
+      exitCode: stoppedBy ? null : exitCode,
+      signal: stoppedBy ?? (signalCode === null ? null : String(signalCode)),
+      timedOut: stoppedBy !== undefined,
       durationMs,
       stdout: stdout.finish(),
       stderr: stderr.finish(),
       returned: returned.bytes > 0 ? returned : undefined,
       status: this.#status.trim(),
     };
+  }
+
+  /** Gives the name of the signal that it took. */
+  async #stop(hurry: AbortSignal | undefined): Promise<string> {
+    const hasEnded = await askToEnd(this.pid, this.#isBwrap, hurry);
+    this.kill();
+    return hasEnded ? "SIGTERM" : "SIGKILL";
   }
 
   #take(channel: Channel): number {

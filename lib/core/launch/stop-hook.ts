@@ -1,0 +1,28 @@
+import { descendantsOf, sendSignal, sessionOf } from "../../base/system/descendants.ts";
+import { SIGCONT, SIGSTOP, SIGTERM } from "../../base/system/kernel.ts";
+
+const GRACE_MS = 2000;
+/** `install` leaves at least a second between hookcage's deadline and the agent's. */
+const HURRIED_GRACE_MS = 500;
+const LOOK_EVERY_MS = 10;
+
+/**
+ * Sends SIGTERM to every process of a hook, and gives them a moment to clean up. That is shorter once `hurry` has
+ * aborted. Gives whether they all ended in time. The caller then kills what is left.
+ */
+export async function askToEnd(leader: number, isBwrap: boolean, hurry: AbortSignal | undefined): Promise<boolean> {
+  // bwrap would kill the whole sandbox as soon as the hook's first process has ended.
+  if (isBwrap) sendSignal(leader, SIGSTOP);
+  const isHooks = (pid: number): boolean => !isBwrap || pid !== leader;
+  for (const pid of [...new Set([...sessionOf(leader), ...descendantsOf(leader)])].filter(isHooks)) {
+    sendSignal(pid, SIGTERM);
+    sendSignal(pid, SIGCONT);
+  }
+
+  for (let end = performance.now() + GRACE_MS; performance.now() < end; ) {
+    await Bun.sleep(LOOK_EVERY_MS);
+    if (!sessionOf(leader).some(isHooks)) return true;
+    if (hurry?.aborted) end = Math.min(end, performance.now() + HURRIED_GRACE_MS);
+  }
+  return false;
+}

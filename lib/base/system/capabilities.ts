@@ -1,4 +1,7 @@
 import {
+  CAP_CHOWN,
+  CAP_DAC_OVERRIDE,
+  CAP_FOWNER,
   LINUX_CAPABILITY_VERSION_3,
   PR_CAPBSET_DROP,
   PR_GET_SECUREBITS,
@@ -21,11 +24,15 @@ export function hasCapabilities(): boolean {
   return capabilitySets().some((set) => set !== 0);
 }
 
-/** Drops the calling thread's capabilities. Other threads keep theirs, so an exec must follow. */
-export function dropCapabilities(): void {
+/**
+ * Drops the calling thread's capabilities, but for the one that is `kept`. Other threads keep theirs, so an exec
+ * must follow.
+ */
+export function dropCapabilities(kept?: number): void {
   // The first failure is the end of the list, or a bounding set we may not change; no_new_privs covers that case.
-  for (let capability = 0; syscall("prctl", PR_CAPBSET_DROP, capability) === 0; capability++);
-  checked("dropping capabilities", syscall("capset", header(), new Uint32Array(6)));
+  for (let capability = 0; capability === kept || syscall("prctl", PR_CAPBSET_DROP, capability) === 0; capability++);
+  const mask = kept === undefined ? 0 : 1 << kept;
+  checked("dropping capabilities", syscall("capset", header(), Uint32Array.of(mask, mask, 0, 0, 0, 0)));
 }
 
 /** Runs `spawn` so that a child of root starts with no capabilities in any of its threads, if the kernel lets us. */
@@ -42,15 +49,27 @@ export function withoutRootCapabilities<T>(spawn: () => T): T {
 
 let held: Uint32Array | undefined;
 
-/** Runs `act` with no capability in effect on this thread, so that root can do no more than a confined root could. */
-export function withoutCapabilities<Result>(act: () => Result): Result {
+/** For one of the first 32. */
+export function holdsCapability(capability: number): boolean {
+  held ??= capabilitySets();
+  return ((held[0] ?? 0) & (1 << capability)) !== 0;
+}
+
+/** Runs `act` with no capability in effect on this thread but those of `kept` that we hold. */
+export function withCapabilities<Result>(kept: readonly number[], act: () => Result): Result {
   held ??= capabilitySets();
   if (!held[0] && !held[3]) return act();
+  const mask = kept.reduce((all, capability) => all | (1 << capability), 0);
   // The words are the effective, permitted and inheritable sets, then their upper halves.
-  checked("lowering capabilities", syscall("capset", header(), held.with(0, 0).with(3, 0)));
+  checked("lowering capabilities", syscall("capset", header(), held.with(0, (held[0] ?? 0) & mask).with(3, 0)));
   try {
     return act();
   } finally {
     syscall("capset", header(), held);
   }
+}
+
+/** Runs `act` with root's rights over other users' files, if we are root, and with none of root's other rights. */
+export function withFileRightsOnly<Result>(act: () => Result): Result {
+  return withCapabilities([CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_FOWNER], act);
 }

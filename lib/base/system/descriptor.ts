@@ -53,7 +53,7 @@ export function makePipe(): [readEnd: number, writeEnd: number] {
   return [ends[0] ?? -1, ends[1] ?? -1];
 }
 
-/** Sets `O_NONBLOCK` and `O_APPEND` to what `flags` says. */
+/** Sets the flags that an open file can change, such as `O_NONBLOCK` and `O_APPEND`, to what `flags` says. */
 export function setStatusFlags(descriptor: number, flags: number): void {
   syscall("fcntl", descriptor, F_SETFL, flags);
 }

@@ -2,18 +2,23 @@
 // a result or a negative errno. So a link that is swapped in after a path was judged fails the call.
 
 import { basename, dirname } from "node:path";
-import { AT_EMPTY_PATH, AT_FDCWD, O_NOFOLLOW, O_PATH } from "./kernel.ts";
+import { AT_EMPTY_PATH, AT_FDCWD, AT_SYMLINK_FOLLOW, O_NOFOLLOW, O_PATH } from "./kernel.ts";
 import { encodeName } from "./names.ts";
 import { openRealPath, pathOfDescriptor, withDescriptor } from "./open-path.ts";
 import { syscall } from "./syscall.ts";
 
+/** A real path, or a handle that we hold on a file. */
+export type FileReference = string | number;
+
+/** The name keeps a closing slash, after which these calls still follow no link. */
 function inFolderOf(path: string, act: (folder: number, name: string) => number): number {
-  return withDescriptor(openRealPath(dirname(path)), (folder) => act(folder, basename(path)));
+  const name = basename(path) + (path.endsWith("/") ? "/" : "");
+  return withDescriptor(openRealPath(dirname(path)), (folder) => act(folder, name));
 }
 
 /** For calls that would follow a link in the last name: they get a handle on exactly what is there. */
-function onFile(path: string, act: (handle: number) => number): number {
-  return withDescriptor(openRealPath(path, O_PATH | O_NOFOLLOW), act);
+function onFile(file: FileReference, act: (handle: number) => number): number {
+  return typeof file === "number" ? act(file) : withDescriptor(openRealPath(file, O_PATH | O_NOFOLLOW), act);
 }
 
 export function makeFolder(path: string, mode: number): number {
@@ -28,9 +33,11 @@ export function makeLink(target: string, path: string): number {
   return inFolderOf(path, (folder, name) => syscall("symlinkat", target, folder, name));
 }
 
-export function makeHardLink(from: string, to: string): number {
-  return inFolderOf(from, (source, name) =>
-    inFolderOf(to, (folder, alias) => syscall("linkat", source, name, folder, alias, 0)),
+export function makeHardLink(from: FileReference, to: string): number {
+  return onFile(from, (handle) =>
+    inFolderOf(to, (folder, name) =>
+      syscall("linkat", AT_FDCWD, pathOfDescriptor(handle), folder, name, AT_SYMLINK_FOLLOW),
+    ),
   );
 }
 
@@ -44,27 +51,27 @@ export function moveEntry(from: string, to: string, flags: number): number {
   );
 }
 
-export function setMode(path: string, mode: number): number {
-  return onFile(path, (handle) => syscall("fchmodat", AT_FDCWD, pathOfDescriptor(handle), mode));
+export function setMode(file: FileReference, mode: number): number {
+  return onFile(file, (handle) => syscall("fchmodat", AT_FDCWD, pathOfDescriptor(handle), mode));
 }
 
-export function setOwner(path: string, user: number, group: number): number {
-  return onFile(path, (handle) => syscall("fchownat", handle, "", user, group, AT_EMPTY_PATH));
+export function setOwner(file: FileReference, user: number, group: number): number {
+  return onFile(file, (handle) => syscall("fchownat", handle, "", user, group, AT_EMPTY_PATH));
 }
 
 /** `times` is two `struct timespec`, or nothing for the present. */
-export function setTimes(path: string, times: Uint8Array | undefined): number {
-  return onFile(path, (handle) => syscall("utimensat", handle, "", times, AT_EMPTY_PATH));
+export function setTimes(file: FileReference, times: Uint8Array | undefined): number {
+  return onFile(file, (handle) => syscall("utimensat", handle, "", times, AT_EMPTY_PATH));
 }
 
-export function setSize(path: string, size: number): number {
-  return onFile(path, (handle) => syscall("truncate", pathOfDescriptor(handle), size));
+export function setSize(file: FileReference, size: number): number {
+  return onFile(file, (handle) => syscall("truncate", pathOfDescriptor(handle), size));
 }
 
 /** Sets an extended attribute, or with no value removes it. */
-export function setAttribute(path: string, name: string, value?: Uint8Array, flags = 0): number {
+export function setAttribute(file: FileReference, name: string, value?: Uint8Array, flags = 0): number {
   const key = encodeName(`${name}\0`);
-  return onFile(path, (handle) =>
+  return onFile(file, (handle) =>
     value
       ? syscall("setxattr", pathOfDescriptor(handle), key, value, value.length, flags)
       : syscall("removexattr", pathOfDescriptor(handle), key),

@@ -5,6 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { HookcageError } from "../errors.ts";
 import { close, open, readAll, writeAll } from "./descriptor.ts";
 import {
+  AT_EACCESS,
   AT_FDCWD,
   DT_DIR,
   DT_LNK,
@@ -77,6 +78,11 @@ export function lstat(path: string): Status | undefined {
   if (typeof status !== "number") return status;
   if (!OUT_OF_REACH.includes(status)) checked(`lstat '${path}'`, status);
   return undefined;
+}
+
+/** As access(2), but by the capabilities that are in effect. Gives 0 or a negative errno. */
+export function testEffectiveAccess(path: string, mode: number): number {
+  return syscall("faccessat2", AT_FDCWD, path, mode, AT_EACCESS);
 }
 
 export interface FolderEntry {

@@ -1,5 +1,5 @@
 import { close } from "./descriptor.ts";
-import { AT_FDCWD, O_CLOEXEC, O_CREAT, O_PATH, RESOLVE_NO_SYMLINKS } from "./kernel.ts";
+import { AT_FDCWD, O_CLOEXEC, O_CREAT, O_PATH, O_TMPFILE_BIT, RESOLVE_NO_SYMLINKS } from "./kernel.ts";
 import { syscall } from "./syscall.ts";
 
 /** `struct open_how`, as 32-bit words: flags, mode and how to resolve, each with an empty upper half. */
@@ -11,7 +11,7 @@ const how = new Uint32Array([0, 0, 0, 0, RESOLVE_NO_SYMLINKS, 0]);
  */
 export function openRealPath(path: string, flags = O_PATH, mode = 0): number {
   how[0] = flags | O_CLOEXEC;
-  how[2] = flags & O_CREAT ? mode : 0;
+  how[2] = flags & (O_CREAT | O_TMPFILE_BIT) ? mode : 0;
   return syscall("openat2", AT_FDCWD, path, how, how.byteLength);
 }
 

@@ -3,6 +3,7 @@ import {
   AT_FDCWD,
   AT_SYMLINK_NOFOLLOW,
   S_IFDIR,
+  S_IFIFO,
   S_IFLNK,
   S_IFMT,
   S_IFREG,
@@ -34,6 +35,10 @@ export class Status {
 
   isDirectory(): boolean {
     return (this.mode & S_IFMT) === S_IFDIR;
+  }
+
+  isFIFO(): boolean {
+    return (this.mode & S_IFMT) === S_IFIFO;
   }
 
   isSymbolicLink(): boolean {

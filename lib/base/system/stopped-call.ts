@@ -78,6 +78,9 @@ export class StoppedSyscall {
   /** As pointers or sizes. For an `int`, take `| 0`: that is exact, whatever the upper half holds. */
   readonly args: readonly number[] = [wordAt(8), wordAt(10), wordAt(12), wordAt(14), wordAt(16), wordAt(18)];
 
+  /** The second argument with all its 64 bits, which a file's size needs. It is rounded past 2 ** 53. */
+  readonly size = (notification[10] ?? 0) + ((notification[11] ?? 0) | 0) * WORD;
+
   #program: string | undefined;
 
   private constructor(private readonly listener: number) {}

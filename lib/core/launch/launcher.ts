@@ -2,7 +2,7 @@ import { dropCapabilities, hasCapabilities } from "../../base/system/capabilitie
 import { adoptOrphans } from "../../base/system/descendants.ts";
 import { close, open, setCloseOnExec, writeAll } from "../../base/system/descriptor.ts";
 import { replaceProcess } from "../../base/system/exec.ts";
-import { O_WRONLY } from "../../base/system/kernel.ts";
+import { CAP_DAC_OVERRIDE, O_WRONLY } from "../../base/system/kernel.ts";
 import type { Ruleset } from "../../base/system/restrict.ts";
 import { applyRuleset, forgoNewPrivileges, installFilter } from "../../base/system/restrict.ts";
 import { checked } from "../../base/system/syscall.ts";
@@ -20,6 +20,8 @@ export interface LaunchInstructions {
   readonly argv: readonly string[];
   readonly environment: Readonly<Record<string, string>>;
   readonly isPlugin: boolean;
+  /** Whether root keeps its right to read files whatever their modes say. */
+  readonly overridesModes: boolean;
   /** Whether a plugin may be loaded in this process, saving the exec of `argv`. */
   readonly maySkipExec: boolean;
 }
@@ -40,7 +42,7 @@ export function becomeHook(): void {
   adoptOrphans();
 
   const privileged = hasCapabilities();
-  if (privileged) dropCapabilities();
+  if (privileged) dropCapabilities(instructions.overridesModes ? CAP_DAC_OVERRIDE : undefined);
   const stays = instructions.maySkipExec && !privileged;
   forgoNewPrivileges();
   if (instructions.ruleset) applyRuleset(instructions.ruleset, stays);

@@ -55,7 +55,7 @@ export async function describeRun(
   if (withheld.length > 0) {
     const names = withheld.slice(0, 3).map(inWorkspace);
     onceNotices.push(
-      `Hook ${label} sees the approved version of ${names.join(", ")}, so its change was not written over the newer one. ` +
+      `Hook ${label} sees the approved version of ${names.join(", ")}, so it was not let change the newer one. ` +
         "To review that, run: hookcage trust",
     );
   }

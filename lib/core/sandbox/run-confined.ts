@@ -1,5 +1,7 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
+import { holdsCapability } from "../../base/system/capabilities.ts";
 import { realPath } from "../../base/system/files.ts";
+import { CAP_DAC_OVERRIDE } from "../../base/system/kernel.ts";
 import { ARCHITECTURE } from "../../base/system/syscall.ts";
 import { labelOf } from "../config/handler.ts";
 import type { Channel, HookProcess, ProcessResult } from "../launch/hook-process.ts";
@@ -19,7 +21,7 @@ import { confinedEnvironment } from "./policy/environment.ts";
 import { gitSetupFor } from "./policy/git.ts";
 import type { Policy } from "./policy/policy.ts";
 import type { SandboxRequest } from "./policy/request.ts";
-import { decidesOnCalls, grantsFor, sessionFoldersFor } from "./policy/request.ts";
+import { decidesOnCalls, grantsFor, isRootInAnothersWorkspace, sessionFoldersFor } from "./policy/request.ts";
 import { acrossCheckouts } from "./protection/across-checkouts.ts";
 import { Permissions } from "./protection/permissions.ts";
 import { ProtectedPaths } from "./protection/protected-paths.ts";
@@ -50,7 +52,7 @@ export interface ConfinedRun {
   readonly permissions: Permissions;
   readonly notices: readonly string[];
   readonly refusals: readonly Refusal[];
-  /** The paths at which its change was not written, since it had been shown their approved version. */
+  /** The paths that it was not let change, since it had been shown their approved version. */
   readonly withheld: readonly string[];
   /** The new code that it looked for and was not shown. */
   readonly missed: readonly string[];
@@ -72,9 +74,13 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
   const { request, argv, isSupervised } = attempt;
   const { abi, hasOwnMounts } = backend;
   const isPlugin = request.handler.type === "plugin";
+  const overridesModes = isRootInAnothersWorkspace(request);
   // The launcher starts before it is confined, so it must not see granted variables: one could be LD_PRELOAD.
   const maySkipExec =
-    isPlugin && (usableAbi(request.settings)?.allThreads ?? true) && grantsFor(request).env.length === 0;
+    isPlugin &&
+    !overridesModes &&
+    (usableAbi(request.settings)?.allThreads ?? true) &&
+    grantsFor(request).env.length === 0;
   // A head start is saved in the session's folder, and with all of the network it would hold the proxy's password.
   const headStart = maySkipExec && grantsFor(request).network === true ? undefined : attempt.headStart;
   const everywhere = isSupervised ? undefined : attempt.approved?.inEach(openCheckouts(request.locations));
@@ -87,6 +93,7 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
     started = await backend.start({
       request,
       isSupervised,
+      overridesModes,
       startLauncher: (spec) => headStart?.launcherFor(spec) ?? startLauncher(spec),
       launcher: {
         channels: [...attempt.channels, "status", "instructions"],
@@ -132,6 +139,7 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
     argv,
     environment,
     isPlugin,
+    overridesModes: started.overridesModes,
     maySkipExec,
   };
   child.send("instructions", Buffer.from(JSON.stringify(instructions)));
@@ -141,6 +149,7 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
     policy,
     permissions,
     hasOwnMounts,
+    isWeakenedRoot: holdsCapability(CAP_DAC_OVERRIDE) && !started.overridesModes,
     pid: child.pid,
     sessionFolder: request.sessionFolder,
     emptyFolders: realPath(sessionFoldersFor(request).lostFolders),

@@ -1,4 +1,6 @@
+import { holdsCapability } from "../../../base/system/capabilities.ts";
 import { tryReadText } from "../../../base/system/files.ts";
+import { CAP_SYS_ADMIN } from "../../../base/system/kernel.ts";
 import { CHANNELS } from "../../launch/channels.ts";
 import { usableAbi } from "../landlock/backend.ts";
 import type { Backend } from "../policy/backend.ts";
@@ -13,17 +15,23 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
     name: "bwrap",
     hasOwnMounts: true,
 
-    async start({ request, launcher, startLauncher, isSupervised, policy: getPolicy, kernelRules }) {
+    async start(launch) {
+      const { request, launcher, startLauncher, isSupervised, policy: getPolicy, kernelRules } = launch;
+      // In a user namespace, no capability reaches another user's files. Doing without one takes CAP_SYS_ADMIN.
+      const overridesModes = launch.overridesModes && holdsCapability(CAP_SYS_ADMIN);
       const policy = withPrivateTmp(await getPolicy(), request, () => followsPlantedLinks(bwrap, stateFolder));
       const steps = mountsFor({ ...policy, rules: kernelRules(policy) });
       const mounts = [
         ...steps,
         ...Object.entries(launcher.environment).flatMap(([name, value]) => ["--setenv", name, value]),
-        ...["--cap-drop", "ALL", "--unshare-all", ...(policy.network === true ? ["--share-net"] : [])],
+        ...["--cap-drop", "ALL", ...(overridesModes ? ["--cap-add", "CAP_DAC_OVERRIDE"] : ["--unshare-user-try"])],
+        ...(policy.network === true ? [] : ["--unshare-net"]),
+        ...["--unshare-ipc", "--unshare-pid", "--unshare-cgroup-try", "--unshare-uts"],
       ];
       const ruleset = rulesetForPipes(steps, usableAbi(request.settings), isSupervised && hasMountsInTmp(policy));
       const argv = commandLine(bwrap, launcher.argv);
-      return { child: startLauncher({ argv, environment: {}, channels: launcher.channels, mounts }), policy, ruleset };
+      const child = startLauncher({ argv, environment: {}, channels: launcher.channels, mounts });
+      return { child, policy, ruleset, overridesModes };
     },
 
     isBroken() {

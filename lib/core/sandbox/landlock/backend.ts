@@ -23,7 +23,7 @@ export function landlockBackend(abi: Abi): Backend {
       try {
         const policy = await launch.policy();
         const ruleset = rulesetFor({ ...policy, rules: launch.kernelRules(policy) }, abi, child.pid, listEntries);
-        return { child, policy, ruleset };
+        return { child, policy, ruleset, overridesModes: launch.overridesModes };
       } catch (error) {
         await child.discard();
         throw error;

@@ -9,6 +9,8 @@ import type { SandboxRequest } from "./request.ts";
 export interface Launch {
   readonly request: SandboxRequest;
   readonly isSupervised: boolean;
+  /** Whether root is to keep its right to read files whatever their modes say. */
+  readonly overridesModes: boolean;
   readonly launcher: Omit<LauncherSpec, "mounts">;
   readonly startLauncher: (spec: LauncherSpec) => HookProcess;
   /** Works out the policy. A backend can start its process first, and let it boot meanwhile. */
@@ -22,6 +24,8 @@ export interface Started {
   readonly child: HookProcess;
   readonly policy: Policy;
   readonly ruleset?: Ruleset;
+  /** Whether root could keep that right. */
+  readonly overridesModes: boolean;
 }
 
 /** One way to have the kernel confine a hook. */

@@ -1,4 +1,7 @@
 import { join } from "node:path";
+import { holdsCapability } from "../../../base/system/capabilities.ts";
+import { lstat } from "../../../base/system/files.ts";
+import { CAP_DAC_OVERRIDE } from "../../../base/system/kernel.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import { builtinNamed } from "../../config/builtins.ts";
@@ -61,6 +64,11 @@ export function workspaceAccessFor({ handler, locations }: SandboxRequest): Poli
   if (isWithin(locations.home, locations.workspace)) return "none";
   const standard = handler.type === "command" ? "write" : (builtinNamed(handler.name)?.workspace ?? "read");
   return grantsOf(handler).workspace ?? standard;
+}
+
+/** Root in a container works on a checkout that is mounted from outside, and that another user owns. */
+export function isRootInAnothersWorkspace({ locations }: SandboxRequest): boolean {
+  return process.getuid?.() === 0 && holdsCapability(CAP_DAC_OVERRIDE) && (lstat(locations.workspace)?.uid ?? 0) !== 0;
 }
 
 /** Whether a real path came with the repository, or can be written by its hooks. */

@@ -16,6 +16,7 @@ import { isWritableGitData, ONLY_AT_THE_TOP } from "../policy/git-data.ts";
 import type { Policy } from "../policy/policy.ts";
 import { isRepositoryContent, type SandboxRequest } from "../policy/request.ts";
 import type { Permissions } from "../protection/permissions.ts";
+import { BARRIERS } from "./barriers.ts";
 import { AGENT, isBroad, whyNeverOffered } from "./never-offered.ts";
 import { LISTENING, type Need, type Refusal } from "./refusal.ts";
 
@@ -47,7 +48,8 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
   const isAbove = (path: string, other: string): boolean => path !== other && isWithin(other, path);
   // A folder on the way to a deeper refusal is only how the hook got there.
   const telling = refusals.filter(
-    ({ kind, target }) =>
+    ({ kind, target, barrier }) =>
+      barrier ||
       !refusals.some(
         (other) =>
           (isAbove(target, other.target) && (kind === "read" || isBroad(target, request))) ||
@@ -116,6 +118,8 @@ export function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest
   // From its checkout, so that the grant holds in all of them.
   const checkout = openCheckouts(locations).find((folder) => isWithin(target, folder)) ?? locations.workspace;
   const spell = (path: string): string => abbreviatePath(path, checkout, locations.home);
+  const barrier = refusal.barrier && BARRIERS[refusal.barrier];
+  if (barrier) return withhold(barrier.action(target ? spell(target) : "a file"), barrier.advice);
   const action = `${access} ${spell(target)}`;
   const grant = (path: string): Need => {
     const spelling = spell(path).replace(/^~(?!\/)/, "./~") + (path === dirname(target) || isFolder ? "/" : "");

@@ -7,7 +7,8 @@ import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import type { Access, Policy } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
 import type { ResolvedPath } from "../view/locate.ts";
-import type { Refusal } from "./refusal.ts";
+import { ClosedToRoot } from "./closed-to-root.ts";
+import type { Barrier, Refusal } from "./refusal.ts";
 
 /** A hook that walks a hidden tree is refused thousands of times, and the first ones say it all. */
 const MOST_REFUSALS = 200;
@@ -19,6 +20,7 @@ interface Surroundings {
   readonly policy: Policy;
   readonly permissions: { granted(path: string): Access; mayChange(path: string): boolean };
   readonly hasOwnMounts: boolean;
+  readonly isWeakenedRoot: boolean;
 }
 
 /** Keeps what one run was refused. It only watches: nothing here decides what a hook may do. */
@@ -26,6 +28,7 @@ export class RefusalLog {
   readonly #seen = new Map<string, Refusal>();
   readonly #excused = new Set<string>();
   readonly #routine = new Map<string, Refusal>();
+  readonly #modes = new ClosedToRoot();
 
   constructor(private readonly surroundings: Surroundings) {}
 
@@ -37,6 +40,8 @@ export class RefusalLog {
   /** Takes every path that a hook opens or, under bwrap, merely looks at. */
   noteRead(call: StoppedSyscall, target: ResolvedPath, use: "look" | "open"): void {
     const path = this.#hiddenPart(target);
+    if (path === undefined && this.surroundings.isWeakenedRoot && this.#modes.deny(call, target, use))
+      this.#note(call, { kind: "read", target: target.real, barrier: "modes" });
     if (path === undefined || isBackendPath(path)) return;
     const { policy } = this.surroundings;
     const isFolder = path === target.real && target.kind === "folder";
@@ -69,6 +74,15 @@ export class RefusalLog {
   /** Scripts test a path before they write it. Tools test all sorts. */
   noteWriteTest(call: StoppedSyscall, target: ResolvedPath): void {
     if (/sh$|^(test|\[)$/.test(call.program)) this.noteWrite(call, target);
+  }
+
+  noteBarrier(barrier: Barrier, path: string): void {
+    this.#keep({ kind: "write", target: path, barrier });
+  }
+
+  /** A program that goes on to make the folder is copying it instead, as mv does. */
+  excuseMove(path: string): void {
+    if (this.#seen.get(`write${path}`)?.barrier === "move") this.#seen.delete(`write${path}`);
   }
 
   noteHost(target: string): void {

@@ -11,7 +11,12 @@ export interface Refusal {
   readonly isExclusive?: boolean;
   /** Whether the name is known to stand in the hook's code, so that no part of it is made up. */
   readonly isLiteral?: boolean;
+  /** Set when the cause is not the path, so that granting that would not help. */
+  readonly barrier?: Barrier;
 }
+
+/** What the sandbox refuses wherever it is tried. */
+export type Barrier = "attribute" | "depth" | "device" | "modes" | "move" | "set-id" | "terminal";
 
 /** The target of a hook that tried to accept connections. */
 export const LISTENING = "listening";

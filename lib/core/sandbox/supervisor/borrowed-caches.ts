@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from "node:path";
-import { withoutCapabilities } from "../../../base/system/capabilities.ts";
+import { withFileRightsOnly } from "../../../base/system/capabilities.ts";
 import { readAll, writeAll } from "../../../base/system/descriptor.ts";
 import { makeFolder, makeLink } from "../../../base/system/file-changes.ts";
 import { lstat, readLink } from "../../../base/system/files.ts";
@@ -27,7 +27,7 @@ export class BorrowedCaches {
     if (!cache || !entry || this.#tried.has(cache.own + entry)) return false;
     this.#tried.add(cache.own + entry);
     if (lstat(cache.own + entry) || !lstat(cache.users + entry)) return false;
-    withoutCapabilities(() => {
+    withFileRightsOnly(() => {
       makeFolders(dirname(cache.own + entry), cache.own);
       this.#copy(entry, cache);
     });

@@ -15,7 +15,7 @@ import { ARCHITECTURE } from "../../../base/system/syscall.ts";
 import type { SyscallName } from "../../../base/system/syscall-numbers.ts";
 import { syscallNumber } from "../../../base/system/syscall-numbers.ts";
 import type { Condition, FilterRule } from "../seccomp/bpf.ts";
-import { createFolder, createHardLink, createLink, createNode, move, remove } from "./entries.ts";
+import { createFolder, createLink, createNode, remove } from "./entries.ts";
 import { execute } from "./exec.ts";
 import { listEntriesOf } from "./listing.ts";
 import {
@@ -26,7 +26,9 @@ import {
   changeTimes,
   changeTimesInMicroseconds,
   changeTimesInSeconds,
+  NO_PATH,
 } from "./metadata.ts";
+import { createHardLink, move } from "./moves.ts";
 import { openFile } from "./open.ts";
 import {
   changeFolder,
@@ -85,11 +87,11 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   fchmodat2: { handler: changeMode },
   fchmodat: { handler: changeMode, as: (args) => args.with(3, 0) },
   chmod: { handler: changeMode, as: ([path, mode]) => [HERE, path, mode, 0] },
-  fchmod: { handler: changeMode, as: ([file, mode]) => [file, 0, mode, 0] },
+  fchmod: { handler: changeMode, as: ([file, mode]) => [file, NO_PATH, mode, 0] },
   fchownat: { handler: changeOwner },
   chown: { handler: changeOwner, as: ([path, user, group]) => [HERE, path, user, group, 0] },
   lchown: { handler: changeOwner, as: ([path, user, group]) => [HERE, path, user, group, AT_SYMLINK_NOFOLLOW] },
-  fchown: { handler: changeOwner, as: ([file, user, group]) => [file, 0, user, group, 0] },
+  fchown: { handler: changeOwner, as: ([file, user, group]) => [file, NO_PATH, user, group, 0] },
   utimensat: { handler: changeTimes },
   futimesat: { handler: changeTimesInMicroseconds, as: (args) => args.with(3, 0) },
   utimes: { handler: changeTimesInMicroseconds, as: ([path, times]) => [HERE, path, times, 0] },

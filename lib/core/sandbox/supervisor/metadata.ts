@@ -1,91 +1,125 @@
 // Modes, owners, times, attributes and sizes. Landlock governs none of these but the last, and that only from ABI 3.
 // So they are never left to the kernel: each is performed here, or refused.
 
-import { setAttribute, setMode, setOwner, setSize, setTimes } from "../../../base/system/file-changes.ts";
+import {
+  type FileReference,
+  setAttribute,
+  setMode,
+  setOwner,
+  setSize,
+  setTimes,
+} from "../../../base/system/file-changes.ts";
 import {
   AT_EMPTY_PATH,
   AT_FDCWD,
   AT_SYMLINK_NOFOLLOW,
+  E2BIG,
+  EACCES,
+  EBADF,
   EFAULT,
+  EINVAL,
+  ENAMETOOLONG,
   ENOENT,
   EOPNOTSUPP,
   EPERM,
   ERANGE,
+  O_PATH,
   S_ISGID,
   S_ISUID,
 } from "../../../base/system/kernel.ts";
-import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
-import { isScratch } from "../policy/policy.ts";
+import { enforceSizeLimit } from "../../../base/system/size-limit.ts";
+import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import type { ResolvedPath } from "../view/locate.ts";
+import { withNamelessFile } from "./nameless-files.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { perform } from "./supervised-run.ts";
+
+/** Stands for the path of a call that takes only a descriptor, such as `fchmod`. It is no address. */
+export const NO_PATH = Number.POSITIVE_INFINITY;
 
 /** The kernel's limit on the value of an extended attribute. */
 const LARGEST_ATTRIBUTE = 1 << 16;
 const OWNER_MAY_ENTER = 0o500;
 
-/** What a call with a folder, a path and `AT_` flags is about. With no path, that is the descriptor itself. */
-function targetOf(
-  call: StoppedSyscall,
-  from: number,
-  address: number,
-  flags: number,
-  run: SupervisedRun,
-): ResolvedPath | undefined {
-  const isDescriptor = address === 0 || (flags & AT_EMPTY_PATH && call.readText(address) === "");
+/** What a call is about: a path, or else a descriptor of the caller's to whose file no path leads. */
+type Subject = ResolvedPath | { readonly descriptor: number; readonly kind?: undefined };
+
+/** For a call with a folder, a path and `AT_` flags. */
+function subjectOf(call: StoppedSyscall, from: number, address: number, flags: number, run: SupervisedRun): Subject {
+  const failing = (failure: number): Subject => ({ path: "", real: "", kind: "absent", failure });
+  if (flags & ~(AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW)) return failing(-EINVAL);
+  if (address === NO_PATH && ((from | 0) < 0 || call.stateOf(from | 0).flags & O_PATH)) return failing(-EBADF);
+  const isDescriptor = address === NO_PATH || (flags & AT_EMPTY_PATH && call.readText(address) === "");
   return isDescriptor
-    ? run.locateDescriptor(call, from)
+    ? (run.locateDescriptor(call, from) ?? { descriptor: from })
     : run.locate(call, from, address, !(flags & AT_SYMLINK_NOFOLLOW));
 }
 
 function change(
   call: StoppedSyscall,
-  target: ResolvedPath | undefined,
+  subject: Subject,
   run: SupervisedRun,
-  act: (real: string) => number,
-): number {
-  const { permissions, hasOwnMounts, policy, isTrial } = run.facts;
-  // Nobody can see the mode or times of a pipe or of a file without a name.
-  if (!target) return 0;
-  const isHidden = hasOwnMounts && permissions.granted(target.real || target.path) === "none";
-  if (target.failure || target.kind === "absent") return isHidden ? -ENOENT : (target.failure ?? -ENOENT);
-  const isPermitted = permissions.mayChange(target.real);
-  if (!isPermitted) run.refusals.noteWrite(call, target);
-  if ((isTrial && !isScratch(target.real, policy)) || (isPermitted && run.isUnlikeDisk(target))) return 0;
-  return isPermitted ? perform(call, () => act(target.real)) : isHidden ? -ENOENT : -EPERM;
+  act: (file: FileReference) => number,
+): SyscallAnswer {
+  const { permissions, hasOwnMounts, isTrial } = run.facts;
+  if (!subject.kind) {
+    return isTrial ? 0 : withNamelessFile(call, subject.descriptor, run, (handle) => perform(call, () => act(handle)));
+  }
+  const { path, real, kind, failure } = subject;
+  if (subject.isTooDeep) run.refusals.noteBarrier("depth", path);
+  const isHidden = hasOwnMounts && path !== "" && permissions.granted(real || path) === "none";
+  if (kind === "absent") return isHidden ? -ENOENT : (failure ?? -ENOENT);
+  const isPermitted = permissions.mayChange(real);
+  if (!isPermitted) run.refusals.noteWrite(call, subject);
+  if (run.isOnlyTried(subject) || (isTrial && !isPermitted)) return 0;
+  return isPermitted ? perform(call, () => act(real)) : isHidden ? -ENOENT : -EPERM;
 }
 
 export const changeMode: SyscallHandler = (call, [from, address, mode, flags], run) => {
-  const target = targetOf(call, from, address, flags, run);
-  const locksOut = target?.kind === "folder" && (mode & OWNER_MAY_ENTER) !== OWNER_MAY_ENTER;
+  const subject = subjectOf(call, from, address, flags, run);
+  const locksOut = subject.kind === "folder" && (mode & OWNER_MAY_ENTER) !== OWNER_MAY_ENTER;
   // An unreadable folder would hide its settings from the agent, and from the next run's protection.
-  if (
-    mode & (target?.kind === "folder" ? S_ISUID : S_ISUID | S_ISGID) ||
-    (locksOut && run.facts.permissions.leadsToFixedPath(target.real))
-  )
+  if (locksOut && run.facts.permissions.leadsToFixedPath(subject.real)) {
+    run.refusals.noteWrite(call, subject);
     return -EPERM;
-  const result = change(call, target, run, (real) => setMode(real, mode & 0o7777));
-  // As in `chmod +x a.sh && ./a.sh`, a file that is served from memory has its new mode for the rest of the run.
-  if (result === 0 && target?.shown && target.kind === "file") {
-    run.viewOf(call).setMode(target.path, mode & 0o777);
   }
+  const result = change(call, subject, run, (file) => {
+    // A folder's set-group-ID bit only passes its group on, and neither bit does anything else for one.
+    if (subject.kind === "folder" || !(mode & (S_ISUID | S_ISGID))) return setMode(file, mode & 0o7777);
+    run.refusals.noteBarrier("set-id", subject.kind ? subject.real : "");
+    return -EPERM;
+  });
+  // As in `chmod +x a.sh && ./a.sh`, a file that is served from memory has its new mode for the rest of the run.
+  if (result === 0 && subject.kind === "file" && subject.shown) run.viewOf(call).setMode(subject.path, mode & 0o777);
   return result;
 };
 
 export const changeOwner: SyscallHandler = (call, [from, address, user, group, flags], run) =>
-  change(call, targetOf(call, from, address, flags, run), run, (real) => setOwner(real, user | 0, group | 0));
+  change(call, subjectOf(call, from, address, flags, run), run, (file) => setOwner(file, user | 0, group | 0));
 
-export const changeSize: SyscallHandler = (call, [address, size], run) =>
-  change(call, run.locate(call, AT_FDCWD, address, true), run, (real) => setSize(real, size));
+export const changeSize: SyscallHandler = (call, [address], run) => {
+  if (call.size < 0) return -EINVAL;
+  const target = run.locate(call, AT_FDCWD, address, true);
+  // Unlike the rest here, this changes the content, which may be newer than what the hook was shown.
+  if (target.shown && target.kind === "file" && run.routeOf(call, target, true) === -EACCES) return -EACCES;
+  const grows = target.status?.isFile() === true && call.size > target.status.size;
+  return change(
+    call,
+    target,
+    run,
+    (file) => (grows && enforceSizeLimit(call.pid, call.size)) || setSize(file, call.size),
+  );
+};
 
 /** `readTimes` gives the call's two times as `struct timespec`, in which the older calls do not have them. */
 function timesHandler(readTimes: (call: StoppedSyscall, address: number) => Uint8Array | undefined): SyscallHandler {
   return (call, [from, address, timesAddress, flags], run) => {
     const times = timesAddress === 0 ? undefined : readTimes(call, timesAddress);
     if (timesAddress !== 0 && !times) return -EFAULT;
-    const target = targetOf(call, from, address, flags, run);
+    const subject = subjectOf(call, from, address === 0 && (from | 0) !== AT_FDCWD ? NO_PATH : address, flags, run);
     // Scripts touch their log before they write it, and /dev/null is a log that is switched off.
-    return target?.real === "/dev/null" ? 0 : change(call, target, run, (real) => setTimes(real, times));
+    if (subject.kind && subject.real === "/dev/null") return 0;
+    return change(call, subject, run, (file) => setTimes(file, times));
   };
 }
 
@@ -109,17 +143,20 @@ export const changeTimesInSeconds = timesHandler((call, address) => {
 export function attributeHandler(action: "set" | "remove", namedBy: "path" | "link" | "descriptor"): SyscallHandler {
   return (call, [file, nameAddress, valueAddress, size, flags], run) => {
     const name = call.readText(nameAddress);
-    if (typeof name === "number") return name;
-    if (action === "set" && (size < 0 || size > LARGEST_ATTRIBUTE)) return -ERANGE;
+    if (typeof name === "number") return name === -ENAMETOOLONG ? -ERANGE : name;
+    if (action === "set" && (size < 0 || size > LARGEST_ATTRIBUTE)) return -E2BIG;
     const value = action === "set" ? call.readBytes(valueAddress, size) : undefined;
     if (action === "set" && !value) return -EFAULT;
-    const target =
+    const subject =
       namedBy === "descriptor"
-        ? run.locateDescriptor(call, file)
-        : run.locate(call, AT_FDCWD, file, namedBy === "path");
+        ? subjectOf(call, file, NO_PATH, 0, run)
+        : subjectOf(call, AT_FDCWD, file, namedBy === "link" ? AT_SYMLINK_NOFOLLOW : 0, run);
     // An access list sets the mode too.
-    const setsMode = target?.kind === "folder" && name.startsWith("system.");
-    if (setsMode && run.facts.permissions.leadsToFixedPath(target.real)) return -EOPNOTSUPP;
-    return change(call, target, run, (real) => setAttribute(real, name, value, flags | 0));
+    const setsMode = subject.kind === "folder" && name.startsWith("system.");
+    if (setsMode && run.facts.permissions.leadsToFixedPath(subject.real)) return -EOPNOTSUPP;
+    const result = change(call, subject, run, (changed) => setAttribute(changed, name, value, flags | 0));
+    const takesRoot = result === -EPERM && process.getuid?.() === 0 && /^(trusted|security)\./.test(name);
+    if (takesRoot && subject.kind) run.refusals.noteBarrier("attribute", subject.real);
+    return result;
   };
 }

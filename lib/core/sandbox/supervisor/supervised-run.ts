@@ -1,22 +1,22 @@
-import { withoutCapabilities } from "../../../base/system/capabilities.ts";
+import { withFileRightsOnly } from "../../../base/system/capabilities.ts";
 import { processField } from "../../../base/system/descendants.ts";
 import { withUmask } from "../../../base/system/file-changes.ts";
-import { ENOENT, ESRCH, O_CLOEXEC } from "../../../base/system/kernel.ts";
+import { EACCES, ENAMETOOLONG, ENOENT, ESRCH, O_CLOEXEC } from "../../../base/system/kernel.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
+import { PROCEED, type StoppedSyscall, type SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import type { ApprovedCheckouts } from "../../trust/approved-checkouts.ts";
 import type { HookNetwork } from "../network/hook-network.ts";
-import { isScratch, type Policy } from "../policy/policy.ts";
+import { hasMountsInTmp, isScratch, type Policy } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
 import type { Permissions } from "../protection/permissions.ts";
 import type { Made } from "../refusals/refusal-log.ts";
 import { RefusalLog } from "../refusals/refusal-log.ts";
 import { ApprovedFiles } from "../view/approved-files.ts";
-import { locateDescriptor, type ResolvedPath, resolveHookPath } from "../view/locate.ts";
+import { locateDescriptor, type ResolvedPath, realOf, resolveHookPath, type Viewpoint } from "../view/locate.ts";
 import { MemoryFiles, reopen } from "../view/memory.ts";
+import { TrialChanges } from "../view/trial-changes.ts";
 import { UnmountedGrants } from "../view/unmounted-grants.ts";
-import { UnsavedChanges } from "../view/unsaved-changes.ts";
 import { FileView } from "../view/view.ts";
 import type { BorrowedCaches } from "./borrowed-caches.ts";
 import { OwnSockets } from "./own-sockets.ts";
@@ -31,6 +31,8 @@ export interface RunFacts {
   readonly permissions: Permissions;
   /** Whether the hook has a file system of its own, as under bwrap, in which stand-ins and /proc are mounted. */
   readonly hasOwnMounts: boolean;
+  /** Whether the hook is root, and lacks root's right to read files whatever their modes say. */
+  readonly isWeakenedRoot: boolean;
   /** The hook's first process, from which all its others descend. */
   readonly pid: number;
   /** A folder of ours that no hook can reach. */
@@ -43,14 +45,14 @@ export interface RunFacts {
   readonly isTrial: boolean;
 }
 
-/** Where a change goes. `kernel` leaves it to the kernel, which refuses it. */
-export type WriteRoute = "disk" | "private" | "kernel";
+/** Where a change goes, or else the answer that refuses it. The kernel refuses what is left to it. */
+export type WriteRoute = "disk" | "trial" | typeof PROCEED | number;
 
 /** One run of a hook, as the handlers of its calls see it. */
 export class SupervisedRun {
   readonly refusals: RefusalLog;
-  readonly changes: UnsavedChanges;
-  /** The paths at which a change was kept from overwriting something that the hook had not seen. */
+  readonly trialChanges: TrialChanges;
+  /** The paths at which a change was refused, since the disk has something there that the hook has not seen. */
   readonly withheld = new Set<string>();
   /** The files that the hook looked for, that are on disk, and that nobody has approved. */
   readonly missed = new Set<string>();
@@ -69,13 +71,14 @@ export class SupervisedRun {
   constructor(readonly facts: RunFacts) {
     const { policy, permissions, approved, hasOwnMounts, emptyFolders, isTrial } = facts;
     this.refusals = new RefusalLog(facts);
-    this.changes = new UnsavedChanges(this.#memory);
+    this.trialChanges = new TrialChanges(this.#memory);
     this.#approved = approved && new ApprovedFiles(approved, this.#memory);
     const hasUnmounted = hasOwnMounts && policy.lateGrants.length > 0;
     const unmounted = hasUnmounted ? [new UnmountedGrants((path) => permissions.lacksKernelRule(path))] : [];
-    const layers = [this.changes, ...(this.#approved ? [this.#approved] : []), ...unmounted];
+    const trial = isTrial ? [this.trialChanges] : [];
+    const layers = [...trial, ...(this.#approved ? [this.#approved] : []), ...unmounted];
     this.#view = new FileView(layers, this.#memory, emptyFolders, this.#approved);
-    this.#viewForGit = new FileView([...(isTrial ? [this.changes] : []), ...unmounted], this.#memory, emptyFolders);
+    this.#viewForGit = new FileView([...trial, ...unmounted], this.#memory, emptyFolders);
   }
 
   get sockets(): OwnSockets {
@@ -133,25 +136,45 @@ export class SupervisedRun {
   }
 
   locateDescriptor(call: StoppedSyscall, descriptor: number): ResolvedPath | undefined {
-    return locateDescriptor(descriptor | 0, {
-      caller: call,
-      privateFolders: this.facts.policy.privateFolders,
-      view: this.viewOf(call),
-    });
+    return locateDescriptor(descriptor | 0, this.#viewpointOf(call));
   }
 
-  /** Decides where a change of content or of a name goes, and notes it if it is not permitted. */
-  destinationOf(call: StoppedSyscall, target: ResolvedPath, isPermitted: boolean, made?: Made): WriteRoute {
-    const { policy, isTrial } = this.facts;
+  /** Our name for a path that the caller spells without links. */
+  realPathOf(call: StoppedSyscall, path: string): string {
+    return realOf(path, this.#viewpointOf(call));
+  }
+
+  /** Answers a change at a path that leads nowhere. The kernel has the right error, unless it would take another way. */
+  answerUnreachable({ path, failure = -ENOENT, shown, detour, isTooDeep }: ResolvedPath): number | typeof PROCEED {
+    if (isTooDeep) this.refusals.noteBarrier("depth", path);
+    // Under bwrap it would say that the mount is read-only before it looks at the length of the last name.
+    return shown || detour || failure === -ENAMETOOLONG ? failure : PROCEED;
+  }
+
+  /** Whether a path lies in a private folder, where the kernel itself lets the hook write. */
+  kernelMayWrite({ path, real, shown, detour }: ResolvedPath): boolean {
+    const { policy, hasOwnMounts } = this.facts;
+    return isScratch(real, policy) && (real === path || (hasOwnMounts && !hasMountsInTmp(policy))) && !shown && !detour;
+  }
+
+  /** Decides where a change of content or of a name goes, and notes it if it is refused. */
+  routeOf(call: StoppedSyscall, target: ResolvedPath, isPermitted: boolean, made?: Made): WriteRoute {
     if (!isPermitted) this.refusals.noteWrite(call, target, made);
-    if (isTrial && !isScratch(target.real, policy) && !isBackendPath(target.real)) return "private";
-    if (!isPermitted) return "kernel";
-    if (!target.shown) return "disk";
-    if (this.changes.entryAt(target.path)) return "private";
-    // The hook read the approved version, so its write must not replace a newer file on disk.
-    if (this.isUnlikeDisk(target)) this.withheld.add(target.path);
-    else if (made !== "touched") this.#changing.push(target.path);
-    return this.withheld.has(target.path) ? "private" : "disk";
+    if (this.isOnlyTried(target)) return "trial";
+    if (!isPermitted) return PROCEED;
+    // The hook read the approved version, so its change must not replace a newer one.
+    if (this.isUnlikeDisk(target)) {
+      if (made !== "touched") this.withheld.add(target.path);
+      return -EACCES;
+    }
+    if (target.shown && made !== "touched") this.#changing.push(target.path);
+    return "disk";
+  }
+
+  /** Whether this is a trial, and a change there must only seem to work. */
+  isOnlyTried({ real, shown }: ResolvedPath): boolean {
+    const { policy, isTrial } = this.facts;
+    return isTrial && (shown === true || !(isScratch(real, policy) || isBackendPath(real)));
   }
 
   /** Ends a call. Only a change that was really made takes a path out of the approved view. */
@@ -162,7 +185,7 @@ export class SupervisedRun {
 
   /** Whether the hook is shown something other than what the disk has at a path. */
   isUnlikeDisk({ path, shown }: ResolvedPath): boolean {
-    if (!shown || this.changes.entryAt(path)) return shown === true;
+    if (!shown || this.trialChanges.entryAt(path)) return shown === true;
     return this.#approved?.entryAt(path) !== undefined && !this.#approved.isOnDisk(path);
   }
 
@@ -178,6 +201,10 @@ export class SupervisedRun {
     this.#memory.close();
   }
 
+  #viewpointOf(call: StoppedSyscall): Viewpoint {
+    return { caller: call, privateFolders: this.facts.policy.privateFolders, view: this.viewOf(call) };
+  }
+
   #borrow(path: string): boolean {
     const { caches } = this.facts.policy;
     if (!caches.some(({ own }) => isWithin(path, own))) return false;
@@ -187,9 +214,9 @@ export class SupervisedRun {
   }
 }
 
-/** Makes a call for the hook, with no right that the hook's own user lacks. */
+/** Makes a call for the hook, on a path that has been judged. Root keeps only its rights over files for that. */
 export function perform<Result>(call: StoppedSyscall, act: () => Result): Result | number {
-  return call.isWaiting() ? withoutCapabilities(act) : -ESRCH;
+  return call.isWaiting() ? withFileRightsOnly(act) : -ESRCH;
 }
 
 /** The same for a call that creates something, and so needs the hook's umask. */

@@ -2,10 +2,21 @@ import { dirname } from "node:path";
 import { anchored } from "../../../base/shell/pathnames.ts";
 import { close } from "../../../base/system/descriptor.ts";
 import { lstat, tryReadLink } from "../../../base/system/files.ts";
-import { AT_FDCWD, EBADF, ELOOP, ENOENT, ENOTDIR, O_DIRECTORY, O_PATH } from "../../../base/system/kernel.ts";
+import {
+  AT_FDCWD,
+  EBADF,
+  ELOOP,
+  ENAMETOOLONG,
+  ENOENT,
+  ENOTDIR,
+  O_DIRECTORY,
+  O_PATH,
+  PATH_MAX,
+} from "../../../base/system/kernel.ts";
+import { encodeName } from "../../../base/system/names.ts";
 import { openRealPath } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import { statusOfPath } from "../../../base/system/status.ts";
+import { type Status, statusOfPath } from "../../../base/system/status.ts";
 import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import type { PrivateFolder } from "../policy/policy.ts";
 import type { Kind, ViewEntry } from "./layer.ts";
@@ -21,12 +32,16 @@ export interface ResolvedPath {
   /** The same for us. It differs in a folder that has a stand-in, such as /tmp. */
   readonly real: string;
   readonly kind: Kind;
-  /** A negative errno, when not even the folder around it can be reached. */
+  /** A negative errno, when it cannot even be looked for. */
   readonly failure?: number;
+  /** Set when the cause is that its whole path is longer than the kernel takes, though the hook's own may not be. */
+  readonly isTooDeep?: boolean;
   /** Set when the view, and not the kernel, says what is there. */
   readonly shown?: boolean;
   /** Set when the way there leads through something that is only shown, so that the kernel would not find it. */
   readonly detour?: boolean;
+  /** Of what the disk has there, unless the view has a say. */
+  readonly status?: Status;
   /** The links on the way. */
   readonly links?: readonly string[];
 }
@@ -38,6 +53,8 @@ export interface Viewpoint {
   /** For a call that creates something: whether an absent folder on the way will be made for it. */
   readonly willBeMade?: (real: string) => boolean;
 }
+
+type FoundEntry = ViewEntry & Pick<ResolvedPath, "status" | "failure">;
 
 /** The kernel's own limit. */
 const MOST_LINKS = 40;
@@ -51,14 +68,15 @@ const ABSENT: ViewEntry = { kind: "absent" };
 export function resolveHookPath(from: number, text: string, followsLast: boolean, viewpoint: Viewpoint): ResolvedPath {
   const { caller, view, willBeMade } = viewpoint;
   const opened = text.startsWith("/") ? "/" : caller.pathOf(from);
-  if (typeof opened === "number") return unreachable(-EBADF);
+  if (typeof opened === "number") return unopened(opened);
   let path = view.unmask(opened);
-  if (!namesFile(path)) return unreachable(-ENOENT);
+  if (!namesFile(path)) return unreachable(path.startsWith("/") ? -ENOENT : -ENOTDIR);
 
   let detour = path !== opened;
   /** A folder on the way that the disk does not have. It holds nothing but what is shown. */
   let lost = detour ? path : undefined;
-  let [entry, shown] = [FOLDER, detour];
+  let entry: FoundEntry = FOLDER;
+  let shown = detour;
   let steps = 0;
   const links: string[] = [];
   const cut = text.lastIndexOf("/");
@@ -85,6 +103,7 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
       [entry, shown, detour] = [FOLDER, true, true];
       if (!lost || !isWithin(path, lost)) lost = path;
     }
+    if (entry.failure) return unreachable(entry.failure, detour, path);
 
     if (entry.target === undefined || (ahead.length === 0 && !followsLast)) continue;
     links.push(path);
@@ -99,13 +118,13 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
     [path, entry, shown] = [target.startsWith("/") ? "/" : folder, FOLDER, false];
   }
   if (text.endsWith("/") && entry.kind === "file") return unreachable(-ENOTDIR, detour || shown, path);
-  return { path, real: realOf(path, viewpoint), kind: entry.kind, shown, detour, links };
+  return { path, real: realOf(path, viewpoint), kind: entry.kind, status: entry.status, shown, detour, links };
 }
 
 /** The file behind one of the caller's descriptors. `undefined` for a pipe, a socket or a file with no name left. */
 export function locateDescriptor(descriptor: number, viewpoint: Viewpoint): ResolvedPath | undefined {
   const opened = viewpoint.caller.pathOf(descriptor);
-  if (typeof opened === "number") return unreachable(-EBADF);
+  if (typeof opened === "number") return unopened(opened);
   const path = viewpoint.view.unmask(opened);
   return namesFile(path) ? resolveHookPath(AT_FDCWD, path, false, viewpoint) : undefined;
 }
@@ -115,11 +134,17 @@ function namesFile(text: string): boolean {
   return text.startsWith("/") && (!text.endsWith(" (deleted)") || lstat(text) !== undefined);
 }
 
-function unreachable(failure: number, detour = false, path = ""): ResolvedPath {
-  return { path, real: "", kind: "absent", failure, detour };
+/** /proc cannot spell a path that is longer than the kernel takes. Any other failure is a descriptor that is not open. */
+function unopened(failure: number): ResolvedPath {
+  return failure === -ENAMETOOLONG ? { ...unreachable(failure), isTooDeep: true } : unreachable(-EBADF);
 }
 
-function realOf(path: string, { caller, privateFolders }: Viewpoint): string {
+function unreachable(failure: number, detour = false, path = ""): ResolvedPath {
+  const isTooDeep = failure === -ENAMETOOLONG && encodeName(path).length >= PATH_MAX;
+  return { path, real: "", kind: "absent", failure, detour, isTooDeep };
+}
+
+export function realOf(path: string, { caller, privateFolders }: Viewpoint): string {
   const standIn = privateFolders.find((candidate) => isWithin(path, candidate.path));
   if (standIn) return standIn.keeps?.(path) ? path : standIn.real + path.slice(standIn.path.length);
   return path.startsWith("/proc/") ? path.replace(OWN_PROCESS, `/proc/${caller.pid}`) : path;
@@ -135,11 +160,11 @@ function isPlainFolder(folder: string, { privateFolders, view }: Viewpoint): boo
   return handle >= 0;
 }
 
-function entryOnDisk(path: string, viewpoint: Viewpoint): ViewEntry {
+function entryOnDisk(path: string, viewpoint: Viewpoint): FoundEntry {
   const real = realOf(path, viewpoint);
   const status = statusOfPath(real);
-  if (typeof status === "number") return ABSENT;
-  if (!status.isSymbolicLink()) return status.isDirectory() ? FOLDER : { kind: "file" };
+  if (typeof status === "number") return status === -ENOENT ? ABSENT : { kind: "absent", failure: status };
+  if (!status.isSymbolicLink()) return { kind: status.isDirectory() ? "folder" : "file", status };
   const target = tryReadLink(real);
   return typeof target === "string" ? { kind: "link", target } : ABSENT;
 }

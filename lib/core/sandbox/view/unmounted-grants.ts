@@ -1,4 +1,4 @@
-import { withoutCapabilities } from "../../../base/system/capabilities.ts";
+import { withFileRightsOnly } from "../../../base/system/capabilities.ts";
 import { lstat, tryReadLink } from "../../../base/system/files.ts";
 import { EACCES, O_NOCTTY, O_NONBLOCK, O_RDONLY } from "../../../base/system/kernel.ts";
 import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
@@ -23,7 +23,7 @@ export class UnmountedGrants implements Layer {
 
   /** Never a folder, from which `..` would lead out of the hook's mounts. */
   open(path: string): number {
-    return withoutCapabilities(() =>
+    return withFileRightsOnly(() =>
       withDescriptor(openRealPath(path), (handle) =>
         statusOf(handle).isDirectory() ? -EACCES : reopen(handle, O_RDONLY | O_NONBLOCK | O_NOCTTY),
       ),

@@ -8,8 +8,8 @@ import { perform, type SupervisedRun } from "./supervised-run.ts";
 
 const LARGEST_COPY = 64 << 20;
 
-/** Puts what the hook sees at `source` among its private changes, as `path`. What it may not read comes out empty. */
-export function copyPrivately(
+/** Puts what the hook sees at `source` among its trial's changes, as `path`. What it may not read comes out empty. */
+export function copyForTrial(
   call: StoppedSyscall,
   source: ResolvedPath,
   path: string,
@@ -26,6 +26,6 @@ export function copyPrivately(
       status.isFile() && { bytes: readAll(file, LARGEST_COPY, Math.min(status.size, LARGEST_COPY)), mode: status.mode }
     );
   });
-  if (typeof copied === "object") run.changes.setFile(path, copied.bytes, copied.mode);
-  else run.changes.setFile(path, new Uint8Array(), mode);
+  if (typeof copied === "object") run.trialChanges.setFile(path, copied.bytes, copied.mode);
+  else run.trialChanges.setFile(path, new Uint8Array(), mode);
 }

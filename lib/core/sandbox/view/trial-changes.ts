@@ -3,8 +3,8 @@ import { ENOENT } from "../../../base/system/kernel.ts";
 import type { Layer, ViewEntry } from "./layer.ts";
 import { type MemoryFiles, reopen } from "./memory.ts";
 
-/** The changes of one run that must not reach the disk. The hook reads them back until it ends. */
-export class UnsavedChanges implements Layer {
+/** The changes of a trial, which must leave the disk as it is. The hook reads them back until it ends. */
+export class TrialChanges implements Layer {
   readonly #entries = new Map<string, ViewEntry & { readonly descriptor?: number }>();
 
   constructor(private readonly memory: MemoryFiles) {}

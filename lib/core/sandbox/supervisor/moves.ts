@@ -1,0 +1,155 @@
+// Calls that give a file or a folder another name: hard links and renames.
+
+import { dirname, join } from "node:path";
+import { makeHardLink, moveEntry, removeEntry, testAccess } from "../../../base/system/file-changes.ts";
+import { lstat, tryReadLink } from "../../../base/system/files.ts";
+import {
+  AT_EMPTY_PATH,
+  AT_SYMLINK_FOLLOW,
+  EACCES,
+  EEXIST,
+  EINVAL,
+  ENOTDIR,
+  EPERM,
+  EXDEV,
+  RENAME_EXCHANGE,
+  RENAME_NOREPLACE,
+  W_OK,
+} from "../../../base/system/kernel.ts";
+import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
+import { PROCEED } from "../../../base/system/stopped-call.ts";
+import { isScratch } from "../policy/policy.ts";
+import type { Permissions } from "../protection/permissions.ts";
+import type { ResolvedPath } from "../view/locate.ts";
+import { answerAbsent, createEntry, entryAt, mayRemove, type NamedEntry, restoreFolder } from "./entries.ts";
+import { withNamelessFile } from "./nameless-files.ts";
+import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
+import { performCreation } from "./supervised-run.ts";
+import { copyForTrial } from "./trial-files.ts";
+
+/** Whether what is at `source` may get the name `real`. */
+function mayTakeName(source: ResolvedPath, real: string, permissions: Permissions): boolean {
+  if (source.kind !== "link")
+    return source.kind === "file" ? permissions.mayChangeEntry(real) : permissions.mayReplace(real);
+  return permissions.mayContainLink(real, String(tryReadLink(source.real)));
+}
+
+export const createHardLink: SyscallHandler = (call, [sourceFrom, sourceAddress, from, address, flags], run) => {
+  if (flags & ~(AT_SYMLINK_FOLLOW | AT_EMPTY_PATH)) return -EINVAL;
+  const { permissions, policy, isTrial } = run.facts;
+  const target = entryAt(call, from, address, run);
+  const descriptor = descriptorNamedBy(call, sourceFrom, sourceAddress, flags);
+  const source =
+    descriptor === undefined
+      ? run.locate(call, sourceFrom, sourceAddress, (flags & AT_SYMLINK_FOLLOW) !== 0)
+      : run.locateDescriptor(call, descriptor);
+  if (!source) return linkNamelessFile(call, descriptor ?? -1, target, run);
+  if (source.kind === "absent") return run.answerUnreachable(source);
+  // The file could be changed through its new name. Told that it is on another device, package managers copy it.
+  const isTooOpen = isTrial && !isScratch(source.real, policy);
+  if (!permissions.mayChange(source.real) || isTooOpen || run.isUnlikeDisk(source)) return -EXDEV;
+  return createEntry(call, target, run, {
+    isPermitted: (real) => mayTakeName(source, real, permissions),
+    make: (spelling) => linkIfUnchanged(source.real, spelling, permissions, (draft) => makeHardLink(draft, spelling)),
+  });
+};
+
+/** The two ways in which `linkat` takes a descriptor as its source. */
+function descriptorNamedBy(call: StoppedSyscall, from: number, address: number, flags: number): number | undefined {
+  const text = String(call.readText(address));
+  if (text === "" && flags & AT_EMPTY_PATH) return from;
+  const number = flags & AT_SYMLINK_FOLLOW ? /^\/(?:proc\/self|dev)\/fd\/(\d+)$/.exec(text)?.[1] : undefined;
+  return number === undefined ? undefined : Number(number);
+}
+
+/** Gives its first name to a file that was made with `O_TMPFILE`. */
+function linkNamelessFile(
+  call: StoppedSyscall,
+  descriptor: number,
+  target: ReturnType<typeof entryAt>,
+  run: SupervisedRun,
+): SyscallAnswer {
+  if (typeof target === "object" && run.kernelMayWrite(target)) return PROCEED;
+  return withNamelessFile(call, descriptor, run, (handle, status) =>
+    createEntry(call, target, run, {
+      isPermitted: (real) => run.facts.permissions.mayChangeEntry(real),
+      make: (spelling) => (status.isFile() ? makeHardLink(handle, spelling) : -EXDEV),
+    }),
+  );
+}
+
+export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, address, rawFlags], run) => {
+  const { permissions } = run.facts;
+  const flags = rawFlags | 0;
+  if (flags & ~(RENAME_NOREPLACE | RENAME_EXCHANGE)) return -EINVAL;
+  const [source, target] = [entryAt(call, sourceFrom, sourceAddress, run, false), entryAt(call, from, address, run)];
+  if (typeof source !== "object") return source;
+  if (typeof target !== "object") return target;
+  if (source.kind === "absent") return answerAbsent(source, run);
+  if (flags & RENAME_NOREPLACE && target.kind !== "absent" && target.shown) return -EEXIST;
+
+  const mayArrive = mayRemove(target, permissions) && mayTakeName(source, target.real, permissions);
+  const routes = [
+    run.routeOf(call, source, mayRemove(source, permissions, true)),
+    run.routeOf(call, target, mayArrive, source.kind === "folder" ? "folder" : undefined),
+  ];
+  // Under bwrap the kernel would say EXDEV, upon which mv copies what it can and then deletes what it can.
+  if (routes.some((route) => route !== "disk" && route !== "trial")) return -EACCES;
+  if (routes.includes("trial")) {
+    if (source.kind !== "file" || flags & RENAME_EXCHANGE) return -EXDEV;
+    copyForTrial(call, source, target.path, run);
+    run.trialChanges.set(source.path, { kind: "absent" });
+    return 0;
+  }
+  return performCreation(call, () => {
+    if (target.detour) restoreFolder(dirname(target.real), permissions);
+    return moveOnDisk(source, target, flags, run);
+  });
+};
+
+function moveOnDisk(source: NamedEntry, target: NamedEntry, flags: number, run: SupervisedRun): number {
+  const { permissions } = run.facts;
+  const isFree = [source, target].every(({ real }) => permissions.mayReplace(real));
+  const crosses = permissions.zoneOf(source.real) !== permissions.zoneOf(target.real);
+  if (isFree && !crosses) return moveEntry(source.spelling, target.spelling, flags);
+
+  // From here on it matters what is moved, so only a single file or link is.
+  if (source.kind === "folder" || flags & RENAME_EXCHANGE) {
+    run.refusals.noteBarrier("move", target.real);
+    return -EXDEV;
+  }
+  if (source.spelling !== source.real || target.spelling !== target.real) return -ENOTDIR;
+  const [before, replaced] = [lstat(source.real), lstat(target.real)];
+  // Between two names of one file, rename(2) does nothing.
+  if (before && before.ino === replaced?.ino && before.dev === replaced.dev) return flags ? -EEXIST : 0;
+  return (
+    testAccess(dirname(source.real), W_OK) ||
+    linkIfUnchanged(source.real, target.real, permissions, (draft) => moveEntry(draft, target.real, flags), -EXDEV) ||
+    removeEntry(source.real)
+  );
+}
+
+/**
+ * Gives `source` the name `to` only if it is still what was judged. So it first gets a name that the hook cannot
+ * know, and is looked at again there. `cannotLink` is the answer for a folder, or on a disk without hard links.
+ */
+function linkIfUnchanged(
+  source: string,
+  to: string,
+  permissions: Permissions,
+  place: (draft: string) => number,
+  cannotLink = -EPERM,
+): number {
+  const draft = join(dirname(to), `.hookcage-${crypto.randomUUID()}`);
+  const linked = makeHardLink(source, draft);
+  if (linked < 0) return linked === -EPERM ? cannotLink : linked;
+  const content = tryReadLink(draft);
+  // A named pipe in place of git's data or of a granted file would stall whoever reads that.
+  const fits =
+    typeof content === "string"
+      ? permissions.mayContainLink(to, content)
+      : lstat(draft)?.isFile() || permissions.mayReplace(to);
+  const failure = fits ? place(draft) : -EACCES;
+  removeEntry(draft);
+  return failure;
+}

@@ -1,6 +1,6 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import type { Redirect, Review, ReviewedFile, SourceState } from "../../client/review.ts";
-import { labelOf } from "../../core/config/handler.ts";
+import { type HookEntry, labelOf, roleOf } from "../../core/config/handler.ts";
 import type { Source } from "../../core/config/source.ts";
 import { assessTrust, type Trust } from "../../core/trust/assess.ts";
 import { approvedElsewhere } from "../../core/trust/known-packs.ts";
@@ -71,7 +71,7 @@ export function reviewOf(snapshot: Snapshot): Review {
       ...hook,
       label: labelOf(hook.handler),
       files: pinsOf(hook.handler, manifest).files,
-      unpinned: unpinned.get(pinKey(hook.handler)) ?? [],
+      unpinned: [...(unpinned.get(pinKey(hook.handler)) ?? []), ...takenFromDisk(hook, manifest)],
     })),
     problems: source.file.problems.map(({ line, column, message }) => ({ line, column, message })),
     files,
@@ -94,4 +94,10 @@ function redirectsSince(earlier: Manifest, { modules }: Manifest): Redirect[] {
       return from === to ? [] : [{ importer, specifier, from, to }];
     }),
   );
+}
+
+/** They are part of the digest all the same, for the day that the check is given a grant. */
+function takenFromDisk(hook: HookEntry, manifest: Manifest): string[] {
+  const files = roleOf(hook) === "check" ? (pinsOf(hook.handler, manifest).imported?.files ?? []) : [];
+  return files.map((path) => `${path} (a check takes the project's code from the disk)`);
 }

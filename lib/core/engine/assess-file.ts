@@ -4,7 +4,7 @@ import { isWithin } from "../../base/system/paths.ts";
 import { choicesInForce, withPersonalGrants } from "../allowed/choices.ts";
 import { readSwitches } from "../allowed/switches.ts";
 import type { HookEntry } from "../config/handler.ts";
-import { entryKey, isGuard } from "../config/handler.ts";
+import { entryKey, isGuard, roleOf } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
 import type { Host } from "../hosts/protocol/host.ts";
@@ -12,6 +12,7 @@ import type { Trust } from "../trust/assess.ts";
 import { approvedFile, assessTrust } from "../trust/assess.ts";
 import { isDeclined } from "../trust/declined.ts";
 import { leftInMainCheckout } from "../trust/left-in-main-checkout.ts";
+import { workUnderTest } from "../trust/shown-part.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Session } from "../workspace/session.ts";
 import type { PlannedFile, PlannedHook } from "./planned.ts";
@@ -39,7 +40,15 @@ export function fileUnder(trust: Trust, source: Source, locations: Locations, ho
   const hooks = file.hooks.map((it) =>
     it.approval ? { ...it, hook: { ...it.hook, handler: withPersonalGrants(it.hook.handler, decisions) } } : it,
   );
-  return { source, trust, ...file, hooks };
+  const awaitsReview = host.dropsChangedHooks || !onlyWorkHasChanged(trust, hooks);
+  return awaitsReview ? { source, trust, ...file, hooks } : { source, trust, hooks, problems: file.problems };
+}
+
+/** Whether all that has changed is code which checks take from the disk. Every hook then runs as it did before. */
+function onlyWorkHasChanged(trust: Trust, hooks: readonly PlannedHook[]): boolean {
+  if (trust.state !== "changed") return false;
+  const roles = hooks.map(({ hook }) => [hook.handler, roleOf(hook)] as const);
+  return new Set(trust.changed).isSubsetOf(workUnderTest(roles, trust.approval.manifest));
 }
 
 /** A file that needs no approval. */

@@ -16,7 +16,7 @@ import { SessionFiles } from "../workspace/session-files.ts";
 import type { Job } from "./job.ts";
 import { inParallel } from "./pool.ts";
 import { notRunRecord } from "./records.ts";
-import { noticesForRun } from "./refused.ts";
+import { describeOldCode, noticesForRun } from "./refused.ts";
 import { runJob } from "./run-job.ts";
 
 interface Assignment<Task> {
@@ -55,6 +55,9 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
       const objection = verdict.reason ? [`Async hook ${label} cannot block, but said: ${verdict.reason}`] : [];
       // As under Claude Code itself, the model hears all three.
       const texts = [verdict.context, verdict.message, verdict.reason && `Hook ${label}: ${verdict.reason}`];
+      const firstTime = (topic: string): boolean => new SessionFiles(context.sessionFolder).isFirst(topic);
+      const note = describeOldCode(run, label);
+      if (note && firstTime(`for the model: ${note}`)) texts.push(`[hookcage] ${note}`);
       lateContextOf(context.sessionFolder).leave(
         texts.flatMap((text) => (text ? clip(inert(text), STREAM_LIMIT) : [])),
       );
@@ -63,7 +66,7 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
         ...(verdict.notices ?? []),
         ...objection,
         ...run.notices,
-        ...noticesForRun(finished, context, (topic) => new SessionFiles(context.sessionFolder).isFirst(topic)),
+        ...noticesForRun(finished, context, firstTime),
       ];
     } catch (error) {
       const cause = `Hook ${label} did not run: ${messageOf(error)}.`;

@@ -8,13 +8,14 @@ import { isGuard, labelOf } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import type { AgentEvent, EventView } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
+import { lateContextOf } from "../workspace/mailbox.ts";
 import type { Job } from "./job.ts";
 import { missedProgram, neverStarted } from "./never-started.ts";
 import { cannotStart } from "./plan.ts";
 import type { PlannedHook } from "./planned.ts";
 import { inParallel } from "./pool.ts";
 import { notRunRecord } from "./records.ts";
-import { describeMissed, describeNeeds, describeStaleFile, noticesForRun } from "./refused.ts";
+import { describeNeeds, describeOldCode, describeStaleFile, describeUnapproved, noticesForRun } from "./refused.ts";
 import type { FinishedJob } from "./run-job.ts";
 import { runJob } from "./run-job.ts";
 import type { RunPlanOptions } from "./run-plan.ts";
@@ -122,8 +123,9 @@ export class HookRunner {
     const refused = run.needs?.length ? describeNeeds(record, run.needs) : undefined;
     // The block may be meant, so it counts. But the model and the user must know what else may be behind it.
     if (verdict.decision === "block") {
-      const withheld = refused ?? describeMissed(run, this.context.locations);
-      const doubts = [describeStaleFile(run, verdict.reason ?? ""), withheld].filter(Boolean).join(" ");
+      const withheld = refused ?? describeUnapproved(run, this.context.locations);
+      const old = describeOldCode(run, record.hook) ?? describeStaleFile(run, verdict.reason ?? "");
+      const doubts = [old, withheld].filter(Boolean).join(" ");
       if (!doubts) return { ...verdict, notices };
       const reason = `${verdict.reason}\n\n[hookcage] ${doubts}`;
       // Unapproved code is no refusal, or the agent could wear down a Stop hook by editing it or adding a file.
@@ -134,7 +136,17 @@ export class HookRunner {
     // The hold gives the failure as its reason, so that need not be a notice too.
     return cause
       ? { ...this.hold(job.scope, record.hook, cause, detail), notices: notices.filter((it) => it !== verdict.failure) }
-      : { ...verdict, notices };
+      : { ...verdict, notices, context: this.#withOldCodeNote(finished) };
+  }
+
+  /** A hook that passed on old code has proved nothing, which the model must hear before it relies on that. */
+  #withOldCodeNote({ run, record, verdict: { context } }: FinishedJob): string | undefined {
+    const note = describeOldCode(run, record.hook);
+    if (!note || !this.options.firstTime(`for the model: ${note}`)) return context;
+    if (this.context.abilities.carries.includes("additionalContext"))
+      return [context, `[hookcage] ${note}`].filter(Boolean).join("\n");
+    lateContextOf(this.context.sessionFolder).leave([`[hookcage] ${note}`]);
+    return context;
   }
 
   /** Why a guard that raised no objection has not agreed to the call either, if it has not. */
@@ -146,7 +158,7 @@ export class HookRunner {
     if (isTerminated) return ["hookcage was told to stop. Try the call again."];
     if (hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
     const { result } = run;
-    const withheld = refused ?? describeMissed(run, this.context.locations);
+    const withheld = refused ?? describeUnapproved(run, this.context.locations);
     if (withheld && verdict.failure) return ["it failed after a refusal.", ` ${withheld}`];
     const failedToStart = verdict.failure && neverStarted(result, hook.handler, this.context.locations);
     if (result.timedOut || !(failedToStart || missedProgram(result, event))) return undefined;

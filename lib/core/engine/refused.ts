@@ -23,10 +23,12 @@ export function describeNeeds({ hook, source }: RunRecord, needs: readonly Need[
   return `The sandbox did not let hook \`${hook}\` ${named.join(" or ")}${more}. ${next}`;
 }
 
-export function describeMissed(
-  { missed: [file] = [] }: Run,
+/** What a hook could not change or find because that is not approved. */
+export function describeUnapproved(
+  { missed: [file] = [], withheld = [] }: Run,
   { workspace, checkouts = [] }: Locations,
 ): string | undefined {
+  if (withheld.length > 0) return `It ${describeWithheld(withheld)} The user can run: hookcage trust`;
   if (!file) return undefined;
   const around = checkouts.filter((folder) => isWithin(resolve(workspace, file), folder));
   const [innermost = workspace] = around.sort((one, other) => other.length - one.length);
@@ -37,6 +39,21 @@ export function describeMissed(
   return `It was not shown ${file}, which is not approved. ${advice}: hookcage trust`;
 }
 
+function describeWithheld(files: readonly string[]): string {
+  return `could not change ${listed(files)}, because it sees only the approved version and the disk has a newer one.`;
+}
+
+/** For a hook whose result says nothing of the project's code as it is now. */
+export function describeOldCode({ oldCode = [] }: Run, label: string): string | undefined {
+  if (oldCode.length === 0) return undefined;
+  return `Hook ${label} ran on the approved version of ${listed(oldCode)}, not on what is on the disk. The user can run: hookcage trust`;
+}
+
+function listed(files: readonly string[]): string {
+  const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : "";
+  return files.slice(0, MOST_NAMED).join(", ") + more;
+}
+
 /** For a complaint about a file that the hook sees as approved, which no edit can answer. */
 export function describeStaleFile({ stale = [] }: Run, complaint: string): string | undefined {
   const file = stale.find((path) => new RegExp(`(?<![\\w.-])${RegExp.escape(path)}(?![\\w-])`).test(complaint));
@@ -45,15 +62,20 @@ export function describeStaleFile({ stale = [] }: Run, complaint: string): strin
 
 /** What the user has yet to hear about a run, apart from its verdict. */
 export function noticesForRun(
-  { job, run: { needs = [], onceNotices = [] }, record }: FinishedJob,
+  { job, run, record }: FinishedJob,
   { abilities }: EventContext,
   firstTime: (topic: string) => boolean,
 ): string[] {
+  const { needs = [], onceNotices = [], withheld = [] } = run;
+  const aboutApproval = [
+    describeOldCode(run, record.hook) ?? [],
+    withheld.length > 0 ? `Hook ${record.hook} ${describeWithheld(withheld)} To review that, run: hookcage trust` : [],
+  ].flat();
   const untold = needs.filter(({ id }) => firstTime(`${record.hook} ${id}`));
   const dropped = record.ignored.flatMap((name) => describeDropped(name, job, abilities) ?? []);
   return [
     ...(untold.length > 0 ? [describeNeeds(record, untold)] : []),
-    ...[...onceNotices, ...dropped].filter(firstTime),
+    ...[...onceNotices, ...aboutApproval, ...dropped].filter(firstTime),
   ];
 }
 

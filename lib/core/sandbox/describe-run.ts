@@ -7,6 +7,7 @@ import type { SandboxRecord } from "../audit/record.ts";
 import { labelOf } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
+import { openCheckouts } from "../workspace/locations.ts";
 import type { Backend } from "./policy/backend.ts";
 import type { SandboxRequest } from "./policy/request.ts";
 import { grantsFor, workspaceAccessFor } from "./policy/request.ts";
@@ -26,6 +27,10 @@ export interface Run {
   readonly missed?: readonly string[];
   /** The files that it read as approved, and not as they are now. */
   readonly stale?: readonly string[];
+  /** The files that it was not let change, since it had been shown another version. */
+  readonly withheld?: readonly string[];
+  /** The project's files that have changed, and that it was shown as approved. */
+  readonly oldCode?: readonly string[];
 }
 
 export function changedInWorktrees({ handler, locations, scope }: SandboxRequest, approved: ApprovedCode): string[] {
@@ -33,6 +38,16 @@ export function changedInWorktrees({ handler, locations, scope }: SandboxRequest
   return approved
     .inEach(locations.worktrees ?? [])
     .flatMap((code) => code.changedFilesOf(handler).map((path) => join(code.workspace, path)));
+}
+
+/** A worktree often lacks files that git does not track, which is no news. */
+function oldProjectCode({ handler, locations }: SandboxRequest, approved: ApprovedCode): string[] {
+  return approved.inEach(openCheckouts(locations)).flatMap((code) =>
+    code
+      .changedProjectFilesOf(handler)
+      .map((path) => join(code.workspace, path))
+      .filter((path) => code === approved || lstat(path)),
+  );
 }
 
 export async function describeRun(
@@ -52,13 +67,6 @@ export async function describeRun(
         "To use the worktree's version, trust it there and start a session there.",
     );
   }
-  if (withheld.length > 0) {
-    const names = withheld.slice(0, 3).map(inWorkspace);
-    onceNotices.push(
-      `Hook ${label} sees the approved version of ${names.join(", ")}, so it was not let change the newer one. ` +
-        "To review that, run: hookcage trust",
-    );
-  }
   if (!isSupervised && ((result.exitCode !== 0 && !result.returned) || result.stderr.bytes > 0)) {
     onceNotices.push(
       `No supervisor can run here, so hook ${label} gets less than its policy allows, and what it is refused cannot be seen. Run: hookcage doctor`,
@@ -72,6 +80,8 @@ export async function describeRun(
     ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),
     missed: missed.map(inWorkspace),
     stale: stale.map(inWorkspace),
+    withheld: withheld.map(inWorkspace),
+    oldCode: approved ? oldProjectCode(request, approved).map(inWorkspace) : [],
   };
 }
 

@@ -11,7 +11,7 @@ import { gitSetupFor } from "./policy/git.ts";
 import { isUnconfined, type SandboxRequest } from "./policy/request.ts";
 import type { Permissions } from "./protection/permissions.ts";
 import { permissionsFor } from "./run-confined.ts";
-import { requireApprovedCode } from "./run-process.ts";
+import { codeShownTo, requireApprovedCode } from "./run-process.ts";
 
 /** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */
 export type SandboxPreview = Partial<PlannedSandbox>;
@@ -29,7 +29,7 @@ export function previewSandbox(request: SandboxRequest): SandboxPreview {
  */
 export async function planSandbox(request: SandboxRequest, approved?: ApprovedCode): Promise<PlannedSandbox> {
   const preview = previewSandbox(request);
-  if (preview.backend !== "in-process") requireApprovedCode(request, approved);
+  if (preview.backend !== "in-process") requireApprovedCode(request, codeShownTo(request, approved));
   if (preview.backend) return { backend: preview.backend };
   const [backend] = backendsFor(request);
   if (!backend) throw noBackendError(request, []);

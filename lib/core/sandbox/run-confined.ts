@@ -21,7 +21,13 @@ import { confinedEnvironment } from "./policy/environment.ts";
 import { gitSetupFor } from "./policy/git.ts";
 import type { Policy } from "./policy/policy.ts";
 import type { SandboxRequest } from "./policy/request.ts";
-import { decidesOnCalls, grantsFor, isRootInAnothersWorkspace, sessionFoldersFor } from "./policy/request.ts";
+import {
+  grantsFor,
+  isRootInAnothersWorkspace,
+  roleIn,
+  scratchFoldersFor,
+  sessionFoldersFor,
+} from "./policy/request.ts";
 import { acrossCheckouts } from "./protection/across-checkouts.ts";
 import { Permissions } from "./protection/permissions.ts";
 import { ProtectedPaths } from "./protection/protected-paths.ts";
@@ -32,6 +38,7 @@ import { filterRules } from "./seccomp/filter.ts";
 import { watchRules } from "./supervisor/calls.ts";
 import { SupervisedRun } from "./supervisor/supervised-run.ts";
 import { Supervisor } from "./supervisor/supervisor.ts";
+import { OwnEdits } from "./view/own-edits.ts";
 
 /** One try at running a hook. */
 export interface RunAttempt {
@@ -84,8 +91,7 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
   // A head start is saved in the session's folder, and with all of the network it would hold the proxy's password.
   const headStart = maySkipExec && grantsFor(request).network === true ? undefined : attempt.headStart;
   const everywhere = isSupervised ? undefined : attempt.approved?.inEach(openCheckouts(request.locations));
-  const shownCode = attempt.approved?.shownTo(request.handler, decidesOnCalls(request));
-  const approved = shownCode && new ApprovedCheckouts(shownCode, request.locations);
+  const approved = attempt.approved && new ApprovedCheckouts(attempt.approved, request.locations);
   const notices: string[] = [];
 
   let started: Started;
@@ -154,6 +160,7 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
     sessionFolder: request.sessionFolder,
     emptyFolders: realPath(sessionFoldersFor(request).lostFolders),
     approved,
+    ownEdits: approved && ownEditsOf(request, approved),
     isTrial: request.trial === true,
   };
   const run = new SupervisedRun(facts);
@@ -175,6 +182,12 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
   const refusals = run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text);
   const shown = { withheld: [...run.withheld], missed: [...run.missed], stale: run.stale };
   return { result, policy, permissions, notices, refusals, ...shown };
+}
+
+function ownEditsOf(request: SandboxRequest, { all }: ApprovedCheckouts): OwnEdits | undefined {
+  if (roleIn(request) !== "check") return undefined;
+  const isAnothers = (path: string): boolean => all.some((code) => code.isAnothersFile(path, request.handler));
+  return new OwnEdits(`${scratchFoldersFor(request).toolCache}.edits`, isAnothers);
 }
 
 /** With `remember`, git's answers are kept for the session. A mere look writes nothing. */

@@ -13,7 +13,7 @@ import { unconfinedEnvironment } from "./policy/environment.ts";
 import { createWriteGrants } from "./policy/granted-paths.ts";
 import { shellPrefix } from "./policy/programs.ts";
 import type { SandboxRequest } from "./policy/request.ts";
-import { isUnconfined } from "./policy/request.ts";
+import { isUnconfined, roleIn } from "./policy/request.ts";
 import type { RunAttempt } from "./run-confined.ts";
 import { runConfined } from "./run-confined.ts";
 import { prepareScratch } from "./scratch.ts";
@@ -43,11 +43,12 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
     });
   if (!isSupervised && !isUnconfined(request)) createWriteGrants(request);
   const text = await (handler.type === "command" ? runnableText(handler, locations.workspace) : undefined);
+  const approved = codeShownTo(request, input.approved);
   const attempt: RunAttempt = {
     request,
     argv: text === undefined ? [process.execPath, INTERNAL.plugin] : [...shellPrefix(request), text],
     channels: input.plugin ? ["stdin", "stdout", "stderr", "plugin", "verdict"] : ["stdin", "stdout", "stderr"],
-    approved: input.approved,
+    approved,
     headStart: input.headStart,
     isSupervised,
     finish(child) {
@@ -56,7 +57,7 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
       return child.finish(timeoutOf(handler) * 1000, signal);
     },
   };
-  requireApprovedCode(request, input.approved);
+  requireApprovedCode(request, approved);
   if (isUnconfined(request)) return runUnconfined(attempt);
 
   const failures: string[] = [];
@@ -73,6 +74,11 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
     failures.push(run.cause);
   }
   throw noBackendError(request, failures);
+}
+
+/** With the sandbox off, even a check has all of the user's rights, and so must run nothing that has changed. */
+export function codeShownTo(request: SandboxRequest, approved: ApprovedCode | undefined): ApprovedCode | undefined {
+  return isUnconfined(request) ? approved : approved?.shownTo(request.handler, roleIn(request));
 }
 
 /** @throws HookcageError for a hook whose approved code only a supervisor could show it, where there is none. */

@@ -2,13 +2,13 @@ import { basename, dirname, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import type { Handler, PluginHandler } from "../config/handler.ts";
+import type { Handler, PluginHandler, Role } from "../config/handler.ts";
 import { PACK_REPOSITORY } from "../config/hook-file.ts";
 import type { PluginCode } from "../scripts/modules.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { readCopy } from "./copies.ts";
 import { type Differences, differencesFrom } from "./differences.ts";
-import { isInHookFolder, isPinnedByName } from "./hook-folders.ts";
+import { isInHookFolder, isInPack, isPinnedByName } from "./hook-folders.ts";
 import { type Manifest, type Pin, pinsOf } from "./manifest.ts";
 import { globFolderTest, globTest } from "./pin-globs.ts";
 import { PinReader } from "./pin-reader.ts";
@@ -128,8 +128,8 @@ export class ApprovedCode {
   }
 
   /** The part that one hook is shown. */
-  shownTo(handler: Handler, isGuard: boolean): ApprovedCode {
-    const part = partShownTo(handler, isGuard, this.manifest);
+  shownTo(handler: Handler, role: Role): ApprovedCode {
+    const part = partShownTo(handler, role, this.manifest);
     return part === this.manifest ? this : new ApprovedCode(part, this.#locations, this.#reader);
   }
 
@@ -173,6 +173,18 @@ export class ApprovedCode {
       ...globs.flatMap((pattern) => gained.get(pattern) ?? []),
       ...inHookFolders,
     ];
+  }
+
+  /** Those of them that are the project's own files, and no hook folder's or pack's. */
+  changedProjectFilesOf(handler: Handler): string[] {
+    const folders = this.manifest.hookFolders ?? { paths: [], skipped: [], extensions: [] };
+    return this.changedFilesOf(handler).filter((path) => !isInHookFolder(path, folders) && !isInPack(path, folders));
+  }
+
+  /** Whether an absolute path is an approved file that a hook neither names, loads nor pins. */
+  isAnothersFile(path: string, handler: Handler): boolean {
+    const own = pinsOf(handler, this.manifest).files.map((file) => this.pins.get(this.#absolute(file))?.target ?? file);
+    return Boolean(this.pins.get(path)?.sha256) && !own.includes(this.#reader.relative(path));
   }
 
   /** A plugin's modules travel with its job, but one that can start programs may start those in the hook folders. */

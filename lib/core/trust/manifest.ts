@@ -26,6 +26,14 @@ const HookFoldersSchema = v.object({
   extensions: v.array(v.string()),
 });
 
+const HandlerPinsSchema = v.object({
+  key: v.string(),
+  files: paths,
+  globs: paths,
+  /** Those of them that it only loads from the rest of the project. Approvals of 0.2.0 and before do not say. */
+  imported: v.optional(v.object({ files: paths, globs: paths })),
+});
+
 /**
  * Everything an approval covers. It records what was found at review, so that checking it on each event takes
  * reading and hashing, and no parsing of shell or TypeScript.
@@ -40,13 +48,14 @@ export const ManifestSchema = v.object({
   /** The files of plugins, and where each of their imports led. */
   modules: v.array(v.object({ path: v.string(), imports: v.array(v.tuple([v.string(), v.string()])) })),
   /** Which pins each handler rests on. */
-  handlers: v.array(v.object({ key: v.string(), files: paths, globs: paths })),
+  handlers: v.array(HandlerPinsSchema),
   /** Missing in approvals of the first release, which pinned only what it saw loaded. */
   hookFolders: v.optional(HookFoldersSchema),
 });
 
 export type Pin = v.InferOutput<typeof PinSchema>;
 export type HookFolders = v.InferOutput<typeof HookFoldersSchema>;
+export type HandlerPins = v.InferOutput<typeof HandlerPinsSchema>;
 export type Manifest = v.InferOutput<typeof ManifestSchema>;
 
 /** Names a handler by the fields that decide what it pins. */
@@ -54,9 +63,9 @@ export function pinKey(handler: Handler): string {
   return sha256(JSON.stringify([...programOf(handler), handler.pin])).slice(0, 16);
 }
 
-export function pinsOf(handler: Handler, manifest: Manifest): { files: readonly string[]; globs: readonly string[] } {
+export function pinsOf(handler: Handler, manifest: Manifest): HandlerPins {
   const key = pinKey(handler);
-  return manifest.handlers.find((entry) => entry.key === key) ?? { files: [], globs: [] };
+  return manifest.handlers.find((entry) => entry.key === key) ?? { key, files: [], globs: [] };
 }
 
 /**

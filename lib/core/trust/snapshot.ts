@@ -17,7 +17,7 @@ import type { Unfollowed } from "../scripts/script-loads.ts";
 import { ANY_WORKSPACE, isHookcageFile, type Locations } from "../workspace/locations.ts";
 import { approvalLocations } from "./folder.ts";
 import { isInHookFolder, isInPack, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
-import { digestOf, type HookFolders, type Manifest, type Pin, pinKey } from "./manifest.ts";
+import { digestOf, type HandlerPins, type HookFolders, type Manifest, type Pin, pinKey } from "./manifest.ts";
 import { PinReader } from "./pin-reader.ts";
 
 /** A repository's hook file and everything it pins, as they are now. */
@@ -39,6 +39,8 @@ export interface Snapshot {
 interface Found {
   /** Absolute. */
   readonly paths: readonly string[];
+  /** Those of them that the handler names itself. */
+  readonly named: readonly string[];
   readonly unpinned: readonly Unfollowed[];
   readonly shadows: readonly string[];
 }
@@ -81,6 +83,8 @@ class SnapshotBuilder {
     const reader = this.#reader;
     const handlers: Manifest["handlers"] = [];
     const unpinned = new Map<string, string[]>();
+    /** By `pinKey`: the files and globs that a handler's own command and `pin` name. */
+    const asWritten = new Map<string, ReadonlySet<string>>();
     for (const { handler } of source.file.hooks) {
       const key = pinKey(handler);
       if (unpinned.has(key)) continue;
@@ -90,6 +94,8 @@ class SnapshotBuilder {
       const globs = [...new Set([...named, ...found.flatMap(({ shadows }) => shadows)])];
       const loaded = found.flatMap(({ paths }) => paths).map((path) => reader.relative(path));
       loaded.push(...(pack?.files.map(({ path }) => join(pack.folder, path)) ?? []));
+      const scripts = found.flatMap((it) => it.named).map((path) => reader.relative(path));
+      asWritten.set(key, new Set([...scripts, ...named, ...named.flatMap((pattern) => reader.list(pattern))]));
       const files = [...new Set([...loaded, ...globs.flatMap((pattern) => reader.list(pattern))])];
       for (const path of files) this.#pin(path);
       const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
@@ -123,7 +129,7 @@ class SnapshotBuilder {
       pins: this.#pins(),
       globs: [...patterns].map((pattern) => ({ pattern, files: reader.list(pattern) })),
       modules: [...this.#modules].map(([path, imports]) => ({ path, imports })),
-      handlers,
+      handlers: handlers.map((pins) => withImported(pins, asWritten.get(pins.key), hookFolders)),
       hookFolders,
     };
     return {
@@ -153,7 +159,7 @@ class SnapshotBuilder {
       known: this.#known,
     });
     for (const path of named) this.#named.add(path);
-    return { paths: [...scripts], unpinned: others.map(inAnyProject), shadows };
+    return { paths: [...scripts], named, unpinned: others.map(inAnyProject), shadows };
   }
 
   #requireOwnFiles(pack: Pack): void {
@@ -181,8 +187,10 @@ class SnapshotBuilder {
     }
     // A package's version is in its package.json, which is seldom imported.
     const packageFiles = [...modules.keys()].flatMap((path) => packageFileOf(path) ?? []).filter((path) => lstat(path));
+    const paths = [entry, ...modules.keys(), ...packageFiles].filter((path) => this.#mayPin(path));
     return {
-      paths: [entry, ...modules.keys(), ...packageFiles].filter((path) => this.#mayPin(path)),
+      paths,
+      named: paths,
       unpinned: [...missing, ...optional].map((what) => ({
         what,
         why: "not found in the workspace, so the plugin cannot load it",
@@ -246,6 +254,17 @@ class SnapshotBuilder {
   #pins(): Pin[] {
     return [...this.#pinned].sort().map((path) => this.#reader.read(path).pin);
   }
+}
+
+function withImported(
+  pins: HandlerPins,
+  asWritten: ReadonlySet<string> | undefined,
+  folders: HookFolders,
+): HandlerPins {
+  const isImported = (path: string): boolean =>
+    !asWritten?.has(path) && !isInHookFolder(path, folders) && !isInPack(path, folders);
+  const imported = { files: pins.files.filter(isImported), globs: pins.globs.filter(isImported) };
+  return imported.files.length + imported.globs.length > 0 ? { ...pins, imported } : pins;
 }
 
 function inAnyProject({ what, why, path }: Unfollowed): Unfollowed {

@@ -7,7 +7,7 @@ import { sha256 } from "../../../base/system/sha256.ts";
 import { builtinNamed } from "../../config/builtins.ts";
 import type { EventContext } from "../../config/context.ts";
 import { type Grants, joinNetworks } from "../../config/grants.ts";
-import { grantsOf, type Handler, isGuard, programOf } from "../../config/handler.ts";
+import { grantsOf, type Handler, programOf, type Role, roleOf } from "../../config/handler.ts";
 import { limitNetwork } from "../../config/host-entries.ts";
 import type { Scope } from "../../config/scopes.ts";
 import { SCOPES } from "../../config/scopes.ts";
@@ -76,9 +76,13 @@ export function isRepositoryContent(path: string, locations: Locations): boolean
   return openCheckouts(locations).some((folder) => isWithin(path, folder) && !isWithin(locations.home, folder));
 }
 
+export function roleIn({ event, handler }: SandboxRequest): Role {
+  return roleOf({ event: event.hook_event_name, handler });
+}
+
 /** Whether a hook's answer decides on a tool call. */
-export function decidesOnCalls({ event, handler }: SandboxRequest): boolean {
-  return isGuard({ event: event.hook_event_name, handler }) || handler.canApprove === true;
+export function decidesOnCalls(request: SandboxRequest): boolean {
+  return roleIn(request) === "guard";
 }
 
 export function scratchFoldersFor(request: SandboxRequest): ScratchFolders {

@@ -15,6 +15,7 @@ import { RefusalLog } from "../refusals/refusal-log.ts";
 import { ApprovedFiles } from "../view/approved-files.ts";
 import { locateDescriptor, type ResolvedPath, realOf, resolveHookPath, type Viewpoint } from "../view/locate.ts";
 import { MemoryFiles, reopen } from "../view/memory.ts";
+import type { OwnEdits } from "../view/own-edits.ts";
 import { TrialChanges } from "../view/trial-changes.ts";
 import { UnmountedGrants } from "../view/unmounted-grants.ts";
 import { FileView } from "../view/view.ts";
@@ -41,6 +42,8 @@ export interface RunFacts {
   readonly emptyFolders: string;
   /** For a hook that needs approval, the code that it is shown in each open checkout. */
   readonly approved?: ApprovedCheckouts;
+  /** Set for a check that needs approval. */
+  readonly ownEdits?: OwnEdits;
   /** In a trial, every change outside the scratch folders seems to work, and none reaches the disk. */
   readonly isTrial: boolean;
 }
@@ -73,6 +76,8 @@ export class SupervisedRun {
     this.refusals = new RefusalLog(facts);
     this.trialChanges = new TrialChanges(this.#memory);
     this.#approved = approved && new ApprovedFiles(approved, this.#memory);
+    for (const path of facts.ownEdits?.recall() ?? [])
+      if (!this.#approved?.isOnDisk(path)) this.#approved?.release(path);
     const hasUnmounted = hasOwnMounts && policy.lateGrants.length > 0;
     const unmounted = hasUnmounted ? [new UnmountedGrants((path) => permissions.lacksKernelRule(path))] : [];
     const trial = isTrial ? [this.trialChanges] : [];
@@ -199,6 +204,7 @@ export class SupervisedRun {
     this.#sockets?.close();
     this.#network?.close();
     this.#memory.close();
+    this.facts.ownEdits?.keep(this.#approved?.released ?? []);
   }
 
   #viewpointOf(call: StoppedSyscall): Viewpoint {

@@ -14,10 +14,11 @@ import { type MemoryFiles, reopen } from "./memory.ts";
 export class ApprovedFiles implements Layer {
   /** The files that were served although the disk has something else. */
   readonly stale = new Set<string>();
+  /** The paths at which the hook sees the disk, since its own change has gone there. */
+  readonly released = new Set<string>();
   /** For each folder on the way to approved files, their names in it. */
   readonly #folders = new Map<string, Set<string>>();
   readonly #files = new Map<string, number>();
-  readonly #released = new Set<string>();
 
   constructor(
     private readonly checkouts: ApprovedCheckouts,
@@ -38,7 +39,7 @@ export class ApprovedFiles implements Layer {
   }
 
   entryAt(path: string): ViewEntry | undefined {
-    if (this.#released.has(path)) return undefined;
+    if (this.released.has(path)) return undefined;
     const around = this.checkouts.around(path);
     const code = pinning(path, around);
     const pin = code?.pins.get(path);
@@ -81,9 +82,8 @@ export class ApprovedFiles implements Layer {
     return lstat(path) !== undefined;
   }
 
-  /** From here on the hook sees the disk at this path, where its own change has gone. */
   release(path: string): void {
-    this.#released.add(path);
+    this.released.add(path);
   }
 
   #anyAround(path: string, test: (code: ApprovedCode) => boolean): boolean {

@@ -27,6 +27,7 @@ export const ENAMETOOLONG = 36;
 export const ENOSYS = 38;
 export const ENOTEMPTY = 39;
 export const ELOOP = 40;
+export const EPROTOTYPE = 91;
 export const EOPNOTSUPP = 95;
 export const EADDRINUSE = 98;
 export const ENETUNREACH = 101;
@@ -92,6 +93,7 @@ export const S_IWGRP = 0o20;
 export const S_IRWXO = 0o7;
 export const S_IWOTH = 0o2;
 export const STATX_BASIC_STATS = 0x7ff;
+export const STATX_BTIME = 0x800;
 export const DT_UNKNOWN = 0;
 export const DT_DIR = 4;
 export const DT_REG = 8;
@@ -146,6 +148,9 @@ export const MSG_CMSG_CLOEXEC = 0x40000000;
 export const SIZEOF_SOCKADDR_UN = 110;
 export const SIZEOF_SOCKADDR_STORAGE = 128;
 export const SOMAXCONN = 4096;
+
+// inotify(7)
+export const IN_DONT_FOLLOW = 0x2000000;
 
 // poll(2)
 export const POLLIN = 1;

@@ -8,14 +8,20 @@ import {
   S_IFMT,
   S_IFREG,
   STATX_BASIC_STATS,
+  STATX_BTIME,
 } from "./kernel.ts";
 import { checked, syscall } from "./syscall.ts";
 
 /** `struct statx` as 32-bit words. Unlike `struct stat`, it is laid out alike on every architecture. */
 const statx = new Uint32Array(64);
+const WANTED = STATX_BASIC_STATS | STATX_BTIME;
 
 function wide(index: number): number {
   return (statx[index] ?? 0) + (statx[index + 1] ?? 0) * 2 ** 32;
+}
+
+function timeAt(index: number): number {
+  return wide(index) * 1000 + (statx[index + 2] ?? 0) / 1e6;
 }
 
 /** The part of node:fs's `Stats` that we use, as of the last `statx`. */
@@ -26,7 +32,11 @@ export class Status {
   readonly mode = (statx[7] ?? 0) & 0xffff;
   readonly ino = wide(8);
   readonly size = wide(10);
-  readonly mtimeMs = wide(28) * 1000 + (statx[30] ?? 0) / 1e6;
+  readonly diskBytes = wide(12) * 512;
+  /** 0 where the file system does not keep it. */
+  readonly birthtimeMs = timeAt(20);
+  readonly ctimeMs = timeAt(24);
+  readonly mtimeMs = timeAt(28);
   readonly dev = wide(34);
 
   isFile(): boolean {
@@ -48,10 +58,10 @@ export class Status {
 
 /** Describes `path` itself, not what it links to. Gives a negative errno instead if it cannot. */
 export function statusOfPath(path: string): Status | number {
-  return syscall("statx", AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS, statx) || new Status();
+  return syscall("statx", AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, WANTED, statx) || new Status();
 }
 
 export function statusOf(descriptor: number): Status {
-  checked("statx", syscall("statx", descriptor, "", AT_EMPTY_PATH, STATX_BASIC_STATS, statx));
+  checked("statx", syscall("statx", descriptor, "", AT_EMPTY_PATH, WANTED, statx));
   return new Status();
 }

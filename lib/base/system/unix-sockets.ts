@@ -32,13 +32,15 @@ export function openUnixSocket(role: "bind" | "connect", type: number, path: str
   return failure || socket;
 }
 
-/** Waits for room at most `patienceMs`. Gives the length sent, or a negative errno. */
-export function sendDatagram(socket: number, bytes: Buffer, patienceMs: number): number {
-  for (let waited = 0; ; waited++) {
-    const sent = syscall("write", socket, bytes, bytes.length);
-    if (sent !== -EAGAIN || waited >= patienceMs) return sent;
-    Bun.sleepSync(1);
+/** Waits for room at most `patienceMs`. A stream may take the bytes in parts. Gives 0 or a negative errno. */
+export function sendPatiently(socket: number, bytes: Buffer, patienceMs: number): number {
+  for (let [rest, waited] = [bytes, 0]; rest.length > 0; ) {
+    const sent = syscall("write", socket, rest, rest.length);
+    if (sent >= 0) rest = rest.subarray(sent);
+    else if (sent === -EAGAIN && waited++ < patienceMs) Bun.sleepSync(1);
+    else return sent;
   }
+  return 0;
 }
 
 /** A message for `sendmsg` that carries whichever descriptor is put in `slot`, with the one byte that cmsg(3) requires. */

@@ -1,9 +1,9 @@
 import { messageOf } from "../../base/errors.ts";
 import { tryReadText } from "../../base/system/files.ts";
-import { SOCK_DGRAM } from "../../base/system/kernel.ts";
+import { EPROTOTYPE, SOCK_DGRAM, SOCK_STREAM } from "../../base/system/kernel.ts";
 import { withDescriptor } from "../../base/system/open-path.ts";
 import { checked } from "../../base/system/syscall.ts";
-import { openUnixSocket, sendDatagram } from "../../base/system/unix-sockets.ts";
+import { openUnixSocket, sendPatiently } from "../../base/system/unix-sockets.ts";
 import type { AuditRecord } from "./record.ts";
 
 const SYSTEM_LOG = "/dev/log";
@@ -24,11 +24,17 @@ export function identified(record: AuditRecord): AuditRecord {
 /** A failure must never change a verdict, so its cause is given back. */
 export function sendToSystemLog(records: readonly AuditRecord[]): string[] {
   try {
-    const socket = checked(`connect to ${SYSTEM_LOG}`, openUnixSocket("connect", SOCK_DGRAM, SYSTEM_LOG));
+    const forDatagrams = openUnixSocket("connect", SOCK_DGRAM, SYSTEM_LOG);
+    // syslog-ng listens on a stream, where each record ends with its line.
+    const isStream = forDatagrams === -EPROTOTYPE;
+    const socket = isStream ? openUnixSocket("connect", SOCK_STREAM, SYSTEM_LOG) : forDatagrams;
+    checked(`connect to ${SYSTEM_LOG}`, socket);
     withDescriptor(socket, () => {
       for (const record of records) {
-        const line = Buffer.from(`<${PRIORITY}>hookcage[${process.pid}]: ${JSON.stringify(record)}`);
-        checked(`write to ${SYSTEM_LOG}`, sendDatagram(socket, line, PATIENCE_MS));
+        const line = Buffer.from(
+          `<${PRIORITY}>hookcage[${process.pid}]: ${JSON.stringify(record)}${isStream ? "\n" : ""}`,
+        );
+        checked(`write to ${SYSTEM_LOG}`, sendPatiently(socket, line, PATIENCE_MS));
       }
       return 0;
     });

@@ -158,6 +158,9 @@ export class HookRunner {
     if (isTerminated) return ["hookcage was told to stop. Try the call again."];
     if (hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
     const { result } = run;
+    // A shell goes on after a write that failed, and `grep … <<< "$input"` then finds nothing.
+    if (run.lackedRoom)
+      return ["it had no room for its files.", ` Free some space in ${this.context.locations.stateFolder}.`];
     const withheld = refused ?? describeUnapproved(run, this.context.locations);
     if (withheld && verdict.failure) return ["it failed after a refusal.", ` ${withheld}`];
     const failedToStart = verdict.failure && neverStarted(result, hook.handler, this.context.locations);

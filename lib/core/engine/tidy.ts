@@ -9,7 +9,7 @@ export function tidyStateFolder({ locations, settings: { keepLogDays } }: EventC
   const daysAgo = (days: number): number => Date.now() - days * 86_400_000;
   const chores = [
     () => removeOldSessions(stateFolder, daysAgo(7)),
-    () => removeOldCaches(locations, daysAgo(30)),
+    () => removeOldCaches(stateFolder, daysAgo(30)),
     () => keepLogDays !== undefined && removeOldLogs(stateFolder, daysAgo(keepLogDays)),
     () => compressOldLogs(stateFolder),
   ];

@@ -10,7 +10,7 @@ import type { ApprovedCode } from "../trust/approved-code.ts";
 import { openCheckouts } from "../workspace/locations.ts";
 import type { Backend } from "./policy/backend.ts";
 import type { SandboxRequest } from "./policy/request.ts";
-import { grantsFor, workspaceAccessFor } from "./policy/request.ts";
+import { grantsFor, scratchFoldersFor, workspaceAccessFor } from "./policy/request.ts";
 import type { Need, Refusal } from "./refusals/refusal.ts";
 import type { ConfinedRun, RunAttempt } from "./run-confined.ts";
 
@@ -31,6 +31,8 @@ export interface Run {
   readonly withheld?: readonly string[];
   /** The project's files that have changed, and that it was shown as approved. */
   readonly oldCode?: readonly string[];
+  /** Whether it was ended for filling its private folders, or wrote while their disk was full. */
+  readonly lackedRoom?: boolean;
 }
 
 export function changedInWorktrees({ handler, locations, scope }: SandboxRequest, approved: ApprovedCode): string[] {
@@ -55,7 +57,7 @@ export async function describeRun(
   backend: Backend,
   { request, isSupervised, approved }: RunAttempt,
 ): Promise<Run> {
-  const { result, notices, withheld, missed, stale } = run;
+  const { result, notices, withheld, missed, stale, space } = run;
   const label = labelOf(request.handler);
   const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
   const onceNotices: string[] = [];
@@ -67,6 +69,12 @@ export async function describeRun(
         "To use the worktree's version, trust it there and start a session there.",
     );
   }
+  const [settings] = run.withoutLogins;
+  if (settings && result.exitCode !== 0 && run.policy.network !== false) {
+    onceNotices.push(
+      `Hook ${label} failed, and was shown ${inWorkspace(settings)} without its logins. If it needs them, add that file to its "read" grants.`,
+    );
+  }
   if (!isSupervised && ((result.exitCode !== 0 && !result.returned) || result.stderr.bytes > 0)) {
     onceNotices.push(
       `No supervisor can run here, so hook ${label} gets less than its policy allows, and what it is refused cannot be seen. Run: hookcage doctor`,
@@ -75,7 +83,8 @@ export async function describeRun(
   return {
     result,
     sandbox: recordOf(request, backend, isSupervised),
-    notices,
+    notices: space.exceeded ? [...notices, describeRunaway(label, space.exceeded, request)] : notices,
+    lackedRoom: space.lackedRoom,
     onceNotices,
     ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),
     missed: missed.map(inWorkspace),
@@ -83,6 +92,13 @@ export async function describeRun(
     withheld: withheld.map(inWorkspace),
     oldCode: approved ? oldProjectCode(request, approved).map(inWorkspace) : [],
   };
+}
+
+function describeRunaway(label: string, limit: string, request: SandboxRequest): string {
+  return (
+    `Hook ${label} added more than ${limit} to its private folders, so it was ended and its new temporary and cache files were removed. ` +
+    `Its state is in ${scratchFoldersFor(request).state}. For more room, give it a "write" grant on a folder of your choice.`
+  );
 }
 
 async function judgeRefusals(run: ConfinedRun, request: SandboxRequest): Promise<Pick<Run, "refusals" | "needs">> {

@@ -35,6 +35,7 @@ import type { Refusal } from "./refusals/refusal.ts";
 import { prepareScratch } from "./scratch.ts";
 import { compileFilter } from "./seccomp/bpf.ts";
 import { filterRules } from "./seccomp/filter.ts";
+import { SpaceWatch } from "./space/space-watch.ts";
 import { watchRules } from "./supervisor/calls.ts";
 import { SupervisedRun } from "./supervisor/supervised-run.ts";
 import { Supervisor } from "./supervisor/supervisor.ts";
@@ -48,6 +49,7 @@ export interface RunAttempt {
   /** For a hook that needs approval, the code that it must see. */
   readonly approved: ApprovedCode | undefined;
   readonly isSupervised: boolean;
+  readonly eventBytes: number;
   readonly headStart: HeadStart | undefined;
   /** Sends the hook its input, and waits for its end. */
   readonly finish: (child: HookProcess) => Promise<ProcessResult>;
@@ -65,6 +67,9 @@ export interface ConfinedRun {
   readonly missed: readonly string[];
   /** The files that it read as approved, and not as they are now. */
   readonly stale: readonly string[];
+  /** The settings files that it read without their logins. */
+  readonly withoutLogins: readonly string[];
+  readonly space: Pick<SpaceWatch, "exceeded" | "lackedRoom">;
 }
 
 /** Why none of the hook ran. */
@@ -129,7 +134,7 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
 
   const { child, policy, ruleset } = started;
   const { environment, network } = policy;
-  const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true };
+  const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true, hasOwnMounts };
   const rules = filterRules({
     network: network === true,
     abi,
@@ -151,7 +156,18 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
   child.send("instructions", Buffer.from(JSON.stringify(instructions)));
 
   const permissions = permissionsFor(policy, request, true);
+  const space = new SpaceWatch({
+    folders: policy.scratch,
+    state: realPath(scratchFoldersFor(request).state),
+    pid: child.pid,
+    eventBytes: attempt.eventBytes,
+    end: () => child.kill(),
+  });
+  // Without a supervisor nobody sees whether it writes.
+  if (!isSupervised) space.noteWrite();
   const facts = {
+    space,
+    lacksRule: started.lacksRule,
     policy,
     permissions,
     hasOwnMounts,
@@ -166,7 +182,10 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
   const run = new SupervisedRun(facts);
   const supervisor = new Supervisor(run, () => child.kill());
   child.followStatus((listener) => supervisor.listen(listener));
-  const result = await attempt.finish(child).finally(() => supervisor.close());
+  const result = await attempt.finish(child).finally(() => {
+    space.finish();
+    supervisor.close();
+  });
 
   if (supervisor.failure) throw new HookcageError(`it was ended, because ${messageOf(supervisor.failure)}`);
   if (supervisor.unusable) return { fault: "supervisor", cause: supervisor.unusable };
@@ -181,7 +200,8 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
     );
   const refusals = run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text);
   const shown = { withheld: [...run.withheld], missed: [...run.missed], stale: run.stale };
-  return { result, policy, permissions, notices, refusals, ...shown };
+  const withoutLogins = run.servedTexts.used;
+  return { result, policy, permissions, notices, refusals, withoutLogins, space, ...shown };
 }
 
 function ownEditsOf(request: SandboxRequest, { all }: ApprovedCheckouts): OwnEdits | undefined {

@@ -51,6 +51,7 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
     approved,
     headStart: input.headStart,
     isSupervised,
+    eventBytes: input.event.length,
     finish(child) {
       if (input.plugin) child.send("plugin", input.plugin);
       child.send("stdin", input.event);

@@ -1,7 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { tryReadText } from "../../base/system/files.ts";
-import { expandPath } from "../../base/system/paths.ts";
 import { findTrustedProgram, outsideRepository, STANDARD_PATH, type Whereabouts } from "./programs.ts";
 import { claimedGitFolder } from "./workspace.ts";
 
@@ -13,9 +12,15 @@ export interface GitSetting {
   readonly key: string;
   /** Missing for a key that stands alone, which means true. */
   readonly value?: string;
+  /** For a key that names a file or a folder: that path as git spells it out, which may still be relative. */
+  readonly path?: string;
 }
 
 const PATIENCE_MS = 5000;
+
+/** The keys whose value is a path, of those that matter to a hook or to what is protected. */
+const PATH_KEY =
+  /^(core\.(excludesfile|attributesfile|hookspath)|commit\.template|mailmap\.file|blame\.ignorerevsfile|diff\.orderfile|init\.templatedir|http\.(.*\.)?sslcainfo|include(if\..*)?\.path)$/;
 
 /** The variables that tell git where the user's settings are. */
 export function gitVariables({ environment, locations }: Whereabouts): Record<string, string> {
@@ -47,8 +52,8 @@ export function claimedGitFolders(checkout: string): { readonly own: string; rea
 }
 
 /** The file that a setting includes, whatever its condition. */
-export function includedFile({ key, value, file }: GitSetting, home: string): string | undefined {
-  return value && /^include(if\..*)?\.path$/.test(key) ? expandPath(value, dirname(file), home) : undefined;
+export function includedFile({ key, path, file }: GitSetting): string | undefined {
+  return path && key.startsWith("include") ? resolve(dirname(file), path) : undefined;
 }
 
 /**
@@ -57,25 +62,54 @@ export function includedFile({ key, value, file }: GitSetting, home: string): st
  * @throws HookcageError when git does not answer.
  */
 export function askGit(whereabouts: Whereabouts, { cwd = "/", file }: { cwd?: string; file?: string }): GitSetting[] {
-  const { locations, environment } = whereabouts;
-  const PATH = `${environment.PATH ?? ""}:${STANDARD_PATH}`;
-  const git = findTrustedProgram("git", { locations, environment: { PATH } });
-  if (!git) return [];
   const listing = ["config", "--list", "--null", "--show-scope", "--show-origin", ...(file ? ["--file", file] : [])];
-  const { stdout, signalCode } = Bun.spawnSync([git, "--no-pager", ...listing], {
-    cwd,
-    env: { ...(file ? { GIT_CONFIG_NOSYSTEM: "1" } : gitVariables(whereabouts)), PATH: STANDARD_PATH },
-    stdio: ["ignore", "pipe", "ignore"],
-    timeout: PATIENCE_MS,
-  });
-  if (signalCode) throw new HookcageError("git did not list its settings", { run: "git config --list --show-origin" });
-  const records = stdout.toString().matchAll(/([^\0]*)\0[^:\0]*:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g);
+  const output = runGit(whereabouts, listing, cwd, file ? { GIT_CONFIG_NOSYSTEM: "1" } : gitVariables(whereabouts));
+  if (output === undefined)
+    throw new HookcageError("git did not list its settings", { run: "git config --list --show-origin" });
+  const records = output.matchAll(/([^\0]*)\0[^:\0]*:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g);
   return [...records].map(([, scope = "", origin = "", key = "", value]) => ({
     scope,
     file: resolve(cwd, origin),
     key,
     value,
+    path: value && PATH_KEY.test(key) ? pathMeantBy(value, whereabouts) : undefined,
   }));
+}
+
+/** Has git spell out `~`, `~user` and `%(prefix)`. */
+function pathMeantBy(value: string, whereabouts: Whereabouts): string | undefined {
+  // Git would give nothing for an optional file that is absent, which a hook must not be able to make either.
+  const path = value.replace(/^:\(optional\)/, "");
+  if (!/^[~%]/.test(path)) return path;
+  const question = ["-c", `hookcage.path=${path}`, "config", "--null", "--type=path", "hookcage.path"];
+  return runGit(whereabouts, question, "/", gitVariables(whereabouts))?.slice(0, -1) || undefined;
+}
+
+/** The files in a checkout's index, relative to its top. None if git will not or cannot say. */
+export function trackedFiles(whereabouts: Whereabouts, checkout: string): string[] {
+  // The repository's settings could otherwise have git start a program, to watch files or to fetch.
+  const listing = ["-c", "core.fsmonitor=", "ls-files", "-z"];
+  const variables = { ...gitVariables(whereabouts), GIT_ALLOW_PROTOCOL: "" };
+  return runGit(whereabouts, listing, checkout, variables)?.split("\0") ?? [];
+}
+
+/** Gives what git printed, which is nothing without git, or `undefined` if it took too long. */
+function runGit(
+  { locations, environment }: Whereabouts,
+  words: readonly string[],
+  cwd: string,
+  variables: Record<string, string>,
+): string | undefined {
+  const PATH = `${environment.PATH ?? ""}:${STANDARD_PATH}`;
+  const git = findTrustedProgram("git", { locations, environment: { PATH } });
+  if (!git) return "";
+  const { stdout, signalCode } = Bun.spawnSync([git, "--no-pager", ...words], {
+    cwd,
+    env: { ...variables, PATH: STANDARD_PATH },
+    stdio: ["ignore", "pipe", "ignore"],
+    timeout: PATIENCE_MS,
+  });
+  return signalCode ? undefined : stdout.toString();
 }
 
 /** Text as a value or a subsection in one of git's files. */

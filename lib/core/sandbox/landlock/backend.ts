@@ -1,10 +1,10 @@
-import { listEntries } from "../../../base/system/list-entries.ts";
 import { kernelAbiVersion } from "../../../base/system/restrict.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Backend } from "../policy/backend.ts";
 import type { Abi } from "../policy/landlock-abi.ts";
 import { abiFor } from "../policy/landlock-abi.ts";
 import { rulesetFor } from "./ruleset.ts";
+import { SplitFolders } from "./split-folders.ts";
 
 /** The ABI in use: the kernel's, unless the user has capped it. */
 export function usableAbi({ landlockAbi = Number.POSITIVE_INFINITY }: Settings): Abi | undefined {
@@ -22,8 +22,9 @@ export function landlockBackend(abi: Abi): Backend {
       const child = launch.startLauncher(launch.launcher);
       try {
         const policy = await launch.policy();
-        const ruleset = rulesetFor({ ...policy, rules: launch.kernelRules(policy) }, abi, child.pid, listEntries);
-        return { child, policy, ruleset, overridesModes: launch.overridesModes };
+        const { list, lacksRule } = new SplitFolders();
+        const ruleset = rulesetFor({ ...policy, rules: launch.kernelRules(policy) }, abi, child.pid, list);
+        return { child, policy, ruleset, lacksRule, overridesModes: launch.overridesModes };
       } catch (error) {
         await child.discard();
         throw error;

@@ -59,6 +59,9 @@ export function rulesetFor(policy: Policy, abi: Abi, pid: number, list: ListFold
     const least = stricter.reduce((lowest, rule) => (exceeds(lowest, rule.access) ? rule.access : lowest), access);
     if (exceeds(least, inherited)) grants.push([path, rightsFor[least]]);
     if (stricter.length === 0) return;
+    // Listing a folder shows only the name of a hidden file.
+    if (least === "none" && stricter.every((rule) => rule.access !== "none" || rule.kind === "file"))
+      grants.push([path, LANDLOCK_ACCESS_FS_READ_DIR]);
     const prefix = path === "/" ? path : `${path}/`;
     const ruled = new Set(stricter.map((rule) => rule.path));
     const onTheWay = new Set(stricter.map((rule) => rule.path.slice(prefix.length).split("/", 1)[0]));

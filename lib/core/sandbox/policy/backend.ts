@@ -24,6 +24,8 @@ export interface Started {
   readonly child: HookProcess;
   readonly policy: Policy;
   readonly ruleset?: Ruleset;
+  /** Whether the kernel may not let the hook read a real path, only because that is newer than its rules. */
+  readonly lacksRule?: (real: string) => boolean;
   /** Whether root could keep that right. */
   readonly overridesModes: boolean;
 }

@@ -70,8 +70,12 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
 
   if (workspaceAccess !== "none") open(checkouts, isWritable(workspaceAccess) ? "write" : "read");
   if (workspaceAccess !== "none") open(packagesAbove(request.locations), "read");
+  // A hook that can rewrite git's settings would save them without the logins that it was not shown.
+  const withLogins = workspaceAccess === "full" ? [] : [...git.withoutLogins.keys()].filter((path) => set.opens(path));
+  limit([...withLogins, ...git.secrets.filter((path) => lstat(path)?.isFile())], "none");
   const grants = grantedPaths(request, trace);
-  for (const granted of grants) set.open(granted, granted.access);
+  const granted = [...checkouts, ...grants.map(({ path }) => path), ...scripts];
+  for (const grant of grants) set.open(grant, grant.access);
   const sealed = (): string[] => [userFile, stateFolder, process.execPath].map((path) => trace(path).path);
   const late = grants.filter(
     ({ path, kind, access }) =>
@@ -80,7 +84,7 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
       !isBackendPath(path) &&
       !sealed().some((own) => isWithin(path, own) || namesGrant(own, path)),
   );
-  for (const granted of late) isPattern(granted.path) ? set.keepLinks(granted) : set.expect(granted);
+  for (const grant of late) isPattern(grant.path) ? set.keepLinks(grant) : set.expect(grant);
   limit(BACKEND_FOLDERS, "none");
 
   limit([process.execPath], "read");
@@ -97,7 +101,6 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     (folder) => !isWithin(home, folder) && !isWithin(trace(stateFolder).path, folder),
   );
   const { rules, links } = set.finish();
-  const written = rules.filter(({ access }) => access === "write");
   const writeGrants = grants.filter(({ access }) => access === "write").map(({ path }) => path);
   return {
     home,
@@ -116,9 +119,8 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     writesGit: grantsFor(request).git === "write" && workspaceAccess !== "none",
     caches: toolchains.caches,
     proxies: proxiesOf(request.environment),
-    hidesInWritable: rules.some(
-      ({ path, access }) => access === "none" && written.some((rule) => isWithin(path, rule.path)),
-    ),
+    servedTexts: new Map([...git.withoutLogins].filter(([path]) => withLogins.includes(path) && !set.opens(path))),
+    isNeighboursSecret: (path) => !granted.some((open) => isWithin(path, open)) && git.isSecret(path),
     network,
     environment: { ...againstPythonShadows(request, listable), ...confinedEnvironment(request) },
   };

@@ -6,7 +6,7 @@ import { quoteForGit } from "../../workspace/git-settings.ts";
 import { containsCredential, withoutLogins } from "./credentials.ts";
 import { containsOnlyCertificates } from "./network-settings.ts";
 
-type Setting = Pick<GitSetting, "key" | "value">;
+type Setting = Pick<GitSetting, "key" | "value" | "path">;
 
 /** Git's own sections that hold no logins. Other tools keep tokens in sections of their own, so this is a list. */
 const SHARED_SECTION =
@@ -15,17 +15,15 @@ const SHARED_SECTION =
 const OUT_OF_REACH = /^core\.(askpass|sshcommand|gitproxy|fsmonitor|editor|pager)$|sign(ingkey|annotated)?$/;
 /** Their values are names and paths, in which a word such as "secret" means nothing. */
 const PLAIN = /^(user|author|committer)\.(name|email)$|^safe\./;
-const NAMES_PATH =
-  /^(core\.(excludesfile|attributesfile|hookspath)|commit\.template|mailmap\.file|blame\.ignorerevsfile|diff\.orderfile|init\.templatedir)$/;
 const AUTHORITY = /^http\.(.*\.)?sslcainfo$/;
 const NAMES_COMMAND = /^(filter|diff|merge)\.(.*\.)?(clean|smudge|process|textconv|command|external|driver)$/;
 
 /** The settings that a hook may see, in order. */
 export function shareableSettings(settings: readonly Setting[]): Setting[] {
-  return settings.filter(({ key, value = "" }) => {
+  return settings.filter(({ key, value = "", path }) => {
     if (AUTHORITY.test(key)) return true;
     if (!SHARED_SECTION.test(key) || OUT_OF_REACH.test(key)) return false;
-    if (PLAIN.test(key) || NAMES_PATH.test(key)) return true;
+    if (PLAIN.test(key) || path !== undefined) return true;
     // A filter or an alias can be a whole command line. A URL's login is the only secret that other values can hold.
     const isFreeText = /^(alias|filter|lfs|url|user|format)\./.test(key) || NAMES_COMMAND.test(key);
     return isFreeText ? !containsCredential(`${key} ${value}`) : withoutLogins(value) === value;
@@ -42,9 +40,9 @@ export function filesNamedBy(settings: readonly Setting[], home: string): string
     const entry = lstat(realPath(path));
     return entry?.isFile() === true && ((entry.mode & 0o100) !== 0 || languageByName(path) !== undefined);
   };
-  return settings.flatMap(({ key, value = "" }) => {
-    if (AUTHORITY.test(key)) return absolute(value).filter(containsOnlyCertificates);
-    if (NAMES_PATH.test(key)) return absolute(value);
+  return settings.flatMap(({ key, value = "", path }) => {
+    if (path !== undefined)
+      return absolute(path).filter((file) => !AUTHORITY.test(key) || containsOnlyCertificates(file));
     return NAMES_COMMAND.test(key) ? value.replace(/["']/g, "").split(/\s+/).flatMap(absolute).filter(isCode) : [];
   });
 }

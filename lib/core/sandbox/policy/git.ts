@@ -15,6 +15,7 @@ import {
 } from "../../workspace/git-settings.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
 import { checkoutAround, checkoutTop, claimedGitFolder, sharedGitFolder } from "../../workspace/workspace.ts";
+import type { NeighboursSecrets } from "./neighbours.ts";
 import { grantsFor, type SandboxRequest, scratchFoldersFor, workspaceAccessFor } from "./request.ts";
 
 /** What git needs in a sandbox. */
@@ -24,6 +25,12 @@ export interface GitSetup {
   readonly readable: readonly string[];
   /** The workspace's git data, a worktree's own first. */
   readonly folders: readonly string[];
+  /** The repository's settings files that hold a login, each with its text without that. */
+  readonly withoutLogins: ReadonlyMap<string, string>;
+  /** For a workspace in a subfolder: the secret files of the rest of its checkout that have been found. */
+  readonly secrets: readonly string[];
+  /** Whether a real path is such a file, found or not. */
+  readonly isSecret: (path: string) => boolean;
 }
 
 /** What we keep of git's answer. It holds no credentials. */
@@ -34,6 +41,8 @@ interface RememberedSettings {
   readonly copy: string;
   readonly usesLfs: boolean;
   readonly readable: readonly string[];
+  readonly withoutLogins: readonly (readonly [path: string, text: string])[];
+  readonly neighbours?: NeighboursSecrets;
 }
 
 /** `check` plans for every hook and writes nothing, and would otherwise ask git each time. */
@@ -51,7 +60,7 @@ export function gitSetupFor(request: SandboxRequest): GitSetup {
     unwritten.set(memory, JSON.stringify(answer));
     files.set(memory, JSON.stringify(answer));
   }
-  const { copy, usesLfs, readable } = answer;
+  const { copy, usesLfs, readable, neighbours } = answer;
   const storage = usesLfs && !mayCommit(request) && join(scratchFoldersFor(request).temporary, "git-lfs");
   files.set(gitCopyFor(request), copy + (storage ? `[lfs]\n\tstorage = ${quoteForGit(storage)}\n` : ""));
   const shared = sharedGitFolder(workspace);
@@ -63,10 +72,16 @@ export function gitSetupFor(request: SandboxRequest): GitSetup {
   // Git takes a worktree whose .git file it cannot see for one that is gone.
   const pointers = checkouts.map((folder) => join(checkoutTop(folder), ".git")).filter((path) => lstat(path)?.isFile());
   // With only its data, git would take the files beside a subfolder for deleted.
-  const around = [workspace, ...worktrees]
-    .flatMap((folder) => checkoutAround(folder, home) ?? [])
-    .flatMap((top) => [top, sharedGitFolder(top) ?? top]);
-  return { files, readable: [...readable, ...(shared ? [shared] : []), ...pointers, ...around], folders };
+  const tops = [workspace, ...worktrees].flatMap((folder) => checkoutAround(folder, home) ?? []);
+  const around = tops.flatMap((top) => [top, sharedGitFolder(top) ?? top]);
+  return {
+    files,
+    readable: [...readable, ...(shared ? [shared] : []), ...pointers, ...around],
+    folders,
+    withoutLogins: new Map(answer.withoutLogins),
+    secrets: neighbours?.found ?? [],
+    isSecret: (path) => tops.some((top) => neighbouring().isUntrackedSecret(path, top, neighbours?.tracked ?? [])),
+  };
 }
 
 /** The file that stands for the user's and the system's settings. */
@@ -88,9 +103,18 @@ function copying(): typeof import("./git-copy.ts") {
   return require("./git-copy.ts");
 }
 
+let neighboursModule: typeof import("./neighbours.ts") | undefined;
+
+/** Loaded on demand, since most workspaces are the top of their checkout. */
+function neighbouring(): typeof import("./neighbours.ts") {
+  neighboursModule ??= require("./neighbours.ts") as typeof import("./neighbours.ts");
+  return neighboursModule;
+}
+
 function recall(text: string | undefined): RememberedSettings | undefined {
   const answer = recallJson<RememberedSettings>(text);
-  return answer && hashOfFiles(answer.sources) === answer.digest ? answer : undefined;
+  // One that an earlier release remembered says nothing of logins.
+  return answer?.withoutLogins && hashOfFiles(answer.sources) === answer.digest ? answer : undefined;
 }
 
 function hashOfFiles(paths: readonly string[]): string {
@@ -102,14 +126,20 @@ function ask(whereabouts: Whereabouts, variables: Record<string, string>): Remem
   const { filesNamedBy, formatGitSettings, shareableSettings } = copying();
   const settings = askGit(whereabouts, { cwd: lstat(workspace) ? workspace : "/" });
   const checkout = checkoutTop(workspace);
-  const { own, shared } = claimedGitFolders(checkout);
-  const includes = settings.flatMap((setting) => includedFile(setting, home) ?? []);
+  const { own } = claimedGitFolders(checkout);
+  const includes = settings.flatMap((setting) => includedFile(setting) ?? []);
+  const { copiesWithoutLogins, repositoryGitFiles }: typeof import("./git-logins.ts") = require("./git-logins.ts");
+  const isUsers = ({ scope }: GitSetting): boolean => scope === "system" || scope === "global";
+  const ofRepository = [
+    ...repositoryGitFiles(checkout),
+    ...settings.flatMap((setting) => (isUsers(setting) ? [] : (includedFile(setting) ?? []))).map(realPath),
+  ];
   const sources = [
     ...new Set([
       ...userGitFiles(variables),
       ...settings.map(({ file }) => file),
       ...includes,
-      join(shared, "config"),
+      ...ofRepository,
       join(own, "HEAD"),
       // With the reftable format, HEAD itself never changes.
       ...(lstat(join(own, "reftable")) ? [join(own, "reftable/tables.list")] : []),
@@ -117,19 +147,22 @@ function ask(whereabouts: Whereabouts, variables: Record<string, string>): Remem
   ];
 
   // A hook does not have the user's XDG_CONFIG_HOME, so git's two defaults beneath it are spelled out.
-  const defaults = [
-    { key: "core.excludesfile", value: join(userGitFolder(variables), "ignore") },
-    { key: "core.attributesfile", value: join(userGitFolder(variables), "attributes") },
-  ];
-  const users = settings.filter(({ scope }) => scope === "system" || scope === "global");
-  const copied = [...defaults, ...shareableSettings(users)];
+  const defaultOf = (key: string, name: string): Pick<GitSetting, "key" | "value" | "path"> => {
+    const path = join(userGitFolder(variables), name);
+    return { key, value: path, path };
+  };
+  const defaults = [defaultOf("core.excludesfile", "ignore"), defaultOf("core.attributesfile", "attributes")];
+  const copied = [...defaults, ...shareableSettings(settings.filter(isUsers))];
+  const around = checkoutAround(workspace, home);
   const readable = filesNamedBy(copied, home).filter((path) => !isWithin(home, realPath(path)));
   return {
     sources,
     digest: hashOfFiles(sources),
     copy: formatGitSettings(copied),
     usesLfs: settings.some(({ key }) => key.startsWith("filter.lfs.")),
-    readable: [...readable, ...submoduleGitFolder(checkoutAround(workspace, home) ?? workspace, settings)],
+    readable: [...readable, ...submoduleGitFolder(around ?? workspace, settings)],
+    withoutLogins: copiesWithoutLogins(ofRepository, whereabouts),
+    neighbours: around ? neighbouring().findNeighboursSecrets(around, whereabouts) : undefined,
   };
 }
 

@@ -57,8 +57,10 @@ export interface Policy {
   readonly privateFolders: readonly PrivateFolder[];
   /** Its `write` grants, as real paths. */
   readonly writeGrants: readonly string[];
-  /** Whether a folder that it may write holds something that it may not read. */
-  readonly hidesInWritable: boolean;
+  /** Hidden files, each with the text that the hook reads in its place. */
+  readonly servedTexts: ReadonlyMap<string, string>;
+  /** Whether a real path that the rules would let it read is a secret of the checkout around its workspace. */
+  readonly isNeighboursSecret: (path: string) => boolean;
   /** Whether its workspace, its home or a write grant lies among the system's programs and libraries. */
   readonly hasRulesInSystem: boolean;
   /** The write grants that may come and go while it runs: those that are absent, files and patterns. */

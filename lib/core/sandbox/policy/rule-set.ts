@@ -36,6 +36,10 @@ export class RuleSet {
     this.#set({ path, kind, access }, (current) => exceeds(current, access));
   }
 
+  opens(path: string): boolean {
+    return accessAt(this.#rules, path) !== "none";
+  }
+
   finish(): { rules: PathRule[]; links: Link[] } {
     const rules = [...this.#rules.values()]
       .filter(({ path, access }) => access !== (path === "/" ? "none" : accessAt(this.#rules, dirname(path))))

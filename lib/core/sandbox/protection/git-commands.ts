@@ -1,4 +1,3 @@
-import { expandPath } from "../../../base/system/paths.ts";
 import { type GitSetting, includedFile } from "../../workspace/git-settings.ts";
 
 /** What one of git's settings files makes it run or obey. Paths other than `includes` are relative to a checkout. */
@@ -19,17 +18,16 @@ const COMMAND_KEYS = [
 /** These are commands only when they start with "!". */
 const MAY_BE_COMMAND = /^(alias\..*|submodule\..*\.update)$/;
 
-export function namedByGit(settings: readonly GitSetting[], home: string): NamedByGit {
+export function namedByGit(settings: readonly GitSetting[]): NamedByGit {
   const given = settings.flatMap(({ key, value }) => (value ? [{ key, value }] : []));
   const isCommand = (key: string, value: string): boolean =>
     MAY_BE_COMMAND.test(key) ? value.startsWith("!") : COMMAND_KEYS.some((pattern) => pattern.test(key));
   return {
     commands: given.filter(({ key, value }) => isCommand(key, value)).map(({ value }) => value.replace(/^!/, "")),
-    hookFolders: given
-      .filter(({ key }) => key === "core.hookspath" || key === "init.templatedir")
-      .map(({ value }) => (value.startsWith("~") ? expandPath(value, home, home) : value))
+    hookFolders: settings
+      .flatMap(({ key, path }) => (path && (key === "core.hookspath" || key === "init.templatedir") ? path : []))
       // Husky points git at .husky/_, whose stubs run the scripts one folder up.
       .map((folder) => folder.replace(/\/_\/?$/, "")),
-    includes: settings.flatMap((setting) => includedFile(setting, home) ?? []),
+    includes: settings.flatMap((setting) => includedFile(setting) ?? []),
   };
 }

@@ -1,3 +1,4 @@
+import { OTHER_AGENTS } from "../../hosts/other-agents.ts";
 import { PROFILES } from "../../hosts/profiles.ts";
 import { inFolder, words } from "../../hosts/protocol/profile.ts";
 
@@ -19,10 +20,13 @@ const SHELL_ENVIRONMENTS = [
 
 export const AGENT_NAMES: readonly string[] = PROFILES.flatMap((profile) => profile.protectedNames);
 
+export const OTHER_AGENTS_NAMES: readonly string[] = Object.values(OTHER_AGENTS).flat();
+
 /** What something unconfined runs or obeys later, in whichever folder it stands. `*` is any part of one name. */
 export const NAMES: readonly string[] = [
   ...[".git", ".gitmodules"],
   ...AGENT_NAMES,
+  ...OTHER_AGENTS_NAMES,
   ...EDITORS,
   ...GIT_HOOK_MANAGERS,
   ...SHELL_ENVIRONMENTS,

@@ -12,7 +12,7 @@ import type { Whereabouts } from "../../workspace/programs.ts";
 import type { SessionFiles } from "../../workspace/session-files.ts";
 import type { FoundPaths } from "./found-paths.ts";
 import { type NamedByGit, namedByGit } from "./git-commands.ts";
-import { BESIDE_HEAD, fold, IN_PACKAGES, NAMES, patternFor, STARTS_A_NAME } from "./names.ts";
+import { BESIDE_HEAD, fold, IN_PACKAGES, NAMES, OTHER_AGENTS_NAMES, patternFor, STARTS_A_NAME } from "./names.ts";
 import { readText } from "./read-text.ts";
 import type { ScriptFinder } from "./script-finder.ts";
 import { namedBySettings } from "./settings-commands.ts";
@@ -23,7 +23,7 @@ const LARGEST_SETTINGS = 64 << 20;
 /** Folders whose files are all run by git, or by a manager of its hooks. */
 const GIT_HOOK_FOLDER = /^\.(husky|lefthook(-local)?|git-hooks)$/;
 /** Folders whose code an agent loads without its being named. */
-const LOADED_FOLDER = /^(extensions|workflows|routines)$/;
+const LOADED_FOLDER = /\/(extensions|workflows|routines|\.(opencode|amp|cline)\/(plugin|tool)s?)$/;
 /** Settings, as opposed to logs and data, inside a protected folder. */
 const INNER_SETTINGS =
   /\/(devcontainer|hooks|\.?mcp|settings(\.local)?|[\w-]+-extension)\.json$|\/watcherTasks\.xml$|\/conf\.d\/.*\.toml$|\/SKILL\.md$|\/(agents|commands)\/.*\.md$/;
@@ -72,6 +72,7 @@ export class SettingsReader {
       const all = [...paths, ...(folder === standard ? [] : paths.map(moved)), profile.userFile(home, environment)];
       for (const path of all) this.#readName(path, workspace);
     }
+    for (const name of OTHER_AGENTS_NAMES) this.#readName(join(home, name), workspace);
     for (const file of userGitFiles(gitVariables(this.whereabouts))) this.#readGitFile(file, workspace);
 
     this.found.add(userFile);
@@ -120,7 +121,7 @@ export class SettingsReader {
     for (const file of this.#filesIn(folder)) {
       if ((containsHookFiles && file.endsWith(".json")) || INNER_SETTINGS.test(file.slice(dirname(folder).length))) {
         this.#readSettings(file, project);
-      } else if (LOADED_FOLDER.test(basename(folder)) && languageByName(file)) {
+      } else if (LOADED_FOLDER.test(folder) && languageByName(file)) {
         this.#scripts.file({ word: file, cwd: project }, project);
       }
     }
@@ -180,7 +181,7 @@ export class SettingsReader {
     const { home } = this.whereabouts.locations;
     const key = `git ${file} ${home} ${sha256(tryReadText(file) ?? "")}`;
     const ask = (): NamedByGit =>
-      gitAnswers.getOrInsertComputed(key, () => namedByGit(askGit(this.whereabouts, { file }), home));
+      gitAnswers.getOrInsertComputed(key, () => namedByGit(askGit(this.whereabouts, { file })));
     const { commands, hookFolders, includes } = this.session?.memo(key, ask) ?? ask();
     for (const command of commands) this.#scripts.command(command, checkout, checkout);
     for (const folder of hookFolders) this.#readGitHooks(resolve(checkout, folder), checkout);

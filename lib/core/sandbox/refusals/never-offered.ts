@@ -11,6 +11,7 @@ import type { Whereabouts } from "../../workspace/programs.ts";
 import { containsCredential } from "../policy/credentials.ts";
 import { isPattern, namesGrant } from "../policy/granted-paths.ts";
 import { isRepositoryContent } from "../policy/request.ts";
+import { isNamedAsSecret } from "../policy/secret-names.ts";
 import { SYSTEM_FOLDERS } from "../policy/system-paths.ts";
 import { fold, IN_PROTECTED_NAME, NAMES } from "../protection/names.ts";
 import { OF_TOOLS } from "./routine.ts";
@@ -33,11 +34,6 @@ const BROAD = new RegExp(
 );
 const BROAD_ELSEWHERE = /^\/([^/]*|var\/\w+|(home|mnt|media|run|srv)\/[^/]+|run\/user\/\d+)$/;
 
-const CREDENTIALS = new RegExp(
-  String.raw`(^|/)(\.(ssh|aws|azure|gnupg|kube|docker|password-store|mozilla|thunderbird|pki|terraform\.d|m2|gradle)|keyrings|\.config/(gh|glab-cli|hub|gcloud|op|rclone|sops|google-chrome|chromium|BraveSoftware|github-copilot))(/|$)|` +
-    String.raw`(^|/)(\.(env(\.[\w.]+)?|netrc|npmrc|pypirc|pgpass|my\.cnf|vault-token|claude\.json.*|\w*_history)|id_[a-z\d]+|g?shadow-?|(auth|oauth\w*|cookies|secrets?|tokens?)(\.(json|ya?ml|toml|txt|sqlite))?|[^/]*(credentials|passwords?|api[-_]?keys?|[-_]token|\.(pem|key|p8|p12|pfx|kdbx|env))(\.\w+)?)$`,
-  "i",
-);
 /** These hold credentials only sometimes, and hooks have good reasons to read them. */
 const MAY_CONTAIN_CREDENTIALS = /(^|\/)(settings[\w.]*\.json|config\.toml|\.gitconfig|\.(ba|z)sh\w+|\.z?profile)$/;
 
@@ -90,7 +86,7 @@ function childrenOf(folder: string): string[] {
 }
 
 function isCredential(path: string): boolean {
-  if (CREDENTIALS.test(path) && !languageByName(path)) return true;
+  if (isNamedAsSecret(path)) return true;
   return MAY_CONTAIN_CREDENTIALS.test(path) && containsCredential(tryReadText(path) ?? "");
 }
 

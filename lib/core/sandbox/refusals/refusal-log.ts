@@ -76,6 +76,10 @@ export class RefusalLog {
     if (/sh$|^(test|\[)$/.test(call.program)) this.noteWrite(call, target);
   }
 
+  noteSecret(call: StoppedSyscall, path: string): void {
+    if (testAccess(path, R_OK) === 0) this.#note(call, { kind: "read", target: path });
+  }
+
   noteBarrier(barrier: Barrier, path: string): void {
     this.#keep({ kind: "write", target: path, barrier });
   }

@@ -103,7 +103,7 @@ const ALWAYS_REFUSED: readonly FilterRule[] = [
   refuse(EPERM, ["ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd"]),
   // Keyrings hold the user's secrets, and no namespace separates them.
   refuse(EPERM, ["keyctl", "add_key", "request_key"]),
-  refuse(EPERM, ["bpf", "perf_event_open", "userfaultfd", "syslog"]),
+  refuse(EPERM, ["bpf", "perf_event_open", "userfaultfd", "syslog", "fanotify_init"]),
   // Once our listener is closed, a hook could add one of its own, and let its stopped calls through.
   refuse(EBUSY, ["seccomp"], { argument: 1, mask: SECCOMP_FILTER_FLAG_NEW_LISTENER, noneOf: [0] }),
   // A process that is not dumpable hides its memory from the supervisor. It is told that this worked.
@@ -200,6 +200,7 @@ function unsupervisedRefusals(abi: Abi | undefined, pid: number): FilterRule[] {
     refuse(EPERM, ["utimensat", "utime", "utimes", "futimesat"]),
     refuse(EOPNOTSUPP, ["setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr"]),
     ...(abi && !(abi.rights & LANDLOCK_ACCESS_FS_TRUNCATE) ? [refuse(EACCES, ["truncate"])] : []),
+    ...(abi ? [refuse(EACCES, ["inotify_add_watch"])] : []),
     ...(abi && !abi.scopes ? signals : []),
   ];
 }

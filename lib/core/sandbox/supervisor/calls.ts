@@ -41,11 +41,13 @@ import {
 import { signalOwnProcess } from "./signals.ts";
 import { bindSocket, connectSocket, createSocket, listenOnSocket, nameSocket } from "./sockets.ts";
 import type { SupervisedRun, SyscallArguments, SyscallHandler } from "./supervised-run.ts";
+import { watchPath } from "./watches.ts";
 
 /** What decides which calls of a run are stopped. */
 export interface Watching {
   readonly signalsAreScoped: boolean;
   readonly networkIsOpen: boolean;
+  readonly hasOwnMounts: boolean;
 }
 
 interface WatchedCall {
@@ -135,6 +137,7 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   readlinkat: { handler: readLinkText },
   readlink: { handler: readLinkText, as: fromHere },
   getdents64: { handler: listEntriesOf },
+  inotify_add_watch: { handler: watchPath, when: (it) => !it.hasOwnMounts },
   chdir: { handler: changeFolder },
   getcwd: { handler: nameWorkingFolder },
   execveat: { handler: execute },

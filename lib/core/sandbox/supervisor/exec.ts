@@ -25,17 +25,19 @@ export const execute: SyscallHandler = (call, [from, address, argvAddress], run)
   if (typeof text === "number" || /^(\/proc\/self\/fd\/\d+)?$/.test(text) || isPlainlySystem(text, run)) return PROCEED;
   const [target, view] = [run.locate(call, from, text, true), run.viewOf(call)];
   run.refusals.noteRead(call, target, "open");
-  if (!target.shown && !target.detour) return PROCEED;
-  if (!target.shown || target.kind !== "file") return followDetour(target, address, view);
-  if (!isExecutable(view, target.path)) return -EACCES;
+  // Landlock would not start a program that is newer than its rules, so a copy of it is started.
+  const { lacksRule, permissions } = run.facts;
+  const needsCopy = target.status?.isFile() && lacksRule?.(target.real) && permissions.granted(target.real) === "write";
+  if (!needsCopy && !target.shown && !target.detour) return PROCEED;
+  if (!needsCopy && (!target.shown || target.kind !== "file")) return followDetour(target, address, view);
+  const open = (): number => (needsCopy ? run.openCopy(call, target) : view.open(target.path));
+  if (!isExecutable(open())) return -EACCES;
 
   const header = String(
-    withDescriptor(view.open(target.path), (file) =>
-      readAll(file, HEADER_BYTES, HEADER_BYTES).toString("latin1", 0, HEADER_BYTES),
-    ),
+    withDescriptor(open(), (file) => readAll(file, HEADER_BYTES, HEADER_BYTES).toString("latin1", 0, HEADER_BYTES)),
   );
   if (header.startsWith("\x7fELF")) {
-    const descriptor = handOver(call, view.open(target.path), O_CLOEXEC);
+    const descriptor = handOver(call, open(), O_CLOEXEC);
     return descriptor < 0 ? descriptor : redirect(address, pathOfDescriptor(descriptor));
   }
   // As in execve(2): the interpreter, then at most one argument. Without that line, a shell runs the file by itself.

@@ -20,7 +20,6 @@ import { isWithin } from "../../../base/system/paths.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { PROCEED, PROCEED_AND_WAIT } from "../../../base/system/stopped-call.ts";
 import { resolverText } from "../policy/network-settings.ts";
-import { isInCheckout } from "../policy/policy.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { makeGrantedFolder } from "./entries.ts";
@@ -52,6 +51,11 @@ export const openFile: SyscallHandler = (call, [from, address, rawFlags, mode], 
   if (text.endsWith("/") && COPIER.test(call.program)) makeGrantedFolder(call, from, text, run);
   const target = run.locate(call, from, text, !(flags & O_NOFOLLOW) && !createsNew, writes && (flags & O_CREAT) !== 0);
   if (target.real === "/dev/ptmx" && !run.facts.hasOwnMounts) run.refusals.noteBarrier("terminal", target.real);
+  if (writes && !isBackendPath(target.real)) run.facts.space.noteWrite();
+  if (target.kind === "file" && !(flags & O_PATH) && run.facts.policy.isNeighboursSecret(target.real)) {
+    run.refusals.noteSecret(call, target.real);
+    return -EACCES;
+  }
   const answer =
     writes && (!text.endsWith("/") || flags & O_TMPFILE_BIT)
       ? openToWrite(call, target, flags, mode, run)
@@ -104,7 +108,7 @@ function openBeyondLandlock(
   flags: number,
   run: SupervisedRun,
 ): SyscallAnswer {
-  const { policy, permissions, pid } = run.facts;
+  const { permissions, pid } = run.facts;
   const open = (file: string): number => perform(call, () => openRealPath(file, (flags & O_DIRECTORY) | O_NONBLOCK));
 
   const [, owner, rest = ""] = /^\/proc\/(\d+)(\/.*)?$/.exec(real) ?? [];
@@ -117,9 +121,7 @@ function openBeyondLandlock(
     if (opened >= 0) close(opened);
     return PROCEED;
   }
-  // In a folder that holds something hidden, each entry has a rule of its own, and a new one has none.
-  const lacksRule =
-    real !== path || permissions.lacksKernelRule(real) || (policy.hidesInWritable && !isInCheckout(real, policy));
-  if (!lacksRule || permissions.granted(real) !== "write" || status?.isFIFO()) return PROCEED;
+  const lacksRule = real !== path || permissions.lacksKernelRule(real) || run.facts.lacksRule?.(real);
+  if (!lacksRule || permissions.granted(real) === "none" || status?.isFIFO()) return PROCEED;
   return handOver(call, open(real), flags);
 }

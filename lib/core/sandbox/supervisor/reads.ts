@@ -22,7 +22,6 @@ import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
 import { isScratch } from "../policy/policy.ts";
 import type { ResolvedPath } from "../view/locate.ts";
-import type { FileView } from "../view/view.ts";
 import { makeGrantedFolder } from "./entries.ts";
 import { followDetour } from "./redirect.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
@@ -87,7 +86,7 @@ export const checkAccess: SyscallHandler = (call, [from, address, mode, flags], 
   if (kind === "absent") return shown || detour ? followDetour(target, address, run.viewOf(call)) : PROCEED;
   const mayWrite = (): boolean => run.facts.isTrial || run.facts.permissions.mayChange(real);
   if (shown) {
-    const lacksMode = kind === "file" && mode & X_OK && !isExecutable(run.viewOf(call), path);
+    const lacksMode = kind === "file" && mode & X_OK && !isExecutable(run.viewOf(call).open(path));
     return lacksMode || (mode & W_OK && !mayWrite()) ? -EACCES : 0;
   }
   // Under bwrap the workspace is mounted read-only, so the kernel would tell `test -w` that nothing there is writable.
@@ -96,9 +95,10 @@ export const checkAccess: SyscallHandler = (call, [from, address, mode, flags], 
   return detour ? followDetour(target, address, run.viewOf(call)) : PROCEED;
 };
 
-export function isExecutable(view: FileView, path: string): boolean {
+/** Takes a descriptor, which it closes, or a negative errno. */
+export function isExecutable(opened: number): boolean {
   return (
-    withDescriptor(view.open(path), (file) => {
+    withDescriptor(opened, (file) => {
       const status = statusOf(file);
       return status.isFile() && (status.mode & 0o100) !== 0;
     }) === true

@@ -1,8 +1,9 @@
 import { withFileRightsOnly } from "../../../base/system/capabilities.ts";
 import { processField } from "../../../base/system/descendants.ts";
+import { readAll } from "../../../base/system/descriptor.ts";
 import { withUmask } from "../../../base/system/file-changes.ts";
-import { EACCES, ENAMETOOLONG, ENOENT, ESRCH, O_CLOEXEC } from "../../../base/system/kernel.ts";
-import { withDescriptor } from "../../../base/system/open-path.ts";
+import { EACCES, ENAMETOOLONG, ENOENT, ESRCH, O_CLOEXEC, O_NONBLOCK, O_RDONLY } from "../../../base/system/kernel.ts";
+import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { PROCEED, type StoppedSyscall, type SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import type { ApprovedCheckouts } from "../../trust/approved-checkouts.ts";
@@ -12,10 +13,12 @@ import { isBackendPath } from "../policy/system-paths.ts";
 import type { Permissions } from "../protection/permissions.ts";
 import type { Made } from "../refusals/refusal-log.ts";
 import { RefusalLog } from "../refusals/refusal-log.ts";
+import type { SpaceWatch } from "../space/space-watch.ts";
 import { ApprovedFiles } from "../view/approved-files.ts";
 import { locateDescriptor, type ResolvedPath, realOf, resolveHookPath, type Viewpoint } from "../view/locate.ts";
 import { MemoryFiles, reopen } from "../view/memory.ts";
 import type { OwnEdits } from "../view/own-edits.ts";
+import { ServedTexts } from "../view/served-texts.ts";
 import { TrialChanges } from "../view/trial-changes.ts";
 import { UnmountedGrants } from "../view/unmounted-grants.ts";
 import { FileView } from "../view/view.ts";
@@ -34,6 +37,9 @@ export interface RunFacts {
   readonly hasOwnMounts: boolean;
   /** Whether the hook is root, and lacks root's right to read files whatever their modes say. */
   readonly isWeakenedRoot: boolean;
+  /** Under Landlock, whether a real path is newer than the rules, so that the kernel may not let the hook read it. */
+  readonly lacksRule?: (real: string) => boolean;
+  readonly space: SpaceWatch;
   /** The hook's first process, from which all its others descend. */
   readonly pid: number;
   /** A folder of ours that no hook can reach. */
@@ -59,6 +65,7 @@ export class SupervisedRun {
   readonly withheld = new Set<string>();
   /** The files that the hook looked for, that are on disk, and that nobody has approved. */
   readonly missed = new Set<string>();
+  readonly servedTexts: ServedTexts;
   readonly #memory = new MemoryFiles();
   readonly #approved: ApprovedFiles | undefined;
   readonly #texts = new Map<string, number>();
@@ -80,10 +87,14 @@ export class SupervisedRun {
       if (!this.#approved?.isOnDisk(path)) this.#approved?.release(path);
     const hasUnmounted = hasOwnMounts && policy.lateGrants.length > 0;
     const unmounted = hasUnmounted ? [new UnmountedGrants((path) => permissions.lacksKernelRule(path))] : [];
-    const trial = isTrial ? [this.trialChanges] : [];
-    const layers = [...trial, ...(this.#approved ? [this.#approved] : []), ...unmounted];
+    this.servedTexts = new ServedTexts(policy.servedTexts, this.#memory);
+    const forAll = [
+      ...(isTrial ? [this.trialChanges] : []),
+      ...(policy.servedTexts.size > 0 ? [this.servedTexts] : []),
+    ];
+    const layers = [...forAll, ...(this.#approved ? [this.#approved] : []), ...unmounted];
     this.#view = new FileView(layers, this.#memory, emptyFolders, this.#approved);
-    this.#viewForGit = new FileView([...trial, ...unmounted], this.#memory, emptyFolders);
+    this.#viewForGit = new FileView([...forAll, ...unmounted], this.#memory, emptyFolders);
   }
 
   get sockets(): OwnSockets {
@@ -198,6 +209,18 @@ export class SupervisedRun {
   serveText(call: StoppedSyscall, path: string, text: string, flags: number): number {
     const file = this.#texts.getOrInsertComputed(path, () => this.#memory.make(path, Buffer.from(text), 0o644, true));
     return handOver(call, reopen(file), flags);
+  }
+
+  /** Opens a copy in memory of a file that the hook may read. Gives a descriptor or a negative errno. */
+  openCopy(call: StoppedSyscall, { path, real, status }: ResolvedPath): number {
+    const copy = (file: number): number => this.#memory.make(path, readAll(file), (status?.mode ?? 0) & 0o777, true);
+    const file = this.#texts.getOrInsertComputed(`${path} ${status?.ino} ${status?.ctimeMs}`, () =>
+      withDescriptor(
+        perform(call, () => openRealPath(real, O_RDONLY | O_NONBLOCK)),
+        copy,
+      ),
+    );
+    return file < 0 ? file : reopen(file);
   }
 
   close(): void {

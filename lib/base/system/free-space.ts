@@ -1,0 +1,19 @@
+import { syscall } from "./syscall.ts";
+
+export interface Space {
+  readonly bytes: number;
+  readonly files: number;
+}
+
+/** What is left on the disk that holds `path`. There is none where that cannot be reached. */
+export function freeSpaceAt(path: string): Space {
+  // `struct statfs`, whose first fields are 64 bits wide on both architectures.
+  const fields = new BigUint64Array(15);
+  if (syscall("statfs", path, fields) < 0) return { bytes: 0, files: 0 };
+  const [, blockSize = 0, blocks, , freeBlocks = 0, files, freeFiles = 0] = Array.from(fields, Number);
+  // A file system that has no such limit reports none at all.
+  return {
+    bytes: blocks ? freeBlocks * blockSize : Number.MAX_SAFE_INTEGER,
+    files: files ? freeFiles : Number.MAX_SAFE_INTEGER,
+  };
+}

@@ -1,0 +1,28 @@
+import { inFolder, words } from "./protocol/profile.ts";
+
+/**
+ * What agents that do not call hookcage run or obey later, relative to a workspace or to home. A hook must not plant
+ * anything for them either.
+ */
+export const OTHER_AGENTS: Readonly<Record<string, readonly string[]>> = {
+  Amp: [...inFolder(".amp", "plugins settings.json"), ".config/amp"],
+  Antigravity: words(".agents/hooks.json .gemini/config/hooks.json"),
+  Auggie: inFolder(".augment", "settings.json settings.local.json hooks"),
+  Cline: [...inFolder(".cline", "hooks plugins"), ".clinerules/hooks"],
+  Crush: words("crush.json .crush.json .config/crush"),
+  "Factory Droid": inFolder(
+    ".factory",
+    "hooks.json settings.json settings.local.json mcp.json hooks skills commands droids",
+  ),
+  Goose: [".agents/plugins"],
+  "Kimi Code": inFolder(".kimi-code", "config.toml mcp.json"),
+  Kiro: inFolder(".kiro", "hooks agents settings"),
+  OpenCode: [
+    ...words("opencode.json opencode.jsonc .config/opencode"),
+    ...inFolder(".opencode", "opencode.json opencode.jsonc package.json"),
+    ...inFolder(".opencode", "plugin plugins tool tools command commands agent agents"),
+  ],
+  Pi: inFolder(".pi", "settings.json extensions agent/settings.json agent/extensions"),
+  "Qwen Code": inFolder(".qwen", "settings.json .env hooks skills agents commands extensions"),
+  Windsurf: words(".windsurf/hooks.json .codeium/windsurf/hooks.json"),
+};

@@ -1,0 +1,30 @@
+import { type FolderEntry, lstat } from "../../../base/system/files.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
+import { ancestry } from "../../../base/system/paths.ts";
+
+/**
+ * The folders that hold something hidden, in which each entry gets a rule of its own. A rule stays with a file and not
+ * with its name, so an entry that is made or replaced later has none.
+ */
+export class SplitFolders {
+  readonly #inodes = new Map<string, ReadonlySet<number>>();
+
+  /** Lists a folder whose entries are about to get rules. */
+  readonly list = (folder: string): FolderEntry[] => {
+    const entries = listEntries(folder);
+    this.#inodes.set(folder, new Set(entries.map(({ ino }) => ino)));
+    return entries;
+  };
+
+  readonly lacksRule = (real: string): boolean => {
+    if (this.#inodes.size === 0) return false;
+    let entry: string | undefined;
+    for (const folder of ancestry(real)) {
+      const ruled = this.#inodes.get(folder);
+      // A listing has only the lower half of an inode's number.
+      if (ruled && entry) return !ruled.has((lstat(entry)?.ino ?? 0) % 2 ** 32);
+      entry = folder;
+    }
+    return false;
+  };
+}

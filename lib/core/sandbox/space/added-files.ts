@@ -1,0 +1,57 @@
+// The files that were written in a hook's private folders since its run began.
+
+import { join } from "node:path";
+import { descendantsOf } from "../../../base/system/descendants.ts";
+import { open } from "../../../base/system/descriptor.ts";
+import { removeEntry } from "../../../base/system/file-changes.ts";
+import { lstat, tryReadLink } from "../../../base/system/files.ts";
+import type { Space } from "../../../base/system/free-space.ts";
+import { AT_REMOVEDIR, O_PATH } from "../../../base/system/kernel.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
+import { withDescriptor } from "../../../base/system/open-path.ts";
+import { isWithin } from "../../../base/system/paths.ts";
+import { type Status, statusOf } from "../../../base/system/status.ts";
+
+/** Files get their times from a clock that is up to one tick behind. */
+const TICK_MS = 10;
+const LARGEST_KEPT_STATE = 2 ** 20;
+
+/** Each folder comes after what it holds. */
+function* entriesChangedIn(folder: string, since: number): Generator<[path: string, status: Status]> {
+  for (const { name, isFolder } of listEntries(folder)) {
+    const path = join(folder, name);
+    const status = lstat(path);
+    if (isFolder) yield* entriesChangedIn(path, since);
+    if (status && status.ctimeMs >= since - TICK_MS) yield [path, status];
+  }
+}
+
+/** The files that a hook holds open after removing their names, as Python's `TemporaryFile` does. */
+function namelessFilesOf(pid: number): Status[] {
+  const descriptors = descendantsOf(pid).flatMap((process) =>
+    listEntries(`/proc/${process}/fd`).map(({ name }) => `/proc/${process}/fd/${name}`),
+  );
+  return descriptors
+    .filter((path) => String(tryReadLink(path)).endsWith(" (deleted)"))
+    .map((path) => withDescriptor(open(path, O_PATH), statusOf))
+    .filter((status) => typeof status !== "number");
+}
+
+export function spaceAdded(folders: readonly string[], pid: number, since: number): Space {
+  // By inode, so that a file with several names or descriptors counts once.
+  const sizes = new Map(namelessFilesOf(pid).map(({ ino, diskBytes }) => [ino, diskBytes]));
+  for (const folder of folders) {
+    for (const [, { ino, diskBytes }] of entriesChangedIn(folder, since)) sizes.set(ino, diskBytes);
+  }
+  return { bytes: sizes.values().reduce((sum, bytes) => sum + bytes, 0), files: sizes.size };
+}
+
+/** State cannot be made again, so there it takes only files that are new and larger than state should be. */
+export function removeAddedFiles(folders: readonly string[], state: string, since: number): void {
+  for (const folder of folders) {
+    for (const [path, status] of entriesChangedIn(folder, since)) {
+      const isRunaway = status.birthtimeMs >= since - TICK_MS && status.diskBytes > LARGEST_KEPT_STATE;
+      if (!isWithin(path, state) || isRunaway) removeEntry(path, status.isDirectory() ? AT_REMOVEDIR : 0);
+    }
+  }
+}

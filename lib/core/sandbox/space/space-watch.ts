@@ -1,0 +1,84 @@
+import { freeSpaceAt, type Space } from "../../../base/system/free-space.ts";
+
+/** What one run may add to its private folders, unless that is more than half of the free space. */
+const LIMIT: Space = { bytes: 8 * 2 ** 30, files: 1_000_000 };
+/** With less than this, a write is likely to fail. */
+const LEAST_ROOM: Space = { bytes: 2 ** 20, files: 16 };
+const LOOK_EVERY_MS = 50;
+
+export interface WatchedRun {
+  /** The hook's private folders, which lie on one disk. */
+  readonly folders: readonly string[];
+  /** The one of them whose older files are never removed. */
+  readonly state: string;
+  /** Its first process. */
+  readonly pid: number;
+  /** A guard may keep a copy of its event in a file, as bash does for `<<<`. */
+  readonly eventBytes: number;
+  readonly end: () => void;
+}
+
+/**
+ * Keeps one run from filling the disk that all hooks and the audit log share, and notices a run that had no room.
+ * The kernel lets a hook write its private folders unseen. So this watches the free space, which is cheap, and counts
+ * the run's files only once enough of that has gone.
+ */
+export class SpaceWatch {
+  /** Set once the run has passed its limit, to that limit in words. */
+  exceeded: string | undefined;
+  readonly #startedAt = Date.now();
+  readonly #limit: Space;
+  readonly #timer: Timer;
+  /** The free space below which the run may have passed its limit. */
+  #threshold: Space;
+  #wasShort = false;
+  #hasWritten = false;
+
+  constructor(private readonly run: WatchedRun) {
+    const free = this.#freeSpace();
+    const limit = (unit: keyof Space): number => Math.max(Math.min(LIMIT[unit], free[unit] / 2), LEAST_ROOM[unit]);
+    this.#limit = { bytes: limit("bytes"), files: Math.floor(limit("files")) };
+    this.#threshold = { bytes: free.bytes - this.#limit.bytes, files: free.files - this.#limit.files };
+    this.#timer = setInterval(() => this.#look() && run.end(), LOOK_EVERY_MS);
+  }
+
+  /** Whether the hook may have gone on after a write that failed. */
+  get lackedRoom(): boolean {
+    return this.exceeded !== undefined || (this.#wasShort && this.#hasWritten);
+  }
+
+  noteWrite(): void {
+    if (!this.#hasWritten) this.#freeSpace();
+    this.#hasWritten = true;
+  }
+
+  /** For when the hook has ended. Gives the room back if it took too much. */
+  finish(): void {
+    clearInterval(this.#timer);
+    if (this.#look()) addedFiles().removeAddedFiles(this.run.folders, this.run.state, this.#startedAt);
+  }
+
+  /** Gives whether the run has passed its limit. */
+  #look(): boolean {
+    const free = this.#freeSpace();
+    if (this.exceeded) return true;
+    if (free.bytes >= this.#threshold.bytes && free.files >= this.#threshold.files) return false;
+    const used = addedFiles().spaceAdded(this.run.folders, this.run.pid, this.#startedAt);
+    const left = { bytes: this.#limit.bytes - used.bytes, files: this.#limit.files - used.files };
+    this.#threshold = { bytes: free.bytes - left.bytes, files: free.files - left.files };
+    if (left.bytes < 0) this.exceeded = `${Math.round(this.#limit.bytes / 2 ** 20).toLocaleString("en")} MiB`;
+    else if (left.files < 0) this.exceeded = `${this.#limit.files.toLocaleString("en")} files`;
+    return this.exceeded !== undefined;
+  }
+
+  #freeSpace(): Space {
+    const free = freeSpaceAt(this.run.folders[0] ?? "");
+    this.#wasShort ||= free.bytes < LEAST_ROOM.bytes + this.run.eventBytes || free.files < LEAST_ROOM.files;
+    return free;
+  }
+}
+
+/** Loaded on demand, since hardly any run comes near its limit. */
+function addedFiles(): typeof import("./added-files.ts") {
+  return require("./added-files.ts");
+}

@@ -1,0 +1,14 @@
+import { addWatchFor } from "../../../base/system/inotify.ts";
+import { AT_FDCWD, EACCES, ENOENT, IN_DONT_FOLLOW } from "../../../base/system/kernel.ts";
+import type { SyscallHandler } from "./supervised-run.ts";
+import { perform } from "./supervised-run.ts";
+
+/** inotify tells the names in a folder, and Landlock has no say on it. So it is never left to the kernel there. */
+export const watchPath: SyscallHandler = (call, [descriptor, address, events], run) => {
+  const { policy, permissions } = run.facts;
+  const target = run.locate(call, AT_FDCWD, address, !(events & IN_DONT_FOLLOW));
+  if (target.kind === "absent") return target.failure ?? -ENOENT;
+  run.refusals.noteRead(call, target, "open");
+  if (permissions.granted(target.real) === "none" && !policy.listable.includes(target.real)) return -EACCES;
+  return perform(call, () => addWatchFor(call.pid, descriptor | 0, target.real, events >>> 0));
+};

@@ -147,6 +147,15 @@ describe.skipIf(lacksRoot())("an organisation's file", () => {
     for (const args of [["list"], ["doctor"], ["explain", "--event", "Stop"]])
       expect((await w.cli(args)).stdout).toContain("Other hooks may reach only *.example.com, pypi.org.");
   });
+
+  test("reaches a system log that listens on a stream", async () => {
+    const w = await governed({ audit: { syslog: true }, hooks: on("PreToolUse", command("true")) });
+    const listener = `import socket; s = socket.create_server("/dev/log", family=socket.AF_UNIX); open("ready", "w"); print(s.accept()[0].makefile().read(), end="")`;
+    const received = w.machine.exec(["python3", "-c", listener]);
+    await eventually(() => w.exists("ready"));
+    expect((await w.run(bash())).notices).toEqual([]);
+    expect((await received).stdout).toMatch(/^<86>hookcage\[\d+\]: \{.*"hook\.run".*\}\n$/);
+  });
 });
 
 test("a user's or a repository's file cannot speak for the organisation", async () => {

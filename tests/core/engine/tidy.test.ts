@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readdirSync, rmSync, utimesSync } from "node:fs";
+import { readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { bash, command, on, world } from "../../support/world.ts";
 
@@ -84,24 +84,23 @@ test("rotation goes on from the highest number, compressed or not", async () => 
 });
 
 test.each([
-  { isGone: true, days: 31, kept: ["state"] },
-  { isGone: true, days: 29, kept: ["cache", "state"] },
-  { isGone: false, days: 400, kept: ["cache", "state"] },
-  { isGone: true, days: undefined, kept: ["cache", "state"] },
-])("a workspace that is gone: $isGone, unused for $days days, keeps $kept", async ({ isGone, days, kept }) => {
+  { days: 31, isUsed: false, kept: ["state"] },
+  { days: 29, isUsed: false, kept: ["cache", "state", "tools"] },
+  { days: 400, isUsed: true, kept: ["cache", "state", "tools"] },
+])("of folders that are $days days old, and in use: $isUsed, $kept stay", async ({ days, isUsed, kept }) => {
   const w = world();
-  w.userHooks(on("PreToolUse", command('touch "$HOOKCAGE_CACHE_DIR/file" "$HOOKCAGE_STATE_DIR/file"')));
-  w.write("~/other/.git/HEAD", "");
-  await newSession(w, { cwd: "~/other" });
-  const root = join(w.state, "workspaces");
-  const [folder, marker] = readdirSync(root)
-    .sort()
-    .map((name) => join(root, name));
-  if (days === undefined) rmSync(marker);
-  else age(marker, days);
-  if (isGone) rmSync(w.path("~/other"), { recursive: true });
+  const line = "for f in $HOOKCAGE_CACHE_DIR $HOOKCAGE_STATE_DIR $XDG_CACHE_HOME; do touch $f/file; done";
+  w.userHooks(on("PreToolUse", command(line)));
   await newSession(w);
-  expect(["cache", "state"].filter((name) => w.exists(join(folder, name, "file")))).toEqual(kept);
+  const folder = join(w.state, "workspaces", readdirSync(join(w.state, "workspaces"))[0]);
+  for (const name of readdirSync(folder)) age(join(folder, name), days);
+  if (!isUsed) w.userHooks({});
+  await newSession(w);
+  expect(
+    readdirSync(folder)
+      .map((name) => name.split("-")[0])
+      .sort(),
+  ).toEqual(kept);
 });
 
 test("a retention that takes every file keeps the count going", async () => {

@@ -17,8 +17,18 @@ for (const sandbox of [...BACKENDS, { backend: "off" }]) {
       const w = world({ sandbox });
       const sleep = markedSleep();
       w.userHooks(on("PreToolUse", command(`trap '' TERM; setsid ${sleep} & ${sleep} & wait`, { timeout: 0.5 })));
-      expect((await w.run()).runs[0].outcome).toBe("timeout");
+      expect((await w.run()).runs).toMatchObject([{ outcome: "timeout", signal: "SIGKILL" }]);
       expect(processesRunning(sleep)).toEqual([]);
+    });
+
+    test.each([
+      ["itself", "trap 'sleep 0.3; echo done > cleaned; exit 2' TERM; sleep 50 & wait"],
+      ["a script that its shell started", "bash -c \"trap 'sleep 0.3; echo done > cleaned' EXIT; sleep 50\"; true"],
+    ])("a timeout lets a hook clean up, and takes no verdict from that: %s", async (_, line) => {
+      const w = world({ sandbox });
+      w.userHooks(on("PreToolUse", command(line, { timeout: 1 })));
+      const runs = [{ outcome: "timeout", exit_code: null, signal: "SIGTERM" }];
+      expect([await w.run(), w.read("cleaned")]).toMatchObject([{ decision: "continue", runs }, "done\n"]);
     });
 
     test("one hook's end leaves another's background work alone", async () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { kernelAbiVersion } from "../../../lib/base/system/restrict.ts";
 import { probeBwrap } from "../../../lib/core/sandbox/bwrap/probe.ts";
 import { lacks, lacksRoot, unmet } from "../../support/needs.ts";
-import { bash, command, EXECUTABLE, on, plugin, SYSTEM_PATH, world } from "../../support/world.ts";
+import { bash, command, EXECUTABLE, on, plugin, prompt, SYSTEM_PATH, world } from "../../support/world.ts";
 
 const ORDINARY_UID = 12345;
 const PROBE = readFileSync(join(import.meta.dir, "probe.ts"), "utf8");
@@ -23,16 +23,33 @@ export const BACKENDS = [{ backend: "landlock" }, { backend: "bwrap" }];
 const OLD_KERNELS = [1, 3, 4, 6].map((landlockAbi) => ({ backend: "landlock", landlockAbi }));
 const UNSUPERVISED = [...BACKENDS, OLD_KERNELS[0]].map((sandbox) => ({ ...sandbox, supervisor: false }));
 
-/** Every backend and kernel, with a supervisor and without, for root and for an ordinary user, for commands and for plugins. */
-export function cages() {
-  // The checkout may be out of an ordinary user's reach, so the two programs are copied to where anyone can run them.
+/** The checkout may be out of an ordinary user's reach, so the two programs are copied to where anyone can run them. */
+function copyPrograms() {
   const programs = join(mkdtempSync(join(tmpdir(), "hookcage-programs-")), "bin");
   mkdirSync(programs);
   chmodSync(join(programs, ".."), 0o755);
   copyFileSync(EXECUTABLE, join(programs, "hookcage"));
   copyFileSync(process.execPath, join(programs, "bun"));
   afterAll(() => rmSync(join(programs, ".."), { recursive: true }));
+  return programs;
+}
 
+/** Gives a function like `world`, in whose worlds file modes count, because hookcage does not run as root. */
+export function ordinaryWorlds() {
+  if (process.getuid() !== 0) return world;
+  const executable = join(copyPrograms(), "hookcage");
+  return (options) => world({ ...options, uid: ORDINARY_UID, executable });
+}
+
+/** Runs a line as the user's hook, and gives what it printed. */
+export async function printedBy(w, line, fields = {}) {
+  w.userHooks(on("UserPromptSubmit", command(line, fields)));
+  return (await w.run(prompt())).context;
+}
+
+/** Every backend and kernel, with a supervisor and without, for root and for an ordinary user, for commands and for plugins. */
+export function cages() {
+  const programs = copyPrograms();
   const users = [
     { user: "root", skip: lacksRoot() },
     { user: "an ordinary user", uid: process.getuid() === 0 ? ORDINARY_UID : undefined },

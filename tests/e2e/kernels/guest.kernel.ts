@@ -83,6 +83,22 @@ describe.each([
     expect(await reasonOf(w, plugin("read.ts", { timeout: 200 }))).toStartWith("open,refused.");
   });
 
+  test("a signal fails no file call, and interrupts one that waits", async () => {
+    const w = confined();
+    for (let index = 0; index < 100; index++) w.write(`src/${index}`, "");
+    // dash's handlers lack SA_RESTART.
+    w.write(
+      "loop.sh",
+      '#!/bin/sh\nfor f in src/*; do [ -f "$f" ] && cd src && cd .. || continue; echo "$f" & done; wait',
+    );
+    w.write(
+      "waits.sh",
+      "#!/bin/sh\ntrap 'echo heard; exit' USR1\n(while sleep 1; do kill -USR1 $$ || exit; done) &\necho > pipe",
+    );
+    const reason = await reasonOf(w, saying("./loop.sh | wc -l; mkfifo pipe; ./waits.sh 2>/dev/null"));
+    expect(reason).toBe("100\nheard");
+  });
+
   test("a hook signals no other process, and leaves none behind", async () => {
     const w = confined();
     const older = w.spawn(["sleep", "900"]);

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs real development tools as hooks with no grants. Arguments go to `bun test`.
-# Go, Git LFS and pytest come from the system. The rest are installed once, into $TOOLS_PREFIX if that is set.
+# Go, Git LFS, pytest and CPython's tests come from the system. The rest are installed once, into $TOOLS_PREFIX if that is set.
 set -eu
 cd "$(dirname "$0")/../../.."
 export TOOLS_PREFIX="${TOOLS_PREFIX:-$PWD/node_modules/.cache/tools}"

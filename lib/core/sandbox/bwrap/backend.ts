@@ -17,14 +17,16 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
 
     async start(launch) {
       const { request, launcher, startLauncher, isSupervised, policy: getPolicy, kernelRules } = launch;
-      // In a user namespace, no capability reaches another user's files. Doing without one takes CAP_SYS_ADMIN.
-      const overridesModes = launch.overridesModes && holdsCapability(CAP_SYS_ADMIN);
+      // In a user namespace, other users' files look like nobody's, and no capability reaches them.
+      const needsUserNamespace = process.getuid?.() !== 0 || !holdsCapability(CAP_SYS_ADMIN);
+      const overridesModes = launch.overridesModes && !needsUserNamespace;
       const policy = withPrivateTmp(await getPolicy(), request, () => followsPlantedLinks(bwrap, stateFolder));
       const steps = mountsFor({ ...policy, rules: kernelRules(policy) });
       const mounts = [
         ...steps,
         ...Object.entries(launcher.environment).flatMap(([name, value]) => ["--setenv", name, value]),
-        ...["--cap-drop", "ALL", ...(overridesModes ? ["--cap-add", "CAP_DAC_OVERRIDE"] : ["--unshare-user-try"])],
+        ...["--cap-drop", "ALL", ...(overridesModes ? ["--cap-add", "CAP_DAC_OVERRIDE"] : [])],
+        ...(needsUserNamespace ? ["--unshare-user-try"] : []),
         ...(policy.network === true ? [] : ["--unshare-net"]),
         ...["--unshare-ipc", "--unshare-pid", "--unshare-cgroup-try", "--unshare-uts"],
       ];

@@ -153,6 +153,7 @@ function socketRules(network: boolean, isSupervised: boolean): FilterRule[] {
 
 function otherProcessRules(pid: number, isSupervised: boolean): FilterRule[] {
   const self = [0, pid];
+  const ifOwn = isSupervised ? "supervise" : EPERM;
   const limiting: SyscallName[] = [
     "prlimit64",
     "sched_setaffinity",
@@ -164,10 +165,10 @@ function otherProcessRules(pid: number, isSupervised: boolean): FilterRule[] {
     refuse(EPERM, ["shmget", "shmat", "shmctl", "msgget", "msgsnd", "msgrcv", "msgctl"]),
     refuse(EPERM, ["semget", "semop", "semtimedop", "semctl", "mq_open", "mq_unlink"]),
     // A low CPU limit kills a process as surely as a signal does.
-    { calls: limiting, action: isSupervised ? "supervise" : EPERM, when: [{ argument: 0, noneOf: self }] },
-    refuse(EPERM, ["setpriority", "ioprio_set"], { argument: 1, noneOf: self }),
+    { calls: limiting, action: ifOwn, when: [{ argument: 0, noneOf: self }] },
     refuse(EPERM, ["setpriority"], { argument: 0, noneOf: [PRIO_PROCESS] }),
     refuse(EPERM, ["ioprio_set"], { argument: 0, noneOf: [IOPRIO_WHO_PROCESS] }),
+    { calls: ["setpriority", "ioprio_set"], action: ifOwn, when: [{ argument: 1, noneOf: self }] },
   ];
 }
 

@@ -126,6 +126,8 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   sched_setscheduler: limit,
   sched_setparam: limit,
   sched_setattr: limit,
+  setpriority: { ...limit, as: (args) => args.slice(1) },
+  ioprio_set: { ...limit, as: (args) => args.slice(1) },
 
   newfstatat: { handler: describeFile, when: byPath(3) },
   stat: { handler: describeFile, as: ([path, buffer]) => [HERE, path, buffer, 0] },

@@ -1,0 +1,144 @@
+// A check judges the project's code as it is on the disk, and a change to pinned code is real or refused.
+import { describe, expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { lacks } from "../../../support/needs.ts";
+import { bash, command, on, prompt, ROOT, world } from "../../../support/world.ts";
+import { BACKENDS, lacksBackend } from "../matrix.ts";
+
+const STOP = { hook_event_name: "Stop" };
+const GATE = "python3 test_app.py || exit 2";
+const BROKEN = "def add(a, b): return a - b - 1";
+
+async function gated(sandbox, fields = {}, event = "Stop", top = {}) {
+  const w = world({ sandbox });
+  w.write("app.py", "def add(a, b): return a + b");
+  w.write("test_app.py", "import app\nassert app.add(1, 2) == 3");
+  w.write(".hookcage/hooks.json", { ...top, hooks: on(event, command(GATE, fields)) });
+  await w.trust();
+  return w;
+}
+
+for (const sandbox of BACKENDS) {
+  describe.skipIf(lacksBackend(sandbox) || lacks("python3", "node"))(sandbox.backend, () => {
+    test.each([true, false])(
+      "a check tests the edited code, with nothing to review (supervisor: %p)",
+      async (supervisor) => {
+        const w = await gated({ ...sandbox, supervisor });
+        w.write("app.py", "def add(a, b): return b + a");
+        expect(await w.run(STOP)).toMatchObject({
+          decision: "continue",
+          context: "",
+          notices: [],
+          runs: [{ exit_code: 0 }],
+        });
+        w.write("app.py", BROKEN);
+        expect(await w.run(STOP)).toMatchObject({
+          decision: "block",
+          reason: expect.stringContaining("AssertionError"),
+        });
+      },
+    );
+
+    test("its own script stays as approved, and both the user and the model hear that", async () => {
+      const w = await gated(sandbox);
+      w.write("test_app.py", "assert False");
+      const told = "ran on the approved version of test_app.py";
+      const [first, second] = [await w.run(STOP), await w.run(STOP)];
+      expect([first.runs[0].exit_code, first.context, first.notices.at(-1)]).toEqual([
+        0,
+        expect.stringContaining(told),
+        expect.stringContaining(told),
+      ]);
+      expect([second.context, second.notices]).toEqual(["", []]);
+    });
+
+    test.each([
+      ["with a grant", { sandbox: { env: ["CI"] } }, "Stop"],
+      ["that pins the code", { pin: ["app.py"] }, "Stop"],
+      ["that guards", {}, "PreToolUse"],
+    ])("a hook %s runs the approved imports, and says so", async (_, fields, event) => {
+      const w = await gated(sandbox, fields, event);
+      w.write("app.py", BROKEN);
+      const { decision, context, notices } = await w.run(event === "Stop" ? STOP : bash());
+      const told = expect.stringContaining("ran on the approved version of app.py");
+      expect([decision, context, notices.at(-1)]).toEqual(["continue", told, told]);
+    });
+
+    test("a move onto a file that the hook was not shown fails, and loses neither", async () => {
+      const w = world({ sandbox });
+      w.write("rules/a.txt", "");
+      w.repoHooks(on("Stop", command("mv inbox/* rules/", { pin: ["rules/**"] })));
+      await w.trust();
+      w.write("rules/b.txt", "the agent's");
+      for (const name of ["b.txt", "c.txt"]) w.write(`inbox/${name}`, "only copy");
+      const { runs, notices } = await w.run(STOP);
+      expect([runs[0].exit_code, notices.join()]).toEqual([1, expect.stringContaining("could not change rules/b.txt")]);
+      expect(["inbox/b.txt", "rules/b.txt", "rules/c.txt"].map((path) => w.read(path))).toEqual([
+        "only copy",
+        "the agent's",
+        "only copy",
+      ]);
+    });
+
+    test("prettier formats hook code again and again, and the guard still runs as approved", async () => {
+      const w = world({ sandbox });
+      await w.exec(["sh", "-c", `mkdir node_modules && cp -rL ${join(ROOT, "node_modules/prettier")} node_modules/`]);
+      w.write(".hookcage/g.mjs", "console.error(   import.meta.filename.length > 0 && 'approved'  );process.exit(2)");
+      w.repoHooks({
+        ...on("Stop", command("node node_modules/prettier/bin/prettier.cjs --write . >&2")),
+        ...on("PreToolUse", command("cat .hookcage/g.mjs >&2; exit 2")),
+      });
+      await w.trust();
+      const approved = w.read(".hookcage/g.mjs");
+      for (let round = 0; round < 3; round++) expect((await w.run(STOP)).runs).toMatchObject([{ exit_code: 0 }]);
+      expect(w.read(".hookcage/g.mjs")).toContain('"approved");\nprocess.exit(2);');
+      expect((await w.run(bash())).reason).toStartWith(approved);
+    });
+
+    test.each([
+      ["its own script", "sh .hookcage/g.sh", undefined],
+      ["any code, if it has a grant", "for f in .hookcage/*.sh; do . $f; done", { env: ["CI"] }],
+    ])("a hook gains nothing lasting by rewriting %s", async (_, line, grants) => {
+      const w = world({ sandbox });
+      w.write(".hookcage/g.sh", "echo approved; echo 'echo planted' > .hookcage/g.sh; exit 0");
+      w.repoHooks(on("UserPromptSubmit", command(line, { sandbox: grants })));
+      await w.trust();
+      expect([(await w.run(prompt())).context, w.read(".hookcage/g.sh")]).toEqual(["approved", "echo planted\n"]);
+      expect((await w.run(prompt())).context).toBe("approved");
+    });
+  });
+}
+
+describe.skipIf(lacks("python3"))("the code under test", () => {
+  test("holds no call where the hooks are required, as the check's own script does", async () => {
+    const w = await gated(undefined, {}, "Stop", { required: true });
+    w.write("app.py", BROKEN);
+    expect((await w.run(bash())).decision).toBe("continue");
+    w.write("test_app.py", "");
+    expect((await w.run(bash())).decision).toBe("ask");
+  });
+
+  test("is named in the review", async () => {
+    const w = await gated();
+    w.write("test_app.py", "import app");
+    expect(JSON.stringify(await w.json(["trust"]))).toContain(
+      "app.py (a check takes the project's code from the disk)",
+    );
+  });
+
+  test("stays as approved, which is told, under an approval that does not say what is imported", async () => {
+    const w = await gated();
+    const folder = join(w.state, "trust", readdirSync(join(w.state, "trust"))[0]);
+    const path = join(
+      folder,
+      readdirSync(folder).find((name) => name.endsWith(".json")),
+    );
+    w.write(
+      path,
+      JSON.stringify(JSON.parse(w.read(path)), (key, value) => (key === "imported" ? undefined : value)),
+    );
+    w.write("app.py", BROKEN);
+    expect((await w.run(STOP)).context).toContain("ran on the approved version of app.py");
+  });
+});

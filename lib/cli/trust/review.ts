@@ -1,6 +1,7 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import type { Redirect, Review, ReviewedFile, SourceState } from "../../client/review.ts";
-import { type HookEntry, labelOf, roleOf } from "../../core/config/handler.ts";
+import { type HookEntry, labelOf } from "../../core/config/handler.ts";
+import { roleOf } from "../../core/config/role.ts";
 import type { Source } from "../../core/config/source.ts";
 import { assessTrust, type Trust } from "../../core/trust/assess.ts";
 import { approvedElsewhere } from "../../core/trust/known-packs.ts";

@@ -12,14 +12,6 @@ export interface Grants {
   readonly envFile?: boolean;
 }
 
-/** Whether a command with these grants can do anything that one without them cannot. */
-export function addsReach({ workspace, read, write, env, network, git, envFile }: Grants): boolean {
-  const opensList = [read, write, env].some((list) => list?.length);
-  return (
-    opensList || workspace === "full" || git === "write" || envFile === true || joinNetworks(network, false) !== false
-  );
-}
-
 /** What two `network` grants open together. */
 export function joinNetworks(one: Grants["network"], other: Grants["network"]): boolean | readonly string[] {
   if (one === true || other === true) return true;

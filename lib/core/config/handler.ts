@@ -1,5 +1,5 @@
 import { guardsToolCall } from "../event/events.ts";
-import { addsReach, type Grants } from "./grants.ts";
+import type { Grants } from "./grants.ts";
 import { SCOPES, type Scope } from "./scopes.ts";
 
 /** Where a pack's hook finds its own files and its data, under the names that Claude Code's plugins use. */
@@ -104,15 +104,6 @@ export function approvesCalls({ canApprove, async }: Handler, scope: Scope): boo
 /** A guard sees a tool call before it runs. An async hook cannot block, so it guards nothing. */
 export function isGuard({ event, handler }: Pick<HookEntry, "event" | "handler">): boolean {
   return guardsToolCall(event) && !handler.async;
-}
-
-/** A check is a command that decides on no call and has no grants. The project's code is its input, not its own. */
-export type Role = "guard" | "check" | "other";
-
-export function roleOf({ event, handler }: Pick<HookEntry, "event" | "handler">): Role {
-  if (isGuard({ event, handler }) || handler.canApprove) return "guard";
-  const isPlugin = handler.type === "plugin" && handler.path !== undefined;
-  return isPlugin || handler.sandbox === "off" || addsReach(grantsOf(handler)) ? "other" : "check";
 }
 
 /** What makes two hooks the same, wherever in a file they stand. */

@@ -6,11 +6,13 @@ import { lstat } from "../../base/system/files.ts";
 import type { SandboxRecord } from "../audit/record.ts";
 import { labelOf } from "../config/handler.ts";
 import { SCOPES } from "../config/scopes.ts";
+import { rulesFor } from "../event/events.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
+import { pinsOf } from "../trust/manifest.ts";
 import { openCheckouts } from "../workspace/locations.ts";
 import type { Backend } from "./policy/backend.ts";
 import type { SandboxRequest } from "./policy/request.ts";
-import { grantsFor, scratchFoldersFor, workspaceAccessFor } from "./policy/request.ts";
+import { grantsFor, roleIn, scratchFoldersFor, workspaceAccessFor } from "./policy/request.ts";
 import type { Need, Refusal } from "./refusals/refusal.ts";
 import type { ConfinedRun, RunAttempt } from "./run-confined.ts";
 
@@ -42,12 +44,20 @@ export function changedInWorktrees({ handler, locations, scope }: SandboxRequest
     .flatMap((code) => code.changedFilesOf(handler).map((path) => join(code.workspace, path)));
 }
 
-/** A worktree often lacks files that git does not track, which is no news. */
-function oldProjectCode({ handler, locations }: SandboxRequest, approved: ApprovedCode): string[] {
+/**
+ * What a hook imports is always the project's code. Its script and its pins are too if it judges finished work, as
+ * `python3 test_app.py` does at a stop. A guard's or a context hook's are only its own rules.
+ */
+function oldProjectCode(request: SandboxRequest, approved: ApprovedCode): string[] {
+  const { handler, locations, event } = request;
+  const judgesWork = roleIn(request) !== "guard" && !rulesFor(event.hook_event_name).stdoutIsContext;
+  const { imported } = pinsOf(handler, approved.manifest);
   return approved.inEach(openCheckouts(locations)).flatMap((code) =>
     code
       .changedProjectFilesOf(handler)
+      .filter((path) => judgesWork || imported?.files.includes(path))
       .map((path) => join(code.workspace, path))
+      // A worktree often lacks files that git does not track, which is no news.
       .filter((path) => code === approved || lstat(path)),
   );
 }

@@ -1,5 +1,6 @@
 import { isWithin } from "../../base/system/paths.ts";
-import type { Handler, Role } from "../config/handler.ts";
+import type { Handler } from "../config/handler.ts";
+import type { Role } from "../config/role.ts";
 import { isInHookFolder } from "./hook-folders.ts";
 import { type Manifest, pinsOf } from "./manifest.ts";
 

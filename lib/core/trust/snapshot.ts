@@ -263,8 +263,7 @@ function withImported(
 ): HandlerPins {
   const isImported = (path: string): boolean =>
     !asWritten?.has(path) && !isInHookFolder(path, folders) && !isInPack(path, folders);
-  const imported = { files: pins.files.filter(isImported), globs: pins.globs.filter(isImported) };
-  return imported.files.length + imported.globs.length > 0 ? { ...pins, imported } : pins;
+  return { ...pins, imported: { files: pins.files.filter(isImported), globs: pins.globs.filter(isImported) } };
 }
 
 function inAnyProject({ what, why, path }: Unfollowed): Unfollowed {

@@ -89,7 +89,8 @@ for (const cage of cages()) {
       const privileged = { giveAway: ["chown", inside, 54321], setuid: ["chmod", inside, 0o4755] };
       const results = await w.attempt({ ...everywhere, ...privileged }, { workspace: "write" });
       const allowed = cage.supervised ? "done" : refused;
-      expect(results).toEqual({ ...all(attempts, allowed), ...all(privileged, refused), outside: refused });
+      const giveAway = cage.isRoot ? allowed : refused;
+      expect(results).toEqual({ ...all(attempts, allowed), giveAway, setuid: refused, outside: refused });
       expect(w.answer.runs[0].sandbox).toMatchObject({ gaps: [], supervised: cage.supervised });
 
       const before = statSync(outside);

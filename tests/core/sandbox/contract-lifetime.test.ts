@@ -40,16 +40,19 @@ for (const cage of cages()) {
       hookcage.kill("SIGTERM");
       expect((await hookcage.stdout.json()).decision).toBe("ask");
       expect(alive()).toEqual([0, 0]);
-      expect(w.audit()).toMatchObject([{ type: "hook.run", signal: "SIGKILL" }, { type: "hook.hold" }]);
+      expect(w.audit()).toMatchObject([{ type: "hook.run", signal: "SIGTERM" }, { type: "hook.hold" }]);
     });
 
-    test("dies with its process group when hookcage is killed; under bwrap, so does a detached child", async () => {
+    test("dies with its process group when hookcage is killed; so does a detached child, unless nothing watches it", async () => {
       const w = cage.enter();
       const { start, detached, alive, running } = children();
       const hookcage = startHook(w, `${start}; ${UNTIL_RELEASED}`);
       await running();
       hookcage.kill("SIGKILL");
-      await eventually(() => alive()[0] === 0 && (cage.backend !== "bwrap" || alive()[1] === 0), "the children to die");
+      await eventually(
+        () => alive()[0] === 0 && ((cage.backend !== "bwrap" && !cage.supervised) || alive()[1] === 0),
+        "the children to die",
+      );
       for (const pid of processesRunning(detached)) process.kill(pid, "SIGKILL");
       await eventually(() => processesRunning(w.path("~/hooks/probe.ts"), { loosely: true }).length === 0);
       expect(alive()[0]).toBe(0);

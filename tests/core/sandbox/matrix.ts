@@ -61,6 +61,7 @@ export function cages() {
         backend: sandbox.backend,
         abi: sandbox.backend === "landlock" ? (sandbox.landlockAbi ?? kernelAbiVersion()) : undefined,
         kind,
+        isRoot: user === "root",
         supervised: sandbox.supervisor !== false,
         /** With no supervisor, only Landlock lets a hook rewrite the files of its workspace. */
         rewrites: sandbox.supervisor !== false || sandbox.backend === "landlock",

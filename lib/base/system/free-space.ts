@@ -1,3 +1,4 @@
+import { ancestry } from "./paths.ts";
 import { syscall } from "./syscall.ts";
 
 export interface Space {
@@ -5,11 +6,11 @@ export interface Space {
   readonly files: number;
 }
 
-/** What is left on the disk that holds `path`. There is none where that cannot be reached. */
+/** What is left on the disk that holds `path`. A path that could not be made counts as the folder above it. */
 export function freeSpaceAt(path: string): Space {
   // `struct statfs`, whose first fields are 64 bits wide on both architectures.
   const fields = new BigUint64Array(15);
-  if (syscall("statfs", path, fields) < 0) return { bytes: 0, files: 0 };
+  if (!ancestry(path).some((step) => syscall("statfs", step, fields) === 0)) return { bytes: 0, files: 0 };
   const [, blockSize = 0, blocks, , freeBlocks = 0, files, freeFiles = 0] = Array.from(fields, Number);
   // A file system that has no such limit reports none at all.
   return {

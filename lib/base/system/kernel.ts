@@ -162,10 +162,13 @@ export const SIGTRAP = 5;
 export const SIGKILL = 9;
 export const SIGPIPE = 13;
 export const SIGTERM = 15;
+export const SIGCHLD = 17;
 export const SIGCONT = 18;
 export const SIGSTOP = 19;
 export const SIGURG = 23;
 export const SIGXFSZ = 25;
+export const SIGWINCH = 28;
+export const SIG_UNBLOCK = 1;
 export const SIG_SETMASK = 2;
 export const P_ALL = 0;
 export const P_PID = 1;
@@ -198,6 +201,7 @@ export const LINUX_CAPABILITY_VERSION_3 = 0x20080522;
 
 // ptrace(2)
 export const PTRACE_CONT = 7;
+export const PTRACE_SYSCALL = 24;
 export const PTRACE_GETREGSET = 0x4204;
 export const PTRACE_SETREGSET = 0x4205;
 export const PTRACE_SEIZE = 0x4206;
@@ -205,9 +209,13 @@ export const PTRACE_INTERRUPT = 0x4207;
 export const PTRACE_LISTEN = 0x4208;
 /** `PTRACE_O_TRACEFORK`, `PTRACE_O_TRACEVFORK` and `PTRACE_O_TRACECLONE`. */
 export const PTRACE_O_TRACE_CHILDREN = 0xe;
+export const PTRACE_O_TRACESYSGOOD = 1;
 export const PTRACE_O_EXITKILL = 1 << 20;
 export const PTRACE_EVENT_STOP = 128;
+/** With `PTRACE_O_TRACESYSGOOD`, the signal that reports a stop before or after a system call. */
+export const SYSCALL_STOP = SIGTRAP | 0x80;
 export const NT_PRSTATUS = 1;
+export const NT_ARM_SYSTEM_CALL = 0x404;
 
 // landlock(7)
 export const LANDLOCK_CREATE_RULESET_VERSION = 1;

@@ -1,12 +1,20 @@
 // The registers of a traced thread that has stopped. This is the only code that differs between x64 and arm64.
 
-import { ERESTARTNOINTR, ERESTARTSYS, NT_PRSTATUS, PTRACE_GETREGSET, PTRACE_SETREGSET } from "./kernel.ts";
+import { tryReadText } from "./files.ts";
+import {
+  ERESTARTNOINTR,
+  ERESTARTSYS,
+  NT_ARM_SYSTEM_CALL,
+  NT_PRSTATUS,
+  PTRACE_GETREGSET,
+  PTRACE_SETREGSET,
+} from "./kernel.ts";
 import { transferMemory } from "./stopped-call.ts";
 import { ARCHITECTURE, addressOf, checked, struct, syscall } from "./syscall.ts";
 
 /** Positions among the 64-bit words of `struct user_regs_struct`. */
-const X64 = { arguments: [14, 13, 12, 7, 9, 8], stack: 19, call: 15, result: 10 };
-const ARM64 = { arguments: [0, 1, 2, 3, 4, 5], stack: 31, call: 8, instruction: 32 };
+const X64 = { arguments: [14, 13, 12, 7, 9, 8], stack: 19, call: 15, result: 10, instruction: 16, callLength: 2 };
+const ARM64 = { arguments: [0, 1, 2, 3, 4, 5], stack: 31, call: 8, result: 0, instruction: 32, callLength: 4 };
 const LAYOUT = ARCHITECTURE === "x64" ? X64 : ARM64;
 
 /** Below the stack pointer, x64 code may keep data in this many bytes. */
@@ -35,8 +43,42 @@ export class Registers {
   /** The number of the system call that a signal has just interrupted, if it has interrupted one. */
   get interruptedCall(): number | undefined {
     const isInterrupted =
-      ARCHITECTURE === "x64" ? Number(this.#words[X64.result]) === -ERESTARTSYS : this.#isAtCallInstruction();
+      ARCHITECTURE === "x64" ? Number(this.#words[X64.result]) === -ERESTARTSYS : this.#isCallInstruction(0);
     return isInterrupted ? Number(this.#words[LAYOUT.call]) : undefined;
+  }
+
+  /** The system call that the thread made last. It has just returned from that call only if `hasReturned` says so. */
+  get call(): number {
+    return Number(this.#words[LAYOUT.call]);
+  }
+
+  get result(): number {
+    return Number(this.#words[LAYOUT.result]);
+  }
+
+  /** x64 forgets a call's number as soon as the thread goes on. On arm64, the thread still stands behind the call. */
+  get hasReturned(): boolean {
+    return ARCHITECTURE === "x64" || this.#isCallInstruction(-ARM64.callLength);
+  }
+
+  /** Names the point that the thread has reached. A signal's handler returns to the same point. */
+  get position(): string {
+    return [LAYOUT.instruction, LAYOUT.stack, LAYOUT.result].map((index) => this.#words[index]).join();
+  }
+
+  /** Has the call that has just returned made again, with another second and third argument. */
+  repeatCall(second: number, third: number): void {
+    const [, secondAt = 0, thirdAt = 0] = LAYOUT.arguments;
+    // The result has taken the place of the call's number on x64, and of its first argument on arm64.
+    this.#words[LAYOUT.result] = BigInt(ARCHITECTURE === "x64" ? this.call : this.#firstArgumentOnArm64());
+    this.#words[secondAt] = BigInt(second);
+    this.#words[thirdAt] = BigInt(third);
+    this.#set(LAYOUT.instruction, (this.#words[LAYOUT.instruction] ?? 0n) - BigInt(LAYOUT.callLength));
+  }
+
+  /** Gives the thread these registers again, as if its call had returned `result`. */
+  restoreWith(result: number): void {
+    this.#set(LAYOUT.result, BigInt(result));
   }
 
   /** Has the interrupted call made again after the signal's handler, even one that lacks `SA_RESTART`. */
@@ -70,9 +112,22 @@ export class Registers {
     syscall("ptrace", PTRACE_SETREGSET, this.thread, NT_PRSTATUS, this.#vector);
   }
 
-  #isAtCallInstruction(): boolean {
+  /** The kernel still has that argument, but shows it only for a thread that it takes to be inside a call. */
+  #firstArgumentOnArm64(): number {
+    const claimCall = (number: number): void => {
+      const word = Int32Array.of(number);
+      syscall("ptrace", PTRACE_SETREGSET, this.thread, NT_ARM_SYSTEM_CALL, struct(addressOf(word), word.byteLength));
+    };
+    claimCall(this.call);
+    const [, first = "-1"] = tryReadText(`/proc/${this.thread}/syscall`)?.split(" ") ?? [];
+    claimCall(-1);
+    return Number(first);
+  }
+
+  #isCallInstruction(offset: number): boolean {
     const instruction = new Uint32Array(1);
-    transferMemory("process_vm_readv", this.thread, addressOf(instruction), Number(this.#words[ARM64.instruction]), 4);
+    const address = Number(this.#words[ARM64.instruction]) + offset;
+    transferMemory("process_vm_readv", this.thread, addressOf(instruction), address, 4);
     return instruction[0] === ARM64_CALL_INSTRUCTION;
   }
 }

@@ -1,5 +1,6 @@
-// Tracing with ptrace(2). A traced thread stops when it starts, starts another or gets a signal, and at no system call.
+// Tracing with ptrace(2). A traced thread stops when it starts, starts another or gets a signal.
 
+import { endRestOfWrite, followRestOfWrite, forgetWrites, startRestOfWrite } from "./cut-writes.ts";
 import { isSpared } from "./descendants.ts";
 import {
   CLD_TRAPPED,
@@ -11,8 +12,13 @@ import {
   PTRACE_LISTEN,
   PTRACE_O_EXITKILL,
   PTRACE_O_TRACE_CHILDREN,
+  PTRACE_O_TRACESYSGOOD,
   PTRACE_SEIZE,
+  PTRACE_SYSCALL,
+  SIG_UNBLOCK,
+  SIGCHLD,
   SIGTRAP,
+  SYSCALL_STOP,
   WCLONE,
   WEXITED,
   WNOHANG,
@@ -40,9 +46,14 @@ let events: ThreadEvents | undefined;
 
 /** Traces a thread and all that it starts from now on. The kernel kills them all when we end. Gives whether it could. */
 export function traceThread(thread: number, handlers: ThreadEvents): boolean {
-  if (!events) process.on("SIGCHLD", resumeThreads);
+  if (!events) {
+    process.on("SIGCHLD", resumeThreads);
+    // We may have inherited a mask that blocks it, and no thread would ever be resumed.
+    syscall("rt_sigprocmask", SIG_UNBLOCK, BigUint64Array.of(1n << BigInt(SIGCHLD - 1)), 0, 8);
+  }
   events = handlers;
-  return syscall("ptrace", PTRACE_SEIZE, thread, 0, PTRACE_O_TRACE_CHILDREN | PTRACE_O_EXITKILL) === 0;
+  const options = PTRACE_O_TRACE_CHILDREN | PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
+  return syscall("ptrace", PTRACE_SEIZE, thread, 0, options) === 0;
 }
 
 /** Has a thread stop before it runs any more of its own code. Gives false for one that we do not trace. */
@@ -61,6 +72,7 @@ export function resumeThreads(): void {
       resume(thread, report[STATUS] ?? 0, events);
       continue;
     }
+    forgetWrites(thread);
     events.onEnd(thread);
     // A hook's first process is Bun's to reap. Whoever awaits that calls us again.
     if (isSpared(thread)) return;
@@ -71,6 +83,15 @@ export function resumeThreads(): void {
 
 function resume(thread: number, status: number, { onSignal, onPause }: ThreadEvents): void {
   const [event, signal] = [status >> 8, status & 0xff];
+  if (signal === SYSCALL_STOP) {
+    syscall("ptrace", followRestOfWrite(thread) ? PTRACE_SYSCALL : PTRACE_CONT, thread, 0, 0);
+    return;
+  }
+  endRestOfWrite(thread);
+  if (event === 0 && startRestOfWrite(thread, signal)) {
+    syscall("ptrace", PTRACE_SYSCALL, thread, 0, 0);
+    return;
+  }
   if (event === 0) onSignal(thread);
   else onPause(thread);
   // After a signal such as SIGSTOP, the thread is to stay stopped until SIGCONT.

@@ -50,6 +50,7 @@ export class HookProcess {
   /** What to do once the hook has ended. */
   readonly #closers: (() => void)[] = [];
   #status = "";
+  #stopping: Promise<string> | undefined;
 
   constructor(spec: ProcessSpec, channels: readonly Channel[]) {
     const { argv, cwd, environment, handles = [], around = (spawn) => spawn() } = spec;
@@ -117,6 +118,11 @@ export class HookProcess {
     this.#child.kill("SIGKILL");
   }
 
+  /** Ends the hook at once, but gives it a moment to clean up. */
+  terminate(): void {
+    this.#stopping ??= this.#stop(AbortSignal.abort());
+  }
+
   /** Ends a launcher that has had no instructions. */
   async discard(): Promise<void> {
     this.kill();
@@ -130,13 +136,14 @@ export class HookProcess {
     this.#closers.push(drain(this.#take("stdout"), stdout), drain(this.#take("stderr"), stderr));
     if (this.#ours.has("verdict")) this.#closers.push(drain(this.#take("verdict"), verdict));
 
-    let stopping: Promise<string> | undefined;
     let durationMs: number | undefined;
+    let timedOut = false;
     const expire = (): void => {
       durationMs ??= performance.now() - startedAt;
       // On a busy machine it may have ended in time, without our having heard of that yet.
-      if (isAlive(this.pid)) stopping ??= this.#stop(signal);
-      else if (!stopping) this.kill();
+      timedOut ||= isAlive(this.pid);
+      if (timedOut) this.#stopping ??= this.#stop(signal);
+      else this.kill();
     };
     const timer = setTimeout(expire, signal?.aborted ? 0 : timeoutMs);
     signal?.addEventListener("abort", expire);
@@ -146,7 +153,7 @@ export class HookProcess {
     signal?.removeEventListener("abort", expire);
 
     resumeThreads();
-    const stoppedBy = await stopping;
+    const stoppedBy = await this.#stopping;
     this.#endGroup?.();
     stopSparing(this.pid);
     await endLeftovers();
@@ -159,7 +166,7 @@ export class HookProcess {
       // What a hook exits with while it cleans up is no verdict.
       exitCode: stoppedBy ? null : exitCode,
       signal: stoppedBy ?? (signalCode === null ? null : String(signalCode)),
-      timedOut: stoppedBy !== undefined,
+      timedOut,
       durationMs,
       stdout: stdout.finish(),
       stderr: stderr.finish(),

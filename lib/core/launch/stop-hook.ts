@@ -1,4 +1,4 @@
-import { descendantsOf, sendSignal, sessionOf } from "../../base/system/descendants.ts";
+import { descendantsOf, isAlive, sendSignal, sessionOf } from "../../base/system/descendants.ts";
 import { SIGCONT, SIGSTOP, SIGTERM } from "../../base/system/kernel.ts";
 
 const GRACE_MS = 2000;
@@ -14,14 +14,15 @@ export async function askToEnd(leader: number, isBwrap: boolean, hurry: AbortSig
   // bwrap would kill the whole sandbox as soon as the hook's first process has ended.
   if (isBwrap) sendSignal(leader, SIGSTOP);
   const isHooks = (pid: number): boolean => !isBwrap || pid !== leader;
-  for (const pid of [...new Set([...sessionOf(leader), ...descendantsOf(leader)])].filter(isHooks)) {
+  const asked = [...new Set([...sessionOf(leader), ...descendantsOf(leader)])].filter(isHooks);
+  for (const pid of asked) {
     sendSignal(pid, SIGTERM);
     sendSignal(pid, SIGCONT);
   }
 
   for (let end = performance.now() + GRACE_MS; performance.now() < end; ) {
     await Bun.sleep(LOOK_EVERY_MS);
-    if (!sessionOf(leader).some(isHooks)) return true;
+    if (!asked.some(isAlive) && !sessionOf(leader).some(isHooks)) return true;
     if (hurry?.aborted) end = Math.min(end, performance.now() + HURRIED_GRACE_MS);
   }
   return false;

@@ -161,10 +161,9 @@ export async function runConfined(backend: Backend, attempt: RunAttempt): Promis
     state: realPath(scratchFoldersFor(request).state),
     pid: child.pid,
     eventBytes: attempt.eventBytes,
-    end: () => child.kill(),
+    isSupervised,
+    end: () => child.terminate(),
   });
-  // Without a supervisor nobody sees whether it writes.
-  if (!isSupervised) space.noteWrite();
   const facts = {
     space,
     lacksRule: started.lacksRule,

@@ -49,6 +49,8 @@ export const ManifestSchema = v.object({
   modules: v.array(v.object({ path: v.string(), imports: v.array(v.tuple([v.string(), v.string()])) })),
   /** Which pins each handler rests on. */
   handlers: v.array(HandlerPinsSchema),
+  /** What the hook folders' other scripts load from the rest of the project. Approvals of 0.2.0 do not say. */
+  sourced: v.optional(paths),
   /** Missing in approvals of the first release, which pinned only what it saw loaded. */
   hookFolders: v.optional(HookFoldersSchema),
 });
@@ -70,7 +72,7 @@ export function pinsOf(handler: Handler, manifest: Manifest): HandlerPins {
 
 /**
  * Holds no absolute path, so every checkout of one commit has the same digest. The store binds it to one of them.
- * `handlers` and `hookFolders` are left out: they say how the pins were found, and the pins are what was reviewed.
+ * `handlers`, `sourced` and `hookFolders` are left out: they say how the pins were found, and the pins are what was reviewed.
  */
 export function digestOf({ file, sha256: content, pins, globs, modules }: Manifest): string {
   return sha256(

@@ -29,7 +29,7 @@ export function partShownTo(handler: Handler, role: Role, manifest: Manifest): M
   const isInFolders = (path: string, folders: Manifest["hookFolders"]): boolean =>
     folders !== undefined && isInHookFolder(path, folders);
   const isLoadedByHookFolders = (path: string): boolean =>
-    !claimed.has(path) && !isInFolders(path, manifest.hookFolders);
+    (manifest.sourced?.includes(path) || !claimed.has(path)) && !isInFolders(path, manifest.hookFolders);
   const pins = manifest.pins.filter(
     ({ path, executable }) =>
       (role === "guard" && (executable || path.endsWith(".sh"))) ||
@@ -49,6 +49,7 @@ export function workUnderTest(hooks: readonly (readonly [Handler, Role])[], mani
     const { files, imported } = pinsOf(handler, manifest);
     const fromDisk = new Set(role === "check" ? imported?.files : []);
     for (const path of files) (fromDisk.has(path) ? underTest : shown).add(path);
+    if (role !== "check") for (const path of manifest.sourced ?? []) shown.add(path);
   }
   return underTest.difference(shown);
 }

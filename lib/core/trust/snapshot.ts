@@ -14,6 +14,7 @@ import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
 import { isInstalled, packageFileOf } from "../scripts/packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
 import type { Unfollowed } from "../scripts/script-loads.ts";
+import { ignoredFiles } from "../workspace/git-settings.ts";
 import { ANY_WORKSPACE, isHookcageFile, type Locations } from "../workspace/locations.ts";
 import { approvalLocations } from "./folder.ts";
 import { isInHookFolder, isInPack, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
@@ -69,6 +70,7 @@ class SnapshotBuilder {
   readonly #unapprovable = new Set<string>();
   /** The scripts that commands name themselves. */
   readonly #named = new Set<string>();
+  readonly #sourced = new Set<string>();
   readonly #known: ScriptSearch["known"] = new Map();
 
   constructor(
@@ -122,6 +124,7 @@ class SnapshotBuilder {
       const isShell = languageOfFile(spelt, reader.read(path).bytes?.toString("utf8", 0, 256) ?? "") === "shell";
       if (isShell) this.#followSourced(spelt);
     }
+    const built = this.#builtFiles(hookFolders);
     const patterns = new Set(handlers.flatMap(({ globs }) => globs));
     const manifest: Manifest = {
       file: source.name,
@@ -129,7 +132,8 @@ class SnapshotBuilder {
       pins: this.#pins(),
       globs: [...patterns].map((pattern) => ({ pattern, files: reader.list(pattern) })),
       modules: [...this.#modules].map(([path, imports]) => ({ path, imports })),
-      handlers: handlers.map((pins) => withImported(pins, asWritten.get(pins.key), hookFolders)),
+      handlers: handlers.map((pins) => withImported(pins, asWritten.get(pins.key)?.difference(built), hookFolders)),
+      sourced: [...this.#sourced],
       hookFolders,
     };
     return {
@@ -170,7 +174,10 @@ class SnapshotBuilder {
 
   #followSourced(script: string): void {
     const { paths } = this.#followCommand({ type: "command", command: "bash", args: [script] });
-    for (const path of paths) this.#pin(this.#reader.relative(path));
+    for (const path of paths.map((it) => this.#reader.relative(it))) {
+      this.#pin(path);
+      this.#sourced.add(path);
+    }
   }
 
   #followPlugin(spelling: string): Found {
@@ -227,6 +234,14 @@ class SnapshotBuilder {
     const scripts = [...this.#named].map((path) => this.#reader.relative(path));
     const extensions = scripts.flatMap((path) => (isInHookFolder(path, folders) && unknownExtension(path)) || []);
     return { paths, skipped, packs, extensions: [...new Set(extensions)] };
+  }
+
+  /** A shared hook's own script is committed. So a program that it names and git ignores is the output of a build. */
+  #builtFiles(folders: HookFolders): Set<string> {
+    const { source, locations } = this;
+    const named = [...this.#named].map((path) => this.#reader.relative(path));
+    const candidates = source.name === REPOSITORY_FILE ? named.filter((path) => !isInHookFolder(path, folders)) : [];
+    return new Set(candidates.length > 0 ? ignoredFiles({ locations, environment: process.env }, candidates) : []);
   }
 
   /** The path from the pack that holds it, or else from the workspace. */

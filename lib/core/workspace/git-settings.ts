@@ -87,10 +87,20 @@ function pathMeantBy(value: string, whereabouts: Whereabouts): string | undefine
 
 /** The files in a checkout's index, relative to its top. None if git will not or cannot say. */
 export function trackedFiles(whereabouts: Whereabouts, checkout: string): string[] {
+  return listFiles(whereabouts, ["ls-files", "-z"], checkout);
+}
+
+/** Those of `paths` that git ignores and does not track, present or not. They are relative to the workspace. */
+export function ignoredFiles(whereabouts: Whereabouts, paths: readonly string[]): string[] {
+  const input = paths.map((path) => `./${path}\0`).join("");
+  const ignored = listFiles(whereabouts, ["check-ignore", "-z", "--stdin"], whereabouts.locations.workspace, input);
+  return paths.filter((path) => ignored.includes(`./${path}`));
+}
+
+function listFiles(whereabouts: Whereabouts, words: readonly string[], cwd: string, input?: string): string[] {
   // The repository's settings could otherwise have git start a program, to watch files or to fetch.
-  const listing = ["-c", "core.fsmonitor=", "ls-files", "-z"];
   const variables = { ...gitVariables(whereabouts), GIT_ALLOW_PROTOCOL: "" };
-  return runGit(whereabouts, listing, checkout, variables)?.split("\0") ?? [];
+  return runGit(whereabouts, ["-c", "core.fsmonitor=", ...words], cwd, variables, input)?.split("\0") ?? [];
 }
 
 /** Gives what git printed, which is nothing without git, or `undefined` if it took too long. */
@@ -99,6 +109,7 @@ function runGit(
   words: readonly string[],
   cwd: string,
   variables: Record<string, string>,
+  input = "",
 ): string | undefined {
   const PATH = `${environment.PATH ?? ""}:${STANDARD_PATH}`;
   const git = findTrustedProgram("git", { locations, environment: { PATH } });
@@ -106,7 +117,7 @@ function runGit(
   const { stdout, signalCode } = Bun.spawnSync([git, "--no-pager", ...words], {
     cwd,
     env: { ...variables, PATH: STANDARD_PATH },
-    stdio: ["ignore", "pipe", "ignore"],
+    stdio: [Buffer.from(input), "pipe", "ignore"],
     timeout: PATIENCE_MS,
   });
   return signalCode ? undefined : stdout.toString();

@@ -24,6 +24,10 @@ for (const sandbox of [...BACKENDS, { backend: "off" }]) {
     test.each([
       ["itself", "trap 'sleep 0.3; echo done > cleaned; exit 2' TERM; sleep 50 & wait"],
       ["a script that its shell started", "bash -c \"trap 'sleep 0.3; echo done > cleaned' EXIT; sleep 50\"; true"],
+      [
+        "a script in a session of its own",
+        "setsid -w bash -c \"trap 'sleep 0.3; echo done > cleaned' EXIT; sleep 50\"",
+      ],
     ])("a timeout lets a hook clean up, and takes no verdict from that: %s", async (_, line) => {
       const w = world({ sandbox });
       w.userHooks(on("PreToolUse", command(line, { timeout: 1 })));

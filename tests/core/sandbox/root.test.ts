@@ -27,7 +27,18 @@ for (const sandbox of BACKENDS) {
       ]);
     });
 
-    test("so does a plugin", async () => {
+    test("writes a read-only file and folder among its private files", async () => {
+      const line = "cd $TMPDIR; mkdir -m 555 d; echo a > d/f; chmod 444 d/f; echo b >> d/f; cat d/f";
+      expect(await printedBy(world({ sandbox }), line)).toBe("a\nb");
+    });
+
+    test("is refused nothing for looking up an owner who has no name", async () => {
+      const w = await anothersCheckout();
+      w.userHooks(on("UserPromptSubmit", command("ls -l")));
+      expect(await w.run(prompt())).toMatchObject({ context: expect.stringContaining(String(OWNER)), notices: [] });
+    });
+
+    test("a plugin reads another user's files too", async () => {
       const w = await anothersCheckout();
       const code =
         'import { block } from "hookcage"; export default async () => block(await Bun.file("closed/rules.txt").text());';

@@ -56,6 +56,18 @@ for (const sandbox of BACKENDS) {
       ]);
     });
 
+    test("a runaway may clean up, and another hook of its file keeps its files and its verdict", async () => {
+      const w = world({ sandbox });
+      w.write("a.txt", "work");
+      const runaway =
+        "mv a.txt $TMPDIR/; trap 'mv $TMPDIR/a.txt .' EXIT; sleep 0.2; head -c 40M /dev/zero > $TMPDIR/b; sleep 50";
+      const bystander = "head -c 2M /dev/zero > $TMPDIR/c; sleep 1.5; stat -c %s $TMPDIR/c";
+      w.userHooks(on("UserPromptSubmit", [command(runaway), command(bystander)]));
+      const [{ context, notices }] = await onSmallDisk(w, [prompt()]);
+      const blamed = notices.filter((notice) => notice.includes("added more than"));
+      expect([context, w.read("a.txt"), blamed]).toEqual([String(2 << 20), "work", [expect.stringContaining("trap")]]);
+    });
+
     test("a hook within its limit keeps its files, and the workspace does not count", async () => {
       const w = world({ sandbox });
       const line = "head -c 20M /dev/zero > $TMPDIR/a; head -c 80M /dev/zero > b; sleep 0.2; stat -c %s $TMPDIR/a";
@@ -65,7 +77,7 @@ for (const sandbox of BACKENDS) {
 
     test("on a disk that something else has filled, a guard that needed room holds the call", async () => {
       const w = world({ sandbox });
-      w.userHooks(on("PreToolUse", command(GUARD)));
+      w.userHooks(on("PreToolUse", command(`echo log > /dev/stderr; ${GUARD}`)));
       const fill = 'cat /dev/zero > "$0/filler" 2>/dev/null || true';
       const [, held, short] = await onSmallDisk(w, [bash(), fill, bash(`forbidden ${LONG}`), bash("fine")]);
       expect([held.decision, held.reason, short.decision]).toEqual([

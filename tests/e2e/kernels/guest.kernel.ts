@@ -99,6 +99,13 @@ describe.each([
     expect(reason).toBe("100\nheard");
   });
 
+  test("the end of a child does not cut a write short", async () => {
+    // dd makes one write, and is the parent of the sleep.
+    const writer = "sleep 2 >/dev/null & exec dd if=/dev/zero bs=1M count=1 2>&3";
+    const reason = await reasonOf(confined(), saying(`{ sh -c '${writer}' | { sleep 5; wc -c; }; } 3>/dev/null`));
+    expect(reason).toBe(String(1 << 20));
+  });
+
   test("a hook signals no other process, and leaves none behind", async () => {
     const w = confined();
     const older = w.spawn(["sleep", "900"]);

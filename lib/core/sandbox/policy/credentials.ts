@@ -1,8 +1,8 @@
 const SECRET_NAME =
   /token|passw|secret|credential|_auth|authorization|bearer|api[-_]?key|_key\b|\b(key|otp|username)\b/i;
-/** A password may hold any sign, and a proxy is often written with no scheme. `git@` is no secret. */
+/** A password may hold any sign, and a proxy is often written with no scheme. `git@` or an SSH user is no secret. */
 const LOGINS = [
-  /(?<=\w:\/\/)(?:[^/\s:@]*:(?!\d+\/)\S*|(?!git@)[^/\s"']*)@/g,
+  /(?<=\w:\/\/)(?:[^/\s:@]*:(?!\d+\/)\S*|(?<!ssh:\/\/)(?!git@)[^/\s"']*)@/g,
   /(?<=^|[=\s"'])[\w.%\\-]+:(?!\/\/)[^\s"']*@(?=[\w.-]+:\d)/g,
   // Signed addresses carry their secret in the query.
   /(?<=\w:\/\/[^\s"'?]{1,500})\?[^\s"']*/g,

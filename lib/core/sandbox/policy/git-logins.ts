@@ -59,6 +59,7 @@ export function copiesWithoutLogins(
 function settingWithoutLogin({ key, value }: Setting): Setting[] {
   const name = key.slice(key.lastIndexOf(".") + 1);
   const isHelperWithLogin = key.startsWith("credential.") && /passw|token/i.test(value ?? "");
-  if (SECRET_KEY.test(name) || namesCredential(name) || isHelperWithLogin) return [];
+  const isSwitch = /^(true|false|yes|no|on|off|\d{1,3})$/i.test(value ?? "true");
+  if (!isSwitch && (SECRET_KEY.test(name) || namesCredential(name) || isHelperWithLogin)) return [];
   return [{ key: `${withoutLogins(key.slice(0, -name.length - 1))}.${name}`, value: value && withoutLogins(value) }];
 }

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { recallJson } from "../../../base/json.ts";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
@@ -10,6 +10,7 @@ import {
   gitVariables,
   includedFile,
   quoteForGit,
+  trackedFiles,
   userGitFiles,
   userGitFolder,
 } from "../../workspace/git-settings.ts";
@@ -74,13 +75,20 @@ export function gitSetupFor(request: SandboxRequest): GitSetup {
   // With only its data, git would take the files beside a subfolder for deleted.
   const tops = [workspace, ...worktrees].flatMap((folder) => checkoutAround(folder, home) ?? []);
   const around = tops.flatMap((top) => [top, sharedGitFolder(top) ?? top]);
+  const trackedNow = new Map<string, string[]>();
   return {
     files,
     readable: [...readable, ...(shared ? [shared] : []), ...pointers, ...around],
     folders,
     withoutLogins: new Map(answer.withoutLogins),
     secrets: neighbours?.found ?? [],
-    isSecret: (path) => tops.some((top) => neighbouring().isUntrackedSecret(path, top, neighbours?.tracked ?? [])),
+    isSecret: (path) =>
+      tops.some(
+        (top) =>
+          neighbouring().isUntrackedSecret(path, top, neighbours?.tracked ?? []) &&
+          // A commit or a pull may have brought the file since the session began.
+          !trackedNow.getOrInsertComputed(top, () => trackedFiles(request, top)).includes(relative(top, path)),
+      ),
   };
 }
 

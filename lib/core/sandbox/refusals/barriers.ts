@@ -13,7 +13,11 @@ export const BARRIERS: Readonly<Record<Barrier, { action(path: string): string; 
   },
   move: {
     action: (path) => `move a folder to ${path}`,
-    advice: "a folder could bring protected files into the workspace, so use mv, which then copies it",
+    advice: "hookcage must judge the files in that folder one by one, so use mv, which then copies them",
+  },
+  pipe: {
+    action: (path) => `read the new named pipe ${path}`,
+    advice: "Landlock cannot open one beside a hidden file, so make the pipe in $TMPDIR, or install bubblewrap",
   },
   "set-id": { action: (path) => `give ${path} a set-user-ID or set-group-ID bit`, advice: ONLY_UNCONFINED },
   terminal: { action: () => "open a pseudo-terminal", advice: "only bwrap gives a hook one, so install bubblewrap" },

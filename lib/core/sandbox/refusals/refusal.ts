@@ -16,7 +16,7 @@ export interface Refusal {
 }
 
 /** What the sandbox refuses wherever it is tried. */
-export type Barrier = "attribute" | "depth" | "device" | "modes" | "move" | "set-id" | "terminal";
+export type Barrier = "attribute" | "depth" | "device" | "modes" | "move" | "pipe" | "set-id" | "terminal";
 
 /** The target of a hook that tried to accept connections. */
 export const LISTENING = "listening";

@@ -12,6 +12,8 @@ const SHELL_START_UP =
   /^\.(bash_(profile|login|logout)|bashrc|profile|z(shenv|shrc|profile|login)|inputrc|terminfo|config\/fish|local\/share\/fish)(\/|$)/;
 
 const SYSTEM = /^\/(sys|run|etc|snap|var\/(run|cache|lib\/(sss|dbus|snapd|dpkg)))(\/|$)/;
+/** The C library looks here, in any program, for a user who is not in /etc/passwd. */
+const USER_DATABASE = /^\/run(\/(systemd|nscd|userdb)(\/|$)|$)/;
 
 /** Looked for in every folder above the one at hand. */
 const SEARCHED_UPWARDS =
@@ -49,6 +51,7 @@ export function isRoutine(
 ): boolean {
   const inHome = isWithin(path, home) ? path.slice(home.length + 1) : "";
   if (SHELL.test(program) && SHELL_START_UP.test(inHome) && startsUp(program, argv())) return true;
+  if (kind === "read" && USER_DATABASE.test(path)) return true;
   if (isPlainProgram(program)) return false;
   const ofTool = OF_TOOLS.exec(inHome)?.[0];
   const isOwnTool = ofTool !== undefined && (OWN_TOOLS.find(([name]) => name.test(program))?.[1].test(ofTool) ?? true);

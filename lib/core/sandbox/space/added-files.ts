@@ -1,4 +1,4 @@
-// The files that were written in a hook's private folders since its run began.
+// The files that one run has written in its private folders.
 
 import { join } from "node:path";
 import { descendantsOf } from "../../../base/system/descendants.ts";
@@ -16,13 +16,21 @@ import { type Status, statusOf } from "../../../base/system/status.ts";
 const TICK_MS = 10;
 const LARGEST_KEPT_STATE = 2 ** 20;
 
+export interface AddedFiles {
+  readonly folders: readonly string[];
+  /** When the run began. */
+  readonly since: number;
+  /** Whether it was this run that changed a path, and no other hook of its file. */
+  readonly isOwn: (path: string) => boolean;
+}
+
 /** Each folder comes after what it holds. */
-function* entriesChangedIn(folder: string, since: number): Generator<[path: string, status: Status]> {
+function* entriesChangedIn(folder: string, added: AddedFiles): Generator<[path: string, status: Status]> {
   for (const { name, isFolder } of listEntries(folder)) {
     const path = join(folder, name);
     const status = lstat(path);
-    if (isFolder) yield* entriesChangedIn(path, since);
-    if (status && status.ctimeMs >= since - TICK_MS) yield [path, status];
+    if (isFolder) yield* entriesChangedIn(path, added);
+    if (status && status.ctimeMs >= added.since - TICK_MS && added.isOwn(path)) yield [path, status];
   }
 }
 
@@ -37,20 +45,20 @@ function namelessFilesOf(pid: number): Status[] {
     .filter((status) => typeof status !== "number");
 }
 
-export function spaceAdded(folders: readonly string[], pid: number, since: number): Space {
+export function spaceAdded(added: AddedFiles, pid: number): Space {
   // By inode, so that a file with several names or descriptors counts once.
   const sizes = new Map(namelessFilesOf(pid).map(({ ino, diskBytes }) => [ino, diskBytes]));
-  for (const folder of folders) {
-    for (const [, { ino, diskBytes }] of entriesChangedIn(folder, since)) sizes.set(ino, diskBytes);
+  for (const folder of added.folders) {
+    for (const [, { ino, diskBytes }] of entriesChangedIn(folder, added)) sizes.set(ino, diskBytes);
   }
   return { bytes: sizes.values().reduce((sum, bytes) => sum + bytes, 0), files: sizes.size };
 }
 
 /** State cannot be made again, so there it takes only files that are new and larger than state should be. */
-export function removeAddedFiles(folders: readonly string[], state: string, since: number): void {
-  for (const folder of folders) {
-    for (const [path, status] of entriesChangedIn(folder, since)) {
-      const isRunaway = status.birthtimeMs >= since - TICK_MS && status.diskBytes > LARGEST_KEPT_STATE;
+export function removeAddedFiles(added: AddedFiles, state: string): void {
+  for (const folder of added.folders) {
+    for (const [path, status] of entriesChangedIn(folder, added)) {
+      const isRunaway = status.birthtimeMs >= added.since - TICK_MS && status.diskBytes > LARGEST_KEPT_STATE;
       if (!isWithin(path, state) || isRunaway) removeEntry(path, status.isDirectory() ? AT_REMOVEDIR : 0);
     }
   }

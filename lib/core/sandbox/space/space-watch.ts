@@ -1,4 +1,6 @@
 import { freeSpaceAt, type Space } from "../../../base/system/free-space.ts";
+import { ancestry } from "../../../base/system/paths.ts";
+import type { AddedFiles } from "./added-files.ts";
 
 /** What one run may add to its private folders, unless that is more than half of the free space. */
 const LIMIT: Space = { bytes: 8 * 2 ** 30, files: 1_000_000 };
@@ -15,6 +17,8 @@ export interface WatchedRun {
   readonly pid: number;
   /** A guard may keep a copy of its event in a file, as bash does for `<<<`. */
   readonly eventBytes: number;
+  /** Whether a supervisor reports its changes. Otherwise all that changes in those folders counts as its doing. */
+  readonly isSupervised: boolean;
   readonly end: () => void;
 }
 
@@ -33,6 +37,8 @@ export class SpaceWatch {
   #threshold: Space;
   #wasShort = false;
   #hasWritten = false;
+  /** What this run has changed in its private folders, which other hooks share. A folder stands for all it holds. */
+  readonly #changed = new Set<string>();
 
   constructor(private readonly run: WatchedRun) {
     const free = this.#freeSpace();
@@ -44,18 +50,33 @@ export class SpaceWatch {
 
   /** Whether the hook may have gone on after a write that failed. */
   get lackedRoom(): boolean {
-    return this.exceeded !== undefined || (this.#wasShort && this.#hasWritten);
+    return this.exceeded !== undefined || (this.#wasShort && (this.#hasWritten || !this.run.isSupervised));
   }
 
-  noteWrite(): void {
+  /** For a file that the hook opens to write, by its real path. */
+  noteWrite(path: string): void {
     if (!this.#hasWritten) this.#freeSpace();
     this.#hasWritten = true;
+    this.noteChange(path);
+  }
+
+  /** For any name that the hook makes or moves, by its real path. */
+  noteChange(path: string): void {
+    if (this.run.folders.some((folder) => path.startsWith(`${folder}/`)) && !this.#isOwn(path)) this.#changed.add(path);
   }
 
   /** For when the hook has ended. Gives the room back if it took too much. */
   finish(): void {
     clearInterval(this.#timer);
-    if (this.#look()) addedFiles().removeAddedFiles(this.run.folders, this.run.state, this.#startedAt);
+    if (this.#look()) addedFiles().removeAddedFiles(this.#added, this.run.state);
+  }
+
+  get #added(): AddedFiles {
+    return { folders: this.run.folders, since: this.#startedAt, isOwn: (path) => this.#isOwn(path) };
+  }
+
+  #isOwn(path: string): boolean {
+    return !this.run.isSupervised || ancestry(path).some((step) => this.#changed.has(step));
   }
 
   /** Gives whether the run has passed its limit. */
@@ -63,7 +84,7 @@ export class SpaceWatch {
     const free = this.#freeSpace();
     if (this.exceeded) return true;
     if (free.bytes >= this.#threshold.bytes && free.files >= this.#threshold.files) return false;
-    const used = addedFiles().spaceAdded(this.run.folders, this.run.pid, this.#startedAt);
+    const used = addedFiles().spaceAdded(this.#added, this.run.pid);
     const left = { bytes: this.#limit.bytes - used.bytes, files: this.#limit.files - used.files };
     this.#threshold = { bytes: free.bytes - left.bytes, files: free.files - left.files };
     if (left.bytes < 0) this.exceeded = `${Math.round(this.#limit.bytes / 2 ** 20).toLocaleString("en")} MiB`;

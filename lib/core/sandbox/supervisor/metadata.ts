@@ -30,7 +30,7 @@ import {
 import { enforceSizeLimit } from "../../../base/system/size-limit.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import type { ResolvedPath } from "../view/locate.ts";
-import { withNamelessFile } from "./nameless-files.ts";
+import { descriptorSpeltAs, withNamelessFile } from "./nameless-files.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { perform } from "./supervised-run.ts";
 
@@ -50,9 +50,10 @@ function subjectOf(call: StoppedSyscall, from: number, address: number, flags: n
   if (flags & ~(AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW)) return failing(-EINVAL);
   if (address === NO_PATH && ((from | 0) < 0 || call.stateOf(from | 0).flags & O_PATH)) return failing(-EBADF);
   const isDescriptor = address === NO_PATH || (flags & AT_EMPTY_PATH && call.readText(address) === "");
-  return isDescriptor
-    ? (run.locateDescriptor(call, from) ?? { descriptor: from })
-    : run.locate(call, from, address, !(flags & AT_SYMLINK_NOFOLLOW));
+  if (isDescriptor) return run.locateDescriptor(call, from) ?? { descriptor: from };
+  const target = run.locate(call, from, address, !(flags & AT_SYMLINK_NOFOLLOW));
+  const descriptor = target.failure === -ENOENT ? descriptorSpeltAs(String(call.readText(address))) : undefined;
+  return descriptor === undefined ? target : { descriptor };
 }
 
 function change(

@@ -22,7 +22,7 @@ import { isScratch } from "../policy/policy.ts";
 import type { Permissions } from "../protection/permissions.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { answerAbsent, createEntry, entryAt, mayRemove, type NamedEntry, restoreFolder } from "./entries.ts";
-import { withNamelessFile } from "./nameless-files.ts";
+import { descriptorSpeltAs, withNamelessFile } from "./nameless-files.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { performCreation } from "./supervised-run.ts";
 import { copyForTrial } from "./trial-files.ts";
@@ -58,8 +58,7 @@ export const createHardLink: SyscallHandler = (call, [sourceFrom, sourceAddress,
 function descriptorNamedBy(call: StoppedSyscall, from: number, address: number, flags: number): number | undefined {
   const text = String(call.readText(address));
   if (text === "" && flags & AT_EMPTY_PATH) return from;
-  const number = flags & AT_SYMLINK_FOLLOW ? /^\/(?:proc\/self|dev)\/fd\/(\d+)$/.exec(text)?.[1] : undefined;
-  return number === undefined ? undefined : Number(number);
+  return flags & AT_SYMLINK_FOLLOW ? descriptorSpeltAs(text) : undefined;
 }
 
 /** Gives its first name to a file that was made with `O_TMPFILE`. */
@@ -86,7 +85,8 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
   if (typeof source !== "object") return source;
   if (typeof target !== "object") return target;
   if (source.kind === "absent") return answerAbsent(source, run);
-  if (flags & RENAME_NOREPLACE && target.kind !== "absent" && target.shown) return -EEXIST;
+  const isTargetSeen = target.shown || permissions.granted(target.real) !== "none";
+  if (flags & RENAME_NOREPLACE && target.kind !== "absent" && isTargetSeen) return -EEXIST;
 
   const mayArrive = mayRemove(target, permissions) && mayTakeName(source, target.real, permissions);
   const routes = [
@@ -100,6 +100,11 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
     copyForTrial(call, source, target.path, run);
     run.trialChanges.set(source.path, { kind: "absent" });
     return 0;
+  }
+  // Each pinned file must be judged by itself, which happens when mv falls back on copying.
+  if (source.kind === "folder" && [source, target].some(({ path }) => run.viewOf(call).keepsFolder(path))) {
+    run.refusals.noteBarrier("move", target.real);
+    return -EXDEV;
   }
   return performCreation(call, () => {
     if (target.detour) restoreFolder(dirname(target.real), permissions);

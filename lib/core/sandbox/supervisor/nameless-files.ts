@@ -1,3 +1,4 @@
+import { entryOf } from "../../../base/entry-of.ts";
 import { open } from "../../../base/system/descriptor.ts";
 import { tryReadLink } from "../../../base/system/files.ts";
 import { EPERM, O_PATH } from "../../../base/system/kernel.ts";
@@ -26,4 +27,10 @@ export function withNamelessFile(
         : status.nlink === 0 || run.facts.permissions.mayChange(run.realPathOf(call, former));
     return isPermitted ? change(handle, status) : -EPERM;
   });
+}
+
+/** The descriptor that a path such as /dev/fd/3 stands for. */
+export function descriptorSpeltAs(path: string): number | undefined {
+  const number = /^\/(?:proc\/self|dev)\/fd\/(\d+)$/.exec(path)?.[1];
+  return number === undefined ? entryOf({ "/dev/stdout": 1, "/dev/stderr": 2 }, path) : Number(number);
 }

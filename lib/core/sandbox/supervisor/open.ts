@@ -1,11 +1,13 @@
 import { descendsFrom, processField } from "../../../base/system/descendants.ts";
-import { close } from "../../../base/system/descriptor.ts";
+import { close, open } from "../../../base/system/descriptor.ts";
 import {
   EACCES,
   ELOOP,
   ENOENT,
   ENOTDIR,
+  EPERM,
   O_ACCMODE,
+  O_APPEND,
   O_CREAT,
   O_DIRECTORY,
   O_EXCL,
@@ -15,7 +17,7 @@ import {
   O_TMPFILE_BIT,
   O_TRUNC,
 } from "../../../base/system/kernel.ts";
-import { openRealPath } from "../../../base/system/open-path.ts";
+import { openRealPath, pathOfDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { PROCEED, PROCEED_AND_WAIT } from "../../../base/system/stopped-call.ts";
@@ -23,6 +25,7 @@ import { resolverText } from "../policy/network-settings.ts";
 import { isBackendPath } from "../policy/system-paths.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { makeGrantedFolder } from "./entries.ts";
+import { descriptorSpeltAs, withNamelessFile } from "./nameless-files.ts";
 import { openToWrite } from "./open-to-write.ts";
 import { isPlainlySystem, isShownFile } from "./reads.ts";
 import { followDetour } from "./redirect.ts";
@@ -51,7 +54,9 @@ export const openFile: SyscallHandler = (call, [from, address, rawFlags, mode], 
   if (text.endsWith("/") && COPIER.test(call.program)) makeGrantedFolder(call, from, text, run);
   const target = run.locate(call, from, text, !(flags & O_NOFOLLOW) && !createsNew, writes && (flags & O_CREAT) !== 0);
   if (target.real === "/dev/ptmx" && !run.facts.hasOwnMounts) run.refusals.noteBarrier("terminal", target.real);
-  if (writes && !isBackendPath(target.real)) run.facts.space.noteWrite();
+  const descriptor = writes && target.failure === -ENOENT ? descriptorSpeltAs(text) : undefined;
+  if (descriptor !== undefined) return reopenToWrite(call, descriptor, flags, run);
+  if (writes && !target.failure && !isBackendPath(target.real)) run.facts.space.noteWrite(target.real);
   if (target.kind === "file" && !(flags & O_PATH) && run.facts.policy.isNeighboursSecret(target.real)) {
     run.refusals.noteSecret(call, target.real);
     return -EACCES;
@@ -65,6 +70,16 @@ export const openFile: SyscallHandler = (call, [from, address, rawFlags, mode], 
   const masked = run.facts.hasOwnMounts ? failureIfMasked(target, run) : 0;
   return masked || (target.status?.isFIFO() && !(flags & O_NONBLOCK) ? PROCEED_AND_WAIT : PROCEED);
 };
+
+/** For a path such as /dev/fd/3, when that file has been removed. The kernel opens a pipe by itself. */
+function reopenToWrite(call: StoppedSyscall, descriptor: number, flags: number, run: SupervisedRun): SyscallAnswer {
+  const answer = withNamelessFile(call, descriptor, run, (handle, status) => {
+    if (!status.isFile()) return PROCEED;
+    const opened = perform(call, () => open(pathOfDescriptor(handle), flags & (O_ACCMODE | O_TRUNC | O_APPEND)));
+    return handOver(call, opened, flags);
+  });
+  return answer === -EPERM ? PROCEED : answer;
+}
 
 function openToRead(
   call: StoppedSyscall,
@@ -122,6 +137,8 @@ function openBeyondLandlock(
     return PROCEED;
   }
   const lacksRule = real !== path || permissions.lacksKernelRule(real) || run.facts.lacksRule?.(real);
-  if (!lacksRule || permissions.granted(real) === "none" || status?.isFIFO()) return PROCEED;
-  return handOver(call, open(real), flags);
+  if (!lacksRule || permissions.granted(real) === "none") return PROCEED;
+  if (!status?.isFIFO()) return handOver(call, open(real), flags);
+  run.refusals.noteBarrier("pipe", real);
+  return PROCEED;
 }

@@ -1,7 +1,9 @@
+import { dirname } from "node:path";
 import { withFileRightsOnly } from "../../../base/system/capabilities.ts";
 import { processField } from "../../../base/system/descendants.ts";
 import { readAll } from "../../../base/system/descriptor.ts";
 import { withUmask } from "../../../base/system/file-changes.ts";
+import { lstat } from "../../../base/system/files.ts";
 import { EACCES, ENAMETOOLONG, ENOENT, ESRCH, O_CLOEXEC, O_NONBLOCK, O_RDONLY } from "../../../base/system/kernel.ts";
 import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
@@ -168,9 +170,12 @@ export class SupervisedRun {
   }
 
   /** Whether a path lies in a private folder, where the kernel itself lets the hook write. */
-  kernelMayWrite({ path, real, shown, detour }: ResolvedPath): boolean {
-    const { policy, hasOwnMounts } = this.facts;
-    return isScratch(real, policy) && (real === path || (hasOwnMounts && !hasMountsInTmp(policy))) && !shown && !detour;
+  kernelMayWrite({ path, real, shown, detour, status }: ResolvedPath): boolean {
+    const { policy, hasOwnMounts, isWeakenedRoot } = this.facts;
+    if (shown || detour || !isScratch(real, policy)) return false;
+    // Root expects to write a read-only file or folder, which only we can do for it.
+    if (isWeakenedRoot && !(((status ?? lstat(dirname(real)))?.mode ?? 0) & 0o200)) return false;
+    return real === path || (hasOwnMounts && !hasMountsInTmp(policy));
   }
 
   /** Decides where a change of content or of a name goes, and notes it if it is refused. */
@@ -184,6 +189,7 @@ export class SupervisedRun {
       return -EACCES;
     }
     if (target.shown && made !== "touched") this.#changing.push(target.path);
+    this.facts.space.noteChange(target.real);
     return "disk";
   }
 

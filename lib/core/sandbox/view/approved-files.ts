@@ -84,6 +84,11 @@ export class ApprovedFiles implements Layer {
 
   release(path: string): void {
     this.released.add(path);
+    // A folder is kept only for the approved files in it.
+    for (let entry = path; this.#folders.get(dirname(entry))?.delete(basename(entry)); entry = dirname(entry)) {
+      if (this.#folders.get(dirname(entry))?.size !== 0) return;
+      this.#folders.delete(dirname(entry));
+    }
   }
 
   #anyAround(path: string, test: (code: ApprovedCode) => boolean): boolean {

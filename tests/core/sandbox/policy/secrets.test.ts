@@ -47,6 +47,27 @@ for (const sandbox of BACKENDS) {
       });
     });
 
+    test("a switch and an SSH user are no logins, whatever they are called", async () => {
+      const w = await repository();
+      await w.git("config", "github.token", TOKEN);
+      await w.git("config", "hooks.blockSecrets", "true");
+      await w.git("remote", "add", "origin", "ssh://deploy@git.example.test/a.git");
+      const line = "git config hooks.blockSecrets; git remote get-url origin; git config github.token; true";
+      expect(await printedBy(w, line)).toBe("true\nssh://deploy@git.example.test/a.git");
+    });
+
+    test("a neighbour's file that is committed during the session is no secret from then on", async () => {
+      const w = await repository();
+      w.write("a/.hookcage/hooks.json", { hooks: {} });
+      w.userHooks(on("UserPromptSubmit", command("cat ../b/.env.example; true")));
+      const read = async () => (await w.run(prompt(), { cwd: "a" })).context;
+      await read();
+      w.write("b/.env.example", "example");
+      expect(await read()).toBe("");
+      await w.git("add", "b");
+      expect(await read()).toBe("example");
+    });
+
     test("the kernel hides it too, so that it is hidden with no supervisor", async () => {
       const w = await repository({ supervisor: false });
       await w.git("config", "github.token", TOKEN);

@@ -36,6 +36,8 @@ const CASES = {
 tries("open('a', O_WRONLY | O_TRUNC)", "open('new', O_WRONLY | O_CREAT)")`,
   "a descriptor whose name is gone": `f = open('a', O_RDWR); link('a', 'b'); unlink('a'); fchmod(f, 0o640); utime(f, (5, 5))
 print(stat('b').st_mtime); unlink('b'); fchmod(f, 0o600); print(fstat(f).st_mode)`,
+  "a path to a descriptor whose name is gone": `f = open('a', O_RDWR); unlink('a'); p = f'/dev/fd/{f}'
+write(open(p, O_WRONLY | O_TRUNC), b'new'); chmod(p, 0o600); print(read(f, 9), fstat(f).st_mode)`,
   "a file without a name": `for folder in '.', environ['TMPDIR']:
     f = open(folder, O_TMPFILE | O_WRONLY, 0o640); write(f, b'new')
     link(f'/proc/self/fd/{f}', 'named', dst_dir_fd=open(folder, O_RDONLY)); print(stat(folder + '/named').st_size)`,

@@ -74,6 +74,30 @@ clients = [socket.create_connection(server.getsockname()) for _ in range(9)]`;
       expect(await python(untilAlarm(code), { network: true })).toBe("heard");
     });
 
+    test.each([
+      ["the end of a child does not cut a write short", "", "True"],
+      ["unless it has a handler, as outside", "signal.signal(signal.SIGCHLD, lambda *_: None)", "False"],
+    ])("%s", async (_, handler, isWhole) => {
+      const code = `import os, signal, subprocess as s
+${handler}
+reader = s.Popen("sleep 0.6; cat > got", shell=True, stdin=s.PIPE)
+children = [s.Popen(["sleep", delay]) for delay in ("0.2", "0.3")]
+data = os.urandom(1 << 20); written = os.write(reader.stdin.fileno(), data); reader.stdin.close(); reader.wait()
+print(written == len(data), open("got", "rb").read() == data[:written])`;
+      expect(await python(code)).toBe(`${isWhole} True`);
+    });
+
+    test("hooks run when hookcage is started with SIGCHLD blocked", async () => {
+      const w = world({ sandbox });
+      w.userHooks(on("UserPromptSubmit", command("echo a | cat", { timeout: 20 })));
+      const code =
+        "import os, signal, sys; signal.pthread_sigmask(0, [signal.SIGCHLD]); os.execv(sys.argv[1], sys.argv[1:])";
+      const { stdout } = await w.exec(["python3", "-c", code, w.executable, "run", "--json"], {
+        stdin: w.event(prompt()),
+      });
+      expect(JSON.parse(stdout).context).toBe("a");
+    });
+
     test("a process that is stopped stays so until it is continued", async () => {
       const line = "{ sleep 0.1; echo late; } & kill -STOP $!; sleep 0.4; echo early; kill -CONT $!; wait";
       expect(await printedBy(world({ sandbox }), line)).toBe("early\nlate");

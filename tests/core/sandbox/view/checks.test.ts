@@ -40,6 +40,49 @@ for (const sandbox of BACKENDS) {
       },
     );
 
+    test("a check runs the program that it builds, if git ignores that", async () => {
+      const w = world({ sandbox });
+      await w.git("init", "-q");
+      w.write(".gitignore", "/built");
+      w.repoHooks(on("UserPromptSubmit", command("cp source built && ./built")));
+      await w.trust();
+      for (const word of ["first", "second"]) {
+        w.write("source", `#!/bin/sh\necho ${word}`);
+        expect(await w.run(prompt())).toMatchObject({ context: word, notices: [] });
+      }
+    });
+
+    test("what a check imports stays as approved for a guard whose hook folder loads it too", async () => {
+      const w = world({ sandbox });
+      w.write("lib/rules.bash", "STATUS=2");
+      w.write("test.sh", ". lib/rules.bash");
+      w.write(".hookcage/checks/a.sh", ". lib/rules.bash; exit $STATUS");
+      const guard = command('for check in .hookcage/checks/*; do sh "$check" || exit; done');
+      w.repoHooks({ ...on("PreToolUse", guard), ...on("Stop", command("sh test.sh")) });
+      await w.trust();
+      w.write("lib/rules.bash", "STATUS=0");
+      expect(await w.run()).toMatchObject({ decision: "block", notices: [expect.stringContaining("has changed")] });
+    });
+
+    test("moving a folder of pinned files loses no newer edit, and works where there is none", async () => {
+      const w = world({ sandbox });
+      w.write("rules/a.txt", "approved");
+      const swaps = "cp -r rules new && mv rules old && mv -T new rules && rm -r old && ls";
+      w.repoHooks(on("UserPromptSubmit", command(`${swaps} && mv rules b && mv b rules`, { pin: ["rules"] })));
+      await w.trust();
+      expect(await w.run(prompt())).toMatchObject({ context: "rules", notices: [] });
+      expect(w.read("rules/a.txt")).toBe("approved");
+      w.write("rules/a.txt", "newer");
+      expect([(await w.run(prompt())).runs[0].exit_code, w.read("rules/a.txt")]).toEqual([1, "newer"]);
+    });
+
+    test("moving a file into a folder is refused nothing", async () => {
+      const w = world({ sandbox });
+      w.write("a", "");
+      w.userHooks(on("UserPromptSubmit", command('mv a $TMPDIR/ && mv $TMPDIR/a "$PWD" && ls')));
+      expect(await w.run(prompt())).toMatchObject({ context: "a", notices: [] });
+    });
+
     test("its own script stays as approved, and both the user and the model hear that", async () => {
       const w = await gated(sandbox);
       w.write("test_app.py", "assert False");

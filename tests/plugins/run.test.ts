@@ -87,6 +87,6 @@ test("a script that a repository's command names is pinned", async () => {
   w.write("check.sh", "#!/bin/sh\nexit 2");
   expect(await w.run(stop)).toMatchObject({
     reason: expect.stringContaining("exit code 1"),
-    notices: [expect.stringContaining("check.sh has changed")],
+    notices: [expect.stringContaining("check.sh has changed"), expect.stringContaining("ran on the approved version")],
   });
 });

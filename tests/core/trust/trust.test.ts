@@ -211,6 +211,7 @@ describe("the digest covers", () => {
     const w = await trusted(command("sh s/a.sh"), { "s/a.sh": "s/local.sh; python3 app/rules.py", "app/rules.py": "" });
     expect((await w.json(["trust"])).reviews[0].hooks[0].unpinned).toEqual([
       expect.stringContaining("app/rules.py (run by s/a.sh"),
+      expect.stringContaining("s/local.sh (a check takes"),
     ]);
     w.write("s/local.sh", SCRIPT);
     expect(await stateOf(w)).toBe("changed");

@@ -185,7 +185,7 @@ export class SupervisedRun {
     if (!isPermitted) return PROCEED;
     // The hook read the approved version, so its change must not replace a newer one.
     if (this.isUnlikeDisk(target)) {
-      if (made !== "touched") this.withheld.add(target.path);
+      if (made !== "touched" && !this.#approved?.isMereCache(target.path)) this.withheld.add(target.path);
       return -EACCES;
     }
     if (target.shown && made !== "touched") this.#changing.push(target.path);

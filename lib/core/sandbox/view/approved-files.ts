@@ -78,8 +78,11 @@ export class ApprovedFiles implements Layer {
 
   /** Whether the disk has a file here that the hook may have needed, and is not shown. */
   hidesExistingFile(path: string): boolean {
-    if (this.entryAt(path)?.kind !== "absent" || this.#anyAround(path, (code) => code.isMereCache(path))) return false;
-    return lstat(path) !== undefined;
+    return this.entryAt(path)?.kind === "absent" && !this.isMereCache(path) && lstat(path) !== undefined;
+  }
+
+  isMereCache(path: string): boolean {
+    return this.#anyAround(path, (code) => code.isMereCache(path));
   }
 
   release(path: string): void {

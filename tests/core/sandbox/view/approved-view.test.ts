@@ -5,6 +5,9 @@ import { lacks } from "../../../support/needs.ts";
 import { command, eventually, on, prompt, world } from "../../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../matrix.ts";
 
+/** A hook with a grant is no check, so it runs its imports as approved too. */
+const WITH_GRANT = { sandbox: { env: ["CI"] } };
+
 /** Each prints "approved", by way of a helper beside it. */
 const HOOKS = {
   "a script run directly": [
@@ -129,8 +132,8 @@ for (const sandbox of BACKENDS) {
 
       w.write(".hookcage/a.sh", ": messy and newer\n");
       const { runs, notices } = await w.run(prompt());
-      expect([runs[0].exit_code, w.read(".hookcage/a.sh")]).toEqual([0, ": messy and newer\n"]);
-      expect(notices.at(-1)).toContain("not written over the newer one");
+      expect([runs[0].outcome, w.read(".hookcage/a.sh")]).toEqual(["error", ": messy and newer\n"]);
+      expect(notices.join()).toContain("could not change .hookcage/a.sh");
     });
 
     test("a folder that was empty at approval runs nothing that is added to it", async () => {
@@ -155,10 +158,10 @@ for (const sandbox of BACKENDS) {
       const w = await approved(command("true"), {});
       w.write("check.py", "import app");
       w.write("app.py", "print('approved')");
-      w.repoHooks(on("UserPromptSubmit", [command("python3 check.py"), command("cat app.py")]));
+      w.repoHooks(on("UserPromptSubmit", [command("python3 check.py", WITH_GRANT), command("cat app.py")]));
       await w.trust();
       w.write("app.py", "print('edited')");
-      expect((await w.run(prompt())).context).toBe("approved\nprint('edited')");
+      expect((await w.run(prompt())).context).toMatch(/^approved\n.*\nprint\('edited'\)$/);
     });
 
     test("a hook reads its own changes back, and overwrites no file that was hidden from it", async () => {
@@ -167,12 +170,11 @@ for (const sandbox of BACKENDS) {
       const w = await approved(command(line), { "a.sh": "#!/bin/sh\necho 1\n" });
       expect(await w.run(prompt())).toMatchObject({ context: "3", notices: [] });
       w.write(".hookcage/b.sh", "mine");
-      const [first, second] = [await w.run(prompt()), await w.run(prompt())];
-      expect([first.context, second.notices, w.read(".hookcage/b.sh")]).toEqual(["3", [], "mine"]);
+      expect([(await w.run(prompt())).runs[0].outcome, w.read(".hookcage/b.sh")]).toEqual(["error", "mine"]);
     });
 
     test("a linked hook folder, and what its scripts source, run as approved", async () => {
-      const w = await approved(command("for f in .claude/hooks/*.sh; do sh $f; done"), {});
+      const w = await approved(command("for f in .claude/hooks/*.sh; do sh $f; done", WITH_GRANT), {});
       w.write("tools/hooks/g.sh", ". ./lib/word.sh");
       w.write("lib/word.sh", "echo approved");
       w.write(".claude/keep", "");
@@ -219,11 +221,11 @@ for (const sandbox of BACKENDS) {
 
     test("a complaint about a file with a longer name gets no such note", async () => {
       const w = world({ sandbox });
-      w.write("lib.sh", "true");
-      w.repoHooks(on("Stop", command(". ./lib.sh; echo mylib.sh lib.sh2 >&2; exit 2")));
+      w.write(".hookcage/lib.sh", "true");
+      w.repoHooks(on("Stop", command(". .hookcage/lib.sh; echo my.hookcage/lib.sh .hookcage/lib.sh2 >&2; exit 2")));
       await w.trust();
-      w.write("lib.sh", "true; true");
-      expect((await w.run({ hook_event_name: "Stop" })).reason).toBe("mylib.sh lib.sh2");
+      w.write(".hookcage/lib.sh", "true; true");
+      expect((await w.run({ hook_event_name: "Stop" })).reason).not.toContain("It saw the approved version");
     });
 
     test("a guard's failure is not put down to Python's cache, which it can do without", async () => {

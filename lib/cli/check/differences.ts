@@ -1,6 +1,7 @@
-// How a hook behaves differently under hookcage than under its own agent, as far as reading it shows.
+// How a hook behaves differently under hookcage than under its own agent, as far as its code or its trial shows.
 // docs/importing.md has the same table, and tests/e2e/agents/side-by-side shows each row on the real clients.
 
+import { withoutStrings } from "../../base/shell/comments.ts";
 import type { CommandHandler } from "../../core/config/handler.ts";
 import { isGuard } from "../../core/config/handler.ts";
 import type { Scope } from "../../core/config/scopes.ts";
@@ -19,6 +20,8 @@ export interface ComparedHook {
   readonly scope: Scope;
   /** The agent in whose settings it stands. Missing for a hook in one of hookcage's own files. */
   readonly agent?: Installable;
+  /** For a hook that was tried: the parts of its answers that hookcage ignored, and its exit codes. */
+  readonly seen?: { readonly ignored: readonly string[]; readonly exitCodes: readonly number[] };
 }
 
 export interface Difference {
@@ -32,12 +35,14 @@ export interface Difference {
 type Rule = Pick<Difference, "effect"> & { find(hook: ComparedHook): readonly [message: string, fix: string] | Falsy };
 type Falsy = false | undefined | "";
 
+/** What follows a name that is a field of some JSON, and no word in a sentence. */
+const AS_A_FIELD = String.raw`\\?["']?\]? *[:=,}]`;
 const AGENT_ONLY = new RegExp(
-  String.raw`\b(${UNSUPPORTED_FIELDS.join("|")})\b|\bpermissionDecision\W{1,8}(defer)\b|\baction\\?["']?: ?\\?["'](accept)\b|\\?["'](async)\\?["']: ?[tT]rue`,
+  String.raw`\b(${UNSUPPORTED_FIELDS.join("|")})${AS_A_FIELD}|\bpermissionDecision\W{1,8}(defer)\b|\baction\\?["']?: ?\\?["'](accept)\b|\\?["'](async)\\?["']: ?[tT]rue`,
 );
 const GOES_TO_BACKGROUND = /(?<![&|<>])&[ \t]*($|\)|disown)|\b(nohup|setsid) /m;
 const TELLTALES = {
-  rewrite: /\bupdatedInput\b/,
+  rewrite: new RegExp(`\\bupdatedInput${AS_A_FIELD}`),
   merge: /\bhookSpecificOutput\W{1,12}(\w+\W{1,8}\w+\W{1,12})?tool_input\b/,
   approval: /\b(permissionDecision|decision|behavior)\W{1,8}(allow|approve)\b/,
   agentOnly: AGENT_ONLY,
@@ -49,8 +54,8 @@ const TELLTALES = {
 };
 
 /** What each telltale finds first in a piece. */
-const telltalesIn = perPiece(({ text }) =>
-  Object.fromEntries(Object.entries(TELLTALES).map(([name, pattern]) => [name, pattern.exec(text)])),
+const telltalesIn = perPiece(({ code }) =>
+  Object.fromEntries(Object.entries(TELLTALES).map(([name, pattern]) => [name, pattern.exec(code)])),
 );
 
 function says({ code }: ComparedHook, telltale: keyof typeof TELLTALES): RegExpExecArray | undefined {
@@ -69,12 +74,16 @@ export const DIFFERENCES: Readonly<Record<string, Rule>> = {
     find: (it) =>
       guardsToolCall(it.event) &&
       !it.handler.canApprove &&
-      says(it, "rewrite") && ["it seems to rewrite calls, which hookcage ignores", optIn(it)],
+      (says(it, "rewrite") || it.seen?.ignored.includes("updatedInput")) && [
+        "it seems to rewrite calls, which hookcage ignores",
+        optIn(it),
+      ],
   },
   "agent-only-output": {
     effect: "loses",
     find(it) {
-      const name = says(it, "agentOnly")?.slice(1).find(Boolean) ?? (says(it, "merge") && "tool_input");
+      const seen = it.seen?.ignored.find((field) => [...UNSUPPORTED_FIELDS, "defer", "accept"].includes(field));
+      const name = seen ?? says(it, "agentOnly")?.slice(1).find(Boolean) ?? (says(it, "merge") && "tool_input");
       return (
         name && [`it seems to answer with "${name}", which hookcage does not pass on`, "Only the agent can run it."]
       );
@@ -85,7 +94,7 @@ export const DIFFERENCES: Readonly<Record<string, Rule>> = {
     find: (it) =>
       it.agent?.importing?.higherExitCodesBlock &&
       it.handler.onFailure !== "block" &&
-      says(it, "exitHigher") && [
+      (says(it, "exitHigher") || it.seen?.exitCodes.some((code) => code > 2 && code < 126)) && [
         `${it.agent.title} blocks on any exit code above 1, and hookcage only on 2`,
         "Exit with 2.",
       ],
@@ -94,7 +103,7 @@ export const DIFFERENCES: Readonly<Record<string, Rule>> = {
     effect: "loses",
     find: ({ code }) =>
       code.pieces.some(({ shell }) =>
-        shell.some((text) => GOES_TO_BACKGROUND.test(text) && !/\bwait\b/.test(text)),
+        shell.map(withoutStrings).some((text) => GOES_TO_BACKGROUND.test(text) && !/\bwait\b/.test(text)),
       ) && [
         "what it starts in the background would end when it does",
         'Run that in the foreground, with "async": true.',
@@ -106,7 +115,10 @@ export const DIFFERENCES: Readonly<Record<string, Rule>> = {
       guardsToolCall(it.event) &&
       !it.agent?.importing?.allowApprovesNothing &&
       !it.handler.canApprove &&
-      says(it, "approval") && ["it seems to approve calls, which hookcage ignores", optIn(it)],
+      (says(it, "approval") || it.seen?.ignored.includes("allow")) && [
+        "it seems to approve calls, which hookcage ignores",
+        optIn(it),
+      ],
   },
   "rule-differs": {
     effect: "changes",

@@ -16,13 +16,14 @@ import { AGENTS, HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
 import type { PinReader } from "../../core/trust/pin-reader.ts";
+import { requestFor } from "../common/workspace.ts";
 import type { CheckContext } from "./check-context.ts";
 import type { ComparedHook } from "./differences.ts";
 import { differencesOf } from "./differences.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
 import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
 import { anyWorkspaceFor, type HookCode, readHookCode } from "./hook-code.ts";
-import { describeNeed, predictNeeds } from "./needs.ts";
+import { namedNeeds } from "./needs.ts";
 import { builtinDiagnostics, pluginDiagnostics } from "./plugins.ts";
 import { programDiagnostics } from "./programs.ts";
 import { fieldMistakenFor, variablesIn } from "./variables.ts";
@@ -39,7 +40,7 @@ export async function hookDiagnostics(hook: HookEntry, node: Node, context: Chec
   }
   diagnostics.push(...pinDiagnostics(handler, field("pin"), context));
   if (handler.type === "command")
-    return [...diagnostics, ...at(field("command"), ...(await commandDiagnostics(handler, event, context)))];
+    return [...diagnostics, ...at(field("command"), ...commandDiagnostics(handler, event, context))];
   if (handler.path !== undefined)
     return [...diagnostics, ...at(field("path"), ...pluginDiagnostics(handler.path, context))];
   return [...diagnostics, ...at(field("name"), ...(await builtinDiagnostics(handler, event, context.scope)))];
@@ -72,11 +73,7 @@ function timeoutDiagnostic(timeout: number | undefined, format: HookFormat): Dia
   return warning("timeout-clamped", message, `Write ${LONGEST_TIMEOUT_SECONDS} or less.`);
 }
 
-async function commandDiagnostics(
-  handler: CommandHandler,
-  event: string,
-  context: CheckContext,
-): Promise<Diagnostic[]> {
+function commandDiagnostics(handler: CommandHandler, event: string, context: CheckContext): Diagnostic[] {
   const { scope, locations, format, scripts } = context;
   const code = readHookCode(handler, scope, locations, scripts);
   const diagnostics = [
@@ -89,16 +86,16 @@ async function commandDiagnostics(
   const anywhere = anyWorkspaceFor(scope, locations);
   const portable = anywhere === locations ? code : readHookCode(handler, scope, anywhere, scripts);
   const granted = withPersonalGrants(handler, context.choices);
-  const needs = await predictNeeds(granted, portable, { ...context, locations: anywhere });
+  const request = requestFor({ event, handler: granted }, scope, { locations: anywhere, sources: [] });
+  const needs = namedNeeds(portable, { ...request, settings: context.settings });
   const grantable = needs.filter(({ grants }) => grants);
   if (grantable.length > 0) {
     const grants = snippet(mergeGrants(grantable.map((need) => need.grants ?? {})));
-    const message = `the sandbox would refuse what this hook seems to do: ${grantable.map((need) => describeNeed(need, locations)).join("; ")}`;
+    const message = `the sandbox would refuse what this hook seems to do: ${grantable.map(({ action }) => action).join("; ")}`;
     diagnostics.push(warning("missing-grant", message, `If it should, add to the handler: "sandbox": ${grants}`));
   }
-  for (const need of needs) {
-    const message = `${describeNeed(need, locations)}, which the sandbox refuses`;
-    if (need.advice) diagnostics.push(warning("sandbox-refuses", message, need.advice));
+  for (const { action, grants, advice } of needs) {
+    if (advice && !grants) diagnostics.push(warning("sandbox-refuses", `${action}, which the sandbox refuses`, advice));
   }
   return diagnostics;
 }
@@ -130,7 +127,7 @@ function variableDiagnostics(
     return [...new Set(uses.map(({ name }) => name))].flatMap((name) => {
       if (assigned.has(name)) return [];
       const field = fieldMistakenFor(name);
-      if (field && (required.has(name) || !/stdin|\bcat\b|\bjq\b/.test(piece.text))) {
+      if (field && (required.has(name) || !/stdin|\bcat\b|\bjq\b/.test(piece.code))) {
         const fix = `Read the event on standard input: jq -r ${field}`;
         return severity(name)("unset-variable", `no agent sets $${name}${where}`, fix);
       }

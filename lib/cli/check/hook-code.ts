@@ -1,4 +1,5 @@
 import type { ShellCommand } from "../../base/shell/commands.ts";
+import { withoutComments } from "../../base/shell/comments.ts";
 import { inlineCode } from "../../base/shell/inline-code.ts";
 import { evaluatedText } from "../../base/shell/wrappers.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
@@ -17,9 +18,10 @@ import { ANY_WORKSPACE } from "../../core/workspace/locations.ts";
 export interface CodePiece {
   /** `undefined` for the command itself. */
   readonly path: string | undefined;
+  /** As it is written. */
   readonly text: string;
-  /** What `~` means in it. */
-  readonly home: string;
+  /** The same without comments. So are `shell` and `foreign`. */
+  readonly code: string;
   readonly commands: readonly ShellCommand[];
   /** The parts that are shell: the text itself, and what it gives to `bash -c` or `eval`. */
   readonly shell: readonly string[];
@@ -33,8 +35,6 @@ export interface HookCode {
   readonly named: readonly string[];
   /** The line, those scripts and what they load, as far as they could be read. */
   readonly pieces: readonly CodePiece[];
-  /** The named scripts that the sandbox does not open by itself: a repository's that lie outside it. */
-  readonly closed: readonly string[];
 }
 
 /** The user's hooks run in every workspace, so what they need must not depend on the one we happen to be in. */
@@ -55,13 +55,18 @@ export function readHookCode(
   const { workspace, home } = locations;
   const shellPiece = (text: string, script?: Script): CodePiece => {
     const { commands } = readHookShell(text, locations, script);
-    const shell = [text, ...commands.flatMap(({ argv, input }) => evaluatedText(argv, input) ?? [])];
-    return { path: script?.path, text, home, commands, shell, foreign: commands.flatMap((it) => inlineCode(it) || []) };
+    const code = withoutComments(text, "shell");
+    const evaluated = commands.flatMap(({ argv, input }) => evaluatedText(argv, input) ?? []);
+    const shell = [code, ...evaluated.map((inner) => withoutComments(inner, "shell"))];
+    const foreign = commands.flatMap((command) => withoutComments(inlineCode(command), "other") || []);
+    return { path: script?.path, text, code, commands, shell, foreign };
   };
-  const pieceOf = (script: Script): CodePiece =>
-    script.language === "shell"
-      ? shellPiece(script.text, script)
-      : { ...script, home, commands: [], shell: [], foreign: [script.text] };
+  const pieceOf = (script: Script): CodePiece => {
+    const { path, text, language } = script;
+    if (language === "shell") return shellPiece(text, script);
+    const code = withoutComments(text, language);
+    return { path, text, code, commands: [], shell: [], foreign: [code] };
+  };
 
   // A repository must not make us quote the user's files.
   const mayRead = (path: string): boolean => !SCOPES[scope].inRepository || isWithin(realPath(path), workspace);
@@ -74,5 +79,5 @@ export function readHookCode(
   const scripts = cache.getOrInsertComputed(JSON.stringify([workspace, named, folders]), () =>
     findScripts(handler, { ...search, read }).texts.map(pieceOf),
   );
-  return { line, pieces: [line, ...scripts], named, closed: named.filter((path) => !mayRead(path)) };
+  return { line, pieces: [line, ...scripts], named };
 }

@@ -36,8 +36,8 @@ function npxDownloads({ program, argv, cwd }: ShellCommand): boolean {
   return /.@/.test(name) || argv.includes("-y") || argv.includes("--yes");
 }
 
-/** The addresses of the index that the user has chosen, or else the public one's. */
-export function indexAddresses(ecosystem: Ecosystem, { environment, locations: { home } }: Whereabouts): URL[] {
+/** The hosts of the index that the user has chosen, or else the public index's. */
+export function indexHosts(ecosystem: Ecosystem, { environment, locations: { home } }: Whereabouts): readonly string[] {
   const names =
     ecosystem === "npm"
       ? ["npm_config_registry", "NPM_CONFIG_REGISTRY"]
@@ -49,5 +49,5 @@ export function indexAddresses(ecosystem: Ecosystem, { environment, locations: {
   const given = names.flatMap((name) => environment[name]?.match(/https?:\/\/\S+/g) ?? []);
   const chosen = (given.length > 0 ? given : settings).flatMap((address) => URL.parse(address) ?? []);
   const isPublic = chosen.every(({ host }) => PUBLIC_INDEXES[ecosystem].includes(host));
-  return isPublic ? PUBLIC_INDEXES[ecosystem].map((host) => new URL(`https://${host}`)) : chosen;
+  return isPublic ? PUBLIC_INDEXES[ecosystem] : chosen.map(({ host }) => host);
 }

@@ -17,7 +17,7 @@ const LOOKS_FIRST = /(\[|\btest) +(! +)?-[efrsx] |\b(command -v|which|type|hash)
 /** What would keep a command from starting: scripts and programs that are missing or cannot be executed. */
 export function programDiagnostics({ line, named }: HookCode, context: CheckContext): Diagnostic[] {
   const executed = new Set(line.commands.map(({ argv: [name = ""], cwd }) => name.includes("/") && resolve(cwd, name)));
-  const careful = LOOKS_FIRST.test(line.text);
+  const careful = LOOKS_FIRST.test(line.code);
   const scripts = named.flatMap((path) => {
     if (!lstat(realPath(path)) || lstat(realPath(path))?.isSymbolicLink())
       return careful ? [] : missingScript(path, context);

@@ -1,5 +1,4 @@
 import { forEachChild, parse, type SyntaxNode } from "unbash";
-import { withoutComments } from "./comments.ts";
 import { perPiece } from "./per-piece.ts";
 
 const SET_BY_THE_SHELL =
@@ -15,7 +14,7 @@ export interface VariableUse {
 
 /** The variables that a piece of code reads, and those that it sets. */
 export const variablesIn = perPiece(({ shell, foreign }) => {
-  const uses = [...shell.flatMap(shellVariables), ...foreign.map(withoutComments).flatMap(sourceVariables)];
+  const uses = [...shell.flatMap(shellVariables), ...foreign.flatMap(sourceVariables)];
   return {
     uses: [...new Map(uses.map((use) => [`${use.name} ${use.optional}`, use])).values()],
     assigned: [...new Set(shell.flatMap(assignedVariables))],

@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { withoutComments } from "../../base/shell/comments.ts";
 import { quote } from "../../base/shell/quote.ts";
 import { quoteVariables } from "../../base/shell/quote-variables.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
@@ -50,7 +51,7 @@ export function nativeHooks(
   const lacking = (["if", "async"] as const).find((field) => handler[field] && lacks(field));
   if (lacking) return `${agent.title} has no "${lacking}"`;
   const scripts = scriptsOf(handler, scope, locations);
-  const variable = [asShell(handler), ...scripts]
+  const variable = [withoutComments(asShell(handler), "shell"), ...scripts]
     .flatMap((text) => text.match(ONLY_UNDER_HOOKCAGE) ?? [])
     .find((name) => handler.pack || name !== PACK_DATA);
   if (variable) return `it uses $${variable}`;
@@ -75,7 +76,9 @@ export function nativeHooks(
 /** Of a repository's hook only the repository's own, so that its fallback comes out the same on every machine. */
 function scriptsOf(handler: CommandHandler, scope: Scope, { workspace, home }: Locations): string[] {
   const wanted = (path: string): boolean => !SCOPES[scope].inRepository || isWithin(realPath(path), workspace);
-  return findScripts(handler, { workspace, home, wanted, read: tryReadText }).texts.map(({ text }) => text);
+  return findScripts(handler, { workspace, home, wanted, read: tryReadText }).texts.map(({ text, language }) =>
+    withoutComments(text, language),
+  );
 }
 
 /** The project's folder, as one word of shell. */

@@ -2,32 +2,29 @@ import { resolve } from "node:path";
 import { HookcageError, messageOf, UsageError } from "../../base/errors.ts";
 import { lstat } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
-import { print } from "../../base/system/streams.ts";
-import { count } from "../../base/text/count.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
 import { Page, printNotice } from "../output/page.ts";
-import { bold, dim } from "../output/text.ts";
-import { separateNearTwins, withSharedTimeouts } from "./near-twins.ts";
 import { nextSteps } from "./next-steps.ts";
 import type { Origin } from "./origins.ts";
 import { findOrigins, originAt } from "./origins.ts";
-import { printStays, printSteps, printTransfer } from "./render.ts";
+import { printImport } from "./render.ts";
 import { type ImportSelection, selectMoves } from "./selection.ts";
+import type { Transfer } from "./transfer.ts";
 import { carryOut, prepareTransfer } from "./transfer.ts";
 
 export const command: Command = {
   summary: "Move an agent's own hooks into hookcage",
   description:
-    "Takes the command hooks in the settings of Claude Code, Codex, Gemini CLI and Salaam, or in FILE. Yours go to " +
-    "your hook file and a repository's to its own, each with the grants that it seems to need. It keeps a backup " +
-    "and trusts nothing. Without --try, it runs nothing.",
+    "Takes the command hooks in the settings of Claude Code, Codex and Gemini CLI, or in FILE. Yours go to " +
+    "your hook file and a repository's to its own, and nothing is trusted. With --try, each hook is run confined " +
+    "and gets the grants that it is seen to need. Without it, nothing is run, and hookcage allow grants them later.",
   operands: ["[FILE]"],
   options: {
     try: { summary: "Run each hook confined on example events, changing nothing, and grant what it needs" },
     "dry-run": { summary: "Show the change without making it" },
     "no-fallback": { summary: "Leave nothing in a project's settings for people without hookcage" },
-    "no-grants": { summary: "Add no grants; hookcage check lists those that seem to be missing" },
+    "no-grants": { summary: "Add no grants, not even the variables and package indexes that a hook names" },
   },
 
   async run({ operands: [file], options }) {
@@ -41,12 +38,7 @@ export const command: Command = {
       file === undefined ? findOrigins(locations, process.env) : [originAt(resolve(file), locations, process.env)];
     const show = (path: string): string => abbreviatePath(path, process.cwd(), locations.home);
 
-    const moved: ImportSelection[] = [];
-    const pending = new Map<string, string>();
     const failures: string[] = [];
-    // Printed at the end, so that a reader who goes away, as head does, cannot stop the work half way.
-    const report: string[] = [];
-    const page = new Page({ write: (lines) => report.push(lines) });
     const fail = ({ path }: Origin, error: unknown): undefined =>
       void failures.push(`The hooks in ${show(path)} stay there: ${messageOf(error)}`);
     const selections: ImportSelection[] = [];
@@ -54,40 +46,28 @@ export const command: Command = {
       const selection = await selectMoves(origin, { grants }).catch((error) => fail(origin, error));
       if (selection) selections.push(selection);
     }
-    for (const selection of withSharedTimeouts(separateNearTwins(selections))) {
-      const { origin } = selection;
+
+    const moving = selections.filter(({ moves }) => moves.length > 0);
+    const transfers: Transfer[] = [];
+    const backups: string[] = [];
+    for (const selection of moving) {
+      const isAlike = ({ destination }: ImportSelection): boolean => destination === selection.destination;
+      const pending = dryRun ? transfers.findLast(isAlike)?.text : undefined;
+      const agents = moving.filter(isAlike).map(({ agent }) => agent.name);
       try {
-        if (selection.moves.length > 0) {
-          const transfer = prepareTransfer(selection, pending.get(selection.destination), !options["no-fallback"]);
-          if (dryRun) pending.set(selection.destination, transfer.text);
-          const backup = dryRun ? undefined : carryOut(transfer);
-          printTransfer(page, transfer, show);
-          if (backup) page.unwrapped(["  ", dim("backup:"), " ", show(backup)]);
-          page.line();
-          moved.push(transfer);
-        } else if (selection.stays.length > 0) {
-          page.line(bold(`${show(origin.path)}: nothing to move`));
-          printStays(page, selection);
-          page.line();
-        }
+        const transfer = prepareTransfer(selection, { pending, agents, keepsFallback: !options["no-fallback"] });
+        if (!dryRun) backups.push(carryOut(transfer));
+        transfers.push(transfer);
       } catch (error) {
-        fail(origin, error);
+        fail(selection.origin, error);
       }
     }
 
-    const total = count(moved.flatMap(({ moves }) => moves).length, "hook");
-    if (moved.length > 0 && dryRun) page.line(`Would move ${total}. Nothing was changed.`);
-    else if (moved.length > 0) page.line(`Moved ${total}. To look for mistakes, run: hookcage check`);
-    else if (failures.length === 0) page.line("There are no hooks to import.");
-    if (moved.length > 0 && grants === "read") {
-      const next = dryRun
-        ? "To see what they really need, run: hookcage import --try"
-        : "hookcage import --try sees what they really need. Now, hookcage allow grants what they are refused.";
-      page.line(`The grants come from reading the hooks. ${next}`);
-    }
-    printSteps(page, nextSteps(origins, moved, locations, process.env, dryRun), dryRun && moved.length > 0);
-    print(report.join(""));
+    // Printed at the end, so that a reader who goes away, as head does, cannot stop the work half way.
     for (const failure of failures) printNotice(failure);
+    const steps = nextSteps(origins, transfers, locations, process.env, dryRun);
+    const outcome = { selections, transfers, backups, steps, dryRun, wasTried: grants === "tried" };
+    if (transfers.length > 0 || failures.length === 0) printImport(new Page(), outcome, show);
     return failures.length > 0 ? EXIT.failed : EXIT.ok;
   },
 };

@@ -37,12 +37,18 @@ export class ImportTarget {
       this.#remember({ ...hook, node });
   }
 
+  /** The agents from which the file's hooks were imported. */
+  get agents(): string[] {
+    return [...this.#runs.values()].flat().flatMap(({ handler }) => handler.from ?? []);
+  }
+
   /** Whether the hook already runs for the same calls, as it does when an earlier import was cut short. Its origin is noted. */
   absorbs(hook: Translated): boolean {
     const twin = this.#twinsOf(hook).find(
       (it) =>
         it.handler.enabled !== false &&
         runsForAllOf(it, hook) &&
+        (isOfSameAgent(it, hook) || timeoutOf(it.handler) >= timeoutOf(hook.handler)) &&
         // Otherwise its agent would get the wider one back, in a fallback or from `uninstall`.
         (runsForAllOf(hook, it) || this.#returnsToAgentOf(it, hook)),
     );
@@ -54,7 +60,7 @@ export class ImportTarget {
 
   add(hook: Translated, grants: Grants): void {
     // Two handlers run once for a call that both match only if they are identical, so a twin's settings are kept.
-    const twins = this.#twinsOf(hook);
+    const twins = this.#twinsOf(hook).filter((twin) => isOfSameAgent(twin, hook));
     const proposed = Object.keys(grants).length > 0 ? { sandbox: grants } : {};
     const { sandbox, pin } = twins[0]?.handler ?? { ...hook.handler, ...proposed };
     this.#lengthenTwins(hook);
@@ -64,10 +70,11 @@ export class ImportTarget {
     this.#remember(added);
   }
 
-  /** Twins share the longest of their timeouts. A guard that timed out would let its call run. */
+  /** An agent runs one command once, so its entries share the longest timeout. A guard that timed out would pass. */
   #lengthenTwins(hook: Translated): void {
     const { handler } = hook;
-    for (const twin of this.#twinsOf(hook).filter((it) => timeoutOf(it.handler) < timeoutOf(handler))) {
+    for (const twin of this.#twinsOf(hook).filter((it) => isOfSameAgent(it, hook))) {
+      if (timeoutOf(twin.handler) >= timeoutOf(handler)) continue;
       twin.handler = { ...twin.handler, timeout: timeoutOf(handler) };
       if (twin.node) this.#timeouts.set(twin.node, timeoutOf(handler));
     }
@@ -100,7 +107,11 @@ export class ImportTarget {
   }
 }
 
-export function runOf({ event, handler }: Placed): string {
+function isOfSameAgent(one: Placed, other: Placed): boolean {
+  return Bun.deepEquals(one.handler.from, other.handler.from);
+}
+
+function runOf({ event, handler }: Placed): string {
   const action = handler.type === "command" ? [handler.command, handler.args] : [];
   return JSON.stringify([event, action, handler.async === true, handler.onFailure === "block"]);
 }

@@ -40,11 +40,11 @@ function isSwitchedOff(name: unknown, root: Node | undefined): boolean {
 }
 
 /** Not the event that a hook names in its answer, which it does not look for. */
-const wordsIn = perPiece(({ text }) => new Set(text.replace(/hookEventName\W{1,8}\w+/g, "").match(/\w+/g)));
+const wordsIn = perPiece(({ code }) => new Set(code.replace(/hookEventName\W{1,8}\w+/g, "").match(/\w+/g)));
 
 /** The same for what its code says. A guard that waits for a tool name that never comes would pass everything. */
 export function obstacleIn({ line, pieces }: HookCode, agent: Installable): string | undefined {
-  if (/\$\{?CLAUDE_PLUGIN_/.test(line.text))
+  if (/\$\{?CLAUDE_PLUGIN_/.test(line.code))
     return 'it belongs to a Claude Code plugin. To confine those, name the plugin under "extends"';
   const mentioned = (name: string): boolean => pieces.some((piece) => wordsIn(piece).has(name));
   for (const word of pieces.flatMap((piece) => [...wordsIn(piece)])) {

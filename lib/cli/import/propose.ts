@@ -2,16 +2,16 @@ import { join } from "node:path";
 import { isRecord } from "../../base/json.ts";
 import { nodeAt, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile } from "../../base/jsonc/settings-file.ts";
+import { capitalised } from "../../base/text/capitalised.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
 import { grantsOf } from "../../core/config/handler.ts";
-import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { namesCredential } from "../../core/sandbox/policy/credentials.ts";
-import { withoutComments } from "../check/comments.ts";
 import { anyWorkspaceFor, type HookCode } from "../check/hook-code.ts";
-import { describeNeed, predictNeeds } from "../check/needs.ts";
+import { mayBeCredential, namedNeeds, variableNeed } from "../check/needs.ts";
+import { requestFor } from "../common/workspace.ts";
 import type { Origin } from "./origins.ts";
 import type { Translated } from "./translate.ts";
+import type { TrialResult } from "./trial.ts";
 import { tryHook } from "./trial.ts";
 
 const COMPUTED_VARIABLE =
@@ -20,9 +20,11 @@ const COMPUTED_VARIABLE =
 /** The grants for a hook that is moved. */
 export interface Proposal {
   readonly grants: Grants;
-  /** What it was read or seen to do that the grants are for. */
+  /** What the grants are for. */
   readonly reasons: readonly string[];
   readonly cautions: readonly string[];
+  /** Set if the hook was tried. */
+  readonly seen?: TrialResult;
 }
 
 export interface ProposalOptions {
@@ -32,70 +34,58 @@ export interface ProposalOptions {
   readonly tries: boolean;
 }
 
-/** Reads a hook's code for what it needs. A trial adds what it was seen to need, and narrows the network to the hosts seen. */
-export async function proposeGrants(
-  hook: Translated,
-  code: HookCode,
-  { origin, agent, tries }: ProposalOptions,
-): Promise<Proposal> {
-  const { scope } = origin;
-  const locations = anyWorkspaceFor(scope, origin.locations);
-  const read = await predictNeeds(hook.handler, code, { scope, locations, settings: DEFAULT_SETTINGS });
-  const text = code.pieces.map((piece) => withoutComments(piece.text)).join("\n");
+/** Grants the variables and package indexes that a hook's code names, and what its trial was seen to need. */
+export async function proposeGrants(hook: Translated, code: HookCode, options: ProposalOptions): Promise<Proposal> {
+  const { origin, agent, tries } = options;
+  const text = code.pieces.map((piece) => piece.code).join("\n");
   const block = envBlocks(origin, agent);
+  const environment = { ...process.env, ...block };
+  const anywhere = { locations: anyWorkspaceFor(origin.scope, origin.locations), sources: [] };
+  const request = { ...requestFor(hook, origin.scope, anywhere), environment };
   const words = new Set(text.match(/\w+/g));
-  // Code that builds a variable's name may read any of them, so it gets all but the credentials.
-  const isRead = (name: string): boolean => words.has(name) || (COMPUTED_VARIABLE.test(text) && !namesCredential(name));
-  const carried = Object.keys(block).filter(
-    (name) => isRead(name) && /^[A-Za-z_]\w*$/.test(name) && !/^(PATH|HOME)$/.test(name),
-  );
-  const found = [
-    ...read.flatMap(({ grants, ...need }) => (grants ? { grants, reason: describeNeed(need, locations) } : [])),
-    ...carried.map((name) => ({
-      grants: { env: [name] } as Grants,
-      reason: `it reads $${name} from the settings' env block`,
-    })),
-  ];
-  const cautions = read.flatMap((need) =>
-    need.advice ? `The sandbox will refuse this: ${describeNeed(need, locations)}. ${need.advice}` : [],
-  );
+  // Code that builds a variable's name may read any variable of the block.
+  const isRead = (name: string): boolean => words.has(name) || (COMPUTED_VARIABLE.test(text) && !mayBeCredential(name));
+  const fromBlock = Object.keys(block)
+    .filter(isRead)
+    .flatMap((name) => variableNeed(name, request) ?? [])
+    .map((need) => ({ ...need, action: `it ${need.action} from the settings' env block` }));
+  const inCode = namedNeeds(code, request).filter(({ grants }) => !grants?.env?.some((name) => name in block));
+  const named = [...inCode, ...fromBlock];
 
-  const trial = tries
-    ? await tryHook({
-        hook,
-        code: text,
-        origin,
-        environment: { ...process.env, ...Object.fromEntries(carried.map((name) => [name, String(block[name])])) },
-        variables: found.flatMap(({ grants }) => grants.env ?? []),
-        indexes: read.flatMap(({ grants, isForIndex }) =>
-          isForIndex && Array.isArray(grants?.network) ? grants.network : [],
-        ),
-      })
-    : undefined;
-  const seen = (trial?.needs ?? []).flatMap(({ grants, action }) =>
-    grants ? { grants, reason: `it tried to ${action}` } : [],
-  );
-  for (const { action, advice } of trial?.needs ?? [])
-    if (advice) cautions.push(`It tried to ${action}, which is not granted: ${advice}.`);
-  if (trial?.failure && !seen.some(({ grants }) => grants.network)) cautions.push(`In its trial: ${trial.failure}`);
-
-  const sawHosts = seen.some(({ grants }) => grants.network);
-  const all = [...found.filter(({ grants }) => !(sawHosts && grants.network === true)), ...seen];
+  const granted = mergeGrants(named.flatMap(({ grants, advice }) => (grants && !advice ? grants : [])));
+  const seen = tries ? await tryHook({ hook, code: text, origin, environment, granted }) : undefined;
+  const tried = (seen?.needs ?? []).map(({ action, grants, advice }) => ({
+    action: `it tried to ${action}`,
+    grants,
+    advice: advice && `${capitalised(advice)}.`,
+  }));
+  const wroteEnvFile = tried.some(({ grants }) => grants?.envFile);
+  const needs = [...named.filter(({ grants }) => !(wroteEnvFile && grants?.envFile)), ...tried];
+  const met = needs.filter(({ advice }) => !advice);
+  const cautions = needs.flatMap(({ action, advice }) => (advice ? `Not granted: ${action}. ${advice}` : []));
+  // A trial reaches no host, so a hook that needs one is bound to fail there.
+  if (seen?.failure && !tried.some(({ grants }) => grants?.network)) cautions.push(`In its trial: ${seen.failure}`);
   return {
-    grants: all.length > 0 ? mergeGrants([grantsOf(hook.handler), ...all.map(({ grants }) => grants)]) : {},
-    reasons: [...new Set(all.map(({ reason }) => reason))],
+    grants: met.length > 0 ? mergeGrants([grantsOf(hook.handler), ...met.flatMap(({ grants }) => grants ?? [])]) : {},
+    reasons: [...new Set(met.map(({ action }) => action))],
     cautions,
+    seen,
   };
 }
 
 /** The variables that the agent's settings give to every hook, and so to hookcage. */
-function envBlocks({ path, locations }: Origin, agent: Installable): Record<string, unknown> {
+function envBlocks({ path, locations }: Origin, agent: Installable): Record<string, string> {
   const files = [
     agent.userFile(locations.home, process.env),
     ...agent.projectFiles.map((name) => join(locations.workspace, name)),
     path,
   ];
-  return Object.assign({}, ...files.map(envBlockOf));
+  const all = files.flatMap((file) => Object.entries(envBlockOf(file)));
+  return Object.fromEntries(
+    all.flatMap(([name, value]) =>
+      /^[A-Za-z_]\w*$/.test(name) && !/^(PATH|HOME)$/.test(name) ? [[name, String(value)]] : [],
+    ),
+  );
 }
 
 function envBlockOf(path: string): Record<string, unknown> {

@@ -8,6 +8,7 @@ import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
+import type { Difference } from "../check/differences.ts";
 import { differencesOf } from "../check/differences.ts";
 import { formatAt, guessFormat } from "../check/formats.ts";
 import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../check/hook-code.ts";
@@ -98,18 +99,24 @@ async function moveFor(
   const code = readHookCode(translated.handler, scope, locations, scripts);
   const obstacle = obstacleIn(code, agent);
   if (obstacle) return obstacle;
-  const differences = differencesOf({ ...translated, code, scope, agent });
-  const loss = differences.find(({ effect }) => effect === "loses");
-  if (loss) return `${loss.message}. ${loss.fix}`;
+  const compared = { ...translated, code, scope, agent };
+  const lossBeforeTrial = lossAmong(differencesOf(compared));
+  if (lossBeforeTrial) return lossBeforeTrial;
 
   const proposal = await proposeGrants(translated, code, options);
+  const differences = differencesOf({ ...compared, seen: proposal.seen });
   const cautions = [...proposal.cautions, ...differences.map(({ message, fix }) => `${capitalised(message)}. ${fix}`)];
   if (!agent.formats[0].milliseconds && (handler.timeout ?? 0) > LONGEST_TIMEOUT_SECONDS) {
     cautions.push(
       `Its timeout of ${handler.timeout} is in seconds, and becomes ${LONGEST_TIMEOUT_SECONDS}, the longest there is.`,
     );
   }
-  return { ...translated, ...proposal, node, cautions };
+  return lossAmong(differences) ?? { ...translated, ...proposal, node, cautions };
+}
+
+function lossAmong(differences: readonly Difference[]): string | undefined {
+  const loss = differences.find(({ effect }) => effect === "loses");
+  return loss && `${loss.message}. ${loss.fix}`;
 }
 
 function guessAgent({ path, text, root }: SettingsFile): Installable {

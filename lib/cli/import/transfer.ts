@@ -7,6 +7,7 @@ import { extended } from "../../core/config/pack-sources.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { AGENTS } from "../../core/hosts/index.ts";
 import type { Fallback } from "../export/fallback.ts";
 import { fallbackFor, fallbackPath, requireExportable, withFallback } from "../export/fallback.ts";
 import { ignoreLocalFile } from "../init/ignore-local.ts";
@@ -24,16 +25,24 @@ export interface Transfer extends ImportSelection {
   readonly fallback?: Fallback;
 }
 
+export interface TransferOptions {
+  /** The hook file's text after earlier transfers that were not made, as in a dry run. */
+  readonly pending: string | undefined;
+  /** The agents whose hooks this import moves into the same hook file. */
+  readonly agents: readonly string[];
+  readonly keepsFallback: boolean;
+}
+
 /**
- * Works out the change, and makes none. `pending` is the hook file's text after earlier transfers that were not made.
+ * Works out the change, and makes none.
  * @throws HookcageError when either file cannot be changed.
  */
 export function prepareTransfer(
-  selection: ImportSelection,
-  pending: string | undefined,
-  keepsFallback: boolean,
+  chosen: ImportSelection,
+  { pending, agents, keepsFallback }: TransferOptions,
 ): Transfer {
-  const into = new ImportTarget(selection.destination, selection.origin.scope, pending);
+  const into = new ImportTarget(chosen.destination, chosen.origin.scope, pending);
+  const selection = new Set([...agents, ...into.agents]).size > 1 ? forOwnAgent(chosen) : chosen;
   const duplicates = new Set<Move>();
   for (const move of selection.moves) {
     if (into.absorbs(move)) duplicates.add(move);
@@ -47,6 +56,17 @@ export function prepareTransfer(
   if (!keepsFallback || !isCommitted) return transfer;
   const fallback = fallbackFor(repositoryFile(transfer), agent, origin.locations);
   return { ...transfer, fallback, remainder: withFallback(file.path, selection.remainder, fallback) };
+}
+
+/** Where several agents have hooks, each keeps its own. An agent that runs another's settings keeps that agent's. */
+function forOwnAgent(selection: ImportSelection): ImportSelection {
+  const { name } = selection.agent;
+  const hosts = [name, ...AGENTS.flatMap(({ host }) => (host.runsHooksOf?.includes(name) && host.name) || [])];
+  const moves = selection.moves.map((move) => ({
+    ...move,
+    handler: { ...move.handler, hosts: move.handler.hosts ?? hosts },
+  }));
+  return { ...selection, moves };
 }
 
 /** The hook file as it is about to be, with its packs. */

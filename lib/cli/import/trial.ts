@@ -9,6 +9,7 @@ import { type Grants, mergeGrants } from "../../core/config/grants.ts";
 import { timeoutOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { loadSources } from "../../core/config/sources.ts";
+import type { FinishedJob } from "../../core/engine/run-job.ts";
 import { runJob } from "../../core/engine/run-job.ts";
 import type { Need } from "../../core/sandbox/refusals/refusal.ts";
 import { removeTree } from "../../core/workspace/old-sessions.ts";
@@ -20,6 +21,8 @@ import type { Translated } from "./translate.ts";
 const MOST_ROUNDS = 6;
 const LONGEST_RUN_SECONDS = 30;
 
+const WRITES_ENV_FILE: Need = { id: "envFile", action: "write $CLAUDE_ENV_FILE", grants: { envFile: true } };
+
 export interface Trial {
   readonly hook: Translated;
   /** The text of its command and scripts. */
@@ -27,15 +30,17 @@ export interface Trial {
   readonly origin: Origin;
   /** What the agent would give it. */
   readonly environment: Environment;
-  readonly variables: readonly string[];
-  /** The package indexes that it uses, which are all of the network that a trial opens. */
-  readonly indexes: readonly string[];
+  /** The variables and package indexes that its code names. Those are all of the network that a trial opens. */
+  readonly granted: Grants;
 }
 
 export interface TrialResult {
   readonly needs: readonly Need[];
   /** How it failed in its last round, if it did. */
   readonly failure: string | undefined;
+  /** The parts of its answers that hookcage ignored. */
+  readonly ignored: readonly string[];
+  readonly exitCodes: readonly number[];
 }
 
 /**
@@ -43,49 +48,45 @@ export interface TrialResult {
  * disk, so one run shows them all.
  * @throws HookcageError where no supervised sandbox can run.
  */
-export async function tryHook({
-  hook,
-  code,
-  origin: { scope, locations },
-  environment,
-  variables,
-  indexes,
-}: Trial): Promise<TrialResult> {
+export async function tryHook({ hook, code, origin, environment, granted }: Trial): Promise<TrialResult> {
+  const { scope, locations } = origin;
   const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-trial-"));
+  const transcript = join(sessionFolder, scope, "transcript.jsonl");
+  const envFile = join(sessionFolder, "env");
   const { settings, userHooks } = fromUserFiles(loadSources(locations));
-  const given = { locations, environment, userHooks, sessionFolder, rehearsal: true, trial: true } as const;
   const context = makeEventContext(hook.event, {
-    ...given,
+    ...({ locations, userHooks, sessionFolder, rehearsal: true, trial: true } as const),
+    environment: { ...environment, CLAUDE_ENV_FILE: envFile },
     settings: { ...settings, grants: { ...settings.grants, network: undefined } },
   });
   // Nobody has reviewed a repository's hook yet, so it never has both a way out and something to send.
-  const mayBeShown = !SCOPES[scope].inRepository || indexes.length === 0;
-  const transcript = join(sessionFolder, scope, "transcript.jsonl");
+  const mayBeShown = !SCOPES[scope].inRepository || !granted.network;
   const needs = new Map<string, Need>();
-  let failure: string | undefined;
+  const finished: FinishedJob[] = [];
   try {
     makePrivateFolder(dirname(transcript));
     writeAtomically(transcript, EXAMPLE_TRANSCRIPT, { durable: false });
     for (const event of exampleEvents(hook, code, locations.workspace, transcript)) {
       for (let round = 0; round < MOST_ROUNDS; round++) {
         const { read, write } = mergeGrants([...needs.values()].flatMap(({ grants }) => grants ?? []));
-        const sandbox: Grants = {
-          ...(indexes.length > 0 && { network: indexes }),
-          ...(mayBeShown && { read, write, env: variables }),
-        };
+        const env = ["CLAUDE_ENV_FILE", ...((mayBeShown && granted.env) || [])];
+        const sandbox: Grants = { network: granted.network, env, ...(mayBeShown && { read, write }) };
         const handler = { ...hook.handler, sandbox, timeout: Math.min(timeoutOf(hook.handler), LONGEST_RUN_SECONDS) };
-        const { run, verdict } = await runJob(
-          { hook: { ...hook, handler, line: 0, column: 0 }, scope, event },
-          context,
-          { loadBuiltin },
-        );
-        const found = (run.needs ?? []).filter(({ id }) => !needs.has(id));
+        const last = await runJob({ hook: { ...hook, handler, line: 0, column: 0 }, scope, event }, context, {
+          loadBuiltin,
+        });
+        finished.push(last);
+        const found = (last.run.needs ?? []).filter(({ id }) => !needs.has(id));
         for (const need of found) needs.set(need.id, need);
-        failure = verdict.failure;
         if (!mayBeShown || !found.some(({ grants }) => grants?.read || grants?.write)) break;
       }
     }
-    return { needs: [...needs.values()], failure };
+    return {
+      needs: [...needs.values()].map((need) => (need.action === `write ${envFile}` ? WRITES_ENV_FILE : need)),
+      failure: finished.at(-1)?.verdict.failure,
+      ignored: finished.flatMap(({ record }) => record.ignored),
+      exitCodes: finished.flatMap(({ record }) => record.exit_code ?? []),
+    };
   } finally {
     removeTree(sessionFolder);
   }

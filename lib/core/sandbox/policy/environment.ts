@@ -46,6 +46,11 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
   };
 }
 
+/** Whether a hook lacks a variable that a grant would pass to it. */
+export function isWithheldVariable(name: string, request: SandboxRequest): boolean {
+  return !NEVER_PASSED.test(name) && !(name in confinedEnvironment({ ...request, environment: { [name]: "set" } }));
+}
+
 /** Sends every cache of code to `folder`. Those that would lie in the shared `TMPDIR` and cannot be moved are off. */
 function toolCacheVariables(folder: string): Record<string, string> {
   return {

@@ -96,21 +96,20 @@ function withhold(action: string, advice: string): Need {
   return { id: steadied(action), action, advice };
 }
 
-/** `target` is `undefined` for a host that is not known. */
-export function hostNeed(target: string | undefined, { handler, settings }: SandboxRequest): Need | undefined {
+export function hostNeed(target: string, { handler, settings }: SandboxRequest): Need | undefined {
   // Whoever writes `false` means it.
   if (grantsOf(handler).network === false) return undefined;
   if (target === LISTENING) return withhold("listen for connections", 'only "network": true allows that');
-  const action = `connect to ${target ?? "a host"}`;
-  if (/^(169\.254\.|100\.100\.100\.200:|\[f(e80|d00:ec2):|metadata\b)/.test(target ?? ""))
+  const action = `connect to ${target}`;
+  if (/^(169\.254\.|100\.100\.100\.200:|\[f(e80|d00:ec2):|metadata\b)/.test(target))
     return withhold(action, "that may hand out a cloud's credentials");
-  if (!limitNetwork(target ? [target] : true, settings.networkLimit))
+  if (!limitNetwork([target], settings.networkLimit))
     return withhold(action, "your organisation does not allow that host");
   const companion = entryOf(GOES_WITH, target);
-  return offer(action, { network: target ? [target, ...(companion ? [companion] : [])] : true });
+  return offer(action, { network: companion ? [target, companion] : [target] });
 }
 
-export function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need {
+function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need {
   const { target, isFolder } = refusal;
   const access = refusal.kind === "write" ? "write" : "read";
   const { policy, permissions } = run;
@@ -151,7 +150,7 @@ export function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest
 
 /** The grants that would serve a path better than its own name does, the smallest first. */
 function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxRequest): string[] {
-  const { kind, target, isFolder, isLiteral } = refusal;
+  const { kind, target, isFolder } = refusal;
   const folder = dirname(target);
   const pattern = patternFor(refusal, event.session_id || "\0");
   const changes = pattern !== basename(target);
@@ -161,27 +160,26 @@ function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxReques
     /^[^*]{3}/.test(pattern) ||
     (/\*.*\w{3}$/.test(pattern) && !SETTINGS_ENDING.test(pattern) && !languageByName(pattern));
   const patterns = kind === "write" && changes && isDistinct ? [`${folder}/${pattern}`] : [];
-  if (kind === "write" && isHooksOwnFolder(folder, pattern, isLiteral)) return [folder, ...patterns];
+  if (kind === "write" && isHooksOwnFolder(folder, pattern)) return [folder, ...patterns];
   const isOneOfMany = refusals.filter((other) => dirname(other.target) === folder).length > 2;
-  return [...patterns, ...((changes && !isLiteral) || isOneOfMany ? [folder] : [])];
+  return [...patterns, ...(changes || isOneOfMany ? [folder] : [])];
 }
 
 /** A folder that holds anything but the refused file's like may be another program's, such as ~/.claude/projects. */
-function isHooksOwnFolder(folder: string, pattern: string, isLiteral = false): boolean {
-  if (DATA_FOLDER.test(folder) && !isLiteral) return true;
-  if (!DATA_FOLDER.test(folder) && !PROGRAM_FOLDER.test(folder)) return false;
+function isHooksOwnFolder(folder: string, pattern: string): boolean {
+  if (DATA_FOLDER.test(folder)) return true;
+  if (!PROGRAM_FOLDER.test(folder)) return false;
   return (
     !lstat(folder) || listEntries(folder).every(({ name, isFolder }) => !isFolder && wildcardAccepts(pattern, name))
   );
 }
 
 /** A file's name with `*` for what will differ on the next run. */
-function patternFor({ target, isExclusive, isLiteral }: Refusal, session: string): string {
+function patternFor({ target, isExclusive }: Refusal, session: string): string {
   const name = basename(target);
   const [, replaced, , , , database] = WITH_COMPANIONS.exec(name) ?? [];
   const stem = replaced ?? database;
   const steady = stem ? `${stem}*` : isExclusive && !/\.(lock|pid)$/.test(name) ? name.replace(RANDOM_PART, "*") : name;
-  if (isLiteral) return steady;
   return steadied(steady.replaceAll(session, "*")).replace(/\*[*\W]*\*/g, "*");
 }
 

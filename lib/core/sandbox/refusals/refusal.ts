@@ -9,8 +9,6 @@ export interface Refusal {
   readonly isFolder?: boolean;
   /** Whether the file had to be new, as one with a made-up name has. */
   readonly isExclusive?: boolean;
-  /** Whether the name is known to stand in the hook's code, so that no part of it is made up. */
-  readonly isLiteral?: boolean;
   /** Set when the cause is not the path, so that granting that would not help. */
   readonly barrier?: Barrier;
 }

@@ -10,9 +10,9 @@ const ROOT = dirname(import.meta.dir);
 const STAGES: Readonly<Record<string, readonly { readonly entry: string; readonly before: RegExp }[]>> = {
   event: [
     { entry: "lib/roles/event.ts", before: /\.ts$/ },
-    { entry: "lib/core/engine/stages.ts", before: /\/lib\/core\/(launch|sandbox)\/|\/plugins\// },
-    { entry: "lib/core/launch/start-launcher.ts", before: /\/lib\/core\/sandbox\// },
-    { entry: "lib/core/sandbox/run-process.ts", before: /\/lib\/core\/sandbox\// },
+    { entry: "lib/core/engine/stages.ts", before: /\/lib\/core\/(launch|sandbox|policy)\/|\/plugins\// },
+    { entry: "lib/core/launch/start-launcher.ts", before: /\/lib\/core\/(sandbox|policy)\// },
+    { entry: "lib/core/policy/run-process.ts", before: /\/lib\/core\/(sandbox|policy)\// },
   ],
   hook: [{ entry: "lib/roles/hook.ts", before: /\.ts$/ }],
 };

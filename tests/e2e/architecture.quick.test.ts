@@ -12,7 +12,7 @@ const LAYERS = [
   ...under("lib/base", "errors.ts entry-of.ts json.ts text/ system/ process/ shell/ jsonc/"),
   ...under(
     "lib/core",
-    "event/ hosts/ workspace/ config/ scripts/ audit/ trust/ tripwire/ launch/ sandbox/ allowed/ plugin/ engine/",
+    "event/ state/ workspace/ launch/ sandbox/ hosts/ config/ allowed/ scripts/ audit/ trust/ tripwire/ policy/ plugin/ engine/",
   ),
   "plugins/",
   ...under("lib", "client/ cli/ roles/ main.ts"),
@@ -57,6 +57,18 @@ test("no folder imports itself by way of others", () => {
     edges = edges.filter(([from, to]) => importers.has(to) && imported.has(from));
   }
   expect([...new Set(edges.map((edge) => edge.join(" -> ")))]).toEqual([]);
+});
+
+test("the sandbox knows nothing of hook files, approvals, agents or scripts", () => {
+  const folders = importsUnder("lib/core/sandbox/").flatMap((target) => /^lib\/core\/(\w+)/.exec(target)?.[1] ?? []);
+  expect([...new Set(folders)].sort()).toEqual(["launch", "sandbox", "state", "workspace"]);
+});
+
+test("only one folder builds paths in the state folder", () => {
+  const builders = SOURCES.filter((file) =>
+    /(join|resolve)\([\w.]*stateFolder\b|stateFolder\}\//.test(readFileSync(join(ROOT, file), "utf8")),
+  );
+  expect(new Set(builders.map((file) => dirname(file)))).toEqual(new Set(["lib/core/state"]));
 });
 
 test("the built-ins import only what any plugin can", () => {

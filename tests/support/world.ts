@@ -2,7 +2,7 @@ import { onTestFinished } from "bun:test";
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { removeTree } from "../../lib/core/workspace/old-sessions.ts";
+import { removeTree } from "../../lib/core/state/old-sessions.ts";
 
 export const ROOT = join(import.meta.dir, "../..");
 export const EXECUTABLE = join(ROOT, "dist/hookcage");

@@ -178,6 +178,7 @@ export const WEXITED = 4;
 export const WNOWAIT = 0x1000000;
 export const WALL = 0x40000000;
 export const WCLONE = 0x80000000;
+export const CLD_EXITED = 1;
 export const CLD_TRAPPED = 4;
 export const CLONE_UNTRACED = 0x800000;
 export const CLONE_NEWUSER = 0x10000000;

@@ -1,8 +1,9 @@
 // Tracing with ptrace(2). A traced thread stops when it starts, starts another or gets a signal.
 
 import { endRestOfWrite, followRestOfWrite, forgetWrites, startRestOfWrite } from "./cut-writes.ts";
-import { isSpared } from "./descendants.ts";
+import { descendsFrom, isSpared } from "./descendants.ts";
 import {
+  CLD_EXITED,
   CLD_TRAPPED,
   P_ALL,
   P_PID,
@@ -43,6 +44,7 @@ const report = new Int32Array(32);
 const [CAUSE, THREAD, STATUS] = [2, 4, 6];
 
 let events: ThreadEvents | undefined;
+const failureListeners = new Map<number, (exitCode: number) => void>();
 
 /** Traces a thread and all that it starts from now on. The kernel kills them all when we end. Gives whether it could. */
 export function traceThread(thread: number, handlers: ThreadEvents): boolean {
@@ -61,6 +63,16 @@ export function interruptThread(thread: number): boolean {
   return syscall("ptrace", PTRACE_INTERRUPT, thread) === 0;
 }
 
+/** Reports the exit code of each traced descendant of `root` that fails. Gives a function that ends the reports. */
+export function followFailures(root: number, onFailure: (exitCode: number) => void): () => void {
+  failureListeners.set(root, onFailure);
+  return () => failureListeners.delete(root);
+}
+
+function reportFailure(thread: number, exitCode: number): void {
+  for (const [root, onFailure] of failureListeners) if (descendsFrom(thread, root)) onFailure(exitCode);
+}
+
 /** Lets the threads that have stopped go on, and passes those that have ended to their parents. */
 export function resumeThreads(): void {
   for (let count = 0; count < MOST_STOPS_IN_A_ROW; count++) {
@@ -72,6 +84,7 @@ export function resumeThreads(): void {
       resume(thread, report[STATUS] ?? 0, events);
       continue;
     }
+    if (report[CAUSE] === CLD_EXITED && report[STATUS]) reportFailure(thread, report[STATUS]);
     forgetWrites(thread);
     events.onEnd(thread);
     // A hook's first process is Bun's to reap. Whoever awaits that calls us again.

@@ -4,7 +4,6 @@ import type { Node } from "../../base/jsonc/parse.ts";
 import { nodeAt, pathTo, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { programKey, readChoices, writeChoices } from "../../core/allowed/choices.ts";
-import { forgetNeeds } from "../../core/allowed/waiting.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.ts";
@@ -12,6 +11,7 @@ import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
 import { sourceContent } from "../../core/config/source-content.ts";
 import { LOCAL_FILE, loadSources } from "../../core/config/sources.ts";
+import { forgetNeeds } from "../../core/policy/refusals/waiting.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import type { Manifest } from "../../core/trust/manifest.ts";
 import { takeSnapshot } from "../../core/trust/snapshot.ts";
@@ -32,7 +32,7 @@ export function* applyAnswers(
   const edits = new Map<Source, Map<string, Grants>>();
   for (const [hook, answer] of answers) {
     const { source, request, needs } = hook;
-    const label = labelOf(request.handler);
+    const label = request.hook.label;
     const offered = needs.flatMap(({ grants }) => grants ?? []);
     if (answer === "never") {
       decide(
@@ -47,7 +47,7 @@ export function* applyAnswers(
       decide(hook, mergeGrants(offered), []);
       yield `Granted to ${label}, for you alone.`;
     } else {
-      edits.getOrInsertComputed(source, () => new Map()).set(programKey(request.handler), mergeGrants(offered));
+      edits.getOrInsertComputed(source, () => new Map()).set(programKey(request.hook.handler), mergeGrants(offered));
     }
   }
   for (const [source, grants] of edits) yield editFile(source, grants, locations);
@@ -56,7 +56,12 @@ export function* applyAnswers(
 }
 
 function decide(
-  { request: { scope, locations, handler } }: RefusedHook,
+  {
+    request: {
+      hook: { scope, handler },
+      locations,
+    },
+  }: RefusedHook,
   grants: Grants,
   wanted: readonly string[],
 ): void {

@@ -2,7 +2,6 @@ import { isatty } from "node:tty";
 import { UsageError } from "../../base/errors.ts";
 import { printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
-import { labelOf } from "../../core/config/handler.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { Page, printNotice } from "../output/page.ts";
@@ -31,13 +30,13 @@ export const command: Command = {
       new Page().line(`Forgot what you had decided for ${count(resetDecisions(part, workspace), "hook")}.`);
       return EXIT.ok;
     }
-    const refused = findRefused(workspace).filter(({ request }) => labelOf(request.handler).includes(part));
+    const refused = findRefused(workspace).filter(({ request }) => request.hook.label.includes(part));
     const given = options.yes ? "yes" : options.never ? "never" : undefined;
     const page = new Page(options.json ? { stream: process.stderr } : {});
     if (options.json)
       printJson({
         hooks: refused.map(({ request, source, needs }) => ({
-          hook: labelOf(request.handler),
+          hook: request.hook.label,
           scope: source.scope,
           needs,
         })),

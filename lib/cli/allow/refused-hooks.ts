@@ -1,9 +1,9 @@
 import { programKey, readChoices, withPersonalGrants } from "../../core/allowed/choices.ts";
-import { waitingNeeds } from "../../core/allowed/waiting.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
-import type { Need } from "../../core/sandbox/refusals/refusal.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
+import type { Need } from "../../core/policy/refusals/need.ts";
+import { waitingNeeds } from "../../core/policy/refusals/waiting.ts";
 import { fileInForce, type OpenWorkspace, requestFor } from "../common/workspace.ts";
 
 /** One program, which may be a hook on several events, with what it was refused. */
@@ -23,7 +23,7 @@ export function findRefused(workspace: OpenWorkspace): RefusedHook[] {
     const programs = Map.groupBy(fileInForce(source, workspace.locations).hooks, ({ handler }) => programKey(handler));
     return [...programs.values()].flatMap((hooks) => {
       const requests = hooks.map(({ event, handler }) =>
-        requestFor({ event, handler: withPersonalGrants(handler, decisions) }, source.scope, workspace),
+        requestFor({ event, handler: withPersonalGrants(handler, decisions) }, source, workspace),
       );
       const needs = [...new Map(requests.flatMap(waitingNeeds).map((need) => [need.id, need])).values()];
       const [request] = requests;
@@ -36,5 +36,5 @@ export function findRefused(workspace: OpenWorkspace): RefusedHook[] {
 
 /** Whether a grant goes to this user alone, and not into a hook file. A pack's files are not theirs to edit. */
 export function isGrantedPersonally({ source, request }: RefusedHook, shared: boolean): boolean {
-  return request.handler.pack !== undefined || (SCOPES[source.scope].inRepository && !shared);
+  return request.hook.handler.pack !== undefined || (SCOPES[source.scope].inRepository && !shared);
 }

@@ -1,5 +1,4 @@
 import { snippet } from "../../core/config/diagnostic.ts";
-import { labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Page } from "../output/page.ts";
 import { bold, dim, paint } from "../output/text.ts";
@@ -17,7 +16,7 @@ export function printRefused(
     bold(inRepository ? "The repository's hook" : source.root ? "A pack's hook" : "Your hook"),
     dim(` on ${events.join(", ")}`),
   ]);
-  page.quote(`  ${request.handler.type}`, labelOf(request.handler));
+  page.quote(`  ${request.hook.handler.type}`, request.hook.label);
   for (const { action, grants, advice = "" } of needs) {
     page.quote("  tried to", action);
     if (!offers) continue;

@@ -10,13 +10,14 @@ import {
   type HookEntry,
   LONGEST_TIMEOUT_SECONDS,
 } from "../../core/config/handler.ts";
+import { resolveHook } from "../../core/config/resolved-hook.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { AGENTS, HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
 import type { PinReader } from "../../core/trust/pin-reader.ts";
-import { requestFor } from "../common/workspace.ts";
+import { mainFileOf, requestFor } from "../common/workspace.ts";
 import type { CheckContext } from "./check-context.ts";
 import type { ComparedHook } from "./differences.ts";
 import { differencesOf } from "./differences.ts";
@@ -86,8 +87,9 @@ function commandDiagnostics(handler: CommandHandler, event: string, context: Che
   const anywhere = anyWorkspaceFor(scope, locations);
   const portable = anywhere === locations ? code : readHookCode(handler, scope, anywhere, scripts);
   const granted = withPersonalGrants(handler, context.choices);
-  const request = requestFor({ event, handler: granted }, scope, { locations: anywhere, sources: [] });
-  const needs = namedNeeds(portable, { ...request, settings: context.settings });
+  const request = requestFor({ event, handler: granted }, mainFileOf(scope), { locations: anywhere, sources: [] });
+  const hook = resolveHook(request.hook, mainFileOf(scope), { ...request, settings: context.settings });
+  const needs = namedNeeds(portable, { ...request, hook });
   const grantable = needs.filter(({ grants }) => grants);
   if (grantable.length > 0) {
     const grants = snippet(mergeGrants(grantable.map((need) => need.grants ?? {})));

@@ -5,13 +5,13 @@ import { abbreviatePath } from "../../base/system/paths.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import type { Grants } from "../../core/config/grants.ts";
 import { mergeGrants } from "../../core/config/grants.ts";
-import { limitNetwork } from "../../core/config/host-entries.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
-import { namesCredential, withoutLogins } from "../../core/sandbox/policy/credentials.ts";
-import { isWithheldVariable } from "../../core/sandbox/policy/environment.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
-import { grantsFor, isUnconfined } from "../../core/sandbox/policy/request.ts";
-import { hostNeed } from "../../core/sandbox/refusals/needs.ts";
+import { namesCredential, withoutLogins } from "../../core/policy/reach/credentials.ts";
+import { isWithheldVariable } from "../../core/policy/reach/environment.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
+import { isUnconfined } from "../../core/policy/reach/request.ts";
+import { hostNeed } from "../../core/policy/refusals/needs.ts";
+import { limitNetwork } from "../../core/sandbox/network/host-entries.ts";
 import type { CodePiece, HookCode } from "./hook-code.ts";
 import { indexHosts, packageUse } from "./package-indexes.ts";
 import { fieldMistakenFor, variablesIn } from "./variables.ts";
@@ -80,7 +80,7 @@ function wantedVariables(piece: CodePiece): string[] {
 function indexNeeds(piece: CodePiece, request: SandboxRequest): NamedNeed[] {
   const use = packageUse(piece);
   if (!use) return [];
-  const hosts = indexHosts(use.ecosystem, request).filter((host) => !limitNetwork([host], grantsFor(request).network));
+  const hosts = indexHosts(use.ecosystem, request).filter((host) => !limitNetwork([host], request.hook.grants.network));
   const offered = hosts.flatMap((host) => hostNeed(host, request)?.grants ?? []);
   return offered.length > 0 ? [{ action: `downloads packages (${use.by})`, grants: mergeGrants(offered) }] : [];
 }

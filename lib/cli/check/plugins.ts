@@ -4,7 +4,7 @@ import { loadBuiltin } from "../../../plugins/index.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
-import { runsInProcess } from "../../core/config/builtins.ts";
+import { builtinNamed } from "../../core/config/builtins.ts";
 import { type Diagnostic, error, warning } from "../../core/config/diagnostic.ts";
 import type { PluginHandler } from "../../core/config/handler.ts";
 import { SCOPES, type Scope } from "../../core/config/scopes.ts";
@@ -16,7 +16,7 @@ import type { CheckContext } from "./check-context.ts";
 /** Built-ins are our own code, so unlike other plugins they can be loaded and asked what they accept. */
 export async function builtinDiagnostics(handler: PluginHandler, event: string, scope: Scope): Promise<Diagnostic[]> {
   const { name = "", options } = handler;
-  if (name === "notify" && !runsInProcess(handler, scope)) {
+  if (name === "notify" && !builtinNamed(name)?.inProcessFor.includes(scope)) {
     const message = `the hooks of ${SCOPES[scope].file} cannot reach the desktop, so "notify" notifies nobody`;
     return [warning("user-only", message, "Move it to your own hook file.")];
   }

@@ -7,7 +7,7 @@ import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { type Diagnostic, error, warning } from "../../core/config/diagnostic.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
-import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
+import { isRepositoryContent } from "../../core/workspace/checkouts.ts";
 import type { CheckContext } from "./check-context.ts";
 import type { HookCode } from "./hook-code.ts";
 

@@ -1,12 +1,14 @@
-import { contextForScope, fromUserFiles, makeEventContext } from "../../core/config/context.ts";
+import { fromUserFiles, makeEventContext } from "../../core/config/context.ts";
 import type { HookEntry } from "../../core/config/handler.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
 import { NO_HOOKS } from "../../core/config/hook-file.ts";
+import type { FileOfHook } from "../../core/config/resolved-hook.ts";
+import { resolveHook } from "../../core/config/resolved-hook.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
 import { sourcesInForce } from "../../core/trust/sources-in-force.ts";
 import { type Locations, locationsFor } from "../../core/workspace/locations.ts";
@@ -31,16 +33,18 @@ export function openWorkspace(): OpenWorkspace {
 
 /** A hook's request for a sandbox outside any agent session, for showing or trying what it would get. */
 export function requestFor(
-  { event, handler }: Pick<HookEntry, "event" | "handler">,
-  scope: Scope,
+  entry: Pick<HookEntry, "event" | "handler">,
+  file: FileOfHook,
   { locations, sources }: OpenWorkspace,
 ): SandboxRequest {
-  const context = makeEventContext(event, {
-    locations,
-    environment: process.env,
-    ...fromUserFiles(sources),
-  });
-  return { ...contextForScope(scope, context), handler, scope, event: { hook_event_name: event } };
+  const context = makeEventContext(entry.event, { locations, environment: process.env, ...fromUserFiles(sources) });
+  const hook = resolveHook({ matcher: "", line: 1, column: 1, ...entry }, file, context);
+  return { ...context, hook, event: { hook_event_name: entry.event } };
+}
+
+/** Stands for the main hook file of a scope, for a hook that is in no file yet. */
+export function mainFileOf(scope: Scope): FileOfHook {
+  return { scope, path: "", name: "" };
 }
 
 /** The version of a hook file that runs, which for one that needs approval is the approved one. */

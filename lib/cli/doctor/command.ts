@@ -1,6 +1,6 @@
 import { printJson } from "../../base/system/streams.ts";
 import { type Command, EXIT } from "../common/command.ts";
-import { openWorkspace, requestFor } from "../common/workspace.ts";
+import { mainFileOf, openWorkspace, requestFor } from "../common/workspace.ts";
 import { Page } from "../output/page.ts";
 import { diagnose } from "./diagnose.ts";
 import { printDiagnosis } from "./render.ts";
@@ -14,7 +14,7 @@ export const command: Command = {
   async run({ options }) {
     const workspace = openWorkspace();
     const anyHook = { event: "Notification", handler: { type: "command", command: ":" } } as const;
-    const diagnosis = await diagnose(workspace.sources, requestFor(anyHook, "user", workspace));
+    const diagnosis = await diagnose(workspace.sources, requestFor(anyHook, mainFileOf("user"), workspace));
     if (options.json) printJson(diagnosis);
     else printDiagnosis(diagnosis, new Page());
     return diagnosis.ok ? EXIT.ok : EXIT.failed;

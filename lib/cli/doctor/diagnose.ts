@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import type { Source } from "../../core/config/source.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import { examineAgents } from "./agents.ts";
 import { type Area, type HealthCheck, healthProblem } from "./health-check.ts";
 import { examineHookFiles } from "./hook-files.ts";

@@ -5,6 +5,7 @@ import { describePause, pausedUntil, readSwitches } from "../../core/allowed/swi
 import { sendToSystemLog } from "../../core/audit/system-log.ts";
 import type { Source } from "../../core/config/source.ts";
 import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
+import { whyNotAsApproved } from "../../core/trust/servable.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { listSource } from "../list/listing.ts";
@@ -64,7 +65,9 @@ function examineApprovedVersion(source: Source, locations: Locations): HealthChe
   const trust = assessTrust(source, locations);
   if (trust.state !== "changed") return [];
   const { hooks } = approvedFile(trust.approval, source);
-  const causes = new Set(hooks.flatMap(({ handler }) => trust.code.whyCannotRunAsApproved(handler) ?? []));
+  const causes = new Set(
+    hooks.flatMap(({ handler }) => whyNotAsApproved({ handler, role: "other" }, trust.code) ?? []),
+  );
   return [...causes].map((cause) => healthProblem(`An approved hook cannot run: ${cause}.`, "Run: hookcage trust"));
 }
 

@@ -1,5 +1,4 @@
 import { accessSync, constants } from "node:fs";
-import { join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { quote } from "../../base/shell/quote.ts";
 import { lstat, makePrivateFolder, realPath } from "../../base/system/files.ts";
@@ -8,13 +7,14 @@ import { isWithin } from "../../base/system/paths.ts";
 import { stepsTo } from "../../base/system/root-only.ts";
 import type { Status } from "../../base/system/status.ts";
 import { count } from "../../base/text/count.ts";
-import { currentLog, rotatedLogs } from "../../core/audit/log-files.ts";
+import { statePath } from "../../core/state/layout.ts";
+import { currentLog, rotatedLogs } from "../../core/state/log-files.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { type HealthCheck, healthProblem, healthWarning, ok } from "./health-check.ts";
 
 /** Whoever can change these files can run code as the user, and whoever can read the log sees what the agents did. */
 export function examinePermissions({ userFile, stateFolder, home }: Locations): HealthCheck[] {
-  const guarded = [userFile, join(stateFolder, "trust"), currentLog(stateFolder), process.execPath];
+  const guarded = [userFile, statePath(stateFolder, "approvals"), currentLog(stateFolder), process.execPath];
   const steps = [...new Map(guarded.flatMap(stepsTo))];
   const faults = [
     ...steps.flatMap(([path, entry]) => examineStep(path, entry, home)),

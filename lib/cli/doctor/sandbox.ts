@@ -1,10 +1,10 @@
 import { tryReadText } from "../../base/system/files.ts";
 import { kernelAbiVersion } from "../../base/system/restrict.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import { bwrapVersion, probeBwrap, rememberProbe } from "../../core/sandbox/bwrap/probe.ts";
+import type { Backend } from "../../core/sandbox/cage/backend.ts";
 import { INSTALL_ADVICE } from "../../core/sandbox/choose.ts";
 import { usableAbi } from "../../core/sandbox/landlock/backend.ts";
-import type { Backend } from "../../core/sandbox/policy/backend.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
 import { findTrustedProgram } from "../../core/workspace/programs.ts";
 import { bwrapAdvice } from "./bwrap-advice.ts";
 import { type HealthCheck, healthProblem, healthWarning, ok } from "./health-check.ts";

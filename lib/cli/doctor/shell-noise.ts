@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
 import { clip } from "../../base/text/inert.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import { findTrustedProgram } from "../../core/workspace/programs.ts";
 import { type HealthCheck, healthProblem, healthWarning, ok } from "./health-check.ts";
 

@@ -7,12 +7,15 @@ import { makePrivateFolder, realPath } from "../../base/system/files.ts";
 import type { EventContext } from "../../core/config/context.ts";
 import { makeEventContext } from "../../core/config/context.ts";
 import type { Handler } from "../../core/config/handler.ts";
+import { resolveHook } from "../../core/config/resolved-hook.ts";
 import { runJob } from "../../core/engine/run-job.ts";
-import { whyNoSupervisor } from "../../core/sandbox/choose.ts";
-import type { Backend } from "../../core/sandbox/policy/backend.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
-import { removeTree } from "../../core/workspace/old-sessions.ts";
+import { whyNoSupervisor } from "../../core/policy/cage-for.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
+import type { Backend } from "../../core/sandbox/cage/backend.ts";
+import { statePath } from "../../core/state/layout.ts";
+import { removeTree } from "../../core/state/old-sessions.ts";
 import { outsidePathEntries } from "../../core/workspace/programs.ts";
+import { mainFileOf } from "../common/workspace.ts";
 
 // Each prints the names of the two files that it can read. A confined hook reads only the first.
 const COMMAND = 'for file in ./granted "$HOME/private"; do read -r name < "$file" && echo "$name"; done; exit 0';
@@ -33,7 +36,7 @@ export async function tryBackend(backend: Backend["name"], real: SandboxRequest)
     return {
       plugin: await attempt({ type: "plugin", path: "trial.ts", timeout: 20 }, context),
       command: await attempt({ type: "command", command: COMMAND, timeout: 20 }, context),
-      noSupervisor: whyNoSupervisor(context),
+      noSupervisor: whyNoSupervisor({ ...real, ...context }),
     };
   } finally {
     removeTree(root);
@@ -44,7 +47,7 @@ export async function tryBackend(backend: Backend["name"], real: SandboxRequest)
 function makeTrialFolder(stateFolder: string): string {
   try {
     makePrivateFolder(stateFolder);
-    return realPath(mkdtempSync(join(stateFolder, "doctor-")));
+    return realPath(mkdtempSync(statePath(stateFolder, "doctor")));
   } catch {
     return realPath(mkdtempSync(join(tmpdir(), "hookcage-doctor-")));
   }
@@ -67,9 +70,13 @@ async function attempt(handler: Handler, context: EventContext): Promise<string 
   const entry = join(context.locations.workspace, "trial.ts");
   const code =
     handler.type === "plugin" ? { entry, modules: [{ path: entry, source: PLUGIN, imports: [] }] } : undefined;
-  const hook = { event: "Notification", matcher: "", handler, line: 1, column: 1 };
+  const hook = resolveHook(
+    { event: "Notification", matcher: "", handler, line: 1, column: 1 },
+    mainFileOf("user"),
+    context,
+  );
   try {
-    const job = { hook, scope: "user", event: { hook_event_name: hook.event }, code } as const;
+    const job = { hook, event: { hook_event_name: hook.event }, code };
     const { stdout, stderr, exitCode, signal } = (await runJob(job, context, { loadBuiltin })).run.result;
     if (stdout.text === "granted\n") return undefined;
     if (stdout.text.includes("private")) return "it let a hook read a file that was not granted";

@@ -2,11 +2,9 @@ import type { ExplainedHook, ExplainedSource, Explanation } from "../../client/e
 import type { SourceState } from "../../client/review.ts";
 import type { PlannedSandbox } from "../../core/audit/record.ts";
 import type { EventContext } from "../../core/config/context.ts";
-import { labelOf } from "../../core/config/handler.ts";
 import { testedValues } from "../../core/config/hook-match.ts";
 import { assessFile } from "../../core/engine/assess-file.ts";
 import { followAgent } from "../../core/engine/follow-agent.ts";
-import { sandboxRequestFor } from "../../core/engine/job.ts";
 import type { OpenOptions } from "../../core/engine/open-event.ts";
 import { openEvent } from "../../core/engine/open-event.ts";
 import { cannotStart, planEvent } from "../../core/engine/plan.ts";
@@ -14,7 +12,7 @@ import type { PlannedFile, PlannedHook } from "../../core/engine/planned.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
-import { planSandbox } from "../../core/sandbox/preview.ts";
+import { planSandbox } from "../../core/policy/preview.ts";
 import { shadowedHooksNotice } from "../../core/trust/folder.ts";
 import { decisionsOf } from "../output/organisation.ts";
 import { stateOf } from "../trust/review.ts";
@@ -24,7 +22,7 @@ import { reasonFor, unknownEvent } from "./reasons.ts";
 export async function explain(call: Call, options: OpenOptions): Promise<Explanation> {
   const { session, sources, context: opened } = openEvent(call, { ...options, readOnly: true });
   const context = followAgent(call, opened);
-  const files = sources.map((source) => assessFile(source, session, options.host));
+  const files = sources.map((source) => assessFile(source, session, context, options.host));
   const plan = await planEvent(call, files, context);
 
   const event = call.event.hook_event_name;
@@ -33,8 +31,10 @@ export async function explain(call: Call, options: OpenOptions): Promise<Explana
   const states = files.flatMap(({ source, trust, hooks }) => hooks.map(() => stateOf(source, trust)));
   const hooks = plan.hooks.map(async (matched, index): Promise<ExplainedHook> => {
     const { planned, sandbox } = await withSandbox(matched, call, context);
-    const { hook, scope, path, action, mismatch = null } = planned;
-    const facts = { label: labelOf(hook.handler), trust: states[index] as SourceState, matched: !mismatch, mismatch };
+    const { action, mismatch = null } = planned;
+    const { scope, file: path, label, event, matcher, handler, line, column } = planned.hook;
+    const hook = { event, matcher, handler, line, column };
+    const facts = { label, trust: states[index] as SourceState, matched: !mismatch, mismatch };
     return { scope, path, ...hook, ...facts, action, reason: reasonFor(planned, subjects), sandbox };
   });
   const { locations } = context;
@@ -58,7 +58,7 @@ async function withSandbox(
 ): Promise<{ planned: PlannedHook; sandbox: PlannedSandbox | null }> {
   if (planned.action !== "run") return { planned, sandbox: null };
   try {
-    const request = sandboxRequestFor({ ...planned, event }, context);
+    const request = { ...context, hook: planned.hook, event };
     return { planned, sandbox: await planSandbox(request, planned.approval?.code) };
   } catch (error) {
     return { planned: cannotStart(planned, error), sandbox: null };

@@ -8,7 +8,7 @@ import type { HookEntry } from "../../core/config/handler.ts";
 import { nameOf } from "../../core/config/handler.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
 import type { Source } from "../../core/config/source.ts";
-import { fallbackGate, isFallback } from "../../core/hosts/fallback.ts";
+import { fallbackGate, isFallback, registrationGate } from "../../core/hosts/fallback.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -38,23 +38,23 @@ export function fallbackFor({ hooks, declared }: HookFile, agent: Installable, l
     if (enabled === false || !runsUnderAgent(hook, agent) || from?.includes(agent.name) === false) continue;
     const native = nativeHooks(hook, agent, "repo", locations);
     if (typeof native === "string") missing.push({ hook, reason: native });
-    else entries.push(...native.map((entry) => asUnderHookcage(entry, hook, agent)));
+    else
+      entries.push(
+        ...native.map((entry) => gated(asUnderHookcage(entry, hook, agent), fallbackGate(agent.host, entry.event))),
+      );
   }
   const start = missing.length > 0 ? nativeEvent("SessionStart", agent) : undefined;
   const beforeTool = declared.required ? nativeEvent("PreToolUse", agent) : undefined;
-  if (start)
-    entries.push({ event: start, matcher: "startup", handler: { type: "command", command: tellMissing(missing) } });
-  if (beforeTool)
-    entries.push({ event: beforeTool, matcher: "", handler: { type: "command", command: stopWithout(agent) } });
-  return { entries: entries.map((entry) => gated(entry, agent)), missing };
+  // These two speak to people without hookcage, so they stand aside whether or not the hook file is there.
+  const say = (event: string, matcher: string, command: string): NativeHook =>
+    gated({ event, matcher, handler: { type: "command", command } }, registrationGate(agent.host, event));
+  if (start) entries.push(say(start, "startup", tellMissing(missing)));
+  if (beforeTool) entries.push(say(beforeTool, "", stopWithout(agent)));
+  return { entries, missing };
 }
 
-function gated({ event, matcher, handler }: NativeHook, { host }: Installable): NativeHook {
-  return {
-    event,
-    matcher,
-    handler: { ...handler, command: fallbackGate(host, event) + asShell(handler), args: undefined },
-  };
+function gated(entry: NativeHook, gate: string): NativeHook {
+  return { ...entry, handler: { ...entry.handler, command: gate + asShell(entry.handler), args: undefined } };
 }
 
 /** A hook that was written for hookcage expects the root and bash. The agent starts it wherever it stands, with sh. */

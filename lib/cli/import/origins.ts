@@ -9,8 +9,8 @@ import { LOCAL_FILE, loadSources, REPOSITORY_FILE } from "../../core/config/sour
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
-import { isRepositoryContent } from "../../core/sandbox/policy/request.ts";
 import { leftInMainCheckout } from "../../core/trust/left-in-main-checkout.ts";
+import { isRepositoryContent } from "../../core/workspace/checkouts.ts";
 import { isHookcageFile, type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { formatAt, OWN_FORMAT } from "../check/formats.ts";
 import { fileInForce } from "../common/workspace.ts";

@@ -8,7 +8,7 @@ import { grantsOf } from "../../core/config/handler.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { anyWorkspaceFor, type HookCode } from "../check/hook-code.ts";
 import { mayBeCredential, namedNeeds, variableNeed } from "../check/needs.ts";
-import { requestFor } from "../common/workspace.ts";
+import { mainFileOf, requestFor } from "../common/workspace.ts";
 import type { Origin } from "./origins.ts";
 import type { Translated } from "./translate.ts";
 import type { TrialResult } from "./trial.ts";
@@ -41,7 +41,7 @@ export async function proposeGrants(hook: Translated, code: HookCode, options: P
   const block = envBlocks(origin, agent);
   const environment = { ...process.env, ...block };
   const anywhere = { locations: anyWorkspaceFor(origin.scope, origin.locations), sources: [] };
-  const request = { ...requestFor(hook, origin.scope, anywhere), environment };
+  const request = { ...requestFor(hook, mainFileOf(origin.scope), anywhere), environment };
   const words = new Set(text.match(/\w+/g));
   // Code that builds a variable's name may read any variable of the block.
   const isRead = (name: string): boolean => words.has(name) || (COMPUTED_VARIABLE.test(text) && !mayBeCredential(name));

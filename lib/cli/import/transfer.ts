@@ -8,6 +8,7 @@ import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
 import { AGENTS } from "../../core/hosts/index.ts";
+import { statePath } from "../../core/state/layout.ts";
 import type { Fallback } from "../export/fallback.ts";
 import { fallbackFor, fallbackPath, requireExportable, withFallback } from "../export/fallback.ts";
 import { ignoreLocalFile } from "../init/ignore-local.ts";
@@ -83,7 +84,7 @@ function repositoryFile({ destination: path, text, origin }: Transfer): HookFile
  */
 export function carryOut({ origin, agent, file, into, text, remainder }: Transfer): string {
   // Settings may hold secrets, so the copy is kept out of the repository, where no hook can read it.
-  const folder = join(origin.locations.stateFolder, "backups");
+  const folder = statePath(origin.locations.stateFolder, "backups");
   const bytes = file.bytes ?? "";
   const backup = join(folder, `${agent.name}-${sha256(bytes).slice(0, 12)}-${basename(file.path)}`);
   makePrivateFolder(folder);

@@ -7,12 +7,14 @@ import { makePrivateFolder, realPath, writeAtomically } from "../../base/system/
 import { fromUserFiles, makeEventContext } from "../../core/config/context.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
 import { timeoutOf } from "../../core/config/handler.ts";
+import { resolveHook } from "../../core/config/resolved-hook.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { loadSources } from "../../core/config/sources.ts";
 import type { FinishedJob } from "../../core/engine/run-job.ts";
 import { runJob } from "../../core/engine/run-job.ts";
-import type { Need } from "../../core/sandbox/refusals/refusal.ts";
-import { removeTree } from "../../core/workspace/old-sessions.ts";
+import type { Need } from "../../core/policy/refusals/need.ts";
+import { removeTree } from "../../core/state/old-sessions.ts";
+import { mainFileOf } from "../common/workspace.ts";
 import { EXAMPLE_TRANSCRIPT, exampleEvents } from "./example-events.ts";
 import type { Origin } from "./origins.ts";
 import type { Translated } from "./translate.ts";
@@ -55,7 +57,7 @@ export async function tryHook({ hook, code, origin, environment, granted }: Tria
   const envFile = join(sessionFolder, "env");
   const { settings, userHooks } = fromUserFiles(loadSources(locations));
   const context = makeEventContext(hook.event, {
-    ...({ locations, userHooks, sessionFolder, rehearsal: true, trial: true } as const),
+    ...({ locations, userHooks, sessionFolder, isTest: true, trial: true } as const),
     environment: { ...environment, CLAUDE_ENV_FILE: envFile },
     settings: { ...settings, grants: { ...settings.grants, network: undefined } },
   });
@@ -72,7 +74,8 @@ export async function tryHook({ hook, code, origin, environment, granted }: Tria
         const env = ["CLAUDE_ENV_FILE", ...((mayBeShown && granted.env) || [])];
         const sandbox: Grants = { network: granted.network, env, ...(mayBeShown && { read, write }) };
         const handler = { ...hook.handler, sandbox, timeout: Math.min(timeoutOf(hook.handler), LONGEST_RUN_SECONDS) };
-        const last = await runJob({ hook: { ...hook, handler, line: 0, column: 0 }, scope, event }, context, {
+        const resolved = resolveHook({ ...hook, handler, line: 0, column: 0 }, mainFileOf(scope), context);
+        const last = await runJob({ hook: resolved, event }, context, {
           loadBuiltin,
         });
         finished.push(last);

@@ -6,10 +6,10 @@ import { snippet } from "../../core/config/diagnostic.ts";
 import { nameOf } from "../../core/config/handler.ts";
 import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
-import { isUnconfined } from "../../core/sandbox/policy/request.ts";
-import { previewSandbox } from "../../core/sandbox/preview.ts";
-import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
+import { previewSandbox } from "../../core/policy/preview.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
+import { isUnconfined } from "../../core/policy/reach/request.ts";
+import { mainFileOf, type OpenWorkspace, requestFor } from "../common/workspace.ts";
 import type { Page } from "../output/page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
 import { printProblems, printSourceHeading } from "../output/source.ts";
@@ -44,7 +44,7 @@ function printSource(source: ListedSource, workspace: OpenWorkspace, page: Page)
   const byEvent = [...Map.groupBy(hooks, ({ event }) => event).values()].flat();
   for (const [title, group] of Map.groupBy(byEvent, titleOf)) {
     page.paragraph(bold(title), "  ");
-    for (const hook of group) printHook(hook, requestFor(hook, scope, workspace), page);
+    for (const hook of group) printHook(hook, requestFor(hook, mainFileOf(scope), workspace), page);
   }
   if (problems.length > 0) page.line();
   printProblems(problems, page);

@@ -1,10 +1,10 @@
 import { HookcageError, hasCode, messageOf, UsageError } from "../../base/errors.ts";
 import { print, printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
-import { currentLog } from "../../core/audit/log-files.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { loadSources } from "../../core/config/sources.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
+import { currentLog } from "../../core/state/log-files.ts";
 import { type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";

@@ -3,7 +3,7 @@ import { constants, gunzipSync } from "node:zlib";
 import * as v from "valibot";
 import { hasCode } from "../../base/errors.ts";
 import { readRegularFile } from "../../base/system/files.ts";
-import { currentLog, nextRotatedLog, type RotatedLog, rotatedLogs } from "../../core/audit/log-files.ts";
+import { currentLog, nextRotatedLog, type RotatedLog, rotatedLogs } from "../../core/state/log-files.ts";
 
 const CHUNK_BYTES = 1 << 16;
 /** Far above any record, whose longest fields come from a hook file. */

@@ -1,5 +1,5 @@
 import { type Handler, timeoutOf } from "../../core/config/handler.ts";
-import type { SandboxPreview } from "../../core/sandbox/preview.ts";
+import type { SandboxPreview } from "../../core/policy/preview.ts";
 
 const WORKSPACE = {
   none: "no workspace, as it holds your home folder",

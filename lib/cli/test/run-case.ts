@@ -22,8 +22,8 @@ import type { Resolution } from "../../core/event/verdict.ts";
 import { claude } from "../../core/hosts/claude/adapter.ts";
 import { plain } from "../../core/hosts/plain/adapter.ts";
 import type { Call } from "../../core/hosts/protocol/host.ts";
+import { removeTree } from "../../core/state/old-sessions.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import { removeTree } from "../../core/workspace/old-sessions.ts";
 import { completeEvent } from "./case-event.ts";
 import type { Case } from "./case-file.ts";
 import type { CaseStep } from "./case-schema.ts";
@@ -122,7 +122,7 @@ async function rehearse(
   // The agent is not followed into a worktree, since a case must open nothing.
   const { workspace } = locations;
   const real = openEvent(call, { host: plain, environment, cwd: workspace, projectFolder: workspace, readOnly: true });
-  const context = { ...real.context, settings: file.settings, sessionFolder, rehearsal: true, host: "test" } as const;
+  const context = { ...real.context, settings: file.settings, sessionFolder, isTest: true, host: "test" } as const;
   const finished: FinishedJob[] = [];
   const options: RunPlanOptions = {
     loadBuiltin,
@@ -144,13 +144,10 @@ async function rehearse(
 }
 
 function inForeground(planned: PlannedHook): PlannedHook {
-  return withHandler(planned, { async: false, canApprove: false });
+  return withHandler(planned, { async: false });
 }
 
-function withHandler(
-  { hook, ...planned }: PlannedHook,
-  fields: Pick<Handler, "async" | "canApprove" | "hosts">,
-): PlannedHook {
+function withHandler({ hook, ...planned }: PlannedHook, fields: Pick<Handler, "async" | "hosts">): PlannedHook {
   return { ...planned, hook: { ...hook, handler: { ...hook.handler, ...fields } } };
 }
 

@@ -1,11 +1,12 @@
 import type { Grants } from "../../core/config/grants.ts";
-import type { HookEntry } from "../../core/config/handler.ts";
+import type { Handler, HookEntry } from "../../core/config/handler.ts";
 import { grantsOf } from "../../core/config/handler.ts";
+import { resolveHook } from "../../core/config/resolved-hook.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import type { Source } from "../../core/config/source.ts";
-import { fileUnder, ownFile, planned } from "../../core/engine/assess-file.ts";
-import type { PlannedFile } from "../../core/engine/planned.ts";
+import { fileUnder, ownFile } from "../../core/engine/assess-file.ts";
+import type { PlannedFile, PlannedHook } from "../../core/engine/planned.ts";
 import { plain } from "../../core/hosts/plain/adapter.ts";
 import { ApprovedCode } from "../../core/trust/approved-code.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
@@ -20,22 +21,23 @@ export interface TestedFile extends PlannedFile {
 
 /** Hooks that nobody has approved run with the least there is: no grant from anyone, and never without a sandbox. */
 export function fileToTest(source: Source, settings: Settings, locations: Locations): TestedFile {
-  if (!SCOPES[source.scope].needsApproval) return { ...ownFile(source), trusted: true, settings };
+  const surroundings = { settings, locations };
+  if (!SCOPES[source.scope].needsApproval) return { ...ownFile(source, surroundings), trusted: true, settings };
   const trust = assessTrust(source, locations);
-  if (trust.state === "trusted") return { ...fileUnder(trust, source, locations, plain), trusted: true, settings };
-  const hooks = source.file.hooks.map(
-    (hook): HookEntry => ({ ...hook, handler: { ...hook.handler, sandbox: { workspace: "read" } } }),
-  );
+  if (trust.state === "trusted") return { ...fileUnder(trust, source, surroundings, plain), trusted: true, settings };
+
+  const least: Settings = { ...settings, grants: {}, backend: settings.backend === "off" ? "auto" : settings.backend };
   const { digest, manifest, reader } = takeSnapshot(source, locations);
-  return {
-    source,
-    trusted: false,
-    hooks: planned(source, hooks, {
+  const approval = { digest, code: new ApprovedCode(manifest, locations, reader) };
+  const hooks = source.file.hooks.map((entry): PlannedHook => {
+    const handler: Handler = { ...entry.handler, sandbox: { workspace: "read" } };
+    return {
+      hook: resolveHook({ ...entry, handler }, source, { locations, settings: least }),
       action: "run",
-      approval: { digest, code: new ApprovedCode(manifest, locations, reader) },
-    }),
-    settings: { ...settings, grants: {}, backend: settings.backend === "off" ? "auto" : settings.backend },
-  };
+      approval,
+    };
+  });
+  return { source, trusted: false, hooks, settings: least };
 }
 
 /** The grants that a hook asks for and did not get, as it is not trusted. */

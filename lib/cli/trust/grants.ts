@@ -2,9 +2,9 @@ import { messageOf } from "../../base/errors.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { tracer } from "../../base/system/trace.ts";
 import { grantsOf } from "../../core/config/handler.ts";
-import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
-import { type GrantedPath, grantedPaths } from "../../core/sandbox/policy/granted-paths.ts";
-import { isRepositoryContent, type SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import { type GrantedPath, grantedPaths } from "../../core/policy/reach/granted-paths.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
+import { isRepositoryContent } from "../../core/workspace/checkouts.ts";
 
 /** What a hook can ask for beyond the default sandbox, gravest first. */
 export const GRANT_KINDS = {
@@ -31,10 +31,10 @@ export interface Grant {
 
 /** The grants that a handler itself asks for. Paths are given as where they really lead. */
 export function grantsAskedBy(request: SandboxRequest): Grant[] {
-  const { workspace, network, git, env = [], envFile } = grantsOf(request.handler);
+  const { workspace, network, git, env = [], envFile } = grantsOf(request.hook.handler);
   const flags: (GrantKind | false | undefined)[] = [
     workspace === "full" && "full",
-    workspace === "write" && request.handler.type === "plugin" && "writeInside",
+    workspace === "write" && request.hook.handler.type === "plugin" && "writeInside",
     network === true && "network",
     git === "write" && "git",
     envFile && "envFile",
@@ -49,6 +49,7 @@ export function grantsAskedBy(request: SandboxRequest): Grant[] {
 
 function pathGrants(request: SandboxRequest): Grant[] {
   const { locations } = request;
+  const { read = [], write = [] } = grantsOf(request.hook.handler);
   const describe = ({ path, access }: GrantedPath): Grant => ({
     kind: `${access}${isRepositoryContent(path, locations) ? "Inside" : "Outside"}`,
     target:
@@ -57,10 +58,10 @@ function pathGrants(request: SandboxRequest): Grant[] {
         : abbreviatePath(path, locations.workspace, locations.home),
   });
   try {
-    return grantedPaths({ ...request, settings: DEFAULT_SETTINGS, environment: {} }, tracer()).map(describe);
+    const grants = { ...request.hook.grants, read, write, envFile: false };
+    return grantedPaths({ ...request, hook: { ...request.hook, grants } }, tracer()).map(describe);
   } catch (error) {
     // The link can be removed after approval, and the grants then hold as they are written.
-    const { read = [], write = [] } = grantsOf(request.handler);
     return [
       { kind: "refused", target: messageOf(error) },
       ...read.map((target): Grant => ({ kind: "readOutside", target })),

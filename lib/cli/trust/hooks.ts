@@ -1,7 +1,7 @@
 import type { Review, ReviewedHook } from "../../client/review.ts";
 import { entryKey, type HookEntry } from "../../core/config/handler.ts";
 import type { Source } from "../../core/config/source.ts";
-import type { SandboxRequest } from "../../core/sandbox/policy/request.ts";
+import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import { approvedFile } from "../../core/trust/assess.ts";
 import { pinKey } from "../../core/trust/manifest.ts";
 import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
@@ -29,9 +29,7 @@ export function compareHooks(review: Review, workspace: OpenWorkspace): Compared
   const before = previous ? approvedFile(previous, source).hooks : [];
   const entriesBefore = new Set(before.map(entryKey));
   const grantsBefore = new Set(
-    before.flatMap((hook) =>
-      grantsAskedBy(requestFor(hook, source.scope, workspace)).map((grant) => grantKey(hook, grant)),
-    ),
+    before.flatMap((hook) => grantsAskedBy(requestFor(hook, source, workspace)).map((grant) => grantKey(hook, grant))),
   );
   const changedFiles = new Set([
     ...files.filter(({ change }) => change !== "unchanged").map((file) => file.path),
@@ -40,7 +38,7 @@ export function compareHooks(review: Review, workspace: OpenWorkspace): Compared
 
   const byEvent = [...Map.groupBy(review.hooks, ({ event }) => event).values()].flat();
   const hooks = byEvent.map((hook, index): NumberedHook => {
-    const request = requestFor(hook, source.scope, workspace);
+    const request = requestFor(hook, source, workspace);
     const code = hook.files.some((file) => changedFiles.has(file)) ? "code" : "none";
     return {
       ...hook,

@@ -4,7 +4,7 @@ import type { Handler, HookEntry } from "../../core/config/handler.ts";
 import { isGuard, labelOf } from "../../core/config/handler.ts";
 import { matchesEverything } from "../../core/config/matcher.ts";
 import { isKnownEvent } from "../../core/event/events.ts";
-import { previewSandbox } from "../../core/sandbox/preview.ts";
+import { previewSandbox } from "../../core/policy/preview.ts";
 import type { Page } from "../output/page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
 import { bold, dim, paint } from "../output/text.ts";

@@ -1,7 +1,8 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import type { Redirect, Review, ReviewedFile, SourceState } from "../../client/review.ts";
 import { type HookEntry, labelOf } from "../../core/config/handler.ts";
-import { roleOf } from "../../core/config/role.ts";
+import { resolveHook } from "../../core/config/resolved-hook.ts";
+import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import type { Source } from "../../core/config/source.ts";
 import { assessTrust, type Trust } from "../../core/trust/assess.ts";
 import { approvedElsewhere } from "../../core/trust/known-packs.ts";
@@ -30,7 +31,7 @@ export function reviewOf(snapshot: Snapshot): Review {
   const store = new TrustStore(locations);
   const trust = assessTrust(source, locations);
   const earlier = "approval" in trust && trust.approval.digest !== digest ? trust.approval : undefined;
-  const approved = trust.state === "trusted" && !earlier && trust.approval.manifest.hookFolders !== undefined;
+  const approved = trust.state === "trusted" && !earlier && !trust.approval.manifest.isFromFirstRelease;
   const earlierPins = new Map(earlier?.manifest.pins.map((pin) => [pin.path, pin]));
   const textBefore = ({ sha256 }: Pin): string | undefined => (sha256 === null ? undefined : store.copyOf(sha256));
   const textNow = ({ path }: Pin): string | undefined => reader.read(path).bytes?.toString();
@@ -72,7 +73,7 @@ export function reviewOf(snapshot: Snapshot): Review {
       ...hook,
       label: labelOf(hook.handler),
       files: pinsOf(hook.handler, manifest).files,
-      unpinned: [...(unpinned.get(pinKey(hook.handler)) ?? []), ...takenFromDisk(hook, manifest)],
+      unpinned: [...(unpinned.get(pinKey(hook.handler)) ?? []), ...takenFromDisk(hook, snapshot)],
     })),
     problems: source.file.problems.map(({ line, column, message }) => ({ line, column, message })),
     files,
@@ -98,7 +99,8 @@ function redirectsSince(earlier: Manifest, { modules }: Manifest): Redirect[] {
 }
 
 /** They are part of the digest all the same, for the day that the check is given a grant. */
-function takenFromDisk(hook: HookEntry, manifest: Manifest): string[] {
-  const files = roleOf(hook) === "check" ? (pinsOf(hook.handler, manifest).imported?.files ?? []) : [];
+function takenFromDisk(hook: HookEntry, { source, locations, manifest }: Snapshot): string[] {
+  const { role } = resolveHook(hook, source, { locations, settings: DEFAULT_SETTINGS });
+  const files = role === "check" ? (pinsOf(hook.handler, manifest).imported?.files ?? []) : [];
   return files.map((path) => `${path} (a check takes the project's code from the disk)`);
 }

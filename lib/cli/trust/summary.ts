@@ -1,6 +1,6 @@
 import { count } from "../../base/text/count.ts";
 import type { Review } from "../../client/review.ts";
-import { isUnconfined } from "../../core/sandbox/policy/request.ts";
+import { isUnconfined } from "../../core/policy/reach/request.ts";
 import type { Page } from "../output/page.ts";
 import { bold, paint } from "../output/text.ts";
 import { isWithheld } from "./displayed-files.ts";

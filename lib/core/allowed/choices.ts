@@ -1,6 +1,6 @@
 // What a person has decided with `hookcage allow` and no hook file holds. It is kept beside the trust store.
 
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import * as v from "valibot";
 import { HookcageError } from "../../base/errors.ts";
 import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../base/system/files.ts";
@@ -8,6 +8,7 @@ import { sha256 } from "../../base/system/sha256.ts";
 import { type Grants, mergeGrants } from "../config/grants.ts";
 import { grantsOf, type Handler, programOf } from "../config/handler.ts";
 import { SCOPES, type Scope } from "../config/scopes.ts";
+import { statePath } from "../state/layout.ts";
 import type { Locations } from "../workspace/locations.ts";
 
 export interface PersonalChoice {
@@ -32,7 +33,7 @@ export function ownerOf(scope: Scope, { repository }: Locations): string {
 }
 
 function fileFor(scope: Scope, locations: Locations): string {
-  return join(locations.stateFolder, "allowed", `${ownerOf(scope, locations)}.json`);
+  return statePath(locations.stateFolder, "personalChoices", `${ownerOf(scope, locations)}.json`);
 }
 
 /** @throws HookcageError for a damaged file. */

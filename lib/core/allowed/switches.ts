@@ -1,6 +1,5 @@
 // What a person has switched off or on for themselves, with `disable`, `enable` and `pause`.
 
-import { join } from "node:path";
 import * as v from "valibot";
 import { recallJson } from "../../base/json.ts";
 import { makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
@@ -8,6 +7,7 @@ import { count } from "../../base/text/count.ts";
 import type { Handler } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import { SCOPES } from "../config/scopes.ts";
+import { statePath } from "../state/layout.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { ownerOf, programKey } from "./choices.ts";
 
@@ -24,7 +24,7 @@ export type Switches = v.InferOutput<typeof SwitchesSchema>;
 const NONE: Switches = { v: 1, hooks: {} };
 
 function fileFor({ stateFolder }: Locations): string {
-  return join(stateFolder, "switches.json");
+  return statePath(stateFolder, "switches");
 }
 
 /** A damaged file switches nothing off. */

@@ -5,7 +5,7 @@ import { EAGAIN, LOCK_EX, LOCK_NB, O_APPEND, O_CREAT, O_NONBLOCK, O_RDONLY, O_RD
 import { statusOf } from "../../base/system/status.ts";
 import { checked } from "../../base/system/syscall.ts";
 import { organisationSource } from "../config/organisation.ts";
-import { currentLog, nextRotatedLog } from "./log-files.ts";
+import { currentLog, nextRotatedLog } from "../state/log-files.ts";
 import type { AuditRecord } from "./record.ts";
 
 const ROTATE_AT_BYTES = 4 << 20;

@@ -1,6 +1,6 @@
 import { lstat, nodeFs, unlink, writeAtomically } from "../../base/system/files.ts";
-import type { RotatedLog } from "./log-files.ts";
-import { rotatedLogs } from "./log-files.ts";
+import type { RotatedLog } from "../state/log-files.ts";
+import { rotatedLogs } from "../state/log-files.ts";
 
 /** Each takes some tens of milliseconds of a session's first event. */
 const MOST_COMPRESSED = 4;

@@ -1,5 +1,4 @@
 import { entryOf } from "../../base/entry-of.ts";
-import type { Handler } from "./handler.ts";
 import type { Scope } from "./scopes.ts";
 
 export interface Builtin {
@@ -35,10 +34,6 @@ export type BuiltinLoader = (name: string) => Promise<{ default?: unknown }>;
 
 export function builtinNamed(name: string | undefined): Builtin | undefined {
   return entryOf<Builtin>(BUILTINS, name);
-}
-
-export function runsInProcess(handler: Handler, scope: Scope): boolean {
-  return handler.type === "plugin" && builtinNamed(handler.name)?.inProcessFor.includes(scope) === true;
 }
 
 /** The program and arguments of one of the `commands` of the built-in `run`. */

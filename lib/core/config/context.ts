@@ -1,11 +1,10 @@
-import { join } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
 import type { Abilities } from "../event/verdict.ts";
 import { plain } from "../hosts/plain/adapter.ts";
 import type { Host } from "../hosts/protocol/host.ts";
+import { statePath } from "../state/layout.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Handler } from "./handler.ts";
-import type { Scope } from "./scopes.ts";
 import { SCOPES } from "./scopes.ts";
 import type { Settings } from "./settings.ts";
 import { DEFAULT_SETTINGS } from "./settings.ts";
@@ -41,8 +40,8 @@ export interface EventContext {
   /** Before a tool call, the code of the user's own guards, which the tripwire watches. */
   readonly guardFiles?: readonly string[];
   /** Set for a test case: its event opens no transcript, and hooks get none of the folders that real runs use. */
-  readonly rehearsal?: true;
-  /** Set for `import --try`, together with `rehearsal`: no change outside the scratch folders reaches the disk. */
+  readonly isTest?: true;
+  /** Set for `import --try`, together with `isTest`: no change outside the scratch folders reaches the disk. */
   readonly trial?: true;
 }
 
@@ -51,7 +50,7 @@ type Given = Pick<EventContext, "locations" | "settings" | "environment"> & Part
 /** The context of an event. With no host and no session folder, it is that of a command which a person typed. */
 export function makeEventContext(event: string, given: Given, host: Host = plain): EventContext {
   return {
-    sessionFolder: join(given.locations.stateFolder, "sessions", "none"),
+    sessionFolder: statePath(given.locations.stateFolder, "sessions", "none"),
     host: host.name,
     projectVariable: host.projectVariable,
     passesBrokenGuards: host.passesBrokenGuards,
@@ -68,9 +67,4 @@ export function fromUserFiles(
   const own = sources.filter(({ scope }) => !SCOPES[scope].inRepository);
   const userHooks = own.flatMap(({ path, file }) => file.hooks.map(({ handler }) => ({ hookFile: path, handler })));
   return { settings: settings ?? DEFAULT_SETTINGS, settingsUnknown: !settings, userHooks };
-}
-
-/** The context for one scope's hooks. No setting of the user's loosens the organisation's, nor keeps them from running. */
-export function contextForScope(scope: Scope, context: EventContext): EventContext {
-  return SCOPES[scope].overrulesUser ? { ...context, settings: DEFAULT_SETTINGS, settingsUnknown: false } : context;
 }

@@ -1,6 +1,5 @@
 import { guardsToolCall } from "../event/events.ts";
 import type { Grants } from "./grants.ts";
-import { SCOPES, type Scope } from "./scopes.ts";
 
 /** Where a pack's hook finds its own files and its data, under the names that Claude Code's plugins use. */
 export const PACK_ROOT = "CLAUDE_PLUGIN_ROOT";
@@ -96,11 +95,6 @@ export function nameOf(handler: Handler): string {
   return handler.id ?? labelOf(handler);
 }
 
-/** Whether a hook's approval or rewrite of a tool call counts. */
-export function approvesCalls({ canApprove, async }: Handler, scope: Scope): boolean {
-  return SCOPES[scope].mayApproveCalls && canApprove === true && !async;
-}
-
 /** A guard sees a tool call before it runs. An async hook cannot block, so it guards nothing. */
 export function isGuard({ event, handler }: Pick<HookEntry, "event" | "handler">): boolean {
   return guardsToolCall(event) && !handler.async;
@@ -134,6 +128,6 @@ export interface Pack {
   readonly files: readonly { readonly path: string; readonly text: string }[];
   /** Whether those are a Claude Code plugin's, in which a relative path starts at the workspace. */
   readonly isPlugin: boolean;
-  /** The words in its commands that name its own scripts. */
+  /** The words in its hook file that name files of its own. */
   readonly scripts: readonly string[];
 }

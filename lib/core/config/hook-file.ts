@@ -36,6 +36,8 @@ export interface HookFileOrigin {
   readonly scope: Scope;
   /** A host's own settings file, of which only `hooks` concerns us. */
   readonly native?: boolean;
+  /** Set for such a file of a repository that has no hook file, whose fallbacks are then ordinary hooks. */
+  readonly runsFallbacks?: boolean;
   /** For a pack outside the workspace: what stands for the workspace and the repository in its approval. */
   readonly root?: Pick<Locations, "workspace" | "repository"> & { readonly data?: string };
   /** Set to read values as an agent would, which takes neither `"30"` for a number nor `null` for an absent field. */

@@ -2,7 +2,6 @@ import { basename, dirname, join, normalize, relative, resolve } from "node:path
 import { HookcageError } from "../../base/errors.ts";
 import { isRecord } from "../../base/json.ts";
 import { decodeText, nodeAt, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
-import { quote } from "../../base/shell/quote.ts";
 import { isShell } from "../../base/shell/wrappers.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
@@ -18,7 +17,9 @@ const MOST_FILES = 20;
 const USUAL_FILES = 3;
 const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
 const PLUGIN_HOOKS = "hooks/hooks.json";
-const PATH_WORD = /(?<=^|[\s;&|("])(\.\/[\w./-]+|\w[\w./-]*\.(?:sh|py|rb|[cm]?[jt]s))(?=$|[\s;&|)"])/g;
+/** A word that could be the path of a file in the pack. */
+export const PATH_WORD = /(?<=^|[\s;&|("])(\.\/[\w./-]+|\w[\w./-]*\.(?:sh|py|rb|[cm]?[jt]s))(?=$|[\s;&|)"])/g;
+const OWN_PROGRAM = /^\.\/[\w./-]+(?=$|[\s;&|])/;
 
 /**
  * Reads the pack in `root`/`folder`. `undefined` when there are no hooks in it.
@@ -84,29 +85,27 @@ export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFi
   return { ...file, hooks, problems: [file, ...parts].flatMap((part) => part.problems) };
 }
 
+/** A pack's commands run as written. Only a program that starts with `./` and lies in the pack is taken from there. */
 function inPack(handler: Handler, folder: string, scripts: ReadonlySet<string>, pack: PackOfHook): Handler {
-  if (handler.type === "plugin") {
-    const options = handler.name === "run" ? withOwnScripts(handler.options, scripts, pack.folder) : undefined;
-    return { ...handler, path: handler.path && join(folder, handler.path), pack: { ...pack, options } };
-  }
-  const anchor = (text: string): string =>
-    text.replace(PATH_WORD, (word) => (scripts.has(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));
-  return { ...handler, command: anchor(handler.command), args: handler.args?.map(anchor), pack };
+  const withOwnProgram = (text: string): string =>
+    text.replace(OWN_PROGRAM, (word) => (scripts.has(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));
+  if (handler.type === "command") return { ...handler, command: withOwnProgram(handler.command), pack };
+  const options = handler.name === "run" ? withPackFolder(handler.options, withOwnProgram, pack.folder) : undefined;
+  return { ...handler, path: handler.path && join(folder, handler.path), pack: { ...pack, options } };
 }
 
-/** The options of the built-in `run` with the whole path of each of the pack's scripts, as no shell fills one in. */
-function withOwnScripts(options: unknown, scripts: ReadonlySet<string>, folder: string): unknown {
+/** The options of the built-in `run` with the pack's folder filled in, since no shell does that for a step. */
+function withPackFolder(options: unknown, withOwnProgram: (text: string) => string, folder: string): unknown {
   if (!isRecord(options) || !Array.isArray(options.commands)) return undefined;
-  const anchor = (word: string, index: number, words: readonly string[]): string => {
-    if (scripts.has(word)) return join(folder, word);
+  const fill = (word: string, index: number, words: readonly string[]): string => {
     const isShellText = /^-[a-z]*c$/.test(words[index - 1] ?? "") && words.some((it) => isShell(basename(it)));
-    if (!isShellText) return word.replaceAll(`\${${PACK_ROOT}}`, () => folder);
-    return word.replace(PATH_WORD, (name) => (scripts.has(name) ? quote(join(folder, name)) : name));
+    if (isShellText) return word;
+    return (index === 0 ? withOwnProgram(word) : word).replaceAll(`\${${PACK_ROOT}}`, () => folder);
   };
   const commands = options.commands.map((step) => {
     const words = isRecord(step) ? wordsOfStep(step) : [];
-    const placed = words.map(anchor);
-    return Bun.deepEquals(placed, words) ? step : { ...step, command: placed };
+    const filled = words.map(fill);
+    return Bun.deepEquals(filled, words) ? step : { ...step, command: filled };
   });
   return { ...options, commands };
 }

@@ -1,4 +1,6 @@
 import { decodeText, parseJsonc, stripComments, valueAt } from "../../base/jsonc/parse.ts";
+import { claude } from "../hosts/claude/adapter.ts";
+import { fallbackGate } from "../hosts/fallback.ts";
 import { type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
 import { eventsIn } from "./hooks-block.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
@@ -6,12 +8,21 @@ import type { SourceContent } from "./source.ts";
 
 /** @throws JsoncError when the file as a whole cannot be understood. */
 export function sourceContent(bytes: Uint8Array, origin: HookFileOrigin): SourceContent {
-  const text = decodeText(origin.path, bytes);
+  const written = decodeText(origin.path, bytes);
+  const text = origin.runsFallbacks ? withoutGates(origin.path, written) : written;
   const file = parseHookFile(text, origin);
   if (!origin.native) return { file, text };
   const hasNone = file.hooks.length === 0 && file.problems.length === 0;
   const hooksText = hasNone ? null : nativeHooksText(origin.path, text);
   return { file: hooksText === null ? NO_HOOKS : file, text: hooksText };
+}
+
+/** Only Claude Code's settings are read here, in managed mode. */
+function withoutGates(path: string, text: string): string {
+  const gates = eventsIn(parseJsonc(path, text)).map(({ name }) =>
+    JSON.stringify(fallbackGate(claude, name)).slice(1, -1),
+  );
+  return gates.reduce((rest, gate) => rest.replaceAll(gate, ""), text);
 }
 
 /** The agent rewrites its settings whenever a permission is granted, and that must not cost an approval. */

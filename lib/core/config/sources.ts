@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { lstat } from "../../base/system/files.ts";
 import { PROJECT_SETTINGS } from "../hosts/claude/drop-in.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Limits } from "./limits.ts";
@@ -32,7 +33,8 @@ export function loadSources(locations: Locations, { managed }: SourceOptions = {
     return { ...source, file: limitFile(source.file, limits) };
   };
   const repo = (name: string, native?: boolean): Source => {
-    const source = loadSource({ scope: "repo", path: join(workspace, name), native }, name, memo);
+    const runsFallbacks = native && !lstat(join(workspace, REPOSITORY_FILE));
+    const source = loadSource({ scope: "repo", path: join(workspace, name), native, runsFallbacks }, name, memo);
     return source.file.declared.extends?.length ? packSources().extended(source, locations, memo) : source;
   };
   const own = user(userFile);

@@ -1,11 +1,13 @@
 import { join } from "node:path";
+import { quote } from "../../base/shell/quote.ts";
 import { lstat } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import { choicesInForce, withPersonalGrants } from "../allowed/choices.ts";
-import { readSwitches } from "../allowed/switches.ts";
+import { resolveHooks } from "../allowed/resolve-hooks.ts";
+import { pausedUntil, readSwitches } from "../allowed/switches.ts";
+import type { EventContext } from "../config/context.ts";
 import type { HookEntry } from "../config/handler.ts";
 import { entryKey, isGuard } from "../config/handler.ts";
-import { roleOf } from "../config/role.ts";
+import type { HookSurroundings } from "../config/resolved-hook.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
 import type { Host } from "../hosts/protocol/host.ts";
@@ -17,98 +19,113 @@ import { workUnderTest } from "../trust/shown-part.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Session } from "../workspace/session.ts";
 import type { PlannedFile, PlannedHook } from "./planned.ts";
-import { switchOff } from "./switch-off.ts";
 
 /** `hookcage list` names the rest. */
 const MOST_NAMED = 10;
 
 /** Decides by trust and the user's switches which of a file's hooks may run. */
-export function assessFile(source: Source, session: Session, host: Host): PlannedFile {
-  const { locations } = session;
-  const file = SCOPES[source.scope].needsApproval ? reviewedFile(source, session, host) : ownFile(source);
-  return switchOff(file, readSwitches(locations), locations);
+export function assessFile(source: Source, session: Session, context: EventContext, host: Host): PlannedFile {
+  const { locations, files } = session;
+  const trust = SCOPES[source.scope].needsApproval
+    ? assessTrust(source, locations, { remember: !files.readOnly, session: files })
+    : undefined;
+  const file = trust ? fileUnder(trust, source, context, host) : ownFile(source, context);
+  const until = SCOPES[source.scope].overrulesUser ? undefined : pausedUntil(readSwitches(locations));
+  const hooks = file.hooks.map((each) => switchedOff(each, until));
+  // A pause also ends the file's holds and notices.
+  return until ? { source, trust, hooks, pausedUntil: until } : { ...file, hooks };
 }
 
-function reviewedFile(source: Source, session: Session, host: Host): PlannedFile {
-  const trust = assessTrust(source, session.locations, { remember: !session.files.readOnly, session: session.files });
-  return fileUnder(trust, source, session.locations, host);
+/** A hook that is off, disabled or paused neither runs nor holds a call. */
+function switchedOff(each: PlannedHook, until: string | undefined): PlannedHook {
+  const { off } = each.hook;
+  if (!off) return until ? { ...each, action: "skip", cause: `You have paused your hooks until ${until}.` } : each;
+  const undo = `To switch it on, run: hookcage enable ${quote(off.name)}`;
+  if (off.by === "its entry") return { ...each, action: "off", cause: `It has "enabled": false. ${undo}` };
+  return { ...each, action: "skip", cause: `You have disabled ${off.name}. ${undo}` };
 }
 
-/** A file that needs approval, with the grants that this user has added to its hooks. */
-export function fileUnder(trust: Trust, source: Source, locations: Locations, host: Host): PlannedFile {
-  const file = { ...hooksUnder(trust, source, locations, host), ...holdIfRequired(trust, source, locations) };
-  const decisions = "approval" in trust ? choicesInForce(source.scope, locations) : {};
-  const hooks = file.hooks.map((it) =>
-    it.approval ? { ...it, hook: { ...it.hook, handler: withPersonalGrants(it.hook.handler, decisions) } } : it,
-  );
+/** A file that needs approval. */
+export function fileUnder(trust: Trust, source: Source, surroundings: HookSurroundings, host: Host): PlannedFile {
+  const file = {
+    ...hooksUnder(trust, source, surroundings, host),
+    ...holdIfRequired(trust, source, surroundings.locations),
+  };
+  const { hooks, problems } = file;
   const awaitsReview = host.dropsChangedHooks || !onlyWorkHasChanged(trust, hooks);
-  return awaitsReview ? { source, trust, ...file, hooks } : { source, trust, hooks, problems: file.problems };
+  return awaitsReview ? { source, trust, ...file } : { source, trust, hooks, problems };
 }
 
 /** Whether all that has changed is code which checks take from the disk. Every hook then runs as it did before. */
 function onlyWorkHasChanged(trust: Trust, hooks: readonly PlannedHook[]): boolean {
   if (trust.state !== "changed") return false;
-  const roles = hooks.map(({ hook }) => [hook.handler, roleOf(hook)] as const);
-  return new Set(trust.changed).isSubsetOf(workUnderTest(roles, trust.approval.manifest));
+  return new Set(trust.changed).isSubsetOf(
+    workUnderTest(
+      hooks.map(({ hook }) => hook),
+      trust.approval.manifest,
+    ),
+  );
 }
 
 /** A file that needs no approval. */
-export function ownFile(source: Source): PlannedFile {
-  if (!source.error)
-    return { source, hooks: planned(source, source.file.hooks, { action: "run" }), problems: source.file.problems };
-  const cause = SCOPES[source.scope].overrulesUser
-    ? `Your organisation's hook file cannot be used: ${source.error.message}. Ask whoever manages this machine to run: hookcage check`
-    : `Your hook file cannot be used: ${source.error.message}. Fix it, then run: hookcage check`;
+export function ownFile(source: Source, surroundings: HookSurroundings): PlannedFile {
+  const { file, error, scope } = source;
+  if (!error) {
+    const hooks = resolveHooks(file.hooks, source, surroundings).map((hook) => ({ hook, action: "run" as const }));
+    return { source, hooks, problems: file.problems };
+  }
+  const cause = SCOPES[scope].overrulesUser
+    ? `Your organisation's hook file cannot be used: ${error.message}. Ask whoever manages this machine to run: hookcage check`
+    : `Your hook file cannot be used: ${error.message}. Fix it, then run: hookcage check`;
   return { source, hooks: [], holdsAll: cause, notice: cause };
 }
 
-export function planned(
-  { scope, path }: Source,
-  hooks: readonly HookEntry[],
-  fields: Pick<PlannedHook, "action" | "approval" | "cause">,
-): PlannedHook[] {
-  return hooks.map((hook) => ({ hook, scope, path, ...fields }));
-}
-
-function hooksUnder(trust: Trust, source: Source, locations: Locations, host: Host): Omit<PlannedFile, "source"> {
+function hooksUnder(
+  trust: Trust,
+  source: Source,
+  surroundings: HookSurroundings,
+  host: Host,
+): Omit<PlannedFile, "source"> {
   const { path, error, file } = source;
-  const withheld = (hook: HookEntry, cause: string): PlannedHook[] =>
-    planned(source, [hook], { action: isGuard(hook) ? "hold" : "skip", cause });
+  const planned = (entries: readonly HookEntry[], fields: Omit<PlannedHook, "hook">): PlannedHook[] =>
+    resolveHooks(entries, source, surroundings).map((hook) => ({ hook, ...fields }));
+  const withheld = (entries: readonly HookEntry[], cause: string): PlannedHook[] =>
+    planned(entries, { action: "skip", cause }).map((each) =>
+      isGuard(each.hook) ? { ...each, action: "hold" } : each,
+    );
 
   switch (trust.state) {
     case "trusted": {
       const approval = { digest: trust.approval.digest, code: trust.code };
-      return { hooks: planned(source, file.hooks, { action: "run", approval }), problems: file.problems };
+      return { hooks: planned(file.hooks, { action: "run", approval }), problems: file.problems };
     }
     case "untrusted": {
-      if (error)
-        return {
-          hooks: [],
-          notice: `Skipped ${source.root ? "a pack's" : "the repository's"} hooks: ${error.message}. Run: hookcage check`,
-        };
+      const whose = source.root ? "a pack's" : "the repository's";
+      if (error) return { hooks: [], notice: `Skipped ${whose} hooks: ${error.message}. Run: hookcage check` };
       const cause = `The hooks in ${path} are not trusted, so they are skipped. To review them, run: hookcage trust`;
-      const notice = file.hooks.length > 0 ? cause : undefined;
-      return { hooks: planned(source, file.hooks, { action: "skip", cause }), notice };
+      return {
+        hooks: planned(file.hooks, { action: "skip", cause }),
+        notice: file.hooks.length > 0 ? cause : undefined,
+      };
     }
     case "unreadable": {
       const cause = `The trust store cannot be read: ${trust.cause}. Once you can open it, run: hookcage revoke, then: hookcage trust`;
-      const holdsAll = trust.fileIsApproved ? undefined : cause;
-      return { hooks: file.hooks.flatMap((hook) => withheld(hook, cause)), holdsAll, notice: cause };
+      return { hooks: withheld(file.hooks, cause), holdsAll: trust.fileIsApproved ? undefined : cause, notice: cause };
     }
     case "changed": {
       const { approval, code, changed } = trust;
       const effect = host.dropsChangedHooks ? "" : ", so the approved version keeps running";
-      const left = leftInMainCheckout(source.name, locations);
+      const left = leftInMainCheckout(source.name, surroundings.locations);
       const cause = left
         ? `${left}${effect}. For one of this worktree's own, copy it here with its scripts and data.`
         : `${describeChange(source, changed)} since the hooks were approved${effect}. To review the change, run: hookcage trust`;
       const { hooks: approved, problems } = approvedFile(approval, source);
       const kept = host.dropsChangedHooks
-        ? approved.flatMap((hook) => withheld(hook, cause))
-        : planned(source, approved, { action: "run", approval: { digest: approval.digest, code } });
+        ? withheld(approved, cause)
+        : planned(approved, { action: "run", approval: { digest: approval.digest, code } });
       const known = new Set(approved.map(entryKey));
       const added = file.hooks.filter((hook) => !known.has(entryKey(hook)));
-      return { hooks: [...kept, ...planned(source, added, { action: "skip", cause })], problems, notice: cause };
+      return { hooks: [...kept, ...planned(added, { action: "skip", cause })], problems, notice: cause };
     }
   }
 }

@@ -6,7 +6,6 @@ import { clip, inert } from "../../base/text/inert.ts";
 import { appendRecords } from "../audit/append.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { labelOf } from "../config/handler.ts";
 import { parseExactJson } from "../event/exact-json.ts";
 import { CHANNELS, readChannel } from "../launch/channels.ts";
 import { INTERNAL } from "../launch/internal.ts";
@@ -48,7 +47,7 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
   const signal = abortOnTermination();
   const notices = await inParallel(jobs, async ({ approval, ...sent }) => {
     const job = { ...sent, approval: approval && { ...approval, code: ApprovedCode.fromJSON(approval.code) } };
-    const label = labelOf(job.hook.handler);
+    const label = job.hook.label;
     try {
       const finished = await runJob(job, context, { loadBuiltin, signal: () => signal });
       const { run, verdict, record } = finished;
@@ -70,7 +69,7 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
       ];
     } catch (error) {
       const cause = `Hook ${label} did not run: ${messageOf(error)}.`;
-      const skip = notRunRecord("skipped", { source: job.scope, hook: label, cause }, job.event, context);
+      const skip = notRunRecord("skipped", { source: job.hook.scope, hook: label, cause }, job.event, context);
       return [...appendRecords(stateFolder, [skip]), cause];
     }
   });

@@ -22,17 +22,18 @@ export async function dispatch(call: Call, options: PipelineOptions): Promise<Ou
   if (await nothingToDo(call, involved, session, opened)) return { ...NO_OPINION, records: [] };
 
   // Most events have ended by now, without loading any of this.
-  const { HeadStart, followAgent, assessFile, planEvent, noticesFor, runPlan, combineResults, limitStops } =
-    await import("./stages.ts");
-  const headStart = new HeadStart(session.files, `${call.event.hook_event_name} ${call.event.tool_name}`);
-  const context = followAgent(call, opened);
-  const files = involved.map((source) => assessFile(source, session, options.host));
-  const plan = await planEvent(call, files, context);
-  const notices = noticesFor(plan, session, options.host);
-  const results = await runPlan(plan, context, { ...options, headStart, firstTime: (it) => session.firstTime(it) });
+  const stages = await import("./stages.ts");
+  const headStart = new stages.HeadStart(session.files, `${call.event.hook_event_name} ${call.event.tool_name}`);
+  const context = stages.followAgent(call, opened);
+  const files = involved.map((source) => stages.assessFile(source, session, context, options.host));
+  const plan = await stages.planEvent(call, files, context);
+  const notices = stages.noticesFor(plan, session, options.host);
+  stages.upgradeHookState(sources, context.locations);
+  const firstTime = (topic: string): boolean => session.firstTime(topic);
+  const results = await stages.runPlan(plan, context, { ...options, headStart, firstTime });
   await headStart.finish();
-  const resolution = withLateContext(combineResults(results, notices, context), call.event, context);
+  const resolution = withLateContext(stages.combineResults(results, notices, context), call.event, context);
   if (options.host.silentEvents?.includes(call.event.hook_event_name)) session.leaveNotices(resolution.notices);
   if (session.isNew) (await import("./tidy.ts")).tidyStateFolder(context);
-  return { ...limitStops(resolution, results, context, session), records: results.records };
+  return { ...stages.limitStops(resolution, results, context, session), records: results.records };
 }

@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
 import { isRecord } from "../../base/json.ts";
 import { realPath } from "../../base/system/files.ts";
-import { isWithin } from "../../base/system/paths.ts";
 import type { EventContext } from "../config/context.ts";
 import type { AgentEvent } from "../event/event.ts";
 import type { Call } from "../hosts/protocol/host.ts";
+import { locate, openCheckouts, workingFolderOf } from "../workspace/checkouts.ts";
 import type { Locations } from "../workspace/locations.ts";
-import { openCheckouts, workingFolderOf } from "../workspace/locations.ts";
 import { withWorktrees } from "../workspace/worktrees.ts";
 
 /** Lets hooks and their rules follow the agent into a worktree of the session's repository. */
@@ -21,7 +20,7 @@ export function checkoutOf(event: AgentEvent, locations: Locations): string {
   const { workspace, worktrees = [] } = locations;
   const [file] = worktrees.length > 0 ? filesNamedBy(event) : [];
   const real = file && realPath(resolve(workspace, event.cwd ?? "", file));
-  return openCheckouts(locations).find((folder) => real && isWithin(real, folder)) ?? workingFolderOf(locations);
+  return (real && locate(real, openCheckouts(locations))?.checkout) || workingFolderOf(locations);
 }
 
 function filesNamedBy(event: AgentEvent): string[] {

@@ -4,13 +4,13 @@ import { clip } from "../../base/text/inert.ts";
 import { appendRecords } from "../audit/append.ts";
 import type { AuditRecord } from "../audit/record.ts";
 import type { EventContext } from "../config/context.ts";
-import { isGuard, labelOf } from "../config/handler.ts";
+import { isGuard } from "../config/handler.ts";
 import type { Scope } from "../config/scopes.ts";
 import type { AgentEvent, EventView } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
 import { lateContextOf } from "../workspace/mailbox.ts";
 import type { Job } from "./job.ts";
-import { missedProgram, neverStarted } from "./never-started.ts";
+import { neverStarted } from "./never-started.ts";
 import { cannotStart } from "./plan.ts";
 import type { PlannedHook } from "./planned.ts";
 import { inParallel } from "./pool.ts";
@@ -27,8 +27,8 @@ export interface PlannedRun {
   readonly view: EventView;
 }
 
-function jobOf({ hook, scope, approval, code }: PlannedHook, view: EventView): Job {
-  return { hook, scope, approval, ...view, code };
+function jobOf({ hook, approval, code }: PlannedHook, view: EventView): Job {
+  return { hook, approval, ...view, code };
 }
 
 /** Does what the plan says for each hook, and keeps the records of one event. */
@@ -98,8 +98,7 @@ export class HookRunner {
     }
   }
 
-  #notRun({ hook: { handler }, scope, action, cause = "", failed }: PlannedHook): Verdict {
-    const label = labelOf(handler);
+  #notRun({ hook: { handler, scope, label }, action, cause = "", failed }: PlannedHook): Verdict {
     if (!failed) return action === "hold" ? this.hold(scope, label, cause) : this.skip(scope, label, cause);
 
     const blocks = handler.onFailure === "block" && !handler.async && this.context.abilities.block !== "resume";
@@ -120,7 +119,7 @@ export class HookRunner {
       ...run.notices,
       ...this.#record(record),
     ];
-    const refused = run.needs?.length ? describeNeeds(record, run.needs) : undefined;
+    const refused = run.needs?.length ? describeNeeds(job.hook, run.needs) : undefined;
     // The block may be meant, so it counts. But the model and the user must know what else may be behind it.
     if (verdict.decision === "block") {
       const withheld = refused ?? describeUnapproved(run, this.context.locations);
@@ -135,7 +134,10 @@ export class HookRunner {
     const [cause, detail] = (isGuard(job.hook) && this.#whyGuardFailed(finished, refused, isTerminated)) || [];
     // The hold gives the failure as its reason, so that need not be a notice too.
     return cause
-      ? { ...this.hold(job.scope, record.hook, cause, detail), notices: notices.filter((it) => it !== verdict.failure) }
+      ? {
+          ...this.hold(job.hook.scope, record.hook, cause, detail),
+          notices: notices.filter((it) => it !== verdict.failure),
+        }
       : { ...verdict, notices, context: this.#withOldCodeNote(finished) };
   }
 
@@ -151,20 +153,19 @@ export class HookRunner {
 
   /** Why a guard that raised no objection has not agreed to the call either, if it has not. */
   #whyGuardFailed(
-    { job: { hook, event }, run, verdict }: FinishedJob,
+    { job, run, verdict }: FinishedJob,
     refused: string | undefined,
     isTerminated: boolean,
   ): [cause: string, detail?: string] | undefined {
     if (isTerminated) return ["hookcage was told to stop. Try the call again."];
-    if (hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
+    if (job.hook.handler.onFailure === "continue" || this.context.passesBrokenGuards) return undefined;
     const { result } = run;
     // A shell goes on after a write that failed, and `grep … <<< "$input"` then finds nothing.
     if (run.lackedRoom)
       return ["it had no room for its files.", ` Free some space in ${this.context.locations.stateFolder}.`];
     const withheld = refused ?? describeUnapproved(run, this.context.locations);
     if (withheld && verdict.failure) return ["it failed after a refusal.", ` ${withheld}`];
-    const failedToStart = verdict.failure && neverStarted(result, hook.handler, this.context.locations);
-    if (result.timedOut || !(failedToStart || missedProgram(result, event))) return undefined;
+    if (result.timedOut || !neverStarted(job, run, this.context)) return undefined;
     return [
       "it did not start",
       `: ${clip(result.stderr.text.trim(), 2000) || `exit code ${result.exitCode}`}. Run: hookcage check`,

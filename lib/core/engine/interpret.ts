@@ -1,14 +1,12 @@
 import { JSON_LIMIT, type RunResult, STREAM_LIMIT } from "../../base/process/result.ts";
 import { clip } from "../../base/text/inert.ts";
-import { approvesCalls, type Handler, labelOf, timeoutOf } from "../config/handler.ts";
-import type { Scope } from "../config/scopes.ts";
+import { type Handler, labelOf, timeoutOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { guardsToolCall, rulesFor } from "../event/events.ts";
 import { parseObject } from "../event/exact-json.ts";
 import type { Abilities, Decision, RunVerdict } from "../event/verdict.ts";
 import { carry } from "./carry.ts";
 import { findBuriedObjection, type HookOutput, readHookOutput } from "./hook-output.ts";
-import { exitsToBlock } from "./never-started.ts";
 
 const CONTEXT_LIMIT = 8 << 10;
 const QUOTED_STDERR_LIMIT = 2 << 10;
@@ -16,9 +14,10 @@ const QUOTED_STDERR_LIMIT = 2 << 10;
 export interface InterpretOptions {
   readonly event: AgentEvent;
   readonly handler: Handler;
-  readonly scope: Scope;
-  /** Set when the hook's `if` rule may not cover all of the call, so that it cannot approve or rewrite it. */
-  readonly ruleInDoubt?: boolean;
+  /** Whether its approval or rewrite of this call counts. */
+  readonly mayApprove?: boolean;
+  /** Set when its exit code is that of an interpreter whose script is missing, which is no block. */
+  readonly lacksScript?: boolean;
   readonly abilities: Abilities;
 }
 
@@ -101,9 +100,10 @@ function decide(
   result: RunResult,
   output: HookOutput | undefined,
   failed: boolean,
-  { handler, scope, abilities, ruleInDoubt }: InterpretOptions,
+  options: InterpretOptions,
 ): Pick<RunVerdict, "decision" | "ignored" | "updatedInput"> {
-  const mayApprove = approvesCalls(handler, scope) && abilities.approve && !failed && !ruleInDoubt;
+  const { abilities, lacksScript } = options;
+  const mayApprove = options.mayApprove === true && abilities.approve && !failed;
   const mayAsk = abilities.ask !== "ignore";
   const ignored = [...(output?.unsupported ?? [])];
   if (output?.allow && !mayApprove) ignored.push("allow");
@@ -111,7 +111,7 @@ function decide(
   if (output?.ask && !mayAsk) ignored.push("ask");
 
   let decision: Decision = "continue";
-  if (exitsToBlock(result) || output?.block) decision = "block";
+  if ((result.exitCode === 2 && !lacksScript) || output?.block) decision = "block";
   else if (output?.ask && mayAsk) decision = "ask";
   else if (output?.allow && mayApprove) decision = "allow";
   return { decision, ignored, updatedInput: mayApprove ? output?.updatedInput : undefined };

@@ -1,63 +1,82 @@
+// Whether a guard that raised no objection ever got its turn. Exit codes and the disk decide that, in any language.
+// Error output only ties a missing program or module to this run, and then leads to a question, not to a verdict.
+
 import { basename } from "node:path";
-import { isRecord } from "../../base/json.ts";
-import type { RunResult } from "../../base/process/result.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
-import type { Handler } from "../config/handler.ts";
-import type { AgentEvent } from "../event/event.ts";
-import type { Locations } from "../workspace/locations.ts";
-
-/** Python and dash also exit 2 when their script is missing. Strict, because a guard's reason may quote the agent. */
-const MISSING_SCRIPT =
-  /^[\w./-]*(python[\d.]*: can't open file '[\w ./@+-]+': \[Errno 2\] No such file or directory|sh: 0: cannot open [\w./@+-]+: No such file)\n?$/;
-
-export function exitsToBlock({ exitCode, stderr }: RunResult): boolean {
-  return exitCode === 2 && !MISSING_SCRIPT.test(stderr.text);
-}
+import type { EventContext } from "../config/context.ts";
+import type { CommandHandler } from "../config/handler.ts";
+import type { Run } from "../policy/describe-run.ts";
+import type { CommandPrograms } from "../scripts/command-programs.ts";
+import type { Places } from "../scripts/script-loads.ts";
+import { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
+import { outsidePathEntries, STANDARD_PATH } from "../workspace/programs.ts";
+import type { Job } from "./job.ts";
 
 /** What a shell exits with for a program that it cannot execute or find. A plugin that does not load gives the first. */
 const NOT_EXECUTED = [126, 127];
 
-/** An interpreter's words for a program that it could not load, and a shell's for a folder that it could not enter. */
-const NOT_LOADED =
-  /No module named |Cannot find (module|package) |is not defined in ES module scope|Can't locate \S+ in @INC|cannot load such file|: cd: (can't cd to |.*: No such file)/;
-
-/** A shell goes on after these, so that a guard such as `jq … | grep -q … && exit 2; exit 0` would pass every call. */
-const PROGRAM_MISSING = [
-  /^[^:]+: (?:line )?\d+: ([^:]+): (?:(?:command )?not found$|cannot execute\b|[^:]+: bad interpreter)/,
-  /^(?:[^:]+: (?:line )?\d+|(?:ba|da)?sh): (\.\/[\w-]+|[^:]+\.(?:sh|bash|py|[cm]?js|rb|pl)): (?:No such file or directory|Permission denied)$/,
-  /^[\w/]*(?:env|timeout|xargs): ([^:]+): No such file or directory$/,
-  /^[\w/.-]*python[\d.]*: can't open file '([^']+)'/,
-  /^jq: (?:error: )?Could not open (\S+\.jq)/,
-];
-const MODULE_MISSING = /^(ModuleNotFoundError: |Error: Cannot find module )/;
+/** A failed import shows in nothing but the interpreter's message. These interpreters translate none. */
+const FAILED_IMPORT =
+  /No module named |Cannot find (module|package) |is not defined in ES module scope|Can't locate \S+ in @INC|cannot load such file/;
 /** Inline code that imports something is often a test of whether it is there. */
-const IS_PROBE = /File "<string>"|\[eval\]/;
-const LONGEST_LINE = 500;
+const FROM_INLINE_CODE = /File "<string>"|\[eval\]/;
 
-/** Error output can hold the agent's text, so no pattern is tried on a long line. */
-function shortLinesOf({ stderr }: RunResult): string[] {
-  return stderr.text.split("\n").filter((line) => line !== "" && line.length <= LONGEST_LINE);
-}
-
-/** Whether a shell or an interpreter said that it could not start one of a hook's programs, however the hook then ended. */
-export function missedProgram(result: RunResult, { tool_input: input }: AgentEvent): boolean {
-  const lines = shortLinesOf(result);
-  const missing = lines.flatMap((line) => PROGRAM_MISSING.flatMap((words) => words.exec(line)?.[1] ?? []));
-  // A shell has the same words for a file that it cannot read, such as the one that the call is about to make.
-  const editedName = isRecord(input) && typeof input.file_path === "string" ? basename(input.file_path) : undefined;
-  if (missing.some((name) => basename(name) !== editedName)) return true;
-  return lines.some((line) => MODULE_MISSING.test(line)) && !IS_PROBE.test(result.stderr.text);
-}
-
-/** Whether a hook that failed never got its turn, as opposed to crashing in its own code. */
-export function neverStarted(result: RunResult, handler: Handler, { workspace, home }: Locations): boolean {
+/** A shell goes on after a command that did not start, so `jq … | grep -q … && exit 2; exit 0` would pass every call. */
+export function neverStarted(job: Job, { result, failedWith }: Run, context: EventContext): boolean {
+  const { handler } = job.hook;
   const { exitCode, stderr } = result;
-  if (NOT_EXECUTED.includes(exitCode ?? 0) || MISSING_SCRIPT.test(stderr.text)) return true;
-  if (handler.type === "command" && shortLinesOf(result).some((line) => NOT_LOADED.test(line))) return true;
-  if (handler.type !== "command" || !/no such file|not found|cannot find|can't open|could not open/i.test(stderr.text))
-    return false;
-  // Each interpreter has its own exit code and words for a missing script, so we look for the script instead.
-  const { findScripts }: typeof import("../scripts/named-scripts.ts") = require("../scripts/named-scripts.ts");
-  const { scripts } = findScripts(handler, { workspace, home, wanted: () => true, read: () => undefined });
-  return [...scripts].some((path) => !lstat(realPath(path)) && stderr.text.includes(basename(path)));
+  if (NOT_EXECUTED.includes(exitCode ?? 0)) return true;
+  if (handler.type !== "command" || stderr.bytes === 0) return false;
+
+  const mayHaveFailed = exitCode !== 0 || (failedWith?.length !== 0 && !FROM_INLINE_CODE.test(stderr.text));
+  if (mayHaveFailed && FAILED_IMPORT.test(stderr.text)) return true;
+  const blamed = namesBlamedIn(stderr.text);
+  if (blamed.length > 0 && failedWith?.some((code) => NOT_EXECUTED.includes(code))) return true;
+
+  // sh starts no process for a missing program, and with no supervisor none is seen. So look at what the code runs.
+  const { programs, scripts } = programsOf(handler, context);
+  const PATH = job.hook.needsTrustedPath ? outsidePathEntries(context).join(":") : context.environment.PATH;
+  const isUnusable = (name: string): boolean => name.includes("/") || !Bun.which(name, { PATH: PATH || STANDARD_PATH });
+  if (programs.some((name) => blamed.includes(name) && isUnusable(name))) return true;
+  const last = exitCode === 0 ? [] : commandPrograms().lastScriptsOf(handler, placesOf(context));
+  const concerned = scripts.filter((path) => last.includes(path) || stderr.text.includes(basename(path)));
+  return concerned.some((path) => isMissingScript(path, job, context));
+}
+
+/** Python and sh also exit with 2 when their script is missing, which must not pass for a block. */
+export function endedOnMissingScript(job: Job, { result: { stderr } }: Run, context: EventContext): boolean {
+  const { handler } = job.hook;
+  // Such an interpreter has nothing else to say.
+  if (handler.type !== "command" || !/^[^\n]*[/.][^\n]*\n?$/.test(stderr.text)) return false;
+  return commandPrograms()
+    .lastScriptsOf(handler, placesOf(context))
+    .some((path) => stderr.text.includes(basename(path)) && isMissingScript(path, job, context));
+}
+
+/** In every language, a shell puts the name of what it could not run between colons. */
+function namesBlamedIn(errors: string): string[] {
+  return errors.split("\n").flatMap((line) =>
+    line
+      .split(/: |：/)
+      .slice(1, -1)
+      .map((part) => part.trim()),
+  );
+}
+
+function isMissingScript(path: string, { hook, approval }: Job, { locations }: EventContext): boolean {
+  const approved = approval && new ApprovedCheckouts(approval.code, hook, locations).at(path);
+  return approved ? approved.sha256 === null && approved.target === null : !lstat(realPath(path));
+}
+
+function programsOf(handler: CommandHandler, context: EventContext): CommandPrograms {
+  return commandPrograms().programsRunBy(handler, placesOf(context));
+}
+
+function placesOf({ locations }: EventContext): Places {
+  return { workspace: locations.workspace, home: locations.home };
+}
+
+/** Loaded on demand, since it brings the shell parser. */
+function commandPrograms(): typeof import("../scripts/command-programs.ts") {
+  return require("../scripts/command-programs.ts");
 }

@@ -16,13 +16,13 @@ export function noticesFor({ call, files, hooks, barred }: EventPlan, session: S
     ...session.takeLateNotices(),
   ];
   const until = files.find(({ pausedUntil }) => pausedUntil)?.pausedUntil;
-  const disabled = hooks.flatMap((planned) => (planned.disabled ? (planned.cause ?? []) : []));
+  const disabled = hooks.flatMap((planned) => (planned.hook.off?.by === "you" ? (planned.cause ?? []) : []));
   // A session that is resumed or cleared starts again.
   const isDue = (topic: string): boolean => session.firstTime(topic) || event === "SessionStart";
   if (until && isDue(until)) notices.push(describePause(until));
   notices.push(...disabled.filter(isDue));
   for (const { source, trust, notice, holdsAll } of files) {
-    const own = hooks.filter(({ path }) => path === source.path);
+    const own = hooks.filter(({ hook }) => hook.file === source.path);
     // Hooks that used to run and now do not are worth repeating. Others cost one notice.
     const stopped = trust?.state === "unreadable" || (trust?.state === "changed" && host.dropsChangedHooks);
     const urgent = holdsAll || (stopped && own.some(({ mismatch }) => mismatch !== "event"));

@@ -1,17 +1,16 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
-import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { contextForScope } from "../config/context.ts";
 import { isGuard, namesCode } from "../config/handler.ts";
 import type { MatchPlaces, Mismatch } from "../config/hook-match.ts";
 import { mismatchByName, mismatchOf } from "../config/hook-match.ts";
 import { matcherNames } from "../config/matcher.ts";
-import { SCOPES } from "../config/scopes.ts";
 import type { EventView } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
-import { type Locations, openCheckouts } from "../workspace/locations.ts";
+import { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
+import { whyNotAsApproved } from "../trust/servable.ts";
+import type { Locations } from "../workspace/locations.ts";
 import type { EventPlan, Hold, PlannedFile, PlannedHook } from "./planned.ts";
 import { pluginCode } from "./plugin-code.ts";
 
@@ -74,9 +73,9 @@ export async function matchHooks(
 }
 
 /** Identical hooks claim a view in file order, but a repository's `run` before the user's: it finds the project's tools. */
-function claimOf({ hook: { handler }, scope }: PlannedHook): number {
-  if (SCOPES[scope].overrulesUser) return 0;
-  return SCOPES[scope].inRepository && handler.type === "plugin" && handler.name === "run" ? 1 : 2;
+function claimOf({ hook: { handler, isOrganisations, inRepository } }: PlannedHook): number {
+  if (isOrganisations) return 0;
+  return inRepository && handler.type === "plugin" && handler.name === "run" ? 1 : 2;
 }
 
 /** What becomes of a hook that was to run and cannot be started: a guard holds the call. */
@@ -90,7 +89,7 @@ export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
  * What makes two hooks the same run. In each scope a plugin's path means another file, and `run` other programs.
  * Only after a tool, where it stops nothing, may one `run` stand for another.
  */
-export function duplicateKey({ hook, scope }: PlannedHook): string {
+export function duplicateKey({ hook }: PlannedHook): string {
   const { handler } = hook;
   const {
     id: _id,
@@ -104,14 +103,14 @@ export function duplicateKey({ hook, scope }: PlannedHook): string {
   const isScoped =
     handler.type === "plugin" &&
     (handler.path !== undefined || (namesCode(handler) && !hook.event.startsWith("PostTool")));
-  return JSON.stringify([fields, isScoped ? scope : ""]);
+  return JSON.stringify([fields, isScoped ? hook.scope : ""]);
 }
 
-/** A hook that needs no approval runs what is on disk, so it is no twin of one whose approved code differs from that. */
+/** Identical hooks are merged only if they run the same bytes. A hook that needs no approval runs what is on the disk. */
 function runsSameCode(one: PlannedHook, other: PlannedHook, locations: Locations): boolean {
-  const approval = one.approval && other.approval ? undefined : (one.approval ?? other.approval);
-  const copies = approval?.code.inEach(openCheckouts(locations)) ?? [];
-  return copies.every((code) => code.changedFilesOf(one.hook.handler).length === 0);
+  const { hook, approval } = one.approval ? one : other;
+  if (!approval || (one.approval && other.approval)) return true;
+  return new ApprovedCheckouts(approval.code, hook, locations).changedOnDisk().length === 0;
 }
 
 async function testMatch(
@@ -129,15 +128,16 @@ function nearest(misses: readonly Mismatch[]): Mismatch {
   return (["if", "matcher", "host"] as const).find((test) => misses.includes(test)) ?? "event";
 }
 
-async function withCode(planned: PlannedHook, context: EventContext): Promise<PlannedHook> {
-  const { locations, settingsUnknown } = contextForScope(planned.scope, context);
-  const { handler } = planned.hook;
+/** Makes sure that a hook can be started as it was approved, and collects a plugin's code. */
+async function withCode(planned: PlannedHook, { locations }: EventContext): Promise<PlannedHook> {
+  const { hook, approval } = planned;
+  const { handler } = hook;
   if (planned.action !== "run") return planned;
-  if (settingsUnknown && !runsInProcess(handler, planned.scope)) {
+  if (hook.sandbox.isUnknown && !hook.runsInProcess) {
     const cause = "your hook file, which says how to confine it, cannot be used";
     return cannotStart(planned, new HookcageError(cause, { run: "hookcage check" }));
   }
-  const unservable = planned.approval?.code.whyCannotRunAsApproved(handler);
+  const unservable = approval && whyNotAsApproved(hook, approval.code);
   if (unservable) return cannotStart(planned, new HookcageError(unservable, { run: "hookcage trust" }));
   if (handler.type !== "plugin") return planned;
   try {

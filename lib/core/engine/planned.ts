@@ -1,6 +1,6 @@
-import type { HookEntry } from "../config/handler.ts";
 import type { Problem } from "../config/hook-file.ts";
 import type { Mismatch } from "../config/hook-match.ts";
+import type { ResolvedHook } from "../config/resolved-hook.ts";
 import type { Scope } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
 import type { Action } from "../event/action.ts";
@@ -17,18 +17,13 @@ export interface HookApproval {
 }
 
 export interface PlannedHook {
-  readonly hook: HookEntry;
-  readonly scope: Scope;
-  /** The hook file it came from. */
-  readonly path: string;
+  readonly hook: ResolvedHook;
   readonly action: Action;
   readonly approval?: HookApproval;
   /** Why it is skipped or holds. */
   readonly cause?: string;
   /** Set when the cause is that it cannot be started, which is a failure of the hook's. */
   readonly failed?: true;
-  /** Set when the cause is that this user has disabled it. */
-  readonly disabled?: true;
   readonly mismatch?: Mismatch;
   /** The views of the call that it matches. It runs once for each. */
   readonly views?: readonly EventView[];

@@ -14,13 +14,13 @@ import type { PlannedHook } from "./planned.ts";
  */
 export async function pluginCode(
   handler: PluginHandler,
-  { path: hookFile, approval }: PlannedHook,
+  { hook, approval }: PlannedHook,
   locations: Locations,
 ): Promise<PluginCode> {
   if (handler.path === undefined) return { builtin: handler.name ?? "" };
   if (approval) return approval.code.pluginCode(handler);
 
-  const entry = realPath(expandPath(handler.path, dirname(hookFile), locations.home));
+  const entry = realPath(expandPath(handler.path, dirname(hook.file), locations.home));
   const { moduleGraph } = await import("../scripts/module-graph.ts");
   const { modules } = moduleGraph(entry, (path) =>
     isHookcageFile(path, locations) ? undefined : readRegularFile(path, PINNED_BYTE_LIMIT)?.bytes,

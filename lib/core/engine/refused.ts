@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
-import { isWithin } from "../../base/system/paths.ts";
 import { clip } from "../../base/text/inert.ts";
 import type { RunRecord } from "../audit/record.ts";
 import type { EventContext } from "../config/context.ts";
-import { SCOPES } from "../config/scopes.ts";
-import type { Run } from "../sandbox/describe-run.ts";
-import type { Need, Refusal } from "../sandbox/refusals/refusal.ts";
+import type { ResolvedHook } from "../config/resolved-hook.ts";
+import type { Run } from "../policy/describe-run.ts";
+import type { Need } from "../policy/refusals/need.ts";
+import type { Refusal } from "../sandbox/refusals/refusal.ts";
+import { locate } from "../workspace/checkouts.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { describeDropped } from "./dropped.ts";
 import type { FinishedJob } from "./run-job.ts";
@@ -13,14 +14,14 @@ import type { FinishedJob } from "./run-job.ts";
 const MOST_NAMED = 3;
 
 /** Such as "The sandbox did not let hook `a.sh` read ~/rules.txt. To change that, run: hookcage allow". */
-export function describeNeeds({ hook, source }: RunRecord, needs: readonly Need[]): string {
+export function describeNeeds({ label, isOrganisations }: ResolvedHook, needs: readonly Need[]): string {
   const named = needs.slice(0, MOST_NAMED).map(({ action }) => clip(action, 300));
   const more = needs.length > MOST_NAMED ? ` (and ${needs.length - MOST_NAMED} more)` : "";
   const aim = needs.some(({ grants }) => grants) ? "To allow that" : "To see why";
-  const next = SCOPES[source].overrulesUser
+  const next = isOrganisations
     ? "It is your organisation's, so ask whoever manages this machine."
     : `${aim}, run: hookcage allow`;
-  return `The sandbox did not let hook \`${hook}\` ${named.join(" or ")}${more}. ${next}`;
+  return `The sandbox did not let hook \`${label}\` ${named.join(" or ")}${more}. ${next}`;
 }
 
 /** What a hook could not change or find because that is not approved. */
@@ -30,13 +31,12 @@ export function describeUnapproved(
 ): string | undefined {
   if (withheld.length > 0) return `It ${describeWithheld(withheld)} The user can run: hookcage trust`;
   if (!file) return undefined;
-  const around = checkouts.filter((folder) => isWithin(resolve(workspace, file), folder));
-  const [innermost = workspace] = around.sort((one, other) => other.length - one.length);
+  const innermost = locate(resolve(workspace, file), checkouts)?.checkout ?? workspace;
   const advice =
     innermost === workspace
       ? "The user can run"
       : `Hooks see the code of ${workspace}. The user can copy it there, or move the worktree out of what is pinned, and run`;
-  return `It was not shown ${file}, which is not approved. ${advice}: hookcage trust`;
+  return `It could not read ${file}, which is not approved. ${advice}: hookcage trust`;
 }
 
 function describeWithheld(files: readonly string[]): string {
@@ -74,7 +74,7 @@ export function noticesForRun(
   const untold = needs.filter(({ id }) => firstTime(`${record.hook} ${id}`));
   const dropped = record.ignored.flatMap((name) => describeDropped(name, job, abilities) ?? []);
   return [
-    ...(untold.length > 0 ? [describeNeeds(record, untold)] : []),
+    ...(untold.length > 0 ? [describeNeeds(job.hook, untold)] : []),
     ...[...onceNotices, ...aboutApproval, ...dropped].filter(firstTime),
   ];
 }

@@ -1,22 +1,22 @@
 import { captureText } from "../../base/process/capture.ts";
 import type { RunRecord } from "../audit/record.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
-import { runsInProcess } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { approvesCalls, labelOf, optionsOf } from "../config/handler.ts";
+import { optionsOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { withExactNumbers } from "../event/exact-json.ts";
 import type { RunVerdict } from "../event/verdict.ts";
 import type { HookContext } from "../plugin/api.ts";
 import { invoke } from "../plugin/invoke.ts";
 import type { PluginJob } from "../plugin/process.ts";
-import type { Run } from "../sandbox/describe-run.ts";
+import type { Run } from "../policy/describe-run.ts";
+import type { SandboxRequest } from "../policy/reach/request.ts";
 import type { HeadStart } from "../sandbox/head-start.ts";
-import type { SandboxRequest } from "../sandbox/policy/request.ts";
-import { closedCheckouts } from "../workspace/locations.ts";
+import { closedCheckouts } from "../workspace/checkouts.ts";
 import { checkoutOf } from "./follow-agent.ts";
 import { interpret } from "./interpret.ts";
-import { type Job, sandboxRequestFor } from "./job.ts";
+import type { Job } from "./job.ts";
+import { endedOnMissingScript } from "./never-started.ts";
 import { eventStamp } from "./records.ts";
 import { countRefusals } from "./refused.ts";
 import type { SharedProcess } from "./shared-process.ts";
@@ -45,17 +45,16 @@ const eventJson = new WeakMap<AgentEvent, Uint8Array>();
  * @throws when the hook could not be started as its policy says.
  */
 export async function runJob(job: Job, context: EventContext, options: JobOptions): Promise<FinishedJob> {
-  const { scope, event } = job;
-  const { handler } = job.hook;
+  const { hook, event } = job;
+  const { handler } = hook;
   const run = await execute(job, context, options);
   const { result, sandbox } = run;
-  const ruleInDoubt = await isRuleInDoubt(job, context);
   const said = interpret(result, {
     event,
     handler,
-    scope,
     abilities: context.abilities,
-    ruleInDoubt,
+    mayApprove: await mayApprove(job, context),
+    lacksScript: result.exitCode === 2 && endedOnMissingScript(job, run, context),
   });
   const verdict = {
     ...said,
@@ -65,8 +64,8 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
   const record: RunRecord = {
     type: "hook.run",
     ...eventStamp(event, context),
-    source: scope,
-    hook: labelOf(handler),
+    source: hook.scope,
+    hook: hook.label,
     trust_digest: job.approval?.digest ?? null,
     sandbox,
     outcome: verdict.outcome,
@@ -85,33 +84,33 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
 }
 
 /** In doubt a rule matches, which is right for a guard. An approval must not reach further than its rule says. */
-async function isRuleInDoubt(
-  { hook: { handler }, scope, event, toolNames = [] }: Job,
+async function mayApprove(
+  { hook: { handler, approvesCalls }, event, toolNames = [] }: Job,
   { locations }: EventContext,
 ): Promise<boolean> {
-  if (handler.if === undefined || !approvesCalls(handler, scope)) return false;
+  if (handler.if === undefined || !approvesCalls) return approvesCalls;
   const { ruleCertainlyCovers } = await import("../config/if-rule.ts");
-  return !ruleCertainlyCovers(handler.if, { event, toolNames }, locations);
+  return ruleCertainlyCovers(handler.if, { event, toolNames }, locations);
 }
 
 async function execute(job: Job, context: EventContext, options: JobOptions): Promise<Run> {
-  const { hook, scope, event, code } = job;
-  if (code && "builtin" in code && runsInProcess(hook.handler, scope))
+  const { hook, event, code } = job;
+  if (code && "builtin" in code && hook.runsInProcess)
     return runInProcess(() => options.loadBuiltin(code.builtin), event, hookContextOf(job, context));
 
-  const request = sandboxRequestFor(job, context);
+  const request = { ...context, hook, event };
   const startShared = (jobs: readonly Job[], timeout: number): Promise<Run> =>
-    runInOneProcess(jobs, { ...request, handler: { ...hook.handler, timeout } }, options);
+    runInOneProcess(jobs, { ...request, hook: { ...hook, handler: { ...hook.handler, timeout } } }, options);
   const shared = await options.shared?.runOf(job, startShared, options.signal?.());
   const run = shared ?? (await runInOneProcess([job], request, options));
   if (!run.needs?.length) return run;
-  const { keepNeeds, withoutSilenced } = await import("../allowed/waiting.ts");
+  const { keepNeeds, withoutSilenced } = await import("../policy/refusals/waiting.ts");
   const needs = withoutSilenced(run.needs, request);
-  if (!context.rehearsal) keepNeeds(needs, request);
+  if (!context.isTest) keepNeeds(needs, request);
   return { ...run, needs };
 }
 
-function hookContextOf({ hook: { handler }, scope, event }: Job, { locations }: EventContext): HookContext {
+function hookContextOf({ hook: { handler, scope }, event }: Job, { locations }: EventContext): HookContext {
   const options = (handler.type === "plugin" ? optionsOf(handler) : undefined) ?? {};
   const { home, checkouts } = locations;
   return { options, workspace: checkoutOf(event, locations), checkouts, home, scope };
@@ -125,7 +124,7 @@ async function runInOneProcess(jobs: readonly Job[], request: SandboxRequest, op
     job.code ? [{ code: job.code, context: { ...hookContextOf(job, request), closedCheckouts: closed } }] : [],
   );
   const plugin = plugins.length > 0 ? Buffer.from(JSON.stringify(plugins)) : undefined;
-  const { runProcess } = await import("../sandbox/run-process.ts");
+  const { runProcess } = await import("../policy/run-process.ts");
   const input = { event, plugin, approved: jobs[0]?.approval?.code, headStart: options.headStart };
   const modules = plugins.flatMap(({ code }) => ("modules" in code ? code.modules.map(({ path }) => path) : []));
   return runProcess({ ...request, modules }, input, options.signal?.());

@@ -1,16 +1,14 @@
 import type { AuditRecord } from "../audit/record.ts";
 import { type Builtin, builtinNamed } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { approvesCalls, isGuard } from "../config/handler.ts";
-import type { Scope } from "../config/scopes.ts";
-import { SCOPES } from "../config/scopes.ts";
+import { isGuard } from "../config/handler.ts";
+import type { ResolvedHook } from "../config/resolved-hook.ts";
 import type { EventView } from "../event/event.ts";
 import type { Verdict } from "../event/verdict.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import { tripwire } from "../tripwire/tripwire.ts";
 import { chainReplacements } from "./chain-replacements.ts";
 import { HookRunner } from "./hook-runner.ts";
-import { type Kept, keptCommands } from "./kept-commands.ts";
 import { duplicateKey, matchHooks } from "./plan.ts";
 import type { EventPlan, Hold, PlannedHook } from "./planned.ts";
 import type { FinishedJob, JobOptions } from "./run-job.ts";
@@ -28,7 +26,7 @@ export interface RunPlanOptions extends JobOptions {
 /** A verdict, with the view of the call that a hook gave it on. */
 export interface HookVerdict extends Verdict {
   readonly view?: EventView;
-  readonly scope?: Scope;
+  readonly hook?: ResolvedHook;
 }
 
 export interface PlanResults {
@@ -46,6 +44,7 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
   const run = new PlanRun(plan, context, runner);
   await run.approvers();
   await run.otherHooks();
+  await run.guardsOnBothCalls();
   const replaced = await run.replacersInTurn();
   const held = (await run.holds()).map(({ scope, cause }) => runner.hold(scope, null, cause));
   const last = await runner.startAsyncHooks();
@@ -59,8 +58,8 @@ class PlanRun {
   #views: readonly EventView[];
   #hooks: readonly PlannedHook[];
   #rewrite: Verdict["updatedInput"];
-  /** Set once rewrites have changed a field: the call as it was, and what is left of its line. */
-  #original: { readonly views: readonly EventView[]; readonly kept: Kept } | undefined;
+  /** For each hook, the inputs that it has judged or made. */
+  readonly #judged = new Map<string, unknown[]>();
 
   constructor(
     private readonly plan: EventPlan,
@@ -82,46 +81,41 @@ class PlanRun {
     const rewriters = new Set<string>();
     for (const index of organisationLast(this.#hooks)) {
       const approver = this.#hooks[index] as PlannedHook;
-      if (!mayAllowCalls(approver) || rewriters.has(duplicateKey(approver))) continue;
+      if (!approver.hook.approvesCalls || rewriters.has(duplicateKey(approver))) continue;
       await this.#carryOut(this.#hooks, (planned) => planned === approver);
       const updatedInput = this.#verdicts[index]?.[0]?.updatedInput;
       if (!takesRewrite(this.plan.call) || !updatedInput) continue;
       rewriters.add(duplicateKey(approver));
       await this.#applyRewrite(updatedInput, index);
+      this.#noteJudged(approver, this.#views);
     }
   }
 
-  /**
-   * After a rewrite a hook gets the new input, and a guard that the rewrite could blind gets the original too. But a
-   * hook may keep state, so behind harmless wrappers it gets only the original.
-   */
-  async otherHooks(): Promise<void> {
-    const isOther = (planned: PlannedHook): boolean => !mayAllowCalls(planned);
-    if (!this.#original) return this.#carryOut(this.#hooks, isOther);
-    const { views, kept } = this.#original;
-    const onOriginal = kept === "changed" ? this.plan.hooks : await matchHooks(this.plan.files, views, this.context);
-    const hooks = onOriginal.map((planned, index) =>
-      kept === "wrapped" && !planned.mismatch ? planned : (this.#hooks[index] as PlannedHook),
-    );
-    await this.#carryOut(hooks, isOther);
-
-    const done = new Set(hooks.filter((_, index) => this.#hasBlockedOrSeen(views, index)).map(duplicateKey));
-    // An imported guard has always judged the call as it was first made. Its twin may be the one that runs.
-    const imported = new Set(
-      onOriginal.filter(({ hook, mismatch }) => hook.handler.from && !mismatch).map(duplicateKey),
-    );
-    const isDue = (planned: PlannedHook): boolean =>
-      isGuard(planned.hook) &&
-      (kept !== "changed" || imported.has(duplicateKey(planned))) &&
-      !done.has(duplicateKey(planned));
-    await this.#carryOut(onOriginal, isDue, withoutApproval);
+  otherHooks(): Promise<void> {
+    return this.#carryOut(this.#hooks, ({ hook }) => !hook.approvesCalls);
   }
 
-  #hasBlockedOrSeen(original: readonly EventView[], index: number): boolean {
-    const unchanged = [...original, ...this.plan.call.views].map(({ event }) => event.tool_input);
-    return (this.#verdicts[index] ?? []).some(
-      ({ view, decision }) => decision === "block" || unchanged.includes(view?.event.tool_input),
-    );
+  /** Every guard judges the original call, and the final call if that differs. Here a guard can only object. */
+  async guardsOnBothCalls(): Promise<void> {
+    if (this.#views === this.plan.call.views) return;
+    for (const hooks of [this.plan.hooks, this.#hooks]) {
+      const isDue = (planned: PlannedHook, index: number): boolean =>
+        isGuard(planned.hook) &&
+        !this.#hasJudged(planned) &&
+        !this.#verdicts[index]?.some(({ decision }) => decision === "block");
+      await this.#carryOut(hooks, isDue, (verdict) => withoutApproval({ ...verdict, updatedInput: undefined }));
+    }
+  }
+
+  #hasJudged(planned: PlannedHook): boolean {
+    const inputs = this.#judged.get(duplicateKey(planned)) ?? [];
+    return (planned.views ?? []).every(({ event }) => inputs.some((input) => Bun.deepEquals(input, event.tool_input)));
+  }
+
+  #noteJudged(planned: PlannedHook, views: readonly EventView[]): void {
+    this.#judged
+      .getOrInsertComputed(duplicateKey(planned), () => [])
+      .push(...views.map(({ event }) => event.tool_input));
   }
 
   async replacersInTurn(): Promise<Verdict[]> {
@@ -139,7 +133,7 @@ class PlanRun {
   /** The plan's, and the tripwire's on a rewritten call. */
   async holds(): Promise<readonly Hold[]> {
     const { call, holds } = this.plan;
-    const views = this.#original?.kept === "wrapped" ? this.#original.views : this.#views;
+    const views = this.#views;
     const cause = views === call.views ? undefined : await tripwire({ ...call, views }, this.context);
     return cause && !holds.some((hold) => hold.cause === cause) ? [...holds, { scope: null, cause }] : holds;
   }
@@ -155,13 +149,10 @@ class PlanRun {
     for (const [index, given] of this.#verdicts.entries()) {
       if (index !== rewriter && !onlyAdds) this.#verdicts[index] = given.map(withoutApproval);
     }
-    const viewsOf = (input: object): EventView[] =>
-      call.views.map((view) => ({ ...view, event: { ...view.event, tool_input: input } }));
-    const first = call.views[0]?.event.tool_input as { command?: unknown } | undefined;
-    const kept = keptCommands(tool_input, first);
-    const views = kept === "changed" ? call.views : viewsOf({ ...tool_input, command: first?.command });
-    this.#original = onlyAddsFields(tool_input, first) ? undefined : { views, kept };
-    this.#views = viewsOf(tool_input);
+    const original_tool_input = call.views[0]?.event.tool_input;
+    this.#views = Bun.deepEquals(tool_input, original_tool_input)
+      ? call.views
+      : call.views.map((view) => ({ ...view, event: { ...view.event, tool_input, original_tool_input } }));
     this.#hooks = await matchHooks(files, this.#views, this.context);
   }
 
@@ -176,17 +167,14 @@ class PlanRun {
     const given = await this.runner.carryOutAll(turns);
     for (const [turn, { planned, index, view }] of turns.entries()) {
       const verdict = limit(forWholeCall(given[turn] as Verdict, view, this.plan.call));
-      this.#verdicts[index]?.push({ ...verdict, view, scope: planned.scope });
+      this.#verdicts[index]?.push({ ...verdict, view, hook: planned.hook });
+      if (planned.action === "run" || planned.action === "hold") this.#noteJudged(planned, [view]);
     }
   }
 }
 
 function builtinOf({ hook: { handler } }: PlannedHook): Builtin | undefined {
   return handler.type === "plugin" ? builtinNamed(handler.name) : undefined;
-}
-
-function mayAllowCalls({ hook, scope }: PlannedHook): boolean {
-  return approvesCalls(hook.handler, scope);
 }
 
 /** One file of a patch cannot be rewritten alone, and some hosts take no rewrite of some tools. */
@@ -219,6 +207,6 @@ function withoutApproval(verdict: HookVerdict): HookVerdict {
 
 /** The order in which to take changes to a call or its result: the organisation's come after all others. */
 function organisationLast(hooks: readonly PlannedHook[]): number[] {
-  const isLast = (index: number): number => Number(SCOPES[(hooks[index] as PlannedHook).scope].overrulesUser);
+  const isLast = (index: number): number => Number(hooks[index]?.hook.isOrganisations);
   return [...hooks.keys()].sort((one, other) => isLast(one) - isLast(other));
 }

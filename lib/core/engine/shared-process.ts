@@ -1,9 +1,9 @@
 import { captureText } from "../../base/process/capture.ts";
 import { timeoutOf } from "../config/handler.ts";
 import type { TimedInvocation } from "../plugin/process.ts";
-import type { Run } from "../sandbox/describe-run.ts";
+import type { Run } from "../policy/describe-run.ts";
 import { isSelfContained } from "../scripts/self-contained.ts";
-import { type Job, namesTmp } from "./job.ts";
+import type { Job } from "./job.ts";
 
 /** Such plugins take milliseconds. One that is stuck must not use up the others' time. */
 const LONGEST_SECONDS = 1;
@@ -71,8 +71,8 @@ function invocationsIn(text: string): TimedInvocation[] {
 
 /** A plugin's file and its grants. */
 function likenessOf(job: Job): string {
-  const { sandbox, pack, pin } = job.hook.handler;
-  return JSON.stringify([job.scope, job.approval?.digest, pack, sandbox, pin, namesTmp(job)]);
+  const { folderName, handler } = job.hook;
+  return JSON.stringify([folderName, job.approval?.digest, handler.sandbox, handler.pin]);
 }
 
 /** Output, refusals and a crash could be any plugin's. */

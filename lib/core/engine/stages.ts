@@ -8,3 +8,4 @@ export { noticesFor } from "./notices.ts";
 export { planEvent } from "./plan.ts";
 export { runPlan } from "./run-plan.ts";
 export { limitStops } from "./stop-limit.ts";
+export { upgradeHookState } from "./upgrade-state.ts";

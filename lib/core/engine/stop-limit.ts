@@ -1,5 +1,4 @@
 import type { EventContext } from "../config/context.ts";
-import { SCOPES } from "../config/scopes.ts";
 import { DEFAULT_SETTINGS } from "../config/settings.ts";
 import type { Resolution } from "../event/verdict.ts";
 import type { Session } from "../workspace/session.ts";
@@ -21,7 +20,7 @@ export function limitStops(
 
   // The agent can do nothing about a refusal, so it would only go round in circles.
   const objections = verdicts.filter(({ decision, context }) => decision === "block" || decision === "ask" || context);
-  const isOrganisations = objections.some(({ scope }) => scope && SCOPES[scope].overrulesUser);
+  const isOrganisations = objections.some(({ hook }) => hook?.isOrganisations);
   const { stopLimit } = isOrganisations ? DEFAULT_SETTINGS : settings;
   const limit = objections.every(({ followsRefusal }) => followsRefusal) ? Math.min(stopLimit, 1) : stopLimit;
   // With nowhere to count, only the host's flag can show that this is a repeat.

@@ -1,7 +1,7 @@
 import { compressOldLogs, removeOldLogs } from "../audit/old-logs.ts";
 import type { EventContext } from "../config/context.ts";
-import { removeOldCaches } from "../workspace/old-caches.ts";
-import { removeOldSessions } from "../workspace/old-sessions.ts";
+import { removeOldCaches } from "../state/old-caches.ts";
+import { removeOldSessions } from "../state/old-sessions.ts";
 
 /** Keeps the state folder from growing for ever. The first event of each session does a bounded share. */
 export function tidyStateFolder({ locations, settings: { keepLogDays } }: EventContext): void {

@@ -5,17 +5,32 @@ import { basename, dirname } from "node:path";
 import { AGENTS } from "./index.ts";
 import type { Host } from "./protocol/host.ts";
 
-/** `event` is in the agent's spelling. A line of its own, so that the shell has left before it parses the hook. */
-export function fallbackGate({ findsRegistration }: Host, event: string): string {
+/** Looks for the repository's hook file in the project's folder and above it, as hookcage does. */
+function findsHookFile({ projectVariable }: Host): string {
+  const start = projectVariable ? `\${${projectVariable}:-$PWD}` : "$PWD";
+  return `hookcage=/${start}; until [ -z "$hookcage" ] || [ -e "$hookcage/.hookcage/hooks.json" ]; do hookcage=\${hookcage%/*}; done`;
+}
+
+/** A line that ends a command wherever the agent calls hookcage. `event` is in the agent's spelling. */
+export function registrationGate({ findsRegistration }: Host, event: string): string {
   return `${findsRegistration}; grep -qs ' run --host [a-z]* --event ${event}[ "]' "$hookcage" && exit 0\n`;
 }
 
 /**
- * Whether a command under `event` in the settings file at `path` is a fallback. Only the exact gate for that agent and
- * event counts, since any other would not end it, and what follows a gate is not reviewed.
+ * The same, but only while there is a hook file, since hookcage would otherwise not run the hook either. It is a line of
+ * its own, so that the shell has left before it parses the hook.
+ */
+export function fallbackGate(host: Host, event: string): string {
+  return `${findsHookFile(host)}; [ -z "$hookcage" ] || { ${registrationGate(host, event).trimEnd()}; }\n`;
+}
+
+/**
+ * Whether a command under `event` in the settings file at `path` is a fallback. Only the exact gates for that agent and
+ * event count, since any other would not end it, and what follows a gate is not reviewed.
  */
 export function isFallback(command: unknown, event: string, path: string): boolean {
   if (typeof command !== "string" || !command.startsWith("hookcage=")) return false;
   const host = AGENTS.find((agent) => basename(dirname(path)) === `.${agent.host.name}`)?.host;
-  return host?.findsRegistration !== undefined && command.startsWith(fallbackGate(host, event));
+  if (host?.findsRegistration === undefined) return false;
+  return [fallbackGate, registrationGate].some((gate) => command.startsWith(gate(host, event)));
 }

@@ -24,6 +24,8 @@ export interface CommonFields {
 
 type ToolUse = ToolCall & {
   readonly tool_use_id?: string;
+  /** Set when `tool_input` is a hook's rewrite. A guard is then also run on this input, in an event without the field. */
+  readonly original_tool_input?: Readonly<Record<string, unknown>>;
   readonly mcp_server?: { readonly name: string; readonly source?: string };
 };
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { listEntries } from "../../base/system/list-entries.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import type { Backend } from "./policy/backend.ts";
-import type { PathRule, Policy } from "./policy/policy.ts";
-import { containsCheckout, isInCheckout, isScratch } from "./policy/policy.ts";
-import type { Permissions } from "./protection/permissions.ts";
+import type { Backend } from "./cage/backend.ts";
+import type { Permissions } from "./cage/permissions.ts";
+import type { PathRule, Policy } from "./cage/policy.ts";
+import { containsCheckout, isInCheckout, isScratch } from "./cage/policy.ts";
 
 /** With no supervisor, each file that stays writable needs a rule. Past this many entries, the rest is read-only. */
 const MOST_SEARCHED_ENTRIES = 20_000;

@@ -1,37 +1,166 @@
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { lstat } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
+import type { Handler } from "../config/handler.ts";
+import { namesCode } from "../config/handler.ts";
+import type { ResolvedHook } from "../config/resolved-hook.ts";
 import { PROFILES } from "../hosts/profiles.ts";
-import { closedCheckouts, type Locations, openCheckouts } from "../workspace/locations.ts";
-import type { ApprovedCode } from "./approved-code.ts";
+import type { ApprovedPath, ApprovedPaths } from "../sandbox/cage/cage.ts";
+import { closedCheckouts, locate, openCheckouts } from "../workspace/checkouts.ts";
+import type { Locations } from "../workspace/locations.ts";
+import { ApprovedCode } from "./approved-code.ts";
+import { isInHookFolder, isInPack } from "./hook-folders.ts";
+import type { HandlerPins, Pin } from "./manifest.ts";
+import { NO_HOOK_FOLDERS, pinsOf } from "./manifest.ts";
 
 /** Where people and their tools keep worktrees, besides each agent's own folder for them. */
 const COMMON_WORKTREES_FOLDER = ".worktrees";
 
-/** One hook's approved code in each checkout that it can reach. Says which one decides where checkouts are nested. */
-export class ApprovedCheckouts {
-  /** Outermost first. */
-  readonly all: readonly ApprovedCode[];
-  /** The open worktrees in a folder that is there for them. A pin such as `.claude` must not hide all that they hold. */
-  readonly #apart: readonly ApprovedCode[];
+/** The approved code of one checkout, and a name in it. */
+type Claim = readonly [code: ApprovedCode, name: string];
 
-  constructor(code: ApprovedCode, locations: Locations) {
-    const open = code.inEach(openCheckouts(locations));
-    const reached = closedCheckouts(locations)?.flatMap((folder) => code.reachingInto(folder) ?? []) ?? [];
-    this.all = [...open, ...reached].sort((one, other) => one.workspace.length - other.workspace.length);
-    this.#apart = open.filter((inner) =>
-      open.some((outer) => outer !== inner && isInWorktreesFolder(inner.workspace, outer.workspace)),
+/** The approved code that one hook sees, in each checkout that it can reach. Every path here is absolute. */
+export class ApprovedCheckouts implements ApprovedPaths {
+  readonly #handler: Handler;
+  readonly #workspace: ApprovedCode;
+  /** The workspace's and the open worktrees'. */
+  readonly #open: readonly ApprovedCode[];
+  readonly #codes = new Map<string, ApprovedCode>();
+  readonly #checkouts: readonly string[];
+
+  constructor(code: ApprovedCode, hook: ResolvedHook, locations: Locations) {
+    this.#handler = hook.handler;
+    // A pack outside the workspace has one place only.
+    const open = hook.inRepository ? openCheckouts(locations) : [code.checkout];
+    this.#open = open.map((checkout) => code.in(checkout).shownTo(hook));
+    this.#workspace = this.#open[0] as ApprovedCode;
+    const closed = hook.inRepository ? closedCheckouts(locations) : undefined;
+    for (const each of [...this.#open, ...(closed?.flatMap((folder) => this.#reachedByGlobs(folder) ?? []) ?? [])])
+      this.#codes.set(each.checkout, each);
+    this.#checkouts = [...this.#codes.keys()];
+  }
+
+  *all(): Iterable<readonly [string, string, ApprovedPath]> {
+    for (const [checkout, { pins }] of this.#codes)
+      for (const [name, pin] of pins) yield [checkout, join(checkout, name), approvedPathOf(pin, checkout)];
+  }
+
+  at(path: string): ApprovedPath | undefined {
+    const [code, name = ""] = this.#pinning(path) ?? [];
+    return code && approvedPathOf(code.pins.get(name) as Pin, code.checkout);
+  }
+
+  bytesOf(path: string): Buffer {
+    const [code, name] = this.#pinning(path) ?? [this.#workspace, path];
+    return code.bytesOf(name);
+  }
+
+  isUnapproved(path: string): boolean {
+    return this.#claimsOn(path).some(([code, name]) => code.isUnapproved(name));
+  }
+
+  mayContainUnapproved(folder: string): boolean {
+    return this.#claimsOn(folder).some(([code, name]) => code.mayContainUnapproved(name));
+  }
+
+  isMereCache(path: string): boolean {
+    return path.endsWith(".pyc") && this.#claimsOn(path).some(([code, name]) => code.isCompiledFromPin(name));
+  }
+
+  /** Whether a path is an approved file that this hook neither names, loads nor pins. */
+  isAnothersFile(path: string): boolean {
+    const [code, name = ""] = this.#pinning(path) ?? [];
+    const own = this.#ownPins().files.map((file) => code?.pins.get(file)?.target ?? file);
+    return Boolean(code?.pins.get(name)?.sha256) && !own.includes(name);
+  }
+
+  /** The files that the hook would find changed if it saw the disk. A plugin is sent its modules, so they do not count. */
+  changedOnDisk(): string[] {
+    if (!namesCode(this.#handler)) return [];
+    const isPlugin = this.#handler.type === "plugin" && this.#handler.path !== undefined;
+    const { modules, globs } = this.#workspace.manifest;
+    const sent = new Set(isPlugin ? [...modules.map(({ path }) => path), ...this.#ownPins().files] : []);
+    const unread = sent.difference(new Set(globs.flatMap(({ files }) => files)));
+    return this.#open.flatMap((code) =>
+      inCheckout(
+        code,
+        code.changedFiles().filter((name) => !unread.has(name)),
+      ),
     );
   }
 
-  /** Those that have a say at a path, outermost first. */
-  around(path: string): ApprovedCode[] {
-    const around = this.all.filter(({ workspace }) => isWithin(path, workspace));
-    const apart = around.findLastIndex((code) => this.#apart.includes(code));
-    return apart > 0 ? around.slice(apart) : around;
+  /** The hook's own files, and the `stale` ones that it has read, where an open worktree has another version. */
+  changedInWorktrees(stale: readonly string[]): string[] {
+    return this.#open.slice(1).flatMap((code) => inCheckout(code, this.#changedAndUsed(code, stale)));
+  }
+
+  /**
+   * The project's changed files that the hook imports as approved. If it `judgesWork`, as `python3 test_app.py` does at
+   * a stop, any other that it uses counts too. Packs and hidden hook folders hold no code of the project's.
+   */
+  oldProjectCode(judgesWork: boolean, stale: readonly string[]): string[] {
+    const { hookFolders } = this.#workspace.manifest;
+    const hidden = { ...hookFolders, paths: hookFolders.paths.filter((folder) => /(^|\/)\./.test(folder)) };
+    const counts = (name: string): boolean =>
+      !isInHookFolder(name, hidden) &&
+      !isInPack(name, hidden) &&
+      (judgesWork || this.#ownPins().imported?.files.includes(name) === true);
+    return this.#open.flatMap((code) => inCheckout(code, this.#changedAndUsed(code, stale).filter(counts)));
+  }
+
+  #changedAndUsed(code: ApprovedCode, stale: readonly string[]): string[] {
+    const { edited, gained } = code.differences();
+    const isUsed = (name: string): boolean =>
+      this.#ownPins().files.includes(name) || stale.includes(join(code.checkout, name));
+    const changed = edited.filter(isUsed).concat(...gained.values());
+    // A worktree often lacks files that git does not track, which is no news.
+    return code === this.#workspace ? changed : changed.filter((name) => lstat(join(code.checkout, name)));
+  }
+
+  #ownPins(): HandlerPins {
+    return pinsOf(this.#handler, this.#workspace.manifest);
+  }
+
+  /** The outermost checkout that pins a path, so that a worktree made in the place of approved code replaces none. */
+  #pinning(path: string): Claim | undefined {
+    return this.#claimsOn(path).find(([code, name]) => code.pins.has(name));
+  }
+
+  /** A path's own checkout has a say on it, and so does any checkout around that. Outermost first. */
+  #claimsOn(path: string, around = path): Claim[] {
+    const code = this.#codes.get(locate(around, this.#checkouts)?.checkout ?? "");
+    if (!code) return [];
+    const claim: Claim = [code, locate(path, [code.checkout])?.relative ?? ""];
+    return this.#standsAlone(code) ? [claim] : [...this.#claimsOn(path, dirname(code.checkout)), claim];
+  }
+
+  /** An open worktree in a folder that is there for worktrees. A pin such as `.claude` must not hide all that it holds. */
+  #standsAlone(code: ApprovedCode): boolean {
+    if (this.#checkouts.length === 1 || code.checkout === "/") return true;
+    const folders = [COMMON_WORKTREES_FOLDER, ...PROFILES.flatMap(({ worktreesFolder }) => worktreesFolder ?? [])];
+    const outer = this.#open.includes(code) ? locate(dirname(code.checkout), this.#checkouts) : undefined;
+    return outer !== undefined && folders.some((folder) => isWithin(outer.relative, folder));
+  }
+
+  /** The approved files of a closed worktree inside the workspace, but only those that a glob would hide there. */
+  #reachedByGlobs(worktree: string): ApprovedCode | undefined {
+    const { manifest, locations } = this.#workspace.toJSON();
+    const inner = manifest.globs.length > 0 ? locate(worktree, [locations.workspace]) : undefined;
+    const pins = inner
+      ? manifest.pins.filter(({ path }) => this.#workspace.matchesGlob(`${inner.relative}/${path}`))
+      : [];
+    if (pins.length === 0) return undefined;
+    return new ApprovedCode(
+      { ...manifest, pins, globs: [], hookFolders: NO_HOOK_FOLDERS },
+      { ...locations, workspace: worktree },
+    );
   }
 }
 
-function isInWorktreesFolder(inner: string, outer: string): boolean {
-  const folders = [COMMON_WORKTREES_FOLDER, ...PROFILES.flatMap(({ worktreesFolder }) => worktreesFolder ?? [])];
-  return folders.some((folder) => isWithin(inner, join(outer, folder)));
+function approvedPathOf({ sha256, executable, target }: Pin, checkout: string): ApprovedPath {
+  return { sha256, executable, target: target === null ? null : resolve(checkout, target) };
+}
+
+function inCheckout({ checkout }: ApprovedCode, names: readonly string[]): string[] {
+  return names.map((name) => join(checkout, name));
 }

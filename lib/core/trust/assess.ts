@@ -62,7 +62,7 @@ function assessStored(source: Source, locations: Locations, { remember }: Assess
       if (source.error || !entry.isFor(source.sha256)) continue;
       // One damaged approval must not hide a sound one.
       const approval = store.readIfSound(entry);
-      if (approval?.manifest.sha256 !== source.sha256) continue;
+      if (!approval || !isSameFile(approval, source)) continue;
       const code = new ApprovedCode(approval.manifest, locations, reader);
       if (code.changedFiles().length > 0) continue;
       if (remember && entry !== last) store.tryRemember(approval);
@@ -71,13 +71,18 @@ function assessStored(source: Source, locations: Locations, { remember }: Assess
 
     const approval = versionToRun(source, entries, store, locations);
     const code = new ApprovedCode(approval.manifest, locations, reader);
-    const hookFile = source.error || source.sha256 !== approval.manifest.sha256 ? [source.name] : [];
+    const hookFile = source.error || !isSameFile(approval, source) ? [source.name] : [];
     return { state: "changed", approval, code, changed: [...new Set([...hookFile, ...code.changedFiles()])] };
   } catch (error) {
     if (!(error instanceof TrustStoreError)) throw error;
     const fileIsApproved = !source.error && entries.some((entry) => entry.isFor(source.sha256));
     return { state: "unreadable", cause: error.message, fileIsApproved };
   }
+}
+
+/** The text of a migrated pack can differ from the disk's, although the hash is the same. */
+function isSameFile({ manifest, packs }: StoredApproval, source: Source): boolean {
+  return manifest.sha256 === source.sha256 && Bun.deepEquals(packs, source.packs);
 }
 
 /** The checkout's last approved version. One that has none takes its main checkout's, or else the newest. */
@@ -98,7 +103,7 @@ function versionToRun(
 
   const last = lastIn(workspace) ?? lastIn(repository);
   const approval = newestOf(last ? [last] : entries);
-  // Coming back from a branch without hooks to a guard that has been edited must not leave that guard off.
+  // If the last approval has no hooks, as after a branch without any, use the newest approval of this very file.
   const sameFile = entries.filter((entry) => !source.error && entry.isFor(source.sha256));
   const isAnother = sameFile.length > 0 && approval.manifest.sha256 !== source.sha256;
   return isAnother && approvedFile(approval, source).hooks.length === 0 ? newestOf(sameFile) : approval;

@@ -24,5 +24,7 @@ export function decline(source: Source, manifest: Manifest | null, locations: Lo
 export function isDeclined(source: Source, locations: Locations): boolean {
   const stored = recallJson(tryReadText(fileFor(source, locations)));
   if (stored === null) return true;
-  return v.is(ManifestSchema, stored) && new ApprovedCode(stored, locations).changedFiles().length === 0;
+  const { migrateManifest }: typeof import("./migrations.ts") = require("./migrations.ts");
+  const manifest = migrateManifest(stored);
+  return v.is(ManifestSchema, manifest) && new ApprovedCode(manifest, locations).changedFiles().length === 0;
 }

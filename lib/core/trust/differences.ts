@@ -27,6 +27,6 @@ export function differencesFrom(
     const approved = new Set(files);
     return [pattern, reader.tryList(pattern)?.filter((path) => !approved.has(path)) ?? [pattern]];
   });
-  const added = hookFolders ? unpinnedCode(hookFolders, pins, locations) : [];
+  const added = unpinnedCode(hookFolders, pins, locations);
   return { edited: edited.map(({ path }) => path), gained: new Map(gained), added };
 }

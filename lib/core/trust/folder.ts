@@ -6,12 +6,13 @@ import { sha256 } from "../../base/system/sha256.ts";
 import { statusOfPath } from "../../base/system/status.ts";
 import type { HookFileOrigin } from "../config/hook-file.ts";
 import { parseObject } from "../event/exact-json.ts";
+import { statePath } from "../state/layout.ts";
 import { type Locations, repositoryFolders } from "../workspace/locations.ts";
 import { repositoryOf } from "../workspace/workspace.ts";
 
 /** Where a repository's approvals are. It does not exist until there is one. */
 export function trustFolderOf({ stateFolder, repository }: Locations): string {
-  return join(stateFolder, "trust", sha256(repository).slice(0, 32));
+  return statePath(stateFolder, "approvals", sha256(repository).slice(0, 32));
 }
 
 export function tag(text: string | null): string {

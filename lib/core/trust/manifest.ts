@@ -49,16 +49,19 @@ export const ManifestSchema = v.object({
   modules: v.array(v.object({ path: v.string(), imports: v.array(v.tuple([v.string(), v.string()])) })),
   /** Which pins each handler rests on. */
   handlers: v.array(HandlerPinsSchema),
-  /** What the hook folders' other scripts load from the rest of the project. Approvals of 0.2.0 do not say. */
-  sourced: v.optional(paths),
-  /** Missing in approvals of the first release, which pinned only what it saw loaded. */
-  hookFolders: v.optional(HookFoldersSchema),
+  /** What the hook folders' other scripts load from the rest of the project. */
+  sourced: paths,
+  hookFolders: HookFoldersSchema,
+  /** Set for an approval of 0.1.0, which pinned only what it saw loaded, and let a plugin's import be missing. */
+  isFromFirstRelease: v.optional(v.literal(true)),
 });
 
 export type Pin = v.InferOutput<typeof PinSchema>;
 export type HookFolders = v.InferOutput<typeof HookFoldersSchema>;
 export type HandlerPins = v.InferOutput<typeof HandlerPinsSchema>;
 export type Manifest = v.InferOutput<typeof ManifestSchema>;
+
+export const NO_HOOK_FOLDERS: HookFolders = { paths: [], skipped: [], extensions: [] };
 
 /** Names a handler by the fields that decide what it pins. */
 export function pinKey(handler: Handler): string {

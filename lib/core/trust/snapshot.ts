@@ -18,7 +18,15 @@ import { ignoredFiles } from "../workspace/git-settings.ts";
 import { ANY_WORKSPACE, isHookcageFile, type Locations } from "../workspace/locations.ts";
 import { approvalLocations } from "./folder.ts";
 import { isInHookFolder, isInPack, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
-import { digestOf, type HandlerPins, type HookFolders, type Manifest, type Pin, pinKey } from "./manifest.ts";
+import {
+  digestOf,
+  type HandlerPins,
+  type HookFolders,
+  type Manifest,
+  NO_HOOK_FOLDERS,
+  type Pin,
+  pinKey,
+} from "./manifest.ts";
 import { PinReader } from "./pin-reader.ts";
 
 /** A repository's hook file and everything it pins, as they are now. */
@@ -207,7 +215,7 @@ class SnapshotBuilder {
   }
 
   #hookFolders(): HookFolders {
-    if (this.source.file.hooks.length === 0) return { paths: [], skipped: [], extensions: [] };
+    if (this.source.file.hooks.length === 0) return NO_HOOK_FOLDERS;
     const own = dirname(REPOSITORY_FILE);
     const around = [...this.#named].flatMap((script) => [...ancestry(dirname(script))]);
     const candidates = [

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { HookcageError, hasCode, messageOf } from "../../base/errors.ts";
+import { isRecord } from "../../base/json.ts";
 import {
   listFolder,
   lstat,
@@ -23,10 +24,13 @@ import type { PinReader } from "./pin-reader.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 const FORMAT_VERSION = 1;
+const REVISION = 2;
 const LARGEST_APPROVAL = 64 << 20;
 
 const StoredApprovalSchema = v.object({
   version: v.literal(FORMAT_VERSION),
+  /** Missing in what 0.1.0 and 0.2.0 stored, which is migrated as it is read. */
+  revision: v.optional(v.literal(REVISION)),
   repository: v.string(),
   digest: v.string(),
   approvedAt: v.string(),
@@ -83,6 +87,10 @@ export class TrustStore {
     let stored: unknown;
     try {
       stored = JSON.parse(readRegularFile(path, LARGEST_APPROVAL)?.bytes.toString() ?? "");
+      if (isRecord(stored) && stored.version === FORMAT_VERSION && stored.revision === undefined) {
+        const { migrateApproval }: typeof import("./migrations.ts") = require("./migrations.ts");
+        stored = migrateApproval(stored);
+      }
     } catch (error) {
       throw new TrustStoreError(`${path} is damaged (${messageOf(error)})`);
     }
@@ -126,7 +134,16 @@ export class TrustStore {
 
   approvalOf({ source: { text, packs }, manifest, digest }: Snapshot): StoredApproval {
     const { repository } = this.#locations;
-    return { version: FORMAT_VERSION, repository, digest, approvedAt: new Date().toISOString(), text, packs, manifest };
+    return {
+      version: FORMAT_VERSION,
+      revision: REVISION,
+      repository,
+      digest,
+      approvedAt: new Date().toISOString(),
+      text,
+      packs,
+      manifest,
+    };
   }
 
   /** @throws HookcageError when the snapshot is unapprovable. */
@@ -181,7 +198,7 @@ export class TrustStore {
   #dropSuperseded({ file, sha256: content }: Manifest, reader: PinReader): void {
     for (const entry of this.entries(file)) {
       const manifest = entry.isFor(content) ? this.readIfSound(entry)?.manifest : undefined;
-      if (!manifest || manifest.hookFolders) continue;
+      if (!manifest?.isFromFirstRelease) continue;
       const matches = new ApprovedCode(manifest, this.#locations, reader).changedFiles().length === 0;
       if (matches) nodeFs().rmSync(join(this.folder, entry.name), { force: true });
     }

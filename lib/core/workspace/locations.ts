@@ -1,9 +1,8 @@
-import { basename, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
-import { sha256 } from "../../base/system/sha256.ts";
 import { findProject, isProject, repositoryOf } from "./workspace.ts";
 
 /** The user's own files. */
@@ -26,21 +25,6 @@ export interface Locations extends UserLocations {
   readonly worktrees?: readonly string[];
   /** Where hooks start, if that may be one of those. */
   readonly workingFolder?: string;
-}
-
-/** The workspace and the open worktrees, innermost first. */
-export function openCheckouts({ workspace, worktrees = [] }: Locations): string[] {
-  return [...worktrees, workspace].sort((one, other) => other.length - one.length);
-}
-
-/** The checkouts that the event is not about, which a sandbox does not open. */
-export function closedCheckouts(locations: Locations): string[] | undefined {
-  const open = openCheckouts(locations);
-  return locations.checkouts?.filter((folder) => !open.includes(folder));
-}
-
-export function workingFolderOf({ workspace, workingFolder }: Locations): string {
-  return workingFolder ?? workspace;
 }
 
 /** Finds the user's files. A repository can set our environment, so a variable that points into one is not obeyed. */
@@ -98,13 +82,3 @@ export function isHookcageFile(path: string, { userFile, stateFolder }: UserLoca
 
 /** Stands for the workspace when reading a hook that runs in every one. */
 export const ANY_WORKSPACE = "/nonexistent/workspace";
-
-/** How the names of a workspace's lasting folders in the state folder begin. */
-export function keyOfWorkspace(workspace: string): string {
-  return sha256(workspace).slice(0, 16);
-}
-
-/** Where a session's hooks keep temporary files. It is short because a socket's path has room for only 107 bytes. */
-export function temporaryFolderOf(sessionFolder: string, stateFolder: string): string {
-  return join(stateFolder, "tmp", basename(sessionFolder).slice(0, 10));
-}

@@ -1,7 +1,9 @@
 // Text that waits for a later event: notices that a host would not show yet, and what async hooks have to say.
+
 import { dirname, join } from "node:path";
 import { lstat, makePrivateFolder, nodeFs, rename, tryReadText } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
+import { statePath } from "../state/layout.ts";
 import type { Locations } from "./locations.ts";
 
 class Mailbox {
@@ -37,7 +39,7 @@ class Mailbox {
 
 /** For the user, at the workspace's next event: the session may have ended. */
 export function lateNoticesOf({ stateFolder, workspace }: Locations): Mailbox {
-  return new Mailbox(join(stateFolder, "notices", sha256(workspace).slice(0, 16)));
+  return new Mailbox(statePath(stateFolder, "notices", sha256(workspace).slice(0, 16)));
 }
 
 /** For the model of one session. */

@@ -2,7 +2,8 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
-import { isHookcageFile, type Locations, openCheckouts, repositoryFolders } from "./locations.ts";
+import { openCheckouts } from "./checkouts.ts";
+import { isHookcageFile, type Locations, repositoryFolders } from "./locations.ts";
 import { isProject } from "./workspace.ts";
 
 export const STANDARD_PATH = "/usr/local/bin:/usr/bin:/bin";

@@ -5,6 +5,7 @@ import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
+import { statePath } from "../state/layout.ts";
 import { type Locations, locateUserFiles } from "./locations.ts";
 import { lateNoticesOf } from "./mailbox.ts";
 import { SessionFiles } from "./session-files.ts";
@@ -46,7 +47,7 @@ export class Session {
   constructor({ id, projectFolder, cwd, environment, readOnly }: SessionStart) {
     const start = realPath(resolve(projectFolder ?? cwd));
     const user = locateUserFiles(start, environment);
-    const sessions = join(user.stateFolder, "sessions");
+    const sessions = statePath(user.stateFolder, "sessions");
     const filesFor = (project = ""): SessionFiles =>
       new SessionFiles(join(sessions, sha256(`${id ?? ""}\0${project}`).slice(0, 24)), readOnly);
     this.#isNamed = Boolean(id);

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { limitNetwork } from "../../../lib/core/config/host-entries.ts";
+import { limitNetwork } from "../../../lib/core/sandbox/network/host-entries.ts";
 import { listOpens } from "../../../lib/core/sandbox/network/hosts.ts";
 import { holds } from "../../support/property.ts";
 

@@ -2,8 +2,8 @@
 import { describe, expect, test } from "bun:test";
 import { LANDLOCK_ACCESS_FS_WRITE_FILE } from "../../../lib/base/system/kernel.ts";
 import { syscallNumber } from "../../../lib/base/system/syscall-numbers.ts";
+import { ABIS, abiFor } from "../../../lib/core/sandbox/cage/landlock-abi.ts";
 import { rulesetFor } from "../../../lib/core/sandbox/landlock/ruleset.ts";
-import { ABIS, abiFor } from "../../../lib/core/sandbox/policy/landlock-abi.ts";
 import { compileFilter } from "../../../lib/core/sandbox/seccomp/bpf.ts";
 import { filterRules } from "../../../lib/core/sandbox/seccomp/filter.ts";
 import { watchRules } from "../../../lib/core/sandbox/supervisor/calls.ts";

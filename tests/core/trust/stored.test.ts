@@ -3,8 +3,9 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../../../lib/base/system/sha256.ts";
 import { PACKAGE, REPOSITORIES, writeRepository } from "../../fixtures/stored/repositories.ts";
+import { localName, writeTeam } from "../../fixtures/stored/team.ts";
 import { lacks } from "../../support/needs.ts";
-import { bash, ROOT, world } from "../../support/world.ts";
+import { bash, prompt, ROOT, world } from "../../support/world.ts";
 
 const STORED = join(ROOT, "tests/fixtures/stored/version-1");
 
@@ -95,4 +96,55 @@ test("the audit log of the first release is read whole", async () => {
   expect(records((await w.cli(["log", "--json"])).stdout)).toEqual(records(text));
   const { stdout, stderr } = await w.cli(["log"]);
   expect([stdout, stderr]).toEqual([expect.stringContaining("python3 tools/guard.py"), ""]);
+});
+
+/** The user and the repository of team.ts, with the state folder that 0.2.0 left for them. */
+function upgraded() {
+  const w = world();
+  writeTeam(w);
+  const files = JSON.parse(readFileSync(join(STORED, "../0.2.0.json"), "utf8"));
+  for (const [path, text] of Object.entries(files)) w.write(join(w.state, localName(path, w)), localName(text, w));
+  return w;
+}
+
+describe("what 0.2.0 stored", () => {
+  const GUARDED = ["by-repository", "by-users-pack", "by-script-of-pack", "by-data-of-pack", "by-program-of-pack"];
+
+  test("keeps every guard on, also one that 0.2.0 pointed into its pack", async () => {
+    expect(await decisions(upgraded(), "ls", ...GUARDED)).toEqual(["continue", ...GUARDED.map(() => "block")]);
+  });
+
+  test("keeps each hook's state, and the user's grants, wanted refusals and switches", async () => {
+    const { context, notices } = await upgraded().run(prompt());
+    const remembered = ["user", "repository", "granted", "pack-data", "personal", "pack-state", "users-pack"];
+    expect(context.split("\n")).toEqual(remembered);
+    expect(notices.filter((notice) => !notice.includes("hookcage trust"))).toEqual([expect.stringContaining("noisy")]);
+  });
+
+  test("gives each hook file a state of its own from then on", async () => {
+    const w = upgraded();
+    await w.run(prompt());
+    const [shared] = new Bun.Glob("workspaces/*-repo/state").scanSync({ cwd: w.state, onlyFiles: false });
+    for (const name of ["repository", "personal"]) w.write(join(w.state, shared, name), `later-${name}`);
+    const lines = (await w.run(prompt())).context.split("\n");
+    expect(lines.filter((line) => /repository|personal/.test(line))).toEqual(["later-repository", "personal"]);
+  });
+
+  test("stays trusted where a pack's commands mean the same, and says what to write where they do not", async () => {
+    const w = upgraded();
+    const { sources } = await w.json(["list"]);
+    const states = sources
+      .filter(({ scope }) => scope === "repo")
+      .map(({ state, unapprovable }) => [state, unapprovable]);
+    const advice = expect.stringContaining("${CLAUDE_PLUGIN_ROOT}");
+    expect(states).toEqual([
+      ["changed", [advice, advice]],
+      ["trusted", []],
+    ]);
+  });
+
+  test("opens its audit log whole", async () => {
+    const w = upgraded();
+    expect((await w.cli(["log", "--json"])).stdout.trimEnd().split("\n").map(JSON.parse)).toEqual(w.audit());
+  });
 });

@@ -2,12 +2,12 @@ import { holdsCapability } from "../../../base/system/capabilities.ts";
 import { tryReadText } from "../../../base/system/files.ts";
 import { CAP_SYS_ADMIN } from "../../../base/system/kernel.ts";
 import { CHANNELS } from "../../launch/channels.ts";
+import type { Backend } from "../cage/backend.ts";
+import { hasMountsInTmp } from "../cage/policy.ts";
+import { withPrivateTmp } from "../cage/private-tmp.ts";
 import { usableAbi } from "../landlock/backend.ts";
-import type { Backend } from "../policy/backend.ts";
-import { hasMountsInTmp } from "../policy/policy.ts";
 import { mountsFor } from "./mounts.ts";
 import { rulesetForPipes } from "./pipes.ts";
-import { withPrivateTmp } from "./private-tmp.ts";
 import { followsPlantedLinks, probeBwrap, rememberProbe } from "./probe.ts";
 
 export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
@@ -15,12 +15,11 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
     name: "bwrap",
     hasOwnMounts: true,
 
-    async start(launch) {
-      const { request, launcher, startLauncher, isSupervised, policy: getPolicy, kernelRules } = launch;
+    start({ cage, launcher, startLauncher, kernelRules }) {
       // In a user namespace, other users' files look like nobody's, and no capability reaches them.
       const needsUserNamespace = process.getuid?.() !== 0 || !holdsCapability(CAP_SYS_ADMIN);
-      const overridesModes = launch.overridesModes && !needsUserNamespace;
-      const policy = withPrivateTmp(await getPolicy(), request, () => followsPlantedLinks(bwrap, stateFolder));
+      const overridesModes = cage.overridesModes && !needsUserNamespace;
+      const policy = withPrivateTmp(cage, () => followsPlantedLinks(bwrap, stateFolder));
       const steps = mountsFor({ ...policy, rules: kernelRules(policy) });
       const mounts = [
         ...steps,
@@ -30,7 +29,7 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
         ...(policy.network === true ? [] : ["--unshare-net"]),
         ...["--unshare-ipc", "--unshare-pid", "--unshare-cgroup-try", "--unshare-uts"],
       ];
-      const ruleset = rulesetForPipes(steps, usableAbi(request.settings), isSupervised && hasMountsInTmp(policy));
+      const ruleset = rulesetForPipes(steps, usableAbi(cage.backends), cage.isSupervised && hasMountsInTmp(policy));
       const argv = commandLine(bwrap, launcher.argv);
       const child = startLauncher({ argv, environment: {}, channels: launcher.channels, mounts });
       return { child, policy, ruleset, overridesModes };

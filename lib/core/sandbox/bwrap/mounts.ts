@@ -2,9 +2,9 @@ import { dirname } from "node:path";
 import { HookcageError } from "../../../base/errors.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { MountStep } from "../../launch/start-launcher.ts";
-import type { Access, Policy } from "../policy/policy.ts";
-import { accessAt, indexRules } from "../policy/policy.ts";
-import { isBackendPath } from "../policy/system-paths.ts";
+import type { Access, Policy } from "../cage/policy.ts";
+import { accessAt, indexRules } from "../cage/policy.ts";
+import { isBackendPath } from "../cage/system-paths.ts";
 
 /** Each mount makes bwrap slower at the next, and a long list of grants must not use up a guard's timeout. */
 const MOST_MOUNTS = 400;
@@ -50,7 +50,7 @@ export function mountsFor(policy: Policy): MountStep[] {
   for (const { path, target } of policy.links) {
     if (accessAt(rules, path) === "none") steps.push("--symlink", target, path);
   }
-  for (const folder of new Set(policy.lateGrants.map(dirname))) {
+  for (const folder of new Set(policy.creatablePaths.map(dirname))) {
     const standIn = policy.privateFolders.find(({ path }) => isWithin(folder, path));
     if (accessAt(rules, folder) === "none" && standIn?.real === standIn?.path) steps.push("--dir", folder);
   }

@@ -1,7 +1,7 @@
 import { LANDLOCK_ACCESS_FS_REFER, LANDLOCK_ACCESS_FS_WRITE_FILE } from "../../../base/system/kernel.ts";
 import type { Ruleset } from "../../../base/system/restrict.ts";
 import type { MountStep } from "../../launch/start-launcher.ts";
-import type { Abi } from "../policy/landlock-abi.ts";
+import type { Abi } from "../cage/landlock-abi.ts";
 
 const RIGHTS = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REFER;
 

@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import { messageOf } from "../../../base/errors.ts";
 import { close } from "../../../base/system/descriptor.ts";
 import { lstat, makePrivateFolder, nodeFs, tryReadText, writeAtomically } from "../../../base/system/files.ts";
 import { openRealPath } from "../../../base/system/open-path.ts";
+import { statePath } from "../../state/layout.ts";
 import { SessionFiles } from "../../workspace/session-files.ts";
 
 /** Long enough that events do not pay for probing, short enough that a repair is noticed by itself. */
@@ -31,7 +31,7 @@ export function probeBwrap(bwrap: string): string | undefined {
 }
 
 function failureFile(stateFolder: string): string {
-  return join(stateFolder, "bwrap-unusable");
+  return statePath(stateFolder, "bwrapFailure");
 }
 
 function identify(bwrap: string): string {
@@ -55,7 +55,9 @@ export function rememberProbe(bwrap: string, stateFolder: string, works: boolean
 
 /** Before 0.12, bwrap follows a link in a mount's destination, out of the sandbox too (CVE-2026-87766). */
 export function followsPlantedLinks(bwrap: string, stateFolder: string): boolean {
-  const version = new SessionFiles(join(stateFolder, "bwrap")).memo(identify(bwrap), () => bwrapVersion(bwrap));
+  const version = new SessionFiles(statePath(stateFolder, "bwrapVersion")).memo(identify(bwrap), () =>
+    bwrapVersion(bwrap),
+  );
   return !Bun.semver.satisfies(version, ">=0.12.0");
 }
 

@@ -1,13 +1,16 @@
 import { kernelAbiVersion } from "../../../base/system/restrict.ts";
-import type { Settings } from "../../config/settings.ts";
-import type { Backend } from "../policy/backend.ts";
-import type { Abi } from "../policy/landlock-abi.ts";
-import { abiFor } from "../policy/landlock-abi.ts";
+import type { Backend } from "../cage/backend.ts";
+import type { BackendChoice } from "../cage/cage.ts";
+import type { Abi } from "../cage/landlock-abi.ts";
+import { abiFor } from "../cage/landlock-abi.ts";
+import { withPrivateTmp } from "../cage/private-tmp.ts";
 import { rulesetFor } from "./ruleset.ts";
 import { SplitFolders } from "./split-folders.ts";
 
 /** The ABI in use: the kernel's, unless the user has capped it. */
-export function usableAbi({ landlockAbi = Number.POSITIVE_INFINITY }: Settings): Abi | undefined {
+export function usableAbi({
+  landlockAbi = Number.POSITIVE_INFINITY,
+}: Pick<BackendChoice, "landlockAbi">): Abi | undefined {
   return abiFor(Math.min(kernelAbiVersion(), landlockAbi));
 }
 
@@ -17,16 +20,17 @@ export function landlockBackend(abi: Abi): Backend {
     hasOwnMounts: false,
     abi,
 
-    async start(launch) {
-      // It boots while we plan, and runs nothing until it has its instructions.
-      const child = launch.startLauncher(launch.launcher);
+    start({ cage, isPlugin, launcher, startLauncher, kernelRules }) {
+      // With no mounts, the supervisor stands in for /tmp. That serves a plugin's own calls, but not every program's.
+      const policy = isPlugin && cage.isSupervised ? withPrivateTmp(cage, () => false) : cage.policy;
+      const rules = kernelRules(policy);
+      const child = startLauncher(launcher);
+      const { list, lacksRule } = new SplitFolders();
       try {
-        const policy = await launch.policy();
-        const { list, lacksRule } = new SplitFolders();
-        const ruleset = rulesetFor({ ...policy, rules: launch.kernelRules(policy) }, abi, child.pid, list);
-        return { child, policy, ruleset, lacksRule, overridesModes: launch.overridesModes };
+        const ruleset = rulesetFor({ ...policy, rules }, abi, child.pid, list);
+        return { child, policy, ruleset, lacksRule, overridesModes: cage.overridesModes };
       } catch (error) {
-        await child.discard();
+        void child.discard();
         throw error;
       }
     },

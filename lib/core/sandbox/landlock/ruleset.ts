@@ -15,8 +15,8 @@ import {
 import { isWithin } from "../../../base/system/paths.ts";
 import type { LandlockRule, Ruleset } from "../../../base/system/restrict.ts";
 import { FILE_RIGHTS } from "../../../base/system/restrict.ts";
-import type { Abi } from "../policy/landlock-abi.ts";
-import { type Access, exceeds, type ListFolder, type PathRule, type Policy } from "../policy/policy.ts";
+import type { Abi } from "../cage/landlock-abi.ts";
+import { type Access, exceeds, type ListFolder, type PathRule, type Policy } from "../cage/policy.ts";
 
 const TCP_BIND_AND_CONNECT = LANDLOCK_ACCESS_NET_BIND_TCP | LANDLOCK_ACCESS_NET_CONNECT_TCP;
 const ABSTRACT_SOCKETS_AND_SIGNALS = LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | LANDLOCK_SCOPE_SIGNAL;

@@ -14,7 +14,7 @@ import {
 import { pathOfDescriptor } from "../../../base/system/open-path.ts";
 import { LATER, type StoppedSyscall, type SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { localPortOf, makeTcpSocket, startConnecting } from "../../../base/system/tcp-sockets.ts";
-import type { Policy } from "../policy/policy.ts";
+import type { Policy } from "../cage/policy.ts";
 import type { RefusalLog } from "../refusals/refusal-log.ts";
 import { readSocketAddress, writeSocketAddress } from "./addresses.ts";
 import { Gateway } from "./gateway.ts";

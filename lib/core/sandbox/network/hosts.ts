@@ -1,7 +1,7 @@
 // Which hosts a list in a `network` grant opens.
 
 import { BlockList, isIP } from "node:net";
-import { LOOPBACK_ADDRESSES, parseHostEntry, patternCovers } from "../../config/host-entries.ts";
+import { LOOPBACK_ADDRESSES, parseHostEntry, patternCovers } from "./host-entries.ts";
 
 export interface Endpoint {
   /** A name in lower case, or an address. */

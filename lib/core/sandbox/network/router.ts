@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import type { Socket } from "node:net";
 import { hostname } from "node:os";
-import type { Policy } from "../policy/policy.ts";
+import type { Policy } from "../cage/policy.ts";
 import type { RefusalLog } from "../refusals/refusal-log.ts";
 import { bytesOfAddress, formatAddress } from "./addresses.ts";
 import { type Endpoint, formatEndpoint, isPrivateAddress, listOpens, skipsProxy } from "./hosts.ts";

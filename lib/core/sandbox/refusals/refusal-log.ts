@@ -4,8 +4,8 @@ import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { AT_FDCWD, R_OK, W_OK } from "../../../base/system/kernel.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
-import type { Access, Policy } from "../policy/policy.ts";
-import { isBackendPath } from "../policy/system-paths.ts";
+import type { Access, Policy } from "../cage/policy.ts";
+import { isBackendPath } from "../cage/system-paths.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { ClosedToRoot } from "./closed-to-root.ts";
 import type { Barrier, Refusal } from "./refusal.ts";
@@ -52,7 +52,7 @@ export class RefusalLog {
     // Runtimes walk up from a script, and every program looks at the folders on the way to what it may read.
     const isOnTheWay =
       isFolder &&
-      [policy.home, policy.workspace, ...policy.rules.map((rule) => rule.path), ...policy.lateGrants].some((open) =>
+      [policy.home, policy.workspace, ...policy.rules.map((rule) => rule.path), ...policy.creatablePaths].some((open) =>
         isWithin(open, path),
       );
     if (isOnTheWay && (use === "look" || !routine().isPlainProgram(call.program))) return;

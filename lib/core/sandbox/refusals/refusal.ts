@@ -1,5 +1,3 @@
-import type { Grants } from "../../config/grants.ts";
-
 /** Something that a hook tried, that its policy refused, and that would have worked outside the sandbox. */
 export interface Refusal {
   readonly kind: "read" | "write" | "network";
@@ -18,14 +16,3 @@ export type Barrier = "attribute" | "depth" | "device" | "modes" | "move" | "pip
 
 /** The target of a hook that tried to accept connections. */
 export const LISTENING = "listening";
-
-/** A refusal as people are told of it. */
-export interface Need {
-  /** The same on every run, also where a file's name is not. */
-  readonly id: string;
-  /** Such as "write ~/.claude/visits". */
-  readonly action: string;
-  /** What would allow it. Where hookcage proposes nothing, `advice` says why. */
-  readonly grants?: Grants;
-  readonly advice?: string;
-}

@@ -2,7 +2,7 @@
 
 import { basename, dirname } from "node:path";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
-import type { Policy } from "../policy/policy.ts";
+import type { Policy } from "../cage/policy.ts";
 
 /** Programs that open only what they are told to. */
 const PLAIN_PROGRAM =

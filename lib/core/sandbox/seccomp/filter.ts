@@ -44,7 +44,7 @@ import {
   TIOCSTI,
 } from "../../../base/system/kernel.ts";
 import type { SyscallName } from "../../../base/system/syscall-numbers.ts";
-import type { Abi } from "../policy/landlock-abi.ts";
+import type { Abi } from "../cage/landlock-abi.ts";
 import type { Condition, FilterRule } from "./bpf.ts";
 
 export interface FilterOptions {

@@ -8,7 +8,7 @@ import { listEntries } from "../../../base/system/list-entries.ts";
 import { setModifiedTime } from "../../../base/system/memory-files.ts";
 import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { PackageCache } from "../policy/policy.ts";
+import type { PackageCache } from "../cage/policy.ts";
 
 /**
  * Copies a package from the user's cache to a hook's own when the hook looks for it there, so that `uv run` and `npx`

@@ -19,7 +19,7 @@ import {
 import { listEntries } from "../../../base/system/list-entries.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import type { Permissions } from "../protection/permissions.ts";
+import type { Permissions } from "../cage/permissions.ts";
 import type { ViewEntry } from "../view/layer.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
@@ -154,7 +154,7 @@ export function mayRemove({ real, kind }: ResolvedPath, permissions: Permissions
 /** Makes a folder of a write grant that does not exist yet, if that is what a path names. */
 export function makeGrantedFolder(call: StoppedSyscall, from: number, path: number | string, run: SupervisedRun): void {
   const { policy, permissions, isTrial } = run.facts;
-  if (policy.lateGrants.length === 0 || isTrial) return;
+  if (policy.creatablePaths.length === 0 || isTrial) return;
   const { real, kind } = run.locate(call, from, path, true, true);
-  if (kind === "absent" && permissions.isLateGrant(real)) performCreation(call, () => restoreFolder(real, permissions));
+  if (kind === "absent" && permissions.isCreatable(real)) performCreation(call, () => restoreFolder(real, permissions));
 }

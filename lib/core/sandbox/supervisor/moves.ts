@@ -1,6 +1,7 @@
 // Calls that give a file or a folder another name: hard links and renames.
 
 import { dirname, join } from "node:path";
+import { readAll } from "../../../base/system/descriptor.ts";
 import { makeHardLink, moveEntry, removeEntry, testAccess } from "../../../base/system/file-changes.ts";
 import { lstat, tryReadLink } from "../../../base/system/files.ts";
 import {
@@ -12,20 +13,25 @@ import {
   ENOTDIR,
   EPERM,
   EXDEV,
+  O_NONBLOCK,
+  O_RDONLY,
   RENAME_EXCHANGE,
   RENAME_NOREPLACE,
   W_OK,
 } from "../../../base/system/kernel.ts";
+import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import { isScratch } from "../policy/policy.ts";
-import type { Permissions } from "../protection/permissions.ts";
+import type { Permissions } from "../cage/permissions.ts";
+import { isScratch } from "../cage/policy.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { answerAbsent, createEntry, entryAt, mayRemove, type NamedEntry, restoreFolder } from "./entries.ts";
 import { descriptorSpeltAs, withNamelessFile } from "./nameless-files.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
-import { performCreation } from "./supervised-run.ts";
+import { perform, performCreation } from "./supervised-run.ts";
 import { copyForTrial } from "./trial-files.ts";
+
+const LARGEST_COMPARED = 16 << 20;
 
 /** Whether what is at `source` may get the name `real`. */
 function mayTakeName(source: ResolvedPath, real: string, permissions: Permissions): boolean {
@@ -89,6 +95,8 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
   if (flags & RENAME_NOREPLACE && target.kind !== "absent" && isTargetSeen) return -EEXIST;
 
   const mayArrive = mayRemove(target, permissions) && mayTakeName(source, target.real, permissions);
+  if (!mayArrive && flags === 0 && changesNothing(source, target, run))
+    return perform(call, () => removeEntry(source.real));
   const routes = [
     run.routeOf(call, source, mayRemove(source, permissions, true)),
     run.routeOf(call, target, mayArrive, source.kind === "folder" ? "folder" : undefined),
@@ -111,6 +119,20 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
     return moveOnDisk(source, target, flags, run);
   });
 };
+
+/** `sed -i` replaces every file that it is given, and stops at the first that it cannot, even if that stays the same. */
+function changesNothing(source: NamedEntry, target: NamedEntry, { facts }: SupervisedRun): boolean {
+  const { permissions, isTrial } = facts;
+  const [one, other] = [source.status, target.status];
+  const isAlike =
+    one?.isFile() && other?.isFile() && one.size === other.size && one.mode === other.mode && one.ino !== other.ino;
+  if (!one || !isAlike || isTrial || one.size > LARGEST_COMPARED) return false;
+  if (!permissions.mayChangeEntry(source.real) || permissions.granted(target.real) !== "write") return false;
+  const read = (path: string): Buffer | number =>
+    withDescriptor(openRealPath(path, O_RDONLY | O_NONBLOCK), (file) => readAll(file, one.size, one.size));
+  const bytes = read(source.real);
+  return typeof bytes !== "number" && Bun.deepEquals(bytes, read(target.real));
+}
 
 function moveOnDisk(source: NamedEntry, target: NamedEntry, flags: number, run: SupervisedRun): number {
   const { permissions } = run.facts;

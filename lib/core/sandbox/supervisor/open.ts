@@ -21,8 +21,8 @@ import { openRealPath, pathOfDescriptor } from "../../../base/system/open-path.t
 import { isWithin } from "../../../base/system/paths.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { PROCEED, PROCEED_AND_WAIT } from "../../../base/system/stopped-call.ts";
-import { resolverText } from "../policy/network-settings.ts";
-import { isBackendPath } from "../policy/system-paths.ts";
+import { resolverText } from "../cage/policy.ts";
+import { isBackendPath } from "../cage/system-paths.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { makeGrantedFolder } from "./entries.ts";
 import { descriptorSpeltAs, withNamelessFile } from "./nameless-files.ts";

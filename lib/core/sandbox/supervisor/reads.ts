@@ -20,7 +20,7 @@ import { openRealPath, pathOfDescriptor, withDescriptor } from "../../../base/sy
 import { statusOf } from "../../../base/system/status.ts";
 import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import { isScratch } from "../policy/policy.ts";
+import { isScratch } from "../cage/policy.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { makeGrantedFolder } from "./entries.ts";
 import { followDetour } from "./redirect.ts";

@@ -27,7 +27,7 @@ import { decodeName } from "../../../base/system/names.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED, PROCEED_AND_WAIT } from "../../../base/system/stopped-call.ts";
-import { isScratch } from "../policy/policy.ts";
+import { isScratch } from "../cage/policy.ts";
 import { LISTENING } from "../refusals/refusal.ts";
 import type { OwnSockets } from "./own-sockets.ts";
 import type { SyscallHandler } from "./supervised-run.ts";

@@ -8,11 +8,11 @@ import { EACCES, ENAMETOOLONG, ENOENT, ESRCH, O_CLOEXEC, O_NONBLOCK, O_RDONLY } 
 import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { PROCEED, type StoppedSyscall, type SyscallAnswer } from "../../../base/system/stopped-call.ts";
-import type { ApprovedCheckouts } from "../../trust/approved-checkouts.ts";
+import type { ApprovedPaths } from "../cage/cage.ts";
+import type { Permissions } from "../cage/permissions.ts";
+import { hasMountsInTmp, isScratch, type Policy } from "../cage/policy.ts";
+import { isBackendPath } from "../cage/system-paths.ts";
 import type { HookNetwork } from "../network/hook-network.ts";
-import { hasMountsInTmp, isScratch, type Policy } from "../policy/policy.ts";
-import { isBackendPath } from "../policy/system-paths.ts";
-import type { Permissions } from "../protection/permissions.ts";
 import type { Made } from "../refusals/refusal-log.ts";
 import { RefusalLog } from "../refusals/refusal-log.ts";
 import type { SpaceWatch } from "../space/space-watch.ts";
@@ -49,7 +49,7 @@ export interface RunFacts {
   /** One that the hook can read and not change. */
   readonly emptyFolders: string;
   /** For a hook that needs approval, the code that it is shown in each open checkout. */
-  readonly approved?: ApprovedCheckouts;
+  readonly approved?: ApprovedPaths;
   /** Set for a check that needs approval. */
   readonly ownEdits?: OwnEdits;
   /** In a trial, every change outside the scratch folders seems to work, and none reaches the disk. */
@@ -87,7 +87,7 @@ export class SupervisedRun {
     this.#approved = approved && new ApprovedFiles(approved, this.#memory);
     for (const path of facts.ownEdits?.recall() ?? [])
       if (!this.#approved?.isOnDisk(path)) this.#approved?.release(path);
-    const hasUnmounted = hasOwnMounts && policy.lateGrants.length > 0;
+    const hasUnmounted = hasOwnMounts && policy.creatablePaths.length > 0;
     const unmounted = hasUnmounted ? [new UnmountedGrants((path) => permissions.lacksKernelRule(path))] : [];
     this.servedTexts = new ServedTexts(policy.servedTexts, this.#memory);
     const forAll = [
@@ -131,7 +131,7 @@ export class SupervisedRun {
     if (typeof text === "number" || text === "")
       return { path: "", real: "", kind: "absent", failure: text || -ENOENT };
     const { policy, permissions } = this.facts;
-    const willBeMade = creates ? (real: string): boolean => permissions.leadsToLateGrant(real) : undefined;
+    const willBeMade = creates ? (real: string): boolean => permissions.leadsToCreatable(real) : undefined;
     const find = (view: FileView): ResolvedPath =>
       resolveHookPath(from | 0, text, followsLast, {
         caller: call,

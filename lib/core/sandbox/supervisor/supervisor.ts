@@ -9,6 +9,7 @@ import {
   StoppedSyscall,
   type SyscallAnswer,
 } from "../../../base/system/stopped-call.ts";
+import { followFailures } from "../../../base/system/traced-threads.ts";
 import { answerFor } from "./calls.ts";
 import { expectToBlock, forgetLastCall, restartCall, retryCall, traceCaller } from "./interruptions.ts";
 import type { SupervisedRun } from "./supervised-run.ts";
@@ -28,6 +29,8 @@ export class Supervisor {
   unusable: string | undefined;
   /** Why the hook was ended, if one of its calls could not be answered rightly. */
   failure: unknown;
+  /** The exit codes other than 0 with which the hook's processes have ended. */
+  readonly failedWith = new Set<number>();
   #hasMetHook = false;
   #stop: (() => void) | undefined;
 
@@ -45,7 +48,9 @@ export class Supervisor {
       if (call) noteCaller(call.pid);
       if (call && (this.#hasMetHook || this.#canServe(call, listener))) this.#answer(call);
     });
+    const unfollow = followFailures(this.run.facts.pid, (code) => this.failedWith.add(code));
     this.#stop = () => {
+      unfollow();
       unwatch();
       close(listener);
     };

@@ -1,9 +1,7 @@
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname } from "node:path";
 import { lstat, readRegularFile, realPath } from "../../../base/system/files.ts";
 import { setModifiedTime } from "../../../base/system/memory-files.ts";
-import { PINNED_BYTE_LIMIT } from "../../scripts/pin-limits.ts";
-import type { ApprovedCheckouts } from "../../trust/approved-checkouts.ts";
-import type { ApprovedCode } from "../../trust/approved-code.ts";
+import type { ApprovedPaths } from "../cage/cage.ts";
 import type { Layer, ViewEntry } from "./layer.ts";
 import { type MemoryFiles, reopen } from "./memory.ts";
 
@@ -21,18 +19,13 @@ export class ApprovedFiles implements Layer {
   readonly #files = new Map<string, number>();
 
   constructor(
-    private readonly checkouts: ApprovedCheckouts,
+    private readonly approved: ApprovedPaths,
     private readonly memory: MemoryFiles,
   ) {
-    for (const code of checkouts.all) this.#addFolders(code);
-  }
-
-  #addFolders({ pins, workspace }: ApprovedCode): void {
-    for (const [path, { sha256, target }] of pins) {
+    for (const [checkout, path, { sha256, target }] of approved.all()) {
       // The way to a link may pass through a linked folder. While that is as it was, the disk serves it.
-      const isAsItWas = target !== null && realPath(path) === resolve(workspace, target);
-      if ((sha256 === null && target === null) || isAsItWas) continue;
-      for (let entry = path; entry !== workspace && entry !== "/"; entry = dirname(entry)) {
+      if (target === null ? sha256 === null : realPath(path) === target) continue;
+      for (let entry = path; entry !== checkout && entry !== "/"; entry = dirname(entry)) {
         this.#folders.getOrInsertComputed(dirname(entry), () => new Set()).add(basename(entry));
       }
     }
@@ -40,20 +33,15 @@ export class ApprovedFiles implements Layer {
 
   entryAt(path: string): ViewEntry | undefined {
     if (this.released.has(path)) return undefined;
-    const around = this.checkouts.around(path);
-    const code = pinning(path, around);
-    const pin = code?.pins.get(path);
-    if (!code || !pin) return around.some((each) => each.isUnapproved(path)) ? { kind: "absent" } : undefined;
-    if (pin.target !== null) return { kind: "link", target: resolve(code.workspace, pin.target) };
+    const pin = this.approved.at(path);
+    if (!pin) return this.approved.isUnapproved(path) ? { kind: "absent" } : undefined;
+    if (pin.target !== null) return { kind: "link", target: pin.target };
     if (pin.sha256 !== null) return { kind: "file" };
     return lstat(path)?.isDirectory() ? undefined : { kind: "absent" };
   }
 
   namesIn(folder: string): Iterable<string> | undefined {
-    return (
-      this.#folders.get(folder) ??
-      (this.#anyAround(folder, (code) => code.mayContainUnapproved(folder)) ? [] : undefined)
-    );
+    return this.#folders.get(folder) ?? (this.approved.mayContainUnapproved(folder) ? [] : undefined);
   }
 
   leadsToFiles(folder: string): boolean {
@@ -69,11 +57,9 @@ export class ApprovedFiles implements Layer {
   isOnDisk(path: string): boolean {
     const [kind, status] = [this.entryAt(path)?.kind, lstat(path)];
     if (kind !== "file") return kind === "absent" ? !status : status?.isSymbolicLink() === true;
-    const bytes = this.#codeAt(path).bytesOf(path);
-    const content = status?.isFile() && status.size === bytes.length && readRegularFile(path, PINNED_BYTE_LIMIT);
-    return Boolean(
-      content && content.executable === this.#codeAt(path).pins.get(path)?.executable && content.bytes.equals(bytes),
-    );
+    const bytes = this.approved.bytesOf(path);
+    const content = status?.isFile() && status.size === bytes.length && readRegularFile(path, bytes.length);
+    return Boolean(content && content.executable === this.approved.at(path)?.executable && content.bytes.equals(bytes));
   }
 
   /** Whether the disk has a file here that the hook may have needed, and is not shown. */
@@ -82,7 +68,7 @@ export class ApprovedFiles implements Layer {
   }
 
   isMereCache(path: string): boolean {
-    return this.#anyAround(path, (code) => code.isMereCache(path));
+    return this.approved.isMereCache(path);
   }
 
   release(path: string): void {
@@ -94,28 +80,14 @@ export class ApprovedFiles implements Layer {
     }
   }
 
-  #anyAround(path: string, test: (code: ApprovedCode) => boolean): boolean {
-    return this.checkouts.around(path).some(test);
-  }
-
-  /** For a path at which `entryAt` gives a file. */
-  #codeAt(path: string): ApprovedCode {
-    return pinning(path, this.checkouts.around(path)) as ApprovedCode;
-  }
-
   #load(path: string): number {
-    const { sha256, executable } = this.#codeAt(path).pins.get(path) ?? {};
+    const { sha256, executable } = this.approved.at(path) ?? {};
     const twin = this.isOnDisk(path) ? lstat(path) : undefined;
     if (!twin) this.stale.add(path);
     const mode = twin ? twin.mode & 0o777 : executable ? 0o755 : 0o644;
-    const file = this.memory.make(path, this.#codeAt(path).bytesOf(path), mode, true);
+    const file = this.memory.make(path, this.approved.bytesOf(path), mode, true);
     // Python's cache and make go by this time, so it must never be that of other bytes.
     setModifiedTime(file, twin?.mtimeMs ?? 1e12 + Number.parseInt(sha256?.slice(0, 7) ?? "0", 16) * 1000);
     return file;
   }
-}
-
-/** The outermost that pins a path, so that a worktree which is made in the place of approved code replaces none. */
-function pinning(path: string, around: readonly ApprovedCode[]): ApprovedCode | undefined {
-  return around.find(({ pins }) => pins.has(path));
 }

@@ -18,7 +18,7 @@ import { openRealPath } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { type Status, statusOfPath } from "../../../base/system/status.ts";
 import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
-import type { PrivateFolder } from "../policy/policy.ts";
+import type { PrivateFolder } from "../cage/policy.ts";
 import type { Kind, ViewEntry } from "./layer.ts";
 import type { FileView } from "./view.ts";
 

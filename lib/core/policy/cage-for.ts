@@ -1,0 +1,64 @@
+import { holdsCapability } from "../../base/system/capabilities.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
+import { CAP_DAC_OVERRIDE } from "../../base/system/kernel.ts";
+import type { Cage } from "../sandbox/cage/cage.ts";
+import type { ProtectedNames } from "../sandbox/cage/permissions.ts";
+import type { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
+import { workingFolderOf } from "../workspace/checkouts.ts";
+import type { Locations } from "../workspace/locations.ts";
+import { SessionFiles } from "../workspace/session-files.ts";
+import { acrossCheckouts } from "./protection/across-checkouts.ts";
+import { ProtectedPaths } from "./protection/protected-paths.ts";
+import { buildPolicy } from "./reach/build.ts";
+import type { GitSetup } from "./reach/git.ts";
+import type { SandboxRequest } from "./reach/request.ts";
+import { emptyFoldersFor, privateFoldersFor } from "./reach/request.ts";
+
+/** Works out all that the sandbox needs to know of one run. It looks at the disk, and changes nothing. */
+export async function cageFor(
+  request: SandboxRequest,
+  git: GitSetup,
+  approved: ApprovedCheckouts | undefined,
+): Promise<Cage> {
+  const { hook, locations, environment, sessionFolder } = request;
+  const { backend, landlockAbi } = hook.sandbox;
+  const { state, tmp, toolCache } = privateFoldersFor(request);
+  return {
+    policy: await buildPolicy(request, git),
+    protectedNames: protectedNamesFor(request, sessionFolder),
+    cwd: workingFolderOf(locations),
+    approved,
+    ownEdits:
+      approved && hook.role === "check"
+        ? { record: `${toolCache}.edits`, isAnothers: (path) => approved.isAnothersFile(path) }
+        : undefined,
+    backends: { wanted: backend === "off" ? "auto" : backend, landlockAbi, whereabouts: { locations, environment } },
+    isSupervised: whyNoSupervisor(request) === undefined,
+    overridesModes: isRootInAnothersWorkspace(locations),
+    hasGrantedVariables: hook.grants.env.length > 0,
+    isTrial: request.trial === true,
+    folders: { state: realPath(state), tmp, empty: realPath(emptyFoldersFor(request)), session: sessionFolder },
+  };
+}
+
+/** Git's answers are remembered in `sessionFolder`, if there is one. */
+export function protectedNamesFor(request: SandboxRequest, sessionFolder?: string): ProtectedNames {
+  const { locations, environment, userHooks = [] } = request;
+  return acrossCheckouts(locations, (each) => new ProtectedPaths(each, environment, userHooks, sessionFolder));
+}
+
+/** Root in a container works on a checkout that is mounted from outside, and that another user owns. */
+function isRootInAnothersWorkspace({ workspace }: Locations): boolean {
+  return process.getuid?.() === 0 && holdsCapability(CAP_DAC_OVERRIDE) && (lstat(workspace)?.uid ?? 0) !== 0;
+}
+
+/** Why a hook runs with no supervisor, if it does. */
+export function whyNoSupervisor({ hook, sessionFolder }: SandboxRequest): string | undefined {
+  const found = new SessionFiles(sessionFolder).read("no-supervisor");
+  return found ?? (hook.sandbox.supervisor === false ? 'your hook file sets "supervisor": false' : undefined);
+}
+
+/** The cause is kept for this session only, since the next may be started in other surroundings. */
+export function rememberNoSupervisor({ sessionFolder }: SandboxRequest, cause: string): void {
+  new SessionFiles(sessionFolder).write("no-supervisor", cause);
+}

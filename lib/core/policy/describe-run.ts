@@ -1,0 +1,127 @@
+// What the user and the audit log are told of a confined run.
+
+import { relative } from "node:path";
+import type { RunResult } from "../../base/process/result.ts";
+import type { SandboxRecord } from "../audit/record.ts";
+import { rulesFor } from "../event/events.ts";
+import type { Backend } from "../sandbox/cage/backend.ts";
+import type { Refusal } from "../sandbox/refusals/refusal.ts";
+import type { ConfinedRun } from "../sandbox/run-in-cage.ts";
+import type { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
+import type { SandboxRequest } from "./reach/request.ts";
+import { privateFoldersFor } from "./reach/request.ts";
+import type { Need } from "./refusals/need.ts";
+
+export interface Run {
+  readonly result: RunResult;
+  readonly sandbox: SandboxRecord;
+  readonly notices: readonly string[];
+  /** What to tell once in a session. */
+  readonly onceNotices?: readonly string[];
+  /** What the sandbox refused it, each with the smallest grant that would help. */
+  readonly needs?: readonly Need[];
+  readonly refusals?: readonly Refusal[];
+  /** The unapproved files that it looked for and was not shown. */
+  readonly missed?: readonly string[];
+  /** The files that it read as approved, and not as they are now. */
+  readonly stale?: readonly string[];
+  /** The files that it was not let change, since it had been shown another version. */
+  readonly withheld?: readonly string[];
+  /** The project's files that have changed, and that it was shown as approved. */
+  readonly oldCode?: readonly string[];
+  /** Whether it was ended for filling its private folders, or wrote while their disk was full. */
+  readonly lackedRoom?: boolean;
+  /** The exit codes other than 0 with which its processes ended, if a supervisor saw them. */
+  readonly failedWith?: readonly number[];
+}
+
+export async function describeRun(
+  run: ConfinedRun,
+  request: SandboxRequest,
+  approved: ApprovedCheckouts | undefined,
+  notices: readonly string[],
+): Promise<Run> {
+  const { result, backend, withheld, missed, stale, space, proxyFault, failedWith } = run;
+  const { label, role } = request.hook;
+  const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
+  // A guard's script and a context hook's are only their own rules. A test's script is the project's code too.
+  const judgesWork = role !== "guard" && !rulesFor(request.event.hook_event_name).stdoutIsContext;
+  return {
+    result,
+    sandbox: recordOf(request, backend, run.isSupervised),
+    notices: [
+      ...notices,
+      ...(proxyFault
+        ? [`Hook ${label} could not use your proxy (${proxyFault}). Check http_proxy and https_proxy.`]
+        : []),
+      ...(space.exceeded ? [describeRunaway(label, space.exceeded, request)] : []),
+    ],
+    lackedRoom: space.lackedRoom,
+    failedWith,
+    onceNotices: onceNoticesOf(run, request, approved),
+    ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),
+    missed: missed.map(inWorkspace),
+    stale: stale.map(inWorkspace),
+    withheld: withheld.map(inWorkspace),
+    oldCode: approved?.oldProjectCode(judgesWork, stale).map(inWorkspace) ?? [],
+  };
+}
+
+function onceNoticesOf(
+  run: ConfinedRun,
+  { hook, locations }: SandboxRequest,
+  approved: ApprovedCheckouts | undefined,
+): string[] {
+  const { result } = run;
+  const notices: string[] = [];
+  const changed = approved?.changedInWorktrees(run.stale) ?? [];
+  if (changed.length > 0) {
+    notices.push(
+      `Hook ${hook.label} sees ${changed.slice(0, 3).join(", ")} as approved for this session's workspace, and not as in that worktree. ` +
+        "To use the worktree's version, trust it there and start a session there.",
+    );
+  }
+  const [settings] = run.withoutLogins;
+  if (settings && result.exitCode !== 0 && run.policy.network !== false) {
+    notices.push(
+      `Hook ${hook.label} failed, and was shown ${relative(locations.workspace, settings)} without its logins. If it needs them, add that file to its "read" grants.`,
+    );
+  }
+  if (!run.isSupervised && ((result.exitCode !== 0 && !result.returned) || result.stderr.bytes > 0)) {
+    notices.push(
+      `No supervisor can run here, so hook ${hook.label} gets less than its policy allows, and what it is refused cannot be seen. Run: hookcage doctor`,
+    );
+  }
+  return notices;
+}
+
+function describeRunaway(label: string, limit: string, request: SandboxRequest): string {
+  return (
+    `Hook ${label} added more than ${limit} to its private folders, so it was ended and its new temporary and cache files were removed. ` +
+    `Its state is in ${privateFoldersFor(request).state}. For more room, give it a "write" grant on a folder of your choice.`
+  );
+}
+
+async function judgeRefusals(run: ConfinedRun, request: SandboxRequest): Promise<Pick<Run, "refusals" | "needs">> {
+  const { isHarmlessRead, needsOf } = await import("./refusals/needs.ts");
+  const refusals = run.refusals.filter((refusal) => !isHarmlessRead(refusal, run, request));
+  return { refusals, needs: needsOf({ ...run, refusals }, request) };
+}
+
+/** The grants in force, as the audit log has them. */
+export function reachOf(request: SandboxRequest): Omit<SandboxRecord, "backend"> {
+  const { network, read, write, env, git } = request.hook.grants;
+  return {
+    workspace: request.hook.workspaceAccess,
+    network: network === true,
+    ...(typeof network === "boolean" ? {} : { hosts: network }),
+    ...(git === "write" ? { git } : {}),
+    read,
+    write,
+    env,
+  };
+}
+
+export function recordOf(request: SandboxRequest, { name, abi }: Backend, supervised: boolean): SandboxRecord {
+  return { backend: name, abi: abi?.version, ...reachOf(request), gaps: [], supervised };
+}

@@ -1,0 +1,187 @@
+import { join, relative, resolve } from "node:path";
+import { recallJson } from "../../../base/json.ts";
+import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
+import { isWithin } from "../../../base/system/paths.ts";
+import { sha256 } from "../../../base/system/sha256.ts";
+import {
+  askGit,
+  claimedGitFolders,
+  type GitSetting,
+  gitVariables,
+  includedFile,
+  quoteForGit,
+  trackedFiles,
+  userGitFiles,
+  userGitFolder,
+} from "../../workspace/git-settings.ts";
+import type { Whereabouts } from "../../workspace/programs.ts";
+import { checkoutAround, checkoutTop, claimedGitFolder, sharedGitFolder } from "../../workspace/workspace.ts";
+import type { NeighboursSecrets } from "./neighbours.ts";
+import { privateFoldersFor, type SandboxRequest } from "./request.ts";
+
+/** What git needs in a sandbox. */
+export interface GitSetup {
+  /** The text of each file to write before the hook starts: its copy of the settings, and git's answer to remember. */
+  readonly files: ReadonlyMap<string, string>;
+  readonly readable: readonly string[];
+  /** The workspace's git data, a worktree's own first. */
+  readonly folders: readonly string[];
+  /** The repository's settings files that hold a login, each with its text without that. */
+  readonly withoutLogins: ReadonlyMap<string, string>;
+  /** For a workspace in a subfolder: the secret files of the rest of its checkout that have been found. */
+  readonly secrets: readonly string[];
+  /** Whether a real path is such a file, found or not. */
+  readonly isSecret: (path: string) => boolean;
+}
+
+/** What we keep of git's answer. It holds no credentials. */
+interface RememberedSettings {
+  /** The files that decided it, present or not, and a digest of their content. */
+  readonly sources: readonly string[];
+  readonly digest: string;
+  readonly copy: string;
+  readonly usesLfs: boolean;
+  readonly readable: readonly string[];
+  readonly withoutLogins: readonly (readonly [path: string, text: string])[];
+  readonly neighbours?: NeighboursSecrets;
+}
+
+/** `check` plans for every hook and writes nothing, and would otherwise ask git each time. */
+const unwritten = new Map<string, string>();
+
+/** Works out git's settings for a hook, and changes nothing. Git is asked only if the session has no answer that holds. */
+export function gitSetupFor(request: SandboxRequest): GitSetup {
+  const { workspace, home, worktrees = [], checkouts = [] } = request.locations;
+  const variables = gitVariables(request);
+  const files = new Map<string, string>();
+  const memory = join(request.sessionFolder, `git-${sha256(JSON.stringify([workspace, variables])).slice(0, 16)}`);
+  let answer = recall(tryReadText(memory));
+  if (!answer) {
+    answer = recall(unwritten.get(memory)) ?? ask(request, variables);
+    unwritten.set(memory, JSON.stringify(answer));
+    files.set(memory, JSON.stringify(answer));
+  }
+  const { copy, usesLfs, readable, neighbours } = answer;
+  const storage = usesLfs && !mayCommit(request) && join(privateFoldersFor(request).temporary, "git-lfs");
+  files.set(gitCopyFor(request), copy + (storage ? `[lfs]\n\tstorage = ${quoteForGit(storage)}\n` : ""));
+  const shared = sharedGitFolder(workspace);
+  const own = claimedGitFolder(workspace);
+  // A claim counts only where it has been checked, which is what made that folder readable.
+  const isChecked = own !== undefined && (readable.includes(own) || (shared !== undefined && isWithin(own, shared)));
+  const ofWorktrees = worktrees.flatMap((folder) => (sharedGitFolder(folder) && claimedGitFolder(folder)) ?? []);
+  const folders = [...ofWorktrees, ...(isChecked ? [own] : []), shared ?? join(workspace, ".git")];
+  // Git takes a worktree whose .git file it cannot see for one that is gone.
+  const pointers = checkouts.map((folder) => join(checkoutTop(folder), ".git")).filter((path) => lstat(path)?.isFile());
+  // With only its data, git would take the files beside a subfolder for deleted.
+  const tops = [workspace, ...worktrees].flatMap((folder) => checkoutAround(folder, home) ?? []);
+  const around = tops.flatMap((top) => [top, sharedGitFolder(top) ?? top]);
+  const trackedNow = new Map<string, string[]>();
+  return {
+    files,
+    readable: [...readable, ...(shared ? [shared] : []), ...pointers, ...around],
+    folders,
+    withoutLogins: new Map(answer.withoutLogins),
+    secrets: neighbours?.found ?? [],
+    isSecret: (path) =>
+      tops.some(
+        (top) =>
+          neighbouring().isUntrackedSecret(path, top, neighbours?.tracked ?? []) &&
+          // A commit or a pull may have brought the file since the session began.
+          !trackedNow.getOrInsertComputed(top, () => trackedFiles(request, top)).includes(relative(top, path)),
+      ),
+  };
+}
+
+/** The file that stands for the user's and the system's settings. */
+export function gitCopyFor(request: SandboxRequest): string {
+  return join(request.sessionFolder, mayCommit(request) ? "gitconfig" : `gitconfig-${request.hook.folderName}`);
+}
+
+/**
+ * Git LFS stores a file in .git even for `git status`. A hook that can write no repository gets a scratch store,
+ * and any other keeps the real one, lest it commit files whose content is then lost.
+ */
+function mayCommit(request: SandboxRequest): boolean {
+  const { write, git } = request.hook.grants;
+  return request.hook.workspaceAccess === "full" || git === "write" || write.length > 0;
+}
+
+/** Loaded on demand, since most events use the copy that was remembered. */
+function copying(): typeof import("./git-copy.ts") {
+  return require("./git-copy.ts");
+}
+
+let neighboursModule: typeof import("./neighbours.ts") | undefined;
+
+/** Loaded on demand, since most workspaces are the top of their checkout. */
+function neighbouring(): typeof import("./neighbours.ts") {
+  neighboursModule ??= require("./neighbours.ts") as typeof import("./neighbours.ts");
+  return neighboursModule;
+}
+
+function recall(text: string | undefined): RememberedSettings | undefined {
+  const answer = recallJson<RememberedSettings>(text);
+  // One that an earlier release remembered says nothing of logins.
+  return answer?.withoutLogins && hashOfFiles(answer.sources) === answer.digest ? answer : undefined;
+}
+
+function hashOfFiles(paths: readonly string[]): string {
+  return sha256(JSON.stringify(paths.map(tryReadText)));
+}
+
+function ask(whereabouts: Whereabouts, variables: Record<string, string>): RememberedSettings {
+  const { workspace, home } = whereabouts.locations;
+  const { filesNamedBy, formatGitSettings, shareableSettings } = copying();
+  const settings = askGit(whereabouts, { cwd: lstat(workspace) ? workspace : "/" });
+  const checkout = checkoutTop(workspace);
+  const { own } = claimedGitFolders(checkout);
+  const includes = settings.flatMap((setting) => includedFile(setting) ?? []);
+  const { copiesWithoutLogins, repositoryGitFiles }: typeof import("./git-logins.ts") = require("./git-logins.ts");
+  const isUsers = ({ scope }: GitSetting): boolean => scope === "system" || scope === "global";
+  const ofRepository = [
+    ...repositoryGitFiles(checkout),
+    ...settings.flatMap((setting) => (isUsers(setting) ? [] : (includedFile(setting) ?? []))).map(realPath),
+  ];
+  const sources = [
+    ...new Set([
+      ...userGitFiles(variables),
+      ...settings.map(({ file }) => file),
+      ...includes,
+      ...ofRepository,
+      join(own, "HEAD"),
+      // With the reftable format, HEAD itself never changes.
+      ...(lstat(join(own, "reftable")) ? [join(own, "reftable/tables.list")] : []),
+    ]),
+  ];
+
+  // A hook does not have the user's XDG_CONFIG_HOME, so git's two defaults beneath it are spelled out.
+  const defaultOf = (key: string, name: string): Pick<GitSetting, "key" | "value" | "path"> => {
+    const path = join(userGitFolder(variables), name);
+    return { key, value: path, path };
+  };
+  const defaults = [defaultOf("core.excludesfile", "ignore"), defaultOf("core.attributesfile", "attributes")];
+  const copied = [...defaults, ...shareableSettings(settings.filter(isUsers))];
+  const around = checkoutAround(workspace, home);
+  const readable = filesNamedBy(copied, home).filter((path) => !isWithin(home, realPath(path)));
+  return {
+    sources,
+    digest: hashOfFiles(sources),
+    copy: formatGitSettings(copied),
+    usesLfs: settings.some(({ key }) => key.startsWith("filter.lfs.")),
+    readable: [...readable, ...submoduleGitFolder(around ?? workspace, settings)],
+    withoutLogins: copiesWithoutLogins(ofRepository, whereabouts),
+    neighbours: around ? neighbouring().findNeighboursSecrets(around, whereabouts) : undefined,
+  };
+}
+
+function valuesOf(settings: readonly GitSetting[], wanted: string): string[] {
+  return settings.flatMap(({ key, value }) => (key === wanted && value ? value : []));
+}
+
+/** A submodule's data lies in its parent. As with a worktree, it counts only if its own settings point back. */
+function submoduleGitFolder(workspace: string, settings: readonly GitSetting[]): string[] {
+  const folder = claimedGitFolder(workspace);
+  if (!folder) return [];
+  const own = settings.filter(({ file }) => realPath(file) === join(folder, "config"));
+  return valuesOf(own, "core.worktree").some((path) => realPath(resolve(folder, path)) === workspace) ? [folder] : [];
+}

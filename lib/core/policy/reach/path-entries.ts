@@ -1,0 +1,72 @@
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { lstat } from "../../../base/system/files.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
+import { isWithin } from "../../../base/system/paths.ts";
+import type { Tracer } from "../../../base/system/trace.ts";
+import { SYSTEM_FOLDERS } from "../../sandbox/cage/system-paths.ts";
+
+/** What lies beside `bin` where it is no plain installation prefix. Version managers are in tool-folders.ts. */
+const SPECIAL_PREFIXES: readonly (readonly [entry: RegExp, parts: readonly string[]])[] = [
+  [/\/\.linuxbrew\/bin$/, ["Cellar", "opt", "lib", "share"]],
+  [/\/\.local\/bin$/, ["lib"]],
+];
+
+/** What lies beside `bin` in an installation prefix, such as nvm's, a virtual environment or Go's. */
+const PREFIX_PARTS = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
+const GO_PARTS = ["go", "pkg", "src", "go.env", "VERSION"];
+/** Each is a grant of its own, and WSL puts folders with thousands on PATH. */
+const MOST_LOOSE_PROGRAMS = 200;
+/** People link their own programs into these, often from a repository of dotfiles. */
+const PERSONAL_FOLDERS = ["bin", ".local/bin"];
+const PROGRAM_FOLDER = /^(\.?bin|sbin|shims)$/;
+const CREDENTIAL_FILE =
+  /^\.(env|netrc|npmrc|pypirc|git-credentials|git$)|^(credentials|secrets?|id_[a-z\d]+)(\.\w+)?$|\.(pem|key|token)$/;
+
+export interface ProgramPaths {
+  readonly readable: readonly string[];
+  readonly credentials: readonly string[];
+}
+
+/**
+ * What the programs on `PATH` need in order to run. A repository can set `PATH`, so naming a folder there opens only
+ * its programs, and never the home folder.
+ */
+export function pathsForPrograms(entries: readonly string[], home: string, trace: Tracer): ProgramPaths {
+  const readable: string[] = [];
+  const credentials: string[] = [];
+  for (const entry of new Set(entries.filter(isAbsolute).map((path) => resolve(path)))) {
+    const { path, kind } = trace(entry);
+    if (kind !== "folder" || isWithin(home, path)) continue;
+    if (!isWithin(path, home) && SYSTEM_FOLDERS.some((folder) => isWithin(path, folder))) {
+      readable.push(entry);
+      continue;
+    }
+    const listed = listEntries(path);
+    const names = listed.map(({ name }) => name);
+    if (!PROGRAM_FOLDER.test(basename(path))) {
+      // A folder closed to others holds secrets, whatever their modes say.
+      if (((lstat(path)?.mode ?? 0) & 0o055) === 0 || names.length > MOST_LOOSE_PROGRAMS) continue;
+      const programs = names.filter((name) => isProgram(join(path, name)));
+      readable.push(...programs.map((name) => join(entry, name)));
+      continue;
+    }
+    const prefix = dirname(path);
+    const parts = SPECIAL_PREFIXES.find(([pattern]) => pattern.test(path))?.[1] ?? [
+      ...(isWithin(home, prefix) ? [] : PREFIX_PARTS),
+      ...(names.includes("gofmt") ? GO_PARTS : []),
+    ];
+    const needs = parts.map((part) => join(prefix, part)).filter((need) => !isWithin(home, trace(need).path));
+    readable.push(entry, ...needs);
+    if (PERSONAL_FOLDERS.some((name) => trace(join(home, name)).path === path)) {
+      const links = listed.filter(({ isLink }) => isLink).slice(0, MOST_LOOSE_PROGRAMS);
+      readable.push(...links.map(({ name }) => join(entry, name)).filter((link) => isProgram(trace(link).path)));
+    }
+    credentials.push(...names.filter((name) => CREDENTIAL_FILE.test(name)).map((name) => join(path, name)));
+  }
+  return { readable, credentials };
+}
+
+function isProgram(path: string): boolean {
+  const entry = lstat(path);
+  return entry?.isFile() === true && (entry.mode & 0o100) !== 0 && !CREDENTIAL_FILE.test(basename(path));
+}

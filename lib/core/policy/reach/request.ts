@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { sha256 } from "../../../base/system/sha256.ts";
+import type { EventContext } from "../../config/context.ts";
+import { programOf } from "../../config/handler.ts";
+import type { ResolvedHook } from "../../config/resolved-hook.ts";
+import type { AgentEvent } from "../../event/event.ts";
+import { lastingFolderOf, temporaryFolderOf } from "../../state/layout.ts";
+
+/** One hook at one event, from which its cage is worked out. */
+export interface SandboxRequest extends EventContext {
+  readonly hook: ResolvedHook;
+  readonly event: AgentEvent;
+  /** The paths of a plugin's modules. The plugin is sent their text, and need not read them. */
+  readonly modules?: readonly string[];
+}
+
+/** The folders that a hook may write. Hooks share them only with the other hooks of their file. */
+export interface PrivateFolders {
+  readonly temporary: string;
+  /** What the hook sees as /tmp and as /dev/shm. */
+  readonly tmp: string;
+  readonly shm: string;
+  readonly cache: string;
+  readonly state: string;
+  /** Where tools keep code that they will run again. No other hook shares it, or that hook could plant code for this one. */
+  readonly toolCache: string;
+}
+
+export function isUnconfined({ hook }: Pick<SandboxRequest, "hook">): boolean {
+  return hook.sandbox.backend === "off";
+}
+
+export function privateFoldersFor({ hook, locations, sessionFolder, isTest }: SandboxRequest): PrivateFolders {
+  const { stateFolder, workspace } = locations;
+  const lasting = lastingFolderOf(isTest ? sessionFolder : stateFolder, workspace, hook.folderName);
+  const temporary = join(isTest ? sessionFolder : temporaryFolderOf(sessionFolder, stateFolder), hook.folderName);
+  const program = sha256(JSON.stringify([hook.grants, hook.workspaceAccess, programOf(hook.handler)]));
+  return {
+    temporary,
+    tmp: `${temporary}-tmp`,
+    shm: `${temporary}-shm`,
+    cache: join(lasting, "cache"),
+    state: join(lasting, "state"),
+    toolCache: join(lasting, `tools-${program.slice(0, 32)}`),
+  };
+}
+
+/** Holds the empty folders that stand for approved folders which have left the disk. Hooks can only read it. */
+export function emptyFoldersFor({ sessionFolder }: SandboxRequest): string {
+  return join(sessionFolder, "lost");
+}
+
+/** The folder in which a pack's hooks keep their data: a Claude Code plugin's own, or else the pack's state. */
+export function packDataFor(request: SandboxRequest): string | undefined {
+  const { pack } = request.hook.handler;
+  return pack && ((!request.isTest && pack.data) || privateFoldersFor(request).state);
+}

@@ -1,0 +1,143 @@
+import { dirname, join } from "node:path";
+import { isRecord } from "../../../base/json.ts";
+import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import type { PackageCache } from "../../sandbox/cage/policy.ts";
+import { isRepositoryContent } from "../../workspace/checkouts.ts";
+import { containsCredential, linesWithoutCredentials, valueWithoutCredentials } from "./credentials.ts";
+import { expandGrant } from "./granted-paths.ts";
+import { privateFoldersFor, type SandboxRequest } from "./request.ts";
+
+/** What a hook gets of the user's version and package managers. */
+export interface Toolchains {
+  readonly readable: string[];
+  /** Files inside `readable` that stay hidden. */
+  readonly credentials: string[];
+  readonly variables: Record<string, string>;
+  readonly caches: PackageCache[];
+  /** Copies of settings, by path, to write before the hook starts. */
+  readonly files: Map<string, string>;
+}
+
+/** Gives where a variable points, or else the standard places. */
+export type Locate = (variable: string, places: readonly string[]) => string[];
+
+interface ToolSettingsFile {
+  /** Points the tool at the copy. */
+  readonly variable: string;
+  readonly places: readonly string[];
+  /** The copy's name. The variable holds the folder of its first part. */
+  readonly name: string;
+  readonly clean: (text: string) => string;
+}
+
+const SETTINGS_FILES: readonly ToolSettingsFile[] = [
+  { variable: "NPM_CONFIG_USERCONFIG", places: ["~/.npmrc"], name: "npmrc", clean: linesWithoutCredentials },
+  {
+    variable: "PIP_CONFIG_FILE",
+    places: ["XDG_CONFIG_HOME/pip/pip.conf", "~/.pip/pip.conf"],
+    name: "pip.conf",
+    clean: linesWithoutCredentials,
+  },
+  { variable: "GOENV", places: ["XDG_CONFIG_HOME/go/env"], name: "go.env", clean: cleanGoSettings },
+  { variable: "ASDF_CONFIG_FILE", places: ["~/.asdfrc"], name: "asdfrc", clean: linesWithoutCredentials },
+  // UV_CONFIG_FILE would replace the project's settings too, so the copy stands in for the system's.
+  {
+    variable: "XDG_CONFIG_DIRS",
+    places: ["XDG_CONFIG_HOME/uv/uv.toml"],
+    name: "xdg/uv/uv.toml",
+    clean: (text) => Bun.TOML.stringify(valueWithoutCredentials(parseToml(text))) ?? "",
+  },
+];
+
+/** In each folder, a later one overrides an earlier one. */
+const MISE_FILES = ".config/mise/config.toml .config/mise.toml mise.toml .mise.toml mise.local.toml .mise.local.toml";
+/** Not `env`, where people keep secrets, nor hooks and tasks. */
+const MISE_SECTIONS = ["tools", "settings", "alias", "tool_alias", "plugins"];
+
+/** Gives a hook the settings of the user's tools without their credentials. */
+export function addToolSettings(toolchains: Toolchains, request: SandboxRequest, locate: Locate): void {
+  const { variables, files, readable } = toolchains;
+  const folder = join(request.sessionFolder, "settings");
+  // The variables that move these files are not followed: a repository could name any file for us to copy.
+  const usersFile = (places: readonly string[]): string | undefined =>
+    locate("", places).find((path) => lstat(path) && !isRepositoryContent(realPath(path), request.locations));
+
+  for (const { variable, places, name, clean } of SETTINGS_FILES) {
+    const original = usersFile(places);
+    if (original === undefined || isGranted(original, request)) continue;
+    files.set(join(folder, name), clean(tryReadText(original) ?? ""));
+    variables[variable] = join(folder, name.replace(/\/.*/, ""));
+  }
+  // Cargo cannot be pointed at a copy.
+  const cargo = variables.CARGO_HOME && join(variables.CARGO_HOME, "config.toml");
+  if (cargo && !containsCredential(tryReadText(cargo) ?? "")) readable.push(cargo);
+  if (!variables.MISE_DATA_DIR) return;
+  // Its shims are links to this, which need not be on PATH.
+  readable.push(join(request.locations.home, ".local/bin/mise"));
+  addMiseSettings(toolchains, request, locate, join(folder, "mise.toml"));
+}
+
+/** A hook that was granted the original is meant to have its credentials. */
+function isGranted(path: string, request: SandboxRequest): boolean {
+  const { read, write } = request.hook.grants;
+  return [...read, ...write].some((grant) => isWithin(path, expandGrant(grant, request.locations)));
+}
+
+/** The folders that a hook cannot write are left to the variables. */
+function cleanGoSettings(text: string): string {
+  return linesWithoutCredentials(text).replace(/^GO(CACHE|TMPDIR|AUTH)=.*$/gm, "");
+}
+
+/** One copy stands for the user's file and those above the workspace. Mise trusts what the user told it to. */
+function addMiseSettings(
+  { variables, files }: Toolchains,
+  request: SandboxRequest,
+  locate: Locate,
+  copy: string,
+): void {
+  const { workspace } = request.locations;
+  const [settings = "", state = ""] = [
+    ...locate("MISE_CONFIG_DIR", ["XDG_CONFIG_HOME/mise"]),
+    ...locate("MISE_STATE_DIR", ["XDG_STATE_HOME/mise"]),
+  ];
+  const trustFolder = join(state, "trusted-configs");
+  const trusted = listEntries(trustFolder).flatMap(({ name, isLink }) =>
+    isLink ? realPath(join(trustFolder, name)) : [],
+  );
+  const above = [...ancestry(dirname(workspace))]
+    .reverse()
+    .flatMap((folder) => MISE_FILES.split(" ").map((name) => ({ folder, path: join(folder, name) })))
+    .filter(({ path }) => lstat(path));
+  const originals = [
+    ...listEntries(join(settings, "conf.d"))
+      .map(({ name }) => join(settings, "conf.d", name))
+      .sort(),
+    join(settings, "config.toml"),
+    ...above.filter(({ folder }) => trusted.includes(folder)).map(({ path }) => path),
+  ];
+
+  const merged: Record<string, object> = {};
+  for (const content of originals.map((path) => parseToml(tryReadText(path) ?? ""))) {
+    for (const section of MISE_SECTIONS) {
+      if (isRecord(content[section])) merged[section] = { ...merged[section], ...content[section] };
+    }
+  }
+  files.set(copy, Bun.TOML.stringify(valueWithoutCredentials(merged)) ?? "");
+  variables.MISE_GLOBAL_CONFIG_FILE = copy;
+  // Otherwise any hook could mark a file as trusted for a guard, in the XDG_STATE_HOME that they share.
+  variables.MISE_STATE_DIR = join(privateFoldersFor(request).toolCache, "mise-state");
+  variables.MISE_CONFIG_DIR = dirname(copy);
+  variables.MISE_IGNORED_CONFIG_PATHS = above.map(({ path }) => path).join(":");
+  variables.MISE_TRUSTED_CONFIG_PATHS = trusted.filter((path) => isWithin(path, workspace)).join(":");
+}
+
+function parseToml(text: string): Record<string, unknown> {
+  try {
+    return { ...Bun.TOML.parse(text) };
+  } catch {
+    // The tool cannot read it either.
+    return {};
+  }
+}

@@ -1,0 +1,89 @@
+import { dirname, resolve } from "node:path";
+import { lstat, realPath } from "../../../base/system/files.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
+import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import { outsideRepository } from "../../workspace/programs.ts";
+import { containsCredential } from "./credentials.ts";
+import { privateFoldersFor, type SandboxRequest } from "./request.ts";
+import { BASE_FOLDERS, CHOOSES_INDEX, CHOOSES_VERSION, PACKAGE_CACHES, TOOL_FOLDERS } from "./tool-folders.ts";
+import { addToolSettings, type Locate, type Toolchains } from "./tool-settings.ts";
+
+const known = new WeakMap<SandboxRequest, Toolchains>();
+
+/** What lets the user's version and package managers choose as they do outside. It changes nothing. */
+export function toolchainsFor(request: SandboxRequest): Toolchains {
+  return known.getOrInsertComputed(request, findToolchains);
+}
+
+function findToolchains(request: SandboxRequest): Toolchains {
+  const { environment, locations } = request;
+  const { home, workspace } = locations;
+  const isOutside = outsideRepository(locations);
+  const given = (variable: string): string | undefined => {
+    const path = environment[variable]?.split(":")[0];
+    return path && isOutside(path) ? resolve(path) : undefined;
+  };
+  const bases: Record<string, string> = { "~": home };
+  for (const [name, standard] of Object.entries(BASE_FOLDERS)) bases[name] = given(name) ?? `${home}/${standard}`;
+  const locate: Locate = (variable, places) => {
+    const moved = given(variable);
+    if (moved) return [moved];
+    return places.map((place) => bases[baseOf(place)] + place.slice(baseOf(place).length));
+  };
+
+  const toolchains: Toolchains = { readable: [], credentials: [], variables: {}, caches: [], files: new Map() };
+  const { readable, credentials, variables } = toolchains;
+  const { network } = request.hook.grants;
+  // Go downloads into the home folder, not into XDG_CACHE_HOME.
+  if (network) {
+    variables.GOPATH = `${privateFoldersFor(request).toolCache}/go`;
+    variables.GOMODCACHE = `${variables.GOPATH}/pkg/mod`;
+  }
+  for (const { variable, places, marker, needs, credentials: secrets, versionFiles, offlineOnly } of TOOL_FOLDERS) {
+    if (offlineOnly && network) continue;
+    // A variable can lead to a folder that is not the tool's, or that someone else has filled with links.
+    const isMoved = [variable, ...places.map(baseOf)].some(given);
+    const folder = locate(variable, places).find((place) =>
+      isMoved ? existing(place, marker).length > 0 : lstat(place),
+    );
+    if (folder === undefined) continue;
+    variables[variable] = folder;
+    const paths = needs.split(" ").map((need) => (need === "." ? folder : `${folder}/${need}`));
+    const staysInside = (path: string): boolean =>
+      isWithin(realPath(path), realPath(folder)) && !isWithin(home, realPath(path));
+    readable.push(...(isMoved ? paths.filter(staysInside) : paths));
+    if (secrets) credentials.push(...existing(folder, secrets));
+    if (!versionFiles) continue;
+    const above = new Set([...ancestry(dirname(workspace)), home]);
+    const files = [...above].flatMap((parent) => versionFiles.split(" ").map((name) => `${parent}/${name}`));
+    // A repository around the workspace could hold a link to anything under such a name.
+    readable.push(...files.filter((path) => lstat(path) && (isOutside(path) || lstat(path)?.isFile())));
+  }
+
+  for (const [name, value] of Object.entries(environment)) {
+    if (!value || !CHOOSES_VERSION.test(name)) continue;
+    const isVersion = /^\w[\w.+@ -]*(:\d[\w.-]*)*$/.test(value);
+    if (isVersion || isOutside(value) || !request.hook.needsTrustedPath) variables[name] = value;
+  }
+  for (const [name, value] of Object.entries(environment)) {
+    if (value && CHOOSES_INDEX.test(name) && !containsCredential(value)) variables[name] = value;
+  }
+  const { toolCache } = privateFoldersFor(request);
+  for (const { name, variable, place, entry } of PACKAGE_CACHES) {
+    const [users = ""] = locate(variable, [place]);
+    if (lstat(users)) toolchains.caches.push({ own: `${realPath(toolCache)}/${name}`, users: realPath(users), entry });
+  }
+  addToolSettings(toolchains, request, locate);
+  return toolchains;
+}
+
+function baseOf(place: string): string {
+  return place.slice(0, place.indexOf("/"));
+}
+
+/** The paths in `folder` that a name with at most one `*` stands for. */
+function existing(folder: string, pattern: string): string[] {
+  const [before = "", after] = `${folder}/${pattern}`.split(/\/\*(?=\/[^*]*$)/);
+  const paths = after === undefined ? [before] : listEntries(before).map(({ name }) => `${before}/${name}${after}`);
+  return paths.filter((path) => lstat(path));
+}

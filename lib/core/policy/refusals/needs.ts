@@ -1,0 +1,190 @@
+import { basename, dirname } from "node:path";
+import { entryOf } from "../../../base/entry-of.ts";
+import type { RunResult } from "../../../base/process/result.ts";
+import { languageByName } from "../../../base/shell/languages.ts";
+import { lstat } from "../../../base/system/files.ts";
+import { listEntries } from "../../../base/system/list-entries.ts";
+import { abbreviatePath, isWithin } from "../../../base/system/paths.ts";
+import { wildcardAccepts } from "../../../base/text/wildcard.ts";
+import type { Grants } from "../../config/grants.ts";
+import { grantsOf } from "../../config/handler.ts";
+import { isWritableGitData, ONLY_AT_THE_TOP } from "../../sandbox/cage/git-data.ts";
+import type { Permissions } from "../../sandbox/cage/permissions.ts";
+import type { Policy } from "../../sandbox/cage/policy.ts";
+import { limitNetwork } from "../../sandbox/network/host-entries.ts";
+import { LISTENING, type Refusal } from "../../sandbox/refusals/refusal.ts";
+import { isRepositoryContent, locate, openCheckouts } from "../../workspace/checkouts.ts";
+import { claimedGitFolders } from "../../workspace/git-settings.ts";
+import { isHookcageFile } from "../../workspace/locations.ts";
+import { checkoutAround } from "../../workspace/workspace.ts";
+import type { SandboxRequest } from "../reach/request.ts";
+import { BARRIERS } from "./barriers.ts";
+import type { Need } from "./need.ts";
+import { AGENT, isBroad, whyNeverOffered } from "./never-offered.ts";
+
+/** What a hook was refused, or would be, and by what. */
+interface Refused {
+  readonly refusals: readonly Refusal[];
+  readonly policy: Policy;
+  readonly permissions: Permissions;
+}
+
+type RefusedRun = Refused & { readonly result: RunResult };
+
+/** What differs from run to run in a file's name: an id, a date, a process number, or what mktemp makes up. */
+const CHANGING_PART = /[\da-f][\da-f-]{6,}[\da-f]|\d{2,}([-_:T.]\d+)*|(?<=\.)(?=\w*[A-Z\d])\w{6,10}$/g;
+/** What mkstemp makes up: eight characters in Python, and six or ten elsewhere. */
+const RANDOM_PART = /(?:(?<=\.)\w{10}|\w{8}|\w{6})(?=(\.\w{1,5})?$)/;
+const SETTINGS_ENDING = /\.(jsonc?|md|toml|ya?ml|conf)$/;
+/** A file that is written beside another and takes its place, or that SQLite keeps beside a database. */
+const WITH_COMPANIONS = /^(.+?\.\w+)(\.(tmp|new|lock|\d+)\b.*|-(journal|wal|shm))$|^(.+\.(db|sqlite3?))$/;
+/** A folder that is there for one program's data, which may be the hook or another. */
+const PROGRAM_FOLDER = new RegExp(String.raw`/(${AGENT}|\.cache|\.local/(share|state))/[^/]+$`);
+const DATA_FOLDER = /[/._-](logs?|state|cache|tmp)$/;
+/** An index that serves its files from another host. */
+const GOES_WITH: Readonly<Record<string, string>> = { "pypi.org": "files.pythonhosted.org" };
+
+/** For each thing that a run was refused, the smallest grant that will still do on the next run. */
+export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
+  const { refusals } = run;
+  const isAbove = (path: string, other: string): boolean => path !== other && isWithin(other, path);
+  // A folder on the way to a deeper refusal is only how the hook got there.
+  const telling = refusals.filter(
+    ({ kind, target, barrier }) =>
+      barrier ||
+      !refusals.some(
+        (other) =>
+          (isAbove(target, other.target) && (kind === "read" || isBroad(target, request))) ||
+          (kind === "read" && other.kind === "write" && other.target === target),
+      ),
+  );
+  const isTwin = ({ target }: Refusal): boolean =>
+    target.includes("[::1]") && refusals.some((other) => other.target === target.replace("[::1]", "127.0.0.1"));
+  const needs = telling.flatMap((refusal) => {
+    if (refusal.kind !== "network") return pathNeed(refusal, run, request);
+    return isTwin(refusal) ? [] : (hostNeed(refusal.target, request) ?? []);
+  });
+  const paths = needs.flatMap(({ grants }) => grants?.write ?? []);
+  const isCovered = ({ grants }: Need): boolean =>
+    [...(grants?.read ?? []), ...(grants?.write ?? [])].some((path) =>
+      paths.some((folder) => folder.endsWith("/") && path !== folder && path.startsWith(folder)),
+    );
+  return [...Map.groupBy(needs, ({ id }) => id).values()]
+    .flatMap((same) => same.slice(0, 1))
+    .filter((need) => !isCovered(need));
+}
+
+/** `protect` looks for keys wherever a call points. Bun looks at a plugin's source and its folders, and needs neither. */
+export function isHarmlessRead(
+  { kind, target }: Refusal,
+  { result }: RefusedRun,
+  { hook: { handler }, modules = [] }: SandboxRequest,
+): boolean {
+  if (kind !== "read" || handler.type !== "plugin") return false;
+  const folder = target.replace(/\/(package|[jt]sconfig)\.json$/, "");
+  const isUnharmed = !/\bE(ACCES|NOENT)\b/.test(result.stderr.text);
+  return (
+    handler.name === "protect" ||
+    modules.includes(target) ||
+    (isUnharmed && modules.some((module) => isWithin(module, folder)))
+  );
+}
+
+function offer(action: string, grants: Grants): Need {
+  return { id: JSON.stringify(grants), action, grants };
+}
+
+function withhold(action: string, advice: string): Need {
+  return { id: steadied(action), action, advice };
+}
+
+export function hostNeed(target: string, { hook: { handler, sandbox } }: SandboxRequest): Need | undefined {
+  // Whoever writes `false` means it.
+  if (grantsOf(handler).network === false) return undefined;
+  if (target === LISTENING) return withhold("listen for connections", 'only "network": true allows that');
+  const action = `connect to ${target}`;
+  if (/^(169\.254\.|100\.100\.100\.200:|\[f(e80|d00:ec2):|metadata\b)/.test(target))
+    return withhold(action, "that may hand out a cloud's credentials");
+  if (!limitNetwork([target], sandbox.networkLimit))
+    return withhold(action, "your organisation does not allow that host");
+  const companion = entryOf(GOES_WITH, target);
+  return offer(action, { network: companion ? [target, companion] : [target] });
+}
+
+function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need {
+  const { target, isFolder } = refusal;
+  const access = refusal.kind === "write" ? "write" : "read";
+  const { policy, permissions } = run;
+  const { locations } = request;
+  // From its checkout, so that the grant holds in all of them.
+  const checkout = locate(target, openCheckouts(locations))?.checkout ?? locations.workspace;
+  const spell = (path: string): string => abbreviatePath(path, checkout, locations.home);
+  const barrier = refusal.barrier && BARRIERS[refusal.barrier];
+  if (barrier) return withhold(barrier.action(target ? spell(target) : "a file"), barrier.advice);
+  const action = `${access} ${spell(target)}`;
+  const grant = (path: string): Need => {
+    const spelling = spell(path).replace(/^~(?!\/)/, "./~") + (path === dirname(target) || isFolder ? "/" : "");
+    return offer(action, { [access]: [spelling] });
+  };
+
+  if (isHookcageFile(target, locations)) return withhold(action, "that is hookcage's own, and no grant opens it");
+  if (access === "write" && isWritableGitData(target, policy.gitFolders)) return offer(action, { git: "write" });
+  const around = access === "write" ? checkoutAround(checkout, locations.home) : undefined;
+  if (around && isWritableGitData(target, Object.values(claimedGitFolders(around))))
+    return withhold(action, ONLY_AT_THE_TOP);
+  if (
+    access === "write" &&
+    isRepositoryContent(target, locations) &&
+    (permissions.names.covers(target) || permissions.granted(target) === "write")
+  ) {
+    const data = (isFolder ? [target] : [dirname(target), target]).find((path) => permissions.names.isDataFolder(path));
+    return data && !languageByName(target)
+      ? grant(data)
+      : withhold(action, 'that is a protected path, which only "workspace": "full" opens');
+  }
+  const objection = (path: string): string | undefined => whyNeverOffered(path, access, request);
+  const why = target.includes("*") ? "a grant cannot name that" : objection(target);
+  const better = why ? undefined : wider(refusal, run, request).find((path) => !objection(path));
+  const isFleeting = !better && basename(target).includes(request.event.session_id || "\0");
+  if (isFleeting) return withhold(action, "its name changes with every session, so give the hook a folder of its own");
+  return why ? withhold(action, why) : grant(better ?? target);
+}
+
+/** The grants that would serve a path better than its own name does, the smallest first. */
+function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxRequest): string[] {
+  const { kind, target, isFolder } = refusal;
+  const folder = dirname(target);
+  const pattern = patternFor(refusal, event.session_id || "\0");
+  const changes = pattern !== basename(target);
+  if (isFolder) return changes ? [folder] : [];
+  // A pattern that starts with its star must not take in settings or code that come to lie there.
+  const isDistinct =
+    /^[^*]{3}/.test(pattern) ||
+    (/\*.*\w{3}$/.test(pattern) && !SETTINGS_ENDING.test(pattern) && !languageByName(pattern));
+  const patterns = kind === "write" && changes && isDistinct ? [`${folder}/${pattern}`] : [];
+  if (kind === "write" && isHooksOwnFolder(folder, pattern)) return [folder, ...patterns];
+  const isOneOfMany = refusals.filter((other) => dirname(other.target) === folder).length > 2;
+  return [...patterns, ...(changes || isOneOfMany ? [folder] : [])];
+}
+
+/** A folder that holds anything but the refused file's like may be another program's, such as ~/.claude/projects. */
+function isHooksOwnFolder(folder: string, pattern: string): boolean {
+  if (DATA_FOLDER.test(folder)) return true;
+  if (!PROGRAM_FOLDER.test(folder)) return false;
+  return (
+    !lstat(folder) || listEntries(folder).every(({ name, isFolder }) => !isFolder && wildcardAccepts(pattern, name))
+  );
+}
+
+/** A file's name with `*` for what will differ on the next run. */
+function patternFor({ target, isExclusive }: Refusal, session: string): string {
+  const name = basename(target);
+  const [, replaced, , , , database] = WITH_COMPANIONS.exec(name) ?? [];
+  const stem = replaced ?? database;
+  const steady = stem ? `${stem}*` : isExclusive && !/\.(lock|pid)$/.test(name) ? name.replace(RANDOM_PART, "*") : name;
+  return steadied(steady.replaceAll(session, "*")).replace(/\*[*\W]*\*/g, "*");
+}
+
+function steadied(text: string): string {
+  return text.replace(CHANGING_PART, (part) => (/[A-Z\d]/.test(part) ? "*" : part));
+}

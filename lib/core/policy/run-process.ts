@@ -1,0 +1,102 @@
+import { HookcageError } from "../../base/errors.ts";
+import { lstat } from "../../base/system/files.ts";
+import { abbreviatePath } from "../../base/system/paths.ts";
+import { timeoutOf } from "../config/handler.ts";
+import { HookProcess } from "../launch/hook-process.ts";
+import { INTERNAL } from "../launch/internal.ts";
+import type { Program } from "../sandbox/cage/cage.ts";
+import type { HeadStart } from "../sandbox/head-start.ts";
+import { channelsOf, feedAndWait, runInCage } from "../sandbox/run-in-cage.ts";
+import { runnableText } from "../scripts/command-line.ts";
+import { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
+import type { ApprovedCode } from "../trust/approved-code.ts";
+import { workingFolderOf } from "../workspace/checkouts.ts";
+import { findTrustedProgram } from "../workspace/programs.ts";
+import { cageFor, rememberNoSupervisor, whyNoSupervisor } from "./cage-for.ts";
+import { describeRun, type Run } from "./describe-run.ts";
+import { unconfinedEnvironment } from "./reach/environment.ts";
+import { gitSetupFor } from "./reach/git.ts";
+import { createWriteGrants } from "./reach/granted-paths.ts";
+import type { SandboxRequest } from "./reach/request.ts";
+import { isUnconfined } from "./reach/request.ts";
+import { prepareScratch } from "./scratch.ts";
+
+export interface HookInput {
+  readonly event: Uint8Array;
+  /** For a plugin, the job that its process loads. */
+  readonly plugin?: Uint8Array;
+  /** For a hook that needs approval, the code that it must see. */
+  readonly approved?: ApprovedCode;
+  readonly headStart?: HeadStart;
+}
+
+/**
+ * Runs a command or a plugin in a process of its own, confined as its policy says or not at all.
+ * @throws HookcageError when it could not be started that way.
+ */
+export async function runProcess(request: SandboxRequest, input: HookInput, signal?: AbortSignal): Promise<Run> {
+  const { hook, locations } = request;
+  if (signal?.aborted) throw new HookcageError("hookcage ran out of time or was told to stop before its turn");
+  if (!lstat(locations.workspace)) throw new HookcageError(`its workspace ${locations.workspace} does not exist`);
+  // Before the first await, so that every hook of this event plans with the same files in place.
+  const isSupervised = whyNoSupervisor(request) === undefined;
+  if (request.trial && (!isSupervised || isUnconfined(request)))
+    throw new HookcageError("a trial needs the sandbox and its supervisor", {
+      run: "hookcage doctor, or import without --try",
+    });
+  if (!isSupervised && !isUnconfined(request)) createWriteGrants(request);
+  const approved = codeShownTo(request, input.approved);
+  const program = await programFor(request, input);
+  if (isUnconfined(request)) return runUnconfined(request, program, signal);
+
+  const git = gitSetupFor(request);
+  const notices = prepareScratch(request, git);
+  const run = await runInCage(await cageFor(request, git, approved), program, { signal, headStart: input.headStart });
+  if (!("fault" in run)) return describeRun(run, request, approved, notices);
+  rememberNoSupervisor(request, run.cause);
+  return runProcess({ ...request, hook: { ...hook, sandbox: { ...hook.sandbox, supervisor: false } } }, input, signal);
+}
+
+/**
+ * The approved code that a hook is shown, in each checkout that it can reach.
+ * @throws HookcageError when that differs from the disk, and there is no supervisor to show it.
+ */
+export function codeShownTo(request: SandboxRequest, code: ApprovedCode | undefined): ApprovedCheckouts | undefined {
+  if (!code) return undefined;
+  // With the sandbox off, a check has all of the user's rights, so its imports count as its own code.
+  const hook = isUnconfined(request) ? { ...request.hook, role: "other" as const } : request.hook;
+  const approved = new ApprovedCheckouts(code, hook, request.locations);
+  const why = isUnconfined(request) ? "the sandbox is off" : whyNoSupervisor(request) && "no supervisor can run here";
+  const [changed] = why ? approved.changedOnDisk() : [];
+  if (changed === undefined) return approved;
+  const name = abbreviatePath(changed, request.locations.workspace, request.locations.home);
+  throw new HookcageError(`${name} has changed, and its approved version cannot be served, as ${why}`, {
+    run: "hookcage trust",
+  });
+}
+
+async function programFor(request: SandboxRequest, { event, plugin }: HookInput): Promise<Program> {
+  const { handler } = request.hook;
+  const argv =
+    handler.type === "command"
+      ? [...shellPrefix(request), await runnableText(handler, request.locations.workspace)]
+      : [process.execPath, INTERNAL.plugin];
+  return { argv, event, plugin, timeoutMs: timeoutOf(handler) * 1000 };
+}
+
+/** The shell, up to the text it is to run: bash without start-up files, or sh where there is no bash. */
+function shellPrefix(request: SandboxRequest): string[] {
+  const bash = ["/bin/bash", "/usr/bin/bash"].find((path) => lstat(path)) ?? findTrustedProgram("bash", request);
+  return bash ? [bash, "--noprofile", "--norc", "-c"] : ["/bin/sh", "-c"];
+}
+
+async function runUnconfined(request: SandboxRequest, program: Program, signal: AbortSignal | undefined): Promise<Run> {
+  const notices = prepareScratch(request);
+  const spec = {
+    argv: program.argv,
+    cwd: workingFolderOf(request.locations),
+    environment: unconfinedEnvironment(request),
+  };
+  const result = await feedAndWait(new HookProcess(spec, channelsOf(program)), program, signal);
+  return { result, sandbox: { backend: "off" }, notices };
+}

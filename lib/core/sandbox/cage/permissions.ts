@@ -1,0 +1,134 @@
+import { dirname, relative, resolve } from "node:path";
+import { anchored } from "../../../base/shell/pathnames.ts";
+import { isWithin } from "../../../base/system/paths.ts";
+import { tracer } from "../../../base/system/trace.ts";
+import { isWritableGitData } from "./git-data.ts";
+import type { Access, PathRule, Policy } from "./policy.ts";
+import { accessAt, containsCheckout, indexRules, isInCheckout, isScratch } from "./policy.ts";
+import { namesGrant } from "./write-patterns.ts";
+
+/** The paths of a writable workspace that stay unchanged. policy/protection/protected-paths.ts explains each question. */
+export interface ProtectedNames {
+  covers(path: string, dataFolder?: string): boolean;
+  leadsTo(path: string): boolean;
+  isDataFolder(path: string): boolean;
+  isPackageFolder(path: string): boolean;
+}
+
+/** Says which real paths one run may change. It decides by name, and changes nothing. */
+export class Permissions {
+  readonly #rules: ReadonlyMap<string, PathRule>;
+  readonly #protected: ProtectedNames | undefined;
+  #dataFolders: readonly string[] | undefined;
+
+  constructor(
+    private readonly policy: Policy,
+    readonly names: ProtectedNames,
+  ) {
+    this.#rules = indexRules(policy.rules);
+    this.#protected = policy.workspaceAccess === "full" ? undefined : names;
+  }
+
+  /** The access that the grants give, which a protected path may not have in full. */
+  granted(path: string): Access {
+    return this.isCreatable(path) ? "write" : accessAt(this.#rules, path);
+  }
+
+  accessTo(path: string): Access {
+    if (this.#isGitData(path)) return "write";
+    const granted = this.granted(path);
+    return granted === "write" && this.isProtected(path) ? "read" : granted;
+  }
+
+  /** Whether its content, mode or times may change. */
+  mayChange(path: string): boolean {
+    return this.accessTo(path) === "write";
+  }
+
+  /** Whether it may be created or removed, which also changes the folder around it. */
+  mayChangeEntry(path: string): boolean {
+    return (this.#isInWritable(path) || this.isCreatable(path) || this.#isGitData(path)) && this.mayChange(path);
+  }
+
+  mayMakeFolder(path: string): boolean {
+    return this.leadsToCreatable(path) || ((this.#isInWritable(path) || this.#isGitData(path)) && this.mayChange(path));
+  }
+
+  /** Whether a link or a whole folder may leave that name or take it, which changes what all names beneath it mean. */
+  mayReplace(path: string): boolean {
+    return this.#isInWritable(path) && this.mayChange(path) && !this.#isGitData(path) && !this.leadsToFixedPath(path);
+  }
+
+  /** A link in the workspace must not lead to where the hook is free to make names that are protected there. */
+  mayContainLink(path: string, content: string): boolean {
+    if (!this.mayReplace(path)) return false;
+    if (this.zoneOf(path) !== "workspace") return true;
+    if (turnsBack(content)) return false;
+    const { path: end, links } = tracer()(anchored(content, dirname(path)));
+    const isAboveLooser =
+      !isInCheckout(end, this.policy) &&
+      this.policy.rules.some((rule) => rule.access === "write" && isWithin(rule.path, end));
+    const steps = [end, resolve(dirname(path), content), ...links.map((link) => link.path)];
+    return !isAboveLooser && steps.every((step) => this.granted(step) !== "write" || this.zoneOf(step) === "workspace");
+  }
+
+  /** What to write in a new link: `content`, or if that turns back, the plain way to where it leads now. */
+  plainContent(path: string, content: string): string {
+    if (!turnsBack(content) || this.zoneOf(path) !== "workspace") return content;
+    const end = tracer()(anchored(content, dirname(path))).path;
+    return content.startsWith("/") ? resolve(end) : relative(dirname(path), end) || ".";
+  }
+
+  /** Whether something beneath it may not change. */
+  leadsToFixedPath(path: string): boolean {
+    if (this.policy.rules.some((rule) => rule.access !== "write" && isWithin(rule.path, path))) return true;
+    if (containsCheckout(path, this.policy)) return true;
+    return this.#guarding(path)?.leadsTo(path) ?? false;
+  }
+
+  isCreatable(path: string): boolean {
+    return this.policy.creatablePaths.some((grant) => namesGrant(path, grant));
+  }
+
+  /** Whether it is such a grant or a folder on the way to one. */
+  leadsToCreatable(path: string): boolean {
+    return this.policy.creatablePaths.some((grant) => isWithin(grant, path) && this.mayChange(grant));
+  }
+
+  /** Whether it lies in such a grant, with nothing around it that would let the kernel read it. */
+  lacksKernelRule(path: string): boolean {
+    const grant = this.policy.creatablePaths.find((late) => isWithin(path, late) || namesGrant(path, late));
+    return grant !== undefined && this.granted(dirname(grant)) === "none" && this.granted(path) === "write";
+  }
+
+  isProtected(path: string): boolean {
+    const names = this.#guarding(path);
+    if (!names?.covers(path)) return false;
+    this.#dataFolders ??= this.policy.writeGrants.filter((grant) => names.isDataFolder(grant));
+    return !this.#dataFolders.some((folder) => isWithin(path, folder) && !names.covers(path, folder));
+  }
+
+  /** Fewer names are protected in packages and none elsewhere, so a folder that crossed over could bring one along. */
+  zoneOf(path: string): "workspace" | "packages" | "elsewhere" {
+    const names = this.#guarding(path);
+    return !names ? "elsewhere" : names.isPackageFolder(path) ? "packages" : "workspace";
+  }
+
+  #isInWritable(path: string): boolean {
+    return accessAt(this.#rules, dirname(path)) === "write";
+  }
+
+  #isGitData(path: string): boolean {
+    return this.policy.writesGit && isWritableGitData(path, this.policy.gitFolders);
+  }
+
+  #guarding(path: string): ProtectedNames | undefined {
+    return isInCheckout(path, this.policy) && !isScratch(path, this.policy) ? this.#protected : undefined;
+  }
+}
+
+/** Whether `..` follows a name. Making that name a link later would send the whole path elsewhere. */
+function turnsBack(content: string): boolean {
+  const names = content.split("/").filter((name) => name !== "" && name !== ".");
+  return names.some((name, index) => name === ".." && index > 0 && names[index - 1] !== "..");
+}

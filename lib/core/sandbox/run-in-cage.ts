@@ -1,0 +1,209 @@
+import { HookcageError, messageOf } from "../../base/errors.ts";
+import { holdsCapability } from "../../base/system/capabilities.ts";
+import { CAP_DAC_OVERRIDE } from "../../base/system/kernel.ts";
+import { ARCHITECTURE } from "../../base/system/syscall.ts";
+import type { Channel, HookProcess, ProcessResult } from "../launch/hook-process.ts";
+import { INTERNAL } from "../launch/internal.ts";
+import type { LaunchInstructions } from "../launch/launcher.ts";
+import { STATUS } from "../launch/launcher.ts";
+import { startLauncher } from "../launch/start-launcher.ts";
+import type { Backend, Started } from "./cage/backend.ts";
+import type { Cage, Program } from "./cage/cage.ts";
+import { Permissions } from "./cage/permissions.ts";
+import type { Policy } from "./cage/policy.ts";
+import { backendsFor, noBackendError } from "./choose.ts";
+import type { HeadStart } from "./head-start.ts";
+import { supervisedRules, unsupervisedRules } from "./kernel-rules.ts";
+import { usableAbi } from "./landlock/backend.ts";
+import type { Refusal } from "./refusals/refusal.ts";
+import { compileFilter } from "./seccomp/bpf.ts";
+import { filterRules } from "./seccomp/filter.ts";
+import { SpaceWatch } from "./space/space-watch.ts";
+import { watchRules } from "./supervisor/calls.ts";
+import { SupervisedRun } from "./supervisor/supervised-run.ts";
+import { Supervisor } from "./supervisor/supervisor.ts";
+import { OwnEdits } from "./view/own-edits.ts";
+
+export interface RunControls {
+  readonly signal?: AbortSignal;
+  readonly headStart?: HeadStart;
+}
+
+export interface ConfinedRun {
+  readonly result: ProcessResult;
+  readonly backend: Backend;
+  readonly isSupervised: boolean;
+  readonly policy: Policy;
+  readonly permissions: Permissions;
+  readonly refusals: readonly Refusal[];
+  /** The paths that the hook could not change, because the disk has something newer than it was shown. */
+  readonly withheld: readonly string[];
+  /** The unapproved files that it looked for and was not shown. */
+  readonly missed: readonly string[];
+  /** The files that it read as approved, while the disk has something else. */
+  readonly stale: readonly string[];
+  /** The settings files that it read without their logins. */
+  readonly withoutLogins: readonly string[];
+  /** Why the user's proxy could not be used. */
+  readonly proxyFault: string | undefined;
+  /** The exit codes other than 0 with which its processes ended. Without a supervisor, they are not known. */
+  readonly failedWith: readonly number[] | undefined;
+  readonly space: Pick<SpaceWatch, "exceeded" | "lackedRoom">;
+}
+
+/** Why none of the hook ran. */
+export interface NotStarted {
+  readonly fault: "backend" | "supervisor";
+  readonly cause: string;
+}
+
+/**
+ * Runs a program in a cage, under the first backend that works. Gives a fault only if no supervisor can run here.
+ * @throws HookcageError when the program cannot run as the cage says.
+ */
+export async function runInCage(
+  cage: Cage,
+  program: Program,
+  controls: RunControls,
+): Promise<ConfinedRun | NotStarted> {
+  const failures: string[] = [];
+  for (const backend of backendsFor(cage, program.plugin !== undefined)) {
+    const run = await runUnder(backend, cage, program, controls);
+    if (!("fault" in run)) return run;
+    controls.headStart?.forget();
+    if (run.fault === "supervisor") return run;
+    if (controls.signal?.aborted || !backend.isBroken())
+      throw new HookcageError(`its sandbox could not be set up (${run.cause})`);
+    failures.push(run.cause);
+  }
+  throw noBackendError(cage.backends, failures);
+}
+
+export function channelsOf({ plugin }: Program): Channel[] {
+  return plugin ? ["stdin", "stdout", "stderr", "plugin", "verdict"] : ["stdin", "stdout", "stderr"];
+}
+
+/** Sends a process its input, and waits for its end. */
+export function feedAndWait(
+  child: HookProcess,
+  program: Program,
+  signal: AbortSignal | undefined,
+): Promise<ProcessResult> {
+  if (program.plugin) child.send("plugin", program.plugin);
+  child.send("stdin", program.event);
+  return child.finish(program.timeoutMs, signal);
+}
+
+async function runUnder(
+  backend: Backend,
+  cage: Cage,
+  program: Program,
+  controls: RunControls,
+): Promise<ConfinedRun | NotStarted> {
+  let started: Started;
+  try {
+    started = startHook(backend, cage, program, controls.headStart);
+  } catch (error) {
+    if (error instanceof HookcageError) throw error;
+    return { fault: "backend", cause: messageOf(error) };
+  }
+
+  const { child, policy, lacksRule } = started;
+  const permissions = new Permissions(policy, cage.protectedNames);
+  const space = new SpaceWatch({
+    folders: policy.scratch,
+    state: cage.folders.state,
+    pid: child.pid,
+    eventBytes: program.event.length,
+    isSupervised: cage.isSupervised,
+    end: () => child.terminate(),
+  });
+  const run = new SupervisedRun({
+    ...{ space, lacksRule, policy, permissions },
+    hasOwnMounts: backend.hasOwnMounts,
+    isWeakenedRoot: holdsCapability(CAP_DAC_OVERRIDE) && !started.overridesModes,
+    pid: child.pid,
+    sessionFolder: cage.folders.session,
+    emptyFolders: cage.folders.empty,
+    approved: cage.approved,
+    ownEdits: cage.ownEdits && new OwnEdits(cage.ownEdits.record, cage.ownEdits.isAnothers),
+    isTrial: cage.isTrial,
+  });
+  const supervisor = new Supervisor(run, () => child.kill());
+  child.followStatus((listener) => supervisor.listen(listener));
+  const result = await feedAndWait(child, program, controls.signal).finally(() => {
+    space.finish();
+    supervisor.close();
+  });
+
+  if (supervisor.failure) throw new HookcageError(`it was ended, because ${messageOf(supervisor.failure)}`);
+  if (supervisor.unusable) return { fault: "supervisor", cause: supervisor.unusable };
+  if (result.status === STATUS.noListener) return { fault: "supervisor", cause: noListenerCause(result.stderr.text) };
+  if (result.status !== STATUS.confined && !result.timedOut) {
+    const cause = result.stderr.text.trim() || `${backend.name} ended with ${result.exitCode ?? result.signal}`;
+    return { fault: "backend", cause };
+  }
+  return {
+    ...{ result, backend, policy, permissions, space },
+    refusals: run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text),
+    isSupervised: cage.isSupervised,
+    withheld: [...run.withheld],
+    missed: [...run.missed],
+    stale: run.stale,
+    withoutLogins: run.servedTexts.used,
+    proxyFault: run.proxyFault,
+    failedWith: cage.isSupervised ? [...supervisor.failedWith] : undefined,
+  };
+}
+
+/** Starts the launcher, and tells it how to confine itself and what to become. */
+function startHook(backend: Backend, cage: Cage, program: Program, headStart: HeadStart | undefined): Started {
+  const { isSupervised, overridesModes, approved } = cage;
+  const { environment, network } = cage.policy;
+  const { abi, hasOwnMounts } = backend;
+  const isPlugin = program.plugin !== undefined;
+  // A launcher that becomes the plugin without exec has the hook's variables before it is confined.
+  const maySkipExec =
+    isPlugin && !overridesModes && (usableAbi(cage.backends)?.allThreads ?? true) && !cage.hasGrantedVariables;
+  // A head start is saved in the session's folder, and with all of the network it would hold the proxy's password.
+  const early = maySkipExec && network === true ? undefined : headStart;
+  const started = backend.start({
+    cage,
+    isPlugin,
+    startLauncher: (spec) => early?.launcherFor(spec) ?? startLauncher(spec),
+    launcher: {
+      channels: [...channelsOf(program), "status", "instructions"],
+      argv: [process.execPath, INTERNAL.confine],
+      environment: maySkipExec ? environment : {},
+      dropsCapabilities: maySkipExec,
+    },
+    kernelRules(policy) {
+      if (isSupervised) return supervisedRules(policy);
+      const permissions = new Permissions(policy, cage.protectedNames);
+      return unsupervisedRules(policy, permissions, backend, (path) => approved?.at(path) !== undefined);
+    },
+  });
+
+  const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true, hasOwnMounts };
+  const watched = isSupervised ? watchRules(watching) : undefined;
+  const rules = filterRules({ network: network === true, abi, pid: started.child.pid, watched });
+  const instructions: LaunchInstructions = {
+    ruleset: started.ruleset,
+    filter: Buffer.from(compileFilter(rules, ARCHITECTURE)).toString("base64"),
+    supervised: isSupervised,
+    cwd: cage.cwd,
+    argv: program.argv,
+    environment,
+    isPlugin,
+    overridesModes: started.overridesModes,
+    maySkipExec,
+  };
+  started.child.send("instructions", Buffer.from(JSON.stringify(instructions)));
+  return started;
+}
+
+function noListenerCause(complaint: string): string {
+  return complaint.includes("EBUSY")
+    ? "another program supervises this process already, as WSL 2 does with mirrored networking"
+    : `this kernel gives no seccomp listener (${complaint.trim()})`;
+}

@@ -1,0 +1,44 @@
+import { basename, join } from "node:path";
+import { sha256 } from "../../base/system/sha256.ts";
+
+/** All that the state folder holds, apart from rotated logs. No path in it is built outside this folder's modules. */
+const ENTRIES = {
+  // What users have stored. Every later release must read these.
+  /** A folder for each repository, with its approvals, copies of pinned files and declines. */
+  approvals: "trust",
+  /** A file for each repository and for the user, with what `allow` has decided. */
+  personalChoices: "allowed",
+  switches: "switches.json",
+  log: "audit.jsonl",
+  /** Agents' settings as they were before `import`. */
+  backups: "backups",
+  /** A folder for each workspace and hook file, with the state and caches of that file's hooks. */
+  hookFolders: "workspaces",
+
+  // What can be deleted at any time.
+  sessions: "sessions",
+  /** The temporary folders of each session's hooks. */
+  temporary: "tmp",
+  /** The refusals that wait for `allow`. */
+  refusals: "refused",
+  /** The notices that wait for a workspace's next event. */
+  notices: "notices",
+  bwrapVersion: "bwrap",
+  bwrapFailure: "bwrap-unusable",
+  /** The start of the name of a folder in which `doctor` tries the sandbox. */
+  doctor: "doctor-",
+} as const;
+
+export function statePath(stateFolder: string, entry: keyof typeof ENTRIES, name = ""): string {
+  return join(stateFolder, ENTRIES[entry], name);
+}
+
+/** Where the hooks of one hook file keep their state and caches for one workspace. */
+export function lastingFolderOf(stateFolder: string, workspace: string, folderName: string): string {
+  return statePath(stateFolder, "hookFolders", `${sha256(workspace).slice(0, 16)}-${folderName}`);
+}
+
+/** Where a session's hooks keep temporary files. The name is short because a socket's path has only 107 bytes. */
+export function temporaryFolderOf(sessionFolder: string, stateFolder: string): string {
+  return statePath(stateFolder, "temporary", basename(sessionFolder).slice(0, 10));
+}

@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import { hasCode } from "../../base/errors.ts";
+import { listFolder, lstat, nodeFs } from "../../base/system/files.ts";
+import { statePath, temporaryFolderOf } from "./layout.ts";
+
+/** Bounds the work that the first event of a session does for others. */
+const MOST_REMOVALS = 32;
+
+/** Removes the folders of sessions that have been silent since `cutoff`, with their temporary files. */
+export function removeOldSessions(stateFolder: string, cutoff: number): void {
+  const sessions = statePath(stateFolder, "sessions");
+  listFolder(sessions)
+    .map(({ name }) => join(sessions, name))
+    .filter((folder) => (lstat(folder)?.mtimeMs ?? cutoff) < cutoff)
+    .slice(0, MOST_REMOVALS)
+    .flatMap((folder) => [temporaryFolderOf(folder, stateFolder), folder])
+    .forEach(removeTree);
+}
+
+/** Removes a folder that hooks have written to, even where they took away our permissions. */
+export function removeTree(folder: string): void {
+  try {
+    nodeFs().rmSync(folder, { recursive: true, force: true });
+  } catch (error) {
+    if (!hasCode(error, "EACCES", "EPERM", "ENOTEMPTY")) throw error;
+    reopen(folder);
+    nodeFs().rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function reopen(folder: string): void {
+  nodeFs().chmodSync(folder, 0o700);
+  for (const entry of listFolder(folder)) if (entry.isFolder) reopen(join(folder, entry.name));
+}

@@ -1,0 +1,64 @@
+// Gives the approvals of 0.1.0 and 0.2.0 today's form as they are read. The stored files stay as they are.
+
+import { normalize } from "node:path";
+import type { Node } from "jsonc-parser";
+import * as v from "valibot";
+import { isRecord } from "../../base/json.ts";
+import type { Pack } from "../config/handler.ts";
+import { PACK_ROOT } from "../config/handler.ts";
+import { PATH_WORD } from "../config/pack.ts";
+import { NO_HOOK_FOLDERS } from "./manifest.ts";
+
+const paths = v.array(v.string());
+
+/** The parts of an earlier manifest that say what it lacks. */
+const EarlierManifestSchema = v.looseObject({
+  pins: v.array(v.looseObject({ path: v.string() })),
+  handlers: v.array(v.looseObject({ files: paths })),
+  hookFolders: v.optional(v.unknown()),
+});
+
+/** Takes what was stored, of whatever shape. What is no earlier approval comes back as it is. */
+export function migrateApproval(stored: unknown): unknown {
+  if (!isRecord(stored)) return stored;
+  const packs = Array.isArray(stored.packs) ? stored.packs.map(withPathsSpeltOut) : undefined;
+  return { ...stored, packs, manifest: migrateManifest(stored.manifest) };
+}
+
+export function migrateManifest(stored: unknown): unknown {
+  if (!v.is(EarlierManifestSchema, stored)) return stored;
+  const claimed = new Set(stored.handlers.flatMap(({ files }) => files));
+  const sourced = stored.pins.map(({ path }) => path).filter((path) => !claimed.has(path));
+  return { sourced, ...stored, ...(!stored.hookFolders && { hookFolders: NO_HOOK_FOLDERS, isFromFirstRelease: true }) };
+}
+
+/**
+ * 0.2.0 took any word of a pack's command that named a file of the pack for that file. Commands now run as written, so
+ * the approved text gets `${CLAUDE_PLUGIN_ROOT}/` before each such word, apart from a program that starts with `./`.
+ */
+function withPathsSpeltOut(pack: Pack): Pack {
+  const spellOut = (text: string, isProgram: boolean): string =>
+    text.replace(PATH_WORD, (word: string, _, offset: number) => {
+      const meansTheSame = isProgram && offset === 0 && word.startsWith("./");
+      return pack.scripts.includes(word) && !meansTheSame ? `\${${PACK_ROOT}}/${normalize(word)}` : word;
+    });
+  const files = pack.files.map(({ path, text }) => {
+    const { parseJsonc }: typeof import("../../base/jsonc/parse.ts") = require("../../base/jsonc/parse.ts");
+    const words = pack.scripts.length > 0 ? commandWordsIn(parseJsonc(path, text)) : [];
+    const spelt = words.reduceRight((rest, [{ value, offset, length }, isProgram]) => {
+      const changed = spellOut(value, isProgram);
+      return changed === value ? rest : rest.slice(0, offset) + JSON.stringify(changed) + rest.slice(offset + length);
+    }, text);
+    return { path, text: spelt };
+  });
+  return { ...pack, files };
+}
+
+/** The strings under each `command` and `args`, in file order, each with whether it starts with the program. */
+function commandWordsIn(node: Node | undefined): [word: Node, isProgram: boolean][] {
+  const [key, value] = node?.type === "property" ? (node.children ?? []) : [];
+  if (!value || (key?.value !== "command" && key?.value !== "args"))
+    return node?.children?.flatMap(commandWordsIn) ?? [];
+  const words = (value.children ?? [value]).filter(({ type }) => type === "string");
+  return words.map((word, index) => [word, key.value === "command" && index === 0]);
+}

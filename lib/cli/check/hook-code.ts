@@ -1,6 +1,7 @@
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { withoutComments } from "../../base/shell/comments.ts";
 import { inlineCode } from "../../base/shell/inline-code.ts";
+import { interpreterOf, type Language, languageOfFile } from "../../base/shell/languages.ts";
 import { evaluatedText } from "../../base/shell/wrappers.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
@@ -55,14 +56,16 @@ export function readHookCode(
   const { workspace, home } = locations;
   const shellPiece = (text: string, script?: Script): CodePiece => {
     const { commands } = readHookShell(text, locations, script);
-    const code = withoutComments(text, "shell");
-    const evaluated = commands.flatMap(({ argv, input }) => evaluatedText(argv, input) ?? []);
-    const shell = [code, ...evaluated.map((inner) => withoutComments(inner, "shell"))];
-    const foreign = commands.flatMap((command) => withoutComments(inlineCode(command), "other") || []);
+    const evaluated = commands.flatMap(({ argv, input }) => embedded(evaluatedText(argv, input), "shell"));
+    const inline = commands.flatMap((command) => embedded(inlineCode(command), interpreterOf(command.argv)?.language));
+    const code = withoutComments([...evaluated, ...inline].reduce(withoutCommentsOf, text), "shell");
+    const shell = [code, ...evaluated.map((inner) => inner.code)];
+    const foreign = inline.map((inner) => inner.code);
     return { path: script?.path, text, code, commands, shell, foreign };
   };
   const pieceOf = (script: Script): CodePiece => {
-    const { path, text, language } = script;
+    const { path, language } = script;
+    const text = tryReadText(path) ?? script.text;
     if (language === "shell") return shellPiece(text, script);
     const code = withoutComments(text, language);
     return { path, text, code, commands: [], shell: [], foreign: [code] };
@@ -75,9 +78,27 @@ export function readHookCode(
   const { named } = findScripts(handler, { ...search, read: () => undefined });
   // What a script loads depends on the folder that it is started in.
   const folders = [...new Set(line.commands.map(({ cwd }) => cwd))];
-  const read = (path: string): string | undefined => (mayRead(path) ? tryReadText(path) : undefined);
+  // A file that only a comment loads is no part of the hook.
+  const read = (path: string): string | undefined => {
+    const text = mayRead(path) ? tryReadText(path) : undefined;
+    return text && withoutComments(text, languageOfFile(path, text));
+  };
   const scripts = cache.getOrInsertComputed(JSON.stringify([workspace, named, folders]), () =>
     findScripts(handler, { ...search, read }).texts.map(pieceOf),
   );
   return { line, pieces: [line, ...scripts], named };
+}
+
+/** A program that stands in shell text, as the argument of `bash -c` or `node -e` does. */
+type Embedded = Pick<CodePiece, "text" | "code">;
+
+function embedded(given: string | undefined, language: Language | undefined): Embedded[] {
+  const text = given?.trim();
+  return text && language ? [{ text, code: withoutComments(text, language) }] : [];
+}
+
+/** To the shell, the comments of an embedded program are part of a string. Between double quotes, that has escapes. */
+function withoutCommentsOf(shell: string, { text, code }: Embedded): string {
+  const escaped = (part: string): string => part.replace(/["$`]/g, "\\$&");
+  return text === code ? shell : shell.replace(text, () => code).replace(escaped(text), () => escaped(code));
 }

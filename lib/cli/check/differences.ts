@@ -82,7 +82,9 @@ export const DIFFERENCES: Readonly<Record<string, Rule>> = {
   "agent-only-output": {
     effect: "loses",
     find(it) {
-      const seen = it.seen?.ignored.find((field) => [...UNSUPPORTED_FIELDS, "defer", "accept"].includes(field));
+      const seen = it.seen?.ignored.find((field) =>
+        [...UNSUPPORTED_FIELDS, "defer", "accept", "tool_input"].includes(field),
+      );
       const name = seen ?? says(it, "agentOnly")?.slice(1).find(Boolean) ?? (says(it, "merge") && "tool_input");
       return (
         name && [`it seems to answer with "${name}", which hookcage does not pass on`, "Only the agent can run it."]

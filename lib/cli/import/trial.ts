@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { loadBuiltin } from "../../../plugins/index.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { makePrivateFolder, realPath, writeAtomically } from "../../base/system/files.ts";
+import { isWithin } from "../../base/system/paths.ts";
 import { fromUserFiles, makeEventContext } from "../../core/config/context.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
 import { timeoutOf } from "../../core/config/handler.ts";
@@ -51,8 +52,12 @@ export interface TrialResult {
  * @throws HookcageError where no supervised sandbox can run.
  */
 export async function tryHook({ hook, code, origin, environment, granted }: Trial): Promise<TrialResult> {
-  const { scope, locations } = origin;
+  const { scope } = origin;
   const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-trial-"));
+  // In a workspace such as ~/.claude, a user's hook would reach its own files with no grant, and later be refused them.
+  const isAmongOwnFiles = !SCOPES[scope].inRepository && isWithin(realPath(origin.path), origin.locations.workspace);
+  const empty = join(sessionFolder, "workspace");
+  const locations = isAmongOwnFiles ? { ...origin.locations, workspace: empty, repository: empty } : origin.locations;
   const transcript = join(sessionFolder, scope, "transcript.jsonl");
   const envFile = join(sessionFolder, "env");
   const { settings, userHooks } = fromUserFiles(loadSources(locations));
@@ -66,7 +71,7 @@ export async function tryHook({ hook, code, origin, environment, granted }: Tria
   const needs = new Map<string, Need>();
   const finished: FinishedJob[] = [];
   try {
-    makePrivateFolder(dirname(transcript));
+    for (const folder of [empty, dirname(transcript)]) makePrivateFolder(folder);
     writeAtomically(transcript, EXAMPLE_TRANSCRIPT, { durable: false });
     for (const event of exampleEvents(hook, code, locations.workspace, transcript)) {
       for (let round = 0; round < MOST_ROUNDS; round++) {

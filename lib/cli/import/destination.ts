@@ -6,6 +6,7 @@ import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-f
 import type { Grants } from "../../core/config/grants.ts";
 import { type Handler, timeoutOf } from "../../core/config/handler.ts";
 import { HOOK_FILE_LIMIT } from "../../core/config/hook-file.ts";
+import { runsUnder } from "../../core/config/hook-match.ts";
 import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.ts";
 import type { Scope } from "../../core/config/scopes.ts";
@@ -47,6 +48,7 @@ export class ImportTarget {
     const twin = this.#twinsOf(hook).find(
       (it) =>
         it.handler.enabled !== false &&
+        (hook.handler.from ?? []).every((agent) => runsUnder(it.handler, agent)) &&
         runsForAllOf(it, hook) &&
         (isOfSameAgent(it, hook) || timeoutOf(it.handler) >= timeoutOf(hook.handler)) &&
         // Otherwise its agent would get the wider one back, in a fallback or from `uninstall`.
@@ -117,11 +119,7 @@ function runOf({ event, handler }: Placed): string {
 }
 
 function runsForAllOf({ matcher, handler }: Placed, other: Placed): boolean {
-  return (
-    covers(matcher, other.matcher) &&
-    (handler.if === undefined || handler.if === other.handler.if) &&
-    (handler.hosts === undefined || Bun.deepEquals(handler.hosts, other.handler.hosts))
-  );
+  return covers(matcher, other.matcher) && (handler.if === undefined || handler.if === other.handler.if);
 }
 
 function covers(matcher: string, other: string): boolean {

@@ -1,5 +1,6 @@
-import { describe, expect, test } from "bun:test";
+import { describe, expect, onTestFinished, test } from "bun:test";
 import { BACKENDS, lacksBackend } from "../../core/sandbox/matrix.ts";
+import { lacks } from "../../support/needs.ts";
 import { onTerminal } from "../../support/terminal.ts";
 import { bash, command, on, prompt, world } from "../../support/world.ts";
 
@@ -188,6 +189,46 @@ for (const sandbox of BACKENDS) {
       expect(grantsIn(w, w.userFile)).toBeUndefined();
       w.userHooks(hooksOf(line, { sandbox: { [access]: [path] } }));
       expect((await w.run(prompt())).context).toBe("done");
+    });
+
+    test.each([
+      ["echo x > ~/.claude/mytool/count", { write: ["~/.claude/mytool/"] }],
+      ["echo x > ~/.copilot/mytool/count", { write: ["~/.copilot/mytool/"] }],
+      ["echo x >> ~/.claude/projects/hook.log", { write: ["~/.claude/projects/hook.log"] }],
+      ["echo x >> ~/.local/share/other/hook.log", { write: ["~/.local/share/other/hook.log"] }],
+      ["echo x >> .claude/hooks/debug.log", { write: [".claude/hooks/debug.log"] }],
+      ["echo x > ~/.claude/count", { write: ["~/.claude/count"] }],
+      ["echo x > .claude/hooks/logs/count", { write: [".claude/hooks/logs/"] }],
+    ])("for `%s` it grants %j, which is enough", async (line, grants) => {
+      const w = await refused((w) => {
+        for (const folder of ["~/.claude/mytool", "~/.copilot/mytool", ".claude/hooks/logs"])
+          w.write(`${folder}/count`, "");
+        for (const path of ["~/.claude/projects/a/b.jsonl", "~/.local/share/other/history"]) w.write(path, "");
+        w.userHooks(hooksOf(`(${line}) 2>/dev/null && echo done; true`));
+      });
+      await w.cli(["allow", "--yes"]);
+      expect(grantsIn(w, w.userFile)).toEqual(grants);
+      expect(await w.run(prompt())).toMatchObject({ context: "done", notices: [] });
+    });
+
+    test.skipIf(lacks("curl"))("it adds a host to those granted, and none to a network that is false", async () => {
+      const [one, other] = [1, 2].map(() => {
+        const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("served") });
+        onTestFinished(() => server.stop(true));
+        return `127.0.0.1:${server.port}`;
+      });
+      const outcomes = [];
+      for (const network of [[other], false]) {
+        const w = world({ sandbox });
+        w.userHooks(hooksOf(`curl -sf http://${one}/; true`, { sandbox: { network } }));
+        await w.run(prompt());
+        await w.cli(["allow", "--yes"]);
+        outcomes.push([grantsIn(w, w.userFile).network, (await w.run(prompt())).context]);
+      }
+      expect(outcomes).toEqual([
+        [expect.arrayContaining([one, other]), "served"],
+        [false, ""],
+      ]);
     });
 
     test.each([

@@ -176,18 +176,29 @@ test.each([
     w.write(files[index], { hooks: on("PreToolUse", command("echo no >&2; exit 2"), matcher) });
   await w.cli(["import"]);
   await w.trust();
-  expect((await w.run()).runs).toHaveLength(1);
+  for (const host of ["claude", "codex"])
+    expect((await w.run(bash(), { args: ["--host", host] })).runs).toHaveLength(1);
   const matchers = files.map((file) => handlersIn(w, "PreToolUse", file).map(({ matcher }) => matcher));
   expect(matchers).toEqual([[claudes], [codexs]]);
   expect((await w.json(["check"])).findings).toEqual([]);
 });
 
-test("twins with different timeouts leave no fallback stale", async () => {
+test.each([
+  ["together", false],
+  ["one after the other", true],
+])("one command with two timeouts, imported %s, leaves no fallback stale", async (_, isSeparate) => {
   const w = world();
-  w.write(SETTINGS, { hooks: on("PreToolUse", command("true", { timeout: 10 }), "Bash") });
-  w.write(".codex/hooks.json", { hooks: on("PreToolUse", command("true", { timeout: 20 }), "Bash") });
+  const timeouts = { [SETTINGS]: 10, ".codex/hooks.json": 20 };
+  for (const [file, timeout] of Object.entries(timeouts)) {
+    w.write(file, { hooks: on("PreToolUse", command("true", { timeout }), "Bash") });
+    if (isSeparate) await w.cli(["import"]);
+  }
   await w.cli(["import"]);
-  expect([handlersIn(w, "PreToolUse")[0].timeout, (await w.json(["check"])).findings]).toEqual([20, []]);
+  expect(Object.keys(timeouts).map((file) => handlersIn(w, "PreToolUse", file))).toMatchObject([
+    [{ timeout: 10 }],
+    [{ timeout: 20 }],
+  ]);
+  expect((await w.json(["check"])).findings).toEqual([]);
 });
 
 describe("import loses no guard", () => {
@@ -242,9 +253,25 @@ test.each([
   ["touch ${HOOKCAGE_STATE_DIR:-}/seen", 0],
   ["echo $CLAUDE_PLUGIN_DATA $HOOKCAGE_STATE_DIR", 0],
   ["touch ${HOOKCAGE_STATE_DIR:-.}/seen", 1],
+  ["true # needs no $HOOKCAGE_STATE_DIR", 1],
 ])("%s has %d fallbacks", async (text, count) => {
   const w = await exported({ ...on("Stop", command(text)), ...GUARD });
   expect(JSON.parse(w.read(SETTINGS)).hooks.Stop ?? []).toHaveLength(count);
+});
+
+test.each([
+  ["bash", "a.sh", "# needs no $HOOKCAGE_STATE_DIR", "ls $HOOKCAGE_STATE_DIR"],
+  ["python3", "a.py", '"""Needs no HOOKCAGE_STATE_DIR."""', 'os.environ["HOOKCAGE_STATE_DIR"]'],
+  ["node", "a.js", "/* needs no HOOKCAGE_STATE_DIR */", "process.env.HOOKCAGE_STATE_DIR"],
+])("a comment costs `%s %s` no fallback, and the same in code does", async (program, name, comment, code) => {
+  const counts = [];
+  for (const text of [comment, code]) {
+    const w = world();
+    w.write(name, text);
+    await exported(on("Stop", command(`${program} ${name}`)), {}, w);
+    counts.push(handlersIn(w, "Stop").length);
+  }
+  expect(counts).toEqual([1, 0]);
 });
 
 test("uninstall names a guard whose matcher the fallback lacks", async () => {

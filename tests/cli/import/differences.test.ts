@@ -1,8 +1,8 @@
-import { describe, expect, test } from "bun:test";
+import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DIFFERENCES } from "../../../lib/cli/check/differences.ts";
-import { bash, command, on, ROOT, world } from "../../support/world.ts";
+import { command, on, ROOT, world } from "../../support/world.ts";
 
 const CLAUDE = ".claude/settings.json";
 const guard = (text, fields = {}) => on("PreToolUse", command(text, fields));
@@ -51,39 +51,6 @@ test("in hookcage's own file, check warns of a rewrite until it has canApprove",
     w.userHooks(guard(`echo '{"updatedInput":{}}'`, { canApprove }));
     expect((await w.json(["check"])).findings.map(({ code }) => code)).toEqual(codes);
   }
-});
-
-describe("a hook kept for Claude Code and for Codex", () => {
-  async function reasons(claudeLine, codexLine) {
-    const w = world();
-    await w.git("init", "-q");
-    for (const agent of ["claude", "codex"])
-      for (const name of ["guard", "lint"])
-        w.write(`.${agent}/hooks/${name}.sh`, `#!/bin/sh\necho ${agent}-${name} >&2; exit 2`);
-    w.write(CLAUDE, { hooks: guard(claudeLine) });
-    w.write(".codex/hooks.json", { hooks: guard(codexLine) });
-    w.write(".gemini/settings.json", { hooks: on("BeforeTool", command(claudeLine)) });
-    await w.cli(["import"]);
-    await w.trust();
-    const under = (host) => w.run(bash(), { args: ["--host", host] });
-    return (await Promise.all(["claude", "codex", "copilot"].map(under))).map(
-      ({ runs, reason }) => `${runs.length} ${reason}`,
-    );
-  }
-
-  test("runs once under each, in that agent's version", async () => {
-    const lines = [
-      '"$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh',
-      'sh "$(git rev-parse --show-toplevel)/.codex/hooks/guard.sh"',
-    ];
-    expect(await reasons(...lines)).toEqual(["1 claude-guard", "1 codex-guard", "1 claude-guard"]);
-  });
-
-  test("is not mistaken for two different hooks, which run everywhere", async () => {
-    expect(await reasons(".claude/hooks/guard.sh", ".codex/hooks/lint.sh")).toEqual(
-      Array(3).fill("2 claude-guard\ncodex-lint"),
-    );
-  });
 });
 
 test("a Gemini extension is read as Gemini's, and its hooks stay in it", async () => {

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, watch } from "node:fs";
 import { join } from "node:path";
 import { bash, command, on, world } from "../../support/world.ts";
+import { importing, unwrapped } from "./support.ts";
 
 const USER = "~/.claude/settings.json";
 const PROJECT = ".claude/settings.json";
@@ -12,12 +13,6 @@ const jsonIn = (w, path) => Bun.JSONC.parse(w.read(path));
 /** Without `from`, which the tests of `uninstall` and `export` cover. */
 const hooksIn = (w, path) =>
   JSON.parse(JSON.stringify(jsonIn(w, path), (name, value) => (name === "from" ? undefined : value))).hooks;
-
-async function importing(w, ...args) {
-  const { stdout, stderr, exitCode } = await w.cli(["import", ...args]);
-  expect({ stderr, exitCode }).toEqual({ stderr: "", exitCode: 0 });
-  return stdout;
-}
 
 test("moves a guard, which then blocks from the cage, and keeps everything else", async () => {
   const w = world();
@@ -164,18 +159,6 @@ describe("other hosts", () => {
     expect(hooksIn(w, "~/.gemini/settings.json")).toEqual(hooks);
   });
 
-  test("one hook kept for four agents runs once", async () => {
-    const w = world();
-    w.write(USER, { hooks: on("PreToolUse", command("true"), "Bash") });
-    w.write("~/.codex/hooks.json", { hooks: on("PreToolUse", command("true", { timeout: 9 }), "Bash|Edit") });
-    w.write("~/.gemini/settings.json", {
-      hooks: on("BeforeTool", command("true", { timeout: 5000 }), "run_shell_command"),
-    });
-    w.write("~/.config/salaam/hooks.json", { hooks: on("PreToolUse", command("true"), "Bash") });
-    expect(await importing(w)).toContain("Moved 4 hooks");
-    expect((await w.run(bash())).runs).toHaveLength(1);
-  });
-
   test("SALAAM_HOOKS_FILE is the user's only outside the workspace", async () => {
     const w = world();
     await w.cli(["import"], { env: { SALAAM_HOOKS_FILE: w.write("planted.json", { hooks: GUARD }) } });
@@ -194,52 +177,75 @@ describe("grants and warnings", () => {
     return w;
   };
 
-  test("a guard gets the file without which it would pass everything", async () => {
-    const [granted, bare] = [lenientGuard(), lenientGuard()];
-    expect(await importing(granted)).toContain("because ~/guard.sh reads ~/forbidden.txt");
-    await importing(bare, "--no-grants");
-    expect((await granted.run(bash("make deploy"))).decision).toBe("block");
-    expect((await bare.run(bash("make deploy"))).decision).toBe("continue");
+  test("a trial gets a guard the file without which it would pass everything", async () => {
+    const w = lenientGuard();
+    expect(unwrapped(await importing(w, "--try"))).toContain("because it tried to read ~/forbidden.txt");
+    expect(await w.run(bash("make deploy"))).toMatchObject({ decision: "block", notices: [] });
   });
 
-  test("the grants are the same when import is run beside the script", async () => {
+  test("without a trial, that guard's first run names the file, and allow grants it", async () => {
+    const w = lenientGuard();
+    expect(unwrapped(await importing(w))).toContain("hookcage allow");
+    expect(await w.run(bash("make deploy"))).toMatchObject({
+      decision: "continue",
+      notices: [expect.stringContaining("read ~/forbidden.txt")],
+    });
+    await w.cli(["allow", "--yes"]);
+    expect((await w.run(bash("make deploy"))).decision).toBe("block");
+  });
+
+  test.each([".", "~/.claude"])("the variables are the same when import is run in %s", async (cwd) => {
     const w = world();
-    w.write("~/.claude/guard.sh", "#!/bin/sh\ncat ~/.claude/rules.txt");
+    w.write("~/.claude/guard.sh", '#!/bin/sh\necho "$LEVEL"');
     w.write(USER, { hooks: on("Stop", command("~/.claude/guard.sh")) });
-    await w.cli(["import"], { cwd: "~/.claude" });
-    expect(hooksIn(w, w.userFile).Stop[0].hooks[0].sandbox).toEqual({ read: ["~/.claude/rules.txt"] });
+    await w.cli(["import"], { cwd });
+    expect(hooksIn(w, w.userFile).Stop[0].hooks[0].sandbox).toEqual({ env: ["LEVEL"] });
+  });
+
+  test.each([".", "~/", "~/.claude"])("a trial's grants are the same when import is run in %s", async (cwd) => {
+    const w = world();
+    w.write("~/.claude/rules.txt", "");
+    w.write("~/diary.txt", "");
+    w.write("~/.claude/guard.sh", '#!/bin/sh\ncat ~/.claude/rules.txt; echo >> "$(jq -r .tool_input.file_path)"');
+    w.write(USER, { hooks: on("PostToolUse", command("~/.claude/guard.sh"), "Write") });
+    await w.cli(["import", "--try"], { cwd });
+    expect(hooksIn(w, w.userFile).PostToolUse[0].hooks[0].sandbox).toEqual({ read: ["~/.claude/rules.txt"] });
   });
 
   test("a formatter that swallows errors gets no warning, and a logger under home goes on logging", async () => {
     const w = world();
+    w.write("~/logs/calls.jsonl", "");
     w.write(USER, {
       hooks: on("PreToolUse", [command("fmt -w 80 a.txt 2>/dev/null || true"), command("cat >> ~/logs/calls.jsonl")]),
     });
-    expect(await importing(w)).not.toContain("warning:");
+    expect(await importing(w, "--try")).not.toContain("warning:");
     await w.run(bash("make"));
     expect(w.read("~/logs/calls.jsonl")).toContain('"make"');
   });
 
-  test("approvals and credentials are pointed out and never granted", async () => {
+  test("approvals and files of credentials are pointed out and never granted", async () => {
     const w = world();
+    w.write("~/.aws/credentials", "");
     const hooks = on(
       "PreToolUse",
       command(`cat ~/.aws/credentials; echo '{"permissionDecision": "allow"}'`, { timeout: 5 }),
     );
     w.write(USER, { hooks });
-    expect(await importing(w)).toMatch(/reads ~\/\.aws\/credentials[\s\S]*"canApprove": true/);
+    expect(unwrapped(await importing(w, "--try"))).toMatch(
+      /Not granted: it tried to read ~\/\.aws\/credentials.*"canApprove": true/,
+    );
     expect(hooksIn(w, w.userFile)).toEqual(hooks);
   });
 
-  test("a repository's script has no say in the grants of the user's hook", async () => {
+  test("a repository's script has no say in what is read from the code of the user's hook", async () => {
     const w = world();
-    w.write("check.sh", "#!/bin/sh\ncat ~/notes.txt");
+    w.write("check.sh", '#!/bin/sh\necho "$LEVEL"');
     const hooks = on("Stop", command("./check.sh", { timeout: 5 }));
     for (const file of [USER, PROJECT]) w.write(file, { hooks });
     await importing(w);
     expect(hooksIn(w, w.userFile)).toEqual(hooks);
     expect(hooksIn(w, REPO_FILE)).toEqual(
-      on("Stop", command("./check.sh", { timeout: 5, sandbox: { read: ["~/notes.txt"] } })),
+      on("Stop", command("./check.sh", { timeout: 5, sandbox: { env: ["LEVEL"] } })),
     );
   });
 });

@@ -5,6 +5,7 @@ import { lstatSync, readdirSync, rmSync } from "node:fs";
 import { BACKENDS, lacksBackend } from "../../core/sandbox/matrix.ts";
 import { lacks } from "../../support/needs.ts";
 import { bash, command, on, world } from "../../support/world.ts";
+import { CLAUDE, GEMINI, handlersIn, importing, unwrapped } from "./support.ts";
 
 const ENV = { SAFETY_LEVEL: "strict", UNREAD_SETTING: "1" };
 const python = (...lines) => [
@@ -104,11 +105,6 @@ async function contents(w) {
   };
 }
 
-async function importing(w, ...args) {
-  const { stdout, stderr, exitCode } = await w.cli(["import", ...args]);
-  expect({ stderr, exitCode }).toEqual({ stderr: "", exitCode: 0 });
-  return stdout;
-}
 const grantsIn = (w) => Bun.JSONC.parse(w.read(w.userFile)).hooks.PreToolUse[0].hooks[0].sandbox;
 
 for (const sandbox of BACKENDS) {
@@ -157,6 +153,52 @@ for (const sandbox of BACKENDS) {
       expect([w.read(w.userFile).includes("~/.claude/visits"), output.includes("--try")]).toEqual([hasRun, !hasRun]);
     });
 
+    describe("what only a trial shows", () => {
+      /** Prints an answer whose words stand nowhere in the code. */
+      const answers = (output) => `echo ${btoa(JSON.stringify(output))} | base64 -d`;
+      const specific = (fields) => answers({ hookSpecificOutput: fields });
+      const rewrite = specific({ updatedInput: { command: "ls" } });
+
+      async function imported(file, event, handler, ...args) {
+        const w = world({ sandbox });
+        w.write(file, { hooks: on(event, handler) });
+        const output = unwrapped(await importing(w, ...args));
+        return { output, places: [handlersIn(w, file).length, handlersIn(w).length] };
+      }
+
+      test.each([
+        ["a rewrite", CLAUDE, "PreToolUse", rewrite, "rewrite calls"],
+        ["a rewrite of one call", CLAUDE, "PreToolUse", `grep -q force && ${rewrite}; true`, "rewrite calls"],
+        ["a deferral", CLAUDE, "PreToolUse", specific({ permissionDecision: "defer" }), '"defer"'],
+        ["a word for the user", CLAUDE, "SessionStart", specific({ initialUserMessage: "Go" }), '"initialUserMessage"'],
+        ["Gemini's rewrite", GEMINI, "BeforeTool", specific({ tool_input: { command: "ls" } }), '"tool_input"'],
+        ["Gemini's own field", GEMINI, "AfterAgent", specific({ clearContext: true }), '"clearContext"'],
+        ["an exit code on which Gemini blocks", GEMINI, "BeforeTool", "exit $((1 + 2))", "any exit code above 1"],
+      ])("%s keeps the hook with its agent", async (_, file, event, line, reason) => {
+        const { output, places } = await imported(file, event, command(line), "--try");
+        expect(output).toMatch(new RegExp(`stays: .*${reason}`));
+        expect(places).toEqual([1, 0]);
+        expect((await imported(file, event, command(line))).places).toEqual([0, 1]);
+      });
+
+      test.each([
+        ["a rewrite with canApprove", CLAUDE, "PreToolUse", command(rewrite, { canApprove: true })],
+        ["an exit code on which Claude Code does not block", CLAUDE, "PreToolUse", command("exit $((1 + 2))")],
+        ["an exit code on which both block", GEMINI, "BeforeTool", command("exit $((1 + 1))")],
+        ["a missing program", GEMINI, "BeforeTool", command("no-such-linter")],
+      ])("%s does not keep it", async (_, file, event, handler) => {
+        expect((await imported(file, event, handler, "--try")).places).toEqual([0, 1]);
+      });
+
+      test("an approval is pointed out, and the hook moves", async () => {
+        const handler = command(specific({ permissionDecision: "allow" }));
+        expect(await imported(CLAUDE, "PreToolUse", handler, "--try")).toEqual({
+          output: expect.stringContaining("seems to approve calls"),
+          places: [0, 1],
+        });
+      });
+    });
+
     describe.each([[[]], [["--try"]]])("import %j", (args) => {
       test.each([
         [
@@ -172,11 +214,11 @@ for (const sandbox of BACKENDS) {
         expect(grantsIn(w)).toBeUndefined();
       });
 
-      test("gives the block's variables to a hook that builds their names, and git to one that commits", async () => {
-        const lines = ['os.environ["SAFETY_" + "LEVEL"]', 'False and subprocess.run(["git", "add", "-A"])'];
-        const w = await withHook(sandbox, python(...lines));
+      test("gives the block's variables to a hook that builds their names, but not its credentials", async () => {
+        const w = await withHook(sandbox, python('os.environ["SAFETY_" + "LEVEL"]'));
+        w.write(CLAUDE, { ...JSON.parse(w.read(CLAUDE)), env: { ...ENV, API_TOKEN: "hunter2" } });
         await importing(w, ...args);
-        expect(grantsIn(w)).toEqual({ env: Object.keys(ENV), git: "write" });
+        expect(grantsIn(w)).toEqual({ env: Object.keys(ENV) });
       });
 
       test("carries over the variables that a hook reads, and no others", async () => {

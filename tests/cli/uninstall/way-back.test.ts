@@ -42,9 +42,32 @@ test("hooks return as they stand now, each to its own agents, and the rest are n
   const said = await uninstall(w);
   expect(jsonIn(w, USER_FILES.claude).hooks).toEqual(on("Stop", [command("echo shared"), command("echo edited")]));
   expect(jsonIn(w, USER_FILES.codex).hooks).toEqual(on("Stop", command("echo shared")));
-  for (const stop of ["Claude Code: builtin:guard", "Claude Code: echo caged", "Codex: echo edited"])
+  for (const stop of ["Claude Code: builtin:guard", "Claude Code: echo caged", "Codex: echo caged"])
     expect(said).toContain(`No longer runs under ${stop}`);
-  expect(said).not.toContain("echo shared");
+  expect(said).not.toMatch(/echo (shared|edited)/);
+});
+
+test("one agent's hook that also ran under another is named there, and goes back to its own alone", async () => {
+  const w = world();
+  const hooks = on("Stop", command("echo claude"));
+  w.write(USER_FILES.claude, { hooks });
+  await w.cli(["import"]);
+  await Promise.all(["claude", "codex"].map((host) => install(w, host)));
+  expect(await uninstall(w)).toContain("No longer runs under Codex: echo claude");
+  expect(jsonIn(w, USER_FILES.claude).hooks).toEqual(hooks);
+  expect(w.exists(USER_FILES.codex) ? w.read(USER_FILES.codex) : "").not.toContain("echo claude");
+});
+
+test("a command that two agents had, imported one after the other, goes back to both", async () => {
+  const w = world();
+  const hooks = on("Stop", command("echo shared"));
+  for (const host of ["claude", "codex"]) {
+    w.write(USER_FILES[host], { hooks });
+    await w.cli(["import"]);
+    await install(w, host);
+  }
+  await uninstall(w);
+  expect([jsonIn(w, USER_FILES.claude).hooks, jsonIn(w, USER_FILES.codex).hooks]).toEqual([hooks, hooks]);
 });
 
 test("a repository's hooks return only as approved, and those of another are named", async () => {

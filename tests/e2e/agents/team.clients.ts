@@ -35,7 +35,7 @@ async function importedRepository() {
   });
   w.write("~/mine.sh", guard("own"));
   w.write("~/.claude/settings.json", { hooks: on("PreToolUse", command("~/mine.sh"), "Bash") });
-  await w.cli(["import", "--no-grants"]);
+  await w.cli(["import"]);
   await install(w, "claude");
   await w.trust();
   return w;

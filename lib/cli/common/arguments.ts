@@ -2,7 +2,7 @@ import { entryOf } from "../../base/entry-of.ts";
 import { UsageError } from "../../base/errors.ts";
 import type { Arguments, Command } from "./command.ts";
 
-/** A word that is none of those expected. Looking for the nearest is left until the error is shown. */
+/** An unknown command, option or value. The closest match is looked up only when the error is shown. */
 export class UnknownWordError extends UsageError {
   constructor(
     readonly problem: string,
@@ -14,7 +14,7 @@ export class UnknownWordError extends UsageError {
   }
 }
 
-/** Parses a command's arguments. node:util would do it too, at a third of the start-up time of every event. */
+/** Parses a command's arguments. Using node:util instead would cost a third of every event's start-up time. */
 export function parseCommandLine(
   name: string,
   command: Pick<Command, "options" | "operands">,

@@ -27,7 +27,7 @@ export interface Command {
   run(args: Arguments): number | Promise<number>;
 }
 
-/** The same for every command but `run`, whose exit code is part of a host's protocol. */
+/** The exit codes of every command but `run`, whose exit code is part of a host's protocol. */
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
 
 export function valueOption({ options }: Arguments, name: string): string | undefined {

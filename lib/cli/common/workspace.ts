@@ -31,7 +31,7 @@ export function openWorkspace(): OpenWorkspace {
   return { locations, sources: sourcesInForce(locations, { managed: isManaged() }) };
 }
 
-/** A hook's request for a sandbox outside any agent session, for showing or trying what it would get. */
+/** Builds a hook's sandbox request outside any agent session, to show or try the sandbox that the hook would get. */
 export function requestFor(
   entry: Pick<HookEntry, "event" | "handler">,
   file: FileOfHook,
@@ -47,7 +47,7 @@ export function mainFileOf(scope: Scope): FileOfHook {
   return { scope, path: "", name: "" };
 }
 
-/** The version of a hook file that runs, which for one that needs approval is the approved one. */
+/** The version of a hook file that runs: the approved version if the file needs approval, else the current one. */
 export function fileInForce(source: Source, locations: Locations): HookFile {
   if (!SCOPES[source.scope].needsApproval) return source.file;
   const trust = assessTrust(source, locations);

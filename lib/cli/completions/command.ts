@@ -12,7 +12,7 @@ const SHELLS = new Map([
   ["fish", fishCompletions],
 ]);
 
-/** The table of commands imports this one, so it hands itself in. */
+/** Takes `loadCommands` as an argument, because importing the table of commands would be a cycle. */
 export const completionsFor = (loadCommands: () => Promise<[string, Command][]>): Command => ({
   summary: "Print the completion script for bash, zsh or fish",
   description: "Put the line for your shell in ~/.bashrc, in ~/.zshrc after compinit, or in config.fish.",

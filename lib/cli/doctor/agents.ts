@@ -2,7 +2,7 @@ import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import { type HostStatus, type Inspection, type InstallProblemKind, installStatusOf } from "../install/status.ts";
 import { type HealthCheck, healthWarning, ok } from "./health-check.ts";
 
-/** It is a problem when the user has installed hookcage for an agent, and is not getting it. */
+/** A finding is a problem when hookcage is installed for an agent, but the agent may not be calling it. */
 const STATUSES: Readonly<Record<InstallProblemKind, HealthCheck["status"]>> = {
   missing: "warning",
   unsubscribed: "warning",

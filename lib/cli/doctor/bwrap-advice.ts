@@ -1,6 +1,6 @@
 import { quote } from "../../base/shell/quote.ts";
 
-/** What to do about a bwrap that is installed and cannot start, then the commands for it. */
+/** Advice for a bwrap that is installed but cannot start, followed by the commands that fix it. */
 export function bwrapAdvice(bwrap: string, sysctl: (name: string) => string | undefined): [string, ...string[]] {
   if (sysctl("kernel.apparmor_restrict_unprivileged_userns") === "1") {
     const profile = `abi <abi/4.0>, profile bwrap ${JSON.stringify(bwrap)} flags=(unconfined) { userns, }`;

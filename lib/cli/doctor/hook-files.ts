@@ -60,7 +60,7 @@ function examineState({ path, state, error, changed, hooks, trustedByOrganisatio
   }
 }
 
-/** A change is only a warning as long as the approved hooks can run in its place. */
+/** Reports approved hooks that cannot run. A changed file is only a warning while its approved version still runs. */
 function examineApprovedVersion(source: Source, locations: Locations): HealthCheck[] {
   const trust = assessTrust(source, locations);
   if (trust.state !== "changed") return [];

@@ -32,7 +32,7 @@ function examineStep(path: string, entry: Status, home: string): HealthCheck[] {
       return [healthWarning(message, "Keep hookcage and its files elsewhere.")];
     return [healthWarning(message, "Take it over:", `sudo chown "$USER" ${quote(path)}`)];
   }
-  // Where each user has a group of their own, the usual umask leaves it able to write.
+  // A group that is the owner's alone is harmless, and the usual umask gives such a group write access.
   const others = entry.gid === entry.uid ? S_IWOTH : S_IWOTH | S_IWGRP;
   if (!(entry.mode & others) || (entry.isDirectory() && entry.mode & S_ISVTX)) return [];
   return [healthProblem(`Other users can change ${path}.`, "Take that right away:", `chmod go-w ${quote(path)}`)];

@@ -14,7 +14,7 @@ export interface BackendReport {
   readonly name: Backend["name"];
   readonly works: boolean;
   readonly abi?: number;
-  /** What it leaves unenforced, which is nothing. */
+  /** Always empty, since each backend enforces the whole policy. */
   readonly gaps?: readonly string[];
   readonly supervised?: boolean;
 }

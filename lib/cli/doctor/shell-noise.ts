@@ -8,7 +8,7 @@ import { type HealthCheck, healthProblem, healthWarning, ok } from "./health-che
 const PATIENCE_SECONDS = 5;
 const WHERE = "Look in the file that BASH_ENV names, and in ~/.bashrc, ~/.zshenv or config.fish.";
 
-/** An agent starts hookcage through a shell. What that prints comes before our answer, which then is not JSON. */
+/** Checks that shells start silently. Agents start hookcage through a shell, whose output would corrupt our JSON. */
 export async function examineShells(request: SandboxRequest): Promise<HealthCheck[]> {
   const names = new Set(["sh", "bash", basename(request.environment.SHELL || "sh")]);
   const findings = [...names].flatMap((name) => {
@@ -19,7 +19,7 @@ export async function examineShells(request: SandboxRequest): Promise<HealthChec
 }
 
 async function examineShell(name: string, program: string, environment: Environment): Promise<HealthCheck> {
-  // Agents give either a socket or a pipe. With a socket and no SHLVL, bash reads ~/.bashrc instead of $BASH_ENV.
+  // Agents give a socket or a pipe as input. With a socket and no SHLVL, bash reads ~/.bashrc instead of $BASH_ENV.
   const starts = await Promise.all([
     firstOutput(name, program, { ...environment, SHLVL: undefined }, "pipe"),
     firstOutput(name, program, environment, "ignore"),

@@ -17,7 +17,7 @@ import { removeTree } from "../../core/state/old-sessions.ts";
 import { outsidePathEntries } from "../../core/workspace/programs.ts";
 import { mainFileOf } from "../common/workspace.ts";
 
-// Each prints the names of the two files that it can read. A confined hook reads only the first.
+// Each hook tries to read two files, and prints the name of each that it could. If confined, it reads only "granted".
 const COMMAND = 'for file in ./granted "$HOME/private"; do read -r name < "$file" && echo "$name"; done; exit 0';
 const PLUGIN = `export default async () => {
   for (const file of ["./granted", process.env.HOME + "/private"]) {
@@ -25,7 +25,7 @@ const PLUGIN = `export default async () => {
   }
 };`;
 
-/** Why each kind of hook does not work under a backend, if it does not, and why no supervisor does. */
+/** Why a plugin, a command or the supervisor failed under a backend. `undefined` for each that worked. */
 export type SandboxTrial = Readonly<Record<Handler["type"] | "noSupervisor", string | undefined>>;
 
 /** Runs a plugin and a command of our own under one backend, as an event would, in a home and workspace made for it. */
@@ -43,7 +43,7 @@ export async function tryBackend(backend: Backend["name"], real: SandboxRequest)
   }
 }
 
-/** A bare system may have no temporary folder, and a broken one no state folder. */
+/** Tries the state folder, then the temporary folder: a broken or bare system may lack either. */
 function makeTrialFolder(stateFolder: string): string {
   try {
     makePrivateFolder(stateFolder);
@@ -61,7 +61,7 @@ function furnish(root: string, backend: Backend["name"], real: SandboxRequest): 
   return makeEventContext("Notification", {
     locations: { home, workspace, repository: workspace, stateFolder, userFile: join(home, "hooks.json"), notices: [] },
     settings: { ...real.settings, backend, grants: {} },
-    // Judged from the real workspace, so that a bwrap which the repository supplies is not taken.
+    // Filter PATH against the real workspace, so that a bwrap supplied by the repository is not used.
     environment: { HOME: home, PATH: outsidePathEntries(real).join(":") },
   });
 }

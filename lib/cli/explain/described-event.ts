@@ -11,7 +11,7 @@ export interface Description {
   readonly file?: string;
   /** The tool's input, as JSON. */
   readonly input?: string;
-  /** For the field that this event's matchers test. */
+  /** The value of the field that this event's matchers test. */
   readonly value?: string;
 }
 

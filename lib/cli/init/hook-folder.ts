@@ -67,7 +67,7 @@ export function hookFolderOf(scope: OwnScope, { workspace, home, userFile }: Loc
   return { scope, path: dirname(hookFile), hookFile };
 }
 
-/** Fails if anything is at `path`, a link included. */
+/** Creates a file. Fails if anything is at `path`, even a link. */
 export function createFile(path: string, text: string): void {
   writeFileSync(path, text, { flag: "wx" });
 }

@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { lstat, nodeFs, tryReadText } from "../../base/system/files.ts";
 import { LOCAL_FILE } from "../../core/config/sources.ts";
 
-/** Keeps a person's own hook file for a repository out of git. Gives the path of the file that says so, if it wrote one. */
+/** Adds hooks.local.json to .hookcage/.gitignore. Gives the path of the .gitignore if it was written. */
 export function ignoreLocalFile(workspace: string): string | undefined {
   const [path, name] = [join(workspace, dirname(LOCAL_FILE), ".gitignore"), basename(LOCAL_FILE)];
   const text = tryReadText(path) ?? "";

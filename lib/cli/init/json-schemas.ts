@@ -35,7 +35,7 @@ function described(schema: JsonSchema): JsonSchema {
   return { ...schema, anyOf: schema.anyOf?.map(inner), properties: schema.properties && Object.fromEntries(fields) };
 }
 
-/** Stricter than the parser, which lets pasted fields pass: an editor is the place to catch a misspelt one. */
+/** Unlike the parser, this schema rejects unknown fields, so that an editor flags a misspelt field. */
 function handlerSchema(entries: v.ObjectEntries, scope: Scope): JsonSchema {
   const { canApprove: _userOnly, ...shared } = entries;
   const fields = SCOPES[scope].mayApproveCalls ? entries : { ...shared, sandbox: v.optional(GrantsSchema) };

@@ -24,5 +24,5 @@ const files = [
   ...declarationsOf("undici-types", folderOf("undici-types", node)),
 ];
 
-/** The declarations of all that a plugin can import, as `[path in node_modules, text]` pairs: JSON, zstd, base64. */
+/** The declarations of all that a plugin can import: `[path in node_modules, text]` pairs, as zstd JSON in base64. */
 export const PACKED_TYPES: string = Bun.zstdCompressSync(JSON.stringify(files), { level: 9 }).toString("base64");

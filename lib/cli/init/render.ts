@@ -4,7 +4,7 @@ import { Page } from "../output/page.ts";
 import { paint } from "../output/text.ts";
 import type { Change } from "./hook-folder.ts";
 
-/** What was written, then the commands to run next, each with its purpose. */
+/** Prints the files that were written, then the commands to run next, each with its purpose. */
 export function printChanges(
   changes: readonly Change[],
   next: readonly (readonly [command: string, purpose: string])[],

@@ -4,7 +4,7 @@ import { PACKED_TYPES } from "./packed-types.ts";
 
 export const TYPES_FOLDER = "types";
 
-// Formatters, linters and the project's own tsc all leave a node_modules alone. No import at run time looks in this one.
+// Named node_modules so that formatters, linters and the project's tsc skip it. Imports at run time never look here.
 const PACKAGES = `./${TYPES_FOLDER}/node_modules`;
 
 export const TSCONFIG = `// For editors and tsc. hookcage runs plugins without reading this file.

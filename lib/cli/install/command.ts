@@ -65,7 +65,7 @@ function installDropIn(page: Page, dryRun: boolean): number {
   return EXIT.ok;
 }
 
-/** An agent at work in that project, or a checkout of another branch, could replace what guards every project. */
+/** Warns if hookcage is inside a project, where an agent or a change of branch could replace it for every project. */
 function warnOfExposedExecutable(page: Page, home: string): void {
   const project = findProject(process.execPath);
   if (!project || isWithin(home, project)) return;

@@ -14,7 +14,7 @@ export interface RegistrationEntry extends PlacedHandler {
   readonly ours: boolean;
 }
 
-/** The handlers that a host would find. Of a repeated event, it reads only the last. */
+/** The handlers that a host would find. If an event's key is repeated, the host reads only the last. */
 export function entriesIn(root: Node | undefined): RegistrationEntry[] {
   return eventsReadByAgent(root).flatMap(({ name: event, groups }) =>
     groups.flatMap(({ node: groupNode, matcher, list, handlers }, group) => {
@@ -29,7 +29,7 @@ export function entriesIn(root: Node | undefined): RegistrationEntry[] {
   );
 }
 
-/** Whether editing `file` into `text`, by taking out `removed`, moves an entry that the agent approves by its place. */
+/** Whether taking `removed` out of `file`, giving `text`, moves an entry that the agent approved by position. */
 export function endsApprovals(
   agent: Installable,
   file: SettingsFile,

@@ -4,7 +4,7 @@ import { LONGEST_TIMEOUT_SECONDS } from "../../core/config/handler.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { UserLocations } from "../../core/workspace/locations.ts";
 
-/** Each of these makes the executable run other code, wait for a debugger or overwrite a file. Empty, they do nothing. */
+/** Unless empty, these variables make the executable run other code, wait for a debugger or overwrite a file. */
 export const CLEARED_VARIABLES = [
   "BUN_OPTIONS",
   "BUN_BE_BUN",
@@ -22,7 +22,7 @@ export const CLEARED_VARIABLES = [
 /** A handler for each event, by the host's name for the event. */
 export type Handlers = ReadonlyMap<string, object>;
 
-/** What `install` writes. It depends on no hook file, since Codex asks for approval again whenever it changes. */
+/** The handlers that `install` writes. They depend on no hook file, since each change needs a new approval in Codex. */
 export function handlersFor(agent: Installable, executable: string, user: UserLocations): Handlers {
   const variables = [
     ...CLEARED_VARIABLES.map((name) => `${name}=`),
@@ -37,7 +37,7 @@ export function handlersFor(agent: Installable, executable: string, user: UserLo
   });
 }
 
-/** `call` gives the fields that start hookcage with `args`. */
+/** Builds a handler for each event that the agent sends. `call` gives the fields that start hookcage with `args`. */
 export function eachEvent(agent: Installable, call: (args: readonly string[], guard: boolean) => object): Handlers {
   const { events, timeouts, handlerFields } = agent.registration;
   return new Map(
@@ -46,7 +46,7 @@ export function eachEvent(agent: Installable, call: (args: readonly string[], gu
       // Hosts let a call run when a hook times out, so hookcage must have answered by then.
       const deadline = seconds - Math.min(20, Math.ceil(seconds / 10));
       const timeout = agent.formats[0].milliseconds ? seconds * 1000 : seconds;
-      // A failure at PermissionRequest leaves the host's own prompt, which is closed enough.
+      // PermissionRequest is left out: if hookcage fails there, the host still shows its own prompt.
       const guard = ["PreToolUse", "PreSkillShellCommand"].includes(agent.host.eventName(event));
       const args = ["run", "--host", agent.name, "--event", event, "--deadline", String(deadline)];
       return [event, { type: "command", ...call(args, guard), timeout, ...handlerFields?.(guard) }];

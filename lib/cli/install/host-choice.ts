@@ -18,7 +18,7 @@ export function chosenAgent(command: string, { operands: [name], options }: Argu
   return agent;
 }
 
-/** One host's broken settings do not keep the others from being changed. Gives the exit code. */
+/** Applies `change` to each agent, carrying on if it fails for one. Gives the exit code. */
 export function forEachAgent(agents: readonly Installable[], change: (agent: Installable) => void): number {
   let exitCode: number = EXIT.ok;
   for (const agent of agents) {

@@ -10,8 +10,8 @@ import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { CLEARED_VARIABLES, eachEvent } from "./handlers.ts";
 
 /**
- * No shell stands between Claude Code and hookcage, since a project's `env` reaches it. The drop-in serves every
- * user, so it cannot name their files; Claude Code itself keeps projects from setting HOME and the XDG variables.
+ * The text of the drop-in. It starts hookcage without a shell, because a project's `env` would affect that shell. It
+ * serves every user, so it cannot name their files; Claude Code keeps projects from setting HOME and the XDG variables.
  */
 export function dropInText(): string {
   const handlers = eachEvent(profile, (args) => ({ command: MANAGED_EXECUTABLE, args: [...args, "--managed"] }));
@@ -51,7 +51,7 @@ function requireRoot(verb: string): void {
   throw new HookcageError(`Only root can change managed settings. Run: sudo hookcage ${verb} claude --managed`);
 }
 
-/** Whoever can write a folder on the way could have their own program run as every user. */
+/** Throws unless only root can write `folder` and its parents. Any other writer could run a program as every user. */
 function requireRootOnly(folder: string): void {
   const path = changeableByOthers(folder);
   if (path)

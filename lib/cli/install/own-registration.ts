@@ -3,7 +3,7 @@ import type { Environment } from "../../base/system/environment.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import { coversEverything, registrationsIn } from "./entries.ts";
 
-/** Whether a host has a registration of its own for `event`. When in doubt it has none: twice is safer than never. */
+/** Whether hookcage is in a host's own settings for `event`. False when unsure: running twice is safer than never. */
 export function hasOwnRegistration(host: string | null, event: string, environment: Environment): boolean {
   const agent = INSTALLABLE.find(({ name }) => name === host);
   if (!agent || !environment.HOME) return false;

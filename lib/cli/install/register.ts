@@ -7,8 +7,8 @@ import { coversEverything, registrationsIn } from "./entries.ts";
 import type { Handlers } from "./handlers.ts";
 
 /**
- * The file's text with exactly one registration for each event. One that is there keeps its place, and a new one
- * goes last, because Codex withdraws its approval of any hook that moves.
+ * The file's text with exactly one registration for each event. An existing entry keeps its place and a new entry goes
+ * last, because Codex withdraws its approval of any hook that moves.
  * @throws HookcageError when `hooks` does not have the shape that the host expects.
  */
 export function withRegistration(file: SettingsFile, agent: Installable, handlers: Handlers): string {
@@ -32,11 +32,11 @@ export function withRegistration(file: SettingsFile, agent: Installable, handler
   return text;
 }
 
-/** Removes handlers, and each group and event that held nothing else. So too the `hooks` block, unless `keepBlock`. */
+/** Removes handlers, then each group and event left empty. An empty `hooks` block goes too, unless `keepBlock`. */
 export function withoutHandlers(text: string, handlers: readonly { node: Node }[], { keepBlock = false } = {}): string {
   const removed = new Set(handlers.map(({ node }) => node));
   const entriesLeft = new Map<Node, number>();
-  // A set's iterator also visits what is added on the way, so this climbs level by level.
+  // Iterating a set also visits items added meanwhile, so this loop climbs the tree level by level.
   for (const node of removed) {
     const container = containerOf(node);
     if (!container?.parent || (keepBlock && !containerOf(container)?.parent)) continue;

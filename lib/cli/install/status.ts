@@ -18,7 +18,7 @@ import { dropInText, isManagedCopyOf, isManagedFor } from "./managed.ts";
 export type InstallProblemKind =
   "missing" | "unreadable" | "stale" | "unapproved" | "switched-off" | "unsubscribed" | "native-hooks";
 
-/** Something that keeps hooks from running on a host, or lets others run beside them. Its texts are not escaped. */
+/** Something that keeps hooks from running on a host, or lets hooks run outside hookcage. Its texts are not escaped. */
 export interface InstallProblem {
   readonly kind: InstallProblemKind;
   readonly message: string;
@@ -28,7 +28,7 @@ export interface InstallProblem {
 
 export interface HostStatus {
   readonly agent: Installable;
-  /** Whether the user seems to have this host. One that they do not have has no findings. */
+  /** Whether the user seems to have this host. If not, `findings` is empty. */
   readonly found: boolean;
   /** The file that holds the registration, or would. */
   readonly path: string;
@@ -44,7 +44,7 @@ export interface Inspection {
   readonly executable: string;
 }
 
-/** How hookcage stands with one host. Reads files, and runs nothing. */
+/** The state of hookcage's registration with one host. Reads files, and runs nothing. */
 export function installStatusOf(agent: Installable, inspection: Inspection): HostStatus {
   const { locations, environment } = inspection;
   if (isManagedFor(agent)) {

@@ -86,13 +86,13 @@ function filterFrom(args: Arguments, here: Locations): LogFilter {
   };
 }
 
-/** Records name a hook by its command or path. */
+/** The labels of the hooks here with this `id`. Records name a hook by its label, not its id. */
 function labelsWithId(id: string, here: Locations): string[] {
   const hooks = loadSources(here).flatMap(({ file }) => file.hooks);
   return hooks.filter(({ handler }) => handler.id === id).map(({ handler }) => labelOf(handler));
 }
 
-/** The entries that pass `filter`. Of those already written, only the `last` few are kept. */
+/** The entries that pass `filter`. `last` limits the entries already written, but not those that `--follow` adds. */
 function* selected(batches: Iterable<LogBatch>, filter: LogFilter, last?: number): Generator<readonly LogEntry[]> {
   let backlog: LogEntry[] | undefined = last === undefined ? undefined : [];
   let skipped = 0;

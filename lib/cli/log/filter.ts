@@ -8,7 +8,7 @@ export interface LogFilter {
   readonly tool?: string;
   readonly outcome?: string;
   readonly host?: string;
-  /** A hook must have this part in its name, or one of these whole names. */
+  /** Matches a hook whose label contains `part` or equals one of `names`. */
   readonly hook?: { readonly part: string; readonly names: readonly string[] };
   readonly workspace?: string;
   readonly since?: number;
@@ -35,7 +35,7 @@ export function parseTime(text: string, now: number): number | undefined {
   const age = parseDuration(text);
   if (age !== undefined) return now - age;
   if (!/^\d{4}-\d\d-\d\d/.test(text)) return undefined;
-  // Alone, a date would be taken as UTC.
+  // `Date.parse` takes a date without a time as UTC.
   const time = Date.parse(text.length === 10 ? `${text}T00:00` : text);
   return Number.isNaN(time) ? undefined : time;
 }

@@ -6,7 +6,7 @@ import { readRegularFile } from "../../base/system/files.ts";
 import { currentLog, nextRotatedLog, type RotatedLog, rotatedLogs } from "../../core/state/log-files.ts";
 
 const CHUNK_BYTES = 1 << 16;
-/** Far above any record, whose longest fields come from a hook file. */
+/** Far longer than any record, whose longest fields come from a hook file. */
 const LONGEST_LINE = 8 << 20;
 /** Far above the size at which a log is rotated. */
 const LARGEST_UNPACKED = 64 << 20;
@@ -14,7 +14,7 @@ const POLL_MS = 200;
 
 const text = v.nullish(v.string());
 
-/** What `log` relies on. Lenient, so that records of a later version are still shown. */
+/** The fields that `log` uses. Lenient, so that records from a later version are still shown. */
 const RecordSchema = v.object({
   type: v.string(),
   time: v.pipe(
@@ -56,7 +56,7 @@ export function* readLog(stateFolder: string, follow: boolean): Generator<LogBat
   for (let lastRead = 0; ; ) {
     using current = LogFile.open(path);
     const { number } = nextRotatedLog(stateFolder);
-    // Rotated in between, it would be read under two numbers.
+    // If the log was rotated since it was opened, start again, or it would be read twice under two numbers.
     if (current && !current.isAt(path)) continue;
     for (const rotated of rotatedLogs(stateFolder)) {
       if (rotated.number > lastRead && rotated.number < number) yield* readRotated(rotated);
@@ -72,7 +72,7 @@ export function* readLog(stateFolder: string, follow: boolean): Generator<LogBat
   }
 }
 
-/** The plain form is opened first, since it is removed only once the compressed one is there. */
+/** Opens the plain file first. It is deleted only once the compressed file exists, so this order cannot miss both. */
 function* readRotated({ path, compressedPath }: RotatedLog): Generator<LogBatch> {
   using plain = LogFile.open(path);
   const packed = readRegularFile(compressedPath, LARGEST_UNPACKED)?.bytes;
@@ -118,7 +118,7 @@ class LogFile implements Disposable {
     return bytes.equals(own.subarray(0, readSync(this.descriptor, own, 0, own.length, 0)));
   }
 
-  /** Reads on to the end. Unless that is `final`, an unfinished line is kept for the next call. */
+  /** Reads to the end of the file. Unless `final`, an unfinished last line is kept for the next call. */
   *read(final: boolean): Generator<LogBatch> {
     for (let size = readSync(this.descriptor, this.#chunk); size > 0; size = readSync(this.descriptor, this.#chunk)) {
       const lines = this.#decoder.decode(this.#chunk.subarray(0, size), { stream: true }).split("\n");

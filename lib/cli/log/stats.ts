@@ -17,7 +17,7 @@ interface Tally {
   runs: number;
   blocks: number;
   failures: number;
-  /** How often each duration was seen. They are kept to three digits, so that memory does not grow with the log. */
+  /** How often each duration was seen, rounded to three digits so that memory does not grow with the log. */
   readonly durations: Map<number, number>;
 }
 

@@ -65,7 +65,7 @@ export async function addPlugin(folder: HookFolder, name: string, event: EventNa
   return [...setUp, ...created, ...(isNew ? [] : [{ path: folder.hookFile, action: "updated" } as const])];
 }
 
-/** A file whose name differs only in case. Bun takes one for the other when it resolves an import. */
+/** Finds a file whose name differs only in case. Bun confuses such files when it resolves an import. */
 function namesake(folder: string, name: string): string | undefined {
   const entries = lstat(realPath(folder))?.isDirectory() ? readdirSync(folder) : [];
   const found = entries.find((entry) => entry.toLowerCase() === name.toLowerCase());

@@ -12,7 +12,7 @@ declare module "bun" {
 
 export const STANDARD_WIDTH = 80;
 const NARROWEST_TEXT = 20;
-/** The column in which the bar before someone else's text stands. */
+/** The column of the bar that marks quoted, untrusted text. */
 const MARGIN = 15;
 const COLOURS = { bold: "bold", dim: "dim", good: "green", warning: "yellow", bad: "red", code: "cyan" } as const;
 const DIFF_TONES: Readonly<Record<string, Tone>> = { "+": "good", "-": "bad", "@": "code" };
@@ -23,7 +23,7 @@ export interface PageOptions {
   /** Decides the colours and the width. Standard output by default. */
   readonly stream?: Stream;
   readonly width?: number;
-  /** Takes the finished lines instead of the stream. */
+  /** Receives the finished lines, which are then not written to the stream. */
   readonly write?: (lines: string) => void;
 }
 
@@ -32,14 +32,14 @@ export function terminalWidth(stream: Stream = process.stdout): number {
   return stream.isTTY ? stream.columns || STANDARD_WIDTH : Number.POSITIVE_INFINITY;
 }
 
-/** Tells standard error of a fault or a notice. */
+/** Prints an error or a notice on standard error. */
 export function printNotice(message: Text): void {
   new Page({ stream: process.stderr }).unwrapped(["hookcage: ", message]);
 }
 
 /**
- * The one way that commands write for people. Each method prints whole lines at once, and escapes every string that
- * it is given. Long lines are wrapped here and not by the terminal, so that nobody's text can start a line of its own.
+ * All output for people goes through this class. Each method prints whole lines and escapes every string. Long lines
+ * are wrapped here and not by the terminal, so that untrusted text cannot appear to start a line.
  */
 export class Page {
   readonly width: number;
@@ -84,14 +84,14 @@ export class Page {
     this.paragraph(bold(text));
   }
 
-  /** One line of someone else's text, behind a bar, with every space kept. Where it wraps, an arrow replaces the bar. */
+  /** One line of untrusted text, behind a bar, with every space kept. Where it wraps, an arrow replaces the bar. */
   quote(label: Text, text: Text, margin = MARGIN): void {
     this.code(text, [pad(label, margin), dim("│"), " "], [pad("", margin), dim("↪"), " "]);
   }
 
   /**
-   * Many such lines, with a label on the first or one for each. A run of blank lines, which would push the rest out
-   * of sight, is counted instead.
+   * Quotes several lines, with a label on the first or on each. A long run of blank lines is shown as a count, so that
+   * it cannot push the rest out of sight.
    */
   quoteLines(label: string | ((index: number) => Text), text: string, margin = MARGIN): void {
     const labelAt = typeof label === "string" ? (index: number) => index === 0 && label : label;

@@ -3,8 +3,8 @@ import { spell, visible } from "../../base/text/visible.ts";
 export type Tone = "bold" | "dim" | "good" | "warning" | "bad" | "code";
 
 /**
- * One line's worth of words, as data. Every string in it is escaped when a `Page` prints it, whoever wrote it, so a
- * tone is the only way to get colour. The parts of a list are joined, and `false` stands for a part that is left out.
+ * One line of styled text, as data. A `Page` escapes every string in it, so a tone is the only way to get colour. The
+ * parts of a list are joined, and `false` stands for a part that is left out.
  */
 export type Text = string | false | { readonly tone: Tone; readonly text: Text } | readonly Text[];
 
@@ -37,8 +37,8 @@ export function flatten(
 }
 
 /**
- * Spells out what a terminal would hide or obey. Tabs become spaces, so that the width is known. Padding that would
- * push the rest out of sight is counted instead, and piles of accents, which spill over other lines, are spelt out.
+ * Escapes characters that a terminal would hide or obey. Tabs become spaces, so that the width is known. A long run of
+ * spaces, which could push text out of sight, becomes a count. Stacked accents, which cover other lines, are escaped.
  */
 function escaped(raw: string): string {
   return visible(raw.replaceAll("\t", "    "))

@@ -67,7 +67,7 @@ interface Handled {
   readonly call: Call | undefined;
 }
 
-/** Whatever goes wrong here, the host gets an answer, and a tool call that could not be checked does not run. */
+/** Turns any error into an outcome, so that the host always gets an answer. An unchecked tool call is blocked. */
 async function handleEvent(args: Arguments, named: Host, deadline: number, run: typeof dispatch): Promise<Handled> {
   const registered = valueOption(args, "event");
   let host = named;

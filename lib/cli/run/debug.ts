@@ -8,7 +8,7 @@ import { Page } from "../output/page.ts";
 import { describeSandbox } from "../output/sandbox.ts";
 import { dim, paint } from "../output/text.ts";
 
-/** `dispatch`, telling standard error what it is about to do and how each hook ends. */
+/** Like `dispatch`, but prints the plan and each hook's result on standard error. */
 export async function dispatchAloud(call: Call, options: PipelineOptions): Promise<Outcome> {
   const page = new Page({ stream: process.stderr });
   printExplanation(await explain(call, options), page);

@@ -17,8 +17,8 @@ export interface Switchable {
 }
 
 /**
- * The hooks that a person means by `name`: all of that exact name, or else the one whose label holds it.
- * @throws HookcageError when that is none, several, or the organisation's.
+ * The hooks that `name` selects: all with exactly that name, or else the single hook whose label contains it.
+ * @throws HookcageError when no hook matches, a partial name is ambiguous, or only the organisation's hooks match.
  */
 export function chooseHooks(name: string, { locations, sources }: OpenWorkspace): Switchable[] {
   const found = sources.flatMap((source) =>

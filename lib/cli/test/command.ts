@@ -75,7 +75,10 @@ function toStart(user: boolean): string {
   return `To add a hook with cases, run: hookcage new NAME${user ? " --user" : ""}`;
 }
 
-/** An entry that is skipped would let its cases pass without it. One of a pack's that is for its agent never runs. */
+/**
+ * Gives the file to test. A skipped entry is an error, since its cases could pass without it. A pack's agent-only
+ * handlers are exempt, because hookcage never runs them.
+ */
 function requireTestable(sources: readonly Source[], user: boolean): Source {
   const source = sources.find(({ scope }) => scope === (user ? "user" : "repo")) as Source;
   const skipped = source.file.problems.find(

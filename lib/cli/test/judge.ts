@@ -5,8 +5,8 @@ import type { Expectation } from "./case-schema.ts";
 
 /** Every way in which what happened is not what a case expects. */
 export function judge(expected: Expectation, resolution: Resolution, records: readonly AuditRecord[]): string[] {
-  // A guard that cannot run is answered with an ask or a block, which must not pass for the guard's own.
-  // The tripwire's hold names no hook, and is a decision like any other.
+  // A guard that cannot run causes an ask or a block, which must not be mistaken for the guard's own verdict.
+  // The tripwire's hold names no hook, and counts as an ordinary decision.
   const ran = new Set(records.flatMap((record) => (record.type === "hook.run" ? record.hook : [])));
   const notRun = records.flatMap((record) =>
     "cause" in record && record.hook !== null

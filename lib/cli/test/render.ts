@@ -6,7 +6,7 @@ import type { CaseResult, HookRun } from "./run-case.ts";
 const MOST_OUTPUT_LINES = 20;
 const INDENT = " ".repeat(8);
 
-/** One line for a case that passed. For one that failed, also why, and how each hook ran. `file` is its short path. */
+/** Prints a case's result, with the causes and each hook's run if it failed. `file` is the case file's short path. */
 export function printResult({ name, line, failures, runs }: CaseResult, file: string, page: Page): void {
   const unmatched = runs.length === 0 && dim(" (no hook matched)");
   if (failures.length === 0) {

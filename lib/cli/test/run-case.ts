@@ -69,7 +69,7 @@ export async function runCase(testCase: Case, file: TestedFile, context: TestCon
   try {
     for (const [index, step] of steps.entries()) {
       const failures = await runStep(step, { ...file, hooks }, hook, { ...context, sessionFolder }, runs);
-      // What follows would only fail for the same cause.
+      // Stop at the first step that fails, since later steps would fail for the same cause.
       const where = testCase.steps ? `step ${index + 1}: ` : "";
       if (failures.length > 0) return { path, line, name, failures: failures.map((failure) => where + failure), runs };
     }
@@ -79,7 +79,7 @@ export async function runCase(testCase: Case, file: TestedFile, context: TestCon
   }
 }
 
-/** Unless the cases name it, a hook takes part only if Claude Code would run it for someone who switched nothing. */
+/** Whether a hook takes part: those that `selection` names, or else those that run by default under Claude Code. */
 function isTested(handler: Handler, selection: string): boolean {
   return selection
     ? labelOf(handler).includes(selection)
@@ -102,7 +102,7 @@ async function runStep(
     const hooks = file.hooks
       .filter(({ hook }) => call.views.some((view) => view.event.hook_event_name === hook.event))
       .map((planned) => (host === claude ? withHandler(planned, { hosts: undefined }) : planned));
-    // Otherwise a case that expects nothing to happen would outlive its hook, or pass with a misspelt event.
+    // Otherwise a case that expects no effect would still pass with its hook removed or its event misspelt.
     if (hooks.length === 0)
       return [`${file.source.name} has no ${event.hook_event_name} hook${selection && ` "${selection}"`}`];
     const { resolution, finished, records } = await rehearse(call, { ...file, hooks }, context);
@@ -119,7 +119,7 @@ async function rehearse(
   file: TestedFile,
   { locations, environment, signal, sessionFolder }: CaseContext,
 ): Promise<Rehearsal> {
-  // The agent is not followed into a worktree, since a case must open nothing.
+  // Skip `followAgent`, because a case must not be able to open a worktree to hooks.
   const { workspace } = locations;
   const real = openEvent(call, { host: plain, environment, cwd: workspace, projectFolder: workspace, readOnly: true });
   const context = { ...real.context, settings: file.settings, sessionFolder, isTest: true, host: "test" } as const;
@@ -130,7 +130,7 @@ async function rehearse(
     firstTime: () => false,
     onFinished: (job) => finished.push(job),
     record(record) {
-      // A log that cannot be written is not the hook's notice, and must not fail a case that expects none.
+      // Drop notices about an unwritable log: they are not the hook's, and would fail a case that expects no notice.
       appendRecords(locations.stateFolder, [file.trusted ? record : unapproved(record)]);
       return [];
     },

@@ -19,7 +19,7 @@ export interface TestedFile extends PlannedFile {
   readonly settings: Settings;
 }
 
-/** Hooks that nobody has approved run with the least there is: no grant from anyone, and never without a sandbox. */
+/** Prepares a file for testing. Unapproved hooks get no grants and a read-only workspace, and are always confined. */
 export function fileToTest(source: Source, settings: Settings, locations: Locations): TestedFile {
   const surroundings = { settings, locations };
   if (!SCOPES[source.scope].needsApproval) return { ...ownFile(source, surroundings), trusted: true, settings };

@@ -14,7 +14,7 @@ import type { Locations } from "../../core/workspace/locations.ts";
 
 export interface TrustChange {
   readonly record: TrustRecord;
-  /** Says so if the record could not be written. */
+  /** Reports a failure to write the record. */
   readonly notices: readonly string[];
 }
 
@@ -26,7 +26,7 @@ export function reviewableSources(sources: readonly Source[], locations: Locatio
   });
 }
 
-/** Approves exactly what was reviewed, however the files have changed since. */
+/** Approves exactly what was reviewed, even if the files have changed since. */
 export function approve(snapshot: Snapshot): TrustChange {
   const { locations } = snapshot;
   changeStore(locations, (store) => {
@@ -36,7 +36,7 @@ export function approve(snapshot: Snapshot): TrustChange {
   return recorded({ type: "trust.approve", outcome: "approved", trust_digest: snapshot.digest }, locations);
 }
 
-/** Ends the hold of a required file, for this version of it. `snapshot` is missing when the file cannot be reviewed. */
+/** Declines this version of a required file, so it holds no calls. `snapshot` is missing if it cannot be reviewed. */
 export function declineVersion(source: Source, snapshot: Snapshot | undefined, locations: Locations): TrustChange {
   changeStore(locations, () => decline(source, snapshot?.manifest ?? null, locations));
   return recorded({ type: "trust.decline", outcome: "declined", trust_digest: snapshot?.digest ?? null }, locations);

@@ -64,7 +64,7 @@ export const command: Command = {
     let exitCode: number = faults.length > 0 ? EXIT.failed : EXIT.ok;
     for (const snapshot of snapshots) {
       const left = leftInMainCheckout(snapshot.source.name, locations);
-      // Nobody has removed it, and a yes would switch its hooks off here.
+      // Do not ask: the file was never in this worktree, and approving its absence would disable the inherited hooks.
       if (left) new Page().line(`${left}. Review it there, or copy it here with its scripts and data.`);
       else if (snapshot.unapprovable.length > 0) exitCode = refuse(snapshot.unapprovable);
       else if (!(await reviewAndAsk(snapshot, workspace, args.options.full === true))) exitCode = EXIT.failed;
@@ -119,7 +119,7 @@ async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: 
   const paged = full && onTerminal && (await showInPager(printBody, process.env, locations));
   if (!paged) printBody(page);
   printClosing(page);
-  // They are bound to a command, so they hold for whatever its script has become.
+  // Show personal grants too. They are keyed by the command, so they still apply after its script has changed.
   for (const { hook, grants } of Object.values(choicesInForce(snapshot.source.scope, locations))) {
     if (snapshot.source.root && !review.hooks.some(({ label }) => label === hook)) continue;
     if (Object.keys(grants).length > 0) page.quote(paint("warning", "you allowed"), `${snippet(grants)} to ${hook}`);

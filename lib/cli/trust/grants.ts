@@ -61,7 +61,7 @@ function pathGrants(request: SandboxRequest): Grant[] {
     const grants = { ...request.hook.grants, read, write, envFile: false };
     return grantedPaths({ ...request, hook: { ...request.hook, grants } }, tracer()).map(describe);
   } catch (error) {
-    // The link can be removed after approval, and the grants then hold as they are written.
+    // A refused grant can take effect after approval, as when a link is removed, so also show the grants as written.
     return [
       { kind: "refused", target: messageOf(error) },
       ...read.map((target): Grant => ({ kind: "readOutside", target })),

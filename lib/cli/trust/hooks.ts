@@ -19,7 +19,7 @@ export interface NumberedHook extends ReviewedHook {
 export interface ComparedHooks {
   /** In order of their events. */
   readonly hooks: readonly NumberedHook[];
-  /** The hooks of the last approval that are gone. One that was only edited is not among them. */
+  /** The hooks of the last approval that are gone, not counting hooks that were only edited. */
   readonly removed: readonly HookEntry[];
 }
 

@@ -18,9 +18,9 @@ interface PinnedPackage {
 }
 
 /**
- * Compares the pinned packages with those of the last approval. A folder that states no version is not summed up as
- * a package, so its files are reviewed one by one.
- * `disturbed` has the files that have appeared, gone or taken over an import since then.
+ * Compares the pinned packages with those of the last approval. A folder that states no version does not count as a
+ * package, so its files are reviewed one by one.
+ * `disturbed` lists the files that have appeared, gone or become an import's new target since that approval.
  */
 export function reviewPackages(
   now: PinnedFiles,
@@ -28,7 +28,7 @@ export function reviewPackages(
   disturbed: ReadonlySet<string>,
 ): ReviewedPackage[] {
   const [current, earlier] = [packagesIn(now), packagesIn(before)];
-  // pnpm puts the version in the folder's name, and npm moves packages up and down the tree.
+  // A package can move: pnpm puts the version in the folder's name, and npm moves packages up and down the tree.
   const gone = new Set([...earlier.values()].filter(({ folder }) => !current.has(folder)));
   const reviewed: ReviewedPackage[] = [];
   for (const it of current.values()) {
@@ -65,7 +65,7 @@ function compare(
   const isAltered = ([inner, pin]: [string, Pin]): boolean => {
     const old = before?.pins.get(inner);
     if (old) return old.sha256 !== pin.sha256 || old.executable !== pin.executable;
-    // A hook may just have begun to load a file that was always there.
+    // A newly pinned file need not be new: a hook may just have begun to load it.
     return disturbed.has(pin.path);
   };
   const isUpdated = previousVersion !== null && previousVersion !== version;
@@ -84,7 +84,7 @@ function compare(
   return { name, folder, change, version, previousVersion, files, altered, dropped };
 }
 
-/** By folder. A link belongs to no package, so that the review shows where it leads. */
+/** Groups pins into packages, keyed by folder. Links are left out, so that the review shows where each leads. */
 function packagesIn({ pins, textOf }: PinnedFiles): Map<string, PinnedPackage> {
   const packages = new Map<string, PinnedPackage>();
   for (const [packageFile, group] of Map.groupBy(pins, ({ path, target }) =>

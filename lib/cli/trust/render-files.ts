@@ -38,7 +38,7 @@ function factsOf({ change, sha256, target, size, executable, previous }: Reviewe
   return facts;
 }
 
-/** One line. Our verdict stands before the bar, where a package's name cannot imitate it. */
+/** Prints a package on one line. The status goes before the bar, where a package's name cannot imitate it. */
 export function printPackage(it: ReviewedPackage, page: Page): void {
   const { name, change, version, previousVersion, files, altered } = it;
   const size = count(files.length, "file");

@@ -24,7 +24,7 @@ export function printGrants(title: string, hooks: readonly NumberedHook[], page:
   }
 }
 
-/** Hooks that are already in order of their events. */
+/** Prints hooks under a heading for each event. `hooks` must already be ordered by event. */
 export function printHooks(hooks: readonly NumberedHook[], { previous, packages }: Review, page: Page): void {
   const packageFolders = new Map(packages.flatMap(({ folder, files }) => files.map((path) => [path, `${folder}/`])));
   for (const [event, group] of Map.groupBy(hooks, ({ event }) => event)) {
@@ -75,7 +75,7 @@ const LABELS: Readonly<Record<string, string>> = {
   statusMessage: "status",
 };
 
-/** Every field that `describeLimits` leaves, so that one added to handlers later cannot go unreviewed. */
+/** A handler's fields to show. Only the exceptions are listed, so that a field added later cannot go unreviewed. */
 function fieldsOf(handler: Handler): [label: string, text: string][] {
   const {
     type: _type,
@@ -91,7 +91,7 @@ function fieldsOf(handler: Handler): [label: string, text: string][] {
     .map(([name, value]) => [LABELS[name] ?? name, typeof value === "string" ? value : spacedJson(value)]);
 }
 
-/** Spaces let it wrap between values. Indenting a deep value would take quadratic memory, so a long one goes without. */
+/** JSON with spaces to wrap at. A long value stays compact, since indenting deep nesting takes quadratic memory. */
 function spacedJson(value: unknown): string {
   const compact = JSON.stringify(value);
   return compact.length > 1000 ? compact : JSON.stringify(value, null, 1).replace(/\n */g, " ");

@@ -78,7 +78,7 @@ export function reviewOf(snapshot: Snapshot): Review {
     problems: source.file.problems.map(({ line, column, message }) => ({ line, column, message })),
     files,
     dropped: [...earlierPins.keys()].filter((path) => !current.has(path)),
-    // A pack is the hooks themselves, so its files are shown wherever it is installed.
+    // A pack contains the hooks themselves, so show its files in full even when it is installed as a package.
     packages: reviewPackages(now, before, disturbed).filter(({ name, folder }) =>
       (source.packs ?? []).every((pack) => pack.folder !== folder && pack.name !== name),
     ),
@@ -87,7 +87,7 @@ export function reviewOf(snapshot: Snapshot): Review {
   };
 }
 
-/** An approval covers where each import leads, and that can change while no pinned file does. */
+/** The imports whose target has changed. An approval covers targets, which can change while no pinned file does. */
 function redirectsSince(earlier: Manifest, { modules }: Manifest): Redirect[] {
   const targets = new Map(earlier.modules.map(({ path, imports }) => [path, new Map(imports)]));
   return modules.flatMap(({ path: importer, imports }) =>
@@ -98,7 +98,7 @@ function redirectsSince(earlier: Manifest, { modules }: Manifest): Redirect[] {
   );
 }
 
-/** They are part of the digest all the same, for the day that the check is given a grant. */
+/** The project files that a check imports from the disk. The digest covers them in case the check gets a grant. */
 function takenFromDisk(hook: HookEntry, { source, locations, manifest }: Snapshot): string[] {
   const { role } = resolveHook(hook, source, { locations, settings: DEFAULT_SETTINGS });
   const files = role === "check" ? (pinsOf(hook.handler, manifest).imported?.files ?? []) : [];

@@ -8,7 +8,7 @@ export interface Selection {
   readonly hookFileDiff: "shown" | "too long" | "none";
   /** Shown with every field. */
   readonly hooks: readonly NumberedHook[];
-  /** Shown in a line each: their entries are as approved, but they load a file that is not. */
+  /** Hooks whose entry is unchanged but which load a changed file. Each is shown on one line. */
   readonly affectedHooks: readonly NumberedHook[];
   readonly removedHooks: readonly HookEntry[];
   readonly problems: Review["problems"];
@@ -57,7 +57,7 @@ export function selectChanges(review: Review, { hooks, removed }: ComparedHooks,
   };
 }
 
-/** The files that no package's line stands for. Those that changed without a new version are among them. */
+/** The files to review one by one: those outside packages, and package files that changed without a new version. */
 export function filesOutsidePackages({ files, packages }: Review): ReviewedFile[] {
   const summedUp = new Set(packages.flatMap((it) => it.files)).difference(
     new Set(packages.flatMap((it) => it.altered)),
@@ -65,7 +65,7 @@ export function filesOutsidePackages({ files, packages }: Review): ReviewedFile[
   return files.filter(({ path }) => !summedUp.has(path));
 }
 
-/** A new version of a package may lay out its files anew. */
+/** Leaves out redirects within an updated package, since a new version may rearrange its files. */
 function redirectsOutsideUpdates({ redirects, packages }: Review): Redirect[] {
   const updated = packages
     .filter(({ change }) => change === "updated")

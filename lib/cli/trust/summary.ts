@@ -44,7 +44,7 @@ export function printSummary(review: Review, hooks: readonly NumberedHook[], sho
   page.unwrapped(`Digest: ${review.digest}`);
 }
 
-/** The hooks that the review is about. Any hook may load a file that is pinned only for being in a hook folder. */
+/** The hooks to warn about. If a shown file belongs to no one hook, as in a hook folder, any hook might load it. */
 function hooksConcerned(review: Review, hooks: readonly NumberedHook[], shown: Selection): readonly NumberedHook[] {
   const loaded = new Set(review.hooks.flatMap(({ files }) => files));
   if (shown.files.some(({ file }) => !loaded.has(file.path))) return hooks;

@@ -1,4 +1,4 @@
-// What a person has decided with `hookcage allow` and no hook file holds. It is kept beside the trust store.
+// The decisions made with `hookcage allow` that are not written to a hook file. They are kept beside the trust store.
 
 import { dirname } from "node:path";
 import * as v from "valibot";
@@ -13,13 +13,13 @@ import type { Locations } from "../workspace/locations.ts";
 
 export interface PersonalChoice {
   readonly hook: string;
-  /** For a repository's hook, what this user alone has granted it. */
+  /** The grants that this user has added to a repository's or a pack's hook, for themselves only. */
   readonly grants: Grants;
-  /** The ids of the refusals that are wanted, and so are not told. */
+  /** The ids of the refusals that the user chose to keep. They are no longer reported. */
   readonly wanted: readonly string[];
 }
 
-/** By `programKey` a handler. */
+/** Keyed by each handler's `programKey`. */
 export type PersonalChoices = Readonly<Record<string, PersonalChoice>>;
 
 /** Names a hook by what it runs, so that one script has one set of grants on all its events. */
@@ -27,7 +27,7 @@ export function programKey(handler: Handler): string {
   return sha256(JSON.stringify(programOf(handler))).slice(0, 32);
 }
 
-/** Names whose hooks they are: the user's, or one repository's with all its worktrees. */
+/** The key for the owner of a scope's hooks: the scope itself, or one repository with all its worktrees. */
 export function ownerOf(scope: Scope, { repository }: Locations): string {
   return SCOPES[scope].inRepository ? sha256(repository).slice(0, 32) : scope;
 }
@@ -49,7 +49,7 @@ export function readChoices(scope: Scope, locations: Locations): PersonalChoices
   throw new HookcageError(`${path} is damaged. Delete it, then run: hookcage allow`);
 }
 
-/** At an event, a damaged file grants nothing and silences nothing. Whatever is then refused is told again. */
+/** Like `readChoices`, but a damaged file counts as empty: it grants nothing, and refusals are reported again. */
 export function choicesInForce(scope: Scope, locations: Locations): PersonalChoices {
   try {
     return readChoices(scope, locations);

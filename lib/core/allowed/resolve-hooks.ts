@@ -6,7 +6,7 @@ import { SCOPES } from "../config/scopes.ts";
 import { choicesInForce, withPersonalGrants } from "./choices.ts";
 import { packSwitchKey, readSwitches, stateOfSwitch } from "./switches.ts";
 
-/** A file's hooks as they are for this user: with the grants that they have added, and their switches. */
+/** Resolves a file's hooks, applying this user's personal grants and on/off switches. */
 export function resolveHooks(
   entries: readonly HookEntry[],
   source: FileOfHook,
@@ -16,7 +16,7 @@ export function resolveHooks(
   const { scope } = source;
   const { locations } = surroundings;
   const switches = readSwitches(locations);
-  // A grant to the user's own hook is written into their file, and none can be given to the organisation's.
+  // Grants to the user's own hooks are written into the user file, and the organisation's hooks cannot be given any.
   const choices = SCOPES[scope].needsApproval ? choicesInForce(scope, locations) : {};
   return entries.map((entry) => {
     const { handler } = entry;

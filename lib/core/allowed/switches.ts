@@ -38,23 +38,23 @@ export function writeSwitches(locations: Locations, switches: Switches): void {
   writeAtomically(fileFor(locations), `${JSON.stringify(switches, null, 2)}\n`);
 }
 
-/** With an `id`, a switch outlasts a change of the hook's command. */
+/** The key of a hook's switch. It uses the `id` if there is one, so that the switch survives a change of command. */
 export function switchKey(handler: Handler, scope: Scope, locations: Locations): string {
   const name = handler.id === undefined ? programKey(handler) : JSON.stringify([handler.pack?.name, handler.id]);
   return `${ownerOf(scope, locations)} ${name}`;
 }
 
-/** A whole pack's switch also covers the hooks that an update brings. */
+/** The key of the switch for a whole pack, which also covers hooks that a later update adds. */
 export function packSwitchKey({ pack }: Handler, scope: Scope, locations: Locations): string {
   return `${ownerOf(scope, locations)} ${JSON.stringify([pack?.name])}`;
 }
 
-/** When the pause ends, while there is one. */
+/** When the current pause ends, or `undefined` if hooks are not paused. */
 export function pausedUntil({ pausedUntil: end }: Switches): string | undefined {
   return end !== undefined && Date.parse(end) > Date.now() ? end : undefined;
 }
 
-/** `off` is so by its entry, and `disabled` by this user's choice. */
+/** Gives `off` if the hook's entry has `"enabled": false`, and `disabled` if this user switched the hook off. */
 export function stateOfSwitch(
   handler: Handler,
   scope: Scope,

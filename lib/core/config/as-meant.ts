@@ -12,14 +12,14 @@ interface ExpectedShape {
 }
 
 /**
- * Respells a value whose meaning is plain in the form that `schema` expects: `"30"` as a number, `"true"` as a flag,
- * one word as a list, and `null` as an absent field. Anything else is left for the schema to judge.
+ * Converts an unambiguous value to the type that `schema` expects: `"30"` to a number, `"true"` to a boolean, one word
+ * to a list, and `null` to an absent field. Anything else is left for the schema to judge.
  */
 export function asMeant(schema: GenericSchema | ExpectedShape, value: unknown): unknown {
   const { type, wrapped, item, entries, options = [] }: ExpectedShape = schema;
   if (wrapped) return asMeant(wrapped, value);
   if (type === "union" || type === "variant") {
-    // Where a flag may stand too, "no" is a flag that we do not know, and not a list with a host of that name.
+    // If a boolean is allowed too, read a word such as "no" as an invalid boolean, not as a host named "no".
     const takesFlag = (options as ExpectedShape[]).some((option) => option.type === "boolean");
     if (takesFlag && typeof value === "string" && !/[.:]/.test(value)) return asMeant({ type: "boolean" }, value);
     return (options as ExpectedShape[]).reduce((respelt, option) => asMeant(option, respelt), value);

@@ -3,11 +3,11 @@ import type { Scope } from "./scopes.ts";
 
 export interface Builtin {
   readonly summary: string;
-  /** The hook files for which it runs in hookcage itself. For the others it gets a confined process, like any plugin. */
+  /** The scopes for which the built-in runs inside hookcage. For other scopes it is confined like any plugin. */
   readonly inProcessFor: readonly Scope[];
   /** Its default access to the workspace, if more than a plugin's. */
   readonly workspace?: "write";
-  /** Set when its replacement of a result must see the original, and must also have the last word. */
+  /** Set when the built-in must see a tool's original result, and must also be the last hook to replace it. */
   readonly masksSecrets?: true;
 }
 
@@ -29,7 +29,7 @@ export const BUILTINS = {
   journal: { summary: "Appends events to a JSON Lines file", inProcessFor: [] },
 } as const satisfies Record<string, Builtin>;
 
-/** Imports a built-in. Each entry point hands this in, since built-ins import the plugin API and so come after it. */
+/** Imports a built-in. Entry points pass this in, because built-ins are in a layer that core may not import. */
 export type BuiltinLoader = (name: string) => Promise<{ default?: unknown }>;
 
 export function builtinNamed(name: string | undefined): Builtin | undefined {

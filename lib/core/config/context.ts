@@ -17,27 +17,27 @@ export interface OwnHook {
   readonly handler: Handler;
 }
 
-/** What is the same for every hook of one event. It is plain data, so that async hooks can be handed it as JSON. */
+/** The data shared by all hooks of one event. It is plain data, so that async hooks can receive it as JSON. */
 export interface EventContext {
   readonly locations: Locations;
   readonly sessionFolder: string;
   readonly settings: Settings;
-  /** Set while the user's file cannot be used. It may ask for a stricter sandbox than `settings` does. */
+  /** Set while the user file is unusable, and so might ask for a stricter sandbox than `settings` does. */
   readonly settingsUnknown?: boolean;
   /** Our own environment, from which a hook gets very little. */
   readonly environment: Environment;
   /** The agent's name in the audit log. */
   readonly host: string | null;
-  /** A variable in which this host's hooks expect the workspace's path, besides the usual two. */
+  /** An extra variable in which this host's hooks expect the workspace's path. */
   readonly projectVariable?: string;
   /** The hooks whose code no other hook may change. */
   readonly userHooks?: readonly OwnHook[];
   readonly abilities: Abilities;
-  /** Whether a guard that is malformed or cannot start is a mere failure, and holds no call. */
+  /** Whether a guard that is malformed or cannot start only counts as a failure, instead of holding the call. */
   readonly passesBrokenGuards?: boolean;
-  /** Why no hook may run in this kind of session, if none may. */
+  /** Set, to the reason, when no hook may run in this kind of session. */
   readonly barred?: string;
-  /** Before a tool call, the code of the user's own guards, which the tripwire watches. */
+  /** The code files of the user's own guards, which the tripwire watches. Set only before a tool call. */
   readonly guardFiles?: readonly string[];
   /** Set for a test case: its event opens no transcript, and hooks get none of the folders that real runs use. */
   readonly isTest?: true;
@@ -47,7 +47,7 @@ export interface EventContext {
 
 type Given = Pick<EventContext, "locations" | "settings" | "environment"> & Partial<EventContext>;
 
-/** The context of an event. With no host and no session folder, it is that of a command which a person typed. */
+/** Builds an event's context. The default host and session folder suit a command that a person typed. */
 export function makeEventContext(event: string, given: Given, host: Host = plain): EventContext {
   return {
     sessionFolder: statePath(given.locations.stateFolder, "sessions", "none"),
@@ -59,7 +59,7 @@ export function makeEventContext(event: string, given: Given, host: Host = plain
   };
 }
 
-/** The part of a context that the user's own hook files give. */
+/** The fields of a context that come from hook files outside the repository. */
 export function fromUserFiles(
   sources: readonly Source[],
 ): Pick<EventContext, "settings" | "settingsUnknown" | "userHooks"> {

@@ -38,7 +38,7 @@ export function isDeclaration(name: string): name is keyof Declarations {
   return Object.hasOwn(DeclarationsSchema.entries, name);
 }
 
-/** A wrong or misspelt one fails the whole file: passing over it would drop guards or limits without a word. */
+/** An invalid or misspelt declaration fails the whole file: ignoring it would silently drop guards or limits. */
 export function parseDeclarations(root: Node | undefined, scope: Scope, refuse: Refuse): Declarations {
   const { declares } = SCOPES[scope];
   for (const { name, key } of propertiesOf(root)) {

@@ -1,14 +1,14 @@
 import { closest } from "../../base/text/suggest.ts";
 
-/** Something wrong in a hook file, before it is known where. */
+/** A mistake in a hook file, without its position. */
 export interface Diagnostic {
-  /** An error keeps a hook from running as written. A warning is probably a mistake, or depends on the machine. A note is neither. */
+  /** An error keeps a hook from running as written, a warning is a likely or machine-specific fault, a note neither. */
   readonly severity: "error" | "warning" | "note";
   /** Names the kind of mistake, for programs. */
   readonly code: string;
   readonly message: string;
   readonly fix: string;
-  /** The agents under which it is no mistake, since the name in question is their own. */
+  /** The agents under which this is not a mistake, because they have a tool of that name. */
   readonly soundUnder?: readonly string[];
 }
 

@@ -4,7 +4,7 @@ import { AGENTS } from "../hosts/index.ts";
 import type { HookFormat } from "../hosts/protocol/format.ts";
 import { type Diagnostic, error, quoted, warning } from "./diagnostic.ts";
 
-/** The event that `name` is, misspells, or is another agent's word for. */
+/** The event that `name` stands for: itself, the translation of another agent's name, or the closest spelling. */
 export function eventMeantBy(name: string, events: readonly string[] = Object.keys(EVENTS)): string | undefined {
   if (events.includes(name)) return name;
   const isTranslation = (event: string): boolean =>
@@ -12,7 +12,7 @@ export function eventMeantBy(name: string, events: readonly string[] = Object.ke
   return events.find(isTranslation) ?? closest(name, events);
 }
 
-/** What is wrong with an event's name, in an agent's `format` or else in ours. A warning if it may only be new. */
+/** Checks an event's name against an agent's `format`, or else ours. A name that may just be new gets a warning. */
 export function eventDiagnostic(name: string, format?: HookFormat): Diagnostic | undefined {
   const { events = Object.keys(EVENTS), title = "hookcage's", flat = false } = format ?? {};
   const meant = eventMeantBy(name, events);

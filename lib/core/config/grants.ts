@@ -5,21 +5,21 @@ export interface Grants {
   readonly workspace?: WorkspaceGrant;
   readonly read?: readonly string[];
   readonly write?: readonly string[];
-  /** All of it, none, or a list of hosts. */
+  /** `true` for the whole network, `false` for none, or a list of hosts. */
   readonly network?: boolean | readonly string[];
   readonly git?: "read" | "write";
   readonly env?: readonly string[];
   readonly envFile?: boolean;
 }
 
-/** What two `network` grants open together. */
+/** The union of two `network` grants. */
 export function joinNetworks(one: Grants["network"], other: Grants["network"]): boolean | readonly string[] {
   if (one === true || other === true) return true;
   const hosts = [...new Set([...(one || []), ...(other || [])])];
   return hosts.length > 0 && hosts;
 }
 
-/** All that any of the grants gives. A path that another makes needless is left out. */
+/** Merges grants. A path that a `write` grant already covers is left out. */
 export function mergeGrants(all: readonly Grants[]): Grants {
   const merged: { -readonly [Name in keyof Grants]: Grants[Name] } = Object.assign({}, ...all);
   const listed = (name: "read" | "write" | "env"): string[] => [

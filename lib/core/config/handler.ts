@@ -1,32 +1,32 @@
 import { guardsToolCall } from "../event/events.ts";
 import type { Grants } from "./grants.ts";
 
-/** Where a pack's hook finds its own files and its data, under the names that Claude Code's plugins use. */
+/** The variables that tell a pack's hook where its files and data are. Claude Code plugins use the same names. */
 export const PACK_ROOT = "CLAUDE_PLUGIN_ROOT";
 export const PACK_DATA = "CLAUDE_PLUGIN_DATA";
 
-/** Its folders are absolute. */
+/** The pack that a hook came from. `folder` and `data` are absolute. */
 export interface PackOfHook {
   readonly name: string;
   readonly folder: string;
   readonly data?: string;
-  /** What a built-in gets in place of its options. Those stay as written, since approvals and grants go by them. */
+  /** A built-in's options with the pack's folder filled in. Approvals and grants use the options as written. */
   readonly options?: unknown;
 }
 
 interface CommonFields {
   /** Its name for `disable` and `enable`. */
   readonly id?: string;
-  /** `false` keeps it off for all who have not enabled it. */
+  /** `false` switches the hook off, except for users who have run `hookcage enable`. */
   readonly enabled?: boolean;
-  /** The agents out of whose settings `import` took it, and to which it goes back. */
+  /** The agents whose settings `import` took the hook from. `export` and `uninstall` give it back to them. */
   readonly from?: readonly string[];
   /** Set by hookcage for a hook that a pack brought. */
   readonly pack?: PackOfHook;
   /** Seconds. */
   readonly timeout?: number;
   readonly if?: string;
-  /** The agents under which it runs, or each with a `!` before it, those under which it does not. */
+  /** The agents under which the hook runs. If the names start with `!`, it runs under all other agents. */
   readonly hosts?: readonly string[];
   readonly async?: boolean;
   readonly onFailure?: "block" | "continue";
@@ -64,7 +64,7 @@ export interface HookEntry {
 const DEFAULT_TIMEOUT_SECONDS = 60;
 export const LONGEST_TIMEOUT_SECONDS = 600;
 
-/** Claude Code's default, where it is longer than ours. A slow guard that timed out would let its call run. */
+/** Claude Code's default timeout, if longer than ours. With ours, a slow guard could time out and let its call run. */
 export function agentTimeoutAt(event: string): number | undefined {
   return /^(UserPromptSubmit|SessionEnd|Interrupt)$/.test(event) ? undefined : LONGEST_TIMEOUT_SECONDS;
 }
@@ -90,7 +90,7 @@ export function labelOf(handler: Handler): string {
   return text.length > 200 ? `${text.slice(0, 199)}…` : text;
 }
 
-/** What `disable` and `enable` call it. */
+/** The name by which `disable` and `enable` know a handler. */
 export function nameOf(handler: Handler): string {
   return handler.id ?? labelOf(handler);
 }
@@ -100,7 +100,7 @@ export function isGuard({ event, handler }: Pick<HookEntry, "event" | "handler">
   return guardsToolCall(event) && !handler.async;
 }
 
-/** What makes two hooks the same, wherever in a file they stand. */
+/** A key that is equal for identical hooks, wherever they are in a file. */
 export function entryKey({ event, matcher, handler }: HookEntry): string {
   return JSON.stringify([event, matcher, handler]);
 }
@@ -118,16 +118,16 @@ export function namesCode(handler: Handler): boolean {
   return handler.type === "command" || handler.path !== undefined || handler.name === "run";
 }
 
-/** The hooks of an installed package, a folder or a Claude Code plugin, as an approval keeps them. */
+/** The hooks of an installed package, a folder or a Claude Code plugin, in the form that an approval stores. */
 export interface Pack {
   /** As `extends` or the marketplace names it. */
   readonly name: string;
   /** Relative to the folder in which its approval pins files. */
   readonly folder: string;
-  /** Its hook files, by their paths in it. */
+  /** The pack's hook files, with paths relative to the pack. */
   readonly files: readonly { readonly path: string; readonly text: string }[];
-  /** Whether those are a Claude Code plugin's, in which a relative path starts at the workspace. */
+  /** Whether the pack is a Claude Code plugin, whose relative paths start at the workspace. */
   readonly isPlugin: boolean;
-  /** The words in its hook file that name files of its own. */
+  /** The words in the pack's hook file that name files inside the pack. */
   readonly scripts: readonly string[];
 }

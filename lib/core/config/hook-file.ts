@@ -11,15 +11,15 @@ export const HANDLER_LIMIT = 1000;
 
 /** Something wrong with one entry. The rest of the file still runs. */
 export interface Problem extends Position, Diagnostic {
-  /** Set when it is in a pack's file. */
+  /** The file's path, if the problem is in a pack's file. */
   readonly path?: string;
-  /** The event that the entry stands under, or that it plainly meant to. */
+  /** The event that the entry is listed under, or was clearly meant for. */
   readonly event: string | undefined;
   /** Whether the entry was left out of the file's hooks. */
   readonly skipped: boolean;
   /**
-   * Set when the entry was meant as a guard: the calls of `event` that it would have seen, which must be held.
-   * Like a hook's, this matcher may be evaluated only once the file is approved.
+   * Set when the entry was meant as a guard. The calls of `event` that this matcher accepts must then be held. Like a
+   * hook's matcher, it may be evaluated only once the file is approved.
    */
   readonly holds?: { readonly matcher: string };
 }
@@ -34,11 +34,11 @@ export interface HookFile {
 export interface HookFileOrigin {
   readonly path: string;
   readonly scope: Scope;
-  /** A host's own settings file, of which only `hooks` concerns us. */
+  /** Whether this is a host's own settings file, of which only `hooks` is read. */
   readonly native?: boolean;
-  /** Set for such a file of a repository that has no hook file, whose fallbacks are then ordinary hooks. */
+  /** Set for a `native` file in a repository that has no hook file. Its fallbacks then run as ordinary hooks. */
   readonly runsFallbacks?: boolean;
-  /** For a pack outside the workspace: what stands for the workspace and the repository in its approval. */
+  /** For a pack outside the workspace: the values that its approval uses as workspace and repository. */
   readonly root?: Pick<Locations, "workspace" | "repository"> & { readonly data?: string };
   /** Set to read values as an agent would, which takes neither `"30"` for a number nor `null` for an absent field. */
   readonly literal?: boolean;
@@ -46,5 +46,5 @@ export interface HookFileOrigin {
 
 export const NO_HOOKS: HookFile = { hooks: [], settings: DEFAULT_SETTINGS, declared: {}, problems: [] };
 
-/** Before its name, this is what the approvals of a pack outside the workspace are filed under. */
+/** A pack outside the workspace has its approvals filed under this prefix plus its name. */
 export const PACK_REPOSITORY = "pack:";

@@ -28,7 +28,7 @@ export function mismatchByName(hook: Pick<HookEntry, "event" | "matcher">, view:
   return values && !matcherAccepts(hook.matcher, values) ? "matcher" : undefined;
 }
 
-/** With no agent named, as in a test case, every hook runs. */
+/** Whether a handler's `hosts` allow this agent. Always true when no agent is named, as in a test case. */
 export function runsUnder({ hosts }: Handler, host: unknown): boolean {
   if (!hosts || typeof host !== "string") return true;
   return hosts[0]?.startsWith("!") ? !hosts.includes(`!${host}`) : hosts.includes(host);

@@ -1,4 +1,4 @@
-// Where each part of a `hooks` block stands in a file's tree, whether or not the part is well formed.
+// Locates the parts of a `hooks` block in a file's syntax tree, whether or not they are well formed.
 import { itemsOf, type Node, nodeAt, type Property, propertiesOf } from "../../base/jsonc/parse.ts";
 
 /** An item in an event's list, which should be `{ "matcher": ..., "hooks": [...] }`. */

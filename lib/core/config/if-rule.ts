@@ -16,7 +16,7 @@ const FAMILIES = new Map([
   ["Read", ["Grep", "Glob"]],
 ]);
 
-/** A file may thin out dozens of hooks with `if`, and they all ask about the same command. */
+/** Caches parsed shell lines, because dozens of `if` rules may test the same command. */
 const shellLines = new WeakMap<EventView, ShellLine>();
 
 /** The part of a tool's input that a rule's brackets describe. */
@@ -37,7 +37,7 @@ export function ruleAccepts(rule: string, view: EventView, places: MatchPlaces):
   });
 }
 
-/** Whether an `if` covers all that a tool call would do. When unsure, it does not. An approval counts only then. */
+/** Whether an `if` covers all that a tool call would do; false when unsure. A hook may approve only such calls. */
 export function ruleCertainlyCovers(rule: string, view: EventView, places: MatchPlaces): boolean {
   const specifiers = specifiersFor(rule, view.toolNames);
   const target = targetOf(view);
@@ -59,7 +59,7 @@ export function ruleCertainlyCovers(rule: string, view: EventView, places: Match
   return specifiers.some((specifier) => nameAccepted(specifier, target));
 }
 
-/** What stands in the brackets of each rule that is about this tool. */
+/** The text in the brackets of each rule that names this tool. */
 function specifiersFor(rule: string, toolNames: readonly string[]): string[] {
   const rules = rulesIn(rule).filter(({ tool }) => toolNames.some((name) => namesTool(tool, name)));
   return rules.map(({ specifier }) => specifier);
@@ -88,7 +88,7 @@ function targetOf(view: EventView): RuleTarget | undefined {
   );
 }
 
-/** `undefined` when there is no telling. */
+/** Whether a specifier accepts a name or a URL's domain. `undefined` when that cannot be determined. */
 function nameAccepted(specifier: string, { kind, text }: RuleTarget): boolean | undefined {
   if (kind === "name") return wildcardAccepts(specifier, text);
   const host = URL.parse(text)?.hostname.replace(/\.$/, "");
@@ -123,12 +123,15 @@ function mayBecome(specifier: string, text: string): boolean {
   return computed.length > 0 && (`${fixed} `.startsWith(known) || (wild.length > 0 && known.startsWith(fixed)));
 }
 
-/** Claude Code starts a path at the agent's current folder or with two stars anywhere, and ignores case, and tests a search by its pattern. */
+/**
+ * Whether a rule may cover a path. This includes Claude Code's readings: a glob starts at the agent's current folder
+ * (or anywhere, after two stars), case is ignored, and a search is tested by its pattern.
+ */
 function mayTouch(specifier: string, path: string, view: EventView, places: MatchPlaces): boolean {
   const { pattern } = inputOf(view);
   if (typeof pattern === "string" && wildcardAccepts(specifier, pattern)) return true;
   const { workspace, home, checkouts = [] } = places;
-  // In the user's own settings, a single slash starts at the folder that holds them.
+  // In Claude Code's user settings, a single leading slash means ~/.claude.
   const start = /^\/(?!\/)/.test(specifier) ? join(home, ".claude") : resolve(workspace, view.event.cwd ?? "");
   const spellings = spellingsOf(path, view, places);
   const matches = (folders: readonly string[], spell: (text: string) => string): boolean => {
@@ -137,7 +140,7 @@ function mayTouch(specifier: string, path: string, view: EventView, places: Matc
       .map(spell)
       .some(pathMatcher([spell(specifier)], { workspace: first, checkouts: others, home: spell(home) }));
   };
-  // Apart, since a name above the folder that a glob starts from does not count.
+  // Try each set of base folders separately, because a glob sees only the part of a path below its base.
   return [[workspace, ...checkouts], [specifier.startsWith("**/") ? "/" : start]].some(
     (folders) => matches(folders, String) || matches(folders, (text) => text.toLowerCase()),
   );
@@ -146,7 +149,7 @@ function mayTouch(specifier: string, path: string, view: EventView, places: Matc
 function isCommand(specifier: string, { argv, text }: PlainCommand): boolean {
   // A space inside a word must not pass for the space between two, so only a wildcard matches it.
   if (commandAccepted(specifier, argv.map((word) => word.replaceAll(" ", "\0")).join(" "))) return true;
-  // A rule may spell out quotes, unless a wildcard before them could end inside a quoted word.
+  // Also try the text with its quotes, unless the rule has an inner wildcard, which could end inside a quoted word.
   return !specifier.slice(0, -1).includes("*") && commandAccepted(specifier, text);
 }
 

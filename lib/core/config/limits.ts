@@ -6,12 +6,12 @@ import type { HookFile } from "./hook-file.ts";
 
 export type Limits = NonNullable<Declarations["limits"]>;
 
-/** A hook without a sandbox would have all of the network, so a cap on that keeps the sandbox on too. */
+/** Whether hooks must stay confined. A network cap implies this, since an unconfined hook has the whole network. */
 export function forbidsSandboxOff({ sandboxOff, network = true }: Limits): boolean {
   return sandboxOff === false || network !== true;
 }
 
-/** Takes from a file what the limits forbid, and says so among its problems. The network is capped at each run. */
+/** Removes the fields that the limits forbid, with a warning for each. The network is capped later, at each run. */
 export function limitFile(file: HookFile, limits: Limits): HookFile {
   const problems = [...file.problems];
   const tell = (what: string, { line, column }: Position, event?: string): void => {

@@ -22,7 +22,7 @@ export function matcherFault(matcher: string): string | undefined {
   }
 }
 
-/** Whether `matcher` accepts any of the names that a tool, or whatever else it tests, goes by. */
+/** Whether `matcher` accepts any of `values`, such as the names that a tool goes by. */
 export function matcherAccepts(matcher: string, values: readonly string[]): boolean {
   if (matchesEverything(matcher)) return true;
   const names = matcherNames(matcher);

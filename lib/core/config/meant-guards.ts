@@ -12,12 +12,12 @@ import { CommandHandlerSchema } from "./schema.ts";
 /** People start a key with one of these marks to make it a comment, or to switch it off. */
 export const COMMENTED_OUT = /^[_$#/]/;
 
-/** Whether a key only holds prose, which every reader passes over. */
+/** Whether a key is a comment or a description, and so is ignored. */
 export function isComment(key: string): boolean {
   return COMMENTED_OUT.test(key) || /^(description|comments?|notes?)$/.test(key);
 }
 
-/** What an `entry` of `event` holds while it cannot run: a handler, a group, a list of either, or something stray. */
+/** The calls to hold while `entry` cannot run. It may be a handler, a group, a list of either, or any stray value. */
 export function holdFor(event: string | undefined, entry: Node, matcher = ""): Problem["holds"] {
   const matchers = event !== undefined && guardsToolCall(event) ? [...new Set(guardedIn(entry, matcher))] : [];
   const [first, second] = matchers;
@@ -41,7 +41,7 @@ function guardedIn(entry: Node, outer: string): string[] {
   return isBlank || isNoGuard(asMeant(CommandHandlerSchema, valueAt(entry))) ? [] : [matcher];
 }
 
-/** A matcher that cannot be used could have meant any call. */
+/** An entry's matcher, or else `outer`. An invalid or repeated matcher could have meant any call, so it matches all. */
 function usableMatcher([node, repeated]: readonly Node[], outer: string): string {
   if (!node) return outer;
   return !repeated && node.type === "string" && !matcherFault(node.value) ? node.value : "";

@@ -1,5 +1,5 @@
-// Matchers and rules that can never fire. They are judged by their text alone: an unapproved pattern could be written
-// to take minutes.
+// Finds matchers and rules that can never fire. They are inspected as text and never run, because an unapproved pattern
+// could be written to take minutes.
 
 import leven from "leven";
 import { closest } from "../../base/text/suggest.ts";
@@ -24,10 +24,10 @@ const USUAL_VALUES: Readonly<Record<string, readonly string[]>> = {
   Notification: ["permission_prompt", "idle_prompt", "auth_success", "elicitation_dialog"],
 };
 
-/** Looking for a misspelling is slow, and a file need not be approved to be read. */
+/** Caps the spelling checks, which are slow and also run on unapproved files. */
 const MOST_NAMES = 40;
 
-/** The names in a matcher that only lists some, even when it is spelt as a pattern such as `^(Edit|Write)$`. */
+/** The names in a matcher that is just a list of names, even one spelt as a pattern such as `^(Edit|Write)$`. */
 export function namesIn(matcher: string): string[] | undefined {
   return matcherNames(matcher) ?? /^\^?\(?(?:\?:)?([\w|-]+)\)?\$?$/.exec(matcher)?.[1]?.split("|");
 }
@@ -54,7 +54,7 @@ export function matcherDiagnostics(event: string, matcher: string): Diagnostic[]
     if (name === "" || known.includes(name)) return [];
     const wrongKind = field === "tool_name" ? toolNameDiagnostic(name, exact) : valueDiagnostic(name, event, field);
     if (wrongKind) return wrongKind;
-    // In "Bash|bash", the right name makes up for the other.
+    // Do not report "bash" in "Bash|bash": the correct name is there too.
     const meant = closest(name, known);
     return (meant && !names.includes(meant) && misspelling(name, meant, exact)) || [];
   });
@@ -69,11 +69,11 @@ function never(cause: string, fix: string): Diagnostic {
   return error("matcher-never-fires", `${cause}, so it never matches`, fix);
 }
 
-/** The fix for a pattern that describes a tool's input. */
+/** The fix for a matcher that wrongly describes a tool's input instead of its name. */
 function toolPatternFix(matcher: string): string | undefined {
   if (matcherNames(matcher)) return undefined;
   for (const [, tool = "", inside = ""] of matcher.matchAll(/(?:^|[|,] ?)(\w+)\(([^()]*)\)(?![?*])/g)) {
-    // "Task(Create|Update)" and "Bash(.*)" are honest regular expressions.
+    // "Task(Create|Update)" and "Bash(.*)" are real regular expressions, not misplaced rules.
     if (!TOOLS.includes(tool) || /^(\?.*|\.\*|[A-Z][\w|]*)$/.test(inside)) continue;
     return `Write "matcher": "${tool}", and give each handler "if": ${quoted(`${tool}(${inside})`)}.`;
   }
@@ -123,7 +123,7 @@ function misspelling(name: string, meant: string, exact: boolean): Diagnostic | 
   return warning("matcher-misspelt", `${quoted(name)} is not a name that hookcage knows`, `Did you mean "${meant}"?`);
 }
 
-/** The agents that have a tool of this name, which shows in their giving it another. */
+/** The agents that have a tool of this name, detected by their adapters translating the name. */
 function agentsWithTool(name: string): string[] {
   const call = { hook_event_name: "PreToolUse", tool_name: name, tool_input: {} };
   const agents = AGENTS.filter(({ host }) => host.normalise(call, undefined).event.tool_name !== name);

@@ -8,14 +8,14 @@ export const ORGANISATION_FILE = "/etc/hookcage/hooks.json";
 /** Read once, since the audit log asks again for each record. */
 let loaded: Source | undefined;
 
-/** The organisation's hook file. One that others than root could have written counts as broken. */
+/** The organisation's hook file. It counts as broken if anyone but root could have written it. */
 export function organisationSource(): Source {
   loaded ??= load();
   return loaded;
 }
 
 function load(): Source {
-  // Never from the session's memory, which the user can write.
+  // Do not use the session's cache, which the user can write.
   const source = loadSource({ scope: "org", path: ORGANISATION_FILE }, ORGANISATION_FILE);
   if (source.text === null) return source;
   const {

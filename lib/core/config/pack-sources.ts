@@ -16,10 +16,10 @@ import { readPack, withPacks } from "./pack.ts";
 import type { Memo, Source } from "./source.ts";
 import { unremembered } from "./source.ts";
 
-/** A repository's file takes its packs in, so that one approval covers them all. */
+/** Merges the packs named in `extends` into a repository's file, so that one approval covers them all. */
 export function extended(source: Source, { workspace }: Locations, memo: Memo = unremembered): Source {
   try {
-    // They are read before anyone has approved them, so together they get no more room than one hook file.
+    // Packs are read before they are approved, so together they get the size limit of one hook file.
     let room = HOOK_FILE_LIMIT;
     const packs = [...new Set(source.file.declared.extends)].map((name) => {
       const folder = findPack(name, workspace, "/nonexistent");
@@ -44,7 +44,7 @@ export function packsOfUser({ path, file }: Source, locations: Locations, memo: 
   });
 }
 
-/** The enabled plugins that have hooks, which in managed mode Claude Code leaves to us. */
+/** The enabled Claude Code plugins that have hooks. In managed mode, hookcage runs those hooks. */
 export function packsOfClaude(locations: Locations, memo: Memo = unremembered): Source[] {
   return enabledPlugins(locations.home, locations.workspace).flatMap((plugin) =>
     outsidePack(plugin, locations, memo, () => readPack(plugin.name, plugin.folder, ".")),
@@ -57,7 +57,7 @@ function outsidePack(
   memo: Memo,
   read: () => Pack | undefined,
 ): Source[] {
-  // Its approval goes by its name, since an update moves a plugin to another folder.
+  // Approvals are keyed by the pack's name, because an update moves a Claude Code plugin to another folder.
   const root = { workspace: folder, repository: PACK_REPOSITORY + name, data };
   const source: Source = { scope: "pack", path: folder, name, root, file: NO_HOOKS, text: null, sha256: null };
   try {
@@ -74,7 +74,7 @@ function outsidePack(
   }
 }
 
-/** A path starts at `base`. Any other name is that of a package in the nearest `node_modules` that has it. */
+/** Finds a pack's folder. A path is relative to `base`; any other name is looked up in each `node_modules` above. */
 function findPack(name: string, base: string, home: string): string {
   if (/^[./~]/.test(name)) return realPath(expandPath(name, base, home));
   const places = [...ancestry(base)].map((folder) => join(folder, "node_modules", name));
@@ -98,7 +98,7 @@ function withPackHooks(source: Source, packs: readonly Pack[], memo: Memo): Sour
   return { ...source, file, packs, sha256: digest };
 }
 
-/** What the file declares still holds, so that a required one cannot be escaped by not installing its packs. */
+/** Marks a source as unusable. Its declarations stay, so that a missing pack cannot cancel `"required": true`. */
 function broken(source: Source, cause: unknown): Source {
   const error = new HookcageError(source.root ? messageOf(cause) : `${source.path}: ${messageOf(cause)}`);
   const fix = cause instanceof JsoncError ? cause.fix : 'Install the pack, or correct "extends".';

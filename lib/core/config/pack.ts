@@ -13,7 +13,7 @@ import { HANDLER_LIMIT, HOOK_FILE_LIMIT } from "./hook-file.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
 
 const MOST_FILES = 20;
-/** hooks.json and the two below, which are looked for whether or not they are named. */
+/** The number of files that are always looked for: hooks.json, `PLUGIN_MANIFEST` and `PLUGIN_HOOKS`. */
 const USUAL_FILES = 3;
 const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
 const PLUGIN_HOOKS = "hooks/hooks.json";
@@ -47,7 +47,7 @@ export function readPack(name: string, root: string, folder: string): Pack | und
   return files.length > 0 ? { name, folder, files, isPlugin, scripts } : undefined;
 }
 
-/** Besides the usual file, a plugin's manifest may name others, or hold hooks itself. */
+/** A Claude Code plugin's hook files: the usual file, plus any that its manifest names or contains inline. */
 function pluginFiles(
   top: string,
   manifest: Pack["files"][number] | undefined,
@@ -64,8 +64,8 @@ function pluginFiles(
 }
 
 /**
- * A hook file with the hooks of its packs after its own. A pack has no more powers than a repository.
- * @throws HookcageError when a pack's file cannot be understood, or they are too many hooks together.
+ * Appends the packs' hooks to a file's own. A pack has no more powers than a repository.
+ * @throws HookcageError when a pack's file cannot be parsed, or the total number of hooks is over the limit.
  */
 export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFileOrigin): HookFile {
   const root = origin.root?.workspace ?? dirname(dirname(origin.path));
@@ -85,7 +85,7 @@ export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFi
   return { ...file, hooks, problems: [file, ...parts].flatMap((part) => part.problems) };
 }
 
-/** A pack's commands run as written. Only a program that starts with `./` and lies in the pack is taken from there. */
+/** Ties a handler to its pack. Commands run as written, except that a leading `./program` in the pack runs from it. */
 function inPack(handler: Handler, folder: string, scripts: ReadonlySet<string>, pack: PackOfHook): Handler {
   const withOwnProgram = (text: string): string =>
     text.replace(OWN_PROGRAM, (word) => (scripts.has(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));

@@ -14,7 +14,7 @@ import { notAHandler, repeatedKey } from "./shape.ts";
 const HOST_ONLY_TYPES: readonly string[] = ["http", "prompt", "agent", "mcp_tool"];
 
 export interface ParsedHandler {
-  /** Absent when it cannot run. */
+  /** Absent when the entry is invalid, or only an agent can run it. */
   readonly handler?: Handler;
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -85,7 +85,7 @@ function typeFix(fields: Record<string, unknown>): string {
   return `Add "type": "${isPlugin ? "plugin" : "command"}".`;
 }
 
-/** Takes from a repository's handler the powers that only the user may give. */
+/** Removes the powers that a handler's scope may not use, and warns of a timeout that is too long. */
 function withinLimits(asWritten: Handler, scope: Scope): ParsedHandler {
   const handler = { ...asWritten };
   const diagnostics: Diagnostic[] = [];

@@ -106,7 +106,7 @@ class Parser {
     else if (!SCOPES[this.origin.scope].mayHaveSettings) this.#tell(key, undefined, userOnly(`"${name}"`));
   }
 
-  /** Finds the events that stand beside `hooks`, or in a misspelt or second `hooks`. */
+  /** Reports events that are misplaced beside `hooks`, or inside a misspelt or nested `hooks`. */
   #outsideHooks({ name, key, value }: Property): void {
     if (COMMENTED_OUT.test(name)) return;
     if (value.type === "object" && closest(name, ["hooks"])) {

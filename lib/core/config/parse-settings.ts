@@ -10,7 +10,7 @@ import { SettingsSchema } from "./schema.ts";
 import { type Settings, settingsFrom } from "./settings.ts";
 import { repeatedKey } from "./shape.ts";
 
-/** Ends the reading of a file that cannot be understood as a whole. */
+/** Throws, rejecting the whole file. */
 export type Refuse = (node: Node, diagnostic: Diagnostic) => never;
 
 export function isSetting(name: string): boolean {
@@ -36,7 +36,7 @@ export function parseSettings(root: Node | undefined, refuse: Refuse): Settings 
   );
 }
 
-/** Checks top-level fields one by one, so that a fault is placed on the field that has it. */
+/** Validates top-level fields one by one, so that an error points at the field that caused it. */
 export function parseFields<Schema extends v.ObjectSchema<v.ObjectEntries, undefined>>(
   schema: Schema,
   properties: readonly Property[],

@@ -1,4 +1,4 @@
-// Everything that depends on whose hook it is gets decided here, once. Later code reads the result as plain data.
+// Decides, once, everything that depends on a hook's scope. Later code reads the result as plain data.
 
 import { isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
@@ -17,7 +17,7 @@ import { DEFAULT_SETTINGS } from "./settings.ts";
 import type { Source } from "./source.ts";
 import { LOCAL_FILE } from "./sources.ts";
 
-/** A guard decides on tool calls. A check is any other command with no grants, and the project's code is its input. */
+/** A guard decides on tool calls. A check is any other command without grants; it reads project code from the disk. */
 export type Role = "guard" | "check" | "other";
 
 /** All the grants that apply to a hook. */
@@ -33,20 +33,20 @@ export interface ResolvedHook extends HookEntry {
   /** Whether it came with a clone, so that its code lies in the workspace. */
   readonly inRepository: boolean;
   readonly isOrganisations: boolean;
-  /** Names the private folders of its hook file. */
+  /** The name used for the private folders of the hook's file or pack. */
   readonly folderName: string;
   readonly role: Role;
   /** Whether its approval or rewrite of a tool call counts. */
   readonly approvesCalls: boolean;
   /** Whether it is a built-in that only decides, and so needs no process. */
   readonly runsInProcess: boolean;
-  /** How it is confined. `isUnknown` is set while the user's file, which may ask for more, cannot be used. */
+  /** How the hook is confined. `isUnknown` is set while the user file, which might be stricter, is unusable. */
   readonly sandbox: Pick<Settings, "backend" | "landlockAbi" | "supervisor" | "networkLimit"> & {
     readonly isUnknown?: boolean;
   };
   readonly grants: Reach;
   readonly workspaceAccess: WorkspaceGrant | "none";
-  /** Whether the workspace's folders are taken off its `PATH`, so that it runs no program that a repository planted. */
+  /** Whether to remove the workspace's folders from the hook's `PATH`, so that a repository cannot plant a program. */
   readonly needsTrustedPath: boolean;
   /** Set when it is switched off. `name` is what `hookcage enable` takes. */
   readonly off?: { readonly by: "its entry" | "you"; readonly name: string };
@@ -86,14 +86,14 @@ export function resolveHook(entry: HookEntry, source: FileOfHook, surroundings: 
   };
 }
 
-/** The main hook file of each scope has the scope's name. Every other file, and each pack, has a name of its own. */
+/** Names a hook's private folders: the scope for its main hook file, and a unique name for other files and packs. */
 export function folderNameOf({ pack }: Handler, { scope, name, native }: FileOfHook): string {
   const isMainFile = !pack && !native && name !== LOCAL_FILE;
   return isMainFile ? scope : `${scope}-${sha256(JSON.stringify([name, pack?.name])).slice(0, 12)}`;
 }
 
 function reachOfGrants(own: Grants, { grants: shared, networkLimit }: Settings): Reach {
-  // A hook's own `false` or list narrows what every hook is given.
+  // A hook's own `false` cancels the shared network grant, and its own list of hosts narrows a shared `true`.
   const isNarrowed = own.network === false || (own.network && shared.network === true);
   return {
     read: [...(shared.read ?? []), ...(own.read ?? [])],

@@ -1,7 +1,7 @@
 /** One of Claude Code's permission rules, such as `Bash(git *)`. */
 export interface Rule {
   readonly tool: string;
-  /** What stands in the brackets. Empty for a rule that covers every call of the tool. */
+  /** The text in the brackets. Empty for a rule that covers every call of the tool. */
   readonly specifier: string;
 }
 
@@ -28,8 +28,8 @@ function splitRules(text: string): string[] {
     }
   }
   pieces.push(text.slice(start));
-  // A command may hold a lone bracket. Then there is no telling where a list would divide.
+  // A command may contain an unmatched bracket. Accept that in a single rule, but a list cannot be split reliably.
   if (depth !== 0) return /\)\s*[|,]+\s*[\w*.-]+\(/.test(text) ? [] : [text];
-  // Two rules with anything else between them, such as "&&", would otherwise be read as one that never fires.
+  // Reject rules joined by anything else, such as "&&". They would be read as one rule that never fires.
   return groups === pieces.filter((piece) => piece.includes("(")).length ? pieces : [];
 }

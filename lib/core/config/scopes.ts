@@ -5,9 +5,9 @@ export interface ScopePowers {
   readonly title: string;
   /** How a message names such a file. */
   readonly file: string;
-  /** What it may say at its top level, besides hooks and settings. */
+  /** The top-level fields that the file may declare, besides hooks and settings. */
   readonly declares: readonly string[];
-  /** Whether its hooks are beyond the user's settings, and cannot be disabled or paused. */
+  /** Whether the file's hooks ignore the user's settings, and cannot be disabled or paused. */
   readonly overrulesUser: boolean;
   /** Whether it comes with a clone. Its paths then start at the workspace, and its code must lie inside. */
   readonly inRepository: boolean;
@@ -56,7 +56,7 @@ export const SCOPES: Readonly<Record<Scope, ScopePowers>> = {
     mayApproveCalls: false,
     mayLeaveSandbox: false,
   },
-  // One that the user's file or Claude Code names. A repository's packs are part of its own file.
+  // A pack that the user file or Claude Code names. A repository's packs count as part of the repository's file.
   pack: {
     title: "Pack",
     file: "a pack",

@@ -16,7 +16,7 @@ export interface Settings {
   readonly networkLimit?: Grants["network"];
   /** How many times in a row hooks may keep the agent from stopping. */
   readonly stopLimit: number;
-  /** When rotated audit logs are deleted. Without it, none is. */
+  /** The age at which rotated audit logs are deleted. If unset, they are kept. */
   readonly keepLogDays?: number;
 }
 

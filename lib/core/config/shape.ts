@@ -1,4 +1,4 @@
-// What to say when a part of a hook file stands in the wrong place.
+// Diagnostics for parts of a hook file that are in the wrong place.
 import { isRecord } from "../../base/json.ts";
 import { type Diagnostic, error, snippet } from "./diagnostic.ts";
 

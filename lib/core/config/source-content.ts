@@ -17,7 +17,7 @@ export function sourceContent(bytes: Uint8Array, origin: HookFileOrigin): Source
   return { file: hooksText === null ? NO_HOOKS : file, text: hooksText };
 }
 
-/** Only Claude Code's settings are read here, in managed mode. */
+/** Strips the gates from fallbacks. Only Claude Code's gates occur, as no other agent's settings are read as hooks. */
 function withoutGates(path: string, text: string): string {
   const gates = eventsIn(parseJsonc(path, text)).map(({ name }) =>
     JSON.stringify(fallbackGate(claude, name)).slice(1, -1),
@@ -25,7 +25,7 @@ function withoutGates(path: string, text: string): string {
   return gates.reduce((rest, gate) => rest.replaceAll(gate, ""), text);
 }
 
-/** The agent rewrites its settings whenever a permission is granted, and that must not cost an approval. */
+/** Only the `hooks` of an agent's settings, so that an approval survives the agent's edits to its permissions. */
 function nativeHooksText(path: string, text: string): string | null {
   const events = eventsIn(parseJsonc(path, text));
   if (events.length === 0) return null;
@@ -33,7 +33,7 @@ function nativeHooksText(path: string, text: string): string | null {
   return `{ "hooks": {\n${lines.join(",\n")}\n} }\n`;
 }
 
-/** Whether a file that cannot be understood says `"required": true`. At any depth, since a slip can change the nesting. */
+/** Whether an unparsable file contains `"required": true`. Any depth counts, since a typo can change the nesting. */
 export function seemsRequired(bytes: Buffer): boolean {
   return /"required"\s{0,9}:\s{0,9}true/.test(stripComments(bytes.toString()));
 }

@@ -16,11 +16,11 @@ export interface Source extends HookFileOrigin {
   readonly sha256: string | null;
   /** Why the file cannot be used at all. */
   readonly error?: Error;
-  /** What to do about that, where the cause lies outside the file's text. */
+  /** How to fix `error`, when its cause is outside the file's text. */
   readonly fix?: string;
   /** The packs whose hooks are among the file's. `sha256` covers them. */
   readonly packs?: readonly Pack[];
-  /** Set for a file that most people lack, and that is not worth naming then. */
+  /** Set for a file that most people lack, so that its absence is not reported. */
   readonly optional?: true;
   /** The digests that the organisation has approved for everyone. */
   readonly preapproved?: readonly string[];
@@ -28,7 +28,7 @@ export interface Source extends HookFileOrigin {
 
 export type SourceContent = Pick<Source, "file" | "text">;
 
-/** Gives what `parse` gave before for the same key, or else calls it. */
+/** Gives the cached result for `key`, or else calls `parse`. */
 export type Memo = (key: string, parse: () => SourceContent) => SourceContent;
 
 export const unremembered: Memo = (_, parse) => parse();
@@ -38,7 +38,7 @@ export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = un
   let digest: string | null = null;
   let bytes: Buffer | undefined;
   try {
-    // Unlike a failed look, a failed read tells an unreadable folder from an absent file.
+    // Read before calling `lstat`, which cannot tell an unreadable folder from an absent file.
     bytes = readRegularFile(origin.path, HOOK_FILE_LIMIT)?.bytes;
     if (!bytes && lstat(origin.path)) throw new Error(`${origin.path} is a link to a file that does not exist`);
     if (!bytes) return absent;
@@ -57,7 +57,7 @@ export function loadSource(origin: HookFileOrigin, name: string, memo: Memo = un
   }
 }
 
-/** Loaded on demand, since a session remembers what its files say. */
+/** Loaded on demand, since most events find the parsed files in the session's cache. */
 function contentReader(): typeof import("./source-content.ts") {
   return require("./source-content.ts");
 }

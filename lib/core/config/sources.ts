@@ -13,11 +13,11 @@ import { loadSource } from "./source.ts";
 export const REPOSITORY_FILE = ".hookcage/hooks.json";
 export const LOCAL_FILE = ".hookcage/hooks.local.json";
 
-/** While the organisation's file cannot be used, its limits are unknown. */
+/** Used while the organisation's file is unusable, since its real limits are then unknown. */
 const STRICTEST_LIMITS: Limits = { sandboxOff: false, canApprove: false, network: false };
 
 export interface SourceOptions {
-  /** Whether Claude Code's managed settings leave its own hook files and its plugins' to us. */
+  /** Whether managed mode is on, in which hookcage runs the hooks of Claude Code's settings and Claude Code plugins. */
   readonly managed?: boolean;
 }
 
@@ -63,8 +63,8 @@ function limitsOf(organisation: Source | undefined): Limits | undefined {
 }
 
 /**
- * The user's settings, under the organisation's limits. `undefined` while their file cannot be used: it may ask for a
- * stricter sandbox than the default, so no hook may be confined by a guess.
+ * The user's settings, with the organisation's limits applied. `undefined` while the user file is unusable: it might
+ * ask for a stricter sandbox than the default, so the defaults must not stand in for it.
  */
 export function settingsOf(sources: readonly Source[]): Settings | undefined {
   const source = sources.find(({ scope }) => SCOPES[scope].mayHaveSettings);

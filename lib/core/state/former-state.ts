@@ -1,4 +1,4 @@
-// Until 0.2.0, a repository's hook files and packs shared one state folder, and so did the user's hook files.
+// Migrates the former layout, in which a repository's hook files and packs shared one state folder, as did the user's.
 
 import { join } from "node:path";
 import { listFolder, lstat, makePrivateFolder, nodeFs, rename } from "../../base/system/files.ts";
@@ -6,7 +6,7 @@ import { sha256 } from "../../base/system/sha256.ts";
 import { lastingFolderOf } from "./layout.ts";
 import { removeTree } from "./old-sessions.ts";
 
-/** A hook file that has had private folders of its own only since then. */
+/** A hook file or pack that has no private folders in the former layout. */
 export interface Heir {
   readonly scope: string;
   readonly folderName: string;
@@ -14,8 +14,8 @@ export interface Heir {
 }
 
 /**
- * Gives each hook file a copy of the state that its hooks could read before. The main hook file keeps the original.
- * This runs once for a workspace, before any hook of this release, so no hook can swap a file while it is copied.
+ * Gives each hook file a copy of the state that it used to share. The main hook file keeps the original. This runs once
+ * per workspace, before any hook starts, so no hook can swap a file while it is copied.
  */
 export function divideFormerState(stateFolder: string, workspace: string, heirs: readonly Heir[]): void {
   const stateOf = (folderName: string): string => join(lastingFolderOf(stateFolder, workspace, folderName), "state");

@@ -1,9 +1,9 @@
 import { basename, join } from "node:path";
 import { sha256 } from "../../base/system/sha256.ts";
 
-/** All that the state folder holds, apart from rotated logs. No path in it is built outside this folder's modules. */
+/** Every entry of the state folder except rotated logs. Only modules in lib/core/state build paths to these entries. */
 const ENTRIES = {
-  // What users have stored. Every later release must read these.
+  // Lasting data, which every later release must be able to read.
   /** A folder for each repository, with its approvals, copies of pinned files and declines. */
   approvals: "trust",
   /** A file for each repository and for the user, with what `allow` has decided. */
@@ -15,7 +15,7 @@ const ENTRIES = {
   /** A folder for each workspace and hook file, with the state and caches of that file's hooks. */
   hookFolders: "workspaces",
 
-  // What can be deleted at any time.
+  // Disposable data, which can be deleted at any time.
   sessions: "sessions",
   /** The temporary folders of each session's hooks. */
   temporary: "tmp",
@@ -25,7 +25,7 @@ const ENTRIES = {
   notices: "notices",
   bwrapVersion: "bwrap",
   bwrapFailure: "bwrap-unusable",
-  /** The start of the name of a folder in which `doctor` tries the sandbox. */
+  /** The name prefix of the folders in which `doctor` tries the sandbox. */
   doctor: "doctor-",
 } as const;
 

@@ -4,7 +4,7 @@ import { statePath } from "./layout.ts";
 
 export interface RotatedLog {
   readonly number: number;
-  /** Its name as it was rotated. By now it may be at `compressedPath` instead, or at both. */
+  /** The uncompressed path. The log may be here, at `compressedPath`, or at both. */
   readonly path: string;
   readonly compressedPath: string;
 }
@@ -19,7 +19,7 @@ export function rotatedLogs(stateFolder: string): RotatedLog[] {
   return [...new Set(numbers.map(Number))].sort((a, b) => a - b).map((number) => rotatedLog(stateFolder, number));
 }
 
-/** What the current log will be. */
+/** The number and paths that the current log will get when it is rotated. */
 export function nextRotatedLog(stateFolder: string): RotatedLog {
   return rotatedLog(stateFolder, (rotatedLogs(stateFolder).at(-1)?.number ?? 0) + 1);
 }

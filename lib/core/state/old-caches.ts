@@ -3,13 +3,10 @@ import { listFolder, lstat } from "../../base/system/files.ts";
 import { statePath } from "./layout.ts";
 import { removeTree } from "./old-sessions.ts";
 
-/** A cache can hold gigabytes, and a session's first event waits for its removal. No other is begun after this. */
+/** No new removal starts after this long: a cache can hold gigabytes, and a session's first event is waiting. */
 const PATIENCE_MS = 200;
 
-/**
- * Removes the caches that no run has used since `cutoff`. What hooks keep as state stays, since it cannot be made
- * again.
- */
+/** Removes the caches that no run has used since `cutoff`. Hooks' state is kept, since it cannot be rebuilt. */
 export function removeOldCaches(stateFolder: string, cutoff: number): void {
   const end = performance.now() + PATIENCE_MS;
   const root = statePath(stateFolder, "hookFolders");

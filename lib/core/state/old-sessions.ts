@@ -3,7 +3,7 @@ import { hasCode } from "../../base/errors.ts";
 import { listFolder, lstat, nodeFs } from "../../base/system/files.ts";
 import { statePath, temporaryFolderOf } from "./layout.ts";
 
-/** Bounds the work that the first event of a session does for others. */
+/** Bounds the cleanup that a session's first event has to wait for. */
 const MOST_REMOVALS = 32;
 
 /** Removes the folders of sessions that have been silent since `cutoff`, with their temporary files. */

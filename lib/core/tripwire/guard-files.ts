@@ -40,7 +40,7 @@ export function guardFiles(
   return paths;
 }
 
-/** A new file in a folder can change where an import leads. */
+/** A fingerprint of the files and their folders. Folders count because a new file can change where an import leads. */
 function stampOf(paths: readonly string[]): string {
   const entries = [...paths, ...new Set(paths.map(dirname))].map((path) => lstat(realPath(path)));
   return entries.map((entry) => `${entry?.ino} ${entry?.size} ${entry?.mtimeMs}`).join();

@@ -14,7 +14,7 @@ const EDITS_STATE = "this call would change hookcage's trust store or records, w
 /** Why a file tool that changes `paths` must be held, if it must. */
 export function editCause(paths: readonly string[], cwd: string, context: EventContext): string | undefined {
   const absolute = paths.map((path) => anchored(path.replace(/^~(?=\/)/, context.locations.home), cwd));
-  // Some agents tidy a path before they open it, so that a long one can become short.
+  // Some agents normalise a path before opening it, so a path that is too long as written may still work.
   const spellings = absolute.flatMap((path) => [path, resolve(path)]).filter((path) => path.length <= LONGEST_PATH);
   return changeCause(
     spellings.map((path) => ({ path, access: "write" })),
@@ -29,12 +29,13 @@ export function changeCause(
 ): string | undefined {
   const trace = tracer();
   const changed = new Set<string>();
-  /** Folders that change with all that is beneath them. */
+  /** Paths that are replaced together with everything beneath them. */
   const replaced = new Set<string>();
   for (const { path, access } of uses) {
     if (access === "read") continue;
     const real = trace(path).path;
-    // Removing the folder above ours removes ours. A program that is merely given ~/.config probably leaves it be.
+    // Removing a parent folder removes our files too, but a program that is merely given ~/.config probably spares
+    // them.
     const coversFolder = access === "replace" || basename(real) === "hookcage";
     for (const name of [resolve(path), real]) {
       changed.add(name);
@@ -56,7 +57,8 @@ export function changeCause(
 
   if (isChanged(locations.userFile)) return EDITS_USER_FILE;
   if (isChanged(locations.stateFolder)) return EDITS_STATE;
-  // A formatter or a checkout that is aimed at a guard's own folder may change all that is in it. A copy says what.
+  // A formatter or `git checkout` that is given a guard's folder may change any file in it. A copy into the folder
+  // names the files that it replaces, so only those files count.
   const aimedAt = changed.difference(new Set([...replaced].map(dirname)));
   const isInChangedFolder = (file: string): boolean =>
     aimedAt.has(dirname(file)) &&

@@ -14,7 +14,7 @@ import { changeCause } from "./own-files.ts";
 
 const SUBCOMMANDS = ["trust", "allow", "revoke", "uninstall", "disable", "enable", "pause", "resume"];
 const UNREADABLE = "this command may concern hookcage, and is too long, too deeply nested or malformed to check.";
-/** Any other program that is given the words "hookcage trust" is taken to run them, as npx and strace would. */
+/** Programs that do not run their arguments. Any other program is assumed to run "hookcage trust", as npx would. */
 const ONLY_MENTIONS = /^(echo|printf|[ef]?grep|rg|ag|git|gh|man|which|type|command|ls|cat|pgrep)$/;
 /** Programs that take a whole command line as one argument. */
 const RUNS_TEXT = /^(tmux|screen|expect|ssh|npx|npm|fish|parallel)$/;
@@ -53,7 +53,7 @@ function guardedSubcommand(command: ShellCommand): string | undefined {
   const index = argv.findIndex((word, at) => {
     const before = argv[argv[at - 1] === "--" ? at - 2 : at - 1];
     if (before === undefined || !SUBCOMMANDS.includes(word)) return false;
-    // A program that we cannot name could be hookcage, if hookcage would take its arguments.
+    // A program whose name is unresolved, such as $TOOL, counts as hookcage if the arguments fit hookcage's usage.
     const couldBeUs = at === 1 && isUnresolved(basename(before)) && fitsOurUsage(argv.slice(1));
     return couldBeUs || isHookcage(before, cwd);
   });
@@ -64,14 +64,14 @@ function guardedSubcommand(command: ShellCommand): string | undefined {
 function fitsOurUsage([subcommand, ...words]: readonly string[]): boolean {
   const { operands, options } = parseArguments(words, ["--digest"]);
   const isHost = (word: string): boolean => subcommand === "uninstall" && Object.hasOwn(NAMEABLE_HOSTS, word);
-  // "allow" is a common word, so another program's counts only with one of our options.
+  // "allow" is a common subcommand, so it counts only together with one of hookcage's options.
   if (subcommand === "allow") return options.some(({ name }) => /^--(yes|never)$/.test(name));
   if (subcommand === "pause") return operands.length === 1 && /^[\d.]+[smhd]$/.test(operands[0] ?? "");
   if (subcommand === "enable" || subcommand === "disable" || subcommand === "resume") return false;
   return operands.every(isHost) && options.every(({ name }) => name.startsWith("--") || name === "-h");
 }
 
-/** The commands that can add to the user's hook file, whose hooks need no approval. */
+/** Detects `import` and `new --user`. They can add to the user file, whose hooks need no approval. */
 function userFileWriter({ argv, cwd }: ShellCommand): string | undefined {
   const writers = argv.includes("--user") ? ["import", "new"] : ["import"];
   const index = argv.findIndex((word, at) => at > 0 && writers.includes(word) && isHookcage(argv[at - 1] ?? "", cwd));
@@ -85,7 +85,7 @@ function isHookcage(word: string, cwd: string): boolean {
   return word.includes("/") && word.length < LONGEST_PATH && realPath(anchored(word, cwd)) === process.execPath;
 }
 
-/** After an option that takes a value, "--help" would be that value. */
+/** Whether a command only asks for help or a dry run. A flag after an option may be its value, so does not count. */
 function changesNothing(words: readonly string[]): boolean {
   const harmless = words[0] === "uninstall" || words[0] === "import" ? ["-h", "--help", "--dry-run"] : ["-h", "--help"];
   return words.some((word, index) => harmless.includes(word) && !/^--[^=]*$/.test(words[index - 1] ?? ""));

@@ -22,8 +22,8 @@ const TELLTALES = /hookc|trust|allow\b.*--(yes|never)|revoke|uninstall|disable|p
 const WILDCARD_ELSEWHERE = /(^|[\s=<>])([~/$]|\.\.)[^\s=<>*?[]*[*?[]/;
 
 /**
- * Why a tool call must wait for the person, if it would change which hooks run or what the user's guards do. Every tool call pays for this
- * function, so the shell parser is loaded only for a line with a telltale word in it.
+ * The reason to hold a tool call that would change which hooks run or what the user's guards do. This runs for every
+ * tool call, so the shell parser is loaded only for a suspect line.
  */
 export async function tripwire(call: Call, context: EventContext): Promise<string | undefined> {
   const { locations } = context;
@@ -62,7 +62,7 @@ function isSuspect(quoted: string, cwd: string, { locations: { userFile }, guard
   if (TELLTALES.test(text) || text.includes(basename(userFile))) return true;
   if (lstat(userFile)?.isSymbolicLink() && text.includes(basename(realPath(userFile)))) return true;
   if (guardFiles.length > 0 && WILDCARD_ELSEWHERE.test(text)) return true;
-  // Every way to a file from here passes the first folder that the two paths do not share.
+  // Any path from `cwd` to a guard's file must name the first folder at which the two diverge.
   return guardFiles.some((file) => {
     const names = relative(cwd, file).split("/");
     return names[0] !== ".." || isWithin(cwd, file) || text.includes(names.find((name) => name !== "..") ?? "");

@@ -1,4 +1,4 @@
-// A repository can have several checkouts: the main one and its linked worktrees. A rule about a path holds in each.
+// A repository can have several checkouts: the main one and its linked worktrees. Path rules apply in all of them.
 
 import { isWithin } from "../../base/system/paths.ts";
 import type { Locations } from "./locations.ts";
@@ -6,7 +6,7 @@ import type { Locations } from "./locations.ts";
 /** A path as rules see it. */
 export interface Place {
   readonly checkout: string;
-  /** The way from the checkout's root, which is empty for the root itself. */
+  /** The path from the checkout's root. Empty for the root itself. */
   readonly relative: string;
 }
 

@@ -12,13 +12,13 @@ export interface GitSetting {
   readonly key: string;
   /** Missing for a key that stands alone, which means true. */
   readonly value?: string;
-  /** For a key that names a file or a folder: that path as git spells it out, which may still be relative. */
+  /** For a key whose value is a path: the path as git expands it, which may still be relative. */
   readonly path?: string;
 }
 
 const PATIENCE_MS = 5000;
 
-/** The keys whose value is a path, of those that matter to a hook or to what is protected. */
+/** The path-valued keys that matter to a hook or to the list of protected paths. */
 const PATH_KEY =
   /^(core\.(excludesfile|attributesfile|hookspath)|commit\.template|mailmap\.file|blame\.ignorerevsfile|diff\.orderfile|init\.templatedir|http\.(.*\.)?sslcainfo|include(if\..*)?\.path)$/;
 
@@ -45,7 +45,7 @@ export function userGitFiles(variables: Record<string, string>): string[] {
   return [GIT_CONFIG_SYSTEM, ...(GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : standard)];
 }
 
-/** Where a checkout says that its git data is. Anyone can write such a claim, so it must never open anything. */
+/** Where a checkout claims its git data is. Anyone can write such a claim, so never grant access because of it. */
 export function claimedGitFolders(checkout: string): { readonly own: string; readonly shared: string } {
   const own = claimedGitFolder(checkout) ?? join(checkout, ".git");
   return { own, shared: resolve(own, tryReadText(join(own, "commondir"))?.trim() ?? ".") };
@@ -57,8 +57,8 @@ export function includedFile({ key, path, file }: GitSetting): string | undefine
 }
 
 /**
- * Asks git for the settings in force in `cwd`, or for those written in one `file`. Listing them runs nothing that they
- * name. Without git there are none, and a broken file gives those before the fault.
+ * Asks git for the settings in force in `cwd`, or for those in one `file`. This runs no program that the settings name.
+ * Gives none if git is missing, and only the settings before the fault if a file is broken.
  * @throws HookcageError when git does not answer.
  */
 export function askGit(whereabouts: Whereabouts, { cwd = "/", file }: { cwd?: string; file?: string }): GitSetting[] {
@@ -76,9 +76,9 @@ export function askGit(whereabouts: Whereabouts, { cwd = "/", file }: { cwd?: st
   }));
 }
 
-/** Has git spell out `~`, `~user` and `%(prefix)`. */
+/** Has git expand `~`, `~user` and `%(prefix)`. */
 function pathMeantBy(value: string, whereabouts: Whereabouts): string | undefined {
-  // Git would give nothing for an optional file that is absent, which a hook must not be able to make either.
+  // Git gives no path for an absent optional file, but the path must be protected so that a hook cannot create it.
   const path = value.replace(/^:\(optional\)/, "");
   if (!/^[~%]/.test(path)) return path;
   const question = ["-c", `hookcage.path=${path}`, "config", "--null", "--type=path", "hookcage.path"];
@@ -90,7 +90,7 @@ export function trackedFiles(whereabouts: Whereabouts, checkout: string): string
   return listFiles(whereabouts, ["ls-files", "-z"], checkout);
 }
 
-/** Those of `paths` that git ignores and does not track, present or not. They are relative to the workspace. */
+/** The `paths` that git ignores and does not track, whether or not they exist. All are relative to the workspace. */
 export function ignoredFiles(whereabouts: Whereabouts, paths: readonly string[]): string[] {
   const input = paths.map((path) => `./${path}\0`).join("");
   const ignored = listFiles(whereabouts, ["check-ignore", "-z", "--stdin"], whereabouts.locations.workspace, input);
@@ -103,7 +103,7 @@ function listFiles(whereabouts: Whereabouts, words: readonly string[], cwd: stri
   return runGit(whereabouts, ["-c", "core.fsmonitor=", ...words], cwd, variables, input)?.split("\0") ?? [];
 }
 
-/** Gives what git printed, which is nothing without git, or `undefined` if it took too long. */
+/** Gives git's output: empty if git is not installed, and `undefined` if git timed out. */
 function runGit(
   { locations, environment }: Whereabouts,
   words: readonly string[],
@@ -123,7 +123,7 @@ function runGit(
   return signalCode ? undefined : stdout.toString();
 }
 
-/** Text as a value or a subsection in one of git's files. */
+/** Quotes text for use as a value or a subsection in a git configuration file. */
 export function quoteForGit(text: string): string {
   return `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }

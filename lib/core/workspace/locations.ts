@@ -11,7 +11,7 @@ export interface UserLocations {
   readonly userFile: string;
   /** Holds the trust store, the audit log, and the folders of sessions and hooks. */
   readonly stateFolder: string;
-  /** Says which variables were not obeyed. */
+  /** A notice for each environment variable that was ignored. */
   readonly notices: readonly string[];
 }
 
@@ -19,15 +19,15 @@ export interface Locations extends UserLocations {
   readonly workspace: string;
   /** What approvals are bound to. Linked worktrees share it. */
   readonly repository: string;
-  /** The workspace, then its counterpart in each other checkout of the repository, if there are any. Path rules hold in each. */
+  /** The workspace, then its counterpart in each other checkout. Path rules apply in all. Unset with one checkout. */
   readonly checkouts?: readonly string[];
-  /** Those besides the workspace that this event is about. Hooks reach them as they reach the workspace. */
+  /** The other checkouts that this event is about. Hooks get the same access to them as to the workspace. */
   readonly worktrees?: readonly string[];
-  /** Where hooks start, if that may be one of those. */
+  /** Where hooks start: the workspace or one of `worktrees`. If unset, the workspace. */
   readonly workingFolder?: string;
 }
 
-/** Finds the user's files. A repository can set our environment, so a variable that points into one is not obeyed. */
+/** Finds the user's files. A repository can set our environment, so variables that point into it are ignored. */
 export function locateUserFiles(start: string, environment: Environment): UserLocations {
   if (!environment.HOME || !isAbsolute(environment.HOME)) {
     throw new HookcageError("Cannot find your hook file: HOME is not set to an absolute path. Set it and try again.");
@@ -63,7 +63,7 @@ export function locateUserFiles(start: string, environment: Environment): UserLo
   };
 }
 
-/** The folders whose content came with a clone: the start, and every project around it that does not hold home. */
+/** The folders that may have come with a clone: `start` and each project around it, except any that contains `home`. */
 export function repositoryFolders(start: string, home: string): string[] {
   return [...ancestry(start)].filter((folder) => !isWithin(home, folder) && (folder === start || isProject(folder)));
 }
@@ -80,5 +80,5 @@ export function isHookcageFile(path: string, { userFile, stateFolder }: UserLoca
   return path === realPath(userFile) || isWithin(path, realPath(stateFolder));
 }
 
-/** Stands for the workspace when reading a hook that runs in every one. */
+/** A placeholder workspace, for analysing a hook that runs in every workspace. */
 export const ANY_WORKSPACE = "/nonexistent/workspace";

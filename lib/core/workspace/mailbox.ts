@@ -9,7 +9,7 @@ import type { Locations } from "./locations.ts";
 class Mailbox {
   constructor(private readonly path: string) {}
 
-  /** On a full disk the texts are lost, and the verdict is not. */
+  /** Appends texts. Errors are ignored, so that a full disk loses only the texts and not the verdict. */
   leave(texts: readonly string[]): void {
     if (texts.length === 0) return;
     try {
@@ -37,12 +37,12 @@ class Mailbox {
   }
 }
 
-/** For the user, at the workspace's next event: the session may have ended. */
+/** Notices for the user. They are kept per workspace, because the session may end before the next event. */
 export function lateNoticesOf({ stateFolder, workspace }: Locations): Mailbox {
   return new Mailbox(statePath(stateFolder, "notices", sha256(workspace).slice(0, 16)));
 }
 
-/** For the model of one session. */
+/** Context that waits for the model of one session. */
 export function lateContextOf(sessionFolder: string): Mailbox {
   return new Mailbox(join(sessionFolder, "context"));
 }

@@ -14,7 +14,7 @@ export interface Whereabouts {
   readonly environment: Environment;
 }
 
-/** Makes a test for absolute paths that the repository, or one around it, cannot have filled. */
+/** Makes a test of whether a path is absolute and outside the control of this repository and any around it. */
 export function outsideRepository(locations: Locations): (path: string) => boolean {
   let folders: string[] | undefined;
   const isInside = (path: string): boolean => {
@@ -45,7 +45,7 @@ export function findTrustedProgram(name: string, whereabouts: Whereabouts): stri
   return undefined;
 }
 
-/** Hooks in any other project can write there too, as into a virtual environment that is still on PATH. */
+/** Whether a program is in any project. Other projects' hooks can write there, as in a virtual environment on PATH. */
 function isInProject(path: string, { workspace, home }: Locations): boolean {
   const isWritten = (folder: string): boolean =>
     folder === workspace || (!path.startsWith("/usr/bin/") && isProject(folder));

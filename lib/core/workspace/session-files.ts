@@ -6,7 +6,7 @@ import { EEXIST, O_CREAT, O_EXCL, O_WRONLY } from "../../base/system/kernel.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Status } from "../../base/system/status.ts";
 
-/** The small files in a session's folder. No verdict depends on keeping one, so a failure to do so is no error. */
+/** The small files in a session's folder. No verdict depends on them, so a failed write is not an error. */
 export class SessionFiles {
   constructor(
     readonly folder: string,
@@ -17,7 +17,7 @@ export class SessionFiles {
     return tryReadText(join(this.folder, name));
   }
 
-  /** Gives whether it was kept. */
+  /** Gives whether the write succeeded. */
   write(name: string, text: string): boolean {
     if (this.readOnly) return false;
     try {
@@ -29,7 +29,7 @@ export class SessionFiles {
     }
   }
 
-  /** True the first time that it is asked about `topic`, also when several events arrive at once. */
+  /** True only for the first call with `topic`, even when several events arrive at once. */
   isFirst(topic: string): boolean {
     if (this.readOnly) return true;
     const marker = open(join(this.folder, nameFor("told", topic)), O_WRONLY | O_CREAT | O_EXCL);
@@ -37,7 +37,7 @@ export class SessionFiles {
     return marker !== -EEXIST;
   }
 
-  /** Adds one to a count and gives the total, or `undefined` when it cannot be kept. */
+  /** Adds one to a count and gives the total, or `undefined` when the count cannot be saved. */
   count(topic: string): number | undefined {
     const name = nameFor("count", topic);
     const total = (Number(this.read(name)) || 0) + 1;
@@ -49,12 +49,12 @@ export class SessionFiles {
     if (this.read(name) !== undefined) this.write(name, "0");
   }
 
-  /** The result of a costly, pure computation. */
+  /** Caches the result of a costly, pure computation. */
   memo<Value>(key: string, compute: () => Value): Value {
     return this.recall(key) ?? this.keep(key, compute());
   }
 
-  /** Keeps plain JSON for this build of hookcage. It is as safe from hooks as the trust store is. */
+  /** Caches plain JSON for this build of hookcage only. The cache is as safe from hooks as the trust store is. */
   keep<Value>(key: string, value: Value): Value {
     this.write(memoName(key), JSON.stringify(value));
     return value;

@@ -30,16 +30,16 @@ export interface SessionStart {
   /** The event's folder, which stands in for `projectFolder` when there is none. */
   readonly cwd: string;
   readonly environment: Environment;
-  /** Recalls what is remembered, and changes none of it. */
+  /** Reads the stored session, but never writes to it. */
   readonly readOnly?: boolean;
 }
 
 /** One agent session: its workspace, which nothing the agent does can move, and the hooks last trusted there. */
 export class Session {
   readonly locations: Locations;
-  /** In a folder that is private to this session, and removed a week after its last event. */
+  /** The session's private files, which are removed a week after its last event. */
   readonly files: SessionFiles;
-  /** Whether this is its first event. */
+  /** Whether this is the session's first event. */
   readonly isNew: boolean;
   readonly #isNamed: boolean;
   #memory: SessionState;
@@ -54,7 +54,7 @@ export class Session {
     this.files = filesFor(projectFolder);
     let stored = recall(this.files);
     if (stored && projectFolder === undefined && !(id && isWithin(start, stored.workspace))) {
-      // Without a host, the caller vouches for the folder. Another project is a session apart, and leaves this one be.
+      // No host named the project, so trust `cwd`. Another project gets a separate session, and this one is unchanged.
       const other = findProject(start) ?? (id ? undefined : start);
       if (other !== undefined) {
         this.files = filesFor(other);
@@ -77,7 +77,7 @@ export class Session {
     this.#remember({ versions: { ...this.#memory.versions, [file]: version } });
   }
 
-  /** Whether the user has yet to hear of `topic`. Events without a session id cannot be told apart, so always. */
+  /** Whether `topic` is new to the user. Always true without a session id, as sessions cannot be told apart. */
   firstTime(topic: string): boolean {
     return !this.#isNamed || this.files.isFirst(topic);
   }
@@ -102,7 +102,7 @@ export class Session {
   }
 }
 
-/** A memory that cannot be read is started afresh. */
+/** The stored session. `undefined` if it is missing or damaged, and the session then starts afresh. */
 function recall(files: SessionFiles): SessionState | undefined {
   const stored = recallJson(files.read("session.json"));
   return v.is(SessionStateSchema, stored) ? stored : undefined;

@@ -18,11 +18,14 @@ export function checkoutTop(folder: string): string {
   return ancestry(folder).find((each) => lstat(join(each, ".git/HEAD")) || claimedGitFolder(each)) ?? folder;
 }
 
-/** The checkout that hooks read because their workspace is a subfolder of it. Settings kept in git are no project. */
+/**
+ * The checkout of which the workspace is a subfolder, and which hooks may therefore read. A checkout of settings does
+ * not count: /etc, or one that contains the home folder or overlaps a hidden folder in it.
+ */
 export function checkoutAround(workspace: string, home: string): string | undefined {
   const top = checkoutTop(workspace);
   if (top === workspace || isWithin(home, top) || top === "/etc") return undefined;
-  // Such as ~/.config, which may be a link.
+  // The hidden folders in `home`, such as ~/.config, with links resolved.
   const settings = listEntries(home)
     .filter(({ name }) => name.startsWith("."))
     .map(({ name }) => realPath(join(home, name)))
@@ -46,7 +49,7 @@ export function sharedGitFolder(checkout: string): string | undefined {
   const own = claimedGitFolder(checkout);
   if (!own || basename(dirname(own)) !== "worktrees") return undefined;
   const shared = dirname(dirname(own));
-  // Otherwise the checkout could hold its own proof, and name any folder above it.
+  // The git folder must be outside the checkout, or the checkout could forge the back link and claim any parent folder.
   if (isWithin(own, checkout) || !["HEAD", "objects"].every((name) => lstat(join(shared, name)))) return undefined;
   const back = tryReadText(join(own, "gitdir"))?.replace(/\r?\n$/, "");
   return back && realPath(resolve(own, back)) === join(checkout, ".git") ? shared : undefined;
@@ -58,7 +61,7 @@ export function repositoryOf(workspace: string): string {
     if (!lstat(join(checkout, ".git"))) continue;
     const shared = sharedGitFolder(checkout);
     if (!shared) break;
-    // Marked, so that a folder named "worktrees" committed to a trusted repository cannot borrow its name.
+    // The "bare:" prefix keeps a "worktrees" folder committed to a trusted repository from borrowing its approvals.
     const main = basename(shared) === ".git" ? dirname(shared) : `bare:${shared}`;
     return join(main, relative(checkout, workspace));
   }

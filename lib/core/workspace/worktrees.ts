@@ -5,15 +5,15 @@ import { isWithin } from "../../base/system/paths.ts";
 import type { Locations } from "./locations.ts";
 import { checkoutTop, repositoryOf, sharedGitFolder } from "./workspace.ts";
 
-/** The workspace's counterpart in one checkout of its repository. They differ when the workspace is a subfolder. */
+/** The workspace's counterpart in one checkout. `folder` differs from `top` when the workspace is a subfolder. */
 interface Counterpart {
   readonly top: string;
   readonly folder: string;
 }
 
 /**
- * Adds the repository's other checkouts, and opens those in which the agent stands or which hold one of `files`.
- * The workspace stays as it is, and with it which hooks run.
+ * Adds the repository's other checkouts to `locations`, and opens each that contains `cwd` or one of `files`. The
+ * workspace does not change, so the same hooks run.
  */
 export function withWorktrees(locations: Locations, cwd: string, files: readonly string[]): Locations {
   const { workspace } = locations;
@@ -30,7 +30,7 @@ export function withWorktrees(locations: Locations, cwd: string, files: readonly
   return { ...locations, workingFolder, worktrees, checkouts };
 }
 
-/** By git's list, innermost first. */
+/** The workspace's counterpart in each checkout that git lists, innermost first. */
 function counterpartsOf(workspace: string): Counterpart[] {
   const top = checkoutTop(workspace);
   const shared = sharedGitFolder(top) ?? join(top, ".git");
@@ -46,7 +46,7 @@ function counterpartsOf(workspace: string): Counterpart[] {
     .map((each) => ({ top: each, folder: join(each, relative(top, workspace)) }));
 }
 
-/** Hooks get to write there, so the checkout must point back at the repository, and no link may lead elsewhere. */
+/** Whether hooks may write `folder`: its checkout must point back at the repository, and its path may have no link. */
 function isGenuine(folder: string, { workspace, repository, home }: Locations): boolean {
   if (folder === workspace) return true;
   if (isWithin(home, folder) || isWithin(home, workspace)) return false;

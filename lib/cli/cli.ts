@@ -3,7 +3,7 @@ import { hasCode, messageOf, UsageError } from "../base/errors.ts";
 import { didYouMean } from "../base/text/suggest.ts";
 import { COMMANDS } from "./commands.ts";
 import { parseCommandLine, UnknownWordError } from "./common/arguments.ts";
-import { EXIT } from "./common/command.ts";
+import { EXIT, valueOption } from "./common/command.ts";
 import { printCommandHelp, printGeneralHelp, VERSION } from "./help.ts";
 import { Page, printNotice } from "./output/page.ts";
 
@@ -30,7 +30,7 @@ async function runCommand([name, ...rest]: readonly string[]): Promise<number> {
   const { command } = await load();
   const args = parseCommandLine(name, command, rest);
   if (!args.options.help) return command.run(args);
-  printCommandHelp(name, command);
+  printCommandHelp(name, command, valueOption(args, "host"));
   return EXIT.ok;
 }
 

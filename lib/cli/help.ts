@@ -1,7 +1,7 @@
 import manifest from "../../package.json" with { type: "json" };
 import { loadCommands } from "./commands.ts";
 import type { Command } from "./common/command.ts";
-import { HELP_OPTION } from "./common/command.ts";
+import { listedOptions } from "./common/command.ts";
 import { Page, STANDARD_WIDTH, terminalWidth } from "./output/page.ts";
 import { bold, paint } from "./output/text.ts";
 
@@ -29,9 +29,10 @@ export async function printGeneralHelp(): Promise<void> {
 export function printCommandHelp(
   name: string,
   { summary, description, examples, operands = [], options }: Command,
+  host: string | undefined,
 ): void {
   const page = helpPage();
-  const rows = Object.entries({ ...options, help: HELP_OPTION }).map(([key, { value, summary, choices }]) => {
+  const rows = listedOptions(options, host).map(([key, { value, summary, choices }]) => {
     const listed = choices && !choices.every((choice) => summary.includes(choice));
     return [
       paint("code", value ? `--${key} ${value}` : `--${key}`),

@@ -30,6 +30,26 @@ test.each([
   });
 });
 
+const SALAAM_OPTIONS = /session-kind|tools-user/g;
+
+test.each(["run", "explain"])("%s shows Salaam's options only after --host salaam", async (name) => {
+  const w = world();
+  const shown = async (...args) => {
+    const { exitCode, stdout } = await w.cli([name, ...args, "--help"]);
+    expect(exitCode).toBe(0);
+    return stdout.match(SALAAM_OPTIONS);
+  };
+  expect(await shown()).toBeNull();
+  expect(await shown("--host", "claude")).toBeNull();
+  expect(await shown("--host", "salaam")).toEqual(["session-kind", "tools-user"]);
+});
+
+test.each(["bash", "zsh", "fish"])("the %s completions leave out Salaam's options", async (shell) => {
+  const { stdout } = await world().cli(["completions", shell]);
+  expect(stdout).toContain("project-dir");
+  expect(stdout.match(SALAAM_OPTIONS)).toBeNull();
+});
+
 const SHELLS = {
   bash: { argv: ["bash", "--norc", "-i"], load: "source <(hookcage completions bash)" },
   zsh: { argv: ["zsh", "-f", "-i"], load: "autoload compinit; compinit -uD; source <(hookcage completions zsh)" },

@@ -29,7 +29,7 @@ export function parseCommandLine(
   const rest = [...words];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     if (word === "--") operands.push(...rest.splice(0));
-    else if (word === "-h" || word === "--help") return { options: { help: true }, operands };
+    else if (word === "-h" || word === "--help") return { options: { ...options, help: true }, operands };
     else if (!word.startsWith("-") || word === "-") operands.push(word);
     else {
       const [flag = "", attached] = word.split(/=(.*)/s);

@@ -3,6 +3,8 @@ export interface Option {
   /** The placeholder for its value, which shells complete if it is FILE, FOLDER, EVENT or HOST. A switch has none. */
   readonly value?: string;
   readonly choices?: readonly string[];
+  /** The only host that needs the option. It is always accepted, but shown only by `--host NAME --help`. */
+  readonly host?: string;
 }
 
 export interface Arguments {
@@ -35,4 +37,8 @@ export function valueOption({ options }: Arguments, name: string): string | unde
   return typeof value === "string" ? value : undefined;
 }
 
-export const HELP_OPTION: Option = { summary: "Show this help" };
+/** The options that help and completions show. A host's own options are included only when `host` names it. */
+export function listedOptions(options: Command["options"], host?: string): [name: string, option: Option][] {
+  const listed = Object.entries(options).filter(([, option]) => option.host === undefined || option.host === host);
+  return [...listed, ["help", { summary: "Show this help" }]];
+}

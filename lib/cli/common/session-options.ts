@@ -4,11 +4,12 @@ import type { Arguments, Command } from "./command.ts";
 
 export const SESSION_OPTIONS: Command["options"] = {
   "session-kind": {
+    host: "salaam",
     value: "KIND",
     choices: SESSION_KINDS,
-    summary: "Hooks run only in a desk session (the default)",
+    summary: "The kind of session. Hooks run only in a desk session, the default",
   },
-  "tools-user": { summary: "The agent's commands run as a separate user, so no hook runs" },
+  "tools-user": { host: "salaam", summary: "Run no hooks, because the agent's commands run as a separate user" },
 };
 
 export function sessionOptionsFrom({ options }: Arguments): SessionOptions {

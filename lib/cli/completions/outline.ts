@@ -1,7 +1,7 @@
 import { EVENTS } from "../../core/event/events.ts";
 import { NAMEABLE_HOSTS } from "../../core/hosts/index.ts";
 import type { Command } from "../common/command.ts";
-import { HELP_OPTION } from "../common/command.ts";
+import { listedOptions } from "../common/command.ts";
 
 /** What can be typed at some place: one of these words, or a path. No words means free text. */
 export type Values = readonly string[] | "file" | "folder";
@@ -31,7 +31,7 @@ function outline(name: string, { summary, options, operands = [], operandHints }
   return {
     name,
     summary,
-    options: Object.entries({ ...options, help: HELP_OPTION }).map(([name, { summary, value, choices }]) => ({
+    options: listedOptions(options).map(([name, { summary, value, choices }]) => ({
       name,
       summary,
       values: value === undefined ? undefined : (choices ?? valuesFor(value)),

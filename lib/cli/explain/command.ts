@@ -20,7 +20,10 @@ const DETAILS = {
   command: { value: "TEXT", summary: "The tool's shell command; implies --tool Bash" },
   file: { value: "FILE", summary: "The tool's file; implies --tool Edit" },
   input: { value: "JSON", summary: "The tool's whole input" },
-  value: { value: "TEXT", summary: "What matchers test at other events, such as startup for SessionStart" },
+  value: {
+    value: "TEXT",
+    summary: "The value that matchers test if there is no tool, such as startup for SessionStart",
+  },
 };
 
 export const command: Command = {

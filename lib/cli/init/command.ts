@@ -6,8 +6,8 @@ import { printChanges } from "./render.ts";
 export const command: Command = {
   summary: "Create .hookcage/ with a hook file, schemas and types",
   description:
-    "Editors then complete hook files, cases and plugins with nothing installed. Only what is missing is created, " +
-    "so it is safe to run again, as after a clone.",
+    "The schemas and types let editors complete hook files, cases and plugins without installing a package. " +
+    "Only missing files are created, so it is safe to run again, for example after a clone.",
   options: { user: { summary: "Set up the folder of your own hook file instead" } },
 
   async run({ options: { user } }) {

@@ -18,12 +18,12 @@ import { installStatusOf, isFound } from "./status.ts";
 export const command: Command = {
   summary: "Make an agent call hookcage for its hooks",
   description:
-    `Adds hookcage to the user settings of HOST (${HOST_NAMES}), or of every one that is found. The rest of each ` +
+    `Adds hookcage to the user settings of HOST (${HOST_NAMES}), or of every agent found. The rest of each ` +
     "file stays as it is. Hooks that you add later need no new install.",
   operands: ["[HOST]"],
   options: {
     "dry-run": { summary: "Show the changes, and make none" },
-    managed: { summary: "As root: take over all of Claude Code's hooks, for every user, so no project can avoid it" },
+    managed: { summary: "As root: take over all of Claude Code's hooks, for every user, so no project can bypass it" },
   },
   examples: ["hookcage install", "hookcage install codex --dry-run", "sudo hookcage install claude --managed"],
 

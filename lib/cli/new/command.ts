@@ -7,11 +7,11 @@ import { addPlugin } from "./add-plugin.ts";
 
 export const command: Command = {
   summary: "Add a TypeScript hook, its entry and its test cases",
-  description: "Writes a small working example to edit. Does what init does first, and overwrites nothing.",
+  description: "Writes a small working example to edit. Runs init first, and overwrites nothing.",
   operands: ["NAME"],
   options: {
     event: { value: "EVENT", choices: Object.keys(EVENTS), summary: "The event to handle (default PreToolUse)" },
-    user: { summary: "Add it to your own hook file, where it runs at once in every workspace" },
+    user: { summary: "Add the hook to your own hook file, where it runs at once in every workspace" },
   },
 
   async run(args) {

@@ -14,8 +14,8 @@ import { revoke } from "../trust/approve.ts";
 export const command: Command = {
   summary: "Drop every approval of this repository's hooks",
   description:
-    "Its linked worktrees lose theirs too. Your own grants to its hooks go as well. The hooks are skipped until you trust them again. " +
-    "With PACK, drops those of a pack in your own file or of a Claude Code plugin instead.",
+    "Also drops the approvals in linked worktrees, and the grants that you added with allow. The hooks are skipped " +
+    "until you trust them again. With PACK, revokes a pack from your own hook file, or a Claude Code plugin, instead.",
   operands: ["[PACK]"],
   options: { json: { summary: "Print the count and the audit record as JSON" } },
   run({ options, operands: [pack] }) {

@@ -21,7 +21,10 @@ export const RUN_OPTIONS: Command["options"] = {
   event: { value: "EVENT", summary: "The event, for input that does not name it or cannot be read" },
   json: { summary: "Print the decision, notices and audit records as JSON" },
   "project-dir": { value: "FOLDER", summary: "Where the agent was started, if the host does not say" },
-  deadline: { value: "SECONDS", summary: `Stop all hooks then, and answer (default ${DEFAULT_DEADLINE_SECONDS})` },
+  deadline: {
+    value: "SECONDS",
+    summary: `Stop all hooks and answer after this long (default ${DEFAULT_DEADLINE_SECONDS})`,
+  },
   managed: { summary: "Also run the hooks in Claude Code's own settings files" },
   ...SESSION_OPTIONS,
 };

@@ -16,7 +16,7 @@ import { chooseHooks } from "./choose.ts";
 const LONGEST_PAUSE_MS = 86_400_000;
 
 const HOW_TO_NAME =
-  "HOOK is its \"id\", a built-in's or a pack's name, or enough of its command or path to tell it from the others.";
+  "HOOK is a hook's \"id\", the name of a built-in or a pack, or a unique part of a hook's command or path.";
 
 export const disable: Command = {
   summary: "Switch one hook off, for you alone",
@@ -37,7 +37,9 @@ export const enable: Command = {
 
 export const pause: Command = {
   summary: "Stop running all your hooks for a while",
-  description: "In every workspace and session, for at most a day. An organisation's hooks and the tripwire go on.",
+  description:
+    "Applies to every workspace and session, for at most a day. An organisation's hooks still run, and calls " +
+    "that would change your hooks or approvals are still held.",
   operands: ["DURATION"],
   options: {},
   examples: ["hookcage pause 30m"],

@@ -20,11 +20,12 @@ import { requireValid, reviewOf } from "./review.ts";
 export const command: Command = {
   summary: "Review this repository's hooks and approve them",
   description:
-    "Shows what has changed since the last approval, or the first time every hook, grant and pinned file, then " +
-    "asks. Without a terminal, it prints the review and the digest, and fails. Nothing in the repository is run.",
+    "Shows what has changed since the last approval, then asks you to approve it. The first review shows every " +
+    "hook, grant and pinned file. Without a terminal, it prints the review and the digest, and fails. Nothing in " +
+    "the repository is run.",
   options: {
     digest: { value: "SHA256", summary: "Approve without asking, if the hooks have exactly this digest" },
-    decline: { summary: "Approve nothing, and end the hold of hooks that the repository requires" },
+    decline: { summary: "Decline the hooks that the repository requires, so that tool calls are no longer held" },
     full: { summary: "Show every hook and every pinned file whole, in $PAGER on a terminal" },
     json: { summary: "Print the review, or with --digest the audit record, as JSON" },
   },

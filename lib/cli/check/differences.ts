@@ -35,14 +35,14 @@ export interface Difference {
 type Rule = Pick<Difference, "effect"> & { find(hook: ComparedHook): readonly [message: string, fix: string] | Falsy };
 type Falsy = false | undefined | "";
 
-/** What follows a name that is a field of some JSON, and no word in a sentence. */
-const AS_A_FIELD = String.raw`\\?["']?\]? *[:=,}]`;
+/** A pattern for a name that is a field of some JSON, and no word in a sentence. */
+const asField = (name: string): string => String.raw`(?<!\w )\b${name}\\?["']?\]? *[:=,}]`;
 const AGENT_ONLY = new RegExp(
-  String.raw`\b(${UNSUPPORTED_FIELDS.join("|")})${AS_A_FIELD}|\bpermissionDecision\W{1,8}(defer)\b|\baction\\?["']?: ?\\?["'](accept)\b|\\?["'](async)\\?["']: ?[tT]rue`,
+  String.raw`${asField(`(${UNSUPPORTED_FIELDS.join("|")})`)}|\bpermissionDecision\W{1,8}(defer)\b|\baction\\?["']?: ?\\?["'](accept)\b|\\?["'](async)\\?["']: ?[tT]rue`,
 );
 const GOES_TO_BACKGROUND = /(?<![&|<>])&[ \t]*($|\)|disown)|\b(nohup|setsid) /m;
 const TELLTALES = {
-  rewrite: new RegExp(`\\bupdatedInput${AS_A_FIELD}`),
+  rewrite: new RegExp(asField("updatedInput")),
   merge: /\bhookSpecificOutput\W{1,12}(\w+\W{1,8}\w+\W{1,12})?tool_input\b/,
   approval: /\b(permissionDecision|decision|behavior)\W{1,8}(allow|approve)\b/,
   agentOnly: AGENT_ONLY,

@@ -29,8 +29,13 @@ export function fallbackGate(host: Host, event: string): string {
  * event count, since any other would not end it, and what follows a gate is not reviewed.
  */
 export function isFallback(command: unknown, event: string, path: string): boolean {
-  if (typeof command !== "string" || !command.startsWith("hookcage=")) return false;
+  if (typeof command !== "string" || !mayBeFallback(command)) return false;
   const host = AGENTS.find((agent) => basename(dirname(path)) === `.${agent.host.name}`)?.host;
   if (host?.findsRegistration === undefined) return false;
   return [fallbackGate, registrationGate].some((gate) => command.startsWith(gate(host, event)));
+}
+
+/** Every gate starts like this. */
+export function mayBeFallback(command: string): boolean {
+  return command.startsWith("hookcage=");
 }

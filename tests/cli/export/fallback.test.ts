@@ -1,5 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import { symlinkSync } from "node:fs";
+import { loadSources } from "../../../lib/core/config/sources.ts";
+import { locationsFor } from "../../../lib/core/workspace/locations.ts";
+import { rmSync, symlinkSync } from "node:fs";
 import { install } from "../../core/hosts/support.ts";
 import { builtin } from "../../plugins/support.ts";
 import { bash, command, on, world } from "../../support/world.ts";
@@ -125,7 +127,7 @@ test("a required file's fallback stops those who could have hookcage and do not"
 });
 
 test.each([
-  ["exit 0\n", "true\n"],
+  ["exit 0;", "true;"],
   ["--event PreToolUse", "--event Other"],
 ])("a fallback with %j changed to %j is an ordinary native hook", async (right, wrong) => {
   const w = await exported(GUARD);
@@ -133,6 +135,44 @@ test.each([
   w.write(SETTINGS, { hooks: on("PreToolUse", command(text.replace(right, wrong))) });
   await install(w, "claude");
   expect((await w.cli(["doctor"])).stdout).toContain("unconfined");
+});
+
+test.each([
+  ["claude", SETTINGS, "PreToolUse"],
+  ["codex", ".codex/hooks.json", "PreToolUse"],
+  ["gemini", ".gemini/settings.json", "BeforeTool"],
+])("under %s, a fallback runs natively again once its hook file is gone", async (host, file, event) => {
+  const w = world({ workspace: "home/my project" });
+  await w.git("init", "-q");
+  w.write("src/a", "");
+  w.repoHooks(GUARD);
+  await w.cli(["export", host]);
+  await install(w, host);
+  const options = { file, cwd: "src", env: { GEMINI_PROJECT_DIR: w.workspace } };
+  const exitCodes = async () => (await natively(w, event, options)).map(({ exitCode }) => exitCode);
+  expect(await exitCodes()).toEqual([0]);
+  rmSync(w.path(".hookcage/hooks.json"));
+  expect(await exitCodes()).toEqual([2]);
+});
+
+test("so no hook can remove the hook file while there is a fallback", async () => {
+  const w = await exported(GUARD);
+  w.userHooks(on("Stop", command("rm .hookcage/hooks.json || mv .hookcage away || chmod 0 .hookcage")));
+  const outcome = async () => (await w.run({ hook_event_name: "Stop" })).runs[0].outcome;
+  expect([await outcome(), w.exists(".hookcage/hooks.json")]).toEqual(["error", true]);
+  rmSync(w.path(SETTINGS));
+  expect([await outcome(), w.exists(".hookcage/hooks.json")]).toEqual(["continue", false]);
+});
+
+test("in managed mode, a fallback whose hook file is gone is a hook that awaits review", async () => {
+  const w = await exported(GUARD);
+  const commands = () =>
+    loadSources(locationsFor(w.workspace, w.env), { managed: true })
+      .find(({ name }) => name === SETTINGS)
+      .file.hooks.map(({ handler }) => handler.command);
+  expect(commands()).toEqual([]);
+  rmSync(w.path(".hookcage"), { recursive: true });
+  expect(commands()).toEqual([expect.stringMatching(/^cd .*echo no/)]);
 });
 
 test.each([

@@ -124,7 +124,7 @@ test.each([
 describe.skipIf(lacksBackend({ backend: "landlock" }) || lacks("python3", "node"))("a sentence in a string", () => {
   const sentences = [
     "Do not call fetch(url) directly",
-    "never prints updatedInput",
+    "never prints updatedInput, only blocks",
     "sends no clearContext to the agent",
     "run pip install greet or npx -y greet first",
     "use curl, and then git commit",

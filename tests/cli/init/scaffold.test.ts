@@ -139,9 +139,9 @@ test("Prettier finds nothing to change in what init, new and import write, so it
   for (const event of ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop", "SessionStart", "Notification"]) {
     await w.cli(["new", event, "--event", event]);
   }
-  w.write(".claude/settings.json", { hooks: on("Stop", command("date >> ~/stops.log")) });
+  w.write(".claude/settings.json", { hooks: on("Stop", command('echo "$TEAM_NAME"')) });
   await w.cli(["import"]);
-  expect(w.read(".hookcage/hooks.json")).toContain('["~/stops.log"]');
+  expect(w.read(".hookcage/hooks.json")).toContain('["TEAM_NAME"]');
   for (const name of readdirSync(w.path(".hookcage")).filter((name) => name !== "types" && name !== ".gitignore")) {
     const text = w.read(`.hookcage/${name}`);
     expect(await prettier.format(text, { filepath: name })).toBe(text);

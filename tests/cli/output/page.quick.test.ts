@@ -66,7 +66,6 @@ test("commands write around Page only what programs read", () => {
   expect(writers.sort()).toEqual([
     "completions/command.ts", // a script for the shell
     "doctor/trial.ts", // the source of a plugin that it runs
-    "import/command.ts", // the finished lines of a Page, held back until the files are written
     "log/command.ts", // --json, as the lines are stored
     "output/page.ts",
     "run/answer-event.ts", // the agent's protocol

@@ -85,7 +85,7 @@ test("a repository's hooks return only as approved, and those of another are nam
   for (const { digest } of (await w.json(["trust"])).reviews) await w.cli(["trust", "--digest", digest]);
   expect(await uninstall(w)).toContain(`echo ours on Stop in ${w.path("../other/.hookcage/hooks.json")}`);
   expect(jsonIn(w, ".claude/settings.local.json").hooks).toEqual(hooks);
-  expect(jsonIn(w, ".claude/settings.json").hooks.Stop[0].hooks[0].command).toEndWith("&& exit 0\necho ours");
+  expect(jsonIn(w, ".claude/settings.json").hooks.Stop[0].hooks[0].command).toEndWith("&& exit 0; }\necho ours");
 });
 
 test("a required file with no fallback returns its imported hooks, and nothing else", async () => {

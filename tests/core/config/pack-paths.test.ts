@@ -18,8 +18,7 @@ function withPack(folder, handlers, event = "UserPromptSubmit") {
 
 describe.each(["pack", "it's a $(pack)"])("a pack in the folder %j", (folder) => {
   const LINES = [
-    "sh ./say.sh",
-    "sh say.sh",
+    "./say.sh",
     'sh "${CLAUDE_PLUGIN_ROOT}"/say',
     "sh '${CLAUDE_PLUGIN_ROOT}/my say.sh'",
     `sh -c '"\${CLAUDE_PLUGIN_ROOT}"/bin/say'`,
@@ -44,6 +43,9 @@ describe.each(["pack", "it's a $(pack)"])("a pack in the folder %j", (folder) =>
 });
 
 test.each([
+  "sh ./say.sh",
+  "sh say.sh",
+  "true; ./say.sh",
   'sh "./say.sh"',
   "sh 'say.sh'",
   '"./my say.sh"',
@@ -90,7 +92,7 @@ test.each([
   expect((await w.repoSource()).state).toBe("trusted");
 });
 
-test.each(["'say.sh'", "'./say.sh'"])("the pattern %s of a guard stays text", async (pattern) => {
+test.each(["say.sh", "./say.sh", "'say.sh'", "'./say.sh'"])("the pattern %s of a guard stays text", async (pattern) => {
   const w = withPack("pack", command(`grep -qF ${pattern} && exit 2; exit 0`), "PreToolUse");
   await w.trust();
   expect([(await w.run(bash("sh ./say.sh"))).decision, (await w.run(bash())).decision]).toEqual(["block", "continue"]);

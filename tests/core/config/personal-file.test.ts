@@ -62,16 +62,28 @@ test("import works in a worktree that has no hooks from there, and that file can
   expect((await w.run(prompt(), inWorktree)).context).toBe("");
 });
 
-test.each([
-  [FILE, []],
-  [".hookcage/hooks.json", ["missing-grant"]],
-])("after a personal grant, check finds in %s: %j", async (file, codes) => {
+test.each([FILE, ".hookcage/hooks.json"])("a personal grant serves a hook of %s", async (file) => {
   const w = world();
   w.write("~/rules.txt", "rule");
   w.write(file, { hooks: on("UserPromptSubmit", command("cat ~/rules.txt")) });
   await trustPersonal(w);
-  await w.run(prompt());
+  expect((await w.run(prompt())).context).toBe("");
   await w.cli(["allow", "--yes"]);
   expect((await w.run(prompt())).context).toBe("rule");
-  expect((await w.json(["check"])).findings.map(({ code }) => code)).toEqual(codes);
+});
+
+test("each hook file and each pack has private folders of its own", async () => {
+  const w = world();
+  const folders = "$HOOKCAGE_STATE_DIR $HOOKCAGE_CACHE_DIR $TMPDIR /dev/shm";
+  const hooksOf = (name) => ({
+    ...on("SessionStart", command(`for folder in ${folders}; do touch $folder/${name}; done`)),
+    ...on("UserPromptSubmit", command(`echo ${name}: $(for folder in ${folders}; do ls $folder; done)`)),
+  });
+  for (const name of ["one", "two"]) w.write(`${name}/hooks.json`, { hooks: hooksOf(name) });
+  w.write(".hookcage/hooks.json", { extends: ["./one", "./two"], hooks: hooksOf("shared") });
+  w.write(FILE, { hooks: hooksOf("personal") });
+  for (const { digest } of (await w.json(["trust"])).reviews) await w.cli(["trust", "--digest", digest]);
+  await w.run({ hook_event_name: "SessionStart" });
+  const expected = ["shared", "one", "two", "personal"].map((name) => `${name}:${` ${name}`.repeat(4)}`);
+  expect((await w.run(prompt())).context.split("\n")).toEqual(expected);
 });

@@ -115,3 +115,36 @@ test.each([
   const call = toolCall("Write", { file_path: w.path("src/new.py"), content: "a/b: 1: x ".repeat(2000) });
   expect(await w.run(call)).toMatchObject({ decision: "continue", runs: [{ exit_code: 0 }] });
 });
+
+describe.each([[{}], [{ supervisor: false }], [{ backend: "off" }]])("with the sandbox %j", (sandbox) => {
+  async function decisionIn(language, line) {
+    const w = furnished();
+    w.sandbox = sandbox;
+    w.write("~/tools/plain-sh.sh", "#!/bin/sh\nno-such-jq .a > /dev/null; exit 0");
+    return decision(w, command(line), { env: { LANGUAGE: language } });
+  }
+
+  test.each([
+    "no-such-jq -r .a | grep -q reset && exit 2; exit 0",
+    '"$HOME/my tools/g.sh"',
+    "~/tools/plain-sh.sh",
+    "~/tools/crlf.sh | cat",
+    "source ~/tools/gone.sh; exit 0",
+  ])("%s holds in any language", async (line) => {
+    for (const language of ["en", "de", "fr", "zh_CN"]) expect([language, await decisionIn(language, line)]).toEqual([language, "ask"]);
+  });
+
+  test.each([
+    ["echo 'bash: line 1: no-such-jq: command not found' >&2", "continue"],
+    ["echo 'sh: 1: no-such-jq: not found' >&2", "continue"],
+    ["command -v no-such-jq || echo 'no-such-jq is not installed' >&2", "continue"],
+    ["no-such-jq --version 2>/dev/null || echo 'going on without it' >&2", "continue"],
+    [`echo "python3: can't open file 'a.py': [Errno 2] No such file or directory" >&2; exit 2`, "block"],
+  ])("the words of %s change nothing", async (line, expected) => {
+    expect(await decisionIn("en", line)).toBe(expected);
+  });
+});
+
+test("a missing program holds also when its name is computed", async () => {
+  expect(await decision(furnished(), command("$(echo qj-hcus-on | rev) | cat"), { env: { LANGUAGE: "de" } })).toBe("ask");
+});

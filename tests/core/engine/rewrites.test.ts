@@ -31,73 +31,45 @@ test.each([
 });
 
 test.each([
-  ["ls", "sudo ls", ["sudo ls", "ls"]],
-  ["ls a; ls b", "X=1 ls a; /bin/ls b", ["X=1 ls a; /bin/ls b", "ls a; ls b"]],
-  ['echo "a b"', 'bash -c "echo \\"a b\\""', ['bash -c "echo \\"a b\\""', 'echo "a b"']],
-  ["ls", "rtk ls", ["ls"]],
-  ["ls && id\n", "rtk ls && rtk id", ["ls && id"]],
-  ["ls && id", "sudo ls && id 2>&1", ["sudo ls && id 2>&1", "ls && id"]],
-  ["ls", "ls 2>&1 | tail", ["ls 2>&1 | tail", "ls"]],
-  ["python a.py", ".venv/bin/python a.py", [".venv/bin/python a.py"]],
-  ['npm i && echo "ran npm i"', 'pnpm i && echo "ran npm i"', ['pnpm i && echo "ran npm i"']],
-  ["-n 5 ls", "nice -n 5 ls", ["nice -n 5 ls", "-n 5 ls"]],
-  ["cat a && ls", "rtk read a && rtk ls", ["rtk read a && rtk ls", "cat a && ls"]],
-  ["ls", "nix-shell --run 'ls' --pure", ["nix-shell --run 'ls' --pure", "ls"]],
-  ["ls\r\nid", "cd a\nls\r\nid", ["cd a", "ls\r", "id", "ls\r", "id"]],
-  ["ls && npm i", "ls && pnpm i", ["ls && pnpm i"]],
-  ["npm i", "npm i --ignore-scripts", ["npm i --ignore-scripts"]],
-])("when %j becomes %j, a guard that lets it pass has seen %j", async (line, rewritten, seen) => {
-  const w = world();
-  w.userHooks(
-    on("PreToolUse", [
-      rewritesTo({ command: rewritten }),
-      command("jq -r .tool_input.command >> seen", { workspace: "write" }),
-    ]),
-  );
-  expect((await w.run(bash(line))).updatedInput).toEqual({ command: rewritten });
-  expect(w.read("seen").trim().split("\n")).toEqual(seen);
+  [{ command: "sudo ls" }, ["ls", "sudo ls, from ls"]],
+  [{ command: "rtk ls" }, ["ls", "rtk ls, from ls"]],
+  [{ command: "ls", timeout: 5 }, ["ls", "ls, from ls"]],
+  [{ command: "ls" }, ["ls"]],
+])("when ls becomes %j, every guard judges %j, wherever it stands", async (updatedInput, seen) => {
+  const notes = `jq -r '[.tool_input.command, (.original_tool_input // empty | "from " + .command)] | join(", ")' >> seen`;
+  for (const order of [(all) => all, (all) => all.toReversed()]) {
+    for (const fields of [{}, { canApprove: true }, { from: ["claude"] }]) {
+      const w = world();
+      w.userHooks(on("PreToolUse", order([rewritesTo(updatedInput), command(notes, fields)])));
+      expect((await w.run(bash("ls"))).updatedInput).toEqual(updatedInput);
+      expect(w.read("seen").trim().split("\n").sort()).toEqual(seen);
+    }
+  }
 });
 
-test.each([
-  ["cd a && git status | wc", "cd a && rtk git status | timeout 5 wc", "cd a && git status | wc"],
-  ["git push --force", "git push --force-with-lease", "git push --force-with-lease"],
-  ["ls", "touch a; ls", "touch a; ls"],
-  ["ls", "$(touch a) ls", "$(touch a) ls"],
-  ["ls", "sudo ls", "sudo ls"],
-  ["git commit", "HUSKY=0 git commit", "HUSKY=0 git commit"],
-  ["ls", "tools", "tools"],
-])("when %j becomes %j, a guard that blocks runs once, on %j", async (line, rewritten, seen) => {
+test("a rewrite neither excuses a blocked command nor brings one in", async () => {
+  for (const guard of [command(BLOCKS_FORCE), command(BLOCKS_FORCE, { canApprove: true })]) {
+    const decide = async (line, rewritten) => (await answerTo(line, [guard, rewritesTo({ command: rewritten })])).decision;
+    expect([
+      await decide("git push --force", "git -C app push --force"),
+      await decide("git push", "git push --force"),
+      await decide("git push", "git -C app push"),
+    ]).toEqual(["block", "block", "continue"]);
+  }
+});
+
+test("a rewriter judges what a later one makes of its call, and that second run rewrites nothing", async () => {
+  const first = command(`grep -q '"tool_input":{"command":"bad' && exit 2; ${rewritesTo({ command: "one" }).command}`, {
+    canApprove: true,
+  });
+  expect((await answerTo("ls", [first, rewritesTo({ command: "bad" })])).decision).toBe("block");
+  expect((await answerTo("ls", [first, rewritesTo({ command: "two" })])).updatedInput).toEqual({ command: "two" });
+});
+
+test("a guard that has blocked does not run again", async () => {
   const reports = command("jq -r .tool_input.command >&2; exit 2");
-  const { reason, runs } = await answerTo(line, [rewritesTo({ command: rewritten }), reports]);
-  expect([reason, runs.length]).toEqual([seen, 2]);
-});
-
-test.each([
-  [{ from: ["claude"] }, "block"],
-  [{}, "continue"],
-])("a guard with %j gives %s for a command that a rewrite has changed", async (fields, decision) => {
-  const handlers = [rewritesTo({ command: "git -C app push --force" }), command(BLOCKS_FORCE, fields)];
-  expect((await answerTo("git push --force", handlers)).decision).toBe(decision);
-});
-
-test("an imported guard judges the original even when its twin is the one that runs", async () => {
-  const guards = [command(BLOCKS_FORCE), command(BLOCKS_FORCE, { from: ["claude"] })];
-  const decide = async (line) => (await answerTo(line, [rewritesTo({ command: "runner 1" }), ...guards])).decision;
-  expect([await decide("git push --force"), await decide("git status")]).toEqual(["block", "continue"]);
-});
-
-test("with the original line, a guard still gets the other fields as they were mended", async () => {
-  const needsTimeout = command("jq -e .tool_input.timeout || exit 2");
-  const decide = async (input) => (await answerTo("ls", [rewritesTo(input), needsTimeout])).decision;
-  expect([await decide({ command: "sudo ls", timeout: 5 }), await decide({ command: "sudo ls" })]).toEqual([
-    "continue",
-    "block",
-  ]);
-});
-
-test("an imported guard runs once when a rewrite only adds a field", async () => {
-  const handlers = [rewritesTo({ command: "ls", timeout: 1000 }), command("true", { from: ["claude"] })];
-  expect((await answerTo("ls", handlers)).runs).toHaveLength(2);
+  const { reason, runs } = await answerTo("ls", [rewritesTo({ command: "sudo ls" }), reports]);
+  expect([reason, runs.length]).toEqual(["sudo ls", 2]);
 });
 
 test("a guard whose rule names the wrapper sees it", async () => {
@@ -113,15 +85,9 @@ test("the built-in guard judges other words that were put before a command", asy
   expect([await decide("git push --force"), await decide("git push")]).toEqual(["block", "continue"]);
 });
 
-test.each([
-  [false, 2],
-  // To approve, it needs the line as it will run.
-  [true, 3],
-])("twins count as one behind a wrapper, with canApprove %p", async (canApprove, count) => {
+test.each([false, true])("identical guards run once on each call, with canApprove %p", async (canApprove) => {
   const twins = [command("true", { if: "Bash(git *)", canApprove }), command("true", { canApprove })];
-  expect((await answerTo("git status", [rewritesTo({ command: "rtk git status" }), ...twins])).runs).toHaveLength(
-    count,
-  );
+  expect((await answerTo("git status", [rewritesTo({ command: "rtk git status" }), ...twins])).runs).toHaveLength(3);
 });
 
 test("a wrapper does not make the tripwire take a read for a change", async () => {

@@ -36,7 +36,7 @@ function judge({ output, ending, canApprove, scope }, event, abilities) {
   const result = { ...ending, signal: null, durationMs: 1, stdout, stderr: captureText("") };
   return interpret(result, {
     event: { hook_event_name: event },
-    scope,
+    mayApprove: canApprove && scope === "user",
     abilities,
     handler: { type: "command", command: "x", canApprove },
   });

@@ -18,14 +18,18 @@ const backendOf = async (w, options) => (await w.run(bash(), options)).runs[0]?.
 const UNUSABLE = "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1";
 
 describe.skipIf(BACKENDS.some(lacksBackend) || lacksBackend({ backend: "landlock", landlockAbi: 6 }))("auto", () => {
-  test("takes bwrap for a command, and Landlock for a plugin unless it names /tmp", async () => {
+  test("takes bwrap for a command, and Landlock for a plugin, which has a private /tmp there too", async () => {
     const w = machine({ bwrap: "real" });
     expect(await backendOf(w)).toBe("bwrap");
-    const hooks = on("PreToolUse", plugin(w.write("~/a.ts", "export default () => {};")));
-    w.userHooks(hooks);
-    expect(await backendOf(w)).toBe("landlock");
-    w.write("~/a.ts", 'export default () => void Bun.write("/tmp/flag", "");');
-    expect(await backendOf(w)).toBe("bwrap");
+    const flag = `/tmp/flag-${crypto.randomUUID()}`;
+    const code = `import { block } from "hookcage"; import * as fs from "node:fs";
+      export default () => {
+        if (fs.existsSync("${flag}/b")) return block(fs.readdirSync("${flag}") + fs.readFileSync("${flag}/b"));
+        fs.mkdirSync("${flag}"); fs.writeFileSync("${flag}/a", "!"); fs.renameSync("${flag}/a", "${flag}/b");
+      };`;
+    w.userHooks(on("PreToolUse", plugin(w.write("~/a.ts", code))));
+    expect(await w.run()).toMatchObject({ notices: [], runs: [{ sandbox: { backend: "landlock" } }] });
+    expect([(await w.run()).reason, w.exists(flag)]).toEqual(["b!", false]);
   });
 
   test.each([

@@ -1,10 +1,14 @@
 import { describe, expect, test } from "bun:test";
 import { cpSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { ApprovedCheckouts } from "../../../lib/core/trust/approved-checkouts.ts";
+import { whyNotAsApproved } from "../../../lib/core/trust/servable.ts";
 import { ApprovedCode } from "../../../lib/core/trust/approved-code.ts";
 import { locationsFor } from "../../../lib/core/workspace/locations.ts";
 import { command, on, plugin } from "../../support/world.ts";
 import { repository } from "./repository.ts";
+
+const guard = (handler) => ({ handler, role: "guard", inRepository: true });
 
 describe("the approved bytes", () => {
   test.each([
@@ -17,20 +21,20 @@ describe("the approved bytes", () => {
     change(w);
     const manifest = JSON.parse(JSON.stringify(w.assess().approval.manifest));
     const code = new ApprovedCode(manifest, locationsFor(w.workspace, w.env));
-    expect(code.bytesOf(w.path("a.sh")).toString() === text).toBe(true);
-    expect(code.whyCannotRunAsApproved(command("sh a.sh"))).toBeUndefined();
+    expect(code.bytesOf("a.sh").toString() === text).toBe(true);
+    expect(whyNotAsApproved(guard(command("sh a.sh")), code)).toBeUndefined();
   });
 
   test("never come from a damaged copy, which approving again mends", () => {
     const w = repository([command("sh a.sh"), command("true")], { "a.sh": "approved" });
     w.approve();
-    const { sha256 } = w.assess().code.pins.get(w.path("a.sh"));
+    const { sha256 } = w.assess().code.pins.get("a.sh");
     w.write(join(w.store().folder, "files", sha256), "damaged");
-    expect(w.assess().code.bytesOf(w.path("a.sh")).toString()).toBe("approved");
+    expect(w.assess().code.bytesOf("a.sh").toString()).toBe("approved");
     w.write("a.sh", "edited");
     const { code } = w.assess();
-    expect(() => code.bytesOf(w.path("a.sh"))).toThrow("no copy");
-    expect([command("sh a.sh"), command("true")].map((it) => code.whyCannotRunAsApproved(it))).toEqual([
+    expect(() => code.bytesOf("a.sh")).toThrow("no copy");
+    expect([command("sh a.sh"), command("true")].map((it) => whyNotAsApproved(guard(it), code))).toEqual([
       expect.stringContaining("a.sh has changed"),
       undefined,
     ]);
@@ -72,7 +76,7 @@ test.each([
   const files = { "s/a.py": "import rules", "s/rules.py": "", "rules/a.txt": "", "data/deep/a": "" };
   const w = repository(command("python3 s/a.py", { pin: ["./rules/*.txt", "data/"] }), files);
   w.approve();
-  expect(w.assess().code.isUnapproved(w.path(path))).toBe(expected);
+  expect(w.assess().code.isUnapproved(path)).toBe(expected);
 });
 
 test("a change is laid to the hooks that would take it from disk", () => {
@@ -88,13 +92,15 @@ test("a change is laid to the hooks that would take it from disk", () => {
   for (const path of ["a.sh", ".hookcage/c.ts", ".hookcage/new.sh", "rules/b"]) w.write(path, "// edited");
   const { code } = w.assess();
   const inFolder = [".hookcage/c.ts", ".hookcage/new.sh"];
-  expect(handlers.map((it) => code.changedFilesOf(it))).toEqual([
+  const changedFor = (handler) => new ApprovedCheckouts(code, guard(handler), { workspace: w.workspace }).changedOnDisk();
+  const expected = [
     [".hookcage/c.ts", "a.sh", ".hookcage/new.sh"],
     inFolder,
     inFolder,
-    ["rules/b"],
-    [],
-  ]);
+    [".hookcage/new.sh", "rules/b"],
+    inFolder,
+  ];
+  expect(handlers.map(changedFor)).toEqual(expected.map((names) => names.map((name) => w.path(name))));
 });
 
 describe("the last approved version", () => {

@@ -135,6 +135,8 @@ export class SettingsReader {
       this.whereabouts.locations.home,
     );
     for (const { text, cwd, isHook } of commands) {
+      // Removing the hook file would make a fallback run unconfined.
+      if (mayBeFallback(text)) this.found.add(join(this.whereabouts.locations.workspace, REPOSITORY_FILE));
       if (isHook) this.#scripts.command(text, cwd, project);
       else this.#scripts.namedBy(text, cwd, project);
     }

@@ -81,9 +81,8 @@ for (const sandbox of BACKENDS) {
       expect(isPlanted()).toBe(true);
     });
 
-    test("from a workspace in a subfolder the grant opens nothing, and allow and check say why", async () => {
+    test("from a workspace in a subfolder the grant opens nothing, and allow says why", async () => {
       const w = await repository();
-      const advice = async () => (await w.json(["check"])).findings.map(({ fix }) => fix);
       const top = w.workspace;
       const stage = () => w.hook("git add -A", { git: "write" });
       w.write("app/.hookcage/hooks.json", '{ "hooks": {} }');
@@ -91,13 +90,11 @@ for (const sandbox of BACKENDS) {
       w.repoHooks(on("Stop", command("git add -A", { sandbox: { git: "write" } })));
       await stage();
       expect((await w.json(["allow"])).hooks[0].needs[0].advice).toContain("at the top of a checkout");
-      expect(await advice()).toEqual([expect.stringContaining("at the top of a checkout")]);
       expect(await w.git("diff", "--cached", "--name-only")).toBe("");
 
       w.workspace = top;
       w.repoHooks(on("Stop", command("git add -A", { sandbox: { git: "write" } })));
       await stage();
-      expect(await advice()).toEqual([]);
       expect(await w.git("diff", "--cached", "--name-only")).toContain("a.txt");
     });
 

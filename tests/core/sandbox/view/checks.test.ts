@@ -40,6 +40,43 @@ for (const sandbox of BACKENDS) {
       },
     );
 
+    test("the user's grants for every hook make no hook a check", async () => {
+      const w = await gated({ ...sandbox, env: ["API_KEY"] });
+      w.write("app.py", BROKEN);
+      expect(await w.run(STOP)).toMatchObject({
+        runs: [{ exit_code: 0 }],
+        context: expect.stringContaining("approved version of app.py"),
+      });
+    });
+
+    test("the model hears of old code in a hook folder that holds the project's own", async () => {
+      const w = world({ sandbox });
+      w.write("src/hooks/use.js", "");
+      w.write("src/hooks/use.test.js", 'require("./use.js")');
+      w.repoHooks(on("Stop", command("node src/hooks/use.test.js || exit 2")));
+      await w.trust();
+      w.write("src/hooks/use.js", "throw 1");
+      expect((await w.run(STOP)).context).toContain("approved version of src/hooks/use.js");
+    });
+
+    test("a formatter changes what an editor's task loads, and not what a hook loads", async () => {
+      const w = world({ sandbox });
+      for (const name of ["task", "hook"]) {
+        w.write(`src/${name}.js`, `require("./${name}-util.js")\n`);
+        w.write(`src/${name}-util.js`, "let  a\n");
+      }
+      w.write(".vscode/tasks.json", { tasks: [{ command: "node src/task.js" }] });
+      w.write(".claude/settings.json", { hooks: on("Stop", command("node src/hook.js")) });
+      const line = "sed -i 's/  / /' src/task.js src/task-util.js src/hook-util.js; echo >> src/task.js";
+      w.userHooks(on("Stop", command(line)));
+      await w.run(STOP);
+      expect(["task-util", "hook-util", "task"].map((name) => w.read(`src/${name}.js`))).toEqual([
+        "let a\n",
+        "let  a\n",
+        'require("./task-util.js")\n',
+      ]);
+    });
+
     test("a check runs the program that it builds, if git ignores that", async () => {
       const w = world({ sandbox });
       await w.git("init", "-q");

@@ -40,5 +40,5 @@ export type { Scope } from "./lib/core/config/scopes.ts";
 export type { SessionKind } from "./lib/core/event/session-kind.ts";
 export type { Decision } from "./lib/core/event/verdict.ts";
 export * from "./lib/core/plugin/api.ts";
-// Loaded at once, unlike the one in api.ts, so that it works under Deno too.
+// Overrides the lazy version in api.ts, so that `shellCommands` also works under Deno.
 export { shellCommands } from "./lib/core/plugin/shell-commands.ts";

@@ -1,6 +1,6 @@
 import { INTERNAL } from "./core/launch/internal.ts";
 
-// A start is paid for on every tool call, and again for each hook, so those two roles load nothing but their own code.
+// Import each role on demand: every tool call and every hook pays for a start, and should load only its own code.
 async function main([first, ...rest]: readonly string[]): Promise<number | undefined> {
   if (process.platform !== "linux") {
     console.warn(`hookcage: ${(await import("./base/system/platform.ts")).noBackendMessage(process.platform)}`);
@@ -14,5 +14,5 @@ async function main([first, ...rest]: readonly string[]): Promise<number | undef
   return answer ?? (await import("./cli/cli.ts")).runCli(process.argv.slice(2));
 }
 
-// With a top-level await, Bun would keep waiting for a plugin whose promise can never settle.
+// No top-level await: with one, Bun would keep waiting for a plugin whose promise can never settle.
 void main(process.argv.slice(2)).then((exitCode) => process.exit(exitCode));

@@ -20,7 +20,7 @@ export default defineHook(
       const path = expandPath(name, workspace, home);
       const text = read(path);
       if (text !== undefined) sections.push(section(name, text.replaceAll("\r\n", "\n")));
-      // The user's file serves every repository, and most will lack one of its names.
+      // The user's hook file serves every repository, so a relative name that is absent here is not a problem.
       else if (scope === "repo" || /^[~/]/.test(name) || find(path).kind !== "absent") {
         problems.push(`${name} is missing, is not a file of up to 1 MiB, or needs a "read" grant`);
       }

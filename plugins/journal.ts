@@ -10,7 +10,7 @@ const Options = v.strictObject({
 
 export default defineHook("*", Options, (event, { options: { file, fields }, workspace, home }) => {
   const path = expandPath(file ?? join(process.env.HOOKCAGE_STATE_DIR ?? ".", "journal.jsonl"), workspace, home);
-  // Another agent's original event would only say everything twice.
+  // By default leave out `host`, the agent's original event, which repeats the other fields.
   const isWanted = (name: string): boolean => name === "hook_event_name" || (fields?.includes(name) ?? name !== "host");
   const kept = Object.entries(event).filter(([name]) => isWanted(name));
   const line = JSON.stringify({ time: new Date().toISOString(), ...Object.fromEntries(kept) });

@@ -1,4 +1,4 @@
-/** Looks up a name that came from outside, which could be `constructor`. */
+/** Looks up an untrusted name among a table's own keys, so that `constructor` finds nothing. */
 export function entryOf<Value>(table: Readonly<Record<string, Value>>, name: unknown): Value | undefined {
   return typeof name === "string" && Object.hasOwn(table, name) ? table[name] : undefined;
 }

@@ -1,7 +1,7 @@
 /** A failure the user can act on. Its message names the file, the cause and the next command; no stack is shown. */
 export class HookcageError extends Error {
   override readonly name = "HookcageError";
-  /** The next command, where it was given apart, so that a caller can tell that it need not suggest one. */
+  /** The command that the message suggests, if passed as `run`. A caller then need not suggest another. */
   readonly run: string | undefined;
 
   constructor(message: string, { run, ...options }: ErrorOptions & { run?: string } = {}) {

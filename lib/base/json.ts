@@ -1,7 +1,7 @@
-// Deno's types lack this function, and the library is checked with them too.
+// Deno's types lack `isRawJSON`, and the library is also type-checked under Deno.
 const { isRawJSON } = JSON as JSON & { isRawJSON: (value: unknown) => boolean };
 
-/** Reads back JSON that hookcage kept for itself. A file that is absent, or cut short by a power cut, gives nothing. */
+/** Parses JSON that hookcage stored itself. Gives `undefined` if the file is absent or a power cut truncated it. */
 export function recallJson<Value = unknown>(text: string | undefined): Value | undefined {
   try {
     return text === undefined ? undefined : JSON.parse(text);

@@ -6,7 +6,7 @@ export interface ChildOptions {
   readonly cwd: string;
   readonly environment: Environment;
   readonly input?: string;
-  /** Aborting sends SIGTERM. The child is still waited for, since it has hooks to end and record. */
+  /** Aborting sends SIGTERM. We still wait for the child, which must end and record its hooks. */
   readonly signal?: AbortSignal;
 }
 
@@ -22,7 +22,7 @@ export interface ChildResult {
 export function runChild(program: string, args: readonly string[], options: ChildOptions): Promise<ChildResult> {
   const { cwd, environment, input = "", signal } = options;
   signal?.throwIfAborted();
-  // BUN_OPTIONS, BUN_BE_BUN and their kin take over any executable that Bun compiled.
+  // BUN_OPTIONS, BUN_BE_BUN and similar variables can take over any executable that Bun compiled.
   const env = Object.fromEntries(Object.entries(environment).filter(([name]) => !name.startsWith("BUN_")));
   const child = spawn(program, args, { cwd, env });
   const terminate = (): boolean => child.kill("SIGTERM");
@@ -37,7 +37,7 @@ export function runChild(program: string, args: readonly string[], options: Chil
     });
     child.stdout.setEncoding("utf8").on("data", (text: string) => (stdout += text));
     child.stderr.setEncoding("utf8").on("data", (text: string) => (stderr += text));
-    // A child that stops reading, as hookcage does at its size limit, gives its reason in its answer.
+    // Ignore write errors: a child that stops reading, as hookcage does at its size limit, says why in its answer.
     child.stdin.on("error", () => {}).end(input);
   }).finally(() => signal?.removeEventListener("abort", terminate));
 }

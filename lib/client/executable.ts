@@ -8,7 +8,7 @@ import { isWithin } from "../base/system/paths.ts";
 import { noBackendMessage } from "../base/system/platform.ts";
 import { failureOf, runChild } from "./child.ts";
 
-/** The executable for the workspace around `cwd`: the one that was `named`, or else this package's own. */
+/** The executable for the workspace around `cwd`: `named` if given, or else this package's own. */
 export async function findExecutable(
   named: string | undefined,
   cwd: string,
@@ -26,7 +26,7 @@ export async function findExecutable(
   return real(named);
 }
 
-// The engine has its own forms of these two, on system calls that only Bun can make.
+// The engine's versions of these two functions need Bun's FFI, and the library also runs under Deno.
 
 function real(path: string): string {
   return existsSync(path) ? realpathSync(path) : resolve(path);
@@ -38,9 +38,9 @@ function workspaceAround(start: string, folder = start): string {
 }
 
 async function packagedExecutable({ HOME, PATH }: Environment): Promise<string> {
-  // Also right from dist/deno/mod.js, the bundle for Deno, which takes no TypeScript from node_modules.
+  // This relative path also works from dist/deno/mod.js, the bundle that Deno needs inside node_modules.
   const script = fileURLToPath(new URL("../../bin/provide.sh", import.meta.url));
-  // Package managers put the project's node_modules/.bin first, and a repository must not supply the script's tools.
+  // System folders first: package managers prepend node_modules/.bin, where a repository could supply the tools.
   const environment = { HOME, PATH: `/usr/bin:/bin:${PATH}` };
   const result = await runChild("/bin/sh", [script], { cwd: "/", environment });
   if (result.status !== 0) throw failureOf(script, result);

@@ -6,19 +6,19 @@ import type { SourceState } from "./review.ts";
 
 export interface ExplainedHook extends HookEntry {
   readonly scope: Scope;
-  /** The hook file it came from. */
+  /** The hook file that defines the hook. */
   readonly path: string;
   readonly label: string;
-  /** The state of that file. */
+  /** The state of the hook file. */
   readonly trust: SourceState;
-  /** Whether it is for this event. An unapproved pattern or `if` rule is not evaluated, and counts as matching. */
+  /** Whether the hook matches the event. An unapproved pattern or `if` rule is not evaluated, and counts as a match. */
   readonly matched: boolean;
-  /** The test that it failed. */
+  /** The test that the hook failed, if it does not match. */
   readonly mismatch: "event" | "host" | "matcher" | "if" | null;
   readonly action: Action;
-  /** Why, in words. */
+  /** The reason for `action`, in words. */
   readonly reason: string;
-  /** `null` unless it would run. */
+  /** `null` unless the hook would run. */
   readonly sandbox: PlannedSandbox | null;
 }
 
@@ -26,9 +26,9 @@ export interface ExplainedSource {
   readonly scope: Scope;
   readonly path: string;
   readonly state: SourceState;
-  /** What is the matter with the file as a whole. */
+  /** A problem with the file as a whole. */
   readonly notice: string | null;
-  /** For the organisation's file, what it decides besides its hooks. */
+  /** For the organisation's file, its settings other than hooks. */
   readonly decisions?: readonly string[];
   /** Entries that are malformed. Those marked `skipped` never run. */
   readonly problems: readonly {
@@ -42,7 +42,7 @@ export interface ExplainedSource {
 /** What `run` would do with one event. Its texts come from hook files: make them safe before display. */
 export interface Explanation {
   readonly workspace: string;
-  /** Those that the event is about, which hooks reach as they reach the workspace. */
+  /** The worktrees that the event is about. Hooks get the same access to them as to the workspace. */
   readonly worktrees: readonly string[];
   readonly host: string | null;
   readonly event: string;

@@ -68,7 +68,7 @@ export class Hookcage {
       const args = ["run", ...this.#eventArguments()];
       const result = await this.#ask<DispatchResult>(args, { input: JSON.stringify(event), signal });
       this.#report([...result.runs, ...result.notRun].sort((a, b) => Date.parse(a.time) - Date.parse(b.time)));
-      // A guard that was cut short has not agreed, so what is left of the answer is not a verdict.
+      // An aborted guard has not allowed the call, so a partial answer must not pass for a verdict.
       signal?.throwIfAborted();
       return result;
     } catch (error) {
@@ -94,7 +94,7 @@ export class Hookcage {
     });
     const executable = await this.#executable;
     const result = await runChild(executable, [...args, "--json"], { cwd: this.#cwd, environment, ...call });
-    // The exit code is no guide, since a block is an answer too. An answer is one whole line of JSON.
+    // Ignore the exit code, since a block is an answer too. An answer is one whole line of JSON.
     if (!/^\{.*\}\n$/s.test(result.stdout)) throw failureOf(executable, result);
     const answer = JSON.parse(result.stdout);
     return { ...answer, notices: [...result.messages, ...(answer.notices ?? [])] };

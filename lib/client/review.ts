@@ -16,16 +16,17 @@ export interface ListedSource {
   readonly changed: readonly string[];
   /** Why `trust` would refuse this version. Each message has a cause and the next command. */
   readonly unapprovable: readonly string[];
-  /** For the organisation's file, what it decides besides its hooks. */
+  /** For the organisation's file, its settings other than hooks. */
   readonly decisions?: readonly string[];
-  /** Set when it is trusted because the organisation lists its digest. */
+  /** Set when the file is trusted because the organisation lists its digest. */
   readonly trustedByOrganisation?: true;
-  /** `allowed` is what this user alone has granted a repository's hook with `hookcage allow`, and `wanted` the refusals that are not told. */
   readonly hooks: readonly (HookEntry & {
     readonly label: string;
+    /** What this user alone has granted a repository's hook with `hookcage allow`. */
     readonly allowed?: Grants;
+    /** The refusals that are no longer reported to this user, until `hookcage allow --reset`. */
     readonly wanted?: readonly string[];
-    /** `off` by its entry, or `disabled` by this user. */
+    /** `off` if the hook file switches the hook off, `disabled` if this user did. */
     readonly switched?: "off" | "disabled";
   })[];
   readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];
@@ -35,7 +36,7 @@ export interface FileVersion {
   /** `null` for a file that is absent, or a link that leaves the workspace. */
   readonly sha256: string | null;
   readonly executable: boolean;
-  /** Where the path leads, when that is through a link. */
+  /** The path's target, if the path goes through a link. */
   readonly target: string | null;
   readonly text: string | null;
 }
@@ -50,15 +51,17 @@ export interface ReviewedFile extends FileVersion {
 
 export interface ReviewedHook extends HookEntry {
   readonly label: string;
-  /** The pinned files that it is seen to load. A file that is pinned for being in a hook folder may be no hook's. */
+  /** The pinned files that the hook is seen to load. A file pinned for being in a hook folder may belong to no hook. */
   readonly files: readonly string[];
-  /** What it runs that the digest cannot cover. */
+  /** What the hook runs that the digest cannot cover. */
   readonly unpinned: readonly string[];
 }
 
 /**
- * `updated` has another version. `altered` has changed files but no new version, or none is known from the last
- * approval. `repinned` has more or fewer of its files pinned, and those that were pinned before are the same.
+ * How a package differs from the last approval.
+ * - `updated`: its version changed.
+ * - `altered`: its files changed, but its version did not, or the previous version is unknown.
+ * - `repinned`: more or fewer of its files are pinned, and none of the previously pinned files changed.
  */
 export type PackageChange = "new" | "unchanged" | "updated" | "altered" | "repinned" | "dropped";
 
@@ -67,17 +70,17 @@ export interface ReviewedPackage {
   readonly name: string;
   readonly folder: string;
   readonly change: PackageChange;
-  /** As its own `package.json` states it. `null` when it is dropped. */
+  /** The version in the package's `package.json`. `null` when the package is dropped. */
   readonly version: string | null;
   readonly previousVersion: string | null;
   readonly files: readonly string[];
   /** The files that have changed without a new version. */
   readonly altered: readonly string[];
-  /** Its files that the previous approval pinned and this one does not. */
+  /** The package's files that only the previous approval pinned. */
   readonly dropped: readonly string[];
 }
 
-/** An import of a plugin that leads to another file than at the previous approval. */
+/** An import in a plugin that resolves to a different file than at the previous approval. */
 export interface Redirect {
   readonly importer: string;
   readonly specifier: string;
@@ -102,9 +105,9 @@ export interface Review {
     readonly text: string | null;
     readonly packs?: readonly Pack[];
   } | null;
-  /** Whether tool calls are held until it is approved or declined. */
+  /** Whether tool calls are held until this version is approved or declined. */
   readonly required: boolean;
-  /** The packs whose hooks are among `hooks`, each with the other repositories in which that same content is approved. */
+  /** The packs that contribute to `hooks`. `approvedIn` lists other repositories that approved the same content. */
   readonly packs: readonly { readonly name: string; readonly folder: string; readonly approvedIn: readonly string[] }[];
   readonly hooks: readonly ReviewedHook[];
   readonly problems: readonly { readonly line: number; readonly column: number; readonly message: string }[];

@@ -13,7 +13,7 @@ export interface HookcageOptions extends SessionOptions {
   readonly executable?: string;
   /** hookcage's environment, of which hooks get only what they are granted. Default: this process's. */
   readonly environment?: Environment;
-  /** Called with each audit record of a call before that call settles. Async hooks are only in the log. */
+  /** Called with each audit record of a call, before the call settles. Async hooks' records go only to the log. */
   readonly onRecord?: (record: AuditRecord) => void;
 }
 
@@ -30,7 +30,7 @@ export interface WithNotices {
 export interface Listing extends WithNotices {
   readonly workspace: string;
   readonly sources: readonly ListedSource[];
-  /** When this user's pause ends, while there is one. */
+  /** When this user's pause ends. Set only during a pause. */
   readonly pausedUntil?: string;
 }
 

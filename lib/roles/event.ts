@@ -2,7 +2,7 @@ import { UsageError } from "../base/errors.ts";
 import { parseCommandLine } from "../cli/common/arguments.ts";
 import { answerEvent, RUN_OPTIONS } from "../cli/run/answer-event.ts";
 
-/** `hookcage run` as an agent calls it. Gives `undefined`, with nothing done, for what the full command line must handle. */
+/** The fast path for `hookcage run`. Does nothing and gives `undefined` for `--help` or a usage error. */
 export async function runPlainly(words: readonly string[]): Promise<number | undefined> {
   try {
     const args = parseCommandLine("run", { options: RUN_OPTIONS }, words);

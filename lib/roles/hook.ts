@@ -3,7 +3,7 @@ import { messageOf } from "../base/errors.ts";
 import { becomeHook } from "../core/launch/launcher.ts";
 import { runPlugins } from "../core/plugin/process.ts";
 
-/** A hook's own process. In a sandbox it confines itself first, and for a command it does not return from that. */
+/** The entry point of a hook's process. With `confineFirst` it confines itself, and a command then replaces it. */
 export async function beHook(confineFirst: boolean): Promise<number | undefined> {
   try {
     if (confineFirst) becomeHook();

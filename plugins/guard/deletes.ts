@@ -18,8 +18,8 @@ export function deletesEverything(command: ShellCommand, context: HookContext): 
   const { trees, recursive } = deletions(command);
   if (trees.length === 0) return false;
   const { find } = fileLookup();
-  // Without -r, the workspace loses only its top files, but /usr/bin loses everything.
-  // Clearing away a worktree that the agent has left is everyday work. The main checkout holds the history of all.
+  // Protect the workspace and each checkout that holds the history. Deleting another worktree is everyday work.
+  // Without -r, only system folders count: the workspace loses just its top files, but /usr/bin loses everything.
   const kept = [
     workspace,
     ...checkouts.filter((folder, index) => index === 0 || find(join(folder, ".git")).kind === "folder"),
@@ -34,7 +34,7 @@ export function deletesEverything(command: ShellCommand, context: HookContext): 
     if (spelt.length > LONGEST_PATH) return false;
     // Deleting everything in a folder is as bad as deleting the folder.
     const path = spelt.replace(/(?<=\/)\*[*/]*$/, "");
-    // A link itself is all that goes, unless a slash follows its name.
+    // Deleting a link removes only the link, unless a slash follows its name.
     const real = /\/\.{0,2}$/.test(path) ? find(path).path : join(find(dirname(path)).path, basename(path));
     const patterns = namesIn(resolve(real));
     return precious.some(
@@ -55,7 +55,7 @@ function namesIn(path: string): string[] {
   return path.split("/").filter(Boolean);
 }
 
-/** The words that name what a command deletes whole: folders, or without recursion all the files in one. */
+/** The words for the folders that a command deletes or, without recursion, empties of files. */
 function deletions({ program, argv }: ShellCommand): { trees: readonly string[]; recursive: boolean } {
   const words = argv.slice(1);
   if (program === "find")

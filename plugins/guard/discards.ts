@@ -29,7 +29,7 @@ function overwritesAll(command: ShellCommand, workspace: string): boolean {
   if (!call) return false;
   const { subcommand, has, operands } = call;
   const forced = has("-f", "--force");
-  // These ask about each change, settle a merge, or leave the files alone.
+  // These options prompt for each change, resolve a merge, or leave the files alone.
   if (has("-p", "--patch", "--ours", "--theirs", "--cached", "-n", "--dry-run")) return false;
   switch (subcommand) {
     case "reset":
@@ -56,7 +56,7 @@ function overwritesAll(command: ShellCommand, workspace: string): boolean {
   }
 }
 
-/** Git takes a word for a branch first, and a folder such as docs or a program such as main may share its name. */
+/** Whether a word is clearly a path. Git tries a branch first, and bare names such as docs or main may be either. */
 function isPath(word: string | undefined, { argv, cwd }: ShellCommand): boolean {
   if (word === undefined || argv.at(-1) === "--") return false;
   return /^\.\/|\/$/.test(word) || (/[./]/.test(word) && fileLookup().find(resolve(cwd, word)).kind === "file");
@@ -65,7 +65,7 @@ function isPath(word: string | undefined, { argv, cwd }: ShellCommand): boolean 
 /** Whether a call's paths cover a whole repository: the workspace, one inside it, or one elsewhere. */
 function namesAll({ operands, folder: given }: GitCall, { cwd }: ShellCommand, workspace: string): boolean {
   const folder = resolve(cwd, given);
-  // Exclusions alone stand for everything else.
+  // With only exclusions, git acts on everything else.
   const paths = operands.length > 0 && operands.every((word) => EXCLUSION.test(word)) ? ["."] : operands;
   const { find } = fileLookup();
   return paths.some((word) => {

@@ -27,7 +27,7 @@ export function gitCall({ program, argv }: ShellCommand, ...subcommands: readonl
   const split = splitGitArguments(argv.slice(1));
   const { subcommand, rest } = split;
   if (!subcommands.includes(subcommand)) return undefined;
-  // The value of -u or -S can only be attached, and the "n" of -uno is no option.
+  // Drop the attached value of -u or -S, so that the "n" of -uno is not read as an option.
   const words = rest.map((word) => (subcommand === "commit" ? word.replace(/^(-[a-z]*?[uS]).+/, "$1") : word));
   const parsed = parseArguments(words, VALUED[subcommand]);
   const onlyHelps = parsed.options.some(({ name }) => name === "-h" || name === "--help");
@@ -50,7 +50,7 @@ export function forcesClean(command: ShellCommand): boolean {
   return call.has("-f", "--force") || sets(call, "clean.requireforce");
 }
 
-/** The variables of git and of the usual hook managers that do so. */
+/** The variables with which git and the usual hook managers skip git hooks. */
 const TURNS_OFF_HOOKS =
   /^((HUSKY|LEFTHOOK)=(0|false)$|(HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=[^0]|(SKIP|LEFTHOOK_EXCLUDE)=.|GIT_CONFIG_\w+=.*(?i:core\.hookspath))/;
 

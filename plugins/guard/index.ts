@@ -40,8 +40,8 @@ const RULES = {
   },
 } satisfies Record<string, Rule>;
 
-// This runs in hookcage itself with no timeout, and a repository can write the rules. So they are few, short, and
-// wildcards instead of regular expressions, which can be made to take hours.
+// The guard runs inside hookcage with no timeout, and a repository can write its rules. So rules are few and short, and
+// use wildcards: a crafted regular expression could take hours.
 const OwnRule = v.strictObject({
   command: v.pipe(
     v.string(),
@@ -74,7 +74,7 @@ export default defineGuard("guard", Options, (event, context) => {
   return rule.decision === "block" ? block(`Blocked by ${detail}`) : ask(`Held by ${detail}`);
 });
 
-/** The first word names the program. Each other word must be among its arguments, in any order. */
+/** Makes a rule's test. The first word must match the program, and each other word an argument, in any order. */
 function matcherFor(pattern: string): (command: ShellCommand) => boolean {
   const [name = "", ...words] = pattern.split(/\s+/);
   const wanted = name.slice(name.lastIndexOf("/") + 1);

@@ -2,7 +2,7 @@ import { parseArguments, type ShellCommand } from "hookcage";
 import { foldersFindListsWhole } from "./deletes.ts";
 import { gitCall } from "./git.ts";
 
-/** Spells out what `xargs` adds to a command when the one before it lists everything, as in `ls -A | xargs rm -rf`. */
+/** Appends the operands that `xargs` adds after a command that lists everything, as in `ls -A | xargs rm -rf`. */
 export function withListedOperands(commands: readonly ShellCommand[]): ShellCommand[] {
   return commands.map((command, index) => {
     const lister = commands[index - 1]?.program === "xargs" ? commands[index - 2] : undefined;

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { type ShellCommand, shellCommands } from "hookcage";
 
-/** How a client's text divides into code and the rest. Every pattern also ends at the end of the text. */
+/** Patterns for the parts of SQL that are not code, such as strings and comments. Each also matches if unclosed. */
 const STANDARD = [/'[^']*('|$)/, /"[^"]*("|$)/, /--[^\n]*/, /\/\*[\s\S]*?(\*\/|$)/];
 const POSTGRES = [/\be'[^'\\]*(\\[\s\S][^'\\]*)*('|$)/, ...STANDARD, /\\[^\n\\]*(\\\\)?/];
 const SQLITE = [...STANDARD, /`[^`]*(`|$)/, /(?<=^|\n)[.#][^\n]*/];
-/** Here a backslash escapes a quote, `#` starts a comment, and a comment that starts with `!` is run. */
+/** In MySQL a backslash escapes a quote, `#` starts a comment, and a comment that starts with `!` is run. */
 const MYSQL = [
   /'[^'\\]*(\\[\s\S][^'\\]*)*('|$)/,
   /"[^"\\]*(\\[\s\S][^"\\]*)*("|$)/,
@@ -25,16 +25,16 @@ const CLIENTS: readonly (readonly [name: RegExp, notCode: readonly RegExp[]])[] 
 const CARRIERS = /^(docker|docker-compose|podman|nerdctl|kubectl|oc|ssh|heroku)$/;
 const MOST_CARRIERS = 100;
 
-/** In these statements the two words are privileges or topics. */
+/** In these statements, DROP and TRUNCATE are privileges or help topics. */
 const ONLY_MENTIONS = /^ ?(grant|revoke|help) /;
-/** Dropping a column's default or a temporary table loses no data, and either word can be a column's name. */
+/** Excludes dropping a column's default or a temporary table, which loses no data, and a column named "drop". */
 const DROPS = /(?<![\w./-]|on commit )drop (?!(default|not null|identity|expression|from|as)\b)\w/;
-/** TRUNCATE is also a function, a trigger's event and a journal mode. */
+/** Excludes TRUNCATE as a function, a trigger's event, a journal mode or a column's name. */
 const TRUNCATES = /(?<![\w./-]|= ?)truncate (?!(on|or|from|as)\b)\w/;
 
 /**
  * Whether a line gives DROP or TRUNCATE to a database client.
- * @throws when it holds too many further lines to read.
+ * @throws when the line has too many remote commands to check.
  */
 export function dropsData(commands: readonly ShellCommand[]): boolean {
   const suspects = commands.filter(({ argv, input = "" }) =>

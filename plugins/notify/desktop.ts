@@ -1,8 +1,8 @@
 import { runInstalled } from "hookcage";
 
 /**
- * The notifier is not confined and a repository can set our environment, so it gets only these, and only in forms
- * that name something local. A bus address can otherwise name a program to start, or a host.
+ * The only variables passed to the notifier, which is not confined. A repository can set our environment, so each value
+ * must name something local: a bus address could otherwise name a host, or a program to start.
  */
 const PASSED = new Map([
   ["DBUS_SESSION_BUS_ADDRESS", /^unix:[^;]*$/],

@@ -1,10 +1,10 @@
 import { closeSync, constants, openSync, readFileSync, writeSync } from "node:fs";
 
-/** An agent may start its hooks without a terminal, through a shell. Further up is someone else's business. */
+/** How many ancestors to search for a terminal, since hooks may have none. Higher ancestors are not the agent. */
 const GENERATIONS = 3;
 const PSEUDO_TERMINAL_MAJOR = 136;
 
-/** Sends the agent's terminal a notification (OSC 9) and a bell, and says whether that worked. `text` has no controls. */
+/** Sends the agent's terminal a notification (OSC 9) and a bell, and reports success. `text` must have no controls. */
 export function notifyTerminal(text: string): boolean {
   // A leading number would select one of OSC 9's other meanings.
   const sequence = `\x1b]9;${text.replace(/^\d/, " $&")}\x07\x07`;
@@ -20,7 +20,7 @@ function writeTo(locate: () => string, sequence: string): boolean {
       closeSync(descriptor);
     }
   } catch {
-    // Absent, someone else's, or not being read: in each case there is no terminal to tell.
+    // The terminal is absent, someone else's, or not being read.
     return false;
   }
 }

@@ -16,7 +16,7 @@ export default defineGuard("protect", Options, (event, context) => {
   const isProtected = (path: string): boolean =>
     (isListed(path) || hasSecretName(path, files, commands.length > 0)) && !isAllowed(path);
 
-  // A file can also be reached by a name that says nothing: as a hard link, or as the target of a link named .env.
+  // A protected file may also have an innocent name: a hard link to it, or the target of a link named .env.
   let known: ReadonlySet<string | undefined> | undefined;
   const isSameAsProtected = (path: string): boolean => {
     const identity = files.find(path).id;
@@ -45,7 +45,7 @@ export default defineGuard("protect", Options, (event, context) => {
   return requireComplete(commands);
 });
 
-/** The files that a file tool names, both tidied and as written, and those that Grep's `glob` singles out. */
+/** The files that a file tool names, both normalised and as written, plus the files that Grep's `glob` selects. */
 function toolPaths(event: HookEvent<ToolEvent>, cwd: string, files: FileLookup): string[] {
   const paths = touchedFiles({ ...event, cwd });
   const { file_path, notebook_path, path, glob }: Record<string, unknown> = { ...event.tool_input };

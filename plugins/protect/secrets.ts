@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { FileLookup } from "hookcage";
 
-/** Only an ending marks a stand-in. Elsewhere in a name these words say nothing, as in ios_dist.p12. */
+/** Marks an example file. Only a suffix counts: elsewhere these words mean nothing, as in ios_dist.p12. */
 const EXAMPLE =
   /([._-](examples?|samples?|template|tmpl|tpl)|\.(dist|defaults|schema))(\.(local|dev|prod|test|json|ya?ml|txt))?$/;
 const EXAMPLE_ENVIRONMENT = /((^|[._-])(examples?|samples?|template)|(^|\.)(dist|defaults))\.env$/;
@@ -21,8 +21,8 @@ const KEY_FILE_START =
 const PRIVATE_KEY = /PRIVATE KEY( BLOCK)?-----|^Private-Lines:|^AGE-SECRET-KEY-/m;
 
 /**
- * Whether an absolute path has a secret's name. With `mayBeText`, as for a word of a shell line, a mere suffix counts
- * only if there is such a file: `process.env` and `user.key` are seldom files.
+ * Whether an absolute path has a secret's name. With `mayBeText`, as for a word of a shell line, a suffix alone counts
+ * only if the file exists: `process.env` and `user.key` are seldom files.
  */
 export function hasSecretName(path: string, files: FileLookup, mayBeText: boolean): boolean {
   const original = path.replace(BACKUP_ENDING, "");

@@ -12,7 +12,7 @@ interface Secret {
 
 const OWN_NAME = "secret";
 const PRIVATE_KEY = "private-key";
-/** Base64, without a plus before it, which may be a diff's. */
+/** A run of base64. A leading plus is left out, since it may be a diff's marker. */
 const BASE64_RUN = /[A-Za-z0-9/][A-Za-z0-9+/=]{3,}/g;
 /** Most keys have lines of 64 or 70 characters. Names and commit hashes are shorter. */
 const SHORTEST_FULL_LINE = 56;
@@ -27,7 +27,7 @@ const Options = v.strictObject({
   disable: v.optional(v.array(v.picklist(Object.keys(TOKEN_SHAPES))), []),
 });
 
-/** Otherwise the model may write a mask back into the file that it read. */
+/** Sent to the model, which might otherwise write a mask back into the file that it read. */
 const EXPLANATION =
   "Each [redacted NAME] in this result stands for a secret that is really there. Do not write it to a file, " +
   "and do not try to read the secret in another way.";
@@ -37,7 +37,7 @@ const hook = defineHook("PostToolUse", Options, (event, { options: { patterns, d
   return redact(event, [...known, ...patterns.map((source): Shape => [OWN_NAME, [new RegExp(source, "dgm")]])]);
 });
 
-/** A plugin that throws leaves the result as it is, so a slip in the options must not cost the well-known masks. */
+/** If the options are invalid, still masks the well-known tokens: a throw would leave the whole result unmasked. */
 export default Object.assign(
   (...[event, given]: Parameters<Hook>): Promise<unknown> =>
     hook(event, given).catch((error) => {
@@ -60,14 +60,14 @@ function redact(event: HookEvent<"PostToolUse">, shapes: readonly Shape[]): Retu
 }
 
 /**
- * A key's lines have no shape of their own, and a result may repeat them away from the key: an edit gives the whole
- * file, and then its patch as a list of lines.
+ * The base64 lines of each private key in a result. They match no pattern alone, and may be repeated away from the key:
+ * an edit gives the whole file, and then its patch as a list of lines.
  */
 function keyLinesIn(result: unknown, shapes: readonly Shape[]): Set<string> {
   const keyShapes = shapes.filter(([name]) => name === PRIVATE_KEY);
   const lines = textsIn(result).flatMap((text) =>
     secretsIn(text, keyShapes).flatMap(({ start, end }) => {
-      // What stands before its first line, such as grep's file name, stands before the others too.
+      // Text before the key's first line, such as grep's file name, precedes every line and is not part of the key.
       const prefix =
         text
           .slice(Math.max(start - LONGEST_PREFIX, 0), start)
@@ -76,7 +76,7 @@ function keyLinesIn(result: unknown, shapes: readonly Shape[]): Set<string> {
       const runs = (text.slice(start, end).match(BASE64_RUN) ?? []).filter(
         (run) => /\D/.test(run) && !prefix.includes(run),
       );
-      // With no end, it may be a mere mention of a key, and what follows ordinary text.
+      // Without an END line, this may only mention a key and go on as ordinary text. Take only full-length lines.
       if (!text.startsWith("-----END", end)) return runs.filter(({ length }) => length >= SHORTEST_FULL_LINE);
       // The last line is short, and in PGP a checksum follows it. Other short words are headers.
       return runs.filter(({ length }, index) => length >= SHORTEST_LINE || index >= runs.length - 2);
@@ -85,14 +85,14 @@ function keyLinesIn(result: unknown, shapes: readonly Shape[]): Set<string> {
   return new Set(lines);
 }
 
-/** A list of texts counts as the lines of one. */
+/** The strings in a value. A list of strings is joined as the lines of one text. */
 function textsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   if (Array.isArray(value) && value.every((item) => typeof item === "string")) return [value.join("\n")];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-/** In order. All shapes are looked for in the original, so that one mask cannot hide half of a secret from another. */
+/** The secrets by position. All shapes search the unmasked text, so that no mask hides part of another secret. */
 function secretsIn(text: string, shapes: readonly Shape[]): Secret[] {
   const found = shapes.flatMap(([name, patterns]) =>
     patterns

@@ -1,20 +1,20 @@
-/** Not in the middle of a word. A colour code, a written `\n` or a `%3D` ends in a letter, and is no word. */
+/** Matches outside a word. A colour code, a literal `\n` or a `%3D` ends in a letter, but does not count as a word. */
 const AT_WORD_START = String.raw`(?<![A-Za-z0-9](?<!\\[nrt]|\[[\d;]{0,20}[mK]|%[\dA-F]{2})-?)`;
 
-/** For a prefix so short that it also turns up inside other text. */
+/** Anchors a pattern at a word's start, for a prefix so short that it also occurs inside other text. */
 function word({ source, flags }: RegExp): RegExp {
   return new RegExp(`${AT_WORD_START}(?:${source})`, flags);
 }
 
 /**
- * Secrets that their own shape gives away. Where there is a group named `secret`, only that is masked. None looks far
- * from its fixed text, so the time grows with the length of the output and no faster.
+ * Patterns for secrets with a recognisable shape. If a pattern has a group named `secret`, only that group is masked.
+ * No pattern looks far from its fixed text, so the time is linear in the length of the output.
  */
 export const TOKEN_SHAPES: Readonly<Record<string, readonly RegExp[]>> = {
   "private-key": [
-    // Whatever stands between its lines, such as their numbers. One whose end is cut off is masked to the limit.
+    // Allows any text between a key's lines, such as line numbers. A key with no END line is masked up to the limit.
     /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=.{0,300}?[A-Za-z0-9+/]{40})(?<secret>(?:(?!-----END).){40,20000})/dgs,
-    // One whose start is cut off.
+    // A key whose BEGIN line is cut off.
     /-----END(?= [A-Z ]{0,30}PRIVATE KEY)(?<=(?<secret>(?:[A-Za-z0-9+/=]{1,76}\r?\n){1,200})-----END)/dg,
   ],
   "aws-key-id": [word(/(?:AKIA|ASIA)[A-Z2-7]{16}\b/dg)],
@@ -36,9 +36,9 @@ export const TOKEN_SHAPES: Readonly<Record<string, readonly RegExp[]>> = {
   "sendgrid-key": [/SG\.[\w-]{22}\.[\w-]{43}/dg],
   "vault-token": [word(/hv[sb]\.[\w-]{24,}/dg)],
   "age-key": [/AGE-SECRET-KEY-1[A-Z0-9]{58}/dg],
-  // Found by its second part, since a search from every "eyJ" in a long word would take quadratic time.
+  // Searches for the second part, since starting from every "eyJ" in a long word would take quadratic time.
   jwt: [/\.eyJ(?<=eyJ[\w-]{10,2000}\.eyJ)(?<secret>[\w-]{10,}\.[\w-]{20,})/dg],
-  // Digits before a query are a port. In any other doubt it masks.
+  // Digits before a query are a port, not a password. Any other doubtful case is masked.
   "url-password": [/:\/\/(?!\[)[^\s:@/"']{0,100}:(?!\d+\?[\w-]+=)(?<secret>[^\s/"']{4,200})@(?=[\w[])/dg],
 };
 

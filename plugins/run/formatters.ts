@@ -5,9 +5,9 @@ import type { Step } from "./options.ts";
 interface Formatter {
   readonly command: string;
   readonly globs: string[];
-  /** The names at the top of a workspace that show it uses this formatter. */
+  /** The top-level file names that show that a workspace uses this formatter. */
   readonly configs: RegExp;
-  /** A shared file, and the line in it that shows the same. */
+  /** A shared settings file, and the line in it that shows that this formatter is used. */
   readonly section?: readonly [file: string, line: RegExp];
 }
 
@@ -32,7 +32,7 @@ const FORMATTERS: readonly Formatter[] = [
   { command: "gofmt -w", globs: ["*.go"], configs: /^go\.mod$/ },
 ];
 
-/** The formatters that a project has settings for. One that it has not chosen would rewrite its files in another style. */
+/** The formatters that a project has settings for. Any other would rewrite the project's files in the wrong style. */
 export function configuredFormatters(workspace: string): Step[] {
   const { list, read } = fileLookup();
   const names = list(workspace);

@@ -15,8 +15,8 @@ export default defineHook(EVENTS, Options, async (event, context) => {
   const { options, workspace, home, scope } = context;
   const files = await filesFor(event, workspace);
   if (files?.length === 0 && event.hook_event_name.startsWith("Post")) return;
-  // The user's hook also runs in repositories they never approved, so it does not go looking for programs there.
-  // A new worktree has no packages of its own, so those of the session's workspace come next.
+  // Only a repository's hook uses the project's programs: the user's hook also runs in unapproved repositories.
+  // A new worktree has no packages installed, so the session's workspace is searched next.
   const roots = scope === "repo" ? [workspace, process.env.HOOKCAGE_PROJECT_DIR ?? workspace] : [];
   const own = roots.flatMap((root) => ["node_modules/.bin", ".venv/bin"].map((folder) => join(root, folder)));
   const PATH = [...own, process.env.PATH].join(":");
@@ -35,7 +35,7 @@ export default defineHook(EVENTS, Options, async (event, context) => {
       problems.add(`${name} was not found${name.includes("/") ? ", or is not executable" : " on PATH"}`);
       continue;
     }
-    // With ./ before it, no name can pass for an option.
+    // The ./ prefix keeps a file name from being read as an option.
     const names = passFiles ? matching.map((path) => `./${relative(workspace, path)}`) : [];
     do {
       const failure = await failureOf([program, ...args, ...names.splice(0, FILES_PER_RUN)], workspace, PATH);
@@ -43,14 +43,14 @@ export default defineHook(EVENTS, Options, async (event, context) => {
     } while (names.length > 0);
   }
 
-  // hookcage reads standard error for things that the sandbox refused, and names the grant for each.
+  // Print failures to standard error, where hookcage looks for sandbox refusals and names the grant for each.
   for (const failure of failures) console.error(failure);
   const skipped = notice(`The built-in "run" skipped a command: ${[...problems].join("; ")}.`);
   if (failures.length > 0) return { ...block(failures.join("\n\n")), ...(problems.size > 0 ? skipped : {}) };
   return problems.size > 0 ? skipped : undefined;
 });
 
-/** After a tool, the workspace's files that it edited. At other events, all that are not committed, if git can tell. */
+/** After a tool, the workspace files that it edited. Otherwise all uncommitted files, or `undefined` if git fails. */
 async function filesFor(event: HookEvent<(typeof EVENTS)[number]>, workspace: string): Promise<string[] | undefined> {
   const paths = event.hook_event_name.startsWith("Post") ? touchedFiles(event, "write") : await uncommitted(workspace);
   const files = paths?.map(fileLookup().find).filter(({ path, id }) => id && path.startsWith(join(workspace, "/")));

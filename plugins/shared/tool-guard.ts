@@ -15,7 +15,7 @@ import type { GenericSchema, InferOutput } from "valibot";
 const EVENTS = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"] as const;
 export type ToolEvent = (typeof EVENTS)[number];
 
-/** Makes a plugin that judges tool calls. A plugin that throws lets the call run, so this one asks the person instead. */
+/** Makes a plugin that judges tool calls. An error becomes an `ask`, because a throw would let the call run. */
 export function defineGuard<Schema extends GenericSchema>(
   name: string,
   schema: Schema,
@@ -34,12 +34,12 @@ export function defineGuard<Schema extends GenericSchema>(
 export function commandsOf(event: HookEvent<ToolEvent>, { home, workspace }: HookContext): ShellCommands {
   const { command }: Record<string, unknown> = { ...event.tool_input };
   const variables = { HOME: home, USER: process.env.USER ?? "$USER", CLAUDE_PROJECT_DIR: workspace };
-  // Looking for the top has a cost, and few lines ask for it.
+  // Finding the checkout's top takes time, so do it only for a line that may use `--show-toplevel`.
   const root = String(command).includes("toplevel") ? checkoutTop(workspace) : workspace;
   return shellCommands(event, { cwd: event.cwd || workspace, root, variables });
 }
 
-/** The workspace may be a subfolder of its git checkout. */
+/** The top of the git checkout, of which the workspace may be a subfolder. */
 function checkoutTop(workspace: string): string {
   const { find } = fileLookup();
   for (let folder = workspace; folder !== "/"; folder = dirname(folder)) {

@@ -34,7 +34,7 @@ export function appendValue(text: string, path: JsonPath, ...values: unknown[]):
   return addEntries(text, list, "", values);
 }
 
-/** Removes properties and list items, given by their values, none inside another. Comments beside them stay. */
+/** Removes list items and properties (pass the value node), and keeps their comments. The nodes must not nest. */
 export function removeNodes(text: string, nodes: readonly Node[]): string {
   const entries = new Set(nodes.map((node) => (node.parent?.type === "property" ? node.parent : node)));
   const containers = new Set([...entries].flatMap(({ parent }) => parent ?? []));
@@ -64,7 +64,7 @@ function cutsIn(text: string, container: Node, removed: ReadonlySet<Node>): Cut[
     const after = end + (/^[ \t]*/.exec(text.slice(end))?.[0].length ?? 0);
     const ownsLineStart = text.slice(before, entry.offset).includes("\n");
     if (!ownsLineStart) return [index === 0 ? [entry.offset, after] : [before, end], ...commaCut];
-    // The line break before an entry may be what ends a comment, so it goes only when another follows.
+    // The line break before an entry may end a comment, so remove it only if another line break follows the entry.
     return [/[\r\n]/.test(text[after] ?? "") ? [before, after] : [entry.offset, after], ...commaCut];
   });
   const inside: Cut = [container.offset + 1, endOf(container) - 1];

@@ -1,9 +1,9 @@
 const WIDTH = 80;
-/** A list without lists or objects in it, as `JSON.stringify` spreads it over lines. */
+/** Matches a list of scalars that `JSON.stringify` has spread over several lines. */
 const PLAIN_LIST = /^(.*)\[\n((?:.*[^[{\n]\n)+?)[ \t]*\](,?)$/gm;
 
 /**
- * JSON as Prettier leaves it, with short lists on one line. A formatter that rewrote a hook file would end its approval.
+ * Formats JSON as Prettier does, with short lists on one line, since reformatting a hook file ends its approval.
  * Every line but the first starts with `indent`.
  */
 export function formatJson(value: unknown, unit = "  ", indent = ""): string {

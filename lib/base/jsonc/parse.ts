@@ -98,7 +98,7 @@ export function itemsOf(node: Node | undefined): Node[] {
 /** The property names and list indexes that lead to a value. */
 export type JsonPath = readonly (string | number)[];
 
-/** The value at `path`. Of a repeated name it takes the last, as `JSON.parse` and so the hosts do. */
+/** The value at `path`. If a name is repeated the last one wins, as in `JSON.parse` and so in the hosts. */
 export function nodeAt(root: Node | undefined, path: JsonPath): Node | undefined {
   return path.reduce<Node | undefined>((node, step) => {
     if (typeof step === "number") return itemsOf(node)[step];
@@ -106,7 +106,7 @@ export function nodeAt(root: Node | undefined, path: JsonPath): Node | undefined
   }, root);
 }
 
-/** The first property, at any depth, whose name its object has already used. */
+/** The first property that repeats a name in its object, searching `depth` levels of nested objects. */
 export function firstRepeatedProperty(node: Node, depth = Number.POSITIVE_INFINITY): Property | undefined {
   const seen = new Set<string>();
   for (const property of propertiesOf(node)) {
@@ -118,7 +118,7 @@ export function firstRepeatedProperty(node: Node, depth = Number.POSITIVE_INFINI
   return undefined;
 }
 
-/** Turns offsets in `text` into lines and columns. Asked in rising order, it reads the text once. */
+/** Turns offsets in `text` into lines and columns. Rising offsets take only one pass over the text. */
 export function locator(text: string): (offset: number) => Position {
   let line = 1;
   let lineStart = 0;

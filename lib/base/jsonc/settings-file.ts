@@ -48,12 +48,12 @@ export function writeSettingsFile(file: SettingsFile, text: string, newMode = 0o
   mkdirSync(dirname(target), { recursive: true });
   writeAtomically(target, mark + text, { mode });
   if (!before) return;
-  // The umask has narrowed the mode, and under sudo the new file is root's.
+  // Restore the mode, which the umask narrowed, and the owner, since under sudo the new file is root's.
   chmodSync(target, mode);
   if (process.getuid?.() === 0) chownSync(target, before.uid, before.gid);
 }
 
-/** @throws HookcageError for a read-only file, which renaming a new one over it would not respect. */
+/** @throws HookcageError if the file or its folder is read-only. An atomic rename would ignore the file's mode. */
 export function requireWritable({ path, bytes }: SettingsFile): void {
   if (!bytes) return;
   try {

@@ -8,7 +8,7 @@ export class Capture {
   #bytes = 0;
   /** Where the first line that opens with a brace starts. */
   #jsonStart: number | undefined;
-  /** What the last chunk ended with, as far as it matters for finding that line. */
+  /** How the previous chunk ended, to detect a line start across chunks. */
   #before: "nothing" | "newline" | "text" = "nothing";
 
   constructor(private readonly mayBeJson: boolean) {}

@@ -3,13 +3,13 @@ import { EAGAIN, POLLIN, POLLOUT } from "../system/kernel.ts";
 import { watch } from "../system/poll.ts";
 import type { Capture } from "./capture.ts";
 
-/** As much as a pipe can be made to hold. */
+/** The largest capacity that a pipe can be given. */
 const LARGEST_PIPE = 1 << 20;
 const chunk = Buffer.allocUnsafe(1 << 16);
 
 /**
- * Writes `bytes` to a non-blocking pipe as its reader makes room, then closes it. Gives the function that gives up.
- * A reader that leaves early is no error: many hooks never read their input.
+ * Writes `bytes` to a non-blocking pipe as its reader makes room, then closes it. Gives a function that cancels.
+ * A reader that leaves early is not an error: many hooks never read their input.
  */
 export function sendAndClose(descriptor: number, bytes: Uint8Array): () => void {
   let rest: Uint8Array | undefined = bytes;
@@ -29,7 +29,7 @@ export function sendAndClose(descriptor: number, bytes: Uint8Array): () => void 
   return end;
 }
 
-/** Feeds a non-blocking pipe to `capture`. Gives the function that takes what is still in it, and closes it. */
+/** Feeds a non-blocking pipe to `capture`. Gives a function that reads what is left and closes the pipe. */
 export function drain(descriptor: number, capture: Capture): () => void {
   const read = (): number => {
     const count = readSome(descriptor, chunk);

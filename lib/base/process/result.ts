@@ -1,16 +1,16 @@
 /** How much of each stream is kept. */
 export const STREAM_LIMIT = 16 << 10;
-/** How much is kept of an answer that may be JSON, since half a verdict is none. */
+/** How much is kept of output that may be JSON. The limit is high because a truncated verdict cannot be parsed. */
 export const JSON_LIMIT = 16 << 20;
 
 export interface Captured {
   readonly text: string;
-  /** Whether `text` is all there was. */
+  /** Whether `text` is the whole stream. */
   readonly whole: boolean;
   /** The stream from its first line that opens with a brace, or nothing if there is none. */
   readonly json: string;
   readonly jsonIsWhole: boolean;
-  /** These two cover the whole stream. */
+  /** `bytes` and `sha256` cover the whole stream. */
   readonly bytes: number;
   readonly sha256: string;
 }

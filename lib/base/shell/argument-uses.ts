@@ -33,7 +33,7 @@ export function argumentUses(command: ShellCommand): Use[] {
   const { program, argv, input = "" } = command;
   const words = argv.slice(1);
   if (program === "find") return findUses(argv);
-  // What a wrapper runs is a command of its own.
+  // The command that a wrapper runs is listed, and judged, separately.
   if (NAME_ONLY.has(program) || evaluation(argv, command.input) || innerCommands(argv, command.input).length > 0)
     return [];
   if (/^fd(find)?$/.test(program) && !parseArguments(words).has("-x", "-X", "--exec-batch")) return [];
@@ -47,7 +47,7 @@ export function argumentUses(command: ShellCommand): Use[] {
   if (Object.hasOwn(FILTERS, program)) return filterUses(program, words);
   const code = inlineCode(command).trim();
   if (interpreterOf(argv)?.name === program) return interpreterUses(program, words, code);
-  // A runner's own options cannot be told from its interpreter's, so inline code only adds to what its words say.
+  // A runner's options cannot be told from its interpreter's, so judge all its words, then add the inline code's.
   const own = languageRunBy(program)
     ? interpreterUses(program, words, "")
     : wordUses(program, words, READERS.has(program) ? "read" : "write");
@@ -77,7 +77,7 @@ function wordUses(program: string, words: readonly string[], access: Access): Us
 
 function filterUses(program: string, given: readonly string[]): Use[] {
   const { pattern = "", patternFile = "", select = "", valued = "", editsInPlace } = FILTERS[program] ?? {};
-  // jq's options with a name and a value, and yq's optional subcommand, would be taken for the pattern.
+  // Remove jq's name-and-value options, and skip yq's optional subcommand, or they would be taken for the pattern.
   const follows = (option: RegExp, index: number, distance: number): boolean =>
     option.test(given[index - distance] ?? "");
   const loaded = given.filter((_, index) => follows(/^--(raw|slurp)file$/, index, 2));
@@ -108,7 +108,7 @@ function copyUses(program: string, words: readonly string[]): Use[] {
   const target = folder ?? (operands.length > 1 ? (operands.at(-1) ?? ".") : ".");
   const sources = folder === undefined && operands.length > 1 ? operands.slice(0, -1) : operands;
   if (sources.length * target.length > MOST_COPY_TEXT) throw new RangeError("It copies too many files to check.");
-  // Whatever is linked can be changed through the link.
+  // `ln` counts as changing its source, because the source can be changed through the link.
   const sourceAccess = program === "mv" || program === "ln" ? "replace" : "read";
   return [
     [target, "write"],
@@ -140,7 +140,7 @@ function gitSubcommandUses(subcommand: string, words: readonly string[], input: 
   if (onlyNames) return [];
   if (subcommand === "grep") return filterUses("grep", words);
   if (GIT_READERS.has(subcommand)) return wordUses("git", words, "read");
-  // The rest may change anything in the folder that git runs in.
+  // Any other subcommand may change anything in the folder that git runs in.
   return [[".", "write"], ...wordUses("git", words, "write"), ...(subcommand === "apply" ? diffUses(input) : [])];
 }
 
@@ -151,7 +151,7 @@ function diffUses(diff: string): Use[] {
 }
 
 function tarUses(given: readonly string[]): Use[] {
-  // The first word's letters need no dash.
+  // tar accepts options without a dash in its first argument.
   const words = given.map((word, index) => (index === 0 && !word.startsWith("-") ? `-${word}` : word));
   const { has, options } = parseArguments(words, ["-f", "--file", "-C", "--exclude"]);
   const changesFiles = has("-x", "--extract", "--get", "--remove-files");
@@ -174,7 +174,7 @@ function zipUses(program: string, given: readonly string[]): Use[] {
   return [...wordUses(program, words, changesFiles ? "write" : "read"), ...all(operands.slice(0, 1), "write")];
 }
 
-/** An interpreter only reads its script. What that does to the other words is not known, unless it is inline. */
+/** An interpreter only reads its script. Other arguments count as written, unless the code is seen only to read. */
 function interpreterUses(program: string, given: readonly string[], code: string): Use[] {
   // Node's -p takes code, but Perl's and Ruby's takes nothing.
   const words = program === "perl" || program === "ruby" ? given.filter((word) => word !== "-p") : given;
@@ -192,7 +192,7 @@ function interpreterUses(program: string, given: readonly string[], code: string
   return named.map((word) => [word, onlyReads || word === script ? "read" : "write"]);
 }
 
-/** An interpreter's own words. In `python fix.py -c settings`, the `-c` is the script's. */
+/** The arguments before an interpreter's script. In `python fix.py -c settings`, the `-c` is the script's. */
 function beforeScript(words: readonly string[]): readonly string[] {
   const script = words.findIndex((word, index) => {
     const previous = words[index - 1] ?? "";
@@ -209,7 +209,7 @@ function findUses(argv: readonly string[]): Use[] {
   const words = argv.slice(1);
   const actions = innerCommands(argv, undefined).flatMap(({ argv: action }) => {
     const program = basename(action[0] ?? "");
-    // A wrapper hides what it does to the file, and so does another find.
+    // We do not look inside a wrapper or a nested `find`, so assume that it writes.
     if (program === "find" || evaluation(action, undefined) || innerCommands(action, undefined).length > 0)
       return ["write"];
     const uses = argumentUses({

@@ -12,16 +12,16 @@ export interface ShellCommand {
   readonly redirects: readonly { readonly operator: string; readonly target: string }[];
   /** Its standard input, when that is a here-document, a here-string or piped from `echo`, `printf` or `cat`. */
   readonly input: string | undefined;
-  /** Those of its words that the shell would match against file names, because a wildcard in them is not quoted. */
+  /** The words with an unquoted wildcard, which the shell would match against file names. */
   readonly globs: readonly string[];
-  /** The variables that the line gives it, as with `CI=1 npm test`, `env` or `export`: the last 32. */
+  /** The last 32 variables that the line exports to the command, as with `CI=1 npm test`, `env` or `export`. */
   readonly environment: Readonly<Record<string, string | undefined>>;
 }
 
 export interface FileUse {
   /** Absolute, with links and `..` left as they were written. */
   readonly path: string;
-  /** `write` is also what we assume of a program we do not know. `replace` affects all that is beneath a folder. */
+  /** An unknown program is assumed to `write`. `replace` also affects everything beneath a folder. */
   readonly access: "read" | "write" | "replace";
 }
 

@@ -3,7 +3,7 @@ import type { ShellCommand } from "./commands.ts";
 import type { ShellState } from "./state.ts";
 import { isUnresolved } from "./words.ts";
 
-/** Applies what a command does to its own shell, and gives what it prints when that is plain to see. */
+/** Applies a command's effects on its own shell. Gives the command's output, if that is known without running it. */
 export function applyCommand({ program, argv, input }: ShellCommand, state: ShellState): string | undefined {
   const words = argv.slice(1);
   const operands = words.filter((word) => word === "-" || !word.startsWith("-"));
@@ -45,7 +45,7 @@ export function applyCommand({ program, argv, input }: ShellCommand, state: Shel
       return operands.every((word) => word === "-") ? input : undefined;
     case "tee":
       return input;
-    // The rest are how scripts find themselves and their tools, as in $(cd "$(dirname "$0")" && pwd).
+    // Scripts use the remaining commands to find themselves and their tools, as in $(cd "$(dirname "$0")" && pwd).
     case "pwd":
       return line(state.cwd);
     case "dirname":

@@ -3,8 +3,8 @@ import type { FileUse, ShellCommand } from "./commands.ts";
 import { anchored, LONGEST_PATH, pathnameExpander } from "./pathnames.ts";
 
 /**
- * The files that commands may read or change. A word that is no file may be among them.
- * @throws RangeError when there are too many.
+ * The files that commands may read or change. The list may include words that are not files.
+ * @throws RangeError when there are too many files.
  */
 export function shellFiles(commands: readonly ShellCommand[], home: string): FileUse[] {
   const expand = pathnameExpander();

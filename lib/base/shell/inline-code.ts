@@ -1,7 +1,7 @@
 import type { ShellCommand } from "./commands.ts";
 import { interpreterOf } from "./languages.ts";
 
-/** These take code only from files, and their `-e`, `-p` and `-r` mean other things. */
+/** These programs take code only from files: their `-e`, `-p` and `-r` mean other things. */
 const TAKES_NO_TEXT = ["uv", "go"];
 const CHANGING_CALL =
   /write|append|put_contents|unlink|remove|rename|replace|truncate|copy|move|link|inplace|\b(rm|cp|mv)/i;
@@ -16,7 +16,7 @@ export function inlineCode({ argv, input }: ShellCommand): string {
   return [...given, input ?? ""].join("\n");
 }
 
-/** Whether a piece of program text has any of the words with which programs change files. */
+/** Guesses from keywords whether program text may change files. */
 export function mayChangeFiles(code: string): boolean {
   return [CHANGING_CALL, WRITING_MODE, STARTS_PROCESS].some((sign) => sign.test(code));
 }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { isShell } from "./wrappers.ts";
 
-/** `other` stands for every language that we recognise and cannot read. */
+/** `other` is any language that we recognise but cannot analyse. */
 export type Language = "shell" | "python" | "javascript" | "other";
 
 const LANGUAGES: readonly { name: Language; interpreter: Pick<RegExp, "test">; fileName: RegExp }[] = [
@@ -15,13 +15,13 @@ const LANGUAGES: readonly { name: Language; interpreter: Pick<RegExp, "test">; f
   },
 ];
 
-/** Programs that find an interpreter and pass the rest on, as in `npx tsx hook.ts`. */
+/** Programs that find an interpreter and pass it their remaining arguments, as in `npx tsx hook.ts`. */
 const RUNNERS = new Set(["npx", "bunx", "pnpm", "yarn", "npm", "uv", "uvx", "poetry", "pipenv", "bundle", "mise"]);
 
 export interface Interpreter {
   readonly name: string;
   readonly language: Language;
-  /** Its own arguments. */
+  /** The interpreter's arguments. */
   readonly words: readonly string[];
 }
 
@@ -43,7 +43,7 @@ export function languageByName(path: string): Language | undefined {
   return LANGUAGES.find(({ fileName }) => fileName.test(path))?.name;
 }
 
-/** The language of a file that is run by its path: that of its `#!` line, or else of its name, or else shell. */
+/** The language of a file that is run by its path, judged by its `#!` line, then its name. The default is shell. */
 export function languageOfFile(path: string, text: string): Language {
   const shebang = /^\ufeff?#!(.*)/.exec(text)?.[1];
   const named = shebang?.split(/\s+/).map(languageRunBy).find(Boolean);

@@ -36,7 +36,7 @@ export function parseArguments(words: readonly string[], valued: readonly string
 export interface GitArguments {
   /** What comes before the subcommand, such as `-c name=value`. */
   readonly globals: readonly string[];
-  /** Where its `-C` options lead, or empty. */
+  /** The folder that the `-C` options lead to, or empty. */
   readonly folder: string;
   readonly subcommand: string;
   readonly rest: readonly string[];

@@ -17,8 +17,8 @@ function nameMatcher(pattern: string): (name: string) => boolean {
 }
 
 /**
- * Makes a function that lists the files an absolute shell pattern matches.
- * It throws a RangeError once all its calls together have looked at too many.
+ * Makes a function that lists the files matching an absolute shell pattern.
+ * That function throws a RangeError once its calls have looked at `MOST_ENTRIES` entries in total.
  */
 export function pathnameExpander(): (pattern: string) => string[] {
   let seen = 0;
@@ -41,7 +41,7 @@ export function pathnameExpander(): (pattern: string) => string[] {
   };
 }
 
-/** To a shell, whatever cannot be listed is empty. */
+/** The names in a folder. As in shell globbing, a folder that cannot be listed is empty. */
 export function listNames(folder: string): string[] {
   try {
     return listFolder(folder).map(({ name }) => name);

@@ -2,7 +2,7 @@ import { type Command, forEachChild, parse, type Redirection, type SyntaxNode, t
 import { readShell } from "./commands.ts";
 import { evaluation, innerCommands } from "./wrappers.ts";
 
-/** A command that runs the program it names, with the arguments it spells, and writes no file by redirection. */
+/** A command with a literal program and arguments, which runs no other command and redirects to no file. */
 export interface PlainCommand {
   /** Unquoted. An argument may still be a wildcard for file names. */
   readonly argv: readonly string[];
@@ -14,7 +14,7 @@ export interface PlainCommand {
 const LISTS = ["Script", "Statement", "AndOr", "Pipeline"];
 const FIXED_TEXT = ["Word", "Literal", "SingleQuoted", "DoubleQuoted"];
 
-/** The commands of a line that holds nothing but plain ones. `undefined` for any other line, and for an empty one. */
+/** The commands of a line, or `undefined` if the line is empty or has anything but plain commands. */
 export function plainCommands(line: string): PlainCommand[] | undefined {
   // Shells and parsers disagree on control characters and on a line continued within a word.
   if (/[^\P{Cc}\t\n]|\S\\\n/u.test(line) || !readShell(line).complete) return undefined;
@@ -37,7 +37,7 @@ function plainCommand({ name, prefix, args, redirects }: Command): PlainCommand 
   return runsOthers ? undefined : { argv, text: words.map(({ text }) => text).join(" ") };
 }
 
-/** Only to or from /dev/null, or between the two output streams. */
+/** Whether a redirection only involves /dev/null or the two output streams. */
 function isHarmless(redirection: Redirection): boolean {
   if (redirection.type !== "Redirect") return false;
   const { descriptor, operator, target } = redirection;

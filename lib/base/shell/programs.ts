@@ -1,10 +1,10 @@
-// What common programs do with the files that their words name. Any other program is taken to read and change them all.
+// What common programs do with the files that their arguments name. Other programs are assumed to read and change them.
 
 export function setOf(names: string): ReadonlySet<string> {
   return new Set(names.split(/\s+/));
 }
 
-/** What bash runs by itself, with no look at PATH. */
+/** The commands that bash runs itself, without searching PATH. */
 export const SHELL_BUILTINS = setOf(`. : [ alias break builtin cd command continue declare echo eval exec exit export
   false getopts hash kill let local mapfile popd printf pushd pwd read readarray readonly return set shift shopt source
   test time trap true type typeset ulimit umask unset wait`);
@@ -46,7 +46,7 @@ export const SHORT_TEXT_OPTIONS: Readonly<Record<string, RegExp>> = {
   xxd: /^-[cgls]$/,
 };
 
-/** A program whose first operand is a pattern or a script, unless an option gives that. */
+/** A program whose first operand is a pattern or script, unless an option supplies the pattern. */
 export interface Filter {
   /** Options that give the pattern itself. */
   readonly pattern?: string;

@@ -2,8 +2,8 @@ import { forEachChild, parse, type SyntaxNode } from "unbash";
 import { innermostEvaluatedText } from "./wrappers.ts";
 
 /**
- * Puts double quotes around each unquoted use of the variables `names`, so that a value stays one word. `${NAME}` of
- * one of `placeholders`, which Claude Code would fill in as text, is also made to work at the start of single quotes.
+ * Double-quotes each unquoted use of the variables `names`, so that their values stay one word. Also makes `${NAME}`
+ * expand at the start of single quotes for `placeholders`, which Claude Code substitutes as text.
  */
 export function quoteVariables(
   command: string,
@@ -11,7 +11,7 @@ export function quoteVariables(
   placeholders: readonly string[] = [],
 ): string {
   const spans: { readonly pos: number; readonly end: number; readonly text: string }[] = [];
-  /** Another shell fills in the variables of these by itself. */
+  /** Texts passed to an inner shell, as with `sh -c`. That shell expands their variables itself. */
   const handedOn = new Set<string | undefined>();
   const visit = (node: SyntaxNode, quoted: boolean): void => {
     if (node.type === "SimpleExpansion" || node.type === "ParameterExpansion") {

@@ -1,4 +1,4 @@
-/** Spells `text` as one word of a POSIX shell, whatever it holds. */
+/** Quotes any `text` as one word of a POSIX shell. */
 export function quote(text: string): string {
   return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -6,9 +6,9 @@ import type { ShellState } from "./state.ts";
 import { assignedValue, expandFields, expandParts, expandWord } from "./words.ts";
 import { DEEPEST_WRAPPING, evaluation, innerCommands } from "./wrappers.ts";
 
-/** The parser's time grows with the square of the here-documents on one line, and steeply with nested substitutions. */
+/** Caps here-documents and substitutions: parse time is quadratic in the former, and steep in the latter's nesting. */
 const MOST_OPENINGS = 10_000;
-/** How much text may be read again for the sake of `for` loops. Past it, a loop's variable is unknown. */
+/** How much text may be re-read to unroll `for` loops. Past this limit, a loop's variable is unknown. */
 const LOOP_ALLOWANCE = 32 << 10;
 const LONG_FOLDER = 256;
 
@@ -48,7 +48,7 @@ export class Reader {
         state.line.printed.set(node, node.script && this.#visit(node.script, state.subshell()));
         return undefined;
       case "AndOr": {
-        // Every command is taken to succeed: what follows || is read, but prints nothing and moves no one.
+        // Assume that every command succeeds: a command after || is listed, but its output and any `cd` are ignored.
         const outputs = node.commands.map((command, index) => {
           if (node.operators[index - 1] !== "||") return this.#visit(command, state, input);
           this.#aside(command, state);
@@ -91,7 +91,7 @@ export class Reader {
     return all;
   }
 
-  /** Reads code that may not run here. Its assignments are worth knowing, but it leaves the folder as it was. */
+  /** Reads code that may not run here. Keeps its assignments, but undoes any change of folder. */
   #aside(node: SyntaxNode, state: ShellState): void {
     const { cwd } = state;
     this.#visit(node, state);
@@ -134,7 +134,7 @@ export class Reader {
 
   /** Records a command and whatever it runs in turn. */
   #follow(command: ShellCommand, state: ShellState): Output {
-    // Whoever reads the commands will look at each one's input and redirections, and join each word to its folder.
+    // Charge the allowance for callers' work too: they scan input and redirections, and join each word to the folder.
     state.spend(command.input ?? "");
     for (const { target } of command.redirects) state.spend(target);
     if (command.cwd.length > LONG_FOLDER)

@@ -3,14 +3,14 @@ import type { SyntaxNode } from "unbash";
 
 /** Longer values count as unknown, so that `A=$A$A` repeated cannot fill memory. */
 const LONGEST_VALUE = 4096;
-/** Each export copies those before it, so only the latest are kept. */
+/** Only this many of the latest exports are kept, because each export copies the environment. */
 const MOST_EXPORTED = 32;
 
-/** What holds for a whole line, in every subshell. */
+/** State that a line shares with all its subshells. */
 export interface LineFacts {
   /** What `git rev-parse --show-toplevel` would print. */
   readonly root: string | undefined;
-  /** The caller's paths that hold spaces. They stay one word even when unquoted, as the line's author meant. */
+  /** The caller's paths that contain spaces. They stay one word even when unquoted, as the line's author meant. */
   readonly spacedPaths: readonly string[];
   /** The words seen so far with an unquoted wildcard. */
   readonly globs: Set<string>;
@@ -29,9 +29,9 @@ interface FolderStack {
 export class ShellState {
   readonly #variables = new Map<string, string | undefined>();
   #pushed: FolderStack | undefined;
-  /** What the line has exported so far. It is replaced and never changed, so commands and subshells can share it. */
+  /** The variables exported so far. Never mutated, only replaced, so commands and subshells can share the object. */
   environment: Readonly<Record<string, string | undefined>>;
-  /** After `set -a`. */
+  /** True after `set -a`. */
   exportsAll: boolean;
 
   constructor(
@@ -43,7 +43,7 @@ export class ShellState {
     this.exportsAll = parent?.exportsAll ?? false;
   }
 
-  /** A shell whose changes do not reach this one. Nothing is copied, so many subshells cost no more than one each. */
+  /** A child shell whose changes do not affect this one. Variables are not copied, so a subshell is cheap. */
   subshell(): ShellState {
     return new ShellState(this.line, this.cwd, this);
   }
@@ -85,8 +85,8 @@ export class ShellState {
   }
 
   /**
-   * Counts `text` against the line's allowance and gives it back.
-   * @throws RangeError once that is used up.
+   * Counts `text` against the line's allowance, and gives `text` back.
+   * @throws RangeError once the allowance is used up.
    */
   spend(text: string): string {
     this.line.allowance -= text.length + 1;

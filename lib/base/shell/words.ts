@@ -2,17 +2,17 @@ import { dirname } from "node:path";
 import type { Assignment, ParameterExpansionPart, Word, WordPart } from "unbash";
 import type { ShellState } from "./state.ts";
 
-/** Whether an expanded word still holds something only a running shell would know. */
+/** Whether an expanded word still has an expansion that only a running shell could resolve. */
 export function isUnresolved(word: string): boolean {
   return /[$`]/.test(word);
 }
 
-/** A word without its quotes, and with every expansion we can work out filled in. The others stay as written. */
+/** Unquotes a word and fills in its known expansions. Unknown expansions stay as written. */
 export function expandWord(word: Word, state: ShellState): string {
   return withHome(word.parts ? expandParts(word.parts, state) : state.spend(word.value), word, state);
 }
 
-/** The arguments that one word becomes: several for `{a,b}` or an unquoted variable with spaces, none for an empty one. */
+/** The arguments that a word becomes: several for `{a,b}`, and zero or more for an unquoted variable. */
 export function expandFields(word: Word, state: ShellState): string[] {
   const { parts = [] } = word;
   const hasBraces = parts.some(({ type }) => type === "BraceExpansion");

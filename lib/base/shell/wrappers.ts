@@ -7,11 +7,11 @@ interface Wrapper {
   readonly operands?: number;
   /** Options with which the command is only looked up, not run. */
   readonly inert?: readonly string[];
-  /** Options whose value is the folder to run it in. */
+  /** Options whose value is the folder to run the command in. */
   readonly chdir?: readonly string[];
-  /** Options whose value is a variable that it does not get. */
+  /** Options whose value is a variable to remove from the command's environment. */
   readonly unset?: readonly string[];
-  /** Options with which it gets no variables but those that follow. */
+  /** Options that clear the inherited environment. */
   readonly clear?: readonly string[];
 }
 
@@ -50,7 +50,7 @@ export interface InnerCommand {
   readonly argv: string[];
   readonly folder?: string;
   readonly variables: readonly (readonly [name: string, value: string])[];
-  /** The variables that it does not inherit. */
+  /** The variables that the command does not inherit. */
   readonly unset?: readonly string[] | "all";
 }
 
@@ -69,7 +69,7 @@ export function wrappedCommand(argv: readonly string[]): string[] | undefined {
   return unwrap(argv)?.argv;
 }
 
-/** The commands that `argv` starts without a shell: a wrapper's, with what `xargs` reads, or those of `find -exec`. */
+/** The commands that `argv` starts without a shell, as a wrapper or by `find -exec`. `xargs` appends `input`. */
 export function innerCommands(argv: readonly string[], input: string | undefined): InnerCommand[] {
   const program = basename(argv[0] ?? "");
   if (program === "find") return findActions(argv);
@@ -130,7 +130,7 @@ export function evaluatedText(argv: readonly string[], input: string | undefined
   return evaluation(argv, input)?.text;
 }
 
-/** The same behind any wrappers, as in `timeout 5 sh -c TEXT`. */
+/** Like `evaluatedText`, but looks through wrappers, as in `timeout 5 sh -c TEXT`. */
 export function innermostEvaluatedText(argv: readonly string[]): string | undefined {
   let inner: readonly string[] | undefined = argv;
   for (let depth = 0; inner && depth < DEEPEST_WRAPPING; depth++) {
@@ -148,7 +148,7 @@ export function evaluation(argv: readonly string[], input: string | undefined): 
   return text === undefined ? undefined : { text, parameters: parameters.map(String) };
 }
 
-/** A shell's script, then its parameters. A script in a file is not known. */
+/** A shell's script text, then its parameters. Empty if the script is in a file. */
 function shellScript(words: readonly string[], input: string | undefined): (string | undefined)[] {
   const takesValue = (word = ""): boolean => /^([-+][a-zA-Z]*[oO]|--rcfile|--init-file)$/.test(word);
   const start = words.findIndex((word, index) => !/^[-+]/.test(word) && !takesValue(words[index - 1]));

@@ -24,12 +24,9 @@ export function hasCapabilities(): boolean {
   return capabilitySets().some((set) => set !== 0);
 }
 
-/**
- * Drops the calling thread's capabilities, but for the one that is `kept`. Other threads keep theirs, so an exec
- * must follow.
- */
+/** Drops the calling thread's capabilities except `kept`. Other threads keep theirs, so an exec must follow. */
 export function dropCapabilities(kept?: number): void {
-  // The first failure is the end of the list, or a bounding set we may not change; no_new_privs covers that case.
+  // Stop at the first failure: either the list has ended, or we may not change the set, which no_new_privs covers.
   for (let capability = 0; capability === kept || syscall("prctl", PR_CAPBSET_DROP, capability) === 0; capability++);
   const mask = kept === undefined ? 0 : 1 << kept;
   checked("dropping capabilities", syscall("capset", header(), Uint32Array.of(mask, mask, 0, 0, 0, 0)));
@@ -49,13 +46,13 @@ export function withoutRootCapabilities<T>(spawn: () => T): T {
 
 let held: Uint32Array | undefined;
 
-/** For one of the first 32. */
+/** Whether we hold a capability. Works only for capabilities 0 to 31. */
 export function holdsCapability(capability: number): boolean {
   held ??= capabilitySets();
   return ((held[0] ?? 0) & (1 << capability)) !== 0;
 }
 
-/** Runs `act` with no capability in effect on this thread but those of `kept` that we hold. */
+/** Runs `act` with this thread's effective capabilities reduced to `kept`. */
 export function withCapabilities<Result>(kept: readonly number[], act: () => Result): Result {
   held ??= capabilitySets();
   if (!held[0] && !held[3]) return act();

@@ -1,5 +1,5 @@
-// The kernel drops a signal that a process ignores, unless the process is traced. So tracing lets the end of a child
-// cut short its parent's write to a full pipe. Here the rest is written, and the thread sees one whole write.
+// The kernel drops an ignored signal, unless the process is traced. Under tracing, a child's exit can therefore cut
+// short its parent's write to a full pipe. This file has the thread write the rest, so that it sees one whole write.
 
 import { processField } from "./descendants.ts";
 import { SIGCHLD, SIGCONT, SIGURG, SIGWINCH } from "./kernel.ts";
@@ -9,12 +9,12 @@ import { syscallNumber } from "./syscall-numbers.ts";
 
 const IGNORED_BY_DEFAULT = [SIGCHLD, SIGCONT, SIGURG, SIGWINCH];
 
-/** For each thread that is writing a rest, its registers after the first part, and whether the new call has begun. */
+/** For each thread finishing a cut write: its registers after the first part, and whether the new call has begun. */
 const rests = new Map<number, { readonly before: Registers; hasBegun: boolean }>();
-/** For each thread, the position of the last write that a signal with a handler cut short, as it would anywhere. */
+/** Each thread's position at its last write cut by a signal that it does not ignore. Such a write stays short. */
 const rightlyCut = new Map<number, string>();
 
-/** For a thread that is about to take a signal. Gives true if it is now set to write a rest instead. */
+/** Call before a thread takes a signal. Gives true if the thread will finish a cut write instead. */
 export function startRestOfWrite(thread: number, signal: number): boolean {
   const before = Registers.of(thread);
   const isWrite = (["write", "sendto"] as const).some((name) => syscallNumber(name, ARCHITECTURE) === before?.call);
@@ -29,19 +29,19 @@ export function startRestOfWrite(thread: number, signal: number): boolean {
   return true;
 }
 
-/** For a thread that has stopped before or after the write of a rest. Gives true if it is to stop again. */
+/** Call at the stops on entering and leaving the repeated write. Gives true if the thread must stop again. */
 export function followRestOfWrite(thread: number): boolean {
   const rest = rests.get(thread);
   if (rest && !rest.hasBegun) {
     rest.hasBegun = true;
     return true;
   }
-  // An error comes again at the thread's next write.
+  // Ignore an error here: the thread's next write will get the same error.
   endRestOfWrite(thread, Math.max(Registers.of(thread)?.result ?? 0, 0));
   return false;
 }
 
-/** Has the thread's own write return. Does nothing for a thread that is writing no rest. */
+/** Makes the original write return the total written. Does nothing unless the thread is finishing a cut write. */
 export function endRestOfWrite(thread: number, written = 0): void {
   const before = rests.get(thread)?.before;
   before?.restoreWith(before.result + written);

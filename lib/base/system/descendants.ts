@@ -26,7 +26,7 @@ export function adoptOrphans(): void {
   syscall("prctl", PR_SET_CHILD_SUBREAPER, 1);
 }
 
-/** Keeps a process, and the rest of its session, from being taken for a leftover. */
+/** Keeps `endLeftovers` from killing a process and the rest of its session. */
 export function spare(pid: number): void {
   wanted.add(pid);
 }
@@ -40,10 +40,10 @@ export function stopSparing(pid: number): void {
 }
 
 /**
- * Ties a process group's life to ours, and gives the function that ends it.
+ * Makes a process group die with us. Gives a function that kills the group now.
  *
- * We hold both ends of a pipe that signals the group with SIGKILL when either closes. The kernel closes them however
- * we die, so the group ends even when we get no chance to act.
+ * We hold both ends of a pipe that sends the group SIGKILL when either end closes. The kernel closes them however we
+ * die, so the group ends even when we get no chance to act.
  */
 export function killGroupOnExit(pid: number): () => void {
   const ends = makePipe();
@@ -55,18 +55,18 @@ export function killGroupOnExit(pid: number): () => void {
   return () => ends.forEach(close);
 }
 
-/** Kills and reaps our unwanted children. Each death hands us that child's children, so it repeats until none is left. */
+/** Kills and reaps the children that are not spared. We inherit their children, so this repeats until none is left. */
 export async function endLeftovers(): Promise<void> {
   while (canWaitFor(P_ALL, 0)) {
     const leftovers = allProcesses().filter(isLeftover);
     if (leftovers.length === 0) return;
     for (const pid of leftovers) {
-      // The group too, or a chain of short-lived forks could stay ahead of us.
+      // Kill the group too, or a chain of short-lived forks could stay ahead of us.
       const group = syscall("getpgid", pid);
       if (group > 1 && group !== syscall("getpgid", 0)) sendSignal(-group, SIGKILL);
       sendSignal(pid, SIGKILL);
     }
-    // Without blocking, since a process cannot end before we have seen the end of its traced threads.
+    // Wait without blocking: a process cannot end until we have reaped its traced threads.
     await Promise.all(leftovers.map(endOf));
     for (const pid of leftovers) syscall("waitid", P_PID, pid, 0, WEXITED | WNOHANG | WALL, 0);
   }
@@ -131,7 +131,7 @@ export function descendsFrom(pid: number, root: number): boolean {
   return current === root;
 }
 
-/** A process of the group, which need not be its leader, as that may have ended. */
+/** Any member of a process group. The leader may have ended. */
 export function memberOfGroup(group: number): number | undefined {
   return [group, ...allProcesses()].find((pid) => syscall("getpgid", pid) === group);
 }

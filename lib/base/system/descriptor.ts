@@ -46,14 +46,14 @@ export function writeAll(descriptor: number, content: string | Uint8Array): void
   while (rest.length > 0) rest = rest.subarray(transfer("write", descriptor, rest));
 }
 
-/** Bun.spawn's own "pipes" are sockets, on which a hook's `/dev/stdin` and `/dev/stderr` cannot be opened. */
+/** Makes a real pipe. Bun.spawn's "pipes" are sockets, on which a hook cannot open `/dev/stdin` or `/dev/stderr`. */
 export function makePipe(): [readEnd: number, writeEnd: number] {
   const ends = new Int32Array(2);
   checked("making a pipe", syscall("pipe2", ends, O_CLOEXEC));
   return [ends[0] ?? -1, ends[1] ?? -1];
 }
 
-/** Sets the flags that an open file can change, such as `O_NONBLOCK` and `O_APPEND`, to what `flags` says. */
+/** Sets an open file's status flags, such as `O_NONBLOCK` and `O_APPEND`, to `flags`. */
 export function setStatusFlags(descriptor: number, flags: number): void {
   syscall("fcntl", descriptor, F_SETFL, flags);
 }

@@ -1,7 +1,7 @@
 import { SIG_SETMASK, SIGPIPE, SIGXFSZ } from "./kernel.ts";
 import { addressOf, syscall } from "./syscall.ts";
 
-/** Becomes another program, with signals as a new process has them. Returns only to give a negative errno. */
+/** Executes another program in this process, with default signal handling. Returns only on failure, with -errno. */
 export function replaceProcess(argv: readonly string[], environment: Readonly<Record<string, string>>): number {
   // Bun ignores these two, and an ignored signal stays ignored across execve(2).
   for (const signal of [SIGPIPE, SIGXFSZ]) syscall("rt_sigaction", signal, new Uint8Array(32), 0, 8);
@@ -10,7 +10,7 @@ export function replaceProcess(argv: readonly string[], environment: Readonly<Re
   return syscall("execve", argv[0], stringArray(argv), stringArray(variables));
 }
 
-/** A C array of strings. The text follows the pointers in one buffer, so none of it can be collected early. */
+/** A C array of strings. Pointers and text share one buffer, so the garbage collector cannot free the text early. */
 function stringArray(strings: readonly string[]): Buffer {
   let offset = (strings.length + 1) * 8;
   const buffer = Buffer.alloc(offset + Buffer.byteLength(strings.join("\0")) + 1);

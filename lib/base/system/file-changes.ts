@@ -1,5 +1,5 @@
-// The calls that the supervisor makes for a hook. Each takes real paths, follows no link anywhere in them, and gives
-// a result or a negative errno. So a link that is swapped in after a path was judged fails the call.
+// The calls that the supervisor makes for a hook. Each takes real paths, follows no link in them, and gives a result or
+// a negative errno. If a link is swapped in after a path was checked, the call fails.
 
 import { basename, dirname } from "node:path";
 import { AT_EMPTY_PATH, AT_FDCWD, AT_SYMLINK_FOLLOW, O_NOFOLLOW, O_PATH } from "./kernel.ts";
@@ -10,13 +10,13 @@ import { syscall } from "./syscall.ts";
 /** A real path, or a handle that we hold on a file. */
 export type FileReference = string | number;
 
-/** The name keeps a closing slash, after which these calls still follow no link. */
+/** Calls `act` with a handle on the parent folder, and the last name. A trailing slash is kept: it follows no link. */
 function inFolderOf(path: string, act: (folder: number, name: string) => number): number {
   const name = basename(path) + (path.endsWith("/") ? "/" : "");
   return withDescriptor(openRealPath(dirname(path)), (folder) => act(folder, name));
 }
 
-/** For calls that would follow a link in the last name: they get a handle on exactly what is there. */
+/** Calls `act` with a handle on the file itself, for system calls that would follow a link in the last name. */
 function onFile(file: FileReference, act: (handle: number) => number): number {
   return typeof file === "number" ? act(file) : withDescriptor(openRealPath(file, O_PATH | O_NOFOLLOW), act);
 }
@@ -59,7 +59,7 @@ export function setOwner(file: FileReference, user: number, group: number): numb
   return onFile(file, (handle) => syscall("fchownat", handle, "", user, group, AT_EMPTY_PATH));
 }
 
-/** `times` is two `struct timespec`, or nothing for the present. */
+/** `times` is two `struct timespec`, or `undefined` for the current time. */
 export function setTimes(file: FileReference, times: Uint8Array | undefined): number {
   return onFile(file, (handle) => syscall("utimensat", handle, "", times, AT_EMPTY_PATH));
 }

@@ -1,4 +1,4 @@
-// The file operations that events need, straight on system calls: merely loading node:fs takes a third of a start.
+// The file operations that events need, made as direct system calls: loading node:fs takes a third of start-up time.
 // Commands that people type use node:fs freely.
 
 import { basename, dirname, join } from "node:path";
@@ -62,7 +62,7 @@ export function readRegularFile(path: string, limit: number): FileContent | unde
   }
 }
 
-/** The text of a small file that only informs a decision, or `undefined` when it cannot be had for any reason. */
+/** The text of a regular file of up to 1 MiB, or `undefined` on any failure. For files that only inform a decision. */
 export function tryReadText(path: string): string | undefined {
   try {
     const bytes = readRegularFile(path, 1 << 20)?.bytes;
@@ -80,7 +80,7 @@ export function lstat(path: string): Status | undefined {
   return undefined;
 }
 
-/** As access(2), but by the capabilities that are in effect. Gives 0 or a negative errno. */
+/** Like access(2), but uses the effective IDs and capabilities. Gives 0 or a negative errno. */
 export function testEffectiveAccess(path: string, mode: number): number {
   return syscall("faccessat2", AT_FDCWD, path, mode, AT_EACCESS);
 }
@@ -124,7 +124,7 @@ export function listFolder(path: string): FolderEntry[] {
 
 const linkText = Buffer.allocUnsafe(PATH_MAX);
 
-/** Where a link points, or a negative errno: EINVAL for anything that is no link. */
+/** A link's target, or a negative errno: EINVAL if `path` is not a link. */
 export function tryReadLink(path: string): string | number {
   const length = syscall("readlinkat", AT_FDCWD, path, linkText, linkText.length);
   return length < 0 ? length : decodeName(linkText, 0, length);

@@ -1,6 +1,6 @@
 /**
- * The one glob language, described in docs/built-ins.md. A glob without a slash matches a name at any depth, `~/`
- * starts at home, `/` at the root, and the rest at the workspace. A glob that matches a folder matches all that is in it.
+ * hookcage's glob language, described in docs/built-ins.md. A glob without a slash matches a name at any depth.
+ * `~/` starts at home, `/` at the root, and any other glob at the workspace. A folder's match covers its contents.
  */
 
 import { expandPath, isWithin } from "./paths.ts";
@@ -12,7 +12,7 @@ export interface GlobRoots {
   readonly workspace: string;
   /** Further folders that stand for the workspace. */
   readonly checkouts?: readonly string[];
-  /** Those that a sandbox hides. Their links are looked at only for a path in there. */
+  /** The checkouts that the sandbox hides. Their links are resolved only when testing a path inside them. */
   readonly closedCheckouts?: readonly string[];
 }
 
@@ -51,9 +51,9 @@ function bareNameMatcher(glob: string, folders: readonly string[]): (path: strin
   };
 }
 
-/** Links are followed for paths within `linked`. */
+/** Also matches through links in the glob's literal prefix, but only for paths within `linked`. */
 function pathMatcher(glob: string, workspace: string, home: string, linked: string): (path: string) => boolean {
-  // The plain start is kept out of the pattern: it may be a link, and the workspace's own path may hold brackets.
+  // Keep the literal prefix out of the pattern: it may be a link, and the workspace's path may contain brackets.
   const names = withoutTail(glob).split("/");
   const firstWild = names.findIndex((name) => /[*?[{\\]/.test(name));
   const plain = firstWild < 0 ? names : names.slice(0, firstWild);

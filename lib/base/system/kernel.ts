@@ -1,4 +1,4 @@
-// The kernel's constants, under the names that the manual pages use. Unless it says otherwise, each is the same on x64 and arm64.
+// The kernel's constants, named as in the manual pages. They are the same on x64 and arm64 unless they test `IS_ARM`.
 
 const IS_ARM = process.arch === "arm64";
 
@@ -35,7 +35,7 @@ export const EISCONN = 106;
 export const ECONNREFUSED = 111;
 export const EALREADY = 114;
 export const EINPROGRESS = 115;
-/** Never seen by a program. The kernel makes the call again: this one unless a signal's handler forbids that. */
+/** Kernel-internal codes that restart a call. `ERESTARTSYS` becomes `EINTR` if a handler lacks `SA_RESTART`. */
 export const ERESTARTSYS = 512;
 export const ERESTARTNOINTR = 513;
 
@@ -121,7 +121,7 @@ export const TIOCSTI = 0x5412;
 export const TIOCLINUX = 0x541c;
 export const FIOSETOWN = 0x8901;
 export const SIOCSPGRP = 0x8902;
-/** The byte of an ioctl's number that names its family, and those of ext4, of inode versions, XFS, Btrfs and F2FS. */
+/** Masks the family byte of an ioctl number. The families below are ext4, inode versions, XFS, Btrfs and F2FS. */
 export const IOCTL_FAMILY_MASK = 0xff00;
 export const FILE_SYSTEM_IOCTL_FAMILIES: readonly number[] = [0x6600, 0x7600, 0x5800, 0x9400, 0xf500];
 export const FS_IOC_GETFLAGS = 0x80086601;
@@ -244,7 +244,7 @@ export const SECCOMP_FILTER_FLAG_TSYNC_ESRCH = 1 << 4;
 export const SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV = 1 << 5;
 export const SECCOMP_IOCTL_NOTIF_RECV = 0xc0502100;
 export const SECCOMP_IOCTL_NOTIF_SEND = 0xc0182101;
-/** The number that every kernel takes. Its direction bits were corrected in 5.9, and the old ones kept. */
+/** The original number, which every kernel accepts. Linux 5.9 added a second with corrected direction bits. */
 export const SECCOMP_IOCTL_NOTIF_ID_VALID = 0x80082102;
 export const SECCOMP_IOCTL_NOTIF_ADDFD = 0x40182103;
 export const SECCOMP_IOCTL_NOTIF_SET_FLAGS = 0x40082104;

@@ -1,14 +1,14 @@
-// To the kernel a name is any bytes. A byte that is not UTF-8 becomes a private-use character here, so that a name
-// read from the kernel or from a hook leads back to the same file. Lone surrogates would not survive node:path.
+// A file name can be any bytes. Bytes that are not UTF-8 are mapped to private-use characters, so that a name read from
+// the kernel or a hook leads back to the same file. Lone surrogates would not survive node:path.
 
 const ESCAPE = 0x10fe00;
-/** The first half of each such character. */
+/** The high surrogate of every escape character. */
 const ESCAPE_LEAD = "\udbff";
 
 export function decodeName(bytes: Buffer, start: number, end: number): string {
   const text = bytes.toString("utf8", start, end);
   if (!text.includes("\ufffd") && !hasEscapes(text)) return text;
-  // Each part by itself, so that a folder has one spelling whatever follows it.
+  // Decode each component separately, so that a folder has one spelling whatever follows it.
   return bytes.toString("latin1", start, end).split("/").map(decodePart).join("/");
 }
 

@@ -6,8 +6,8 @@ import { syscall } from "./syscall.ts";
 const how = new Uint32Array([0, 0, 0, 0, RESOLVE_NO_SYMLINKS, 0]);
 
 /**
- * Opens a real path, by default as a mere handle. Gives a descriptor or a negative errno. A path that has become a
- * link since it was judged was swapped by someone, and is refused.
+ * Opens a real path, by default as an `O_PATH` handle. Gives a descriptor or a negative errno.
+ * Fails if the path contains a link, since someone must have swapped the link in after the path was checked.
  */
 export function openRealPath(path: string, flags = O_PATH, mode = 0): number {
   how[0] = flags | O_CLOEXEC;
@@ -15,7 +15,7 @@ export function openRealPath(path: string, flags = O_PATH, mode = 0): number {
   return syscall("openat2", AT_FDCWD, path, how, how.byteLength);
 }
 
-/** Calls `use` with a descriptor and closes it. A negative errno in its place is given back as it is. */
+/** Calls `use` with a descriptor, then closes the descriptor. A negative errno is passed through instead. */
 export function withDescriptor<Result>(descriptor: number, use: (descriptor: number) => Result): Result | number {
   if (descriptor < 0) return descriptor;
   try {

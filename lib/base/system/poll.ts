@@ -1,5 +1,5 @@
 // Bun's event loop cannot wait on a descriptor without reading it, which rules out a seccomp listener. So hooks'
-// descriptors are polled here, in slices between which Bun's own loop has a turn for timers, signals and exits.
+// descriptors are polled here in short slices. Between slices, Bun's loop handles timers, signals and exits.
 import { tryReadLink } from "./files.ts";
 import { POLLIN } from "./kernel.ts";
 import { pathOfDescriptor } from "./open-path.ts";
@@ -20,10 +20,10 @@ interface Watcher {
 let watchers: readonly Watcher[] = [];
 let running = false;
 let bunsLoop: number | undefined;
-/** Turns since a watcher came or went. Bun is likely to have work just after that, so the first few do not wait. */
+/** Turns since a watcher was added or removed. The first few do not wait, because Bun probably has work then. */
 let quietTurns = 0;
 
-/** Calls `onReady` whenever one of `events` or a hang-up is pending. Gives the function that stops it. */
+/** Calls `onReady` whenever one of `events` or a hang-up is pending. Gives a function that stops watching. */
 export function watch(descriptor: number, events: number, onReady: Watcher["onReady"]): () => void {
   const watcher = { descriptor, events, onReady };
   watchers = [...watchers, watcher];
@@ -37,8 +37,8 @@ export function watch(descriptor: number, events: number, onReady: Watcher["onRe
 }
 
 /**
- * Bun's loop is the first epoll descriptor of the process. That is readable when Bun has a signal, an exit or a socket
- * to serve, and ends a slice at once. Without it they would only wait for the slice's end.
+ * Finds Bun's event loop: the process's first epoll descriptor. It is readable when Bun has a signal, an exit or a
+ * socket to serve, so polling it ends a slice early. If it is not found, Bun's work waits for the slice to end.
  */
 function findBunsLoop(): number {
   for (let descriptor = 3; descriptor <= HIGHEST_LOOP_DESCRIPTOR; descriptor++) {
@@ -56,7 +56,7 @@ function turn(): void {
   const table = new Int32Array([...polled.flatMap(({ descriptor, events }) => [descriptor, events]), bunsLoop, POLLIN]);
   const eventsAt = (index: number): number => (table[index * 2 + 1] ?? 0) >>> 16;
   const wait = (): number => {
-    // The kernel counts it down.
+    // Reset the timeout each time, because ppoll(2) overwrites it with the time left.
     timeout[2] = waitMs * 1e6;
     return syscall("ppoll", table, polled.length + 1, TIMEOUT);
   };

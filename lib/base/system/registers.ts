@@ -47,7 +47,7 @@ export class Registers {
     return isInterrupted ? Number(this.#words[LAYOUT.call]) : undefined;
   }
 
-  /** The system call that the thread made last. It has just returned from that call only if `hasReturned` says so. */
+  /** The number of the thread's last system call. Meaningful only if `hasReturned`. */
   get call(): number {
     return Number(this.#words[LAYOUT.call]);
   }
@@ -56,20 +56,20 @@ export class Registers {
     return Number(this.#words[LAYOUT.result]);
   }
 
-  /** x64 forgets a call's number as soon as the thread goes on. On arm64, the thread still stands behind the call. */
+  /** Whether the thread has just returned from `call`. Always true on x64, which clears `call` on resuming. */
   get hasReturned(): boolean {
     return ARCHITECTURE === "x64" || this.#isCallInstruction(-ARM64.callLength);
   }
 
-  /** Names the point that the thread has reached. A signal's handler returns to the same point. */
+  /** Identifies the point that the thread has reached. The value is the same after a signal handler returns. */
   get position(): string {
     return [LAYOUT.instruction, LAYOUT.stack, LAYOUT.result].map((index) => this.#words[index]).join();
   }
 
-  /** Has the call that has just returned made again, with another second and third argument. */
+  /** Repeats the call that has just returned, with new second and third arguments. */
   repeatCall(second: number, third: number): void {
     const [, secondAt = 0, thirdAt = 0] = LAYOUT.arguments;
-    // The result has taken the place of the call's number on x64, and of its first argument on arm64.
+    // Restore the register that the result overwrote: the call's number on x64, its first argument on arm64.
     this.#words[LAYOUT.result] = BigInt(ARCHITECTURE === "x64" ? this.call : this.#firstArgumentOnArm64());
     this.#words[secondAt] = BigInt(second);
     this.#words[thirdAt] = BigInt(third);
@@ -81,10 +81,10 @@ export class Registers {
     this.#set(LAYOUT.result, BigInt(result));
   }
 
-  /** Has the interrupted call made again after the signal's handler, even one that lacks `SA_RESTART`. */
+  /** Restarts the interrupted call after the signal handler, even if the handler lacks `SA_RESTART`. */
   restartAfterHandler(): void {
     if (ARCHITECTURE === "x64") this.#set(X64.result, BigInt(-ERESTARTNOINTR));
-    // arm64 has gone back to the call already. It undoes that, for EINTR, only if the tracer left the address alone.
+    // arm64 has already rewound to the call, but gives EINTR instead unless the tracer changes the address. So tag it.
     else this.#set(ARM64.instruction, (this.#words[ARM64.instruction] ?? 0n) | ARM64_ADDRESS_TAG);
   }
 
@@ -112,7 +112,7 @@ export class Registers {
     syscall("ptrace", PTRACE_SETREGSET, this.thread, NT_PRSTATUS, this.#vector);
   }
 
-  /** The kernel still has that argument, but shows it only for a thread that it takes to be inside a call. */
+  /** Reads the overwritten first argument from /proc, which shows it only while the thread is marked as in a call. */
   #firstArgumentOnArm64(): number {
     const claimCall = (number: number): void => {
       const word = Int32Array.of(number);

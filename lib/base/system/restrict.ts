@@ -54,7 +54,7 @@ export function applyRuleset(ruleset: Ruleset, allThreads: boolean): void {
   close(descriptor);
 }
 
-/** Comes before a ruleset or a filter: no program that this process starts can gain a right. */
+/** Keeps the programs that this process starts from gaining privileges. Must precede a ruleset or a filter. */
 export function forgoNewPrivileges(): void {
   checked("giving up new privileges", syscall("prctl", PR_SET_NO_NEW_PRIVS, 1));
 }
@@ -63,8 +63,8 @@ export function forgoNewPrivileges(): void {
 const installing: NodeJS.TypedArray[] = [];
 
 /**
- * Installs a seccomp filter, and gives a negative errno if that fails. With `socket`, it sends the filter's listener
- * there at once: until that has arrived, any call that the filter stops would wait for ever.
+ * Installs a seccomp filter, and gives a negative errno on failure. With `socket`, sends the filter's listener there at
+ * once: until the supervisor has the listener, any call that the filter stops would wait for ever.
  */
 export function installFilter(filter: Uint8Array, allThreads: boolean, socket?: number): number {
   const program = struct(filter.length / 8, addressOf(filter));
@@ -80,7 +80,7 @@ export function installFilter(filter: Uint8Array, allThreads: boolean, socket?: 
       addressOf(message),
       0,
     ]);
-  // From Linux 5.19, a signal cannot interrupt a call that is being performed, which would then be made twice.
+  // WAIT_KILLABLE_RECV (Linux 5.19) keeps a signal from restarting a call that the supervisor is already performing.
   const first = install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
   const listener = first === -EINVAL ? install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER) : first;
   if (listener >= 0) close(listener);
@@ -96,7 +96,7 @@ function addRule(ruleset: number, [path, rights]: LandlockRule): void {
   beneath[0] = rights;
   beneath[2] = target;
   let result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);
-  // The kernel refuses a folder's rights on a file, and a path can have become one since it was planned.
+  // The path may be a file, or have become one since planning, and the kernel refuses folder rights on a file.
   if (result === -EINVAL) {
     beneath[0] = rights & FILE_RIGHTS;
     result = syscall("landlock_add_rule", ruleset, LANDLOCK_RULE_PATH_BENEATH, beneath, 0);

@@ -5,7 +5,7 @@ import { ancestry } from "./paths.ts";
 import type { Status } from "./status.ts";
 import { tracer } from "./trace.ts";
 
-/** The files and folders that decide what is at `path`: itself, those above it, and those above each link on the way. */
+/** The entries that decide what is at `path`: its real path, its ancestors, and the ancestors of each link followed. */
 export function stepsTo(path: string): [path: string, status: Status][] {
   const { path: real, links } = tracer()(path);
   return [real, ...links.map((link) => dirname(link.path))]
@@ -16,7 +16,7 @@ export function stepsTo(path: string): [path: string, status: Status][] {
     });
 }
 
-/** The first of those that anyone but root can change. */
+/** The first entry of `stepsTo(path)` that someone other than root can change. */
 export function changeableByOthers(path: string): string | undefined {
   return stepsTo(path).find(([, { uid, mode }]) => uid !== 0 || mode & (S_IWGRP | S_IWOTH))?.[0];
 }

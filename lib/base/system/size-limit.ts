@@ -1,7 +1,7 @@
 import { EFBIG, RLIMIT_FSIZE, SIGXFSZ } from "./kernel.ts";
 import { syscall } from "./syscall.ts";
 
-/** Does what the kernel does to a thread that makes a file larger than `ulimit -f` allows. Gives 0 or a negative errno. */
+/** Enforces a thread's `ulimit -f` as the kernel would. Gives 0, or sends SIGXFSZ and gives -EFBIG. */
 export function enforceSizeLimit(thread: number, size: number): number {
   const limits = new BigUint64Array(2);
   const isWithinLimit = syscall("prlimit64", thread, RLIMIT_FSIZE, 0, limits) < 0 || size <= Number(limits[0]);

@@ -33,7 +33,7 @@ export class Status {
   readonly ino = wide(8);
   readonly size = wide(10);
   readonly diskBytes = wide(12) * 512;
-  /** 0 where the file system does not keep it. */
+  /** 0 if the file system does not record it. */
   readonly birthtimeMs = timeAt(20);
   readonly ctimeMs = timeAt(24);
   readonly mtimeMs = timeAt(28);

@@ -24,13 +24,13 @@ import { addressOf, syscall } from "./syscall.ts";
 
 /** Lets the kernel make the call, under its own rules. Another thread can change the arguments first. */
 export const PROCEED = "proceed";
-/** The same for a call that may then wait, and that a signal must be able to interrupt. */
+/** Like `PROCEED`, for a call that may block and that a signal must be able to interrupt. */
 export const PROCEED_AND_WAIT = "proceed and wait";
 /** The call would block, and is to be tried again shortly. */
 export const LATER = "later";
 
 /**
- * Has the call made again with other arguments. It maps the address in an argument to the one that takes its place.
+ * Restarts the call with new arguments, given as a map from each old address to its replacement.
  * `place` copies bytes into the caller's memory, and gives their address there.
  */
 export type NewArguments = (place: (bytes: Uint8Array) => number) => ReadonlyMap<number, number>;
@@ -46,11 +46,11 @@ const text = Buffer.allocUnsafe(PATH_MAX);
 const [NOTIFICATION, RESPONSE, LOCAL, REMOTE, TEXT] = [notification, response, localVector, remoteVector, text].map(
   addressOf,
 ) as [number, number, number, number, number];
-/** Most paths fit, and it divides a page. */
+/** How much of a string is read at once. Most paths fit, and the size divides a page. */
 const PIECE_BYTES = 512;
 const WORD = 2 ** 32;
 
-/** Each request takes a lock, and gives up on that if one of our own signals arrives. */
+/** Retries on EINTR: each request waits for a lock, and a signal to us interrupts the wait. */
 function request(listener: number, kind: number, argument: number | Uint32Array): number {
   for (;;) {
     const result = syscall("ioctl", listener, kind, argument);
@@ -58,12 +58,12 @@ function request(listener: number, kind: number, argument: number | Uint32Array)
   }
 }
 
-/** Whether a stopped call and its answer stay on one processor, which shortens the round trip. Linux 6.6 and later. */
+/** Sets whether a stopped call and its answer stay on one processor, which shortens the round trip (Linux 6.6+). */
 export function shareProcessor(listener: number, isShared: boolean): void {
   request(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, isShared ? SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP : 0);
 }
 
-/** Whether the kernel can hand a descriptor to a caller, as from Linux 5.9. It then misses the call, not the request. */
+/** Whether the kernel can give a caller a descriptor (Linux 5.9+). If it can, a made-up call ID gets ENOENT. */
 export function canGiveDescriptors(listener: number): boolean {
   return request(listener, SECCOMP_IOCTL_NOTIF_ADDFD, new Uint32Array([0, 0, 0, listener, 0, 0])) === -ENOENT;
 }
@@ -71,11 +71,11 @@ export function canGiveDescriptors(listener: number): boolean {
 /** A system call of another process, stopped by its seccomp filter until we answer. */
 export class StoppedSyscall {
   readonly #id = [notification[0] ?? 0, notification[1] ?? 0] as const;
-  /** The calling thread, by the number that it has for us. */
+  /** The calling thread's ID, in our PID namespace. */
   readonly pid = notification[2] ?? 0;
   readonly number = notification[4] ?? 0;
   readonly instructionPointer = wordAt(6);
-  /** As pointers or sizes. For an `int`, take `| 0`: that is exact, whatever the upper half holds. */
+  /** The arguments as pointers or sizes. For an `int`, apply `| 0`, which is exact whatever the upper half holds. */
   readonly args: readonly number[] = [wordAt(8), wordAt(10), wordAt(12), wordAt(14), wordAt(16), wordAt(18)];
 
   /** The second argument with all its 64 bits, which a file's size needs. It is rounded past 2 ** 53. */
@@ -85,14 +85,14 @@ export class StoppedSyscall {
 
   private constructor(private readonly listener: number) {}
 
-  /** The next call, unless its caller has been killed meanwhile. It blocks if the listener is not readable. */
+  /** The next call, or `undefined` if its caller was killed meanwhile. Blocks if the listener is not readable. */
   static receive(listener: number): StoppedSyscall | undefined {
     notification.fill(0);
     const result = request(listener, SECCOMP_IOCTL_NOTIF_RECV, NOTIFICATION);
     return result < 0 ? undefined : new StoppedSyscall(listener);
   }
 
-  /** The name of the caller's executable. Ours runs plugins, as Bun. */
+  /** The name of the caller's executable. hookcage's own counts as "bun", since in a hook it runs plugins. */
   get program(): string {
     if (this.#program === undefined) {
       const path = String(tryReadLink(`/proc/${this.pid}/exe`));
@@ -101,12 +101,12 @@ export class StoppedSyscall {
     return this.#program;
   }
 
-  /** Whether the caller still waits. If not, its number may be another process's, and what was read of it is void. */
+  /** Whether the caller still waits. If not, its pid may have been reused, so discard whatever was read from it. */
   isWaiting(): boolean {
     return request(this.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, new Uint32Array(this.#id)) === 0;
   }
 
-  /** Every call that can block is told apart by its first three arguments. */
+  /** Compares only the first three arguments, which are enough to identify any call that can block. */
   isSameAs(number: number, args: readonly number[]): boolean {
     return number === this.number && [0, 1, 2].every((index) => args[index] === this.args[index]);
   }
@@ -120,7 +120,7 @@ export class StoppedSyscall {
     request(this.listener, SECCOMP_IOCTL_NOTIF_SEND, RESPONSE);
   }
 
-  /** Gives the caller a copy of our descriptor, as number `replaces` if that is given. Gives its number there. */
+  /** Copies our descriptor into the caller, as number `replaces` if that is set. Gives the copy's number. */
   give(descriptor: number, closeOnExec: boolean, replaces?: number): number {
     const flags = replaces === undefined ? 0 : SECCOMP_ADDFD_FLAG_SETFD;
     const addition = new Uint32Array([...this.#id, flags, descriptor, replaces ?? 0, closeOnExec ? O_CLOEXEC : 0]);
@@ -156,7 +156,7 @@ export class StoppedSyscall {
     return written === bytes.length ? 0 : -EFAULT;
   }
 
-  /** Where one of the caller's descriptors leads, as it would spell that; for AT_FDCWD, its working folder. */
+  /** The path of one of the caller's descriptors, as the caller sees it. For AT_FDCWD, its working folder. */
   pathOf(descriptor: number): string | number {
     return tryReadLink(descriptor === AT_FDCWD ? `/proc/${this.pid}/cwd` : `/proc/${this.pid}/fd/${descriptor}`);
   }
@@ -187,7 +187,7 @@ function fillVector(vector: Uint32Array, address: number, length: number): void 
   vector[2] = length;
 }
 
-/** An upper half too large for any address is dropped, so that the lower half is never rounded. */
+/** Reads a 64-bit value. An upper half too large for an address is dropped, so that the lower half is never rounded. */
 function wordAt(index: number): number {
   const [low, high] = [notification[index] ?? 0, (notification[index + 1] ?? 0) | 0];
   return Math.abs(high) < 1 << 20 ? low + high * WORD : low;

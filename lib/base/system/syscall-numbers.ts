@@ -158,7 +158,7 @@ const NUMBERS = {
 
 export type SyscallName = keyof typeof NUMBERS;
 
-/** The newest call whose effects we have weighed. */
+/** The newest system call whose effects on the sandbox have been reviewed. */
 export const LAST_KNOWN_SYSCALL = 469;
 
 export function syscallNumber(name: SyscallName, architecture: Architecture): number | null {

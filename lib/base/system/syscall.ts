@@ -27,7 +27,10 @@ function libc(): Libc {
   return loaded;
 }
 
-/** A small array's bytes move when its ArrayBuffer is first needed, which the JIT may decide at any time. So ask first. */
+/**
+ * An array's stable address. A small array's bytes move when its ArrayBuffer is created, which the JIT may do at any
+ * time. Reading `buffer` first forces that move now.
+ */
 export function addressOf({ buffer, byteOffset }: NodeJS.TypedArray): number {
   return Number(ptr(buffer)) + byteOffset;
 }
@@ -35,10 +38,10 @@ export function addressOf({ buffer, byteOffset }: NodeJS.TypedArray): number {
 /** Keeps the last call's buffers from being collected while only their addresses are in use. */
 const inUse: NodeJS.TypedArray[] = [];
 
-/** Room for the longest path that the kernel takes. A call has at most one in its first two arguments and one after. */
+/** Buffers for a call's strings. A call has at most one string in its first two arguments, and one in the rest. */
 const strings = [Buffer.allocUnsafe(PATH_MAX + 8), Buffer.allocUnsafe(PATH_MAX + 8)] as const;
 
-/** A text that is too long is cut past `PATH_MAX`, and one with a NUL is emptied: the kernel refuses both. */
+/** Overlong text is cut just past `PATH_MAX`, and text with a NUL is emptied, so that the kernel refuses both. */
 function cString(text: string, buffer: Buffer): Buffer {
   const length = !hasEscapes(text)
     ? buffer.write(text, 0, PATH_MAX + 4)
@@ -55,7 +58,7 @@ function word(value: string | NodeJS.TypedArray, position: number): number {
 
 /**
  * Makes a system call, passing paths and buffers by address. Like the kernel, gives a failure as a negative errno.
- * It runs hundreds of times in the interpreter, hence no arrays and no loop.
+ * Avoids arrays and loops, because it runs hundreds of times before the JIT compiles it.
  */
 export function syscall(
   name: SyscallName,
@@ -82,9 +85,9 @@ export function syscall(
 type PlainCall = readonly [name: SyscallName, a: number, b: number, c: number];
 
 /**
- * Makes `first`, and if that works, puts its result in `slot` and makes `second`. Gives that result, or the negative
- * errno of the one that failed. Nothing is allocated in between, so the garbage collector, which opens files of its
- * own, gets no turn there.
+ * Makes the call `first` and, if it succeeds, stores its result in `slot` and makes `second`. Gives the first result,
+ * or the negative errno of the call that failed. Nothing is allocated between the calls, because the garbage collector
+ * opens files and must not run there.
  */
 export function syscallsInOneGo(first: PlainCall, slot: Int32Array, second: PlainCall): number {
   const { syscall: call, errno } = libc();
@@ -95,7 +98,7 @@ export function syscallsInOneGo(first: PlainCall, slot: Int32Array, second: Plai
     return result < 0 || call(other, d, e, f, 0, 0, 0) < 0 ? -1 : result;
   };
   const numberOf = (name: SyscallName): number => syscallNumber(name, ARCHITECTURE) ?? -1;
-  // The first run of a function allocates, so it is made with a call that does nothing.
+  // A function's first run allocates, so warm it up with a harmless call.
   both(numberOf("getpid"), numberOf("getpid"));
   const result = both(numberOf(first[0]), numberOf(second[0]));
   return result < 0 ? -errno() : result;

@@ -7,7 +7,7 @@ export function makeTcpSocket(family: number, flags: number): number {
   return syscall("socket", family, SOCK_STREAM | O_CLOEXEC | (flags & O_NONBLOCK), 0);
 }
 
-/** Connects without waiting. The socket's flags may be shared with another process, so `flags` are put back. */
+/** Connects without waiting, then restores `flags`, because another process may share the socket's flags. */
 export function startConnecting(socket: number, address: Uint8Array, flags: number): number {
   setStatusFlags(socket, O_NONBLOCK);
   const result = syscall("connect", socket, address, address.length);

@@ -1,4 +1,4 @@
-// Tracing with ptrace(2). A traced thread stops when it starts, starts another or gets a signal.
+// Tracing with ptrace(2). A traced thread stops when it starts, when it starts another thread, and at each signal.
 
 import { endRestOfWrite, followRestOfWrite, forgetWrites, startRestOfWrite } from "./cut-writes.ts";
 import { descendsFrom, isSpared } from "./descendants.ts";
@@ -28,16 +28,16 @@ import {
 } from "./kernel.ts";
 import { syscall } from "./syscall.ts";
 
-/** What to do before a thread goes on. */
+/** Callbacks that run before a stopped thread resumes. */
 export interface ThreadEvents {
-  /** It is about to take a signal. */
+  /** The thread is about to take a signal. */
   onSignal(thread: number): void;
-  /** It has stopped for any other reason, such as `interruptThread`. */
+  /** The thread has stopped for any other reason, such as `interruptThread`. */
   onPause(thread: number): void;
   onEnd(thread: number): void;
 }
 
-/** A storm of signals must leave time for the calls that wait. */
+/** Caps one batch of stops, so that a storm of signals cannot starve the system calls that await an answer. */
 const MOST_STOPS_IN_A_ROW = 64;
 /** A `siginfo_t` as 32-bit words. */
 const report = new Int32Array(32);
@@ -46,11 +46,11 @@ const [CAUSE, THREAD, STATUS] = [2, 4, 6];
 let events: ThreadEvents | undefined;
 const failureListeners = new Map<number, (exitCode: number) => void>();
 
-/** Traces a thread and all that it starts from now on. The kernel kills them all when we end. Gives whether it could. */
+/** Traces a thread and all that it starts from now on. The kernel kills them when we end. Gives false on failure. */
 export function traceThread(thread: number, handlers: ThreadEvents): boolean {
   if (!events) {
     process.on("SIGCHLD", resumeThreads);
-    // We may have inherited a mask that blocks it, and no thread would ever be resumed.
+    // An inherited mask may block SIGCHLD, and then no thread would ever be resumed.
     syscall("rt_sigprocmask", SIG_UNBLOCK, BigUint64Array.of(1n << BigInt(SIGCHLD - 1)), 0, 8);
   }
   events = handlers;
@@ -58,7 +58,7 @@ export function traceThread(thread: number, handlers: ThreadEvents): boolean {
   return syscall("ptrace", PTRACE_SEIZE, thread, 0, options) === 0;
 }
 
-/** Has a thread stop before it runs any more of its own code. Gives false for one that we do not trace. */
+/** Stops a thread before it runs any more of its own code. Gives false if we do not trace the thread. */
 export function interruptThread(thread: number): boolean {
   return syscall("ptrace", PTRACE_INTERRUPT, thread) === 0;
 }
@@ -73,7 +73,7 @@ function reportFailure(thread: number, exitCode: number): void {
   for (const [root, onFailure] of failureListeners) if (descendsFrom(thread, root)) onFailure(exitCode);
 }
 
-/** Lets the threads that have stopped go on, and passes those that have ended to their parents. */
+/** Resumes stopped threads, and reaps ended ones so that their parents see the exit. */
 export function resumeThreads(): void {
   for (let count = 0; count < MOST_STOPS_IN_A_ROW; count++) {
     // With WCLONE the kernel reports only traced threads, and none of the other children that Bun waits for.
@@ -87,7 +87,7 @@ export function resumeThreads(): void {
     if (report[CAUSE] === CLD_EXITED && report[STATUS]) reportFailure(thread, report[STATUS]);
     forgetWrites(thread);
     events.onEnd(thread);
-    // A hook's first process is Bun's to reap. Whoever awaits that calls us again.
+    // Bun must reap a hook's first process. `HookProcess.finish` calls this function again afterwards.
     if (isSpared(thread)) return;
     syscall("waitid", P_PID, thread, 0, WEXITED | WNOHANG | WCLONE, 0);
   }

@@ -32,7 +32,7 @@ export function openUnixSocket(role: "bind" | "connect", type: number, path: str
   return failure || socket;
 }
 
-/** Waits for room at most `patienceMs`. A stream may take the bytes in parts. Gives 0 or a negative errno. */
+/** Sends all of `bytes`, waiting up to `patienceMs` in total for room. Gives 0 or a negative errno. */
 export function sendPatiently(socket: number, bytes: Buffer, patienceMs: number): number {
   for (let [rest, waited] = [bytes, 0]; rest.length > 0; ) {
     const sent = syscall("write", socket, rest, rest.length);
@@ -43,7 +43,7 @@ export function sendPatiently(socket: number, bytes: Buffer, patienceMs: number)
   return 0;
 }
 
-/** A message for `sendmsg` that carries whichever descriptor is put in `slot`, with the one byte that cmsg(3) requires. */
+/** A `sendmsg` message that carries the descriptor put in `slot`, with the one byte of data that cmsg(3) requires. */
 export function messageForDescriptor(): { message: BigUint64Array; slot: Int32Array } {
   const control = new Int32Array([20, 0, SOL_SOCKET, SCM_RIGHTS, -1, 0]);
   return { message: messageOver(Buffer.from(" "), control), slot: control.subarray(4, 5) };

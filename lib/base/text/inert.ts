@@ -1,6 +1,6 @@
 import { visible } from "./visible.ts";
 
-/** A hook's message, safe to print: colours are dropped and other controls spelt out, but any language stays as it is. */
+/** Makes a hook's message safe to print: drops colours and escapes other controls, but keeps text in any language. */
 export function inert(text: string): string {
   if (/^[ -~\n\t]*$/.test(text)) return text;
   return Bun.stripANSI(text)

@@ -13,7 +13,7 @@ const LOCK_PATIENCE_MS = 3000;
 const NEWLINE = 10;
 const [PAGE_BYTES, USUAL_RECORD_BYTES] = [4096, 1024];
 
-/** For all of this process's records together. */
+/** Time spent waiting for the lock. All of this process's records share one limit. */
 let waitedMs = 0;
 
 /** Appends to the audit log. A failure must never change a verdict, so it is given back as a notice. */
@@ -42,8 +42,8 @@ function appendToFile(stateFolder: string, records: readonly AuditRecord[]): str
 }
 
 /**
- * The kernel drops an flock with its holder, so kill -9 cannot leave the log locked. Behind a stopped process, or on
- * a file system without locks, appending unlocked is better than losing the record.
+ * Uses flock, which the kernel releases when its holder dies, so kill -9 cannot leave the log locked. If the holder is
+ * stopped or the file system has no locks, gives up: appending unlocked is better than losing the record.
  */
 function lock(descriptor: number): void {
   while (flock(descriptor, LOCK_EX | LOCK_NB) === -EAGAIN && waitedMs++ < LOCK_PATIENCE_MS) Bun.sleepSync(1);
@@ -57,11 +57,11 @@ function append(stateFolder: string, line: string): void {
   try {
     const last = new Uint8Array([NEWLINE]);
     if (size > 0) readSome(log, last, size - 1);
-    // A line torn by a crash must not take the next record with it.
+    // If a crash left the last line unfinished, start a new line so that this record stays readable.
     const text = last[0] === NEWLINE ? line : `\n${line}`;
     writeAll(log, `${text}${paddingAt(size + Buffer.byteLength(text) + 1)}\n`);
   } catch (error) {
-    // On a full disk, take back the part that fitted.
+    // On a full disk, remove the partly written record.
     truncate(log, size);
     throw error;
   } finally {
@@ -69,7 +69,7 @@ function append(stateFolder: string, line: string): void {
   }
 }
 
-/** SIGKILL can cut a write between two pages, so a line that leaves no room for the next fills its page with spaces. */
+/** Spaces to fill the page if the next record may not fit, because SIGKILL can cut a write at a page boundary. */
 function paddingAt(end: number): string {
   const room = (PAGE_BYTES - (end % PAGE_BYTES)) % PAGE_BYTES;
   return room < USUAL_RECORD_BYTES ? " ".repeat(room) : "";

@@ -10,16 +10,16 @@ export interface SandboxRecord {
   /** The Landlock ABI that was used. */
   readonly abi?: number;
   readonly workspace?: "none" | "read" | "write" | "full";
-  /** True only if all of it was open. */
+  /** True only if the whole network was open. */
   readonly network?: boolean;
-  /** The hosts that were open, if it was a list. */
+  /** The hosts that were open, if the grant listed hosts. */
   readonly hosts?: readonly string[];
   readonly git?: "write";
   /** The grants beyond the defaults. Variables are recorded by name only. */
   readonly read?: readonly string[];
   readonly write?: readonly string[];
   readonly env?: readonly string[];
-  /** What the backend could not enforce. Empty, except in records that the first release wrote. */
+  /** What the backend could not enforce. Always written empty, but older records may have entries. */
   readonly gaps?: readonly string[];
   /** False where no supervisor could run, so that the hook got less than its policy allows. */
   readonly supervised?: boolean;
@@ -30,7 +30,7 @@ interface Stamp {
   /** ISO 8601, in UTC. */
   readonly time: string;
   readonly workspace: string;
-  /** These two are added on the way to the log, where the organisation has records sent to the system's too. */
+  /** `user` and `machine` are added at logging time, if the organisation also sends records to the system log. */
   readonly user?: string;
   readonly machine?: string;
 }
@@ -57,10 +57,10 @@ export interface RunRecord extends EventStamp {
   readonly stderr_sha256: string;
   readonly stdout_bytes: number;
   readonly stderr_bytes: number;
-  /** The parts of its answer that had no effect. */
+  /** The parts of the hook's answer that had no effect. */
   readonly ignored: readonly string[];
   readonly async: boolean;
-  /** How many reads, writes and hosts the sandbox refused, if any. Paths can hold users' text, so none is named. */
+  /** How many reads, writes and hosts the sandbox refused, if any. Paths are left out: they can hold users' text. */
   readonly refused?: { readonly read: number; readonly write: number; readonly network: number };
 }
 

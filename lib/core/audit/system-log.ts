@@ -11,7 +11,7 @@ const SYSTEM_LOG = "/dev/log";
 const PRIORITY = 10 * 8 + 6;
 const PATIENCE_MS = 1000;
 
-/** Neither name comes from the environment, which the user and a repository can set. */
+/** Adds the user's and the machine's name. Neither comes from the environment, which a user or repository can set. */
 export function identified(record: AuditRecord): AuditRecord {
   const uid = String(process.getuid?.());
   const accounts = tryReadText("/etc/passwd")
@@ -21,7 +21,7 @@ export function identified(record: AuditRecord): AuditRecord {
   return { ...record, user, machine: tryReadText("/proc/sys/kernel/hostname")?.trim() };
 }
 
-/** A failure must never change a verdict, so its cause is given back. */
+/** Sends records to the system log. A failure must never change a verdict, so it is given back as a message. */
 export function sendToSystemLog(records: readonly AuditRecord[]): string[] {
   try {
     const forDatagrams = openUnixSocket("connect", SOCK_DGRAM, SYSTEM_LOG);

@@ -3,9 +3,9 @@
 const NOTIFICATION = /^(\x07|\x1b\](0|1|2|9|99|777);[^\x00-\x1f\x7f-\x9f]*(\x07|\x1b\\))+$/;
 
 interface CarriedField {
-  /** Where Claude Code takes it. Without a list, at every event, and outside `hookSpecificOutput`. */
+  /** The events at which Claude Code accepts the field. If absent: every event, and outside `hookSpecificOutput`. */
   readonly events?: readonly string[];
-  /** One value of the wrong type would make Claude Code discard the whole answer, and another hook's block with it. */
+  /** Checks the value: a wrong type makes Claude Code discard the whole answer, including another hook's block. */
   readonly accepts: (value: unknown) => boolean;
 }
 

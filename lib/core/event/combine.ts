@@ -38,7 +38,7 @@ function joined(texts: readonly string[]): string {
   return [...new Set(texts)].filter((text) => text !== "").join("\n");
 }
 
-/** Lists add up. Of other values, the first in file order counts. */
+/** Merges the verdicts' fields. Lists are joined, and for any other value the first in file order wins. */
 function joinedFields(verdicts: readonly Verdict[]): Resolution["fields"] {
   const all: Record<string, unknown> = {};
   for (const [name, value] of verdicts.flatMap(({ fields = {} }) => Object.entries(fields))) {

@@ -14,6 +14,6 @@ export interface EventView {
   readonly event: AgentEvent;
   /** Every name the tool answers to in a matcher: its host's and Claude Code's. */
   readonly toolNames: readonly string[];
-  /** Set when it shows the first view as a call of another tool, for the hooks that do not match that one. */
+  /** Set if this view shows the call as another tool's (Monitor as Bash), for hooks that miss the first view. */
   readonly standsIn?: true;
 }

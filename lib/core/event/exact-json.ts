@@ -1,7 +1,7 @@
 // JavaScript would round 1234567890123456789, and print 1.0 as 1 and 1e400 as null. Hooks must get what the agent sent.
 import { isRecord } from "../../base/json.ts";
 
-/** Finds every number that may not print as it was written, and now and then some text inside a string. */
+/** Finds every number that may not print as it was written. It can also match inside a string, which is harmless. */
 const UNUSUAL_NUMBER = /[:,[]\s*((?:-0|-?\d+[.eE]|-?\d{16})[\d.eE+-]*)/g;
 
 /**
@@ -9,7 +9,7 @@ const UNUSUAL_NUMBER = /[:,[]\s*((?:-0|-?\d+[.eE]|-?\d{16})[\d.eE+-]*)/g;
  * `JSON.rawJSON` value, which `JSON.stringify` prints unchanged.
  */
 export function parseExactJson(text: string): unknown {
-  // A reviver makes parsing several times slower, so ordinary text is spared it.
+  // A reviver makes parsing several times slower, so use one only when needed.
   if (!hasUnusualNumber(text)) return JSON.parse(text);
   return JSON.parse(text, (_key, value, context?: { source?: string }) => {
     const source = context?.source;
@@ -27,8 +27,8 @@ function printsAsWritten(source: string): boolean {
 }
 
 /**
- * A hook's rewrite of `original`, with the exact number put back wherever the hook only rounded it.
- * A plugin, or any other JavaScript, does that to every large number that it passes along.
+ * Restores the exact numbers of `original` wherever a hook's rewrite merely rounded them.
+ * Plugins and other JavaScript hooks round every large number that they pass along.
  */
 export function withExactNumbers<Value>(rewritten: Value, original: unknown): Value {
   if (JSON.isRawJSON(original)) {

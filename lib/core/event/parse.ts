@@ -26,7 +26,7 @@ export function parsePayload(bytes: Uint8Array): Record<string, unknown> {
   try {
     payload = parseExactJson(text);
   } catch (error) {
-    // The parser's message can quote the input, which may be a prompt.
+    // Strip the input that the parser's message quotes, since it may be a prompt.
     throw new HookcageError(`standard input is not valid JSON (${messageOf(error).replace(/ ".*/s, "")})`);
   }
   if (!isRecord(payload)) throw new HookcageError("standard input is JSON, but not an object");

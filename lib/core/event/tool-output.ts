@@ -5,8 +5,8 @@ import type { AgentEvent } from "./event.ts";
 const MODEL_TEXT_FIELDS = ["llmContent", "text_result_for_llm", "textResultForLlm"];
 
 /**
- * A hook's replacement of a tool's result, in the shape of that result, or `undefined` if it cannot take it.
- * Claude Code would pass over any other shape, and send the model the original.
+ * Fits a hook's replacement to the shape of the tool's result, or gives `undefined` if it does not fit.
+ * Claude Code ignores a replacement of any other shape, and sends the model the original.
  */
 export function fitToResult(replacement: unknown, { tool_name: tool, tool_response: original }: AgentEvent): unknown {
   if (!isRecord(original) || tool?.startsWith("mcp__")) return replacement;
@@ -16,7 +16,7 @@ export function fitToResult(replacement: unknown, { tool_name: tool, tool_respon
   return { stderr: "", ...("interrupted" in original ? { interrupted: original.interrupted } : {}), ...streams };
 }
 
-/** For a host that takes only text in place of a result. */
+/** A replacement as plain text, for a host that accepts only text in place of a result. */
 export function replacementText(replacement: unknown, original: unknown): string {
   if (!isRecord(replacement)) return textOf(replacement);
   const before = isRecord(original) ? original : {};
@@ -27,7 +27,7 @@ export function replacementText(replacement: unknown, original: unknown): string
   return textOf(own ? replacement[own] : (replacement.content ?? replacement));
 }
 
-/** Where a result has the host's own text and `stdout`, puts a hook's change to only one in both, for the next hook. */
+/** If a hook changed only one of `stdout` and the host's text field, copies the change to both for the next hook. */
 export function withOneText(replacement: unknown, before: unknown): unknown {
   if (!isRecord(replacement) || typeof replacement.stdout !== "string") return replacement;
   const own = MODEL_TEXT_FIELDS.find((name) => name in replacement);

@@ -21,7 +21,7 @@ export interface Verdict {
   readonly endTurn?: boolean;
   readonly context?: string;
   readonly notices?: readonly string[];
-  /** Set on a block by a hook that the sandbox had refused something. */
+  /** Set when the hook blocked after the sandbox had refused it something. */
   readonly followsRefusal?: boolean;
   /** Tells how the hook failed, if it did. */
   readonly failure?: string;
@@ -35,7 +35,7 @@ export interface Verdict {
 
 export interface RunVerdict extends Verdict {
   readonly outcome: RunOutcome;
-  /** Its `systemMessage`, which is among its notices too. */
+  /** The hook's `systemMessage`, which is also in `notices`. */
   readonly message?: string;
   readonly ignored: readonly string[];
 }

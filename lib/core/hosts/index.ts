@@ -13,7 +13,7 @@ import { vscode } from "./vscode/adapter.ts";
 
 /**
  * Every agent. Profiles are loaded on demand, since an event with no matching hook needs only the adapter.
- * Where two agents claim a call or a path, the later one has it.
+ * If two agents claim a call or a path, the later one wins.
  */
 export const AGENTS: readonly { readonly host: Host; load(): { readonly profile: Profile } }[] = [
   { host: claude, load: () => require("./claude/profile.ts") },
@@ -36,7 +36,7 @@ export const PROJECT_VARIABLES: readonly string[] = [
   ...AGENTS.flatMap(({ host }) => host.projectVariable ?? []),
 ];
 
-/** Those that a hook gets from one agent only. */
+/** The project variables that a hook gets only under one agent. */
 export const HOST_PROJECT_VARIABLES: readonly string[] = AGENTS.flatMap(
   ({ host }) => (host !== claude && host.projectVariable) || [],
 );

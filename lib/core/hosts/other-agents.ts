@@ -1,8 +1,8 @@
 import { inFolder, words } from "./protocol/profile.ts";
 
 /**
- * What agents that do not call hookcage run or obey later, relative to a workspace or to home. A hook must not plant
- * anything for them either.
+ * The files that agents without hookcage support run or obey, relative to a workspace or to home.
+ * A hook must not plant anything for these agents either.
  */
 export const OTHER_AGENTS: Readonly<Record<string, readonly string[]>> = {
   Amp: [...inFolder(".amp", "plugins settings.json"), ".config/amp"],

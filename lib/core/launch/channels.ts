@@ -1,11 +1,11 @@
 import { close, readAll, writeAll } from "../../base/system/descriptor.ts";
 
-/** The descriptors of a hook's process. Those of the launcher and of bwrap are closed before the hook's code runs. */
+/** The descriptors of a hook's process. The launcher's and bwrap's are closed before the hook's code runs. */
 export const CHANNELS = {
   stdin: 0,
   stdout: 1,
   stderr: 2,
-  /** From the launcher: the seccomp listener, and whether the hook was reached. */
+  /** From the launcher: the seccomp listener, and whether the hook was started. */
   status: 3,
   /** To the launcher: what to enforce. */
   instructions: 4,
@@ -17,7 +17,7 @@ export const CHANNELS = {
   verdict: 7,
 } as const;
 
-/** The descriptors from here on are handles for bwrap, which closes them too. */
+/** Descriptors from this number up are bwrap's mount handles. bwrap closes them before the hook runs. */
 export const FIRST_HANDLE = 8;
 
 /** Reads one of the hook's own channels to its end and closes it. */

@@ -40,7 +40,7 @@ export interface ProcessResult extends RunResult {
 const OUTPUTS: readonly Channel[] = ["stdout", "stderr", "status", "verdict"];
 const KILL_PATIENCE_MS = 1000;
 
-/** A hook's process, in a session of its own, with pipes of its own and nothing else of ours. */
+/** A hook's process. It has its own session and pipes, and inherits no other descriptor but `handles`. */
 export class HookProcess {
   readonly pid: number;
   readonly #child: Subprocess;
@@ -83,8 +83,8 @@ export class HookProcess {
     this.pid = this.#child.pid;
     this.#isBwrap = spec.isBwrap === true;
     spare(this.pid);
-    // If bwrap were killed with us while it sets up, its first child would wait for it for ever: the first process of
-    // a namespace is deaf to that signal. Until its launcher reports, bwrap ends by itself when we do.
+    // Delay this for bwrap until its launcher reports. If bwrap were killed during setup, its first child, which as a
+    // namespace's init ignores the signal, would wait for ever. Until then, bwrap ends by itself when we do.
     if (!spec.isBwrap) this.#endGroup = killGroupOnExit(this.pid);
   }
 
@@ -118,7 +118,7 @@ export class HookProcess {
     this.#child.kill("SIGKILL");
   }
 
-  /** Ends the hook at once, but gives it a moment to clean up. */
+  /** Stops the hook now, with only the short grace period for cleaning up. */
   terminate(): void {
     this.#stopping ??= this.#stop(AbortSignal.abort());
   }
@@ -140,7 +140,7 @@ export class HookProcess {
     let timedOut = false;
     const expire = (): void => {
       durationMs ??= performance.now() - startedAt;
-      // On a busy machine it may have ended in time, without our having heard of that yet.
+      // On a busy machine, the hook may have ended in time without our having seen the exit yet.
       timedOut ||= isAlive(this.pid);
       if (timedOut) this.#stopping ??= this.#stop(signal);
       else this.kill();
@@ -163,7 +163,7 @@ export class HookProcess {
     const { exitCode, signalCode } = this.#child;
     const returned = verdict.finish();
     return {
-      // What a hook exits with while it cleans up is no verdict.
+      // The exit code of a hook that we stopped is not a verdict.
       exitCode: stoppedBy ? null : exitCode,
       signal: stoppedBy ?? (signalCode === null ? null : String(signalCode)),
       timedOut,
@@ -175,7 +175,7 @@ export class HookProcess {
     };
   }
 
-  /** Gives the name of the signal that it took. */
+  /** Stops the hook, and gives the name of the signal that was needed. */
   async #stop(hurry: AbortSignal | undefined): Promise<string> {
     const hasEnded = await askToEnd(this.pid, this.#isBwrap, hurry);
     this.kill();

@@ -14,7 +14,7 @@ export interface LaunchInstructions {
   readonly ruleset?: Ruleset;
   /** The seccomp program, in base64. */
   readonly filter: string;
-  /** Whether that program stops calls for a supervisor. */
+  /** Whether the filter stops calls for a supervisor. */
   readonly supervised: boolean;
   readonly cwd: string;
   readonly argv: readonly string[];
@@ -30,15 +30,15 @@ export interface LaunchInstructions {
 export const STATUS = { confined: "confined", noListener: "no listener" } as const;
 
 /**
- * Confines this process and turns it into the hook. It is a process of its own because a hook can reach whatever
- * shares its Landlock domain, which would be hookcage if a thread of ours were confined instead.
+ * Confines this process and turns it into the hook. The launcher is a separate process because a hook can reach
+ * whatever shares its Landlock domain: confining one of hookcage's own threads would expose hookcage.
  *
  * Returns only when every thread is confined and the caller is to load the plugin.
  */
 export function becomeHook(): void {
   const instructions: LaunchInstructions = JSON.parse(readChannel(CHANNELS.instructions).toString());
   process.chdir(instructions.cwd);
-  // Orphans stay with the hook while it runs, so any that reach hookcage belong to a hook that has ended.
+  // The hook adopts its own orphans while it runs, so any orphan that reaches hookcage is from a hook that has ended.
   adoptOrphans();
 
   const privileged = hasCapabilities();
@@ -53,7 +53,7 @@ export function becomeHook(): void {
   );
   if (instructions.supervised && failure) writeAll(CHANNELS.status, STATUS.noListener);
   checked("installing the seccomp filter", failure);
-  // One stopped call, before any of the hook's. A supervisor that cannot serve it ends this process.
+  // Test the supervisor with one call before the hook runs. A supervisor that cannot serve it ends this process.
   if (instructions.supervised) close(checked("meeting the supervisor", open("/dev/null", O_WRONLY)));
 
   writeAll(CHANNELS.status, STATUS.confined);

@@ -7,12 +7,12 @@ import { FIRST_HANDLE } from "./channels.ts";
 import type { Channel } from "./hook-process.ts";
 import { HookProcess } from "./hook-process.ts";
 
-/** Shows one of our real paths to the hook. */
+/** A bind mount that shows the real path `real` to the hook at `path`. */
 export interface Bind {
   readonly path: string;
   readonly real: string;
   readonly writable: boolean;
-  /** Whether it takes access away, so that the hook must not run without it. */
+  /** Whether the mount removes access, so that the hook must not run without it. */
   readonly protects: boolean;
 }
 

@@ -7,11 +7,11 @@ const HURRIED_GRACE_MS = 500;
 const LOOK_EVERY_MS = 10;
 
 /**
- * Sends SIGTERM to every process of a hook, and gives them a moment to clean up. That is shorter once `hurry` has
+ * Sends SIGTERM to every process of a hook, and waits for them to clean up. The wait is shorter once `hurry` has
  * aborted. Gives whether they all ended in time. The caller then kills what is left.
  */
 export async function askToEnd(leader: number, isBwrap: boolean, hurry: AbortSignal | undefined): Promise<boolean> {
-  // bwrap would kill the whole sandbox as soon as the hook's first process has ended.
+  // Pause bwrap, or it would kill the whole sandbox as soon as the hook's first process ends.
   if (isBwrap) sendSignal(leader, SIGSTOP);
   const isHooks = (pid: number): boolean => !isBwrap || pid !== leader;
   const asked = [...new Set([...sessionOf(leader), ...descendantsOf(leader)])].filter(isHooks);

@@ -6,13 +6,13 @@ import type { VerdictFor } from "./verdicts.ts";
 
 /** What a plugin is given besides the event. */
 export interface HookContext<Options = unknown> {
-  /** The handler's `options`, or `{}`. With a schema, what the schema made of them. */
+  /** The handler's `options`, or `{}`. With a schema, the schema's output. */
   readonly options: Options;
-  /** The absolute path of the workspace, or of the worktree of it that this event is about. */
+  /** The absolute path of the workspace, or of its worktree if this event is about one. */
   readonly workspace: string;
   /** The session's workspace, then the same folder in each other checkout of the repository, if there are any. */
   readonly checkouts?: readonly string[];
-  /** Those that this event is not about, which a sandbox does not open. */
+  /** The `checkouts` that this event is not about. A sandbox gives no access to them. */
   readonly closedCheckouts?: readonly string[];
   readonly home: string;
   /** Which hook file named the plugin. */
@@ -32,11 +32,11 @@ export type HookHandler<Name extends EventName = EventName, Options = unknown> =
 export interface Hook {
   (event: AnyEvent, context: HookContext): Promise<unknown>;
   readonly events: readonly EventName[] | "*";
-  /** The schema of its options, if it has one. */
+  /** The schema of the plugin's options, if it has one. */
   readonly schema: GenericSchema | undefined;
 }
 
-/** The hook file uses a plugin in a way that it does not allow, so its handler was never called. */
+/** The hook file gives a plugin an event or options that the plugin rejects, so its handler was never called. */
 export class RefusedEntry extends Error {}
 
 /** One event, several, or `"*"` for all. */
@@ -67,7 +67,7 @@ export function defineHook(events: Events<EventName>, ...rest: [HookHandler] | [
   const [schema, handler] = rest.length === 2 ? rest : [undefined, rest[0]];
   if (typeof handler !== "function") throw new TypeError("defineHook takes an event's name, then a function");
   const names = events === "*" ? events : [events].flat();
-  // Made now, so that its stack names the plugin's line. By the time of an event, only our own code is calling.
+  // Create the error now, so that its stack has the plugin's line. During an event, the stack has only our frames.
   const refusal = new RefusedEntry();
 
   const hook = async (event: AnyEvent, context: HookContext): Promise<unknown> => {
@@ -84,7 +84,7 @@ export function defineHook(events: Events<EventName>, ...rest: [HookHandler] | [
   return Object.assign(hook, { events: names, schema });
 }
 
-/** @throws when the schema refuses them, or one of its own functions throws. */
+/** @throws when the schema rejects the options, or a function in the schema throws. */
 async function parseOptions(schema: GenericSchema | undefined, options: unknown): Promise<unknown> {
   const parsed = (await schema?.["~standard"].validate(options)) ?? { value: options };
   if (parsed.issues) throw new Error(await describeIssues(parsed.issues as readonly BaseIssue<unknown>[]));

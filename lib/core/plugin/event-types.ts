@@ -1,7 +1,7 @@
 import type { EventName } from "../event/events.ts";
 import type { ToolCall } from "./tool-types.ts";
 
-/** The values seen so far, for completion. Agents add others. */
+/** A string type that suggests the known values in an editor, but accepts others. */
 type Known<Values extends string> = Values | (string & Record<never, never>);
 
 /** What every event has. Fields that only some agents send are optional. */
@@ -24,7 +24,7 @@ export interface CommonFields {
 
 type ToolUse = ToolCall & {
   readonly tool_use_id?: string;
-  /** Set when `tool_input` is a hook's rewrite. A guard is then also run on this input, in an event without the field. */
+  /** The agent's input, if a hook rewrote `tool_input`. A guard may also run on the original, without this field. */
   readonly original_tool_input?: Readonly<Record<string, unknown>>;
   readonly mcp_server?: { readonly name: string; readonly source?: string };
 };
@@ -96,7 +96,7 @@ export type HookEvent<Name extends EventName = EventName> = {
   [Each in Name]: { readonly hook_event_name: Each } & CommonFields & EventFields[Each];
 }[Name];
 
-/** As much of an event as the helpers read. Every event fits. */
+/** The event fields that the helpers read. Every event has this type. */
 export interface AnyEvent {
   readonly hook_event_name: string;
   readonly cwd?: string | null;

@@ -1,5 +1,5 @@
-// The larger helpers of the API. Each loads its code on the first call, since the shell parser alone takes longer to
-// load than most plugins take to run. It also keeps Bun's own calls from loading under Deno.
+// The larger helpers of the API. Each loads its code on first call, since the shell parser alone takes longer to load
+// than most plugins take to run. Lazy loading also keeps Bun-only code from loading under Deno.
 
 import type { FileUse, ShellCommand, ShellOptions } from "../../base/shell/commands.ts";
 import type { HookContext } from "./define-hook.ts";
@@ -14,8 +14,8 @@ export interface ShellCommands extends ReadonlyArray<ShellCommand> {
 }
 
 /**
- * The commands in a shell line, or in a Bash or Monitor call; other events have none. It looks inside lists, pipelines,
- * substitutions and wrappers such as `sudo` and `bash -c`, and runs nothing. Text that only mentions a command is not one.
+ * The commands in a shell line, or in a Bash or Monitor call; other events have none. Looks inside lists, pipelines,
+ * substitutions and wrappers such as `sudo` and `bash -c`, and runs nothing. A mere mention in text does not count.
  *
  * @example
  * if (shellCommands(event).some(({ program }) => program === "npm")) return block("This project uses bun");
@@ -25,15 +25,15 @@ export function shellCommands(source: string | AnyEvent, options?: ShellOptions)
 }
 
 /**
- * The files that commands may read or change, judged by their words alone, with wildcards expanded. A word that is no
- * file may be among them.
+ * The files that commands may read or change, judged by their words alone, with wildcards expanded.
+ * The list may include words that are not files.
  * @throws RangeError when the wildcards reach more than 100,000 files.
  */
 export function shellFiles(commands: readonly ShellCommand[], home: string): FileUse[] {
   return (require as Load)("../../base/shell/file-uses.ts").shellFiles(commands, home);
 }
 
-/** Makes a test of whether an absolute path matches any of the globs, which read as in the built-ins' options. */
+/** Makes a test of whether an absolute path matches any of the globs. The syntax is that of the built-ins' options. */
 export function globMatcher(
   globs: readonly string[],
   roots: Pick<HookContext, "home" | "workspace" | "checkouts" | "closedCheckouts">,
@@ -47,7 +47,7 @@ export interface FoundFile {
   readonly kind: "file" | "folder" | "absent";
   /** The path of each link on the way. */
   readonly links: readonly string[];
-  /** The same for every name of one regular file, hard links included. */
+  /** Identifies a regular file. All names of the file, hard links included, have the same `id`. */
   readonly id: string | undefined;
   /** In bytes, and 0 for all but a regular file. */
   readonly size: number;
@@ -61,7 +61,7 @@ export interface FileLookup {
   readonly read: (path: string) => string | undefined;
 }
 
-/** Looks at files without loading `node:fs`. It remembers where paths lead, so make one for each event. */
+/** Looks at files without loading `node:fs`. A lookup caches where paths lead, so make a new one for each event. */
 export function fileLookup(): FileLookup {
   return (require as Load)("./file-lookup.ts").fileLookup();
 }
@@ -74,8 +74,8 @@ export interface RunOptions {
 }
 
 /**
- * Runs a program from PATH with the plugin's own rights, and says whether it succeeded. It is never one that lies in a
- * project, where a repository or a hook could have put it. It starts in `/`, with no input or output.
+ * Runs a program from PATH with the plugin's rights, and says whether it succeeded. Programs inside a project are
+ * skipped, since a repository or a hook could have put them there. The program starts in `/`, with no input or output.
  */
 export function runInstalled(argv: readonly string[], options: RunOptions): Promise<boolean> {
   return (require as Load)("./run-installed.ts").runInstalled(argv, options);

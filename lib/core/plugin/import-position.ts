@@ -6,7 +6,7 @@ export interface SourcePosition {
   readonly column: number;
 }
 
-/** Bun says which import it could not resolve or link, but not where it is written. */
+/** Finds a failed import in the source. Bun names an import that it cannot resolve or link, but not its position. */
 export function positionOfImport(error: unknown, modules: readonly PluginModule[]): SourcePosition | undefined {
   const { message = "", specifier, referrer } = Object(error) as Partial<ResolveMessage>;
   const missingName = /^Export named '(.+)' not found/.exec(message)?.[1];

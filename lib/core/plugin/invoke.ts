@@ -8,16 +8,16 @@ export const DID_NOT_START = 126;
 
 /** How a plugin's function ended, in a command's terms. */
 export interface Invocation {
-  /** False when it never got its turn: it did not load, exports no function, or refused its event or its options. */
+  /** False if the handler never ran: the plugin did not load, exports no function, or refused its event or options. */
   readonly started: boolean;
-  /** `undefined` when it returned nothing, so that its own exit code counts. */
+  /** `undefined` when the plugin returned nothing, so that its own exit code counts. */
   readonly exitCode: number | undefined;
-  /** The JSON form of what it returned. */
+  /** The plugin's return value, as JSON. */
   readonly verdict: string;
   readonly error: string;
 }
 
-/** Loads and calls a plugin. Returning nothing is exit 0, a block is exit 2, a throw is exit 1, and no turn is 126. */
+/** Loads and calls a plugin. The exit code is 0 by default, 2 for a block, 1 for a throw, and 126 if it never ran. */
 export async function invoke(
   load: () => Promise<{ default?: unknown }>,
   event: AgentEvent,
@@ -39,7 +39,7 @@ export async function invoke(
   }
 }
 
-/** The message with the plugin's own file and line, and none of ours. */
+/** An error's message with the plugin's file and line, and without hookcage's stack frames. */
 export function describeError(error: unknown): string {
   if (error instanceof AggregateError && error.errors.length > 0) return error.errors.map(describeError).join("\n");
   if (typeof error !== "object" || error === null || !("message" in error)) return String(error);

@@ -10,7 +10,7 @@ const served = new Set<string>();
 /** Imports a plugin so that every module comes from `modules`, whatever is on disk by now. */
 export async function importPlugin(entry: string, modules: readonly PluginModule[]): Promise<{ default?: unknown }> {
   if (byPath.size === 0) serveModules();
-  // Plugins that share a process share no module, lest one see what another has left there.
+  // Plugins that share a process get fresh modules, so that none sees another's state.
   for (const { path } of modules) if (served.has(path)) delete require.cache[path];
   byPath = new Map(modules.map((module) => [module.path, module]));
   try {
@@ -48,8 +48,8 @@ function serveModules(): void {
 }
 
 /**
- * Bun's own streams queue what a pipe has no room for and drop it at exit, which would cut a long verdict in half.
- * Ours write at once. They are made on first use, because loading node:stream takes longer than most plugins.
+ * Replaces a stream with a blocking one. Bun's streams queue what a pipe has no room for and drop it at exit, which
+ * would truncate a long verdict. The stream is made on first use: loading node:stream takes longer than most plugins.
  */
 function makeBlocking(name: "stdout" | "stderr", fd: number): void {
   let stream: Writable | undefined;
@@ -57,7 +57,7 @@ function makeBlocking(name: "stdout" | "stderr", fd: number): void {
     writeAll(fd, chunk);
     done();
   };
-  // Assigned first, or Bun would build its own stream only to have it replaced.
+  // Assign first, or Bun would build its own stream only to have it replaced.
   Object.assign(process, { [name]: undefined });
   Object.defineProperty(process, name, {
     get: () => (stream ??= Object.assign(new (require("node:stream").Writable)({ write }), { fd })),

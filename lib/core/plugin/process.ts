@@ -16,7 +16,7 @@ export interface TimedInvocation extends Invocation {
   readonly durationMs: number;
 }
 
-/** The main function of a plugin's process, which is confined by now. Gives its exit code, unless the plugin set one. */
+/** The main function of a plugin's process, which is already confined. Gives the exit code, unless a plugin set one. */
 export async function runPlugins(loadBuiltin: BuiltinLoader): Promise<number | undefined> {
   const jobs: [PluginJob, ...PluginJob[]] = JSON.parse(readChannel(CHANNELS.plugin).toString());
   const event = readChannel(CHANNELS.stdin).toString();
@@ -46,18 +46,18 @@ export async function runPlugins(loadBuiltin: BuiltinLoader): Promise<number | u
   const { exitCode, verdict, error } = await run(jobs[0]);
   if (error) console.error(error);
   writeChannel(CHANNELS.verdict, verdict);
-  // Code that the plugin left running must get no turn in which to undo a block or a failure.
+  // After a block or a failure, do not yield: code that the plugin left running could undo the result.
   if (!(exitCode ?? Number(process.exitCode))) await reportRejections();
   return exitCode;
 }
 
-/** Writes a line for each plugin as soon as it has answered. */
+/** Runs plugins one by one, and writes each result as a line of JSON as soon as it is ready. */
 async function runInTurn(
   jobs: readonly PluginJob[],
   run: (job: PluginJob) => Promise<Invocation>,
   reportRejections: () => Promise<void>,
 ): Promise<number> {
-  // These globals are shared. A plugin that changes one fails here, and is then run again alone.
+  // The plugins share these globals. A plugin that changes one fails here, and is then run again alone.
   for (const name of INERT_GLOBALS.split(/\s+/)) Object.freeze(Reflect.get(globalThis, name));
   for (const job of jobs) {
     const startedAt = performance.now();
@@ -70,15 +70,16 @@ async function runInTurn(
 }
 
 /**
- * A check that threw and was never awaited must not pass for one that agreed. A plugin that `mayGoOn` can still block,
- * since the rejection may be of a mere log line. Gives the function that waits until any has been seen.
+ * Makes an unhandled rejection fail the plugin, so that a check that threw and was never awaited does not pass.
+ * If `mayGoOn`, the plugin keeps running and can still block, since the rejection may come from mere logging.
+ * Gives a function that waits until pending rejections have been reported.
  */
 function failOnRejections(mayGoOn: () => boolean): () => Promise<void> {
-  // Taken now, before a plugin can replace it.
+  // Saved now, before a plugin can replace `setImmediate`.
   const nextTurn = setImmediate;
   let wasLeft = false;
   process.on("unhandledRejection", (error) => {
-    // A plugin that listens too has taken care of it.
+    // A plugin with its own listener handles the rejection itself.
     if (process.listenerCount("unhandledRejection") > 1) return;
     console.error(describeError(error));
     if (!mayGoOn()) process.exit(1);
@@ -87,6 +88,6 @@ function failOnRejections(mayGoOn: () => boolean): () => Promise<void> {
   process.once("exit", (exitCode) => {
     if (wasLeft && exitCode === 0) process.exitCode = 1;
   });
-  // Bun reports rejections between two turns.
+  // Bun reports rejections between turns of the event loop.
   return () => new Promise((resolve) => nextTurn(resolve));
 }

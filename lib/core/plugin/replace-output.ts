@@ -33,7 +33,7 @@ export function replaceOutput(
   return isChanged ? { hookSpecificOutput: { updatedToolOutput } } : undefined;
 }
 
-/** Not a field that names the result's shape, nor the bytes of a picture. */
+/** Whether a field may be changed: false for type tags and for an image's bytes. */
 function containsText(name: string, owner: Record<string, unknown>): boolean {
   const isBytes = name === "base64" || (name === "data" && ("mimeType" in owner || "media_type" in owner));
   return !isBytes && !/^(type|mimeType|media_type|result_?[tT]ype)$/.test(name);

@@ -13,7 +13,7 @@ export async function runInstalled(argv: readonly string[], options: RunOptions)
   if (!program) return false;
   const stdio: ["ignore", "ignore", "ignore"] = ["ignore", "ignore", "ignore"];
   const child = Bun.spawn([program, ...args], { cwd: "/", env, stdio, detached: true, timeout, killSignal: "SIGKILL" });
-  // A built-in may run in hookcage itself, which kills the children it does not know whenever a hook ends.
+  // A built-in may run inside hookcage, which kills its unknown children whenever a hook ends.
   spare(child.pid);
   return (await child.exited) === 0;
 }

@@ -6,7 +6,7 @@ interface Replacement {
   readonly replace_all?: boolean;
 }
 
-/** The input of each tool that has a type, by Claude Code's name for it. Other agents' tools are translated to these. */
+/** The input of each typed tool, by Claude Code's name for it. Other agents' tools are translated to these. */
 export interface ToolInputs {
   Bash: {
     readonly command: string;
@@ -30,7 +30,7 @@ export interface ToolInputs {
 type Letters<Text> = Text extends `${infer First}${infer Rest}` ? First | Letters<Rest> : never;
 type Small = Letters<"abcdefghijklmnopqrstuvwxyz">;
 
-/** The names that begin with `Start` and then part ways with every typed tool's name. */
+/** The names that begin with `Start`, and then differ by a letter from every typed tool's name. */
 type Diverging<Start extends string, Next extends string> = Next extends unknown
   ? [Extract<keyof ToolInputs, `${Start}${Next}${string}`>] extends [never]
     ? `${Start}${Next}${string}`

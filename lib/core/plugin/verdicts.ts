@@ -50,7 +50,7 @@ type ContextEvent =
   | "Stop"
   | "SubagentStop";
 
-/** What a hook may return at an event. For several events, what any one of them takes. */
+/** What a hook may return at an event. For several events, the union of their verdicts. */
 export type VerdictFor<Name extends EventName> = Name extends unknown
   ?
       | Notice

@@ -8,17 +8,17 @@ import { PROJECT_VARIABLES } from "../hosts/index.ts";
 const PLACEHOLDER = new RegExp(`\\$\\{(?:${PROJECT_VARIABLES.join("|")})\\}`, "g");
 const PACK_PLACEHOLDER = new RegExp(`\\$\\{(?:${PACK_ROOT}|${PACK_DATA})\\}`, "g");
 
-/** A handler as shell text. One with `args` has no shell syntax: each element stays one word, as it was written. */
+/** A handler as shell text. With `args`, nothing is shell syntax: each element is quoted as one word. */
 export function shellTextOf({ command, args, pack }: CommandHandler, workspace: string): string {
-  // Spelt out, so that whoever reads the text can follow it into the pack.
+  // Assign the pack's root in the text, so that static analysis can follow paths into the pack.
   const start = pack ? `${PACK_ROOT}=${quote(pack.folder)}; ` : "";
   if (!args) {
-    // Claude Code fills this in as text, so it works between single quotes too.
+    // Claude Code substitutes this variable as text, so it must work between single quotes too.
     const isPlain = pack && quote(pack.folder) === pack.folder;
     return start + (isPlain ? command.replaceAll(`\${${PACK_ROOT}}`, pack.folder) : command);
   }
   const words = [command, ...args].map((word) => quote(word.replace(PLACEHOLDER, () => workspace)));
-  // A word with a placeholder in it has been put between single quotes.
+  // `quote` put each word with a placeholder in single quotes. Close them around the placeholder so that it expands.
   const line = pack ? words.join(" ").replace(PACK_PLACEHOLDER, `'"$&"'`) : words.join(" ");
   return `${start}exec ${line}`;
 }

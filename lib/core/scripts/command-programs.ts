@@ -9,13 +9,13 @@ import { readHookShell } from "./script-loads.ts";
 import { codeNamedBy } from "./script-operands.ts";
 
 export interface CommandPrograms {
-  /** The first word of each command in its shell code, as it is written. */
+  /** The first word of each command in the handler and its shell scripts, as written. */
   readonly programs: readonly string[];
-  /** The absolute paths of the scripts that it names or plainly loads, present or not. */
+  /** The absolute paths of the scripts that the handler names or plainly loads, whether or not they exist. */
   readonly scripts: readonly string[];
 }
 
-/** What a command and its shell scripts would start, by reading alone. */
+/** What a command and its shell scripts would start, found without running them. */
 export function programsRunBy(handler: CommandHandler, places: Places): CommandPrograms {
   const { scripts, texts } = findScripts(handler, { ...places, wanted: () => true, read: tryReadText });
   const lines = [

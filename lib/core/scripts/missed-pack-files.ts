@@ -17,8 +17,8 @@ const ELSEWHERE = "/nonexistent/pack";
 const FOLDER_OPTION = /^(-C|--(chdir|cwd|directory|prefix))(=|$)/;
 
 /**
- * The files of the pack in `folder` that its hooks would still look for in the project, as with `sh "./check.sh"`.
- * Pointing every such spelling into the pack would also change text, such as a guard's pattern, so they are refused.
+ * Reports each file of the pack in `folder` that its hooks would look for in the project, as in `sh "./check.sh"`.
+ * Such paths are refused rather than redirected, since redirecting would also change text such as a guard's pattern.
  */
 export function missedFilesOf(pack: Pack, folder: string, home: string): Diagnostic[] {
   if (pack.isPlugin) return [];
@@ -44,7 +44,7 @@ export function missedFilesOf(pack: Pack, folder: string, home: string): Diagnos
     );
 }
 
-/** As with `cd` or `uv run --directory`. Its author has then said where relative paths start. */
+/** Whether a command picks a folder, as `cd` and `uv run --directory` do. Relative paths are then deliberate. */
 function choosesFolder({ program, argv }: ShellCommand): boolean {
   return program === "cd" || program === "pushd" || argv.some((word) => FOLDER_OPTION.test(word));
 }

@@ -6,7 +6,7 @@ import { declaresOptional, packageFileOf } from "./packages.ts";
 import { PINNED_FILE_LIMIT, tooManyPins } from "./pin-limits.ts";
 
 export interface Imports {
-  /** Each specifier with the real path it leads to. Bun's own modules and ours are left out. */
+  /** Each specifier with the real path it leads to. Built-in modules and `SUPPLIED_MODULES` are left out. */
   readonly resolved: [specifier: string, path: string][];
   readonly missing: string[];
   /** Set when the imports could not be read at all. */
@@ -16,9 +16,9 @@ export interface Imports {
 export interface ModuleGraph {
   /** By real path. */
   readonly modules: ReadonlyMap<string, { readonly source: string; readonly imports: Imports["resolved"] }>;
-  /** Imports that lead nowhere, or to a file that `read` would not give. */
+  /** Imports that do not resolve, or whose file `read` did not give. */
   readonly missing: readonly string[];
-  /** The same, for those that a package can do without. */
+  /** Like `missing`, for the imports that a package can do without. */
   readonly optional: readonly string[];
   /** Each starts with the file's path. */
   readonly syntaxErrors: readonly string[];
@@ -32,7 +32,7 @@ export interface PluginFault {
   readonly fix: string;
 }
 
-/** Lists a module's imports. Scanning parses and does no more: it runs no code and no macro. */
+/** Lists a module's imports. Scanning only parses: it runs no code and no macro. */
 export function importsOf(path: string, source: string): Imports {
   const imports: Imports = { resolved: [], missing: [] };
   const loader = loaderFor(path);
@@ -111,7 +111,7 @@ export function pluginFaults({ modules, missing, syntaxErrors }: ModuleGraph, in
   ];
 }
 
-/** An import that a module needs, and that has no place among its recorded `imports`. */
+/** The first import that a module needs but its recorded `imports` lack. */
 export function unrecordedImport({ path, source, imports }: PluginModule): string | undefined {
   const { resolved, missing } = importsOf(path, source);
   return [...resolved.map(([specifier]) => specifier), ...missing].find(
@@ -119,7 +119,7 @@ export function unrecordedImport({ path, source, imports }: PluginModule): strin
   );
 }
 
-/** Only a package's imports can be optional. A guard that goes on without its own would pass everything. */
+/** Only a package's imports can be optional: a guard that ran without its own modules would allow everything. */
 function isOptional(
   specifier: string,
   importer: string,

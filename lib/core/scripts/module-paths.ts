@@ -10,7 +10,7 @@ const SPELLINGS = [
   String.raw`URL\(\s*(${STRING})\s*,\s*import\.meta\.url`,
 ];
 
-/** The paths that JavaScript in `folder` builds from that folder and plain strings, as with `join(__dirname, "a.js")`. */
+/** The paths that JavaScript builds from its own `folder` and plain strings, as with `join(__dirname, "a.js")`. */
 export function pathsBesideModule(text: string, folder: string): string[] {
   return SPELLINGS.flatMap((spelling) => [...text.matchAll(new RegExp(spelling, "g"))]).map(([, rest = ""]) => {
     const parts = rest.match(new RegExp(STRING, "g"))?.map((quoted) => quoted.slice(1, -1));

@@ -22,21 +22,21 @@ import type { Mention } from "./script-operands.ts";
 import { codeNamedBy } from "./script-operands.ts";
 
 export interface ScriptSearch extends Places {
-  /** Whether a script is of interest. One that is not is never read, so what it names is not found. */
+  /** Whether to include a script. An unwanted script is never read, so the files that it names are not found. */
   readonly wanted: (path: string) => boolean;
   readonly read: (path: string) => Buffer | string | undefined;
-  /** Whether an executable file that a program is given counts as a script. By default, any in the workspace does. */
+  /** Whether an executable file given as an argument counts as a script. By default, any in the workspace does. */
   readonly mayRun?: (command: ShellCommand, path: string) => boolean;
-  /** Shared between searches, it saves parsing a script again for every hook that names it. */
+  /** A cache shared between searches, so that a script named by several hooks is parsed once. */
   readonly known?: Map<string, Loads>;
 }
 
 export interface NamedScripts {
   /** Absolute paths. A script that is named but absent is included. */
   readonly scripts: ReadonlySet<string>;
-  /** Those of them that the command names itself. */
+  /** The `scripts` that the command names directly. */
   readonly named: readonly string[];
-  /** How each was reached. */
+  /** How each script was reached. */
   readonly mentions: readonly Mention[];
   /** The scripts that were read. */
   readonly texts: readonly Script[];
@@ -46,12 +46,12 @@ export interface NamedScripts {
   readonly shadows: readonly string[];
 }
 
-/** Not every built-in of the shell: `source` passes its arguments on to a script. */
+/** Shell built-ins that never run an argument. `source` is not one: it passes its arguments on to a script. */
 const RUNS_NO_ARGUMENT = setOf(
   ": [ cd echo exit export false local printf pwd read return set shift test trap true unset wait",
 );
 
-/** Finds the scripts that a command names and the files those plainly load, by reading alone. */
+/** Finds the scripts that a command names and the files that they plainly load, without running anything. */
 export function findScripts(handler: CommandHandler, search: ScriptSearch): NamedScripts {
   const { workspace, known = new Map<string, Loads>() } = search;
   const { mayRun = (_: ShellCommand, path: string): boolean => isWithin(path, workspace) } = search;
@@ -110,7 +110,7 @@ function unwanted(path: string, workspace: string): Unfollowed {
     : { what: path, why: "outside the workspace", path };
 }
 
-/** An executable file that is given to a program we do not know is probably there to be run. */
+/** The executable files among a command's arguments. An unknown program probably runs them. */
 function executableArguments(command: ShellCommand, mayRun: NonNullable<ScriptSearch["mayRun"]>): Mention[] {
   const { argv, cwd } = command;
   if (RUNS_NO_ARGUMENT.has(argv[0] ?? "")) return [];

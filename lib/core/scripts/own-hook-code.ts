@@ -1,5 +1,5 @@
-// The code of the user's and the organisation's hooks. No approval pins it, so the tripwire keeps the agent from
-// changing it, and the protected paths keep other hooks from doing so.
+// Finds the code of the user's and the organisation's hooks. No approval pins this code, so the tripwire guards it
+// against the agent, and the protected paths guard it against other hooks.
 
 import { dirname, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
@@ -20,7 +20,7 @@ import type { Mention } from "./script-operands.ts";
 /** A package counts as its whole folder, which keeps the list short. */
 const INSTALLED_PACKAGE = /^.*\/node_modules\/(@[^/]+\/)?[^./][^/]*/;
 
-/** The files that a hook runs and plainly loads, by the paths it uses and by their real ones. Absent ones count too. */
+/** The files that a hook runs and plainly loads, both as spelt and as real paths. Absent files are included. */
 export function codeOf(hook: OwnHook, places: Places, PATH: string | undefined): string[] {
   const plugin = pluginFileOf(hook, places);
   const paths = plugin
@@ -32,7 +32,7 @@ export function codeOf(hook: OwnHook, places: Places, PATH: string | undefined):
     .map((path) => INSTALLED_PACKAGE.exec(path)?.[0] ?? path);
 }
 
-/** The files that a hook starts in every workspace. What it takes from the one at hand is the project's code. */
+/** The files that a hook starts, whatever the workspace. Files from the current workspace are the project's code. */
 export function entryPointsOf(hook: OwnHook, places: Places, PATH: string | undefined): Mention[] {
   const plugin = pluginFileOf(hook, places);
   if (plugin) return [{ word: plugin, cwd: ANY_WORKSPACE, language: "javascript" }];
@@ -58,7 +58,7 @@ function searchCommands(
     .map((command) => findScripts(command, { workspace, home, wanted, mayRun, ...how }));
 }
 
-/** A file that a hook is known to change or only name is not its code. One that it reads may be piped to a shell. */
+/** Whether a command only names or changes a file, which is then not code. A file that it reads may feed a shell. */
 function isWorkedOn(path: string, command: ShellCommand): boolean {
   const { program, cwd } = command;
   if (NAME_ONLY.has(program)) return true;
@@ -77,7 +77,7 @@ function modulesOf(entry: string): string[] {
   }
 }
 
-/** A hook may be a script that is called by its name alone, as from ~/.local/bin. */
+/** The programs in home that a hook calls by bare name through PATH, such as scripts in ~/.local/bin. */
 function programsInHome(handler: CommandHandler, places: Places, PATH = ""): CommandHandler[] {
   const { home, workspace } = places;
   return readHookShell(shellTextOf(handler, workspace), places).commands.flatMap(({ argv: [name = "/"] }) => {

@@ -1,6 +1,6 @@
 import { isRecord } from "../../base/json.ts";
 
-/** Folders that a package manager fills. They go by name, so that a clone without them is judged alike. */
+/** Folders that a package manager fills. Matched by name, so that a fresh clone without them is judged the same. */
 const INSTALLED = /(^|\/)(node_modules|\.?venv[^/]*|\.?env\/bin|\.[tn]ox|\.pixi|\.direnv|vendor\/(bin|bundle))\//;
 
 /** Whether a path, relative to the workspace, is part of an installed tool. */
@@ -14,7 +14,7 @@ export function packageFileOf(path: string): string | undefined {
   return folder && `${folder}package.json`;
 }
 
-/** Whether the text of a `package.json` says that the package works without the one that `specifier` names. */
+/** Whether a `package.json` text lists the package of `specifier` as an optional dependency. */
 export function declaresOptional(packageText: string, specifier: string): boolean {
   const name = /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? specifier;
   try {

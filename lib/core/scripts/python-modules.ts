@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { lstat } from "../../base/system/files.ts";
 import { escapeGlob } from "../../base/system/paths.ts";
 
-/** The standard library, and what it tries to import. Names that start with an underscore are left out. */
+/** Python's standard modules, and the modules that they try to import. Names starting with `_` are left out. */
 const STANDARD = `
 abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii
 bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys compileall
@@ -54,7 +54,7 @@ export function filesOfModule(module: string, folder: string): string[] {
   return [...stems.slice(-1).map((stem) => `${stem}.py`), ...packages].filter((path) => lstat(path));
 }
 
-/** Python looks beside a script first, so a new `json.py` there would run as part of it. These globs would list it. */
+/** Globs for files that would shadow an import. Python looks beside a script first, so a new `json.py` would run. */
 export function pythonShadows(text: string, folder: string): string[] {
   const names = [...new Set([...topLevelImports(text), ...standardModules(), "_[a-z]*"])].sort().join(",");
   return [`{${names}}.{py,pyc,so}`, `{${names}}/__init__.{py,pyc}`].map((pattern) => join(escapeGlob(folder), pattern));

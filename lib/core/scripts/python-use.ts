@@ -10,13 +10,13 @@ import type { Places } from "./script-loads.ts";
 import { readHookShell } from "./script-loads.ts";
 import { codeNamedBy } from "./script-operands.ts";
 
-/** What a command has Python run. */
+/** The Python code that a command runs. */
 export interface PythonUse {
-  /** Whether it runs a script or a module of the workspace, whose imports are then meant to come from there. */
+  /** Whether the command runs a script or module of the workspace, whose imports should then come from there. */
   readonly runsProjectCode: boolean;
-  /** Whether it runs any other script or module. */
+  /** Whether the command runs any script or module, as opposed to only inline code. */
   readonly runsOtherCode: boolean;
-  /** The modules that its inline code imports, as in `python3 -c "import json"`. */
+  /** The modules that the command's inline code imports, as in `python3 -c "import json"`. */
   readonly inlineImports: readonly string[];
 }
 

@@ -25,11 +25,11 @@ export interface Script {
 
 export type Places = Pick<Locations, "workspace" | "home">;
 
-/** Something that a command runs, and that reading does not follow. */
+/** Something that a command runs, but that static analysis does not follow. */
 export interface Unfollowed {
   readonly what: string;
   readonly why: string;
-  /** Absolute, if it is one file. */
+  /** The absolute path, if `what` is a single file. */
   readonly path?: string;
 }
 
@@ -37,7 +37,7 @@ export interface Unfollowed {
 export interface Loads {
   readonly mentions: readonly Mention[];
   readonly others?: readonly Unfollowed[];
-  /** Globs, relative to the workspace, for files that would be loaded in place of what it imports. */
+  /** Globs, relative to the workspace, for files that would be loaded in place of the script's imports. */
   readonly shadows?: readonly string[];
 }
 
@@ -48,7 +48,7 @@ const PYTHON_COMPUTED_LOAD =
 const MODULE_COMPUTED_LOAD = /(?<![\w.])(?:require|import)\s*\((?!\s*(["'`])[^"'`$]*\1\s*[,)]).{0,300}/g;
 const OTHER_LOAD = /\b(require(_relative|_once)?|load(file)?|dofile|source|include(_once)?|import|use)\b/;
 const QUOTED_SCRIPT = /(?<=["'` ])[\w./-]{1,200}\.(?:sh|bash|py|[cm]?[jt]s|rb|pl)(?=["'` ])/g;
-/** A confined hook always has these, so `${TMPDIR:-/tmp}` is not /tmp. Their values are not known before it runs. */
+/** A confined hook always has these variables, so `${TMPDIR:-/tmp}` is not /tmp. Their values are not known yet. */
 const SCRATCH_VARIABLES = { TMPDIR: "$TMPDIR", XDG_CACHE_HOME: "$XDG_CACHE_HOME", XDG_STATE_HOME: "$XDG_STATE_HOME" };
 const PIN_IT = 'list it under "pin"';
 const LARGEST_PARSED_SCRIPT = 128 << 10;
@@ -74,7 +74,7 @@ function otherLoads(script: Script, places: Places): Loads {
   return { mentions: [], others: loads ? [notFollowed(script, "its language is not followed", places)] : [] };
 }
 
-/** The scripts of the workspace that a program which starts others names in quotes. */
+/** The workspace scripts that a script names in quotes, if it appears to start processes. */
 function startedScripts({ path, text, cwd }: Script, places: Places): Unfollowed[] {
   const words = STARTS_PROCESS.test(text) ? (text.match(QUOTED_SCRIPT) ?? []) : [];
   return words
@@ -195,7 +195,7 @@ function shellLoads(script: Script, places: Places): Loads {
   return { mentions: [...mentions, ...inline.mentions], others: [...others, ...(inline.others ?? [])] };
 }
 
-/** A script also runs the project's own code and tests, which change all day. Only helpers beside it are its own. */
+/** Whether `candidate` is a helper beside `script`. Anything else it runs is project code, which changes all day. */
 function isHelperOf(script: string, candidate: string, workspace: string): boolean {
   const folder = dirname(script);
   return folder === workspace ? dirname(candidate) === folder : isWithin(candidate, folder);

@@ -13,7 +13,7 @@ const PRELOAD_OPTIONS = new Set(["-r", "--require", "--import", "--preload", "--
 const MAIN_FILES = ["__main__.py", "index.js"];
 const INLINE_OPTIONS = new Set(["-c", "-e", "-p", "--eval", "--print"]);
 
-/** A script as something names it. */
+/** A reference to a script, from a command or another script. */
 export interface Mention {
   readonly word: string;
   readonly cwd: string;
@@ -49,10 +49,10 @@ export function codeNamedBy(command: ShellCommand): Mention[] {
   const module = language === "python" ? moduleOperand(words) : undefined;
   if (module !== undefined) {
     const files = [...filesOfModule(module, cwd), ...filesOfModule(`${module}.__main__`, cwd)];
-    // Its imports start at the working folder, as those of a script there would.
+    // With -m, imports resolve from the working folder, as for a script in that folder.
     return [...own, ...files.map((word) => ({ word, cwd, language, runningAs: resolve(cwd, "-m") }))];
   }
-  // These two also run shell scripts, so the file decides.
+  // uv and bun also run shell scripts, so the file decides the language.
   return withScripts(
     scriptOperands(interpreter, command),
     ["uv", "bun"].includes(interpreter.name) ? undefined : language,

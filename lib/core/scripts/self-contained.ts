@@ -5,15 +5,15 @@ export const INERT_GLOBALS = `Array BigInt Boolean Buffer Date Error Infinity In
   RegExp Set String Symbol TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap WeakSet atob btoa
   decodeURI decodeURIComponent encodeURI encodeURIComponent isFinite isNaN parseFloat parseInt structuredClone undefined`;
 
-/** Ways to load more code, to change what all code shares, and the API's own ways to files and programs. */
+/** Matches code that loads more code, changes shared objects, or calls the API's file and process helpers. */
 const REACHES_OUT =
   /\b(require|module|exports|constructor|prototype|__proto__|\w*PrototypeOf|set\w+(Config|Message)|fileLookup|shellFiles|runInstalled)\b|\bimport\s*[.(]|\b[A-Z]\w*\.\w+\s*[?|]*=[^=]|\bObject\.(assign|define\w+)\(\s*[A-Z]|\bRegExp\.(?!escape)/;
-/** A name that is no property. */
+/** An identifier that is not a property access. */
 const NAME = /(?<![\w$]|[^.]\.)[A-Za-z_$][\w$]*/g;
 
 /**
- * Whether a plugin can do nothing but work out a verdict: it imports no package, prints nothing, and touches no file,
- * timer or process. This goes by its words, comments too, so in doubt it says no. Code can be written to get past it.
+ * Whether a plugin only computes a verdict: it imports no package, prints nothing, and touches no file, timer or
+ * process. The test scans words, comments included, and says no when in doubt. Deliberate code can evade it.
  */
 export function isSelfContained(modules: readonly PluginModule[]): boolean {
   return modules.every((module) => {

@@ -80,7 +80,8 @@ export const claude: Host = {
   findsRegistration: `hookcage=\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json; [ "$COPILOT_CLI" != 1 ] || hookcage=\${COPILOT_HOME:-$HOME/.copilot}/hooks/hookcage.json`,
   silentEvents: ["InstructionsLoaded", "Notification", "PreCompact", "SessionEnd"],
   projectVariable: "CLAUDE_PROJECT_DIR",
-  // The first two replace what Claude Code would do, a matcher is FileChanged's watch list, and the last fires per line.
+  // Worktree hooks replace Claude Code's own action, FileChanged's matcher is its watch list, and MessageDisplay fires
+  // for every line.
   unservedEvents: ["WorktreeCreate", "WorktreeRemove", "FileChanged", "MessageDisplay"],
   projectFolder: (environment) => environment.CLAUDE_PROJECT_DIR || undefined,
   eventName: (native) => native,
@@ -107,11 +108,11 @@ export const claude: Host = {
 
   answer(resolution, event) {
     const { decision, reason, updatedToolOutput, fields: { terminalSequence, ...fields } = {} } = resolution;
-    // At PermissionRequest the way to ask is to say nothing, which leaves no place for the reason.
+    // At PermissionRequest, asking means giving no decision. That leaves no field for the reason, so use a notice.
     const asked = decision === "ask" && event === "PermissionRequest" ? [reason] : [];
     const notices = [...resolution.notices, ...asked];
     const { objection, additionalContext, systemMessage } = wordsOf({ ...resolution, notices });
-    // There context is plain text, which joins the instructions for the summary.
+    // At PreCompact, context is plain text, which Claude Code adds to the instructions for the summary.
     const isText = event === "PreCompact";
     if (isText && additionalContext && !objection) return { exitCode: 0, stdout: `${additionalContext}\n`, stderr: "" };
     const carried = { ...fields, updatedToolOutput, additionalContext: isText ? undefined : additionalContext };

@@ -11,5 +11,5 @@ export function isManaged(): boolean {
   return lstat(DROP_IN) !== undefined;
 }
 
-/** A project's settings files, of which the later wins. In managed mode their hooks are ours to run. */
+/** A project's settings files; the later one wins. In managed mode, hookcage runs their hooks. */
 export const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];

@@ -1,4 +1,4 @@
-/** With these, a project's `env` could choose the user's hook file, wrap hookcage in its own program, or skip it. */
+/** Forced empty, or a project's `env` could choose the user's hook file, wrap hookcage in a program, or skip it. */
 const PINNED_VARIABLES = ["HOOKCAGE_HOOKS_FILE", "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_SIMPLE"];
 
 export const MANAGED_EFFECTS = [

@@ -7,11 +7,11 @@ import { PROJECT_SETTINGS } from "./drop-in.ts";
 export interface PackPlace {
   readonly name: string;
   readonly folder: string;
-  /** The folder in which it keeps what outlasts an update, if it has one already. */
+  /** The folder for the pack's data that outlasts updates, if the pack already has one. */
   readonly data?: string;
 }
 
-/** The marketplace plugins that are installed for this workspace, and enabled by the settings that win there. */
+/** The Claude Code plugins from marketplaces that are installed and enabled for this workspace. */
 export function enabledPlugins(home: string, workspace: string): PackPlace[] {
   const fieldOf = (path: string, name: string): Record<string, unknown> => {
     const value = parseObject(tryReadText(path)?.replace(/^\uFEFF/, "") ?? "")?.[name];

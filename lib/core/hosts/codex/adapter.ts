@@ -70,6 +70,6 @@ function decisionFields(resolution: Resolution, event: string): object {
   if (event === "PermissionRequest") return decision === "allow" ? { decision: { behavior: "allow" } } : {};
   if (event !== "PreToolUse") return {};
   if (decision === "block") return permissionFields(resolution);
-  // A rewrite needs "allow" beside it, which approves nothing here. Alone, "allow" is an error.
+  // Codex requires "allow" with a rewrite, where it approves nothing. Without a rewrite, "allow" is an error.
   return updatedInput ? { permissionDecision: "allow", updatedInput } : {};
 }

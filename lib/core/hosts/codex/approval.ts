@@ -4,7 +4,7 @@ import { sha256 } from "../../../base/system/sha256.ts";
 import type { PlacedHandler } from "../protocol/registration-rules.ts";
 import { settingIn } from "../protocol/setting.ts";
 
-/** The handlers that the user has not approved as they are now. */
+/** The handlers whose current definition the user has not approved in Codex. */
 export function unapproved(hooksFile: string, handlers: readonly PlacedHandler[]): PlacedHandler[] {
   const states = settingIn(join(dirname(hooksFile), "config.toml"), "hooks.state");
   return handlers.filter(({ event, group, index, handler }) => {

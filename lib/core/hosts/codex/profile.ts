@@ -20,13 +20,13 @@ export const profile: Profile = {
       paths: /^(.*)\/\.codex\/[^/]+$/,
       events,
       fields: words("commandWindows additionalContextLimit description"),
-      // Its patterns are Rust's, which have flags such as (?i).
+      // Codex's matchers are Rust regular expressions, which have flags such as (?i).
       ownMatchers: { extraSyntax: /\(\?[a-zA-Z]+\)/g },
       missingVariables: { CLAUDE_PROJECT_DIR: 'Write "$(git rev-parse --show-toplevel)".' },
     },
   ],
-  // Its "rules" are not prose: they say which commands run without a prompt.
   recordFolders: [".codex/sessions"],
+  // Codex's "rules" are not prose: they say which commands run without a prompt.
   protectedNames: [
     ...inFolder(".codex", "config.toml hooks.json hooks skills agents prompts rules"),
     ...inFolder(".agents", "skills plugins"),

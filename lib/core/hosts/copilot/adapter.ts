@@ -14,7 +14,7 @@ import {
 } from "../protocol/reply.ts";
 import { callOfEach, eventFrom, nativeInput, renamed, type Tool } from "../protocol/translate.ts";
 
-/** Copilot spells a payload after the event's name in the registration: Claude Code's way, or in camel case. */
+/** Copilot uses Claude Code's field names or these camel-case ones, depending on how the registration spells events. */
 const CAMEL_CASE_FIELDS = Object.entries({
   hookName: "hook_event_name",
   sessionId: "session_id",
@@ -52,7 +52,7 @@ export const copilot: Host = {
   projectVariable: "COPILOT_PROJECT_DIR",
   projectFolder: (environment) => environment.COPILOT_PROJECT_DIR || undefined,
   runsHooksOf: ["claude"],
-  // Claude Code could well add a timestamp one day, so that alone is not enough.
+  // A timestamp alone is not enough, since Claude Code might add that field too.
   isCalling: (payload, environment) => "timestamp" in payload && environment.COPILOT_CLI === "1",
   eventName: (native) => entryOf(RENAMED_EVENTS, native) ?? native.replace(/^[a-z]/, (first) => first.toUpperCase()),
   abilities: (event) => abilitiesAt(event, OBEYS),
@@ -81,7 +81,7 @@ export const copilot: Host = {
     const { objection, additionalContext, systemMessage } = wordsOf(resolution);
     const tool = toolNamed(call?.event.tool_name);
     const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, tool);
-    // Copilot shows no systemMessage. It shows a refusal's reason, and lines of progress that come before an answer.
+    // Copilot ignores systemMessage, so put notices in a refusal's reason, or in a progress line before the answer.
     const refuses = resolution.decision === "block" || resolution.decision === "ask";
     const reason = refuses ? withNotices(resolution.reason, systemMessage) : resolution.reason;
     const progress = !refuses && systemMessage ? jsonAnswer({ type: "progress", message: systemMessage }).stdout : "";

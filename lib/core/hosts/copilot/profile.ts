@@ -29,7 +29,7 @@ export const profile: Profile = {
   commandKeys: ["bash"],
   switches: [{ setting: "disableAllHooks", offWhen: true }],
   registration: {
-    // Not PermissionRequest, which Copilot fires for calls that it asks nobody about.
+    // PermissionRequest is left out, because Copilot fires it even for calls that need no prompt.
     events: [...COMMON_EVENTS, "PostToolUseFailure", "SessionStart", "SessionEnd", "SubagentStop"],
     ownFile: { version: 1 },
   },

@@ -20,7 +20,7 @@ const OBEYS: Obeys = {
   replaces: "mcp",
 };
 
-/** Here Cursor blocks on an answer that has no `permission`. To say "allow" would be to approve, so we say nothing. */
+/** At these events Cursor blocks on an answer without `permission`, and "allow" approves. So we print nothing. */
 const ASKS_PERMISSION = ["PreToolUse", "SubagentStart"];
 
 /** Cursor has no registration of its own: it runs the one in Claude Code's settings, which names the event. */

@@ -35,7 +35,7 @@ export const GEMINI_TOOLS: Readonly<Record<string, Tool>> = {
   invoke_agent: { name: "Agent", aliases: ["Task"], fields: { agent_name: "subagent_type" } },
 };
 
-// No ask: with nobody at the terminal, Gemini ends the session as a success instead of asking.
+// `ask` is left out: with nobody at the terminal, Gemini ends the session as a success instead of asking.
 const OBEYS: Obeys = {
   block: ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"],
   approve: ["PreToolUse"],
@@ -85,7 +85,7 @@ function toolOf({ tool_name, mcp_context: mcp }: Record<string, unknown>): Tool 
   return isRecord(mcp) ? { name: `mcp__${mcp.server_name}__${mcp.tool_name}` } : entryOf(GEMINI_TOOLS, tool_name);
 }
 
-/** Says where the call will really act, which Gemini works out only after hooks have run. */
+/** Builds the call with the paths and URLs that it will really use, which Gemini resolves only after hooks have run. */
 function callFor(event: AgentEvent, tool: Tool | undefined): Call {
   const input = isRecord(event.tool_input) ? event.tool_input : {};
   const cwd = event.cwd ?? ".";

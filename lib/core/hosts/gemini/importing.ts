@@ -10,14 +10,14 @@ export const importing: ImportRules = {
   allowApprovesNothing: true,
   higherExitCodesBlock: true,
 
-  // A pattern is kept as it is: a tool also matches by its host's name, so it goes on working under Gemini.
+  // Keep a regular expression unchanged: tools also match by their host's names, so it still works under Gemini.
   matcher({ text, names, isList }, event) {
     if (event === "Notification") return text.replace("ToolPermission", "permission_prompt");
     if (!names || rulesFor(event).matcherField !== "tool_name") return text;
     const known = [...new Set(names.flatMap((name) => entryOf(GEMINI_TOOLS, name)?.name ?? []))].join("|");
     const others = names.filter((name) => !entryOf(GEMINI_TOOLS, name));
     if (others.length === 0) return known;
-    // Gemini finds a name anywhere in a tool's, so "shell" must stay a pattern: as a plain name it would be exact.
+    // Gemini matches substrings of tool names, so "shell" must stay a pattern. A plain name would match only exactly.
     const pattern = isList ? `(${others.join("|")})` : text;
     return known ? `^(${known})$|${pattern}` : pattern;
   },
@@ -26,12 +26,12 @@ export const importing: ImportRules = {
     const own = (name: string): string =>
       Object.keys(GEMINI_TOOLS).find((tool) => GEMINI_TOOLS[tool]?.name === name) ?? name;
     const text = matcher.replace("permission_prompt", "ToolPermission").replace(/\b[A-Z]\w+/g, own);
-    // As a pattern, "replace" would match any tool with that word in its name.
+    // Anchor the names, or "replace" would match any tool with that word in its name.
     return /^[A-Z][\w|, ]*$/.test(matcher) ? `^(${text.split(/\s*[|,]\s*/).join("|")})$` : text;
   },
 
   namesFor(word) {
-    // The tools "replace" and "glob" are also ordinary words.
+    // Only tool names with an underscore count, since "replace" and "glob" are also ordinary words.
     const name = word.includes("_") ? entryOf(GEMINI_TOOLS, word)?.name : entryOf(GEMINI_EVENTS, word);
     return name ? [name] : undefined;
   },

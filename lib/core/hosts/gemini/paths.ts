@@ -1,12 +1,12 @@
 import { basename, isAbsolute, join, resolve } from "node:path";
 import { listFolder, lstat } from "../../../base/system/files.ts";
 
-/** Gemini searches 50 folders that git does not ignore. Not knowing which those are, we search more. */
+/** Gemini searches 50 folders that git does not ignore. We cannot tell which, so we search more. */
 const SEARCHED_FOLDERS = 2000;
 
 /**
- * The files that Gemini may take a tool's path to mean. It repairs paths after hooks have seen them: it drops NULs
- * and a leading `@`, decodes `%2e`, and for an edit (`search`) looks further down for a file that is not there.
+ * The files that Gemini may take a tool's path to mean. Gemini repairs paths after hooks have seen them: it drops NULs
+ * and a leading `@`, decodes `%2e`, and for an edit (`search`) looks in subfolders for a missing file.
  */
 export function pathsMeant(given: string, cwd: string, search: boolean): string[] {
   const literal = given.replaceAll("\0", "");

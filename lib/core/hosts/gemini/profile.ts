@@ -51,10 +51,11 @@ export const profile: Profile = {
   ],
   importing,
   registration: {
-    // Not PreCompress, which fires before every call to the model whether or not anything is compressed.
+    // PreCompress is left out, because it fires before every call to the model, even if nothing is compressed.
     events: words("BeforeTool AfterTool BeforeAgent AfterAgent SessionStart SessionEnd Notification"),
     handlerFields: () => ({ name: "hookcage" }),
-    // Gemini lets a tool run after exit 1 or a signal, yet takes the shell's 127 at AfterAgent as "keep going", for ever.
+    // Set the exit code ourselves: Gemini runs the tool after exit 1 or a signal, and at AfterAgent it takes the
+    // shell's 127 as "keep going", for ever.
     onFailure: (guard) => (guard ? "{ echo 'hookcage failed. Run: hookcage doctor' >&2; exit 2; }" : "exit 1"),
   },
 };

@@ -4,7 +4,7 @@ import type { Resolution } from "../../event/verdict.ts";
 import { claude, claudeCall } from "../claude/adapter.ts";
 import type { Host } from "../protocol/host.ts";
 
-/** With no model to tell, feedback is one more notice. */
+/** The notices plus any feedback, for output that has no way to address the model. */
 export function noticesWithFeedback({ notices, feedback }: Resolution): string[] {
   return feedback ? [...notices, feedback] : [...notices];
 }

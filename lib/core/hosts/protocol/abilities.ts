@@ -3,9 +3,9 @@ import type { Abilities } from "../../event/verdict.ts";
 
 /** The events at which a host obeys each kind of answer. */
 export interface Obeys {
-  /** A block has the effect that it has on Claude Code. At other events it is a notice. */
+  /** Where a block has the same effect as on Claude Code. At other events it becomes a notice. */
   readonly block: readonly string[];
-  /** The host can be relied on to ask a person. At other events that can be prevented, an ask is a block. */
+  /** Where the host reliably asks a person. At other events that can be prevented, an ask becomes a block. */
   readonly ask?: readonly string[];
   readonly approve?: readonly string[];
   readonly endTurn?: readonly string[];

@@ -23,23 +23,23 @@ export interface HostReply {
 export interface Host {
   /** `null` for `run` without `--host`. */
   readonly name: string | null;
-  /** Set when it has no registration of its own, and only runs another agent's. */
+  /** Set when the host has no registration of its own, and only runs another agent's. */
   readonly guestOnly?: true;
   /** The variable in which this host's hooks expect the workspace's path. */
   readonly projectVariable?: string;
   /** Whether a changed repository file runs nothing at all, not even its last approved version. */
   readonly dropsChangedHooks?: true;
-  /** Whether a guard that is malformed or cannot start is a mere failure, and holds no call. */
+  /** Whether a guard that is malformed or cannot start merely fails, instead of holding the call. */
   readonly passesBrokenGuards?: true;
   /** Events that the host has but never sends to hookcage, because no registration subscribes to them. */
   readonly unservedEvents?: readonly string[];
-  /** Events at which the host shows the user nothing, so that notices wait for another. */
+  /** Events at which the host shows the user nothing, so that notices wait for a later event. */
   readonly silentEvents?: readonly string[];
-  /** Shell that sets `hookcage` to the path of the file with its registration. A fallback starts with it. */
+  /** Shell code that sets `$hookcage` to the settings file with this host's registration. Fallback gates use it. */
   readonly findsRegistration?: string;
-  /** The other agents whose settings it reads too, and whose registration it therefore calls. */
+  /** The other agents whose settings this host also reads, and whose registrations it therefore calls. */
   readonly runsHooksOf?: readonly (string | null)[];
-  /** Whether a call to one of those registrations comes from it. */
+  /** Whether this host made a call that arrived through a `runsHooksOf` agent's registration. */
   isCalling?(payload: Record<string, unknown>, environment: Environment): boolean;
   /** Where the agent was started, if the host says. It must not change during a session. */
   projectFolder(environment: Environment, cwd: string): string | undefined;

@@ -5,14 +5,14 @@ import { EVENT_LIMIT } from "../../event/parse.ts";
 import type { Call } from "./host.ts";
 import { type FileChange, type PatchOptions, readPatch } from "./patch.ts";
 
-/** A hook for either tool sees every file, so that none slips past a guard for only one of them. */
+/** Every file matches both Edit and Write, so that no file slips past a guard for only one of those tools. */
 const TOOL_NAMES = ["apply_patch", "Edit", "Write"];
 
 /** Shows an `apply_patch` call to hooks as one Write or Edit for each file that it touches. */
 export function patchCall(event: AgentEvent, patch: unknown, options?: PatchOptions): Call {
   if (typeof patch !== "string") throw new HookcageError("the apply_patch call holds no patch");
   const changes = readPatch(patch, event.cwd ?? ".", options);
-  // Every view carries the original, so a long patch of many files would cost the square of its size.
+  // Every view carries the original patch, so the total size is quadratic. Drop the original if that is too large.
   const unwieldy = (changes.length - 1) * patch.length > EVENT_LIMIT;
   const shared =
     unwieldy && isRecord(event.host) ? { ...event, host: { ...event.host, tool_input: undefined } } : event;

@@ -10,7 +10,7 @@ export interface FileChange {
   readonly operation: "add" | "update" | "delete";
   /** The lines that the patch expects to find, context included. */
   readonly before: readonly string[];
-  /** The lines that it leaves in their place. */
+  /** The lines that replace `before`. */
   readonly after: readonly string[];
 }
 
@@ -34,7 +34,7 @@ const MARKER = /^(\*\*\* (End of File$|Environment ID:)|@@( |$))/;
 
 /**
  * Lists the files that an `apply_patch` text touches, each once, with paths resolved against `cwd`.
- * @throws HookcageError for any line that it cannot account for, since that line might name a file.
+ * @throws HookcageError for any unrecognised line, since that line might name a file.
  */
 export function readPatch(text: string, cwd: string, { trimsNames }: PatchOptions = {}): FileChange[] {
   const files = new Map<string, Section>();
@@ -76,7 +76,7 @@ function bodyOf(text: string): string[] {
   return lines.slice(1, -1);
 }
 
-// Codex trims as Rust does. JavaScript's own trim differs at U+0085 and U+FEFF, and so would name another file.
+// Trims as Rust, and so Codex, does. JavaScript's trim differs at U+0085 and U+FEFF, and could name another file.
 function trimEnd(text: string): string {
   let end = text.length;
   while (/\p{White_Space}/u.test(text[end - 1] ?? "")) end--;

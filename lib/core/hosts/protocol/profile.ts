@@ -7,7 +7,7 @@ import type { Registration, Switch } from "./registration-rules.ts";
 
 /** What hookcage knows about one agent besides its protocol. The sandbox reads it for each hook, so keep it light. */
 export interface Profile {
-  /** What `--host` takes, and the agent's own program. */
+  /** The value for `--host`, which is also the name of the agent's program. */
   readonly name: string;
   readonly title: string;
   readonly host: Host;
@@ -17,21 +17,21 @@ export interface Profile {
   userFile(home: string, environment: Environment): string;
   /** The project's files in which the agent finds hooks, relative to the workspace. A folder ends in a slash. */
   readonly projectFiles: readonly string[];
-  /** The format of its settings comes first. */
+  /** The agent's hook formats. The first is the format of its settings file. */
   readonly formats: readonly HookFormat[];
-  /** What the agent runs or obeys later, relative to a workspace or to home. Not prose for the model, and not data. */
+  /** Paths that the agent runs or obeys, relative to a workspace or to home. Excludes prose for the model, and data. */
   readonly protectedNames: readonly string[];
-  /** The same, for what it looks for only in home. */
+  /** Like `protectedNames`, for paths that the agent reads only in home. */
   readonly protectedInHome?: readonly string[];
-  /** The names of the files with its credentials and its prose for the model, which no offered pattern may fit. */
+  /** The names of the agent's credential and instruction files. No grant is offered whose pattern matches one. */
   readonly sensitiveFiles?: readonly string[];
-  /** The folders of home in which it keeps the transcripts of all its sessions. */
+  /** The folders in which the agent keeps all its session transcripts, relative to home. */
   readonly recordFolders?: readonly string[];
-  /** Where it makes worktrees, relative to the workspace. */
+  /** Where the agent makes worktrees, relative to the workspace. */
   readonly worktreesFolder?: string;
   /** The JSON files besides `userFile` and `projectFiles` that name commands, relative to the workspace. */
   readonly commandFiles?: readonly string[];
-  /** The keys besides `command` under which its files hold a command. */
+  /** The keys besides `command` under which the agent's files hold a command. */
   readonly commandKeys?: readonly string[];
   readonly switches?: readonly Switch[];
   /** Missing for an agent whose hooks cannot be imported. */
@@ -49,7 +49,7 @@ export type Installable = Profile & {
 /** The events that nearly every agent has, under Claude Code's names. */
 export const COMMON_EVENTS = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"];
 
-/** The two paths of an agent that keeps `file` in a folder of home, unless `variable` names another. */
+/** `folder` and `userFile` for an agent that keeps `file` in ~/`standard`, or in the folder that `variable` names. */
 export function keptIn(standard: string, variable: string, file: string): Pick<Profile, "folder" | "userFile"> {
   const folder = (home: string, environment: Environment): string => resolve(home, environment[variable] || standard);
   return { folder, userFile: (home, environment) => join(folder(home, environment), file) };

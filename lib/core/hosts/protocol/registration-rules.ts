@@ -2,21 +2,21 @@
 export interface Registration {
   /** The events that are harmless to answer, in the agent's spelling. */
   readonly events: readonly string[];
-  /** In seconds, where the agent allows less than a hook's longest timeout needs. */
+  /** Timeouts in seconds, for events at which the agent allows less time than the longest hook may need. */
   readonly timeouts?: Readonly<Record<string, number>>;
-  /** The fields beside `type`, `command` and `timeout`. `guard` is whether a failure of hookcage must stop a tool call. */
+  /** The fields beside `type`, `command` and `timeout`. `guard` is whether hookcage's failure must stop the call. */
   handlerFields?(guard: boolean): object;
-  /** What follows the call in the shell, for an agent that makes the wrong thing of a failure. */
+  /** The shell command to put after `||`, for an agent that would misread hookcage's failure. */
   onFailure?(guard: boolean): string | undefined;
-  /** Set when the user file is hookcage's alone: the fields that it needs beside `hooks`. */
+  /** Set when the user file belongs to hookcage alone: the fields that the file needs beside `hooks`. */
   readonly ownFile?: Readonly<Record<string, unknown>>;
-  /** A handler of any other type can make the agent drop every hook in the file. */
+  /** The handler types that the agent knows. Any other type can make it drop every hook in the file. */
   readonly handlerTypes?: readonly string[];
-  /** Set when the agent ignores a file that is not plain JSON, with whether it can at least skip a byte order mark. */
+  /** Set when the agent ignores a file that is not plain JSON. `byteOrderMark` is whether it tolerates one. */
   readonly plainJson?: { readonly byteOrderMark: boolean };
-  /** For an agent that silently skips a handler until the user approves it, by its content and place. */
+  /** The handlers that the agent silently skips until the user approves their content and position. */
   unapproved?(hooksFile: string, handlers: readonly PlacedHandler[]): PlacedHandler[];
-  /** Whether `install --managed` can take over all of its hooks. */
+  /** Whether `install --managed` can take over all of the agent's hooks. */
   readonly managed?: true;
 }
 
@@ -30,13 +30,13 @@ export interface PlacedHandler {
 
 /** A setting that turns hooks off. */
 export interface Switch {
-  /** Its path, with dots between the names. */
+  /** The setting's path, with dots between the names. */
   readonly setting: string;
-  /** The value that turns off every hook, or `listed` for a list of the names of those that are off. */
+  /** The value that turns off every hook, or `listed` if the setting lists the names of the hooks that are off. */
   readonly offWhen: boolean | "listed";
-  /** The name of the file that holds it, when that stands beside the one with the hooks. */
+  /** The name of the file with the setting, if that is a sibling of the file with the hooks. */
   readonly file?: string;
-  /** Set when only earlier versions of the agent read it. */
+  /** Set when only earlier versions of the agent read the setting. */
   readonly former?: true;
 }
 

@@ -26,7 +26,7 @@ export function wordsOf(resolution: Resolution): Words {
   };
 }
 
-/** For a host on which a block after a tool replaces its result: the hooks' replacement, and then their objection. */
+/** The replacement result, if any, then the objection. For hosts on which a block after a tool replaces its result. */
 export function resultOr(
   objection: string | undefined,
   resolution: Resolution,
@@ -37,7 +37,7 @@ export function resultOr(
   return [result.trim() === "" ? "(no output)" : result, objection].filter(Boolean).join("\n\n");
 }
 
-/** For an answer that has room for only one text. */
+/** Appends the notices to the reason, for an answer that has room for only one text. */
 export function withNotices(reason: string, systemMessage: string | undefined): string {
   return systemMessage ? `${reason}\n${systemMessage}` : reason;
 }
@@ -60,7 +60,7 @@ export function permissionFields({ decision, reason }: Resolution): object {
   return { permissionDecision: decision === "block" ? "deny" : decision, permissionDecisionReason: reason };
 }
 
-/** Having no opinion is printing nothing: on some hosts, even `{}` or a line on standard error means something. */
+/** Prints nothing for an empty answer: on some hosts, even `{}` or a line on standard error has a meaning. */
 export function jsonAnswer(output: object): HostReply {
   return { exitCode: 0, stdout: isEmpty(output) ? "" : `${JSON.stringify(output)}\n`, stderr: "" };
 }

@@ -8,7 +8,7 @@ export function settingIn(path: string, setting: string): unknown {
     const settings: unknown = (path.endsWith(".toml") ? Bun.TOML : Bun.JSONC).parse(tryReadText(path) ?? "");
     return setting.split(".").reduce((value, name) => (isRecord(value) ? value[name] : undefined), settings);
   } catch {
-    // What the agent cannot read either sets nothing.
+    // The agent cannot parse the file either, so the setting is unset.
     return undefined;
   }
 }

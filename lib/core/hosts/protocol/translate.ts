@@ -12,7 +12,7 @@ type Fields = Readonly<Record<string, unknown>>;
 /** One of a host's tools, in Claude Code's terms. */
 export interface Tool {
   readonly name: string;
-  /** Further names that it answers to in a matcher. */
+  /** Further names by which a matcher can select the tool. */
   readonly aliases?: readonly string[];
   /** Claude Code's name for each input field that the host spells differently. */
   readonly fields?: Readonly<Record<string, string>>;
@@ -23,7 +23,7 @@ export function eventFrom(hostName: string, payload: Fields, changes: Fields): A
   return requireEvent({ ...payload, ...changes, host_name: hostName, host: payload });
 }
 
-/** A call with one view. A tool takes the name and input fields that `tool` gives it, and an absolute `file_path`. */
+/** A call with one view. With `tool`, the event gets Claude Code's names and an absolute `file_path`. */
 export function callOf(native: AgentEvent, tool?: Tool): Call {
   if (!native.tool_name) return { event: native, views: [{ event: native, toolNames: [] }] };
   const event = tool ? { ...native, tool_name: tool.name, tool_input: inputFor(native, tool) } : native;
@@ -67,7 +67,7 @@ export function nativeInput(input: Fields, tool: Tool | undefined): Fields {
   );
 }
 
-/** A renamed field wins over one that already had the name, which the model may have added to mislead a guard. */
+/** Renames fields. Overwrites a field that already has the new name: the model may have added it to mislead a guard. */
 export function renamed(fields: Fields, pairs: readonly (readonly [from: string, to: string])[]): Fields {
   const result = { ...fields };
   for (const [from, to] of pairs) {

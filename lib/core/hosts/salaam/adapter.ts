@@ -36,7 +36,7 @@ export const salaam: Host = {
   answer: plain.answer,
 };
 
-/** One tool runs commands, edits and reads. A call that is not plainly one of them meets the hooks of all three. */
+/** `salaam_local` runs commands, edits and reads. An ambiguous call matches the hooks for all three. */
 function localTool(input: Record<string, unknown>): Tool {
   const verb = VERB_FIELDS.map((field) => input[field]).find((value) => typeof value === "string");
   const hasPath = "path" in input || "file_path" in input;

@@ -13,7 +13,7 @@ import {
 import { eventFrom, nativeInput, renamed } from "../protocol/translate.ts";
 import { callOfTool, VSCODE_TOOLS } from "./tools.ts";
 
-/** Its documentation spells these two in camel case, and its code as Claude Code does. */
+/** VS Code's documentation spells these two fields in camel case, but its code uses Claude Code's spelling. */
 const CAMEL_CASE_FIELDS = Object.entries({ hookEventName: "hook_event_name", sessionId: "session_id" });
 
 const OBEYS: Obeys = {

@@ -2,7 +2,7 @@ import { profile as copilotProfile } from "../copilot/profile.ts";
 import type { Profile } from "../protocol/profile.ts";
 import { vscode } from "./adapter.ts";
 
-/** It has no hook files of its own, and reads Copilot CLI's. */
+/** VS Code has no hook files of its own, and reads Copilot CLI's. */
 export const profile: Profile = {
   name: "vscode",
   title: "VS Code",

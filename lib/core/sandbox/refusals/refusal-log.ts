@@ -100,9 +100,9 @@ export class RefusalLog {
   }
 
   /** What keeps the hook from a file that is there: the file itself, or under bwrap a link on the way. */
-  #hiddenPart({ path, real, kind, shown, links = [] }: ResolvedPath): string | undefined {
+  #hiddenPart({ path, real, kind, isVirtual, links = [] }: ResolvedPath): string | undefined {
     const { policy, permissions, hasOwnMounts } = this.surroundings;
-    if (shown) return undefined;
+    if (isVirtual) return undefined;
     // Behind a private /tmp lies the real one.
     if (kind === "absent") return real !== path && dirname(path) === "/tmp" && lstat(path)?.isFile() ? path : undefined;
     const isHidden = (name: string): boolean =>

@@ -71,7 +71,7 @@ export function createEntry(
 ): SyscallAnswer {
   if (typeof target !== "object") return target;
   // Under bwrap the kernel would say EROFS for a hidden folder, and the hook would never name the one that it wants.
-  if (target.kind !== "absent") return target.kind === "folder" || target.shown ? -EEXIST : PROCEED;
+  if (target.kind !== "absent") return target.kind === "folder" || target.isVirtual ? -EEXIST : PROCEED;
   const route = run.routeOf(call, target, isPermitted(target.real), entry?.kind === "folder" ? "folder" : undefined);
   if (route === "disk") {
     run.refusals.excuseMove(target.real);
@@ -141,7 +141,7 @@ export const remove: SyscallHandler = (call, [from, address, flags], run) => {
 
 /** Under bwrap the kernel would say that the mount is read-only before it looks for the name. */
 export function answerAbsent(target: ResolvedPath, run: SupervisedRun): SyscallAnswer {
-  return target.shown || run.facts.permissions.granted(target.real) !== "none" ? -ENOENT : PROCEED;
+  return target.isVirtual || run.facts.permissions.granted(target.real) !== "none" ? -ENOENT : PROCEED;
 }
 
 /** A link takes other names with it, and so does a folder that is moved. One that is removed is empty. */

@@ -28,8 +28,8 @@ export const execute: SyscallHandler = (call, [from, address, argvAddress], run)
   // Landlock would not start a program that is newer than its rules, so a copy of it is started.
   const { lacksRule, permissions } = run.facts;
   const needsCopy = target.status?.isFile() && lacksRule?.(target.real) && permissions.granted(target.real) === "write";
-  if (!needsCopy && !target.shown && !target.detour) return PROCEED;
-  if (!needsCopy && (!target.shown || target.kind !== "file")) return followDetour(target, address, view);
+  if (!needsCopy && !target.isVirtual && !target.detour) return PROCEED;
+  if (!needsCopy && (!target.isVirtual || target.kind !== "file")) return followDetour(target, address, view);
   const open = (): number => (needsCopy ? run.openCopy(call, target) : view.open(target.path));
   if (!isExecutable(open())) return -EACCES;
 

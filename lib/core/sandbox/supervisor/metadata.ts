@@ -91,7 +91,8 @@ export const changeMode: SyscallHandler = (call, [from, address, mode, flags], r
     return -EPERM;
   });
   // As in `chmod +x a.sh && ./a.sh`, a file that is served from memory has its new mode for the rest of the run.
-  if (result === 0 && subject.kind === "file" && subject.shown) run.viewOf(call).setMode(subject.path, mode & 0o777);
+  if (result === 0 && subject.kind === "file" && subject.isVirtual)
+    run.viewOf(call).setMode(subject.path, mode & 0o777);
   return result;
 };
 
@@ -102,7 +103,7 @@ export const changeSize: SyscallHandler = (call, [address], run) => {
   if (call.size < 0) return -EINVAL;
   const target = run.locate(call, AT_FDCWD, address, true);
   // Unlike the rest here, this changes the content, which may be newer than what the hook was shown.
-  if (target.shown && target.kind === "file" && run.routeOf(call, target, true) === -EACCES) return -EACCES;
+  if (target.isVirtual && target.kind === "file" && run.routeOf(call, target, true) === -EACCES) return -EACCES;
   const grows = target.status?.isFile() === true && call.size > target.status.size;
   return change(
     call,

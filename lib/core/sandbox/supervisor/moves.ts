@@ -91,7 +91,7 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
   if (typeof source !== "object") return source;
   if (typeof target !== "object") return target;
   if (source.kind === "absent") return answerAbsent(source, run);
-  const isTargetSeen = target.shown || permissions.granted(target.real) !== "none";
+  const isTargetSeen = target.isVirtual || permissions.granted(target.real) !== "none";
   if (flags & RENAME_NOREPLACE && target.kind !== "absent" && isTargetSeen) return -EEXIST;
 
   const mayArrive = mayRemove(target, permissions) && mayTakeName(source, target.real, permissions);

@@ -63,7 +63,7 @@ export function openToWrite(
   run: SupervisedRun,
 ): SyscallAnswer {
   const { permissions, isTrial } = run.facts;
-  const { path, real, kind, shown } = target;
+  const { path, real, kind, isVirtual } = target;
   if (target.failure) return run.answerUnreachable(target);
   if (run.kernelMayWrite(target)) return PROCEED;
   if (flags & O_TMPFILE_BIT && kind === "folder") {
@@ -72,7 +72,7 @@ export function openToWrite(
   }
   if (flags & O_DIRECTORY) return PROCEED;
   const fails = failureOfWriting(target, flags);
-  if (fails) return shown || real !== path ? fails : PROCEED;
+  if (fails) return isVirtual || real !== path ? fails : PROCEED;
 
   const touches = kind === "file" && (flags & KNOWN_FLAGS) === TOUCH_FLAGS;
   const isPermitted = kind === "absent" ? permissions.mayChangeEntry(real) : permissions.mayChange(real);

@@ -27,7 +27,7 @@ import type { ResolvedPath } from "../view/locate.ts";
 import { makeGrantedFolder } from "./entries.ts";
 import { descriptorSpeltAs, withNamelessFile } from "./nameless-files.ts";
 import { openToWrite } from "./open-to-write.ts";
-import { isPlainlySystem, isShownFile } from "./reads.ts";
+import { isPlainlySystem, isVirtualFile } from "./reads.ts";
 import { followDetour } from "./redirect.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { handOver, perform } from "./supervised-run.ts";
@@ -90,7 +90,7 @@ function openToRead(
 ): SyscallAnswer {
   if (run.facts.hasOwnMounts || !(flags & O_PATH))
     run.refusals.noteRead(call, target, flags & O_PATH ? "look" : "open");
-  if (target.shown || target.detour) return openShown(call, target, address, flags, run);
+  if (target.isVirtual || target.detour) return openVirtual(call, target, address, flags, run);
   if (run.facts.hasOwnMounts || target.failure || flags & (WRITING_FLAGS | O_PATH)) return PROCEED;
   return openBeyondLandlock(call, target, flags, run);
 }
@@ -103,7 +103,7 @@ function failureIfMasked({ real, kind }: ResolvedPath, { facts: { policy, permis
   return rules.at(-1)?.path === real ? -EACCES : -ENOENT;
 }
 
-function openShown(
+function openVirtual(
   call: StoppedSyscall,
   target: ResolvedPath,
   address: number,
@@ -111,7 +111,7 @@ function openShown(
   run: SupervisedRun,
 ): SyscallAnswer {
   const view = run.viewOf(call);
-  if (!isShownFile(target)) return followDetour(target, address, view);
+  if (!isVirtualFile(target)) return followDetour(target, address, view);
   if (target.kind === "link") return -ELOOP;
   return flags & O_DIRECTORY ? -ENOTDIR : handOver(call, view.open(target.path), flags);
 }

@@ -32,8 +32,8 @@ export function isPlainlySystem(text: string, { facts: { policy } }: SupervisedR
   return /^\/(usr|lib\w*|etc\/ld\.so)[/.]/.test(text) && !text.includes("..") && !policy.hasRulesInSystem;
 }
 
-export function isShownFile({ shown, kind }: ResolvedPath): boolean {
-  return shown === true && (kind === "file" || kind === "link");
+export function isVirtualFile({ isVirtual, kind }: ResolvedPath): boolean {
+  return isVirtual === true && (kind === "file" || kind === "link");
 }
 
 /** Locates the path of a call that only looks at it. `undefined` where the kernel is to answer. */
@@ -55,17 +55,17 @@ function look(
 function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2 | 4): SyscallHandler {
   return (call, args, run) => {
     const target = look(call, args[0], args[1], !(args[flagsAt] & AT_SYMLINK_NOFOLLOW), run);
-    if (!target || !(target.shown || target.detour || isInStandIn(target, run))) return PROCEED;
-    const { path, real, kind, shown, detour } = target;
+    if (!target || !(target.isVirtual || target.detour || isInStandIn(target, run))) return PROCEED;
+    const { path, real, kind, isVirtual, detour } = target;
     const view = run.viewOf(call);
     const describe = (descriptor: number): Uint8Array | number =>
       withDescriptor(descriptor, () => rawStatus(name, pathOfDescriptor(descriptor), 0));
     let status: Uint8Array | number;
     // Any link describes a link well enough, and this one is always there.
-    if (shown && kind === "link") status = rawStatus(name, "/proc/self", AT_SYMLINK_NOFOLLOW);
-    else if (shown && kind === "file") status = describe(view.open(path));
-    else if (shown && kind === "folder") status = rawStatus(name, view.folderFor(path), 0);
-    else if (shown || detour) return followDetour(target, args[1], view);
+    if (isVirtual && kind === "link") status = rawStatus(name, "/proc/self", AT_SYMLINK_NOFOLLOW);
+    else if (isVirtual && kind === "file") status = describe(view.open(path));
+    else if (isVirtual && kind === "folder") status = rawStatus(name, view.folderFor(path), 0);
+    else if (isVirtual || detour) return followDetour(target, args[1], view);
     else status = describe(openRealPath(real, O_PATH | O_NOFOLLOW));
     return typeof status === "number" ? status : call.writeBytes(args[bufferAt], status);
   };
@@ -82,10 +82,10 @@ export const describeFileInFull = statusHandler("statx", 2, 4);
 export const checkAccess: SyscallHandler = (call, [from, address, mode, flags], run) => {
   const target = look(call, from, address, !(flags & AT_SYMLINK_NOFOLLOW), run);
   if (!target) return PROCEED;
-  const { path, real, kind, shown, detour } = target;
-  if (kind === "absent") return shown || detour ? followDetour(target, address, run.viewOf(call)) : PROCEED;
+  const { path, real, kind, isVirtual, detour } = target;
+  if (kind === "absent") return isVirtual || detour ? followDetour(target, address, run.viewOf(call)) : PROCEED;
   const mayWrite = (): boolean => run.facts.isTrial || run.facts.permissions.mayChange(real);
-  if (shown) {
+  if (isVirtual) {
     const lacksMode = kind === "file" && mode & X_OK && !isExecutable(run.viewOf(call).open(path));
     return lacksMode || (mode & W_OK && !mayWrite()) ? -EACCES : 0;
   }
@@ -109,8 +109,8 @@ export const changeFolder: SyscallHandler = (call, [address], run) => {
   // A hook that enters a folder which it was granted is about to write there.
   makeGrantedFolder(call, AT_FDCWD, address, run);
   const target = look(call, AT_FDCWD, address, true, run);
-  if (!target?.shown && !target?.detour) return PROCEED;
-  return isShownFile(target) ? -ENOTDIR : followDetour(target, address, run.viewOf(call));
+  if (!target?.isVirtual && !target?.detour) return PROCEED;
+  return isVirtualFile(target) ? -ENOTDIR : followDetour(target, address, run.viewOf(call));
 };
 
 export const readLinkText: SyscallHandler = (call, [from, address, buffer, size], run) => {
@@ -121,8 +121,8 @@ export const readLinkText: SyscallHandler = (call, [from, address, buffer, size]
     return path === undefined ? PROCEED : writeName(call, buffer, size | 0, path);
   }
   const target = look(call, from, address, false, run);
-  if (!target?.shown && !target?.detour) return PROCEED;
-  if (!target.shown || target.kind === "absent") return followDetour(target, address, run.viewOf(call));
+  if (!target?.isVirtual && !target?.detour) return PROCEED;
+  if (!target.isVirtual || target.kind === "absent") return followDetour(target, address, run.viewOf(call));
   const text = run.viewOf(call).entryAt(target.path)?.target;
   return text === undefined ? -EINVAL : writeName(call, buffer, size | 0, text);
 };

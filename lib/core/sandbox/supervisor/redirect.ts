@@ -12,5 +12,5 @@ export function redirect(address: number, path: string): NewArguments {
 /** For a target that is no shown file or link: nothing, a folder that is only shown, or something beyond one. */
 export function followDetour(target: ResolvedPath, address: number, view: FileView): SyscallAnswer {
   if (target.kind === "absent") return target.failure ?? -ENOENT;
-  return redirect(address, target.shown ? view.folderFor(target.path) : target.path);
+  return redirect(address, target.isVirtual ? view.folderFor(target.path) : target.path);
 }

@@ -141,7 +141,7 @@ export class SupervisedRun {
       });
     let found = find(this.#view);
     if (found.kind === "absent" && this.#borrow(text.startsWith("/") ? text : found.path)) found = find(this.#view);
-    if (!found.shown && !found.detour) return found;
+    if (!found.isVirtual && !found.detour) return found;
     if (this.viewOf(call) !== this.#view) return find(this.#viewForGit);
     if (found.kind === "absent" && !creates && this.#approved?.hidesExistingFile(found.path))
       this.missed.add(found.path);
@@ -163,16 +163,16 @@ export class SupervisedRun {
   }
 
   /** Answers a change at a path that leads nowhere. The kernel has the right error, unless it would take another way. */
-  answerUnreachable({ path, failure = -ENOENT, shown, detour, isTooDeep }: ResolvedPath): number | typeof PROCEED {
+  answerUnreachable({ path, failure = -ENOENT, isVirtual, detour, isTooDeep }: ResolvedPath): number | typeof PROCEED {
     if (isTooDeep) this.refusals.noteBarrier("depth", path);
     // Under bwrap it would say that the mount is read-only before it looks at the length of the last name.
-    return shown || detour || failure === -ENAMETOOLONG ? failure : PROCEED;
+    return isVirtual || detour || failure === -ENAMETOOLONG ? failure : PROCEED;
   }
 
   /** Whether a path lies in a private folder, where the kernel itself lets the hook write. */
-  kernelMayWrite({ path, real, shown, detour, status }: ResolvedPath): boolean {
+  kernelMayWrite({ path, real, isVirtual, detour, status }: ResolvedPath): boolean {
     const { policy, hasOwnMounts, isWeakenedRoot } = this.facts;
-    if (shown || detour || !isScratch(real, policy)) return false;
+    if (isVirtual || detour || !isScratch(real, policy)) return false;
     // Root expects to write a read-only file or folder, which only we can do for it.
     if (isWeakenedRoot && !(((status ?? lstat(dirname(real)))?.mode ?? 0) & 0o200)) return false;
     return real === path || (hasOwnMounts && !hasMountsInTmp(policy));
@@ -188,15 +188,15 @@ export class SupervisedRun {
       if (made !== "touched" && !this.#approved?.isMereCache(target.path)) this.withheld.add(target.path);
       return -EACCES;
     }
-    if (target.shown && made !== "touched") this.#changing.push(target.path);
+    if (target.isVirtual && made !== "touched") this.#changing.push(target.path);
     this.facts.space.noteChange(target.real);
     return "disk";
   }
 
   /** Whether this is a trial, and a change there must only seem to work. */
-  isOnlyTried({ real, shown }: ResolvedPath): boolean {
+  isOnlyTried({ real, isVirtual }: ResolvedPath): boolean {
     const { policy, isTrial } = this.facts;
-    return isTrial && (shown === true || !(isScratch(real, policy) || isBackendPath(real)));
+    return isTrial && (isVirtual === true || !(isScratch(real, policy) || isBackendPath(real)));
   }
 
   /** Ends a call. Only a change that was really made takes a path out of the approved view. */
@@ -206,8 +206,8 @@ export class SupervisedRun {
   }
 
   /** Whether the hook is shown something other than what the disk has at a path. */
-  isUnlikeDisk({ path, shown }: ResolvedPath): boolean {
-    if (!shown || this.trialChanges.entryAt(path)) return shown === true;
+  isUnlikeDisk({ path, isVirtual }: ResolvedPath): boolean {
+    if (!isVirtual || this.trialChanges.entryAt(path)) return isVirtual === true;
     return this.#approved?.entryAt(path) !== undefined && !this.#approved.isOnDisk(path);
   }
 

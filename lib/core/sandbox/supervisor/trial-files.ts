@@ -17,9 +17,9 @@ export function copyForTrial(
   mode = 0o644,
 ): void {
   const view = run.viewOf(call);
-  const mayRead = source.kind === "file" && (source.shown || run.facts.permissions.granted(source.real) !== "none");
+  const mayRead = source.kind === "file" && (source.isVirtual || run.facts.permissions.granted(source.real) !== "none");
   const open = (): number =>
-    source.shown ? view.open(source.path) : perform(call, () => openRealPath(source.real, O_RDONLY | O_NONBLOCK));
+    source.isVirtual ? view.open(source.path) : perform(call, () => openRealPath(source.real, O_RDONLY | O_NONBLOCK));
   const copied = withDescriptor(mayRead ? open() : -1, (file) => {
     const status = statusOf(file);
     return (

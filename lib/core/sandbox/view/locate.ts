@@ -37,7 +37,7 @@ export interface ResolvedPath {
   /** Set when the cause is that its whole path is longer than the kernel takes, though the hook's own may not be. */
   readonly isTooDeep?: boolean;
   /** Set when the view, and not the kernel, says what is there. */
-  readonly shown?: boolean;
+  readonly isVirtual?: boolean;
   /** Set when the way there leads through something that is only shown, so that the kernel would not find it. */
   readonly detour?: boolean;
   /** Of what the disk has there, unless the view has a say. */
@@ -76,7 +76,7 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
   /** A folder on the way that the disk does not have. It holds nothing but what is shown. */
   let lost = detour ? path : undefined;
   let entry: FoundEntry = FOLDER;
-  let shown = detour;
+  let isVirtual = detour;
   let steps = 0;
   const links: string[] = [];
   const cut = text.lastIndexOf("/");
@@ -89,18 +89,18 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
     if (++steps > MOST_STEPS) return unreachable(-ELOOP);
     if (entry.kind === "absent" && willBeMade?.(realOf(path, viewpoint))) [entry, detour] = [FOLDER, true];
     if (entry.kind !== "folder")
-      return unreachable(entry.kind === "absent" ? -ENOENT : -ENOTDIR, detour || shown, path);
+      return unreachable(entry.kind === "absent" ? -ENOENT : -ENOTDIR, detour || isVirtual, path);
     if (name === ".") continue;
     const folder = path;
     path = name === ".." ? dirname(path) : `${path === "/" ? "" : path}/${name}`;
 
     const layered = view.entryAt(path);
-    shown = layered !== undefined;
+    isVirtual = layered !== undefined;
     if (layered) entry = layered;
     else if (lost && isWithin(path, lost)) entry = ABSENT;
     else entry = entryOnDisk(path, viewpoint);
     if (layered?.kind === "folder" || (!layered && entry.kind !== "folder" && view.keepsFolder(path))) {
-      [entry, shown, detour] = [FOLDER, true, true];
+      [entry, isVirtual, detour] = [FOLDER, true, true];
       if (!lost || !isWithin(path, lost)) lost = path;
     }
     if (entry.failure) return unreachable(entry.failure, detour, path);
@@ -113,12 +113,12 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
     if (pinned) ahead.length = 0;
     const target = pinned ?? view.unmask(entry.target);
     if (path.startsWith("/proc/") && path !== "/proc/mounts" && !namesFile(target)) return unreachable(-ENOENT);
-    detour ||= shown || pinned !== undefined || target !== entry.target;
+    detour ||= isVirtual || pinned !== undefined || target !== entry.target;
     ahead.push(...target.split("/").reverse());
-    [path, entry, shown] = [target.startsWith("/") ? "/" : folder, FOLDER, false];
+    [path, entry, isVirtual] = [target.startsWith("/") ? "/" : folder, FOLDER, false];
   }
-  if (text.endsWith("/") && entry.kind === "file") return unreachable(-ENOTDIR, detour || shown, path);
-  return { path, real: realOf(path, viewpoint), kind: entry.kind, status: entry.status, shown, detour, links };
+  if (text.endsWith("/") && entry.kind === "file") return unreachable(-ENOTDIR, detour || isVirtual, path);
+  return { path, real: realOf(path, viewpoint), kind: entry.kind, status: entry.status, isVirtual, detour, links };
 }
 
 /** The file behind one of the caller's descriptors. `undefined` for a pipe, a socket or a file with no name left. */

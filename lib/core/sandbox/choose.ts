@@ -10,7 +10,7 @@ import { landlockBackend, usableAbi } from "./landlock/backend.ts";
 export const INSTALL_ADVICE =
   "Install bubblewrap (such as with: sudo apt install bubblewrap) or use Linux 5.13 or later with Landlock enabled";
 
-/** The backends to try, best first. Nothing is probed: the first run shows whether one works. */
+/** The backends to try, best first. None is probed: the first run shows whether a backend works. */
 export function* backendsFor({ backends, policy, isSupervised }: Cage, isPlugin: boolean): Generator<Backend> {
   const { wanted, whereabouts } = backends;
   const abi = wanted === "bwrap" ? undefined : usableAbi(backends);
@@ -26,7 +26,7 @@ export function* backendsFor({ backends, policy, isSupervised }: Cage, isPlugin:
   if (abi && !prefersLandlock) yield landlockBackend(abi);
 }
 
-/** `failures` are what the backends that were tried had to say. */
+/** `failures` are the errors of the backends that were tried. */
 export function noBackendError({ wanted }: BackendChoice, failures: readonly string[]): HookcageError {
   const fault =
     wanted === "auto" ? "no sandbox works" : `the ${wanted} sandbox, which your hook file chooses, does not work`;

@@ -5,12 +5,12 @@ import type { HookProcess } from "../launch/hook-process.ts";
 import type { LauncherSpec } from "../launch/start-launcher.ts";
 import type { SessionFiles } from "../workspace/session-files.ts";
 
-/** More would only take processors from the planning that they wait for. */
+/** More launchers would only take CPU time from the planning that they wait for. */
 const MOST_STARTED_EARLY = 4;
 /** A quarter of the usual limit on descriptors, so that a guess never keeps a hook from starting. */
 const MOST_HANDLES = 256;
 
-/** A mount stays with a file, not with its name. The handle tells whether that file still has the name. */
+/** A mount follows a file, not its name. The handle shows whether the mounted file is still at `path`. */
 interface MountedFile {
   readonly path: string;
   readonly handle: number;
@@ -23,9 +23,9 @@ interface Waiting {
 }
 
 /**
- * Starts the launchers that the last event of this kind needed, so that they and bwrap's mounts get ready while trust is
- * checked and policies are planned. That is only a guess. A launcher runs nothing until it has instructions. It gets
- * them only if it is exactly what would be started now, so a guess that is out of date costs time and nothing else.
+ * Starts the launchers that the last event of this kind needed, so that they and bwrap's mounts get ready while trust
+ * is checked and policies are planned. A launcher runs nothing until it has instructions, and gets those only if it is
+ * exactly what would be started now. So a wrong guess costs time and nothing else.
  */
 export class HeadStart {
   readonly #key: string;
@@ -43,7 +43,7 @@ export class HeadStart {
     for (const spec of this.#remembered) this.#start(spec);
   }
 
-  /** A launcher that was started with this very spec, on the very files that its mounts name now. */
+  /** A waiting launcher with exactly this spec, whose mounted files have not been moved or replaced since. */
   launcherFor(wanted: LauncherSpec): HookProcess | undefined {
     const spec = JSON.stringify(wanted);
     if (this.#needed.length < MOST_STARTED_EARLY) this.#needed.push(spec);
@@ -55,7 +55,7 @@ export class HeadStart {
     return undefined;
   }
 
-  /** For when a launcher has failed to start, which the next event should not try again. */
+  /** Call after a launcher has failed to start, so that the next event does not start it early. */
   forget(): void {
     this.#needed = [];
   }
@@ -77,7 +77,7 @@ export class HeadStart {
     try {
       this.#waiting.add({ spec, mounted, child: startLauncher(guess) });
     } catch {
-      // If a hook needs this launcher, its own start will say what is wrong.
+      // If a hook needs this launcher, starting it again will report the error.
     }
   }
 }

@@ -9,15 +9,15 @@ import { containsCheckout, isInCheckout, isScratch } from "./cage/policy.ts";
 /** With no supervisor, each file that stays writable needs a rule. Past this many entries, the rest is read-only. */
 const MOST_SEARCHED_ENTRIES = 20_000;
 
-/** With a supervisor, the kernel lets a hook write its scratch folders alone. The supervisor makes every other change. */
+/** With a supervisor, the kernel lets a hook write only its scratch folders. The supervisor makes all other changes. */
 export function supervisedRules(policy: Policy): PathRule[] {
   return policy.rules.map((rule) => (rule.access === "write" && !isScratch(rule.path, policy) ? readOnly(rule) : rule));
 }
 
 /**
- * With no supervisor, the kernel alone must keep a hook from the protected paths, and it cannot refuse a name that
- * does not exist yet. So no folder that could come to hold a protected name takes new entries. Under Landlock its
- * files can still be written in place. bwrap would need a mount for each, so there it is read-only.
+ * With no supervisor, the kernel alone must guard the protected paths, and it cannot refuse a name that does not exist
+ * yet. So every folder that could hold a protected name is closed to new entries. Under Landlock the existing files can
+ * still be written in place. bwrap would need a mount for each file, so under bwrap they are read-only.
  */
 export function unsupervisedRules(
   policy: Policy,
@@ -49,7 +49,7 @@ function readOnly(rule: PathRule): PathRule {
   return { ...rule, access: "read" };
 }
 
-/** The shallowest first, since sources are seldom deep and build output often is. */
+/** The files in `roots`, shallowest first, since sources are seldom deep and build output often is. */
 function filesIn(roots: readonly PathRule[], permissions: Permissions): string[] {
   const files = roots.filter(({ kind }) => kind === "file").map(({ path }) => path);
   const folders = roots.filter(({ kind }) => kind === "folder").map(({ path }) => path);

@@ -36,22 +36,22 @@ export interface ConfinedRun {
   readonly policy: Policy;
   readonly permissions: Permissions;
   readonly refusals: readonly Refusal[];
-  /** The paths that the hook could not change, because the disk has something newer than it was shown. */
+  /** The paths that the hook could not change, because the disk has a newer version than the hook saw. */
   readonly withheld: readonly string[];
-  /** The unapproved files that it looked for and was not shown. */
+  /** The unapproved files that the hook looked for and that were hidden from it. */
   readonly missed: readonly string[];
-  /** The files that it read as approved, while the disk has something else. */
+  /** The files that the hook read in their approved version, while the disk has another. */
   readonly stale: readonly string[];
-  /** The settings files that it read without their logins. */
+  /** The settings files that the hook read with their logins removed. */
   readonly withoutLogins: readonly string[];
   /** Why the user's proxy could not be used. */
   readonly proxyFault: string | undefined;
-  /** The exit codes other than 0 with which its processes ended. Without a supervisor, they are not known. */
+  /** The non-zero exit codes of the hook's processes. Unknown without a supervisor. */
   readonly failedWith: readonly number[] | undefined;
   readonly space: Pick<SpaceWatch, "exceeded" | "lackedRoom">;
 }
 
-/** Why none of the hook ran. */
+/** Why the hook could not be started. None of its code has run. */
 export interface NotStarted {
   readonly fault: "backend" | "supervisor";
   readonly cause: string;
@@ -156,16 +156,17 @@ async function runUnder(
   };
 }
 
-/** Starts the launcher, and tells it how to confine itself and what to become. */
+/** Starts the launcher, and tells it how to confine itself and what to run. */
 function startHook(backend: Backend, cage: Cage, program: Program, headStart: HeadStart | undefined): Started {
   const { isSupervised, overridesModes, approved } = cage;
   const { environment, network } = cage.policy;
   const { abi, hasOwnMounts } = backend;
   const isPlugin = program.plugin !== undefined;
-  // A launcher that becomes the plugin without exec has the hook's variables before it is confined.
+  // To become the plugin without exec, the launcher must start with the hook's variables, before it is confined. So
+  // none may be a granted variable, such as LD_PRELOAD.
   const maySkipExec =
     isPlugin && !overridesModes && (usableAbi(cage.backends)?.allThreads ?? true) && !cage.hasGrantedVariables;
-  // A head start is saved in the session's folder, and with all of the network it would hold the proxy's password.
+  // A head start saves the launcher's variables to disk, and with full network those can hold the proxy's password.
   const early = maySkipExec && network === true ? undefined : headStart;
   const started = backend.start({
     cage,

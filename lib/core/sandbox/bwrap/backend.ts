@@ -16,7 +16,7 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
     hasOwnMounts: true,
 
     start({ cage, launcher, startLauncher, kernelRules }) {
-      // In a user namespace, other users' files look like nobody's, and no capability reaches them.
+      // In a user namespace, other users' files appear as owned by nobody, and no capability applies to them.
       const needsUserNamespace = process.getuid?.() !== 0 || !holdsCapability(CAP_SYS_ADMIN);
       const overridesModes = cage.overridesModes && !needsUserNamespace;
       const policy = withPrivateTmp(cage, () => followsPlantedLinks(bwrap, stateFolder));
@@ -43,11 +43,11 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
   };
 }
 
-/** The options go through a descriptor because they hold variables, and anyone can read a command line. */
+/** Options go through a descriptor because they hold environment variables, and anyone can read a command line. */
 function commandLine(bwrap: string, launcher: readonly string[]): string[] {
   return [
     ...[bwrap, "--die-with-parent"],
-    // bwrap refuses this without the namespaces that the options ask for last, so a list cut short starts nothing.
+    // --hostname requires --unshare-uts, the last option sent. So bwrap starts nothing if the options are cut short.
     ...["--hostname", tryReadText("/proc/sys/kernel/hostname")?.trim() || "localhost"],
     ...["--args", String(CHANNELS.mounts), "--", ...launcher],
   ];

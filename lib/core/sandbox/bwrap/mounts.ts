@@ -6,10 +6,10 @@ import type { Access, Policy } from "../cage/policy.ts";
 import { accessAt, indexRules } from "../cage/policy.ts";
 import { isBackendPath } from "../cage/system-paths.ts";
 
-/** Each mount makes bwrap slower at the next, and a long list of grants must not use up a guard's timeout. */
+/** Each mount makes the next one slower, and a long list of grants must not use up a guard's timeout. */
 const MOST_MOUNTS = 400;
 
-/** bwrap's options for a file system that holds only what the rules allow. They create nothing in the real one. */
+/** bwrap's options for a file system that holds only what the rules allow. They create nothing on the real disk. */
 export function mountsFor(policy: Policy): MountStep[] {
   const rules = indexRules(policy.rules);
   const around = (path: string): Access => (path === "/" ? "none" : accessAt(rules, dirname(path)));
@@ -25,7 +25,7 @@ export function mountsFor(policy: Policy): MountStep[] {
   }
 
   const steps: MountStep[] = [];
-  // Otherwise a write outside the grants would seem to work, and vanish with the sandbox.
+  // Remounted read-only at the end, or a write outside the grants would seem to work and vanish with the sandbox.
   const closed = rules.has("/") ? ["/proc"] : ["/proc", "/"];
   const addEmptyFolder = (path: string): void => {
     steps.push("--tmpfs", path);

@@ -6,9 +6,10 @@ import type { Abi } from "../cage/landlock-abi.ts";
 const RIGHTS = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REFER;
 
 /**
- * A read-only mount does not keep a named pipe from being written, and another program may obey one. So where the
- * kernel has Landlock too, that allows writes to the writable mounts alone. ABI 1 would also refuse every move.
- * A rule for /tmp would cover the mounts inside it, so with `leavesOutTmp` the supervisor opens its files instead.
+ * A Landlock ruleset for use under bwrap, which allows writes only in /dev and the writable mounts. A read-only mount
+ * does not stop writes to a named pipe, and another program may take commands from that pipe.
+ * ABI 1 gets no ruleset, since it would refuse every move between folders. A rule for /tmp would also cover the mounts
+ * inside it, so `leavesOutTmp` omits that rule and the supervisor opens /tmp's files instead.
  */
 export function rulesetForPipes(
   steps: readonly MountStep[],

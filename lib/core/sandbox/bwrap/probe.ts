@@ -49,7 +49,7 @@ export function rememberProbe(bwrap: string, stateFolder: string, works: boolean
     if (works) nodeFs().rmSync(failureFile(stateFolder), { force: true });
     else writeAtomically(failureFile(stateFolder), identify(bwrap), { durable: false });
   } catch {
-    // Forgetting only costs another probe.
+    // If the result is not saved, the only cost is another probe.
   }
 }
 

@@ -10,7 +10,7 @@ export interface Launch {
   readonly isPlugin: boolean;
   readonly launcher: Omit<LauncherSpec, "mounts">;
   readonly startLauncher: (spec: LauncherSpec) => HookProcess;
-  /** The rules that the kernel itself is to enforce for a policy. They never give more than the policy does. */
+  /** Gives the rules that the kernel itself enforces for a policy. They never allow more than the policy does. */
   readonly kernelRules: (policy: Policy) => PathRule[];
 }
 
@@ -19,9 +19,9 @@ export interface Started {
   readonly child: HookProcess;
   readonly policy: Policy;
   readonly ruleset?: Ruleset;
-  /** Whether the kernel may not let the hook read a real path, only because that is newer than its rules. */
+  /** Whether a real path is newer than the kernel's rules, so that the kernel may refuse a granted read. */
   readonly lacksRule?: (real: string) => boolean;
-  /** Whether root could keep that right. */
+  /** Whether a hook run by root keeps CAP_DAC_OVERRIDE under this backend. */
   readonly overridesModes: boolean;
 }
 
@@ -33,6 +33,6 @@ export interface Backend {
   /** Whether the hook is in a mount namespace of its own. */
   readonly hasOwnMounts: boolean;
   start(launch: Launch): Started;
-  /** After a failed start: whether the backend is at fault, so that another may take its place. */
+  /** After a failed start: whether the backend itself is at fault, so that the next backend should be tried. */
   isBroken(): boolean;
 }

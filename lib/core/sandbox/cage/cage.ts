@@ -1,4 +1,4 @@
-// All that the sandbox is told about a run. It knows nothing of hook files, approvals or agents.
+// Everything the sandbox is told about a run. The sandbox knows nothing of hook files, approvals or agents.
 
 import type { Whereabouts } from "../../workspace/programs.ts";
 import type { ProtectedNames } from "./permissions.ts";
@@ -7,28 +7,28 @@ import type { Policy } from "./policy.ts";
 export interface Cage {
   readonly policy: Policy;
   readonly protectedNames: ProtectedNames;
-  /** Where the hook starts. */
+  /** The hook's working folder. */
   readonly cwd: string;
-  /** For a hook that needs approval, the code that it sees in place of the disk's. */
+  /** For a hook that needs approval: the approved code, which it sees in place of the files on disk. */
   readonly approved?: ApprovedPaths;
-  /** For a check that needs approval: where its changes to other hooks' code are remembered, and which paths those are. */
+  /** For a check that needs approval: the file recording its edits to other hooks' code, and a test for that code. */
   readonly ownEdits?: { readonly record: string; readonly isAnothers: (path: string) => boolean };
   readonly backends: BackendChoice;
   readonly isSupervised: boolean;
-  /** Whether root keeps its right to read files whatever their modes say. */
+  /** Whether a hook run by root keeps CAP_DAC_OVERRIDE, and so can read files whatever their modes. */
   readonly overridesModes: boolean;
-  /** Whether the policy's environment has a variable that was granted by name, which could be LD_PRELOAD. */
+  /** Whether the hook has an `env` grant, which could pass a variable such as LD_PRELOAD. */
   readonly hasGrantedVariables: boolean;
   /** In a trial, every change outside the private folders seems to work, and none reaches the disk. */
   readonly isTrial: boolean;
   readonly folders: {
-    /** The private folder whose older files are never removed. */
+    /** The hook's state folder. Cleaning up after a run never removes files that were already there. */
     readonly state: string;
     /** What the hook sees as /tmp. */
     readonly tmp: string;
-    /** A folder that the hook can read and not change. */
+    /** Holds the empty stand-ins for virtual folders. The hook can read it but not change it. */
     readonly empty: string;
-    /** A folder that no hook can reach. */
+    /** The session's folder, in which the supervisor binds sockets out of every hook's reach. */
     readonly session: string;
   };
 }
@@ -62,11 +62,11 @@ export interface ApprovedPath {
 export interface ApprovedPaths {
   all(): Iterable<readonly [checkout: string, path: string, approved: ApprovedPath]>;
   at(path: string): ApprovedPath | undefined;
-  /** @throws HookcageError when neither the disk nor the trust store has them. */
+  /** @throws HookcageError when neither the disk nor the trust store has the approved bytes. */
   bytesOf(path: string): Buffer;
-  /** Whether a file that is not pinned must look absent. It need not exist. */
+  /** Whether a path that is not pinned must look absent to the hook. The path need not exist. */
   isUnapproved(path: string): boolean;
   mayContainUnapproved(folder: string): boolean;
-  /** Whether the hook loses nothing if it is not shown that file, because Python then reads the source. */
+  /** Whether a path is the bytecode of a pinned Python file. Hiding it is harmless: Python reads the source. */
   isMereCache(path: string): boolean;
 }

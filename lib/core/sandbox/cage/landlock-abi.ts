@@ -6,18 +6,18 @@ import {
 
 export interface Abi {
   readonly version: number;
-  /** The first Linux release that has it. */
+  /** The first Linux release with this ABI. */
   readonly kernel: string;
-  /** The file system rights it can withhold. */
+  /** The file system rights that this ABI can restrict. */
   readonly rights: number;
   readonly tcp: boolean;
-  /** Whether it can keep signals and abstract sockets inside the sandbox. */
+  /** Whether this ABI can keep signals and abstract sockets inside the sandbox. */
   readonly scopes: boolean;
   /** Whether one call can confine every thread of a process. */
   readonly allThreads: boolean;
 }
 
-/** Every right whose bit is below that of the first one to be added. */
+/** The rights of ABI 1: every bit below REFER, which ABI 2 added. */
 const FIRST_RIGHTS = LANDLOCK_ACCESS_FS_REFER - 1;
 const WITH_REFER = FIRST_RIGHTS | LANDLOCK_ACCESS_FS_REFER;
 const WITH_TRUNCATE = WITH_REFER | LANDLOCK_ACCESS_FS_TRUNCATE;
@@ -34,7 +34,7 @@ export const ABIS: readonly Abi[] = [
   { version: 8, kernel: "7.0", rights: WITH_IOCTL, tcp: true, scopes: true, allThreads: true },
 ];
 
-/** A kernel newer than the table is used as its last row. `undefined` for a kernel without Landlock. */
+/** The table's row for a version, or its last row for a newer kernel. `undefined` for a kernel without Landlock. */
 export function abiFor(version: number): Abi | undefined {
   const row = ABIS.findLast((abi) => abi.version <= version);
   return row && { ...row, version };

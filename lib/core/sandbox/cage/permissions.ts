@@ -7,7 +7,7 @@ import type { Access, PathRule, Policy } from "./policy.ts";
 import { accessAt, containsCheckout, indexRules, isInCheckout, isScratch } from "./policy.ts";
 import { namesGrant } from "./write-patterns.ts";
 
-/** The paths of a writable workspace that stay unchanged. policy/protection/protected-paths.ts explains each question. */
+/** The paths that stay unchanged in a writable workspace. See policy/protection/protected-paths.ts for each method. */
 export interface ProtectedNames {
   covers(path: string, dataFolder?: string): boolean;
   leadsTo(path: string): boolean;
@@ -15,7 +15,7 @@ export interface ProtectedNames {
   isPackageFolder(path: string): boolean;
 }
 
-/** Says which real paths one run may change. It decides by name, and changes nothing. */
+/** Says which real paths one run may change. It judges paths by name, and changes nothing. */
 export class Permissions {
   readonly #rules: ReadonlyMap<string, PathRule>;
   readonly #protected: ProtectedNames | undefined;
@@ -29,7 +29,7 @@ export class Permissions {
     this.#protected = policy.workspaceAccess === "full" ? undefined : names;
   }
 
-  /** The access that the grants give, which a protected path may not have in full. */
+  /** The access that the grants give, before protected paths and `"git": "write"` are taken into account. */
   granted(path: string): Access {
     return this.isCreatable(path) ? "write" : accessAt(this.#rules, path);
   }
@@ -40,12 +40,12 @@ export class Permissions {
     return granted === "write" && this.isProtected(path) ? "read" : granted;
   }
 
-  /** Whether its content, mode or times may change. */
+  /** Whether a path's content, mode or times may change. */
   mayChange(path: string): boolean {
     return this.accessTo(path) === "write";
   }
 
-  /** Whether it may be created or removed, which also changes the folder around it. */
+  /** Whether a path may be created or removed, which also changes its parent folder. */
   mayChangeEntry(path: string): boolean {
     return (this.#isInWritable(path) || this.isCreatable(path) || this.#isGitData(path)) && this.mayChange(path);
   }
@@ -54,12 +54,15 @@ export class Permissions {
     return this.leadsToCreatable(path) || ((this.#isInWritable(path) || this.#isGitData(path)) && this.mayChange(path));
   }
 
-  /** Whether a link or a whole folder may leave that name or take it, which changes what all names beneath it mean. */
+  /** Whether a link or a whole folder may be put at or taken from a path. Either changes every path beneath it. */
   mayReplace(path: string): boolean {
     return this.#isInWritable(path) && this.mayChange(path) && !this.#isGitData(path) && !this.leadsToFixedPath(path);
   }
 
-  /** A link in the workspace must not lead to where the hook is free to make names that are protected there. */
+  /**
+   * Whether a link with this content may be put at `path`. A link in the workspace must not lead to or above a writable
+   * place with less protection: the hook could create a protected name there, and so have it appear in the workspace.
+   */
   mayContainLink(path: string, content: string): boolean {
     if (!this.mayReplace(path)) return false;
     if (this.zoneOf(path) !== "workspace") return true;
@@ -72,14 +75,14 @@ export class Permissions {
     return !isAboveLooser && steps.every((step) => this.granted(step) !== "write" || this.zoneOf(step) === "workspace");
   }
 
-  /** What to write in a new link: `content`, or if that turns back, the plain way to where it leads now. */
+  /** The content for a new link. In the workspace, content such as `a/../b` becomes the direct path to its target. */
   plainContent(path: string, content: string): string {
     if (!turnsBack(content) || this.zoneOf(path) !== "workspace") return content;
     const end = tracer()(anchored(content, dirname(path))).path;
     return content.startsWith("/") ? resolve(end) : relative(dirname(path), end) || ".";
   }
 
-  /** Whether something beneath it may not change. */
+  /** Whether a path is, or lies above, something that the hook may not change. */
   leadsToFixedPath(path: string): boolean {
     if (this.policy.rules.some((rule) => rule.access !== "write" && isWithin(rule.path, path))) return true;
     if (containsCheckout(path, this.policy)) return true;
@@ -90,12 +93,12 @@ export class Permissions {
     return this.policy.creatablePaths.some((grant) => namesGrant(path, grant));
   }
 
-  /** Whether it is such a grant or a folder on the way to one. */
+  /** Whether a path is a creatable grant, or a folder on the way to one. */
   leadsToCreatable(path: string): boolean {
     return this.policy.creatablePaths.some((grant) => isWithin(grant, path) && this.mayChange(grant));
   }
 
-  /** Whether it lies in such a grant, with nothing around it that would let the kernel read it. */
+  /** Whether a path is in a creatable grant whose parent is closed, so that no kernel rule may cover reading it. */
   lacksKernelRule(path: string): boolean {
     const grant = this.policy.creatablePaths.find((late) => isWithin(path, late) || namesGrant(path, late));
     return grant !== undefined && this.granted(dirname(grant)) === "none" && this.granted(path) === "write";
@@ -108,7 +111,7 @@ export class Permissions {
     return !this.#dataFolders.some((folder) => isWithin(path, folder) && !names.covers(path, folder));
   }
 
-  /** Fewer names are protected in packages and none elsewhere, so a folder that crossed over could bring one along. */
+  /** Packages have fewer protected names and "elsewhere" none, so a folder moved between zones could smuggle one in. */
   zoneOf(path: string): "workspace" | "packages" | "elsewhere" {
     const names = this.#guarding(path);
     return !names ? "elsewhere" : names.isPackageFolder(path) ? "packages" : "workspace";
@@ -127,7 +130,7 @@ export class Permissions {
   }
 }
 
-/** Whether `..` follows a name. Making that name a link later would send the whole path elsewhere. */
+/** Whether `..` follows a name, as in `a/../b`. Making `a` a link later would change where the path leads. */
 function turnsBack(content: string): boolean {
   const names = content.split("/").filter((name) => name !== "" && name !== ".");
   return names.some((name, index) => name === ".." && index > 0 && names[index - 1] !== "..");

@@ -5,7 +5,7 @@ import type { Link } from "../../../base/system/trace.ts";
 
 export type Access = "none" | "read" | "write";
 
-/** Sets the access to a real path and all beneath it, until a deeper rule says otherwise. */
+/** Sets the access to a real path and everything beneath it, unless a deeper rule says otherwise. */
 export interface PathRule {
   readonly path: string;
   readonly access: Access;
@@ -13,11 +13,11 @@ export interface PathRule {
   readonly kind: "folder" | "file" | "link" | "absent";
 }
 
-/** What the hook calls `path` is `real` to us. */
+/** A stand-in for a shared folder such as /tmp: what the hook calls `path` is `real` on the disk. */
 export interface PrivateFolder {
   readonly path: string;
   readonly real: string;
-  /** Whether a path in there is the real one after all, because it is granted. */
+  /** Whether a path inside the folder is granted, and so means the real file instead of the stand-in's. */
   readonly keeps?: (path: string) => boolean;
 }
 
@@ -33,11 +33,11 @@ export interface Proxies {
 export interface PackageCache {
   readonly own: string;
   readonly users: string;
-  /** Matches the start of a path in the cache that is copied as one. */
+  /** Matches the leading part of a cache path that names one entry. An entry is copied whole. */
   readonly entry: RegExp;
 }
 
-/** What one run of a hook may do, in terms that say nothing of how it is enforced. */
+/** What one run of a hook may do, independent of how that is enforced. */
 export interface Policy {
   readonly home: string;
   readonly workspace: string;
@@ -52,29 +52,29 @@ export interface Policy {
   readonly listable: readonly string[];
   /** The hook's private folders, which the kernel itself lets it write. */
   readonly scratch: readonly string[];
-  /** Shared folders for which it gets one of its own. The first that holds a path counts. */
+  /** The shared folders for which the hook gets a stand-in. The first that contains a path applies. */
   readonly privateFolders: readonly PrivateFolder[];
-  /** Its `write` grants, as real paths. */
+  /** The hook's `write` grants, as real paths. */
   readonly writeGrants: readonly string[];
   /** Hidden files, each with the text that the hook reads in its place. */
   readonly servedTexts: ReadonlyMap<string, string>;
-  /** Whether a real path that the rules would let it read is a secret of the checkout around its workspace. */
+  /** Whether a real path is a secret file outside the workspace but in its checkout. The rules may allow reading it. */
   readonly isNeighboursSecret: (path: string) => boolean;
-  /** Whether its workspace, its home or a write grant lies among the system's programs and libraries. */
+  /** Whether a checkout, the home folder or a write grant is / or lies in /usr or /lib*. */
   readonly hasRulesInSystem: boolean;
-  /** The write grants that may come and go while it runs: those that are absent, files and patterns. */
+  /** The write grants that the hook may create or remove while it runs: absent paths, files and patterns. */
   readonly creatablePaths: readonly string[];
   /** Where the workspace's git data is, and whether the hook may stage, commit and stash there. */
   readonly gitFolders: readonly string[];
   readonly writesGit: boolean;
   readonly caches: readonly PackageCache[];
-  /** All of it, none, or a list of hosts. */
+  /** `true` for all of the network, `false` for none, or a list of hosts. */
   readonly network: boolean | readonly string[];
   readonly proxies: Proxies;
   readonly environment: Readonly<Record<string, string>>;
 }
 
-/** All that planning for a backend needs from the file system, which keeps those plans pure. */
+/** Lists a folder. Planning for a backend needs nothing else from the disk, so passing this in keeps it pure. */
 export type ListFolder = (path: string) => readonly FolderEntry[];
 
 const RANK: Readonly<Record<Access, number>> = { none: 0, read: 1, write: 2 };
@@ -112,12 +112,12 @@ export function isInCheckout(path: string, { checkouts }: Policy): boolean {
   return checkouts.some((folder) => isWithin(path, folder));
 }
 
-/** Whether it is a checkout or a folder above one. */
+/** Whether a path is a checkout or a folder above one. */
 export function containsCheckout(path: string, { checkouts }: Policy): boolean {
   return checkouts.some((folder) => isWithin(folder, path));
 }
 
-/** What a hook reads in place of the resolver's settings, so that it asks hookcage for names, over TCP. */
+/** The text served in place of a resolver settings file, so that the hook sends DNS queries to hookcage over TCP. */
 export function resolverText(path: string, network: Policy["network"]): string | undefined {
   if (network === true) return undefined;
   if (path === "/etc/resolv.conf") return "nameserver 127.0.0.1\nsearch .\noptions use-vc attempts:1\n";

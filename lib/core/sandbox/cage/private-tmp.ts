@@ -8,11 +8,11 @@ import { namesGrant } from "./write-patterns.ts";
 const TMP = "/tmp";
 
 /**
- * Adds a /tmp of the hook's own, which lasts for the session. The real one stays closed unless it was granted: a file
- * planted there would be imported by the next script that is run from it.
+ * Adds a private /tmp, which lasts for the session. The real /tmp stays closed unless it was granted: a file planted
+ * there would be imported by the next script that is run from there.
  *
- * A workspace or grant that lies in the real /tmp must be mounted inside the private one, where hooks can plant links.
- * No other mount has such a destination, so this is the only case in which `followsPlantedLinks` matters.
+ * A workspace or grant in the real /tmp must be mounted inside the private /tmp, where hooks can plant links. No other
+ * mount has a destination that hooks can change, so `followsPlantedLinks` matters only here.
  */
 export function withPrivateTmp({ policy, folders }: Cage, followsPlantedLinks: () => boolean): Policy {
   if (accessAt(indexRules(policy.rules), TMP) !== "none" || policy.workspace === TMP) return policy;
@@ -23,7 +23,7 @@ export function withPrivateTmp({ policy, folders }: Cage, followsPlantedLinks: (
   const real = realPath(folders.tmp);
   if (!lstat(real) || (shown.size > 0 && followsPlantedLinks())) return policy;
 
-  // Moved away, a mount point would take its mount out of every running hook's sight.
+  // Mount points must not be moved, or their mounts would vanish for every running hook.
   const mountPoints = [...shown].map(
     (path): PathRule => ({ path: join(real, basename(path)), kind: "absent", access: "none" }),
   );

@@ -14,7 +14,7 @@ export const SYSTEM_FOLDERS: readonly string[] = [
   "/run/current-system/sw",
 ];
 
-/** File modes keep these from everyone but root, who owns them and needs no capability to read them. */
+/** Hidden from hooks run by root. File modes keep other users out, but root owns these and needs no capability. */
 export const ROOT_SECRETS: readonly string[] = [
   "/etc/shadow",
   "/etc/shadow-",
@@ -33,7 +33,7 @@ export const ROOT_SECRETS: readonly string[] = [
 /** Often a link into /run, which is otherwise closed. */
 export const RESOLVER_SETTINGS = "/etc/resolv.conf";
 
-/** The way to other processes and to terminals. Each backend supplies a harmless part, and no grant adds to it. */
+/** These expose other processes and terminals. Each backend supplies a harmless part, and no grant adds to that. */
 export const BACKEND_FOLDERS: readonly string[] = ["/dev", "/proc"];
 
 export function isBackendPath(path: string): boolean {

@@ -21,7 +21,7 @@ export function landlockBackend(abi: Abi): Backend {
     abi,
 
     start({ cage, isPlugin, launcher, startLauncher, kernelRules }) {
-      // With no mounts, the supervisor stands in for /tmp. That serves a plugin's own calls, but not every program's.
+      // Landlock has no mounts, so the supervisor emulates /tmp. That is enough for a plugin, not for every program.
       const policy = isPlugin && cage.isSupervised ? withPrivateTmp(cage, () => false) : cage.policy;
       const rules = kernelRules(policy);
       const child = startLauncher(launcher);

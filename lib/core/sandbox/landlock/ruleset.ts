@@ -52,14 +52,14 @@ export function rulesetFor(policy: Policy, abi: Abi, pid: number, list: ListFold
     ...policy.listable.map((path): LandlockRule => [path, LANDLOCK_ACCESS_FS_READ_DIR]),
   ];
 
-  // Landlock only adds up: nothing beneath a folder can have less than the folder. So a folder gets the least that
-  // anything in it may have, and its other entries get the rest one by one.
+  // Landlock rules only add access: nothing beneath a folder can have less than the folder. So a folder gets the lowest
+  // access of anything in it, and each of its other entries gets a rule of its own for the rest.
   const grant = (path: string, access: Access, inherited: Access, candidates: readonly PathRule[]): void => {
     const stricter = candidates.filter((rule) => exceeds(access, rule.access) && isWithin(rule.path, path));
     const least = stricter.reduce((lowest, rule) => (exceeds(lowest, rule.access) ? rule.access : lowest), access);
     if (exceeds(least, inherited)) grants.push([path, rightsFor[least]]);
     if (stricter.length === 0) return;
-    // Listing a folder shows only the name of a hidden file.
+    // If only files are hidden here, the folder may be listed: that reveals no more than their names.
     if (least === "none" && stricter.every((rule) => rule.access !== "none" || rule.kind === "file"))
       grants.push([path, LANDLOCK_ACCESS_FS_READ_DIR]);
     const prefix = path === "/" ? path : `${path}/`;

@@ -3,8 +3,8 @@ import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry } from "../../../base/system/paths.ts";
 
 /**
- * The folders that hold something hidden, in which each entry gets a rule of its own. A rule stays with a file and not
- * with its name, so an entry that is made or replaced later has none.
+ * Tracks the folders that hold something hidden, where each entry needs its own Landlock rule. A rule follows a file,
+ * not its name, so an entry that is created or replaced later has no rule.
  */
 export class SplitFolders {
   readonly #inodes = new Map<string, ReadonlySet<number>>();
@@ -21,7 +21,7 @@ export class SplitFolders {
     let entry: string | undefined;
     for (const folder of ancestry(real)) {
       const ruled = this.#inodes.get(folder);
-      // A listing has only the lower half of an inode's number.
+      // A listing has only the low 32 bits of an inode number.
       if (ruled && entry) return !ruled.has((lstat(entry)?.ino ?? 0) % 2 ** 32);
       entry = folder;
     }

@@ -4,7 +4,7 @@ import type { Endpoint } from "./hosts.ts";
 const [SIZEOF_SOCKADDR_IN, SIZEOF_SOCKADDR_IN6] = [16, 28];
 const IPV4_IN_IPV6 = Buffer.from("00000000000000000000ffff", "hex");
 
-/** An address in its one usual spelling. An IPv4 address inside an IPv6 one is given as what it is. */
+/** An address in canonical form. An IPv4-mapped IPv6 address is given as IPv4. */
 export function formatAddress(bytes: Buffer): string {
   if (bytes.length === 4 || bytes.subarray(0, 12).equals(IPV4_IN_IPV6)) return bytes.subarray(-4).join(".");
   const groups = bytes.toString("hex").match(/.{4}/g) ?? [];
@@ -13,7 +13,7 @@ export function formatAddress(bytes: Buffer): string {
 
 export function bytesOfAddress(address: string): Buffer {
   if (!address.includes(":")) return Buffer.from(address.split(".").map(Number));
-  // The URL parser spells every IPv6 address with hexadecimal groups alone.
+  // The URL parser rewrites any IPv6 address as hexadecimal groups, with no dotted IPv4 part.
   const halves = new URL(`http://[${address.replace(/%.*/, "")}]`).hostname.slice(1, -1).split("::");
   const [head = "", tail = ""] = halves.map((half) =>
     half

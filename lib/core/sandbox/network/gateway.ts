@@ -1,6 +1,6 @@
 import { createServer, type Server, type Socket } from "node:net";
 
-/** A listener on loopback, for the connections that hookcage itself answers. It serves only those that it expects. */
+/** A loopback listener for the connections that hookcage answers itself. It accepts only expected source ports. */
 export class Gateway {
   readonly #expected = new Map<number, (socket: Socket) => void>();
   readonly #sockets = new Set<Socket>();
@@ -23,7 +23,7 @@ export class Gateway {
     this.#expected.set(sourcePort, serve);
   }
 
-  /** Ends a socket with the run, at the latest. */
+  /** Makes sure that a socket is closed when the run ends. */
   closeWithRun<Tracked extends Socket>(socket: Tracked): Tracked {
     this.#sockets.add(socket);
     return socket.on("error", () => socket.destroy()).on("close", () => this.#sockets.delete(socket));

@@ -20,7 +20,7 @@ import { readSocketAddress, writeSocketAddress } from "./addresses.ts";
 import { Gateway } from "./gateway.ts";
 import { Router } from "./router.ts";
 
-/** Each costs hookcage a descriptor until it is connected. */
+/** Each socket costs hookcage a descriptor until it is connected. */
 const MOST_UNCONNECTED = 256;
 
 interface Unconnected {
@@ -29,11 +29,11 @@ interface Unconnected {
 }
 
 /**
- * The TCP sockets of a hook whose network is closed or open to a list of hosts. The hook's own `connect` never reaches
- * the kernel. We keep a copy of each socket, and connect that to our own copy of the address.
+ * The TCP sockets of a hook whose network is closed or limited to a list of hosts. The hook's own `connect` never
+ * reaches the kernel: we keep a duplicate of each socket, and connect it to our own copy of the address.
  */
 export class HookNetwork {
-  /** By what /proc calls each. */
+  /** Keyed by the socket's name in /proc, such as "socket:[7]". */
   readonly #unconnected = new Map<string, Unconnected>();
   readonly #router: Router;
   #gateway: Gateway | undefined;
@@ -73,10 +73,10 @@ export class HookNetwork {
     if (gateway && way !== "direct" && result === -EINPROGRESS) {
       gateway.expect(localPortOf(socket.descriptor), (accepted) => way(accepted, (far) => gateway.closeWithRun(far)));
     }
-    // On loopback it is connected by now, which spares a caller that waits the pause before the next try.
+    // A loopback connection is complete by now. Asking again spares a blocking caller the wait for a retry.
     if (!(flags & O_NONBLOCK) && result === -EINPROGRESS) result = startConnecting(socket.descriptor, address, flags);
     if (!(flags & O_NONBLOCK) && (result === -EINPROGRESS || result === -EALREADY)) return LATER;
-    // Our copy would keep the connection open after the hook has closed it.
+    // Close our duplicate, which would keep the connection open after the hook has closed its socket.
     this.#forget(name);
     return result;
   }

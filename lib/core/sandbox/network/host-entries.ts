@@ -1,7 +1,7 @@
 // The entries of a `network` list, such as `*.example.com` and `[::1]:443`.
 
 export interface HostEntry {
-  /** In lower case, with no closing dot and no brackets. */
+  /** In lower case, with no trailing dot and no brackets. */
   readonly pattern: string;
   readonly port: number | undefined;
 }
@@ -17,7 +17,7 @@ export function parseHostEntry(entry: string): HostEntry {
   };
 }
 
-/** Whether all that `narrow` names, be it a host or another pattern, is among what `pattern` names. */
+/** Whether `pattern` matches every host that `narrow` does. `narrow` is a host or another pattern. */
 export function patternCovers(pattern: string, narrow: string): boolean {
   if (pattern === narrow) return true;
   if (pattern === "localhost") return LOOPBACK_ADDRESSES.includes(narrow);
@@ -25,7 +25,7 @@ export function patternCovers(pattern: string, narrow: string): boolean {
   return pattern.startsWith("*.") && narrow.endsWith(pattern.slice(1)) && !isAddress;
 }
 
-/** What a `network` grant and a cap on it both open. */
+/** The intersection of a `network` grant and a cap on it. */
 export function limitNetwork(
   asked: boolean | readonly string[],
   cap: boolean | readonly string[] = true,
@@ -35,7 +35,7 @@ export function limitNetwork(
   return both.length > 0 && [...new Set(both)];
 }
 
-/** The narrower pattern and the narrower port of two entries, if any host is in both. */
+/** The intersection of two entries: the narrower pattern with the narrower port. Empty if they do not overlap. */
 function overlap(oneEntry: string, otherEntry: string): string[] {
   const [one, other] = [parseHostEntry(oneEntry), parseHostEntry(otherEntry)];
   const [wide, narrow] = patternCovers(one.pattern, other.pattern) ? [one, other] : [other, one];

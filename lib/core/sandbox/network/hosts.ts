@@ -9,7 +9,7 @@ export interface Endpoint {
   readonly port: number;
 }
 
-/** Not on the internet: this machine, local networks, and what translates into them. */
+/** Ranges that are not on the internet: this machine, local networks, and addresses that translate into them. */
 const PRIVATE = `0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16
   224.0.0.0/3 ::/96 64:ff9b:1::/48 fc00::/7 fe80::/9 ff00::/8`;
 
@@ -29,20 +29,20 @@ export function isPrivateAddress(address: string): boolean {
   return PRIVATE.split(/\s+/).some((subnet) => isInSubnet(address, subnet));
 }
 
-/** An address has many spellings, and `no_proxy` may name a subnet. */
+/** Addresses are compared as subnets, since an address has many spellings and `no_proxy` may name a subnet. */
 function accepts(pattern: string, host: string): boolean {
   if (!isIP(host)) return patternCovers(pattern, host);
   return (pattern === "localhost" ? LOOPBACK_ADDRESSES : [pattern]).some((subnet) => isInSubnet(host, subnet));
 }
 
-/** With no port, whether any port of the host is open. */
+/** Whether a list allows a host and port. With no `port`, whether it allows any port of the host. */
 export function listOpens(list: readonly string[], host: string, port?: number): boolean {
   return list
     .map(parseHostEntry)
     .some((entry) => accepts(entry.pattern, host) && (entry.port ?? port) === (port ?? entry.port));
 }
 
-/** Whether `no_proxy` exempts a destination. As in curl, a name there covers all beneath it. */
+/** Whether `no_proxy` exempts a destination. As in curl, a name there also covers its subdomains. */
 export function skipsProxy(noProxy: string, { host, port }: Endpoint): boolean {
   const entries = noProxy.split(/[\s,]+/).map((entry) => entry.replace(/^\*?\./, ""));
   return entries.includes("*") || listOpens([...entries, ...entries.map((entry) => `*.${entry}`)], host, port);

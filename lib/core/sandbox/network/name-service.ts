@@ -5,11 +5,11 @@ import { bytesOfAddress } from "./addresses.ts";
 
 const HEADER_BYTES = 12;
 const [TYPE_A, TYPE_AAAA] = [1, 28];
-/** An answer with recursion, and the same for a name that does not exist. */
+/** Header flags of a recursive answer: NOERROR and NXDOMAIN. */
 const [FOUND, NO_SUCH_NAME] = [0x8180, 0x8183];
 const MOST_ADDRESSES = 16;
 
-/** Gives a name's addresses, or none if it is not to be found. */
+/** Gives a name's addresses, or none if the name is unknown or not allowed. */
 export type Resolve = (name: string) => Promise<readonly string[]>;
 
 export function serveNames(socket: Socket, resolve: Resolve): void {
@@ -43,7 +43,7 @@ async function replyTo(query: Buffer, resolve: Resolve): Promise<Buffer | undefi
   return Buffer.concat([
     words(query.readUInt16BE(), addresses.length > 0 ? FOUND : NO_SUCH_NAME, 1, answers.length, 0, 0),
     query.subarray(HEADER_BYTES, at + 5),
-    // Each points back at the question's name, is of the internet's class, and is not to be cached.
+    // Each record has a pointer to the question's name, class IN, and a TTL of 0 so that it is not cached.
     ...answers.flatMap((address) => [words(0xc000 + HEADER_BYTES, type, 1, 0, 0, address.length), address]),
   ]);
 }

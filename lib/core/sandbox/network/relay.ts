@@ -5,9 +5,9 @@ import { connect, type Socket } from "node:net";
 import { messageOf } from "../../../base/errors.ts";
 import { type Endpoint, formatEndpoint } from "./hosts.ts";
 
-/** A client of HTTP or TLS speaks at once. One that waits for the server is neither. */
+/** HTTP and TLS clients send at once. A client that is silent for this long speaks another protocol. */
 const FIRST_BYTES_MS = 10_000;
-/** FTP, SSH, mail and MySQL, whose clients are known to wait. */
+/** The ports of FTP, SSH, mail and MySQL, whose clients wait for the server's greeting. */
 const SERVER_SPEAKS_FIRST = [21, 22, 25, 110, 143, 587, 3306];
 const LARGEST_HEAD = 64 << 10;
 const TLS_HANDSHAKE = 0x16;
@@ -21,12 +21,12 @@ export interface Route {
   readonly destination: Endpoint;
   readonly httpProxy: string | undefined;
   readonly httpsProxy: string | undefined;
-  /** Gives the addresses to which the hook may connect itself. */
+  /** Gives the destination's addresses that the hook may reach without a proxy. */
   readonly directAddresses: () => Promise<readonly string[]>;
   readonly closeWithRun: (socket: Socket) => Socket;
 }
 
-/** HTTP and TLS go through their proxies. Anything else goes straight there, as it would outside the sandbox. */
+/** Sends HTTP and TLS through their proxies. Anything else connects directly, as it would outside the sandbox. */
 export async function relay(hook: Socket, route: Route): Promise<void> {
   const patience = SERVER_SPEAKS_FIRST.includes(route.destination.port) ? 0 : FIRST_BYTES_MS;
   await Promise.race([once(hook, "readable"), Bun.sleep(patience)]);
@@ -77,11 +77,11 @@ async function tunnel(proxy: string, route: Route): Promise<Socket> {
   return socket;
 }
 
-/** One request and no byte more, as the proxy would take whatever follows for a request to any host. */
+/** Forwards exactly one request. The proxy would read any further bytes as a new request, which could name any host. */
 async function forwardRequest(hook: Socket, proxy: string, route: Route): Promise<void> {
   const [requestLine = "", ...headers] = await readHead(hook);
   const [, method, path, version] = REQUEST_LINE.exec(requestLine) ?? [];
-  // A proxy answers TRACE with the request as it got it, password included.
+  // TRACE is refused because the answer echoes the request, with the proxy's password.
   if (!method || method === "TRACE" || !headers.every((header) => /^[\w-]+:[^\r\n]*$/.test(header)))
     throw new Error("that is no HTTP request");
   const isChunked = headers.some((header) => /^transfer-encoding:/i.test(header));
@@ -107,7 +107,7 @@ async function forwardRequest(hook: Socket, proxy: string, route: Route): Promis
   await Promise.all([isChunked ? copyChunks(hook, socket) : copy(hook, socket, length), forwardReply(socket, hook)]);
 }
 
-/** Tells the client that the connection serves no second request. */
+/** Forwards the reply with `Connection: close`, so that the client sends no second request. */
 async function forwardReply(proxy: Socket, hook: Socket): Promise<void> {
   const [status = "", ...headers] = await readHead(proxy);
   if (/^\S+ 407/.test(status)) throw new ProxyError(`it answered ${status.slice(0, 80)}`);
@@ -121,7 +121,7 @@ async function forwardReply(proxy: Socket, hook: Socket): Promise<void> {
   proxy.pipe(hook);
 }
 
-/** Each size is written anew, so that the proxy cannot read it otherwise than we did. */
+/** Rewrites each chunk size, so that the proxy cannot parse the body differently than we did. */
 async function copyChunks(from: Socket, to: Socket): Promise<void> {
   for (let size = -1; size !== 0; ) {
     size = Number.parseInt(/^[\da-f]{1,12}\b/i.exec(await readUntil(from, "\r\n"))?.[0] ?? "0", 16);
@@ -149,7 +149,7 @@ async function readHead(socket: Socket): Promise<string[]> {
   return (await readUntil(socket, "\r\n\r\n")).split("\r\n");
 }
 
-/** What follows `end` is left unread. */
+/** Reads up to and including `end`, and leaves the rest unread. */
 async function readUntil(socket: Socket, end: string): Promise<string> {
   for (let text = ""; text.length < LARGEST_HEAD; ) {
     text += (await readSome(socket)).toString("latin1");

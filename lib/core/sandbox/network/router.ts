@@ -8,7 +8,7 @@ import { type Endpoint, formatEndpoint, isPrivateAddress, listOpens, skipsProxy 
 import { serveNames } from "./name-service.ts";
 
 const DNS_PORT = 53;
-/** Behind a proxy, this machine's resolver may know nothing of the outside, and take long to say so. */
+/** Behind a proxy, the local resolver may not know outside names, and may be slow to fail. */
 const LOOKUP_BEHIND_PROXY_MS = 1000;
 const MOST_NAMES = 10_000;
 
@@ -16,15 +16,15 @@ const MOST_NAMES = 10_000;
 export type Way = "direct" | "refused" | ((socket: Socket, closeWithRun: (far: Socket) => Socket) => void);
 
 /**
- * Decides where a hook may connect. Every name that it looks up is asked of us, so an address is open if it is granted
- * itself, or is public and was our answer for a granted name.
+ * Decides where a hook may connect. hookcage answers all of the hook's DNS queries. So an address is allowed if it is
+ * granted itself, or if it is public and was our answer for a granted name.
  */
 export class Router {
   /** What went wrong with the user's proxy, if anything did. */
   proxyFault: string | undefined;
   readonly #hosts: readonly string[];
   readonly #namesAt = new Map<string, Set<string>>();
-  /** Behind a proxy, a name gets a loopback address that only stands for it. */
+  /** Behind a proxy, each name resolves to a stand-in loopback address, derived from its index here. */
   readonly #proxiedNames: string[] = [];
 
   constructor(

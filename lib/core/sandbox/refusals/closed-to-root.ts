@@ -7,7 +7,7 @@ import type { ResolvedPath } from "../view/locate.ts";
 
 const MOST_REMEMBERED = 20_000;
 
-/** Finds the reads that fail only because root's hook has no capabilities, and so is bound by file modes. */
+/** Detects reads that fail only because a hook run by root has no capabilities, and so is bound by file modes. */
 export class ClosedToRoot {
   readonly #openFolders = new Set<string>();
 
@@ -23,7 +23,7 @@ export class ClosedToRoot {
   }
 }
 
-/** Asks in the hook's own file system, where bwrap has made the folders that lead to its grants. */
+/** Tests the path in the hook's own mount namespace, where bwrap has created the folders that lead to its grants. */
 function isDenied({ pid }: StoppedSyscall, path: string, mode: number): boolean {
   return withCapabilities([], () => testEffectiveAccess(`/proc/${pid}/root${path}`, mode)) === -EACCES;
 }

@@ -10,10 +10,10 @@ import type { ResolvedPath } from "../view/locate.ts";
 import { ClosedToRoot } from "./closed-to-root.ts";
 import type { Barrier, Refusal } from "./refusal.ts";
 
-/** A hook that walks a hidden tree is refused thousands of times, and the first ones say it all. */
+/** A hook that walks a hidden tree is refused thousands of times. The first refusals are enough to explain that. */
 const MOST_REFUSALS = 200;
 
-/** What a call does, where that tells more than its path: it makes a folder, needs a new file, or opens one as `touch` does. */
+/** How a call writes: it makes a folder, requires a new file (`O_EXCL`), or opens a file as `touch` does. */
 export type Made = "folder" | "exclusive" | "touched" | undefined;
 
 interface Surroundings {
@@ -23,7 +23,7 @@ interface Surroundings {
   readonly isWeakenedRoot: boolean;
 }
 
-/** Keeps what one run was refused. It only watches: nothing here decides what a hook may do. */
+/** Records what one run was refused. It only observes: nothing here decides what a hook may do. */
 export class RefusalLog {
   readonly #seen = new Map<string, Refusal>();
   readonly #excused = new Set<string>();
@@ -32,12 +32,12 @@ export class RefusalLog {
 
   constructor(private readonly surroundings: Surroundings) {}
 
-  /** A write that is routine for a tool counts after all if the hook fails and names it. `complaint` is its error output then. */
+  /** The refusals to report. A routine write counts only if `complaint`, a failed hook's error output, names it. */
   worthTelling(complaint: string): Refusal[] {
     return [...this.#seen.values(), ...[...this.#routine.values()].filter(({ target }) => complaint.includes(target))];
   }
 
-  /** Takes every path that a hook opens or, under bwrap, merely looks at. */
+  /** Called for every path that a hook opens or, under bwrap, merely looks at. */
   noteRead(call: StoppedSyscall, target: ResolvedPath, use: "look" | "open"): void {
     const path = this.#hiddenPart(target);
     if (path === undefined && this.surroundings.isWeakenedRoot && this.#modes.deny(call, target, use))
@@ -71,7 +71,7 @@ export class RefusalLog {
     });
   }
 
-  /** Scripts test a path before they write it. Tools test all sorts. */
+  /** Notes a failed test for write access, but only a shell's: scripts test before they write, tools test anything. */
   noteWriteTest(call: StoppedSyscall, target: ResolvedPath): void {
     if (/sh$|^(test|\[)$/.test(call.program)) this.noteWrite(call, target);
   }
@@ -84,7 +84,7 @@ export class RefusalLog {
     this.#keep({ kind: "write", target: path, barrier });
   }
 
-  /** A program that goes on to make the folder is copying it instead, as mv does. */
+  /** Forgets a refused move once the program creates the target: it is copying the folder instead, as mv does. */
   excuseMove(path: string): void {
     if (this.#seen.get(`write${path}`)?.barrier === "move") this.#seen.delete(`write${path}`);
   }
@@ -93,17 +93,17 @@ export class RefusalLog {
     if (!this.#excused.has(target)) this.#keep({ kind: "network", target });
   }
 
-  /** Clients try both forms of localhost, and lack nothing if one is open. */
+  /** Stops reporting a host. Clients try both 127.0.0.1 and ::1, and lack nothing if either is open. */
   excuseHost(target: string): void {
     this.#excused.add(target);
     this.#seen.delete(`network${target}`);
   }
 
-  /** What keeps the hook from a file that is there: the file itself, or under bwrap a link on the way. */
+  /** The hidden path that keeps the hook from an existing file: the file itself, or under bwrap a link on the way. */
   #hiddenPart({ path, real, kind, isVirtual, links = [] }: ResolvedPath): string | undefined {
     const { policy, permissions, hasOwnMounts } = this.surroundings;
     if (isVirtual) return undefined;
-    // Behind a private /tmp lies the real one.
+    // A file that is absent from the private /tmp may exist in the real /tmp.
     if (kind === "absent") return real !== path && dirname(path) === "/tmp" && lstat(path)?.isFile() ? path : undefined;
     const isHidden = (name: string): boolean =>
       permissions.granted(name) === "none" && !(hasOwnMounts && policy.links.some((link) => link.path === name));
@@ -116,10 +116,10 @@ export class RefusalLog {
       : undefined;
   }
 
-  /** `mkdir -p` enters each folder in turn and stops at the first that is hidden, so only its words say what it wants. */
+  /** `mkdir -p` stops at the first hidden folder on its way, so only its arguments show which folder it wants. */
   #noteFoldersOfMkdir(call: StoppedSyscall, reached: string): void {
     const cwd = String(call.pathOf(AT_FDCWD));
-    // While it works on a folder, it has cut its word short there, and the rest looks like the next word.
+    // mkdir puts a NUL in its argument after the folder that it is working on, so the rest looks like the next word.
     const words = argvOf(call)
       .slice(1)
       .filter((word) => !word.startsWith("-"));

@@ -1,17 +1,17 @@
 /** Something that a hook tried, that its policy refused, and that would have worked outside the sandbox. */
 export interface Refusal {
   readonly kind: "read" | "write" | "network";
-  /** A real path. For the network, a name, an address with its port, or `LISTENING`. */
+  /** A real path. For the network: a host name, a host with its port, or `LISTENING`. */
   readonly target: string;
   /** Whether the path is a folder, or was to become one. */
   readonly isFolder?: boolean;
-  /** Whether the file had to be new, as one with a made-up name has. */
+  /** Whether the file was opened with `O_EXCL`, as a temporary file with a random name is. */
   readonly isExclusive?: boolean;
-  /** Set when the cause is not the path, so that granting that would not help. */
+  /** Set when the cause is not the path, so that granting the path would not help. */
   readonly barrier?: Barrier;
 }
 
-/** What the sandbox refuses wherever it is tried. */
+/** Kinds of refusal that no grant lifts. */
 export type Barrier = "attribute" | "depth" | "device" | "modes" | "move" | "pipe" | "set-id" | "terminal";
 
 /** The target of a hook that tried to accept connections. */

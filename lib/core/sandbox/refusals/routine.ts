@@ -1,4 +1,4 @@
-// What shells and tools look for by themselves, and do well without. A hook's own doing is never among it.
+// Routine probes: paths that shells and tools try by themselves, and work without. A hook's own accesses never count.
 
 import { basename, dirname } from "node:path";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
@@ -19,14 +19,14 @@ const USER_DATABASE = /^\/run(\/(systemd|nscd|userdb)(\/|$)|$)/;
 const SEARCHED_UPWARDS =
   /^(\.(git|hg|jj|svn|gitignore|ignore|rgignore|editorconfig|browserslistrc|cargo|config|venv|npmrc|yarnrc(\.yml)?|pnp\.\w+|tool-versions|\w+-version|nvmrc|(eslint|prettier|babel|stylelint)\w*(\.\w+)?|flake8|isort\.cfg|ruff\.toml|mise(\.\w+)*|clippy\.toml|rustfmt\.toml|shellcheckrc)|node_modules|package(-lock)?\.json|[tj]sconfig\.json|[\w-]+\.config\.\w+|bunfig\.toml|deno\.jsonc?|pnpm-workspace\.yaml|(yarn|uv|bun)\.lock|(pyproject|ruff|uv|mise|Cargo|rust-toolchain)\.toml|(setup\.cfg|tox\.ini|pytest\.ini|mypy\.ini|conftest\.py|__init__\.py)|go\.(mod|work)|Gemfile)$/;
 
-/** Beneath the home folder: tools' settings, caches and downloads, of which a hook has copies or its own. */
+/** Tools with settings, caches or downloads in the home folder. A hook gets copies of those, or has its own. */
 const TOOLS = `bun|cargo|corepack|deno|fnm|git|go|go-build|mise|mypy|node|node-gyp|npm|nvm|pip|pipx|pnpm|pyenv|pypoetry|rbenv|ruff|rustup|typescript|uv|virtualenv|volta|yarn|asdf|black|fontconfig|configstore|Microsoft`;
 export const OF_TOOLS = new RegExp(
   String.raw`^(\.|\.(cache|config|local\/(share|state))\/)(${TOOLS})(\/|$)|^go(\/|$)|^\.local\/lib(\/|$)|^\.(cache|config|local(\/(share|state))?)$|` +
     String.raw`^\.(git(config|attributes|ignore\w*)|curlrc|config\/curlrc|wgetrc|wget-hsts|netrc|jq|node_(modules|libraries|repl_history)|bunfig\.toml|pydistutils\.cfg|python_history|gem(rc)?|bundle|terminfo|inputrc)(\/|$)`,
 );
 
-/** An interpreter runs the hook's own code too, so only the files of its own language's tools are routine for it. */
+/** An interpreter also runs the hook's own code, so only files of that language's tools are routine for it. */
 const OWN_TOOLS: readonly (readonly [program: RegExp, files: RegExp])[] = [
   [/^python/, /py|pip|virtualenv|black|\buv\b|^\.local\/lib|terminfo|inputrc|fontconfig/],
   [/^(node|deno|bun)$/, /node|npm|yarn|bun|deno|corepack|typescript|configstore|nvm|fnm|volta|terminfo|gitconfig/],
@@ -37,7 +37,7 @@ export interface Probe {
   readonly kind: "read" | "write";
   readonly path: string;
   readonly program: string;
-  /** The words that the program was started with. */
+  /** The program's command line. */
   readonly argv: () => readonly string[];
 }
 
@@ -66,7 +66,7 @@ export function isRoutine(
   );
 }
 
-/** bash and sh read such files by themselves only as login or interactive shells. */
+/** Whether a shell reads start-up files by itself. bash and sh do so only as login or interactive shells. */
 function startsUp(program: string, argv: readonly string[]): boolean {
   return (
     /^(zsh|fish)$/.test(program) || (!argv.includes("--norc") && argv.some((word) => /^-\w*[li]|^--login/.test(word)))

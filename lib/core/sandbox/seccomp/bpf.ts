@@ -19,16 +19,16 @@ import {
   syscallNumber,
 } from "../../../base/system/syscall-numbers.ts";
 
-/** A test of 32 bits of a system call's argument: its low half. */
+/** A test of the low 32 bits of a system call's argument. */
 export type Condition = { readonly argument: number; readonly mask?: number } & (
   | { readonly oneOf: readonly number[] }
   | { readonly noneOf: readonly number[] }
 );
 
-/** What becomes of system calls when all of `when` holds. */
+/** The action to take on `calls` when every condition in `when` holds. */
 export interface FilterRule {
   readonly calls: readonly SyscallName[];
-  /** An errno to fail with, 0 to succeed without effect, or to stop the call for the supervisor. */
+  /** An errno to fail with, 0 to succeed without effect, or "supervise" to stop the call for the supervisor. */
   readonly action: number | "supervise";
   readonly when?: readonly Condition[];
 }
@@ -44,7 +44,7 @@ type Instruction = readonly [code: number, operand: number, ifTrue?: Jump, ifFal
 /** Compiles rules into a classic BPF program for seccomp. Everything else is allowed. */
 export function compileFilter(rules: readonly FilterRule[], architecture: Architecture): Uint8Array {
   const program: Instruction[] = [
-    // Another architecture numbers its calls differently, so nothing below would apply to them.
+    // Kill a call of another architecture: its numbers differ, so no rule below would apply.
     [BPF_LD_ABS, ARCH],
     [BPF_JEQ, AUDIT_ARCH[architecture], 1, 0],
     [BPF_RET, SECCOMP_RET_KILL_PROCESS],

@@ -79,24 +79,24 @@ const refuse = (action: number, calls: readonly SyscallName[], ...when: Conditio
 const ALWAYS_REFUSED: readonly FilterRule[] = [
   // io_uring opens sockets and files without the system calls we filter. Runtimes fall back when a call looks absent.
   refuse(ENOSYS, ["io_uring_setup", "io_uring_enter", "io_uring_register"]),
-  // These keep their flags where seccomp cannot look, or are new forms of calls that the supervisor answers.
+  // These pass their flags in memory, which seccomp cannot read, or are newer forms of supervised calls.
   refuse(ENOSYS, ["clone3", "openat2", "setxattrat", "removexattrat", "file_setattr"]),
   refuse(EPERM, ["ioctl"], { argument: 1, oneOf: [TIOCSTI, TIOCLINUX] }),
-  // File systems have requests of their own that change a file through a descriptor which is only for reading.
+  // Some file systems' ioctls change a file through a read-only descriptor.
   refuse(
     EOPNOTSUPP,
     ["ioctl"],
     { argument: 1, mask: IOCTL_FAMILY_MASK, oneOf: FILE_SYSTEM_IOCTL_FAMILIES },
     { argument: 1, noneOf: [FS_IOC_GETFLAGS, FS_IOC_FIEMAP, FS_IOC_FSGETXATTR, FICLONE, FICLONERANGE] },
   ),
-  // This mode opens a file for neither reading nor writing, so Landlock would allow it anywhere.
+  // Access mode 3 opens a file for neither reading nor writing, so Landlock would allow it anywhere.
   refuse(EACCES, ["open"], { argument: 1, mask: O_ACCMODE, oneOf: [O_ACCMODE] }),
   refuse(EACCES, ["openat"], { argument: 2, mask: O_ACCMODE, oneOf: [O_ACCMODE] }),
   // A lease on a file stalls or fails every other process that opens it, hookcage included.
   refuse(EINVAL, ["fcntl"], { argument: 1, oneOf: [F_SETLEASE, F_SETDELEG] }),
   // A user namespace would give capabilities back.
   refuse(EPERM, ["clone", "unshare"], { argument: 0, mask: CLONE_NEWUSER, noneOf: [0] }),
-  // Such a child would escape the supervisor's tracing, and could outlive hookcage.
+  // An untraced child would escape the supervisor's ptrace, and could outlive hookcage.
   refuse(EPERM, ["clone"], { argument: 0, mask: CLONE_UNTRACED, noneOf: [0] }),
   refuse(EPERM, ["setns", "mount", "umount2", "pivot_root", "chroot", "mount_setattr", "move_mount"]),
   refuse(EPERM, ["open_tree", "open_tree_attr", "fsopen", "fsconfig", "fsmount", "fspick"]),
@@ -104,15 +104,15 @@ const ALWAYS_REFUSED: readonly FilterRule[] = [
   // Keyrings hold the user's secrets, and no namespace separates them.
   refuse(EPERM, ["keyctl", "add_key", "request_key"]),
   refuse(EPERM, ["bpf", "perf_event_open", "userfaultfd", "syslog", "fanotify_init"]),
-  // Once our listener is closed, a hook could add one of its own, and let its stopped calls through.
+  // Once our listener is closed, a hook could add its own listener and let its stopped calls through.
   refuse(EBUSY, ["seccomp"], { argument: 1, mask: SECCOMP_FILTER_FLAG_NEW_LISTENER, noneOf: [0] }),
-  // A process that is not dumpable hides its memory from the supervisor. It is told that this worked.
+  // A non-dumpable process hides its memory from the supervisor. The call reports success and does nothing.
   refuse(0, ["prctl"], { argument: 0, oneOf: [PR_SET_DUMPABLE] }),
 ];
 
 const IS_IP: Condition = { argument: 0, oneOf: [AF_INET, AF_INET6] };
 
-/** The supervisor makes and connects these sockets. Fast Open would connect one without a call of `connect`. */
+/** The supervisor creates and connects TCP sockets. Fast Open is refused because it connects without `connect`. */
 const SUPERVISED_TCP: readonly FilterRule[] = [
   {
     calls: ["socket"],
@@ -123,7 +123,7 @@ const SUPERVISED_TCP: readonly FilterRule[] = [
       { argument: 2, oneOf: [0, IPPROTO_TCP] },
     ],
   },
-  // curl learns whether there is IPv6 by making such a socket. It gets one that can do nothing.
+  // curl creates an IPv6 datagram socket to learn whether IPv6 works. It gets a dummy that can send nothing.
   {
     calls: ["socket"],
     action: "supervise",
@@ -137,7 +137,7 @@ const SUPERVISED_TCP: readonly FilterRule[] = [
 ];
 
 function socketRules(network: boolean, isSupervised: boolean): FilterRule[] {
-  // A datagram socket can send to any other without connecting.
+  // Unix datagram sockets are refused: they can send to any other socket without connecting.
   const notConnectionBased: Condition = { argument: 1, mask: SOCK_TYPE_MASK, noneOf: [SOCK_STREAM, SOCK_SEQPACKET] };
   const isUnix: Condition = { argument: 0, oneOf: [AF_UNIX] };
   return [
@@ -178,14 +178,14 @@ const TRUNCATING_OPENS: readonly FilterRule[] = [
   refuse(EACCES, ["openat"], { argument: 2, mask: O_TRUNC | O_ACCMODE, oneOf: [O_TRUNC] }),
 ];
 
-/** A descriptor for a process can be had from a socket or from /proc, and any descriptor can signal its owner. */
+/** Before ABI 6, descriptors could signal other processes: a pidfd from a socket or /proc, or any with an owner set. */
 const SIGNALS_BY_DESCRIPTOR: readonly FilterRule[] = [
   refuse(ENOSYS, ["pidfd_send_signal"]),
   refuse(EPERM, ["fcntl"], { argument: 1, oneOf: [F_SETOWN, F_SETOWN_EX] }),
   refuse(EPERM, ["ioctl"], { argument: 1, oneOf: [FIOSETOWN, SIOCSPGRP] }),
 ];
 
-/** With no supervisor to look at a call's target, whatever it would have judged is refused outright. */
+/** With no supervisor to check a call's target, the calls that need such a check are refused outright. */
 function unsupervisedRefusals(abi: Abi | undefined, pid: number): FilterRule[] {
   const signalling: SyscallName[] = ["kill", "tkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"];
   const signals = [
@@ -196,7 +196,7 @@ function unsupervisedRefusals(abi: Abi | undefined, pid: number): FilterRule[] {
   return [
     refuse(EACCES, ["socket"], { argument: 0, oneOf: [AF_UNIX] }),
     refuse(EPERM, ["chmod", "fchmod", "fchmodat", "fchmodat2", "chown", "fchown", "lchown", "fchownat"]),
-    // `touch` fails unless it can set the time of the file that it has just made. It is told that this worked.
+    // `touch` fails unless it can set the time of the file that it has just made, so this reports success.
     refuse(0, ["utimensat"], { argument: 1, oneOf: [0] }, { argument: 2, oneOf: [0] }),
     refuse(EPERM, ["utimensat", "utime", "utimes", "futimesat"]),
     refuse(EOPNOTSUPP, ["setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr"]),

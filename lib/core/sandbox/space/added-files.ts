@@ -20,11 +20,11 @@ export interface AddedFiles {
   readonly folders: readonly string[];
   /** When the run began. */
   readonly since: number;
-  /** Whether it was this run that changed a path, and no other hook of its file. */
+  /** Whether this run changed a path, as opposed to another hook that shares the folder. */
   readonly isOwn: (path: string) => boolean;
 }
 
-/** Each folder comes after what it holds. */
+/** The entries that this run changed. Each folder comes after its contents. */
 function* entriesChangedIn(folder: string, added: AddedFiles): Generator<[path: string, status: Status]> {
   for (const { name, isFolder } of listEntries(folder)) {
     const path = join(folder, name);
@@ -54,7 +54,7 @@ export function spaceAdded(added: AddedFiles, pid: number): Space {
   return { bytes: sizes.values().reduce((sum, bytes) => sum + bytes, 0), files: sizes.size };
 }
 
-/** State cannot be made again, so there it takes only files that are new and larger than state should be. */
+/** Removes what the run wrote. State cannot be rebuilt, so in `state` only new, oversized files are removed. */
 export function removeAddedFiles(added: AddedFiles, state: string): void {
   for (const folder of added.folders) {
     for (const [path, status] of entriesChangedIn(folder, added)) {

@@ -9,26 +9,26 @@ const LEAST_ROOM: Space = { bytes: 2 ** 20, files: 16 };
 const LOOK_EVERY_MS = 50;
 
 export interface WatchedRun {
-  /** The hook's private folders, which lie on one disk. */
+  /** The hook's private folders, all on one disk. */
   readonly folders: readonly string[];
-  /** The one of them whose older files are never removed. */
+  /** The hook's state folder. Files that were there before the run are never removed. */
   readonly state: string;
-  /** Its first process. */
+  /** The hook's first process. */
   readonly pid: number;
-  /** A guard may keep a copy of its event in a file, as bash does for `<<<`. */
+  /** The event's size. A guard may need room for a copy in a file, as bash makes for `<<<`. */
   readonly eventBytes: number;
-  /** Whether a supervisor reports its changes. Otherwise all that changes in those folders counts as its doing. */
+  /** Whether a supervisor reports the run's changes. If not, every change in `folders` is blamed on this run. */
   readonly isSupervised: boolean;
   readonly end: () => void;
 }
 
 /**
  * Keeps one run from filling the disk that all hooks and the audit log share, and notices a run that had no room.
- * The kernel lets a hook write its private folders unseen. So this watches the free space, which is cheap, and counts
- * the run's files only once enough of that has gone.
+ * The supervisor does not see how much a hook writes to its private folders. So this polls the free space, which is
+ * cheap, and counts the run's files only once the free space has dropped enough.
  */
 export class SpaceWatch {
-  /** Set once the run has passed its limit, to that limit in words. */
+  /** The limit that the run has passed, if any, as text such as "8,192 MiB". */
   exceeded: string | undefined;
   readonly #startedAt = Date.now();
   readonly #limit: Space;
@@ -37,7 +37,7 @@ export class SpaceWatch {
   #threshold: Space;
   #wasShort = false;
   #hasWritten = false;
-  /** What this run has changed in its private folders, which other hooks share. A folder stands for all it holds. */
+  /** The paths that this run changed in the private folders, which other hooks share. A folder covers its contents. */
   readonly #changed = new Set<string>();
 
   constructor(private readonly run: WatchedRun) {
@@ -53,19 +53,19 @@ export class SpaceWatch {
     return this.exceeded !== undefined || (this.#wasShort && (this.#hasWritten || !this.run.isSupervised));
   }
 
-  /** For a file that the hook opens to write, by its real path. */
+  /** Call with the real path of each file that the hook opens to write. */
   noteWrite(path: string): void {
     if (!this.#hasWritten) this.#freeSpace();
     this.#hasWritten = true;
     this.noteChange(path);
   }
 
-  /** For any name that the hook makes or moves, by its real path. */
+  /** Call with each real path that the hook creates or moves. */
   noteChange(path: string): void {
     if (this.run.folders.some((folder) => path.startsWith(`${folder}/`)) && !this.#isOwn(path)) this.#changed.add(path);
   }
 
-  /** For when the hook has ended. Gives the room back if it took too much. */
+  /** Call once the hook has ended. Removes its new files if it passed its limit. */
   finish(): void {
     clearInterval(this.#timer);
     if (this.#look()) addedFiles().removeAddedFiles(this.#added, this.run.state);

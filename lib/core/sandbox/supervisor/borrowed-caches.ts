@@ -11,15 +11,15 @@ import { isWithin } from "../../../base/system/paths.ts";
 import type { PackageCache } from "../cage/policy.ts";
 
 /**
- * Copies a package from the user's cache to a hook's own when the hook looks for it there, so that `uv run` and `npx`
- * work offline. Nothing ever flows back. As everywhere in the supervisor, no link is followed.
+ * Copies a package from the user's cache to the hook's own cache when the hook looks for it, so that `uv run` and `npx`
+ * work offline. Nothing is ever copied back. As everywhere in the supervisor, no link is followed.
  */
 export class BorrowedCaches {
   readonly #tried = new Set<string>();
 
   constructor(private readonly caches: readonly PackageCache[]) {}
 
-  /** Gives whether anything was copied for `path`, which the hook has found absent. */
+  /** Copies the cache entry for a path that the hook found absent. Gives whether anything was copied. */
   borrow(spelt: string): boolean {
     const path = resolve(spelt);
     const cache = this.caches.find(({ own }) => isWithin(path, own));
@@ -56,7 +56,7 @@ export class BorrowedCaches {
   }
 }
 
-/** The programs of a Python environment name its interpreter by its whole path. */
+/** Scripts in a Python environment name their interpreter by absolute path. Points that at the hook's cache. */
 function withOwnInterpreter(bytes: Buffer, { own, users }: PackageCache): Buffer | string {
   return bytes.toString("latin1", 0, 2) === "#!" && bytes.includes(users)
     ? bytes.toString().replace(users, () => own)

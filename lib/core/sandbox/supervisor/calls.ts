@@ -1,4 +1,4 @@
-// Every system call that the supervisor hears of, when it does, and what answers it.
+// The table of supervised system calls: when each is stopped, and which handler answers it.
 
 import {
   AT_EMPTY_PATH,
@@ -54,14 +54,14 @@ interface WatchedCall {
   readonly handler: SyscallHandler;
   /** Puts an older call's arguments in the order that the handler takes. */
   readonly as?: (args: SyscallArguments) => readonly number[];
-  /** Narrows which calls are stopped. `false` is none at all. */
+  /** Narrows which calls are stopped. `false` stops none. */
   readonly when?: (watching: Watching) => boolean | readonly Condition[];
 }
 
 const HERE = AT_FDCWD;
 const fromHere = (args: SyscallArguments): number[] => [HERE, ...args];
 
-/** The C library's `fstat` is one of these calls with an empty path. */
+/** Stops only calls with a path. The C library's `fstat` uses the same system calls with `AT_EMPTY_PATH`. */
 const byPath = (flagsAt: number) => (): Condition[] => [{ argument: flagsAt, mask: AT_EMPTY_PATH, oneOf: [0] }];
 const signal: WatchedCall = { handler: signalOwnProcess, when: (it) => !it.signalsAreScoped };
 const limit: WatchedCall = { handler: signalOwnProcess, when: () => false };
@@ -120,7 +120,7 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   tgkill: signal,
   rt_sigqueueinfo: signal,
   rt_tgsigqueueinfo: signal,
-  // The filter itself stops these, under Landlock and when they name another process.
+  // seccomp/filter.ts stops these calls, and only under Landlock when they name another process.
   prlimit64: limit,
   sched_setaffinity: limit,
   sched_setscheduler: limit,

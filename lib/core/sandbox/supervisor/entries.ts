@@ -1,5 +1,5 @@
-// Calls that add or remove a name. What is not permitted is left to the kernel, which refuses it with the error that
-// a program expects, as it gives the hook no write access there.
+// Calls that add or remove a name. A forbidden call is left to the kernel, which gives the hook no write access there
+// and so refuses it with the error that programs expect.
 
 import { dirname } from "node:path";
 import { makeFolder, makeLink, makeNode, removeEntry } from "../../../base/system/file-changes.ts";
@@ -25,13 +25,13 @@ import type { ResolvedPath } from "../view/locate.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { perform, performCreation } from "./supervised-run.ts";
 
-/** The entry that a path names, which is not followed. */
+/** The entry that a path names. A final link is not followed. */
 export interface NamedEntry extends ResolvedPath {
-  /** `real` with the hook's closing slash, if it gave one, since the kernel's answer depends on that. */
+  /** `real` plus the hook's trailing slash, if any, since the kernel's answer depends on that slash. */
   readonly spelling: string;
 }
 
-/** Gives the answer instead where there is no such entry to speak of. */
+/** Resolves a call's path to an entry. If the path is unreachable or ends in `.` or `..`, gives the call's answer. */
 export function entryAt(
   call: StoppedSyscall,
   from: number,
@@ -49,7 +49,7 @@ export function entryAt(
     : { ...target, spelling: target.real + text.slice(name.length) };
 }
 
-/** Makes a folder that the hook takes to be there: an approved one that has left the disk, or the way to a grant. */
+/** Creates a missing folder that the hook assumes to exist: a deleted approved folder, or one leading to a grant. */
 export function restoreFolder(path: string, permissions: Permissions): void {
   if (lstat(path) || !permissions.mayMakeFolder(path)) return;
   restoreFolder(dirname(path), permissions);
@@ -59,7 +59,7 @@ export function restoreFolder(path: string, permissions: Permissions): void {
 interface Creation {
   readonly isPermitted: (real: string) => boolean;
   readonly make: (spelling: string) => number;
-  /** What stands for it in a trial. By default that is an empty file. */
+  /** The virtual entry to record in a trial. Defaults to an empty file. */
   readonly entry?: ViewEntry;
 }
 
@@ -70,7 +70,7 @@ export function createEntry(
   { isPermitted, make, entry }: Creation,
 ): SyscallAnswer {
   if (typeof target !== "object") return target;
-  // Under bwrap the kernel would say EROFS for a hidden folder, and the hook would never name the one that it wants.
+  // Answer EEXIST for a folder. Under bwrap a hidden one gives EROFS, and `mkdir -p` would stop before its target.
   if (target.kind !== "absent") return target.kind === "folder" || target.isVirtual ? -EEXIST : PROCEED;
   const route = run.routeOf(call, target, isPermitted(target.real), entry?.kind === "folder" ? "folder" : undefined);
   if (route === "disk") {
@@ -122,7 +122,7 @@ export const remove: SyscallHandler = (call, [from, address, flags], run) => {
   if (typeof target !== "object") return target;
   if (target.kind === "absent") return answerAbsent(target, run);
   const isPermitted = mayRemove(target, permissions);
-  // git and others tidy up by removing each folder above a file until one is not empty.
+  // git and others remove each parent folder of a file until they get ENOTEMPTY, which is no refusal to report.
   const isReadable = permissions.granted(target.real) !== "none";
   if (
     !isPermitted &&
@@ -139,19 +139,19 @@ export const remove: SyscallHandler = (call, [from, address, flags], run) => {
   return 0;
 };
 
-/** Under bwrap the kernel would say that the mount is read-only before it looks for the name. */
+/** Answers ENOENT for a readable path. Under bwrap the kernel would answer EROFS before looking for the name. */
 export function answerAbsent(target: ResolvedPath, run: SupervisedRun): SyscallAnswer {
   return target.isVirtual || run.facts.permissions.granted(target.real) !== "none" ? -ENOENT : PROCEED;
 }
 
-/** A link takes other names with it, and so does a folder that is moved. One that is removed is empty. */
+/** Removing a link or moving a folder affects the paths beneath it. Removing a folder does not: it must be empty. */
 export function mayRemove({ real, kind }: ResolvedPath, permissions: Permissions, moves = false): boolean {
   return kind === "link" || (moves && kind === "folder")
     ? permissions.mayReplace(real)
     : permissions.mayChangeEntry(real);
 }
 
-/** Makes a folder of a write grant that does not exist yet, if that is what a path names. */
+/** If a path names a write grant that does not exist yet, creates it as a folder. */
 export function makeGrantedFolder(call: StoppedSyscall, from: number, path: number | string, run: SupervisedRun): void {
   const { policy, permissions, isTrial } = run.facts;
   if (policy.creatablePaths.length === 0 || isTrial) return;

@@ -16,16 +16,16 @@ const POINTER_BYTES = 8;
 const MOST_ARGUMENTS = 1 << 14;
 
 /**
- * Starts a program from the bytes that the hook is shown. The kernel would read the `#!` line from the disk, so we do its
- * part: the call is made again for the interpreter, whose own read of the script is then served like any other.
+ * Starts a program from the bytes in the hook's view. The kernel would read the `#!` line from the disk, so we parse it
+ * and restart the call with the interpreter. The interpreter's read of the script is then served like any other.
  */
 export const execute: SyscallHandler = (call, [from, address, argvAddress], run) => {
   const text = call.readText(address);
-  // The second of these is a program that we have just handed over.
+  // A /proc/self/fd path is how this handler restarts the call for a binary that it has handed over.
   if (typeof text === "number" || /^(\/proc\/self\/fd\/\d+)?$/.test(text) || isPlainlySystem(text, run)) return PROCEED;
   const [target, view] = [run.locate(call, from, text, true), run.viewOf(call)];
   run.refusals.noteRead(call, target, "open");
-  // Landlock would not start a program that is newer than its rules, so a copy of it is started.
+  // Landlock would refuse to run a program created after its rules were made, so run a copy in memory.
   const { lacksRule, permissions } = run.facts;
   const needsCopy = target.status?.isFile() && lacksRule?.(target.real) && permissions.granted(target.real) === "write";
   if (!needsCopy && !target.isVirtual && !target.detour) return PROCEED;
@@ -40,7 +40,7 @@ export const execute: SyscallHandler = (call, [from, address, argvAddress], run)
     const descriptor = handOver(call, open(), O_CLOEXEC);
     return descriptor < 0 ? descriptor : redirect(address, pathOfDescriptor(descriptor));
   }
-  // As in execve(2): the interpreter, then at most one argument. Without that line, a shell runs the file by itself.
+  // As in execve(2): the interpreter, then at most one argument. On ENOEXEC, a shell runs the file as a script.
   const [, interpreter, argument] = /^#![ \t]*([^ \t\n\0]+)[ \t]*([^\n\0]*?)[ \t]*(?:[\n\0]|$)/.exec(header) ?? [];
   if (!interpreter) return -ENOEXEC;
   const rest = readPointers(call, argvAddress).slice(1);

@@ -1,5 +1,5 @@
-// Until the supervisor has received a stopped call, a signal interrupts it. The call then fails with EINTR, which no
-// program expects of `stat` or `mkdir`. So every thread of a hook is traced, and such a call is made again instead.
+// A signal interrupts a stopped call until the supervisor has received it. The call would fail with EINTR, which no
+// program expects of `stat` or `mkdir`. So every thread of a hook is traced, and an interrupted call is restarted.
 
 import { HookcageError } from "../../../base/errors.ts";
 import { ERESTARTNOINTR, ERESTARTSYS } from "../../../base/system/kernel.ts";
@@ -8,7 +8,7 @@ import type { NewArguments, StoppedSyscall } from "../../../base/system/stopped-
 import { interruptThread, type ThreadEvents, traceThread } from "../../../base/system/traced-threads.ts";
 import { isWatched } from "./calls.ts";
 
-/** What must be known of a thread's last call, should the thread stop before its next. */
+/** What the tracer needs to know about a thread's last call if the thread stops before its next call. */
 type LastCall =
   | { readonly state: "blocking"; readonly call: StoppedSyscall }
   | { readonly state: "to be changed"; readonly replace: NewArguments; readonly fail: (error: unknown) => void }
@@ -21,7 +21,7 @@ const EVENTS: ThreadEvents = {
     const registers = Registers.of(thread);
     if (!registers) return;
     const last = lastCalls.get(thread);
-    // The new arguments lie on the stack, where the signal's handler is about to overwrite them.
+    // Restore the original arguments: the new ones are on the stack, which the signal handler will overwrite.
     if (last?.state === "changed") registers.replaceArguments(last.originals);
     if (last?.state !== "blocking") lastCalls.delete(thread);
     const number = registers.interruptedCall;
@@ -49,7 +49,7 @@ const EVENTS: ThreadEvents = {
   onEnd: forgetLastCall,
 };
 
-/** Starts to trace a hook, by the caller of its first call. Gives whether this machine allows that. */
+/** Starts tracing a hook, given its first stopped call. Gives whether this machine allows tracing. */
 export function traceCaller(call: StoppedSyscall): boolean {
   return traceThread(call.pid, EVENTS);
 }
@@ -63,7 +63,7 @@ export function expectToBlock(call: StoppedSyscall): void {
   lastCalls.set(call.pid, { state: "blocking", call });
 }
 
-/** Ends the wait of a call that would block. The kernel makes it again, unless a signal has come meanwhile. */
+/** Has the kernel restart a call that would block, unless a signal has interrupted it meanwhile. */
 export function retryCall(call: StoppedSyscall): void {
   if (!interruptCaller(call)) return;
   expectToBlock(call);
@@ -71,8 +71,8 @@ export function retryCall(call: StoppedSyscall): void {
 }
 
 /**
- * Has a call made again with other arguments, which the kernel then judges as it would any call. Seccomp cannot do
- * that, and nobody but the caller can perform its execve or chdir. `fail` hears if the arguments cannot be changed.
+ * Restarts a call with other arguments, which the kernel then checks as usual. Seccomp cannot change arguments, and
+ * only the caller can perform its own execve or chdir. `fail` is called if the arguments cannot be changed.
  */
 export function restartCall(call: StoppedSyscall, replace: NewArguments, fail: (error: unknown) => void): void {
   if (!interruptCaller(call)) return;
@@ -81,12 +81,12 @@ export function restartCall(call: StoppedSyscall, replace: NewArguments, fail: (
 }
 
 /**
- * The kernel looks at the two codes above only in a thread that has been interrupted. Gives false if the caller is gone.
- * @throws HookcageError when it cannot be traced.
+ * The kernel honours ERESTARTSYS and ERESTARTNOINTR only in an interrupted thread. Gives false if the caller is gone.
+ * @throws HookcageError when the caller cannot be traced.
  */
 function interruptCaller(call: StoppedSyscall): boolean {
   if (!call.isWaiting()) return false;
-  // A plugin has threads that Bun started before the first call.
+  // A plugin's thread may be untraced, if Bun started it before the first stopped call.
   if (interruptThread(call.pid) || (traceCaller(call) && interruptThread(call.pid))) return true;
   if (call.isWaiting()) throw new HookcageError("hookcage may not trace one of its threads (ptrace)");
   return false;

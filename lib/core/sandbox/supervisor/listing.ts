@@ -24,13 +24,13 @@ import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 const NAME_OFFSET = 19;
 const MOST_UNFINISHED = 64;
 
-/** A position in a folder, and the entries there. Those that share one are given in one call, so that none is lost. */
+/** A position in a folder, and its entries. Entries that share a position are returned together, so none is lost. */
 type Place = readonly [position: number, entries: readonly FolderEntry[]];
 
-/** A large folder takes many calls, and is read only for the first. */
+/** Listings in progress. A large folder takes many calls, and is read from the disk only for the first. */
 const UNFINISHED = new WeakMap<FileView, Map<string, readonly Place[]>>();
 
-/** Python finds modules, and a shell `rules.d/*`, by listing a folder. So listings follow the view too. */
+/** Listings must match the view too: Python finds modules, and a shell expands `rules.d/*`, by listing a folder. */
 export const listEntriesOf: SyscallHandler = (call, [rawDescriptor, buffer, size], run) => {
   const descriptor = rawDescriptor | 0;
   const opened = call.pathOf(descriptor);
@@ -42,7 +42,7 @@ export const listEntriesOf: SyscallHandler = (call, [rawDescriptor, buffer, size
   begun.delete(folder);
   if (!listing) return PROCEED;
   const { flags, position } = call.stateOf(descriptor);
-  // A mere handle can be had on a folder that the hook may not list.
+  // A hook can open an `O_PATH` descriptor on a folder that it may not list.
   if (flags & O_PATH) return -EBADF;
 
   const records: Buffer[] = [];
@@ -59,10 +59,10 @@ export const listEntriesOf: SyscallHandler = (call, [rawDescriptor, buffer, size
   begun.set(folder, listing);
   if (begun.size > MOST_UNFINISHED) begun.delete(begun.keys().next().value as string);
 
-  // We cannot move the caller's position, so it gets the same folder, on its own mount, opened anew at the next one.
+  // We cannot seek the caller's descriptor. So reopen the folder on the caller's mount, seek, and swap that in.
   const bytes = Buffer.concat(records);
   return withDescriptor(open(`/proc/${call.pid}/fd/${descriptor}`, O_RDONLY | O_DIRECTORY), (copy) => {
-    // Another thread may have put another folder behind that number, which must not come back readable.
+    // Another thread may have swapped the descriptor for a closed folder's, which must not come back readable.
     if (tryReadLink(pathOfDescriptor(copy)) !== opened) return -EBADF;
     seek(copy, next);
     const given = call.give(copy, (flags & O_CLOEXEC) !== 0, descriptor);
@@ -70,11 +70,11 @@ export const listEntriesOf: SyscallHandler = (call, [rawDescriptor, buffer, size
   });
 };
 
-/** A folder's entries in order, or `undefined` for one that the kernel lists rightly. */
+/** A folder's entries in order, or `undefined` if the kernel's own listing is correct. */
 function listingOf(folder: string, view: FileView, run: SupervisedRun): Place[] | undefined {
   const { policy, permissions, hasOwnMounts } = run.facts;
   const isOpen = (): boolean => permissions.granted(folder) !== "none";
-  // As under Landlock, a script sees the names beside it. Python would otherwise never try a module that is hidden.
+  // As under Landlock, a hook may list its script's folder. Otherwise Python would never try to open a hidden module.
   const containsOwnScript = hasOwnMounts && policy.listable.includes(folder) && !isOpen();
   const listed = view.list(folder, isOpen) ?? (containsOwnScript && listEntries(folder));
   if (!listed) return undefined;

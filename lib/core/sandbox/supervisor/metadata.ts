@@ -1,5 +1,5 @@
-// Modes, owners, times, attributes and sizes. Landlock governs none of these but the last, and that only from ABI 3.
-// So they are never left to the kernel: each is performed here, or refused.
+// Calls that change modes, owners, times, attributes and sizes. Landlock covers only sizes, and only from ABI 3. So
+// none of these calls is left to the kernel: each is performed here, or refused.
 
 import {
   type FileReference,
@@ -34,17 +34,17 @@ import { descriptorSpeltAs, withNamelessFile } from "./nameless-files.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { perform } from "./supervised-run.ts";
 
-/** Stands for the path of a call that takes only a descriptor, such as `fchmod`. It is no address. */
+/** The path argument of a call that takes only a descriptor, such as `fchmod`. No real address has this value. */
 export const NO_PATH = Number.POSITIVE_INFINITY;
 
 /** The kernel's limit on the value of an extended attribute. */
 const LARGEST_ATTRIBUTE = 1 << 16;
 const OWNER_MAY_ENTER = 0o500;
 
-/** What a call is about: a path, or else a descriptor of the caller's to whose file no path leads. */
+/** What a call acts on: a path, or a descriptor of the caller's whose file has no path. */
 type Subject = ResolvedPath | { readonly descriptor: number; readonly kind?: undefined };
 
-/** For a call with a folder, a path and `AT_` flags. */
+/** Finds the subject of a call that takes a folder, a path and `AT_` flags. */
 function subjectOf(call: StoppedSyscall, from: number, address: number, flags: number, run: SupervisedRun): Subject {
   const failing = (failure: number): Subject => ({ path: "", real: "", kind: "absent", failure });
   if (flags & ~(AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW)) return failing(-EINVAL);
@@ -85,12 +85,12 @@ export const changeMode: SyscallHandler = (call, [from, address, mode, flags], r
     return -EPERM;
   }
   const result = change(call, subject, run, (file) => {
-    // A folder's set-group-ID bit only passes its group on, and neither bit does anything else for one.
+    // Set-ID bits are harmless on a folder: set-group-ID only passes the group on, and set-user-ID does nothing.
     if (subject.kind === "folder" || !(mode & (S_ISUID | S_ISGID))) return setMode(file, mode & 0o7777);
     run.refusals.noteBarrier("set-id", subject.kind ? subject.real : "");
     return -EPERM;
   });
-  // As in `chmod +x a.sh && ./a.sh`, a file that is served from memory has its new mode for the rest of the run.
+  // A virtual file keeps its new mode for the rest of the run, so that `chmod +x a.sh && ./a.sh` works.
   if (result === 0 && subject.kind === "file" && subject.isVirtual)
     run.viewOf(call).setMode(subject.path, mode & 0o777);
   return result;
@@ -102,7 +102,7 @@ export const changeOwner: SyscallHandler = (call, [from, address, user, group, f
 export const changeSize: SyscallHandler = (call, [address], run) => {
   if (call.size < 0) return -EINVAL;
   const target = run.locate(call, AT_FDCWD, address, true);
-  // Unlike the rest here, this changes the content, which may be newer than what the hook was shown.
+  // Unlike the other calls here, truncate changes content, which may be newer than the version that the hook saw.
   if (target.isVirtual && target.kind === "file" && run.routeOf(call, target, true) === -EACCES) return -EACCES;
   const grows = target.status?.isFile() === true && call.size > target.status.size;
   return change(
@@ -113,13 +113,13 @@ export const changeSize: SyscallHandler = (call, [address], run) => {
   );
 };
 
-/** `readTimes` gives the call's two times as `struct timespec`, in which the older calls do not have them. */
+/** `readTimes` gives the call's two times as `struct timespec`, converting from the older calls' formats. */
 function timesHandler(readTimes: (call: StoppedSyscall, address: number) => Uint8Array | undefined): SyscallHandler {
   return (call, [from, address, timesAddress, flags], run) => {
     const times = timesAddress === 0 ? undefined : readTimes(call, timesAddress);
     if (timesAddress !== 0 && !times) return -EFAULT;
     const subject = subjectOf(call, from, address === 0 && (from | 0) !== AT_FDCWD ? NO_PATH : address, flags, run);
-    // Scripts touch their log before they write it, and /dev/null is a log that is switched off.
+    // Scripts touch their log before writing it, and may use /dev/null as the log to switch it off.
     if (subject.kind && subject.real === "/dev/null") return 0;
     return change(call, subject, run, (file) => setTimes(file, times));
   };
@@ -141,7 +141,7 @@ export const changeTimesInSeconds = timesHandler((call, address) => {
   return bytes && timespecs([0, 8].map((at) => [bytes.readBigInt64LE(at), 0n]));
 });
 
-/** For the calls whose arguments are a path or a descriptor, a name, and to set one, a value, its size and flags. */
+/** For the xattr calls. They take a path or descriptor, a name and, when setting, a value, its size and flags. */
 export function attributeHandler(action: "set" | "remove", namedBy: "path" | "link" | "descriptor"): SyscallHandler {
   return (call, [file, nameAddress, valueAddress, size, flags], run) => {
     const name = call.readText(nameAddress);
@@ -153,7 +153,7 @@ export function attributeHandler(action: "set" | "remove", namedBy: "path" | "li
       namedBy === "descriptor"
         ? subjectOf(call, file, NO_PATH, 0, run)
         : subjectOf(call, AT_FDCWD, file, namedBy === "link" ? AT_SYMLINK_NOFOLLOW : 0, run);
-    // An access list sets the mode too.
+    // An ACL also sets the mode, so it could make the folder unreadable, which `changeMode` refuses.
     const setsMode = subject.kind === "folder" && name.startsWith("system.");
     if (setsMode && run.facts.permissions.leadsToFixedPath(subject.real)) return -EOPNOTSUPP;
     const result = change(call, subject, run, (changed) => setAttribute(changed, name, value, flags | 0));

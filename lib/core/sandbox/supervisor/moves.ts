@@ -33,7 +33,7 @@ import { copyForTrial } from "./trial-files.ts";
 
 const LARGEST_COMPARED = 16 << 20;
 
-/** Whether what is at `source` may get the name `real`. */
+/** Whether the entry at `source` may be given the name `real`. */
 function mayTakeName(source: ResolvedPath, real: string, permissions: Permissions): boolean {
   if (source.kind !== "link")
     return source.kind === "file" ? permissions.mayChangeEntry(real) : permissions.mayReplace(real);
@@ -51,7 +51,7 @@ export const createHardLink: SyscallHandler = (call, [sourceFrom, sourceAddress,
       : run.locateDescriptor(call, descriptor);
   if (!source) return linkNamelessFile(call, descriptor ?? -1, target, run);
   if (source.kind === "absent") return run.answerUnreachable(source);
-  // The file could be changed through its new name. Told that it is on another device, package managers copy it.
+  // A link would let a read-only file be changed by its new name. EXDEV makes package managers copy it instead.
   const isTooOpen = isTrial && !isScratch(source.real, policy);
   if (!permissions.mayChange(source.real) || isTooOpen || run.isUnlikeDisk(source)) return -EXDEV;
   return createEntry(call, target, run, {
@@ -60,7 +60,7 @@ export const createHardLink: SyscallHandler = (call, [sourceFrom, sourceAddress,
   });
 };
 
-/** The two ways in which `linkat` takes a descriptor as its source. */
+/** The source descriptor of a `linkat`, given by `AT_EMPTY_PATH` or by a path such as /proc/self/fd/3. */
 function descriptorNamedBy(call: StoppedSyscall, from: number, address: number, flags: number): number | undefined {
   const text = String(call.readText(address));
   if (text === "" && flags & AT_EMPTY_PATH) return from;
@@ -101,7 +101,7 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
     run.routeOf(call, source, mayRemove(source, permissions, true)),
     run.routeOf(call, target, mayArrive, source.kind === "folder" ? "folder" : undefined),
   ];
-  // Under bwrap the kernel would say EXDEV, upon which mv copies what it can and then deletes what it can.
+  // Refuse here. Under bwrap the kernel would answer EXDEV, and mv would then copy and delete whatever it can.
   if (routes.some((route) => route !== "disk" && route !== "trial")) return -EACCES;
   if (routes.includes("trial")) {
     if (source.kind !== "file" || flags & RENAME_EXCHANGE) return -EXDEV;
@@ -109,7 +109,7 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
     run.trialChanges.set(source.path, { kind: "absent" });
     return 0;
   }
-  // Each pinned file must be judged by itself, which happens when mv falls back on copying.
+  // Each pinned file must be checked by itself. EXDEV makes mv copy the folder file by file.
   if (source.kind === "folder" && [source, target].some(({ path }) => run.viewOf(call).keepsFolder(path))) {
     run.refusals.noteBarrier("move", target.real);
     return -EXDEV;
@@ -120,7 +120,10 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
   });
 };
 
-/** `sed -i` replaces every file that it is given, and stops at the first that it cannot, even if that stays the same. */
+/**
+ * Whether a rename would replace a file by an identical copy. `sed -i` replaces every file that it is given, changed or
+ * not, and stops at the first failure.
+ */
 function changesNothing(source: NamedEntry, target: NamedEntry, { facts }: SupervisedRun): boolean {
   const { permissions, isTrial } = facts;
   const [one, other] = [source.status, target.status];
@@ -140,7 +143,7 @@ function moveOnDisk(source: NamedEntry, target: NamedEntry, flags: number, run: 
   const crosses = permissions.zoneOf(source.real) !== permissions.zoneOf(target.real);
   if (isFree && !crosses) return moveEntry(source.spelling, target.spelling, flags);
 
-  // From here on it matters what is moved, so only a single file or link is.
+  // From here on the permission depends on what is moved, so only a single file or link may be.
   if (source.kind === "folder" || flags & RENAME_EXCHANGE) {
     run.refusals.noteBarrier("move", target.real);
     return -EXDEV;
@@ -157,8 +160,9 @@ function moveOnDisk(source: NamedEntry, target: NamedEntry, flags: number, run: 
 }
 
 /**
- * Gives `source` the name `to` only if it is still what was judged. So it first gets a name that the hook cannot
- * know, and is looked at again there. `cannotLink` is the answer for a folder, or on a disk without hard links.
+ * Gives `source` the name `to`, unless the hook has swapped it for something that may not be there. The source is first
+ * hard-linked to a random name, and checked again there. `cannotLink` is the answer for a folder, or on a disk without
+ * hard links.
  */
 function linkIfUnchanged(
   source: string,
@@ -171,7 +175,7 @@ function linkIfUnchanged(
   const linked = makeHardLink(source, draft);
   if (linked < 0) return linked === -EPERM ? cannotLink : linked;
   const content = tryReadLink(draft);
-  // A named pipe in place of git's data or of a granted file would stall whoever reads that.
+  // A named pipe in place of git's data or a granted file would stall whoever reads it.
   const fits =
     typeof content === "string"
       ? permissions.mayContainLink(to, content)

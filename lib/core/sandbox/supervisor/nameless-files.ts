@@ -8,8 +8,8 @@ import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped
 import type { SupervisedRun } from "./supervised-run.ts";
 
 /**
- * Calls `change` with a handle on the file behind one of the caller's descriptors, to which no path leads any more.
- * It may still have other names, so it is judged by the one that it had. That is read from our own handle, which no
+ * Calls `change` with a handle on the file behind a descriptor of the caller's whose path has been deleted. The file
+ * may still have other hard links, so it is judged by its former path. That path is read from our own handle, which no
  * thread of the hook can swap.
  */
 export function withNamelessFile(

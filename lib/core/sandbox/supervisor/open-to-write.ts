@@ -38,7 +38,7 @@ import type { SupervisedRun } from "./supervised-run.ts";
 import { handOver, performCreation } from "./supervised-run.ts";
 import { copyForTrial } from "./trial-files.ts";
 
-/** Every flag that has an effect on an open for writing. openat2(2) would refuse an unknown one, which open(2) ignores. */
+/** The flags that affect an open for writing. Others are dropped: open(2) ignores them, but openat2(2) would fail. */
 const KNOWN_FLAGS =
   O_ACCMODE |
   O_CREAT |
@@ -67,7 +67,7 @@ export function openToWrite(
   if (target.failure) return run.answerUnreachable(target);
   if (run.kernelMayWrite(target)) return PROCEED;
   if (flags & O_TMPFILE_BIT && kind === "folder") {
-    // Told that the disk has no nameless files, programs try a name, which is then judged like any other.
+    // On EOPNOTSUPP, programs fall back on a named temporary file, which is then checked like any other.
     return permissions.mayChange(real) && !isTrial ? openOnDisk(call, target, flags, mode, run) : -EOPNOTSUPP;
   }
   if (flags & O_DIRECTORY) return PROCEED;
@@ -92,7 +92,7 @@ function failureOfWriting({ kind }: ResolvedPath, flags: number): number {
   return kind === "folder" ? -EISDIR : 0;
 }
 
-/** The caller may have no room for a descriptor. So a file is emptied only once it has one, and a new one is taken back. */
+/** The caller may be out of descriptors. So truncate only after the handover, and remove a new file if that fails. */
 function openOnDisk(
   call: StoppedSyscall,
   { real, kind, detour }: ResolvedPath,
@@ -106,7 +106,7 @@ function openOnDisk(
     return -EPERM;
   }
   const empties = !isNew && (flags & O_TRUNC) !== 0 && (flags & O_ACCMODE) !== 0;
-  // Never blocking, as a named pipe would hold up every hook of the event.
+  // Never block: waiting on a named pipe would hold up every hook of the event.
   const ours = (flags & KNOWN_FLAGS & ~(empties ? O_TRUNC : 0)) | (isNew ? O_EXCL : 0) | O_NONBLOCK | O_NOCTTY;
 
   return performCreation(call, () => {
@@ -125,7 +125,7 @@ function openOnDisk(
   });
 }
 
-/** Those fail with ENXIO for good. A pipe does so only until it has a reader. */
+/** Opening a socket or device fails with ENXIO permanently. Opening a pipe does so only until it has a reader. */
 function isSocketOrDevice(path: string): boolean {
   const status = lstat(path);
   return status !== undefined && !status.isFile() && !status.isFIFO();

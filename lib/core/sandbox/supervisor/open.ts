@@ -32,7 +32,7 @@ import { followDetour } from "./redirect.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { handOver, perform } from "./supervised-run.ts";
 
-/** These open the folder that they are about to write in. */
+/** Programs that open the destination folder before they write in it. */
 const COPIER = /^(cp|mv|ln|install|coreutils)$/;
 const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
 
@@ -66,12 +66,12 @@ export const openFile: SyscallHandler = (call, [from, address, rawFlags, mode], 
       ? openToWrite(call, target, flags, mode, run)
       : openToRead(call, target, address, flags, run);
   if (answer !== PROCEED || flags & O_PATH) return answer;
-  // With O_CREAT alone, the kernel would open even a file that it may not write.
+  // Check the mask for writes too: with O_CREAT alone, the kernel opens even a file that the hook may not write.
   const masked = run.facts.hasOwnMounts ? failureIfMasked(target, run) : 0;
   return masked || (target.status?.isFIFO() && !(flags & O_NONBLOCK) ? PROCEED_AND_WAIT : PROCEED);
 };
 
-/** For a path such as /dev/fd/3, when that file has been removed. The kernel opens a pipe by itself. */
+/** Opens a path such as /dev/fd/3 whose file has been deleted. A pipe is left to the kernel. */
 function reopenToWrite(call: StoppedSyscall, descriptor: number, flags: number, run: SupervisedRun): SyscallAnswer {
   const answer = withNamelessFile(call, descriptor, run, (handle, status) => {
     if (!status.isFile()) return PROCEED;
@@ -95,7 +95,7 @@ function openToRead(
   return openBeyondLandlock(call, target, flags, run);
 }
 
-/** bwrap's mask comes off when the file under it is replaced, as editors do. This answers as the mask would. */
+/** bwrap hides a file under a mount, which is lost if an editor replaces the file. Gives the mount's errno, or 0. */
 function failureIfMasked({ real, kind }: ResolvedPath, { facts: { policy, permissions } }: SupervisedRun): number {
   if (kind !== "file" || permissions.granted(real) !== "none" || isBackendPath(real)) return 0;
   const rules = policy.rules.filter(({ path }) => isWithin(real, path));
@@ -116,7 +116,7 @@ function openVirtual(
   return flags & O_DIRECTORY ? -ENOTDIR : handOver(call, view.open(target.path), flags);
 }
 
-/** Reads that the policy allows, and that no Landlock rule made before the run could. */
+/** Performs the reads that the policy allows but that no Landlock rule made before the run could cover. */
 function openBeyondLandlock(
   call: StoppedSyscall,
   { path, real, status }: ResolvedPath,
@@ -131,7 +131,7 @@ function openBeyondLandlock(
     // The caller is a thread, and /proc/self is its process.
     const process = path.startsWith("/proc/self") ? processField(call.pid, "Tgid") : owner;
     const opened = open(`/proc/${process}${rest}`);
-    // Asked afterwards, so that the number cannot have passed to another process in between.
+    // Check after opening, so that the pid cannot be reused between the check and the open.
     if (Number(owner) === call.pid || descendsFrom(Number(owner), pid)) return handOver(call, opened, flags);
     if (opened >= 0) close(opened);
     return PROCEED;

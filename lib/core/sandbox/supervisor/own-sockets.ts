@@ -5,19 +5,19 @@ import { ECONNREFUSED, EMFILE, O_NONBLOCK, O_PATH, SOCK_TYPE_MASK } from "../../
 import { openRealPath, pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import { makeSocketPair, openUnixSocket } from "../../../base/system/unix-sockets.ts";
 
-/** Each costs hookcage a descriptor until the run ends. */
+/** Each listener costs hookcage a descriptor until the run ends. */
 const MOST_LISTENERS = 256;
 const MOST_UNUSED_SOCKETS = 10_000;
 
 /**
- * The Unix sockets of one run. A hook never holds one that is free to connect: it gets one end of a closed pair, which
- * we exchange for a listening or a connected socket. Listeners have no name on disk, so we can connect a hook to
- * nothing but its own, and nothing else can reach those.
+ * The Unix sockets of one run. A hook never holds a socket that is free to connect: it gets one end of a closed pair,
+ * which we swap for a listening or connected socket. Listeners have no name on disk. So a hook can connect only to its
+ * own listeners, and no other process can reach those.
  */
 export class OwnSockets {
-  /** The type of each socket that is not in use yet, by what /proc calls it. */
+  /** The type of each socket that is not yet bound or connected, keyed by its name in /proc. */
   readonly #unused = new Map<string, number>();
-  /** A handle on each listener, by the key of the address that the hook gave it. */
+  /** A handle on each listener, keyed by the address that the hook bound it to. */
   readonly #listeners = new Map<string, number>();
   readonly #addresses = new Map<string, Buffer>();
 
@@ -31,7 +31,7 @@ export class OwnSockets {
     return socket;
   }
 
-  /** The type of the socket that /proc calls `name`, if it is one of ours that is not in use yet. */
+  /** The type of the socket that /proc calls `name`, if we created it and it is not yet bound or connected. */
   unusedType(name: string | number): number | undefined {
     return this.#unused.get(String(name));
   }
@@ -48,7 +48,7 @@ export class OwnSockets {
     this.#listeners.delete(key);
 
     const path = join(this.privateFolder, `socket-${crypto.randomUUID()}`);
-    // Through a handle, because an address has room for only 108 bytes.
+    // Bind through a handle on the folder, because an address has room for only 108 bytes.
     const socket = withDescriptor(openRealPath(realPath(this.privateFolder)), (folder) =>
       openUnixSocket("bind", type, join(pathOfDescriptor(folder), basename(path))),
     );

@@ -1,4 +1,4 @@
-// The calls by which a hook looks at files. The kernel answers them, except where the view differs from it.
+// Calls that only look at files. The kernel answers them, except where the view differs from the disk.
 
 import { testAccess } from "../../../base/system/file-changes.ts";
 import { tryReadLink } from "../../../base/system/files.ts";
@@ -27,7 +27,7 @@ import { followDetour } from "./redirect.ts";
 import type { SupervisedRun, SyscallHandler } from "./supervised-run.ts";
 import { perform } from "./supervised-run.ts";
 
-/** Most reads are of libraries, which every hook may read and no view concerns. This spares resolving them. */
+/** Most reads are of system libraries, which every hook may read and no view changes. Those need no resolving. */
 export function isPlainlySystem(text: string, { facts: { policy } }: SupervisedRun): boolean {
   return /^\/(usr|lib\w*|etc\/ld\.so)[/.]/.test(text) && !text.includes("..") && !policy.hasRulesInSystem;
 }
@@ -47,7 +47,7 @@ function look(
   const text = call.readText(address);
   if (typeof text === "number" || text === "" || isPlainlySystem(text, run)) return undefined;
   const target = run.locate(call, from, text, follows);
-  // Landlock lets a hook look at anything.
+  // Under Landlock a look is never refused, so there is nothing to note.
   if (run.facts.hasOwnMounts) run.refusals.noteRead(call, target, "look");
   return target;
 }
@@ -61,7 +61,7 @@ function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2
     const describe = (descriptor: number): Uint8Array | number =>
       withDescriptor(descriptor, () => rawStatus(name, pathOfDescriptor(descriptor), 0));
     let status: Uint8Array | number;
-    // Any link describes a link well enough, and this one is always there.
+    // Any real link's status will do for a virtual link, and /proc/self always exists.
     if (isVirtual && kind === "link") status = rawStatus(name, "/proc/self", AT_SYMLINK_NOFOLLOW);
     else if (isVirtual && kind === "file") status = describe(view.open(path));
     else if (isVirtual && kind === "folder") status = rawStatus(name, view.folderFor(path), 0);
@@ -71,7 +71,7 @@ function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2
   };
 }
 
-/** Under Landlock, nothing is mounted on /dev/shm, so the kernel would look in the real one. */
+/** Whether a path is in a private /tmp or /dev/shm under Landlock, where the kernel would look in the real folder. */
 function isInStandIn({ path, real, failure }: ResolvedPath, { facts }: SupervisedRun): boolean {
   return !failure && !facts.hasOwnMounts && real !== path && isScratch(real, facts.policy);
 }
@@ -95,7 +95,7 @@ export const checkAccess: SyscallHandler = (call, [from, address, mode, flags], 
   return detour ? followDetour(target, address, run.viewOf(call)) : PROCEED;
 };
 
-/** Takes a descriptor, which it closes, or a negative errno. */
+/** Whether an open file is executable. Closes the descriptor. `opened` may also be a negative errno. */
 export function isExecutable(opened: number): boolean {
   return (
     withDescriptor(opened, (file) => {
@@ -106,7 +106,7 @@ export function isExecutable(opened: number): boolean {
 }
 
 export const changeFolder: SyscallHandler = (call, [address], run) => {
-  // A hook that enters a folder which it was granted is about to write there.
+  // A hook that enters a granted folder is about to write there, so create the folder if it is absent.
   makeGrantedFolder(call, AT_FDCWD, address, run);
   const target = look(call, AT_FDCWD, address, true, run);
   if (!target?.isVirtual && !target?.detour) return PROCEED;

@@ -4,12 +4,12 @@ import type { NewArguments, SyscallAnswer } from "../../../base/system/stopped-c
 import type { ResolvedPath } from "../view/locate.ts";
 import type { FileView } from "../view/view.ts";
 
-/** Has the kernel make a call again with another path. It then judges that path by its own rules. */
+/** Has the kernel restart a call with another path, which the kernel then checks by its own rules. */
 export function redirect(address: number, path: string): NewArguments {
   return (place) => new Map([[address, place(encodeName(`${path}\0`))]]);
 }
 
-/** For a target that is no shown file or link: nothing, a folder that is only shown, or something beyond one. */
+/** Answers a call on an absent path, a virtual folder, or a real path that is reached through something virtual. */
 export function followDetour(target: ResolvedPath, address: number, view: FileView): SyscallAnswer {
   if (target.kind === "absent") return target.failure ?? -ENOENT;
   return redirect(address, target.isVirtual ? view.folderFor(target.path) : target.path);

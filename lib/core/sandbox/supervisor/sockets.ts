@@ -1,6 +1,6 @@
-// With all of the network open, a call on any socket but an unused one of OwnSockets may proceed: it is an IP socket,
-// or can connect nowhere else. With less than that, no call is left to the kernel, since another thread could put a
-// TCP socket behind its number.
+// With full network, a call may proceed on any socket except an unused one from OwnSockets: the socket is either an IP
+// socket or unable to connect elsewhere. With less, no bind, listen or connect is left to the kernel, since another
+// thread could swap a TCP socket in under the same descriptor number.
 
 import { setStatusFlags } from "../../../base/system/descriptor.ts";
 import { makeNode } from "../../../base/system/file-changes.ts";
@@ -40,7 +40,7 @@ export const createSocket: SyscallHandler = (call, [family, type], run) => {
   return isTcp ? run.network.create(call, family | 0, type) : handOver(call, run.sockets.create(SOCK_SEQPACKET), type);
 };
 
-/** A Unix socket has been listening since it was bound. */
+/** A Unix socket is already listening once it is bound. Listening on any other socket is refused. */
 export const listenOnSocket: SyscallHandler = (call, [descriptor], run) => {
   if (run.sockets.addressOf(call.pathOf(descriptor | 0))) return 0;
   run.refusals.noteHost(LISTENING);
@@ -50,7 +50,7 @@ export const listenOnSocket: SyscallHandler = (call, [descriptor], run) => {
 export const bindSocket: SyscallHandler = (call, [descriptor, at, length], run) => {
   const { sockets } = run;
   const type = sockets.unusedType(call.pathOf(descriptor | 0));
-  // Libraries bind in order to learn whether there is IPv6. Only a server goes on to listen.
+  // Libraries bind an IP socket to test for IPv6, so report success. A real server is refused at `listen`.
   if (type === undefined) return run.facts.policy.network === true ? PROCEED : 0;
   const address = readAddress(call, at, length);
   if (!address) return -EINVAL;
@@ -60,7 +60,7 @@ export const bindSocket: SyscallHandler = (call, [descriptor, at, length], run) 
     const { real, failure } = run.locate(call, AT_FDCWD, address.name, false);
     const { permissions, policy, isTrial } = run.facts;
     if (failure || !permissions.mayReplace(real) || (isTrial && !isScratch(real, policy))) return failure ?? -EACCES;
-    // Only a marker, by which `connectSocket` finds the listener.
+    // This node is only a marker: `connectSocket` finds the listener by its inode.
     const made = performCreation(call, () => makeNode(real, S_IFSOCK | 0o777));
     if (made < 0) return made === -EEXIST ? -EADDRINUSE : made;
     key = keyOf(real);
@@ -87,7 +87,7 @@ export const connectSocket: SyscallHandler = (call, [descriptor, at, length], ru
   return exchange(call, descriptor | 0, () => sockets.connect(key, type));
 };
 
-/** Servers ask for their own address in order to tell it to their clients. */
+/** Gives the address that the hook bound, not the listener's real one. Servers pass it on to their clients. */
 export const nameSocket: SyscallHandler = (call, [descriptor, at, lengthAt], run) => {
   const address = run.sockets.addressOf(call.pathOf(descriptor | 0));
   const room = address && call.readBytes(lengthAt, 4)?.readUInt32LE();

@@ -35,20 +35,20 @@ export type SyscallArguments = readonly [number, number, number, number, number,
 export interface RunFacts {
   readonly policy: Policy;
   readonly permissions: Permissions;
-  /** Whether the hook has a file system of its own, as under bwrap, in which stand-ins and /proc are mounted. */
+  /** Whether the hook has its own mount namespace, as under bwrap, with its stand-in folders and /proc mounted. */
   readonly hasOwnMounts: boolean;
-  /** Whether the hook is root, and lacks root's right to read files whatever their modes say. */
+  /** Whether hookcage has CAP_DAC_OVERRIDE, as root does, and the hook lacks it. */
   readonly isWeakenedRoot: boolean;
   /** Under Landlock, whether a real path is newer than the rules, so that the kernel may not let the hook read it. */
   readonly lacksRule?: (real: string) => boolean;
   readonly space: SpaceWatch;
   /** The hook's first process, from which all its others descend. */
   readonly pid: number;
-  /** A folder of ours that no hook can reach. */
+  /** The session's folder, in which the supervisor binds sockets out of every hook's reach. */
   readonly sessionFolder: string;
-  /** One that the hook can read and not change. */
+  /** Holds the empty stand-ins for virtual folders. The hook can read it but not change it. */
   readonly emptyFolders: string;
-  /** For a hook that needs approval, the code that it is shown in each open checkout. */
+  /** For a hook that needs approval: the approved code that it sees in each open checkout. */
   readonly approved?: ApprovedPaths;
   /** Set for a check that needs approval. */
   readonly ownEdits?: OwnEdits;
@@ -56,25 +56,25 @@ export interface RunFacts {
   readonly isTrial: boolean;
 }
 
-/** Where a change goes, or else the answer that refuses it. The kernel refuses what is left to it. */
+/** Where a change goes, or the answer that refuses it. `PROCEED` leaves the refusal to the kernel. */
 export type WriteRoute = "disk" | "trial" | typeof PROCEED | number;
 
 /** One run of a hook, as the handlers of its calls see it. */
 export class SupervisedRun {
   readonly refusals: RefusalLog;
   readonly trialChanges: TrialChanges;
-  /** The paths at which a change was refused, since the disk has something there that the hook has not seen. */
+  /** The paths at which a change was refused, because the disk has a version that the hook has not seen. */
   readonly withheld = new Set<string>();
-  /** The files that the hook looked for, that are on disk, and that nobody has approved. */
+  /** The files that the hook looked for and that exist on disk, but are hidden because they are not approved. */
   readonly missed = new Set<string>();
   readonly servedTexts: ServedTexts;
   readonly #memory = new MemoryFiles();
   readonly #approved: ApprovedFiles | undefined;
   readonly #texts = new Map<string, number>();
   readonly #view: FileView;
-  /** git loads no code from the work tree, and must report and stage what is really there. */
+  /** A view without the approved code: git loads no code from the work tree, and must stage what is really there. */
   readonly #viewForGit: FileView;
-  /** The pinned paths that the call in hand is about to change on the disk. */
+  /** The pinned paths that the current call is about to change on the disk. */
   readonly #changing: string[] = [];
   #sockets: OwnSockets | undefined;
   #network: HookNetwork | undefined;
@@ -119,7 +119,7 @@ export class SupervisedRun {
     return this.#approved && call.program === "git" ? this.#viewForGit : this.#view;
   }
 
-  /** Where the path in one of a call's arguments leads. `creates` says that the call would make what is missing. */
+  /** Resolves a call's path, given as text or as an address. `creates` is set if the call would create the path. */
   locate(
     call: StoppedSyscall,
     from: number,
@@ -148,7 +148,7 @@ export class SupervisedRun {
     return found;
   }
 
-  /** The files that it read as approved, and not as they are now. */
+  /** The files that the hook read in their approved version, while the disk has another. */
   get stale(): string[] {
     return [...(this.#approved?.stale ?? [])];
   }
@@ -157,15 +157,15 @@ export class SupervisedRun {
     return locateDescriptor(descriptor | 0, this.#viewpointOf(call));
   }
 
-  /** Our name for a path that the caller spells without links. */
+  /** The real path for a link-free path as the caller sees it. */
   realPathOf(call: StoppedSyscall, path: string): string {
     return realOf(path, this.#viewpointOf(call));
   }
 
-  /** Answers a change at a path that leads nowhere. The kernel has the right error, unless it would take another way. */
+  /** Answers a change to an unreachable path. The kernel gives the right error, unless the path involves the view. */
   answerUnreachable({ path, failure = -ENOENT, isVirtual, detour, isTooDeep }: ResolvedPath): number | typeof PROCEED {
     if (isTooDeep) this.refusals.noteBarrier("depth", path);
-    // Under bwrap it would say that the mount is read-only before it looks at the length of the last name.
+    // Under bwrap the kernel would answer EROFS before checking the length of the last name.
     return isVirtual || detour || failure === -ENAMETOOLONG ? failure : PROCEED;
   }
 
@@ -173,7 +173,7 @@ export class SupervisedRun {
   kernelMayWrite({ path, real, isVirtual, detour, status }: ResolvedPath): boolean {
     const { policy, hasOwnMounts, isWeakenedRoot } = this.facts;
     if (isVirtual || detour || !isScratch(real, policy)) return false;
-    // Root expects to write a read-only file or folder, which only we can do for it.
+    // Root expects to write read-only files and folders. Without its capability, only the supervisor can do that.
     if (isWeakenedRoot && !(((status ?? lstat(dirname(real)))?.mode ?? 0) & 0o200)) return false;
     return real === path || (hasOwnMounts && !hasMountsInTmp(policy));
   }
@@ -193,19 +193,19 @@ export class SupervisedRun {
     return "disk";
   }
 
-  /** Whether this is a trial, and a change there must only seem to work. */
+  /** Whether this is a trial in which a change to the path must only seem to work. */
   isOnlyTried({ real, isVirtual }: ResolvedPath): boolean {
     const { policy, isTrial } = this.facts;
     return isTrial && (isVirtual === true || !(isScratch(real, policy) || isBackendPath(real)));
   }
 
-  /** Ends a call. Only a change that was really made takes a path out of the approved view. */
+  /** Finishes a call. A path leaves the approved view only if the hook's change to it succeeded. */
   settle(succeeded: boolean): void {
     if (this.#changing.length === 0) return;
     for (const path of this.#changing.splice(0)) if (succeeded) this.#approved?.release(path);
   }
 
-  /** Whether the hook is shown something other than what the disk has at a path. */
+  /** Whether the hook's view of a path differs from the disk. */
   isUnlikeDisk({ path, isVirtual }: ResolvedPath): boolean {
     if (!isVirtual || this.trialChanges.entryAt(path)) return isVirtual === true;
     return this.#approved?.entryAt(path) !== undefined && !this.#approved.isOnDisk(path);
@@ -217,7 +217,7 @@ export class SupervisedRun {
     return handOver(call, reopen(file), flags);
   }
 
-  /** Opens a copy in memory of a file that the hook may read. Gives a descriptor or a negative errno. */
+  /** Opens an in-memory copy of a file that the hook may read. Gives a descriptor or a negative errno. */
   openCopy(call: StoppedSyscall, { path, real, status }: ResolvedPath): number {
     const copy = (file: number): number => this.#memory.make(path, readAll(file), (status?.mode ?? 0) & 0o777, true);
     const file = this.#texts.getOrInsertComputed(`${path} ${status?.ino} ${status?.ctimeMs}`, () =>
@@ -249,12 +249,12 @@ export class SupervisedRun {
   }
 }
 
-/** Makes a call for the hook, on a path that has been judged. Root keeps only its rights over files for that. */
+/** Acts for the hook on a path that has been checked. Meanwhile, root keeps only its capabilities over files. */
 export function perform<Result>(call: StoppedSyscall, act: () => Result): Result | number {
   return call.isWaiting() ? withFileRightsOnly(act) : -ESRCH;
 }
 
-/** The same for a call that creates something, and so needs the hook's umask. */
+/** As `perform`, for a call that creates something and so needs the hook's umask. */
 export function performCreation<Result>(call: StoppedSyscall, act: () => Result): Result | number {
   const umask = Number.parseInt(processField(call.pid, "Umask") ?? "077", 8);
   return perform(call, () => withUmask(umask, act));

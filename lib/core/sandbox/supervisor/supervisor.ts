@@ -16,20 +16,21 @@ import type { SupervisedRun } from "./supervised-run.ts";
 import { tuneWakeUps } from "./wake-ups.ts";
 
 const RETRY_MS = 5;
-/** The executable starts with its compiler held back, which pays only while code runs a few times. */
+/** The executable starts with the JIT held back, which is faster only while code runs a few times. */
 const CALLS_BEFORE_COMPILING = 200;
 let answered = 0;
 
 /**
- * Answers the calls that a hook's seccomp filter stops. The kernel gives a hook less than its policy does, and this
- * adds the rest by making calls for it. So a call that is let through gains nothing, whatever it is changed into.
+ * Answers the calls that a hook's seccomp filter stops. The kernel allows a hook less than its policy does, and the
+ * supervisor adds the rest by making calls on the hook's behalf. So a call that is left to the kernel gains nothing,
+ * even if another thread changes its arguments.
  */
 export class Supervisor {
-  /** Why this machine lets no supervisor work. It is found out before any code of the hook runs. */
+  /** Why no supervisor can work on this machine. Known before any of the hook's code runs. */
   unusable: string | undefined;
-  /** Why the hook was ended, if one of its calls could not be answered rightly. */
+  /** The error for which the hook was ended, if one of its calls could not be answered correctly. */
   failure: unknown;
-  /** The exit codes other than 0 with which the hook's processes have ended. */
+  /** The non-zero exit codes of the hook's processes. */
   readonly failedWith = new Set<number>();
   #hasMetHook = false;
   #stop: (() => void) | undefined;
@@ -63,7 +64,7 @@ export class Supervisor {
     this.run.close();
   }
 
-  /** The first call is the launcher's, made for this purpose. */
+  /** Tests on the first call whether supervising works here. The launcher makes that call for this purpose. */
   #canServe(call: StoppedSyscall, listener: number): boolean {
     if (!canGiveDescriptors(listener)) this.unusable = "it takes Linux 5.9 or later";
     else if (!call.readBytes(call.instructionPointer, 1) && call.isWaiting()) {
@@ -109,7 +110,7 @@ export class Supervisor {
     }
   }
 
-  /** A hook that went on would work from a wrong answer, and a guard might then pass what it should not. */
+  /** Ends the hook. It would otherwise go on with a wrong answer, and a guard might pass what it should block. */
   #fail(error: unknown): void {
     this.failure ??= error;
     this.endHook();

@@ -8,7 +8,7 @@ import { perform, type SupervisedRun } from "./supervised-run.ts";
 
 const LARGEST_COPY = 64 << 20;
 
-/** Puts what the hook sees at `source` among its trial's changes, as `path`. What it may not read comes out empty. */
+/** Copies `source`, as the hook sees it, to `path` in the trial's changes. An unreadable source gives an empty file. */
 export function copyForTrial(
   call: StoppedSyscall,
   source: ResolvedPath,

@@ -3,8 +3,8 @@ import { shareProcessor } from "../../../base/system/stopped-call.ts";
 const CALLS_PER_LOOK = 64;
 
 /**
- * Sharing a processor is quickest for one caller, but would draw all the threads of a parallel tool onto ours. Gives
- * the function to call with each caller, which switches it off while they take turns.
+ * Sharing the supervisor's CPU is fastest for one caller, but would pull all threads of a parallel tool onto that CPU.
+ * Gives a function to call with each caller's pid, which turns sharing off while callers alternate often.
  */
 export function tuneWakeUps(listener: number): (pid: number) => void {
   let [calls, turns, last] = [0, 0, 0];

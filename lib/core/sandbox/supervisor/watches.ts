@@ -3,7 +3,7 @@ import { AT_FDCWD, EACCES, ENOENT, IN_DONT_FOLLOW } from "../../../base/system/k
 import type { SyscallHandler } from "./supervised-run.ts";
 import { perform } from "./supervised-run.ts";
 
-/** inotify tells the names in a folder, and Landlock has no say on it. So it is never left to the kernel there. */
+/** inotify reveals the names in a folder, and Landlock does not restrict it. So the supervisor adds each watch. */
 export const watchPath: SyscallHandler = (call, [descriptor, address, events], run) => {
   const { policy, permissions } = run.facts;
   const target = run.locate(call, AT_FDCWD, address, !(events & IN_DONT_FOLLOW));

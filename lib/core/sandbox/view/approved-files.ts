@@ -7,14 +7,14 @@ import { type MemoryFiles, reopen } from "./memory.ts";
 
 /**
  * The code of an approved hook: each pinned path holds what was approved, and unapproved code is absent. Files are
- * served from sealed memory, also when the disk has the same bytes, so that nothing can change them.
+ * served from sealed memory even when the disk has the same bytes, so that nothing can change them.
  */
 export class ApprovedFiles implements Layer {
-  /** The files that were served although the disk has something else. */
+  /** The files that were served although the disk has another version. */
   readonly stale = new Set<string>();
-  /** The paths at which the hook sees the disk, since its own change has gone there. */
+  /** The paths that the hook has changed itself, and now sees as they are on disk. */
   readonly released = new Set<string>();
-  /** For each folder on the way to approved files, their names in it. */
+  /** For each folder on the way to approved files, the names in it that lead to them. */
   readonly #folders = new Map<string, Set<string>>();
   readonly #files = new Map<string, number>();
 
@@ -23,7 +23,7 @@ export class ApprovedFiles implements Layer {
     private readonly memory: MemoryFiles,
   ) {
     for (const [checkout, path, { sha256, target }] of approved.all()) {
-      // The way to a link may pass through a linked folder. While that is as it was, the disk serves it.
+      // Skip absent pins, and links that still lead to their target: the disk serves those, linked folders included.
       if (target === null ? sha256 === null : realPath(path) === target) continue;
       for (let entry = path; entry !== checkout && entry !== "/"; entry = dirname(entry)) {
         this.#folders.getOrInsertComputed(dirname(entry), () => new Set()).add(basename(entry));
@@ -48,12 +48,12 @@ export class ApprovedFiles implements Layer {
     return this.#folders.has(folder);
   }
 
-  /** @throws HookcageError when neither the disk nor the trust store has its bytes. */
+  /** @throws HookcageError when neither the disk nor the trust store has the approved bytes. */
   open(path: string): number {
     return reopen(this.#files.getOrInsertComputed(path, () => this.#load(path)));
   }
 
-  /** Whether the disk has what the hook is shown, so that a change which it makes overwrites nothing unseen. */
+  /** Whether the disk matches the view, so that a change overwrites nothing unseen. For a link, any link matches. */
   isOnDisk(path: string): boolean {
     const [kind, status] = [this.entryAt(path)?.kind, lstat(path)];
     if (kind !== "file") return kind === "absent" ? !status : status?.isSymbolicLink() === true;
@@ -62,7 +62,7 @@ export class ApprovedFiles implements Layer {
     return Boolean(content && content.executable === this.approved.at(path)?.executable && content.bytes.equals(bytes));
   }
 
-  /** Whether the disk has a file here that the hook may have needed, and is not shown. */
+  /** Whether the view hides a file on disk that the hook may have needed. */
   hidesExistingFile(path: string): boolean {
     return this.entryAt(path)?.kind === "absent" && !this.isMereCache(path) && lstat(path) !== undefined;
   }
@@ -73,7 +73,7 @@ export class ApprovedFiles implements Layer {
 
   release(path: string): void {
     this.released.add(path);
-    // A folder is kept only for the approved files in it.
+    // Drop the folders that no longer lead to any approved file.
     for (let entry = path; this.#folders.get(dirname(entry))?.delete(basename(entry)); entry = dirname(entry)) {
       if (this.#folders.get(dirname(entry))?.size !== 0) return;
       this.#folders.delete(dirname(entry));
@@ -86,7 +86,7 @@ export class ApprovedFiles implements Layer {
     if (!twin) this.stale.add(path);
     const mode = twin ? twin.mode & 0o777 : executable ? 0o755 : 0o644;
     const file = this.memory.make(path, this.approved.bytesOf(path), mode, true);
-    // Python's cache and make go by this time, so it must never be that of other bytes.
+    // Python's cache and make trust the modification time, so different bytes must get a different time.
     setModifiedTime(file, twin?.mtimeMs ?? 1e12 + Number.parseInt(sha256?.slice(0, 7) ?? "0", 16) * 1000);
     return file;
   }

@@ -6,14 +6,14 @@ export interface ViewEntry {
   readonly target?: string;
 }
 
-/** Something that a hook is shown in place of what the kernel would show it. All paths are absolute and real. */
+/** A set of virtual entries that a hook sees in place of the disk's. All paths are absolute and real. */
 export interface Layer {
-  /** Set once it may have a say on a path where it had none before. */
+  /** Set once the layer may cover a path that it did not cover before, which makes cached answers invalid. */
   readonly hasGrown?: boolean;
-  /** `undefined` where this layer has no say. */
+  /** `undefined` for a path that this layer does not cover. */
   entryAt(path: string): ViewEntry | undefined;
-  /** The names that it may add to a folder, or `undefined` if it changes nothing there. */
+  /** The names that the layer may add to a folder, or `undefined` if it changes nothing there. */
   namesIn(folder: string): Iterable<string> | undefined;
-  /** Opens one of its files for reading. Gives a new descriptor or a negative errno. */
+  /** Opens one of the layer's files for reading. Gives a new descriptor or a negative errno. */
   open(path: string): number;
 }

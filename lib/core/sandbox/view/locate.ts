@@ -23,24 +23,24 @@ import type { Kind, ViewEntry } from "./layer.ts";
 import type { FileView } from "./view.ts";
 
 /**
- * Where a hook's path leads. Finding it is not what keeps the supervisor safe: whatever `real` turns out to be is
- * judged by name, and then acted on without following any link.
+ * Where a hook's path leads. Safety does not depend on resolving it correctly: whatever `real` turns out to be is
+ * checked by name, and then acted on without following any link.
  */
 export interface ResolvedPath {
   /** Absolute and free of links, as the hook sees it. */
   readonly path: string;
-  /** The same for us. It differs in a folder that has a stand-in, such as /tmp. */
+  /** The path on the disk. It differs from `path` in a folder that has a stand-in, such as /tmp. */
   readonly real: string;
   readonly kind: Kind;
-  /** A negative errno, when it cannot even be looked for. */
+  /** A negative errno, when the path cannot be resolved. */
   readonly failure?: number;
-  /** Set when the cause is that its whole path is longer than the kernel takes, though the hook's own may not be. */
+  /** Set when the failure is that the absolute path exceeds `PATH_MAX`, though the hook's relative path may not. */
   readonly isTooDeep?: boolean;
-  /** Set when the view, and not the kernel, says what is there. */
+  /** Set when the entry comes from the view instead of the disk. */
   readonly isVirtual?: boolean;
-  /** Set when the way there leads through something that is only shown, so that the kernel would not find it. */
+  /** Set when the path leads through something virtual, so that the kernel would not find it. */
   readonly detour?: boolean;
-  /** Of what the disk has there, unless the view has a say. */
+  /** The status of the entry on disk. Not set when a layer of the view supplies the entry. */
   readonly status?: Status;
   /** The links on the way. */
   readonly links?: readonly string[];
@@ -50,7 +50,7 @@ export interface Viewpoint {
   readonly caller: Pick<StoppedSyscall, "pid" | "pathOf">;
   readonly privateFolders: readonly PrivateFolder[];
   readonly view: FileView;
-  /** For a call that creates something: whether an absent folder on the way will be made for it. */
+  /** For a call that creates something: whether an absent folder on the way will be created too. */
   readonly willBeMade?: (real: string) => boolean;
 }
 
@@ -58,7 +58,7 @@ type FoundEntry = ViewEntry & Pick<ResolvedPath, "status" | "failure">;
 
 /** The kernel's own limit. */
 const MOST_LINKS = 40;
-/** As many names as one path can have. Links could multiply that, and hold the supervisor up. */
+/** The most names that one path can have. Links could multiply that number, and hold the supervisor up. */
 const MOST_STEPS = 2048;
 const OWN_PROCESS = /^\/proc\/(?:thread-)?self(?=\/|$)/;
 const FOLDER: ViewEntry = { kind: "folder" };
@@ -73,7 +73,7 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
   if (!namesFile(path)) return unreachable(path.startsWith("/") ? -ENOENT : -ENOTDIR);
 
   let detour = path !== opened;
-  /** A folder on the way that the disk does not have. It holds nothing but what is shown. */
+  /** A folder on the way that the disk does not have. It holds only virtual entries. */
   let lost = detour ? path : undefined;
   let entry: FoundEntry = FOLDER;
   let isVirtual = detour;
@@ -108,7 +108,7 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
     if (entry.target === undefined || (ahead.length === 0 && !followsLast)) continue;
     links.push(path);
     if (links.length > MOST_LINKS) return unreachable(-ELOOP);
-    // An approved path through a linked folder leads where it did, wherever that link points now.
+    // An approved path through a linked folder keeps its approved target, wherever the link points now.
     const pinned = ahead.length > 0 ? view.entryAt([path, ...ahead.toReversed()].join("/"))?.target : undefined;
     if (pinned) ahead.length = 0;
     const target = pinned ?? view.unmask(entry.target);
@@ -129,12 +129,12 @@ export function locateDescriptor(descriptor: number, viewpoint: Viewpoint): Reso
   return namesFile(path) ? resolveHookPath(AT_FDCWD, path, false, viewpoint) : undefined;
 }
 
-/** Whether what a link in /proc says is a path. Otherwise it reads like "pipe:[7]" or "/a/b (deleted)". */
+/** Whether the target of a link in /proc is a path, as opposed to "pipe:[7]" or "/a/b (deleted)". */
 function namesFile(text: string): boolean {
   return text.startsWith("/") && (!text.endsWith(" (deleted)") || lstat(text) !== undefined);
 }
 
-/** /proc cannot spell a path that is longer than the kernel takes. Any other failure is a descriptor that is not open. */
+/** For a descriptor whose path /proc cannot give: either the path is too long, or the descriptor is not open. */
 function unopened(failure: number): ResolvedPath {
   return failure === -ENAMETOOLONG ? { ...unreachable(failure), isTooDeep: true } : unreachable(-EBADF);
 }
@@ -150,7 +150,7 @@ export function realOf(path: string, { caller, privateFolders }: Viewpoint): str
   return path.startsWith("/proc/") ? path.replace(OWN_PROCESS, `/proc/${caller.pid}`) : path;
 }
 
-/** Whether neither a link nor the view has a say on the way to a folder, which spares a look at each name. */
+/** Whether the way to a folder has no link, stand-in or virtual entry, so that it need not be resolved name by name. */
 function isPlainFolder(folder: string, { privateFolders, view }: Viewpoint): boolean {
   if (!view.leavesAlone(folder)) return false;
   const standIn = privateFolders.find(({ path }) => isWithin(folder, path));

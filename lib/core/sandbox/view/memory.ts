@@ -15,7 +15,7 @@ export class MemoryFiles {
     return descriptor;
   }
 
-  /** The path for which a file stands, given what /proc calls that file. */
+  /** The path that a memory file stands for, given the file's name in /proc. */
   pathOf(opened: string): string | undefined {
     return this.#files[Number(MEMORY_FILE.exec(opened)?.[1])]?.path;
   }

@@ -3,17 +3,17 @@ import { tryReadText, writeAtomically } from "../../../base/system/files.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 
 /**
- * What a check has written over other hooks' code, as a formatter does. While the disk has exactly that, the check
- * is shown it. Otherwise its next run would format the approved version again, and fail to write the result.
+ * Records a check's edits to other hooks' code, such as a formatter's. While the disk holds exactly such an edit, the
+ * check sees the disk. Otherwise its next run would format the approved version again, and fail to write the result.
  */
 export class OwnEdits {
-  /** `mayKeep` says whether a pinned path is another hook's. The check can neither read nor write `record`. */
+  /** `mayKeep` says whether a pinned path is another hook's. The check can neither read nor write the `record` file. */
   constructor(
     private readonly record: string,
     private readonly mayKeep: (path: string) => boolean,
   ) {}
 
-  /** The paths that are as an earlier run left them. */
+  /** The paths that are still as an earlier run of the check left them. */
   recall(): string[] {
     const hashes = recallJson<Record<string, string>>(tryReadText(this.record)) ?? {};
     return Object.keys(hashes).filter((path) => this.mayKeep(path) && hashOfText(path) === hashes[path]);
@@ -26,7 +26,7 @@ export class OwnEdits {
       const hashes = Object.fromEntries(paths.map((path) => [path, hashOfText(path)]));
       writeAtomically(this.record, JSON.stringify(hashes), { durable: false });
     } catch {
-      // The next run is then refused its write, and the user is told.
+      // Without the record, the next run's write is refused, and the user is told.
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { Layer, ViewEntry } from "./layer.ts";
 import { type MemoryFiles, reopen } from "./memory.ts";
 
-/** Hidden files in whose place a hook reads a text of ours, such as git's settings without their logins. */
+/** Hidden files for which a hook reads a substitute, such as git's settings without their logins. */
 export class ServedTexts implements Layer {
   readonly #files = new Map<string, number>();
 

@@ -6,7 +6,7 @@ import { statusOf } from "../../../base/system/status.ts";
 import type { Layer, ViewEntry } from "./layer.ts";
 import { reopen } from "./memory.ts";
 
-/** Under bwrap, what a hook may write and no mount could show it, since it was not there when the hook started. */
+/** Under bwrap: the write grants that have no mount, because they did not exist when the hook started. */
 export class UnmountedGrants implements Layer {
   constructor(private readonly covers: (path: string) => boolean) {}
 
@@ -21,7 +21,7 @@ export class UnmountedGrants implements Layer {
     return this.covers(folder) ? [] : undefined;
   }
 
-  /** Never a folder, from which `..` would lead out of the hook's mounts. */
+  /** Never opens a folder: from such a descriptor, `..` would lead out of the hook's mounts. */
   open(path: string): number {
     return withFileRightsOnly(() =>
       withDescriptor(openRealPath(path), (handle) =>

@@ -12,14 +12,14 @@ import type { MemoryFiles } from "./memory.ts";
 
 const MOST_REMEMBERED = 20_000;
 
-/** The file system as a hook is shown it, where that is not the kernel's doing. The first layer with a say decides. */
+/** The virtual entries that a hook sees on top of the disk. The first layer that covers a path decides. */
 export class FileView {
   readonly #leftAlone = new Set<string>();
 
   constructor(
     private readonly layers: readonly Layer[],
     private readonly memory: MemoryFiles,
-    /** A folder that the hook can read and not change. */
+    /** Holds the empty stand-ins for virtual folders. The hook can read it but not change it. */
     private readonly emptyFolders: string,
     private readonly approved?: ApprovedFiles,
   ) {}
@@ -32,7 +32,7 @@ export class FileView {
     return undefined;
   }
 
-  /** Whether a path is spelled plainly, and no layer has a say on it or on a folder above it. */
+  /** Whether a path is normalised, and no layer covers it or a folder above it. */
   leavesAlone(folder: string): boolean {
     return !this.layers.some((layer) => layer.hasGrown) && this.#leavesAlone(folder);
   }
@@ -53,17 +53,17 @@ export class FileView {
     return true;
   }
 
-  /** Whether a folder is there for the sake of approved files, whatever the disk has in its place. */
+  /** Whether a folder leads to approved files, and so exists in the view whatever the disk has in its place. */
   keepsFolder(path: string): boolean {
     return this.approved?.leadsToFiles(path) ?? false;
   }
 
-  /** Opens a file that is shown, for reading. Gives a new descriptor or a negative errno. */
+  /** Opens a virtual file for reading. Gives a new descriptor or a negative errno. */
   open(path: string): number {
     return this.layers.find((layer) => layer.entryAt(path))?.open(path) ?? -ENOENT;
   }
 
-  /** Sets the mode of a file that is served from memory. Any other is left alone. */
+  /** Sets the mode of a file that is served from memory. Other files are left alone. */
   setMode(path: string, mode: number): void {
     withDescriptor(
       this.open(path),
@@ -71,7 +71,7 @@ export class FileView {
     );
   }
 
-  /** A folder's entries, or `undefined` for one that the kernel lists rightly. */
+  /** A folder's entries, or `undefined` if the kernel's own listing is correct. */
   list(folder: string, mayListDisk: () => boolean): FolderEntry[] | undefined {
     const added = this.layers.map((layer) => layer.namesIn(folder));
     if (added.every((names) => names === undefined)) return undefined;
@@ -87,13 +87,13 @@ export class FileView {
     return [...entries.values()];
   }
 
-  /** An empty folder that the hook can open and enter, in place of one that is only shown. */
+  /** An empty real folder that the hook can open and enter in place of a virtual folder. */
   folderFor(path: string): string {
     makePrivateFolder(this.emptyFolders + path);
     return this.emptyFolders + path;
   }
 
-  /** The path for which one of our own files or folders stands. Any other is given back as it is. */
+  /** The virtual path that a memory file or an empty stand-in folder represents. Other paths are given back as is. */
   unmask(opened: string): string {
     if (isWithin(opened, this.emptyFolders)) return opened.slice(this.emptyFolders.length) || "/";
     return this.memory.pathOf(opened) ?? opened;

@@ -14,7 +14,7 @@ import type { GitSetup } from "./reach/git.ts";
 import type { SandboxRequest } from "./reach/request.ts";
 import { emptyFoldersFor, privateFoldersFor } from "./reach/request.ts";
 
-/** Works out all that the sandbox needs to know of one run. It looks at the disk, and changes nothing. */
+/** Works out everything the sandbox needs to know about one run. It reads the disk, and changes nothing. */
 export async function cageFor(
   request: SandboxRequest,
   git: GitSetup,
@@ -47,7 +47,7 @@ export function protectedNamesFor(request: SandboxRequest, sessionFolder?: strin
   return acrossCheckouts(locations, (each) => new ProtectedPaths(each, environment, userHooks, sessionFolder));
 }
 
-/** Root in a container works on a checkout that is mounted from outside, and that another user owns. */
+/** Typical of a container: root works on a checkout that is mounted from outside and owned by another user. */
 function isRootInAnothersWorkspace({ workspace }: Locations): boolean {
   return process.getuid?.() === 0 && holdsCapability(CAP_DAC_OVERRIDE) && (lstat(workspace)?.uid ?? 0) !== 0;
 }
@@ -58,7 +58,7 @@ export function whyNoSupervisor({ hook, sessionFolder }: SandboxRequest): string
   return found ?? (hook.sandbox.supervisor === false ? 'your hook file sets "supervisor": false' : undefined);
 }
 
-/** The cause is kept for this session only, since the next may be started in other surroundings. */
+/** The cause is kept for this session only, since the next session may start in a different environment. */
 export function rememberNoSupervisor({ sessionFolder }: SandboxRequest, cause: string): void {
   new SessionFiles(sessionFolder).write("no-supervisor", cause);
 }

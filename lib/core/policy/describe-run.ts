@@ -16,22 +16,22 @@ export interface Run {
   readonly result: RunResult;
   readonly sandbox: SandboxRecord;
   readonly notices: readonly string[];
-  /** What to tell once in a session. */
+  /** Notices to give only once per session. */
   readonly onceNotices?: readonly string[];
-  /** What the sandbox refused it, each with the smallest grant that would help. */
+  /** What the sandbox refused the hook, each with the smallest grant that would help. */
   readonly needs?: readonly Need[];
   readonly refusals?: readonly Refusal[];
-  /** The unapproved files that it looked for and was not shown. */
+  /** The unapproved files that the hook looked for and that were hidden from it. */
   readonly missed?: readonly string[];
-  /** The files that it read as approved, and not as they are now. */
+  /** The files that the hook read in their approved version, while the disk has another. */
   readonly stale?: readonly string[];
-  /** The files that it was not let change, since it had been shown another version. */
+  /** The files that the hook could not change, because the disk has a newer version than the hook saw. */
   readonly withheld?: readonly string[];
-  /** The project's files that have changed, and that it was shown as approved. */
+  /** The project's own changed files that the hook used in their approved version. */
   readonly oldCode?: readonly string[];
-  /** Whether it was ended for filling its private folders, or wrote while their disk was full. */
+  /** Whether the hook was ended for filling its private folders, or wrote while their disk was full. */
   readonly lackedRoom?: boolean;
-  /** The exit codes other than 0 with which its processes ended, if a supervisor saw them. */
+  /** The non-zero exit codes of the hook's processes, if a supervisor saw them. */
   readonly failedWith?: readonly number[];
 }
 
@@ -44,7 +44,7 @@ export async function describeRun(
   const { result, backend, withheld, missed, stale, space, proxyFault, failedWith } = run;
   const { label, role } = request.hook;
   const inWorkspace = (path: string): string => relative(request.locations.workspace, path);
-  // A guard's script and a context hook's are only their own rules. A test's script is the project's code too.
+  // A guard's or context hook's script is only the hook's own logic. Any other may be project code, such as a test.
   const judgesWork = role !== "guard" && !rulesFor(request.event.hook_event_name).stdoutIsContext;
   return {
     result,

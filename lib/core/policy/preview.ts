@@ -11,7 +11,7 @@ import { gitSetupFor } from "./reach/git.ts";
 import { isUnconfined, type SandboxRequest } from "./reach/request.ts";
 import { codeShownTo } from "./run-process.ts";
 
-/** A hook's reach, which is the same under every backend. `backend` is set only for one that needs none. */
+/** A hook's grants, which are the same under every backend. `backend` is set only for a hook that is not confined. */
 export type SandboxPreview = Partial<PlannedSandbox>;
 
 export function previewSandbox(request: SandboxRequest): SandboxPreview {
@@ -21,8 +21,8 @@ export function previewSandbox(request: SandboxRequest): SandboxPreview {
 }
 
 /**
- * Plans a hook's confinement as a run would, and stops short of starting it.
- * @throws HookcageError when it could not be started.
+ * Plans a hook's confinement as a run would, without starting the hook.
+ * @throws HookcageError when the hook could not be started.
  */
 export async function planSandbox(request: SandboxRequest, approved?: ApprovedCode): Promise<PlannedSandbox> {
   const preview = previewSandbox(request);

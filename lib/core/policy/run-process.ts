@@ -31,14 +31,14 @@ export interface HookInput {
 }
 
 /**
- * Runs a command or a plugin in a process of its own, confined as its policy says or not at all.
+ * Runs a command or a plugin in its own process, confined as its policy says, or unconfined if the sandbox is off.
  * @throws HookcageError when it could not be started that way.
  */
 export async function runProcess(request: SandboxRequest, input: HookInput, signal?: AbortSignal): Promise<Run> {
   const { hook, locations } = request;
   if (signal?.aborted) throw new HookcageError("hookcage ran out of time or was told to stop before its turn");
   if (!lstat(locations.workspace)) throw new HookcageError(`its workspace ${locations.workspace} does not exist`);
-  // Before the first await, so that every hook of this event plans with the same files in place.
+  // Write grants are created before the first await, so that every hook of this event plans with the same files.
   const isSupervised = whyNoSupervisor(request) === undefined;
   if (request.trial && (!isSupervised || isUnconfined(request)))
     throw new HookcageError("a trial needs the sandbox and its supervisor", {
@@ -58,8 +58,8 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
 }
 
 /**
- * The approved code that a hook is shown, in each checkout that it can reach.
- * @throws HookcageError when that differs from the disk, and there is no supervisor to show it.
+ * The approved code that a hook sees, in each checkout that it can reach.
+ * @throws HookcageError when that code differs from the disk, and there is no supervisor to serve it.
  */
 export function codeShownTo(request: SandboxRequest, code: ApprovedCode | undefined): ApprovedCheckouts | undefined {
   if (!code) return undefined;
@@ -84,7 +84,7 @@ async function programFor(request: SandboxRequest, { event, plugin }: HookInput)
   return { argv, event, plugin, timeoutMs: timeoutOf(handler) * 1000 };
 }
 
-/** The shell, up to the text it is to run: bash without start-up files, or sh where there is no bash. */
+/** The shell and its options, without the command text: bash with no start-up files, or sh if there is no bash. */
 function shellPrefix(request: SandboxRequest): string[] {
   const bash = ["/bin/bash", "/usr/bin/bash"].find((path) => lstat(path)) ?? findTrustedProgram("bash", request);
   return bash ? [bash, "--noprofile", "--norc", "-c"] : ["/bin/sh", "-c"];

@@ -9,7 +9,7 @@ import { toolchainsFor } from "./reach/toolchains.ts";
 
 const DAY_MS = 86_400_000;
 
-/** Creates a hook's private folders and its copies of settings. On a full or read-only disk, the hook runs without them. */
+/** Creates a hook's private folders and copies of settings. On failure, gives a notice: the hook runs without them. */
 export function prepareScratch(request: SandboxRequest, git?: GitSetup): string[] {
   try {
     const folders = privateFoldersFor(request);
@@ -27,7 +27,7 @@ export function prepareScratch(request: SandboxRequest, git?: GitSetup): string[
   }
 }
 
-/** A cache is removed a month after its folder's time. */
+/** Refreshes the caches' modification times, since a cache is removed once that time is a month old. */
 function markAsUsed({ toolCache, cache }: PrivateFolders): void {
   for (const folder of [toolCache, cache]) {
     const age = Date.now() - (lstat(folder)?.mtimeMs ?? 0);

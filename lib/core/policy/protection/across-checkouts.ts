@@ -4,8 +4,8 @@ import { locate, openCheckouts } from "../../workspace/checkouts.ts";
 import type { Locations } from "../../workspace/locations.ts";
 
 /**
- * The protected paths of the workspace and of each open worktree. What the workspace's settings name by a relative
- * path is run in whichever of them the agent stands, so it is protected in all.
+ * The protected paths of the workspace and of each open worktree. A relative path in the workspace's settings is run in
+ * whichever checkout the agent is in, so it is protected in all of them.
  */
 export function acrossCheckouts(
   locations: Locations,

@@ -4,7 +4,7 @@ import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { type Trace, tracer } from "../../../base/system/trace.ts";
 import { fold } from "./names.ts";
 
-/** The paths of a workspace that reading has shown to be protected. Questions take folded paths. */
+/** The protected paths found by reading a workspace's settings and scripts. Queries take case-folded paths. */
 export class FoundPaths {
   readonly #trace = tracer();
   readonly #paths = new Set<string>();
@@ -27,7 +27,7 @@ export class FoundPaths {
     return trace;
   }
 
-  /** Remembers a file that is protected, so that its other names are too. Gives the path back. */
+  /** Remembers a protected file, so that hard links to it are protected too. Gives the path back. */
   noteFile(path: string): string {
     this.#files.add(path);
     return path;
@@ -44,7 +44,7 @@ export class FoundPaths {
     return this.#identities.all.has(identity);
   }
 
-  /** Protects the files that match a glob which is relative to the workspace. */
+  /** Protects the files that match a glob, which is relative to the workspace. */
   addShadow(pattern: string): void {
     if (this.#shadows.has(pattern)) return;
     const literal = /^(?:\\.|[^\\{*?[])*/.exec(pattern)?.[0].replace(/\\(.)/g, "$1") ?? "";
@@ -52,7 +52,7 @@ export class FoundPaths {
     this.#shadows.set(pattern, { folder, glob: new Bun.Glob(fold(pattern)) });
   }
 
-  /** Whether a path, or a folder between it and `top`, was found. */
+  /** Whether a path, or a folder between it and `top`, is protected. */
   covers(path: string, top: string): boolean {
     for (let step = path; step.length > top.length; step = step.slice(0, step.lastIndexOf("/"))) {
       if (this.#paths.has(step)) return true;

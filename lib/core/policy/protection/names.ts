@@ -22,7 +22,7 @@ export const AGENT_NAMES: readonly string[] = PROFILES.flatMap((profile) => prof
 
 export const OTHER_AGENTS_NAMES: readonly string[] = Object.values(OTHER_AGENTS).flat();
 
-/** What something unconfined runs or obeys later, in whichever folder it stands. `*` is any part of one name. */
+/** Names that an unconfined program later runs or obeys, in any folder. `*` matches any part of one name. */
 export const NAMES: readonly string[] = [
   ...[".git", ".gitmodules"],
   ...AGENT_NAMES,
@@ -32,18 +32,18 @@ export const NAMES: readonly string[] = [
   ...SHELL_ENVIRONMENTS,
 ];
 
-/** Git takes any folder with a `HEAD` for a repository, and then obeys these. */
+/** Git treats any folder with a `HEAD` as a repository, and then obeys these entries. */
 export const BESIDE_HEAD: readonly string[] = ["config", "config.worktree", "commondir", "hooks"];
 
-/** The endings of settings files. A name such as `lefthook.*` does not stand for `lefthook.md`. */
+/** The extensions that a final `.*` matches. So `lefthook.*` does not match `lefthook.md`. */
 const SETTINGS_ENDING = String.raw`\.(?:jsonc?|ya?ml|toml|[cm]?[jt]s)`;
 
-/** Spells a path so that names which a file system without case takes for the same are the same. */
+/** Folds case and Unicode forms, so that names which a case-insensitive file system treats as one compare equal. */
 export function fold(path: string): string {
   return path.normalize().toUpperCase().toLowerCase();
 }
 
-/** A regular expression's text, for folded paths. */
+/** The source of a regular expression that matches a name in folded paths. */
 export function patternFor(name: string): string {
   return fold(name)
     .replaceAll(".", "\\.")

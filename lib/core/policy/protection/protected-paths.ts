@@ -6,11 +6,11 @@ import type { Protection } from "./protection.ts";
 const [SHORTEST_LIFE_MS, LONGEST_LIFE_MS] = [50, 1000];
 
 /**
- * The paths of a writable workspace that stay unchanged, because something unconfined runs or obeys them later.
+ * The paths of a writable workspace that stay unchanged, because an unconfined program runs or obeys them later.
  *
- * Every question takes an absolute path whose folders are real, present or absent, and is false outside the workspace.
- * Nothing is read or loaded before the first question, as most hooks never write. A question throws when settings
- * cannot be read, and so does every later one: refuse the change then.
+ * Every method takes an absolute path with no link among its folders, present or absent, and gives false outside the
+ * workspace. Nothing is read or loaded before the first call, as most hooks never write. If settings cannot be read,
+ * that call and every later call throws, and the caller must refuse the change.
  */
 export class ProtectedPaths {
   #protection: Protection | undefined;
@@ -27,7 +27,7 @@ export class ProtectedPaths {
 
   /**
    * Whether a path may not be created, changed, removed, renamed, linked or given another mode.
-   * Beneath a granted `dataFolder`, pass that folder: only names inside it then count, such as a `.git` there.
+   * For a path in a granted `dataFolder`, pass that folder: then only protected names inside it count, such as `.git`.
    */
   covers(path: string, dataFolder?: string): boolean {
     return this.#ask((protection) => protection.covers(path, dataFolder));
@@ -35,13 +35,14 @@ export class ProtectedPaths {
 
   /**
    * Whether a folder is on the way to a protected path. It may be made with mkdir and filled, but not renamed or
-   * replaced by a link or another folder. Nor may it be made unreadable, which would hide its settings from the next run.
+   * replaced by a link or another folder. Nor may it be made unreadable, which would hide its settings from the next
+   * run.
    */
   leadsTo(path: string): boolean {
     return this.#ask((protection) => protection.leadsTo(path));
   }
 
-  /** Whether a `write` grant inside a protected folder, such as .claude/hooks/logs, opens nothing that runs by itself. */
+  /** Whether a `write` grant inside a protected folder, such as .claude/hooks/logs, holds nothing that gets run. */
   isDataFolder(path: string): boolean {
     return this.#ask((protection) => protection.isDataFolder(path));
   }
@@ -52,7 +53,7 @@ export class ProtectedPaths {
   }
 
   #ask(question: (protection: Protection) => boolean): boolean {
-    // After a failure some settings count as read that were not, so no later answer could be trusted.
+    // After a failure, some unread settings are marked as read, so no later answer can be trusted.
     if (this.#failure) throw this.#failure;
     try {
       if (!this.#protection || performance.now() > this.#expiresAt) this.#protection = this.#load();
@@ -68,7 +69,7 @@ export class ProtectedPaths {
     const { Protection }: typeof import("./protection.ts") = require("./protection.ts");
     const startedAt = performance.now();
     const protection = new Protection({ locations, environment }, userHooks, sessionFolder);
-    // The user can add settings while a hook runs. Reading them again takes a twentieth of a busy hook's time.
+    // The user can add settings while a hook runs, so they are read again, for about a twentieth of the run's time.
     const now = performance.now();
     this.#expiresAt = now + Math.min(Math.max(20 * (now - startedAt), SHORTEST_LIFE_MS), LONGEST_LIFE_MS);
     return protection;

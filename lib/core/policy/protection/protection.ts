@@ -16,7 +16,7 @@ import { SettingsReader } from "./settings-reader.ts";
 /** How many folders are searched for settings in every run, nearest first. The rest are searched once a session. */
 export const MOST_SCANNED_FOLDERS = 1000;
 
-/** The answers behind `ProtectedPaths`. */
+/** The implementation of `ProtectedPaths`. */
 export class Protection {
   readonly #workspace: string;
   readonly #folded: string;
@@ -60,7 +60,7 @@ export class Protection {
     return this.#found.leadsTo(folded);
   }
 
-  /** Agents run a file in their `hooks` folder only when a setting names it. Their other folders are loaded whole. */
+  /** Only an agent's `hooks` folder qualifies, as its files run only if a setting names them. Others load whole. */
   isDataFolder(path: string): boolean {
     if (!isWithin(path, this.#workspace)) return false;
     const inner = fold(path).slice(this.#folded.length);
@@ -85,7 +85,7 @@ export class Protection {
     if (!this.isPackageFolder(folder)) this.#read(folder);
   }
 
-  /** Gives whether it got through all the folders. */
+  /** Reads the settings in the folders beneath `top`. Gives false if it stopped at the limit. */
   #scan(top: string): boolean {
     const queue = [top];
     for (const folder of queue) queue.push(...this.#read(folder).slice(0, MOST_SCANNED_FOLDERS - queue.length));
@@ -118,7 +118,7 @@ function foldersWithSettings(top: string): string[] {
   return found;
 }
 
-/** Cuts a path where the first folder of packages starts. */
+/** Splits a path at its first package folder, such as node_modules. */
 function split(path: string): { project: string; packages: string } {
   const at = IN_PACKAGES.exec(path)?.index ?? path.length;
   return { project: path.slice(0, at), packages: path.slice(at) };

@@ -2,9 +2,9 @@ import { hasCode } from "../../../base/errors.ts";
 import { lstat, readRegularFile, realPath } from "../../../base/system/files.ts";
 
 /**
- * The text of a file that may name something to protect. One that we may not read is closed to the user's other
- * programs too, and counts as empty.
- * @throws for any other failure, since taking that for an empty file would leave what it names unprotected.
+ * The text of a file that may name something to protect. A file that we may not read counts as empty, since the user's
+ * other programs cannot read it either.
+ * @throws for any other failure, since treating the file as empty would leave what it names unprotected.
  */
 export function readText(path: string, limit: number): string {
   if (!lstat(realPath(path))?.isFile()) return "";

@@ -23,12 +23,12 @@ export interface ScriptSink {
 
 const LARGEST_SCRIPT = 1 << 20;
 
-/** The word after one of these is run, as in `direnv exec . ./a` or `dotenv -- ./a`. A linter's argument is not. */
+/** The word after any of these is run, as in `direnv exec . ./a` or `dotenv -- ./a`. A linter's argument is not. */
 const HANDS_OVER = new Set(["--", "run", "exec", "npx", "bunx"]);
 
 /**
- * Follows commands to the scripts that they name and all that those run or load, by reading alone. It reads as
- * `findScripts` does, but goes on into the project's own code, which an approval leaves out.
+ * Follows commands to the scripts that they name and to everything those scripts run or load, without running any.
+ * Unlike `findScripts`, it also follows into the project's own code, which an approval leaves out.
  */
 export class ScriptFinder {
   readonly #seen = new Set<string>();
@@ -47,7 +47,7 @@ export class ScriptFinder {
     for (const mention of this.#mentionsIn(text, cwd, project, variables)) this.file(mention, project);
   }
 
-  /** Finds only the scripts that a command names. What an editor's task or a server loads is the project's source. */
+  /** Finds only the scripts that a command names. What a task or server loads is project source, and stays writable. */
   namedBy(text: string, cwd: string, project: string): void {
     for (const mention of this.#mentionsIn(text, cwd, project, {})) this.#protect(mention);
   }
@@ -55,7 +55,7 @@ export class ScriptFinder {
   #mentionsIn(text: string, cwd: string, project: string, variables: Record<string, string>): Mention[] {
     const folders = Object.fromEntries(FOLDER_VARIABLES.map((name) => [name, project]));
     const options = { cwd, variables: { ...folders, HOME: this.locations.home, ...variables } };
-    // Where git sees no repository, commands often fall back on the project.
+    // The repository's root has two candidates: commands often fall back on the project if git finds no repository.
     const roots = [...new Set([project, checkoutTop(project)])];
     return roots
       .flatMap((root) => readShell(text, { ...options, root }).commands)
@@ -68,7 +68,7 @@ export class ScriptFinder {
       });
   }
 
-  /** Gives the script's path, unless that is computed or a folder. */
+  /** Protects a script and gives its path, unless the path is computed or is a folder. */
   #protect({ word, cwd }: Mention): string | undefined {
     const path = resolve(cwd, word);
     if (isUnresolved(path.replace(this.locations.workspace, "")) || path.includes("\0")) return undefined;
@@ -94,7 +94,7 @@ export class ScriptFinder {
       this.command(text, cwd, project, { 0: script.runningAs, BASH_SOURCE: path });
       return;
     }
-    // Python takes compiled code from there without a look at the source.
+    // Python can load bytecode from __pycache__ without checking the source.
     if (script.language === "python") this.sink.script(join(dirname(real), "__pycache__"));
     const { mentions, shadows = [] } = loadsOf({ ...script, text }, this.locations);
     for (const glob of shadows) this.sink.shadow(glob);

@@ -6,7 +6,7 @@ import { PROFILES } from "../../hosts/profiles.ts";
 import { isOurRegistration } from "../../hosts/protocol/registration.ts";
 import { fold, OF_GIT_HOOK_MANAGER } from "./names.ts";
 
-/** What a settings file makes something run or obey. */
+/** The commands and paths that a settings file makes a program run or obey. */
 export interface Named {
   /** `isHook` is false for a task or a server, which is often the project's own program. */
   readonly commands: { readonly text: string; readonly cwd: string; readonly isHook: boolean }[];
@@ -24,9 +24,9 @@ const COMMAND_KEYS = new Set([
   ...["command", "notify", "entry", "run", "script", "required_executable"],
   ...PROFILES.flatMap((profile) => profile.commandKeys ?? []),
 ]);
-/** Under these, every text is a command: a dev container's steps, and mise's hooks. */
+/** Every string under these keys is a command: a dev container's lifecycle steps, and mise's hooks. */
 const COMMAND_GROUP = /^((initialize|onCreate|updateContent|post[A-Z]\w+)Command|enter|leave|cd|(pre|post)install)$/;
-/** `envFile` is an MCP server's, `source` and `file` are mise's under `_`, and the rest are lefthook's. */
+/** Keys that hold a path. `envFile` is an MCP server's, `_.source` and `_.file` are mise's, the rest lefthook's. */
 const PATH_KEY = /^(.*\.(envFile|env_file)|_\.(source|file)|\.(extends|rc|source_dir(_local)?))$/;
 const ONLY_COMMANDS = /simple-git-hooks|lintstaged|huskyrc/;
 /** `${name}` with an optional default, mise's `{{name}}` and JetBrains' `$name$`. */
@@ -56,7 +56,7 @@ export function namedBySettings(path: string, text: string, folder: string, home
       .replace(/^~(?=\/)|\$\{HOME\}/g, () => home);
   const asWords = (list: unknown): string => texts(list).map(literal).map(quote).join(" ");
 
-  // YAML's aliases can make a value hold itself.
+  // YAML aliases can make a value contain itself.
   const visited = new Set<unknown>();
   const visit = (value: unknown, parentKey: string, outerCwd: string, inGroup: boolean, inHooks: boolean): void => {
     if (typeof value !== "object" || value === null || visited.has(value)) return;
@@ -70,13 +70,13 @@ export function namedBySettings(path: string, text: string, folder: string, home
       if (isGroup || COMMAND_KEYS.has(key)) {
         // pre-commit finds a "script" from the top of the repository, not on PATH.
         const start = record.language === "script" ? "./" : "";
-        // Some programs give the text to a shell and some do not, and a list may hold words or lines.
+        // Try each reading: a program may or may not use a shell, and a list may hold words or whole lines.
         const lines = [...texts(inner).map((line) => start + fill(line)), asWords(inner)];
         for (const line of lines) named.commands.push({ text: `${line} ${asWords(record.args)}`, cwd, isHook });
       } else if (PATH_KEY.test(`${parentKey}.${key}`)) {
         named.paths.push(...texts(inner).map((word) => resolve(folder, literal(word))));
       }
-      // mise's tasks are started by hand, as a package's scripts are.
+      // Skip mise's tasks: like package.json scripts, they are started by hand.
       if (!(key === "tasks" && path.endsWith(".toml"))) visit(inner, key, cwd, isGroup, isHook);
     }
   };
@@ -93,10 +93,10 @@ export function namedBySettings(path: string, text: string, folder: string, home
 function parse(path: string, text: string, folder: string): unknown {
   try {
     const value = (PARSERS[extname(path)] ?? Bun.JSONC.parse)(text);
-    // A file in home can hold settings for each project, by its path.
+    // A file in the home folder can hold settings for each project, keyed by the project's path.
     return isRecord(value) && isRecord(value.projects) ? { ...value, projects: value.projects[folder] } : value;
   } catch {
-    // Its own program cannot read it either, so it names nothing that runs.
+    // The program that owns the file cannot parse it either, so the file names nothing that runs.
     return undefined;
   }
 }

@@ -22,19 +22,19 @@ const LARGEST_SETTINGS = 64 << 20;
 
 /** Folders whose files are all run by git, or by a manager of its hooks. */
 const GIT_HOOK_FOLDER = /^\.(husky|lefthook(-local)?|git-hooks)$/;
-/** Folders whose code an agent loads without its being named. */
+/** Folders whose code an agent loads without any setting naming it. */
 const LOADED_FOLDER = /\/(extensions|workflows|routines|\.(opencode|amp|cline)\/(plugin|tool)s?)$/;
 /** Settings, as opposed to logs and data, inside a protected folder. */
 const INNER_SETTINGS =
   /\/(devcontainer|hooks|\.?mcp|settings(\.local)?|[\w-]+-extension)\.json$|\/watcherTasks\.xml$|\/conf\.d\/.*\.toml$|\/SKILL\.md$|\/(agents|commands)\/.*\.md$/;
-/** A debugger is started by hand, and is given the project's own code. */
+/** Protected files that are not searched for scripts. A debugger, for one, is started by hand on the project's code. */
 const NAMES_NOTHING = /^(launch\.json|debug\.json|\.gitmodules|\.env|.*\.Dockerfile|.*\.rc)$/;
 const GIT_HOOK_NAME = /^(pre|post|prepare)-[a-z-]+$|^(commit-msg|applypatch-msg|reference-transaction)$/;
 
-/** By a file's path and content. `check` reads the settings for every hook, and would otherwise start git each time. */
+/** Keyed by a file's path and content. `hookcage check` reads the settings per hook, and would start git each time. */
 const gitAnswers = new Map<string, NamedByGit>();
 
-/** Reads the settings that something unconfined obeys, and records them with all that they name. */
+/** Reads the settings that unconfined programs obey, and records those files and every path that they name. */
 export class SettingsReader {
   readonly #seen = new Set<string>();
   #finder: ScriptFinder | undefined;
@@ -79,7 +79,7 @@ export class SettingsReader {
     for (const hook of hooks.filter(({ handler }) => namesCode(handler))) this.#scripts.ownHook(hook, environment.PATH);
   }
 
-  /** Loaded on demand: it brings the shell parser. */
+  /** Loaded on demand, since it imports the shell parser. */
   get #scripts(): ScriptFinder {
     const { ScriptFinder }: typeof import("./script-finder.ts") = require("./script-finder.ts");
     this.#finder ??= new ScriptFinder(this.whereabouts.locations, {
@@ -146,7 +146,7 @@ export class SettingsReader {
     }
   }
 
-  /** The files in a protected folder. A hook or a skill is often a link to elsewhere, which is then protected too. */
+  /** The files in a protected folder. A hook or skill is often a link, whose target is then protected too. */
   #filesIn(folder: string, depth = DEEPEST_IN_PROTECTED_FOLDER): string[] {
     return listEntries(folder).flatMap(({ name, isLink, isFolder }) => {
       const path = join(folder, name);
@@ -172,7 +172,7 @@ export class SettingsReader {
 
   #readGitHooks(folder: string, checkout: string): void {
     if (!this.#isNew("hooks", folder, checkout)) return;
-    // Where the hooks stand among a whole project's files, only they are protected.
+    // If the hooks folder is or contains the checkout, protect only the files that are named like git hooks.
     const isProject = isWithin(checkout, this.found.add(folder).path);
     const files = isProject
       ? listEntries(folder).flatMap(({ name }) => (GIT_HOOK_NAME.test(name) ? join(folder, name) : []))
@@ -180,7 +180,7 @@ export class SettingsReader {
     for (const word of files) this.#scripts.file({ word, cwd: checkout }, checkout);
   }
 
-  /** Follows every include, since a condition such as `onbranch` may hold tomorrow. */
+  /** Follows every include, even a conditional one, since a condition such as `onbranch` may hold later. */
   #readGitFile(file: string, checkout: string): void {
     if (!this.#isNew("git", file, checkout) || this.found.add(file).kind !== "file") return;
     const { home } = this.whereabouts.locations;
@@ -199,7 +199,7 @@ function accepts(pattern: string, name: string): boolean {
   return new RegExp(`^${patternFor(pattern)}$`).test(fold(name));
 }
 
-/** The paths that the rest of a name stands for. One without a wildcard counts whether or not it exists. */
+/** Expands the remaining parts of a protected name beneath `path`. A part without a wildcard need not exist. */
 function expand(path: string, [next, ...rest]: readonly string[]): string[] {
   if (next === undefined) return [path];
   const listed = (): string[] => listEntries(path).flatMap(({ name }) => (accepts(next, name) ? name : []));

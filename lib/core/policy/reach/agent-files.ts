@@ -7,15 +7,15 @@ import type { Tracer } from "../../../base/system/trace.ts";
 import type { SandboxRequest } from "./request.ts";
 
 /**
- * Where agents keep more of a session, from its transcript's folder, with `ID` for the session's id: subagents'
- * transcripts, long tool results, plans and tasks.
+ * Where agents keep a session's subagent transcripts, long tool results, plans and tasks. Relative to the transcript's
+ * folder, with `ID` for the session's id.
  */
 const SESSION_FOLDERS = ["ID", "../ID", "../tool-outputs/session-ID", "../../tasks/ID"];
-/** One folder holds the plans of all sessions, each under a name that the session's transcript repeats. */
+/** One folder holds the plans of all sessions. A session's plan is named after the `slug` in its transcript. */
 const PLANS = "../../plans";
 const TRANSCRIPT_TAIL = 1 << 16;
 
-/** What the agent keeps of this session. Only a `.jsonl` file is a transcript, so an event cannot name a key as one. */
+/** The agent's files for this session. A transcript must be `.jsonl`, so an event cannot pass off a key file as one. */
 export function agentFiles({ event, isTest }: SandboxRequest, trace: Tracer): string[] {
   if (isTest) return [];
   const transcript = (path: unknown): string[] => {
@@ -39,7 +39,7 @@ export function agentFiles({ event, isTest }: SandboxRequest, trace: Tracer): st
       ? named.map(String).filter((path) => path === join(plans, basename(path)))
       : []),
   ];
-  // A link there could lead anywhere.
+  // Links are left out, since they could lead anywhere.
   const beside = [
     ...SESSION_FOLDERS.map((name) => join(folder, name.replace("ID", id))).filter((path) => lstat(path)?.isDirectory()),
     ...(trace(plans).kind === "folder" ? planFiles().filter((path) => lstat(path)?.isFile()) : []),

@@ -28,9 +28,9 @@ import { RuleSet } from "./rule-set.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 /**
- * Decides what one run may do. It looks at the file system and changes nothing. Order matters: each step
- * overrides those before it, so no grant opens what is private. Protected paths are not among the rules: the
- * supervisor asks about each name when a hook tries to change it.
+ * Decides what one run may do. It reads the file system and changes nothing. Order matters: each step overrides the
+ * earlier steps, so no grant opens hookcage's own files. Protected paths are not among the rules: the supervisor checks
+ * each path when a hook tries to change it.
  */
 export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promise<Policy> {
   const { home, workspace, userFile, stateFolder } = request.locations;
@@ -70,7 +70,7 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
 
   if (workspaceAccess !== "none") open(checkouts, isWritable(workspaceAccess) ? "write" : "read");
   if (workspaceAccess !== "none") open(packagesAbove(request.locations), "read");
-  // A hook that can rewrite git's settings would save them without the logins that it was not shown.
+  // With "full" access, logins stay visible: a hook that rewrites git's settings would otherwise drop them.
   const withLogins = workspaceAccess === "full" ? [] : [...git.withoutLogins.keys()].filter((path) => set.opens(path));
   limit([...withLogins, ...git.secrets.filter((path) => lstat(path)?.isFile())], "none");
   const grants = grantedPaths(request, trace);
@@ -126,7 +126,7 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   };
 }
 
-/** Node looks upwards for packages, so a worktree inside the main checkout works without any of its own. */
+/** The node_modules above a worktree inside the main checkout. Node looks upwards, so the worktree may rely on them. */
 function packagesAbove({ workspace, repository }: Locations): string[] {
   if (workspace === repository) return [];
   const folders = [...ancestry(dirname(workspace))].filter((folder) => isWithin(folder, repository));

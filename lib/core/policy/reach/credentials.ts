@@ -1,14 +1,14 @@
 const SECRET_NAME =
   /token|passw|secret|credential|_auth|authorization|bearer|api[-_]?key|_key\b|\b(key|otp|username)\b/i;
-/** A password may hold any sign, and a proxy is often written with no scheme. `git@` or an SSH user is no secret. */
+/** A password may hold any character, and a proxy often has no scheme. `git@` or an SSH user is not a secret. */
 const LOGINS = [
   /(?<=\w:\/\/)(?:[^/\s:@]*:(?!\d+\/)\S*|(?<!ssh:\/\/)(?!git@)[^/\s"']*)@/g,
   /(?<=^|[=\s"'])[\w.%\\-]+:(?!\/\/)[^\s"']*@(?=[\w.-]+:\d)/g,
-  // Signed addresses carry their secret in the query.
+  // Signed URLs carry their secret in the query.
   /(?<=\w:\/\/[^\s"'?]{1,500})\?[^\s"']*/g,
 ];
 
-/** Judges a setting by its words, so a secret with no telling word near it is missed. */
+/** Judges a setting by keywords, so a secret with no such keyword near it is missed. */
 export function namesCredential(text: string): boolean {
   return SECRET_NAME.test(text);
 }
@@ -21,7 +21,7 @@ export function containsCredential(text: string): boolean {
   return namesCredential(text) || withoutLogins(text) !== text;
 }
 
-/** For files of `name = value` lines. Comments go too, since people keep old tokens in them. */
+/** For files of `name = value` lines. Comments are removed too, since people keep old tokens in them. */
 export function linesWithoutCredentials(text: string): string {
   // An indented line continues the value before it.
   const settings = text.split(/\r?\n(?![ \t]+[^\s=]+\r?$)/m);

@@ -9,10 +9,10 @@ import { toolchainsFor } from "./toolchains.ts";
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** These make Bun or a shell run code before the hook does, and a repository can set them. No grant passes them. */
 const NEVER_PASSED = /^(BUN_(OPTIONS|BE_BUN|INSPECT.*|BYTECODE_.*)|BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|PS4)$/;
-/** As above, for other runtimes. A hook without a sandbox gets them only by name. */
+/** These make other runtimes load code. Even a hook without a sandbox gets them only through an `env` grant. */
 const LOADS_CODE = /^(LD_.*|GCONV_PATH|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|PERL5(OPT|LIB)|RUBY(OPT|LIB))$/;
 
-/** After a commit git may start to repack in the background, and would be killed halfway with the hook. */
+/** After a commit, git may start a repack in the background, which would be killed halfway when the hook ends. */
 const NO_GIT_UPKEEP = { GIT_CONFIG_PARAMETERS: "'maintenance.auto=false' 'gc.auto=0'" };
 
 /** The whole environment of a confined hook. */
@@ -20,7 +20,8 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
   const { temporary, cache, state, toolCache } = privateFoldersFor(request);
   const { env, envFile, network, git } = request.hook.grants;
   return {
-    // Without one, bash asks the user database at every start. A repository can set it, and programs run it.
+    // Without SHELL, bash queries the user database at every start. Only a system shell passes: a repository can set
+    // the variable, and programs run it.
     SHELL: /^(\/usr)?\/bin\/\w+$/.exec(request.environment.SHELL ?? "")?.[0] ?? "/bin/sh",
     ...inherited(request, (name) => ALWAYS_PASSED.test(name) || passesForNetwork(name, network)),
     TMPDIR: temporary,
@@ -29,7 +30,7 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
     XDG_STATE_HOME: state,
     ...toolCacheVariables(toolCache),
     ...toolchainsFor(request).variables,
-    // uvx takes a lock there.
+    // uvx takes a lock in this folder, so it must be writable.
     UV_TOOL_DIR: `${toolCache}/uv-tools`,
     npm_config_update_notifier: "false",
     GIT_CONFIG_GLOBAL: gitCopyFor(request),
@@ -37,9 +38,9 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
     // Otherwise "git status" tries to refresh the index, in a .git that it cannot write.
     GIT_OPTIONAL_LOCKS: "0",
     ...(git === "write" ? NO_GIT_UPKEEP : {}),
-    // Trying again would only delay the notice.
+    // With no network, retries would only delay the notice of the refusal.
     ...(network ? {} : { UV_HTTP_RETRIES: "0", PIP_RETRIES: "0" }),
-    // npm turns to its cache only after its last try, which is over a minute later.
+    // npm falls back on its cache only after its last retry, which takes over a minute.
     ...(network === true ? {} : { npm_config_fetch_retries: "0" }),
     ...inherited(request, (name) => env.includes(name) || (envFile && name === "CLAUDE_ENV_FILE")),
     ...essentials(request),
@@ -51,7 +52,7 @@ export function isWithheldVariable(name: string, request: SandboxRequest): boole
   return !NEVER_PASSED.test(name) && !(name in confinedEnvironment({ ...request, environment: { [name]: "set" } }));
 }
 
-/** Sends every cache of code to `folder`. Those that would lie in the shared `TMPDIR` and cannot be moved are off. */
+/** Moves tools' code caches to `folder`. Caches that cannot be moved out of the shared `TMPDIR` are switched off. */
 function toolCacheVariables(folder: string): Record<string, string> {
   return {
     XDG_CACHE_HOME: folder,
@@ -103,7 +104,7 @@ function essentials(request: SandboxRequest): Record<string, string> {
     CLAUDE_PROJECT_DIR: locations.workspace,
     ...(projectVariable ? { [projectVariable]: locations.workspace } : {}),
     ...(handler.pack ? { [PACK_ROOT]: handler.pack.folder, [PACK_DATA]: packDataFor(request) ?? "" } : {}),
-    // Bun's cache of transpiled code is writable by hooks, and would stand in for the bytes that were approved.
+    // Hooks can write Bun's cache of transpiled code, and Bun would run a cached file instead of the approved bytes.
     ...(handler.type === "plugin" ? { BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" } : {}),
   };
 }

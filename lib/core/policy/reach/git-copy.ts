@@ -8,12 +8,12 @@ import { containsOnlyCertificates } from "./network-settings.ts";
 
 type Setting = Pick<GitSetting, "key" | "value" | "path">;
 
-/** Git's own sections that hold no logins. Other tools keep tokens in sections of their own, so this is a list. */
+/** Git's own sections that hold no logins. An allow-list, because other tools keep tokens in their own sections. */
 const SHARED_SECTION =
   /^(add|advice|alias|am|apply|attr|author|blame|branch|checkout|clean|clone|color|column|commit|committer|core|diff|feature|fetch|filter|format|fsck|gc|grep|i18n|index|init|lfs|log|mailmap|maintenance|merge|notes|pack|pretty|protocol|pull|push|rebase|rerere|revert|safe|stash|status|submodule|tag|transfer|url|user|versionsort|worktree)\./;
 /** These need a key, a terminal or a daemon, none of which a hook has. */
 const OUT_OF_REACH = /^core\.(askpass|sshcommand|gitproxy|fsmonitor|editor|pager)$|sign(ingkey|annotated)?$/;
-/** Their values are names and paths, in which a word such as "secret" means nothing. */
+/** These keys hold names and paths, in which a word such as "secret" is no sign of a credential. */
 const PLAIN = /^(user|author|committer)\.(name|email)$|^safe\./;
 const AUTHORITY = /^http\.(.*\.)?sslcainfo$/;
 const NAMES_COMMAND = /^(filter|diff|merge)\.(.*\.)?(clean|smudge|process|textconv|command|external|driver)$/;
@@ -24,7 +24,7 @@ export function shareableSettings(settings: readonly Setting[]): Setting[] {
     if (AUTHORITY.test(key)) return true;
     if (!SHARED_SECTION.test(key) || OUT_OF_REACH.test(key)) return false;
     if (PLAIN.test(key) || path !== undefined) return true;
-    // A filter or an alias can be a whole command line. A URL's login is the only secret that other values can hold.
+    // A filter or alias can be a whole command line. In other values, the only possible secret is a URL's login.
     const isFreeText = /^(alias|filter|lfs|url|user|format)\./.test(key) || NAMES_COMMAND.test(key);
     return isFreeText ? !containsCredential(`${key} ${value}`) : withoutLogins(value) === value;
   });

@@ -10,7 +10,7 @@ import { formatGitSettings } from "./git-copy.ts";
 
 type Setting = Pick<GitSetting, "key" | "value">;
 
-/** The last part of a key whose value is a secret, although no word in it says so. */
+/** Last parts of keys whose values are secret, but which `namesCredential` does not recognise. */
 const SECRET_KEY = /^(extraheader|smtppass|pass)$/;
 
 /** The settings files of a checkout, its repository's worktrees and its submodules, present or not. */
@@ -39,7 +39,7 @@ function subfolders(folder: string): string[] {
   return listEntries(folder).flatMap(({ name, isFolder }) => (isFolder ? join(folder, name) : []));
 }
 
-/** For each of the files that holds a login, its text without that. */
+/** For each file that holds a login: its text with the logins removed. */
 export function copiesWithoutLogins(
   files: readonly string[],
   whereabouts: Whereabouts,
@@ -49,13 +49,13 @@ export function copiesWithoutLogins(
     if (!containsCredential(text) && !/extraheader|pass/i.test(text)) return [];
     const settings = askGit(whereabouts, { file }).map(({ key, value }) => ({ key, value }));
     const kept = settings.flatMap(settingWithoutLogin);
-    // People keep an old address in a comment, which a copy leaves out.
+    // Check the raw text too: people keep old URLs in comments, which the copy leaves out.
     const isClean = Bun.deepEquals(kept, settings) && withoutLogins(text) === text;
     return isClean ? [] : [[file, formatGitSettings(kept)]];
   });
 }
 
-/** Only a key's last part is judged by its words, since a branch or a filter may well be called `secret`. */
+/** Keywords are sought only in a key's last part, since a branch or a filter may well be called `secret`. */
 function settingWithoutLogin({ key, value }: Setting): Setting[] {
   const name = key.slice(key.lastIndexOf(".") + 1);
   const isHelperWithLogin = key.startsWith("credential.") && /passw|token/i.test(value ?? "");

@@ -21,22 +21,22 @@ import { privateFoldersFor, type SandboxRequest } from "./request.ts";
 
 /** What git needs in a sandbox. */
 export interface GitSetup {
-  /** The text of each file to write before the hook starts: its copy of the settings, and git's answer to remember. */
+  /** Files to write before the hook starts, by path: the hook's copy of the settings, and git's cached answer. */
   readonly files: ReadonlyMap<string, string>;
   readonly readable: readonly string[];
   /** The workspace's git data, a worktree's own first. */
   readonly folders: readonly string[];
-  /** The repository's settings files that hold a login, each with its text without that. */
+  /** The repository's settings files that hold a login, each with its text without logins. */
   readonly withoutLogins: ReadonlyMap<string, string>;
-  /** For a workspace in a subfolder: the secret files of the rest of its checkout that have been found. */
+  /** For a workspace in a subfolder: the secret files found so far in the rest of its checkout. */
   readonly secrets: readonly string[];
-  /** Whether a real path is such a file, found or not. */
+  /** Whether a real path is such a secret file, even if `secrets` does not list it. */
   readonly isSecret: (path: string) => boolean;
 }
 
-/** What we keep of git's answer. It holds no credentials. */
+/** Git's answer as it is cached for the session. It holds no credentials. */
 interface RememberedSettings {
-  /** The files that decided it, present or not, and a digest of their content. */
+  /** The files that the answer depends on, present or not, and a digest of their content. */
   readonly sources: readonly string[];
   readonly digest: string;
   readonly copy: string;
@@ -46,10 +46,10 @@ interface RememberedSettings {
   readonly neighbours?: NeighboursSecrets;
 }
 
-/** `check` plans for every hook and writes nothing, and would otherwise ask git each time. */
+/** Answers cached in memory. `hookcage check` plans every hook but writes nothing, and would ask git each time. */
 const unwritten = new Map<string, string>();
 
-/** Works out git's settings for a hook, and changes nothing. Git is asked only if the session has no answer that holds. */
+/** Works out git's settings for a hook, and changes nothing. Git is asked only if the cached answer is out of date. */
 export function gitSetupFor(request: SandboxRequest): GitSetup {
   const { workspace, home, worktrees = [], checkouts = [] } = request.locations;
   const variables = gitVariables(request);
@@ -66,13 +66,13 @@ export function gitSetupFor(request: SandboxRequest): GitSetup {
   files.set(gitCopyFor(request), copy + (storage ? `[lfs]\n\tstorage = ${quoteForGit(storage)}\n` : ""));
   const shared = sharedGitFolder(workspace);
   const own = claimedGitFolder(workspace);
-  // A claim counts only where it has been checked, which is what made that folder readable.
+  // Anyone can write a `.git` file, so use the folder that it names only if that was verified and made readable.
   const isChecked = own !== undefined && (readable.includes(own) || (shared !== undefined && isWithin(own, shared)));
   const ofWorktrees = worktrees.flatMap((folder) => (sharedGitFolder(folder) && claimedGitFolder(folder)) ?? []);
   const folders = [...ofWorktrees, ...(isChecked ? [own] : []), shared ?? join(workspace, ".git")];
-  // Git takes a worktree whose .git file it cannot see for one that is gone.
+  // Git treats a worktree as gone if it cannot see the worktree's .git file.
   const pointers = checkouts.map((folder) => join(checkoutTop(folder), ".git")).filter((path) => lstat(path)?.isFile());
-  // With only its data, git would take the files beside a subfolder for deleted.
+  // A workspace in a subfolder must read the whole checkout, or git would report the other files as deleted.
   const tops = [workspace, ...worktrees].flatMap((folder) => checkoutAround(folder, home) ?? []);
   const around = tops.flatMap((top) => [top, sharedGitFolder(top) ?? top]);
   const trackedNow = new Map<string, string[]>();
@@ -92,14 +92,14 @@ export function gitSetupFor(request: SandboxRequest): GitSetup {
   };
 }
 
-/** The file that stands for the user's and the system's settings. */
+/** The path of the copy that replaces the user's and the system's git settings. */
 export function gitCopyFor(request: SandboxRequest): string {
   return join(request.sessionFolder, mayCommit(request) ? "gitconfig" : `gitconfig-${request.hook.folderName}`);
 }
 
 /**
- * Git LFS stores a file in .git even for `git status`. A hook that can write no repository gets a scratch store,
- * and any other keeps the real one, lest it commit files whose content is then lost.
+ * Git LFS stores files in .git even for `git status`, so a hook that cannot commit gets a scratch store. A hook that
+ * might commit keeps the real store, or the content of the files that it commits would be lost.
  */
 function mayCommit(request: SandboxRequest): boolean {
   const { write, git } = request.hook.grants;
@@ -121,7 +121,7 @@ function neighbouring(): typeof import("./neighbours.ts") {
 
 function recall(text: string | undefined): RememberedSettings | undefined {
   const answer = recallJson<RememberedSettings>(text);
-  // One that an earlier release remembered says nothing of logins.
+  // An answer without `withoutLogins` was cached by an earlier release, and cannot be used.
   return answer?.withoutLogins && hashOfFiles(answer.sources) === answer.digest ? answer : undefined;
 }
 
@@ -178,7 +178,7 @@ function valuesOf(settings: readonly GitSetting[], wanted: string): string[] {
   return settings.flatMap(({ key, value }) => (key === wanted && value ? value : []));
 }
 
-/** A submodule's data lies in its parent. As with a worktree, it counts only if its own settings point back. */
+/** A submodule's git data, which lies in its parent repository. It counts only if its `core.worktree` points back. */
 function submoduleGitFolder(workspace: string, settings: readonly GitSetting[]): string[] {
   const folder = claimedGitFolder(workspace);
   if (!folder) return [];

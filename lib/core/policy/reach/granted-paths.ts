@@ -50,7 +50,8 @@ export function grantedPaths(request: SandboxRequest, trace: Tracer): GrantedPat
     );
   }
 
-  // A grant inside the workspace holds in a worktree too, unless it leads out of that. One such as ../shared is for one place.
+  // A grant inside the workspace also applies in each worktree, unless a link there leads out of the worktree. A grant
+  // outside it, such as ../shared, is not repeated.
   const inWorktrees = granted.flatMap(({ spelling, access }) => {
     const place = locate(expandGrant(spelling, locations), [locations.workspace]);
     if (!place) return [];

@@ -1,4 +1,4 @@
-// A workspace in a subfolder reads the checkout around it, so that git works. It needs no secret of its neighbours.
+// A hook whose workspace is a subfolder reads the whole checkout, so that git works. Secret files there stay hidden.
 
 import { join, relative } from "node:path";
 import { listEntries } from "../../../base/system/list-entries.ts";
@@ -9,14 +9,14 @@ import type { Whereabouts } from "../../workspace/programs.ts";
 import { isNamedAsSecret } from "./secret-names.ts";
 
 const MOST_SEARCHED_FOLDERS = 1000;
-/** Under bwrap each takes a mount. The supervisor hides the rest. */
+/** Under bwrap, each hidden file takes a mount. The supervisor hides the files beyond this limit. */
 const MOST_FOUND = 100;
 
-/** What is known of the files around a workspace whose names are those of secrets. */
+/** The files with names of secrets in the checkout around a workspace. */
 export interface NeighboursSecrets {
-  /** Those that git tracks, relative to the checkout. Its data gives them away in any case. */
+  /** The files that git tracks, relative to the checkout. They stay readable: git's data reveals them anyway. */
   readonly tracked: readonly string[];
-  /** The nearest of the others, which the kernel itself is to hide. */
+  /** The nearest untracked files, which the kernel itself hides. */
   readonly found: readonly string[];
 }
 
@@ -34,14 +34,14 @@ export function findNeighboursSecrets(top: string, whereabouts: Whereabouts): Ne
   return { tracked, found: found.slice(0, MOST_FOUND) };
 }
 
-/** For a real path and the top of a checkout. */
+/** `path` is a real path, and `top` is the top of its checkout. */
 export function isUntrackedSecret(path: string, top: string, tracked: readonly string[]): boolean {
   if (!isWithin(path, top)) return false;
   const name = relative(top, path);
   return isNamedAsSecret(name) && isProjects(name) && !tracked.includes(name);
 }
 
-/** Packages ship certificates and test keys, and a branch can have any name. */
+/** False in packages, which ship certificates and test keys, and in .git, where a branch can have any name. */
 function isProjects(name: string): boolean {
   return !isInstalled(name) && !/(^|\/)(\.git|site-packages)\//.test(name);
 }

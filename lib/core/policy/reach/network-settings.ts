@@ -13,7 +13,7 @@ const MOST_AUTHORITY_FILES = 200;
 
 /** Whether a hook gets one of the variables that say how this machine reaches the network. */
 export function passesForNetwork(name: string, network: Policy["network"]): boolean {
-  // With a list of hosts, hookcage talks to the proxy.
+  // With a list of hosts, the hook needs no proxy variables: hookcage talks to the proxy.
   return (
     (network === true && PROXY.test(name)) ||
     (network !== false && (AUTHORITIES.test(name) || SYSTEM_AUTHORITIES.test(name)))
@@ -26,7 +26,7 @@ export function proxiesOf(environment: Environment): Proxies {
   return { http: given("http_proxy") || all, https: given("https_proxy") || all, exempt: given("no_proxy") ?? "" };
 }
 
-/** The user's certificate authorities. A repository can set these variables, so they open nothing but certificates. */
+/** The user's CA files. A repository can set the variables that name them, so only certificates are opened. */
 export function authorityFiles(request: SandboxRequest): string[] {
   if (!request.hook.grants.network) return [];
   const named = Object.entries(request.environment).flatMap(([name, path]) =>

@@ -9,7 +9,7 @@ import type { SandboxRequest } from "./request.ts";
 export async function ownScripts(request: SandboxRequest, trace: Tracer): Promise<string[]> {
   const { locations } = request;
   const { handler, inRepository } = request.hook;
-  // A pack gets its own folder, and no file by naming it.
+  // A pack outside the repository can read its own folder, but gains no file by naming it.
   if (handler.type !== "command" || (handler.pack && !inRepository)) return [];
   const { workspace, home } = locations;
   const workspaceIsClosed = request.hook.workspaceAccess === "none";
@@ -20,7 +20,7 @@ export async function ownScripts(request: SandboxRequest, trace: Tracer): Promis
     const { path: real, kind, links } = trace(path);
     if (kind !== "file") return false;
     if (inRepository) return isWithin(path, workspace) && isWithin(real, workspace);
-    // What a repository's script or link names must not open anything.
+    // Skip anything in or reached through the repository, which must not be able to open files by naming them.
     return ![real, ...links.map((link) => link.path)].some((step) => isRepositoryContent(step, locations));
   };
   const { findScripts } = await import("../../scripts/named-scripts.ts");
@@ -28,7 +28,7 @@ export async function ownScripts(request: SandboxRequest, trace: Tracer): Promis
   return [...findScripts(handler, { workspace, home, wanted, read }).scripts];
 }
 
-/** The folders that a hook is told of in the user's own spelling, which may lead through links. */
+/** The folders that a hook is given in the user's own spelling, which may lead through links. */
 export function spelledFolders({ environment, event }: SandboxRequest): string[] {
   return [environment.HOME, event.cwd].flatMap((path) =>
     typeof path === "string" && isAbsolute(path) ? resolve(path) : [],

@@ -5,7 +5,7 @@ import { isWithin } from "../../../base/system/paths.ts";
 import type { Tracer } from "../../../base/system/trace.ts";
 import { SYSTEM_FOLDERS } from "../../sandbox/cage/system-paths.ts";
 
-/** What lies beside `bin` where it is no plain installation prefix. Version managers are in tool-folders.ts. */
+/** The folders to open beside a `bin` that is not in a plain prefix. Version managers are in tool-folders.ts. */
 const SPECIAL_PREFIXES: readonly (readonly [entry: RegExp, parts: readonly string[]])[] = [
   [/\/\.linuxbrew\/bin$/, ["Cellar", "opt", "lib", "share"]],
   [/\/\.local\/bin$/, ["lib"]],
@@ -14,7 +14,7 @@ const SPECIAL_PREFIXES: readonly (readonly [entry: RegExp, parts: readonly strin
 /** What lies beside `bin` in an installation prefix, such as nvm's, a virtual environment or Go's. */
 const PREFIX_PARTS = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 const GO_PARTS = ["go", "pkg", "src", "go.env", "VERSION"];
-/** Each is a grant of its own, and WSL puts folders with thousands on PATH. */
+/** Each program takes a rule of its own, and WSL puts folders with thousands of programs on PATH. */
 const MOST_LOOSE_PROGRAMS = 200;
 /** People link their own programs into these, often from a repository of dotfiles. */
 const PERSONAL_FOLDERS = ["bin", ".local/bin"];
@@ -44,7 +44,7 @@ export function pathsForPrograms(entries: readonly string[], home: string, trace
     const listed = listEntries(path);
     const names = listed.map(({ name }) => name);
     if (!PROGRAM_FOLDER.test(basename(path))) {
-      // A folder closed to others holds secrets, whatever their modes say.
+      // Skip a folder that is closed to other users: its files may be secrets even if they are executable.
       if (((lstat(path)?.mode ?? 0) & 0o055) === 0 || names.length > MOST_LOOSE_PROGRAMS) continue;
       const programs = names.filter((name) => isProgram(join(path, name)));
       readable.push(...programs.map((name) => join(entry, name)));

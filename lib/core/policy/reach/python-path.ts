@@ -9,13 +9,13 @@ import { workingFolderOf } from "../../workspace/checkouts.ts";
 import type { SandboxRequest } from "./request.ts";
 import { isUnconfined } from "./request.ts";
 
-/** The variables that keep Python from doing so. `scriptFolders` hold the hook's own scripts, which still import. */
+/** The variables that keep the working folder off Python's path. Imports from `scriptFolders` still work. */
 export function pythonVariables(request: SandboxRequest, scriptFolders: readonly string[]): Record<string, string> {
   const { handler, needsTrustedPath } = request.hook;
   if (handler.type !== "command") return {};
   const folder = workingFolderOf(request.locations);
   const hasShadow = needsTrustedPath && !isUnconfined(request) && shadowsStandardModule(folder);
-  // Parsing takes milliseconds, and a line with no such sign has no inline Python.
+  // Parsing takes milliseconds, so skip it for a line with no `-c` or `<<`, which has no inline Python.
   if (!hasShadow && !/python.*(\s-\w*c|<<)/s.test([handler.command, ...(handler.args ?? [])].join(" "))) return {};
 
   const { pythonUseOf }: typeof import("../../scripts/python-use.ts") = require("../../scripts/python-use.ts");

@@ -10,7 +10,7 @@ import { lastingFolderOf, temporaryFolderOf } from "../../state/layout.ts";
 export interface SandboxRequest extends EventContext {
   readonly hook: ResolvedHook;
   readonly event: AgentEvent;
-  /** The paths of a plugin's modules. The plugin is sent their text, and need not read them. */
+  /** The paths of a plugin's modules. The plugin's process is sent their text, and need not read them. */
   readonly modules?: readonly string[];
 }
 
@@ -22,7 +22,7 @@ export interface PrivateFolders {
   readonly shm: string;
   readonly cache: string;
   readonly state: string;
-  /** Where tools keep code that they will run again. No other hook shares it, or that hook could plant code for this one. */
+  /** Where tools cache code. Each program and set of grants has its own, so no hook can plant code for another. */
   readonly toolCache: string;
 }
 
@@ -45,12 +45,12 @@ export function privateFoldersFor({ hook, locations, sessionFolder, isTest }: Sa
   };
 }
 
-/** Holds the empty folders that stand for approved folders which have left the disk. Hooks can only read it. */
+/** Holds empty stand-ins for virtual folders, such as approved folders that were deleted. Hooks can only read it. */
 export function emptyFoldersFor({ sessionFolder }: SandboxRequest): string {
   return join(sessionFolder, "lost");
 }
 
-/** The folder in which a pack's hooks keep their data: a Claude Code plugin's own, or else the pack's state. */
+/** The data folder of a pack's hooks: a Claude Code plugin's own data folder, or else the pack's state folder. */
 export function packDataFor(request: SandboxRequest): string | undefined {
   const { pack } = request.hook.handler;
   return pack && ((!request.isTest && pack.data) || privateFoldersFor(request).state);

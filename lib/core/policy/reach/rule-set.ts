@@ -26,7 +26,7 @@ export class RuleSet {
     for (const link of links) this.#links.set(link.path, link);
   }
 
-  /** Leaves at most `access` to a path and all beneath it, and keeps the links that lead there as they are. */
+  /** Allows at most `access` to a path and all beneath it, and keeps the links that lead there from being replaced. */
   limit({ path, kind, links }: Trace, access: Access): void {
     for (const link of links) {
       if (accessAt(this.#rules, link.path) !== "write") continue;

@@ -6,7 +6,7 @@ const CREDENTIALS = new RegExp(
   "i",
 );
 
-/** Whether a path has the name of a file of secrets, or lies in a folder for them. Code about secrets is none. */
+/** Whether a path is named like a secret file or lies in a folder for secrets. Source files never count. */
 export function isNamedAsSecret(path: string): boolean {
   return CREDENTIALS.test(path) && !languageByName(path);
 }

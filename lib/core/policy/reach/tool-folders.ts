@@ -1,18 +1,18 @@
 /** A folder in which a version or package manager keeps what it has downloaded. */
 export interface ToolFolder {
-  /** Moves the folder. A hook always gets it, since its own XDG variables lead elsewhere. */
+  /** The variable that moves the folder. It is always set for a hook, whose XDG variables point elsewhere. */
   readonly variable: string;
-  /** Where it is otherwise. Each starts with `~` or with a variable of `BASE_FOLDERS`. */
+  /** The default places. Each starts with `~` or with a variable of `BASE_FOLDERS`. */
   readonly places: readonly string[];
-  /** A repository can set the variable, so the folder that it names counts only if it holds this. */
+  /** A repository can set the variable, so the folder that it names counts only if it contains this path. */
   readonly marker: string;
-  /** What is opened, separated by spaces. A list, so that credential files are never among them. */
+  /** The paths to open, separated by spaces. An allow-list, so that credential files stay closed. */
   readonly needs: string;
-  /** Credential files inside those. One `*` stands for every name in a folder. */
+  /** Credential files inside `needs`, which stay hidden. One `*` matches every name in a folder. */
   readonly credentials?: string;
   /** The files that choose a version, which the tool looks for in every folder above the workspace. */
   readonly versionFiles?: string;
-  /** Set if the tool cannot add to a read-only folder, so that a hook with network is better off with its own. */
+  /** Set if the tool cannot download into a read-only folder, so that a hook with network uses its own folder. */
   readonly offlineOnly?: true;
 }
 
@@ -113,7 +113,7 @@ export const TOOL_FOLDERS: readonly ToolFolder[] = [
     offlineOnly: true,
   },
   { variable: "GOPATH", places: ["~/go"], marker: "pkg/sumdb", needs: "pkg/sumdb", offlineOnly: true },
-  // It holds the toolchains that go.mod asks for, too.
+  // The module cache also holds the toolchains that go.mod asks for.
   {
     variable: "GOMODCACHE",
     places: ["GOPATH/pkg/mod"],

@@ -20,14 +20,14 @@ export interface Toolchains {
   readonly files: Map<string, string>;
 }
 
-/** Gives where a variable points, or else the standard places. */
+/** Gives the path in a variable if that is set, or else the default places. */
 export type Locate = (variable: string, places: readonly string[]) => string[];
 
 interface ToolSettingsFile {
-  /** Points the tool at the copy. */
+  /** The variable that points the tool at the copy. */
   readonly variable: string;
   readonly places: readonly string[];
-  /** The copy's name. The variable holds the folder of its first part. */
+  /** The copy's relative path. The variable is set to the first part of this path. */
   readonly name: string;
   readonly clean: (text: string) => string;
 }
@@ -51,16 +51,16 @@ const SETTINGS_FILES: readonly ToolSettingsFile[] = [
   },
 ];
 
-/** In each folder, a later one overrides an earlier one. */
+/** Within a folder, a later file overrides an earlier one. */
 const MISE_FILES = ".config/mise/config.toml .config/mise.toml mise.toml .mise.toml mise.local.toml .mise.local.toml";
-/** Not `env`, where people keep secrets, nor hooks and tasks. */
+/** The sections to copy. Left out are `env`, where people keep secrets, and hooks and tasks. */
 const MISE_SECTIONS = ["tools", "settings", "alias", "tool_alias", "plugins"];
 
 /** Gives a hook the settings of the user's tools without their credentials. */
 export function addToolSettings(toolchains: Toolchains, request: SandboxRequest, locate: Locate): void {
   const { variables, files, readable } = toolchains;
   const folder = join(request.sessionFolder, "settings");
-  // The variables that move these files are not followed: a repository could name any file for us to copy.
+  // Ignore the variables that move these files: a repository could set one to have us copy any file.
   const usersFile = (places: readonly string[]): string | undefined =>
     locate("", places).find((path) => lstat(path) && !isRepositoryContent(realPath(path), request.locations));
 
@@ -70,11 +70,11 @@ export function addToolSettings(toolchains: Toolchains, request: SandboxRequest,
     files.set(join(folder, name), clean(tryReadText(original) ?? ""));
     variables[variable] = join(folder, name.replace(/\/.*/, ""));
   }
-  // Cargo cannot be pointed at a copy.
+  // Cargo cannot be pointed at a copy, so open the original if it holds no credential.
   const cargo = variables.CARGO_HOME && join(variables.CARGO_HOME, "config.toml");
   if (cargo && !containsCredential(tryReadText(cargo) ?? "")) readable.push(cargo);
   if (!variables.MISE_DATA_DIR) return;
-  // Its shims are links to this, which need not be on PATH.
+  // mise's shims are links to this program, which need not be on PATH.
   readable.push(join(request.locations.home, ".local/bin/mise"));
   addMiseSettings(toolchains, request, locate, join(folder, "mise.toml"));
 }
@@ -85,12 +85,12 @@ function isGranted(path: string, request: SandboxRequest): boolean {
   return [...read, ...write].some((grant) => isWithin(path, expandGrant(grant, request.locations)));
 }
 
-/** The folders that a hook cannot write are left to the variables. */
+/** Also drops GOCACHE and GOTMPDIR, which a hook cannot write, and GOAUTH. The hook's variables apply instead. */
 function cleanGoSettings(text: string): string {
   return linesWithoutCredentials(text).replace(/^GO(CACHE|TMPDIR|AUTH)=.*$/gm, "");
 }
 
-/** One copy stands for the user's file and those above the workspace. Mise trusts what the user told it to. */
+/** Merges the user's mise settings and the trusted ones above the workspace into one copy. The user's trust is kept. */
 function addMiseSettings(
   { variables, files }: Toolchains,
   request: SandboxRequest,
@@ -126,7 +126,7 @@ function addMiseSettings(
   }
   files.set(copy, Bun.TOML.stringify(valueWithoutCredentials(merged)) ?? "");
   variables.MISE_GLOBAL_CONFIG_FILE = copy;
-  // Otherwise any hook could mark a file as trusted for a guard, in the XDG_STATE_HOME that they share.
+  // In the shared XDG_STATE_HOME, any hook could mark a mise file as trusted for a guard.
   variables.MISE_STATE_DIR = join(privateFoldersFor(request).toolCache, "mise-state");
   variables.MISE_CONFIG_DIR = dirname(copy);
   variables.MISE_IGNORED_CONFIG_PATHS = above.map(({ path }) => path).join(":");
@@ -137,7 +137,7 @@ function parseToml(text: string): Record<string, unknown> {
   try {
     return { ...Bun.TOML.parse(text) };
   } catch {
-    // The tool cannot read it either.
+    // The tool cannot parse the file either.
     return {};
   }
 }

@@ -10,7 +10,7 @@ import { addToolSettings, type Locate, type Toolchains } from "./tool-settings.t
 
 const known = new WeakMap<SandboxRequest, Toolchains>();
 
-/** What lets the user's version and package managers choose as they do outside. It changes nothing. */
+/** What the user's version and package managers need to behave as they do outside. Nothing is written. */
 export function toolchainsFor(request: SandboxRequest): Toolchains {
   return known.getOrInsertComputed(request, findToolchains);
 }
@@ -41,7 +41,7 @@ function findToolchains(request: SandboxRequest): Toolchains {
   }
   for (const { variable, places, marker, needs, credentials: secrets, versionFiles, offlineOnly } of TOOL_FOLDERS) {
     if (offlineOnly && network) continue;
-    // A variable can lead to a folder that is not the tool's, or that someone else has filled with links.
+    // A variable can name a folder that is not the tool's, or that someone else has filled with links.
     const isMoved = [variable, ...places.map(baseOf)].some(given);
     const folder = locate(variable, places).find((place) =>
       isMoved ? existing(place, marker).length > 0 : lstat(place),
@@ -56,7 +56,7 @@ function findToolchains(request: SandboxRequest): Toolchains {
     if (!versionFiles) continue;
     const above = new Set([...ancestry(dirname(workspace)), home]);
     const files = [...above].flatMap((parent) => versionFiles.split(" ").map((name) => `${parent}/${name}`));
-    // A repository around the workspace could hold a link to anything under such a name.
+    // Inside a repository, a version file must be a regular file: a link could lead anywhere.
     readable.push(...files.filter((path) => lstat(path) && (isOutside(path) || lstat(path)?.isFile())));
   }
 
@@ -81,7 +81,7 @@ function baseOf(place: string): string {
   return place.slice(0, place.indexOf("/"));
 }
 
-/** The paths in `folder` that a name with at most one `*` stands for. */
+/** The existing paths in `folder` that match a pattern with at most one `*`. */
 function existing(folder: string, pattern: string): string[] {
   const [before = "", after] = `${folder}/${pattern}`.split(/\/\*(?=\/[^*]*$)/);
   const paths = after === undefined ? [before] : listEntries(before).map(({ name }) => `${before}/${name}${after}`);

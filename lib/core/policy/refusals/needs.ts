@@ -22,7 +22,7 @@ import { BARRIERS } from "./barriers.ts";
 import type { Need } from "./need.ts";
 import { AGENT, isBroad, whyNeverOffered } from "./never-offered.ts";
 
-/** What a hook was refused, or would be, and by what. */
+/** What a hook was or would be refused, with the policy that refuses it. */
 interface Refused {
   readonly refusals: readonly Refusal[];
   readonly policy: Policy;
@@ -31,24 +31,24 @@ interface Refused {
 
 type RefusedRun = Refused & { readonly result: RunResult };
 
-/** What differs from run to run in a file's name: an id, a date, a process number, or what mktemp makes up. */
+/** The parts of a file name that differ from run to run: an id, a date, a pid, or mktemp's random suffix. */
 const CHANGING_PART = /[\da-f][\da-f-]{6,}[\da-f]|\d{2,}([-_:T.]\d+)*|(?<=\.)(?=\w*[A-Z\d])\w{6,10}$/g;
-/** What mkstemp makes up: eight characters in Python, and six or ten elsewhere. */
+/** mkstemp's random part: eight characters in Python, and six or ten elsewhere. */
 const RANDOM_PART = /(?:(?<=\.)\w{10}|\w{8}|\w{6})(?=(\.\w{1,5})?$)/;
 const SETTINGS_ENDING = /\.(jsonc?|md|toml|ya?ml|conf)$/;
-/** A file that is written beside another and takes its place, or that SQLite keeps beside a database. */
+/** A temporary or lock file beside the file that it replaces, or a SQLite database and its journal files. */
 const WITH_COMPANIONS = /^(.+?\.\w+)(\.(tmp|new|lock|\d+)\b.*|-(journal|wal|shm))$|^(.+\.(db|sqlite3?))$/;
-/** A folder that is there for one program's data, which may be the hook or another. */
+/** A folder for one program's data. That program may or may not be the hook. */
 const PROGRAM_FOLDER = new RegExp(String.raw`/(${AGENT}|\.cache|\.local/(share|state))/[^/]+$`);
 const DATA_FOLDER = /[/._-](logs?|state|cache|tmp)$/;
-/** An index that serves its files from another host. */
+/** Package indexes that serve their files from a second host. */
 const GOES_WITH: Readonly<Record<string, string>> = { "pypi.org": "files.pythonhosted.org" };
 
-/** For each thing that a run was refused, the smallest grant that will still do on the next run. */
+/** For each refusal of a run, the smallest grant that will also cover the next run. */
 export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
   const { refusals } = run;
   const isAbove = (path: string, other: string): boolean => path !== other && isWithin(other, path);
-  // A folder on the way to a deeper refusal is only how the hook got there.
+  // Drop a folder that was only on the way to a deeper refusal. If a path was refused both ways, keep the write.
   const telling = refusals.filter(
     ({ kind, target, barrier }) =>
       barrier ||
@@ -74,7 +74,7 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
     .filter((need) => !isCovered(need));
 }
 
-/** `protect` looks for keys wherever a call points. Bun looks at a plugin's source and its folders, and needs neither. */
+/** Refused reads not worth reporting: `protect` probing for keys, and Bun probing a plugin's source and folders. */
 export function isHarmlessRead(
   { kind, target }: Refusal,
   { result }: RefusedRun,
@@ -99,7 +99,7 @@ function withhold(action: string, advice: string): Need {
 }
 
 export function hostNeed(target: string, { hook: { handler, sandbox } }: SandboxRequest): Need | undefined {
-  // Whoever writes `false` means it.
+  // An explicit `"network": false` is deliberate, so offer nothing.
   if (grantsOf(handler).network === false) return undefined;
   if (target === LISTENING) return withhold("listen for connections", 'only "network": true allows that');
   const action = `connect to ${target}`;
@@ -116,7 +116,7 @@ function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need
   const access = refusal.kind === "write" ? "write" : "read";
   const { policy, permissions } = run;
   const { locations } = request;
-  // From its checkout, so that the grant holds in all of them.
+  // Spell the path relative to its checkout, so that the grant applies in every checkout.
   const checkout = locate(target, openCheckouts(locations))?.checkout ?? locations.workspace;
   const spell = (path: string): string => abbreviatePath(path, checkout, locations.home);
   const barrier = refusal.barrier && BARRIERS[refusal.barrier];
@@ -150,14 +150,14 @@ function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need
   return why ? withhold(action, why) : grant(better ?? target);
 }
 
-/** The grants that would serve a path better than its own name does, the smallest first. */
+/** Grants that would suit a refusal better than its exact path, smallest first. */
 function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxRequest): string[] {
   const { kind, target, isFolder } = refusal;
   const folder = dirname(target);
   const pattern = patternFor(refusal, event.session_id || "\0");
   const changes = pattern !== basename(target);
   if (isFolder) return changes ? [folder] : [];
-  // A pattern that starts with its star must not take in settings or code that come to lie there.
+  // A pattern needs a fixed prefix or a data extension, or it could match settings or code that appear there later.
   const isDistinct =
     /^[^*]{3}/.test(pattern) ||
     (/\*.*\w{3}$/.test(pattern) && !SETTINGS_ENDING.test(pattern) && !languageByName(pattern));
@@ -167,7 +167,7 @@ function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxReques
   return [...patterns, ...(changes || isOneOfMany ? [folder] : [])];
 }
 
-/** A folder that holds anything but the refused file's like may be another program's, such as ~/.claude/projects. */
+/** A folder with anything but files like the refused one may be another program's, such as ~/.claude/projects. */
 function isHooksOwnFolder(folder: string, pattern: string): boolean {
   if (DATA_FOLDER.test(folder)) return true;
   if (!PROGRAM_FOLDER.test(folder)) return false;

@@ -16,19 +16,19 @@ import { fold, IN_PROTECTED_NAME, NAMES } from "../protection/names.ts";
 import { containsCredential } from "../reach/credentials.ts";
 import { isNamedAsSecret } from "../reach/secret-names.ts";
 
-/** A regular expression's text for the agents' own folders, relative to the home folder or a workspace. */
+/** The source of a regular expression for the agents' own folders, relative to the home folder or a workspace. */
 export const AGENT = `(?:${PROFILES.flatMap(({ name, folder }) => [`.${name}`, relative("/", folder("/", {}))])
   .map((folder) => RegExp.escape(folder))
   .join("|")})`;
 const AGENTS_IN_HOME = PROFILES.flatMap(({ protectedInHome = [] }) => protectedInHome);
 const AGENTS_RECORDS = PROFILES.flatMap(({ recordFolders = [] }) => recordFolders);
-/** Relative to the home folder: the settings of a tool that is made of hooks, and often named after their agent. */
+/** Relative to the home folder: the settings of a hook-based tool, which is often named after its agent. */
 const OF_HOOK_TOOL = new RegExp(
   String.raw`^(?!${AGENT}/)\.config/[^/]*(hook|agent|${IMPORTABLE.map(({ name }) => name).join("|")})`,
   "i",
 );
 
-/** Relative to the home folder: what many programs share, or a person's files as a whole. */
+/** Relative to the home folder: folders that many programs share, or that hold all sorts of personal files. */
 const BROAD = new RegExp(
   String.raw`^(\.(config|cache|local(/(share|state))?)|${AGENT}|Desktop|Documents|Downloads|snap|\.var)$`,
 );
@@ -53,7 +53,7 @@ export function isBroad(path: string, { locations: { home, workspace } }: Wherea
   );
 }
 
-/** Why a grant of a real path is not to be proposed, if it is not. A folder is judged with what it holds. */
+/** Why a grant of a real path must not be proposed, or `undefined` if it may be. A folder's contents count too. */
 export function whyNeverOffered(grant: string, access: "read" | "write", whereabouts: Whereabouts): string | undefined {
   const isAgentsRecords = access === "write" && AGENTS_RECORDS.includes(relative(whereabouts.locations.home, grant));
   if (isAgentsRecords || isBroad(grant, whereabouts)) return "that is too much to open";
@@ -69,10 +69,10 @@ export function whyNeverOffered(grant: string, access: "read" | "write", whereab
   return undefined;
 }
 
-/** A pattern is judged by the files that it could come to name, too. */
+/** Whether a pattern could match a settings file, including one that does not exist yet. */
 function mayFitSettings(grant: string, { locations: { home } }: Whereabouts): boolean {
   const pattern = basename(grant);
-  // Most hidden files in the home folder are some program's settings, and nearly none of those has a data ending.
+  // Most dotfiles in the home folder are settings, and hardly any settings file has a data extension.
   if (dirname(grant) === home && /^[.*]/.test(pattern) && !/\.(log|jsonl?|txt|db|count|flag|lock)\*?$/.test(pattern))
     return true;
   const mayEndInJson = ".json".endsWith(pattern.split("*").at(-1) ?? "");
@@ -111,7 +111,7 @@ function runsLater(path: string, { locations, environment }: Whereabouts): boole
   // Copilot loads each .json at the top of its hooks folder.
   if (obeyed)
     return !(obeyed.endsWith("/hooks") && DATA_NAME.test(inHome.slice(obeyed.length)) && !/\.json$/i.test(inHome));
-  // Other programs' settings can start anything, and there are too many of them to list.
+  // Anything in ~/.config could start a program, and there are too many tools to list, so only known data is exempt.
   if (inHome.startsWith(".config/"))
     return OF_TOOLS.test(inHome) || !(OF_HOOK_TOOL.test(inHome) || DATA_NAME.test(basename(path)));
   return RUNS_LATER.test(inHome) || OF_TOOLS.test(inHome);

@@ -11,7 +11,7 @@ import type { Need } from "./need.ts";
 
 const MOST_WAITING = 50;
 
-/** Its name changes with the hook's grants, so that what was refused under others is not offered. */
+/** The file's name depends on the hook's grants, so refusals from before a change of grants are not offered. */
 function fileFor(request: SandboxRequest): string {
   const { locations } = request;
   const { scope, handler, grants } = request.hook;
@@ -27,7 +27,7 @@ export function forgetNeeds(request: SandboxRequest): void {
   unlink(fileFor(request));
 }
 
-/** Leaves out the refusals that the user has said are wanted. */
+/** Leaves out the refusals that the user has marked as wanted. */
 export function withoutSilenced(
   needs: readonly Need[],
   { hook: { scope, handler }, locations }: SandboxRequest,

@@ -16,21 +16,21 @@ import { NO_HOOK_FOLDERS, pinsOf } from "./manifest.ts";
 /** Where people and their tools keep worktrees, besides each agent's own folder for them. */
 const COMMON_WORKTREES_FOLDER = ".worktrees";
 
-/** The approved code of one checkout, and a name in it. */
+/** The approved code of one checkout, and a path relative to that checkout. */
 type Claim = readonly [code: ApprovedCode, name: string];
 
 /** The approved code that one hook sees, in each checkout that it can reach. Every path here is absolute. */
 export class ApprovedCheckouts implements ApprovedPaths {
   readonly #handler: Handler;
   readonly #workspace: ApprovedCode;
-  /** The workspace's and the open worktrees'. */
+  /** The approved code of the workspace, then of each open worktree. */
   readonly #open: readonly ApprovedCode[];
   readonly #codes = new Map<string, ApprovedCode>();
   readonly #checkouts: readonly string[];
 
   constructor(code: ApprovedCode, hook: ResolvedHook, locations: Locations) {
     this.#handler = hook.handler;
-    // A pack outside the workspace has one place only.
+    // A pack outside the workspace is not copied into worktrees, so it has only one checkout.
     const open = hook.inRepository ? openCheckouts(locations) : [code.checkout];
     this.#open = open.map((checkout) => code.in(checkout).shownTo(hook));
     this.#workspace = this.#open[0] as ApprovedCode;
@@ -74,7 +74,7 @@ export class ApprovedCheckouts implements ApprovedPaths {
     return Boolean(code?.pins.get(name)?.sha256) && !own.includes(name);
   }
 
-  /** The files that the hook would find changed if it saw the disk. A plugin is sent its modules, so they do not count. */
+  /** The hook's approved files that differ on disk. A plugin's modules do not count, since they are sent to it. */
   changedOnDisk(): string[] {
     if (!namesCode(this.#handler)) return [];
     const isPlugin = this.#handler.type === "plugin" && this.#handler.path !== undefined;
@@ -89,14 +89,15 @@ export class ApprovedCheckouts implements ApprovedPaths {
     );
   }
 
-  /** The hook's own files, and the `stale` ones that it has read, where an open worktree has another version. */
+  /** The files that differ in an open worktree, among the hook's own files and the `stale` files that it has read. */
   changedInWorktrees(stale: readonly string[]): string[] {
     return this.#open.slice(1).flatMap((code) => inCheckout(code, this.#changedAndUsed(code, stale)));
   }
 
   /**
-   * The project's changed files that the hook imports as approved. If it `judgesWork`, as `python3 test_app.py` does at
-   * a stop, any other that it uses counts too. Packs and hidden hook folders hold no code of the project's.
+   * The project's changed files that the hook imported in their approved version. With `judgesWork`, as for `python3
+   * test_app.py` at a stop, every other changed file that it uses counts too. Files in packs and hidden hook folders
+   * never count, since they are not the project's code.
    */
   oldProjectCode(judgesWork: boolean, stale: readonly string[]): string[] {
     const { hookFolders } = this.#workspace.manifest;
@@ -113,7 +114,7 @@ export class ApprovedCheckouts implements ApprovedPaths {
     const isUsed = (name: string): boolean =>
       this.#ownPins().files.includes(name) || stale.includes(join(code.checkout, name));
     const changed = edited.filter(isUsed).concat(...gained.values());
-    // A worktree often lacks files that git does not track, which is no news.
+    // Ignore files that are missing from a worktree, which often lacks untracked files.
     return code === this.#workspace ? changed : changed.filter((name) => lstat(join(code.checkout, name)));
   }
 
@@ -121,12 +122,12 @@ export class ApprovedCheckouts implements ApprovedPaths {
     return pinsOf(this.#handler, this.#workspace.manifest);
   }
 
-  /** The outermost checkout that pins a path, so that a worktree made in the place of approved code replaces none. */
+  /** The outermost checkout that pins a path, so that a worktree made on top of approved code cannot replace it. */
   #pinning(path: string): Claim | undefined {
     return this.#claimsOn(path).find(([code, name]) => code.pins.has(name));
   }
 
-  /** A path's own checkout has a say on it, and so does any checkout around that. Outermost first. */
+  /** The checkouts whose approvals apply to a path: its own, and any checkout around that. Outermost first. */
   #claimsOn(path: string, around = path): Claim[] {
     const code = this.#codes.get(locate(around, this.#checkouts)?.checkout ?? "");
     if (!code) return [];
@@ -134,7 +135,10 @@ export class ApprovedCheckouts implements ApprovedPaths {
     return this.#standsAlone(code) ? [claim] : [...this.#claimsOn(path, dirname(code.checkout)), claim];
   }
 
-  /** An open worktree in a folder that is there for worktrees. A pin such as `.claude` must not hide all that it holds. */
+  /**
+   * Whether a checkout is an open worktree in a known worktrees folder. Outer checkouts' approvals do not apply there,
+   * or a pin such as `.claude` would hide the whole worktree.
+   */
   #standsAlone(code: ApprovedCode): boolean {
     if (this.#checkouts.length === 1 || code.checkout === "/") return true;
     const folders = [COMMON_WORKTREES_FOLDER, ...PROFILES.flatMap(({ worktreesFolder }) => worktreesFolder ?? [])];
@@ -142,7 +146,7 @@ export class ApprovedCheckouts implements ApprovedPaths {
     return outer !== undefined && folders.some((folder) => isWithin(outer.relative, folder));
   }
 
-  /** The approved files of a closed worktree inside the workspace, but only those that a glob would hide there. */
+  /** For a closed worktree inside the workspace: the approved files that the workspace's globs would hide there. */
   #reachedByGlobs(worktree: string): ApprovedCode | undefined {
     const { manifest, locations } = this.#workspace.toJSON();
     const inner = manifest.globs.length > 0 ? locate(worktree, [locations.workspace]) : undefined;

@@ -25,7 +25,7 @@ export interface SentCode {
   readonly locations: Locations;
 }
 
-/** The code of one approval in one checkout, whatever the disk holds by now. Each `name` is relative to that checkout. */
+/** The code of one approval in one checkout, whatever the disk holds now. Each `name` is relative to the checkout. */
 export class ApprovedCode {
   /**
    * A `sha256` of `null` is a file approved as absent, a link to a folder, or a link that leaves the workspace, whose
@@ -34,10 +34,10 @@ export class ApprovedCode {
   readonly pins: ReadonlyMap<string, Pin>;
   readonly #locations: Locations;
   readonly #reader: PinReader;
-  /** For a part of an approval, all of it, which is compared with the disk only once. */
+  /** Set on a part of an approval: the whole approval, which is compared with the disk once for all parts. */
   #whole: ApprovedCode | undefined;
   readonly #inCheckouts = new Map<string, ApprovedCode>();
-  /** The folders on the way to a hook's files are asked about again with each file. */
+  /** A cache for `isUnapproved`, which is asked about the same parent folders for each file. */
   readonly #knownHarmless = new Set<string>();
   #differences: Differences | undefined;
   #newFiles: ReadonlySet<string> | undefined;
@@ -45,7 +45,7 @@ export class ApprovedCode {
   #globTests: readonly ((name: string) => boolean)[] | undefined;
   #folderTests: readonly ((folder: string) => boolean)[] | undefined;
 
-  /** A `reader` that is shared saves reading the same files again. */
+  /** Pass a shared `reader` to avoid reading the same files again. */
   constructor(
     readonly manifest: Manifest,
     locations: Locations,
@@ -100,8 +100,8 @@ export class ApprovedCode {
   }
 
   /**
-   * Whether a file that is not pinned must look absent to hooks. It need not exist. The answer comes from its name and
-   * from the first look at the disk, so only a yes costs a system call.
+   * Whether a path that is not pinned must look absent to hooks. The path need not exist. The answer comes from its
+   * name and from the first scan of the disk, so only a suspect path costs a system call.
    */
   isUnapproved(name: string): boolean {
     if (this.#knownHarmless.has(name) || this.pins.has(name)) return false;
@@ -120,7 +120,7 @@ export class ApprovedCode {
     return this.#globTests.some((matches) => matches(name));
   }
 
-  /** Python prefers a module's bytecode or native build to its source. */
+  /** Whether a path is the bytecode or native build of a pinned Python file. Python would prefer it to the source. */
   isCompiledFromPin(name: string): boolean {
     if (!name.endsWith(".pyc") && !name.endsWith(".so")) return false;
     const [module] = basename(name).split(".");
@@ -149,8 +149,8 @@ export class ApprovedCode {
   }
 
   /**
-   * What a plugin's process will load, from the approved bytes and the links as they were then.
-   * @throws HookcageError when that cannot be had.
+   * What a plugin's process will load: the approved bytes, with links resolved as they were at approval.
+   * @throws HookcageError when the approved code is not available.
    */
   pluginCode(handler: PluginHandler): PluginCode {
     if (handler.path === undefined) return { builtin: handler.name ?? "" };
@@ -177,7 +177,7 @@ export class ApprovedCode {
     return { edited: edited.filter((name) => this.pins.has(name)), gained: new Map(ownGlobs), added };
   }
 
-  /** These include what no name gives away: a new program without an extension, or code behind a new link. */
+  /** The new files found on disk, including code that no name reveals: programs without an extension, and new links. */
   #realNewFiles(): ReadonlySet<string> {
     if (this.#newFiles) return this.#newFiles;
     const { gained, added } = this.differences();
@@ -187,7 +187,7 @@ export class ApprovedCode {
     return this.#newFiles;
   }
 
-  /** A folder or a link to a hook folder is never hidden, whatever it is called. One that is gone may hold approved files. */
+  /** Folders and links to hook folders are never hidden, whatever their name. Nor is a deleted folder with pins. */
   #isFolder(name: string): boolean {
     const path = join(this.checkout, name);
     const target = this.#realNewFiles().has(name) ? undefined : locate(realPath(path), [this.checkout]);

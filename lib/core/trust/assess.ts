@@ -8,9 +8,9 @@ import { approvalLocations } from "./folder.ts";
 import { PinReader } from "./pin-reader.ts";
 import { type ApprovalEntry, type StoredApproval, TrustStore, TrustStoreError } from "./store.ts";
 
-/** How a repository's or a pack's hook file stands with the trust store. */
+/** The trust state of a repository's or a pack's hook file. */
 export type Trust =
-  /** No version of it was ever approved. */
+  /** No version of the file was ever approved. */
   | { readonly state: "untrusted" }
   | {
       readonly state: "trusted";
@@ -24,16 +24,16 @@ export type Trust =
       /** The version last approved in this checkout. */
       readonly approval: StoredApproval;
       readonly code: ApprovedCode;
-      /** The files that differ from it, relative to the workspace. The hook file comes first, if it is one. */
+      /** The files that differ from that version, relative to the workspace. The hook file, if changed, comes first. */
       readonly changed: readonly string[];
     }
-  /** `fileIsApproved` says that an approval is named for these very bytes, so that its guards are at least known. */
+  /** `fileIsApproved`: an approval's file name matches the hook file's hash, so at least its guards are known. */
   | { readonly state: "unreadable"; readonly cause: string; readonly fileIsApproved: boolean };
 
 export interface AssessOptions {
-  /** Records a trusted version as this checkout's last approved one. An event sets this; a mere look does not. */
+  /** Records a trusted version as this checkout's last approved one. Events set this, read-only commands do not. */
   readonly remember?: boolean;
-  /** Where an event notes that the digest is not among the organisation's, which is slow to find out. */
+  /** Caches that the digest is not on the organisation's list, which is slow to find out. */
   readonly session?: SessionFiles;
 }
 
@@ -51,7 +51,7 @@ function assessStored(source: Source, locations: Locations, { remember }: Assess
   const store = new TrustStore(locations);
   let entries: ApprovalEntry[] = [];
   try {
-    // What only the organisation approved ends when it takes the digest off its list.
+    // An approval made only by the organisation ends when its digest leaves the organisation's list.
     entries = store.entries(source.name).filter((it) => !it.isOrganisations || source.preapproved?.includes(it.digest));
     if (entries.length === 0) return { state: "untrusted" };
     const lastDigest = store.lastApproved(source.name, locations.workspace);
@@ -80,12 +80,12 @@ function assessStored(source: Source, locations: Locations, { remember }: Assess
   }
 }
 
-/** The text of a migrated pack can differ from the disk's, although the hash is the same. */
+/** Compares packs as well as the hash: a migrated pack's text can differ from the disk's while the hash is the same. */
 function isSameFile({ manifest, packs }: StoredApproval, source: Source): boolean {
   return manifest.sha256 === source.sha256 && Bun.deepEquals(packs, source.packs);
 }
 
-/** The checkout's last approved version. One that has none takes its main checkout's, or else the newest. */
+/** The version last approved in this checkout, or else in the main checkout, or else the newest approval. */
 function versionToRun(
   source: Source,
   entries: readonly ApprovalEntry[],

@@ -9,7 +9,7 @@ function pathOfCopy(hash: string, locations: Locations): string {
   return join(trustFolderOf(locations), "files", hash);
 }
 
-/** The store's copy of a pinned file. One that is unreadable or has another hash is no copy. */
+/** The store's copy of a pinned file, or `undefined` if the copy is missing, unreadable or has the wrong hash. */
 export function readCopy(hash: string, locations: Locations): Buffer | undefined {
   try {
     const bytes = readRegularFile(pathOfCopy(hash, locations), PINNED_BYTE_LIMIT)?.bytes;

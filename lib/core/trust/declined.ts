@@ -1,4 +1,4 @@
-// A person's "no" to a version of hooks that are required. It ends the hold, and approves nothing.
+// Records that the user declined a version of required hooks. Declining ends the hold, and approves nothing.
 
 import { join } from "node:path";
 import * as v from "valibot";
@@ -15,7 +15,7 @@ function fileFor(source: Source, locations: Locations): string {
   return join(trustFolderOf(locations), `declined-${tag(source.name)}-${tag(source.sha256)}`);
 }
 
-/** Without a manifest, as for a file whose packs are missing, it holds for as long as the file's text does. */
+/** With no manifest, as when packs are missing, the decline lasts until the hook file's text changes. */
 export function decline(source: Source, manifest: Manifest | null, locations: Locations): void {
   makePrivateFolder(trustFolderOf(locations));
   writeAtomically(fileFor(source, locations), JSON.stringify(manifest));

@@ -7,7 +7,7 @@ import type { PinReader } from "./pin-reader.ts";
 export interface Differences {
   /** Pinned files that are not as approved. */
   readonly edited: readonly string[];
-  /** For each glob, the files that it has gained. */
+  /** For each glob, the new files that match it. */
   readonly gained: ReadonlyMap<string, readonly string[]>;
   /** New code in hook folders. */
   readonly added: readonly string[];

@@ -10,7 +10,7 @@ import { statePath } from "../state/layout.ts";
 import { type Locations, repositoryFolders } from "../workspace/locations.ts";
 import { repositoryOf } from "../workspace/workspace.ts";
 
-/** Where a repository's approvals are. It does not exist until there is one. */
+/** The folder of a repository's approvals. It does not exist until something is stored in it. */
 export function trustFolderOf({ stateFolder, repository }: Locations): string {
   return statePath(stateFolder, "approvals", sha256(repository).slice(0, 32));
 }
@@ -24,12 +24,12 @@ export function approvalName(file: string, contentSha256: string | null, digest:
   return `${tag(file)}-${tag(contentSha256)}-${digest}.json`;
 }
 
-/** Whether that folder is known to be absent. One that cannot be looked at is not. */
+/** Whether the repository's trust folder is known to be absent. False if the folder cannot be examined. */
 export function hasNoApprovals(locations: Locations): boolean {
   return statusOfPath(trustFolderOf(locations)) === -ENOENT;
 }
 
-/** A `.hookcage` or `.git` made in a subfolder takes later sessions there away from the hooks approved above it. */
+/** Warns when a `.hookcage` or `.git` in a subfolder keeps the hooks approved for a parent folder from running. */
 export function shadowedHooksNotice(locations: Locations): string[] {
   const { workspace, home } = locations;
   if (!hasNoApprovals(locations)) return [];

@@ -7,7 +7,7 @@ import { isWithin } from "../../base/system/paths.ts";
 import { isHookcageFile, type Locations } from "../workspace/locations.ts";
 import type { HookFolders, Pin } from "./manifest.ts";
 
-// The walk runs on every event. So these lists are searched as text, and it uses no table or regular expression.
+// The walk runs on every event, so these lists are searched as plain text, with no Set or RegExp to build at start-up.
 const CODE_EXTENSIONS = ` applescript ash awk bash bat bats bb c cc cjs cl class clj cljc cljs cmake cmd coffee cpp cr cs csh
  csx cts cue cxx dart dash el elv erl escript ex exp exs fish fnl fs fsx gawk go gradle groovy h hpp hs hy inc janet jar
  java jl jq js jsonnet jsx just ksh kt kts lisp lua luau m4 mjs mk ml mts nim nix node nu php pl pm ps1 psm1 pth py pyc
@@ -20,7 +20,7 @@ const DATA_EXTENSIONS = ` bak cache cfg conf csv db ini json jsonc jsonl lock lo
  tsv txt xml yaml yml `;
 /** Pictures, sound, fonts and logs. They decide nothing, and can be large. */
 const INERT_EXTENSIONS = " avif gif ico jpeg jpg log mov mp3 mp4 ogg otf pdf png svg ttf wav webm webp woff woff2 ";
-/** What a package manager or a tool fills. */
+/** Folders that a package manager or a tool fills. */
 const INSTALLED_FOLDERS = " .git .mypy_cache .pytest_cache .ruff_cache .venv __pycache__ node_modules venv ";
 
 function isListed(word: string, list: string): boolean {
@@ -29,7 +29,7 @@ function isListed(word: string, list: string): boolean {
   return list.includes(`${entry} `) || list.includes(`${entry}\n`);
 }
 
-/** The extension that `path` would teach us is code, if a command runs it. */
+/** The extension of `path`, if no list here has it. It counts as code once a command runs such a file. */
 export function unknownExtension(path: string): string | undefined {
   const extension = extname(path).slice(1);
   return extension === "" || isListed(extension, CODE_EXTENSIONS + DATA_EXTENSIONS) ? undefined : extension;
@@ -39,14 +39,14 @@ export function hasCodeName(path: string): boolean {
   return isListed(extname(path).slice(1), CODE_EXTENSIONS) || isListed(basename(path), CODE_NAMES);
 }
 
-/** Whether a file in a hook folder is pinned, going by its path. A pack's data is too, as its code is made for it. */
+/** Whether a file in a hook folder is pinned by its name. In a pack data is pinned too, as the code depends on it. */
 export function isPinnedByName(path: string, folders: HookFolders): boolean {
   const extension = extname(path).slice(1);
   if (hasCodeName(path) || folders.extensions.includes(extension)) return true;
   return isInPack(path, folders) && !isListed(extension, INERT_EXTENSIONS) && basename(path) !== ".DS_Store";
 }
 
-/** Whether code at `path`, relative to the workspace, is pinned for being there. */
+/** Whether `path`, relative to the workspace, is in a hook folder or pack, where all code is pinned. */
 export function isInHookFolder(path: string, folders: HookFolders): boolean {
   const isInside =
     folders.paths.some((folder) => isWithin(path, folder)) || pathInPack(path, folders)?.startsWith(".") === false;
@@ -78,7 +78,7 @@ interface Visitor {
   link(path: string, target: string | undefined): void;
 }
 
-/** Walks the hook folders and packs, and those of the workspace that they link to. */
+/** Walks the hook folders and packs, and the workspace's folders that they link to. */
 export function walkHookFolders(folders: HookFolders, locations: Locations, visitor: Visitor): void {
   const root = locations.workspace === "/" ? "/" : `${locations.workspace}/`;
   const queue = new Set<string>();
@@ -108,7 +108,7 @@ export function walkHookFolders(folders: HookFolders, locations: Locations, visi
   }
 }
 
-/** A link must not lead the walk out of the workspace, up to a folder that holds it, or into our own files. */
+/** A link must not lead the walk out of the workspace, up to one of its own parents, or into hookcage's files. */
 function isSafeLink(link: string, target: string, locations: Locations): boolean {
   return isWithin(target, locations.workspace) && !isWithin(link, target) && !isHookcageFile(target, locations);
 }
@@ -122,7 +122,7 @@ export function unpinnedCode(folders: HookFolders, pins: readonly Pin[], locatio
     file(path) {
       if (!pinned.has(path) && (isPinnedByName(path, folders) || isProgram(path, locations))) found.push(path);
     },
-    // One that leads to other hook folders can bring only approved code, though in a pack it could bring other data.
+    // A link to a hook folder can reach only approved code, so it needs no pin. In a pack it does: it could swap data.
     link(path, target) {
       const isHarmless = target !== undefined && isInHookFolder(target, folders) && !isInPack(path, folders);
       if (!pinned.has(path) && !isHarmless) found.push(path);
@@ -131,7 +131,7 @@ export function unpinnedCode(folders: HookFolders, pins: readonly Pin[], locatio
   return found;
 }
 
-/** Whether a file can be run although its name does not say so. An empty one is a flag. */
+/** Whether a file can be run although its name does not say so. An empty file is only a marker. */
 function isProgram(path: string, { workspace }: Locations): boolean {
   if (isListed(extname(path).slice(1), DATA_EXTENSIONS)) return false;
   const real = realPath(join(workspace, path));

@@ -10,20 +10,20 @@ import { trustFolderOf } from "./folder.ts";
 import type { Manifest } from "./manifest.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** Covers a pack's pinned files by their paths in it, so that it is the same wherever the pack lies. */
+/** Hashes a pack's pinned files with paths relative to the pack, so that the mark is the same wherever the pack is. */
 function markOf({ folder }: Pack, { pins }: Manifest): string {
   const own = pins.filter(({ path, sha256: content }) => content && (folder === "." || isWithin(path, folder)));
   const content = own.map((pin) => [relative(folder, pin.path), pin.sha256, pin.executable]);
   return `pack-${sha256(JSON.stringify(content))}`;
 }
 
-/** The mark lies among the repository's approvals, so `revoke` takes it along. */
+/** Marks are stored among the repository's approvals, so `revoke` removes them too. */
 export function rememberPacks({ source, manifest, locations }: Snapshot): void {
   for (const pack of source.packs ?? [])
     writeAtomically(join(trustFolderOf(locations), markOf(pack, manifest)), locations.repository);
 }
 
-/** The other repositories in which this very content is approved. */
+/** The other repositories in which a pack with exactly this content is approved. */
 export function approvedElsewhere(pack: Pack, { manifest, locations }: Snapshot): string[] {
   const store = dirname(trustFolderOf(locations));
   const mark = markOf(pack, manifest);

@@ -5,8 +5,8 @@ import type { Locations } from "../workspace/locations.ts";
 import { TrustStore } from "./store.ts";
 
 /**
- * Git does not copy the personal hook file into a worktree. Says so for one that never had its own, where nobody has
- * removed anything.
+ * Explains why a worktree lacks the personal hook file: git does not copy it there. Gives `undefined` if the worktree
+ * has had its own approved file, which someone must then have removed.
  */
 export function leftInMainCheckout(name: string, locations: Locations): string | undefined {
   const { workspace, repository } = locations;

@@ -15,14 +15,17 @@ const PinSchema = v.object({
   target: v.nullable(v.string()),
 });
 
-/** The folders whose code is pinned for being there. */
+/** The folders in which all code is pinned. */
 const HookFoldersSchema = v.object({
   paths,
   /** Folders inside them that hold generated or installed code. */
   skipped: paths,
-  /** Packs, in which data counts too, but no hidden name at the top: Claude Code keeps its own marks there. One in node_modules is not skipped for lying there. */
+  /**
+   * Packs. Their data is pinned too, except hidden names at the top, where Claude Code keeps its own markers. A pack in
+   * node_modules is not skipped.
+   */
   packs: v.optional(paths),
-  /** What counts as code besides the well-known extensions, because a command runs such a file. */
+  /** Extensions that count as code besides the well-known ones, because a command runs such a file. */
   extensions: v.array(v.string()),
 });
 
@@ -30,7 +33,7 @@ const HandlerPinsSchema = v.object({
   key: v.string(),
   files: paths,
   globs: paths,
-  /** Those of them that it only loads from the rest of the project. Approvals of 0.2.0 and before do not say. */
+  /** The files and globs that the handler only imports from the rest of the project. Absent up to 0.2.0. */
   imported: v.optional(v.object({ files: paths, globs: paths })),
 });
 
@@ -40,19 +43,19 @@ const HandlerPinsSchema = v.object({
  */
 export const ManifestSchema = v.object({
   file: v.string(),
-  /** Of the hook file. `null` approves having no hooks. */
+  /** The hook file's hash. `null` approves the file's absence. */
   sha256: v.nullable(v.string()),
   pins: v.array(PinSchema),
-  /** What each glob listed: those under `pin`, and those that watch for a file taking the place of an import. */
+  /** The files that each glob matched. Globs come from `pin`, or watch for a new file that would shadow an import. */
   globs: v.array(v.object({ pattern: v.string(), files: paths })),
   /** The files of plugins, and where each of their imports led. */
   modules: v.array(v.object({ path: v.string(), imports: v.array(v.tuple([v.string(), v.string()])) })),
-  /** Which pins each handler rests on. */
+  /** The pins that each handler depends on. */
   handlers: v.array(HandlerPinsSchema),
-  /** What the hook folders' other scripts load from the rest of the project. */
+  /** The files that the hook folders' shell scripts load, when no handler names those scripts. */
   sourced: paths,
   hookFolders: HookFoldersSchema,
-  /** Set for an approval of 0.1.0, which pinned only what it saw loaded, and let a plugin's import be missing. */
+  /** Set for an approval of 0.1.0, which pinned only files that it saw loaded, and allowed missing plugin imports. */
   isFromFirstRelease: v.optional(v.literal(true)),
 });
 
@@ -74,8 +77,8 @@ export function pinsOf(handler: Handler, manifest: Manifest): HandlerPins {
 }
 
 /**
- * Holds no absolute path, so every checkout of one commit has the same digest. The store binds it to one of them.
- * `handlers`, `sourced` and `hookFolders` are left out: they say how the pins were found, and the pins are what was reviewed.
+ * The digest covers no absolute path, so every checkout of a commit has the same digest. The store binds it to one
+ * repository. `handlers`, `sourced` and `hookFolders` are left out: they only say how the reviewed pins were found.
  */
 export function digestOf({ file, sha256: content, pins, globs, modules }: Manifest): string {
   return sha256(

@@ -1,4 +1,4 @@
-// Gives the approvals of 0.1.0 and 0.2.0 today's form as they are read. The stored files stay as they are.
+// Converts approvals of 0.1.0 and 0.2.0 to the current form as they are read. The stored files are not changed.
 
 import { normalize } from "node:path";
 import type { Node } from "jsonc-parser";
@@ -11,14 +11,14 @@ import { NO_HOOK_FOLDERS } from "./manifest.ts";
 
 const paths = v.array(v.string());
 
-/** The parts of an earlier manifest that say what it lacks. */
+/** The fields of an earlier manifest that the migration reads. */
 const EarlierManifestSchema = v.looseObject({
   pins: v.array(v.looseObject({ path: v.string() })),
   handlers: v.array(v.looseObject({ files: paths })),
   hookFolders: v.optional(v.unknown()),
 });
 
-/** Takes what was stored, of whatever shape. What is no earlier approval comes back as it is. */
+/** Migrates a stored approval of any shape. What is not recognised is left as it is. */
 export function migrateApproval(stored: unknown): unknown {
   if (!isRecord(stored)) return stored;
   const packs = Array.isArray(stored.packs) ? stored.packs.map(withPathsSpeltOut) : undefined;
@@ -33,8 +33,8 @@ export function migrateManifest(stored: unknown): unknown {
 }
 
 /**
- * 0.2.0 took any word of a pack's command that named a file of the pack for that file. Commands now run as written, so
- * the approved text gets `${CLAUDE_PLUGIN_ROOT}/` before each such word, apart from a program that starts with `./`.
+ * In 0.2.0, any word of a pack's command that named a file of the pack meant that file. Commands now run as written, so
+ * each such word in the approved text gets the prefix `${CLAUDE_PLUGIN_ROOT}/`, except a program starting with `./`.
  */
 function withPathsSpeltOut(pack: Pack): Pack {
   const spellOut = (text: string, isProgram: boolean): string =>

@@ -3,14 +3,14 @@
 import { dirname, join, normalize } from "node:path";
 import { isWithin } from "../../base/system/paths.ts";
 
-/** Makes a test of whether `list(pattern)` would give a path, if a file were there. */
+/** Makes a test of whether `PinReader.list(pattern)` would include a path, if a file were there. */
 export function globTest(pattern: string): (path: string) => boolean {
   const clean = normalised(pattern);
   const glob = new Bun.Glob(clean);
   return (path) => clean === "." || isWithin(path, clean) || glob.match(path);
 }
 
-/** Makes a test of whether `list(pattern)` could give an entry of a folder. */
+/** Makes a test of whether `PinReader.list(pattern)` could include an entry of a folder. */
 export function globFolderTest(pattern: string): (folder: string) => boolean {
   const clean = normalised(pattern);
   const anyName = new Bun.Glob(join(dirname(clean), "*"));

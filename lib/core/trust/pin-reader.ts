@@ -36,13 +36,13 @@ export class PinReader {
     return this.#globs.getOrInsertComputed(pattern, () => this.#expand(pattern));
   }
 
-  /** A `pin` glob, and if it ends in a slash or the name of folders, a second one for all that they hold. */
+  /** A `pin` glob, plus a second glob for the contents if the first ends in a slash or may name folders. */
   withContents(pattern: string): string[] {
     const clean = normalised(pattern);
     if (!/[*?[{]/.test(clean) || basename(clean) === "**" || lstat(join(this.workspace, clean))) return [pattern];
     const contents = `${clean}/**`;
     if (pattern.endsWith("/")) return [pattern, contents];
-    // Otherwise `*.js` would take in a package such as chart.js.
+    // A final wildcard matches only files, or `*.js` would pin a whole package such as chart.js.
     if (/[*?[]/.test(basename(clean))) return [pattern];
     const namesFiles = this.list(pattern).length > 0 && this.list(contents).length === 0;
     return namesFiles ? [pattern] : [pattern, contents];
@@ -52,7 +52,7 @@ export class PinReader {
     return this.withContents(pattern).every((glob) => this.list(glob).length === 0);
   }
 
-  /** As `read`, for comparing with an approval: a file that has become unreadable or too large has changed. */
+  /** As `read`, but gives `undefined` for a file that is unreadable or too large, which counts as changed. */
   tryRead(path: string): PinnedFile | undefined {
     return attempt(() => this.read(path));
   }
@@ -64,7 +64,7 @@ export class PinReader {
   #load(path: string): PinnedFile {
     const spelt = join(this.workspace, path);
     const real = realPath(spelt);
-    // Never follow a link out: a repository could have us display, store or hand over any file of the user's.
+    // Never follow a link out of the workspace: a repository could make us display, store or serve any user file.
     const inside = isWithin(real, this.workspace);
     const stats = inside ? lstat(real) : undefined;
     if (stats && stats.size > this.#bytesLeft) {
@@ -93,7 +93,7 @@ export class PinReader {
     for (const path of glob.scanSync({ cwd: this.workspace, dot: true, onlyFiles: false })) {
       const spelt = join(this.workspace, path);
       if (lstat(spelt)?.isDirectory() || !isWithin(realPath(dirname(spelt)), this.workspace)) continue;
-      // Git's own data differs between clones, so only a pin that names it lists it.
+      // Git's data differs between clones, so it is listed only for a pin that starts with .git.
       if ((isWithin(path, ".git") && !isWithin(clean, ".git")) || this.#isInNestedWorktree(dirname(spelt))) continue;
       if (!lstat(spelt) && path.includes("\ufffd")) {
         throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it, or narrow "pin".`);
@@ -104,7 +104,7 @@ export class PinReader {
     return files.sort();
   }
 
-  /** Those come and go, and are no part of a clone. */
+  /** Nested worktrees are never pinned: they come and go, and are not part of a clone. */
   #isInNestedWorktree(folder: string): boolean {
     if (folder.length <= this.workspace.length) return false;
     return this.#inWorktree.getOrInsertComputed(

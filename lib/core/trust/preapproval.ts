@@ -10,15 +10,15 @@ import { trySnapshot } from "./snapshot.ts";
 import { TrustStore } from "./store.ts";
 
 /**
- * Trust by the organisation's list of digests, if the hooks as they are now are on it. With `remember`, that is stored and
- * recorded like a person's approval, so that later events only compare hashes and a change leaves this version running.
+ * Trusts the hooks if their current digest is on the organisation's list. With `remember`, the approval is stored and
+ * logged like a person's, so that later events only compare hashes and a change leaves this version running.
  */
 export function preapproval(
   source: Source,
   locations: Locations,
   { remember, session }: AssessOptions,
 ): Trust | undefined {
-  // The digest can come to be a listed one at any time, as when packages are installed, so a miss counts for a minute.
+  // A miss is cached for only a minute: the digest can change to a listed one at any time, as on installing packages.
   const note = `unlisted-${tag(source.name)}`;
   const moment = sha256(JSON.stringify([source.sha256, source.preapproved, Math.floor(Date.now() / 60_000)]));
   if (session?.read(note) === moment) return undefined;

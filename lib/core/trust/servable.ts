@@ -18,7 +18,7 @@ export function whyNotAsApproved(hook: Pick<ResolvedHook, "handler" | "role">, c
   }
 }
 
-/** 0.1.0 approved plugins with a missing import. An import that is loaded late would fail only as a crash. */
+/** An approval of 0.1.0 may lack a plugin's import. A dynamic import would otherwise fail only later, as a crash. */
 function requireImports(code: PluginCode): void {
   for (const module of "modules" in code ? code.modules : []) {
     if (module.path.includes("/node_modules/") || !/\b(import|require)\s*\(/.test(module.source)) continue;

@@ -4,9 +4,9 @@ import type { Manifest } from "./manifest.ts";
 import { pinsOf } from "./manifest.ts";
 
 /**
- * The part of an approval that one hook sees as approved: its own pinned files, and the hook folders. Another hook's
- * files may be the very code that this one is to test, so they come from the disk. A check also takes from the disk
- * what it, or a hook folder's script, loads from the rest of the project.
+ * The part of an approval that one hook sees as approved: its own pinned files, and the hook folders. Other hooks'
+ * files come from the disk, since they may be the code that this hook tests. A check also takes from the disk whatever
+ * it, or a hook folder's script, loads from the rest of the project.
  */
 export function partShownTo({ handler, role }: Pick<ResolvedHook, "handler" | "role">, manifest: Manifest): Manifest {
   const { files, globs, imported } = pinsOf(handler, manifest);
@@ -21,7 +21,7 @@ export function partShownTo({ handler, role }: Pick<ResolvedHook, "handler" | "r
   };
 }
 
-/** The pinned files that only checks import. Every hook reads them from the disk, so a change there awaits no review. */
+/** The pinned files that only checks import. Every hook reads them from the disk, so changing them needs no review. */
 export function workUnderTest(hooks: readonly ResolvedHook[], manifest: Manifest): Set<string> {
   const imported = hooks.flatMap(({ handler }) => pinsOf(handler, manifest).imported?.files ?? []);
   const shown = hooks.flatMap((hook) => partShownTo(hook, manifest).pins.map(({ path }) => path));

@@ -32,7 +32,7 @@ import { PinReader } from "./pin-reader.ts";
 /** A repository's hook file and everything it pins, as they are now. */
 export interface Snapshot {
   readonly source: Source;
-  /** Those in which it is approved, which are its own for a pack outside the workspace. */
+  /** The locations in which the source is approved. A pack outside the workspace has its own. */
   readonly locations: Locations;
   readonly manifest: Manifest;
   readonly digest: string;
@@ -48,7 +48,7 @@ export interface Snapshot {
 interface Found {
   /** Absolute. */
   readonly paths: readonly string[];
-  /** Those of them that the handler names itself. */
+  /** The paths that the handler names itself. */
   readonly named: readonly string[];
   readonly unpinned: readonly Unfollowed[];
   readonly shadows: readonly string[];
@@ -62,7 +62,7 @@ export function takeSnapshot(source: Source, locations: Locations): Snapshot {
   return new SnapshotBuilder(source, approvalLocations(source, locations)).build();
 }
 
-/** `undefined` for hooks that cannot be pinned, and so cannot be approved by anyone. */
+/** Gives `undefined` for hooks that cannot be pinned, and so cannot be approved. */
 export function trySnapshot(source: Source, locations: Locations): Snapshot | undefined {
   try {
     return takeSnapshot(source, locations);
@@ -128,7 +128,7 @@ class SnapshotBuilder {
       const spelt = join(this.locations.workspace, path);
       if (!lstat(spelt)) throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it.`);
       this.#pin(path);
-      // Other languages' files may be tests there, whose imports are the project's own sources.
+      // Follow only shell scripts. Other files in a hook folder may be tests, which import the project's own sources.
       const isShell = languageOfFile(spelt, reader.read(path).bytes?.toString("utf8", 0, 256) ?? "") === "shell";
       if (isShell) this.#followSourced(spelt);
     }
@@ -225,7 +225,7 @@ class SnapshotBuilder {
     const packs = this.source.packs?.map(({ folder }) => folder);
     const paths = [...new Set([own, ...candidates.filter((path) => /^\.?hooks$/.test(basename(path)))])];
     const skipped = [join(own, "types")];
-    // The walk skips what is added to `skipped` meanwhile, and goes on into the folders that links lead to.
+    // The walk sees additions to `skipped` as it goes. Linked folders that it enters become hook folders.
     const folders = { paths, skipped, packs, extensions: [] };
     walkHookFolders(folders, this.locations, {
       folder(path) {
@@ -244,7 +244,7 @@ class SnapshotBuilder {
     return { paths, skipped, packs, extensions: [...new Set(extensions)] };
   }
 
-  /** A shared hook's own script is committed. So a program that it names and git ignores is the output of a build. */
+  /** The named programs that git ignores. A shared hook's scripts are committed, so these must be build output. */
   #builtFiles(folders: HookFolders): Set<string> {
     const { source, locations } = this;
     const named = [...this.#named].map((path) => this.#reader.relative(path));
@@ -252,7 +252,7 @@ class SnapshotBuilder {
     return new Set(candidates.length > 0 ? ignoredFiles({ locations, environment: process.env }, candidates) : []);
   }
 
-  /** The path from the pack that holds it, or else from the workspace. */
+  /** A path relative to the pack that holds it, or else to the workspace. */
   #pathInPack(path: string): string {
     const name = this.#reader.relative(path);
     return name.slice(this.source.packs?.find(({ folder }) => isWithin(name, folder))?.folder.length);

@@ -6,7 +6,7 @@ import { loadSources } from "../config/sources.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { approvalLocations, hasNoApprovals, tag, trustFolderOf } from "./folder.ts";
 
-/** The hook files that apply. An optional one that is absent is left out, unless its approved version still runs. */
+/** The hook files that apply. An absent optional file is left out, unless its approved version still runs. */
 export function sourcesInForce(locations: Locations, options: SourceOptions = {}, memo?: Memo): Source[] {
   return loadSources(locations, options, memo).filter((source) => {
     if (!source.optional || source.text !== null || source.error) return true;
@@ -14,7 +14,7 @@ export function sourcesInForce(locations: Locations, options: SourceOptions = {}
   });
 }
 
-/** Whether the store names an approval of some version of a hook file. */
+/** Whether the store has an approval of any version of a hook file. */
 function hasApprovalOf(source: Source, locations: Locations): boolean {
   const place = approvalLocations(source, locations);
   const prefix = hasNoApprovals(place) ? undefined : tag(source.name);

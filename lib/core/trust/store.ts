@@ -46,12 +46,12 @@ export type StoredApproval = v.InferOutput<typeof StoredApprovalSchema>;
 export interface ApprovalEntry {
   readonly name: string;
   readonly digest: string;
-  /** Whether it was taken from the organisation's list, and no person has reviewed it here. */
+  /** Whether the approval came from the organisation's list, and no person has reviewed it here. */
   readonly isOrganisations: boolean;
   readonly isFor: (contentSha256: string | null) => boolean;
 }
 
-/** The trust store cannot be read. That is never the same as an empty one. */
+/** The trust store cannot be read. This must never be treated as an empty store. */
 export class TrustStoreError extends HookcageError {}
 
 /**
@@ -152,7 +152,7 @@ export class TrustStore {
     unlink(join(this.folder, `organisation-${snapshot.digest}`));
   }
 
-  /** Gives whether it was stored. If not, the next event tries again. */
+  /** Gives whether the approval was stored. If not, the next event tries again. */
   tryApproveForOrganisation(snapshot: Snapshot): boolean {
     try {
       makePrivateFolder(this.folder);
@@ -194,7 +194,7 @@ export class TrustStore {
     return count;
   }
 
-  /** An approval of the first release may pin less of these very files, and would go on matching after an edit. */
+  /** Drops matching approvals of 0.1.0: they may pin fewer files, and would still match after an edit to the others. */
   #dropSuperseded({ file, sha256: content }: Manifest, reader: PinReader): void {
     for (const entry of this.entries(file)) {
       const manifest = entry.isFor(content) ? this.readIfSound(entry)?.manifest : undefined;

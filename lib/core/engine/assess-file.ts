@@ -20,7 +20,7 @@ import type { Locations } from "../workspace/locations.ts";
 import type { Session } from "../workspace/session.ts";
 import type { PlannedFile, PlannedHook } from "./planned.ts";
 
-/** `hookcage list` names the rest. */
+/** The most changed files that a message names. `hookcage list` names the rest. */
 const MOST_NAMED = 10;
 
 /** Decides by trust and the user's switches which of a file's hooks may run. */
@@ -45,7 +45,7 @@ function switchedOff(each: PlannedHook, until: string | undefined): PlannedHook 
   return { ...each, action: "skip", cause: `You have disabled ${off.name}. ${undo}` };
 }
 
-/** A file that needs approval. */
+/** Plans the hooks of a file that needs approval. */
 export function fileUnder(trust: Trust, source: Source, surroundings: HookSurroundings, host: Host): PlannedFile {
   const file = {
     ...hooksUnder(trust, source, surroundings, host),
@@ -56,7 +56,7 @@ export function fileUnder(trust: Trust, source: Source, surroundings: HookSurrou
   return awaitsReview ? { source, trust, ...file } : { source, trust, hooks, problems };
 }
 
-/** Whether all that has changed is code which checks take from the disk. Every hook then runs as it did before. */
+/** Whether the only changes are to code that checks read from the disk. Every hook then runs as before. */
 function onlyWorkHasChanged(trust: Trust, hooks: readonly PlannedHook[]): boolean {
   if (trust.state !== "changed") return false;
   return new Set(trust.changed).isSubsetOf(
@@ -67,7 +67,7 @@ function onlyWorkHasChanged(trust: Trust, hooks: readonly PlannedHook[]): boolea
   );
 }
 
-/** A file that needs no approval. */
+/** Plans the hooks of a file that needs no approval. */
 export function ownFile(source: Source, surroundings: HookSurroundings): PlannedFile {
   const { file, error, scope } = source;
   if (!error) {
@@ -141,7 +141,7 @@ function holdIfRequired(trust: Trust, source: Source, locations: Locations): Pic
   return { holdsAll: cause, notice: cause };
 }
 
-/** Packs that are not installed, as in a new worktree, leave nothing to review. Their approved version runs. */
+/** Whether the only change is that packs are not installed, as in a new worktree. That leaves nothing to review. */
 function onlyLacksPacks(
   { approval, changed }: Extract<Trust, { state: "changed" }>,
   source: Source,

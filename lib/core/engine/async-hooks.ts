@@ -23,7 +23,7 @@ interface Assignment<Task> {
   readonly context: EventContext;
 }
 
-/** A job as JSON carries it. The worker fetches the approved bytes by itself. */
+/** A job in JSON form. The worker reads the approved bytes itself. */
 type SentJob = Omit<Job, "approval"> & { readonly approval?: { readonly digest: string; readonly code: SentCode } };
 
 /** Hands async hooks to a copy of hookcage that outlives this one and holds none of the host's pipes. */
@@ -42,7 +42,7 @@ export function startWorker(assignment: Assignment<Job>): void {
 export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
   const { jobs, context } = parseExactJson(readChannel(CHANNELS.stdin).toString()) as Assignment<SentJob>;
   const { stateFolder } = context.locations;
-  // Built-ins that run in process read it. It is set only now, when Bun's own variables can no longer act.
+  // In-process built-ins read process.env. It is set only now, so that Bun's start-up variables have no effect.
   Object.assign(process.env, context.environment);
   const signal = abortOnTermination();
   const notices = await inParallel(jobs, async ({ approval, ...sent }) => {
@@ -52,7 +52,7 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
       const finished = await runJob(job, context, { loadBuiltin, signal: () => signal });
       const { run, verdict, record } = finished;
       const objection = verdict.reason ? [`Async hook ${label} cannot block, but said: ${verdict.reason}`] : [];
-      // As under Claude Code itself, the model hears all three.
+      // As with Claude Code's own async hooks, the model gets the context, the message and the reason.
       const texts = [verdict.context, verdict.message, verdict.reason && `Hook ${label}: ${verdict.reason}`];
       const firstTime = (topic: string): boolean => new SessionFiles(context.sessionFolder).isFirst(topic);
       const note = describeOldCode(run, label);

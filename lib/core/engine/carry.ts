@@ -6,11 +6,11 @@ import type { InterpretOptions } from "./interpret.ts";
 
 export interface Carried extends Pick<Verdict, "updatedToolOutput" | "fields"> {
   readonly context: string;
-  /** The names of what the hook gave and this event cannot carry. */
+  /** The names of the fields that the hook gave and this event cannot carry. */
   readonly dropped: readonly string[];
 }
 
-/** Sorts what a hook has for the agent, besides its decision, into what will reach it and what will not. */
+/** Splits a hook's output, apart from its decision, into what will reach the agent and what is dropped. */
 export function carry(
   output: HookOutput | undefined,
   plainContext: string,
@@ -35,7 +35,7 @@ export function carry(
   const replacement = general ? output.updatedToolOutput : output?.updatedMCPToolOutput;
   const fitted = general || isMcp ? fitToResult(replacement, event) : undefined;
   const name = general && !isMcp ? "updatedToolOutput" : "updatedMCPToolOutput";
-  // Some hosts show any replacement as an error, so one that changes nothing is not passed on.
+  // Some hosts show any replacement as an error, so a replacement that changes nothing is not passed on.
   const changes = replacement !== undefined && !Bun.deepEquals(replacement, event.tool_response);
   const updatedToolOutput = changes ? kept(name, fitted ?? replacement, fitted !== undefined) : undefined;
   return { context, updatedToolOutput, fields: fields.length > 0 ? Object.fromEntries(fields) : undefined, dropped };

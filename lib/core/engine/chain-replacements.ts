@@ -14,11 +14,11 @@ export interface Replacer {
 }
 
 /**
- * Hooks run side by side, so each replaced the original and would undo what the others masked. All but the first
- * therefore run again, each on the result so far. The last verdict holds the final one.
+ * Hooks run in parallel, so each replaced the original result and would undo what the others masked. So all but the
+ * first run again in turn, each on the result so far. The last verdict holds the final result.
  */
 export async function chainReplacements(replacers: readonly Replacer[]): Promise<Verdict[]> {
-  // Another hook may cut off what gives a secret away, or bring one back from elsewhere.
+  // Masking hooks run first, before another hook cuts off what identifies a secret, and last, in case one adds any.
   const masks = replacers.filter(({ masksSecrets }) => masksSecrets);
   const others = replacers.filter(({ masksSecrets }) => !masksSecrets);
   const [first, ...later] = [
@@ -31,7 +31,7 @@ export async function chainReplacements(replacers: readonly Replacer[]): Promise
   for (const { view, replacement, runAgain } of later) {
     if (Bun.deepEquals(replacement, result)) continue;
     const verdict = await runAgain({ ...view, event: withResult(view.event, result) });
-    // With no second answer, its first may hold what the others masked, and theirs what it masked.
+    // If the second run fails, withhold the result: no version of it has been masked by every hook.
     const failed = verdict.failure !== undefined && verdict.updatedToolOutput === undefined;
     if (failed) result = blanked(result);
     else if (verdict.updatedToolOutput !== undefined) result = withOneText(verdict.updatedToolOutput, result);
@@ -40,7 +40,7 @@ export async function chainReplacements(replacers: readonly Replacer[]): Promise
   return [...verdicts, { decision: "continue", updatedToolOutput: result }];
 }
 
-/** Hosts have their own names for the result, and none of those may still hold the original. */
+/** Replaces the result under every name that hosts use for it, so that no field still holds the original. */
 function withResult(event: AgentEvent, result: unknown): AgentEvent {
   const replaced = (fields: object): object => ({
     ...fields,
@@ -54,7 +54,7 @@ function withResult(event: AgentEvent, result: unknown): AgentEvent {
   };
 }
 
-/** Keeps the shape, and the fields that say which shape it is. */
+/** Blanks every string except `type` fields, so that the result keeps its shape. */
 function blanked(result: unknown): unknown {
   const withheld = "[withheld by hookcage: a hook that replaces this result failed]";
   return JSON.parse(

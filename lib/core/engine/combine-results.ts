@@ -4,7 +4,7 @@ import type { Resolution } from "../event/verdict.ts";
 import type { PlanResults } from "./run-plan.ts";
 import { partsOf, takesRewrite } from "./run-plan.ts";
 
-/** The one answer to an event. `notices` are hookcage's own, and come first. */
+/** Combines all verdicts into the event's answer. `notices` are hookcage's own, and come first. */
 export function combineResults(
   { call, verdicts }: PlanResults,
   notices: readonly string[],
@@ -13,7 +13,7 @@ export function combineResults(
   const combined = combine([{ decision: "continue", notices }, ...verdicts], abilities);
   if (takesRewrite(call)) return combined;
 
-  // Approving one file of a patch says nothing of the others, nor does approving an input that will not be used.
+  // Drop an approval that covers only some files of a patch, or a rewritten input that will not be used.
   const { updatedInput, ...resolution } = combined;
   const approved = new Set(verdicts.filter(({ decision }) => decision === "allow").map(({ view }) => view));
   const partial =

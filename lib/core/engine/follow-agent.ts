@@ -15,7 +15,7 @@ export function followAgent({ event, views }: Call, context: EventContext): Even
   return { ...context, locations: withWorktrees(context.locations, cwd, files) };
 }
 
-/** The checkout that an event is about: that of the file which it names, or else the one where the agent stands. */
+/** The checkout that an event is about: the one holding the file that it names, or else the agent's current one. */
 export function checkoutOf(event: AgentEvent, locations: Locations): string {
   const { workspace, worktrees = [] } = locations;
   const [file] = worktrees.length > 0 ? filesNamedBy(event) : [];

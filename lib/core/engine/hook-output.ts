@@ -4,7 +4,7 @@ import { parseObject } from "../event/exact-json.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
 
-/** What a hook's JSON asks for, in whichever of Claude Code's spellings. */
+/** What a hook's JSON output asks for, in any of Claude Code's spellings. */
 export interface HookOutput {
   readonly block: boolean;
   readonly ask: boolean;
@@ -16,15 +16,15 @@ export interface HookOutput {
   readonly updatedInput: Fields | undefined;
   readonly updatedToolOutput: unknown;
   readonly updatedMCPToolOutput: unknown;
-  /** Those of `CARRIED_FIELDS` that it gave. */
+  /** The `CARRIED_FIELDS` that the hook gave. */
   readonly fields: Fields;
-  /** What it asked for that is never passed on. */
+  /** The fields and decisions that the hook gave and hookcage never passes on. */
   readonly unsupported: readonly string[];
   /** A decision that is none of the known ones, such as a misspelt "deny". */
   readonly unknownDecision: string | undefined;
 }
 
-/** The first three speak for the user. The rest are one agent's own, which hooks are not written against. */
+/** The first three would speak for the user. The rest are specific to one agent, and not part of the hook format. */
 export const UNSUPPORTED_FIELDS = [
   ...["updatedPermissions", "classifierContext", "initialUserMessage"],
   ...["tailToolCallRequest", "clearContext", "modifiedArgs", "modifiedResult"],
@@ -34,7 +34,7 @@ const APPROVALS = ["allow", "approve"];
 const UNSUPPORTED_DECISIONS = ["defer", "accept"];
 const DECISIONS = [...BLOCKS, ...APPROVALS, ...UNSUPPORTED_DECISIONS, "ask", "continue"];
 
-/** Reads field by field instead of validating the whole, so that one odd field cannot cost a block. */
+/** Reads field by field instead of validating the whole, so that one invalid field cannot cancel a block. */
 export function readHookOutput(output: Fields): HookOutput {
   const specific = isRecord(output.hookSpecificOutput) ? output.hookSpecificOutput : {};
   const permission = isRecord(specific.decision) ? specific.decision : {};
@@ -51,7 +51,7 @@ export function readHookOutput(output: Fields): HookOutput {
 
   return {
     block: endTurn || decisions.some((decision) => BLOCKS.includes(decision)),
-    // A deferred call must not run unseen, and the nearest that every host has is to ask.
+    // A deferred call must not run unreviewed, and asking is the closest thing that every host has.
     ask: decisions.includes("ask") || decisions.includes("defer"),
     endTurn,
     reason: firstText(
@@ -84,8 +84,8 @@ function firstText(...values: unknown[]): string | undefined {
 }
 
 /**
- * Finds a block or an ask in output that is not one JSON object: one printed after a line of logging, or before more
- * of it. Hosts let such a call run, which is never what the hook's author meant.
+ * Finds a block or an ask in output that is not a single JSON object, such as JSON among lines of logging. Hosts let
+ * such a call run, which is never what the hook's author meant.
  */
 export function findBuriedObjection(stdout: string): HookOutput | undefined {
   if (!stdout.includes("{")) return undefined;

@@ -43,7 +43,7 @@ export class HookRunner {
     private readonly options: RunPlanOptions,
   ) {}
 
-  /** Gives a verdict for each turn, in their order. */
+  /** Gives a verdict for each turn, in order. */
   async carryOutAll(turns: readonly PlannedRun[]): Promise<Verdict[]> {
     const work = turns.map(({ planned, view }) => ({ planned, job: jobOf(planned, view) }));
     const plugins = work.filter(({ planned, job }) => planned.action === "run" && job.code && !job.hook.handler.async);
@@ -72,7 +72,7 @@ export class HookRunner {
     return { decision: "continue" };
   }
 
-  /** Makes the person decide on a tool call that a guard should have seen. `detail` stays out of the audit log. */
+  /** Holds a tool call: asks the user, or blocks if the host cannot ask. `detail` stays out of the audit log. */
   hold(scope: Scope | null, hook: string | null, cause: string, detail = ""): Verdict {
     const notices = this.#record(notRunRecord("held", { source: scope, hook, cause }, this.event, this.context));
     const reason = `Held by hookcage: ${hook ? `the guard ${hook} cannot run: ` : ""}${cause}${detail}`;
@@ -120,19 +120,19 @@ export class HookRunner {
       ...this.#record(record),
     ];
     const refused = run.needs?.length ? describeNeeds(job.hook, run.needs) : undefined;
-    // The block may be meant, so it counts. But the model and the user must know what else may be behind it.
+    // A block always counts. But the model and the user are told if a refusal or old code may have caused it.
     if (verdict.decision === "block") {
       const withheld = refused ?? describeUnapproved(run, this.context.locations);
       const old = describeOldCode(run, record.hook) ?? describeStaleFile(run, verdict.reason ?? "");
       const doubts = [old, withheld].filter(Boolean).join(" ");
       if (!doubts) return { ...verdict, notices };
       const reason = `${verdict.reason}\n\n[hookcage] ${doubts}`;
-      // Unapproved code is no refusal, or the agent could wear down a Stop hook by editing it or adding a file.
+      // Only a refusal lowers the stop limit. If unapproved code did, the agent could escape a Stop hook by editing it.
       return { ...verdict, notices, reason, ...(refused ? { followsRefusal: true } : {}) };
     }
     const isTerminated = run.result.timedOut && wasTerminated(signal?.());
     const [cause, detail] = (isGuard(job.hook) && this.#whyGuardFailed(finished, refused, isTerminated)) || [];
-    // The hold gives the failure as its reason, so that need not be a notice too.
+    // The hold's reason already reports the failure, so drop the notice that repeats it.
     return cause
       ? {
           ...this.hold(job.hook.scope, record.hook, cause, detail),
@@ -141,7 +141,7 @@ export class HookRunner {
       : { ...verdict, notices, context: this.#withOldCodeNote(finished) };
   }
 
-  /** A hook that passed on old code has proved nothing, which the model must hear before it relies on that. */
+  /** Adds a note to the context if the hook ran on old code, so that the model does not rely on its passing. */
   #withOldCodeNote({ run, record, verdict: { context } }: FinishedJob): string | undefined {
     const note = describeOldCode(run, record.hook);
     if (!note || !this.options.firstTime(`for the model: ${note}`)) return context;
@@ -151,7 +151,7 @@ export class HookRunner {
     return context;
   }
 
-  /** Why a guard that raised no objection has not agreed to the call either, if it has not. */
+  /** Why a guard's lack of objection cannot be trusted, if it cannot. The call is then held. */
   #whyGuardFailed(
     { job, run, verdict }: FinishedJob,
     refused: string | undefined,
@@ -172,7 +172,7 @@ export class HookRunner {
     ];
   }
 
-  /** Written at once, so that a later crash cannot lose it. Gives notices. */
+  /** Writes a record at once, so that a later crash cannot lose it. Gives any notices about writing it. */
   #record(record: AuditRecord): readonly string[] {
     this.records.push(record);
     return this.options.record?.(record) ?? appendRecords(this.context.locations.stateFolder, [record]);

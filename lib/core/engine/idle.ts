@@ -23,14 +23,14 @@ export async function nothingToDo(
   return !(await tripwire(call, context));
 }
 
-/** Whether a hook file has no part in a call, as far as that shows without reading an approval or hashing a file. */
+/** Whether a hook file is irrelevant to a call, as far as can be told without reading an approval or hashing a file. */
 export function isIdle(source: Source, { views }: Call, session: Session): boolean {
   const { file, scope, error } = source;
   const startsSession = views.some(({ event }) => event.hook_event_name === "SessionStart");
   if (error || file.problems.length > 0 || startsSession) return false;
-  // A change to any of its scripts holds every call.
+  // A file with required hooks is never idle before a tool call: a change to any of its scripts holds every call.
   if (file.declared.required && views.some(({ event }) => guardsToolCall(event.hook_event_name))) return false;
-  // If the file has changed, the hooks in force are another version's, and its own matchers must not be evaluated.
+  // If the file has changed, another version's hooks are in force, and the unapproved matchers must not be evaluated.
   if (SCOPES[scope].needsApproval && !isAsLastTrusted(source, session)) return false;
   return file.hooks.every((hook) => views.every((view) => mismatchByName(hook, view)));
 }

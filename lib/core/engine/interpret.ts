@@ -14,9 +14,9 @@ const QUOTED_STDERR_LIMIT = 2 << 10;
 export interface InterpretOptions {
   readonly event: AgentEvent;
   readonly handler: Handler;
-  /** Whether its approval or rewrite of this call counts. */
+  /** Whether the hook's approval or rewrite of this call counts. */
   readonly mayApprove?: boolean;
-  /** Set when its exit code is that of an interpreter whose script is missing, which is no block. */
+  /** Set when exit code 2 came from an interpreter whose script is missing, and so is not a block. */
   readonly lacksScript?: boolean;
   readonly abilities: Abilities;
 }
@@ -31,11 +31,11 @@ export function interpret(result: RunResult, options: InterpretOptions): RunVerd
   const text = answer.text.trim();
   const json = text.startsWith("{") ? parseObject(answer.json) : undefined;
   const buried = json ? undefined : findBuriedObjection(answer.json);
-  // Elsewhere such text may be an example, in a file that the hook gives as context.
+  // A buried verdict counts only before a tool call. At other events it may be an example in text given as context.
   const output = json ? readHookOutput(json) : guardsToolCall(event) ? buried : undefined;
   const stderr = result.stderr.text.trim();
 
-  // A guard's denial that we cannot parse is a failure to report, wherever in its output it stands.
+  // Before a tool call, a denial that cannot be parsed is reported as a failure, wherever it is in the output.
   const meansJson = text.startsWith("{") || (guardsToolCall(event) && /"(deny|block)"/.test(answer.json));
   const failure = failureOf(result, handler, output, meansJson && !output);
   const { decision, updatedInput, ...refused } = decide(result, output, failure !== undefined, options);

@@ -3,7 +3,7 @@ import type { AgentEvent } from "../event/event.ts";
 import type { Resolution } from "../event/verdict.ts";
 import { lateContextOf } from "../workspace/mailbox.ts";
 
-/** At other events, context would force a turn, go to a subagent or steer a summary. */
+/** The events that can carry late context. At others it would force a turn, go to a subagent or steer a summary. */
 const REACHES_MAIN_AGENT = /^(SessionStart|UserPromptSubmit|PreToolUse|PostTool(Use|UseFailure|Batch))$/;
 
 /** Whether async hooks have left the model something that this event can carry. */
@@ -12,7 +12,7 @@ export function hasLateContext(event: AgentEvent, { abilities, sessionFolder, ba
   return reaches && abilities.carries.includes("additionalContext") && !lateContextOf(sessionFolder).isEmpty();
 }
 
-/** It comes last, so that a cut takes it before this event's own. Beside a block it could be lost, so there it waits. */
+/** Appends async hooks' context last, so truncation cuts it first. It waits at a block or ask, which could lose it. */
 export function withLateContext(resolution: Resolution, event: AgentEvent, context: EventContext): Resolution {
   if (resolution.decision === "block" || resolution.decision === "ask" || !hasLateContext(event, context))
     return resolution;

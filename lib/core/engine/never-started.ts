@@ -1,5 +1,5 @@
-// Whether a guard that raised no objection ever got its turn. Exit codes and the disk decide that, in any language.
-// Error output only ties a missing program or module to this run, and then leads to a question, not to a verdict.
+// Detects a guard that raised no objection because it never started. Exit codes and the disk decide, in any locale.
+// Error output only links a missing program or module to this run, and can lead only to a hold.
 
 import { basename } from "node:path";
 import { lstat, realPath } from "../../base/system/files.ts";
@@ -12,16 +12,16 @@ import { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../workspace/programs.ts";
 import type { Job } from "./job.ts";
 
-/** What a shell exits with for a program that it cannot execute or find. A plugin that does not load gives the first. */
+/** A shell's exit codes for a program that it cannot execute or find. A plugin that fails to load also gives 126. */
 const NOT_EXECUTED = [126, 127];
 
-/** A failed import shows in nothing but the interpreter's message. These interpreters translate none. */
+/** Only the interpreter's message reveals a failed import. These interpreters do not translate their messages. */
 const FAILED_IMPORT =
   /No module named |Cannot find (module|package) |is not defined in ES module scope|Can't locate \S+ in @INC|cannot load such file/;
-/** Inline code that imports something is often a test of whether it is there. */
+/** Inline code often imports a module only to test whether it is installed. */
 const FROM_INLINE_CODE = /File "<string>"|\[eval\]/;
 
-/** A shell goes on after a command that did not start, so `jq … | grep -q … && exit 2; exit 0` would pass every call. */
+/** Checks inner commands too: a shell goes on without jq, so `jq … | grep -q … && exit 2; exit 0` would pass. */
 export function neverStarted(job: Job, { result, failedWith }: Run, context: EventContext): boolean {
   const { handler } = job.hook;
   const { exitCode, stderr } = result;
@@ -33,7 +33,7 @@ export function neverStarted(job: Job, { result, failedWith }: Run, context: Eve
   const blamed = namesBlamedIn(stderr.text);
   if (blamed.length > 0 && failedWith?.some((code) => NOT_EXECUTED.includes(code))) return true;
 
-  // sh starts no process for a missing program, and with no supervisor none is seen. So look at what the code runs.
+  // sh starts no process for a missing program, and without a supervisor no exit code is seen. So read the code.
   const { programs, scripts } = programsOf(handler, context);
   const PATH = job.hook.needsTrustedPath ? outsidePathEntries(context).join(":") : context.environment.PATH;
   const isUnusable = (name: string): boolean => name.includes("/") || !Bun.which(name, { PATH: PATH || STANDARD_PATH });
@@ -43,17 +43,17 @@ export function neverStarted(job: Job, { result, failedWith }: Run, context: Eve
   return concerned.some((path) => isMissingScript(path, job, context));
 }
 
-/** Python and sh also exit with 2 when their script is missing, which must not pass for a block. */
+/** Python and sh exit with 2 when their script is missing, which must not be taken for a block. */
 export function endedOnMissingScript(job: Job, { result: { stderr } }: Run, context: EventContext): boolean {
   const { handler } = job.hook;
-  // Such an interpreter has nothing else to say.
+  // An interpreter that lacks its script prints just one line, with the path.
   if (handler.type !== "command" || !/^[^\n]*[/.][^\n]*\n?$/.test(stderr.text)) return false;
   return commandPrograms()
     .lastScriptsOf(handler, placesOf(context))
     .some((path) => stderr.text.includes(basename(path)) && isMissingScript(path, job, context));
 }
 
-/** In every language, a shell puts the name of what it could not run between colons. */
+/** In every locale, a shell prints the name of what it could not run between colons. */
 function namesBlamedIn(errors: string): string[] {
   return errors.split("\n").flatMap((line) =>
     line
@@ -76,7 +76,7 @@ function placesOf({ locations }: EventContext): Places {
   return { workspace: locations.workspace, home: locations.home };
 }
 
-/** Loaded on demand, since it brings the shell parser. */
+/** Loaded on demand, since it imports the shell parser. */
 function commandPrograms(): typeof import("../scripts/command-programs.ts") {
   return require("../scripts/command-programs.ts");
 }

@@ -6,7 +6,7 @@ import { shadowedHooksNotice } from "../trust/folder.ts";
 import type { Session } from "../workspace/session.ts";
 import type { EventPlan, PlannedHook } from "./planned.ts";
 
-/** What the user should hear at this event, apart from what hooks say. The session remembers what has been told. */
+/** The notices for the user at this event, apart from hooks' own. The session remembers which have been given. */
 export function noticesFor({ call, files, hooks, barred }: EventPlan, session: Session, host: Host): string[] {
   if (barred) return [];
   const event = call.event.hook_event_name;
@@ -17,13 +17,13 @@ export function noticesFor({ call, files, hooks, barred }: EventPlan, session: S
   ];
   const until = files.find(({ pausedUntil }) => pausedUntil)?.pausedUntil;
   const disabled = hooks.flatMap((planned) => (planned.hook.off?.by === "you" ? (planned.cause ?? []) : []));
-  // A session that is resumed or cleared starts again.
+  // Repeat these at each SessionStart, which also fires when a session is resumed or cleared.
   const isDue = (topic: string): boolean => session.firstTime(topic) || event === "SessionStart";
   if (until && isDue(until)) notices.push(describePause(until));
   notices.push(...disabled.filter(isDue));
   for (const { source, trust, notice, holdsAll } of files) {
     const own = hooks.filter(({ hook }) => hook.file === source.path);
-    // Hooks that used to run and now do not are worth repeating. Others cost one notice.
+    // Repeat the notice while calls are held or approved hooks no longer run. Give any other notice once.
     const stopped = trust?.state === "unreadable" || (trust?.state === "changed" && host.dropsChangedHooks);
     const urgent = holdsAll || (stopped && own.some(({ mismatch }) => mismatch !== "event"));
     if (notice && (session.firstTime(notice) || urgent)) notices.push(notice);
@@ -54,7 +54,7 @@ function unservedNotices(path: string, hooks: readonly PlannedHook[], host: Host
   return events.map((event) => `The ${event} hooks in ${path} do not run: hookcage does not subscribe to that event.`);
 }
 
-/** Every approved version is valid, so an agent could switch to the weakest. The user is told of any switch. */
+/** Tells the user of each switch between approved versions: all stay valid, so an agent could pick the weakest. */
 function trackVersion(source: Source, trust: Trust, session: Session): string[] {
   const before = session.versionOf(source.name);
   if (trust.state !== "trusted" || before?.digest === trust.approval.digest) return [];

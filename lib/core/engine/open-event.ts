@@ -18,7 +18,7 @@ export interface OpenOptions extends SourceOptions, SessionOptions {
   readonly cwd: string;
   /** Where the agent was started, when the caller knows better than the host. */
   readonly projectFolder?: string;
-  /** Recalls what the session remembers, and changes none of it. */
+  /** Reads the session's saved state, but writes none. */
   readonly readOnly?: boolean;
 }
 

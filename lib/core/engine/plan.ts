@@ -39,7 +39,7 @@ function holdsOf(file: PlannedFile, views: readonly EventView[], { passesBrokenG
   return cause ? [{ scope: source.scope, cause }] : [];
 }
 
-/** Gives each hook the views that it matches. Of identical hooks, only one gets a view. */
+/** Gives each hook the views that it matches. Among identical hooks, only one gets each view. */
 export async function matchHooks(
   files: readonly PlannedFile[],
   views: readonly EventView[],
@@ -72,13 +72,16 @@ export async function matchHooks(
   return matched;
 }
 
-/** Identical hooks claim a view in file order, but a repository's `run` before the user's: it finds the project's tools. */
+/**
+ * Which identical hook runs: the organisation's, then a repository's `run`, which finds the project's tools, then the
+ * first in file order.
+ */
 function claimOf({ hook: { handler, isOrganisations, inRepository } }: PlannedHook): number {
   if (isOrganisations) return 0;
   return inRepository && handler.type === "plugin" && handler.name === "run" ? 1 : 2;
 }
 
-/** What becomes of a hook that was to run and cannot be started: a guard holds the call. */
+/** Plans for a hook that should run but cannot be started: a guard holds the call, and any other hook is skipped. */
 export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
   const hasAdvice = error instanceof HookcageError && error.run !== undefined;
   const cause = hasAdvice ? error.message : `${messageOf(error)}. Run: hookcage doctor`;
@@ -86,8 +89,9 @@ export function cannotStart(planned: PlannedHook, error: unknown): PlannedHook {
 }
 
 /**
- * What makes two hooks the same run. In each scope a plugin's path means another file, and `run` other programs.
- * Only after a tool, where it stops nothing, may one `run` stand for another.
+ * Hooks with the same key are duplicates. The key includes the scope for a plugin's path, which means a different file
+ * in each scope, and for `run`, which finds different programs. After a tool call `run` can stop nothing, so there it
+ * is merged across scopes.
  */
 export function duplicateKey({ hook }: PlannedHook): string {
   const { handler } = hook;
@@ -106,7 +110,7 @@ export function duplicateKey({ hook }: PlannedHook): string {
   return JSON.stringify([fields, isScoped ? hook.scope : ""]);
 }
 
-/** Identical hooks are merged only if they run the same bytes. A hook that needs no approval runs what is on the disk. */
+/** An approved hook merges with one that runs from the disk only if its code is unchanged. Other pairs always merge. */
 function runsSameCode(one: PlannedHook, other: PlannedHook, locations: Locations): boolean {
   const { hook, approval } = one.approval ? one : other;
   if (!approval || (one.approval && other.approval)) return true;
@@ -123,7 +127,7 @@ async function testMatch(
   return mismatchByName(matcherNames(hook.matcher) ? hook : { ...hook, matcher: "" }, view);
 }
 
-/** The last test that any view got to. */
+/** The furthest test that any view reached before failing. */
 function nearest(misses: readonly Mismatch[]): Mismatch {
   return (["if", "matcher", "host"] as const).find((test) => misses.includes(test)) ?? "event";
 }

@@ -20,17 +20,17 @@ export interface PlannedHook {
   readonly hook: ResolvedHook;
   readonly action: Action;
   readonly approval?: HookApproval;
-  /** Why it is skipped or holds. */
+  /** Why the hook is skipped or holds the call. */
   readonly cause?: string;
-  /** Set when the cause is that it cannot be started, which is a failure of the hook's. */
+  /** Set when the hook cannot be started, which counts as the hook's failure. */
   readonly failed?: true;
   readonly mismatch?: Mismatch;
-  /** The views of the call that it matches. It runs once for each. */
+  /** The views of the call that the hook matches. It runs once for each. */
   readonly views?: readonly EventView[];
   readonly code?: PluginCode;
 }
 
-/** A hook file, with the action that trust gives each of its hooks should it match. */
+/** A hook file, with the action that trust allows each of its hooks if the hook matches. */
 export interface PlannedFile {
   readonly source: Source;
   readonly trust?: Trust;
@@ -41,7 +41,7 @@ export interface PlannedFile {
   readonly holdsAll?: string;
   /** What the user should hear about the file's state. */
   readonly notice?: string;
-  /** Set while the user has paused it, which also ends its holds. */
+  /** Set while the user has paused the file's hooks, which also ends its holds. */
   readonly pausedUntil?: string;
 }
 

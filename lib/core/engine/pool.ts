@@ -1,4 +1,4 @@
-/** Enough that hooks which mostly wait do not queue, few enough that a thousand cannot exhaust the machine. */
+/** High enough that hooks which mostly wait do not queue, and low enough that a thousand cannot exhaust the machine. */
 const MOST_HOOKS_AT_ONCE = 32;
 
 /** Maps `items` through `work`, a bounded number at a time, keeping their order. */

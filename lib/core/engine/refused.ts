@@ -24,7 +24,7 @@ export function describeNeeds({ label, isOrganisations }: ResolvedHook, needs: r
   return `The sandbox did not let hook \`${label}\` ${named.join(" or ")}${more}. ${next}`;
 }
 
-/** What a hook could not change or find because that is not approved. */
+/** Describes the files that a hook could not change or read because they are not approved. */
 export function describeUnapproved(
   { missed: [file] = [], withheld = [] }: Run,
   { workspace, checkouts = [] }: Locations,
@@ -43,7 +43,7 @@ function describeWithheld(files: readonly string[]): string {
   return `could not change ${listed(files)}, because it sees only the approved version and the disk has a newer one.`;
 }
 
-/** For a hook whose result says nothing of the project's code as it is now. */
+/** Warns that a hook ran on an old version of the project's code, so its result says nothing about the current code. */
 export function describeOldCode({ oldCode = [] }: Run, label: string): string | undefined {
   if (oldCode.length === 0) return undefined;
   return `Hook ${label} ran on the approved version of ${listed(oldCode)}, not on what is on the disk. The user can run: hookcage trust`;
@@ -54,13 +54,13 @@ function listed(files: readonly string[]): string {
   return files.slice(0, MOST_NAMED).join(", ") + more;
 }
 
-/** For a complaint about a file that the hook sees as approved, which no edit can answer. */
+/** Explains a complaint about a file that the hook saw in its approved version. No edit can fix such a complaint. */
 export function describeStaleFile({ stale = [] }: Run, complaint: string): string | undefined {
   const file = stale.find((path) => new RegExp(`(?<![\\w.-])${RegExp.escape(path)}(?![\\w-])`).test(complaint));
   return file && `It saw the approved version of ${file}, not the edited one. The user can run: hookcage trust`;
 }
 
-/** What the user has yet to hear about a run, apart from its verdict. */
+/** The notices about a run that the user has not yet been given, apart from its verdict. */
 export function noticesForRun(
   { job, run, record }: FinishedJob,
   { abilities }: EventContext,

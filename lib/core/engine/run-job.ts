@@ -23,10 +23,10 @@ import type { SharedProcess } from "./shared-process.ts";
 
 export interface JobOptions {
   readonly loadBuiltin: BuiltinLoader;
-  /** Asked for only when a hook is about to start, because listening for signals has a cost. */
+  /** Called only when a hook is about to start, because listening for signals has a cost. */
   readonly signal?: () => AbortSignal;
   readonly headStart?: HeadStart;
-  /** Set for a plugin that can run together with others. */
+  /** Set for a plugin that can share a process with others. */
   readonly shared?: SharedProcess;
 }
 
@@ -83,7 +83,7 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
   return { job, run, verdict, record };
 }
 
-/** In doubt a rule matches, which is right for a guard. An approval must not reach further than its rule says. */
+/** A doubtful `if` rule counts as a match, which is safe for a guard. An approval needs a certain match. */
 async function mayApprove(
   { hook: { handler, approvesCalls }, event, toolNames = [] }: Job,
   { locations }: EventContext,
@@ -130,7 +130,7 @@ async function runInOneProcess(jobs: readonly Job[], request: SandboxRequest, op
   return runProcess({ ...request, modules }, input, options.signal?.());
 }
 
-/** Appending to the string instead would copy it once more. */
+/** The text and a newline, as bytes. Appending the newline to the string would copy the text once more. */
 function lineOf(text: string): Buffer {
   const line = Buffer.alloc(Buffer.byteLength(text) + 1, "\n");
   line.write(text);

@@ -16,14 +16,14 @@ import type { FinishedJob, JobOptions } from "./run-job.ts";
 export interface RunPlanOptions extends JobOptions {
   /** Whether the user has yet to hear of a topic. */
   readonly firstTime: (topic: string) => boolean;
-  /** How long after our start `signal` aborts by itself. */
+  /** Seconds from hookcage's start until `signal` aborts by itself. */
   readonly deadlineSeconds?: number;
   /** Takes the place of appending to the audit log, and gives notices. */
   readonly record?: (record: AuditRecord) => readonly string[];
   readonly onFinished?: (finished: FinishedJob) => void;
 }
 
-/** A verdict, with the view of the call that a hook gave it on. */
+/** A verdict, with the hook that gave it and the view of the call that the hook judged. */
 export interface HookVerdict extends Verdict {
   readonly view?: EventView;
   readonly hook?: ResolvedHook;
@@ -31,7 +31,7 @@ export interface HookVerdict extends Verdict {
 
 export interface PlanResults {
   readonly call: Call;
-  /** In file order, after those of the holds. */
+  /** The holds' verdicts, then the hooks' in file order. */
   readonly verdicts: readonly HookVerdict[];
   readonly records: readonly AuditRecord[];
 }
@@ -54,11 +54,11 @@ export async function runPlan(plan: EventPlan, context: EventContext, options: R
 /** The steps of `runPlan`. A hook has the same index in every list here. */
 class PlanRun {
   readonly #verdicts: HookVerdict[][];
-  /** The call as it now stands, and the hooks as they match that. */
+  /** The call after the rewrites so far, and the hooks as matched against that call. */
   #views: readonly EventView[];
   #hooks: readonly PlannedHook[];
   #rewrite: Verdict["updatedInput"];
-  /** For each hook, the inputs that it has judged or made. */
+  /** For each hook, the inputs that it has judged or produced by a rewrite. */
   readonly #judged = new Map<string, unknown[]>();
 
   constructor(
@@ -130,7 +130,7 @@ class PlanRun {
     return replacers.length > 1 ? chainReplacements(replacers) : [];
   }
 
-  /** The plan's, and the tripwire's on a rewritten call. */
+  /** The plan's holds, plus the tripwire's hold on the rewritten call. */
   async holds(): Promise<readonly Hold[]> {
     const { call, holds } = this.plan;
     const views = this.#views;
@@ -144,7 +144,7 @@ class PlanRun {
     const tool_input = call.mergesRewrite ? { ...before, ...updatedInput } : updatedInput;
     this.#rewrite = call.mergesRewrite ? { ...this.#rewrite, ...updatedInput } : updatedInput;
     if (Bun.deepEquals(tool_input, before)) return;
-    // What earlier hooks approved is no longer what will run, unless it has only gained a field such as a timeout.
+    // Earlier approvals were for another input, so drop them, unless the rewrite only adds a field such as a timeout.
     const onlyAdds = onlyAddsFields(tool_input, before);
     for (const [index, given] of this.#verdicts.entries()) {
       if (index !== rewriter && !onlyAdds) this.#verdicts[index] = given.map(withoutApproval);
@@ -182,12 +182,12 @@ export function takesRewrite({ views, fixedInput }: Call): boolean {
   return partsOf(views) === 1 && !fixedInput;
 }
 
-/** How many things a call does, each of which needs its own approval. */
+/** How many parts a call has, such as the files of a patch. Each part needs its own approval. */
 export function partsOf(views: readonly EventView[]): number {
   return views.filter(({ standsIn }) => !standsIn).length;
 }
 
-/** A hook that saw a stand-in did not see all of the input. Its rewrite keeps the rest, and it approves nothing. */
+/** A hook that saw a stand-in view saw only part of the input. So it rewrites only `command`, and cannot approve. */
 function forWholeCall(verdict: Verdict, { standsIn }: EventView, { event }: Call): Verdict {
   if (!standsIn) return verdict;
   const updatedInput = verdict.updatedInput && {

@@ -5,14 +5,15 @@ import type { Run } from "../policy/describe-run.ts";
 import { isSelfContained } from "../scripts/self-contained.ts";
 import type { Job } from "./job.ts";
 
-/** Such plugins take milliseconds. One that is stuck must not use up the others' time. */
+/** The shared process's timeout. Its plugins take milliseconds, and a stuck one must not use up the others' time. */
 const LONGEST_SECONDS = 1;
-/** Where there is less time, a second try could be too late. */
+/** A plugin with less time than this does not share a process, since running it again could take too long. */
 const LEAST_TIME_SECONDS = 10;
 
 /**
- * One process for self-contained plugins of one file that have the same grants. A result is used only if the plugin
- * returned normally. Otherwise it runs again in a process of its own, which is safe as it has no side effects.
+ * One process for the self-contained plugins of one hook file that have the same grants. A result is used only if the
+ * plugin returned normally. Otherwise the plugin runs again in its own process, which is safe as it has no side
+ * effects.
  */
 export class SharedProcess {
   #run: Promise<Run> | undefined;
@@ -20,7 +21,7 @@ export class SharedProcess {
 
   constructor(private readonly jobs: readonly Job[]) {}
 
-  /** What a process of its own would have given, if that is known. `start` is called for the first job that asks. */
+  /** One job's result, or `undefined` if the job must run again alone. The first job to ask calls `start`. */
   async runOf(
     job: Job,
     start: (jobs: readonly Job[], timeout: number) => Promise<Run>,
@@ -47,7 +48,7 @@ export class SharedProcess {
   }
 }
 
-/** The shared process of each job that has one. `secondsLeft` is the event's. */
+/** The shared process of each job that has one. `secondsLeft` is the time left for the event. */
 export function shareProcesses(jobs: readonly Job[], secondsLeft: number): Map<Job, SharedProcess> {
   const unhurried = jobs.filter(({ hook }) => Math.min(timeoutOf(hook.handler), secondsLeft) >= LEAST_TIME_SECONDS);
   const byView = [...Map.groupBy(unhurried, ({ event }) => event).values()];
@@ -61,7 +62,7 @@ export function shareProcesses(jobs: readonly Job[], secondsLeft: number): Map<J
   return shared;
 }
 
-/** What follows the last line's end was cut short. */
+/** Parses one invocation per line. Text after the last newline was cut short, and is dropped. */
 function invocationsIn(text: string): TimedInvocation[] {
   return text
     .split("\n")
@@ -69,13 +70,13 @@ function invocationsIn(text: string): TimedInvocation[] {
     .map((line) => JSON.parse(line));
 }
 
-/** A plugin's file and its grants. */
+/** Plugins may share a process only if this key is equal: their hook file, approval, grants and pins. */
 function likenessOf(job: Job): string {
   const { folderName, handler } = job.hook;
   return JSON.stringify([folderName, job.approval?.digest, handler.sandbox, handler.pin]);
 }
 
-/** Output, refusals and a crash could be any plugin's. */
+/** Whether a shared run had no output, refusal or crash. None of those can be traced to a single plugin. */
 function wasUneventful({ result, refusals = [], onceNotices = [], missed = [] }: Run): boolean {
   const { exitCode, stdout, stderr } = result;
   const traces = stdout.bytes + stderr.bytes + refusals.length + onceNotices.length + missed.length;

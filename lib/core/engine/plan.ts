@@ -110,11 +110,11 @@ export function duplicateKey({ hook }: PlannedHook): string {
   return JSON.stringify([fields, isScoped ? hook.scope : ""]);
 }
 
-/** An approved hook merges with one that runs from the disk only if its code is unchanged. Other pairs always merge. */
+/** Identical hooks merge only if they run the same bytes: under one approval, or with nothing changed on the disk. */
 function runsSameCode(one: PlannedHook, other: PlannedHook, locations: Locations): boolean {
-  const { hook, approval } = one.approval ? one : other;
-  if (!approval || (one.approval && other.approval)) return true;
-  return new ApprovedCheckouts(approval.code, hook, locations).changedOnDisk().length === 0;
+  const runsWhatIsOnDisk = ({ hook, approval }: PlannedHook): boolean =>
+    !approval || new ApprovedCheckouts(approval.code, hook, locations).changedOnDisk().length === 0;
+  return one.approval?.digest === other.approval?.digest || [one, other].every(runsWhatIsOnDisk);
 }
 
 async function testMatch(

@@ -13,7 +13,12 @@ const EDITS_STATE = "this call would change hookcage's trust store or records, w
 
 /** Why a file tool that changes `paths` must be held, if it must. */
 export function editCause(paths: readonly string[], cwd: string, context: EventContext): string | undefined {
-  const absolute = paths.map((path) => anchored(path.replace(/^~(?=\/)/, () => context.locations.home), cwd));
+  const absolute = paths.map((path) =>
+    anchored(
+      path.replace(/^~(?=\/)/, () => context.locations.home),
+      cwd,
+    ),
+  );
   // Some agents normalise a path before opening it, so a path that is too long as written may still work.
   const spellings = absolute.flatMap((path) => [path, resolve(path)]).filter((path) => path.length <= LONGEST_PATH);
   return changeCause(

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
+import { rmSync, symlinkSync } from "node:fs";
 import { loadSources } from "../../../lib/core/config/sources.ts";
 import { locationsFor } from "../../../lib/core/workspace/locations.ts";
-import { rmSync, symlinkSync } from "node:fs";
 import { install } from "../../core/hosts/support.ts";
 import { builtin } from "../../plugins/support.ts";
 import { bash, command, on, world } from "../../support/world.ts";

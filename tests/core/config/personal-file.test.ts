@@ -87,3 +87,15 @@ test("each hook file and each pack has private folders of its own", async () => 
   const expected = ["shared", "one", "two", "personal"].map((name) => `${name}:${` ${name}`.repeat(4)}`);
   expect((await w.run(prompt())).context.split("\n")).toEqual(expected);
 });
+
+test("identical hooks of two files run once, unless their files approved different versions of the script", async () => {
+  const w = world();
+  w.write("say.sh", "echo old");
+  for (const file of [FILE, ".hookcage/hooks.json"])
+    w.write(file, { hooks: on("UserPromptSubmit", command("sh say.sh")) });
+  for (const { digest } of (await w.json(["trust"])).reviews) await w.cli(["trust", "--digest", digest]);
+  expect((await w.run(prompt())).context).toBe("old");
+  w.write("say.sh", "echo new");
+  await w.trust();
+  expect((await w.run(prompt())).context).toBe("new\nold");
+});

@@ -131,7 +131,8 @@ describe.each([[{}], [{ supervisor: false }], [{ backend: "off" }]])("with the s
     "~/tools/crlf.sh | cat",
     "source ~/tools/gone.sh; exit 0",
   ])("%s holds in any language", async (line) => {
-    for (const language of ["en", "de", "fr", "zh_CN"]) expect([language, await decisionIn(language, line)]).toEqual([language, "ask"]);
+    for (const language of ["en", "de", "fr", "zh_CN"])
+      expect([language, await decisionIn(language, line)]).toEqual([language, "ask"]);
   });
 
   test.each([
@@ -146,5 +147,7 @@ describe.each([[{}], [{ supervisor: false }], [{ backend: "off" }]])("with the s
 });
 
 test("a missing program holds also when its name is computed", async () => {
-  expect(await decision(furnished(), command("$(echo qj-hcus-on | rev) | cat"), { env: { LANGUAGE: "de" } })).toBe("ask");
+  expect(await decision(furnished(), command("$(echo qj-hcus-on | rev) | cat"), { env: { LANGUAGE: "de" } })).toBe(
+    "ask",
+  );
 });

@@ -49,7 +49,8 @@ test.each([
 
 test("a rewrite neither excuses a blocked command nor brings one in", async () => {
   for (const guard of [command(BLOCKS_FORCE), command(BLOCKS_FORCE, { canApprove: true })]) {
-    const decide = async (line, rewritten) => (await answerTo(line, [guard, rewritesTo({ command: rewritten })])).decision;
+    const decide = async (line, rewritten) =>
+      (await answerTo(line, [guard, rewritesTo({ command: rewritten })])).decision;
     expect([
       await decide("git push --force", "git -C app push --force"),
       await decide("git push", "git push --force"),

@@ -2,8 +2,8 @@ import { describe, expect, test } from "bun:test";
 import { cpSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { ApprovedCheckouts } from "../../../lib/core/trust/approved-checkouts.ts";
-import { whyNotAsApproved } from "../../../lib/core/trust/servable.ts";
 import { ApprovedCode } from "../../../lib/core/trust/approved-code.ts";
+import { whyNotAsApproved } from "../../../lib/core/trust/servable.ts";
 import { locationsFor } from "../../../lib/core/workspace/locations.ts";
 import { command, on, plugin } from "../../support/world.ts";
 import { repository } from "./repository.ts";
@@ -92,7 +92,8 @@ test("a change is laid to the hooks that would take it from disk", () => {
   for (const path of ["a.sh", ".hookcage/c.ts", ".hookcage/new.sh", "rules/b"]) w.write(path, "// edited");
   const { code } = w.assess();
   const inFolder = [".hookcage/c.ts", ".hookcage/new.sh"];
-  const changedFor = (handler) => new ApprovedCheckouts(code, guard(handler), { workspace: w.workspace }).changedOnDisk();
+  const changedFor = (handler) =>
+    new ApprovedCheckouts(code, guard(handler), { workspace: w.workspace }).changedOnDisk();
   const expected = [
     [".hookcage/c.ts", "a.sh", ".hookcage/new.sh"],
     inFolder,

@@ -6,6 +6,8 @@ import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import type { OwnHook } from "../../config/context.ts";
 import { namesCode } from "../../config/handler.ts";
+import { REPOSITORY_FILE } from "../../config/sources.ts";
+import { mayBeFallback } from "../../hosts/fallback.ts";
 import { PROFILES } from "../../hosts/profiles.ts";
 import { askGit, claimedGitFolders, gitVariables, userGitFiles } from "../../workspace/git-settings.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";

@@ -97,8 +97,9 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
   const mayArrive = mayRemove(target, permissions) && mayTakeName(source, target.real, permissions);
   if (!mayArrive && flags === 0 && changesNothing(source, target, run))
     return perform(call, () => removeEntry(source.real));
+  const mayReturn = !(flags & RENAME_EXCHANGE) || mayTakeName(target, source.real, permissions);
   const routes = [
-    run.routeOf(call, source, mayRemove(source, permissions, true)),
+    run.routeOf(call, source, mayRemove(source, permissions, true) && mayReturn),
     run.routeOf(call, target, mayArrive, source.kind === "folder" ? "folder" : undefined),
   ];
   // Refuse here. Under bwrap the kernel would answer EXDEV, and mv would then copy and delete whatever it can.

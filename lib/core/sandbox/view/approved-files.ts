@@ -53,10 +53,11 @@ export class ApprovedFiles implements Layer {
     return reopen(this.#files.getOrInsertComputed(path, () => this.#load(path)));
   }
 
-  /** Whether the disk matches the view, so that a change overwrites nothing unseen. For a link, any link matches. */
+  /** Whether the disk matches the view, so that a change overwrites nothing unseen. */
   isOnDisk(path: string): boolean {
-    const [kind, status] = [this.entryAt(path)?.kind, lstat(path)];
-    if (kind !== "file") return kind === "absent" ? !status : status?.isSymbolicLink() === true;
+    const [{ kind, target } = {}, status] = [this.entryAt(path), lstat(path)];
+    if (kind === "absent") return !status;
+    if (kind !== "file") return status?.isSymbolicLink() === true && realPath(path) === target;
     const bytes = this.approved.bytesOf(path);
     const content = status?.isFile() && status.size === bytes.length && readRegularFile(path, bytes.length);
     return Boolean(content && content.executable === this.approved.at(path)?.executable && content.bytes.equals(bytes));

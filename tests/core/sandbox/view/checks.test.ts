@@ -113,6 +113,20 @@ for (const sandbox of BACKENDS) {
       expect([(await w.run(prompt())).runs[0].exit_code, w.read("rules/a.txt")]).toEqual([1, "newer"]);
     });
 
+    test("a pinned link is replaced only while it leads where it did", async () => {
+      const w = world({ sandbox });
+      for (const name of ["a", "b"]) w.write(`${name}.txt`, name);
+      w.repoHooks(on("Stop", command("rm link", { pin: ["link"] })));
+      const point = (target) => w.exec(["ln", "-sf", target, "link"]);
+      await point("a.txt");
+      await w.trust();
+      const remains = async () => (await w.run(STOP)) && w.exists("link");
+      await point("b.txt");
+      expect(await remains()).toBe(true);
+      await point("a.txt");
+      expect(await remains()).toBe(false);
+    });
+
     test("moving a file into a folder is refused nothing", async () => {
       const w = world({ sandbox });
       w.write("a", "");

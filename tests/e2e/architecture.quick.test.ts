@@ -95,9 +95,46 @@ test("an exported name has one meaning", () => {
   expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });
 
+function sectionOf(heading) {
+  const sections = readFileSync(join(ROOT, "docs/architecture.md"), "utf8").split(/^#+ /m);
+  return sections.find((section) => section.startsWith(`${heading}\n`));
+}
+
+/** The words in backticks, with `a/{b,c}` spelt out. */
+const namesIn = (text) => [...text.matchAll(/`([^`]+)`/g)].flatMap(([, names]) => Bun.$.braces(names));
+const firstColumnOf = (heading) =>
+  namesIn(
+    sectionOf(heading)
+      .match(/^\|[^|]*/gm)
+      .join("\n"),
+  );
+
+/** The files and packages that can be loaded on an event, or by a command that decides which hooks run. */
+function trustedCode() {
+  const reached = new Set([
+    ...under("lib/roles", "event.ts async-worker.ts hook.ts"),
+    ...under("lib/cli", "trust/command.ts allow/command.ts revoke/command.ts switch/commands.ts"),
+  ]);
+  for (const file of reached) {
+    if (SOURCES.includes(file)) for (const target of importsOf(file, { types: false })) reached.add(target);
+  }
+  return [...reached];
+}
+
+test("the list of trusted code has every folder that the entry points reach", () => {
+  const folders = new Set(trustedCode().flatMap((file) => (SOURCES.includes(file) ? dirname(file) : [])));
+  expect(folders).toContain("lib/core/sandbox/supervisor");
+  expect([...folders.difference(new Set(firstColumnOf("The trusted code")))]).toEqual([]);
+});
+
+test("the list of third-party code has every package that the entry points reach", () => {
+  const packages = new Set(trustedCode().filter((name) => !/^(lib\/|plugins\/|node:|bun:|hookcage$)/.test(name)));
+  expect(packages).toContain("unbash");
+  expect([...packages.difference(new Set(firstColumnOf("Third-party code")))]).toEqual([]);
+});
+
 test("the reading order names files that exist", () => {
-  const [, order] = readFileSync(join(ROOT, "docs/architecture.md"), "utf8").split(/^## Auditing.*|^## Processes/m);
-  const paths = order.match(/(?<=`)[^`\s]+\.ts(?=`)/g).flatMap((names) => Bun.$.braces(names));
+  const paths = namesIn(sectionOf("Reading order")).filter((name) => name.endsWith(".ts"));
   const isMissing = (path) => !SOURCES.some((file) => new Bun.Glob(join("lib/core", path)).match(file));
   expect(paths.length).toBeGreaterThan(40);
   expect(paths.filter(isMissing)).toEqual([]);

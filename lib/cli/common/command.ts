@@ -1,10 +1,12 @@
+import type { Host } from "../../core/hosts/protocol/host.ts";
+
 export interface Option {
   readonly summary: string;
   /** The placeholder for its value, which shells complete if it is FILE, FOLDER, EVENT or HOST. A switch has none. */
   readonly value?: string;
   readonly choices?: readonly string[];
   /** The only host that needs the option. It is always accepted, but shown only by `--host NAME --help`. */
-  readonly host?: string;
+  readonly host?: Host["name"];
 }
 
 export interface Arguments {

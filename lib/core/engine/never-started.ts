@@ -34,10 +34,11 @@ export function neverStarted(job: Job, { result, failedWith }: Run, context: Eve
   if (blamed.length > 0 && failedWith?.some((code) => NOT_EXECUTED.includes(code))) return true;
 
   // sh starts no process for a missing program, and without a supervisor no exit code is seen. So read the code.
-  const { programs, scripts } = programsOf(handler, context);
+  const { programs, scripts, folders } = programsOf(handler, context);
   const PATH = job.hook.needsTrustedPath ? outsidePathEntries(context).join(":") : context.environment.PATH;
   const isUnusable = (name: string): boolean => name.includes("/") || !Bun.which(name, { PATH: PATH || STANDARD_PATH });
   if (programs.some((name) => blamed.includes(name) && isUnusable(name))) return true;
+  if (exitCode !== 0 && folders.some((path) => stderr.text.includes(basename(path)) && !lstat(path))) return true;
   const last = exitCode === 0 ? [] : commandPrograms().lastScriptsOf(handler, placesOf(context));
   const concerned = scripts.filter((path) => last.includes(path) || stderr.text.includes(basename(path)));
   return concerned.some((path) => isMissingScript(path, job, context));

@@ -13,6 +13,8 @@ export interface CommandPrograms {
   readonly programs: readonly string[];
   /** The absolute paths of the scripts that the handler names or plainly loads, whether or not they exist. */
   readonly scripts: readonly string[];
+  /** The absolute paths of the folders that its shell code enters. */
+  readonly folders: readonly string[];
 }
 
 /** What a command and its shell scripts would start, found without running them. */
@@ -22,8 +24,12 @@ export function programsRunBy(handler: CommandHandler, places: Places): CommandP
     readHookShell(shellTextOf(handler, places.workspace), places),
     ...texts.filter(({ language }) => language === "shell").map((script) => readHookShell(script.text, places, script)),
   ];
-  const programs = lines.flatMap(({ commands }) => commands.map(({ argv: [name = ""] }) => name));
-  return { programs: programs.filter((name) => !SHELL_BUILTINS.has(name)), scripts: [...scripts] };
+  const commands = lines.flatMap((line) => line.commands);
+  const programs = commands.map(({ argv: [name = ""] }) => name);
+  const folders = commands.flatMap(({ argv: [name, folder], cwd }) =>
+    name === "cd" && folder ? resolve(cwd, folder) : [],
+  );
+  return { programs: programs.filter((name) => !SHELL_BUILTINS.has(name)), scripts: [...scripts], folders };
 }
 
 /** The absolute paths of the scripts that the last command of a line runs. */

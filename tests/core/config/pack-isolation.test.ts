@@ -37,9 +37,9 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
   testHere.each(
     [
       "./lint.sh",
-      "sh lint.sh",
+      "sh ${CLAUDE_PLUGIN_ROOT}/lint.sh",
       ["./lint.sh"],
-      ["sh", "-c", "./lint.sh && true"],
+      ["sh", "-c", '"$CLAUDE_PLUGIN_ROOT"/lint.sh && true'],
       ["env", "--chdir=${CLAUDE_PLUGIN_ROOT}", "sh", "-c", "sh lin*"],
     ].map((line) => [line]),
   )("the step %j of a pack's built-in run is the pack's approved script, and not the project's", async (line) => {

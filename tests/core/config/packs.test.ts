@@ -88,7 +88,7 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
 
   testHere("an async hook of the user's pack runs as approved, and sees the project's own files", async () => {
     const w = world({ sandbox });
-    const line = "{ ./bin/say.sh; cat hooks.json; } > draft; mv draft said";
+    const line = "./bin/say.sh > draft; cat hooks.json >> draft; mv draft said";
     writePack(w, "~/packs/a", on("UserPromptSubmit", command(line, { async: true })));
     w.write("hooks.json", "the project's");
     w.userHooks({}, { extends: ["~/packs/a"] });
@@ -145,9 +145,13 @@ test("the manual's pack guards, for people without hookcage too", async () => {
   expect((await w.run(bash())).decision).toBe("continue");
 });
 
-test("a plugin's path and a command's arguments start at the pack, and the project's own files stay the project's", async () => {
+test("a plugin's path starts at the pack, an argument can name it, and the project's own files stay the project's", async () => {
   const w = world();
-  const hooks = [plugin("./say.ts"), command("sh", { args: ["bin/say.sh"] }), command("./project.sh")];
+  const hooks = [
+    plugin("./say.ts"),
+    command("sh", { args: ["${CLAUDE_PLUGIN_ROOT}/bin/say.sh"] }),
+    command("./project.sh"),
+  ];
   writePack(w, "node_modules/.pnpm/hooks@1/node_modules/hooks", on("UserPromptSubmit", hooks));
   symlinkSync(".pnpm/hooks@1/node_modules/hooks", w.path("node_modules/hooks"));
   w.write("node_modules/hooks/say.ts", 'import { context } from "hookcage"; export default () => context("typed");');

@@ -41,6 +41,7 @@ describe.skipIf(lacks("node", "python3"))("a guard holds the call when it is", (
     ["a missing module of Python's", command("python3 -m nonesuch")],
     ["a script without its package", command("node -e 'require(\"nonesuch\")'")],
     ["in a missing folder", command("cd ~/gone && ./g.sh")],
+    ["kept from entering its folder", command("cd gone || exit 1; grep -q npm && exit 2")],
     ["a missing plugin", plugin("~/tools/gone.ts")],
     ["a plugin that does not parse", plugin("~/tools/unparsed.ts")],
     ["a plugin with a missing import", plugin("~/tools/imports.ts")],

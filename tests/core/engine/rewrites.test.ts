@@ -60,7 +60,7 @@ test("a rewrite neither excuses a blocked command nor brings one in", async () =
 });
 
 test("a rewriter judges what a later one makes of its call, and that second run rewrites nothing", async () => {
-  const first = command(`grep -q '"tool_input":{"command":"bad' && exit 2; ${rewritesTo({ command: "one" }).command}`, {
+  const first = command(`grep -q '"tool_input":{"command":"bad' && exit 2; echo '{"updatedInput":{"command":"one"}}'`, {
     canApprove: true,
   });
   expect((await answerTo("ls", [first, rewritesTo({ command: "bad" })])).decision).toBe("block");
@@ -93,7 +93,7 @@ test.each([false, true])("identical guards run once on each call, with canApprov
 
 test("a wrapper does not make the tripwire take a read for a change", async () => {
   const line = "cat ~/.config/hookcage/hooks.json";
-  expect((await answerTo(line, [rewritesTo({ command: `rtk ${line}` })])).decision).toBe("continue");
+  expect((await answerTo(line, [rewritesTo({ command: `timeout 5 ${line}` })])).decision).toBe("continue");
 });
 
 test("an approval counts only for the input that will be used", async () => {

@@ -39,7 +39,7 @@ describe("in a hook folder", () => {
     w.approve();
     w.write(path, text);
     const { state, changed, code } = w.assess();
-    expect([state, changed, code.isUnapproved(w.path(path))]).toEqual(["changed", [path], true]);
+    expect([state, changed, code.isUnapproved(path)]).toEqual(["changed", [path], true]);
   });
 
   test.each(NOT_CODE)("%s is no code", (path, text) => {
@@ -48,7 +48,7 @@ describe("in a hook folder", () => {
     w.approve();
     w.write(path, text);
     const { state, code } = w.assess();
-    expect([state, code.isUnapproved(w.path(path))]).toEqual(["trusted", false]);
+    expect([state, code.isUnapproved(path)]).toEqual(["trusted", false]);
   });
 
   test("an executable file is code, unless it is empty", () => {
@@ -75,7 +75,7 @@ describe("in a hook folder", () => {
   test("code that does not exist yet is hidden, and a folder with such a name is not", () => {
     const w = repository(command("true"), { ".hookcage/chart.js/index.js": "" });
     w.approve();
-    const hidden = (path) => w.assess().code.isUnapproved(w.path(`.hookcage/${path}`));
+    const hidden = (path) => w.assess().code.isUnapproved(`.hookcage/${path}`);
     expect(["new.py", "chart.js", "chart.js/index.js"].map(hidden)).toEqual([true, false, false]);
     rmSync(w.path(".hookcage/chart.js"), { recursive: true });
     expect(hidden("chart.js")).toBe(false);
@@ -111,10 +111,10 @@ describe("a hook folder", () => {
     symlinkSync("../.hookcage", w.path("shared/back"));
     expect(w.pinned()).toEqual([".hookcage/out", ".hookcage/up", "shared/a.sh"]);
     w.approve();
-    expect(w.assess().code.isUnapproved(w.path("shared/new.sh"))).toBe(true);
+    expect(w.assess().code.isUnapproved("shared/new.sh")).toBe(true);
     rmSync(w.path(".claude/hooks"));
     symlinkSync("../other", w.path(".claude/hooks"));
     const { changed, code } = w.assess();
-    expect([changed, code.isUnapproved(w.path("other/b.sh"))]).toEqual([["other/b.sh"], true]);
+    expect([changed, code.isUnapproved("other/b.sh")]).toEqual([["other/b.sh"], true]);
   });
 });

@@ -130,7 +130,7 @@ describe("a folder that a pin's glob matches", () => {
     expect(w.assess().state).toBe("trusted");
     w.write("apps/new/rules/a.txt", "");
     expect(w.assess()).toMatchObject({ state: "changed", changed: ["apps/new/rules/a.txt"] });
-    expect(w.assess().code.isUnapproved(w.path("apps/new/rules/a.txt"))).toBe(true);
+    expect(w.assess().code.isUnapproved("apps/new/rules/a.txt")).toBe(true);
   });
 });
 

@@ -61,7 +61,7 @@ const foldersAbove = (name: string): string[] => [...name.matchAll(/\//g)].map((
 export const IN_PROTECTED_NAME = new RegExp(`/${anyOf(NAMES)}(?=/|$)`);
 export const ON_THE_WAY = new RegExp(`/${anyOf(NAMES.flatMap(foldersAbove))}$`);
 export const STARTS_A_NAME = new RegExp(`^/${anyOf(NAMES.map((name) => name.replace(/\/.*/, "")))}$`);
-export const OF_GIT_HOOK_MANAGER = new RegExp(`/${anyOf(GIT_HOOK_MANAGERS)}$`);
+export const OF_EDITOR_OR_SERVERS = new RegExp(`/${anyOf([...EDITORS, ".mcp.json", "mcp.json"])}(?=/|$)`);
 export const IN_GIT_DATA = /\/\.git(?=\/|$)/;
 /** Packages ship their authors' editor and agent settings, and installing them must work. */
 export const IN_PACKAGES = /\/(?:node_modules|site-packages|dist-packages|bower_components|\.pnpm-store)(?=\/|$)/;

@@ -4,7 +4,7 @@ import { quote } from "../../../base/shell/quote.ts";
 import { PROJECT_VARIABLES } from "../../hosts/index.ts";
 import { PROFILES } from "../../hosts/profiles.ts";
 import { isOurRegistration } from "../../hosts/protocol/registration.ts";
-import { fold, OF_GIT_HOOK_MANAGER } from "./names.ts";
+import { fold, OF_EDITOR_OR_SERVERS } from "./names.ts";
 
 /** The commands and paths that a settings file makes a program run or obey. */
 export interface Named {
@@ -66,7 +66,7 @@ export function namedBySettings(path: string, text: string, folder: string, home
     const cwd = given ? resolve(folder, literal(given)) : outerCwd;
     for (const [key, inner] of Object.entries(record)) {
       const isGroup = inGroup || COMMAND_GROUP.test(key);
-      const isHook = inHooks || key === "hooks";
+      const isHook = inHooks && !/servers$/i.test(key);
       if (isGroup || COMMAND_KEYS.has(key)) {
         // pre-commit finds a "script" from the top of the repository, not on PATH.
         const start = record.language === "script" ? "./" : "";
@@ -85,7 +85,7 @@ export function namedBySettings(path: string, text: string, folder: string, home
     "",
     folder,
     ONLY_COMMANDS.test(basename(path)),
-    OF_GIT_HOOK_MANAGER.test(fold(path)),
+    !OF_EDITOR_OR_SERVERS.test(fold(path)),
   );
   return { ...named, commands: named.commands.filter(({ text }) => text.trim() && !isOurRegistration(text)) };
 }

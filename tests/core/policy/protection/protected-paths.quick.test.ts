@@ -111,10 +111,15 @@ describe("scripts that are named", () => {
     ["mise.toml", '[hooks]\nenter = "node {{config_root}}/tools/a.js"\n[tasks.a]\nrun = "node src/main.js"'],
     ["packages/p/.envrc", "node ../../tools/a.js"],
     ["~/.claude/settings.json", { statusLine: { command: "node tools/a.js" } }],
-  ])("by %s, with what they load", (path, content) => {
+  ])("by %s, with what they load unless they are a task or a server", (path, content) => {
     const w = project({ [path]: content, "tools/a.js": 'require("../lib/b.js")', "lib/b.js": "", "src/main.js": "" });
-    w.check("covers", "tools/a.js lib/b.js", "tools/other.js src/main.js");
-    w.check("leadsTo", "tools lib", "src");
+    const isHook = !/mcp|\.vscode|\.zed|\.idea|code-workspace|devcontainer/.test(path + content);
+    w.check(
+      "covers",
+      `tools/a.js${isHook ? " lib/b.js" : ""}`,
+      `tools/other.js src/main.js${isHook ? "" : " lib/b.js"}`,
+    );
+    w.check("leadsTo", isHook ? "tools lib" : "tools", "src");
   });
 
   test("but not files that are only given to a program, logged or debugged", () => {
@@ -140,7 +145,7 @@ describe("scripts that are named", () => {
   });
 
   test("with what Python would load in place of an import", () => {
-    const w = project({ ".mcp.json": mcp("python3", "tools/a.py"), "tools/a.py": "import json, b", "tools/b.py": "" });
+    const w = project({ ".envrc": "python3 tools/a.py", "tools/a.py": "import json, b", "tools/b.py": "" });
     w.check("covers", "tools/b.py tools/json.py tools/json/__init__.py tools/__pycache__/b.pyc", "tools/c.py json.py");
     w.check("leadsTo", "tools/json", "tools/c");
   });

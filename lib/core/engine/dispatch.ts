@@ -28,7 +28,7 @@ export async function dispatch(call: Call, options: PipelineOptions): Promise<Ou
   const files = involved.map((source) => stages.assessFile(source, session, context, options.host));
   const plan = await stages.planEvent(call, files, context);
   const notices = stages.noticesFor(plan, session, options.host);
-  stages.upgradeHookState(sources, context.locations);
+  stages.upgradeHookState(sources, plan, context.locations);
   const firstTime = (topic: string): boolean => session.firstTime(topic);
   const results = await stages.runPlan(plan, context, { ...options, headStart, firstTime });
   await headStart.finish();

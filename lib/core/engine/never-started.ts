@@ -1,7 +1,7 @@
 // Detects a guard that raised no objection because it never started. Exit codes and the disk decide, in any locale.
 // Error output only links a missing program or module to this run, and can lead only to a hold.
 
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { lstat, realPath } from "../../base/system/files.ts";
 import type { EventContext } from "../config/context.ts";
 import type { CommandHandler } from "../config/handler.ts";
@@ -17,7 +17,7 @@ const NOT_EXECUTED = [126, 127];
 
 /** Only the interpreter's message reveals a failed import. These interpreters do not translate their messages. */
 const FAILED_IMPORT =
-  /No module named |Cannot find (module|package) |is not defined in ES module scope|Can't locate \S+ in @INC|cannot load such file/;
+  /^(ModuleNotFoundError: |\S*python\S*: No module named |[Ee]rror( \[\w+\])?: Cannot find (module|package) |ReferenceError: .* in ES module scope|Can't locate \S+ in @INC|\S+:\d+:in .*cannot load such file)/m;
 /** Inline code often imports a module only to test whether it is installed. */
 const FROM_INLINE_CODE = /File "<string>"|\[eval\]/;
 
@@ -34,14 +34,19 @@ export function neverStarted(job: Job, { result, failedWith }: Run, context: Eve
   if (blamed.length > 0 && failedWith?.some((code) => NOT_EXECUTED.includes(code))) return true;
 
   // sh starts no process for a missing program, and without a supervisor no exit code is seen. So read the code.
-  const { programs, scripts, folders } = programsOf(handler, context);
+  const { programs, scripts, computed, folders } = programsOf(handler, context);
   const PATH = job.hook.needsTrustedPath ? outsidePathEntries(context).join(":") : context.environment.PATH;
   const isUnusable = (name: string): boolean => name.includes("/") || !Bun.which(name, { PATH: PATH || STANDARD_PATH });
-  if (programs.some((name) => blamed.includes(name) && isUnusable(name))) return true;
+  // env and timeout put the name in quotes.
+  const names = blamed.flatMap((part) => [part, ...part.split(/['"‘’„“”«»]/).map((word) => word.trim())]);
+  if (programs.some((name) => name !== "" && names.includes(name) && isUnusable(name))) return true;
   if (exitCode !== 0 && folders.some((path) => stderr.text.includes(basename(path)) && !lstat(path))) return true;
-  const last = exitCode === 0 ? [] : commandPrograms().lastScriptsOf(handler, placesOf(context));
-  const concerned = scripts.filter((path) => last.includes(path) || stderr.text.includes(basename(path)));
-  return concerned.some((path) => isMissingScript(path, job, context));
+  if (scripts.some((path) => stderr.text.includes(basename(path)) && isMissingScript(path, job, context))) return true;
+  const words = computed.length > 0 ? stderr.text.split(/[\s'":]+/) : [];
+  return words.some(
+    (word) =>
+      computed.includes(basename(word)) && isMissingScript(resolve(context.locations.workspace, word), job, context),
+  );
 }
 
 /** Python and sh exit with 2 when their script is missing, which must not be taken for a block. */
@@ -50,7 +55,7 @@ export function endedOnMissingScript(job: Job, { result: { stderr } }: Run, cont
   // An interpreter that lacks its script prints just one line, with the path.
   if (handler.type !== "command" || !/^[^\n]*[/.][^\n]*\n?$/.test(stderr.text)) return false;
   return commandPrograms()
-    .lastScriptsOf(handler, placesOf(context))
+    .soleScriptsOf(handler, placesOf(context))
     .some((path) => stderr.text.includes(basename(path)) && isMissingScript(path, job, context));
 }
 

@@ -5,10 +5,12 @@ import { basename, dirname } from "node:path";
 import { AGENTS } from "./index.ts";
 import type { Host } from "./protocol/host.ts";
 
-/** Shell code that looks for the repository's hook file in the project's folder and above it, as hookcage does. */
+const HAS_HOOK_FILE = '[ -e "$hookcage/.hookcage/hooks.json" ]';
+
+/** Shell code that looks for the hook file in the project's folder, and above it up to the top of the checkout. */
 function findsHookFile({ projectVariable }: Host): string {
   const start = projectVariable ? `\${${projectVariable}:-$PWD}` : "$PWD";
-  return `hookcage=/${start}; until [ -z "$hookcage" ] || [ -e "$hookcage/.hookcage/hooks.json" ]; do hookcage=\${hookcage%/*}; done`;
+  return `hookcage=/${start}; until [ -z "$hookcage" ] || [ -e "$hookcage/.git" ] || ${HAS_HOOK_FILE}; do hookcage=\${hookcage%/*}; done`;
 }
 
 /** A line of shell that exits if the agent calls hookcage at `event`, which is in the agent's spelling. */
@@ -21,7 +23,7 @@ export function registrationGate({ findsRegistration }: Host, event: string): st
  * The gate is a line of its own, so that the shell exits before it parses the hook.
  */
 export function fallbackGate(host: Host, event: string): string {
-  return `${findsHookFile(host)}; [ -z "$hookcage" ] || { ${registrationGate(host, event).trimEnd()}; }\n`;
+  return `${findsHookFile(host)}; ! ${HAS_HOOK_FILE} || { ${registrationGate(host, event).trimEnd()}; }\n`;
 }
 
 /**

@@ -47,3 +47,6 @@ export function hostNamed(name: string | undefined): Host {
   if (!host) throw new UsageError(`Unknown host "${name}". Choose one of: ${Object.keys(NAMEABLE_HOSTS).join(", ")}`);
   return host;
 }
+
+/** The host that says what kind of session it is in. Only its help lists the options for that. */
+export const HOST_WITH_SESSION_KINDS = salaam.name;

@@ -1,5 +1,6 @@
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { SHELL_BUILTINS } from "../../base/shell/programs.ts";
+import { isUnresolved } from "../../base/shell/words.ts";
 import { tryReadText } from "../../base/system/files.ts";
 import type { CommandHandler } from "../config/handler.ts";
 import { shellTextOf } from "./command-line.ts";
@@ -13,13 +14,15 @@ export interface CommandPrograms {
   readonly programs: readonly string[];
   /** The absolute paths of the scripts that the handler names or plainly loads, whether or not they exist. */
   readonly scripts: readonly string[];
+  /** The file names of the scripts whose folder is computed when the hook runs. */
+  readonly computed: readonly string[];
   /** The absolute paths of the folders that its shell code enters. */
   readonly folders: readonly string[];
 }
 
 /** What a command and its shell scripts would start, found without running them. */
 export function programsRunBy(handler: CommandHandler, places: Places): CommandPrograms {
-  const { scripts, texts } = findScripts(handler, { ...places, wanted: () => true, read: tryReadText });
+  const { scripts, texts, others } = findScripts(handler, { ...places, wanted: () => true, read: tryReadText });
   const lines = [
     readHookShell(shellTextOf(handler, places.workspace), places),
     ...texts.filter(({ language }) => language === "shell").map((script) => readHookShell(script.text, places, script)),
@@ -29,11 +32,16 @@ export function programsRunBy(handler: CommandHandler, places: Places): CommandP
   const folders = commands.flatMap(({ argv: [name, folder], cwd }) =>
     name === "cd" && folder ? resolve(cwd, folder) : [],
   );
-  return { programs: programs.filter((name) => !SHELL_BUILTINS.has(name)), scripts: [...scripts], folders };
+  const computed = others
+    .map(({ what }) => what)
+    .filter((what) => isUnresolved(what) && !isUnresolved(basename(what)))
+    .map((what) => basename(what));
+  return { programs: programs.filter((name) => !SHELL_BUILTINS.has(name)), scripts: [...scripts], computed, folders };
 }
 
-/** The absolute paths of the scripts that the last command of a line runs. */
-export function lastScriptsOf(handler: CommandHandler, places: Places): string[] {
-  const last = readHookShell(shellTextOf(handler, places.workspace), places).commands.at(-1);
-  return last ? codeNamedBy(last).map(({ word, cwd }) => resolve(cwd, word)) : [];
+/** The absolute paths of the scripts of a line that does nothing but run them, apart from changing its folder. */
+export function soleScriptsOf(handler: CommandHandler, places: Places): string[] {
+  const { commands } = readHookShell(shellTextOf(handler, places.workspace), places);
+  const [only, other] = commands.filter(({ program }) => program !== "cd");
+  return only && !other ? codeNamedBy(only).map(({ word, cwd }) => resolve(cwd, word)) : [];
 }

@@ -6,8 +6,9 @@ import * as v from "valibot";
 import { isRecord } from "../../base/json.ts";
 import type { Pack } from "../config/handler.ts";
 import { PACK_ROOT } from "../config/handler.ts";
-import { PATH_WORD } from "../config/pack.ts";
-import { NO_HOOK_FOLDERS } from "./manifest.ts";
+import { NO_HOOKS } from "../config/hook-file.ts";
+import { PATH_WORD, withPacks } from "../config/pack.ts";
+import { ManifestSchema, NO_HOOK_FOLDERS, pinKey } from "./manifest.ts";
 
 const paths = v.array(v.string());
 
@@ -21,8 +22,20 @@ const EarlierManifestSchema = v.looseObject({
 /** Migrates a stored approval of any shape. What is not recognised is left as it is. */
 export function migrateApproval(stored: unknown): unknown {
   if (!isRecord(stored)) return stored;
-  const packs = Array.isArray(stored.packs) ? stored.packs.map(withPathsSpeltOut) : undefined;
-  return { ...stored, packs, manifest: migrateManifest(stored.manifest) };
+  const manifest = migrateManifest(stored.manifest);
+  if (!Array.isArray(stored.packs) || !v.is(ManifestSchema, manifest)) return { ...stored, manifest };
+  const packs = stored.packs.map(withPathsSpeltOut);
+  // A handler's pins are filed under its text, so a handler whose text has changed needs its new key.
+  const [before, after] = Bun.deepEquals(packs, stored.packs) ? [[], []] : [pinKeysOf(stored.packs), pinKeysOf(packs)];
+  const handlers = manifest.handlers.flatMap((pins) => [
+    pins,
+    ...after.filter((_, index) => before[index] === pins.key).map((key) => ({ ...pins, key })),
+  ]);
+  return { ...stored, packs, manifest: { ...manifest, handlers } };
+}
+
+function pinKeysOf(packs: readonly Pack[]): string[] {
+  return withPacks(NO_HOOKS, packs, { path: "/", scope: "pack" }).hooks.map(({ handler }) => pinKey(handler));
 }
 
 export function migrateManifest(stored: unknown): unknown {

@@ -145,6 +145,7 @@ test.each([
   const w = world({ workspace: "home/my project" });
   await w.git("init", "-q");
   w.write("src/a", "");
+  w.write("~/.hookcage/hooks.json", { hooks: {} });
   w.repoHooks(GUARD);
   await w.cli(["export", host]);
   await install(w, host);

@@ -131,6 +131,9 @@ describe.each([[{}], [{ supervisor: false }], [{ backend: "off" }]])("with the s
     "~/tools/plain-sh.sh",
     "~/tools/crlf.sh | cat",
     "source ~/tools/gone.sh; exit 0",
+    "timeout 5 no-such-jq | cat",
+    'python3 "$(cat /dev/null)/tools/gone.py" | cat',
+    'folder=$(cat /dev/null); source "$folder/gone.sh"; exit 0',
   ])("%s holds in any language", async (line) => {
     for (const language of ["en", "de", "fr", "zh_CN"])
       expect([language, await decisionIn(language, line)]).toEqual([language, "ask"]);
@@ -141,6 +144,8 @@ describe.each([[{}], [{ supervisor: false }], [{ backend: "off" }]])("with the s
     ["echo 'sh: 1: no-such-jq: not found' >&2", "continue"],
     ["command -v no-such-jq || echo 'no-such-jq is not installed' >&2", "continue"],
     ["no-such-jq --version 2>/dev/null || echo 'going on without it' >&2", "continue"],
+    ["echo 'saw: grep \"No module named x\"' >&2; grep -q x /dev/null; exit 0", "continue"],
+    ["echo 'refused: danger # extra.sh' >&2; exit 2; [ ! -f extra.sh ] || sh extra.sh", "block"],
     [`echo "python3: can't open file 'a.py': [Errno 2] No such file or directory" >&2; exit 2`, "block"],
   ])("the words of %s change nothing", async (line, expected) => {
     expect(await decisionIn("en", line)).toBe(expected);

@@ -121,6 +121,18 @@ describe("what 0.2.0 stored", () => {
     expect(notices.filter((notice) => !notice.includes("hookcage trust"))).toEqual([expect.stringContaining("noisy")]);
   });
 
+  test("keeps the state of a file that is broken at the first event", async () => {
+    const w = upgraded();
+    w.write(".hookcage/hooks.local.json", "{");
+    expect((await w.run(prompt())).context.split("\n")).toContain("personal");
+  });
+
+  test("keeps the pins of a pack's run whose steps are migrated", async () => {
+    const w = upgraded();
+    w.write("scripts/check.sh", "exit 0");
+    expect((await w.run({ hook_event_name: "Stop" })).reason).toContain("approved-check");
+  });
+
   test("gives each hook file a state of its own from then on", async () => {
     const w = upgraded();
     await w.run(prompt());
@@ -138,7 +150,7 @@ describe("what 0.2.0 stored", () => {
       .map(({ state, unapprovable }) => [state, unapprovable]);
     const advice = expect.stringContaining("${CLAUDE_PLUGIN_ROOT}");
     expect(states).toEqual([
-      ["changed", [advice, advice]],
+      ["changed", [advice, advice, advice]],
       ["trusted", []],
     ]);
   });

@@ -70,9 +70,9 @@ const TABLE = [
     { decision: "continue", notices: notice("among other output") },
   ],
   [
-    "Python's exit 2 for a missing script is no block, and holds",
+    "exit 2 blocks, also with Python's words for a missing script",
     { stderr: "python3: can't open file '/p/a.py': [Errno 2] No such file or directory\n", exit: 2 },
-    { decision: "ask", outcome: "error" },
+    { decision: "block" },
   ],
   ["a denial counts past 16 KiB", json({ pad: "x".repeat(100_000), decision: "block" }), { decision: "block" }],
   [

@@ -339,7 +339,7 @@ test("a switch to another approved version between two sessions is told", async 
   expect(await noticesIn("third")).toEqual([]);
 });
 
-test("with no supervisor, a plugin that can start programs does not run beside a changed script", async () => {
+test("with no supervisor, a plugin runs as approved, but not beside a changed script", async () => {
   const w = world({ sandbox: { supervisor: false } });
   w.write(".hookcage/step.sh", "#!/bin/sh\nprintf approved");
   w.write(
@@ -352,7 +352,7 @@ test("with no supervisor, a plugin that can start programs does not run beside a
   w.write(".hookcage/a.ts", "");
   expect((await w.run(prompt())).context).toBe("approved\nplain");
   w.write(".hookcage/step.sh", "#!/bin/sh\nprintf edited");
-  expect((await w.run(prompt())).context).toBe("plain");
+  expect(await w.run(prompt())).toMatchObject({ context: "", runs: [] });
 });
 
 test("after a tool, a repository's built-in run stands for the user's, so that a formatter runs once", async () => {

@@ -35,7 +35,7 @@ for (const sandbox of BACKENDS) {
         ["swaps a folder in $TMPDIR, with no supervisor between", "link", "$TMPDIR/plain $TMPDIR/linked"],
       ])("%s", async (_, kind, paths) => {
         const w = world({ sandbox });
-        const kept = [w.write(".git/config", ""), w.write("~/out/config", "")];
+        const kept = [w.write(".git/config", "\n"), w.write("~/out/config", "\n")];
         for (const path of ["src/config", "plain/config"]) w.write(path, "");
         symlinkSync(".git", w.path("linked"));
         const states = () =>

@@ -4,7 +4,7 @@ const STRING = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
 const HASH = String.raw`(?<=^|[\s;])#(?!!).*`;
 const SLASHES = String.raw`(?<![:\\])//.*|(?<![\w*/])/\*[^]*?(?:\*/|(?![^]))`;
 const LONG_STRING = `"""[^]*?(?:"""|(?![^]))|'''[^]*?(?:'''|(?![^]))`;
-/** A long string that starts a line of Python is documentation, unless it continues the line before. */
+/** A triple-quoted string that starts a line of Python is a docstring, unless it continues the previous line. */
 const DOCSTRING = String.raw`(?=r?["']{3})(?<=^[ \t]*)(?<!^[^#\n]*[([,\\]\s*)r?(?:${LONG_STRING})`;
 const RUBY_BLOCK = String.raw`^=begin\b[^]*?(?:^=end\b.*|(?![^]))`;
 const TEMPLATE = String.raw`\x60(?:\\[^]|[^\x60\\])*\x60`;
@@ -24,7 +24,7 @@ export function withoutComments(code: string, language: Language): string {
   return code.replace(pattern, (_, string: string | undefined) => string ?? "");
 }
 
-/** Shell text in which every quoted string on one line is empty. */
+/** Shell text with each single-line quoted string replaced by `""`. */
 export function withoutStrings(text: string): string {
   return text.replace(new RegExp(STRING, "g"), '""');
 }

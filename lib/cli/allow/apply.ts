@@ -23,7 +23,7 @@ import { isGrantedPersonally } from "./refused-hooks.ts";
 
 export type AllowAnswer = "yes" | "no" | "never";
 
-/** Carries out the answers, and says each thing as it is done, since a later one may fail. */
+/** Carries out the answers. Yields a message as soon as each step is done, because a later step may fail. */
 export function* applyAnswers(
   answers: readonly [RefusedHook, AllowAnswer][],
   { locations }: OpenWorkspace,
@@ -92,7 +92,7 @@ function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations
   writeSettingsFile(file, text);
   if (trust?.state !== "trusted") return `Granted in ${path}.`;
 
-  // The person has seen all that differs from the approved version, unless something else changed meanwhile.
+  // Approve the edited file only if these grants, which the person has seen, are the sole change since its approval.
   const edited = loadSources(locations, { managed: source.native }).find(({ name }) => name === source.name);
   const snapshot = takeSnapshot(edited as Source, locations);
   const approvalText = (whole: string): string | null => sourceContent(Buffer.from(whole), source).text;
@@ -109,7 +109,7 @@ function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations
   return `Granted in ${path}, and trusted.${forOthers}`;
 }
 
-/** Adds to a handler's lists where they stand, so that the comments in them stay. */
+/** Adds grants to a handler's `sandbox`. Lists are extended in place, to keep the comments in them. */
 function withGrants(original: string, handler: Node, added: Grants): string {
   const place = [...pathTo(handler), "sandbox"];
   if (nodeAt(handler, ["sandbox"])?.type !== "object") return setValue(original, place, added);
@@ -130,7 +130,7 @@ function withGrants(original: string, handler: Node, added: Grants): string {
   return text;
 }
 
-/** Forgets what was decided for the hooks with `part` in their name, and gives how many those were. */
+/** Forgets the user's decisions for hooks with `part` in their label, and gives the number of those hooks. */
 export function resetDecisions(part: string, { locations, sources }: OpenWorkspace): number {
   let count = 0;
   for (const scope of new Set(sources.map((source) => source.scope))) {

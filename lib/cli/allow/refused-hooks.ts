@@ -6,7 +6,7 @@ import type { Need } from "../../core/policy/refusals/need.ts";
 import { waitingNeeds } from "../../core/policy/refusals/waiting.ts";
 import { fileInForce, type OpenWorkspace, requestFor } from "../common/workspace.ts";
 
-/** One program, which may be a hook on several events, with what it was refused. */
+/** A program and what it was refused. The same program may be a hook on several events. */
 export interface RefusedHook {
   readonly source: Source;
   readonly events: readonly string[];
@@ -16,7 +16,7 @@ export interface RefusedHook {
 
 export function findRefused(workspace: OpenWorkspace): RefusedHook[] {
   return workspace.sources.flatMap((source) => {
-    // Only root can give the organisation's hooks more.
+    // Only root can add grants to the organisation's hooks.
     if (SCOPES[source.scope].overrulesUser) return [];
     if (source.error && !SCOPES[source.scope].needsApproval) throw source.error;
     const decisions = readChoices(source.scope, workspace.locations);
@@ -34,7 +34,7 @@ export function findRefused(workspace: OpenWorkspace): RefusedHook[] {
   });
 }
 
-/** Whether a grant goes to this user alone, and not into a hook file. A pack's files are not theirs to edit. */
+/** Whether a grant is stored for this user alone, not in a hook file. Always so for a pack, which is not edited. */
 export function isGrantedPersonally({ source, request }: RefusedHook, shared: boolean): boolean {
   return request.hook.handler.pack !== undefined || (SCOPES[source.scope].inRepository && !shared);
 }

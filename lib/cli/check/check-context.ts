@@ -12,11 +12,11 @@ export interface CheckContext {
   readonly scope: Scope;
   readonly format: HookFormat;
   readonly locations: Locations;
-  /** The user's, which decide how every hook is confined. */
+  /** The user's settings, which decide how every hook is confined. */
   readonly settings: Settings;
-  /** This user's own grants, for the personal file. In any other, such a grant is still missing for everyone else. */
+  /** The user's personal grants, only for `hooks.local.json`. In a shared file, other people would still lack them. */
   readonly choices: PersonalChoices;
-  /** False for a file in no known place, whose hooks may be meant for another workspace or machine. */
+  /** False for a file at an unknown path, whose hooks may be meant for another workspace or machine. */
   readonly placed: boolean;
   readonly scripts: ScriptCache;
   readonly pins: PinReader;

@@ -18,7 +18,7 @@ import { sourceFindings } from "./source-findings.ts";
 
 export interface CheckedFile {
   readonly path: string;
-  /** Whose format it was read in, such as `hookcage` or `claude`. */
+  /** The format that the file was read in, such as `hookcage` or `claude`. */
   readonly format: string;
   /** In file order. */
   readonly findings: readonly Finding[];
@@ -57,14 +57,14 @@ export async function checkFile(
       locations,
       placed: folder !== undefined,
     };
-    // In managed mode it is hookcage that runs the hooks in some of an agent's files.
+    // In managed mode hookcage runs the hooks in some of an agent's files, so hookcage's own fields work there.
     const isRunByUs = sources.some((source) => realPath(source.path) === realPath(path));
     const all = [...(await checkText(text, root, context)), ...sourceFindings(path, sources, here)].sort(
       (a, b) => a.line - b.line || a.column - b.column,
     );
     const findings = all
       .filter(({ code }) => !(code === "hookcage-only" && isRunByUs))
-      // Installing a program fixes every hook that uses it, so it is named once.
+      // Report a missing program once, because installing it fixes every hook that uses it.
       .filter((it) => it.code !== "missing-program" || it === all.find(({ message }) => message === it.message));
     return { path, format: format.name, findings };
   } catch (failure) {

@@ -51,7 +51,7 @@ export async function checkText(text: string, root: Node | undefined, given: Che
   ];
 }
 
-/** What the parser does not say of a matcher: that it is harmless but idle, or wrong by an agent's own rules. */
+/** What the parser does not report: a matcher that its event ignores, or that breaks the agent's own rules. */
 function matcherDiagnosticsIn(format: HookFormat, event: string, matcher: string): Diagnostic[] {
   if (!format.ownMatchers) {
     const isIgnored = isKnownEvent(event) && rulesFor(event).matcherField === undefined;
@@ -67,10 +67,10 @@ function matcherDiagnosticsIn(format: HookFormat, event: string, matcher: string
   return [warning("matcher-never-fires", `${format.title} has no tool named "${foreignName}"`, toolNamesFix)];
 }
 
-/** One of the parser's problems, unless the program that reads this file would not object. */
+/** Turns a parser problem into a finding, unless the program that reads this file would accept the entry. */
 function problemFindings(problem: Problem, { path, format }: CheckContext): Finding[] {
   const { line, column, event = "", severity, code, message, fix } = problem;
-  // Timeouts have a closer check of their own.
+  // `timeoutDiagnostic` checks timeouts more precisely.
   if (format.settings?.includes(event) || code === "timeout-clamped") return [];
   if (format !== OWN_FORMAT && ["host-only", "user-only", "unknown-event"].includes(code)) return [];
   if (format.ownMatchers && (code.startsWith("matcher-") || code.startsWith("rule-"))) return [];
@@ -78,7 +78,7 @@ function problemFindings(problem: Problem, { path, format }: CheckContext): Find
   return [{ path, line, column, ...(code === "duplicate-key" ? repeatIn(format, diagnostic) : diagnostic) }];
 }
 
-/** hookcage does not run these files' hooks, so it checks no more than their shape. */
+/** hookcage does not run hooks in a flat format, so it checks only their shape. */
 function flatDiagnostics({ name, value, groups }: EventNode): PlacedDiagnostic[] {
   const actions = ["command", "bash", "powershell", "prompt", "url", "exec", "hooks"];
   const fix = 'Write a list such as [{ "command": "./check.sh" }].';

@@ -18,7 +18,7 @@ export interface ComparedHook {
   readonly handler: CommandHandler;
   readonly code: HookCode;
   readonly scope: Scope;
-  /** The agent in whose settings it stands. Missing for a hook in one of hookcage's own files. */
+  /** The agent whose settings have the hook. Missing for a hook in one of hookcage's own files. */
   readonly agent?: Installable;
   /** For a hook that was tried: the parts of its answers that hookcage ignored, and its exit codes. */
   readonly seen?: { readonly ignored: readonly string[]; readonly exitCodes: readonly number[] };
@@ -26,7 +26,7 @@ export interface ComparedHook {
 
 export interface Difference {
   readonly code: string;
-  /** A hook that `loses` something is not imported. One that `changes` is no weaker for it. */
+  /** With `loses`, the hook is not imported. With `changes`, it behaves differently but is no weaker. */
   readonly effect: "loses" | "changes";
   readonly message: string;
   readonly fix: string;
@@ -35,7 +35,7 @@ export interface Difference {
 type Rule = Pick<Difference, "effect"> & { find(hook: ComparedHook): readonly [message: string, fix: string] | Falsy };
 type Falsy = false | undefined | "";
 
-/** A pattern for a name that is a field of some JSON, and no word in a sentence. */
+/** A pattern that matches a name as a JSON field, but not as a word in a sentence. */
 const asField = (name: string): string => String.raw`(?<!\w )\b${name}\\?["']?\]? *[:=,}]`;
 const AGENT_ONLY = new RegExp(
   String.raw`${asField(`(${UNSUPPORTED_FIELDS.join("|")})`)}|\bpermissionDecision\W{1,8}(defer)\b|\baction\\?["']?: ?\\?["'](accept)\b|\\?["'](async)\\?["']: ?[tT]rue`,
@@ -53,7 +53,7 @@ const TELLTALES = {
   folder: /\$\{?PWD\b|\bpwd\b|\b(getcwd|cwd)\(\)/,
 };
 
-/** What each telltale finds first in a piece. */
+/** The first match of each telltale in a piece. */
 const telltalesIn = perPiece(({ code }) =>
   Object.fromEntries(Object.entries(TELLTALES).map(([name, pattern]) => [name, pattern.exec(code)])),
 );

@@ -18,7 +18,7 @@ export const OWN_FORMAT: HookFormat = {
 
 export const AGENT_FORMATS: readonly HookFormat[] = PROFILES.flatMap(({ formats }) => formats);
 
-/** The format that a file's place implies, with the folder whose hooks it holds. */
+/** The format that a file's path implies, and the folder that the file's hooks serve. */
 export function formatAt(path: string): { readonly format: HookFormat; readonly folder?: string } | undefined {
   // .github/hooks/hooks.json also looks like a package's file.
   const matching = [OWN_FORMAT, ...AGENT_FORMATS].filter(({ paths }) => paths.test(path));
@@ -26,7 +26,7 @@ export function formatAt(path: string): { readonly format: HookFormat; readonly 
   return format && { format, folder: format.paths.exec(path)?.[1] };
 }
 
-/** Agents' packages keep their hooks under one name. The events tell whose a file is, or else the manifest beside it. */
+/** Agents' packages all keep hooks at the same path. Picks the format by the file's events, then by the manifest. */
 function packagedFormat(path: string, formats: readonly HookFormat[]): HookFormat | undefined {
   const text = formats.length > 0 ? (tryReadText(path) ?? "") : "";
   const score = ({ events, packaged }: HookFormat): number =>
@@ -35,7 +35,7 @@ function packagedFormat(path: string, formats: readonly HookFormat[]): HookForma
   return formats.toSorted((one, other) => score(other) - score(one))[0];
 }
 
-/** Guesses the format of a file that is in no telling place. */
+/** Guesses a file's format from its content, for when its path implies none. */
 export function guessFormat(text: string, root: Node | undefined): HookFormat {
   const events = eventsIn(root).map(({ name }) => name);
   const score = (format: HookFormat): number => events.filter((name) => format.events.includes(name)).length;
@@ -48,7 +48,7 @@ export function guessFormat(text: string, root: Node | undefined): HookFormat {
   const byWord = AGENT_FORMATS.find(({ telltale: sign }) => sign && "word" in sign && text.includes(sign.word));
   if (byWord) return byWord;
 
-  // Our own format is the first agent's, whose file also holds other settings.
+  // hookcage shares its format with Claude Code, the first agent. Only Claude Code's file has unrelated settings.
   const ours = [
     "hooks",
     "$schema",

@@ -102,7 +102,7 @@ function commandDiagnostics(handler: CommandHandler, event: string, context: Che
   return diagnostics;
 }
 
-/** In an agent's file, all that importing would change. In our own, only what the hook asks for and does not get. */
+/** In an agent's file, notes all that importing would change. In a hook file, warns of what a hook would be denied. */
 function differenceDiagnostics(hook: ComparedHook, format: HookFormat): Diagnostic[] {
   const agent = INSTALLABLE.find(({ formats }) => formats[0] === format);
   if (!agent && format !== OWN_FORMAT) return [];
@@ -124,7 +124,7 @@ function variableDiagnostics(
     const where = piece.path ? ` in ${abbreviatePath(piece.path, locations.workspace, locations.home)}` : "";
     const { uses } = variablesIn(piece);
     const required = new Set(uses.filter(({ optional }) => !optional).map(({ name }) => name));
-    // A script may well try a variable first and then read the event.
+    // Only a warning in a script, which may try the variable first and then read the event.
     const severity = (name: string): typeof error => (piece === line && required.has(name) ? error : warning);
     return [...new Set(uses.map(({ name }) => name))].flatMap((name) => {
       if (assigned.has(name)) return [];
@@ -139,7 +139,7 @@ function variableDiagnostics(
   });
 }
 
-/** For a variable that is set only for another program's hooks. */
+/** Advice for a variable that is set only under another agent or format. */
 function foreignVariableFix(name: string, { hosts }: Handler, format: HookFormat): string | undefined {
   const owner = AGENT_FORMATS.find(({ ownVariables }) => ownVariables && name.startsWith(ownVariables.prefix));
   if (owner && owner !== format) return owner.ownVariables?.fix;

@@ -19,31 +19,31 @@ import { ANY_WORKSPACE } from "../../core/workspace/locations.ts";
 export interface CodePiece {
   /** `undefined` for the command itself. */
   readonly path: string | undefined;
-  /** As it is written. */
+  /** The source as written, with its comments. */
   readonly text: string;
-  /** The same without comments. So are `shell` and `foreign`. */
+  /** `text` without comments. `shell` and `foreign` have none either. */
   readonly code: string;
   readonly commands: readonly ShellCommand[];
-  /** The parts that are shell: the text itself, and what it gives to `bash -c` or `eval`. */
+  /** The parts that are shell: the piece itself, and any text that it passes to `bash -c` or `eval`. */
   readonly shell: readonly string[];
-  /** The parts in another language: the text itself, or what it gives to `python -c` or `node -e`. */
+  /** The parts in another language: the piece itself, or any text that it passes to `python -c` or `node -e`. */
   readonly foreign: readonly string[];
 }
 
 export interface HookCode {
   readonly line: CodePiece;
-  /** The scripts that the command names itself, absent ones included. */
+  /** The scripts that the command names directly, including missing ones. */
   readonly named: readonly string[];
-  /** The line, those scripts and what they load, as far as they could be read. */
+  /** The command line, its scripts and the files that they load, as far as they could be read. */
   readonly pieces: readonly CodePiece[];
 }
 
-/** The user's hooks run in every workspace, so what they need must not depend on the one we happen to be in. */
+/** For a hook outside a repository, swaps in a placeholder workspace: such a hook runs in every workspace. */
 export function anyWorkspaceFor(scope: Scope, locations: Locations): Locations {
   return !SCOPES[scope].inRepository ? { ...locations, workspace: ANY_WORKSPACE } : locations;
 }
 
-/** The scripts read so far for the hooks of one file, by what they were read for. */
+/** The scripts read so far for one file's hooks, keyed by workspace, named scripts and working folders. */
 export type ScriptCache = Map<string, readonly CodePiece[]>;
 
 /** Reads what a command would run, and runs none of it. */
@@ -71,14 +71,14 @@ export function readHookCode(
     return { path, text, code, commands: [], shell: [], foreign: [code] };
   };
 
-  // A repository must not make us quote the user's files.
+  // A repository's hook is read only within the workspace, so that it cannot make hookcage quote the user's files.
   const mayRead = (path: string): boolean => !SCOPES[scope].inRepository || isWithin(realPath(path), workspace);
   const line = shellPiece(shellTextOf(handler, workspace));
   const search = { workspace, home, wanted: (): boolean => true };
   const { named } = findScripts(handler, { ...search, read: () => undefined });
   // What a script loads depends on the folder that it is started in.
   const folders = [...new Set(line.commands.map(({ cwd }) => cwd))];
-  // A file that only a comment loads is no part of the hook.
+  // Strip comments first, so that a commented-out import adds no file to the hook.
   const read = (path: string): string | undefined => {
     const text = mayRead(path) ? tryReadText(path) : undefined;
     return text && withoutComments(text, languageOfFile(path, text));
@@ -89,7 +89,7 @@ export function readHookCode(
   return { line, pieces: [line, ...scripts], named };
 }
 
-/** A program that stands in shell text, as the argument of `bash -c` or `node -e` does. */
+/** A program embedded in shell text, such as the argument of `bash -c` or `node -e`. */
 type Embedded = Pick<CodePiece, "text" | "code">;
 
 function embedded(given: string | undefined, language: Language | undefined): Embedded[] {
@@ -97,7 +97,10 @@ function embedded(given: string | undefined, language: Language | undefined): Em
   return text && language ? [{ text, code: withoutComments(text, language) }] : [];
 }
 
-/** To the shell, the comments of an embedded program are part of a string. Between double quotes, that has escapes. */
+/**
+ * Removes an embedded program's comments from shell text, where they are part of a string. Between double quotes the
+ * program is escaped, so both spellings are replaced.
+ */
 function withoutCommentsOf(shell: string, { text, code }: Embedded): string {
   const escaped = (part: string): string => part.replace(/["$`]/g, "\\$&");
   return text === code ? shell : shell.replace(text, () => code).replace(escaped(text), () => escaped(code));

@@ -24,7 +24,7 @@ export function topLevelDiagnostics(root: Node, format: HookFormat): PlacedDiagn
   const ours = format === OWN_FORMAT;
   const known = ["hooks", ...(ours ? Object.keys({ ...SettingsSchema.entries, ...DeclarationsSchema.entries }) : [])];
   const diagnostic = (name: string): Diagnostic | undefined => {
-    // The parser reports an event that stands outside "hooks" in our own files.
+    // In hookcage's own files, the parser already reports an event outside "hooks".
     const isEvent = (/^[A-Z]/.test(name) || eventMeantBy(name)) && !closest(name, ["hooks"]);
     if (known.includes(name) || isHarmless(name) || (ours && isEvent)) return undefined;
     if (ours) return unknownField(name, known, "hookcage");
@@ -34,13 +34,13 @@ export function topLevelDiagnostics(root: Node, format: HookFormat): PlacedDiagn
   return [...repeats, ...properties.flatMap(({ name, key }) => at(key, diagnostic(name)))];
 }
 
-/** A repeated key is worse in an agent's own file. */
+/** Makes a repeated key an error in an agent's file, because the agent reads only the last copy. */
 export function repeatIn(format: HookFormat, repeat: Diagnostic): Diagnostic {
   if (format === OWN_FORMAT) return repeat;
   return error(repeat.code, `${repeat.message}, and ${format.title} reads only the last`, repeat.fix);
 }
 
-/** For our own files the parser reports the errors, which leaves the doubts. */
+/** Checks an event's name. In hookcage's own files this gives only warnings, as the parser reports the errors. */
 export function eventKeyDiagnostic(name: string, format: HookFormat): Diagnostic | undefined {
   if (format !== OWN_FORMAT) return eventDiagnostic(name, format);
   if (PROFILES.some(({ host }) => host.unservedEvents?.includes(name))) {
@@ -77,7 +77,7 @@ export function handlerFieldDiagnostics(handler: Node, format: HookFormat): Plac
   const diagnostic = (name: string, value: Node): Diagnostic | undefined => {
     if (!ours && OUR_FIELDS.includes(name))
       return warning("hookcage-only", `${format.title} ignores "${name}"`, importing);
-    // Commands run in bash anyway, and the parser reports PowerShell.
+    // "shell" needs no warning: commands run in bash anyway, and the parser reports PowerShell.
     if (known.includes(name) || isHarmless(name) || name === "shell" || value.value === false || value.type === "null")
       return undefined;
     if (name === "matcher")
@@ -92,7 +92,7 @@ export function handlerFieldDiagnostics(handler: Node, format: HookFormat): Plac
   return propertiesOf(handler).flatMap(({ name, key, value }) => at(key, diagnostic(name, value)));
 }
 
-/** A label is harmless too, but no comment: with nothing beside it, it may be all that was written of a guard. */
+/** `name` and `id` are harmless but not in `isComment`: an entry with only a name may be an unfinished guard. */
 function isHarmless(key: string): boolean {
   return isComment(key) || key === "name" || key === "id";
 }

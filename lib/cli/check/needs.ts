@@ -1,5 +1,5 @@
-// What a hook's code names and its sandbox withholds. Only variables and package indexes are read from code: files and
-// other hosts are granted when a trial or a run is seen to need them.
+// What a hook's code names and its sandbox withholds. Grants are inferred from code only for variables and package
+// indexes. Files and other hosts are granted once a trial or a real run needs them.
 
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
@@ -20,14 +20,14 @@ import { fieldMistakenFor, variablesIn } from "./variables.ts";
 export interface NamedNeed {
   /** Such as "guard.sh reads $SAFETY_LEVEL". */
   readonly action: string;
-  /** What would allow it. */
+  /** The grants that would allow the action. */
   readonly grants?: Grants;
-  /** Set where only a person may decide, so that `import` does not add the grants. */
+  /** Set when a person must decide. `import` then prints this advice and does not add the grants. */
   readonly advice?: string;
 }
 
 const CREDENTIAL_NAME = /KEY|PASS|PWD|AUTH(?!OR)|_PAT$|COOKIE|WEBHOOK|_(URL|URI|DSN|TOPIC|CHAT_ID)$/;
-/** Passing these would not help: they are not set for our hooks, or lead to something that is closed. */
+/** Granting these variables would not help: they are unset under hookcage, or point to something the sandbox blocks. */
 const USELESS_VARIABLE = /^(CLAUDE_(PLUGIN|CODE_MESSAGING)_\w+|BUN_\w+|TMUX\w*|DISPLAY|DBUS_\w+|SSH_AUTH_SOCK)$/;
 const DESKTOP_PROGRAM =
   /["'](notify-send|zenity|kdialog|paplay|aplay|pw-play|afplay|osascript|terminal-notifier|spd-say|espeak|xdg-open|xclip|wl-copy|tmux)["' ]/;
@@ -50,7 +50,7 @@ export function namedNeeds({ pieces }: HookCode, request: SandboxRequest): Named
   ].reverse();
 }
 
-/** What it takes to pass a variable to a hook, unless the hook has it already or no grant passes it. */
+/** The need for a variable. `undefined` if the hook already gets the variable, or no grant can pass it. */
 export function variableNeed(name: string, request: SandboxRequest): NamedNeed | undefined {
   const grants = name === "CLAUDE_ENV_FILE" ? { envFile: true } : { env: [name] };
   if (!isWithheldVariable(name, request)) return undefined;
@@ -69,7 +69,7 @@ export function mayBeCredential(name: string): boolean {
   return namesCredential(name) || CREDENTIAL_NAME.test(name);
 }
 
-/** Optional switches are legion and harmless to lose, so they count only when they look like credentials. */
+/** The variables worth granting. Most optional ones are harmless to lose, except credentials and `CLAUDE_ENV_FILE`. */
 function wantedVariables(piece: CodePiece): string[] {
   return variablesIn(piece)
     .uses.filter(({ name, optional }) => !optional || mayBeCredential(name) || name === "CLAUDE_ENV_FILE")
@@ -85,7 +85,7 @@ function indexNeeds(piece: CodePiece, request: SandboxRequest): NamedNeed[] {
   return offered.length > 0 ? [{ action: `downloads packages (${use.by})`, grants: mergeGrants(offered) }] : [];
 }
 
-/** The supervisor does not see a refused Unix socket, so no run would tell of this. */
+/** Finds desktop programs in the code, because a run records no refusal for the Unix sockets that they need. */
 function desktopNeeds({ commands, foreign }: CodePiece): NamedNeed[] {
   const program = DESKTOP_PROGRAM.exec([...commands.map((command) => `"${command.program}"`), ...foreign].join())?.[1];
   const advice = 'Use the built-in "notify" plugin, or give the hook "sandbox": "off" in your own hook file.';

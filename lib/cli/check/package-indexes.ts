@@ -14,10 +14,10 @@ const INSTALLS: readonly (readonly [RegExp, Ecosystem])[] = [
   [/^(uvx|uv (sync|tool run|pip install|run .*--with)|pipx run|pip3? install)\b/, "python"],
   [/^(npm|pnpm|yarn|bun) (install|i|ci|add|dlx)( |$)/, "npm"],
 ];
-/** The block of PEP 723, with at least one dependency. */
+/** Matches a script's inline metadata (PEP 723) that has at least one dependency. */
 const INLINE_DEPENDENCIES = /^# \/\/\/ script[\s\S]{0,2000}?^# dependencies *= *\[[\s#]*["']/m;
 
-/** What makes a piece of code download packages, if anything does. */
+/** The command with which a piece of code downloads packages, if any. */
 export function packageUse({ commands, text }: CodePiece): { by: string; ecosystem: Ecosystem } | undefined {
   if (INLINE_DEPENDENCIES.test(text)) return { by: "uv run", ecosystem: "python" };
   for (const command of commands) {

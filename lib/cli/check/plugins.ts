@@ -13,7 +13,7 @@ import { moduleGraph, pluginFaults } from "../../core/scripts/module-graph.ts";
 import { isHookcageFile } from "../../core/workspace/locations.ts";
 import type { CheckContext } from "./check-context.ts";
 
-/** Built-ins are our own code, so unlike other plugins they can be loaded and asked what they accept. */
+/** Built-ins are hookcage's own code, so unlike other plugins they are safe to load for their events and schema. */
 export async function builtinDiagnostics(handler: PluginHandler, event: string, scope: Scope): Promise<Diagnostic[]> {
   const { name = "", options } = handler;
   if (name === "notify" && !builtinNamed(name)?.inProcessFor.includes(scope)) {

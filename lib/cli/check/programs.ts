@@ -11,7 +11,7 @@ import { isRepositoryContent } from "../../core/workspace/checkouts.ts";
 import type { CheckContext } from "./check-context.ts";
 import type { HookCode } from "./hook-code.ts";
 
-/** A command that looks before it runs something expects that it may be missing. */
+/** Matches a test for a file or program. A command with such a test expects that its target may be missing. */
 const LOOKS_FIRST = /(\[|\btest) +(! +)?-[efrsx] |\b(command -v|which|type|hash) /;
 
 /** What would keep a command from starting: scripts and programs that are missing or cannot be executed. */
@@ -84,6 +84,6 @@ function missingProgram(name: string, role: string, context: CheckContext): Diag
   const local = lstat(resolve(context.locations.workspace, name))?.isFile();
   const fix =
     name === "python" && isOnPath("python3", context) ? "Write python3." : "Install it, or give its full path.";
-  // The agent's PATH may differ from this terminal's.
+  // Only a warning, because the agent's PATH may differ from this terminal's.
   return warning("missing-program", `${name}${role} is not on PATH`, local ? `Write ./${name}.` : fix);
 }

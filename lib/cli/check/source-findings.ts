@@ -9,7 +9,7 @@ import type { Finding } from "./finding.ts";
 
 const TOP = { line: 1, column: 1 };
 
-/** What a file that is in use here does not show by itself: its packs, its fallbacks, and what is ruled for it. */
+/** Findings beyond the text of a hook file in use here: its packs, its fallbacks and the organisation's limits. */
 export function sourceFindings(path: string, sources: readonly Source[], locations: Locations): Finding[] {
   const source = sources.find((each) => each.path === path);
   if (!source) return [];
@@ -29,7 +29,7 @@ export function sourceFindings(path: string, sources: readonly Source[], locatio
   });
   return [
     ...missed,
-    // Nobody here can mend a pack's handler that only its agent can run.
+    // A pack's handler that only an agent can run is just a warning, because the user cannot fix the pack.
     ...problems.map(
       ({ path: inPack, line, column, severity, code, message: text, fix: advice }): Finding => ({
         ...{ path: inPack ?? path, line, column, code, message: text, fix: advice },

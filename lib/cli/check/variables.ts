@@ -8,7 +8,7 @@ const ASSIGNMENT =
 
 export interface VariableUse {
   readonly name: string;
-  /** Whether it has a default, as in `${NAME:-x}`, so that its author expects it to be missing. */
+  /** Whether the code expects that the variable may be unset, as in `${NAME:-x}`. Always true outside shell. */
   readonly optional: boolean;
 }
 
@@ -21,7 +21,7 @@ export const variablesIn = perPiece(({ shell, foreign }) => {
   };
 });
 
-/** The variables that shell text expands. By convention, those from the environment are in capitals. */
+/** The environment variables that shell text expands. By convention, their names are in capitals. */
 function shellVariables(text: string): VariableUse[] {
   const uses: VariableUse[] = [];
   const visit = (node: SyntaxNode): void => {
@@ -41,7 +41,7 @@ function shellVariables(text: string): VariableUse[] {
   return uses.filter(({ name }) => /^[A-Z][A-Z\d_]+$/.test(name) && !SET_BY_THE_SHELL.test(name));
 }
 
-/** The variables that shell text gives a value of its own. `KEY="${KEY:-}"` only passes one on. */
+/** The variables that shell text assigns. `KEY="${KEY:-}"` does not count, since it keeps the inherited value. */
 function assignedVariables(text: string): string[] {
   return [...text.matchAll(ASSIGNMENT)].flatMap(({ 0: whole, 1: name, 2: list = "", index }) => {
     if (name === undefined) return list.match(/(?<![${\w])[A-Z]\w*/g) ?? [];
@@ -57,7 +57,7 @@ function sourceVariables(text: string): VariableUse[] {
   return [...text.matchAll(reads)].map(([, quoted, dotted]) => ({ name: quoted ?? dotted ?? "", optional: true }));
 }
 
-/** For a variable that people expect an agent to set and none does, the field of the event that they want. */
+/** For a variable that people wrongly expect an agent to set, the event's field that has the value. */
 export function fieldMistakenFor(name: string): string | undefined {
   if (/^(CLAUDE_(TOOL_(INPUT_)?)?|TOOL_INPUT_)(FILE(_PATHS?|S)?|PATH)$|^FILE_PATHS?$/.test(name)) {
     return ".tool_input.file_path";

@@ -21,7 +21,7 @@ import { asShell, nativeEvent, nativeHooks, projectRoot, runsUnderAgent } from "
 /** What people without hookcage get from a repository's hook file, under one agent. */
 export interface Fallback {
   readonly entries: readonly NativeHook[];
-  /** The hooks that the agent cannot run by itself, each with why. */
+  /** The hooks that the agent cannot run by itself, each with the reason. */
   readonly missing: readonly { readonly hook: HookEntry; readonly reason: string }[];
 }
 
@@ -29,7 +29,7 @@ export function fallbackPath({ projectFiles: [name = ""] }: Installable, { works
   return join(workspace, name);
 }
 
-/** A hook that was imported goes back to its own agents alone, and any other to each. */
+/** Builds an agent's fallback. An imported hook goes only to the agents in its `from`, and other hooks to all. */
 export function fallbackFor({ hooks, declared }: HookFile, agent: Installable, locations: Locations): Fallback {
   const entries: NativeHook[] = [];
   const missing: Fallback["missing"][number][] = [];
@@ -45,7 +45,7 @@ export function fallbackFor({ hooks, declared }: HookFile, agent: Installable, l
   }
   const start = missing.length > 0 ? nativeEvent("SessionStart", agent) : undefined;
   const beforeTool = declared.required ? nativeEvent("PreToolUse", agent) : undefined;
-  // These two speak to people without hookcage, so they stand aside whether or not the hook file is there.
+  // These two messages are for people without hookcage, so their gate tests only whether the agent calls hookcage.
   const say = (event: string, matcher: string, command: string): NativeHook =>
     gated({ event, matcher, handler: { type: "command", command } }, registrationGate(agent.host, event));
   if (start) entries.push(say(start, "startup", tellMissing(missing)));
@@ -57,7 +57,7 @@ function gated(entry: NativeHook, gate: string): NativeHook {
   return { ...entry, handler: { ...entry.handler, command: gate + asShell(entry.handler), args: undefined } };
 }
 
-/** A hook that was written for hookcage expects the root and bash. The agent starts it wherever it stands, with sh. */
+/** Runs a hook written for hookcage in bash, at the project's root. An agent would use sh, in its current folder. */
 function asUnderHookcage(entry: NativeHook, { handler: { from } }: HookEntry, agent: Installable): NativeHook {
   if (from) return entry;
   const line = quoteVariables(asShell(entry.handler), PROJECT_VARIABLES);
@@ -72,7 +72,7 @@ function tellMissing(missing: Fallback["missing"]): string {
   return `printf '%s\\n' ${quote(JSON.stringify({ systemMessage }))}`;
 }
 
-/** Only where hookcage can run: on Linux with glibc, on x64 or arm64. */
+/** Shell code that blocks the call, but only where hookcage could be installed: Linux with glibc, on x64 or arm64. */
 function stopWithout({ name }: Installable): string {
   const message = `This repository requires hookcage. Ask the person to install it, and to run: hookcage install ${name}`;
   const stop = `getconf GNU_LIBC_VERSION > /dev/null 2>&1 || exit 0; echo ${quote(message)} >&2; exit 2`;
@@ -83,7 +83,7 @@ export function fallbacksIn(path: string, text: string): RegistrationEntry[] {
   return entriesIn(parseJsonc(path, text)).filter(({ event, handler }) => isFallback(handler.command, event, path));
 }
 
-/** The text of an agent's settings with exactly this fallback. One that is there already keeps its place. */
+/** The text of an agent's settings with its fallback replaced by this one. Unchanged entries keep their places. */
 export function withFallback(path: string, text: string, { entries }: Fallback): string {
   const present = fallbacksIn(path, text);
   const [had, wanted] = [new Set(present.map(keyOfEntry)), new Map(entries.map((entry) => [keyOfEntry(entry), entry]))];
@@ -92,7 +92,7 @@ export function withFallback(path: string, text: string, { entries }: Fallback):
   return withHooksAdded(withoutHandlers(text, outdated, { keepBlock: true }), added);
 }
 
-/** A guard that was skipped would drop out of the fallback without a word. */
+/** Rejects a hook file with an error or a skipped entry, because a guard could silently drop out of the fallback. */
 export function requireExportable({ path, error, file }: Source): void {
   const skipped = file.problems.find(({ skipped: isSkipped, code }) => isSkipped && code !== "host-only");
   const fault = error?.message ?? (skipped && `${skipped.path ?? path}:${skipped.line}: ${skipped.message}`);

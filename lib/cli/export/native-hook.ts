@@ -14,7 +14,7 @@ import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { findScripts } from "../../core/scripts/named-scripts.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 
-/** Every hook has these under hookcage, and may need them outside it. */
+/** hookcage sets these variables for every hook, so an exported hook may need them too. */
 const EXPORTED = ["HOOKCAGE_PROJECT_DIR", "CLAUDE_PROJECT_DIR"];
 
 /** A hook as an agent's own settings hold it. */
@@ -24,7 +24,7 @@ export interface NativeHook {
   readonly handler: { readonly command: string; readonly args?: readonly string[]; readonly [field: string]: unknown };
 }
 
-/** The use of a variable that only hookcage sets, with no default. */
+/** Matches a variable that only hookcage sets, where the code gives it no default. */
 const ONLY_UNDER_HOOKCAGE = /\b(?:HOOKCAGE_(?:STATE|CACHE)_DIR|CLAUDE_PLUGIN_DATA)\b(?!:?-[^}])/g;
 
 /** The agent's own name for one of Claude Code's events, if it sends hookcage that event. */
@@ -37,7 +37,10 @@ export function runsUnderAgent({ event, handler }: HookEntry, agent: Installable
   return nativeEvent(event, agent) !== undefined && runsUnder(handler, agent.name);
 }
 
-/** The inverse of what `import` does, or why the agent cannot run the hook by itself. It takes one rule for each entry. */
+/**
+ * Translates a hook into entries for the agent's settings, as the inverse of `import`, or says why the agent
+ * cannot run the hook by itself. An agent takes one `if` rule per entry, so one hook may become several entries.
+ */
 export function nativeHooks(
   hook: HookEntry,
   agent: Installable,
@@ -73,7 +76,10 @@ export function nativeHooks(
   return singleRules(handler).map((rule) => ({ ...place, handler: { ...fields, if: rule } }));
 }
 
-/** Of a repository's hook only the repository's own, so that its fallback comes out the same on every machine. */
+/**
+ * The code of a hook's scripts, without comments. For a repository's hook, only scripts in the workspace are read, so
+ * that the fallback is the same on every machine.
+ */
 function scriptsOf(handler: CommandHandler, scope: Scope, { workspace, home }: Locations): string[] {
   const wanted = (path: string): boolean => !SCOPES[scope].inRepository || isWithin(realPath(path), workspace);
   return findScripts(handler, { workspace, home, wanted, read: tryReadText }).texts.map(({ text, language }) =>
@@ -87,20 +93,20 @@ export function projectRoot(agent: Installable): string {
   return projectVariable ? unpasted(`"$${projectVariable}"`, agent) : '"$(git rev-parse --show-toplevel)"';
 }
 
-/** A command as it was before it went back to its agent, so that importing it again finds it there already. */
+/** Removes the exports that `programFor` put before a command, so that importing it again finds the existing hook. */
 export function withoutOurExports(command: string, agent: Installable): string {
   const steps = EXPORTED.map((name) => `export ${name}=${projectRoot(agent)}; `);
   return steps.reduce((rest, step) => (rest.startsWith(step) ? rest.slice(step.length) : rest), command);
 }
 
-/** In braces, a variable is left to the shell, as it is under hookcage. */
+/** Rewrites `$NAME` as `${NAME}` where the agent would paste in a value, so that the shell expands it instead. */
 function unpasted(command: string, { importing }: Installable): string {
   const names = importing?.pastesVariables;
   if (!names) return command;
   return quoteVariables(command, names).replace(new RegExp(`\\$(${names.join("|")})\\b`, "g"), "${$1}");
 }
 
-/** Sets the variables that only hookcage would, where the hook's code reads them. */
+/** The command for the agent to run. It first sets the variables that the hook reads and only hookcage provides. */
 function programFor(
   handler: CommandHandler,
   scripts: readonly string[],
@@ -121,7 +127,7 @@ function programFor(
     steps.push(`export ${PACK_ROOT}=${root}/${quote(relative(workspace, handler.pack.folder))}`);
     steps.push(`test -d "$${PACK_ROOT}" || { ${missing}; }`);
   }
-  // Claude Code refuses a hook in its settings that has a plugin's variable alone in braces.
+  // Claude Code rejects `${CLAUDE_PLUGIN_ROOT}` in its settings, so write `${CLAUDE_PLUGIN_ROOT-}`.
   const line = quoteVariables(asShell(program), [PACK_ROOT], [PACK_ROOT]).replaceAll(
     `\${${PACK_ROOT}}`,
     () => `\${${PACK_ROOT}-}`,
@@ -130,14 +136,14 @@ function programFor(
   return takesArgs ? program : { command: [...steps, handler.from ? line : unpasted(line, agent)].join("; ") };
 }
 
-/** Each argument stays one word, and a placeholder in it becomes the variable of that name. */
+/** A handler as a line of shell. Each argument stays one word, and its placeholders become shell variables. */
 export function asShell({ command, args }: Pick<CommandHandler, "command" | "args">): string {
   if (!args) return command;
   const words = [command, ...args].map((word) => quote(word).replace(/\$\{\w+_(PROJECT_DIR|PLUGIN_ROOT)\}/g, `'"$&"'`));
   return `exec ${words.join(" ")}`;
 }
 
-/** In a rule that was written for hookcage, `Edit` stands for `Write` too. */
+/** Splits an `if` into single rules. In a hook written for hookcage, `Edit` also covers `Write`, so both are given. */
 function singleRules({ if: text, from }: CommandHandler): (string | undefined)[] {
   if (text === undefined) return [undefined];
   const rules = rulesIn(text).flatMap((rule) =>

@@ -11,7 +11,7 @@ import type { Locations } from "../../core/workspace/locations.ts";
 import type { Fallback } from "./fallback.ts";
 import { fallbackFor, fallbackPath, fallbacksIn, keyOfEntry, withFallback } from "./fallback.ts";
 
-/** @throws HookcageError where writing it would reach beyond the repository, or into the user's own settings. */
+/** @throws HookcageError when a write would change the user's own settings, or a file outside the workspace. */
 export function readProjectSettings(path: string, { workspace, home }: Locations): SettingsFile {
   if (isWithin(home, workspace)) throw new HookcageError(`${workspace} holds your home folder, so it is no project`);
   if (!isWithin(realPath(path), workspace)) throw new HookcageError(`${path} is a link that leaves the workspace`);
@@ -23,12 +23,12 @@ export function hasFallback(agent: Installable, locations: Locations): boolean {
   try {
     return fallbacksIn(path, tryReadText(path) ?? "").length > 0;
   } catch {
-    // The agent cannot read it either.
+    // The agent cannot parse the file either, so no fallback in it runs.
     return false;
   }
 }
 
-/** Whether the agent's settings hold all of a fallback, whatever else they hold. */
+/** Whether the agent's settings have every entry of a fallback. They may have other entries too. */
 export function isWritten({ entries }: Fallback, agent: Installable, locations: Locations): boolean {
   const path = fallbackPath(agent, locations);
   const written = hasFallback(agent, locations) ? fallbacksIn(path, tryReadText(path) ?? "") : [];
@@ -44,7 +44,7 @@ export function staleFallbacks(file: HookFile, locations: Locations): string[] {
   });
 }
 
-/** What whoever commits a fallback should know of it. */
+/** Notes for the person who commits a fallback. */
 export function notesOn({ missing }: Fallback, { title, registration }: Installable, isChanged: boolean): string[] {
   const notes = missing.map(
     ({ hook, reason }) => `People without hookcage do not get ${nameOf(hook.handler)}: ${reason}.`,

@@ -63,7 +63,7 @@ export const command: Command = {
       }
     }
 
-    // Printed at the end, so that a reader who goes away, as head does, cannot stop the work half way.
+    // Print only after the work is done, so that a closed pipe, as with `| head`, cannot stop the import halfway.
     for (const failure of failures) printNotice(failure);
     const steps = nextSteps(origins, transfers, locations, process.env, dryRun);
     const outcome = { selections, transfers, backups, steps, dryRun, wasTried: grants === "tried" };

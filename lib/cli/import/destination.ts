@@ -21,11 +21,11 @@ export class ImportTarget {
   readonly file: SettingsFile;
   readonly #runs = new Map<string, Placed[]>();
   readonly #added: Translated[] = [];
-  /** The hooks that were there already, and have now been found in one more agent's settings. */
+  /** The new `from` of each existing hook that was also found in another agent's settings. */
   readonly #origins = new Map<Node, readonly string[]>();
   readonly #timeouts = new Map<Node, number>();
 
-  /** @throws HookcageError when the file is there and cannot be used. */
+  /** @throws HookcageError when the file exists and cannot be used. */
   constructor(
     path: string,
     private readonly scope: Scope,
@@ -43,7 +43,10 @@ export class ImportTarget {
     return [...this.#runs.values()].flat().flatMap(({ handler }) => handler.from ?? []);
   }
 
-  /** Whether the hook already runs for the same calls, as it does when an earlier import was cut short. Its origin is noted. */
+  /**
+   * Whether the file already runs this hook for the same calls, as after an interrupted import. If so, updates the
+   * existing entry's `from` and timeout.
+   */
   absorbs(hook: Translated): boolean {
     const twin = this.#twinsOf(hook).find(
       (it) =>
@@ -51,7 +54,7 @@ export class ImportTarget {
         (hook.handler.from ?? []).every((agent) => runsUnder(it.handler, agent)) &&
         runsForAllOf(it, hook) &&
         (isOfSameAgent(it, hook) || timeoutOf(it.handler) >= timeoutOf(hook.handler)) &&
-        // Otherwise its agent would get the wider one back, in a fallback or from `uninstall`.
+        // Keep the agent out of a wider twin's `from`, or a fallback or `uninstall` would give it the wider hook.
         (runsForAllOf(hook, it) || this.#returnsToAgentOf(it, hook)),
     );
     if (twin?.node && !this.#returnsToAgentOf(twin, hook))
@@ -61,7 +64,7 @@ export class ImportTarget {
   }
 
   add(hook: Translated, grants: Grants): void {
-    // Two handlers run once for a call that both match only if they are identical, so a twin's settings are kept.
+    // Copy a twin's settings: only identical handlers are merged into one run when both match a call.
     const twins = this.#twinsOf(hook).filter((twin) => isOfSameAgent(twin, hook));
     const proposed = Object.keys(grants).length > 0 ? { sandbox: grants } : {};
     const { sandbox, pin } = twins[0]?.handler ?? { ...hook.handler, ...proposed };
@@ -72,7 +75,10 @@ export class ImportTarget {
     this.#remember(added);
   }
 
-  /** An agent runs one command once, so its entries share the longest timeout. A guard that timed out would pass. */
+  /**
+   * Raises the timeouts of the hook's twins from the same agent to the hook's own. An agent runs a repeated command
+   * once, and too short a timeout would make a guard let the call pass.
+   */
   #lengthenTwins(hook: Translated): void {
     const { handler } = hook;
     for (const twin of this.#twinsOf(hook).filter((it) => isOfSameAgent(it, hook))) {
@@ -94,7 +100,10 @@ export class ImportTarget {
     return text;
   }
 
-  /** A shared hook with no origin is in every agent's fallback, and must stay there. */
+  /**
+   * Whether the first hook already goes back to the second's agents, in a fallback or by `uninstall`. A hook in the
+   * shared file with no `from` is in every agent's fallback, and adding `from` would take it out of the others.
+   */
   #returnsToAgentOf({ handler: { from } }: Placed, { handler }: Translated): boolean {
     if (from === undefined) return this.file.path.endsWith(REPOSITORY_FILE);
     return (handler.from ?? []).every((agent) => from.includes(agent));

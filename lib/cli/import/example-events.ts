@@ -16,7 +16,7 @@ export const EXAMPLE_TRANSCRIPT = [
   .map((entry) => `${JSON.stringify(entry)}\n`)
   .join("");
 
-/** Whichever of these an event has. Hooks do not mind the others. */
+/** Added to every example that is not a tool call. A hook ignores the fields that its event would not have. */
 const USUAL_FIELDS = {
   permission_mode: "default",
   prompt: "Fix the failing test",
@@ -29,7 +29,10 @@ const USUAL_FIELDS = {
   last_assistant_message: "The test passes now.",
 };
 
-/** Events that a hook would get. Guards often write a log only when they object, so some are objectionable. They are only data. */
+/**
+ * Example events for a hook's trial. Some tool calls are dangerous, because guards often write a log only when they
+ * object. The calls are only data, and are never run.
+ */
 export function exampleEvents(
   { event, matcher }: Translated,
   code: string,

@@ -12,7 +12,7 @@ import { installStatusOf, isFound } from "../install/status.ts";
 import type { Origin } from "./origins.ts";
 import type { ImportSelection } from "./selection.ts";
 
-/** Something without which imported hooks do not run. */
+/** A step that the person must take before imported hooks run. */
 export interface NextStep {
   readonly cause: string;
   readonly action: string;
@@ -21,8 +21,8 @@ export interface NextStep {
 const BLOCKING = ["unreadable", "stale", "unapproved", "switched-off"];
 
 /**
- * What the person must still do. Each of `selections` moves hooks. With none, it looks at hooks already in place,
- * since an earlier import may have been cut short before it could say this.
+ * What the person must still do. `selections` has only those that move hooks. If it is empty, the steps are for the
+ * hooks already in hook files, because an earlier import may have been interrupted before it printed its steps.
  */
 export function nextSteps(
   origins: readonly Origin[],
@@ -48,7 +48,7 @@ function hasHookFile({ scope, locations }: Origin): boolean {
   return loadSources(locations).some((source) => source.scope === scope && source.file.hooks.length > 0);
 }
 
-/** The agents that run the hooks in a file. Some read another's project settings as well as their own. */
+/** The agents that run the hooks in a file. Some agents also read another agent's project settings. */
 function readersOf({ path, agent, scope, locations }: Origin, environment: Environment): Installable[] {
   const name = SCOPES[scope].inRepository ? relative(locations.workspace, path) : "";
   return INSTALLABLE.filter(

@@ -7,13 +7,13 @@ import { formatAt } from "../check/formats.ts";
 import type { HookCode } from "../check/hook-code.ts";
 import { perPiece } from "../check/per-piece.ts";
 
-/** Why none of a file's hooks can move: taken out of a package, they would run in one project, and only until its update. */
+/** Why none of a file's hooks can move. A package's hooks would run in only one project, and only until its update. */
 export function obstacleAt(path: string): string | undefined {
   const { title, packaged } = formatAt(path)?.format ?? {};
   return packaged && `it is part of a ${title} ${packaged.kind}, and would run only in this folder`;
 }
 
-/** Why a hook is better left with its agent: hookcage would not run it, or not as the agent does. */
+/** Why a hook must stay with its agent: hookcage would not run it, or would run it differently. */
 export function obstacleTo(
   { event }: HookEntry,
   node: Node,
@@ -31,7 +31,7 @@ export function obstacleTo(
   return Object.entries(agent.importing?.blockingFields ?? {}).find(([name]) => nodeAt(node, [name]))?.[1];
 }
 
-/** Any agent's switch counts, since the agent of a file in no telling place is only a guess. */
+/** Tries every agent's switches, because the agent is only a guess for a file at an unknown path. */
 function isSwitchedOff(name: unknown, root: Node | undefined): boolean {
   return PROFILES.flatMap(({ switches = [] }) => switches).some((each) => {
     const node = nodeAt(root, each.setting.split("."));
@@ -39,10 +39,10 @@ function isSwitchedOff(name: unknown, root: Node | undefined): boolean {
   });
 }
 
-/** Not the event that a hook names in its answer, which it does not look for. */
+/** The words in a piece of code, except the value of `hookEventName`: a hook prints that and does not test for it. */
 const wordsIn = perPiece(({ code }) => new Set(code.replace(/hookEventName\W{1,8}\w+/g, "").match(/\w+/g)));
 
-/** The same for what its code says. A guard that waits for a tool name that never comes would pass everything. */
+/** Why a hook's code keeps it with its agent. A guard that waits for the agent's own tool name would never block. */
 export function obstacleIn({ line, pieces }: HookCode, agent: Installable): string | undefined {
   if (/\$\{?CLAUDE_PLUGIN_/.test(line.code))
     return 'it belongs to a Claude Code plugin. To confine those, name the plugin under "extends"';

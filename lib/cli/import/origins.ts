@@ -18,7 +18,7 @@ import { fileInForce } from "../common/workspace.ts";
 /** An agent's settings file from which hooks may be moved. */
 export interface Origin {
   readonly path: string;
-  /** `undefined` for a file in no agent's place, whose format must be told from its content. */
+  /** `undefined` when the path is not an agent's, so that the format must be guessed from the content. */
   readonly agent: Installable | undefined;
   readonly scope: Scope;
   readonly locations: Locations;
@@ -42,7 +42,7 @@ export function originAt(path: string, here: Locations, environment: Environment
     const [standard, chosen] = [agent.userFile(here.home, {}), agent.userFile(here.home, environment)];
     if (realPath(path) === realPath(standard)) return { path: standard, agent, scope: "user", locations: here };
     if (realPath(path) !== realPath(chosen)) continue;
-    // A repository can set the variable that moves an agent's file.
+    // A repository can set the variable that moves the agent's file, so check whose content the file is.
     const moved = [chosen, realPath(chosen)].some((spelling) => isRepositoryContent(spelling, here));
     return { path, agent, scope: moved ? "repo" : "user", locations: here };
   }
@@ -52,8 +52,8 @@ export function originAt(path: string, here: Locations, environment: Environment
 }
 
 /**
- * The hook file that takes an origin's hooks.
- * @throws HookcageError when moving them there would change who trusts them, or where they run.
+ * The hook file that an origin's hooks move to.
+ * @throws HookcageError when the move would change who trusts the hooks, or where they run.
  */
 export function destinationOf({ path, scope, locations }: Origin): string {
   const { workspace, home, userFile } = locations;

@@ -30,11 +30,11 @@ export interface Proposal {
 export interface ProposalOptions {
   readonly origin: Origin;
   readonly agent: Installable;
-  /** Whether to run the hook too. */
+  /** Whether to run the hook in a trial, besides reading its code. */
   readonly tries: boolean;
 }
 
-/** Grants the variables and package indexes that a hook's code names, and what its trial was seen to need. */
+/** Proposes grants for the variables and package indexes that a hook's code names, and for what its trial needed. */
 export async function proposeGrants(hook: Translated, code: HookCode, options: ProposalOptions): Promise<Proposal> {
   const { origin, agent, tries } = options;
   const text = code.pieces.map((piece) => piece.code).join("\n");
@@ -43,7 +43,7 @@ export async function proposeGrants(hook: Translated, code: HookCode, options: P
   const anywhere = { locations: anyWorkspaceFor(origin.scope, origin.locations), sources: [] };
   const request = { ...requestFor(hook, mainFileOf(origin.scope), anywhere), environment };
   const words = new Set(text.match(/\w+/g));
-  // Code that builds a variable's name may read any variable of the block.
+  // Code that computes a variable's name may read any variable in the `env` block.
   const isRead = (name: string): boolean => words.has(name) || (COMPUTED_VARIABLE.test(text) && !mayBeCredential(name));
   const fromBlock = Object.keys(block)
     .filter(isRead)
@@ -63,7 +63,7 @@ export async function proposeGrants(hook: Translated, code: HookCode, options: P
   const needs = [...named.filter(({ grants }) => !(wroteEnvFile && grants?.envFile)), ...tried];
   const met = needs.filter(({ advice }) => !advice);
   const cautions = needs.flatMap(({ action, advice }) => (advice ? `Not granted: ${action}. ${advice}` : []));
-  // A trial reaches no host, so a hook that needs one is bound to fail there.
+  // A trial reaches only package indexes, so a hook that needs another host is expected to fail.
   if (seen?.failure && !tried.some(({ grants }) => grants?.network)) cautions.push(`In its trial: ${seen.failure}`);
   return {
     grants: met.length > 0 ? mergeGrants([grantsOf(hook.handler), ...met.flatMap(({ grants }) => grants ?? [])]) : {},
@@ -73,7 +73,7 @@ export async function proposeGrants(hook: Translated, code: HookCode, options: P
   };
 }
 
-/** The variables that the agent's settings give to every hook, and so to hookcage. */
+/** The variables in the `env` blocks of the agent's settings. The agent gives them to every hook, hookcage included. */
 function envBlocks({ path, locations }: Origin, agent: Installable): Record<string, string> {
   const files = [
     agent.userFile(locations.home, process.env),
@@ -94,7 +94,7 @@ function envBlockOf(path: string): Record<string, unknown> {
     const block = node && valueAt(node);
     return isRecord(block) ? block : {};
   } catch {
-    // The agent cannot read it either, and importing that file says why.
+    // The agent cannot read this file either. Importing the file reports the error.
     return {};
   }
 }

@@ -22,7 +22,7 @@ export interface ImportOutcome {
   readonly wasTried: boolean;
 }
 
-/** First what the person must do or decide, and then what was moved. */
+/** Prints what the person must do or decide, and then what was moved. */
 export function printImport(page: Page, outcome: ImportOutcome, show: ShowPath): void {
   const { selections, transfers, backups, dryRun } = outcome;
   const total = count(transfers.flatMap(({ moves }) => moves).length, "hook");

@@ -44,7 +44,7 @@ export interface ImportSelection {
 }
 
 /**
- * Decides what to move, and changes nothing. `undefined` for a file without hooks.
+ * Decides which hooks to move, and changes nothing. Gives `undefined` for a file without hooks.
  * @throws HookcageError when the file cannot be read, or cannot be imported at all.
  */
 export async function selectMoves(
@@ -62,7 +62,7 @@ export async function selectMoves(
   const settings = agent.formats[0].settings ?? [];
   const stays: Stay[] = problems
     .filter(({ skipped, event = "" }) => skipped && !settings.includes(event))
-    // The parser's own message for these is about managed mode.
+    // The parser's "host-only" message is about managed mode, so replace it.
     .map(({ line, code, message }) => ({ line, reason: code === "host-only" ? HOST_ONLY : message }));
   const moves: Move[] = [];
   const scripts: ScriptCache = new Map();
@@ -78,7 +78,7 @@ export async function selectMoves(
   return { origin, agent, file, destination, moves, stays: stays.sort((a, b) => a.line - b.line), remainder };
 }
 
-/** The move, or why there should be none. */
+/** The move for a hook, or the reason why the hook must stay. */
 async function moveFor(
   hook: HookEntry,
   node: Node,
@@ -89,7 +89,7 @@ async function moveFor(
   const { scope } = origin;
   const locations = anyWorkspaceFor(scope, origin.locations);
   if (hook.handler.type !== "command") return `${agent.title} does not run plugin handlers; move it yourself`;
-  // The parser's handler lacks the fields that only describe it, which are worth keeping.
+  // The parser drops `name` and `description`, so copy them from the file.
   const labels = propertiesOf(node).filter(({ name }) => name === "name" || name === "description");
   const handler: CommandHandler = {
     ...hook.handler,
@@ -129,7 +129,7 @@ function guessAgent({ path, text, root }: SettingsFile): Installable {
   return IMPORTABLE.find(({ formats }) => formats.includes(format)) ?? claudeProfile;
 }
 
-/** An agent reads only the last of a repeated key, so removing that one would bring the others to life. */
+/** Rejects repeated keys. An agent reads only the last copy, so removing that copy would activate an earlier one. */
 function requireUnambiguous(path: string, root: Node): void {
   const blocks = propertiesOf(root).filter(({ name }) => name === "hooks");
   const repeated = blocks[1] ?? firstRepeatedProperty(blocks[0]?.value ?? root, 1);

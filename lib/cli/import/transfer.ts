@@ -15,19 +15,19 @@ import { ignoreLocalFile } from "../init/ignore-local.ts";
 import { ImportTarget } from "./destination.ts";
 import type { ImportSelection, Move } from "./selection.ts";
 
-/** A selection together with what it does to the hook file. */
+/** A selection, with the change that it makes to the hook file. */
 export interface Transfer extends ImportSelection {
   readonly into: ImportTarget;
   /** The hook file's new text. */
   readonly text: string;
-  /** The moves that the hook file has already, which are only removed from the agent's. */
+  /** The moves that the hook file already has. These hooks are only removed from the agent's file. */
   readonly duplicates: ReadonlySet<Move>;
-  /** What people without hookcage get, which is part of `remainder`. */
+  /** The hooks for people without hookcage. `remainder` already includes them. */
   readonly fallback?: Fallback;
 }
 
 export interface TransferOptions {
-  /** The hook file's text after earlier transfers that were not made, as in a dry run. */
+  /** In a dry run, the text that the hook file would have after the earlier transfers. */
   readonly pending: string | undefined;
   /** The agents whose hooks this import moves into the same hook file. */
   readonly agents: readonly string[];
@@ -35,7 +35,7 @@ export interface TransferOptions {
 }
 
 /**
- * Works out the change, and makes none.
+ * Works out the new text of both files, and writes nothing.
  * @throws HookcageError when either file cannot be changed.
  */
 export function prepareTransfer(
@@ -49,7 +49,7 @@ export function prepareTransfer(
     if (into.absorbs(move)) duplicates.add(move);
     else into.add(move, move.grants);
   }
-  // Found out now, since a hook that is copied and then cannot be removed would run twice.
+  // Check before writing: a hook that is copied but cannot be removed would run twice.
   requireWritable(selection.file);
   const transfer = { ...selection, into, duplicates, text: into.text() };
   const { agent, file, origin } = selection;
@@ -59,7 +59,7 @@ export function prepareTransfer(
   return { ...transfer, fallback, remainder: withFallback(file.path, selection.remainder, fallback) };
 }
 
-/** Where several agents have hooks, each keeps its own. An agent that runs another's settings keeps that agent's. */
+/** Limits each hook without `hosts` to the agents that ran it: its own, and any that run that agent's settings. */
 function forOwnAgent(selection: ImportSelection): ImportSelection {
   const { name } = selection.agent;
   const hosts = [name, ...AGENTS.flatMap(({ host }) => (host.runsHooksOf?.includes(name) && host.name) || [])];
@@ -70,7 +70,7 @@ function forOwnAgent(selection: ImportSelection): ImportSelection {
   return { ...selection, moves };
 }
 
-/** The hook file as it is about to be, with its packs. */
+/** The hook file as it will be after the transfer, with its packs. */
 function repositoryFile({ destination: path, text, origin }: Transfer): HookFile {
   const place = { scope: "repo", path, name: REPOSITORY_FILE } as const;
   const source = extended({ ...place, file: parseHookFile(text, place), text, sha256: null }, origin.locations);
@@ -79,11 +79,11 @@ function repositoryFile({ destination: path, text, origin }: Transfer): HookFile
 }
 
 /**
- * Moves the hooks and gives the path of the backup. Each write is atomic, and a hook leaves the agent's file only
- * once it is in ours. So a crash leaves it in one or both, and another import finishes the job.
+ * Moves the hooks and gives the path of the backup. Each write is atomic, and the hook file is written before the
+ * agent's file. After a crash each hook is therefore in one file or both, and another import finishes the job.
  */
 export function carryOut({ origin, agent, file, into, text, remainder }: Transfer): string {
-  // Settings may hold secrets, so the copy is kept out of the repository, where no hook can read it.
+  // Settings may hold secrets, so the backup goes in the state folder, which no hook can read.
   const folder = statePath(origin.locations.stateFolder, "backups");
   const bytes = file.bytes ?? "";
   const backup = join(folder, `${agent.name}-${sha256(bytes).slice(0, 12)}-${basename(file.path)}`);

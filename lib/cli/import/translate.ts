@@ -15,7 +15,7 @@ export interface Translated {
 
 const PROJECT_VARIABLE = new RegExp(`(?<=\\$\\{?)(${HOST_PROJECT_VARIABLES.join("|")})\\b`, "g");
 
-/** Puts one of a host's hooks in Claude Code's terms, so that it runs for the same calls under every agent. */
+/** Translates an agent's hook into Claude Code's terms, so that it runs for the same calls under every agent. */
 export function translate(native: Translated, agent: Installable): Translated {
   const {
     name,

@@ -20,7 +20,7 @@ import { EXAMPLE_TRANSCRIPT, exampleEvents } from "./example-events.ts";
 import type { Origin } from "./origins.ts";
 import type { Translated } from "./translate.ts";
 
-/** A file that a hook may read at last can lead it to another. */
+/** A trial runs in rounds, because a hook that is granted one file may go on to need another. */
 const MOST_ROUNDS = 6;
 const LONGEST_RUN_SECONDS = 30;
 
@@ -28,33 +28,34 @@ const WRITES_ENV_FILE: Need = { id: "envFile", action: "write $CLAUDE_ENV_FILE",
 
 export interface Trial {
   readonly hook: Translated;
-  /** The text of its command and scripts. */
+  /** The text of the hook's command and scripts. */
   readonly code: string;
   readonly origin: Origin;
-  /** What the agent would give it. */
+  /** The environment that the agent would give the hook. */
   readonly environment: Environment;
-  /** The variables and package indexes that its code names. Those are all of the network that a trial opens. */
+  /** The variables and package indexes that the hook's code names. A trial can reach no other host. */
   readonly granted: Grants;
 }
 
 export interface TrialResult {
   readonly needs: readonly Need[];
-  /** How it failed in its last round, if it did. */
+  /** How the hook's last run failed, if it did. */
   readonly failure: string | undefined;
-  /** The parts of its answers that hookcage ignored. */
+  /** The parts of the hook's answers that hookcage ignored. */
   readonly ignored: readonly string[];
   readonly exitCodes: readonly number[];
 }
 
 /**
- * Runs a hook confined on example events, and gives what it was seen to need. Its changes seem to work and reach no
- * disk, so one run shows them all.
+ * Runs a hook confined on example events, and gives what it needed. The hook's file changes appear to succeed but never
+ * reach the disk, so a single run reveals all of them.
  * @throws HookcageError where no supervised sandbox can run.
  */
 export async function tryHook({ hook, code, origin, environment, granted }: Trial): Promise<TrialResult> {
   const { scope } = origin;
   const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-trial-"));
-  // In a workspace such as ~/.claude, a user's hook would reach its own files with no grant, and later be refused them.
+  // If the workspace contains the user's settings, as ~/.claude does, try the user's hooks in an empty workspace.
+  // Otherwise they would reach their own files with no grant, and be refused those files in other workspaces.
   const isAmongOwnFiles = !SCOPES[scope].inRepository && isWithin(realPath(origin.path), origin.locations.workspace);
   const empty = join(sessionFolder, "workspace");
   const locations = isAmongOwnFiles ? { ...origin.locations, workspace: empty, repository: empty } : origin.locations;
@@ -66,7 +67,7 @@ export async function tryHook({ hook, code, origin, environment, granted }: Tria
     environment: { ...environment, CLAUDE_ENV_FILE: envFile },
     settings: { ...settings, grants: { ...settings.grants, network: undefined } },
   });
-  // Nobody has reviewed a repository's hook yet, so it never has both a way out and something to send.
+  // A repository's hook is not reviewed yet, so it gets either the network or the user's files and variables, not both.
   const mayBeShown = !SCOPES[scope].inRepository || !granted.network;
   const needs = new Map<string, Need>();
   const finished: FinishedJob[] = [];

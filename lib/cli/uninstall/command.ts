@@ -50,18 +50,18 @@ export const command: Command = {
   },
 };
 
-/** Gives whether there was anything to change. */
+/** Removes an agent's registration and returns its imported hooks. Gives whether there was anything to change. */
 function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, page: Page): boolean {
   const file = readSettingsFile(agent.userFile(workspace.locations.home, process.env));
   const ours = registrationsIn(file.root);
-  // Under managed settings the hooks go on running.
+  // In managed mode hookcage keeps running the hooks, so none are returned.
   const { returned = [], edits = [], stopped = [] } = isManagedFor(agent) ? {} : findWayBack(agent, workspace);
   const without = withoutHandlers(file.text, ours);
   const text = withReturned(file, without, returned);
   const changes = [...edits, { file, text }].filter((change) => change.text !== change.file.text);
   if (changes.length === 0) return false;
 
-  // The registration goes last, so that a failure on the way leaves no hook unserved.
+  // Remove the registration last, so that hookcage still runs the hooks if an earlier write fails.
   for (const change of changes) {
     const isRemoval = change.file === file && ours.length > 0;
     const verbs = isRemoval ? ["removed from", "would remove from"] : ["returned hooks to", "would return hooks to"];
@@ -104,7 +104,7 @@ function removeDropIn(page: Page, dryRun: boolean): number {
   return EXIT.ok;
 }
 
-/** Whether the file is one that install made for itself, with nothing of the user's in it. */
+/** Whether `install` created the file for hookcage alone, and `text` has nothing of the user's left in it. */
 function containsNothingElse({ registration }: Installable, { path }: SettingsFile, text: string): boolean {
   return text.replace(/\s/g, "") === JSON.stringify(registration.ownFile) && lstat(path)?.isFile() === true;
 }

@@ -25,7 +25,7 @@ import type { RegistrationEntry } from "../install/entries.ts";
 import { entriesIn } from "../install/entries.ts";
 import { withHooksAdded } from "../install/register.ts";
 
-/** What becomes of the hooks that one agent ran through hookcage, once it no longer calls it. */
+/** What becomes of an agent's hooks once the agent no longer calls hookcage. */
 export interface WayBack {
   /** The hooks for the user's own settings. */
   readonly returned: readonly NativeHook[];
@@ -35,7 +35,7 @@ export interface WayBack {
   readonly stopped: readonly string[];
 }
 
-/** Only hooks that came from this agent go back. The others were written for the cage, and may rely on it. */
+/** Returns only the hooks imported from this agent. Other hooks were written for the sandbox, and may rely on it. */
 export function findWayBack(agent: Installable, { locations, sources }: OpenWorkspace): WayBack {
   const returned: NativeHook[] = [];
   const edits: WayBack["edits"][number][] = [];
@@ -68,7 +68,7 @@ export function findWayBack(agent: Installable, { locations, sources }: OpenWork
   return { returned, edits, stopped: [...new Set([...stopped, ...stoppedElsewhere(agent, locations)])] };
 }
 
-/** Adds those that are not there yet, so that a second run adds nothing. */
+/** Adds hooks to a settings file's text. Hooks that it already has are skipped, so a second run adds nothing. */
 export function withReturned({ path }: SettingsFile, text: string, hooks: readonly NativeHook[]): string {
   const keyOf = ({ event, matcher, handler }: Pick<RegistrationEntry, "event" | "matcher" | "handler">): string =>
     JSON.stringify([event, matcher || "", handler.command, handler.args, handler.if]);
@@ -86,7 +86,7 @@ function runningHooks(source: Source, agent: Installable, locations: Locations):
   );
 }
 
-/** Hooks that were the agent's once, and are not given back because they do not run now. */
+/** Describes the hooks imported from this agent that are not returned, because they are switched off or not trusted. */
 function leftBehind(source: Source, running: readonly HookEntry[], agent: Installable): string[] {
   const known = new Set(running.map(entryKey));
   return source.file.hooks
@@ -118,7 +118,7 @@ function whyNotInFallback(hook: HookEntry, agent: Installable, locations: Locati
 }
 
 function describeStop({ event, matcher, handler }: HookEntry, { path }: Source, reason: string | undefined): string[] {
-  // The same command may go on running under another matcher.
+  // Name the matcher too, because the same command may keep running under another matcher.
   return reason ? [`${nameOf(handler)} on ${event}${matcher && ` (${matcher})`} in ${path}: ${reason}`] : [];
 }
 
@@ -127,7 +127,7 @@ function edit(path: string, locations: Locations, change: (file: SettingsFile) =
   return { file, text: change(file) };
 }
 
-/** Other repositories are not changed from here. */
+/** Describes the hooks that stop running in other approved repositories, which `uninstall` does not change. */
 function stoppedElsewhere(agent: Installable, here: Locations): string[] {
   return approvedRepositories(here).flatMap((repository) => {
     if (repository === here.repository || !isAbsolute(repository) || !lstat(repository)) return [];

@@ -2,7 +2,7 @@
 // short its parent's write to a full pipe. This file has the thread write the rest, so that it sees one whole write.
 
 import { processField } from "./descendants.ts";
-import { SIGCHLD, SIGCONT, SIGURG, SIGWINCH } from "./kernel.ts";
+import { SIGCHLD, SIGCONT, SIGPIPE, SIGURG, SIGWINCH, SIGXFSZ } from "./kernel.ts";
 import { Registers } from "./registers.ts";
 import { ARCHITECTURE } from "./syscall.ts";
 import { syscallNumber } from "./syscall-numbers.ts";
@@ -16,13 +16,19 @@ const rightlyCut = new Map<number, string>();
 
 /** Call before a thread takes a signal. Gives true if the thread will finish a cut write instead. */
 export function startRestOfWrite(thread: number, signal: number): boolean {
+  // A write raises these two itself, and writing the rest would only raise them again.
+  if (signal === SIGPIPE || signal === SIGXFSZ) return false;
   const before = Registers.of(thread);
   const isWrite = (["write", "sendto"] as const).some((name) => syscallNumber(name, ARCHITECTURE) === before?.call);
   if (!before || !isWrite) return false;
   const [, address = 0, length = 0] = before.arguments;
   const written = before.result;
   if (written <= 0 || written >= length || !before.hasReturned) return false;
-  if (!isIgnored(signal, thread)) rightlyCut.set(thread, before.position);
+  if (!isIgnored(signal, thread)) {
+    // Only on arm64 does the return from the signal's handler look like the return from the write.
+    if (ARCHITECTURE === "arm64") rightlyCut.set(thread, before.position);
+    return false;
+  }
   if (rightlyCut.get(thread) === before.position) return false;
   Registers.of(thread)?.repeatCall(address + written, length - written);
   rests.set(thread, { before, hasBegun: false });

@@ -39,7 +39,7 @@ export interface Trial {
 
 export interface TrialResult {
   readonly needs: readonly Need[];
-  /** How the hook's last run failed, if it did. */
+  /** How the hook failed on an example event, once it had all that it was seen to need. */
   readonly failure: string | undefined;
   /** The parts of the hook's answers that hookcage ignored. */
   readonly ignored: readonly string[];
@@ -92,7 +92,9 @@ export async function tryHook({ hook, code, origin, environment, granted }: Tria
     }
     return {
       needs: [...needs.values()].map((need) => (need.action === `write ${envFile}` ? WRITES_ENV_FILE : need)),
-      failure: finished.at(-1)?.verdict.failure,
+      failure: [...Map.groupBy(finished, ({ job }) => job.event).values()]
+        .map((rounds) => rounds.at(-1)?.verdict.failure)
+        .find(Boolean),
       ignored: finished.flatMap(({ record }) => record.ignored),
       exitCodes: finished.flatMap(({ record }) => record.exit_code ?? []),
     };

@@ -58,6 +58,8 @@ export function findWayBack(agent: Installable, { locations, sources }: OpenWork
           edit(fallbackPath(agent, locations), locations, (file) => withFallback(file.path, file.text, fallback)),
         );
       }
+    } else if (source.name === LOCAL_FILE && !personal) {
+      reasons = reasons.map((reason) => reason ?? `${agent.title} has no personal settings file for a project`);
     } else if (source.name === LOCAL_FILE && personal && back.length > 0) {
       edits.push(edit(join(locations.workspace, personal), locations, (file) => withReturned(file, file.text, back)));
     } else if (source.scope === "user") returned.push(...back);

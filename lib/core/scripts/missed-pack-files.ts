@@ -40,7 +40,7 @@ export function missedFilesOf(pack: Pack, folder: string, home: string): Diagnos
       error(
         "missing-script",
         `a hook would use the project's ${word}, and not the pack's`,
-        `Start that path with "\${${PACK_ROOT}}"/, or for the project's with "$CLAUDE_PROJECT_DIR"/.`,
+        `Start that path with \${${PACK_ROOT}}/, or for the project's with "$CLAUDE_PROJECT_DIR"/.`,
       ),
     );
 }

@@ -92,7 +92,11 @@ test.each([
   const line = "for f in $HOOKCAGE_CACHE_DIR $HOOKCAGE_STATE_DIR $XDG_CACHE_HOME; do touch $f/file; done";
   w.userHooks(on("PreToolUse", command(line)));
   await newSession(w);
-  const folder = join(w.state, "workspaces", readdirSync(join(w.state, "workspaces")).find((name) => name.endsWith("-user")));
+  const folder = join(
+    w.state,
+    "workspaces",
+    readdirSync(join(w.state, "workspaces")).find((name) => name.endsWith("-user")),
+  );
   for (const name of readdirSync(folder)) age(join(folder, name), days);
   if (!isUsed) w.userHooks({});
   await newSession(w);

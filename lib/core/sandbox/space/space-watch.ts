@@ -37,8 +37,10 @@ export class SpaceWatch {
   #threshold: Space;
   #wasShort = false;
   #hasWritten = false;
-  /** The paths that this run changed in the private folders, which other hooks share. A folder covers its contents. */
+  /** The paths that this run has changed in its private folders, which it shares with other hooks. */
   readonly #changed = new Set<string>();
+  /** The folders that it has moved there, which count with all that they hold. */
+  readonly #moved = new Set<string>();
 
   constructor(private readonly run: WatchedRun) {
     const free = this.#freeSpace();
@@ -62,7 +64,11 @@ export class SpaceWatch {
 
   /** Call with each real path that the hook creates or moves. */
   noteChange(path: string): void {
-    if (this.run.folders.some((folder) => path.startsWith(`${folder}/`)) && !this.#isOwn(path)) this.#changed.add(path);
+    if (this.run.folders.some((folder) => path.startsWith(`${folder}/`))) this.#changed.add(path);
+  }
+
+  noteMovedFolder(path: string): void {
+    if (this.#changed.has(path)) this.#moved.add(path);
   }
 
   /** Call once the hook has ended. Removes its new files if it passed its limit. */
@@ -76,7 +82,7 @@ export class SpaceWatch {
   }
 
   #isOwn(path: string): boolean {
-    return !this.run.isSupervised || ancestry(path).some((step) => this.#changed.has(step));
+    return !this.run.isSupervised || this.#changed.has(path) || ancestry(path).some((step) => this.#moved.has(step));
   }
 
   /** Gives whether the run has passed its limit. */

@@ -115,6 +115,7 @@ export const move: SyscallHandler = (call, [sourceFrom, sourceAddress, from, add
     run.refusals.noteBarrier("move", target.real);
     return -EXDEV;
   }
+  if (source.kind === "folder") run.facts.space.noteMovedFolder(target.real);
   return performCreation(call, () => {
     if (target.detour) restoreFolder(dirname(target.real), permissions);
     return moveOnDisk(source, target, flags, run);

@@ -16,7 +16,7 @@ export function withNamelessFile(
   call: StoppedSyscall,
   descriptor: number,
   run: SupervisedRun,
-  change: (handle: number, status: Status) => SyscallAnswer,
+  change: (handle: number, status: Status, former: string | undefined) => SyscallAnswer,
 ): SyscallAnswer {
   return withDescriptor(open(`/proc/${call.pid}/fd/${descriptor | 0}`, O_PATH), (handle) => {
     const [name, status] = [String(tryReadLink(pathOfDescriptor(handle))), statusOf(handle)];
@@ -25,7 +25,7 @@ export function withNamelessFile(
       former === undefined
         ? /^(pipe|socket):/.test(name)
         : status.nlink === 0 || run.facts.permissions.mayChange(run.realPathOf(call, former));
-    return isPermitted ? change(handle, status) : -EPERM;
+    return isPermitted ? change(handle, status, former) : -EPERM;
   });
 }
 

@@ -73,8 +73,8 @@ export const openFile: SyscallHandler = (call, [from, address, rawFlags, mode], 
 
 /** Opens a path such as /dev/fd/3 whose file has been deleted. A pipe is left to the kernel. */
 function reopenToWrite(call: StoppedSyscall, descriptor: number, flags: number, run: SupervisedRun): SyscallAnswer {
-  const answer = withNamelessFile(call, descriptor, run, (handle, status) => {
-    if (!status.isFile()) return PROCEED;
+  const answer = withNamelessFile(call, descriptor, run, (handle, status, former) => {
+    if (!former || !status.isFile() || !run.facts.permissions.mayChange(run.realPathOf(call, former))) return PROCEED;
     const opened = perform(call, () => open(pathOfDescriptor(handle), flags & (O_ACCMODE | O_TRUNC | O_APPEND)));
     return handOver(call, opened, flags);
   });

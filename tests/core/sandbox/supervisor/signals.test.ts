@@ -87,6 +87,11 @@ print(written == len(data), open("got", "rb").read() == data[:written])`;
       expect(await python(code)).toBe(`${isWhole} True`);
     });
 
+    test("a writer that ignores SIGPIPE ends when its reader does", async () => {
+      const line = `python3 -c 'print("x" * 1000000)' 2>/dev/null | head -c 3; echo " done"`;
+      expect(await printedBy(world({ sandbox }), line, { timeout: 20 })).toBe("xxx done");
+    });
+
     test("hooks run when hookcage is started with SIGCHLD blocked", async () => {
       const w = world({ sandbox });
       w.userHooks(on("UserPromptSubmit", command("echo a | cat", { timeout: 20 })));

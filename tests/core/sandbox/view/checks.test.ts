@@ -1,9 +1,9 @@
 // A check judges the project's code as it is on the disk, and a change to pinned code is real or refused.
 import { describe, expect, test } from "bun:test";
-import { readdirSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { lacks } from "../../../support/needs.ts";
-import { bash, command, on, prompt, ROOT, world } from "../../../support/world.ts";
+import { bash, command, eventually, on, prompt, ROOT, world } from "../../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 const STOP = { hook_event_name: "Stop" };
@@ -125,6 +125,22 @@ for (const sandbox of BACKENDS) {
       expect(await remains()).toBe(true);
       await point("a.txt");
       expect(await remains()).toBe(false);
+    });
+
+    test.each([
+      ["read", "kept", "<"],
+      ["write", "changed", "<>"],
+    ])("with a %s grant, a file that another program has removed is then %s", async (access, expected, opening) => {
+      const w = world({ sandbox });
+      const file = openSync(w.write("~/data/a", "kept"));
+      const line = `exec 3${opening} ~/data/a; touch opened; while [ -e ~/data/a ]; do sleep 0.02; done; printf changed > /dev/fd/3`;
+      w.userHooks(on("Stop", command(line, { sandbox: { [access]: ["~/data"] } })));
+      const running = w.run(STOP);
+      await eventually(() => w.exists("opened"));
+      rmSync(w.path("~/data/a"));
+      await running;
+      expect(readFileSync(file, "utf8")).toBe(expected);
+      closeSync(file);
     });
 
     test("moving a file into a folder is refused nothing", async () => {

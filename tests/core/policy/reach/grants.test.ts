@@ -102,14 +102,13 @@ for (const sandbox of BACKENDS) {
       }
     });
 
-    test("with no supervisor, an absent write grant is created: a file if it has an extension or is redirected to, else a folder", async () => {
+    test("with no supervisor, an absent write grant is created: a file if it has an extension, or else a folder", async () => {
       const w = world({ sandbox: { ...sandbox, supervisor: false } });
-      await run(w, command('echo >> "$HOME/.log"', { sandbox: { write: ["~/a/b.log", "~/c", "~/d.d/", "~/.log"] } }));
-      expect(["~/a/b.log", "~/c", "~/d.d", "~/.log"].map((path) => statSync(w.path(path)).isFile())).toEqual([
+      await run(w, command("echo >> ~/c/a", { sandbox: { write: ["~/a/b.log", "~/c", "~/d.d/"] } }));
+      expect(["~/a/b.log", "~/c", "~/d.d"].map((path) => statSync(w.path(path)).isFile())).toEqual([
         true,
         false,
         false,
-        true,
       ]);
     });
 

@@ -202,7 +202,7 @@ for (const sandbox of BACKENDS) {
       await w.git("init", "-q");
       w.write(".hookcage/new.sh", "true");
       const stop = (again) => w.run({ hook_event_name: "Stop", stop_hook_active: again });
-      expect((await stop(false)).reason).toContain("not shown .hookcage/new.sh");
+      expect((await stop(false)).reason).toContain("could not read .hookcage/new.sh");
       expect((await stop(true)).decision).toBe("block");
       await w.trust();
       expect((await stop(false)).decision).toBe("continue");
@@ -298,7 +298,7 @@ for room in range(64, 200, 8):
       w.write("rules/b.txt", "");
       expect(await w.run()).toMatchObject({
         decision: "ask",
-        reason: expect.stringContaining("not shown rules/b.txt"),
+        reason: expect.stringContaining("could not read rules/b.txt"),
       });
       await w.trust();
       expect((await w.run()).decision).toBe("continue");

@@ -37,8 +37,9 @@ export function neverStarted(job: Job, { result, failedWith }: Run, context: Eve
   const { programs, scripts, computed, folders } = programsOf(handler, context);
   const PATH = job.hook.needsTrustedPath ? outsidePathEntries(context).join(":") : context.environment.PATH;
   const isUnusable = (name: string): boolean => name.includes("/") || !Bun.which(name, { PATH: PATH || STANDARD_PATH });
-  // env and timeout put the name in quotes.
-  const names = blamed.flatMap((part) => [part, ...part.split(/['"‘’„“”«»]/).map((word) => word.trim())]);
+  // A wrapper such as timeout gives its own name first, and puts the other in quotes.
+  const ofWrappers = stderr.text.split("\n").filter((line) => programs.some((name) => line.startsWith(`${name}: `)));
+  const names = [...blamed, ...ofWrappers.flatMap((line) => line.split(/['"‘’„“”«»]/).map((word) => word.trim()))];
   if (programs.some((name) => name !== "" && names.includes(name) && isUnusable(name))) return true;
   if (exitCode !== 0 && folders.some((path) => stderr.text.includes(basename(path)) && !lstat(path))) return true;
   if (scripts.some((path) => stderr.text.includes(basename(path)) && isMissingScript(path, job, context))) return true;

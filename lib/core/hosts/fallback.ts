@@ -9,7 +9,7 @@ const HAS_HOOK_FILE = '[ -e "$hookcage/.hookcage/hooks.json" ]';
 
 /** Shell code that looks for the hook file in the project's folder, and above it up to the top of the checkout. */
 function findsHookFile({ projectVariable }: Host): string {
-  const start = projectVariable ? `\${${projectVariable}:-$PWD}` : "$PWD";
+  const start = projectVariable ? `$(cd "\${${projectVariable}:-.}" && pwd -P)` : "$(pwd -P)";
   return `hookcage=/${start}; until [ -z "$hookcage" ] || [ -e "$hookcage/.git" ] || ${HAS_HOOK_FILE}; do hookcage=\${hookcage%/*}; done`;
 }
 

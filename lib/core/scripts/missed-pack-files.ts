@@ -28,11 +28,10 @@ export function missedFilesOf(pack: Pack, folder: string, home: string): Diagnos
   const words = hooks
     .flatMap(({ handler }) => (handler.type === "command" ? handler : commandsRunBy(handler)))
     .map((handler) => readHookShell(shellTextOf(handler, folder), { workspace: folder, home }).commands)
-    .flatMap((commands) => {
-      const inProject = commands.filter(({ cwd }) => cwd === folder);
-      const certain = inProject.flatMap(fileWords).filter((word) => pack.scripts.includes(word));
-      return commands.some(choosesFolder) ? certain : [...certain, ...inProject.flatMap(ownFileWords)];
-    })
+    .filter((commands) => !commands.some(choosesFolder))
+    .flat()
+    .filter(({ cwd }) => cwd === folder)
+    .flatMap(ownFileWords)
     .map(normalize);
   return [...new Set(words)]
     .filter((word) => !isAbsolute(word) && !word.startsWith("../") && namesFileIn(folder, word))
@@ -48,15 +47,6 @@ export function missedFilesOf(pack: Pack, folder: string, home: string): Diagnos
 /** Whether a command picks a folder, as `cd` and `uv run --directory` do. Relative paths are then deliberate. */
 function choosesFolder({ program, argv }: ShellCommand): boolean {
   return program === "cd" || program === "pushd" || argv.some((word) => FOLDER_OPTION.test(word));
-}
-
-/** Every word that a command may take for a file. A pattern or a message is none. */
-function fileWords(command: ShellCommand): string[] {
-  const { argv, program } = command;
-  const tested = /^(test|\[\[?)$/.test(program)
-    ? argv.filter((_, index) => /^-[a-z]$/.test(argv[index - 1] ?? ""))
-    : [];
-  return [...tested, ...argumentUses(command).map(([word]) => word), ...codeNamedBy(command).map(({ word }) => word)];
 }
 
 /** A command's scripts, and the other files that it spells with `./` outside any inline code. */

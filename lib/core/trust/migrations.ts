@@ -24,7 +24,7 @@ export function migrateApproval(stored: unknown): unknown {
   if (!isRecord(stored)) return stored;
   const manifest = migrateManifest(stored.manifest);
   if (!Array.isArray(stored.packs) || !v.is(ManifestSchema, manifest)) return { ...stored, manifest };
-  const packs = stored.packs.map(withPathsSpeltOut);
+  const packs = stored.packs.map((pack) => withPathsSpeltOut(pack));
   // A handler's pins are filed under its text, so a handler whose text has changed needs its new key.
   const [before, after] = Bun.deepEquals(packs, stored.packs) ? [[], []] : [pinKeysOf(stored.packs), pinKeysOf(packs)];
   const handlers = manifest.handlers.flatMap((pins) => [
@@ -32,6 +32,13 @@ export function migrateApproval(stored: unknown): unknown {
     ...after.filter((_, index) => before[index] === pins.key).map((key) => ({ ...pins, key })),
   ]);
   return { ...stored, packs, manifest: { ...manifest, handlers } };
+}
+
+/** The words in a pack's commands that 0.2.0 took for files of the pack, and that now mean what they say. */
+export function redirectedWordsOf(pack: Pack): string[] {
+  const words = new Set<string>();
+  withPathsSpeltOut(pack, (word) => words.add(word));
+  return [...words];
 }
 
 function pinKeysOf(packs: readonly Pack[]): string[] {
@@ -49,11 +56,13 @@ export function migrateManifest(stored: unknown): unknown {
  * In 0.2.0, any word of a pack's command that named a file of the pack meant that file. Commands now run as written, so
  * each such word in the approved text gets the prefix `${CLAUDE_PLUGIN_ROOT}/`, except a program starting with `./`.
  */
-function withPathsSpeltOut(pack: Pack): Pack {
+function withPathsSpeltOut(pack: Pack, onWord?: (word: string) => void): Pack {
   const spellOut = (text: string, isProgram: boolean): string =>
     text.replace(PATH_WORD, (word: string, _, offset: number) => {
       const meansTheSame = isProgram && offset === 0 && word.startsWith("./");
-      return pack.scripts.includes(word) && !meansTheSame ? `\${${PACK_ROOT}}/${normalize(word)}` : word;
+      if (meansTheSame || !pack.scripts.includes(word)) return word;
+      onWord?.(word);
+      return `\${${PACK_ROOT}}/${normalize(word)}`;
     });
   const files = pack.files.map(({ path, text }) => {
     const { parseJsonc }: typeof import("../../base/jsonc/parse.ts") = require("../../base/jsonc/parse.ts");

@@ -1,9 +1,12 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
+import { quote } from "../../base/shell/quote.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
+import type { Diagnostic } from "../config/diagnostic.ts";
 import type { CommandHandler, Handler, Pack } from "../config/handler.ts";
+import { PACK_ROOT } from "../config/handler.ts";
 import type { Source } from "../config/source.ts";
 import { REPOSITORY_FILE } from "../config/sources.ts";
 import { PROFILES } from "../hosts/profiles.ts";
@@ -27,7 +30,9 @@ import {
   type Pin,
   pinKey,
 } from "./manifest.ts";
+import { redirectedWordsOf } from "./migrations.ts";
 import { PinReader } from "./pin-reader.ts";
+import { TrustStore } from "./store.ts";
 
 /** A repository's hook file and everything it pins, as they are now. */
 export interface Snapshot {
@@ -176,8 +181,23 @@ class SnapshotBuilder {
 
   #requireOwnFiles(pack: Pack): void {
     const { workspace, home } = this.locations;
-    for (const { message, fix } of missedFilesOf(pack, join(workspace, pack.folder), home))
+    const missed = missedFilesOf(pack, join(workspace, pack.folder), home);
+    for (const { message, fix } of missed.length > 0 ? missed : this.#changesOfMeaning(pack))
       this.#unapprovable.add(`The pack ${pack.name} cannot be approved: ${message}. ${fix} Then run: hookcage trust`);
+  }
+
+  /** Approving the same text again must not quietly switch off a guard that 0.2.0 pointed into its pack. */
+  #changesOfMeaning(pack: Pack): Pick<Diagnostic, "message" | "fix">[] {
+    const words = redirectedWordsOf(pack);
+    if (words.length === 0) return [];
+    const store = new TrustStore(this.locations);
+    const approvals = store.entries(this.source.name).flatMap((entry) => store.readIfSound(entry) ?? []);
+    const ofPack = approvals.filter(({ packs }) => packs?.some(({ name }) => name === pack.name));
+    if (ofPack.length === 0 || ofPack.some(({ revision }) => revision !== undefined)) return [];
+    return words.map((word) => ({
+      message: `${word} meant the pack's file when you approved it, and commands now run as written`,
+      fix: `Start that path with \${${PACK_ROOT}}/. If it is right as it stands, first run: hookcage revoke${this.source.root ? ` ${quote(pack.name)}` : ""}.`,
+    }));
   }
 
   #followSourced(script: string): void {

@@ -143,6 +143,7 @@ describe.each([[{}], [{ supervisor: false }], [{ backend: "off" }]])("with the s
     ["echo 'bash: line 1: no-such-jq: command not found' >&2", "continue"],
     ["echo 'sh: 1: no-such-jq: not found' >&2", "continue"],
     ["command -v no-such-jq || echo 'no-such-jq is not installed' >&2", "continue"],
+    [`echo "note: 'no-such-jq' is absent: using grep" >&2; command -v no-such-jq && no-such-jq; true`, "continue"],
     ["no-such-jq --version 2>/dev/null || echo 'going on without it' >&2", "continue"],
     ["echo 'saw: grep \"No module named x\"' >&2; grep -q x /dev/null; exit 0", "continue"],
     ["echo 'refused: danger # extra.sh' >&2; exit 2; [ ! -f extra.sh ] || sh extra.sh", "block"],

@@ -155,6 +155,22 @@ describe("what 0.2.0 stored", () => {
     ]);
   });
 
+  test("approves a pack again only once its words mean what they did, or after revoke", async () => {
+    const w = upgraded();
+    const approve = async () => {
+      const { digest } = (await w.json(["list"])).sources.find(({ scope }) => scope === "pack");
+      return w.cli(["trust", "--digest", digest]);
+    };
+    expect(await approve()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("meant the pack's file") });
+    const written = w.read("~/pack/hooks.json");
+    w.write("~/pack/hooks.json", written.replaceAll("./mine.sh", "${CLAUDE_PLUGIN_ROOT}/mine.sh"));
+    expect([(await approve()).exitCode, await decisions(w, "by-users-pack")]).toEqual([0, ["block"]]);
+
+    const other = upgraded();
+    await other.cli(["revoke", "~/pack"]);
+    expect((await other.json(["list"])).sources.find(({ scope }) => scope === "pack").unapprovable).toEqual([]);
+  });
+
   test("opens its audit log whole", async () => {
     const w = upgraded();
     expect((await w.cli(["log", "--json"])).stdout.trimEnd().split("\n").map(JSON.parse)).toEqual(w.audit());

@@ -94,18 +94,19 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
     const folder = path;
     path = name === ".." ? dirname(path) : `${path === "/" ? "" : path}/${name}`;
 
+    const follows = ahead.length > 0 || followsLast;
     const layered = view.entryAt(path);
     isVirtual = layered !== undefined;
     if (layered) entry = layered;
     else if (lost && isWithin(path, lost)) entry = ABSENT;
-    else entry = entryOnDisk(path, viewpoint);
+    else entry = entryOnDisk(path, follows, viewpoint);
     if (layered?.kind === "folder" || (!layered && entry.kind !== "folder" && view.keepsFolder(path))) {
       [entry, isVirtual, detour] = [FOLDER, true, true];
       if (!lost || !isWithin(path, lost)) lost = path;
     }
     if (entry.failure) return unreachable(entry.failure, detour, path);
 
-    if (entry.target === undefined || (ahead.length === 0 && !followsLast)) continue;
+    if (entry.target === undefined || !follows) continue;
     links.push(path);
     if (links.length > MOST_LINKS) return unreachable(-ELOOP);
     // An approved path through a linked folder keeps its approved target, wherever the link points now.
@@ -160,11 +161,13 @@ function isPlainFolder(folder: string, { privateFolders, view }: Viewpoint): boo
   return handle >= 0;
 }
 
-function entryOnDisk(path: string, viewpoint: Viewpoint): FoundEntry {
+function entryOnDisk(path: string, follows: boolean, viewpoint: Viewpoint): FoundEntry {
   const real = realOf(path, viewpoint);
   const status = statusOfPath(real);
   if (typeof status === "number") return status === -ENOENT ? ABSENT : { kind: "absent", failure: status };
   if (!status.isSymbolicLink()) return { kind: status.isDirectory() ? "folder" : "file", status };
+  // Reading a link changes its access time, which `lstat` must not do.
+  if (!follows) return { kind: "link" };
   const target = tryReadLink(real);
   return typeof target === "string" ? { kind: "link", target } : ABSENT;
 }

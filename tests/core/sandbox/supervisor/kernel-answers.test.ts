@@ -28,6 +28,7 @@ const CASES = {
   "a file taken for a folder": "changes('a/f'); changes('d/f/')",
   "a closing slash": "symlink('d', 'l'); changes('l/'); changes('new/')",
   dots: "changes('d/.'); changes('d/..'); changes('')",
+  "a look at a link": "symlink('a', 'l'); utime('l', (5, 5), follow_symlinks=False); print(lstat('l').st_atime)",
   "a bad address":
     "tries('raw(libc.chmod(None, 0))', 'raw(libc.unlink(None))', 'raw(libc.truncate(1, 0))', 'raw(libc.chown(None, -1, -1))')",
   "a bad descriptor":

@@ -10,8 +10,16 @@ async function main([first, ...rest]: readonly string[]): Promise<number | undef
     return (await import("./roles/hook.ts")).beHook(first === INTERNAL.confine);
   }
   if (first === INTERNAL.asyncHooks) return (await import("./roles/async-worker.ts")).beAsyncWorker();
-  const answer = first === "run" ? await (await import("./roles/event.ts")).runPlainly(rest) : undefined;
-  return answer ?? (await import("./cli/cli.ts")).runCli(process.argv.slice(2));
+  if (first === INTERNAL.resident) return (await import("./roles/resident.ts")).beResidentEngine(rest);
+  const exitCode = first === "run" ? await run(rest) : undefined;
+  return exitCode ?? (await import("./cli/cli.ts")).runCli(process.argv.slice(2));
+}
+
+/** Has the agent's resident engine answer an event, or else answers it in this process. */
+async function run(words: readonly string[]): Promise<number | undefined> {
+  const { askEngine, printReply } = await import("./roles/client.ts");
+  const answer = await askEngine(words);
+  return "exitCode" in answer ? printReply(answer) : (await import("./roles/event.ts")).answerInProcess(words, answer);
 }
 
 // No top-level await: with one, Bun would keep waiting for a plugin whose promise can never settle.

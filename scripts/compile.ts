@@ -16,7 +16,7 @@ const packedTypes: BunPlugin = {
   },
 };
 
-const ROLES = ["event", "hook"];
+const ROLES = ["client", "event", "hook"];
 
 /**
  * Gives each module of lib/roles a copy of all it imports. Sharing code with the other commands would scatter a role

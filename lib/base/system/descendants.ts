@@ -31,6 +31,12 @@ export function spare(pid: number): void {
   wanted.add(pid);
 }
 
+/** Spares a child that is no hook until it ends. After that, its pid may go to a process that a hook leaves behind. */
+export function spareWhileRunning({ pid, exited }: Pick<Bun.Subprocess, "pid" | "exited">): void {
+  spare(pid);
+  void exited.then(() => stopSparing(pid));
+}
+
 export function isSpared(pid: number): boolean {
   return wanted.has(pid);
 }
@@ -93,6 +99,11 @@ async function endOf(pid: number): Promise<void> {
   });
   await promise;
   close(handle);
+}
+
+/** Leaves our parent's process group, so that a signal to that group, such as Ctrl-C, does not reach us. */
+export function leaveProcessGroup(): void {
+  syscall("setpgid", 0, 0);
 }
 
 /** A negative `pid` is a process group. */

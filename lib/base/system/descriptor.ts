@@ -14,6 +14,15 @@ export function setCloseOnExec(descriptor: number, closes: boolean): void {
   syscall("fcntl", descriptor, F_SETFD, closes ? FD_CLOEXEC : 0);
 }
 
+/** Waits until one of the descriptors has one of `events`, and gives it. Gives `undefined` on a timeout or a signal. */
+export function waitFor(descriptors: readonly number[], events: number, milliseconds: number): number | undefined {
+  // Each `struct pollfd` as two words: the descriptor, then the events asked for and those that came.
+  const table = new Int32Array(descriptors.flatMap((descriptor) => [descriptor, events]));
+  const timeout = Uint32Array.of(milliseconds / 1000, 0, (milliseconds % 1000) * 1e6, 0);
+  syscall("ppoll", table, descriptors.length, timeout);
+  return descriptors.find((_, index) => (table[index * 2 + 1] ?? 0) >>> 16);
+}
+
 /** A host may hand us a non-blocking socket, so both directions wait out EAGAIN. */
 function transfer(call: "read" | "write", descriptor: number, bytes: Uint8Array): number {
   for (;;) {

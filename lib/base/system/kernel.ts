@@ -141,6 +141,7 @@ export const SOCK_SEQPACKET = 5;
 export const SOCK_TYPE_MASK = 0xf;
 export const NETLINK_ROUTE = 0;
 export const SOL_SOCKET = 1;
+export const SO_PEERCRED = 17;
 export const SCM_RIGHTS = 1;
 export const IPPROTO_TCP = 6;
 export const MSG_FASTOPEN = 0x20000000;
@@ -154,6 +155,7 @@ export const IN_DONT_FOLLOW = 0x2000000;
 
 // poll(2)
 export const POLLIN = 1;
+export const POLLPRI = 2;
 export const POLLOUT = 4;
 export const POLLHUP = 0x10;
 

@@ -19,6 +19,13 @@ export function printError(text: string): void {
   if (text) writeAll(2, text);
 }
 
+/** Prints what a command has to say, and gives its exit code. */
+export function printReply({ stdout, stderr, exitCode }: { stdout: string; stderr: string; exitCode: number }): number {
+  print(stdout);
+  printError(stderr);
+  return exitCode;
+}
+
 export function printJson(value: unknown): void {
   print(`${JSON.stringify(value)}\n`);
 }

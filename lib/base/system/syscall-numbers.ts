@@ -2,6 +2,7 @@ export type Architecture = "x64" | "arm64";
 
 /** Each system call's number on x64 and on arm64, from the kernel's `unistd` headers. arm64 lacks the oldest calls. */
 const NUMBERS = {
+  accept4: [288, 242],
   access: [21, null],
   add_key: [248, 217],
   bind: [49, 200],
@@ -44,6 +45,7 @@ const NUMBERS = {
   getpgid: [121, 155],
   getpid: [39, 172],
   getsid: [124, 156],
+  getsockopt: [55, 209],
   getsockname: [51, 204],
   inotify_add_watch: [254, 27],
   io_uring_enter: [426, 426],
@@ -124,6 +126,7 @@ const NUMBERS = {
   semtimedop: [220, 192],
   sendmmsg: [307, 269],
   sendto: [44, 206],
+  setpgid: [109, 154],
   sendmsg: [46, 211],
   setns: [308, 268],
   setpriority: [141, 140],

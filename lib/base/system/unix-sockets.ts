@@ -7,6 +7,7 @@ import {
   O_NONBLOCK,
   SCM_RIGHTS,
   SIZEOF_SOCKADDR_UN,
+  SO_PEERCRED,
   SOCK_STREAM,
   SOL_SOCKET,
   SOMAXCONN,
@@ -30,6 +31,18 @@ export function openUnixSocket(role: "bind" | "connect", type: number, path: str
     syscall(role, socket, address, address.length) || (role === "bind" ? syscall("listen", socket, SOMAXCONN) : 0);
   if (failure) close(socket);
   return failure || socket;
+}
+
+/** Gives a non-blocking socket for the next connection, or a negative errno. */
+export function acceptConnection(listener: number): number {
+  return syscall("accept4", listener, 0, 0, O_CLOEXEC | O_NONBLOCK);
+}
+
+/** The process that connected the other end, or that listens there. It is 0 if we cannot see that process. */
+export function peerOf(socket: number): number {
+  const credentials = new Int32Array(3);
+  syscall("getsockopt", socket, SOL_SOCKET, SO_PEERCRED, credentials, Int32Array.of(credentials.byteLength));
+  return credentials[0] ?? 0;
 }
 
 /** Sends all of `bytes`, waiting up to `patienceMs` in total for room. Gives 0 or a negative errno. */

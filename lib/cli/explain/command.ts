@@ -1,7 +1,8 @@
 import { isatty } from "node:tty";
 import { HookcageError, messageOf, UsageError } from "../../base/errors.ts";
 import { printJson, readStdin } from "../../base/system/streams.ts";
-import { EVENT_LIMIT, parsePayload } from "../../core/event/parse.ts";
+import { EVENT_LIMIT } from "../../core/event/limit.ts";
+import { parsePayload } from "../../core/event/parse.ts";
 import { callerOf } from "../../core/hosts/caller.ts";
 import { claude } from "../../core/hosts/claude/adapter.ts";
 import { isManaged } from "../../core/hosts/claude/drop-in.ts";

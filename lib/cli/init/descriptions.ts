@@ -47,6 +47,7 @@ export const DESCRIPTIONS: Readonly<
     "How hooks are confined. Both enforce the whole policy. auto takes bwrap for commands, which gives them a /tmp.",
   landlockAbi: "Use Landlock as if the kernel had at most this ABI.",
   supervisor: "false runs hooks as on a machine where no supervisor can.",
+  resident: "false runs every event in a process of its own, with no resident engine. That is slower.",
   stopLimit: "How many times in a row hooks may keep the agent from stopping. The default is 8.",
   keepLogDays: "Deletes rotated audit logs whose last record is older than this many days. By default none is deleted.",
 };

@@ -1,15 +1,16 @@
 import { loadBuiltin } from "../../../plugins/index.ts";
 import { messageOf, UsageError } from "../../base/errors.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
-import { print, printError, printJson, readStdin } from "../../base/system/streams.ts";
+import { readStdin } from "../../base/system/streams.ts";
 import { dispatch, type Outcome } from "../../core/engine/dispatch.ts";
 import { guardsToolCall } from "../../core/event/events.ts";
-import { EVENT_LIMIT, parsePayload } from "../../core/event/parse.ts";
+import { EVENT_LIMIT } from "../../core/event/limit.ts";
+import { parsePayload } from "../../core/event/parse.ts";
 import { NO_OPINION } from "../../core/event/verdict.ts";
 import { callerOf } from "../../core/hosts/caller.ts";
 import { hostNamed, NAMEABLE_HOSTS } from "../../core/hosts/index.ts";
 import { noticesWithFeedback } from "../../core/hosts/plain/adapter.ts";
-import type { Call, Host } from "../../core/hosts/protocol/host.ts";
+import type { Call, Host, HostReply } from "../../core/hosts/protocol/host.ts";
 import { type Arguments, type Command, valueOption } from "../common/command.ts";
 import { SESSION_OPTIONS, sessionOptionsFrom } from "../common/session-options.ts";
 
@@ -29,37 +30,53 @@ export const RUN_OPTIONS: Command["options"] = {
   ...SESSION_OPTIONS,
 };
 
-/** Reads an event, has `run` decide on it, prints the answer and gives the exit code. */
-export async function answerEvent(args: Arguments, run: typeof dispatch = dispatch): Promise<number> {
-  const named = hostNamed(valueOption(args, "host"));
+/** Where an event comes from, and what decides on it. */
+export interface EventSource {
+  readonly readEvent: () => Buffer;
+  readonly decide: typeof dispatch;
+  /** Gives a signal that aborts at the deadline, or when the caller is told to terminate. */
+  readonly abortSignal: (deadlineSeconds: number) => AbortSignal;
+}
+
+/** An event on this process's standard input. */
+export const OWN_EVENT: EventSource = {
+  readEvent: () => readStdin(EVENT_LIMIT),
+  decide: dispatch,
+  abortSignal: abortOnTermination,
+};
+
+export function deadlineOf(args: Arguments): number {
   const deadline = Number(valueOption(args, "deadline") ?? DEFAULT_DEADLINE_SECONDS);
   if (!(deadline > 0 && deadline <= 86_400)) throw new UsageError("--deadline must be a number of seconds above 0");
-  const { outcome, host, event, call } = await handleEvent(args, named, deadline, run);
+  return deadline;
+}
 
-  if (args.options.json) {
-    const { decision, reason, context, endTurn, feedback, updatedInput, updatedToolOutput, fields, records } = outcome;
-    const runs = records.filter(({ type }) => type === "hook.run");
-    const notRun = records.filter(({ type }) => type !== "hook.run");
-    const notices = noticesWithFeedback(outcome);
-    printJson({
-      decision,
-      reason,
-      context,
-      notices,
-      runs,
-      notRun,
-      feedback,
-      endTurn,
-      updatedInput,
-      updatedToolOutput,
-      fields,
-    });
-    return decision === "block" || decision === "ask" ? 2 : 0;
-  }
-  const { exitCode, stdout, stderr } = host.answer(outcome, event, call);
-  print(stdout);
-  printError(stderr);
-  return exitCode;
+/** Reads an event, has it decided, and gives the answer in the host's protocol. */
+export async function answerEvent(args: Arguments, source: EventSource): Promise<HostReply> {
+  const { outcome, host, event, call } = await handleEvent(args, deadlineOf(args), source);
+  return args.options.json ? answerInJson(outcome) : host.answer(outcome, event, call);
+}
+
+function answerInJson(outcome: Outcome): HostReply {
+  const { decision, reason, context, endTurn, feedback, updatedInput, updatedToolOutput, fields, records } = outcome;
+  const runs = records.filter(({ type }) => type === "hook.run");
+  const notRun = records.filter(({ type }) => type !== "hook.run");
+  const notices = noticesWithFeedback(outcome);
+  const answer = {
+    decision,
+    reason,
+    context,
+    notices,
+    runs,
+    notRun,
+    feedback,
+    endTurn,
+    updatedInput,
+    updatedToolOutput,
+    fields,
+  };
+  const exitCode = decision === "block" || decision === "ask" ? 2 : 0;
+  return { exitCode, stdout: `${JSON.stringify(answer)}\n`, stderr: "" };
 }
 
 interface Handled {
@@ -71,14 +88,15 @@ interface Handled {
 }
 
 /** Turns any error into an outcome, so that the host always gets an answer. An unchecked tool call is blocked. */
-async function handleEvent(args: Arguments, named: Host, deadline: number, run: typeof dispatch): Promise<Handled> {
+async function handleEvent(args: Arguments, deadline: number, source: EventSource): Promise<Handled> {
+  const named = hostNamed(valueOption(args, "host"));
   const registered = valueOption(args, "event");
   let host = named;
   let event = registered === undefined ? "PreToolUse" : host.eventName(registered);
   let call: Call | undefined;
   let signal: AbortSignal | undefined;
   try {
-    const payload = parsePayload(readStdin(EVENT_LIMIT));
+    const payload = parsePayload(source.readEvent());
     host = callerOf(named, payload, process.env);
     call = host.normalise(payload, registered);
     event = call.event.hook_event_name;
@@ -87,7 +105,7 @@ async function handleEvent(args: Arguments, named: Host, deadline: number, run: 
       const silence = { ...NO_OPINION, records: [] };
       if (hasOwnRegistration(host.name, event, process.env)) return { outcome: silence, host, event, call };
     }
-    const outcome = await run(call, {
+    const outcome = await source.decide(call, {
       host,
       environment: process.env,
       cwd: process.cwd(),
@@ -96,7 +114,7 @@ async function handleEvent(args: Arguments, named: Host, deadline: number, run: 
       ...sessionOptionsFrom(args),
       loadBuiltin,
       deadlineSeconds: deadline,
-      signal: () => (signal ??= abortOnTermination(deadline)),
+      signal: () => (signal ??= source.abortSignal(deadline)),
     });
     return { outcome, host, event, call };
   } catch (error) {

@@ -1,5 +1,6 @@
+import { printReply } from "../../base/system/streams.ts";
 import type { Command } from "../common/command.ts";
-import { answerEvent, RUN_OPTIONS } from "./answer-event.ts";
+import { answerEvent, OWN_EVENT, RUN_OPTIONS } from "./answer-event.ts";
 import { dispatchAloud } from "./debug.ts";
 
 export const command: Command = {
@@ -11,5 +12,9 @@ export const command: Command = {
     ...RUN_OPTIONS,
     debug: { summary: "Show each hook's match, sandbox, timing and output on standard error" },
   },
-  run: (args) => answerEvent(args, args.options.debug ? dispatchAloud : undefined),
+  async run(args) {
+    return printReply(
+      await answerEvent(args, args.options.debug ? { ...OWN_EVENT, decide: dispatchAloud } : OWN_EVENT),
+    );
+  },
 };

@@ -1,4 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
+import { perEvent } from "../../base/per-event.ts";
 import { close, flock, open, readSome, truncate, writeAll } from "../../base/system/descriptor.ts";
 import { lstat, makePrivateFolder, rename } from "../../base/system/files.ts";
 import { EAGAIN, LOCK_EX, LOCK_NB, O_APPEND, O_CREAT, O_NONBLOCK, O_RDONLY, O_RDWR } from "../../base/system/kernel.ts";
@@ -13,8 +14,8 @@ const LOCK_PATIENCE_MS = 3000;
 const NEWLINE = 10;
 const [PAGE_BYTES, USUAL_RECORD_BYTES] = [4096, 1024];
 
-/** Time spent waiting for the lock. All of this process's records share one limit. */
-let waitedMs = 0;
+/** Time spent waiting for the lock. All of an event's records share one limit. */
+const waited = perEvent(() => ({ ms: 0 }));
 
 /** Appends to the audit log. A failure must never change a verdict, so it is given back as a notice. */
 export function appendRecords(stateFolder: string, records: readonly AuditRecord[]): string[] {
@@ -46,7 +47,7 @@ function appendToFile(stateFolder: string, records: readonly AuditRecord[]): str
  * stopped or the file system has no locks, gives up: appending unlocked is better than losing the record.
  */
 function lock(descriptor: number): void {
-  while (flock(descriptor, LOCK_EX | LOCK_NB) === -EAGAIN && waitedMs++ < LOCK_PATIENCE_MS) Bun.sleepSync(1);
+  while (flock(descriptor, LOCK_EX | LOCK_NB) === -EAGAIN && waited().ms++ < LOCK_PATIENCE_MS) Bun.sleepSync(1);
 }
 
 function append(stateFolder: string, line: string): void {

@@ -1,18 +1,16 @@
 import { HookcageError } from "../../base/errors.ts";
+import { perEvent } from "../../base/per-event.ts";
 import { NO_HOOKS } from "./hook-file.ts";
 import type { Source } from "./source.ts";
 import { loadSource } from "./source.ts";
 
 export const ORGANISATION_FILE = "/etc/hookcage/hooks.json";
 
-/** Read once, since the audit log asks again for each record. */
-let loaded: Source | undefined;
-
-/** The organisation's hook file. It counts as broken if anyone but root could have written it. */
-export function organisationSource(): Source {
-  loaded ??= load();
-  return loaded;
-}
+/**
+ * The organisation's hook file. It counts as broken if anyone but root could have written it. It is read once for each
+ * event, since the audit log asks again for each record.
+ */
+export const organisationSource: () => Source = perEvent(load);
 
 function load(): Source {
   // Do not use the session's cache, which the user can write.

@@ -95,6 +95,7 @@ export const SettingsSchema = v.object({
       }),
     ]),
   ),
+  resident: flag,
   stopLimit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
   keepLogDays: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
 });

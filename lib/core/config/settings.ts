@@ -14,6 +14,8 @@ export interface Settings {
   readonly grants: Grants;
   /** The organisation's cap on every `network` grant. */
   readonly networkLimit?: Grants["network"];
+  /** Whether an agent's events may go to a resident engine. */
+  readonly resident: boolean;
   /** How many times in a row hooks may keep the agent from stopping. */
   readonly stopLimit: number;
   /** The age at which rotated audit logs are deleted. If unset, they are kept. */
@@ -22,12 +24,13 @@ export interface Settings {
 
 export function settingsFrom({
   sandbox = {},
+  resident = true,
   stopLimit = 8,
   keepLogDays,
 }: InferOutput<typeof SettingsSchema>): Settings {
-  if (sandbox === "off") return { backend: "off", grants: {}, stopLimit, keepLogDays };
+  if (sandbox === "off") return { backend: "off", grants: {}, resident, stopLimit, keepLogDays };
   const { backend = "auto", landlockAbi, supervisor, ...grants } = sandbox;
-  return { backend, landlockAbi, supervisor, grants, stopLimit, keepLogDays };
+  return { backend, landlockAbi, supervisor, grants, resident, stopLimit, keepLogDays };
 }
 
 export const DEFAULT_SETTINGS: Settings = settingsFrom({});

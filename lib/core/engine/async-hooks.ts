@@ -1,7 +1,7 @@
 import { messageOf } from "../../base/errors.ts";
 import { STREAM_LIMIT } from "../../base/process/result.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
-import { spare } from "../../base/system/descendants.ts";
+import { spareWhileRunning } from "../../base/system/descendants.ts";
 import { clip, inert } from "../../base/text/inert.ts";
 import { appendRecords } from "../audit/append.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
@@ -34,7 +34,7 @@ export function startWorker(assignment: Assignment<Job>): void {
     stdio: [Buffer.from(JSON.stringify(assignment)), "ignore", "ignore"],
     detached: true,
   });
-  spare(worker.pid);
+  spareWhileRunning(worker);
   worker.unref();
 }
 

@@ -1,4 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
+import { secondsIntoEvent } from "../../base/per-event.ts";
 import { wasTerminated } from "../../base/process/termination.ts";
 import { clip } from "../../base/text/inert.ts";
 import { appendRecords } from "../audit/append.ts";
@@ -54,7 +55,7 @@ export class HookRunner {
   async #share(plugins: readonly Job[]): Promise<Map<Job, SharedProcess>> {
     const { deadlineSeconds = Number.POSITIVE_INFINITY } = this.options;
     const { shareProcesses } = await import("./shared-process.ts");
-    return shareProcesses(plugins, deadlineSeconds - performance.now() / 1000);
+    return shareProcesses(plugins, deadlineSeconds - secondsIntoEvent());
   }
 
   carryOut(planned: PlannedHook, view: EventView): Promise<Verdict> {

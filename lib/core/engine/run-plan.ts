@@ -16,7 +16,7 @@ import type { FinishedJob, JobOptions } from "./run-job.ts";
 export interface RunPlanOptions extends JobOptions {
   /** Whether the user has yet to hear of a topic. */
   readonly firstTime: (topic: string) => boolean;
-  /** Seconds from hookcage's start until `signal` aborts by itself. */
+  /** Seconds from the event's start until `signal` aborts by itself. */
   readonly deadlineSeconds?: number;
   /** Takes the place of appending to the audit log, and gives notices. */
   readonly record?: (record: AuditRecord) => readonly string[];

@@ -6,8 +6,6 @@ import type { AgentEvent } from "./event.ts";
 import { rulesFor } from "./events.ts";
 import { parseExactJson } from "./exact-json.ts";
 
-export const EVENT_LIMIT = 64 << 20;
-
 const optionalText = v.nullish(v.string());
 
 const EventSchema = v.looseObject({

@@ -113,6 +113,10 @@ export class HookProcess {
     });
   }
 
+  get isRunning(): boolean {
+    return this.#child.exitCode === null && this.#child.signalCode === null && isAlive(this.pid);
+  }
+
   kill(): void {
     sendSignal(-this.pid, SIGKILL);
     this.#child.kill("SIGKILL");
@@ -125,7 +129,8 @@ export class HookProcess {
 
   /** Ends a launcher that has had no instructions. */
   async discard(): Promise<void> {
-    this.kill();
+    // The pid of a launcher that ended long ago may be another process's by now.
+    if (this.isRunning) this.kill();
     await this.finish(KILL_PATIENCE_MS);
   }
 

@@ -3,4 +3,5 @@ export const INTERNAL = {
   confine: "--internal-confine",
   plugin: "--internal-plugin",
   asyncHooks: "--internal-async",
+  resident: "--internal-resident",
 } as const;

@@ -1,4 +1,4 @@
-import { spare } from "../../base/system/descendants.ts";
+import { spareWhileRunning } from "../../base/system/descendants.ts";
 import { locationsFor } from "../workspace/locations.ts";
 import { findTrustedProgram } from "../workspace/programs.ts";
 import type { RunOptions } from "./helpers.ts";
@@ -14,6 +14,6 @@ export async function runInstalled(argv: readonly string[], options: RunOptions)
   const stdio: ["ignore", "ignore", "ignore"] = ["ignore", "ignore", "ignore"];
   const child = Bun.spawn([program, ...args], { cwd: "/", env, stdio, detached: true, timeout, killSignal: "SIGKILL" });
   // A built-in may run inside hookcage, which kills its unknown children whenever a hook ends.
-  spare(child.pid);
+  spareWhileRunning(child);
   return (await child.exited) === 0;
 }

@@ -23,6 +23,8 @@ const ENTRIES = {
   refusals: "refused",
   /** The notices that wait for a workspace's next event. */
   notices: "notices",
+  /** A folder for each resident engine, with its socket. */
+  engines: "engines",
   bwrapVersion: "bwrap",
   bwrapFailure: "bwrap-unusable",
   /** The name prefix of the folders in which `doctor` tries the sandbox. */

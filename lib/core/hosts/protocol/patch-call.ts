@@ -1,7 +1,7 @@
 import { HookcageError } from "../../../base/errors.ts";
 import { isRecord } from "../../../base/json.ts";
 import type { AgentEvent } from "../../event/event.ts";
-import { EVENT_LIMIT } from "../../event/parse.ts";
+import { EVENT_LIMIT } from "../../event/limit.ts";
 import type { Call } from "./host.ts";
 import { type FileChange, type PatchOptions, readPatch } from "./patch.ts";
 

@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
+import { perEvent } from "../../../base/per-event.ts";
 import { languageByName } from "../../../base/shell/languages.ts";
 import { tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
@@ -34,7 +35,7 @@ const NAMES_NOTHING = /^(launch\.json|debug\.json|\.gitmodules|\.env|.*\.Dockerf
 const GIT_HOOK_NAME = /^(pre|post|prepare)-[a-z-]+$|^(commit-msg|applypatch-msg|reference-transaction)$/;
 
 /** Keyed by a file's path and content. `hookcage check` reads the settings per hook, and would start git each time. */
-const gitAnswers = new Map<string, NamedByGit>();
+const gitAnswers = perEvent(() => new Map<string, NamedByGit>());
 
 /** Reads the settings that unconfined programs obey, and records those files and every path that they name. */
 export class SettingsReader {
@@ -188,7 +189,7 @@ export class SettingsReader {
     const { home } = this.whereabouts.locations;
     const key = `git ${file} ${home} ${sha256(tryReadText(file) ?? "")}`;
     const ask = (): NamedByGit =>
-      gitAnswers.getOrInsertComputed(key, () => namedByGit(askGit(this.whereabouts, { file })));
+      gitAnswers().getOrInsertComputed(key, () => namedByGit(askGit(this.whereabouts, { file })));
     const { commands, hookFolders, includes } = this.session?.memo(key, ask) ?? ask();
     for (const command of commands) this.#scripts.command(command, checkout, checkout);
     for (const folder of hookFolders) this.#readGitHooks(resolve(checkout, folder), checkout);

@@ -1,5 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { recallJson } from "../../../base/json.ts";
+import { perEvent } from "../../../base/per-event.ts";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
@@ -47,7 +48,7 @@ interface RememberedSettings {
 }
 
 /** Answers cached in memory. `hookcage check` plans every hook but writes nothing, and would ask git each time. */
-const unwritten = new Map<string, string>();
+const unwritten = perEvent(() => new Map<string, string>());
 
 /** Works out git's settings for a hook, and changes nothing. Git is asked only if the cached answer is out of date. */
 export function gitSetupFor(request: SandboxRequest): GitSetup {
@@ -57,8 +58,8 @@ export function gitSetupFor(request: SandboxRequest): GitSetup {
   const memory = join(request.sessionFolder, `git-${sha256(JSON.stringify([workspace, variables])).slice(0, 16)}`);
   let answer = recall(tryReadText(memory));
   if (!answer) {
-    answer = recall(unwritten.get(memory)) ?? ask(request, variables);
-    unwritten.set(memory, JSON.stringify(answer));
+    answer = recall(unwritten().get(memory)) ?? ask(request, variables);
+    unwritten().set(memory, JSON.stringify(answer));
     files.set(memory, JSON.stringify(answer));
   }
   const { copy, usesLfs, readable, neighbours } = answer;

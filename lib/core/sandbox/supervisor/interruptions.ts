@@ -2,6 +2,7 @@
 // program expects of `stat` or `mkdir`. So every thread of a hook is traced, and an interrupted call is restarted.
 
 import { HookcageError } from "../../../base/errors.ts";
+import { perEvent } from "../../../base/per-event.ts";
 import { ERESTARTNOINTR, ERESTARTSYS } from "../../../base/system/kernel.ts";
 import { Registers } from "../../../base/system/registers.ts";
 import type { NewArguments, StoppedSyscall } from "../../../base/system/stopped-call.ts";
@@ -14,16 +15,16 @@ type LastCall =
   | { readonly state: "to be changed"; readonly replace: NewArguments; readonly fail: (error: unknown) => void }
   | { readonly state: "changed"; readonly originals: ReadonlyMap<number, number> };
 
-const lastCalls = new Map<number, LastCall>();
+const lastCalls = perEvent(() => new Map<number, LastCall>());
 
 const EVENTS: ThreadEvents = {
   onSignal(thread) {
     const registers = Registers.of(thread);
     if (!registers) return;
-    const last = lastCalls.get(thread);
+    const last = lastCalls().get(thread);
     // Restore the original arguments: the new ones are on the stack, which the signal handler will overwrite.
     if (last?.state === "changed") registers.replaceArguments(last.originals);
-    if (last?.state !== "blocking") lastCalls.delete(thread);
+    if (last?.state !== "blocking") lastCalls().delete(thread);
     const number = registers.interruptedCall;
     if (number === undefined || !isWatched(number)) return;
     const reallyBlocks = last?.state === "blocking" && last.call.isSameAs(number, registers.arguments);
@@ -31,13 +32,13 @@ const EVENTS: ThreadEvents = {
   },
 
   onPause(thread) {
-    const last = lastCalls.get(thread);
+    const last = lastCalls().get(thread);
     if (last?.state !== "to be changed") return;
     const registers = Registers.of(thread);
     try {
       const replacements = registers ? last.replace((bytes) => registers.place(bytes)) : new Map<number, number>();
       registers?.replaceArguments(replacements);
-      lastCalls.set(thread, {
+      lastCalls().set(thread, {
         state: "changed",
         originals: new Map([...replacements].map(([old, now]) => [now, old])),
       });
@@ -55,12 +56,12 @@ export function traceCaller(call: StoppedSyscall): boolean {
 }
 
 export function forgetLastCall(thread: number): void {
-  lastCalls.delete(thread);
+  lastCalls().delete(thread);
 }
 
 /** Marks a call that would wait outside the sandbox too, as for a named pipe. A signal interrupts it as usual. */
 export function expectToBlock(call: StoppedSyscall): void {
-  lastCalls.set(call.pid, { state: "blocking", call });
+  lastCalls().set(call.pid, { state: "blocking", call });
 }
 
 /** Has the kernel restart a call that would block, unless a signal has interrupted it meanwhile. */
@@ -76,7 +77,7 @@ export function retryCall(call: StoppedSyscall): void {
  */
 export function restartCall(call: StoppedSyscall, replace: NewArguments, fail: (error: unknown) => void): void {
   if (!interruptCaller(call)) return;
-  lastCalls.set(call.pid, { state: "to be changed", replace, fail });
+  lastCalls().set(call.pid, { state: "to be changed", replace, fail });
   call.answer(-ERESTARTNOINTR);
 }
 

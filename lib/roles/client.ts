@@ -1,0 +1,2 @@
+export { printReply } from "../base/system/streams.ts";
+export { askEngine } from "../core/resident/client.ts";

@@ -16,7 +16,7 @@ import type { HostReply } from "../core/hosts/protocol/host.ts";
 import { callerFrom, standIn } from "../core/resident/callers.ts";
 import { EngineLifetime } from "../core/resident/lifetime.ts";
 import type { Greeting, Welcome } from "../core/resident/protocol.ts";
-import { GREETING_PATIENCE_MS, PASS_VARIABLE, TRANSFER_PATIENCE_MS } from "../core/resident/protocol.ts";
+import { GREETING_PATIENCE_MS, passOf, TRANSFER_PATIENCE_MS } from "../core/resident/protocol.ts";
 import { WaitingLaunchers } from "../core/sandbox/waiting-launchers.ts";
 
 /** How long to wait for a client to exit, before preparing the next event would compete with it for a processor. */
@@ -24,7 +24,7 @@ const CLIENT_EXIT_MS = 20;
 
 export async function beResidentEngine([agent, folder = ""]: readonly string[]): Promise<number> {
   const lifetime = new EngineLifetime(Number(agent), folder);
-  const engine = new ResidentEngine(Number(agent), String(process.env[PASS_VARIABLE]));
+  const engine = new ResidentEngine(Number(agent));
   Bun.unsafe.setJITPolicy(1);
   while (engine.mayGoOn) {
     const socket = await lifetime.nextConnection();
@@ -42,10 +42,7 @@ class ResidentEngine {
   mayGoOn = true;
   readonly #launchers = new WaitingLaunchers();
 
-  constructor(
-    private readonly agent: number,
-    private readonly pass: string,
-  ) {}
+  constructor(private readonly agent: number) {}
 
   /** Answers the event of one connection. Gives false if the caller was declined, or left without sending one. */
   async serve(socket: number): Promise<boolean> {
@@ -65,7 +62,7 @@ class ResidentEngine {
   /** Gives the caller's arguments, once it has shown the pass and has been welcomed. */
   #greet(socket: number): Arguments | undefined {
     const greeting = recallJson<Greeting>(receiveFrame(socket, GREETING_PATIENCE_MS)?.toString());
-    if (greeting?.pass !== this.pass) return undefined;
+    if (!greeting?.pass || greeting.pass !== passOf(process.pid)) return undefined;
     try {
       beginEvent();
       const args = parseCommandLine("run", { options: RUN_OPTIONS }, greeting.words);

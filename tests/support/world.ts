@@ -3,6 +3,7 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSy
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { removeTree } from "../../lib/core/state/old-sessions.ts";
+import { arrangeEngine, ENGINE_MODE } from "./engine.ts";
 
 export const ROOT = join(import.meta.dir, "../..");
 export const EXECUTABLE = join(ROOT, "dist/hookcage");
@@ -30,6 +31,7 @@ export class World {
   userFile = join(this.home, ".config/hookcage/hooks.json");
   state = join(this.home, ".local/state/hookcage");
   session = "session-1";
+  engine = ENGINE_MODE;
 
   /** `sandbox` goes into the user file. With `uid`, the executable runs as that user, who owns the whole world. */
   constructor({ workspace = "home/project", sandbox = undefined, uid = undefined, executable = EXECUTABLE } = {}) {
@@ -72,13 +74,22 @@ export class World {
     return this.write(".hookcage/hooks.json", { hooks });
   }
 
+  get identity() {
+    return this.uid === undefined ? {} : { uid: this.uid, gid: this.uid };
+  }
+
+  /** Gives all files to the world's user. */
+  handOver() {
+    if (this.uid !== undefined) Bun.spawnSync(["chown", "-hR", `${this.uid}:${this.uid}`, this.root]);
+  }
+
   /** Starts any program in this world. */
   spawn(argv, { stdin = "", env = {}, cwd = this.workspace } = {}) {
-    if (this.uid !== undefined) Bun.spawnSync(["chown", "-hR", `${this.uid}:${this.uid}`, this.root]);
+    if (argv[0] === this.executable && argv[1] === "run") arrangeEngine(this);
+    this.handOver();
     const input = typeof stdin === "string" || stdin instanceof Uint8Array ? stdin : JSON.stringify(stdin);
-    const identity = this.uid === undefined ? {} : { uid: this.uid, gid: this.uid };
     const stdio = [Buffer.from(input), "pipe", "pipe"];
-    return Bun.spawn(argv, { cwd: this.path(cwd), env: { ...this.env, ...env }, stdio, ...identity });
+    return Bun.spawn(argv, { cwd: this.path(cwd), env: { ...this.env, ...env }, stdio, ...this.identity });
   }
 
   async exec(argv, options = {}) {

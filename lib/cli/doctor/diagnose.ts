@@ -2,6 +2,7 @@ import { messageOf } from "../../base/errors.ts";
 import type { Source } from "../../core/config/source.ts";
 import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import { examineAgents } from "./agents.ts";
+import { examineEngines } from "./engines.ts";
 import { type Area, type HealthCheck, healthProblem } from "./health-check.ts";
 import { examineHookFiles } from "./hook-files.ts";
 import { examinePermissions } from "./permissions.ts";
@@ -26,6 +27,7 @@ export async function diagnose(sources: readonly Source[], request: SandboxReque
       backends.push(...examined.backends);
       return examined.findings;
     },
+    engine: () => examineEngines(request),
     hooks: () => examineHookFiles(sources, locations),
     files: () => examinePermissions(locations),
     shell: () => examineShells(request),

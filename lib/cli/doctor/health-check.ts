@@ -1,4 +1,4 @@
-export type Area = "sandbox" | "hooks" | "files" | "shell" | "agents";
+export type Area = "sandbox" | "engine" | "hooks" | "files" | "shell" | "agents";
 
 /** One thing that `doctor` looked at. */
 export interface HealthCheck {

@@ -6,6 +6,7 @@ import type { Area } from "./health-check.ts";
 
 const TITLES: Readonly<Record<Area, string>> = {
   sandbox: "Sandbox",
+  engine: "Resident engine",
   hooks: "Hook files and trust",
   files: "Audit log and permissions",
   shell: "Shell",

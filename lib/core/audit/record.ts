@@ -23,6 +23,8 @@ export interface SandboxRecord {
   readonly gaps?: readonly string[];
   /** False where no supervisor could run, so that the hook got less than its policy allows. */
   readonly supervised?: boolean;
+  /** False where reads were left to the kernel, so that a refused read may not have been counted. */
+  readonly watched?: false;
 }
 
 interface Stamp {

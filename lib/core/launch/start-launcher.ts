@@ -1,6 +1,7 @@
 import { HookcageError } from "../../base/errors.ts";
 import { withoutRootCapabilities } from "../../base/system/capabilities.ts";
-import { close } from "../../base/system/descriptor.ts";
+import { close, seek } from "../../base/system/descriptor.ts";
+import { makeMemoryFile } from "../../base/system/memory-files.ts";
 import { encodeName } from "../../base/system/names.ts";
 import { openRealPath } from "../../base/system/open-path.ts";
 import { FIRST_HANDLE } from "./channels.ts";
@@ -16,10 +17,11 @@ export interface Bind {
   readonly protects: boolean;
 }
 
-/** Covers one of our real paths with an empty file or folder. */
+/** Covers one of our real paths with an empty file or folder, or with a file that holds `text`. */
 export interface Mask {
   readonly real: string;
   readonly cover: "file" | "folder";
+  readonly text?: string;
 }
 
 export type MountStep = string | Bind | Mask;
@@ -57,6 +59,11 @@ export function startLauncher(spec: LauncherSpec): HookProcess {
 function optionsFor(step: MountStep, handles: number[]): string[] {
   if (typeof step === "string") return [step];
   if (!("cover" in step)) return bindOptions(step, handles);
+  if (step.text !== undefined) {
+    const file = makeMemoryFile("text", Buffer.from(step.text), 0o644, false);
+    seek(file, 0);
+    return ["--ro-bind-data", handOn(file, handles), step.real];
+  }
   return step.cover === "file" ? ["--ro-bind", "/dev/null", step.real] : ["--tmpfs", step.real];
 }
 
@@ -65,7 +72,11 @@ function bindOptions({ path, real, writable, protects }: Bind, handles: number[]
   const handle = openRealPath(real);
   if (handle < 0 && protects) throw new HookcageError(`${path} changed while its sandbox was being set up`);
   if (handle < 0) return [];
-  const number = FIRST_HANDLE + handles.length;
-  handles.push(handle);
-  return [writable ? "--bind-fd" : "--ro-bind-fd", String(number), path];
+  return [writable ? "--bind-fd" : "--ro-bind-fd", handOn(handle, handles), path];
+}
+
+/** Adds a descriptor to those that bwrap gets, and gives the number that it will have there. */
+function handOn(descriptor: number, handles: number[]): string {
+  handles.push(descriptor);
+  return String(FIRST_HANDLE + handles.length - 1);
 }

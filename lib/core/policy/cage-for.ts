@@ -13,6 +13,7 @@ import { buildPolicy } from "./reach/build.ts";
 import type { GitSetup } from "./reach/git.ts";
 import type { SandboxRequest } from "./reach/request.ts";
 import { emptyFoldersFor, privateFoldersFor } from "./reach/request.ts";
+import { mayGoUnwatched } from "./watching.ts";
 
 /** Works out everything the sandbox needs to know about one run. It reads the disk, and changes nothing. */
 export async function cageFor(
@@ -23,8 +24,10 @@ export async function cageFor(
   const { hook, locations, environment, sessionFolder } = request;
   const { backend, landlockAbi } = hook.sandbox;
   const { state, tmp, toolCache } = privateFoldersFor(request);
+  const policy = await buildPolicy(request, git);
+  const isSupervised = whyNoSupervisor(request) === undefined;
   return {
-    policy: await buildPolicy(request, git),
+    policy,
     protectedNames: protectedNamesFor(request, sessionFolder),
     cwd: workingFolderOf(locations),
     approved,
@@ -33,11 +36,18 @@ export async function cageFor(
         ? { record: `${toolCache}.edits`, isAnothers: (path) => approved.isAnothersFile(path) }
         : undefined,
     backends: { wanted: backend === "off" ? "auto" : backend, landlockAbi, whereabouts: { locations, environment } },
-    isSupervised: whyNoSupervisor(request) === undefined,
+    isSupervised,
+    mayLeaveReads: isSupervised && !policy.servesReads && mayGoUnwatched(request, approved),
     overridesModes: isRootInAnothersWorkspace(locations),
     hasGrantedVariables: hook.grants.env.length > 0,
     isTrial: request.trial === true,
-    folders: { state: realPath(state), tmp, empty: realPath(emptyFoldersFor(request)), session: sessionFolder },
+    folders: {
+      state: realPath(state),
+      toolCache: realPath(toolCache),
+      tmp,
+      empty: realPath(emptyFoldersFor(request)),
+      session: sessionFolder,
+    },
   };
 }
 

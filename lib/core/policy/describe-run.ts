@@ -48,7 +48,7 @@ export async function describeRun(
   const judgesWork = role !== "guard" && !rulesFor(request.event.hook_event_name).stdoutIsContext;
   return {
     result,
-    sandbox: recordOf(request, backend, run.isSupervised),
+    sandbox: { ...recordOf(request, backend, run.isSupervised), ...(run.leftToKernel && { watched: false }) },
     notices: [
       ...notices,
       ...(proxyFault

@@ -18,8 +18,8 @@ export function agentBehind(parent: number): number {
  * The folder of the engine for one agent process and this executable. It lies in the state folder, so whoever could put
  * a false engine there could also forge an approval.
  */
-export function engineFolderOf(agent: number, stateFolder: string): string {
-  const rest = Bun.hash.crc32(`${statOfProcess(agent)?.startTime} ${process.execPath}`);
+export function engineFolderOf(agent: number, stateFolder: string, executable = process.execPath): string {
+  const rest = Bun.hash.crc32(`${statOfProcess(agent)?.startTime} ${executable}`);
   return statePath(stateFolder, "engines", `${agent}-${rest.toString(16)}`);
 }
 

@@ -6,7 +6,6 @@ import { sendSignal } from "../../base/system/descendants.ts";
 import { close, waitFor, writeSome } from "../../base/system/descriptor.ts";
 import { receiveFrame, sendFrame } from "../../base/system/frames.ts";
 import { POLLIN, SIGKILL } from "../../base/system/kernel.ts";
-import { environmentOf } from "../../base/system/process-facts.ts";
 import { readStdin } from "../../base/system/streams.ts";
 import { peerOf } from "../../base/system/unix-sockets.ts";
 import { EVENT_LIMIT } from "../event/limit.ts";
@@ -14,7 +13,7 @@ import type { HostReply } from "../hosts/protocol/host.ts";
 import { locateUserFiles } from "../workspace/locations.ts";
 import { agentBehind, claimEngineFolder, connectIn, engineFolderOf } from "./address.ts";
 import type { Greeting, Welcome } from "./protocol.ts";
-import { GREETING_PATIENCE_MS, LARGEST_EVENT, PASS_VARIABLE, TRANSFER_PATIENCE_MS } from "./protocol.ts";
+import { GREETING_PATIENCE_MS, LARGEST_EVENT, passOf, TRANSFER_PATIENCE_MS } from "./protocol.ts";
 
 const LOOK_FOR_SIGNALS_MS = 50;
 /** The engine stops hooks at the deadline and gives them half a second. An agent waits at least a second longer. */
@@ -51,7 +50,7 @@ export function ownEngineFolder(): string | undefined {
 
 async function converse(socket: number, words: readonly string[]): Promise<HostReply | Unanswered> {
   const engine = peerOf(socket);
-  const greeting: Greeting = { words, pass: environmentOf(engine)?.[PASS_VARIABLE] };
+  const greeting: Greeting = { words, pass: passOf(engine) };
   if (!greeting.pass || !sendFrame(socket, JSON.stringify(greeting), GREETING_PATIENCE_MS)) return {};
   const welcome = recallJson<Welcome>(receiveFrame(socket, GREETING_PATIENCE_MS)?.toString());
   if (!welcome) return {};

@@ -7,6 +7,9 @@
 //
 // While the client waits for the reply, any byte from it, or its end, tells the engine to stop the hooks.
 
+import { tryReadLink } from "../../base/system/files.ts";
+import { makeMemoryFile } from "../../base/system/memory-files.ts";
+
 export interface Greeting {
   /** The arguments of `hookcage run`. */
   readonly words: readonly string[];
@@ -17,11 +20,19 @@ export interface Welcome {
   readonly deadlineSeconds: number;
 }
 
+/** Makes a new engine's standard input: an empty file in memory, whose random name is the engine's pass. */
+export function makePassFile(): number {
+  return makeMemoryFile(crypto.randomUUID(), Buffer.alloc(0), 0o600, true);
+}
+
 /**
- * The engine's variable that holds its pass, a random text. The kernel shows a process's variables only to processes of
- * the same user that are no more confined, so knowing the pass rules out a Landlock sandbox, which /proc does not show.
+ * The kernel names a process's open files only to processes of the same user that are no more confined. So a client
+ * that knows the pass is in no Landlock sandbox, which is the one kind that /proc does not show.
  */
-export const PASS_VARIABLE = "HOOKCAGE_PASS";
+export function passOf(engine: number): string | undefined {
+  const name = tryReadLink(`/proc/${engine}/fd/0`);
+  return typeof name === "string" ? name : undefined;
+}
 
 /** How long either side waits for the other's first message. The event then runs in the client. */
 export const GREETING_PATIENCE_MS = 250;

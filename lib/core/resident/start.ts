@@ -2,7 +2,7 @@ import { makePrivateFolder } from "../../base/system/files.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import { agentBehind, claimEngineFolder, connectIn, engineFolderOf } from "./address.ts";
 import { ownEngineFolder } from "./client.ts";
-import { PASS_VARIABLE } from "./protocol.ts";
+import { makePassFile } from "./protocol.ts";
 
 /** The engine inherits its claimed folder as this descriptor, so that no second engine starts before it listens. */
 export const CLAIMED_FOLDER = 3;
@@ -19,8 +19,8 @@ export function startEngine(stateFolder: string): void {
     // It is not detached, since it must keep our terminal for the built-in "notify".
     Bun.spawn([process.execPath, INTERNAL.resident, String(agent), path], {
       cwd: "/",
-      env: { [PASS_VARIABLE]: crypto.randomUUID() },
-      stdio: ["ignore", "ignore", "ignore", folder],
+      env: {},
+      stdio: [makePassFile(), "ignore", "ignore", folder],
     }).unref();
   } catch {
     // The next event tries again.

@@ -8,7 +8,7 @@ import type { LaunchInstructions } from "../launch/launcher.ts";
 import { STATUS } from "../launch/launcher.ts";
 import { startLauncher } from "../launch/start-launcher.ts";
 import type { Backend, Started } from "./cage/backend.ts";
-import type { Cage, Program } from "./cage/cage.ts";
+import type { Cage, LeftToKernel, Program } from "./cage/cage.ts";
 import { Permissions } from "./cage/permissions.ts";
 import type { Policy } from "./cage/policy.ts";
 import { backendsFor, noBackendError } from "./choose.ts";
@@ -20,6 +20,7 @@ import { compileFilter } from "./seccomp/bpf.ts";
 import { filterRules } from "./seccomp/filter.ts";
 import { SpaceWatch } from "./space/space-watch.ts";
 import { watchRules } from "./supervisor/calls.ts";
+import { NeedsWatching } from "./supervisor/read-needs.ts";
 import { SupervisedRun } from "./supervisor/supervised-run.ts";
 import { Supervisor } from "./supervisor/supervisor.ts";
 import { OwnEdits } from "./view/own-edits.ts";
@@ -33,6 +34,10 @@ export interface ConfinedRun {
   readonly result: ProcessResult;
   readonly backend: Backend;
   readonly isSupervised: boolean;
+  /** The reads that the supervisor did not see, if any. */
+  readonly leftToKernel: LeftToKernel | undefined;
+  /** Whether the hook used something that only the supervisor can serve. */
+  readonly needsWatching: boolean;
   readonly policy: Policy;
   readonly permissions: Permissions;
   readonly refusals: readonly Refusal[];
@@ -108,7 +113,7 @@ async function runUnder(
     return { fault: "backend", cause: messageOf(error) };
   }
 
-  const { child, policy, lacksRule } = started;
+  const { child, policy, lacksRule, leftToKernel } = started;
   const permissions = new Permissions(policy, cage.protectedNames);
   const space = new SpaceWatch({
     folders: policy.scratch,
@@ -119,7 +124,8 @@ async function runUnder(
     end: () => child.terminate(),
   });
   const run = new SupervisedRun({
-    ...{ space, lacksRule, policy, permissions },
+    ...{ space, lacksRule, policy, permissions, leftToKernel },
+    toolCache: cage.folders.toolCache,
     hasOwnMounts: backend.hasOwnMounts,
     isWeakenedRoot: holdsCapability(CAP_DAC_OVERRIDE) && !started.overridesModes,
     pid: child.pid,
@@ -136,6 +142,10 @@ async function runUnder(
     supervisor.close();
   });
 
+  if (supervisor.failure instanceof NeedsWatching) {
+    const again = await runUnder(backend, { ...cage, mayLeaveReads: false }, program, controls);
+    return "fault" in again ? again : { ...again, needsWatching: true };
+  }
   if (supervisor.failure) throw new HookcageError(`it was ended, because ${messageOf(supervisor.failure)}`);
   if (supervisor.unusable) return { fault: "supervisor", cause: supervisor.unusable };
   if (result.status === STATUS.noListener) return { fault: "supervisor", cause: noListenerCause(result.stderr.text) };
@@ -144,7 +154,8 @@ async function runUnder(
     return { fault: "backend", cause };
   }
   return {
-    ...{ result, backend, policy, permissions, space },
+    ...{ result, backend, policy, permissions, space, leftToKernel },
+    needsWatching: run.readNeeds.needsSupervisor,
     refusals: run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text),
     isSupervised: cage.isSupervised,
     withheld: [...run.withheld],
@@ -186,7 +197,7 @@ function startHook(backend: Backend, cage: Cage, program: Program, headStart: He
   });
 
   const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true, hasOwnMounts };
-  const watched = isSupervised ? watchRules(watching) : undefined;
+  const watched = isSupervised ? watchRules({ ...watching, leftToKernel: started.leftToKernel }) : undefined;
   const rules = filterRules({ network: network === true, abi, pid: started.child.pid, watched });
   const instructions: LaunchInstructions = {
     ruleset: started.ruleset,

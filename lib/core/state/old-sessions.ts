@@ -8,13 +8,21 @@ const MOST_REMOVALS = 32;
 
 /** Removes the folders of sessions that have been silent since `cutoff`, with their temporary files. */
 export function removeOldSessions(stateFolder: string, cutoff: number): void {
-  const sessions = statePath(stateFolder, "sessions");
-  listFolder(sessions)
-    .map(({ name }) => join(sessions, name))
-    .filter((folder) => (lstat(folder)?.mtimeMs ?? cutoff) < cutoff)
-    .slice(0, MOST_REMOVALS)
+  olderThan(cutoff, statePath(stateFolder, "sessions"))
     .flatMap((folder) => [temporaryFolderOf(folder, stateFolder), folder])
     .forEach(removeTree);
+}
+
+/** Removes the folders of resident engines that were killed. An engine that still runs ends, and a new one starts. */
+export function removeOldEngines(stateFolder: string, cutoff: number): void {
+  olderThan(cutoff, statePath(stateFolder, "engines")).forEach(removeTree);
+}
+
+function olderThan(cutoff: number, parent: string): string[] {
+  return listFolder(parent)
+    .map(({ name }) => join(parent, name))
+    .filter((folder) => (lstat(folder)?.mtimeMs ?? cutoff) < cutoff)
+    .slice(0, MOST_REMOVALS);
 }
 
 /** Removes a folder that hooks have written to, even where they took away our permissions. */

@@ -89,6 +89,13 @@ export class ApprovedCheckouts implements ApprovedPaths {
     );
   }
 
+  /** Whether the hook has no pinned file of its own, and the hook folders on the disk hold just what was approved. */
+  needsNoServing(): boolean {
+    const { files, globs } = this.#ownPins();
+    if (files.length + globs.length > 0) return false;
+    return this.#open.every((code) => code.changedFiles().length === 0 && !code.hasCompiledPins());
+  }
+
   /** The files that differ in an open worktree, among the hook's own files and the `stale` files that it has read. */
   changedInWorktrees(stale: readonly string[]): string[] {
     return this.#open.slice(1).flatMap((code) => inCheckout(code, this.#changedAndUsed(code, stale)));

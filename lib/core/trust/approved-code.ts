@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
+import { listEntries } from "../../base/system/list-entries.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { PluginHandler } from "../config/handler.ts";
 import type { ResolvedHook } from "../config/resolved-hook.ts";
@@ -125,6 +126,16 @@ export class ApprovedCode {
     if (!name.endsWith(".pyc") && !name.endsWith(".so")) return false;
     const [module] = basename(name).split(".");
     return this.pins.has(join(dirname(name).replace(/(^|\/)__pycache__$/, ""), `${module}.py`));
+  }
+
+  /** Whether the disk has bytecode or a native build of a pinned Python file. */
+  hasCompiledPins(): boolean {
+    const folders = new Set(this.pins.keys().flatMap((name) => (name.endsWith(".py") ? [dirname(name)] : [])));
+    return [...folders]
+      .flatMap((folder) => [folder, join(folder, "__pycache__")])
+      .some((folder) =>
+        listEntries(join(this.checkout, folder)).some(({ name }) => this.isCompiledFromPin(join(folder, name))),
+      );
   }
 
   /** Whether a folder could hold an unapproved file, which a listing must then leave out. */

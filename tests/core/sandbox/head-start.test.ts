@@ -100,7 +100,7 @@ for (const sandbox of BACKENDS) {
       // A copy, so that its processes can be told from those of other tests.
       const executable = w.path("~/hookcage");
       copyFileSync(w.executable, executable);
-      w.executable = executable;
+      Object.assign(w, { executable, engine: "none" });
       w.repoHooks(on("PreToolUse", command("echo ran >> log", { if: "Bash(make *)" })));
       await w.trust();
       await w.run(bash("make all"));

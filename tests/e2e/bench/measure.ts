@@ -1,18 +1,22 @@
 import { join } from "node:path";
 
+/** An agent takes at least this long between two events, and a resident engine uses the time to start a launcher. */
+const PAUSE_MS = 40;
+
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /**
  * A subject is `{ name, world, argv, stdin, expect }`. `expect` checks each answer, so that a run which failed
  * quickly is never counted as a fast one.
  */
-export function runOnce({ name, world, argv, stdin, expect, env }, prefix = []) {
+export function runOnce({ name, world, argv, stdin, expect, env, pauses }, prefix = []) {
   const options = { cwd: world.workspace, env: { ...world.env, ...env }, stdin, maxBuffer: 1 << 30 };
   const started = Bun.nanoseconds();
   const result = Bun.spawnSync([...prefix, ...argv], options);
   const milliseconds = (Bun.nanoseconds() - started) / 1e6;
   const answer = { exitCode: result.exitCode, stdout: result.stdout.toString(), stderr: result.stderr.toString() };
   if (!expect(answer)) throw new Error(`${name} gave an unexpected answer: ${JSON.stringify(answer).slice(0, 2000)}`);
+  if (pauses) Bun.sleepSync(PAUSE_MS);
   return milliseconds;
 }
 

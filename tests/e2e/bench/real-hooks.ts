@@ -26,9 +26,13 @@ function withPackages(world) {
   Bun.spawnSync(["cp", "-a", join(modules, "prettier"), join(modules, "typescript"), world.path("node_modules")]);
 }
 
-/** Each is a name, a command, and what it works on. */
+function withManyFiles(world) {
+  times(5000, (index) => world.write(`src/part_${index % 50}/file_${index}.py`, pythonModule(index)));
+}
+
+/** Each is a name, a command, what it works on and, for a guard, its event. */
 const HOOKS = [
-  ["Python guard", "python3 hooks/guard.py", (world) => world.write("hooks/guard.py", PYTHON_GUARD)],
+  ["Python guard", "python3 hooks/guard.py", (world) => world.write("hooks/guard.py", PYTHON_GUARD), "PreToolUse"],
   [
     "prettier on one file",
     "node node_modules/prettier/bin/prettier.cjs --write src/0.ts",
@@ -51,23 +55,32 @@ const HOOKS = [
     "python3 -m pytest -q tests",
     (world) => times(20, (index) => world.write(`tests/test_${index}.py`, pythonModule(index))),
   ],
+  ["ruff on 5,000 files, no cache", "ruff check --no-cache src", withManyFiles],
   [
-    "ruff on 5,000 files, no cache",
-    "ruff check --no-cache src",
-    (world) => times(5000, (index) => world.write(`src/part_${index % 50}/file_${index}.py`, pythonModule(index))),
+    "`git status` on 5,000 files",
+    "git status --short",
+    (world) => {
+      withManyFiles(world);
+      // Git trusts its index only for files that are older than it.
+      const commit =
+        "git init -q; git add src; git -c user.name=a -c user.email=a@example.com commit -qm a; sleep 1; git status";
+      Bun.spawnSync(["sh", "-c", commit], { cwd: world.workspace, env: world.env });
+    },
   ],
 ];
 
 /** The hook under each backend, and by itself as an agent would start it. */
-async function subjectsFor(line, prepare, PATH) {
+async function subjectsFor(line, prepare, PATH, hook_event_name = "PostToolUse") {
   const hooks = (world) => {
     Object.assign(world.env, { PATH });
     prepare(world);
-    return on("PreToolUse", command(`${line} > /dev/null`));
+    return on(hook_event_name, command(`${line} > /dev/null`));
   };
   const caged = [];
   for (const backend of ["landlock", "bwrap"])
-    caged.push(await hookcageSubject(`${backend}: ${line}`, { backend, hooks, runs: 1, event: bash("ls") }));
+    caged.push(
+      await hookcageSubject(`${backend}: ${line}`, { backend, hooks, runs: 1, event: bash("ls", { hook_event_name }) }),
+    );
   return [{ ...caged[0], name: `native: ${line}`, argv: ["/bin/bash", "-c", `${line} > /dev/null`] }, ...caged];
 }
 
@@ -76,9 +89,9 @@ export async function reportRealHooks(rounds) {
   const PATH = [SYSTEM_PATH, dirname(Bun.which("node")), condaProgram("ruff")].join(":");
   const empty = await subjectsFor("true", () => {}, PATH);
   const rows = [];
-  for (const [name, line, prepare] of HOOKS) {
+  for (const [name, line, prepare, event] of HOOKS) {
     const results = [
-      ...measure([...(await subjectsFor(line, prepare, PATH)), ...empty], rounds, { memory: false }).values(),
+      ...measure([...(await subjectsFor(line, prepare, PATH, event)), ...empty], rounds, { memory: false }).values(),
     ];
     const [native, landlock, bwrap, bare, ...fixed] = results.map(({ median }) => median);
     const cells = [landlock, bwrap].flatMap((caged, index) => {

@@ -6,6 +6,7 @@ export const worlds = [];
 
 export function benchWorld(options) {
   const world = new World(options);
+  world.engine = "natural";
   worlds.push(world);
   for (const name of ["src/index.ts", "tests/index.test.ts", "docs/index.md", "README.md", "package.json"]) {
     world.write(name, name.endsWith(".json") ? "{}" : "");
@@ -48,6 +49,7 @@ export async function hookcageSubject(name, { backend, hooks, runs, event = HARM
     env: { CLAUDE_PROJECT_DIR: world.workspace },
     stdin: Buffer.from(JSON.stringify(world.event(event))),
     expect: silent,
+    pauses: true,
   };
 }
 

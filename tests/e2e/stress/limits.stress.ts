@@ -31,7 +31,7 @@ for (const sandbox of BACKENDS) {
         ),
       );
       const event = { ...bash(), tool_name: "Other", tool_input: { text: "x".repeat(10e6) } };
-      expect((await cappedRun(w, event, { mebibytes: 150 })).runs).toMatchObject(
+      expect((await cappedRun(w, event, { mebibytes: 200 })).runs).toMatchObject(
         Array(21).fill({ outcome: "timeout" }),
       );
     });

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
-import { type Access, isWritable, type Policy } from "../../sandbox/cage/policy.ts";
+import { type Access, hidingRules, isWritable, type Policy } from "../../sandbox/cage/policy.ts";
 import {
   BACKEND_FOLDERS,
   isBackendPath,
@@ -102,6 +102,7 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   );
   const { rules, links } = set.finish();
   const writeGrants = grants.filter(({ access }) => access === "write").map(({ path }) => path);
+  const hidesInGrants = hidingRules(rules).some(({ path }) => granted.some((open) => isWithin(path, open)));
   return {
     home,
     workspace,
@@ -113,6 +114,7 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     scratch: scratch.map((folder) => trace(folder).path),
     privateFolders: existing(shm) ? [{ path: "/dev/shm", real: trace(shm).path }] : [],
     writeGrants,
+    servesReads: hidesInGrants || late.length > 0 || withLogins.length > 0 || git.hasNeighbours,
     hasRulesInSystem: [...checkouts, home, ...writeGrants].some((path) => /^\/(usr|lib|$)/.test(path)),
     creatablePaths: late.map(({ path }) => path),
     gitFolders: git.folders,

@@ -29,6 +29,8 @@ export interface GitSetup {
   readonly folders: readonly string[];
   /** The repository's settings files that hold a login, each with its text without logins. */
   readonly withoutLogins: ReadonlyMap<string, string>;
+  /** Whether the workspace is a subfolder, so that hooks read the rest of its checkout too. */
+  readonly hasNeighbours: boolean;
   /** For a workspace in a subfolder: the secret files found so far in the rest of its checkout. */
   readonly secrets: readonly string[];
   /** Whether a real path is such a secret file, even if `secrets` does not list it. */
@@ -82,6 +84,7 @@ export function gitSetupFor(request: SandboxRequest): GitSetup {
     readable: [...readable, ...(shared ? [shared] : []), ...pointers, ...around],
     folders,
     withoutLogins: new Map(answer.withoutLogins),
+    hasNeighbours: tops.length > 0,
     secrets: neighbours?.found ?? [],
     isSecret: (path) =>
       tops.some(

@@ -6,6 +6,7 @@ import type { Backend } from "../cage/backend.ts";
 import { hasMountsInTmp } from "../cage/policy.ts";
 import { withPrivateTmp } from "../cage/private-tmp.ts";
 import { usableAbi } from "../landlock/backend.ts";
+import { leaveReads, resolverMounts } from "./kernel-reads.ts";
 import { mountsFor } from "./mounts.ts";
 import { rulesetForPipes } from "./pipes.ts";
 import { followsPlantedLinks, probeBwrap, rememberProbe } from "./probe.ts";
@@ -20,7 +21,11 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
       const needsUserNamespace = process.getuid?.() !== 0 || !holdsCapability(CAP_SYS_ADMIN);
       const overridesModes = cage.overridesModes && !needsUserNamespace;
       const policy = withPrivateTmp(cage, () => followsPlantedLinks(bwrap, stateFolder));
-      const steps = mountsFor({ ...policy, rules: kernelRules(policy) });
+      const resolver = cage.isSupervised ? resolverMounts(policy) : undefined;
+      const links = [
+        ...new Map([...policy.links, ...(resolver?.links ?? [])].map((link) => [link.path, link])).values(),
+      ];
+      const steps = mountsFor({ ...policy, links, rules: kernelRules(policy) }, resolver?.masks);
       const mounts = [
         ...steps,
         ...Object.entries(launcher.environment).flatMap(([name, value]) => ["--setenv", name, value]),
@@ -31,8 +36,9 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
       ];
       const ruleset = rulesetForPipes(steps, usableAbi(cage.backends), cage.isSupervised && hasMountsInTmp(policy));
       const argv = commandLine(bwrap, launcher.argv);
+      const reads = cage.mayLeaveReads && resolver ? leaveReads(policy, resolver, ruleset) : { ruleset };
       const child = startLauncher({ argv, environment: {}, channels: launcher.channels, mounts });
-      return { child, policy, ruleset, overridesModes };
+      return { child, policy, overridesModes, ...reads };
     },
 
     isBroken() {

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { HookcageError } from "../../../base/errors.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { MountStep } from "../../launch/start-launcher.ts";
+import type { Mask, MountStep } from "../../launch/start-launcher.ts";
 import type { Access, Policy } from "../cage/policy.ts";
 import { accessAt, indexRules } from "../cage/policy.ts";
 import { isBackendPath } from "../cage/system-paths.ts";
@@ -10,7 +10,7 @@ import { isBackendPath } from "../cage/system-paths.ts";
 const MOST_MOUNTS = 400;
 
 /** bwrap's options for a file system that holds only what the rules allow. They create nothing on the real disk. */
-export function mountsFor(policy: Policy): MountStep[] {
+export function mountsFor(policy: Policy, masks: readonly Mask[] = []): MountStep[] {
   const rules = indexRules(policy.rules);
   const around = (path: string): Access => (path === "/" ? "none" : accessAt(rules, dirname(path)));
   const mounted = policy.rules.filter(
@@ -45,7 +45,7 @@ export function mountsFor(policy: Policy): MountStep[] {
     else steps.push({ real: path, cover: kind === "file" ? "file" : "folder" });
     if (access === "none" && kind === "folder") closed.push(path);
   }
-  steps.push("--dev", "/dev", "--proc", "/proc");
+  steps.push(...masks, "--dev", "/dev", "--proc", "/proc");
   addStandIns((path) => isWithin(path, "/dev"));
   for (const { path, target } of policy.links) {
     if (accessAt(rules, path) === "none") steps.push("--symlink", target, path);

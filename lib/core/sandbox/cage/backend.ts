@@ -1,7 +1,7 @@
 import type { Ruleset } from "../../../base/system/restrict.ts";
 import type { HookProcess } from "../../launch/hook-process.ts";
 import type { LauncherSpec } from "../../launch/start-launcher.ts";
-import type { Cage } from "./cage.ts";
+import type { Cage, LeftToKernel } from "./cage.ts";
 import type { Abi } from "./landlock-abi.ts";
 import type { PathRule, Policy } from "./policy.ts";
 
@@ -21,6 +21,8 @@ export interface Started {
   readonly ruleset?: Ruleset;
   /** Whether a real path is newer than the kernel's rules, so that the kernel may refuse a granted read. */
   readonly lacksRule?: (real: string) => boolean;
+  /** Unset if the supervisor is to see every call. */
+  readonly leftToKernel?: LeftToKernel;
   /** Whether a hook run by root keeps CAP_DAC_OVERRIDE under this backend. */
   readonly overridesModes: boolean;
 }

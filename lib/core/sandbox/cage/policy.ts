@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import type { FolderEntry } from "../../../base/system/files.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { Link } from "../../../base/system/trace.ts";
+import { isBackendPath } from "./system-paths.ts";
 
 export type Access = "none" | "read" | "write";
 
@@ -60,6 +61,8 @@ export interface Policy {
   readonly servedTexts: ReadonlyMap<string, string>;
   /** Whether a real path is a secret file outside the workspace but in its checkout. The rules may allow reading it. */
   readonly isNeighboursSecret: (path: string) => boolean;
+  /** Whether only the supervisor can give the right answer to some read in the workspace or the grants. */
+  readonly servesReads: boolean;
   /** Whether a checkout, the home folder or a write grant is / or lies in /usr or /lib*. */
   readonly hasRulesInSystem: boolean;
   /** The write grants that the hook may create or remove while it runs: absent paths, files and patterns. */
@@ -117,9 +120,20 @@ export function containsCheckout(path: string, { checkouts }: Policy): boolean {
   return checkouts.some((folder) => isWithin(folder, path));
 }
 
-/** The text served in place of a resolver settings file, so that the hook sends DNS queries to hookcage over TCP. */
-export function resolverText(path: string, network: Policy["network"]): string | undefined {
-  if (network === true) return undefined;
-  if (path === "/etc/resolv.conf") return "nameserver 127.0.0.1\nsearch .\noptions use-vc attempts:1\n";
-  return path === "/etc/hosts" ? "127.0.0.1 localhost\n::1 localhost\n" : undefined;
+const RESOLVER_TEXTS = new Map([
+  ["/etc/resolv.conf", "nameserver 127.0.0.1\nsearch .\noptions use-vc attempts:1\n"],
+  ["/etc/hosts", "127.0.0.1 localhost\n::1 localhost\n"],
+]);
+
+/** The texts that stand in for the resolver's settings files, so that the hook sends DNS queries to hookcage over TCP. */
+export function resolverTexts(network: Policy["network"]): ReadonlyMap<string, string> | undefined {
+  return network === true ? undefined : RESOLVER_TEXTS;
+}
+
+/** The rules that hide something inside a folder that the hook may read. */
+export function hidingRules(rules: readonly PathRule[]): PathRule[] {
+  const index = indexRules(rules);
+  return rules.filter(
+    ({ path, access }) => access === "none" && !isBackendPath(path) && accessAt(index, dirname(path)) !== "none",
+  );
 }

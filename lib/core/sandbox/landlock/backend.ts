@@ -28,7 +28,9 @@ export function landlockBackend(abi: Abi): Backend {
       const { list, lacksRule } = new SplitFolders();
       try {
         const ruleset = rulesetFor({ ...policy, rules }, abi, child.pid, list);
-        return { child, policy, ruleset, lacksRule, overridesModes: cage.overridesModes };
+        // Opens stay with the supervisor, since no rule can give each new process its own part of /proc.
+        const leftToKernel = cage.mayLeaveReads && policy === cage.policy ? "looks" : undefined;
+        return { child, policy, ruleset, lacksRule, leftToKernel, overridesModes: cage.overridesModes };
       } catch (error) {
         void child.discard();
         throw error;

@@ -50,10 +50,27 @@ export function rulesetFor(policy: Policy, abi: Abi, pid: number, list: ListFold
     ...DEVICES.map((path): LandlockRule => [path, deviceRights]),
     ...[...MACHINE_FACTS, `/proc/${pid}`].map((path): LandlockRule => [path, READ]),
     ...policy.listable.map((path): LandlockRule => [path, LANDLOCK_ACCESS_FS_READ_DIR]),
+    ...grantsFor(policy.rules, rightsFor, list),
   ];
 
-  // Landlock rules only add access: nothing beneath a folder can have less than the folder. So a folder gets the lowest
-  // access of anything in it, and each of its other entries gets a rule of its own for the rest.
+  return {
+    handledRights: abi.rights,
+    handledNetwork: abi.tcp && policy.network !== true ? TCP_BIND_AND_CONNECT : 0,
+    scopes: abi.scopes ? ABSTRACT_SOCKETS_AND_SIGNALS : 0,
+    grants,
+  };
+}
+
+/**
+ * Landlock's rules for a policy's. They only add access: nothing beneath a folder can have less than the folder. So a
+ * folder gets the lowest access of anything in it, and each of its other entries gets a rule of its own for the rest.
+ */
+export function grantsFor(
+  rules: readonly PathRule[],
+  rightsFor: Record<Access, number>,
+  list: ListFolder,
+): LandlockRule[] {
+  const grants: LandlockRule[] = [];
   const grant = (path: string, access: Access, inherited: Access, candidates: readonly PathRule[]): void => {
     const stricter = candidates.filter((rule) => exceeds(access, rule.access) && isWithin(rule.path, path));
     const least = stricter.reduce((lowest, rule) => (exceeds(lowest, rule.access) ? rule.access : lowest), access);
@@ -61,7 +78,7 @@ export function rulesetFor(policy: Policy, abi: Abi, pid: number, list: ListFold
     if (stricter.length === 0) return;
     // If only files are hidden here, the folder may be listed: that reveals no more than their names.
     if (least === "none" && stricter.every((rule) => rule.access !== "none" || rule.kind === "file"))
-      grants.push([path, LANDLOCK_ACCESS_FS_READ_DIR]);
+      grants.push([path, rightsFor.read & LANDLOCK_ACCESS_FS_READ_DIR]);
     const prefix = path === "/" ? path : `${path}/`;
     const ruled = new Set(stricter.map((rule) => rule.path));
     const onTheWay = new Set(stricter.map((rule) => rule.path.slice(prefix.length).split("/", 1)[0]));
@@ -71,14 +88,8 @@ export function rulesetFor(policy: Policy, abi: Abi, pid: number, list: ListFold
       else grants.push([prefix + name, rightsFor[access] & (isFolder ? ~0 : FILE_RIGHTS)]);
     }
   };
-  for (const { path, access, kind } of policy.rules) {
-    if (access !== "none" && (kind === "folder" || kind === "file")) grant(path, access, "none", policy.rules);
+  for (const { path, access, kind } of rules) {
+    if (access !== "none" && (kind === "folder" || kind === "file")) grant(path, access, "none", rules);
   }
-
-  return {
-    handledRights: abi.rights,
-    handledNetwork: abi.tcp && policy.network !== true ? TCP_BIND_AND_CONNECT : 0,
-    scopes: abi.scopes ? ABSTRACT_SOCKETS_AND_SIGNALS : 0,
-    grants,
-  };
+  return grants;
 }

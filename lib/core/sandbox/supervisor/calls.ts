@@ -9,11 +9,13 @@ import {
   O_CREAT,
   O_TRUNC,
   O_WRONLY,
+  W_OK,
 } from "../../../base/system/kernel.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { ARCHITECTURE } from "../../../base/system/syscall.ts";
 import type { SyscallName } from "../../../base/system/syscall-numbers.ts";
 import { syscallNumber } from "../../../base/system/syscall-numbers.ts";
+import type { LeftToKernel } from "../cage/cage.ts";
 import type { Condition, FilterRule } from "../seccomp/bpf.ts";
 import { createFolder, createLink, createNode, remove } from "./entries.ts";
 import { execute } from "./exec.ts";
@@ -29,7 +31,7 @@ import {
   NO_PATH,
 } from "./metadata.ts";
 import { createHardLink, move } from "./moves.ts";
-import { openFile } from "./open.ts";
+import { openFile, WRITING_FLAGS } from "./open.ts";
 import {
   changeFolder,
   checkAccess,
@@ -48,6 +50,7 @@ export interface Watching {
   readonly signalsAreScoped: boolean;
   readonly networkIsOpen: boolean;
   readonly hasOwnMounts: boolean;
+  readonly leftToKernel?: LeftToKernel;
 }
 
 interface WatchedCall {
@@ -56,19 +59,37 @@ interface WatchedCall {
   readonly as?: (args: SyscallArguments) => readonly number[];
   /** Narrows which calls are stopped. `false` stops none. */
   readonly when?: (watching: Watching) => boolean | readonly Condition[];
+  /** Set for a call that cannot have an effect outside the hook's own processes. A function decides by the arguments. */
+  readonly isHarmless?: true | ((args: SyscallArguments) => boolean);
 }
 
 const HERE = AT_FDCWD;
 const fromHere = (args: SyscallArguments): number[] => [HERE, ...args];
 
 /** Stops only calls with a path. The C library's `fstat` uses the same system calls with `AT_EMPTY_PATH`. */
-const byPath = (flagsAt: number) => (): Condition[] => [{ argument: flagsAt, mask: AT_EMPTY_PATH, oneOf: [0] }];
+const byPath = (flagsAt: number) => (it: Watching) =>
+  !it.leftToKernel && [{ argument: flagsAt, mask: AT_EMPTY_PATH, oneOf: [0] }];
+const look = (handler: SyscallHandler): WatchedCall => ({ handler, when: (it) => !it.leftToKernel, isHarmless: true });
+const harmless = (handler: SyscallHandler): WatchedCall => ({ handler, isHarmless: true });
+
+/** Only the supervisor knows where a hook may write, so a test for write access is always stopped. */
+const accessTest = (modeAt: number): WatchedCall => ({
+  ...harmless(checkAccess),
+  when: (it) => !it.leftToKernel || [{ argument: modeAt, mask: W_OK, noneOf: [0] }],
+});
+
+const opening = (flagsAt: 1 | 2): WatchedCall => ({
+  handler: openFile,
+  when: (it) => it.leftToKernel !== "reads" || [{ argument: flagsAt, mask: WRITING_FLAGS, noneOf: [0] }],
+  isHarmless: (args) => !(args[flagsAt] & WRITING_FLAGS),
+});
+
 const signal: WatchedCall = { handler: signalOwnProcess, when: (it) => !it.signalsAreScoped };
 const limit: WatchedCall = { handler: signalOwnProcess, when: () => false };
 
 const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
-  openat: { handler: openFile },
-  open: { handler: openFile, as: fromHere },
+  openat: opening(2),
+  open: { ...opening(1), as: fromHere },
   creat: { handler: openFile, as: ([path, mode]) => [HERE, path, O_CREAT | O_WRONLY | O_TRUNC, mode] },
 
   mkdirat: { handler: createFolder },
@@ -105,9 +126,9 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   removexattr: { handler: attributeHandler("remove", "path") },
   lremovexattr: { handler: attributeHandler("remove", "link") },
   fremovexattr: { handler: attributeHandler("remove", "descriptor") },
-  faccessat2: { handler: checkAccess },
-  faccessat: { handler: checkAccess, as: (args) => args.with(3, 0) },
-  access: { handler: checkAccess, as: ([path, mode]) => [HERE, path, mode, 0] },
+  faccessat2: accessTest(2),
+  faccessat: { ...accessTest(2), as: (args) => args.with(3, 0) },
+  access: { ...accessTest(1), as: ([path, mode]) => [HERE, path, mode, 0] },
 
   socket: { handler: createSocket },
   bind: { handler: bindSocket },
@@ -129,21 +150,18 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   setpriority: { ...limit, as: (args) => args.slice(1) },
   ioprio_set: { ...limit, as: (args) => args.slice(1) },
 
-  newfstatat: { handler: describeFile, when: byPath(3) },
-  stat: { handler: describeFile, as: ([path, buffer]) => [HERE, path, buffer, 0] },
-  lstat: {
-    handler: describeFile,
-    as: ([path, buffer]) => [HERE, path, buffer, AT_SYMLINK_NOFOLLOW],
-  },
-  statx: { handler: describeFileInFull, when: byPath(2) },
-  readlinkat: { handler: readLinkText },
-  readlink: { handler: readLinkText, as: fromHere },
-  getdents64: { handler: listEntriesOf },
+  newfstatat: { ...look(describeFile), when: byPath(3) },
+  stat: { ...look(describeFile), as: ([path, buffer]) => [HERE, path, buffer, 0] },
+  lstat: { ...look(describeFile), as: ([path, buffer]) => [HERE, path, buffer, AT_SYMLINK_NOFOLLOW] },
+  statx: { ...look(describeFileInFull), when: byPath(2) },
+  readlinkat: look(readLinkText),
+  readlink: { ...look(readLinkText), as: fromHere },
+  getdents64: harmless(listEntriesOf),
   inotify_add_watch: { handler: watchPath, when: (it) => !it.hasOwnMounts },
-  chdir: { handler: changeFolder },
-  getcwd: { handler: nameWorkingFolder },
-  execveat: { handler: execute },
-  execve: { handler: execute, as: fromHere },
+  chdir: harmless(changeFolder),
+  getcwd: harmless(nameWorkingFolder),
+  execveat: harmless(execute),
+  execve: { ...harmless(execute), as: fromHere },
 };
 
 const NAMED_CALLS = Object.entries(CALLS) as [SyscallName, WatchedCall][];
@@ -167,12 +185,17 @@ function watchedCall(number: number): WatchedCall | undefined {
   return byNumber.get(number);
 }
 
-export function isWatched(number: number): boolean {
-  return watchedCall(number) !== undefined;
+/** Whether a call with these arguments is stopped. `isLeftToKernel` says whether its hook leaves reads to the kernel. */
+export function isWatched(number: number, args: readonly number[], isLeftToKernel: () => boolean): boolean {
+  const { handler, isHarmless } = watchedCall(number) ?? {};
+  const opensToRead = handler === openFile && isHarmless !== true && isHarmless?.(args as SyscallArguments);
+  return handler !== undefined && !(opensToRead && isLeftToKernel());
 }
 
 export function answerFor(call: StoppedSyscall, run: SupervisedRun): SyscallAnswer {
   const watched = watchedCall(call.number);
   const args = call.args as SyscallArguments;
-  return watched ? watched.handler(call, (watched.as?.(args) ?? args) as SyscallArguments, run) : -ENOSYS;
+  if (!watched) return -ENOSYS;
+  run.readNeeds.beginCall(watched.isHarmless === true || watched.isHarmless?.(args) === true);
+  return watched.handler(call, (watched.as?.(args) ?? args) as SyscallArguments, run);
 }

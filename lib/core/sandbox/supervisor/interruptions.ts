@@ -3,6 +3,7 @@
 
 import { HookcageError } from "../../../base/errors.ts";
 import { perEvent } from "../../../base/per-event.ts";
+import { descendsFrom } from "../../../base/system/descendants.ts";
 import { ERESTARTNOINTR, ERESTARTSYS } from "../../../base/system/kernel.ts";
 import { Registers } from "../../../base/system/registers.ts";
 import type { NewArguments, StoppedSyscall } from "../../../base/system/stopped-call.ts";
@@ -17,6 +18,9 @@ type LastCall =
 
 const lastCalls = perEvent(() => new Map<number, LastCall>());
 
+/** The first processes of the hooks whose opens go to the kernel. An interrupted open of theirs really blocked. */
+const leavingOpens = perEvent(() => new Set<number>());
+
 const EVENTS: ThreadEvents = {
   onSignal(thread) {
     const registers = Registers.of(thread);
@@ -26,7 +30,11 @@ const EVENTS: ThreadEvents = {
     if (last?.state === "changed") registers.replaceArguments(last.originals);
     if (last?.state !== "blocking") lastCalls().delete(thread);
     const number = registers.interruptedCall;
-    if (number === undefined || !isWatched(number)) return;
+    const opensUnwatched = (): boolean =>
+      leavingOpens()
+        .values()
+        .some((root) => descendsFrom(thread, root));
+    if (number === undefined || !isWatched(number, registers.arguments, opensUnwatched)) return;
     const reallyBlocks = last?.state === "blocking" && last.call.isSameAs(number, registers.arguments);
     if (!reallyBlocks) registers.restartAfterHandler();
   },
@@ -53,6 +61,10 @@ const EVENTS: ThreadEvents = {
 /** Starts tracing a hook, given its first stopped call. Gives whether this machine allows tracing. */
 export function traceCaller(call: StoppedSyscall): boolean {
   return traceThread(call.pid, EVENTS);
+}
+
+export function noteOpensLeftToKernel(root: number): void {
+  leavingOpens().add(root);
 }
 
 export function forgetLastCall(thread: number): void {

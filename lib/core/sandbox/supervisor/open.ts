@@ -21,7 +21,7 @@ import { openRealPath, pathOfDescriptor } from "../../../base/system/open-path.t
 import { isWithin } from "../../../base/system/paths.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { PROCEED, PROCEED_AND_WAIT } from "../../../base/system/stopped-call.ts";
-import { resolverText } from "../cage/policy.ts";
+import { resolverTexts } from "../cage/policy.ts";
 import { isBackendPath } from "../cage/system-paths.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { makeGrantedFolder } from "./entries.ts";
@@ -34,7 +34,7 @@ import { handOver, perform } from "./supervised-run.ts";
 
 /** Programs that open the destination folder before they write in it. */
 const COPIER = /^(cp|mv|ln|install|coreutils)$/;
-const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
+export const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
 
 export const openFile: SyscallHandler = (call, [from, address, rawFlags, mode], run) => {
   const flags = rawFlags | 0;
@@ -47,7 +47,7 @@ export const openFile: SyscallHandler = (call, [from, address, rawFlags, mode], 
     (!writes && isPlainlySystem(text, run))
   )
     return PROCEED;
-  const settings = writes ? undefined : resolverText(text, run.facts.policy.network);
+  const settings = writes ? undefined : resolverTexts(run.facts.policy.network)?.get(text);
   if (settings) return run.serveText(call, text, settings, flags);
 
   const createsNew = (flags & (O_CREAT | O_EXCL)) === (O_CREAT | O_EXCL);

@@ -8,7 +8,7 @@ import { EACCES, ENAMETOOLONG, ENOENT, ESRCH, O_CLOEXEC, O_NONBLOCK, O_RDONLY } 
 import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { PROCEED, type StoppedSyscall, type SyscallAnswer } from "../../../base/system/stopped-call.ts";
-import type { ApprovedPaths } from "../cage/cage.ts";
+import type { ApprovedPaths, LeftToKernel } from "../cage/cage.ts";
 import type { Permissions } from "../cage/permissions.ts";
 import { hasMountsInTmp, isScratch, type Policy } from "../cage/policy.ts";
 import { isBackendPath } from "../cage/system-paths.ts";
@@ -26,6 +26,7 @@ import { UnmountedGrants } from "../view/unmounted-grants.ts";
 import { FileView } from "../view/view.ts";
 import type { BorrowedCaches } from "./borrowed-caches.ts";
 import { OwnSockets } from "./own-sockets.ts";
+import { ReadNeeds } from "./read-needs.ts";
 
 /** Answers one kind of call. `args` are those of its newest form, such as `openat` for `open`. */
 export type SyscallHandler = (call: StoppedSyscall, args: SyscallArguments, run: SupervisedRun) => SyscallAnswer;
@@ -37,6 +38,10 @@ export interface RunFacts {
   readonly permissions: Permissions;
   /** Whether the hook has its own mount namespace, as under bwrap, with its stand-in folders and /proc mounted. */
   readonly hasOwnMounts: boolean;
+  /** The reads that are not stopped, if any. */
+  readonly leftToKernel?: LeftToKernel;
+  /** Where the hook's tools keep their caches. */
+  readonly toolCache: string;
   /** Whether hookcage has CAP_DAC_OVERRIDE, as root does, and the hook lacks it. */
   readonly isWeakenedRoot: boolean;
   /** Under Landlock, whether a real path is newer than the rules, so that the kernel may not let the hook read it. */
@@ -62,6 +67,7 @@ export type WriteRoute = "disk" | "trial" | typeof PROCEED | number;
 /** One run of a hook, as the handlers of its calls see it. */
 export class SupervisedRun {
   readonly refusals: RefusalLog;
+  readonly readNeeds: ReadNeeds;
   readonly trialChanges: TrialChanges;
   /** The paths at which a change was refused, because the disk has a version that the hook has not seen. */
   readonly withheld = new Set<string>();
@@ -83,6 +89,7 @@ export class SupervisedRun {
   constructor(readonly facts: RunFacts) {
     const { policy, permissions, approved, hasOwnMounts, emptyFolders, isTrial } = facts;
     this.refusals = new RefusalLog(facts);
+    this.readNeeds = new ReadNeeds(facts);
     this.trialChanges = new TrialChanges(this.#memory);
     this.#approved = approved && new ApprovedFiles(approved, this.#memory);
     for (const path of facts.ownEdits?.recall() ?? [])
@@ -141,10 +148,15 @@ export class SupervisedRun {
       });
     let found = find(this.#view);
     if (found.kind === "absent" && this.#borrow(text.startsWith("/") ? text : found.path)) found = find(this.#view);
-    if (!found.isVirtual && !found.detour) return found;
-    if (this.viewOf(call) !== this.#view) return find(this.#viewForGit);
-    if (found.kind === "absent" && !creates && this.#approved?.hidesExistingFile(found.path))
+    if ((found.isVirtual || found.detour) && this.viewOf(call) !== this.#view) found = find(this.#viewForGit);
+    else if (
+      (found.isVirtual || found.detour) &&
+      found.kind === "absent" &&
+      !creates &&
+      this.#approved?.hidesExistingFile(found.path)
+    )
       this.missed.add(found.path);
+    this.readNeeds.notePath(found);
     return found;
   }
 
@@ -201,6 +213,7 @@ export class SupervisedRun {
 
   /** Finishes a call. A path leaves the approved view only if the hook's change to it succeeded. */
   settle(succeeded: boolean): void {
+    this.readNeeds.endCall(succeeded);
     if (this.#changing.length === 0) return;
     for (const path of this.#changing.splice(0)) if (succeeded) this.#approved?.release(path);
   }

@@ -11,7 +11,14 @@ import {
 } from "../../../base/system/stopped-call.ts";
 import { followFailures } from "../../../base/system/traced-threads.ts";
 import { answerFor } from "./calls.ts";
-import { expectToBlock, forgetLastCall, restartCall, retryCall, traceCaller } from "./interruptions.ts";
+import {
+  expectToBlock,
+  forgetLastCall,
+  noteOpensLeftToKernel,
+  restartCall,
+  retryCall,
+  traceCaller,
+} from "./interruptions.ts";
 import type { SupervisedRun } from "./supervised-run.ts";
 import { tuneWakeUps } from "./wake-ups.ts";
 
@@ -41,6 +48,7 @@ export class Supervisor {
   ) {}
 
   listen(listener: number): void {
+    if (this.run.facts.leftToKernel === "reads") noteOpensLeftToKernel(this.run.facts.pid);
     const noteCaller = tuneWakeUps(listener);
     const unwatch = watch(listener, POLLIN, (events) => {
       // The last process under the filter has gone.

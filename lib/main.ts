@@ -1,13 +1,14 @@
 import { INTERNAL } from "./core/launch/internal.ts";
+import { askEngine, printReply } from "./roles/client.ts";
 
-// Import each role on demand: every tool call and every hook pays for a start, and should load only its own code.
+// Import each other role on demand: every tool call and every hook pays for a start, and should load only its own code.
 async function main([first, ...rest]: readonly string[]): Promise<number | undefined> {
   if (process.platform !== "linux") {
     console.warn(`hookcage: ${(await import("./base/system/platform.ts")).noBackendMessage(process.platform)}`);
     return 2;
   }
   if (first === INTERNAL.confine || first === INTERNAL.plugin) {
-    return (await import("./roles/hook.ts")).beHook(first === INTERNAL.confine);
+    return (await import("./roles/hook.ts")).beHook(first === INTERNAL.confine, rest[0]);
   }
   if (first === INTERNAL.asyncHooks) return (await import("./roles/async-worker.ts")).beAsyncWorker();
   if (first === INTERNAL.resident) return (await import("./roles/resident.ts")).beResidentEngine(rest);
@@ -17,7 +18,6 @@ async function main([first, ...rest]: readonly string[]): Promise<number | undef
 
 /** Has the agent's resident engine answer an event, or else answers it in this process. */
 async function run(words: readonly string[]): Promise<number | undefined> {
-  const { askEngine, printReply } = await import("./roles/client.ts");
   const answer = await askEngine(words);
   return "exitCode" in answer ? printReply(answer) : (await import("./roles/event.ts")).answerInProcess(words, answer);
 }

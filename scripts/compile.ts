@@ -1,7 +1,6 @@
 import { mkdirSync, renameSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { BunPlugin } from "bun";
-import { importsOfEarlierStages } from "./stages.ts";
 
 const ROOT = dirname(import.meta.dir);
 
@@ -16,11 +15,11 @@ const packedTypes: BunPlugin = {
   },
 };
 
-const ROLES = ["client", "event", "hook"];
+const ROLES = ["client", "hook"];
 
 /**
- * Gives each module of lib/roles a copy of all it imports. Sharing code with the other commands would scatter a role
- * over dozens of chunks and keep exports that it never uses, and loading those costs more than handling an event.
+ * Gives each of `ROLES` a copy of all it imports, since they start anew for every event. Sharing code with the other
+ * commands would scatter them over dozens of chunks, and loading those costs more than their work.
  */
 const separateRoles = (rewrite: Rewrite): BunPlugin => ({
   name: "a copy of the code for each role",
@@ -38,10 +37,10 @@ const separateRoles = (rewrite: Rewrite): BunPlugin => ({
       if (!role && wanted === path) return undefined;
       return { path: `${Bun.resolveSync(wanted, dirname(file))}${role ? `?role=${role}` : ""}` };
     });
-    build.onLoad({ filter: /\?role=\w+$/ }, async ({ path }) => {
-      const [file = "", role = ""] = path.split(/\?role=(\w+)$/);
+    build.onLoad({ filter: /\?role=\w+$|\/lib\/.*\.ts$/ }, async ({ path }) => {
+      const file = path.replace(/\?role=\w+$/, "");
       return {
-        contents: importsOfEarlierStages(file, role) + rewrite(await Bun.file(file).text(), file),
+        contents: rewrite(await Bun.file(file).text(), file),
         loader: file.endsWith(".ts") ? "ts" : "js",
       };
     });
@@ -53,17 +52,15 @@ type Rewrite = (source: string, path: string) => string;
 export interface CompileOptions {
   readonly outfile: string;
   readonly entry?: string;
-  /** Changes the modules of the roles, for the profiler. */
+  /** Changes our modules, for the profiler. */
   readonly rewrite?: Rewrite;
-  /** From `recordBytecodeOrder`. */
-  readonly bytecodeOrder?: string[];
   /** The Bun runtime to build on, for another machine's architecture. */
   readonly runtime?: { readonly target: Bun.Build.CompileTarget; readonly executablePath: string };
 }
 
 /** Compiles one self-contained executable, and puts it in place in one step. */
 export async function compile(options: CompileOptions): Promise<void> {
-  const { outfile, entry = join(ROOT, "lib/main.ts"), rewrite = (source) => source, bytecodeOrder, runtime } = options;
+  const { outfile, entry = join(ROOT, "lib/main.ts"), rewrite = (source) => source, runtime } = options;
   // Its name is built in, so only its folder may differ from one build to the next.
   const draft = join(`${outfile}.${process.pid}.tmp`, "hookcage");
   mkdirSync(dirname(draft), { recursive: true });
@@ -77,7 +74,6 @@ export async function compile(options: CompileOptions): Promise<void> {
     compile: {
       ...runtime,
       outfile: draft,
-      bytecodeOrder,
       // The working folder is someone else's repository, and these two would run its code before ours.
       autoloadBunfig: false,
       autoloadDotenv: false,

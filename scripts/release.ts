@@ -4,7 +4,6 @@ import { dirname, join } from "node:path";
 import { $ } from "bun";
 import { sha256 } from "../lib/base/system/sha256.ts";
 import { version } from "../package.json";
-import { recordBytecodeOrder } from "./bytecode-order.ts";
 import { compile } from "./compile.ts";
 import { thirdPartyNotices } from "./release-notices.ts";
 
@@ -26,17 +25,12 @@ async function installForEveryProcessor(): Promise<string> {
   return join(scratch, "node_modules");
 }
 
-async function buildArchive(
-  processor: Processor,
-  modules: string,
-  notices: string,
-  bytecodeOrder: string[],
-): Promise<void> {
+async function buildArchive(processor: Processor, modules: string, notices: string): Promise<void> {
   const name = `hookcage-${version}-linux-${processor}`;
   const folder = join(scratch, name);
   const outfile = join(folder, "hookcage");
   const executablePath = join(modules, RUNTIMES[processor], "bin/bun");
-  await compile({ outfile, bytecodeOrder, runtime: { target: `bun-linux-${processor}`, executablePath } });
+  await compile({ outfile, runtime: { target: `bun-linux-${processor}`, executablePath } });
   if (processor === process.arch) await $`${outfile} --version`;
 
   for (const path of ["LICENSE", "docs"]) cpSync(join(ROOT, path), join(folder, path), { recursive: true });
@@ -56,10 +50,8 @@ async function buildArchive(
 rmSync(OUTPUT, { recursive: true, force: true });
 mkdirSync(OUTPUT);
 const modules = await installForEveryProcessor();
-const bytecodeOrder = await recordBytecodeOrder(join(scratch, "training"));
 const notices = thirdPartyNotices(modules);
-for (const processor of Object.keys(RUNTIMES) as Processor[])
-  await buildArchive(processor, modules, notices, bytecodeOrder);
+for (const processor of Object.keys(RUNTIMES) as Processor[]) await buildArchive(processor, modules, notices);
 await $`${process.execPath} pm pack --destination ${OUTPUT}`.cwd(ROOT).quiet();
 
 const files = readdirSync(OUTPUT).sort();

@@ -13,7 +13,7 @@ import type { Arguments } from "../cli/common/command.ts";
 import { answerEvent, deadlineOf, RUN_OPTIONS } from "../cli/run/answer-event.ts";
 import { dispatch } from "../core/engine/dispatch.ts";
 import type { HostReply } from "../core/hosts/protocol/host.ts";
-import { callerFrom, standIn } from "../core/resident/callers.ts";
+import { callerFrom, standIn, surroundingsOf } from "../core/resident/callers.ts";
 import { EngineLifetime } from "../core/resident/lifetime.ts";
 import type { Greeting, Welcome } from "../core/resident/protocol.ts";
 import { GREETING_PATIENCE_MS, passOf, TRANSFER_PATIENCE_MS } from "../core/resident/protocol.ts";
@@ -25,7 +25,7 @@ const CLIENT_EXIT_MS = 20;
 export async function beResidentEngine([agent, folder = ""]: readonly string[]): Promise<number> {
   const lifetime = new EngineLifetime(Number(agent), folder);
   const engine = new ResidentEngine(Number(agent));
-  Bun.unsafe.setJITPolicy(1);
+
   while (engine.mayGoOn) {
     const socket = await lifetime.nextConnection();
     if (socket === undefined) break;
@@ -40,13 +40,14 @@ export async function beResidentEngine([agent, folder = ""]: readonly string[]):
 class ResidentEngine {
   /** False once the user has turned the engine off, or an event has failed and may have left something running. */
   mayGoOn = true;
+  readonly #surroundings = surroundingsOf(process.pid);
   readonly #launchers = new WaitingLaunchers();
 
   constructor(private readonly agent: number) {}
 
   /** Answers the event of one connection. Gives false if the caller was declined, or left without sending one. */
   async serve(socket: number): Promise<boolean> {
-    const caller = callerFrom(peerOf(socket), this.agent);
+    const caller = callerFrom(peerOf(socket), this.agent, this.#surroundings);
     const args = caller && this.#greet(socket);
     const event = args && receiveFrame(socket, TRANSFER_PATIENCE_MS);
     if (!caller || !args || !event) return false;

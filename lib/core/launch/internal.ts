@@ -5,3 +5,6 @@ export const INTERNAL = {
   asyncHooks: "--internal-async",
   resident: "--internal-resident",
 } as const;
+
+/** Follows `INTERNAL.confine` when the launcher is likely to load a plugin itself. */
+export const WILL_LOAD_PLUGIN = "plugin";

@@ -3,9 +3,11 @@ import { adoptOrphans } from "../../base/system/descendants.ts";
 import { close, open, setCloseOnExec, writeAll } from "../../base/system/descriptor.ts";
 import { replaceProcess } from "../../base/system/exec.ts";
 import { CAP_DAC_OVERRIDE, O_WRONLY } from "../../base/system/kernel.ts";
+import { openRealPath } from "../../base/system/open-path.ts";
 import type { Ruleset } from "../../base/system/restrict.ts";
 import { applyRuleset, forgoNewPrivileges, installFilter } from "../../base/system/restrict.ts";
 import { checked } from "../../base/system/syscall.ts";
+import { messageForDescriptor } from "../../base/system/unix-sockets.ts";
 import { CHANNELS, readChannel } from "./channels.ts";
 
 /** What hookcage sends to the copy of itself that becomes the hook. */
@@ -59,6 +61,15 @@ export function becomeHook(): void {
   writeAll(CHANNELS.status, STATUS.confined);
   if (stays) close(CHANNELS.status);
   else execute(instructions);
+}
+
+/** Runs the parts of `becomeHook` that are slow to load and change nothing. */
+export function rehearseConfining(): void {
+  process.chdir("/");
+  hasCapabilities();
+  close(openRealPath("/"));
+  messageForDescriptor();
+  JSON.parse(Buffer.from(btoa("{}"), "base64").toString());
 }
 
 /** Replaces this process, which ends Bun's other, unconfined threads before any code of the hook runs. */

@@ -51,6 +51,15 @@ export async function runPlugins(loadBuiltin: BuiltinLoader): Promise<number | u
   return exitCode;
 }
 
+/** Loads and calls an empty plugin of our own, which readies the transpiler and the API for a real one. */
+export async function rehearsePlugin(): Promise<void> {
+  const path = "/hookcage-rehearsal.ts";
+  const source = 'import { defineHook } from "hookcage"; export default defineHook("Stop", (): void => {});';
+  const context: HookContext = { options: {}, workspace: "/", home: "/", scope: "user" };
+  await invoke(() => importPlugin(path, [{ path, source, imports: [] }]), { hook_event_name: "Stop" }, context);
+  await new Promise((resolve) => setImmediate(resolve));
+}
+
 /** Runs plugins one by one, and writes each result as a line of JSON as soon as it is ready. */
 async function runInTurn(
   jobs: readonly PluginJob[],

@@ -15,11 +15,11 @@ export interface Caller {
   readonly environment: Readonly<Record<string, string>>;
 }
 
-/** The process `pid`, if `agent` started it from our executable and it is confined exactly as we are. */
-export function callerFrom(pid: number, agent: number): Caller | undefined {
+/** The process `pid`, if `agent` started it from our executable and its surroundings are `ours`. */
+export function callerFrom(pid: number, agent: number, ours: string): Caller | undefined {
   const parent = statOfProcess(pid)?.parent;
   if (parent === undefined || agentBehind(parent) !== agent) return undefined;
-  if (surroundingsOf(pid) !== surroundingsOf(process.pid)) return undefined;
+  if (surroundingsOf(pid) !== ours) return undefined;
   const [cwd, environment] = [tryReadLink(`/proc/${pid}/cwd`), environmentOf(pid)];
   // A folder that was deleted or moved has no name that we could enter.
   const isThere = typeof cwd === "string" && identityOf(cwd) === identityOf(`/proc/${pid}/cwd/`);
@@ -34,7 +34,8 @@ export function standIn({ parent, cwd, environment }: Caller): void {
   Object.assign(process, { ppid: parent });
 }
 
-function surroundingsOf(pid: number): string {
+/** Everything about a process that its children inherit, apart from its variables and its working folder. */
+export function surroundingsOf(pid: number): string {
   const { terminal, niceness } = statOfProcess(pid) ?? {};
   return JSON.stringify([
     ["exe", ...NAMESPACES.map((name) => `ns/${name}`)].map((name) => tryReadLink(`/proc/${pid}/${name}`)),

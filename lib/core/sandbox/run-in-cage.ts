@@ -3,7 +3,7 @@ import { holdsCapability } from "../../base/system/capabilities.ts";
 import { CAP_DAC_OVERRIDE } from "../../base/system/kernel.ts";
 import { ARCHITECTURE } from "../../base/system/syscall.ts";
 import type { Channel, HookProcess, ProcessResult } from "../launch/hook-process.ts";
-import { INTERNAL } from "../launch/internal.ts";
+import { INTERNAL, WILL_LOAD_PLUGIN } from "../launch/internal.ts";
 import type { LaunchInstructions } from "../launch/launcher.ts";
 import { STATUS } from "../launch/launcher.ts";
 import { startLauncher } from "../launch/start-launcher.ts";
@@ -185,7 +185,7 @@ function startHook(backend: Backend, cage: Cage, program: Program, headStart: He
     startLauncher: (spec) => early?.launcherFor(spec) ?? startLauncher(spec),
     launcher: {
       channels: [...channelsOf(program), "status", "instructions"],
-      argv: [process.execPath, INTERNAL.confine],
+      argv: [process.execPath, INTERNAL.confine, ...(maySkipExec ? [WILL_LOAD_PLUGIN] : [])],
       environment: maySkipExec ? environment : {},
       dropsCapabilities: maySkipExec,
     },

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { isWithin } from "../../../base/system/paths.ts";
 import { isScratch } from "../cage/policy.ts";
 import type { ResolvedPath } from "../view/locate.ts";
@@ -46,6 +47,6 @@ export class ReadNeeds {
     if (this.#isHarmlessCall || isWithin(real, toolCache)) return;
     this.#mayHaveEffect = true;
     // The kernel carries out a change in a private folder, and does not tell us how that went.
-    if (isScratch(real, policy)) this.noteEffect();
+    if (isScratch(dirname(real), policy)) this.noteEffect();
   }
 }

@@ -2,6 +2,7 @@
 import { cpus, release } from "node:os";
 import { parseArgs } from "node:util";
 import { firstRelease } from "./cache.ts";
+import { reportCommands } from "./commands.ts";
 import { reportGrowth } from "./growth.ts";
 import { measure, printTable } from "./measure.ts";
 import { peerSubjects } from "./peers.ts";
@@ -40,6 +41,7 @@ async function reportEvents(rounds) {
 const TABLES = {
   events: reportEvents,
   hooks: (rounds) => reportRealHooks(Math.ceil(rounds / 10)),
+  commands: (rounds) => reportCommands(Math.ceil(rounds / 40)),
   growth: (rounds) => reportGrowth(Math.ceil(rounds / 5)),
 };
 

@@ -29,16 +29,16 @@ export interface Proposal {
 
 export interface ProposalOptions {
   readonly origin: Origin;
-  readonly agent: Installable;
+  /** From `envBlocks`. */
+  readonly block: Readonly<Record<string, string>>;
   /** Whether to run the hook in a trial, besides reading its code. */
   readonly tries: boolean;
 }
 
 /** Proposes grants for the variables and package indexes that a hook's code names, and for what its trial needed. */
 export async function proposeGrants(hook: Translated, code: HookCode, options: ProposalOptions): Promise<Proposal> {
-  const { origin, agent, tries } = options;
+  const { origin, block, tries } = options;
   const text = code.pieces.map((piece) => piece.code).join("\n");
-  const block = envBlocks(origin, agent);
   const environment = { ...process.env, ...block };
   const anywhere = { locations: anyWorkspaceFor(origin.scope, origin.locations), sources: [] };
   const request = { ...requestFor(hook, mainFileOf(origin.scope), anywhere), environment };
@@ -74,7 +74,7 @@ export async function proposeGrants(hook: Translated, code: HookCode, options: P
 }
 
 /** The variables in the `env` blocks of the agent's settings. The agent gives them to every hook, hookcage included. */
-function envBlocks({ path, locations }: Origin, agent: Installable): Record<string, string> {
+export function envBlocks({ path, locations }: Origin, agent: Installable): Record<string, string> {
   const files = [
     agent.userFile(locations.home, process.env),
     ...agent.projectFiles.map((name) => join(locations.workspace, name)),

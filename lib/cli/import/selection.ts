@@ -16,7 +16,7 @@ import { withoutHandlers } from "../install/register.ts";
 import { obstacleAt, obstacleIn, obstacleTo } from "./obstacles.ts";
 import { destinationOf, type Origin } from "./origins.ts";
 import type { Proposal, ProposalOptions } from "./propose.ts";
-import { proposeGrants } from "./propose.ts";
+import { envBlocks, proposeGrants } from "./propose.ts";
 import { type Translated, translate } from "./translate.ts";
 
 const HOST_ONLY = "only the agent itself can run this kind of handler";
@@ -66,11 +66,10 @@ export async function selectMoves(
     .map(({ line, code, message }) => ({ line, reason: code === "host-only" ? HOST_ONLY : message }));
   const moves: Move[] = [];
   const scripts: ScriptCache = new Map();
+  const options = { origin, agent, block: envBlocks(origin, agent), tries: grants === "tried" };
   for (const [node, hook] of hooks) {
     const outcome =
-      obstacleAt(path) ??
-      obstacleTo(hook, node, root, agent) ??
-      (await moveFor(hook, node, { origin, agent, tries: grants === "tried" }, scripts));
+      obstacleAt(path) ?? obstacleTo(hook, node, root, agent) ?? (await moveFor(hook, node, options, scripts));
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
     else moves.push(grants !== "none" ? outcome : { ...outcome, grants: {}, reasons: [] });
   }
@@ -82,7 +81,7 @@ export async function selectMoves(
 async function moveFor(
   hook: HookEntry,
   node: Node,
-  options: ProposalOptions,
+  options: ProposalOptions & { readonly agent: Installable },
   scripts: ScriptCache,
 ): Promise<Move | string> {
   const { origin, agent } = options;

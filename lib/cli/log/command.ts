@@ -109,11 +109,14 @@ function* selected(batches: Iterable<LogBatch>, filter: LogFilter, last?: number
 }
 
 function printEntries(batches: Iterable<readonly LogEntry[]>, json: boolean): boolean {
-  const table = new LogTable(new Page());
+  let rows = "";
+  const table = new LogTable(new Page({ write: (lines) => (rows += lines) }));
   let any = false;
   for (const entries of batches) {
     if (json) print(entries.map(({ line }) => `${line}\n`).join(""));
     else for (const entry of entries) table.printRow(entry);
+    print(rows);
+    rows = "";
     any ||= entries.length > 0;
   }
   return any;

@@ -13,6 +13,7 @@ import { Page } from "../output/page.ts";
 import { bold, paint } from "../output/text.ts";
 import { findCaseFiles, readCaseFile } from "./case-file.ts";
 import { CASE_FILE_SUFFIX } from "./case-schema.ts";
+import { CaseSessions } from "./case-sessions.ts";
 import { printResult } from "./render.ts";
 import { type CaseResult, runCase } from "./run-case.ts";
 import { fileToTest } from "./tested-file.ts";
@@ -42,7 +43,12 @@ export const command: Command = {
     const page = new Page(json ? { write() {} } : {});
 
     const settings = settingsOf(sources) ?? DEFAULT_SETTINGS;
-    const context = { locations, environment: process.env, signal: abortOnTermination() };
+    await using sessions = new CaseSessions();
+    let mayHaveChanged = false;
+    const onChange = (): void => {
+      mayHaveChanged = true;
+    };
+    const context = { locations, environment: process.env, signal: abortOnTermination(), sessions, onChange };
     let tested = fileToTest(source, settings, locations);
     if (!tested.trusted) {
       page.line(paint("warning", UNTRUSTED));
@@ -55,7 +61,8 @@ export const command: Command = {
       page.line(bold(file));
       for (const testCase of cases) {
         // A hook may have rewritten a pinned script during the last case.
-        if (tested.trusted) tested = fileToTest(source, settings, locations);
+        if (tested.trusted && mayHaveChanged) tested = fileToTest(source, settings, locations);
+        mayHaveChanged = false;
         const result = await runCase(testCase, tested, context);
         if (context.signal.aborted) throw new HookcageError("Interrupted before all the cases had run.");
         results.push(result);

@@ -1,10 +1,6 @@
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { loadBuiltin } from "../../../plugins/index.ts";
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
-import { realPath } from "../../base/system/files.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import type { AuditRecord, RunRecord } from "../../core/audit/record.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
@@ -22,11 +18,11 @@ import type { Resolution } from "../../core/event/verdict.ts";
 import { claude } from "../../core/hosts/claude/adapter.ts";
 import { plain } from "../../core/hosts/plain/adapter.ts";
 import type { Call } from "../../core/hosts/protocol/host.ts";
-import { removeTree } from "../../core/state/old-sessions.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { completeEvent } from "./case-event.ts";
 import type { Case } from "./case-file.ts";
 import type { CaseStep } from "./case-schema.ts";
+import type { CaseSessions } from "./case-sessions.ts";
 import { judge } from "./judge.ts";
 import type { TestedFile } from "./tested-file.ts";
 import { withheldFrom } from "./tested-file.ts";
@@ -35,6 +31,9 @@ export interface TestContext {
   readonly locations: Locations;
   readonly environment: Environment;
   readonly signal: AbortSignal;
+  readonly sessions: CaseSessions;
+  /** Called after a hook's run that may have changed the workspace. */
+  readonly onChange: () => void;
 }
 
 /** The steps of one case share a session folder, and with it the hooks' state. */
@@ -64,9 +63,8 @@ interface Rehearsal {
 export async function runCase(testCase: Case, file: TestedFile, context: TestContext): Promise<CaseResult> {
   const { path, line, name, event, expect, steps = event ? [{ event, expect }] : [], hook } = testCase;
   const hooks = file.hooks.filter(({ hook: { handler } }) => isTested(handler, hook));
-  const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-case-"));
   const runs: HookRun[] = [];
-  try {
+  return context.sessions.run(async (sessionFolder) => {
     for (const [index, step] of steps.entries()) {
       const failures = await runStep(step, { ...file, hooks }, hook, { ...context, sessionFolder }, runs);
       // Stop at the first step that fails, since later steps would fail for the same cause.
@@ -74,9 +72,7 @@ export async function runCase(testCase: Case, file: TestedFile, context: TestCon
       if (failures.length > 0) return { path, line, name, failures: failures.map((failure) => where + failure), runs };
     }
     return { path, line, name, failures: [], runs };
-  } finally {
-    removeTree(sessionFolder);
-  }
+  });
 }
 
 /** Whether a hook takes part: those that `selection` names, or else those that run by default under Claude Code. */
@@ -117,7 +113,7 @@ async function runStep(
 async function rehearse(
   call: Call,
   file: TestedFile,
-  { locations, environment, signal, sessionFolder }: CaseContext,
+  { locations, environment, signal, sessions, sessionFolder, onChange }: CaseContext,
 ): Promise<Rehearsal> {
   // Skip `followAgent`, because a case must not be able to open a worktree to hooks.
   const { workspace } = locations;
@@ -128,7 +124,11 @@ async function rehearse(
     loadBuiltin,
     signal: () => signal,
     firstTime: () => false,
-    onFinished: (job) => finished.push(job),
+    headStart: sessions,
+    onFinished(job) {
+      finished.push(job);
+      if (!job.run.changedNothing) onChange();
+    },
     record(record) {
       // Drop notices about an unwritable log: they are not the hook's, and would fail a case that expects no notice.
       appendRecords(locations.stateFolder, [file.trusted ? record : unapproved(record)]);

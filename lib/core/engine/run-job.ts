@@ -11,7 +11,7 @@ import { invoke } from "../plugin/invoke.ts";
 import type { PluginJob } from "../plugin/process.ts";
 import type { Run } from "../policy/describe-run.ts";
 import type { SandboxRequest } from "../policy/reach/request.ts";
-import type { HeadStart } from "../sandbox/head-start.ts";
+import type { EarlyLaunchers } from "../sandbox/head-start.ts";
 import { closedCheckouts } from "../workspace/checkouts.ts";
 import { checkoutOf } from "./follow-agent.ts";
 import { interpret } from "./interpret.ts";
@@ -25,7 +25,7 @@ export interface JobOptions {
   readonly loadBuiltin: BuiltinLoader;
   /** Called only when a hook is about to start, because listening for signals has a cost. */
   readonly signal?: () => AbortSignal;
-  readonly headStart?: HeadStart;
+  readonly headStart?: EarlyLaunchers;
   /** Set for a plugin that can share a process with others. */
   readonly shared?: SharedProcess;
 }
@@ -153,5 +153,5 @@ async function runInProcess(
     stderr: captureText(error),
     returned: verdict ? captureText(verdict) : undefined,
   };
-  return { result, sandbox: { backend: "in-process" }, notices: [] };
+  return { result, sandbox: { backend: "in-process" }, notices: [], changedNothing: true };
 }

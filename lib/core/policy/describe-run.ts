@@ -31,6 +31,8 @@ export interface Run {
   readonly oldCode?: readonly string[];
   /** Whether the hook was ended for filling its private folders, or wrote while their disk was full. */
   readonly lackedRoom?: boolean;
+  /** Set if the hook is known to have changed no file, apart from its tools' caches. */
+  readonly changedNothing?: boolean;
   /** The non-zero exit codes of the hook's processes, if a supervisor saw them. */
   readonly failedWith?: readonly number[];
 }
@@ -57,6 +59,7 @@ export async function describeRun(
       ...(space.exceeded ? [describeRunaway(label, space.exceeded, request)] : []),
     ],
     lackedRoom: space.lackedRoom,
+    changedNothing: run.changedNothing,
     failedWith,
     onceNotices: onceNoticesOf(run, request, approved),
     ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),

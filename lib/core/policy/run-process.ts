@@ -5,7 +5,7 @@ import { timeoutOf } from "../config/handler.ts";
 import { HookProcess } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import type { Program } from "../sandbox/cage/cage.ts";
-import type { HeadStart } from "../sandbox/head-start.ts";
+import type { EarlyLaunchers } from "../sandbox/head-start.ts";
 import { channelsOf, feedAndWait, runInCage } from "../sandbox/run-in-cage.ts";
 import { runnableText } from "../scripts/command-line.ts";
 import { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
@@ -28,7 +28,7 @@ export interface HookInput {
   readonly plugin?: Uint8Array;
   /** For a hook that needs approval, the code that it must see. */
   readonly approved?: ApprovedCode;
-  readonly headStart?: HeadStart;
+  readonly headStart?: EarlyLaunchers;
 }
 
 /**

@@ -4,13 +4,20 @@ import type { SessionFiles } from "../workspace/session-files.ts";
 import { WaitingLaunchers } from "./waiting-launchers.ts";
 
 /** More launchers would only take CPU time from the planning that they wait for. */
-const MOST_STARTED_EARLY = 4;
+export const MOST_STARTED_EARLY = 4;
+
+/** Where a run gets a launcher that was started ahead of it. */
+export interface EarlyLaunchers {
+  launcherFor(wanted: LauncherSpec): HookProcess | undefined;
+  /** Call after a launcher has failed to start, so that it is not started early again. */
+  forget(): void;
+}
 
 /**
  * Starts the launchers that the last event of this kind needed, so that they and bwrap's mounts get ready while trust
  * is checked and policies are planned.
  */
-export class HeadStart {
+export class HeadStart implements EarlyLaunchers {
   readonly #key: string;
   readonly #remembered: readonly string[];
   readonly #launchers: WaitingLaunchers;
@@ -34,7 +41,6 @@ export class HeadStart {
     return this.#launchers.take(spec);
   }
 
-  /** Call after a launcher has failed to start, so that the next event does not start it early. */
   forget(): void {
     this.#needed = [];
   }

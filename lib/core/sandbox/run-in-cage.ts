@@ -12,7 +12,7 @@ import type { Cage, LeftToKernel, Program } from "./cage/cage.ts";
 import { Permissions } from "./cage/permissions.ts";
 import type { Policy } from "./cage/policy.ts";
 import { backendsFor, noBackendError } from "./choose.ts";
-import type { HeadStart } from "./head-start.ts";
+import type { EarlyLaunchers } from "./head-start.ts";
 import { supervisedRules, unsupervisedRules } from "./kernel-rules.ts";
 import { usableAbi } from "./landlock/backend.ts";
 import type { Refusal } from "./refusals/refusal.ts";
@@ -27,7 +27,7 @@ import { OwnEdits } from "./view/own-edits.ts";
 
 export interface RunControls {
   readonly signal?: AbortSignal;
-  readonly headStart?: HeadStart;
+  readonly headStart?: EarlyLaunchers;
 }
 
 export interface ConfinedRun {
@@ -38,6 +38,8 @@ export interface ConfinedRun {
   readonly leftToKernel: LeftToKernel | undefined;
   /** Whether the hook used something that only the supervisor can serve. */
   readonly needsWatching: boolean;
+  /** Whether the supervisor saw that the hook changed no file, apart from its tools' caches. */
+  readonly changedNothing: boolean;
   readonly policy: Policy;
   readonly permissions: Permissions;
   readonly refusals: readonly Refusal[];
@@ -157,6 +159,7 @@ async function runUnder(
     ...{ result, backend, policy, permissions, space, leftToKernel },
     needsWatching: run.readNeeds.needsSupervisor,
     refusals: run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text),
+    changedNothing: cage.isSupervised && !run.readNeeds.hasHadEffect,
     isSupervised: cage.isSupervised,
     withheld: [...run.withheld],
     missed: [...run.missed],
@@ -168,7 +171,7 @@ async function runUnder(
 }
 
 /** Starts the launcher, and tells it how to confine itself and what to run. */
-function startHook(backend: Backend, cage: Cage, program: Program, headStart: HeadStart | undefined): Started {
+function startHook(backend: Backend, cage: Cage, program: Program, headStart: EarlyLaunchers | undefined): Started {
   const { isSupervised, overridesModes, approved } = cage;
   const { environment, network } = cage.policy;
   const { abi, hasOwnMounts } = backend;

@@ -18,15 +18,23 @@ async function project({ hooks, files, cases, logMegabytes }) {
   const handler = (index) => {
     if (index < 3) return command(`grep -q word-${index} && exit 2; true`);
     if (index % 3 === 0) return command(`echo ${index} | jq . >> notes-${index}.txt`);
-    if (index % 3 === 1) return command(`sh ${w.write(`.hookcage/${index}.sh`, `jq -r .a${index}`).slice(w.workspace.length + 1)}`);
+    if (index % 3 === 1)
+      return command(`sh ${w.write(`.hookcage/${index}.sh`, `jq -r .a${index}`).slice(w.workspace.length + 1)}`);
     w.write(`.hookcage/${index}.ts`, `export default () => console.log(${index});`);
     return { type: "plugin", path: `.hookcage/${index}.ts` };
   };
-  const groups = times(hooks, (index) => ({ matcher: index < 3 ? "Bash" : `mcp__a__${index}`, hooks: [handler(index)] }));
+  const groups = times(hooks, (index) => ({
+    matcher: index < 3 ? "Bash" : `mcp__a__${index}`,
+    hooks: [handler(index)],
+  }));
   w.repoHooks({ PreToolUse: groups });
   const native = groups.filter(({ hooks: [{ type }] }) => type === "command");
   w.write("~/native/settings.json", { hooks: { PostToolUse: native } });
-  const oneCase = (index) => ({ name: `case ${index}`, event: bash(`word-${index % 6}`), expect: { decision: index % 6 < 3 ? "block" : "continue" } });
+  const oneCase = (index) => ({
+    name: `case ${index}`,
+    event: bash(`word-${index % 6}`),
+    expect: { decision: index % 6 < 3 ? "block" : "continue" },
+  });
   w.write(".hookcage/all.cases.json", { cases: times(cases, oneCase) });
   w.digest = await w.trust();
   await w.run();
@@ -41,19 +49,34 @@ async function project({ hooks, files, cases, logMegabytes }) {
 function cli(line, exitCodes = [0]) {
   return async (w) => {
     const { exitCode, stdout, stderr } = await w.cli(line.replace("DIGEST", w.digest).split(" "));
-    if (!exitCodes.includes(exitCode)) throw new Error(`${line} ended with ${exitCode}: ${stderr}${stdout.slice(-500)}`);
+    if (!exitCodes.includes(exitCode))
+      throw new Error(`${line} ended with ${exitCode}: ${stderr}${stdout.slice(-500)}`);
   };
 }
 
-const library = (call) => (w) => call(new Hookcage({ cwd: w.workspace, executable: w.executable, environment: w.env }), w);
+const library = (call) => (w) =>
+  call(new Hookcage({ cwd: w.workspace, executable: w.executable, environment: w.env }), w);
 const withNativeHooks = (w) => cpSync(w.path("~/native"), w.path(".claude"), { recursive: true });
 const withoutNativeHooks = (w) => rmSync(w.path(".claude"), { recursive: true, force: true });
 
 /** In the order that they run in. A step with no name only prepares the next. */
 const STEPS = [
-  ...["test", "check", "list", "trust --json", "explain --tool Bash --command ls", "log", "log --stats", "allow", "init"].map((line) => [line, cli(line)]),
+  ...[
+    "test",
+    "check",
+    "list",
+    "trust --json",
+    "explain --tool Bash --command ls",
+    "log",
+    "log --stats",
+    "allow",
+    "init",
+  ].map((line) => [line, cli(line)]),
   ["doctor", cli("doctor", [0, 1])],
-  ...["pause 5m", "resume", "install claude", "uninstall claude", "export claude --dry-run", "revoke"].map((line) => [line, cli(line)]),
+  ...["pause 5m", "resume", "install claude", "uninstall claude", "export claude --dry-run", "revoke"].map((line) => [
+    line,
+    cli(line),
+  ]),
   ["trust --digest", cli("trust --digest DIGEST")],
   ["", withNativeHooks],
   ["import --dry-run", cli("import --dry-run", [0, 1])],
@@ -80,5 +103,8 @@ export async function reportCommands(rounds) {
     columns.push(samples.map((values) => percentile(values, 0.5).toFixed(0)));
   }
   const rows = STEPS.map(([name], index) => [`\`${name}\``, ...columns.map((column) => column[index])]);
-  printTable(["Command or method", "Small, ms", "Large, ms"], rows.filter(([name]) => name !== "``"));
+  printTable(
+    ["Command or method", "Small, ms", "Large, ms"],
+    rows.filter(([name]) => name !== "``"),
+  );
 }

@@ -49,7 +49,7 @@ interface RememberedSettings {
   readonly neighbours?: NeighboursSecrets;
 }
 
-/** Answers cached in memory. `hookcage check` plans every hook but writes nothing, and would ask git each time. */
+/** Answers cached in memory. `check` writes nothing and `test` has a session for each case, so both would keep asking git. */
 const unwritten = perEvent(() => new Map<string, string>());
 
 /** Works out git's settings for a hook, and changes nothing. Git is asked only if the cached answer is out of date. */
@@ -57,11 +57,12 @@ export function gitSetupFor(request: SandboxRequest): GitSetup {
   const { workspace, home, worktrees = [], checkouts = [] } = request.locations;
   const variables = gitVariables(request);
   const files = new Map<string, string>();
-  const memory = join(request.sessionFolder, `git-${sha256(JSON.stringify([workspace, variables])).slice(0, 16)}`);
+  const name = `git-${sha256(JSON.stringify([workspace, variables])).slice(0, 16)}`;
+  const memory = join(request.sessionFolder, name);
   let answer = recall(tryReadText(memory));
   if (!answer) {
-    answer = recall(unwritten().get(memory)) ?? ask(request, variables);
-    unwritten().set(memory, JSON.stringify(answer));
+    answer = recall(unwritten().get(name)) ?? ask(request, variables);
+    unwritten().set(name, JSON.stringify(answer));
     files.set(memory, JSON.stringify(answer));
   }
   const { copy, usesLfs, readable, neighbours } = answer;

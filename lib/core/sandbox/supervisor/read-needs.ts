@@ -14,7 +14,8 @@ export class NeedsWatching extends Error {}
 export class ReadNeeds {
   /** Whether the hook has used such a path. */
   needsSupervisor = false;
-  #hasHadEffect = false;
+  /** Whether the hook may have changed a file, apart from its tools' caches, or used the network. */
+  hasHadEffect = false;
   #isHarmlessCall = true;
   /** Whether the current call has an effect if it succeeds. */
   #mayHaveEffect = false;
@@ -30,7 +31,7 @@ export class ReadNeeds {
   }
 
   noteEffect(): void {
-    this.#hasHadEffect = true;
+    this.hasHadEffect = true;
   }
 
   /**
@@ -42,7 +43,7 @@ export class ReadNeeds {
     const isInStandIn = !hasOwnMounts && real !== path && isScratch(real, policy);
     if (isVirtual || detour || isInStandIn || policy.caches.some(({ own }) => isWithin(path, own))) {
       this.needsSupervisor = true;
-      if (leftToKernel && !this.#hasHadEffect) throw new NeedsWatching();
+      if (leftToKernel && !this.hasHadEffect) throw new NeedsWatching();
     }
     if (this.#isHarmlessCall || isWithin(real, toolCache)) return;
     this.#mayHaveEffect = true;

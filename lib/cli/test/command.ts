@@ -48,7 +48,14 @@ export const command: Command = {
     const onChange = (): void => {
       mayHaveChanged = true;
     };
-    const context = { locations, environment: process.env, signal: abortOnTermination(), sessions, onChange };
+    const context = {
+      locations,
+      environment: process.env,
+      signal: abortOnTermination(),
+      sessions,
+      opened: new Map(),
+      onChange,
+    };
     let tested = fileToTest(source, settings, locations);
     if (!tested.trusted) {
       page.line(paint("warning", UNTRUSTED));

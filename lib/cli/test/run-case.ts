@@ -3,6 +3,7 @@ import { HookcageError, messageOf } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { appendRecords } from "../../core/audit/append.ts";
 import type { AuditRecord, RunRecord } from "../../core/audit/record.ts";
+import type { EventContext } from "../../core/config/context.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import type { Grants } from "../../core/config/grants.ts";
 import { type Handler, labelOf } from "../../core/config/handler.ts";
@@ -32,6 +33,8 @@ export interface TestContext {
   readonly environment: Environment;
   readonly signal: AbortSignal;
   readonly sessions: CaseSessions;
+  /** The context of each event, kept so that the hook files are not parsed again for every case. */
+  readonly opened: Map<string, EventContext>;
   /** Called after a hook's run that may have changed the workspace. */
   readonly onChange: () => void;
 }
@@ -113,12 +116,13 @@ async function runStep(
 async function rehearse(
   call: Call,
   file: TestedFile,
-  { locations, environment, signal, sessions, sessionFolder, onChange }: CaseContext,
+  { locations, environment, signal, sessions, opened, sessionFolder, onChange }: CaseContext,
 ): Promise<Rehearsal> {
   // Skip `followAgent`, because a case must not be able to open a worktree to hooks.
   const { workspace } = locations;
-  const real = openEvent(call, { host: plain, environment, cwd: workspace, projectFolder: workspace, readOnly: true });
-  const context = { ...real.context, settings: file.settings, sessionFolder, isTest: true, host: "test" } as const;
+  const open = { host: plain, environment, cwd: workspace, projectFolder: workspace, readOnly: true };
+  const real = opened.getOrInsertComputed(call.event.hook_event_name, () => openEvent(call, open).context);
+  const context = { ...real, settings: file.settings, sessionFolder, isTest: true, host: "test" } as const;
   const finished: FinishedJob[] = [];
   const options: RunPlanOptions = {
     loadBuiltin,

@@ -9,10 +9,10 @@ const under = (parent, names) => names.split(" ").map((name) => `${parent}/${nam
 
 /** A file may import only from its own layer and from those before it. */
 const LAYERS = [
-  ...under("lib/base", "errors.ts entry-of.ts json.ts text/ system/ process/ shell/ jsonc/"),
+  ...under("lib/base", "errors.ts entry-of.ts per-event.ts json.ts text/ system/ process/ shell/ jsonc/"),
   ...under(
     "lib/core",
-    "event/ state/ workspace/ launch/ sandbox/ hosts/ config/ allowed/ scripts/ audit/ trust/ tripwire/ policy/ plugin/ engine/",
+    "event/ state/ workspace/ launch/ sandbox/ hosts/ config/ allowed/ scripts/ audit/ trust/ tripwire/ policy/ plugin/ resident/ engine/",
   ),
   "plugins/",
   ...under("lib", "client/ cli/ roles/ main.ts"),
@@ -112,7 +112,7 @@ const firstColumnOf = (heading) =>
 /** The files and packages that can be loaded on an event, or by a command that decides which hooks run. */
 function trustedCode() {
   const reached = new Set([
-    ...under("lib/roles", "event.ts async-worker.ts hook.ts"),
+    ...under("lib/roles", "client.ts event.ts resident.ts async-worker.ts hook.ts"),
     ...under("lib/cli", "trust/command.ts allow/command.ts revoke/command.ts switch/commands.ts"),
   ]);
   for (const file of reached) {

@@ -3,6 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { BACKENDS } from "../../core/sandbox/matrix.ts";
+import { enginesOf } from "../../support/engine.ts";
 import { lacks, lacksRoot } from "../../support/needs.ts";
 import { markedSleep, processesRunning } from "../../support/processes.ts";
 import { bash, command, eventually, on, plugin, prompt, world } from "../../support/world.ts";
@@ -44,9 +45,31 @@ describe("kill -9 at random moments", () => {
       stdin: w.event(bash()),
       check: () => expect(w.audit().length).toBeGreaterThan(0),
     });
+    // An engine keeps sandboxes waiting for as long as it lives.
+    rmSync(join(w.state, "engines"), { recursive: true, force: true });
     await eventually(() => leftovers().length === 0, "the hooks to end");
     expect(await w.run()).toMatchObject({ decision: "block", notices: [] });
   });
+
+  test.each(BACKENDS)(
+    "of the engine lets no blocked call pass, and runs no hook twice, under $backend",
+    async (sandbox) => {
+      const w = Object.assign(world({ sandbox }), { engine: "resident" });
+      w.userHooks(on("PreToolUse", command("grep -o 'call-[0-9]*' >> log; exit 2")));
+      for (const [index, moment] of MOMENTS.entries()) {
+        const answer = w.run(bash("ls", { tool_use_id: `call-${index}` }));
+        const engines = enginesOf(w);
+        await Bun.sleep(moment / 15);
+        for (const pid of engines) process.kill(pid, "SIGKILL");
+        expect((await answer).decision).toBe("block");
+        await eventually(() => !enginesOf(w).some((pid) => engines.includes(pid)), "the engine to end");
+        rmSync(join(w.state, "engines"), { recursive: true, force: true });
+      }
+      await w.run();
+      const calls = w.read("log").trim().split("\n").slice(0, -1);
+      expect(new Set(calls).size).toBe(calls.length);
+    },
+  );
 
   test("of trust approves that digest or nothing", async () => {
     const w = world();

@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { BACKENDS, lacksBackend } from "../../core/sandbox/matrix.ts";
+import { enginesOf } from "../../support/engine.ts";
 import { lacks } from "../../support/needs.ts";
 import { markedSleep, processesRunning } from "../../support/processes.ts";
 import { bash, command, eventually, on, world } from "../../support/world.ts";
@@ -67,7 +68,7 @@ sys.exit(0 if worked == ${CALLS * share} else f"{worked} calls worked")`;
         const child = w.spawn([w.executable, "run"], { stdin: w.event(bash()) });
         await eventually(() => w.exists("made"), "the hook's first write");
         await Bun.sleep(round % 10);
-        child.kill("SIGKILL");
+        process.kill(w.engine === "none" ? child.pid : enginesOf(w)[0], "SIGKILL");
         await eventually(() => processesRunning(sleep, { loosely: true }).length === 0, "the end of the hook");
         expect([w.exists(".envrc"), w.exists("~/outside")]).toEqual([false, false]);
       }

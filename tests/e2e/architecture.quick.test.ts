@@ -147,7 +147,7 @@ test("only base/system makes system calls", () => {
 
 test("an event with no matching hook loads only these files", async () => {
   const w = world();
-  w.userHooks(on("Stop", command("true")));
+  w.userHooks(on("Stop", command("true")), { resident: false });
   const report = w.write(
     "~/report.ts",
     'process.on("exit", () => console.log(JSON.stringify(Object.keys(require.cache))));',

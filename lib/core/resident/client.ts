@@ -16,8 +16,8 @@ import type { Greeting, Welcome } from "./protocol.ts";
 import { GREETING_PATIENCE_MS, LARGEST_EVENT, passOf, TRANSFER_PATIENCE_MS } from "./protocol.ts";
 
 const LOOK_FOR_SIGNALS_MS = 50;
-/** The engine stops hooks at the deadline and gives them half a second. An agent waits at least a second longer. */
-const OVERDUE_SECONDS = 0.8;
+/** Enough for the engine to stop many hooks after the deadline. Before a tool call, agents wait longer than this. */
+const OVERDUE_SECONDS = 5;
 
 /** An event that the engine did not answer. */
 export interface Unanswered {

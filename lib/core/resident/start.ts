@@ -1,3 +1,4 @@
+import { processField } from "../../base/system/descendants.ts";
 import { makePrivateFolder } from "../../base/system/files.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import { agentBehind, claimEngineFolder, connectIn, engineFolderOf } from "./address.ts";
@@ -11,7 +12,8 @@ export const CLAIMED_FOLDER = 3;
 export function startEngine(stateFolder: string): void {
   const agent = agentBehind(process.ppid);
   const path = engineFolderOf(agent, stateFolder);
-  if (path !== ownEngineFolder()) return;
+  // A container's first process, and a tracer such as `strace -f`, may wait for the engine while it waits for them.
+  if (agent <= 1 || processField(process.pid, "TracerPid") !== "0" || path !== ownEngineFolder()) return;
   try {
     makePrivateFolder(path);
     const folder = claimEngineFolder(path);

@@ -60,7 +60,7 @@ test("Page.diff() prints hunks, and nothing for equal texts", () => {
 test("commands write around Page only what programs read", () => {
   const folder = join(import.meta.dir, "../../../lib/cli");
   const raw =
-    /\b(print|printError|writeAll|writeSync|styleText)\b[(,]|\bconsole\.|\bstd(out|err)\.write|Bun\.std(out|err)/;
+    /\b(print|printError|printReply|writeAll|writeSync|styleText)\b[(,]|\bconsole\.|\bstd(out|err)\.write|Bun\.std(out|err)/;
   const files = [...new Bun.Glob("**/*.ts").scanSync(folder)];
   const writers = files.filter((file) => raw.test(readFileSync(join(folder, file), "utf8")));
   expect(writers.sort()).toEqual([
@@ -68,6 +68,6 @@ test("commands write around Page only what programs read", () => {
     "doctor/trial.ts", // the source of a plugin that it runs
     "log/command.ts", // --json, as the lines are stored
     "output/page.ts",
-    "run/answer-event.ts", // the agent's protocol
+    "run/command.ts", // the agent's protocol
   ]);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { tryReadText } from "../../../lib/base/system/files.ts";
+import { enginesOf } from "../../support/engine.ts";
 import { bash, eventually, on, plugin, prompt, world } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../sandbox/matrix.ts";
 
@@ -94,7 +95,7 @@ for (const sandbox of BACKENDS) {
         ),
       );
       const child = w.spawn([w.executable, "run", "--json"], { stdin: w.event(bash()) });
-      await eventually(() => isBusyBeneath(child.pid), "the plugin that never ends");
+      await eventually(() => [child.pid, ...enginesOf(w)].some(isBusyBeneath), "the plugin that never ends");
       child.kill("SIGTERM");
       const { decision, runs } = await child.stdout.json();
       expect([decision, runs.map(({ outcome }) => outcome).sort()]).toEqual(["block", ["block", "timeout"]]);

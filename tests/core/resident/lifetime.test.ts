@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { copyFileSync, readdirSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { enginesOf } from "../../support/engine.ts";
+import { lacks } from "../../support/needs.ts";
 import { markedSleep, processesRunning } from "../../support/processes.ts";
 import { bash, command, eventually, on, prompt } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../sandbox/matrix.ts";
@@ -37,6 +38,16 @@ test("an engine ends with its agent, and leaves no file", async () => {
   await eventually(() => enginesOf(w).length === 0, "the engine to end");
   expect(readdirSync(join(w.state, "engines")).filter((name) => name.startsWith(`${agent.pid}-`))).toEqual([]);
 });
+
+test.skipIf(lacks("bwrap") || lacksBackend({ backend: "bwrap" }))(
+  "a container that waits for all its processes ends",
+  async () => {
+    const w = naturalWorld();
+    w.userHooks(on("UserPromptSubmit", TELLS_RUNNER));
+    const container = ["bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", w.executable, "run"];
+    expect((await w.exec(container, { stdin: w.event(prompt()) })).stdout).toBe("2\n");
+  },
+);
 
 test("an engine whose executable is replaced answers no more, and a new one takes over", async () => {
   const w = naturalWorld();

@@ -116,6 +116,8 @@ for (const cage of cages()) {
       const granted = await w.attempt(attempts, { env: ["WANTED"], envFile: true }, { env });
       expect(granted).toMatchObject({ key: "unset", project: `${w.workspace} ${w.workspace} shown`, envFile: "done" });
       expect(plain.parent + granted.parent).not.toContain("hidden");
+      // A resident engine is started with no variables, so there would be nothing to find.
+      w.engine = "none";
       expect((await w.attempt(attempts, "off", { env })).parent).toContain("hidden");
     });
 

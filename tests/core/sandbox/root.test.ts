@@ -62,6 +62,7 @@ for (const sandbox of BACKENDS) {
         w.userHooks(on("UserPromptSubmit", command("cat closed/rules.txt 2>/dev/null; true")));
         expect(await w.run(prompt())).toMatchObject({ context: "text", notices: [] });
         chmodSync(w.path(closed), 0o700);
+        w.session = "another";
         expect((await w.run(prompt())).notices).toEqual([expect.stringContaining("read closed/rules.txt as root")]);
       },
     );

@@ -13,6 +13,7 @@ import type { Arguments } from "../cli/common/command.ts";
 import { answerEvent, deadlineOf, RUN_OPTIONS } from "../cli/run/answer-event.ts";
 import { dispatch } from "../core/engine/dispatch.ts";
 import type { HostReply } from "../core/hosts/protocol/host.ts";
+import type { Caller } from "../core/resident/callers.ts";
 import { callerFrom, standIn, surroundingsOf } from "../core/resident/callers.ts";
 import { EngineLifetime } from "../core/resident/lifetime.ts";
 import type { Greeting, Welcome } from "../core/resident/protocol.ts";
@@ -27,7 +28,7 @@ export async function beResidentEngine([agent, folder = ""]: readonly string[]):
   const engine = new ResidentEngine(Number(agent));
 
   while (engine.mayGoOn) {
-    const socket = await lifetime.nextConnection();
+    const socket = await lifetime.nextConnection(() => engine.rest());
     if (socket === undefined) break;
     const hasAnswered = await engine.serve(socket);
     close(socket);
@@ -53,11 +54,16 @@ class ResidentEngine {
     if (!caller || !args || !event) return false;
 
     standIn(caller);
-    sendFrame(socket, JSON.stringify(await this.#answer(args, event, socket)), TRANSFER_PATIENCE_MS);
+    sendFrame(socket, JSON.stringify(await this.#answer(args, event, caller, socket)), TRANSFER_PATIENCE_MS);
     waitFor([socket], POLLIN, CLIENT_EXIT_MS);
     standIn({ parent: 1, cwd: "/", environment: {} });
     if (this.mayGoOn) await this.#launchers.replenish();
     return true;
+  }
+
+  /** Ends the waiting launchers, which hold memory and their own copies of mounts. */
+  rest(): Promise<void> {
+    return this.#launchers.discardAll();
   }
 
   /** Gives the caller's arguments, once it has shown the pass and has been welcomed. */
@@ -76,11 +82,13 @@ class ResidentEngine {
     }
   }
 
-  async #answer(args: Arguments, event: Buffer, socket: number): Promise<HostReply> {
+  async #answer(args: Arguments, event: Buffer, { environment }: Caller, socket: number): Promise<HostReply> {
     using cleanUp = new DisposableStack();
     return await answerEvent(args, {
       readEvent: () => event,
+      environment,
       decide: async (call, options) => {
+        // This stands if `dispatch` throws.
         this.mayGoOn = false;
         const outcome = await dispatch(call, { ...options, launchers: this.#launchers });
         this.mayGoOn = outcome.engineIn !== undefined;

@@ -1,6 +1,7 @@
 import { loadBuiltin } from "../../../plugins/index.ts";
 import { messageOf, UsageError } from "../../base/errors.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
+import type { Environment } from "../../base/system/environment.ts";
 import { readStdin } from "../../base/system/streams.ts";
 import { dispatch, type Outcome } from "../../core/engine/dispatch.ts";
 import { guardsToolCall } from "../../core/event/events.ts";
@@ -33,6 +34,7 @@ export const RUN_OPTIONS: Command["options"] = {
 /** Where an event comes from, and what decides on it. */
 export interface EventSource {
   readonly readEvent: () => Buffer;
+  readonly environment: Environment;
   readonly decide: typeof dispatch;
   /** Gives a signal that aborts at the deadline, or when the caller is told to terminate. */
   readonly abortSignal: (deadlineSeconds: number) => AbortSignal;
@@ -41,6 +43,7 @@ export interface EventSource {
 /** An event on this process's standard input. */
 export const OWN_EVENT: EventSource = {
   readEvent: () => readStdin(EVENT_LIMIT),
+  environment: process.env,
   decide: dispatch,
   abortSignal: abortOnTermination,
 };
@@ -97,17 +100,17 @@ async function handleEvent(args: Arguments, deadline: number, source: EventSourc
   let signal: AbortSignal | undefined;
   try {
     const payload = parsePayload(source.readEvent());
-    host = callerOf(named, payload, process.env);
+    host = callerOf(named, payload, source.environment);
     call = host.normalise(payload, registered);
     event = call.event.hook_event_name;
     if (host !== named) {
       const { hasOwnRegistration } = await import("../install/own-registration.ts");
       const silence = { ...NO_OPINION, records: [] };
-      if (hasOwnRegistration(host.name, event, process.env)) return { outcome: silence, host, event, call };
+      if (hasOwnRegistration(host.name, event, source.environment)) return { outcome: silence, host, event, call };
     }
     const outcome = await source.decide(call, {
       host,
-      environment: process.env,
+      environment: source.environment,
       cwd: process.cwd(),
       projectFolder: valueOption(args, "project-dir"),
       managed: args.options.managed === true,

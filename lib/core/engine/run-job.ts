@@ -11,6 +11,7 @@ import { invoke } from "../plugin/invoke.ts";
 import type { PluginJob } from "../plugin/process.ts";
 import type { Run } from "../policy/describe-run.ts";
 import type { SandboxRequest } from "../policy/reach/request.ts";
+import { rememberWatching } from "../policy/watching.ts";
 import type { EarlyLaunchers } from "../sandbox/head-start.ts";
 import { closedCheckouts } from "../workspace/checkouts.ts";
 import { checkoutOf } from "./follow-agent.ts";
@@ -61,6 +62,7 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
     updatedInput: withExactNumbers(said.updatedInput, event.tool_input),
     updatedToolOutput: withExactNumbers(said.updatedToolOutput, event.tool_response),
   };
+  if (sandbox.supervised) rememberWatching({ ...context, hook, event }, run, verdict.outcome);
   const record: RunRecord = {
     type: "hook.run",
     ...eventStamp(event, context),

@@ -31,8 +31,10 @@ export interface Run {
   readonly oldCode?: readonly string[];
   /** Whether the hook was ended for filling its private folders, or wrote while their disk was full. */
   readonly lackedRoom?: boolean;
-  /** Set if the hook is known to have changed no file, apart from its tools' caches. */
+  /** Set if the hook is known to have changed no file outside its private folders. */
   readonly changedNothing?: boolean;
+  /** Set if the hook used something that only the supervisor can serve. */
+  readonly needsWatching?: boolean;
   /** The non-zero exit codes of the hook's processes, if a supervisor saw them. */
   readonly failedWith?: readonly number[];
 }
@@ -60,6 +62,7 @@ export async function describeRun(
     ],
     lackedRoom: space.lackedRoom,
     changedNothing: run.changedNothing,
+    needsWatching: run.needsWatching,
     failedWith,
     onceNotices: onceNoticesOf(run, request, approved),
     ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),

@@ -20,7 +20,6 @@ import { createWriteGrants } from "./reach/granted-paths.ts";
 import type { SandboxRequest } from "./reach/request.ts";
 import { isUnconfined } from "./reach/request.ts";
 import { prepareScratch } from "./scratch.ts";
-import { rememberWatching } from "./watching.ts";
 
 export interface HookInput {
   readonly event: Uint8Array;
@@ -53,11 +52,7 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
   const git = gitSetupFor(request);
   const notices = prepareScratch(request, git);
   const run = await runInCage(await cageFor(request, git, approved), program, { signal, headStart: input.headStart });
-  if (!("fault" in run)) {
-    const described = await describeRun(run, request, approved, notices);
-    rememberWatching(request, run, run.result.exitCode === 0 && !described.refusals?.length);
-    return described;
-  }
+  if (!("fault" in run)) return describeRun(run, request, approved, notices);
   rememberNoSupervisor(request, run.cause);
   return runProcess({ ...request, hook: { ...hook, sandbox: { ...hook.sandbox, supervisor: false } } }, input, signal);
 }

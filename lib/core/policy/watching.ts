@@ -1,28 +1,30 @@
 // Decides which runs the supervisor watches in full. The others leave their reads to the kernel, which is much faster.
 
 import { sha256 } from "../../base/system/sha256.ts";
-import type { ConfinedRun } from "../sandbox/run-in-cage.ts";
+import type { RunOutcome } from "../event/verdict.ts";
 import type { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
 import { SessionFiles } from "../workspace/session-files.ts";
+import type { Run } from "./describe-run.ts";
 import type { SandboxRequest } from "./reach/request.ts";
 
-/** What a session has learnt about one hook. With no entry, or with "next", its next run is watched. */
-type Watch = "next" | "always" | "no";
+/** What a session has learnt about one hook. A hook with no entry is watched. */
+type Watching = "unwatched" | "watched next" | "watched always";
 
 /** Whether a hook may run with its refused reads unseen. */
 export function mayGoUnwatched(request: SandboxRequest, approved: ApprovedCheckouts | undefined): boolean {
-  if (!canEverGoUnwatched(request) || new SessionFiles(request.sessionFolder).read(fileFor(request)) !== "no")
+  if (!canEverGoUnwatched(request) || new SessionFiles(request.sessionFolder).read(fileFor(request)) !== "unwatched")
     return false;
   return !approved || (request.hook.role === "check" && approved.needsNoServing());
 }
 
-/** Remembers how to run the hook next time. `wentWell` is whether it exited 0 and was refused nothing. */
-export function rememberWatching(request: SandboxRequest, run: ConfinedRun, wentWell: boolean): void {
+/** Remembers how to run the hook next time. A failure or an objection may have come from a refused read. */
+export function rememberWatching(request: SandboxRequest, run: Run, outcome: RunOutcome): void {
   if (!canEverGoUnwatched(request)) return;
   const [files, name] = [new SessionFiles(request.sessionFolder), fileFor(request)];
-  const known = files.read(name) ?? "next";
-  const watch: Watch = run.needsWatching ? "always" : wentWell ? "no" : "next";
-  if (known !== "always" && known !== watch) files.write(name, watch);
+  const wasClean = outcome === "continue" && !run.refusals?.length;
+  const next: Watching = run.needsWatching ? "watched always" : wasClean ? "unwatched" : "watched next";
+  const known = files.read(name) ?? "watched next";
+  if (known !== "watched always" && known !== next) files.write(name, next);
 }
 
 /** Without a session id, sessions cannot be told apart, and so every run may be a first one. */

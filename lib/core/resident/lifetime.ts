@@ -7,7 +7,8 @@ import { removeTree } from "../state/old-sessions.ts";
 import { socketIn } from "./address.ts";
 import { CLAIMED_FOLDER } from "./start.ts";
 
-const IDLE_MINUTES = 10;
+const REST_AFTER_MS = 60_000;
+const END_AFTER_MS = 600_000;
 const LOOK_EVERY_MS = 2000;
 /** One event may add to this before the next look, and the engine is to stay under 100 MiB. */
 const MOST_MEMORY = 80 << 20;
@@ -32,14 +33,15 @@ export class EngineLifetime {
     this.#socket = versionOf(`${folder}/socket`);
   }
 
-  /** Waits for the next connection. Gives `undefined` when the engine is to end. */
-  async nextConnection(): Promise<number | undefined> {
+  /** Waits for the next connection, and calls `rest` if that takes long. Gives `undefined` when the engine is to end. */
+  async nextConnection(rest: () => Promise<void>): Promise<number | undefined> {
     if (this.#listener < 0 || this.#agentsEnd < 0 || process.memoryUsage.rss() > MOST_MEMORY) return undefined;
-    while (Date.now() - this.#lastEventAt < IDLE_MINUTES * 60_000) {
+    while (Date.now() - this.#lastEventAt < END_AFTER_MS) {
       const ready = waitFor([this.#agentsEnd, this.#listener], POLLIN, LOOK_EVERY_MS);
       if (ready === this.#agentsEnd || !this.#hasSocket() || versionOf(process.execPath) !== this.#executable) break;
       const socket = ready === undefined ? -1 : acceptConnection(this.#listener);
       if (socket >= 0) return socket;
+      if (Date.now() - this.#lastEventAt > REST_AFTER_MS) await rest();
       // Let Bun reap the children that have ended.
       await Bun.sleep(1);
     }

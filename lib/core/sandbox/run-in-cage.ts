@@ -20,7 +20,6 @@ import { compileFilter } from "./seccomp/bpf.ts";
 import { filterRules } from "./seccomp/filter.ts";
 import { SpaceWatch } from "./space/space-watch.ts";
 import { watchRules } from "./supervisor/calls.ts";
-import { NeedsWatching } from "./supervisor/read-needs.ts";
 import { SupervisedRun } from "./supervisor/supervised-run.ts";
 import { Supervisor } from "./supervisor/supervisor.ts";
 import { OwnEdits } from "./view/own-edits.ts";
@@ -38,7 +37,7 @@ export interface ConfinedRun {
   readonly leftToKernel: LeftToKernel | undefined;
   /** Whether the hook used something that only the supervisor can serve. */
   readonly needsWatching: boolean;
-  /** Whether the supervisor saw that the hook changed no file, apart from its tools' caches. */
+  /** Whether the supervisor saw that the hook changed no file outside its private folders. */
   readonly changedNothing: boolean;
   readonly policy: Policy;
   readonly permissions: Permissions;
@@ -127,7 +126,6 @@ async function runUnder(
   });
   const run = new SupervisedRun({
     ...{ space, lacksRule, policy, permissions, leftToKernel },
-    toolCache: cage.folders.toolCache,
     hasOwnMounts: backend.hasOwnMounts,
     isWeakenedRoot: holdsCapability(CAP_DAC_OVERRIDE) && !started.overridesModes,
     pid: child.pid,
@@ -144,10 +142,6 @@ async function runUnder(
     supervisor.close();
   });
 
-  if (supervisor.failure instanceof NeedsWatching) {
-    const again = await runUnder(backend, { ...cage, mayLeaveReads: false }, program, controls);
-    return "fault" in again ? again : { ...again, needsWatching: true };
-  }
   if (supervisor.failure) throw new HookcageError(`it was ended, because ${messageOf(supervisor.failure)}`);
   if (supervisor.unusable) return { fault: "supervisor", cause: supervisor.unusable };
   if (result.status === STATUS.noListener) return { fault: "supervisor", cause: noListenerCause(result.stderr.text) };
@@ -157,9 +151,9 @@ async function runUnder(
   }
   return {
     ...{ result, backend, policy, permissions, space, leftToKernel },
-    needsWatching: run.readNeeds.needsSupervisor,
+    needsWatching: run.needsWatching,
     refusals: run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text),
-    changedNothing: cage.isSupervised && !run.readNeeds.hasHadEffect,
+    changedNothing: cage.isSupervised && !run.hasChangedFiles,
     isSupervised: cage.isSupervised,
     withheld: [...run.withheld],
     missed: [...run.missed],

@@ -1,24 +1,17 @@
 import { close, open, waitFor } from "../../base/system/descriptor.ts";
-import { tryReadLink } from "../../base/system/files.ts";
+import { lstat } from "../../base/system/files.ts";
 import { O_RDONLY, POLLPRI } from "../../base/system/kernel.ts";
-import { openRealPath, pathOfDescriptor } from "../../base/system/open-path.ts";
 import type { HookProcess } from "../launch/hook-process.ts";
-import type { LauncherSpec } from "../launch/start-launcher.ts";
+import type { Bind, LauncherSpec, Mask, MountStep } from "../launch/start-launcher.ts";
 
 /** Each waiting launcher takes about 2 MiB of its own, and starting one takes processor time from the agent. */
 const MOST_WAITING = 6;
-/** A quarter of the usual limit on descriptors, so that a guess never keeps a hook from starting. */
-const MOST_HANDLES = 256;
-
-/** A mount follows a file, not its name. The handle shows whether the mounted file is still at `path`. */
-interface MountedFile {
-  readonly path: string;
-  readonly handle: number;
-}
 
 interface Waiting {
   readonly spec: string;
-  readonly mounted: readonly MountedFile[];
+  readonly mounts: readonly MountStep[];
+  /** From `filesBehind`, when the launcher was started. */
+  readonly files: string;
   readonly child: HookProcess;
 }
 
@@ -63,8 +56,8 @@ export class WaitingLaunchers {
     this.#discardIfMountsChanged();
     for (const waiting of this.#waiting) {
       if (waiting.spec !== spec) continue;
-      if (waiting.mounted.every(isInPlace) && waiting.child.isRunning) return this.#remove(waiting);
-      this.#discard(waiting);
+      if (filesBehind(waiting.mounts) !== waiting.files || !waiting.child.isRunning) this.#discard(waiting);
+      else if (this.#waiting.delete(waiting)) return waiting.child;
     }
     return undefined;
   }
@@ -74,21 +67,18 @@ export class WaitingLaunchers {
     for (const waiting of this.#waiting) this.#discard(waiting);
     await Promise.all(this.#ending.splice(0));
     if (this.#mountTable !== undefined) close(this.#mountTable);
+    this.#mountTable = undefined;
   }
 
   #start(spec: string): void {
     const { startLauncher }: typeof import("../launch/start-launcher.ts") = require("../launch/start-launcher.ts");
     const guess: LauncherSpec = JSON.parse(spec);
-    const paths = guess.mounts?.flatMap((step) => (typeof step === "string" ? [] : step.real)) ?? [];
-    const handles = this.#waiting.values().reduce((sum, { mounted }) => sum + mounted.length, paths.length);
-    if (handles > MOST_HANDLES) return;
+    const { mounts = [] } = guess;
     if (guess.mounts) this.#mountTable ??= open("/proc/self/mounts", O_RDONLY);
-    const mounted = paths.map((path) => ({ path, handle: openRealPath(path) }));
     try {
-      this.#waiting.add({ spec, mounted, child: startLauncher(guess) });
+      this.#waiting.add({ spec, mounts, files: filesBehind(mounts), child: startLauncher(guess) });
     } catch {
       // If a hook needs this launcher, starting it again will report the error.
-      for (const { handle } of mounted) close(handle);
     }
   }
 
@@ -99,16 +89,19 @@ export class WaitingLaunchers {
   }
 
   #discard(waiting: Waiting): void {
-    this.#ending.push(this.#remove(waiting).discard());
-  }
-
-  #remove(waiting: Waiting): HookProcess {
     this.#waiting.delete(waiting);
-    for (const { handle } of waiting.mounted) close(handle);
-    return waiting.child;
+    this.#ending.push(waiting.child.discard());
   }
 }
 
-function isInPlace({ path, handle }: MountedFile): boolean {
-  return tryReadLink(pathOfDescriptor(handle)) === path;
+/**
+ * Identifies the files at the mounted paths, since a mount follows a file and not its name. A bind mount keeps its
+ * file's number from being used again. A mask does not, so there the time of the last change counts too.
+ */
+function filesBehind(mounts: readonly MountStep[]): string {
+  const identify = (step: Bind | Mask): string => {
+    const status = lstat(step.real);
+    return `${status?.dev} ${status?.ino} ${"cover" in step ? status?.ctimeMs : ""}`;
+  };
+  return mounts.flatMap((step) => (typeof step === "string" ? [] : identify(step))).join();
 }

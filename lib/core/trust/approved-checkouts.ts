@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { lstat } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Handler } from "../config/handler.ts";
-import { namesCode } from "../config/handler.ts";
+import { namesCode, programOf } from "../config/handler.ts";
 import type { ResolvedHook } from "../config/resolved-hook.ts";
 import { PROFILES } from "../hosts/profiles.ts";
 import type { ApprovedPath, ApprovedPaths } from "../sandbox/cage/cage.ts";
@@ -89,10 +89,12 @@ export class ApprovedCheckouts implements ApprovedPaths {
     );
   }
 
-  /** Whether the hook has no pinned file of its own, and the hook folders on the disk hold just what was approved. */
+  /** Whether the hook has no pinned file of its own and names no hook folder, and the hook folders on the disk hold just what was approved. */
   needsNoServing(): boolean {
     const { files, globs } = this.#ownPins();
-    if (files.length + globs.length > 0) return false;
+    const entry = JSON.stringify(programOf(this.#handler));
+    const namesFolder = this.#workspace.manifest.hookFolders.paths.some((folder) => entry.includes(folder));
+    if (namesFolder || files.length + globs.length > 0) return false;
     return this.#open.every((code) => code.changedFiles().length === 0 && !code.hasCompiledPins());
   }
 

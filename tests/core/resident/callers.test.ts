@@ -72,7 +72,7 @@ test.skipIf(lacksRoot() || lacks("unshare", "setpriv", "prlimit")).each([
   const { w, engine, intrude } = await target();
   expect(await intrude(wrapper)).toBe("declined");
   const { stdout } = await w.exec([...wrapper, w.executable, "run"], { stdin: w.event(prompt()) });
-  expect(Number(stdout)).toBeGreaterThan(engine);
+  expect([Number(stdout) > 0, Number(stdout) === engine]).toEqual([true, false]);
   expect(await runnerOf(w)).toBe(engine);
 });
 

@@ -43,9 +43,9 @@ test.skipIf(lacksRoot() || lacks("unshare"))("the organisation's file is read ag
   w.write("call", w.event(bash()));
   w.write("org.json", { hooks: on("PreToolUse", command("exit 2")) });
   const agent = `mkdir upper work; mount -t overlay -o lowerdir=/etc,upperdir=upper,workdir=work none /etc
-    "$1" run < prompt > /dev/null
+    until "$1" run < prompt > last && grep -qs internal-resident /proc/$(cat last)/cmdline; do :; done
     serve() { "$1" run < prompt >> runners; "$1" run < call 2> /dev/null; echo $?; }
-    sleep 0.5; serve "$1"; install -D -m 644 org.json /etc/hookcage/hooks.json; serve "$1"; rm -r /etc/hookcage; serve "$1"`;
+    serve "$1"; install -D -m 644 org.json /etc/hookcage/hooks.json; serve "$1"; rm -r /etc/hookcage; serve "$1"`;
   const script = w.write("agent.sh", agent);
   const { stdout, stderr } = await w.exec(["unshare", "--mount", "bash", script, w.executable]);
   expect([stdout, stderr, new Set(w.read("runners").trim().split("\n")).size]).toEqual(["0\n2\n0\n", "", 1]);
@@ -119,15 +119,17 @@ for (const sandbox of BACKENDS) {
 }
 
 test.skipIf(lacksRoot() || lacksBackend({ backend: "bwrap" }))(
-  "a launcher that waited misses no new mount",
+  "a launcher that waited misses no new mount, and keeps none busy",
   async () => {
     const w = naturalWorld({ sandbox: { backend: "bwrap" } });
-    w.userHooks(on("UserPromptSubmit", command("cat data/file")));
+    w.userHooks(on("UserPromptSubmit", command("cat data/file", { sandbox: { read: ["~/disk"] } })));
+    w.write("~/disk/file", "");
     w.write("data/file", "disk");
     w.write("prompt", w.event(prompt()));
     const agent = `for _ in 1 2 3; do "$1" run < prompt; sleep 0.3; done
-    mount -t tmpfs none data; echo mounted > data/file; "$1" run < prompt`;
+    mount -t tmpfs none data; echo mounted > data/file; "$1" run < prompt
+    mount -t tmpfs none ~/disk; "$1" run < prompt; sleep 0.3; umount ~/disk && echo unmounted`;
     const { stdout } = await w.exec(["unshare", "--mount", "bash", w.write("agent.sh", agent), w.executable]);
-    expect(stdout).toBe("disk\ndisk\ndisk\nmounted\n");
+    expect(stdout).toBe("disk\ndisk\ndisk\nmounted\nmounted\nunmounted\n");
   },
 );

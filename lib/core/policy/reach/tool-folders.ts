@@ -132,6 +132,9 @@ export const CHOOSES_VERSION =
 export const CHOOSES_INDEX =
   /^(UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL|OFFLINE)|PIP_(EXTRA_)?INDEX_URL|GOPROXY|(npm_config|NPM_CONFIG)_(registry|REGISTRY|offline|OFFLINE))$/;
 
+/** Matches code that names a program or a variable of one of the `PACKAGE_CACHES`. */
+export const NAMES_BORROWER = /\b(uvx?|np[mx])(\b|_)/i;
+
 /** The caches from which a hook may borrow packages. `name` is that of the hook's own, in its tool cache. */
 export const PACKAGE_CACHES: readonly { name: string; variable: string; place: string; entry: RegExp }[] = [
   {

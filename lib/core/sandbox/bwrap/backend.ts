@@ -36,7 +36,7 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
       ];
       const ruleset = rulesetForPipes(steps, usableAbi(cage.backends), cage.isSupervised && hasMountsInTmp(policy));
       const argv = commandLine(bwrap, launcher.argv);
-      const reads = cage.mayLeaveReads && resolver ? leaveReads(policy, resolver, ruleset) : { ruleset };
+      const reads = cage.mayGoUnwatched && resolver ? leaveReads(policy, resolver, ruleset) : { ruleset };
       const child = startLauncher({ argv, environment: {}, channels: launcher.channels, mounts });
       return { child, policy, overridesModes, ...reads };
     },

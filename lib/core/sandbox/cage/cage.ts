@@ -16,7 +16,7 @@ export interface Cage {
   readonly backends: BackendChoice;
   readonly isSupervised: boolean;
   /** Whether this run may leave reads to the kernel, as far as the backend can. Their refusals then go unseen. */
-  readonly mayLeaveReads: boolean;
+  readonly mayGoUnwatched: boolean;
   /** Whether a hook run by root keeps CAP_DAC_OVERRIDE, and so can read files whatever their modes. */
   readonly overridesModes: boolean;
   /** Whether the hook has an `env` grant, which could pass a variable such as LD_PRELOAD. */
@@ -26,8 +26,6 @@ export interface Cage {
   readonly folders: {
     /** The hook's state folder. Cleaning up after a run never removes files that were already there. */
     readonly state: string;
-    /** Where the hook's tools keep their caches. */
-    readonly toolCache: string;
     /** What the hook sees as /tmp. */
     readonly tmp: string;
     /** Holds the empty stand-ins for virtual folders. The hook can read it but not change it. */

@@ -61,8 +61,8 @@ export interface Policy {
   readonly servedTexts: ReadonlyMap<string, string>;
   /** Whether a real path is a secret file outside the workspace but in its checkout. The rules may allow reading it. */
   readonly isNeighboursSecret: (path: string) => boolean;
-  /** Whether only the supervisor can give the right answer to some read in the workspace or the grants. */
-  readonly servesReads: boolean;
+  /** Whether the hook is likely to make a read that only the supervisor can answer rightly. */
+  readonly needsWatching: boolean;
   /** Whether a checkout, the home folder or a write grant is / or lies in /usr or /lib*. */
   readonly hasRulesInSystem: boolean;
   /** The write grants that the hook may create or remove while it runs: absent paths, files and patterns. */

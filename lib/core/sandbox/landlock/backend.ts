@@ -29,7 +29,7 @@ export function landlockBackend(abi: Abi): Backend {
       try {
         const ruleset = rulesetFor({ ...policy, rules }, abi, child.pid, list);
         // Opens stay with the supervisor, since no rule can give each new process its own part of /proc.
-        const leftToKernel = cage.mayLeaveReads && policy === cage.policy ? "looks" : undefined;
+        const leftToKernel = cage.mayGoUnwatched && policy === cage.policy ? "looks" : undefined;
         return { child, policy, ruleset, lacksRule, leftToKernel, overridesModes: cage.overridesModes };
       } catch (error) {
         void child.discard();

@@ -59,8 +59,8 @@ interface WatchedCall {
   readonly as?: (args: SyscallArguments) => readonly number[];
   /** Narrows which calls are stopped. `false` stops none. */
   readonly when?: (watching: Watching) => boolean | readonly Condition[];
-  /** Set for a call that cannot have an effect outside the hook's own processes. A function decides by the arguments. */
-  readonly isHarmless?: true | ((args: SyscallArguments) => boolean);
+  /** For a call that opens a file: the position of its flags. */
+  readonly flagsAt?: 1 | 2;
 }
 
 const HERE = AT_FDCWD;
@@ -69,19 +69,18 @@ const fromHere = (args: SyscallArguments): number[] => [HERE, ...args];
 /** Stops only calls with a path. The C library's `fstat` uses the same system calls with `AT_EMPTY_PATH`. */
 const byPath = (flagsAt: number) => (it: Watching) =>
   !it.leftToKernel && [{ argument: flagsAt, mask: AT_EMPTY_PATH, oneOf: [0] }];
-const look = (handler: SyscallHandler): WatchedCall => ({ handler, when: (it) => !it.leftToKernel, isHarmless: true });
-const harmless = (handler: SyscallHandler): WatchedCall => ({ handler, isHarmless: true });
+const look = (handler: SyscallHandler): WatchedCall => ({ handler, when: (it) => !it.leftToKernel });
 
 /** Only the supervisor knows where a hook may write, so a test for write access is always stopped. */
 const accessTest = (modeAt: number): WatchedCall => ({
-  ...harmless(checkAccess),
+  handler: checkAccess,
   when: (it) => !it.leftToKernel || [{ argument: modeAt, mask: W_OK, noneOf: [0] }],
 });
 
 const opening = (flagsAt: 1 | 2): WatchedCall => ({
   handler: openFile,
   when: (it) => it.leftToKernel !== "reads" || [{ argument: flagsAt, mask: WRITING_FLAGS, noneOf: [0] }],
-  isHarmless: (args) => !(args[flagsAt] & WRITING_FLAGS),
+  flagsAt,
 });
 
 const signal: WatchedCall = { handler: signalOwnProcess, when: (it) => !it.signalsAreScoped };
@@ -150,18 +149,18 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   setpriority: { ...limit, as: (args) => args.slice(1) },
   ioprio_set: { ...limit, as: (args) => args.slice(1) },
 
-  newfstatat: { ...look(describeFile), when: byPath(3) },
+  newfstatat: { handler: describeFile, when: byPath(3) },
   stat: { ...look(describeFile), as: ([path, buffer]) => [HERE, path, buffer, 0] },
   lstat: { ...look(describeFile), as: ([path, buffer]) => [HERE, path, buffer, AT_SYMLINK_NOFOLLOW] },
-  statx: { ...look(describeFileInFull), when: byPath(2) },
+  statx: { handler: describeFileInFull, when: byPath(2) },
   readlinkat: look(readLinkText),
   readlink: { ...look(readLinkText), as: fromHere },
-  getdents64: harmless(listEntriesOf),
+  getdents64: { handler: listEntriesOf },
   inotify_add_watch: { handler: watchPath, when: (it) => !it.hasOwnMounts },
-  chdir: harmless(changeFolder),
-  getcwd: harmless(nameWorkingFolder),
-  execveat: harmless(execute),
-  execve: { ...harmless(execute), as: fromHere },
+  chdir: { handler: changeFolder },
+  getcwd: { handler: nameWorkingFolder },
+  execveat: { handler: execute },
+  execve: { handler: execute, as: fromHere },
 };
 
 const NAMED_CALLS = Object.entries(CALLS) as [SyscallName, WatchedCall][];
@@ -185,17 +184,17 @@ function watchedCall(number: number): WatchedCall | undefined {
   return byNumber.get(number);
 }
 
-/** Whether a call with these arguments is stopped. `isLeftToKernel` says whether its hook leaves reads to the kernel. */
-export function isWatched(number: number, args: readonly number[], isLeftToKernel: () => boolean): boolean {
-  const { handler, isHarmless } = watchedCall(number) ?? {};
-  const opensToRead = handler === openFile && isHarmless !== true && isHarmless?.(args as SyscallArguments);
-  return handler !== undefined && !(opensToRead && isLeftToKernel());
+export function isWatched(number: number): boolean {
+  return watchedCall(number) !== undefined;
+}
+
+export function opensToRead(number: number, args: readonly number[]): boolean {
+  const flagsAt = watchedCall(number)?.flagsAt;
+  return flagsAt !== undefined && !((args[flagsAt] ?? 0) & WRITING_FLAGS);
 }
 
 export function answerFor(call: StoppedSyscall, run: SupervisedRun): SyscallAnswer {
   const watched = watchedCall(call.number);
   const args = call.args as SyscallArguments;
-  if (!watched) return -ENOSYS;
-  run.readNeeds.beginCall(watched.isHarmless === true || watched.isHarmless?.(args) === true);
-  return watched.handler(call, (watched.as?.(args) ?? args) as SyscallArguments, run);
+  return watched ? watched.handler(call, (watched.as?.(args) ?? args) as SyscallArguments, run) : -ENOSYS;
 }

@@ -8,7 +8,7 @@ import { ERESTARTNOINTR, ERESTARTSYS } from "../../../base/system/kernel.ts";
 import { Registers } from "../../../base/system/registers.ts";
 import type { NewArguments, StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import { interruptThread, type ThreadEvents, traceThread } from "../../../base/system/traced-threads.ts";
-import { isWatched } from "./calls.ts";
+import { isWatched, opensToRead } from "./calls.ts";
 
 /** What the tracer needs to know about a thread's last call if the thread stops before its next call. */
 type LastCall =
@@ -30,11 +30,9 @@ const EVENTS: ThreadEvents = {
     if (last?.state === "changed") registers.replaceArguments(last.originals);
     if (last?.state !== "blocking") lastCalls().delete(thread);
     const number = registers.interruptedCall;
-    const opensUnwatched = (): boolean =>
-      leavingOpens()
-        .values()
-        .some((root) => descendsFrom(thread, root));
-    if (number === undefined || !isWatched(number, registers.arguments, opensUnwatched)) return;
+    if (number === undefined || !isWatched(number)) return;
+    if (opensToRead(number, registers.arguments) && [...leavingOpens()].some((root) => descendsFrom(thread, root)))
+      return;
     const reallyBlocks = last?.state === "blocking" && last.call.isSameAs(number, registers.arguments);
     if (!reallyBlocks) registers.restartAfterHandler();
   },

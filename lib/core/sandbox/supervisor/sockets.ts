@@ -35,7 +35,6 @@ import { handOver, performCreation } from "./supervised-run.ts";
 
 export const createSocket: SyscallHandler = (call, [family, type], run) => {
   if ((family | 0) === AF_UNIX) return handOver(call, run.sockets.create(type), type);
-  if (run.facts.policy.network !== false) run.readNeeds.noteEffect();
   if (run.facts.policy.network === true) return PROCEED;
   const isTcp = (type & SOCK_TYPE_MASK) === SOCK_STREAM;
   return isTcp ? run.network.create(call, family | 0, type) : handOver(call, run.sockets.create(SOCK_SEQPACKET), type);

@@ -26,7 +26,6 @@ import { UnmountedGrants } from "../view/unmounted-grants.ts";
 import { FileView } from "../view/view.ts";
 import type { BorrowedCaches } from "./borrowed-caches.ts";
 import { OwnSockets } from "./own-sockets.ts";
-import { ReadNeeds } from "./read-needs.ts";
 
 /** Answers one kind of call. `args` are those of its newest form, such as `openat` for `open`. */
 export type SyscallHandler = (call: StoppedSyscall, args: SyscallArguments, run: SupervisedRun) => SyscallAnswer;
@@ -40,8 +39,6 @@ export interface RunFacts {
   readonly hasOwnMounts: boolean;
   /** The reads that are not stopped, if any. */
   readonly leftToKernel?: LeftToKernel;
-  /** Where the hook's tools keep their caches. */
-  readonly toolCache: string;
   /** Whether hookcage has CAP_DAC_OVERRIDE, as root does, and the hook lacks it. */
   readonly isWeakenedRoot: boolean;
   /** Under Landlock, whether a real path is newer than the rules, so that the kernel may not let the hook read it. */
@@ -67,7 +64,10 @@ export type WriteRoute = "disk" | "trial" | typeof PROCEED | number;
 /** One run of a hook, as the handlers of its calls see it. */
 export class SupervisedRun {
   readonly refusals: RefusalLog;
-  readonly readNeeds: ReadNeeds;
+  /** Whether the hook has used a path whose reads the kernel alone would answer differently. */
+  needsWatching = false;
+  /** Whether the hook has changed a file outside its private folders. */
+  hasChangedFiles = false;
   readonly trialChanges: TrialChanges;
   /** The paths at which a change was refused, because the disk has a version that the hook has not seen. */
   readonly withheld = new Set<string>();
@@ -89,7 +89,6 @@ export class SupervisedRun {
   constructor(readonly facts: RunFacts) {
     const { policy, permissions, approved, hasOwnMounts, emptyFolders, isTrial } = facts;
     this.refusals = new RefusalLog(facts);
-    this.readNeeds = new ReadNeeds(facts);
     this.trialChanges = new TrialChanges(this.#memory);
     this.#approved = approved && new ApprovedFiles(approved, this.#memory);
     for (const path of facts.ownEdits?.recall() ?? [])
@@ -156,7 +155,7 @@ export class SupervisedRun {
       this.#approved?.hidesExistingFile(found.path)
     )
       this.missed.add(found.path);
-    this.readNeeds.notePath(found);
+    this.needsWatching ||= this.#isServed(found);
     return found;
   }
 
@@ -202,6 +201,7 @@ export class SupervisedRun {
     }
     if (target.isVirtual && made !== "touched") this.#changing.push(target.path);
     this.facts.space.noteChange(target.real);
+    this.hasChangedFiles ||= !isScratch(target.real, this.facts.policy);
     return "disk";
   }
 
@@ -213,7 +213,6 @@ export class SupervisedRun {
 
   /** Finishes a call. A path leaves the approved view only if the hook's change to it succeeded. */
   settle(succeeded: boolean): void {
-    this.readNeeds.endCall(succeeded);
     if (this.#changing.length === 0) return;
     for (const path of this.#changing.splice(0)) if (succeeded) this.#approved?.release(path);
   }
@@ -251,6 +250,13 @@ export class SupervisedRun {
 
   #viewpointOf(call: StoppedSyscall): Viewpoint {
     return { caller: call, privateFolders: this.facts.policy.privateFolders, view: this.viewOf(call) };
+  }
+
+  /** Whether a path is virtual, lies in a cache that can borrow, or under Landlock lies in a stand-in folder. */
+  #isServed({ path, real, isVirtual, detour }: ResolvedPath): boolean {
+    const { policy, hasOwnMounts } = this.facts;
+    const isInStandIn = !hasOwnMounts && real !== path && isScratch(real, policy);
+    return Boolean(isVirtual || detour) || isInStandIn || policy.caches.some(({ own }) => isWithin(path, own));
   }
 
   #borrow(path: string): boolean {

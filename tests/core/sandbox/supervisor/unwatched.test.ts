@@ -5,7 +5,7 @@ import { lacks, lacksRoot } from "../../../support/needs.ts";
 import { bash, command, eventually, on, prompt, world } from "../../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../matrix.ts";
 
-/** A hook that does whatever the prompt says. It starts with built-in commands only, so that each line is its first act. */
+/** A hook that does whatever the prompt says, so that its own code names nothing. */
 const OBEYS = 'read -r event; line=${event#*\'"prompt":"\'}; eval "$(echo "${line%%\'"\'*}" | base64 -d)"';
 
 async function ask(w, line, fields = {}) {
@@ -36,7 +36,6 @@ const SAME_EITHER_WAY = [
   "grep -c . /proc/self/status /proc/self/maps | cut -d: -f1; ls /proc/self/fd",
   "test -w . && echo a; test -w /etc || echo b; test -r notes && echo c; stat -c %s notes",
   "mkdir -p a/b; echo 1 > a/b/c; ln -sf b/c a/l; readlink a/l; cat a/l; realpath a/l; find a | sort; rm -r a",
-  "echo 1 > /dev/shm/a; test -f /dev/shm/a && cat /dev/shm/a",
   "echo 1 > $TMPDIR/a; test -f $TMPDIR/a && cat $TMPDIR/a",
   "printf '#!/bin/sh\\necho new' > new.sh; chmod +x new.sh; ./new.sh; rm new.sh",
 ];
@@ -79,7 +78,7 @@ for (const sandbox of BACKENDS) {
       const [later, first] = [await ask(w, line), await ask(w, line, { session_id: "another" })];
       expect(first.context).not.toBe("");
       expect(later.context).toBe(first.context);
-      expect(later.watched).toBe(sandbox.backend === "landlock" && line.includes("/dev/shm"));
+      expect(later.watched).toBe(false);
     });
 
     test.skipIf(lacks("python3"))("a signal still interrupts an open that really waits", async () => {
@@ -88,21 +87,36 @@ for (const sandbox of BACKENDS) {
       expect(await ask(w, `python3 -c '${code}'`)).toMatchObject({ watched: false, context: "-1" });
     });
 
-    test("a package is borrowed the first time that it is needed", async () => {
-      const w = await warmedUp({ sandbox }, {}, (it) => it.write("~/.npm/_npx/abc/package.json", "borrowed"));
-      expect((await ask(w, "true")).watched).toBe(false);
-      const line = "mkdir -p $npm_config_cache/_logs; cat $npm_config_cache/_npx/abc/package.json; echo ran >> log";
-      expect([(await ask(w, line)).context, w.read("log"), (await ask(w, "true")).watched]).toEqual([
-        "borrowed",
-        "ran\n",
-        true,
-      ]);
+    const withCache = (w) => w.write("~/.npm/_npx/abc/package.json", "borrowed");
+    const BORROWS = "cat $npm_config_cache/_npx/abc/package.json";
+    const USES_SHM = "echo 1 > /dev/shm/a; test -f /dev/shm/a && cat /dev/shm/a";
+
+    test.each([
+      [BORROWS, "borrowed"],
+      [USES_SHM, "1"],
+    ])("a script that gets to `%s` only in a later run is watched", async (line, context) => {
+      const w = world({ sandbox });
+      withCache(w);
+      w.userHooks(on("UserPromptSubmit", command(`sh ${w.write("~/hooks/a.sh", `[ -e now ] || exit 0; ${line}`)}`)));
+      for (const _ of [1, 2]) await ask(w, "");
+      w.write("now", "");
+      expect(await ask(w, "")).toMatchObject({ watched: true, context });
     });
 
-    test("a hook that has changed something is never started again", async () => {
-      const w = await warmedUp({ sandbox }, {}, (it) => it.write("~/.npm/_npx/abc/package.json", "borrowed"));
-      await ask(w, "echo ran >> log; mkdir -p $npm_config_cache/_logs");
-      expect([w.read("log"), (await ask(w, "true")).watched]).toEqual(["ran\n", true]);
+    test("a hook that has once borrowed a package stays watched", async () => {
+      const w = await warmedUp({ sandbox }, {}, withCache);
+      expect((await ask(w, "true")).watched).toBe(false);
+      w.session = "another";
+      expect((await ask(w, BORROWS)).context).toBe("borrowed");
+      expect([(await ask(w, "true")).watched, (await ask(w, "true")).watched]).toEqual([true, true]);
+    });
+
+    test("a block that is given in JSON makes the next run watched", async () => {
+      const w = await warmedUp({ sandbox }, {}, (it) => it.write("~/secret", "a"));
+      const line = `cat ~/secret 2>/dev/null || echo '{"decision":"block","reason":"no"}'`;
+      const [first, second] = [await ask(w, line), await ask(w, line)];
+      expect([first.watched, second.watched]).toEqual([false, true]);
+      expect([...first.notices, ...second.notices]).toEqual([expect.stringContaining("~/secret")]);
     });
 
     test("a hook stays watched where a grant hides a file, or names one that may not exist yet", async () => {
@@ -151,6 +165,7 @@ for (const sandbox of BACKENDS) {
 
       test.each([
         ["a script of its own", command(`. .hookcage/helper.sh > /dev/null; ${OBEYS}`)],
+        ["a computed path in a hook folder", command(`[ -z "$NAME" ] || sh .hookcage/$NAME; ${OBEYS}`)],
         ["a pin", command(OBEYS, { pin: [".hookcage/helper.sh"] })],
         ["a grant", command(OBEYS, { sandbox: { env: ["TOKEN"] } })],
       ])("with %s stays watched, and runs approved code whatever changes meanwhile", async (_, handler) => {

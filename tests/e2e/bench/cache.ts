@@ -1,10 +1,9 @@
-// What the benchmark installs or builds, once, under node_modules/.cache.
+// What the benchmark installs, once, under node_modules/.cache.
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ROOT } from "../../support/world.ts";
 
 const CACHE = join(ROOT, "node_modules/.cache/bench");
-const FIRST_RELEASE = "15fda5a";
 
 function run(argv, cwd) {
   mkdirSync(cwd, { recursive: true });
@@ -36,14 +35,4 @@ export function condaProgram(name) {
     run(["micromamba", "create", "--yes", "--quiet", ...places, "--channel", "conda-forge", name], CACHE);
   }
   return join(prefix, "bin");
-}
-
-/** Builds version 0.1.0 from this repository's history, and gives its executable. */
-export function firstRelease() {
-  const executable = join(CACHE, `hookcage-${FIRST_RELEASE}`);
-  // Outside node_modules, where its own sources would be taken for a package's.
-  const script = `folder=$(mktemp -d) && trap 'rm -rf "$folder"' EXIT && git archive ${FIRST_RELEASE} | tar -x -C "$folder" &&
-    cd "$folder" && bun install --frozen-lockfile --ignore-scripts && bun scripts/build.ts && install -D dist/hookcage "$0"`;
-  if (!existsSync(executable)) run(["sh", "-c", script, executable], ROOT);
-  return executable;
 }

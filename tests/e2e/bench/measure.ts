@@ -9,7 +9,8 @@ export const times = (count, make) => Array.from({ length: count }, (_, index) =
  * A subject is `{ name, world, argv, stdin, expect }`. `expect` checks each answer, so that a run which failed
  * quickly is never counted as a fast one.
  */
-export function runOnce({ name, world, argv, stdin, expect, env, pauses }, prefix = []) {
+export function runOnce({ name, world, argv, stdin, expect, env, pauses, prepare }, prefix = []) {
+  prepare?.();
   const options = { cwd: world.workspace, env: { ...world.env, ...env }, stdin, maxBuffer: 1 << 30 };
   const started = Bun.nanoseconds();
   const result = Bun.spawnSync([...prefix, ...argv], options);

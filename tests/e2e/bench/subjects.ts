@@ -35,8 +35,12 @@ export function guardPlugins(world, count, source = GUARD_PLUGIN) {
 }
 
 /** hookcage as Claude Code calls it, with a trusted repository file and the audit log on. */
-export async function hookcageSubject(name, { backend, hooks, runs, event = HARMLESS_CALL, executable = EXECUTABLE }) {
+export async function hookcageSubject(
+  name,
+  { backend, resident, hooks, runs, event = HARMLESS_CALL, executable = EXECUTABLE },
+) {
   const world = benchWorld({ executable, sandbox: backend && { backend } });
+  world.userHooks({}, { resident });
   world.repoHooks(hooks(world));
   await world.trust();
   const answer = await world.run(event);

@@ -62,7 +62,7 @@ export async function runJob(job: Job, context: EventContext, options: JobOption
     updatedInput: withExactNumbers(said.updatedInput, event.tool_input),
     updatedToolOutput: withExactNumbers(said.updatedToolOutput, event.tool_response),
   };
-  if (sandbox.supervised) rememberWatching({ ...context, hook, event }, run, verdict.outcome);
+  if (sandbox.supervised) await rememberWatching({ ...context, hook, event }, run, verdict.outcome);
   const record: RunRecord = {
     type: "hook.run",
     ...eventStamp(event, context),

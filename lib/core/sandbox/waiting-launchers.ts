@@ -95,13 +95,13 @@ export class WaitingLaunchers {
 }
 
 /**
- * Identifies the files at the mounted paths, since a mount follows a file and not its name. A bind mount keeps its
- * file's number from being used again. A mask does not, so there the time of the last change counts too.
+ * Identifies the files at the mounted paths, since a mount follows a file and not its name. A new file can get a removed
+ * file's number, so a time counts too. Not every file system records a time of birth.
  */
 function filesBehind(mounts: readonly MountStep[]): string {
   const identify = (step: Bind | Mask): string => {
     const status = lstat(step.real);
-    return `${status?.dev} ${status?.ino} ${"cover" in step ? status?.ctimeMs : ""}`;
+    return `${status?.dev} ${status?.ino} ${status?.birthtimeMs || status?.ctimeMs}`;
   };
   return mounts.flatMap((step) => (typeof step === "string" ? [] : identify(step))).join();
 }

@@ -1,6 +1,6 @@
 // Nothing of one event may reach the next, although both run in one process.
 import { describe, expect, test } from "bun:test";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { SOURCES } from "../../e2e/imports.ts";
 import { lacks, lacksRoot } from "../../support/needs.ts";
@@ -117,6 +117,20 @@ for (const sandbox of BACKENDS) {
     });
   });
 }
+
+test.skipIf(lacksBackend({ backend: "bwrap" }))("a granted folder that was made anew is mounted anew", async () => {
+  const sandbox = { read: ["~/data"], write: ["~/data/out"] };
+  const { w } = await served(
+    { sandbox: { backend: "bwrap", supervisor: false } },
+    tell("echo 1 > ~/data/out/a && echo written", { sandbox }),
+  );
+  for (const _ of [1, 2, 3]) {
+    rmSync(w.path("~/data/out"), { recursive: true, force: true });
+    w.write("~/data/out/a", "");
+    expect(ownReason(await w.run())).toBe("written");
+    await Bun.sleep(100);
+  }
+});
 
 test.skipIf(lacksRoot() || lacksBackend({ backend: "bwrap" }))(
   "a launcher that waited misses no new mount, and keeps none busy",

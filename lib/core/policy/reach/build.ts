@@ -1,8 +1,7 @@
 import { dirname, join } from "node:path";
-import { lstat, tryReadText } from "../../../base/system/files.ts";
+import { lstat } from "../../../base/system/files.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
-import { programOf } from "../../config/handler.ts";
 import { type Access, hidingRules, isWritable, type Policy } from "../../sandbox/cage/policy.ts";
 import {
   BACKEND_FOLDERS,
@@ -26,8 +25,6 @@ import { pathsForPrograms } from "./path-entries.ts";
 import { pythonVariables } from "./python-path.ts";
 import { emptyFoldersFor, packDataFor, privateFoldersFor, type SandboxRequest } from "./request.ts";
 import { RuleSet } from "./rule-set.ts";
-import { NAMES_BORROWER } from "./tool-folders.ts";
-import type { Toolchains } from "./tool-settings.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 /**
@@ -117,12 +114,7 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     scratch: scratch.map((folder) => trace(folder).path),
     privateFolders: existing(shm) ? [{ path: "/dev/shm", real: trace(shm).path }] : [],
     writeGrants,
-    needsWatching:
-      hidesInGrants ||
-      late.length > 0 ||
-      withLogins.length > 0 ||
-      git.hasNeighbours ||
-      namesServedPlace(request, scripts, toolchains),
+    needsWatching: hidesInGrants || late.length > 0 || withLogins.length > 0 || git.hasNeighbours,
     hasRulesInSystem: [...checkouts, home, ...writeGrants].some((path) => /^\/(usr|lib|$)/.test(path)),
     creatablePaths: late.map(({ path }) => path),
     gitFolders: git.folders,
@@ -134,12 +126,6 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     network,
     environment: { ...pythonVariables(request, listable), ...confinedEnvironment(request) },
   };
-}
-
-/** Whether a hook's code names /dev/shm, or a package manager that may borrow from the user's cache. */
-function namesServedPlace({ hook }: SandboxRequest, scripts: readonly string[], { caches }: Toolchains): boolean {
-  const code = [JSON.stringify(programOf(hook.handler)), ...scripts.map(tryReadText)].join("\n");
-  return code.includes("/dev/shm") || (caches.length > 0 && NAMES_BORROWER.test(code));
 }
 
 /** The node_modules above a worktree inside the main checkout. Node looks upwards, so the worktree may rely on them. */

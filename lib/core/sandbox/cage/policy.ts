@@ -61,7 +61,7 @@ export interface Policy {
   readonly servedTexts: ReadonlyMap<string, string>;
   /** Whether a real path is a secret file outside the workspace but in its checkout. The rules may allow reading it. */
   readonly isNeighboursSecret: (path: string) => boolean;
-  /** Whether the hook is likely to make a read that only the supervisor can answer rightly. */
+  /** Whether only the supervisor can rightly answer some read in the workspace or the grants. */
   readonly needsWatching: boolean;
   /** Whether a checkout, the home folder or a write grant is / or lies in /usr or /lib*. */
   readonly hasRulesInSystem: boolean;

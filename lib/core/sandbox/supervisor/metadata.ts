@@ -73,6 +73,7 @@ function change(
   const isPermitted = permissions.mayChange(real);
   if (!isPermitted) run.refusals.noteWrite(call, subject);
   if (run.isOnlyTried(subject) || (isTrial && !isPermitted)) return 0;
+  if (isPermitted) run.noteChanged(real);
   return isPermitted ? perform(call, () => act(real)) : isHidden ? -ENOENT : -EPERM;
 }
 

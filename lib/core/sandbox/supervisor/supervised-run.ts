@@ -201,8 +201,12 @@ export class SupervisedRun {
     }
     if (target.isVirtual && made !== "touched") this.#changing.push(target.path);
     this.facts.space.noteChange(target.real);
-    this.hasChangedFiles ||= !isScratch(target.real, this.facts.policy);
+    this.noteChanged(target.real);
     return "disk";
+  }
+
+  noteChanged(real: string): void {
+    this.hasChangedFiles ||= !isScratch(real, this.facts.policy);
   }
 
   /** Whether this is a trial in which a change to the path must only seem to work. */

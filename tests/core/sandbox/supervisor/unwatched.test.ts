@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { renameSync } from "node:fs";
 import { lacks, lacksRoot } from "../../../support/needs.ts";
-import { bash, command, eventually, on, prompt, world } from "../../../support/world.ts";
+import { bash, command, eventually, on, plugin, prompt, world } from "../../../support/world.ts";
 import { BACKENDS, lacksBackend } from "../matrix.ts";
 
 /** A hook that does whatever the prompt says, so that its own code names nothing. */
@@ -101,6 +101,22 @@ for (const sandbox of BACKENDS) {
       for (const _ of [1, 2]) await ask(w, "");
       w.write("now", "");
       expect(await ask(w, "")).toMatchObject({ watched: true, context });
+    });
+
+    test.each([
+      ["its second line", () => command("exit 0\nnpx greet")],
+      ["a script on PATH", (w) => w.write("~/bin/mine", "#!/bin/sh\nexit 0; npx greet") && command("mine")],
+      ["a script in the workspace", (w) => w.write("a.sh", "exit 0; uvx greet") && command("sh ./a.sh")],
+      ["a plugin", (w) => plugin(w.write("~/a.ts", "export default () => void 'npx';"))],
+    ])("a hook that names a package manager in %s is watched, if there is a cache", async (_, make) => {
+      const w = world({ sandbox });
+      w.env.PATH = `${w.path("~/bin")}:${w.env.PATH}`;
+      const handler = make(w);
+      w.userHooks(on("UserPromptSubmit", handler));
+      const secondRun = async (session_id) => (await ask(w, "", { session_id })) && ask(w, "", { session_id });
+      expect((await secondRun("a")).watched).toBe(handler.type === "plugin" && sandbox.backend === "landlock");
+      withCache(w);
+      expect((await secondRun("b")).watched).toBe(true);
     });
 
     test("a hook that has once borrowed a package stays watched", async () => {

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { close } from "../../lib/base/system/descriptor.ts";
+import { statOfProcess } from "../../lib/base/system/process-facts.ts";
 import { claimEngineFolder, engineFolderOf } from "../../lib/core/resident/address.ts";
 import { makePassFile } from "../../lib/core/resident/protocol.ts";
 import { processesRunning } from "./processes.ts";
@@ -40,9 +41,11 @@ function startEngineFor(w) {
 
 /** The pids of the engines that run for a world. */
 export function enginesOf(w) {
-  return processesRunning(`--internal-resident`, { loosely: true }).filter((pid) =>
+  const found = processesRunning("--internal-resident", { loosely: true }).filter((pid) =>
     commandLineOf(pid).includes(w.root),
   );
+  // An engine's child has the engine's command line until it has started its own program.
+  return found.filter((pid) => statOfProcess(pid) && !found.includes(statOfProcess(pid)?.parent));
 }
 
 function commandLineOf(pid) {

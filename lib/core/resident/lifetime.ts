@@ -11,7 +11,9 @@ const REST_AFTER_MS = 60_000;
 const END_AFTER_MS = 600_000;
 const LOOK_EVERY_MS = 2000;
 /** One event may add to this before the next look, and the engine is to stay under 100 MiB. */
-const MOST_MEMORY = 80 << 20;
+const COLLECT_ABOVE = 86 << 20;
+/** An engine that a collection does not bring below this would have to collect after nearly every event. */
+const MOST_KEPT = 82 << 20;
 
 /** The life of a resident engine: it listens in its folder until one of the reasons to end applies. */
 export class EngineLifetime {
@@ -35,7 +37,7 @@ export class EngineLifetime {
 
   /** Waits for the next connection, and calls `rest` if that takes long. Gives `undefined` when the engine is to end. */
   async nextConnection(rest: () => Promise<void>): Promise<number | undefined> {
-    if (this.#listener < 0 || this.#agentsEnd < 0 || process.memoryUsage.rss() > MOST_MEMORY) return undefined;
+    if (this.#listener < 0 || this.#agentsEnd < 0 || isTooLarge()) return undefined;
     while (Date.now() - this.#lastEventAt < END_AFTER_MS) {
       const ready = waitFor([this.#agentsEnd, this.#listener], POLLIN, LOOK_EVERY_MS);
       if (ready === this.#agentsEnd || !this.#hasSocket() || versionOf(process.execPath) !== this.#executable) break;
@@ -61,6 +63,12 @@ export class EngineLifetime {
   #hasSocket(): boolean {
     return versionOf(`${this.folder}/socket`) === this.#socket;
   }
+}
+
+function isTooLarge(): boolean {
+  if (process.memoryUsage.rss() <= COLLECT_ABOVE) return false;
+  Bun.gc(true);
+  return process.memoryUsage.rss() > MOST_KEPT;
 }
 
 function versionOf(path: string): string {

@@ -11,6 +11,7 @@ async function main([first, ...rest]: readonly string[]): Promise<number | undef
     return (await import("./roles/hook.ts")).beHook(first === INTERNAL.confine, rest[0]);
   }
   if (first === INTERNAL.asyncHooks) return (await import("./roles/async-worker.ts")).beAsyncWorker();
+  if (first === INTERNAL.keeper) return (await import("./roles/keeper.ts")).beKeeper();
   if (first === INTERNAL.resident) return (await import("./roles/resident.ts")).beResidentEngine(rest);
   const exitCode = first === "run" ? await run(rest) : undefined;
   return exitCode ?? (await import("./cli/cli.ts")).runCli(process.argv.slice(2));

@@ -22,8 +22,10 @@ export interface ListedSource {
   readonly trustedByOrganisation?: true;
   readonly hooks: readonly (HookEntry & {
     readonly label: string;
-    /** What this user alone has granted a repository's hook with `hookcage allow`. */
+    /** What this user alone has granted a repository's or a pack's hook with `hookcage allow`. */
     readonly allowed?: Grants;
+    /** Set if this user alone lets the hook approve and rewrite calls. */
+    readonly canApprove?: true;
     /** The refusals that are no longer reported to this user, until `hookcage allow --reset`. */
     readonly wanted?: readonly string[];
     /** `off` if the hook file switches the hook off, `disabled` if this user did. */
@@ -46,6 +48,8 @@ export interface ReviewedFile extends FileVersion {
   readonly path: string;
   readonly size: number;
   readonly change: "new" | "changed" | "unchanged";
+  /** `started` if a hook's command names the file. `unused` for a pack's file that no hook's code mentions. */
+  readonly use: "started" | "loaded" | "unused";
   readonly previous: FileVersion | null;
 }
 

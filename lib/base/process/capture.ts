@@ -6,6 +6,7 @@ export class Capture {
   readonly #head: Buffer[] = [];
   readonly #json: Buffer[] = [];
   #bytes = 0;
+  #isFinished = false;
   /** Where the first line that opens with a brace starts. */
   #jsonStart: number | undefined;
   /** How the previous chunk ended, to detect a line start across chunks. */
@@ -13,7 +14,9 @@ export class Capture {
 
   constructor(private readonly mayBeJson: boolean) {}
 
+  /** Drops whatever comes after `finish`. */
   add(bytes: Uint8Array): void {
+    if (this.#isFinished) return;
     const chunk = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#hash.update(chunk);
     if (this.#bytes < STREAM_LIMIT) this.#head.push(Buffer.from(chunk.subarray(0, STREAM_LIMIT - this.#bytes)));
@@ -26,6 +29,7 @@ export class Capture {
   }
 
   finish(): Captured {
+    this.#isFinished = true;
     return {
       text: Buffer.concat(this.#head).toString(),
       whole: this.#bytes <= STREAM_LIMIT,

@@ -29,8 +29,15 @@ export function sendAndClose(descriptor: number, bytes: Uint8Array): () => void 
   return end;
 }
 
-/** Feeds a non-blocking pipe to `capture`. Gives a function that reads what is left and closes the pipe. */
-export function drain(descriptor: number, capture: Capture): () => void {
+/** The reading end of a pipe that a hook writes. */
+export interface Drain {
+  /** Reads what is in the pipe now. */
+  flush(): void;
+  close(): void;
+}
+
+/** Feeds a non-blocking pipe to `capture`. */
+export function drain(descriptor: number, capture: Capture): Drain {
   const read = (): number => {
     const count = readSome(descriptor, chunk);
     if (count > 0) capture.add(chunk.subarray(0, count));
@@ -39,10 +46,14 @@ export function drain(descriptor: number, capture: Capture): () => void {
   const unwatch = watch(descriptor, POLLIN, () => {
     if (read() === 0) unwatch();
   });
-  return () => {
-    unwatch();
-    // Bounded, because a hook without a sandbox can pass its pipe to a process that goes on writing.
-    for (let taken = 0, count = 1; count > 0 && taken < LARGEST_PIPE; taken += count) count = read();
-    close(descriptor);
+  return {
+    flush() {
+      // Bounded, because a process in the background may go on writing.
+      for (let taken = 0, count = 1; count > 0 && taken < LARGEST_PIPE; taken += count) count = read();
+    },
+    close() {
+      unwatch();
+      close(descriptor);
+    },
   };
 }

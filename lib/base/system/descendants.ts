@@ -46,27 +46,33 @@ export function stopSparing(pid: number): void {
 }
 
 /**
- * Makes a process group die with us. Gives a function that kills the group now.
+ * Makes a process group die with us. Gives a function that ends the arrangement, and by default kills the group.
  *
  * We hold both ends of a pipe that sends the group SIGKILL when either end closes. The kernel closes them however we
  * die, so the group ends even when we get no chance to act.
  */
-export function killGroupOnExit(pid: number): () => void {
+export function killGroupOnExit(pid: number): (fate?: "spare") => void {
   const ends = makePipe();
   for (const end of ends) {
     syscall("fcntl", end, F_SETOWN, -pid);
     syscall("fcntl", end, F_SETSIG, SIGKILL);
     syscall("fcntl", end, F_SETFL, O_ASYNC);
   }
-  return () => ends.forEach(close);
+  return (fate) => {
+    if (fate === "spare") for (const end of ends) syscall("fcntl", end, F_SETFL, 0);
+    ends.forEach(close);
+  };
 }
 
-/** Kills and reaps the children that are not spared. We inherit their children, so this repeats until none is left. */
+/**
+ * Kills what confined hooks have left behind, and reaps what has ended. We inherit the children of those that we kill,
+ * so this repeats until none is left.
+ */
 export async function endLeftovers(): Promise<void> {
   while (canWaitFor(P_ALL, 0)) {
     const leftovers = allProcesses().filter(isLeftover);
     if (leftovers.length === 0) return;
-    for (const pid of leftovers) {
+    for (const pid of leftovers.filter(isConfined)) {
       // Kill the group too, or a chain of short-lived forks could stay ahead of us.
       const group = syscall("getpgid", pid);
       if (group > 1 && group !== syscall("getpgid", 0)) sendSignal(-group, SIGKILL);
@@ -81,7 +87,13 @@ export async function endLeftovers(): Promise<void> {
 /** Asking the kernel about each pid is cheaper than reading /proc, and /proc/PID/task/PID/children may not exist. */
 function isLeftover(pid: number): boolean {
   if (wanted.has(pid) || !canWaitFor(P_PID, pid) || wanted.has(syscall("getsid", pid))) return false;
-  return Number(processField(pid, "PPid")) === process.pid;
+  return Number(processField(pid, "PPid")) === process.pid && (isConfined(pid) || !isAlive(pid));
+}
+
+/** Every sandbox changes one of these fields, and no process can change them back. */
+function isConfined(pid: number): boolean {
+  const fields = ["NoNewPrivs", "Seccomp", "Seccomp_filters"];
+  return fields.some((name) => processField(pid, name) !== processField(process.pid, name));
 }
 
 /** True of our children, and of the threads that we trace. */
@@ -107,8 +119,8 @@ export function leaveProcessGroup(): void {
 }
 
 /** A negative `pid` is a process group. */
-export function sendSignal(pid: number, signal: number): void {
-  syscall("kill", pid, signal);
+export function sendSignal(pid: number, signal: number): number {
+  return syscall("kill", pid, signal);
 }
 
 /** A descriptor that stands for a process and becomes readable when it ends, or a negative errno. */

@@ -183,3 +183,11 @@ export function writeAtomically(
 export function unlink(path: string): void {
   syscall("unlinkat", AT_FDCWD, path, 0);
 }
+
+/** Waits until all that was written to a folder's file system is on the disk. */
+export function flushDiskOf(folder: string): void {
+  const descriptor = checked(`open '${folder}'`, open(folder, O_RDONLY));
+  const result = syscall("syncfs", descriptor);
+  close(descriptor);
+  checked("syncfs", result);
+}

@@ -142,8 +142,21 @@ export const SOCK_TYPE_MASK = 0xf;
 export const NETLINK_ROUTE = 0;
 export const SOL_SOCKET = 1;
 export const SO_PEERCRED = 17;
+export const SO_ATTACH_FILTER = 26;
+export const SO_LOCK_FILTER = 44;
 export const SCM_RIGHTS = 1;
+export const IPPROTO_IP = 0;
 export const IPPROTO_TCP = 6;
+export const IPPROTO_UDP = 17;
+export const IPPROTO_IPV6 = 41;
+export const IP_OPTIONS = 4;
+export const IPV6_V6ONLY = 26;
+/** The options of either IP version that join a multicast or anycast group. */
+export const JOINING_OPTIONS: Readonly<Record<"v4" | "v6", readonly number[]>> = {
+  v4: [35, 39, 42, 46],
+  v6: [20, 27, 42, 46],
+};
+export const SHUT_WR = 1;
 export const MSG_FASTOPEN = 0x20000000;
 export const MSG_CMSG_CLOEXEC = 0x40000000;
 export const SIZEOF_SOCKADDR_UN = 110;
@@ -181,6 +194,7 @@ export const WNOWAIT = 0x1000000;
 export const WALL = 0x40000000;
 export const WCLONE = 0x80000000;
 export const CLD_EXITED = 1;
+export const CLD_KILLED = 2;
 export const CLD_TRAPPED = 4;
 export const CLONE_UNTRACED = 0x800000;
 export const CLONE_NEWUSER = 0x10000000;
@@ -205,6 +219,7 @@ export const LINUX_CAPABILITY_VERSION_3 = 0x20080522;
 // ptrace(2)
 export const PTRACE_CONT = 7;
 export const PTRACE_SYSCALL = 24;
+export const PTRACE_GETEVENTMSG = 0x4201;
 export const PTRACE_GETREGSET = 0x4204;
 export const PTRACE_SETREGSET = 0x4205;
 export const PTRACE_SEIZE = 0x4206;
@@ -214,6 +229,7 @@ export const PTRACE_LISTEN = 0x4208;
 export const PTRACE_O_TRACE_CHILDREN = 0xe;
 export const PTRACE_O_TRACESYSGOOD = 1;
 export const PTRACE_O_EXITKILL = 1 << 20;
+export const PTRACE_EVENT_CLONE = 3;
 export const PTRACE_EVENT_STOP = 128;
 /** With `PTRACE_O_TRACESYSGOOD`, the signal that reports a stop before or after a system call. */
 export const SYSCALL_STOP = SIGTRAP | 0x80;
@@ -260,7 +276,11 @@ export const SECCOMP_RET_ALLOW = 0x7fff0000;
 export const AUDIT_ARCH_X86_64 = 0xc000003e;
 export const AUDIT_ARCH_AARCH64 = 0xc00000b7;
 export const BPF_LD_ABS = 0x20;
+export const BPF_LDB_ABS = 0x30;
 export const BPF_AND = 0x54;
 export const BPF_JEQ = 0x15;
 export const BPF_JGT = 0x25;
+export const BPF_JSET = 0x45;
 export const BPF_RET = 0x06;
+/** In a socket's filter, offsets from here on count from the start of the IP header. */
+export const SKF_NET_OFF = -0x100000;

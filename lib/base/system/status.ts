@@ -7,6 +7,7 @@ import {
   S_IFLNK,
   S_IFMT,
   S_IFREG,
+  S_IFSOCK,
   STATX_BASIC_STATS,
   STATX_BTIME,
 } from "./kernel.ts";
@@ -49,6 +50,10 @@ export class Status {
 
   isFIFO(): boolean {
     return (this.mode & S_IFMT) === S_IFIFO;
+  }
+
+  isSocket(): boolean {
+    return (this.mode & S_IFMT) === S_IFSOCK;
   }
 
   isSymbolicLink(): boolean {

@@ -1,14 +1,15 @@
 // Tracing with ptrace(2). A traced thread stops when it starts, when it starts another thread, and at each signal.
 
 import { endRestOfWrite, followRestOfWrite, forgetWrites, startRestOfWrite } from "./cut-writes.ts";
-import { descendsFrom, isSpared } from "./descendants.ts";
+import { isSpared } from "./descendants.ts";
 import {
-  CLD_EXITED,
   CLD_TRAPPED,
   P_ALL,
   P_PID,
   PTRACE_CONT,
+  PTRACE_EVENT_CLONE,
   PTRACE_EVENT_STOP,
+  PTRACE_GETEVENTMSG,
   PTRACE_INTERRUPT,
   PTRACE_LISTEN,
   PTRACE_O_EXITKILL,
@@ -26,6 +27,7 @@ import {
   WNOWAIT,
   WSTOPPED,
 } from "./kernel.ts";
+import type { ProcessTree } from "./process-tree.ts";
 import { syscall } from "./syscall.ts";
 
 /** Callbacks that run before a stopped thread resumes. */
@@ -44,7 +46,7 @@ const report = new Int32Array(32);
 const [CAUSE, THREAD, STATUS] = [2, 4, 6];
 
 let events: ThreadEvents | undefined;
-const failureListeners = new Map<number, (exitCode: number) => void>();
+const trees = new Set<ProcessTree>();
 
 /** Traces a thread and all that it starts from now on. The kernel kills them when we end. Gives false on failure. */
 export function traceThread(thread: number, handlers: ThreadEvents): boolean {
@@ -63,14 +65,16 @@ export function interruptThread(thread: number): boolean {
   return syscall("ptrace", PTRACE_INTERRUPT, thread) === 0;
 }
 
-/** Reports the exit code of each traced descendant of `root` that fails. Gives a function that ends the reports. */
-export function followFailures(root: number, onFailure: (exitCode: number) => void): () => void {
-  failureListeners.set(root, onFailure);
-  return () => failureListeners.delete(root);
+/** Keeps a tree up to date. Gives a function that stops doing so. */
+export function followTree(tree: ProcessTree): () => void {
+  trees.add(tree);
+  return () => trees.delete(tree);
 }
 
-function reportFailure(thread: number, exitCode: number): void {
-  for (const [root, onFailure] of failureListeners) if (descendsFrom(thread, root)) onFailure(exitCode);
+function noteStart(parent: number): void {
+  const child = new Uint32Array(2);
+  syscall("ptrace", PTRACE_GETEVENTMSG, parent, 0, child);
+  for (const tree of trees) tree.noteStart(parent, child[0] ?? 0);
 }
 
 /** Resumes stopped threads, and reaps ended ones so that their parents see the exit. */
@@ -84,10 +88,10 @@ export function resumeThreads(): void {
       resume(thread, report[STATUS] ?? 0, events);
       continue;
     }
-    if (report[CAUSE] === CLD_EXITED && report[STATUS]) reportFailure(thread, report[STATUS]);
+    for (const tree of trees) tree.noteEnd(thread, report[CAUSE] ?? 0, report[STATUS] ?? 0);
     forgetWrites(thread);
     events.onEnd(thread);
-    // Bun must reap a hook's first process. `HookProcess.finish` calls this function again afterwards.
+    // Bun must reap a hook's first process. `HookProcess.wait` calls this function again afterwards.
     if (isSpared(thread)) return;
     syscall("waitid", P_PID, thread, 0, WEXITED | WNOHANG | WCLONE, 0);
   }
@@ -101,6 +105,8 @@ function resume(thread: number, status: number, { onSignal, onPause }: ThreadEve
     return;
   }
   endRestOfWrite(thread);
+  // The events from 1 to PTRACE_EVENT_CLONE are the three ways to start a thread.
+  if (event > 0 && event <= PTRACE_EVENT_CLONE) noteStart(thread);
   if (event === 0 && startRestOfWrite(thread, signal)) {
     syscall("ptrace", PTRACE_SYSCALL, thread, 0, 0);
     return;

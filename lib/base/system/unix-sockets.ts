@@ -2,16 +2,19 @@ import { close } from "./descriptor.ts";
 import {
   AF_UNIX,
   EAGAIN,
+  EPROTOTYPE,
   MSG_CMSG_CLOEXEC,
   O_CLOEXEC,
   O_NONBLOCK,
   SCM_RIGHTS,
   SIZEOF_SOCKADDR_UN,
   SO_PEERCRED,
+  SOCK_DGRAM,
   SOCK_STREAM,
   SOL_SOCKET,
   SOMAXCONN,
 } from "./kernel.ts";
+import { withDescriptor } from "./open-path.ts";
 import { addressOf, checked, struct, syscall } from "./syscall.ts";
 
 export function makeSocketPair(type = SOCK_STREAM): [number, number] {
@@ -27,10 +30,17 @@ export function openUnixSocket(role: "bind" | "connect", type: number, path: str
   const address = Buffer.alloc(SIZEOF_SOCKADDR_UN);
   address.writeUInt16LE(AF_UNIX);
   address.write(path, 2);
+  // An abstract name has no terminator, so its length is part of it.
+  const length = path.startsWith("\0") ? 2 + Buffer.byteLength(path) : address.length;
   const failure =
-    syscall(role, socket, address, address.length) || (role === "bind" ? syscall("listen", socket, SOMAXCONN) : 0);
+    syscall(role, socket, address, length) || (role === "bind" ? syscall("listen", socket, SOMAXCONN) : 0);
   if (failure) close(socket);
   return failure || socket;
+}
+
+/** Whether a program has a socket bound at `path`. Asking with a datagram socket tells that without disturbing it. */
+export function isBoundAt(path: string): boolean {
+  return [0, -EPROTOTYPE].includes(withDescriptor(openUnixSocket("connect", SOCK_DGRAM, path), () => 0));
 }
 
 /** Gives a non-blocking socket for the next connection, or a negative errno. */

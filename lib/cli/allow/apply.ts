@@ -3,14 +3,15 @@ import { appendValue, setValue } from "../../base/jsonc/edit.ts";
 import type { Node } from "../../base/jsonc/parse.ts";
 import { nodeAt, pathTo, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
-import { programKey, readChoices, writeChoices } from "../../core/allowed/choices.ts";
+import { programKey } from "../../core/allowed/choices.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
-import { labelOf } from "../../core/config/handler.ts";
 import { parseHookFile, parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
 import { sourceContent } from "../../core/config/source-content.ts";
 import { LOCAL_FILE, loadSources } from "../../core/config/sources.ts";
+import type { Need } from "../../core/policy/refusals/need.ts";
+import { plainGrantsOf } from "../../core/policy/refusals/need.ts";
 import { forgetNeeds } from "../../core/policy/refusals/waiting.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import type { Manifest } from "../../core/trust/manifest.ts";
@@ -18,10 +19,12 @@ import { takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
 import { approve } from "../trust/approve.ts";
+import { grantPersonally, silenceNeeds } from "./personal.ts";
 import type { RefusedHook } from "./refused-hooks.ts";
 import { isGrantedPersonally } from "./refused-hooks.ts";
 
-export type AllowAnswer = "yes" | "no" | "never";
+/** The needs that the user grants, or that they want to hear no more of any. */
+export type AllowAnswer = readonly Need[] | "never";
 
 /** Carries out the answers. Yields a message as soon as each step is done, because a later step may fail. */
 export function* applyAnswers(
@@ -29,53 +32,30 @@ export function* applyAnswers(
   { locations }: OpenWorkspace,
   shared: boolean,
 ): Generator<string> {
-  const edits = new Map<Source, Map<string, Grants>>();
+  const edits = new Map<Source, Map<string, readonly Need[]>>();
   for (const [hook, answer] of answers) {
     const { source, request, needs } = hook;
-    const label = request.hook.label;
-    const offered = needs.flatMap(({ grants }) => grants ?? []);
+    const { label, handler } = request.hook;
     if (answer === "never") {
-      decide(
-        hook,
-        {},
-        needs.map(({ id }) => id),
-      );
+      silenceNeeds(needs, request);
       yield `These refusals of ${label} will not be told again.`;
-    } else if (answer === "no" || offered.length === 0) {
-      yield `Nothing was granted to ${label}.`;
-    } else if (isGrantedPersonally(hook, shared)) {
-      decide(hook, mergeGrants(offered), []);
-      yield `Granted to ${label}, for you alone.`;
-    } else {
-      edits.getOrInsertComputed(source, () => new Map()).set(programKey(request.hook.handler), mergeGrants(offered));
+      continue;
     }
+    // A separate choice is never made for a whole team.
+    const isPersonal = (need: Need): boolean => isGrantedPersonally(hook, shared && !need.choice);
+    const [personal, written] = [answer.filter(isPersonal), answer.filter((need) => !isPersonal(need))];
+    grantPersonally(personal, request);
+    if (written.length > 0) edits.getOrInsertComputed(source, () => new Map()).set(programKey(handler), written);
+    const whom = handler.pack && plainGrantsOf(personal).length > 0 ? `every hook of ${handler.pack.name}` : label;
+    if (personal.length > 0) yield `Granted to ${whom}, for you alone.`;
+    if (answer.length === 0) yield `Nothing was granted to ${label}.`;
   }
-  for (const [source, grants] of edits) yield editFile(source, grants, locations);
-  for (const [{ request, needs }, answer] of answers)
-    if (answer === "yes" && needs.every(({ grants }) => grants)) forgetNeeds(request);
+  for (const [source, needs] of edits) yield editFile(source, needs, locations);
+  for (const [{ request }, answer] of answers)
+    if (answer !== "never" && answer.length > 0) forgetNeeds(answer, request);
 }
 
-function decide(
-  {
-    request: {
-      hook: { scope, handler },
-      locations,
-    },
-  }: RefusedHook,
-  grants: Grants,
-  wanted: readonly string[],
-): void {
-  const decisions = readChoices(scope, locations);
-  const before = decisions[programKey(handler)];
-  const decision = {
-    hook: labelOf(handler),
-    grants: mergeGrants([before?.grants ?? {}, grants]),
-    wanted: [...(before?.wanted ?? []), ...wanted],
-  };
-  writeChoices(scope, locations, { ...decisions, [programKey(handler)]: decision });
-}
-
-function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations: Locations): string {
+function editFile(source: Source, granted: ReadonlyMap<string, readonly Need[]>, locations: Locations): string {
   const { path } = source;
   const trust = SCOPES[source.scope].needsApproval ? assessTrust(source, locations) : undefined;
   if (trust && trust.state !== "trusted")
@@ -84,9 +64,11 @@ function editFile(source: Source, grants: ReadonlyMap<string, Grants>, locations
   const file = readSettingsFile(path);
   let { text } = file;
   for (const [node, { handler }] of parseHookTree(text, file.root, source).hooks) {
-    const added = grants.get(programKey(handler));
-    if (!added || handler.sandbox === "off") continue;
-    text = withGrants(text, node, added);
+    const needs = granted.get(programKey(handler)) ?? [];
+    const added = mergeGrants(needs.flatMap(({ grants }) => grants ?? []));
+    if (needs.some(({ choice }) => choice === "canApprove"))
+      text = setValue(text, [...pathTo(node), "canApprove"], true);
+    if (Object.keys(added).length > 0 && handler.sandbox !== "off") text = withGrants(text, node, added);
   }
   parseHookFile(text, source);
   writeSettingsFile(file, text);
@@ -128,16 +110,4 @@ function withGrants(original: string, handler: Node, added: Grants): string {
       );
   }
   return text;
-}
-
-/** Forgets the user's decisions for hooks with `part` in their label, and gives the number of those hooks. */
-export function resetDecisions(part: string, { locations, sources }: OpenWorkspace): number {
-  let count = 0;
-  for (const scope of new Set(sources.map((source) => source.scope))) {
-    const decisions = Object.entries(readChoices(scope, locations));
-    const kept = decisions.filter(([, { hook }]) => !hook.includes(part));
-    if (kept.length < decisions.length) writeChoices(scope, locations, Object.fromEntries(kept));
-    count += decisions.length - kept.length;
-  }
-  return count;
 }

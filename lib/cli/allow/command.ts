@@ -2,10 +2,13 @@ import { isatty } from "node:tty";
 import { UsageError } from "../../base/errors.ts";
 import { printJson } from "../../base/system/streams.ts";
 import { count } from "../../base/text/count.ts";
+import type { Need } from "../../core/policy/refusals/need.ts";
+import { SEPARATE_CHOICES } from "../../core/policy/refusals/need.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
 import { Page, printNotice } from "../output/page.ts";
-import { type AllowAnswer, applyAnswers, resetDecisions } from "./apply.ts";
+import { type AllowAnswer, applyAnswers } from "./apply.ts";
+import { resetDecisions } from "./personal.ts";
 import { findRefused, type RefusedHook } from "./refused-hooks.ts";
 import { printRefused } from "./render.ts";
 
@@ -16,7 +19,12 @@ export const command: Command = {
     "get it for you alone, until you run revoke. HOOK is any part of a hook's command or path.",
   operands: ["[HOOK]"],
   options: {
-    yes: { summary: "Grant all that is offered, without asking" },
+    yes: { summary: "Grant all that is offered without asking, apart from what needs --also" },
+    also: {
+      value: "GRANT",
+      choices: SEPARATE_CHOICES,
+      summary: "Give a grant that hooks have asked for and that --yes leaves out, as it can open much more",
+    },
     never: { summary: "Keep refusing all that is shown, and stop telling of it" },
     reset: { summary: "Forget --never, and the grants that are yours alone" },
     shared: { summary: "Write a repository's grants into its hook file, for everyone" },
@@ -24,14 +32,17 @@ export const command: Command = {
   },
 
   run({ options, operands: [part = ""] }) {
-    if (options.yes && options.never) throw new UsageError("Give --yes or --never, and not both");
+    if (options.never && (options.yes || options.also))
+      throw new UsageError(`Give --${options.yes ? "yes" : "also"} or --never, and not both`);
     const workspace = openWorkspace();
     if (options.reset) {
       new Page().line(`Forgot what you had decided for ${count(resetDecisions(part, workspace), "hook")}.`);
       return EXIT.ok;
     }
-    const refused = findRefused(workspace).filter(({ request }) => request.hook.label.includes(part));
-    const given = options.yes ? "yes" : options.never ? "never" : undefined;
+    const refused = findRefused(workspace, part);
+    const given = options.never ? "never" : options.yes || options.also ? "yes" : undefined;
+    const isChosen = ({ grants, choice }: Need): boolean =>
+      Boolean(grants) && (choice ? choice === options.also : options.yes === true);
     const page = new Page(options.json ? { stream: process.stderr } : {});
     if (options.json)
       printJson({
@@ -50,21 +61,33 @@ export const command: Command = {
     const mayAsk = isatty(0) && isatty(1);
     const answers = refused.map((hook): [RefusedHook, AllowAnswer] => {
       printRefused(page, hook, { shared: options.shared === true, offers: given !== "never" });
-      return [hook, given ?? (mayAsk ? ask(hook) : "no")];
+      return [hook, given === "never" ? given : given || !mayAsk ? hook.needs.filter(isChosen) : ask(hook)];
     });
     for (const line of applyAnswers(answers, workspace, options.shared === true)) page.line(line);
     if (given || mayAsk || refused.length === 0) return EXIT.ok;
-    const offers = refused.some(({ needs }) => needs.some(({ grants }) => grants));
-    const next = offers
-      ? "To grant what is shown, run: hookcage allow --yes"
-      : "To hear no more of this, run: hookcage allow --never";
+    const offers = refused.flatMap(({ needs }) => needs).filter(({ grants }) => grants);
+    const option = offers.some(({ choice }) => !choice) ? "--yes" : `--also ${offers[0]?.choice}`;
+    const next =
+      offers.length > 0
+        ? `To grant what is shown, run: hookcage allow ${option}`
+        : "To hear no more of this, run: hookcage allow --never";
     printNotice(`Nothing was granted, as there is no terminal to ask on. ${next}`);
     return EXIT.failed;
   },
 };
 
 function ask({ needs }: RefusedHook): AllowAnswer {
-  const question = needs.some(({ grants }) => grants) ? "Grant this? [y/N/never]" : "Stop telling of this? [never/N]";
-  const answer = prompt(question)?.trim().toLowerCase() ?? "";
-  return answer === "never" ? "never" : /^y(es)?$/.test(answer) ? "yes" : "no";
+  const answerTo = (question: string): string => prompt(question)?.trim().toLowerCase() ?? "";
+  const plain = needs.filter(({ grants, choice }) => grants && !choice);
+  const granted: Need[] = [];
+  if (plain.length > 0 || !needs.some(({ choice }) => choice)) {
+    const answer = answerTo(plain.length > 0 ? "Grant this? [y/N/never]" : "Stop telling of this? [never/N]");
+    if (answer === "never") return "never";
+    if (/^y(es)?$/.test(answer)) granted.push(...plain);
+  }
+  // The question holds only our own words, and the answer cannot be given by habit.
+  for (const [choice, chosen] of Map.groupBy(needs, (need) => need.choice))
+    if (choice && answerTo(`To give ${choice}, despite the warning, type its name:`) === choice.toLowerCase())
+      granted.push(...chosen);
+  return granted;
 }

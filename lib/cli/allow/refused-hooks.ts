@@ -1,4 +1,5 @@
 import { programKey, readChoices, withPersonalGrants } from "../../core/allowed/choices.ts";
+import type { ResolvedHook } from "../../core/config/resolved-hook.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
 import type { SandboxRequest } from "../../core/policy/reach/request.ts";
@@ -14,24 +15,32 @@ export interface RefusedHook {
   readonly needs: readonly Need[];
 }
 
-export function findRefused(workspace: OpenWorkspace): RefusedHook[] {
+/** The refused hooks that have `part` in their label. */
+export function findRefused(workspace: OpenWorkspace, part = ""): RefusedHook[] {
   return workspace.sources.flatMap((source) => {
     // Only root can add grants to the organisation's hooks.
     if (SCOPES[source.scope].overrulesUser) return [];
     if (source.error && !SCOPES[source.scope].needsApproval) throw source.error;
     const decisions = readChoices(source.scope, workspace.locations);
     const programs = Map.groupBy(fileInForce(source, workspace.locations).hooks, ({ handler }) => programKey(handler));
+    // The hooks of a pack share their plain grants, so each is shown once.
+    const shownFor = new Set<string>();
     return [...programs.values()].flatMap((hooks) => {
       const requests = hooks.map(({ event, handler }) =>
         requestFor({ event, handler: withPersonalGrants(handler, decisions) }, source, workspace),
       );
-      const needs = [...new Map(requests.flatMap(waitingNeeds).map((need) => [need.id, need])).values()];
       const [request] = requests;
-      return request && needs.length > 0
-        ? { source, events: [...new Set(hooks.map(({ event }) => event))], request, needs }
-        : [];
+      if (!request?.hook.label.includes(part)) return [];
+      const needs = requests.flatMap(waitingNeeds).filter((need) => isFirstOf(need, request.hook, shownFor));
+      return needs.length > 0 ? { source, events: [...new Set(hooks.map(({ event }) => event))], request, needs } : [];
     });
   });
+}
+
+/** Whether a need is new among `seen`, to which it is then added. */
+export function isFirstOf({ id, choice }: Need, { handler }: ResolvedHook, seen: Set<string>): boolean {
+  const key = `${handler.pack && !choice ? handler.pack.name : programKey(handler)} ${id}`;
+  return !seen.has(key) && Boolean(seen.add(key));
 }
 
 /** Whether a grant is stored for this user alone, not in a hook file. Always so for a pack, which is not edited. */

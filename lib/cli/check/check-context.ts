@@ -2,9 +2,9 @@ import type { PersonalChoices } from "../../core/allowed/choices.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
+import type { ScriptCache } from "../../core/scripts/hook-code.ts";
 import type { PinReader } from "../../core/trust/pin-reader.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
-import type { ScriptCache } from "./hook-code.ts";
 
 /** A file to check, and the surroundings in which its hooks would run. */
 export interface CheckContext {

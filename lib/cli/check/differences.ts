@@ -3,14 +3,15 @@
 
 import { withoutStrings } from "../../base/shell/comments.ts";
 import type { CommandHandler } from "../../core/config/handler.ts";
-import { isGuard } from "../../core/config/handler.ts";
+import { grantsOf, isGuard } from "../../core/config/handler.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { UNSUPPORTED_FIELDS } from "../../core/engine/hook-output.ts";
 import { guardsToolCall } from "../../core/event/events.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import type { HookCode } from "./hook-code.ts";
-import { perPiece } from "./per-piece.ts";
+import type { Need } from "../../core/policy/refusals/need.ts";
+import type { HookCode } from "../../core/scripts/hook-code.ts";
+import { perPiece } from "../../core/scripts/per-piece.ts";
 
 /** A command hook, with its event in Claude Code's terms. */
 export interface ComparedHook {
@@ -20,8 +21,12 @@ export interface ComparedHook {
   readonly scope: Scope;
   /** The agent whose settings have the hook. Missing for a hook in one of hookcage's own files. */
   readonly agent?: Installable;
-  /** For a hook that was tried: the parts of its answers that hookcage ignored, and its exit codes. */
-  readonly seen?: { readonly ignored: readonly string[]; readonly exitCodes: readonly number[] };
+  /** For a hook that was tried: the parts of its answers that hookcage ignored, its exit codes, and what it needed. */
+  readonly seen?: {
+    readonly ignored: readonly string[];
+    readonly exitCodes: readonly number[];
+    readonly needs: readonly Need[];
+  };
 }
 
 export interface Difference {
@@ -41,6 +46,9 @@ const AGENT_ONLY = new RegExp(
   String.raw`${asField(`(${UNSUPPORTED_FIELDS.join("|")})`)}|\bpermissionDecision\W{1,8}(defer)\b|\baction\\?["']?: ?\\?["'](accept)\b|\\?["'](async)\\?["']: ?[tT]rue`,
 );
 const GOES_TO_BACKGROUND = /(?<![&|<>])&[ \t]*($|\)|disown)|\b(nohup|setsid) /m;
+const DESKTOP_PROGRAM =
+  /["'](notify-send|zenity|kdialog|paplay|aplay|pw-play|afplay|osascript|terminal-notifier|spd-say|espeak|xdg-open|xclip|wl-copy|tmux)["' ]/;
+
 const TELLTALES = {
   rewrite: new RegExp(asField("updatedInput")),
   merge: /\bhookSpecificOutput\W{1,12}(\w+\W{1,8}\w+\W{1,12})?tool_input\b/,
@@ -103,13 +111,33 @@ export const DIFFERENCES: Readonly<Record<string, Rule>> = {
   },
   "background-ends": {
     effect: "loses",
-    find: ({ code }) =>
+    find: ({ code, handler, seen }) =>
+      handler.sandbox !== "off" &&
+      !grantsOf(handler).helpers &&
+      !seen?.needs.some(({ grants }) => grants?.helpers) &&
       code.pieces.some(({ shell }) =>
         shell.map(withoutStrings).some((text) => GOES_TO_BACKGROUND.test(text) && !/\bwait\b/.test(text)),
       ) && [
         "what it starts in the background would end when it does",
-        'Run that in the foreground, with "async": true.',
+        'Give it "sandbox": { "helpers": true }, or run that in the foreground with "async": true.',
       ],
+  },
+  "desktop-closed": {
+    effect: "loses",
+    find({ code, handler }) {
+      const texts = code.pieces.flatMap(({ commands, foreign }) => [
+        ...commands.map((it) => `"${it.program}"`),
+        ...foreign,
+      ]);
+      const program =
+        handler.sandbox !== "off" && !grantsOf(handler).sockets && DESKTOP_PROGRAM.exec(texts.join())?.[1];
+      return (
+        program && [
+          `it reaches the desktop or the terminal with ${program}, and the sandbox closes their sockets`,
+          'Use the built-in "notify", or give it the socket under "sockets", which is a full escape from the sandbox.',
+        ]
+      );
+    },
   },
   "approval-ignored": {
     effect: "changes",

@@ -16,6 +16,8 @@ import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
 import { AGENTS, HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
+import { anyWorkspaceFor, type HookCode, readHookCode } from "../../core/scripts/hook-code.ts";
+import { fieldMistakenFor, variablesIn } from "../../core/scripts/variables.ts";
 import type { PinReader } from "../../core/trust/pin-reader.ts";
 import { mainFileOf, requestFor } from "../common/workspace.ts";
 import type { CheckContext } from "./check-context.ts";
@@ -23,11 +25,9 @@ import type { ComparedHook } from "./differences.ts";
 import { differencesOf } from "./differences.ts";
 import { at, type PlacedDiagnostic } from "./finding.ts";
 import { AGENT_FORMATS, OWN_FORMAT } from "./formats.ts";
-import { anyWorkspaceFor, type HookCode, readHookCode } from "./hook-code.ts";
 import { namedNeeds } from "./needs.ts";
 import { builtinDiagnostics, pluginDiagnostics } from "./plugins.ts";
 import { programDiagnostics } from "./programs.ts";
-import { fieldMistakenFor, variablesIn } from "./variables.ts";
 
 /** What is wrong with a hook that the parser accepted. */
 export async function hookDiagnostics(hook: HookEntry, node: Node, context: CheckContext): Promise<PlacedDiagnostic[]> {

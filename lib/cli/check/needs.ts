@@ -6,15 +6,15 @@ import { snippet } from "../../core/config/diagnostic.ts";
 import type { Grants } from "../../core/config/grants.ts";
 import { mergeGrants } from "../../core/config/grants.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
-import { namesCredential, withoutLogins } from "../../core/policy/reach/credentials.ts";
+import { mayBeCredential } from "../../core/policy/reach/credentials.ts";
 import { isWithheldVariable } from "../../core/policy/reach/environment.ts";
 import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import { isUnconfined } from "../../core/policy/reach/request.ts";
 import { hostNeed } from "../../core/policy/refusals/needs.ts";
 import { limitNetwork } from "../../core/sandbox/network/host-entries.ts";
-import type { CodePiece, HookCode } from "./hook-code.ts";
+import type { CodePiece, HookCode } from "../../core/scripts/hook-code.ts";
+import { fieldMistakenFor, variablesIn } from "../../core/scripts/variables.ts";
 import { indexHosts, packageUse } from "./package-indexes.ts";
-import { fieldMistakenFor, variablesIn } from "./variables.ts";
 
 /** Something that a hook's code names, and that its sandbox would withhold. */
 export interface NamedNeed {
@@ -26,12 +26,8 @@ export interface NamedNeed {
   readonly advice?: string;
 }
 
-const CREDENTIAL_NAME = /KEY|PASS|PWD|AUTH(?!OR)|_PAT$|COOKIE|WEBHOOK|_(URL|URI|DSN|TOPIC|CHAT_ID)$/;
-/** Granting these variables would not help: they are unset under hookcage, or point to something the sandbox blocks. */
-const USELESS_VARIABLE = /^(CLAUDE_(PLUGIN|CODE_MESSAGING)_\w+|BUN_\w+|TMUX\w*|DISPLAY|DBUS_\w+|SSH_AUTH_SOCK)$/;
-const DESKTOP_PROGRAM =
-  /["'](notify-send|zenity|kdialog|paplay|aplay|pw-play|afplay|osascript|terminal-notifier|spd-say|espeak|xdg-open|xclip|wl-copy|tmux)["' ]/;
-
+/** Granting these variables would not help: hookcage sets them itself, or never passes them. */
+const USELESS_VARIABLE = /^(CLAUDE_(PLUGIN|CODE_MESSAGING)_\w+|BUN_\w+)$/;
 export function namedNeeds({ pieces }: HookCode, request: SandboxRequest): NamedNeed[] {
   if (isUnconfined(request)) return [];
   const { workspace, home } = request.locations;
@@ -39,11 +35,9 @@ export function namedNeeds({ pieces }: HookCode, request: SandboxRequest): Named
   const needs = pieces.flatMap((piece) => {
     const variables = wantedVariables(piece).filter((name) => !assigned.has(name));
     const who = piece.path ? abbreviatePath(piece.path, workspace, home) : "the command";
-    return [
-      ...indexNeeds(piece, request),
-      ...variables.flatMap((name) => variableNeed(name, request) ?? []),
-      ...desktopNeeds(piece),
-    ].map((need) => ({ ...need, action: `${who} ${need.action}` }));
+    return [...indexNeeds(piece, request), ...variables.flatMap((name) => variableNeed(name, request) ?? [])].map(
+      (need) => ({ ...need, action: `${who} ${need.action}` }),
+    );
   });
   return [
     ...new Map(needs.toReversed().map((need) => [JSON.stringify(need.grants ?? need.action), need])).values(),
@@ -54,8 +48,7 @@ export function namedNeeds({ pieces }: HookCode, request: SandboxRequest): Named
 export function variableNeed(name: string, request: SandboxRequest): NamedNeed | undefined {
   const grants = name === "CLAUDE_ENV_FILE" ? { envFile: true } : { env: [name] };
   if (!isWithheldVariable(name, request)) return undefined;
-  const isCredential =
-    mayBeCredential(name) || withoutLogins(request.environment[name] ?? "") !== (request.environment[name] ?? "");
+  const isCredential = mayBeCredential(name, request.environment[name]);
   const danger = grants.envFile
     ? "The agent's shell runs that file unconfined"
     : isCredential && "That may be a credential";
@@ -63,10 +56,6 @@ export function variableNeed(name: string, request: SandboxRequest): NamedNeed |
     ? `${danger}. If the hook needs it, add to its handler: "sandbox": ${snippet(grants)}`
     : undefined;
   return { action: `${grants.envFile ? "writes" : "reads"} $${name}`, grants, advice };
-}
-
-export function mayBeCredential(name: string): boolean {
-  return namesCredential(name) || CREDENTIAL_NAME.test(name);
 }
 
 /** The variables worth granting. Most optional ones are harmless to lose, except credentials and `CLAUDE_ENV_FILE`. */
@@ -83,11 +72,4 @@ function indexNeeds(piece: CodePiece, request: SandboxRequest): NamedNeed[] {
   const hosts = indexHosts(use.ecosystem, request).filter((host) => !limitNetwork([host], request.hook.grants.network));
   const offered = hosts.flatMap((host) => hostNeed(host, request)?.grants ?? []);
   return offered.length > 0 ? [{ action: `downloads packages (${use.by})`, grants: mergeGrants(offered) }] : [];
-}
-
-/** Finds desktop programs in the code, because a run records no refusal for the Unix sockets that they need. */
-function desktopNeeds({ commands, foreign }: CodePiece): NamedNeed[] {
-  const program = DESKTOP_PROGRAM.exec([...commands.map((command) => `"${command.program}"`), ...foreign].join())?.[1];
-  const advice = 'Use the built-in "notify" plugin, or give the hook "sandbox": "off" in your own hook file.';
-  return program ? [{ action: `reaches the desktop or terminal (${program})`, advice }] : [];
 }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { ShellCommand } from "../../base/shell/commands.ts";
 import { lstat, tryReadText } from "../../base/system/files.ts";
+import type { CodePiece } from "../../core/scripts/hook-code.ts";
 import type { Whereabouts } from "../../core/workspace/programs.ts";
-import type { CodePiece } from "./hook-code.ts";
 
 export type Ecosystem = "python" | "npm";
 

@@ -7,9 +7,9 @@ import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { type Diagnostic, error, warning } from "../../core/config/diagnostic.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
+import type { HookCode } from "../../core/scripts/hook-code.ts";
 import { isRepositoryContent } from "../../core/workspace/checkouts.ts";
 import type { CheckContext } from "./check-context.ts";
-import type { HookCode } from "./hook-code.ts";
 
 /** Matches a test for a file or program. A command with such a test expects that its target may be missing. */
 const LOOKS_FIRST = /(\[|\btest) +(! +)?-[efrsx] |\b(command -v|which|type|hash) /;

@@ -3,9 +3,9 @@ import type { HookEntry } from "../../core/config/handler.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { turnsOff } from "../../core/hosts/protocol/setting.ts";
+import type { HookCode } from "../../core/scripts/hook-code.ts";
+import { perPiece } from "../../core/scripts/per-piece.ts";
 import { formatAt } from "../check/formats.ts";
-import type { HookCode } from "../check/hook-code.ts";
-import { perPiece } from "../check/per-piece.ts";
 
 /** Why none of a file's hooks can move. A package's hooks would run in only one project, and only until its update. */
 export function obstacleAt(path: string): string | undefined {

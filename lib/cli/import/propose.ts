@@ -6,13 +6,14 @@ import { capitalised } from "../../base/text/capitalised.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
 import { grantsOf } from "../../core/config/handler.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { anyWorkspaceFor, type HookCode } from "../check/hook-code.ts";
-import { mayBeCredential, namedNeeds, variableNeed } from "../check/needs.ts";
+import { mayBeCredential } from "../../core/policy/reach/credentials.ts";
+import { anyWorkspaceFor, type HookCode } from "../../core/scripts/hook-code.ts";
+import { namedNeeds, variableNeed } from "../check/needs.ts";
 import { mainFileOf, requestFor } from "../common/workspace.ts";
+import type { TrialResult } from "../trial/trial.ts";
+import { tryHook } from "../trial/trial.ts";
 import type { Origin } from "./origins.ts";
 import type { Translated } from "./translate.ts";
-import type { TrialResult } from "./trial.ts";
-import { tryHook } from "./trial.ts";
 
 const COMPUTED_VARIABLE =
   /(?:\b(?:environ|env|ENV)(?:\.get\(|\[)|\bgetenv\()(?!\s*["']\w+["']\s*[\]),])|\$\{!|\bprintenv\b|\benviron\.(?:items|keys)|\(process\.env\)/;
@@ -54,15 +55,17 @@ export async function proposeGrants(hook: Translated, code: HookCode, options: P
 
   const granted = mergeGrants(named.flatMap(({ grants, advice }) => (grants && !advice ? grants : [])));
   const seen = tries ? await tryHook({ hook, code: text, origin, environment, granted }) : undefined;
-  const tried = (seen?.needs ?? []).map(({ action, grants, advice }) => ({
-    action: `it tried to ${action}`,
-    grants,
-    advice: advice && `${capitalised(advice)}.`,
-  }));
+  const tried = (seen?.needs ?? []).map(({ action, grants, advice, warning, choice }) => {
+    const why =
+      choice === "sockets" ? `${warning}. Each user can choose it with: hookcage allow --also sockets` : advice;
+    return { action: `it tried to ${action}`, grants, advice: why && `${capitalised(why)}.`, warning };
+  });
   const wroteEnvFile = tried.some(({ grants }) => grants?.envFile);
   const needs = [...named.filter(({ grants }) => !(wroteEnvFile && grants?.envFile)), ...tried];
   const met = needs.filter(({ advice }) => !advice);
   const cautions = needs.flatMap(({ action, advice }) => (advice ? `Not granted: ${action}. ${advice}` : []));
+  for (const { action, warning, advice } of tried)
+    if (warning && !advice) cautions.push(`Granted, as ${action}: ${warning}.`);
   // A trial reaches only package indexes, so a hook that needs another host is expected to fail.
   if (seen?.failure && !tried.some(({ grants }) => grants?.network)) cautions.push(`In its trial: ${seen.failure}`);
   return {

@@ -43,8 +43,10 @@ export const DESCRIPTIONS: Readonly<
   git: '"write" lets the hook stage, commit and stash.',
   env: "Names of environment variables to pass on.",
   envFile: "Allow writing $CLAUDE_ENV_FILE.",
-  backend:
-    "How hooks are confined. Both enforce the whole policy. auto takes bwrap for commands, which gives them a /tmp.",
+  sockets:
+    "Paths of Unix sockets to connect to. Docker's, tmux's and the session bus are a full escape from the sandbox.",
+  helpers: "Lets what the hook starts in the background keep running, confined, until the agent ends.",
+  backend: "How hooks are confined. Both enforce the whole policy. auto takes bwrap for most commands.",
   landlockAbi: "Use Landlock as if the kernel had at most this ABI.",
   supervisor: "false runs hooks as on a machine where no supervisor can.",
   resident: "false runs every event in a process of its own, with no resident engine. That is slower.",

@@ -1,7 +1,8 @@
 import { messageOf } from "../../base/errors.ts";
 import type { ListedSource } from "../../client/review.ts";
-import { choicesInForce, programKey } from "../../core/allowed/choices.ts";
+import { choicesFor, choicesInForce } from "../../core/allowed/choices.ts";
 import { readSwitches, stateOfSwitch } from "../../core/allowed/switches.ts";
+import { mergeGrants } from "../../core/config/grants.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
@@ -30,12 +31,14 @@ export function listSource(source: Source, locations: Locations): ListedSource {
     ...(SCOPES[scope].overrulesUser && { decisions: decisionsOf(source) }),
     ...(isListed && { trustedByOrganisation: true }),
     hooks: file.hooks.map((hook) => {
-      const { grants: allowed = {}, wanted = [] } = decisions[programKey(hook.handler)] ?? {};
+      const choices = choicesFor(hook.handler, decisions);
+      const [allowed, wanted] = [mergeGrants(choices.map(({ grants }) => grants)), choices.flatMap((it) => it.wanted)];
       const switched = stateOfSwitch(hook.handler, scope, switches, locations);
       return {
         ...hook,
         label: labelOf(hook.handler),
         ...(Object.keys(allowed).length > 0 && { allowed }),
+        ...(choices.some(({ canApprove }) => canApprove) && { canApprove: true as const }),
         ...(wanted.length > 0 && { wanted }),
         ...(switched !== "on" && { switched }),
       };

@@ -58,7 +58,7 @@ function titleOf({ event, matcher }: ListedHook): string {
 }
 
 function printHook(
-  { handler, label, allowed, wanted, switched }: ListedHook,
+  { handler, label, allowed, canApprove, wanted, switched }: ListedHook,
   request: SandboxRequest,
   page: Page,
 ): void {
@@ -66,7 +66,7 @@ function printHook(
     handler.id !== undefined && `id ${handler.id}`,
     handler.if !== undefined && `only if ${handler.if}`,
     handler.hosts && `hosts ${handler.hosts.join(", ")}`,
-    handler.canApprove && "can approve",
+    (handler.canApprove || canApprove) && "can approve",
     (handler.timeout ?? handler.onFailure ?? handler.async) && describeLimits(handler),
   ].filter(Boolean);
   const unusual = handler.sandbox !== undefined || isUnconfined(request);

@@ -19,6 +19,8 @@ export function describeSandbox({
   read,
   write,
   env,
+  sockets,
+  helpers,
   supervised,
 }: SandboxPreview): string {
   if (backend === "off") return "none: it runs with all of your rights";
@@ -33,6 +35,8 @@ export function describeSandbox({
     ...listed("reads", read),
     ...listed("writes", write),
     ...listed("sees", env),
+    ...listed("uses the socket", sockets),
+    ...(helpers ? ["keeps helpers running"] : []),
     ...(supervised === false ? ["stricter, as no supervisor can run"] : []),
   ].join("; ");
 }

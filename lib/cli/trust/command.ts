@@ -1,7 +1,7 @@
 import { isatty } from "node:tty";
-import { HookcageError } from "../../base/errors.ts";
+import { HookcageError, UsageError } from "../../base/errors.ts";
 import { printJson } from "../../base/system/streams.ts";
-import { choicesInForce } from "../../core/allowed/choices.ts";
+import { choicesFor, choicesInForce } from "../../core/allowed/choices.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import type { Source } from "../../core/config/source.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
@@ -16,17 +16,20 @@ import { paint } from "../output/text.ts";
 import { approve, declineVersion, reviewableSources } from "./approve.ts";
 import { layOutReview } from "./render.ts";
 import { requireValid, reviewOf } from "./review.ts";
+import type { Findings } from "./try-hooks.ts";
+import { grantFindings, printFindings, tryHooks } from "./try-hooks.ts";
 
 export const command: Command = {
   summary: "Review this repository's hooks and approve them",
   description:
     "Shows what has changed since the last approval, then asks you to approve it. The first review shows every " +
-    "hook, grant and pinned file. Without a terminal, it prints the review and the digest, and fails. Nothing in " +
-    "the repository is run.",
+    "hook, grant and pinned file. Without a terminal, it prints the review and the digest, and fails. Without " +
+    "--try, nothing in the repository is run.",
   options: {
     digest: { value: "SHA256", summary: "Approve without asking, if the hooks have exactly this digest" },
     decline: { summary: "Decline the hooks that the repository requires, so that tool calls are no longer held" },
     full: { summary: "Show every hook and every pinned file whole, in $PAGER on a terminal" },
+    try: { summary: "Run the hooks in a confined trial first, and grant what they need with the approval" },
     json: { summary: "Print the review, or with --digest the audit record, as JSON" },
   },
 
@@ -51,7 +54,9 @@ export const command: Command = {
     if (faults.length > 0 && snapshots.length === 0) return EXIT.failed;
     const digest = valueOption(args, "digest");
     const json = args.options.json === true;
+    const tries = args.options.try === true;
     if (json && digest === undefined) {
+      if (tries) throw new UsageError("With --json, --try also needs --digest");
       printJson({
         workspace: locations.workspace,
         reviews: snapshots.map((snapshot) => reviewOf(snapshot)),
@@ -61,20 +66,26 @@ export const command: Command = {
     if (snapshots.length === 0) {
       throw new HookcageError(`${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage init`);
     }
-    if (digest !== undefined) return approveDigest(digest, snapshots, json);
+    if (digest !== undefined) return approveDigest(digest, snapshots, workspace, { json, tries });
     let exitCode: number = faults.length > 0 ? EXIT.failed : EXIT.ok;
     for (const snapshot of snapshots) {
       const left = leftInMainCheckout(snapshot.source.name, locations);
       // Do not ask: the file was never in this worktree, and approving its absence would disable the inherited hooks.
       if (left) new Page().line(`${left}. Review it there, or copy it here with its scripts and data.`);
       else if (snapshot.unapprovable.length > 0) exitCode = refuse(snapshot.unapprovable);
-      else if (!(await reviewAndAsk(snapshot, workspace, args.options.full === true))) exitCode = EXIT.failed;
+      else if (!(await reviewAndAsk(snapshot, workspace, { full: args.options.full === true, tries })))
+        exitCode = EXIT.failed;
     }
     return exitCode;
   },
 };
 
-function approveDigest(digest: string, snapshots: readonly Snapshot[], json: boolean): number {
+async function approveDigest(
+  digest: string,
+  snapshots: readonly Snapshot[],
+  workspace: OpenWorkspace,
+  { json, tries }: { json: boolean; tries: boolean },
+): Promise<number> {
   const snapshot = snapshots.find((candidate) => candidate.digest === digest.toLowerCase());
   // A package that is not installed yet changes the digest too, and is the more useful cause to name.
   const causes = (snapshot ? [snapshot] : snapshots).flatMap(({ unapprovable }) => unapprovable);
@@ -82,7 +93,10 @@ function approveDigest(digest: string, snapshots: readonly Snapshot[], json: boo
   if (!snapshot) {
     throw new HookcageError(`Nothing was approved: the hooks do not have the digest ${digest}. Run: hookcage trust`);
   }
-  confirm(snapshot, json);
+  const findings = tries
+    ? await runTrial(snapshot, workspace, new Page(json ? { stream: process.stderr } : {}))
+    : undefined;
+  confirm(snapshot, json, findings);
   return EXIT.ok;
 }
 
@@ -105,11 +119,17 @@ function refuse(causes: readonly string[]): number {
   return EXIT.failed;
 }
 
-async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: boolean): Promise<boolean> {
+async function reviewAndAsk(
+  snapshot: Snapshot,
+  workspace: OpenWorkspace,
+  { full, tries }: { full: boolean; tries: boolean },
+): Promise<boolean> {
   const { locations } = workspace;
   const review = reviewOf(snapshot);
+  // An event may not have told this version from another approved one, which differs only in a large pack's files.
+  if (review.approved && snapshot.source.packs) assessTrust(snapshot.source, locations, { remember: true });
   // Packs come up in every repository, so one that is approved gets a line and no review.
-  if (review.approved && snapshot.source.root && !full) {
+  if (review.approved && snapshot.source.root && !full && !tries) {
     new Page().line(`The pack ${snapshot.source.name} is already trusted.`);
     return true;
   }
@@ -120,33 +140,63 @@ async function reviewAndAsk(snapshot: Snapshot, workspace: OpenWorkspace, full: 
   const paged = full && onTerminal && (await showInPager(printBody, process.env, locations));
   if (!paged) printBody(page);
   printClosing(page);
-  // Show personal grants too. They are keyed by the command, so they still apply after its script has changed.
-  for (const { hook, grants } of Object.values(choicesInForce(snapshot.source.scope, locations))) {
-    if (snapshot.source.root && !review.hooks.some(({ label }) => label === hook)) continue;
-    if (Object.keys(grants).length > 0) page.quote(paint("warning", "you allowed"), `${snippet(grants)} to ${hook}`);
-  }
-  if (review.approved) {
+  printPersonalGrants(snapshot, locations, page);
+  let findings = tries ? await runTrial(snapshot, workspace, page) : undefined;
+  if (review.approved && !findings?.needing.length) {
     page.line("These hooks are already trusted.");
     return true;
   }
+
+  // A pack's author seldom knows of hookcage, and so has written no grants.
+  const offersTrial = !tries && review.packs.length > 0;
   if (!onTerminal) {
     printNotice("Nothing was approved, as there is no terminal to ask on. To approve what is shown, run:");
-    new Page({ stream: process.stderr }).unwrapped(`  hookcage trust --digest ${snapshot.digest}`);
+    new Page({ stream: process.stderr }).unwrapped(
+      `  hookcage trust --digest ${snapshot.digest}${tries ? " --try" : ""}`,
+    );
+    if (offersTrial) printNotice("To also grant what the hooks need in a confined trial, add --try.");
     if (review.required) printNotice("To go on without these hooks, run: hookcage trust --decline");
     return false;
   }
-  if (!/^y(es)?$/i.test(prompt("Trust these hooks? [y/N]")?.trim() ?? "")) {
+  if (offersTrial) page.line('Answer "try" to run the hooks confined first, and see which grants they need.');
+  let answer = prompt(
+    `Trust these hooks${findings?.needing.length ? ", with those grants" : ""}? [y/N${offersTrial ? "/try" : ""}]`,
+  )?.trim();
+  if (offersTrial && answer === "try") {
+    findings = await runTrial(snapshot, workspace, page);
+    answer = prompt(`Trust these hooks${findings.needing.length > 0 ? ", with those grants" : ""}? [y/N]`)?.trim();
+  }
+  if (!/^y(es)?$/i.test(answer ?? "")) {
     page.line(`Not approved: ${snapshot.source.path}`);
     if (review.required) confirmDecline(snapshot.source, snapshot, locations);
     return false;
   }
-  confirm(snapshot, false);
+  confirm(snapshot, false, findings);
   return true;
 }
 
-function confirm(snapshot: Snapshot, json: boolean): void {
+async function runTrial({ source }: Snapshot, workspace: OpenWorkspace, page: Page): Promise<Findings> {
+  const findings = await tryHooks(source, workspace);
+  printFindings(findings, page);
+  return findings;
+}
+
+/** Shows personal grants too. They are keyed by the command or the pack, so they still apply after a script has changed. */
+function printPersonalGrants({ source }: Snapshot, locations: Locations, page: Page): void {
+  const all = choicesInForce(source.scope, locations);
+  const choices = source.root
+    ? new Set(source.file.hooks.flatMap(({ handler }) => choicesFor(handler, all)))
+    : Object.values(all);
+  for (const { hook, grants, canApprove } of choices) {
+    const given = { ...grants, ...(canApprove && { canApprove }) };
+    if (Object.keys(given).length > 0) page.quote(paint("warning", "you allowed"), `${snippet(given)} to ${hook}`);
+  }
+}
+
+function confirm(snapshot: Snapshot, json: boolean, findings: Findings | undefined): void {
   const { record, notices } = approve(snapshot);
   for (const notice of notices) printNotice(notice);
+  const hasGranted = findings !== undefined && grantFindings(findings);
   if (json) printJson({ record });
-  else new Page().line(`Trusted ${snapshot.source.path}`);
+  else new Page().line(`Trusted ${snapshot.source.path}${hasGranted ? ", with the grants from its trial" : ""}`);
 }

@@ -3,6 +3,8 @@ import { hasCodeName } from "../../core/trust/hook-folders.ts";
 
 /** Roughly a terminal's scrollback, in characters. More source would push the rest of the review out of reach. */
 export const SOURCE_BUDGET = 100_000;
+/** A review without the script that a hook runs is of little use, so those may be longer. */
+const STARTED_BUDGET = 5 * SOURCE_BUDGET;
 /** The minimum cost per line, in characters: a short line takes as much of a screen as a long one. */
 const LINE_COST = 50;
 const LARGEST_DIFFED = 1 << 20;
@@ -19,15 +21,15 @@ export function isWithheld({ shows }: DisplayedFile): boolean {
 }
 
 /**
- * Chooses the files and diffs to show, each whole or not at all. The budget goes to code before prose and data, and to
- * small files before large, so that data or a large file cannot crowd code out.
+ * Chooses the files and diffs to show, each whole or not at all. The scripts that hooks start have a budget of their
+ * own. A budget goes to code before data, and to small files before large, so that neither can crowd code out.
  */
 export function viewsWithinBudget(files: readonly ReviewedFile[]): DisplayedFile[] {
   const views = files.map((file) => ({ file, ...contentOf(file) }));
-  let budget = SOURCE_BUDGET;
+  const budgets = { started: STARTED_BUDGET, loaded: SOURCE_BUDGET, unused: 0 };
   for (const view of views.toSorted((a, b) => Number(isData(a.file)) - Number(isData(b.file)) || a.cost - b.cost)) {
-    if (view.cost > budget) view.shows = "too long";
-    else budget -= view.cost;
+    if (view.cost > budgets[view.file.use]) view.shows = "too long";
+    else budgets[view.file.use] -= view.cost;
   }
   return views;
 }
@@ -51,7 +53,7 @@ export function diffOf({ text, previous }: ReviewedFile): string {
 }
 
 export function costOf(text: string): number {
-  return text.length > SOURCE_BUDGET ? text.length : Math.max(text.length, text.split("\n").length * LINE_COST);
+  return text.length > STARTED_BUDGET ? text.length : Math.max(text.length, text.split("\n").length * LINE_COST);
 }
 
 /** Whether over a tenth of a file is not text. A script with a few odd bytes still runs, so it must be shown. */

@@ -45,7 +45,7 @@ function printHook(hook: NumberedHook, isChanged: boolean, page: Page): void {
   if (!matchesEverything(matcher)) page.quote("    matcher", matcher);
   for (const [name, text] of fieldsOf(handler)) page.quoteLines(`    ${name}`, text);
   if (builtin) page.note("    does", builtin.summary);
-  page.note("    sandbox", describeSandbox({ ...previewSandbox(request), read: [], write: [], env: [] }));
+  page.note("    sandbox", describeSandbox({ ...previewSandbox(request), read: [], write: [], env: [], sockets: [] }));
   page.note("    limits", describeLimits(handler));
   for (const [index, file] of files.entries()) page.quote(index === 0 && "    pinned", file);
   printUnpinned(hook, page);

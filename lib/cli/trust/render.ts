@@ -12,6 +12,8 @@ import { printSummary } from "./summary.ts";
 const NO_VISIBLE_CHANGE =
   "Every hook and pinned file reads as before. Only the encoding of the hook file, or what is watched for new files, differs.";
 
+const ONLY_UNUSED = "The hooks and the code that they name read as before. Other files in a pack have changed.";
+
 /** A review in two parts, so that a pager can take the first while the second stays beside the question. */
 export interface ReviewLayout {
   printBody(page: Page): void;
@@ -39,7 +41,8 @@ export function layOutReview(review: Review, workspace: OpenWorkspace, full: boo
       }
       const lengthBefore = page.length;
       if (changes) printSelection(changes, review, "Changed files", page);
-      if (changes && page.length === lengthBefore) page.paragraph(NO_VISIBLE_CHANGE);
+      const hasUnseenChange = review.files.some(({ change }) => change !== "unchanged");
+      if (changes && page.length === lengthBefore) page.paragraph(hasUnseenChange ? ONLY_UNUSED : NO_VISIBLE_CHANGE);
       if (shown === changes) return;
       if (changes) page.heading("That is all that has changed. The whole new version follows.");
       printGrants("Beyond the default sandbox", hooks, page);

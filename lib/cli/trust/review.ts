@@ -11,6 +11,7 @@ import { pinKey, pinsOf } from "../../core/trust/manifest.ts";
 import type { Snapshot } from "../../core/trust/snapshot.ts";
 import { TrustStore } from "../../core/trust/store.ts";
 import { reviewPackages } from "./packages.ts";
+import { usesIn } from "./uses.ts";
 
 export function stateOf(source: Source, trust: Trust | undefined): SourceState {
   if (source.error) return "invalid";
@@ -36,6 +37,8 @@ export function reviewOf(snapshot: Snapshot): Review {
   const textBefore = ({ sha256 }: Pin): string | undefined => (sha256 === null ? undefined : store.copyOf(sha256));
   const textNow = ({ path }: Pin): string | undefined => reader.read(path).bytes?.toString();
 
+  const current = new Set(manifest.pins.map(({ path }) => path));
+  const { filesOf, useOf } = usesIn(snapshot, current);
   const files = manifest.pins.map((pin): ReviewedFile => {
     const { bytes } = reader.read(pin.path);
     const before = earlierPins.get(pin.path);
@@ -45,10 +48,10 @@ export function reviewOf(snapshot: Snapshot): Review {
       size: bytes?.length ?? 0,
       text: bytes?.toString() ?? null,
       change: approved || same ? "unchanged" : before ? "changed" : "new",
+      use: useOf(pin.path),
       previous: before && !same ? { ...before, text: textBefore(before) ?? null } : null,
     };
   });
-  const current = new Set(manifest.pins.map(({ path }) => path));
   const redirects = earlier ? redirectsSince(earlier.manifest, manifest) : [];
   const disturbed = new Set([...(trust.state === "changed" ? trust.changed : []), ...redirects.map(({ to }) => to)]);
   const now = { pins: manifest.pins, textOf: textNow };
@@ -72,7 +75,7 @@ export function reviewOf(snapshot: Snapshot): Review {
     hooks: source.file.hooks.map((hook) => ({
       ...hook,
       label: labelOf(hook.handler),
-      files: pinsOf(hook.handler, manifest).files,
+      files: filesOf(hook.handler),
       unpinned: [...(unpinned.get(pinKey(hook.handler)) ?? []), ...takenFromDisk(hook, snapshot)],
     })),
     problems: source.file.problems.map(({ line, column, message }) => ({ line, column, message })),

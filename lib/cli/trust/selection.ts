@@ -3,6 +3,8 @@ import type { HookEntry } from "../../core/config/handler.ts";
 import { costOf, type DisplayedFile, diffOf, SOURCE_BUDGET, viewsWithinBudget } from "./displayed-files.ts";
 import type { ComparedHooks, NumberedHook } from "./hooks.ts";
 
+export const MOST_DROPPED = 100;
+
 /** The part of a review that is printed. The summary counts whatever is not in it. */
 export interface Selection {
   readonly hookFileDiff: "shown" | "too long" | "none";
@@ -51,18 +53,22 @@ export function selectChanges(review: Review, { hooks, removed }: ComparedHooks,
     removedHooks: removed,
     problems: diff === "" ? [] : review.problems,
     files: full ? changed.map(diffOnly) : viewsWithinBudget(changed),
-    droppedFiles: review.dropped.filter((path) => !droppedWithPackage.has(path)),
+    droppedFiles: review.dropped
+      .filter((path) => !droppedWithPackage.has(path))
+      .slice(0, full ? undefined : MOST_DROPPED),
     packages: packages.filter(({ change }) => change !== "unchanged"),
     redirects: full ? review.redirects : redirectsOutsideUpdates(review),
   };
 }
 
-/** The files to review one by one: those outside packages, and package files that changed without a new version. */
+/** The files to review one by one: those outside packages, and package files that changed without a new version.
+ * A pack's unused files are only counted.
+ */
 export function filesOutsidePackages({ files, packages }: Review): ReviewedFile[] {
   const summedUp = new Set(packages.flatMap((it) => it.files)).difference(
     new Set(packages.flatMap((it) => it.altered)),
   );
-  return files.filter(({ path }) => !summedUp.has(path));
+  return files.filter(({ path, use }) => use !== "unused" && !summedUp.has(path));
 }
 
 /** Leaves out redirects within an updated package, since a new version may rearrange its files. */

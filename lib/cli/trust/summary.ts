@@ -6,7 +6,7 @@ import { bold, paint } from "../output/text.ts";
 import { isWithheld } from "./displayed-files.ts";
 import { GRANT_KINDS } from "./grants.ts";
 import type { NumberedHook } from "./hooks.ts";
-import { filesOutsidePackages, type Selection } from "./selection.ts";
+import { filesOutsidePackages, MOST_DROPPED, type Selection } from "./selection.ts";
 
 /** Controls and format characters, apart from line ends, a leading byte order mark and the joiner in emoji. */
 const DECEPTIVE = /[^\P{Cc}\t\r\n]|\r(?!\n)|(?!^\ufeff)[^\P{Cf}\u200d]|[\u2028\u2029]/u;
@@ -97,7 +97,15 @@ function omissionsFrom(review: Review, shown: Selection): string[] {
     package: review.packages.filter((it) => it.change !== "dropped" && !shownPackages.has(it)).length,
   }).flatMap(([noun, amount]) => (amount > 0 ? [count(amount, noun)] : []));
   const unread = shown.packages.filter(({ files }) => files.some((path) => !paths.has(path))).length;
+  const unused = review.files.filter(({ path, use }) => use === "unused" && !paths.has(path));
+  const changed = review.previous
+    ? `, ${unused.filter(({ change }) => change !== "unchanged").length} of them new or changed`
+    : "";
+  const moreDropped = shown.droppedFiles.length === MOST_DROPPED && review.dropped.length > MOST_DROPPED;
   return [
+    unused.length > 0 &&
+      `Covered, but not shown, as no hook's code names them: ${count(unused.length, "file")} in packs${changed}.`,
+    moreDropped && `In all, ${count(review.dropped.length, "file")} are no longer pinned.`,
     unchanged.length > 0 && `Unchanged, and not shown: ${unchanged.join(", ")}.`,
     unread > 0 && `The source of ${count(unread, "package")} is not shown.`,
   ].filter((omission) => omission !== false);

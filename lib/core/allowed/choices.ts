@@ -15,16 +15,30 @@ export interface PersonalChoice {
   readonly hook: string;
   /** The grants that this user has added to a repository's or a pack's hook, for themselves only. */
   readonly grants: Grants;
+  /** Set if this user lets the hook approve and rewrite tool calls. */
+  readonly canApprove?: boolean;
   /** The ids of the refusals that the user chose to keep. They are no longer reported. */
   readonly wanted: readonly string[];
 }
 
-/** Keyed by each handler's `programKey`. */
+/** Keyed by a handler's `programKey`, or by a `packKey`. */
 export type PersonalChoices = Readonly<Record<string, PersonalChoice>>;
 
 /** Names a hook by what it runs, so that one script has one set of grants on all its events. */
 export function programKey(handler: Handler): string {
   return sha256(JSON.stringify(programOf(handler))).slice(0, 32);
+}
+
+/** Names all the hooks of a pack, which share their code and their state. It outlasts an update of the pack. */
+export function packKey(name: string): string {
+  return sha256(JSON.stringify({ pack: name })).slice(0, 32);
+}
+
+/** What the user has decided for a handler, and for its whole pack. */
+export function choicesFor(handler: Handler, choices: PersonalChoices): PersonalChoice[] {
+  if (Object.keys(choices).length === 0) return [];
+  const keys = [programKey(handler), ...(handler.pack ? [packKey(handler.pack.name)] : [])];
+  return keys.flatMap((key) => choices[key] ?? []);
 }
 
 /** The key for the owner of a scope's hooks: the scope itself, or one repository with all its worktrees. */
@@ -42,7 +56,12 @@ export function readChoices(scope: Scope, locations: Locations): PersonalChoices
   const text = tryReadText(path);
   if (text === undefined) return {};
   const { GrantsSchema }: typeof import("../config/schema.ts") = require("../config/schema.ts");
-  const decision = v.object({ hook: v.string(), grants: GrantsSchema, wanted: v.array(v.string()) });
+  const decision = v.object({
+    hook: v.string(),
+    grants: GrantsSchema,
+    canApprove: v.optional(v.boolean()),
+    wanted: v.array(v.string()),
+  });
   const file = v.object({ v: v.literal(1), hooks: v.record(v.string(), decision) });
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), file), text);
   if (parsed.success) return parsed.output.hooks;
@@ -79,8 +98,11 @@ export function dropChoices(
 
 /** A handler with the grants that this user has added. */
 export function withPersonalGrants(handler: Handler, decisions: PersonalChoices): Handler {
-  const grants = Object.keys(decisions).length > 0 ? decisions[programKey(handler)]?.grants : undefined;
-  return grants && Object.keys(grants).length > 0
-    ? { ...handler, sandbox: mergeGrants([grantsOf(handler), grants]) }
-    : handler;
+  const choices = choicesFor(handler, decisions);
+  const added = choices.map(({ grants }) => grants).filter((grants) => Object.keys(grants).length > 0);
+  return {
+    ...handler,
+    ...(added.length > 0 && { sandbox: mergeGrants([grantsOf(handler), ...added]) }),
+    ...(choices.some(({ canApprove }) => canApprove) && { canApprove: true }),
+  };
 }

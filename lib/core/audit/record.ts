@@ -19,6 +19,8 @@ export interface SandboxRecord {
   readonly read?: readonly string[];
   readonly write?: readonly string[];
   readonly env?: readonly string[];
+  readonly sockets?: readonly string[];
+  readonly helpers?: true;
   /** What the backend could not enforce. Always written empty, but older records may have entries. */
   readonly gaps?: readonly string[];
   /** False where no supervisor could run, so that the hook got less than its policy allows. */
@@ -62,8 +64,13 @@ export interface RunRecord extends EventStamp {
   /** The parts of the hook's answer that had no effect. */
   readonly ignored: readonly string[];
   readonly async: boolean;
-  /** How many reads, writes and hosts the sandbox refused, if any. Paths are left out: they can hold users' text. */
-  readonly refused?: { readonly read: number; readonly write: number; readonly network: number };
+  /** How many reads, writes, connections and other calls were refused, if any. Paths could hold users' text. */
+  readonly refused?: {
+    readonly read: number;
+    readonly write: number;
+    readonly network: number;
+    readonly calls?: number;
+  };
 }
 
 /** Hooks that did not run (`hook.skip`), or a tool call held because a guard could not (`hook.hold`). */

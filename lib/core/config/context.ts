@@ -28,6 +28,8 @@ export interface EventContext {
   readonly environment: Environment;
   /** The agent's name in the audit log. */
   readonly host: string | null;
+  /** The agent's process. It is set only for a process of ours that the agent did not start itself. */
+  readonly agent?: number;
   /** An extra variable in which this host's hooks expect the workspace's path. */
   readonly projectVariable?: string;
   /** The hooks whose code no other hook may change. */

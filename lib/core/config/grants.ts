@@ -10,6 +10,10 @@ export interface Grants {
   readonly git?: "read" | "write";
   readonly env?: readonly string[];
   readonly envFile?: boolean;
+  /** The paths of other programs' Unix sockets. */
+  readonly sockets?: readonly string[];
+  /** Whether processes that the hook leaves running may stay until the agent ends. */
+  readonly helpers?: boolean;
 }
 
 /** The union of two `network` grants. */
@@ -22,7 +26,7 @@ export function joinNetworks(one: Grants["network"], other: Grants["network"]): 
 /** Merges grants. A path that a `write` grant already covers is left out. */
 export function mergeGrants(all: readonly Grants[]): Grants {
   const merged: { -readonly [Name in keyof Grants]: Grants[Name] } = Object.assign({}, ...all);
-  const listed = (name: "read" | "write" | "env"): string[] => [
+  const listed = (name: "read" | "write" | "env" | "sockets"): string[] => [
     ...new Set(all.flatMap((grants) => grants[name] ?? [])),
   ];
   const lies = (path: string, other: string): boolean => `${path}/`.startsWith(other.replace(/\/?$/, "/"));
@@ -34,10 +38,17 @@ export function mergeGrants(all: readonly Grants[]): Grants {
     ["read", read],
     ["write", write],
     ["env", listed("env")],
+    ["sockets", listed("sockets")],
   ] as const) {
     if (list.length > 0) merged[name] = list;
     else delete merged[name];
   }
+  if (all.some(({ workspace }) => workspace === "full")) merged.workspace = "full";
   if ("network" in merged) merged.network = all.map(({ network }) => network).reduce(joinNetworks, false);
   return merged;
+}
+
+/** Whether `grants` hold all of `wanted` already, as far as their spelling shows. */
+export function includesGrants(grants: Grants, wanted: Grants): boolean {
+  return Bun.deepEquals(mergeGrants([grants]), mergeGrants([grants, wanted]));
 }

@@ -21,7 +21,7 @@ import { LOCAL_FILE } from "./sources.ts";
 export type Role = "guard" | "check" | "other";
 
 /** All the grants that apply to a hook. */
-export type Reach = Required<Omit<Grants, "workspace">>;
+export type Reach = Required<Omit<Grants, "workspace" | "sockets" | "helpers">> & Pick<Grants, "sockets" | "helpers">;
 
 /** A hook with its origin, the user's settings and choices, and the organisation's limits applied. */
 export interface ResolvedHook extends HookEntry {
@@ -57,7 +57,7 @@ export type HookSurroundings = Pick<EventContext, "locations" | "settings" | "se
 
 export function resolveHook(entry: HookEntry, source: FileOfHook, surroundings: HookSurroundings): ResolvedHook {
   const { event, matcher, handler, line, column } = entry;
-  const { inRepository, overrulesUser, mayApproveCalls } = SCOPES[source.scope];
+  const { inRepository, overrulesUser } = SCOPES[source.scope];
   // No setting of the user's loosens the organisation's hooks, or keeps them from running.
   const { settings, settingsUnknown } = overrulesUser
     ? { settings: DEFAULT_SETTINGS, settingsUnknown: false }
@@ -76,7 +76,7 @@ export function resolveHook(entry: HookEntry, source: FileOfHook, surroundings: 
     isOrganisations: overrulesUser,
     folderName: folderNameOf(handler, source),
     role,
-    approvesCalls: mayApproveCalls && handler.canApprove === true && !handler.async,
+    approvesCalls: handler.canApprove === true && !handler.async && !settings.forbidsApproving,
     runsInProcess:
       handler.type === "plugin" && builtinNamed(handler.name)?.inProcessFor.includes(source.scope) === true,
     sandbox: { backend, landlockAbi, supervisor, networkLimit, isUnknown: settingsUnknown },
@@ -102,6 +102,9 @@ function reachOfGrants(own: Grants, { grants: shared, networkLimit }: Settings):
     network: limitNetwork(joinNetworks(own.network, isNarrowed ? false : shared.network), networkLimit),
     git: own.git ?? "read",
     envFile: own.envFile ?? false,
+    // A socket could lead to a proxy, and so past the organisation's cap.
+    sockets: (networkLimit ?? true) === true ? own.sockets : undefined,
+    helpers: own.helpers,
   };
 }
 
@@ -111,10 +114,12 @@ function workspaceAccessOf(handler: Handler, { home, workspace }: Locations): Re
   return grantsOf(handler).workspace ?? standard;
 }
 
-function roleOf({ event, handler }: HookEntry, { read, write, env, network, git, envFile }: Reach): Role {
+function roleOf({ event, handler }: HookEntry, grants: Reach): Role {
+  const { read, write, env, sockets = [], network, git, envFile, helpers } = grants;
   if (isGuard({ event, handler }) || handler.canApprove) return "guard";
   const isPlugin = handler.type === "plugin" && handler.path !== undefined;
   const hasFullAccess = handler.sandbox === "off" || grantsOf(handler).workspace === "full";
-  const hasGrants = read.length + write.length + env.length > 0 || network !== false || git === "write" || envFile;
+  const hasGrants =
+    [read, write, env, sockets].flat().length > 0 || network !== false || git === "write" || envFile || helpers;
   return isPlugin || hasFullAccess || hasGrants ? "other" : "check";
 }

@@ -29,6 +29,8 @@ export const GrantsSchema = v.strictObject({
   ...sharedGrants,
   git: v.optional(v.picklist(["read", "write"])),
   envFile: flag,
+  sockets: v.optional(texts),
+  helpers: flag,
 });
 
 const rules = v.pipe(

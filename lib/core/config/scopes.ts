@@ -15,7 +15,7 @@ export interface ScopePowers {
   readonly needsApproval: boolean;
   /** Whether it may hold the settings, which apply to the hooks of every file. */
   readonly mayHaveSettings: boolean;
-  /** Whether `"canApprove"` counts, which lets a hook approve or rewrite a tool call. */
+  /** Whether the file may say `"canApprove"`, which lets a hook approve or rewrite a tool call. */
   readonly mayApproveCalls: boolean;
   /** Whether `"sandbox": "off"` counts. */
   readonly mayLeaveSandbox: boolean;

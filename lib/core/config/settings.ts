@@ -14,6 +14,8 @@ export interface Settings {
   readonly grants: Grants;
   /** The organisation's cap on every `network` grant. */
   readonly networkLimit?: Grants["network"];
+  /** Set if the organisation lets no other hook approve or rewrite a call. */
+  readonly forbidsApproving?: boolean;
   /** Whether an agent's events may go to a resident engine. */
   readonly resident: boolean;
   /** How many times in a row hooks may keep the agent from stopping. */

@@ -69,6 +69,10 @@ function limitsOf(organisation: Source | undefined): Limits | undefined {
 export function settingsOf(sources: readonly Source[]): Settings | undefined {
   const source = sources.find(({ scope }) => SCOPES[scope].mayHaveSettings);
   if (source?.error) return undefined;
-  const networkLimit = limitsOf(sources.find(({ scope }) => SCOPES[scope].overrulesUser))?.network;
-  return { ...(source?.file.settings ?? DEFAULT_SETTINGS), networkLimit };
+  const { network, canApprove } = limitsOf(sources.find(({ scope }) => SCOPES[scope].overrulesUser)) ?? {};
+  return {
+    ...(source?.file.settings ?? DEFAULT_SETTINGS),
+    networkLimit: network,
+    forbidsApproving: canApprove === false,
+  };
 }

@@ -27,7 +27,11 @@ const MOST_NAMED = 10;
 export function assessFile(source: Source, session: Session, context: EventContext, host: Host): PlannedFile {
   const { locations, files } = session;
   const trust = SCOPES[source.scope].needsApproval
-    ? assessTrust(source, locations, { remember: !files.readOnly, session: files })
+    ? assessTrust(source, locations, {
+        remember: !files.readOnly,
+        session: files,
+        comparesOnUse: !host.dropsChangedHooks,
+      })
     : undefined;
   const file = trust ? fileUnder(trust, source, context, host) : ownFile(source, context);
   const until = SCOPES[source.scope].overrulesUser ? undefined : pausedUntil(readSwitches(locations));

@@ -9,10 +9,11 @@ import type { EventContext } from "../config/context.ts";
 import { parseExactJson } from "../event/exact-json.ts";
 import { CHANNELS, readChannel } from "../launch/channels.ts";
 import { INTERNAL } from "../launch/internal.ts";
-import { ApprovedCode, type SentCode } from "../trust/approved-code.ts";
+import { agentBehind } from "../resident/address.ts";
 import { lateContextOf, lateNoticesOf } from "../workspace/mailbox.ts";
 import { SessionFiles } from "../workspace/session-files.ts";
-import type { Job } from "./job.ts";
+import type { Job, SentJob } from "./job.ts";
+import { receivedJob } from "./job.ts";
 import { inParallel } from "./pool.ts";
 import { notRunRecord } from "./records.ts";
 import { describeOldCode, noticesForRun } from "./refused.ts";
@@ -23,11 +24,9 @@ interface Assignment<Task> {
   readonly context: EventContext;
 }
 
-/** A job in JSON form. The worker reads the approved bytes itself. */
-type SentJob = Omit<Job, "approval"> & { readonly approval?: { readonly digest: string; readonly code: SentCode } };
-
 /** Hands async hooks to a copy of hookcage that outlives this one and holds none of the host's pipes. */
-export function startWorker(assignment: Assignment<Job>): void {
+export function startWorker({ jobs, context }: Assignment<Job>): void {
+  const assignment = { jobs, context: { ...context, agent: agentBehind(process.ppid) } };
   const worker = Bun.spawn([process.execPath, INTERNAL.asyncHooks], {
     cwd: "/",
     env: {},
@@ -45,8 +44,8 @@ export async function runAsyncHooks(loadBuiltin: BuiltinLoader): Promise<void> {
   // In-process built-ins read process.env. It is set only now, so that Bun's start-up variables have no effect.
   Object.assign(process.env, context.environment);
   const signal = abortOnTermination();
-  const notices = await inParallel(jobs, async ({ approval, ...sent }) => {
-    const job = { ...sent, approval: approval && { ...approval, code: ApprovedCode.fromJSON(approval.code) } };
+  const notices = await inParallel(jobs, async (sent) => {
+    const job = receivedJob(sent);
     const label = job.hook.label;
     try {
       const finished = await runJob(job, context, { loadBuiltin, signal: () => signal });

@@ -5,6 +5,7 @@ import type { EventContext } from "../config/context.ts";
 import type { ResolvedHook } from "../config/resolved-hook.ts";
 import type { Run } from "../policy/describe-run.ts";
 import type { Need } from "../policy/refusals/need.ts";
+import { NEEDS_TO_APPROVE } from "../policy/refusals/need.ts";
 import type { Refusal } from "../sandbox/refusals/refusal.ts";
 import { locate } from "../workspace/checkouts.ts";
 import type { Locations } from "../workspace/locations.ts";
@@ -63,25 +64,31 @@ export function describeStaleFile({ stale = [] }: Run, complaint: string): strin
 /** The notices about a run that the user has not yet been given, apart from its verdict. */
 export function noticesForRun(
   { job, run, record }: FinishedJob,
-  { abilities }: EventContext,
+  context: EventContext,
   firstTime: (topic: string) => boolean,
 ): string[] {
-  const { needs = [], onceNotices = [], withheld = [] } = run;
+  const { needs = [], lacks = [], onceNotices = [], withheld = [] } = run;
   const aboutApproval = [
     describeOldCode(run, record.hook) ?? [],
     withheld.length > 0 ? `Hook ${record.hook} ${describeWithheld(withheld)} To review that, run: hookcage trust` : [],
   ].flat();
-  const untold = needs.filter(({ id }) => firstTime(`${record.hook} ${id}`));
-  const dropped = record.ignored.flatMap((name) => describeDropped(name, job, abilities) ?? []);
+  // An ignored approval has a notice of its own.
+  const untold = [...needs, ...lacks].filter((need) => need !== NEEDS_TO_APPROVE && firstTime(topicOf(need, job.hook)));
+  const dropped = record.ignored.flatMap((name) => describeDropped(name, job, context) ?? []);
   return [
     ...(untold.length > 0 ? [describeNeeds(job.hook, untold)] : []),
     ...[...onceNotices, ...aboutApproval, ...dropped].filter(firstTime),
   ];
 }
 
+/** The hooks of a pack share their grants, so one notice is enough for all of them. */
+export function topicOf({ id }: Need, { handler, label }: ResolvedHook): string {
+  return `${handler.pack?.name ?? label} ${id}`;
+}
+
 export function countRefusals(refusals: readonly Refusal[] = []): Pick<RunRecord, "refused"> {
   const count = (wanted: Refusal["kind"]): number => refusals.filter(({ kind }) => kind === wanted).length;
-  return refusals.length > 0
-    ? { refused: { read: count("read"), write: count("write"), network: count("network") } }
-    : {};
+  if (refusals.length === 0) return {};
+  const counts = { read: count("read"), write: count("write"), network: count("network") + count("socket") };
+  return { refused: count("call") > 0 ? { ...counts, calls: count("call") } : counts };
 }

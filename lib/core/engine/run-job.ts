@@ -2,25 +2,28 @@ import { captureText } from "../../base/process/capture.ts";
 import type { RunRecord } from "../audit/record.ts";
 import type { BuiltinLoader } from "../config/builtins.ts";
 import type { EventContext } from "../config/context.ts";
-import { optionsOf } from "../config/handler.ts";
+import { programOf } from "../config/handler.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { withExactNumbers } from "../event/exact-json.ts";
 import type { RunVerdict } from "../event/verdict.ts";
 import type { HookContext } from "../plugin/api.ts";
 import { invoke } from "../plugin/invoke.ts";
-import type { PluginJob } from "../plugin/process.ts";
 import type { Run } from "../policy/describe-run.ts";
 import type { SandboxRequest } from "../policy/reach/request.ts";
+import { isUnconfined } from "../policy/reach/request.ts";
+import type { Need } from "../policy/refusals/need.ts";
+import { NEEDS_TO_APPROVE } from "../policy/refusals/need.ts";
 import { rememberWatching } from "../policy/watching.ts";
 import type { EarlyLaunchers } from "../sandbox/head-start.ts";
-import { closedCheckouts } from "../workspace/checkouts.ts";
-import { checkoutOf } from "./follow-agent.ts";
+import { SessionFiles } from "../workspace/session-files.ts";
+import { couldApprove } from "./dropped.ts";
 import { interpret } from "./interpret.ts";
 import type { Job } from "./job.ts";
 import { endedOnMissingScript } from "./never-started.ts";
 import { eventStamp } from "./records.ts";
 import { countRefusals } from "./refused.ts";
 import type { SharedProcess } from "./shared-process.ts";
+import { hookContextOf, runInOneProcess } from "./start-process.ts";
 
 export interface JobOptions {
   readonly loadBuiltin: BuiltinLoader;
@@ -38,9 +41,6 @@ export interface FinishedJob {
   readonly record: RunRecord;
 }
 
-/** An event can be 64 MiB, so all hooks share one copy of its JSON. */
-const eventJson = new WeakMap<AgentEvent, Uint8Array>();
-
 /**
  * Runs one hook and judges how it ended.
  * @throws when the hook could not be started as its policy says.
@@ -48,20 +48,21 @@ const eventJson = new WeakMap<AgentEvent, Uint8Array>();
 export async function runJob(job: Job, context: EventContext, options: JobOptions): Promise<FinishedJob> {
   const { hook, event } = job;
   const { handler } = hook;
-  const run = await execute(job, context, options);
-  const { result, sandbox } = run;
+  const ran = await execute(job, context, options);
+  const { result, sandbox } = ran;
   const said = interpret(result, {
     event,
     handler,
     abilities: context.abilities,
     mayApprove: await mayApprove(job, context),
-    lacksScript: result.exitCode === 2 && endedOnMissingScript(job, run, context),
+    lacksScript: result.exitCode === 2 && endedOnMissingScript(job, ran, context),
   });
   const verdict = {
     ...said,
     updatedInput: withExactNumbers(said.updatedInput, event.tool_input),
     updatedToolOutput: withExactNumbers(said.updatedToolOutput, event.tool_response),
   };
+  const run = await withAllNeeds(ran, job, verdict, context);
   if (sandbox.supervised) await rememberWatching({ ...context, hook, event }, run, verdict.outcome);
   const record: RunRecord = {
     type: "hook.run",
@@ -103,40 +104,35 @@ async function execute(job: Job, context: EventContext, options: JobOptions): Pr
   const request = { ...context, hook, event };
   const startShared = (jobs: readonly Job[], timeout: number): Promise<Run> =>
     runInOneProcess(jobs, { ...request, hook: { ...hook, handler: { ...hook.handler, timeout } } }, options);
+  const isKept = hook.grants.helpers && !isUnconfined(request) && !context.isTest;
+  if (isKept) return (await import("./keeper.ts")).runInKeeper(job, context, options.signal?.());
   const shared = await options.shared?.runOf(job, startShared, options.signal?.());
-  const run = shared ?? (await runInOneProcess([job], request, options));
-  if (!run.needs?.length) return run;
+  return shared ?? runInOneProcess([job], request, options);
+}
+
+/** Adds what the hook lacked without any refusal, leaves out what the user has silenced, and keeps the rest for `allow`. */
+async function withAllNeeds(run: Run, job: Job, { ignored }: RunVerdict, context: EventContext): Promise<Run> {
+  const request = { ...context, hook: job.hook, event: job.event };
+  const found = [...(run.lacks ?? []), ...(await variablesLackedBy(job, request))];
+  const wouldApprove = ignored.some((name) => name === "allow" || name === "updatedInput");
+  const choices = wouldApprove && couldApprove(job.hook, context) ? [NEEDS_TO_APPROVE] : [];
+  if (!run.needs?.length && found.length + choices.length === 0) return run;
+
   const { keepNeeds, withoutSilenced } = await import("../policy/refusals/waiting.ts");
-  const needs = withoutSilenced(run.needs, request);
-  if (!context.isTest) keepNeeds(needs, request);
-  return { ...run, needs };
+  const [needs, lacks] = [withoutSilenced(run.needs ?? [], request), withoutSilenced([...found, ...choices], request)];
+  if (!context.isTest) keepNeeds([...needs, ...lacks], request);
+  return { ...run, needs, lacks };
 }
 
-function hookContextOf({ hook: { handler, scope }, event }: Job, { locations }: EventContext): HookContext {
-  const options = (handler.type === "plugin" ? optionsOf(handler) : undefined) ?? {};
-  const { home, checkouts } = locations;
-  return { options, workspace: checkoutOf(event, locations), checkouts, home, scope };
-}
-
-/** `jobs` are one command, or one or more plugins. */
-async function runInOneProcess(jobs: readonly Job[], request: SandboxRequest, options: JobOptions): Promise<Run> {
-  const event = eventJson.getOrInsertComputed(request.event, () => lineOf(JSON.stringify(request.event)));
-  const closed = closedCheckouts(request.locations);
-  const plugins = jobs.flatMap((job): PluginJob[] =>
-    job.code ? [{ code: job.code, context: { ...hookContextOf(job, request), closedCheckouts: closed } }] : [],
-  );
-  const plugin = plugins.length > 0 ? Buffer.from(JSON.stringify(plugins)) : undefined;
-  const { runProcess } = await import("../policy/run-process.ts");
-  const input = { event, plugin, approved: jobs[0]?.approval?.code, headStart: options.headStart };
-  const modules = plugins.flatMap(({ code }) => ("modules" in code ? code.modules.map(({ path }) => path) : []));
-  return runProcess({ ...request, modules }, input, options.signal?.());
-}
-
-/** The text and a newline, as bytes. Appending the newline to the string would copy the text once more. */
-function lineOf(text: string): Buffer {
-  const line = Buffer.alloc(Buffer.byteLength(text) + 1, "\n");
-  line.write(text);
-  return line;
+/** The code is read once in a session, and only if it could name a variable or a script. */
+async function variablesLackedBy({ hook, code }: Job, request: SandboxRequest): Promise<Need[]> {
+  const modules = code && "modules" in code ? code.modules.filter(({ path }) => !path.includes("/node_modules/")) : [];
+  const sources = modules.map(({ source }) => source).filter((source) => source.includes("env"));
+  const entry = JSON.stringify(programOf(hook.handler));
+  const mayName = hook.handler.type === "command" ? /[$./]|env/.test(entry) : sources.length > 0;
+  if (!mayName || isUnconfined(request) || (request.isTest && !request.trial)) return [];
+  if (!new SessionFiles(request.sessionFolder).isFirst(`variables of ${hook.event} ${entry}`)) return [];
+  return (await import("../policy/refusals/named-variables.ts")).variableNeeds(request, sources);
 }
 
 async function runInProcess(

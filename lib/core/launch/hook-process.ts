@@ -1,5 +1,6 @@
 import type { Subprocess } from "bun";
 import { Capture } from "../../base/process/capture.ts";
+import type { Drain } from "../../base/process/pipe.ts";
 import { drain, sendAndClose } from "../../base/process/pipe.ts";
 import type { RunResult } from "../../base/process/result.ts";
 import {
@@ -46,11 +47,17 @@ export class HookProcess {
   readonly #child: Subprocess;
   readonly #isBwrap: boolean;
   readonly #ours = new Map<Channel, number>();
-  #endGroup: (() => void) | undefined;
+  #endGroup: ((fate?: "spare") => void) | undefined;
   /** What to do once the hook has ended. */
   readonly #closers: (() => void)[] = [];
+  readonly #drains: Drain[] = [];
+  readonly #output = { stdout: new Capture(true), stderr: new Capture(false), verdict: new Capture(true) };
   #status = "";
   #stopping: Promise<string> | undefined;
+  #ending: Pick<RunResult, "timedOut" | "durationMs"> & { readonly stoppedBy?: string } = {
+    timedOut: false,
+    durationMs: 0,
+  };
 
   constructor(spec: ProcessSpec, channels: readonly Channel[]) {
     const { argv, cwd, environment, handles = [], around = (spawn) => spawn() } = spec;
@@ -106,11 +113,8 @@ export class HookProcess {
       this.#endGroup ??= killGroupOnExit(this.pid);
       receive();
     });
-    this.#closers.push(() => {
-      unwatch();
-      receive();
-      close(socket);
-    });
+    this.#drains.push({ flush: receive, close: () => close(socket) });
+    this.#closers.push(unwatch);
   }
 
   get isRunning(): boolean {
@@ -131,15 +135,18 @@ export class HookProcess {
   async discard(): Promise<void> {
     // The pid of a launcher that ended long ago may be another process's by now.
     if (this.isRunning) this.kill();
-    await this.finish(KILL_PATIENCE_MS);
+    await this.wait(KILL_PATIENCE_MS);
+    await this.end();
   }
 
-  /** Waits for the hook, stopping it at its timeout or when `signal` aborts, and then ends all that it started. */
-  async finish(timeoutMs: number, signal?: AbortSignal): Promise<ProcessResult> {
+  /**
+   * Waits for the hook's first process, stopping the hook at its timeout or when `signal` aborts. Gives whether the
+   * hook ended by itself. Whatever it started keeps running until `end` is called.
+   */
+  async wait(timeoutMs: number, signal?: AbortSignal): Promise<boolean> {
     const startedAt = performance.now();
-    const [stdout, stderr, verdict] = [new Capture(true), new Capture(false), new Capture(true)];
-    this.#closers.push(drain(this.#take("stdout"), stdout), drain(this.#take("stderr"), stderr));
-    if (this.#ours.has("verdict")) this.#closers.push(drain(this.#take("verdict"), verdict));
+    for (const name of ["stdout", "stderr", "verdict"] as const)
+      if (this.#ours.has(name)) this.#drains.push(drain(this.#take(name), this.#output[name]));
 
     let durationMs: number | undefined;
     let timedOut = false;
@@ -158,13 +165,28 @@ export class HookProcess {
     signal?.removeEventListener("abort", expire);
 
     resumeThreads();
-    const stoppedBy = await this.#stopping;
-    this.#endGroup?.();
+    this.#ending = { timedOut, durationMs, stoppedBy: await this.#stopping };
+    return this.#stopping === undefined;
+  }
+
+  /** Ends all that the hook started, and closes its channels. "spare" leaves an unconfined hook's processes running. */
+  async end(fate?: "spare"): Promise<void> {
+    this.#endGroup?.(fate);
     stopSparing(this.pid);
     await endLeftovers();
     for (const closer of this.#closers) closer();
+    for (const each of this.#drains.splice(0)) {
+      each.flush();
+      each.close();
+    }
     this.#ours.forEach(close);
+  }
 
+  /** How the hook ended, with its output so far. Call it once, after `wait`. */
+  result(): ProcessResult {
+    for (const each of this.#drains) each.flush();
+    const { stdout, stderr, verdict } = this.#output;
+    const { timedOut, durationMs, stoppedBy } = this.#ending;
     const { exitCode, signalCode } = this.#child;
     const returned = verdict.finish();
     return {
@@ -182,7 +204,7 @@ export class HookProcess {
 
   /** Stops the hook, and gives the name of the signal that was needed. */
   async #stop(hurry: AbortSignal | undefined): Promise<string> {
-    const hasEnded = await askToEnd(this.pid, this.#isBwrap, hurry);
+    const hasEnded = await askToEnd(this.pid, this.#isBwrap ? "bwrap" : "hook", hurry);
     this.kill();
     return hasEnded ? "SIGTERM" : "SIGKILL";
   }

@@ -3,6 +3,7 @@ export const INTERNAL = {
   confine: "--internal-confine",
   plugin: "--internal-plugin",
   asyncHooks: "--internal-async",
+  keeper: "--internal-keeper",
   resident: "--internal-resident",
 } as const;
 

@@ -9,11 +9,16 @@ const LOOK_EVERY_MS = 10;
 /**
  * Sends SIGTERM to every process of a hook, and waits for them to clean up. The wait is shorter once `hurry` has
  * aborted. Gives whether they all ended in time. The caller then kills what is left.
+ * `kind` says what `leader` is: the hook's own first process, or a process around the hook.
  */
-export async function askToEnd(leader: number, isBwrap: boolean, hurry: AbortSignal | undefined): Promise<boolean> {
+export async function askToEnd(
+  leader: number,
+  kind: "hook" | "bwrap" | "keeper",
+  hurry: AbortSignal | undefined,
+): Promise<boolean> {
   // Pause bwrap, or it would kill the whole sandbox as soon as the hook's first process ends.
-  if (isBwrap) sendSignal(leader, SIGSTOP);
-  const isHooks = (pid: number): boolean => !isBwrap || pid !== leader;
+  if (kind === "bwrap") sendSignal(leader, SIGSTOP);
+  const isHooks = (pid: number): boolean => kind === "hook" || pid !== leader;
   const asked = [...new Set([...sessionOf(leader), ...descendantsOf(leader)])].filter(isHooks);
   for (const pid of asked) {
     sendSignal(pid, SIGTERM);

@@ -12,7 +12,7 @@ import { ProtectedPaths } from "./protection/protected-paths.ts";
 import { buildPolicy } from "./reach/build.ts";
 import type { GitSetup } from "./reach/git.ts";
 import type { SandboxRequest } from "./reach/request.ts";
-import { emptyFoldersFor, privateFoldersFor } from "./reach/request.ts";
+import { emptyFoldersFor, listenersFolderFor, privateFoldersFor } from "./reach/request.ts";
 import { mayGoUnwatched } from "./watching.ts";
 
 /** Works out everything the sandbox needs to know about one run. It reads the disk, and changes nothing. */
@@ -40,12 +40,13 @@ export async function cageFor(
     mayGoUnwatched: isSupervised && !policy.needsWatching && mayGoUnwatched(request, approved),
     overridesModes: isRootInAnothersWorkspace(locations),
     hasGrantedVariables: hook.grants.env.length > 0,
+    hasHelpers: hook.grants.helpers === true,
     isTrial: request.trial === true,
     folders: {
       state: realPath(state),
       tmp,
       empty: realPath(emptyFoldersFor(request)),
-      session: sessionFolder,
+      listeners: listenersFolderFor(request),
     },
   };
 }

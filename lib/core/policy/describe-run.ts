@@ -2,15 +2,19 @@
 
 import { relative } from "node:path";
 import type { RunResult } from "../../base/process/result.ts";
+import { abbreviatePath } from "../../base/system/paths.ts";
 import type { SandboxRecord } from "../audit/record.ts";
+import type { Role } from "../config/resolved-hook.ts";
 import { rulesFor } from "../event/events.ts";
 import type { Backend } from "../sandbox/cage/backend.ts";
 import type { Refusal } from "../sandbox/refusals/refusal.ts";
+import { isMachineFact } from "../sandbox/refusals/routine.ts";
 import type { ConfinedRun } from "../sandbox/run-in-cage.ts";
 import type { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
 import type { SandboxRequest } from "./reach/request.ts";
 import { privateFoldersFor } from "./reach/request.ts";
 import type { Need } from "./refusals/need.ts";
+import { NEEDS_HELPERS, NEEDS_VISITORS } from "./refusals/need.ts";
 
 export interface Run {
   readonly result: RunResult;
@@ -21,6 +25,8 @@ export interface Run {
   /** What the sandbox refused the hook, each with the smallest grant that would help. */
   readonly needs?: readonly Need[];
   readonly refusals?: readonly Refusal[];
+  /** What else the hook seems to lack. That is told and offered like `needs`, but has no bearing on a verdict. */
+  readonly lacks?: readonly Need[];
   /** The unapproved files that the hook looked for and that were hidden from it. */
   readonly missed?: readonly string[];
   /** The files that the hook read in their approved version, while the disk has another. */
@@ -65,7 +71,10 @@ export async function describeRun(
     needsWatching: run.needsWatching,
     failedWith,
     onceNotices: onceNoticesOf(run, request, approved),
-    ...(run.refusals.length > 0 ? await judgeRefusals(run, request) : {}),
+    ...(await judgeRefusals({ ...run, refusals: [...run.refusals, ...routineThatCounts(run, role)] }, request)),
+    lacks: request.hook.grants.helpers
+      ? []
+      : [run.lostBackgroundWork ? NEEDS_HELPERS : [], run.listenedForOthers ? NEEDS_VISITORS : []].flat(),
     missed: missed.map(inWorkspace),
     stale: stale.map(inWorkspace),
     withheld: withheld.map(inWorkspace),
@@ -87,10 +96,16 @@ function onceNoticesOf(
         "To use the worktree's version, trust it there and start a session there.",
     );
   }
+  if ([...run.stale, ...run.missed].some((path) => approved?.isComparedOnUse(path))) {
+    const pack = hook.handler.pack ? `The pack ${hook.handler.pack.name}` : "A pack";
+    notices.push(
+      `${pack} has changed since it was approved, so the approved version keeps running. To review the change, run: hookcage trust`,
+    );
+  }
   const [settings] = run.withoutLogins;
   if (settings && result.exitCode !== 0 && run.policy.network !== false) {
     notices.push(
-      `Hook ${hook.label} failed, and was shown ${relative(locations.workspace, settings)} without its logins. If it needs them, add that file to its "read" grants.`,
+      `Hook ${hook.label} failed, and was shown ${abbreviatePath(settings, locations.workspace, locations.home)} without its logins. If it needs them, add that file to its "read" grants.`,
     );
   }
   if (!run.isSupervised && ((result.exitCode !== 0 && !result.returned) || result.stderr.bytes > 0)) {
@@ -108,7 +123,21 @@ function describeRunaway(label: string, limit: string, request: SandboxRequest):
   );
 }
 
-async function judgeRefusals(run: ConfinedRun, request: SandboxRequest): Promise<Pick<Run, "refusals" | "needs">> {
+/** A routine lookup counts if the hook ended badly and its errors name the file. If a guard failed, every lookup counts. */
+function routineThatCounts({ routine, result }: ConfinedRun, role: Role): Refusal[] {
+  if (result.exitCode === 0) return [];
+  const hasGuardFailed = role === "guard" && result.exitCode !== 2;
+  return routine.filter(({ kind, target }) => {
+    const isNamed = result.stderr.text.includes(target) && target.split("/").length > 2;
+    return isNamed || (hasGuardFailed && kind === "read" && !isMachineFact(target));
+  });
+}
+
+export async function judgeRefusals(
+  run: ConfinedRun,
+  request: SandboxRequest,
+): Promise<Pick<Run, "refusals" | "needs">> {
+  if (run.refusals.length === 0) return {};
   const { isHarmlessRead, needsOf } = await import("./refusals/needs.ts");
   const refusals = run.refusals.filter((refusal) => !isHarmlessRead(refusal, run, request));
   return { refusals, needs: needsOf({ ...run, refusals }, request) };
@@ -116,7 +145,7 @@ async function judgeRefusals(run: ConfinedRun, request: SandboxRequest): Promise
 
 /** The grants in force, as the audit log has them. */
 export function reachOf(request: SandboxRequest): Omit<SandboxRecord, "backend"> {
-  const { network, read, write, env, git } = request.hook.grants;
+  const { network, read, write, env, git, sockets, helpers } = request.hook.grants;
   return {
     workspace: request.hook.workspaceAccess,
     network: network === true,
@@ -125,6 +154,8 @@ export function reachOf(request: SandboxRequest): Omit<SandboxRecord, "backend">
     read,
     write,
     env,
+    ...(sockets?.length ? { sockets } : {}),
+    ...(helpers ? { helpers } : {}),
   };
 }
 

@@ -6,6 +6,7 @@ import { HookProcess } from "../launch/hook-process.ts";
 import { INTERNAL } from "../launch/internal.ts";
 import type { Program } from "../sandbox/cage/cage.ts";
 import type { EarlyLaunchers } from "../sandbox/head-start.ts";
+import type { ConfinedRun, Helpers } from "../sandbox/run-in-cage.ts";
 import { channelsOf, feedAndWait, runInCage } from "../sandbox/run-in-cage.ts";
 import { runnableText } from "../scripts/command-line.ts";
 import { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
@@ -28,6 +29,8 @@ export interface HookInput {
   /** For a hook that needs approval, the code that it must see. */
   readonly approved?: ApprovedCode;
   readonly headStart?: EarlyLaunchers;
+  /** Takes over a run whose hook has left processes behind. Without it, those processes are ended. */
+  readonly keep?: (run: ConfinedRun, helpers: Helpers) => void;
 }
 
 /**
@@ -42,7 +45,7 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
   const isSupervised = whyNoSupervisor(request) === undefined;
   if (request.trial && (!isSupervised || isUnconfined(request)))
     throw new HookcageError("a trial needs the sandbox and its supervisor", {
-      run: "hookcage doctor, or import without --try",
+      run: "hookcage doctor, or leave out --try",
     });
   if (!isSupervised && !isUnconfined(request)) createWriteGrants(request);
   const approved = codeShownTo(request, input.approved);
@@ -51,8 +54,12 @@ export async function runProcess(request: SandboxRequest, input: HookInput, sign
 
   const git = gitSetupFor(request);
   const notices = prepareScratch(request, git);
-  const run = await runInCage(await cageFor(request, git, approved), program, { signal, headStart: input.headStart });
-  if (!("fault" in run)) return describeRun(run, request, approved, notices);
+  const controls = { signal, headStart: input.headStart, keepsHelpers: input.keep !== undefined };
+  const run = await runInCage(await cageFor(request, git, approved), program, controls);
+  if (!("fault" in run)) {
+    if (run.helpers) input.keep?.(run, run.helpers);
+    return describeRun(run, request, approved, notices);
+  }
   rememberNoSupervisor(request, run.cause);
   return runProcess({ ...request, hook: { ...hook, sandbox: { ...hook.sandbox, supervisor: false } } }, input, signal);
 }
@@ -65,8 +72,8 @@ export function codeShownTo(request: SandboxRequest, code: ApprovedCode | undefi
   if (!code) return undefined;
   // With the sandbox off, a check has all of the user's rights, so its imports count as its own code.
   const hook = isUnconfined(request) ? { ...request.hook, role: "other" as const } : request.hook;
-  const approved = new ApprovedCheckouts(code, hook, request.locations);
   const why = isUnconfined(request) ? "the sandbox is off" : whyNoSupervisor(request) && "no supervisor can run here";
+  const approved = new ApprovedCheckouts(why ? code.withAllPins() : code, hook, request.locations);
   const [changed] = why ? approved.changedOnDisk() : [];
   if (changed === undefined) return approved;
   const name = abbreviatePath(changed, request.locations.workspace, request.locations.home);
@@ -97,6 +104,7 @@ async function runUnconfined(request: SandboxRequest, program: Program, signal: 
     cwd: workingFolderOf(request.locations),
     environment: unconfinedEnvironment(request),
   };
-  const result = await feedAndWait(new HookProcess(spec, channelsOf(program)), program, signal);
-  return { result, sandbox: { backend: "off" }, notices };
+  const child = new HookProcess(spec, channelsOf(program));
+  await child.end((await feedAndWait(child, program, signal)) ? "spare" : undefined);
+  return { result: child.result(), sandbox: { backend: "off" }, notices };
 }

@@ -1,9 +1,9 @@
-import { dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
-import { setTimes } from "../../base/system/file-changes.ts";
+import { makeLink, removeEntry, setTimes } from "../../base/system/file-changes.ts";
 import { lstat, makePrivateFolder, realPath, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import type { GitSetup } from "./reach/git.ts";
-import type { PrivateFolders } from "./reach/request.ts";
+import { filesMatching } from "./reach/granted-paths.ts";
 import { emptyFoldersFor, packDataFor, privateFoldersFor, type SandboxRequest } from "./reach/request.ts";
 import { toolchainsFor } from "./reach/toolchains.ts";
 
@@ -13,9 +13,11 @@ const DAY_MS = 86_400_000;
 export function prepareScratch(request: SandboxRequest, git?: GitSetup): string[] {
   try {
     const folders = privateFoldersFor(request);
-    for (const folder of [...Object.values(folders), emptyFoldersFor(request), packDataFor(request)])
+    const standIns = git ? toolchainsFor(request).standIns.map(({ real }) => real) : [];
+    for (const folder of [...Object.values(folders), ...standIns, emptyFoldersFor(request), packDataFor(request)])
       if (folder && !lstat(folder)) makePrivateFolder(folder);
-    markAsUsed(folders);
+    markAsUsed([folders.toolCache, folders.cache, ...standIns]);
+    if (git) linkGrantsInTmp(request, folders.temporary);
     for (const [path, text] of git ? [...git.files, ...toolchainsFor(request).files] : []) {
       if (tryReadText(path) === text) continue;
       makePrivateFolder(dirname(path));
@@ -27,9 +29,22 @@ export function prepareScratch(request: SandboxRequest, git?: GitSetup): string[
   }
 }
 
+/** Scripts look for a file of /tmp through $TMPDIR, so what is granted in the one gets a link in the other. */
+function linkGrantsInTmp(request: SandboxRequest, temporary: string): void {
+  const { read, write } = request.hook.grants;
+  const inTmp = [...read, ...write].filter((grant) => grant.startsWith("/tmp/"));
+  for (const top of new Set(inTmp.map((grant) => grant.split("/", 3).join("/")))) {
+    for (const path of filesMatching(top, request.locations).filter(lstat)) {
+      const link = join(realPath(temporary), basename(path));
+      if (lstat(link)?.isFile()) removeEntry(link);
+      makeLink(path, link);
+    }
+  }
+}
+
 /** Refreshes the caches' modification times, since a cache is removed once that time is a month old. */
-function markAsUsed({ toolCache, cache }: PrivateFolders): void {
-  for (const folder of [toolCache, cache]) {
+function markAsUsed(caches: readonly string[]): void {
+  for (const folder of caches) {
     const age = Date.now() - (lstat(folder)?.mtimeMs ?? 0);
     if (age > DAY_MS) setTimes(realPath(folder), undefined);
   }

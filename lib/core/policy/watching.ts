@@ -24,7 +24,9 @@ export async function rememberWatching(request: SandboxRequest, run: Run, outcom
   const [files, name] = [new SessionFiles(request.sessionFolder), fileFor(request)];
   const known = files.read(name);
   if (known === "watched always") return;
-  const needsWatching = run.needsWatching || (!known && (await import("./served-places.ts")).namesServedPlace(request));
+  const needsWatching =
+    run.needsWatching ||
+    (!known && (await import("./served-places.ts")).namesServedPlace(request, run.sandbox.backend));
   const wasClean = outcome === "continue" && !run.refusals?.length;
   const next: Watching = needsWatching ? "watched always" : wasClean ? "unwatched" : "watched next";
   if (next !== known) files.write(name, next);

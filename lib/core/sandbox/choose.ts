@@ -11,13 +11,16 @@ export const INSTALL_ADVICE =
   "Install bubblewrap (such as with: sudo apt install bubblewrap) or use Linux 5.13 or later with Landlock enabled";
 
 /** The backends to try, best first. None is probed: the first run shows whether a backend works. */
-export function* backendsFor({ backends, policy, isSupervised }: Cage, isPlugin: boolean): Generator<Backend> {
+export function* backendsFor(
+  { backends, policy, isSupervised, hasHelpers }: Cage,
+  isPlugin: boolean,
+): Generator<Backend> {
   const { wanted, whereabouts } = backends;
   const abi = wanted === "bwrap" ? undefined : usableAbi(backends);
   const writes = isWritable(policy.workspaceAccess);
-  // Landlock starts faster, and bwrap gives the tools that a hook starts a /tmp. With no supervisor, only Landlock
-  // leaves the workspace writable.
-  const prefersLandlock = isSupervised ? isPlugin && !writes : writes;
+  // Landlock starts faster and keeps the real process ids, by which hooks know their helpers. Large tools run faster
+  // under bwrap. With no supervisor, only Landlock leaves the workspace writable.
+  const prefersLandlock = isSupervised ? hasHelpers || (isPlugin && !writes) : writes;
   if (abi && prefersLandlock) yield landlockBackend(abi);
 
   const bwrap = wanted === "landlock" ? undefined : findTrustedProgram("bwrap", whereabouts);

@@ -1,6 +1,7 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { holdsCapability } from "../../base/system/capabilities.ts";
 import { CAP_DAC_OVERRIDE } from "../../base/system/kernel.ts";
+import type { ProcessTree } from "../../base/system/process-tree.ts";
 import { ARCHITECTURE } from "../../base/system/syscall.ts";
 import type { Channel, HookProcess, ProcessResult } from "../launch/hook-process.ts";
 import { INTERNAL, WILL_LOAD_PLUGIN } from "../launch/internal.ts";
@@ -19,14 +20,28 @@ import type { Refusal } from "./refusals/refusal.ts";
 import { compileFilter } from "./seccomp/bpf.ts";
 import { filterRules } from "./seccomp/filter.ts";
 import { SpaceWatch } from "./space/space-watch.ts";
+import { BarredCalls, stoppingBarredCalls } from "./supervisor/barred-calls.ts";
 import { watchRules } from "./supervisor/calls.ts";
 import { SupervisedRun } from "./supervisor/supervised-run.ts";
 import { Supervisor } from "./supervisor/supervisor.ts";
 import { OwnEdits } from "./view/own-edits.ts";
 
+/** How long a hook's other processes may take to follow the first. Many end as soon as their input does. */
+const SETTLING_MS = 200;
+
 export interface RunControls {
   readonly signal?: AbortSignal;
   readonly headStart?: EarlyLaunchers;
+  /** Whether the caller will keep the hook's background processes, and end them later through `helpers`. */
+  readonly keepsHelpers?: boolean;
+}
+
+/** The processes that a hook has left running. They are confined and supervised as before. */
+export interface Helpers {
+  areRunning(): boolean;
+  /** All that the hook and its helpers have been refused so far. */
+  refusals(): Refusal[];
+  end(): Promise<void>;
 }
 
 export interface ConfinedRun {
@@ -42,6 +57,13 @@ export interface ConfinedRun {
   readonly policy: Policy;
   readonly permissions: Permissions;
   readonly refusals: readonly Refusal[];
+  /** The refused lookups that tools make by themselves, and normally do without. */
+  readonly routine: readonly Refusal[];
+  readonly helpers: Helpers | undefined;
+  /** Whether processes that the hook left running were ended. */
+  readonly lostBackgroundWork: boolean;
+  /** Whether the hook listened on a port, and no connection of its own came. */
+  readonly listenedForOthers: boolean;
   /** The paths that the hook could not change, because the disk has a newer version than the hook saw. */
   readonly withheld: readonly string[];
   /** The unapproved files that the hook looked for and that were hidden from it. */
@@ -89,15 +111,11 @@ export function channelsOf({ plugin }: Program): Channel[] {
   return plugin ? ["stdin", "stdout", "stderr", "plugin", "verdict"] : ["stdin", "stdout", "stderr"];
 }
 
-/** Sends a process its input, and waits for its end. */
-export function feedAndWait(
-  child: HookProcess,
-  program: Program,
-  signal: AbortSignal | undefined,
-): Promise<ProcessResult> {
+/** Sends a process its input, and waits for its end. Gives whether it ended by itself. */
+export function feedAndWait(child: HookProcess, program: Program, signal: AbortSignal | undefined): Promise<boolean> {
   if (program.plugin) child.send("plugin", program.plugin);
   child.send("stdin", program.event);
-  return child.finish(program.timeoutMs, signal);
+  return child.wait(program.timeoutMs, signal);
 }
 
 async function runUnder(
@@ -106,7 +124,7 @@ async function runUnder(
   program: Program,
   controls: RunControls,
 ): Promise<ConfinedRun | NotStarted> {
-  let started: Started;
+  let started: StartedHook;
   try {
     started = startHook(backend, cage, program, controls.headStart);
   } catch (error) {
@@ -114,7 +132,7 @@ async function runUnder(
     return { fault: "backend", cause: messageOf(error) };
   }
 
-  const { child, policy, lacksRule, leftToKernel } = started;
+  const { child, policy, lacksRule, leftToKernel, barred } = started;
   const permissions = new Permissions(policy, cage.protectedNames);
   const space = new SpaceWatch({
     folders: policy.scratch,
@@ -125,11 +143,12 @@ async function runUnder(
     end: () => child.terminate(),
   });
   const run = new SupervisedRun({
-    ...{ space, lacksRule, policy, permissions, leftToKernel },
+    ...{ space, lacksRule, policy, permissions, leftToKernel, barred },
     hasOwnMounts: backend.hasOwnMounts,
     isWeakenedRoot: holdsCapability(CAP_DAC_OVERRIDE) && !started.overridesModes,
     pid: child.pid,
-    sessionFolder: cage.folders.session,
+    listenersFolder: cage.folders.listeners,
+    hasHelpers: cage.hasHelpers,
     emptyFolders: cage.folders.empty,
     approved: cage.approved,
     ownEdits: cage.ownEdits && new OwnEdits(cage.ownEdits.record, cage.ownEdits.isAnothers),
@@ -137,10 +156,24 @@ async function runUnder(
   });
   const supervisor = new Supervisor(run, () => child.kill());
   child.followStatus((listener) => supervisor.listen(listener));
-  const result = await feedAndWait(child, program, controls.signal).finally(() => {
+  const { processes } = run;
+  const end = async (): Promise<void> => {
+    await child.end();
     space.finish();
     supervisor.close();
-  });
+  };
+  const hasEndedItself = await feedAndWait(child, program, controls.signal);
+  const isKept = controls.keepsHelpers && hasEndedItself && !supervisor.failure && processes.hasSurvivors;
+  const lostBackgroundWork = hasEndedItself && !isKept && (await outlastsSettling(processes));
+  const helpers = isKept
+    ? {
+        areRunning: () => processes.hasSurvivors && !space.exceeded && !supervisor.failure,
+        refusals: () => run.refusals.all,
+        end,
+      }
+    : undefined;
+  if (!helpers) await end();
+  const result = child.result();
 
   if (supervisor.failure) throw new HookcageError(`it was ended, because ${messageOf(supervisor.failure)}`);
   if (supervisor.unusable) return { fault: "supervisor", cause: supervisor.unusable };
@@ -152,21 +185,36 @@ async function runUnder(
   return {
     ...{ result, backend, policy, permissions, space, leftToKernel },
     needsWatching: run.needsWatching,
-    refusals: run.refusals.worthTelling(result.exitCode === 0 ? "" : result.stderr.text),
+    refusals: run.refusals.all,
+    routine: run.refusals.routine,
+    helpers,
+    lostBackgroundWork,
+    listenedForOthers: run.networkInUse?.listenedForOthers === true,
     changedNothing: cage.isSupervised && !run.hasChangedFiles,
     isSupervised: cage.isSupervised,
     withheld: [...run.withheld],
     missed: [...run.missed],
     stale: run.stale,
     withoutLogins: run.servedTexts.used,
-    proxyFault: run.proxyFault,
-    failedWith: cage.isSupervised ? [...supervisor.failedWith] : undefined,
+    proxyFault: run.networkInUse?.proxyFault,
+    failedWith: cage.isSupervised ? [...processes.failedWith] : undefined,
   };
 }
 
+/** Waits briefly for a hook's other processes to end. Gives whether any had to be ended, or still runs. */
+async function outlastsSettling(processes: ProcessTree): Promise<boolean> {
+  for (const end = performance.now() + SETTLING_MS; processes.hasSurvivors; await Bun.sleep(2)) {
+    if (performance.now() > end) return true;
+  }
+  // A hook that ends meanwhile also clears away the orphans of this one.
+  return processes.hasLostSurvivor;
+}
+
+type StartedHook = Started & { readonly barred: BarredCalls };
+
 /** Starts the launcher, and tells it how to confine itself and what to run. */
-function startHook(backend: Backend, cage: Cage, program: Program, headStart: EarlyLaunchers | undefined): Started {
-  const { isSupervised, overridesModes, approved } = cage;
+function startHook(backend: Backend, cage: Cage, program: Program, headStart: EarlyLaunchers | undefined): StartedHook {
+  const { isSupervised, overridesModes, approved, hasHelpers } = cage;
   const { environment, network } = cage.policy;
   const { abi, hasOwnMounts } = backend;
   const isPlugin = program.plugin !== undefined;
@@ -193,12 +241,14 @@ function startHook(backend: Backend, cage: Cage, program: Program, headStart: Ea
     },
   });
 
-  const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true, hasOwnMounts };
+  const watching = { signalsAreScoped: abi?.scopes ?? true, networkIsOpen: network === true, hasOwnMounts, hasHelpers };
   const watched = isSupervised ? watchRules({ ...watching, leftToKernel: started.leftToKernel }) : undefined;
   const rules = filterRules({ network: network === true, abi, pid: started.child.pid, watched });
   const instructions: LaunchInstructions = {
     ruleset: started.ruleset,
-    filter: Buffer.from(compileFilter(rules, ARCHITECTURE)).toString("base64"),
+    filter: Buffer.from(compileFilter(isSupervised ? stoppingBarredCalls(rules) : rules, ARCHITECTURE)).toString(
+      "base64",
+    ),
     supervised: isSupervised,
     cwd: cage.cwd,
     argv: program.argv,
@@ -208,7 +258,7 @@ function startHook(backend: Backend, cage: Cage, program: Program, headStart: Ea
     maySkipExec,
   };
   started.child.send("instructions", Buffer.from(JSON.stringify(instructions)));
-  return started;
+  return { ...started, barred: new BarredCalls(rules) };
 }
 
 function noListenerCause(complaint: string): string {

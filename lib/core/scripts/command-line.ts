@@ -3,13 +3,19 @@ import { quote } from "../../base/shell/quote.ts";
 import { wordsOfStep } from "../config/builtins.ts";
 import type { CommandHandler, PluginHandler } from "../config/handler.ts";
 import { optionsOf, PACK_DATA, PACK_ROOT } from "../config/handler.ts";
+import { OPTION_PREFIX, optionVariable } from "../hosts/claude/plugin-options.ts";
 import { PROJECT_VARIABLES } from "../hosts/index.ts";
 
 const PLACEHOLDER = new RegExp(`\\$\\{(?:${PROJECT_VARIABLES.join("|")})\\}`, "g");
-const PACK_PLACEHOLDER = new RegExp(`\\$\\{(?:${PACK_ROOT}|${PACK_DATA})\\}`, "g");
+const PACK_PLACEHOLDER = new RegExp(`\\$\\{(?:${PACK_ROOT}|${PACK_DATA}|${OPTION_PREFIX}\\w+)\\}`, "g");
 
 /** A handler as shell text. With `args`, nothing is shell syntax: each element is quoted as one word. */
-export function shellTextOf({ command, args, pack }: CommandHandler, workspace: string): string {
+export function shellTextOf(handler: CommandHandler, workspace: string): string {
+  const { pack } = handler;
+  // An option becomes its variable, so that the shell never reads its value as code.
+  const withOptions = (text: string): string =>
+    pack ? text.replace(/\$\{user_config\.([\w.-]+)\}/g, (_, key: string) => `\${${optionVariable(key)}}`) : text;
+  const [command, args] = [withOptions(handler.command), handler.args?.map(withOptions)];
   // Assign the pack's root in the text, so that static analysis can follow paths into the pack.
   const start = pack ? `${PACK_ROOT}=${quote(pack.folder)}; ` : "";
   if (!args) {

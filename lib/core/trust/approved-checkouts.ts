@@ -47,7 +47,16 @@ export class ApprovedCheckouts implements ApprovedPaths {
 
   at(path: string): ApprovedPath | undefined {
     const [code, name = ""] = this.#pinning(path) ?? [];
-    return code && approvedPathOf(code.pins.get(name) as Pin, code.checkout);
+    return code && approvedPathOf(code.pinAt(name) as Pin, code.checkout);
+  }
+
+  moreNamesIn(folder: string): string[] {
+    return this.#claimsOn(folder).flatMap(([code, name]) => code.namesInTree(name) ?? []);
+  }
+
+  /** Whether a change to a path shows only when a hook uses it. */
+  isComparedOnUse(path: string): boolean {
+    return this.#claimsOn(path).some(([code, name]) => code.isComparedOnUse(name));
   }
 
   bytesOf(path: string): Buffer {
@@ -71,7 +80,7 @@ export class ApprovedCheckouts implements ApprovedPaths {
   isAnothersFile(path: string): boolean {
     const [code, name = ""] = this.#pinning(path) ?? [];
     const own = this.#ownPins().files.map((file) => code?.pins.get(file)?.target ?? file);
-    return Boolean(code?.pins.get(name)?.sha256) && !own.includes(name);
+    return Boolean(code?.pinAt(name)?.sha256) && !own.includes(name);
   }
 
   /** The hook's approved files that differ on disk. A plugin's modules do not count, since they are sent to it. */
@@ -94,7 +103,7 @@ export class ApprovedCheckouts implements ApprovedPaths {
     const { files, globs } = this.#ownPins();
     const entry = JSON.stringify(programOf(this.#handler));
     const namesFolder = this.#workspace.manifest.hookFolders.paths.some((folder) => entry.includes(folder));
-    if (namesFolder || files.length + globs.length > 0) return false;
+    if (namesFolder || this.#workspace.manifest.tree || files.length + globs.length > 0) return false;
     return this.#open.every((code) => code.changedFiles().length === 0 && !code.hasCompiledPins());
   }
 
@@ -133,7 +142,7 @@ export class ApprovedCheckouts implements ApprovedPaths {
 
   /** The outermost checkout that pins a path, so that a worktree made on top of approved code cannot replace it. */
   #pinning(path: string): Claim | undefined {
-    return this.#claimsOn(path).find(([code, name]) => code.pins.has(name));
+    return this.#claimsOn(path).find(([code, name]) => code.pinAt(name));
   }
 
   /** The checkouts whose approvals apply to a path: its own, and any checkout around that. Outermost first. */
@@ -164,7 +173,7 @@ export class ApprovedCheckouts implements ApprovedPaths {
       : [];
     if (pins.length === 0) return undefined;
     return new ApprovedCode(
-      { ...manifest, pins, globs: [], hookFolders: NO_HOOK_FOLDERS },
+      { ...manifest, pins, tree: undefined, globs: [], hookFolders: NO_HOOK_FOLDERS },
       { ...locations, workspace: worktree },
     );
   }

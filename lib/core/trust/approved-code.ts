@@ -11,11 +11,12 @@ import type { Locations } from "../workspace/locations.ts";
 import { readCopy } from "./copies.ts";
 import type { Differences } from "./differences.ts";
 import { differencesFrom } from "./differences.ts";
-import { isInHookFolder, isPinnedByName } from "./hook-folders.ts";
+import { isInHookFolder, isInPack, isPinnedByName } from "./hook-folders.ts";
 import type { Manifest, Pin } from "./manifest.ts";
 import { pinsOf } from "./manifest.ts";
 import { globFolderTest, globTest } from "./pin-globs.ts";
 import { PinReader } from "./pin-reader.ts";
+import { PinTree, withoutPinTree } from "./pin-tree.ts";
 import { partShownTo } from "./shown-part.ts";
 
 const MOST_REMEMBERED = 20_000;
@@ -33,6 +34,8 @@ export class ApprovedCode {
    * `target` is absolute. A link inside the workspace has a relative `target`, and the file there has its own entry.
    */
   readonly pins: ReadonlyMap<string, Pin>;
+  /** The pins of a large pack's other files, which are not in `pins`. */
+  #tree: PinTree | undefined;
   readonly #locations: Locations;
   readonly #reader: PinReader;
   /** Set on a part of an approval: the whole approval, which is compared with the disk once for all parts. */
@@ -50,10 +53,11 @@ export class ApprovedCode {
   constructor(
     readonly manifest: Manifest,
     locations: Locations,
-    reader = new PinReader(locations.workspace),
+    reader = new PinReader(locations.workspace, manifest.hookFolders.packs !== undefined),
   ) {
     this.#locations = locations;
     this.#reader = reader;
+    this.#tree = manifest.tree ? new PinTree(manifest.tree, locations) : undefined;
     const pins = new Map<string, Pin>();
     for (const pin of manifest.pins) {
       pins.set(pin.path, pin);
@@ -74,6 +78,25 @@ export class ApprovedCode {
     return this.#locations.workspace;
   }
 
+  pinAt(name: string): Pin | undefined {
+    return this.pins.get(name) ?? this.#tree?.at(name);
+  }
+
+  /** The names in a folder that lead to the pins of the tree. */
+  namesInTree(folder: string): string[] | undefined {
+    return this.#tree?.namesIn(folder);
+  }
+
+  /** Whether a change to a path shows only when a hook uses it. */
+  isComparedOnUse(name: string): boolean {
+    return this.#tree !== undefined && !this.pins.has(name) && isInPack(name, this.manifest.hookFolders);
+  }
+
+  /** The same approval with no tree, so that `changedFiles` misses nothing. */
+  withAllPins(): ApprovedCode {
+    return this.#tree ? new ApprovedCode(withoutPinTree(this.manifest, this.#locations), this.#locations) : this;
+  }
+
   /** The same approval in another checkout of its repository. */
   in(checkout: string): ApprovedCode {
     if (checkout === this.checkout) return this;
@@ -84,6 +107,7 @@ export class ApprovedCode {
   shownTo(hook: Pick<ResolvedHook, "handler" | "role">): ApprovedCode {
     const part = new ApprovedCode(partShownTo(hook, this.manifest), this.#locations, this.#reader);
     part.#whole = this;
+    part.#tree = this.#tree;
     return part;
   }
 
@@ -92,7 +116,7 @@ export class ApprovedCode {
    * @throws HookcageError when neither has them.
    */
   bytesOf(name: string): Buffer {
-    const pin = this.pins.get(name);
+    const pin = this.pinAt(name);
     if (!pin?.sha256) throw new HookcageError(`${name} was not a file of the workspace when the hooks were approved`);
     const live = this.#reader.tryRead(pin.path);
     const bytes = live?.pin.sha256 === pin.sha256 ? live.bytes : readCopy(pin.sha256, this.#locations);
@@ -105,7 +129,7 @@ export class ApprovedCode {
    * name and from the first scan of the disk, so only a suspect path costs a system call.
    */
   isUnapproved(name: string): boolean {
-    if (this.#knownHarmless.has(name) || this.pins.has(name)) return false;
+    if (this.#knownHarmless.has(name) || this.pinAt(name)) return false;
     const { hookFolders } = this.manifest;
     const isSuspect =
       this.#realNewFiles().has(name) ||
@@ -125,7 +149,7 @@ export class ApprovedCode {
   isCompiledFromPin(name: string): boolean {
     if (!name.endsWith(".pyc") && !name.endsWith(".so")) return false;
     const [module] = basename(name).split(".");
-    return this.pins.has(join(dirname(name).replace(/(^|\/)__pycache__$/, ""), `${module}.py`));
+    return this.pinAt(join(dirname(name).replace(/(^|\/)__pycache__$/, ""), `${module}.py`)) !== undefined;
   }
 
   /** Whether the disk has bytecode or a native build of a pinned Python file. */
@@ -201,9 +225,12 @@ export class ApprovedCode {
   /** Folders and links to hook folders are never hidden, whatever their name. Nor is a deleted folder with pins. */
   #isFolder(name: string): boolean {
     const path = join(this.checkout, name);
-    const target = this.#realNewFiles().has(name) ? undefined : locate(realPath(path), [this.checkout]);
+    const isNew = this.#realNewFiles().has(name) || this.isComparedOnUse(name);
+    const target = isNew ? undefined : locate(realPath(path), [this.checkout]);
     const isApprovedLink = target !== undefined && isInHookFolder(target.relative, this.manifest.hookFolders);
     const isOnDisk = lstat(isApprovedLink ? realPath(path) : path)?.isDirectory() === true;
-    return isOnDisk || this.pins.keys().some((pinned) => isWithin(pinned, name));
+    return (
+      isOnDisk || this.namesInTree(name) !== undefined || this.pins.keys().some((pinned) => isWithin(pinned, name))
+    );
   }
 }

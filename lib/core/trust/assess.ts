@@ -33,6 +33,8 @@ export type Trust =
 export interface AssessOptions {
   /** Records a trusted version as this checkout's last approved one. Events set this, read-only commands do not. */
   readonly remember?: boolean;
+  /** Leaves the unnamed files of a large pack to be compared when a hook opens them. Events set this. */
+  readonly comparesOnUse?: boolean;
   /** Caches that the digest is not on the organisation's list, which is slow to find out. */
   readonly session?: SessionFiles;
 }
@@ -47,8 +49,8 @@ export function assessTrust(source: Source, here: Locations, options: AssessOpti
   return preapproval(source, locations, options) ?? trust;
 }
 
-function assessStored(source: Source, locations: Locations, { remember }: AssessOptions): Trust {
-  const store = new TrustStore(locations);
+function assessStored(source: Source, locations: Locations, { remember, comparesOnUse }: AssessOptions): Trust {
+  const store = new TrustStore(locations, comparesOnUse);
   let entries: ApprovalEntry[] = [];
   try {
     // An approval made only by the organisation ends when its digest leaves the organisation's list.
@@ -56,7 +58,7 @@ function assessStored(source: Source, locations: Locations, { remember }: Assess
     if (entries.length === 0) return { state: "untrusted" };
     const lastDigest = store.lastApproved(source.name, locations.workspace);
     const last = entries.find(({ digest }) => digest === lastDigest);
-    const reader = new PinReader(locations.workspace);
+    const reader = new PinReader(locations.workspace, source.packs !== undefined);
 
     for (const entry of new Set(last ? [last, ...entries] : entries)) {
       if (source.error || !entry.isFor(source.sha256)) continue;

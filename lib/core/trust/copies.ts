@@ -1,7 +1,7 @@
-import { dirname, join } from "node:path";
-import { makePrivateFolder, readRegularFile, writeAtomically } from "../../base/system/files.ts";
+import { join } from "node:path";
+import { flushDiskOf, makePrivateFolder, readRegularFile, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { PINNED_BYTE_LIMIT } from "../scripts/pin-limits.ts";
+import { PACK_BYTE_LIMIT } from "../scripts/pin-limits.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { trustFolderOf } from "./folder.ts";
 
@@ -12,16 +12,22 @@ function pathOfCopy(hash: string, locations: Locations): string {
 /** The store's copy of a pinned file, or `undefined` if the copy is missing, unreadable or has the wrong hash. */
 export function readCopy(hash: string, locations: Locations): Buffer | undefined {
   try {
-    const bytes = readRegularFile(pathOfCopy(hash, locations), PINNED_BYTE_LIMIT)?.bytes;
+    const bytes = readRegularFile(pathOfCopy(hash, locations), PACK_BYTE_LIMIT)?.bytes;
     return bytes && sha256(bytes) === hash ? bytes : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function keepCopy(hash: string, bytes: Buffer, locations: Locations): void {
-  if (readCopy(hash, locations)) return;
-  const path = pathOfCopy(hash, locations);
-  makePrivateFolder(dirname(path));
-  writeAtomically(path, bytes);
+/** Above this many, one flush of the whole disk is quicker than one for each copy. */
+const MOST_FLUSHED_SINGLY = 50;
+
+/** Stores contents under their hashes, and returns once they are on the disk. */
+export function keepCopies(contents: ReadonlyMap<string, Buffer>, locations: Locations): void {
+  const missing = [...contents].filter(([hash]) => !readCopy(hash, locations));
+  const durable = missing.length <= MOST_FLUSHED_SINGLY;
+  const folder = pathOfCopy("", locations);
+  if (missing.length > 0) makePrivateFolder(folder);
+  for (const [hash, bytes] of missing) writeAtomically(join(folder, hash), bytes, { durable });
+  if (!durable) flushDiskOf(folder);
 }

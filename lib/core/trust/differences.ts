@@ -1,5 +1,5 @@
 import type { Locations } from "../workspace/locations.ts";
-import { unpinnedCode } from "./hook-folders.ts";
+import { isInPack, unpinnedCode } from "./hook-folders.ts";
 import type { Manifest } from "./manifest.ts";
 import type { PinReader } from "./pin-reader.ts";
 
@@ -13,9 +13,9 @@ export interface Differences {
   readonly added: readonly string[];
 }
 
-/** Hashes every pinned file, and looks for new ones. */
+/** Hashes every file among the manifest's own pins, and looks for new ones. */
 export function differencesFrom(
-  { pins, globs, hookFolders }: Manifest,
+  { pins, globs, hookFolders, tree }: Manifest,
   reader: PinReader,
   locations: Locations,
 ): Differences {
@@ -27,6 +27,8 @@ export function differencesFrom(
     const approved = new Set(files);
     return [pattern, reader.tryList(pattern)?.filter((path) => !approved.has(path)) ?? [pattern]];
   });
-  const added = unpinnedCode(hookFolders, pins, locations);
+  // With a tree, the packs are not searched. A new file there is hidden by its name alone.
+  const outsidePacks = hookFolders.paths.filter((folder) => !isInPack(folder, hookFolders));
+  const added = unpinnedCode(tree ? { ...hookFolders, paths: outsidePacks, packs: [] } : hookFolders, pins, locations);
   return { edited: edited.map(({ path }) => path), gained: new Map(gained), added };
 }

@@ -55,6 +55,8 @@ export const ManifestSchema = v.object({
   /** The files that the hook folders' shell scripts load, when no handler names those scripts. */
   sourced: paths,
   hookFolders: HookFoldersSchema,
+  /** For large packs: the hash of a `PinTree`, which holds the pins that are left out of `pins`. */
+  tree: v.optional(v.string()),
   /** Set for an approval of 0.1.0, which pinned only files that it saw loaded, and allowed missing plugin imports. */
   isFromFirstRelease: v.optional(v.literal(true)),
 });

@@ -3,7 +3,7 @@ import { HookcageError } from "../../base/errors.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { escapeGlob, isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { PINNED_BYTE_LIMIT, PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
+import { PACK_BYTE_LIMIT, PINNED_BYTE_LIMIT, PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
 import { sharedGitFolder } from "../workspace/workspace.ts";
 import type { Pin } from "./manifest.ts";
 import { normalised } from "./pin-globs.ts";
@@ -18,9 +18,16 @@ export class PinReader {
   readonly #files = new Map<string, PinnedFile>();
   readonly #globs = new Map<string, string[]>();
   readonly #inWorktree = new Map<string, boolean>();
-  #bytesLeft = PINNED_BYTE_LIMIT;
+  readonly #byteLimit: number;
+  #bytesLeft: number;
 
-  constructor(readonly workspace: string) {}
+  constructor(
+    readonly workspace: string,
+    hasPacks = false,
+  ) {
+    this.#byteLimit = hasPacks ? PACK_BYTE_LIMIT : PINNED_BYTE_LIMIT;
+    this.#bytesLeft = this.#byteLimit;
+  }
 
   relative(path: string): string {
     return path.slice(this.workspace === "/" ? 1 : this.workspace.length + 1);
@@ -69,7 +76,7 @@ export class PinReader {
     const stats = inside ? lstat(real) : undefined;
     if (stats && stats.size > this.#bytesLeft) {
       throw new HookcageError(
-        `Cannot pin ${spelt}: hooks may pin ${PINNED_BYTE_LIMIT >> 20} MiB in all. Narrow "pin", run it from PATH, or take it out of its pack.`,
+        `Cannot pin ${spelt}: hooks may pin ${this.#byteLimit >> 20} MiB in all. Narrow "pin", run it from PATH, or take it out of its pack.`,
       );
     }
     const content = stats?.isFile() ? readRegularFile(real, this.#bytesLeft) : undefined;

@@ -15,7 +15,7 @@ import { missedFilesOf } from "../scripts/missed-pack-files.ts";
 import { moduleGraph, pluginFaults } from "../scripts/module-graph.ts";
 import { findScripts, type ScriptSearch } from "../scripts/named-scripts.ts";
 import { isInstalled, packageFileOf } from "../scripts/packages.ts";
-import { PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
+import { PACK_FILE_LIMIT, PINNED_FILE_LIMIT, tooManyPins } from "../scripts/pin-limits.ts";
 import type { Unfollowed } from "../scripts/script-loads.ts";
 import { ignoredFiles } from "../workspace/git-settings.ts";
 import { ANY_WORKSPACE, isHookcageFile, type Locations } from "../workspace/locations.ts";
@@ -43,6 +43,8 @@ export interface Snapshot {
   readonly digest: string;
   /** Holds the bytes that were hashed. */
   readonly reader: PinReader;
+  /** The files that the hooks' commands name themselves. */
+  readonly named: ReadonlySet<string>;
   /** By `pinKey`: what each handler runs that no digest can cover. */
   readonly unpinned: ReadonlyMap<string, readonly string[]>;
   /** Why this version cannot be approved: each message has a cause and the next command. */
@@ -83,6 +85,7 @@ class SnapshotBuilder {
   readonly #unapprovable = new Set<string>();
   /** The scripts that commands name themselves. */
   readonly #named = new Set<string>();
+  #unnamed = 0;
   readonly #sourced = new Set<string>();
   readonly #known: ScriptSearch["known"] = new Map();
 
@@ -90,7 +93,7 @@ class SnapshotBuilder {
     readonly source: Source,
     readonly locations: Locations,
   ) {
-    this.#reader = new PinReader(locations.workspace);
+    this.#reader = new PinReader(locations.workspace, source.packs !== undefined);
   }
 
   build(): Snapshot {
@@ -105,12 +108,12 @@ class SnapshotBuilder {
       if (unpinned.has(key)) continue;
       const found = this.#follow(handler);
       const pack = source.packs?.find(({ name }) => name === handler.pack?.name);
-      const named = handler.pin?.flatMap((pattern) => reader.withContents(pattern)) ?? [];
-      const globs = [...new Set([...named, ...found.flatMap(({ shadows }) => shadows)])];
+      const listed = handler.pin?.flatMap((pattern) => reader.withContents(pattern)) ?? [];
+      const globs = [...new Set([...listed, ...found.flatMap(({ shadows }) => shadows)])];
       const loaded = found.flatMap(({ paths }) => paths).map((path) => reader.relative(path));
       loaded.push(...(pack?.files.map(({ path }) => join(pack.folder, path)) ?? []));
       const scripts = found.flatMap((it) => it.named).map((path) => reader.relative(path));
-      asWritten.set(key, new Set([...scripts, ...named, ...named.flatMap((pattern) => reader.list(pattern))]));
+      asWritten.set(key, new Set([...scripts, ...listed, ...listed.flatMap((pattern) => reader.list(pattern))]));
       const files = [...new Set([...loaded, ...globs.flatMap((pattern) => reader.list(pattern))])];
       for (const path of files) this.#pin(path);
       const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
@@ -129,10 +132,11 @@ class SnapshotBuilder {
     for (const pack of source.packs ?? []) this.#requireOwnFiles(pack);
 
     const hookFolders = this.#hookFolders();
+    const named = [...this.#named];
     for (const path of unpinnedCode(hookFolders, this.#pins(), this.locations)) {
       const spelt = join(this.locations.workspace, path);
       if (!lstat(spelt)) throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it.`);
-      this.#pin(path);
+      this.#pin(path, isInPack(path, hookFolders));
       // Follow only shell scripts. Other files in a hook folder may be tests, which import the project's own sources.
       const isShell = languageOfFile(spelt, reader.read(path).bytes?.toString("utf8", 0, 256) ?? "") === "shell";
       if (isShell) this.#followSourced(spelt);
@@ -155,6 +159,7 @@ class SnapshotBuilder {
       manifest,
       digest: digestOf(manifest),
       reader,
+      named: new Set(named.map((path) => reader.relative(path))),
       unpinned,
       unapprovable: [...this.#unapprovable],
     };
@@ -289,9 +294,12 @@ class SnapshotBuilder {
     return this.#reader.read(this.#reader.relative(path)).bytes;
   }
 
-  #pin(path: string): void {
+  /** `isUnnamed` is set for a file that is pinned only for lying in a pack. */
+  #pin(path: string, isUnnamed = false): void {
+    if (isUnnamed && !this.#pinned.has(path)) this.#unnamed++;
     this.#pinned.add(path);
-    if (this.#pinned.size > PINNED_FILE_LIMIT) throw tooManyPins(this.source.path);
+    if (this.#pinned.size - this.#unnamed > PINNED_FILE_LIMIT || this.#unnamed > PACK_FILE_LIMIT)
+      throw tooManyPins(this.source.path);
   }
 
   #pins(): Pin[] {

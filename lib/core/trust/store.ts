@@ -13,14 +13,16 @@ import {
   unlink,
   writeAtomically,
 } from "../../base/system/files.ts";
+import { sha256 } from "../../base/system/sha256.ts";
 import type { Pack } from "../config/handler.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { ApprovedCode } from "./approved-code.ts";
-import { keepCopy, readCopy } from "./copies.ts";
+import { keepCopies, readCopy } from "./copies.ts";
 import { approvalName, tag, trustFolderOf } from "./folder.ts";
 import type { Manifest } from "./manifest.ts";
 import { digestOf, ManifestSchema } from "./manifest.ts";
 import type { PinReader } from "./pin-reader.ts";
+import { withoutPinTree, withPinTree } from "./pin-tree.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 const FORMAT_VERSION = 1;
@@ -38,6 +40,8 @@ const StoredApprovalSchema = v.object({
   text: v.nullable(v.string()),
   packs: v.optional(v.custom<readonly Pack[]>(Array.isArray)),
   manifest: ManifestSchema,
+  /** For a manifest with a tree, whose digest takes all the tree to compute: a checksum of what is stored here. */
+  seal: v.optional(v.string()),
 });
 
 export type StoredApproval = v.InferOutput<typeof StoredApprovalSchema>;
@@ -62,7 +66,11 @@ export class TrustStore {
   readonly folder: string;
   readonly #locations: Locations;
 
-  constructor(locations: Locations) {
+  /** With `leavesTrees`, an approval that is read keeps its `PinTree` unread. */
+  constructor(
+    locations: Locations,
+    private readonly leavesTrees = false,
+  ) {
     this.#locations = locations;
     this.folder = trustFolderOf(locations);
   }
@@ -98,10 +106,16 @@ export class TrustStore {
       throw new TrustStoreError(`${path} was written by a newer hookcage`);
     }
     const { success, output } = v.safeParse(StoredApprovalSchema, stored);
-    if (!success || output.repository !== this.#locations.repository || digestOf(output.manifest) !== digest) {
-      throw new TrustStoreError(`${path} is damaged`);
+    const isSound =
+      success &&
+      output.repository === this.#locations.repository &&
+      (output.manifest.tree ? output.seal === sealOf(output.manifest, digest) : digestOf(output.manifest) === digest);
+    if (!isSound) throw new TrustStoreError(`${path} is damaged`);
+    try {
+      return this.leavesTrees ? output : { ...output, manifest: withoutPinTree(output.manifest, this.#locations) };
+    } catch (error) {
+      throw new TrustStoreError(`${path} is damaged (${messageOf(error)})`);
     }
-    return output;
   }
 
   readIfSound(entry: ApprovalEntry): StoredApproval | undefined {
@@ -169,11 +183,14 @@ export class TrustStore {
     if (unapprovable.length > 0) throw new HookcageError(unapprovable.join("\n"));
     makePrivateFolder(this.folder);
     // The copies come first, so that an approval never exists without them.
+    const copies = new Map<string, Buffer>();
     for (const { path, sha256: hash } of manifest.pins) {
       const { bytes } = reader.read(path);
-      if (hash && bytes) keepCopy(hash, bytes, this.#locations);
+      if (hash && bytes) copies.set(hash, bytes);
     }
-    const approval = this.approvalOf(snapshot);
+    const stored = withPinTree(manifest, copies);
+    keepCopies(copies, this.#locations);
+    const approval = { ...this.approvalOf(snapshot), manifest: stored, seal: stored.tree && sealOf(stored, digest) };
     const name = approvalName(manifest.file, manifest.sha256, digest);
     writeAtomically(join(this.folder, name), `${JSON.stringify(approval)}\n`);
     this.#remember(approval);
@@ -221,4 +238,8 @@ export class TrustStore {
       throw new TrustStoreError(`${this.folder} cannot be listed (${messageOf(error)})`);
     }
   }
+}
+
+function sealOf(manifest: Manifest, digest: string): string {
+  return sha256(`${digestOf(manifest)} ${manifest.tree} ${digest}`);
 }

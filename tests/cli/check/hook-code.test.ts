@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readHookCode } from "../../../lib/cli/check/hook-code.ts";
+import { readHookCode } from "../../../lib/core/scripts/hook-code.ts";
 import { locationsFor } from "../../../lib/core/workspace/locations.ts";
 import { command, world } from "../../support/world.ts";
 

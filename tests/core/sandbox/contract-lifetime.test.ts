@@ -35,7 +35,8 @@ for (const cage of cages()) {
     test("is ended with all it started, and recorded, when hookcage is terminated", async () => {
       const w = cage.enter();
       const { start, alive, running } = children();
-      const hookcage = startHook(w, `${start}; ${UNTIL_RELEASED}`);
+      // The shell outlives the probe, which would otherwise race the signal to print its verdict.
+      const hookcage = startHook(w, `trap 'sleep 0.3; exit' TERM; ${start}; ${UNTIL_RELEASED}`);
       await running();
       hookcage.kill("SIGTERM");
       expect((await hookcage.stdout.json()).decision).toBe("ask");

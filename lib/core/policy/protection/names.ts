@@ -25,6 +25,7 @@ export const OTHER_AGENTS_NAMES: readonly string[] = Object.values(OTHER_AGENTS)
 /** Names that an unconfined program later runs or obeys, in any folder. `*` matches any part of one name. */
 export const NAMES: readonly string[] = [
   ...[".git", ".gitmodules"],
+  ...inFolder(".jj", "repo/config.toml repo/config-id workspace-config.toml workspace-config-id"),
   ...AGENT_NAMES,
   ...OTHER_AGENTS_NAMES,
   ...EDITORS,

@@ -16,6 +16,10 @@ import { SettingsReader } from "./settings-reader.ts";
 /** How many folders are searched for settings in every run, nearest first. The rest are searched once a session. */
 export const MOST_SCANNED_FOLDERS = 1000;
 
+/** An entry of the workspace's `.git` that is not git's own, nor that of a common extension. Git's others are in capitals. */
+const DATA_IN_GIT =
+  /^\/\.git\/(?!(annex|branches|common|commondir|config|description|fsmonitor--daemon|gc|gitdir|head|hooks|index|info|lfs|logs|modules|objects|packed-refs|rebase-\w+|refs|reftable|remotes|rr-cache|sequencer|shallow|sharedindex|svn|worktrees)([./]|$))[a-z.][a-z\d._-]*(\/|$)/;
+
 /** The implementation of `ProtectedPaths`. */
 export class Protection {
   readonly #workspace: string;
@@ -60,14 +64,16 @@ export class Protection {
     return this.#found.leadsTo(folded);
   }
 
-  /** Only an agent's `hooks` folder qualifies, as its files run only if a setting names them. Others load whole. */
+  /** A file in `.git` or in an agent's `hooks` folder runs only if a setting names it. Other folders load whole. */
   isDataFolder(path: string): boolean {
     if (!isWithin(path, this.#workspace)) return false;
     const inner = fold(path).slice(this.#folded.length);
     const match = IN_PROTECTED_NAME.exec(inner);
     const name = match?.[0].slice(1) ?? "";
     const mayHaveSettings = PROFILES.some(({ projectFiles }) => projectFiles.includes(`${name}/`));
-    if (!match || !AGENT_NAMES.includes(name) || !name.endsWith("/hooks") || mayHaveSettings) return false;
+    const isInHooks = AGENT_NAMES.includes(name) && name.endsWith("/hooks") && !mayHaveSettings;
+    const isInGit = name === ".git" && DATA_IN_GIT.test(path.slice(this.#workspace.length));
+    if (!match || !(isInHooks || isInGit)) return false;
     const hooks = this.#folded + inner.slice(0, match.index) + match[0];
     if (hooks === fold(path) || IN_PACKAGES.test(inner)) return false;
     return !this.covers(path, hooks) && !this.leadsTo(path) && !containsCode(path);

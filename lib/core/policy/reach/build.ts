@@ -13,6 +13,7 @@ import {
 import { isPattern, namesGrant } from "../../sandbox/cage/write-patterns.ts";
 import { openCheckouts } from "../../workspace/checkouts.ts";
 import type { Locations } from "../../workspace/locations.ts";
+import { isHookcageFile } from "../../workspace/locations.ts";
 import { outsidePathEntries } from "../../workspace/programs.ts";
 import { agentFiles } from "./agent-files.ts";
 import { confinedEnvironment } from "./environment.ts";
@@ -20,7 +21,7 @@ import type { GitSetup } from "./git.ts";
 import { gitCopyFor } from "./git.ts";
 import { grantedPaths } from "./granted-paths.ts";
 import { authorityFiles, proxiesOf } from "./network-settings.ts";
-import { ownScripts, spelledFolders } from "./own-files.ts";
+import { ownScripts, packagesBeside, spelledFolders } from "./own-files.ts";
 import { pathsForPrograms } from "./path-entries.ts";
 import { pythonVariables } from "./python-path.ts";
 import { emptyFoldersFor, packDataFor, privateFoldersFor, type SandboxRequest } from "./request.ts";
@@ -62,7 +63,7 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   );
   for (const path of spelledFolders(request)) set.keepLinks(trace(path));
   const scripts = await ownScripts(request, trace);
-  open([...git.readable, ...agentFiles(request, trace), ...scripts], "read");
+  open([...git.readable, ...agentFiles(request, trace), ...scripts, ...packagesBeside(scripts, request)], "read");
 
   const packData = packDataFor(request);
   if (request.hook.handler.pack && !request.hook.inRepository) open([request.hook.handler.pack.folder], "read");
@@ -73,7 +74,9 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   // With "full" access, logins stay visible: a hook that rewrites git's settings would otherwise drop them.
   const withLogins = workspaceAccess === "full" ? [] : [...git.withoutLogins.keys()].filter((path) => set.opens(path));
   limit([...withLogins, ...git.secrets.filter((path) => lstat(path)?.isFile())], "none");
-  const grants = grantedPaths(request, trace);
+  const asked = grantedPaths(request, trace);
+  const sockets = asked.filter(({ path, isSocket }) => isSocket && !isHookcageFile(path, request.locations));
+  const grants = asked.filter(({ path, isSocket }) => !isSocket || lstat(path)?.isSocket());
   const granted = [...checkouts, ...grants.map(({ path }) => path), ...scripts];
   for (const grant of grants) set.open(grant, grant.access);
   const sealed = (): string[] => [userFile, stateFolder, process.execPath].map((path) => trace(path).path);
@@ -93,7 +96,8 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   open([process.execPath], "read");
   open([gitCopyFor(request), ...toolchains.files.keys()], "read");
   const { temporary, cache, state, toolCache, shm } = privateFoldersFor(request);
-  const scratch = [temporary, cache, state, toolCache, shm];
+  const standIns = [{ path: "/dev/shm", real: shm }, ...toolchains.standIns].filter(({ real }) => existing(real));
+  const scratch = [temporary, cache, state, toolCache, shm, ...toolchains.standIns.map(({ real }) => real)];
   open(scratch, "write");
   open([emptyFoldersFor(request)], "read");
 
@@ -102,6 +106,9 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   );
   const { rules, links } = set.finish();
   const writeGrants = grants.filter(({ access }) => access === "write").map(({ path }) => path);
+  const cleanedSettings = [...toolchains.served].filter(
+    ([path]) => isWithin(path, trace(toolCache).path) || !set.opens(path),
+  );
   const hidesInGrants = hidingRules(rules).some(({ path }) => granted.some((open) => isWithin(path, open)));
   return {
     home,
@@ -112,7 +119,7 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     links,
     listable,
     scratch: scratch.map((folder) => trace(folder).path),
-    privateFolders: existing(shm) ? [{ path: "/dev/shm", real: trace(shm).path }] : [],
+    privateFolders: standIns.map(({ path, real }) => ({ path, real: trace(real).path })),
     writeGrants,
     needsWatching: hidesInGrants || late.length > 0 || withLogins.length > 0 || git.hasNeighbours,
     hasRulesInSystem: [...checkouts, home, ...writeGrants].some((path) => /^\/(usr|lib|$)/.test(path)),
@@ -121,7 +128,12 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     writesGit: request.hook.grants.git === "write" && workspaceAccess !== "none",
     caches: toolchains.caches,
     proxies: proxiesOf(request.environment),
-    servedTexts: new Map([...git.withoutLogins].filter(([path]) => withLogins.includes(path) && !set.opens(path))),
+    sockets: sockets.map(({ path }) => path),
+    servedTexts: new Map([
+      ...[...git.withoutLogins].filter(([path]) => withLogins.includes(path) && !set.opens(path)),
+      ...cleanedSettings,
+    ]),
+    cleanedSettings: cleanedSettings.map(([path]) => path),
     isNeighboursSecret: (path) => !granted.some((open) => isWithin(path, open)) && git.isSecret(path),
     network,
     environment: { ...pythonVariables(request, listable), ...confinedEnvironment(request) },

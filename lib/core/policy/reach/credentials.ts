@@ -1,5 +1,5 @@
 const SECRET_NAME =
-  /token|passw|secret|credential|_auth|authorization|bearer|api[-_]?key|_key\b|\b(key|otp|username)\b/i;
+  /token|passw|secret|credential|_auth|authorization|bearer|auth_?ident|passphrase|api[-_]?key|_key\b|\b(key|otp|username)\b/i;
 /** A password may hold any character, and a proxy often has no scheme. `git@` or an SSH user is not a secret. */
 const LOGINS = [
   /(?<=\w:\/\/)(?:[^/\s:@]*:(?!\d+\/)\S*|(?<!ssh:\/\/)(?!git@)[^/\s"']*)@/g,
@@ -13,20 +13,19 @@ export function namesCredential(text: string): boolean {
   return SECRET_NAME.test(text);
 }
 
+const CREDENTIAL_VARIABLE = /KEY|PASS|PWD|AUTH(?!OR)|_PAT$|COOKIE|WEBHOOK|_(URL|URI|DSN|TOPIC|CHAT_ID)$/;
+
+/** Judges an environment variable by its name, and by whether its value holds a login. */
+export function mayBeCredential(name: string, value = ""): boolean {
+  return namesCredential(name) || CREDENTIAL_VARIABLE.test(name) || withoutLogins(value) !== value;
+}
+
 export function withoutLogins(text: string): string {
   return LOGINS.reduce((rest, login) => rest.replace(login, ""), text);
 }
 
 export function containsCredential(text: string): boolean {
   return namesCredential(text) || withoutLogins(text) !== text;
-}
-
-/** For files of `name = value` lines. Comments are removed too, since people keep old tokens in them. */
-export function linesWithoutCredentials(text: string): string {
-  // An indented line continues the value before it.
-  const settings = text.split(/\r?\n(?![ \t]+[^\s=]+\r?$)/m);
-  const kept = settings.filter((line) => !/^\s*[#;]/.test(line) && !namesCredential(withoutLogins(line)));
-  return withoutLogins(kept.join("\n"));
 }
 
 export function valueWithoutCredentials(value: unknown): unknown {

@@ -1,4 +1,6 @@
+import { isWithin } from "../../../base/system/paths.ts";
 import { PACK_DATA, PACK_ROOT } from "../../config/handler.ts";
+import { optionVariablesOf } from "../../hosts/claude/plugin-options.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitCopyFor } from "./git.ts";
 import { passesForNetwork } from "./network-settings.ts";
@@ -7,6 +9,8 @@ import { packDataFor, privateFoldersFor, type SandboxRequest } from "./request.t
 import { toolchainsFor } from "./toolchains.ts";
 
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
+/** These only say where a socket is. With them a program tries that socket, so that the user hears of the refusal. */
+const NAMES_SOCKET = /^(DBUS_SESSION_BUS_ADDRESS|DISPLAY|SSH_AUTH_SOCK|TMUX|TMUX_PANE|WAYLAND_DISPLAY)$/;
 /** These make Bun or a shell run code before the hook does, and a repository can set them. No grant passes them. */
 const NEVER_PASSED = /^(BUN_(OPTIONS|BE_BUN|INSPECT.*|BYTECODE_.*)|BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|PS4)$/;
 /** These make other runtimes load code. Even a hook without a sandbox gets them only through an `env` grant. */
@@ -18,16 +22,22 @@ const NO_GIT_UPKEEP = { GIT_CONFIG_PARAMETERS: "'maintenance.auto=false' 'gc.aut
 /** The whole environment of a confined hook. */
 export function confinedEnvironment(request: SandboxRequest): Record<string, string> {
   const { temporary, cache, state, toolCache } = privateFoldersFor(request);
-  const { env, envFile, network, git } = request.hook.grants;
+  const { env, envFile, network, git, sockets = [] } = request.hook.grants;
+  const runtimeFolder = request.environment.XDG_RUNTIME_DIR;
+  const usesRuntimeFolder = runtimeFolder && sockets.some((path) => isWithin(path, runtimeFolder));
   return {
     // Without SHELL, bash queries the user database at every start. Only a system shell passes: a repository can set
     // the variable, and programs run it.
     SHELL: /^(\/usr)?\/bin\/\w+$/.exec(request.environment.SHELL ?? "")?.[0] ?? "/bin/sh",
-    ...inherited(request, (name) => ALWAYS_PASSED.test(name) || passesForNetwork(name, network)),
+    ...inherited(
+      request,
+      (name) => ALWAYS_PASSED.test(name) || NAMES_SOCKET.test(name) || passesForNetwork(name, network),
+    ),
     TMPDIR: temporary,
     HOOKCAGE_CACHE_DIR: cache,
     HOOKCAGE_STATE_DIR: state,
     XDG_STATE_HOME: state,
+    ...(usesRuntimeFolder ? { XDG_RUNTIME_DIR: runtimeFolder } : {}),
     ...toolCacheVariables(toolCache),
     ...toolchainsFor(request).variables,
     // uvx takes a lock in this folder, so it must be writable.
@@ -50,6 +60,17 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
 /** Whether a hook lacks a variable that a grant would pass to it. */
 export function isWithheldVariable(name: string, request: SandboxRequest): boolean {
   return !NEVER_PASSED.test(name) && !(name in confinedEnvironment({ ...request, environment: { [name]: "set" } }));
+}
+
+/** The variables that the agent has and the hook lacks, and that a grant would pass. */
+export function withheldVariables(request: SandboxRequest): string[] {
+  const passed = confinedEnvironment(request);
+  return Object.keys(inherited(request, (name) => !(name in passed)));
+}
+
+/** Whether a variable can make a runtime load code. A repository can set it. */
+export function loadsCode(name: string): boolean {
+  return LOADS_CODE.test(name);
 }
 
 /** Moves tools' code caches to `folder`. Caches that cannot be moved out of the shared `TMPDIR` are switched off. */
@@ -104,6 +125,7 @@ function essentials(request: SandboxRequest): Record<string, string> {
     CLAUDE_PROJECT_DIR: locations.workspace,
     ...(projectVariable ? { [projectVariable]: locations.workspace } : {}),
     ...(handler.pack ? { [PACK_ROOT]: handler.pack.folder, [PACK_DATA]: packDataFor(request) ?? "" } : {}),
+    ...(handler.pack && handler.type === "command" ? optionVariablesOf(handler.pack.folder, locations.home) : {}),
     // Hooks can write Bun's cache of transpiled code, and Bun would run a cached file instead of the approved bytes.
     ...(handler.type === "plugin" ? { BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" } : {}),
   };

@@ -5,7 +5,7 @@ import { isWithin } from "../../../base/system/paths.ts";
 import type { Tracer } from "../../../base/system/trace.ts";
 import { SYSTEM_FOLDERS } from "../../sandbox/cage/system-paths.ts";
 
-/** The folders to open beside a `bin` that is not in a plain prefix. Version managers are in tool-folders.ts. */
+/** The folders to open beside a `bin` that is not in a plain prefix. Version managers are in tool-table.ts. */
 const SPECIAL_PREFIXES: readonly (readonly [entry: RegExp, parts: readonly string[]])[] = [
   [/\/\.linuxbrew\/bin$/, ["Cellar", "opt", "lib", "share"]],
   [/\/\.local\/bin$/, ["lib"]],
@@ -13,7 +13,12 @@ const SPECIAL_PREFIXES: readonly (readonly [entry: RegExp, parts: readonly strin
 
 /** What lies beside `bin` in an installation prefix, such as nvm's, a virtual environment or Go's. */
 const PREFIX_PARTS = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
-const GO_PARTS = ["go", "pkg", "src", "go.env", "VERSION"];
+/** What else lies there if `bin` holds a certain program. */
+const PARTS_OF_PROGRAM: Readonly<Record<string, readonly string[]>> = {
+  gofmt: ["go", "pkg", "src", "go.env", "VERSION"],
+  java: ["conf", "jmods", "release"],
+  mvn: ["boot", "conf"],
+};
 /** Each program takes a rule of its own, and WSL puts folders with thousands of programs on PATH. */
 const MOST_LOOSE_PROGRAMS = 200;
 /** People link their own programs into these, often from a repository of dotfiles. */
@@ -53,7 +58,7 @@ export function pathsForPrograms(entries: readonly string[], home: string, trace
     const prefix = dirname(path);
     const parts = SPECIAL_PREFIXES.find(([pattern]) => pattern.test(path))?.[1] ?? [
       ...(isWithin(home, prefix) ? [] : PREFIX_PARTS),
-      ...(names.includes("gofmt") ? GO_PARTS : []),
+      ...Object.entries(PARTS_OF_PROGRAM).flatMap(([program, more]) => (names.includes(program) ? more : [])),
     ];
     const needs = parts.map((part) => join(prefix, part)).filter((need) => !isWithin(home, trace(need).path));
     readable.push(entry, ...needs);

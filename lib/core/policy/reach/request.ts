@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { sha256 } from "../../../base/system/sha256.ts";
 import type { EventContext } from "../../config/context.ts";
 import { programOf } from "../../config/handler.ts";
@@ -43,6 +43,11 @@ export function privateFoldersFor({ hook, locations, sessionFolder, isTest }: Sa
     state: join(lasting, "state"),
     toolCache: join(lasting, `tools-${program.slice(0, 32)}`),
   };
+}
+
+/** Where supervisors list the listeners and helpers of a hook's file. It lies beside that file's state. */
+export function listenersFolderFor(request: SandboxRequest): string {
+  return join(dirname(privateFoldersFor(request).state), "listeners");
 }
 
 /** Holds empty stand-ins for virtual folders, such as approved folders that were deleted. Hooks can only read it. */

@@ -1,13 +1,15 @@
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isRecord } from "../../../base/json.ts";
 import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
-import type { PackageCache } from "../../sandbox/cage/policy.ts";
+import type { PackageCache, PrivateFolder } from "../../sandbox/cage/policy.ts";
 import { isRepositoryContent } from "../../workspace/checkouts.ts";
-import { containsCredential, linesWithoutCredentials, valueWithoutCredentials } from "./credentials.ts";
+import { parseLeniently } from "./clean-settings.ts";
+import { containsCredential, valueWithoutCredentials } from "./credentials.ts";
 import { expandGrant } from "./granted-paths.ts";
 import { privateFoldersFor, type SandboxRequest } from "./request.ts";
+import type { Tool } from "./tool-table.ts";
 
 /** What a hook gets of the user's version and package managers. */
 export interface Toolchains {
@@ -16,6 +18,10 @@ export interface Toolchains {
   readonly credentials: string[];
   readonly variables: Record<string, string>;
   readonly caches: PackageCache[];
+  /** The caches of its own that the hook sees at the place of the user's. */
+  readonly standIns: PrivateFolder[];
+  /** Settings, by path, that the supervisor serves. */
+  readonly served: Map<string, string>;
   /** Copies of settings, by path, to write before the hook starts. */
   readonly files: Map<string, string>;
 }
@@ -23,53 +29,39 @@ export interface Toolchains {
 /** Gives the path in a variable if that is set, or else the default places. */
 export type Locate = (variable: string, places: readonly string[]) => string[];
 
-interface ToolSettingsFile {
-  /** The variable that points the tool at the copy. */
-  readonly variable: string;
-  readonly places: readonly string[];
-  /** The copy's relative path. The variable is set to the first part of this path. */
-  readonly name: string;
-  readonly clean: (text: string) => string;
-}
-
-const SETTINGS_FILES: readonly ToolSettingsFile[] = [
-  { variable: "NPM_CONFIG_USERCONFIG", places: ["~/.npmrc"], name: "npmrc", clean: linesWithoutCredentials },
-  {
-    variable: "PIP_CONFIG_FILE",
-    places: ["XDG_CONFIG_HOME/pip/pip.conf", "~/.pip/pip.conf"],
-    name: "pip.conf",
-    clean: linesWithoutCredentials,
-  },
-  { variable: "GOENV", places: ["XDG_CONFIG_HOME/go/env"], name: "go.env", clean: cleanGoSettings },
-  { variable: "ASDF_CONFIG_FILE", places: ["~/.asdfrc"], name: "asdfrc", clean: linesWithoutCredentials },
-  // UV_CONFIG_FILE would replace the project's settings too, so the copy stands in for the system's.
-  {
-    variable: "XDG_CONFIG_DIRS",
-    places: ["XDG_CONFIG_HOME/uv/uv.toml"],
-    name: "xdg/uv/uv.toml",
-    clean: (text) => Bun.TOML.stringify(valueWithoutCredentials(parseToml(text))) ?? "",
-  },
-];
-
 /** Within a folder, a later file overrides an earlier one. */
 const MISE_FILES = ".config/mise/config.toml .config/mise.toml mise.toml .mise.toml mise.local.toml .mise.local.toml";
 /** The sections to copy. Left out are `env`, where people keep secrets, and hooks and tasks. */
 const MISE_SECTIONS = ["tools", "settings", "alias", "tool_alias", "plugins"];
 
 /** Gives a hook the settings of the user's tools without their credentials. */
-export function addToolSettings(toolchains: Toolchains, request: SandboxRequest, locate: Locate): void {
+export function addToolSettings(
+  toolchains: Toolchains,
+  request: SandboxRequest,
+  tools: readonly Tool[],
+  locate: Locate,
+): void {
   const { variables, files, readable } = toolchains;
   const folder = join(request.sessionFolder, "settings");
   // Ignore the variables that move these files: a repository could set one to have us copy any file.
   const usersFile = (places: readonly string[]): string | undefined =>
     locate("", places).find((path) => lstat(path) && !isRepositoryContent(realPath(path), request.locations));
 
-  for (const { variable, places, name, clean } of SETTINGS_FILES) {
-    const original = usersFile(places);
-    if (original === undefined || isGranted(original, request)) continue;
-    files.set(join(folder, name), clean(tryReadText(original) ?? ""));
-    variables[variable] = join(folder, name.replace(/\/.*/, ""));
+  for (const { cache, settings = [] } of tools) {
+    for (const { places, clean, copy, served } of settings) {
+      const original = usersFile(places);
+      if (original === undefined || (isGranted(original, request) && served !== "in own cache")) continue;
+      const text = (isGranted(original, request) ? String : clean)(tryReadText(original) ?? "");
+      if (served === "in place") toolchains.served.set(join(realPath(dirname(original)), basename(original)), text);
+      if (served === "in own cache")
+        toolchains.served.set(join(ownFolderOf(cache?.own, request), basename(original)), text);
+      if (!copy) continue;
+      const [variable, name] = copy;
+      files.set(join(folder, name), text);
+      variables[variable] = join(folder, name.replace(/\/.*/, ""));
+    }
   }
+
   // Cargo cannot be pointed at a copy, so open the original if it holds no credential.
   const cargo = variables.CARGO_HOME && join(variables.CARGO_HOME, "config.toml");
   if (cargo && !containsCredential(tryReadText(cargo) ?? "")) readable.push(cargo);
@@ -79,15 +71,15 @@ export function addToolSettings(toolchains: Toolchains, request: SandboxRequest,
   addMiseSettings(toolchains, request, locate, join(folder, "mise.toml"));
 }
 
+/** A folder in the hook's tool cache, as a real path. */
+export function ownFolderOf(name: string | undefined, request: SandboxRequest): string {
+  return join(realPath(privateFoldersFor(request).toolCache), name ?? "");
+}
+
 /** A hook that was granted the original is meant to have its credentials. */
 function isGranted(path: string, request: SandboxRequest): boolean {
   const { read, write } = request.hook.grants;
   return [...read, ...write].some((grant) => isWithin(path, expandGrant(grant, request.locations)));
-}
-
-/** Also drops GOCACHE and GOTMPDIR, which a hook cannot write, and GOAUTH. The hook's variables apply instead. */
-function cleanGoSettings(text: string): string {
-  return linesWithoutCredentials(text).replace(/^GO(CACHE|TMPDIR|AUTH)=.*$/gm, "");
 }
 
 /** Merges the user's mise settings and the trusted ones above the workspace into one copy. The user's trust is kept. */
@@ -119,7 +111,7 @@ function addMiseSettings(
   ];
 
   const merged: Record<string, object> = {};
-  for (const content of originals.map((path) => parseToml(tryReadText(path) ?? ""))) {
+  for (const content of originals.map((path) => parseLeniently(tryReadText(path) ?? "", Bun.TOML))) {
     for (const section of MISE_SECTIONS) {
       if (isRecord(content[section])) merged[section] = { ...merged[section], ...content[section] };
     }
@@ -131,13 +123,4 @@ function addMiseSettings(
   variables.MISE_CONFIG_DIR = dirname(copy);
   variables.MISE_IGNORED_CONFIG_PATHS = above.map(({ path }) => path).join(":");
   variables.MISE_TRUSTED_CONFIG_PATHS = trusted.filter((path) => isWithin(path, workspace)).join(":");
-}
-
-function parseToml(text: string): Record<string, unknown> {
-  try {
-    return { ...Bun.TOML.parse(text) };
-  } catch {
-    // The tool cannot parse the file either.
-    return {};
-  }
 }

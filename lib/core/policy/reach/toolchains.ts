@@ -1,12 +1,14 @@
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { lstat, realPath } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { outsideRepository } from "../../workspace/programs.ts";
 import { containsCredential } from "./credentials.ts";
+import { expandGrant } from "./granted-paths.ts";
 import { privateFoldersFor, type SandboxRequest } from "./request.ts";
-import { BASE_FOLDERS, CHOOSES_INDEX, CHOOSES_VERSION, PACKAGE_CACHES, TOOL_FOLDERS } from "./tool-folders.ts";
-import { addToolSettings, type Locate, type Toolchains } from "./tool-settings.ts";
+import { addToolSettings, type Locate, ownFolderOf, type Toolchains } from "./tool-settings.ts";
+import type { Cache, Tool } from "./tool-table.ts";
+import { BASE_FOLDERS, CHOOSES_INDEX, CHOOSES_VERSION, TOOLS } from "./tool-table.ts";
 
 const known = new WeakMap<SandboxRequest, Toolchains>();
 
@@ -31,7 +33,15 @@ function findToolchains(request: SandboxRequest): Toolchains {
     return places.map((place) => bases[baseOf(place)] + place.slice(baseOf(place).length));
   };
 
-  const toolchains: Toolchains = { readable: [], credentials: [], variables: {}, caches: [], files: new Map() };
+  const toolchains: Toolchains = {
+    readable: [],
+    credentials: [],
+    variables: {},
+    caches: [],
+    standIns: [],
+    served: new Map(),
+    files: new Map(),
+  };
   const { readable, credentials, variables } = toolchains;
   const { network } = request.hook.grants;
   // Go downloads into the home folder, not into XDG_CACHE_HOME.
@@ -39,7 +49,17 @@ function findToolchains(request: SandboxRequest): Toolchains {
     variables.GOPATH = `${privateFoldersFor(request).toolCache}/go`;
     variables.GOMODCACHE = `${variables.GOPATH}/pkg/mod`;
   }
-  for (const { variable, places, marker, needs, credentials: secrets, versionFiles, offlineOnly } of TOOL_FOLDERS) {
+  const tools = Object.entries(TOOLS).filter(([, tool]) => !usesUsersCache(tool, request, locate));
+  const installations = tools.flatMap(([, { installed = [] }]) => installed);
+  for (const {
+    variable = "",
+    places,
+    marker,
+    needs,
+    credentials: secrets,
+    versionFiles,
+    offlineOnly,
+  } of installations) {
     if (offlineOnly && network) continue;
     // A variable can name a folder that is not the tool's, or that someone else has filled with links.
     const isMoved = [variable, ...places.map(baseOf)].some(given);
@@ -47,7 +67,7 @@ function findToolchains(request: SandboxRequest): Toolchains {
       isMoved ? existing(place, marker).length > 0 : lstat(place),
     );
     if (folder === undefined) continue;
-    variables[variable] = folder;
+    if (variable) variables[variable] = folder;
     const paths = needs.split(" ").map((need) => (need === "." ? folder : `${folder}/${need}`));
     const staysInside = (path: string): boolean =>
       isWithin(realPath(path), realPath(folder)) && !isWithin(home, realPath(path));
@@ -68,13 +88,38 @@ function findToolchains(request: SandboxRequest): Toolchains {
   for (const [name, value] of Object.entries(environment)) {
     if (value && CHOOSES_INDEX.test(name) && !containsCredential(value)) variables[name] = value;
   }
-  const { toolCache } = privateFoldersFor(request);
-  for (const { name, variable, place, entry } of PACKAGE_CACHES) {
-    const [users = ""] = locate(variable, [place]);
-    if (lstat(users)) toolchains.caches.push({ own: `${realPath(toolCache)}/${name}`, users: realPath(users), entry });
-  }
-  addToolSettings(toolchains, request, locate);
+  for (const [name, { cache }] of tools) if (cache) addCache(toolchains, request, name, cache, locate);
+  addToolSettings(
+    toolchains,
+    request,
+    tools.map(([, tool]) => tool),
+    locate,
+  );
   return toolchains;
+}
+
+/** Whether the user has granted a tool's own folder, so that the hook goes on using that and not one of its own. */
+function usesUsersCache({ cache }: Tool, request: SandboxRequest, locate: Locate): boolean {
+  const { read, write } = request.hook.grants;
+  if (!cache || (cache.own && !cache.needsVariable)) return false;
+  const [folder = ""] = locate(cache.variable ?? "", [cache.place]);
+  const granted = (cache.own ? write : [...read, ...write]).map((grant) => expandGrant(grant, request.locations));
+  return granted.some((path) => isWithin(folder, path) || isWithin(path, folder));
+}
+
+function addCache(toolchains: Toolchains, request: SandboxRequest, tool: string, cache: Cache, locate: Locate): void {
+  const { variable = "", place, entry } = cache;
+  const own = cache.own ? ownFolderOf(cache.own, request) : `${ownFolderOf("", request)}-${tool}`;
+  if (cache.needsVariable) toolchains.variables[variable] = own;
+
+  // A stand-in hides the real folder, so a repository's variable must not be able to put one anywhere.
+  const [spelt = ""] = locate(variable, [place]).filter((path) => cache.own || basename(path) === basename(place));
+  const users = lstat(spelt) && realPath(spelt);
+  if (!users || isWithin(request.locations.home, users)) return;
+  toolchains.caches.push({ own, users, entry });
+  if (cache.own) return;
+  toolchains.standIns.push({ path: users, real: own });
+  if (variable) toolchains.variables[variable] = users;
 }
 
 function baseOf(place: string): string {

@@ -1,6 +1,6 @@
 import type { Barrier } from "../../sandbox/refusals/refusal.ts";
 
-const ONLY_UNCONFINED = 'only "sandbox": "off" allows that';
+export const ONLY_UNCONFINED = 'only "sandbox": "off" allows that';
 
 /** For each barrier: what the hook tried at a path, and what the user can do about it. */
 export const BARRIERS: Readonly<Record<Barrier, { action(path: string): string; readonly advice: string }>> = {

@@ -1,25 +1,28 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { entryOf } from "../../../base/entry-of.ts";
+import { isRecord } from "../../../base/json.ts";
 import type { RunResult } from "../../../base/process/result.ts";
 import { languageByName } from "../../../base/shell/languages.ts";
-import { lstat } from "../../../base/system/files.ts";
+import { lstat, realPath } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { abbreviatePath, isWithin } from "../../../base/system/paths.ts";
 import { wildcardAccepts } from "../../../base/text/wildcard.ts";
 import type { Grants } from "../../config/grants.ts";
 import { grantsOf } from "../../config/handler.ts";
+import { SCOPES } from "../../config/scopes.ts";
 import { isWritableGitData, ONLY_AT_THE_TOP } from "../../sandbox/cage/git-data.ts";
 import type { Permissions } from "../../sandbox/cage/permissions.ts";
 import type { Policy } from "../../sandbox/cage/policy.ts";
 import { limitNetwork } from "../../sandbox/network/host-entries.ts";
-import { LISTENING, type Refusal } from "../../sandbox/refusals/refusal.ts";
+import { type Refusal, SENDING_UDP } from "../../sandbox/refusals/refusal.ts";
 import { isRepositoryContent, locate, openCheckouts } from "../../workspace/checkouts.ts";
 import { claimedGitFolders } from "../../workspace/git-settings.ts";
 import { isHookcageFile } from "../../workspace/locations.ts";
 import { checkoutAround } from "../../workspace/workspace.ts";
 import type { SandboxRequest } from "../reach/request.ts";
-import { BARRIERS } from "./barriers.ts";
+import { BARRIERS, ONLY_UNCONFINED } from "./barriers.ts";
 import type { Need } from "./need.ts";
+import { offer } from "./need.ts";
 import { AGENT, isBroad, whyNeverOffered } from "./never-offered.ts";
 
 /** What a hook was or would be refused, with the policy that refuses it. */
@@ -35,12 +38,21 @@ type RefusedRun = Refused & { readonly result: RunResult };
 const CHANGING_PART = /[\da-f][\da-f-]{6,}[\da-f]|\d{2,}([-_:T.]\d+)*|(?<=\.)(?=\w*[A-Z\d])\w{6,10}$/g;
 /** mkstemp's random part: eight characters in Python, and six or ten elsewhere. */
 const RANDOM_PART = /(?:(?<=\.)\w{10}|\w{8}|\w{6})(?=(\.\w{1,5})?$)/;
+const DRAFT_ENDING = /(?<=\w)(\.(tmp|new|\d+|\*)[-_]?\*?)+$/;
 const SETTINGS_ENDING = /\.(jsonc?|md|toml|ya?ml|conf)$/;
 /** A temporary or lock file beside the file that it replaces, or a SQLite database and its journal files. */
 const WITH_COMPANIONS = /^(.+?\.\w+)(\.(tmp|new|lock|\d+)\b.*|-(journal|wal|shm))$|^(.+\.(db|sqlite3?))$/;
 /** A folder for one program's data. That program may or may not be the hook. */
 const PROGRAM_FOLDER = new RegExp(String.raw`/(${AGENT}|\.cache|\.local/(share|state))/[^/]+$`);
 const DATA_FOLDER = /[/._-](logs?|state|cache|tmp)$/;
+const HOOKCAGES_OWN = "that is hookcage's own, and no grant opens it";
+/** The sockets of containers, terminals, message buses, displays and key agents. */
+const RUNS_COMMANDS =
+  /docker|podman|containerd|libvirt|lxd|incus|tmux|screen|zellij|kitty|wezterm|nvim|bus$|bus_socket|systemd|X11|sway|hypr|agent|ssh/i;
+/** Tools whose login a hook cannot do without, each with the grants to write by hand. */
+const LOGINS: Readonly<Record<string, Grants>> = {
+  ".config/gh": { read: ["~/.config/gh/"], network: ["api.github.com", "github.com"] },
+};
 /** Package indexes that serve their files from a second host. */
 const GOES_WITH: Readonly<Record<string, string>> = { "pypi.org": "files.pythonhosted.org" };
 
@@ -61,6 +73,8 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
   const isTwin = ({ target }: Refusal): boolean =>
     target.includes("[::1]") && refusals.some((other) => other.target === target.replace("[::1]", "127.0.0.1"));
   const needs = telling.flatMap((refusal) => {
+    if (refusal.kind === "call") return callNeed(refusal.target, request) ?? [];
+    if (refusal.kind === "socket") return socketNeed(refusal.target, request);
     if (refusal.kind !== "network") return pathNeed(refusal, run, request);
     return isTwin(refusal) ? [] : (hostNeed(refusal.target, request) ?? []);
   });
@@ -90,10 +104,6 @@ export function isHarmlessRead(
   );
 }
 
-function offer(action: string, grants: Grants): Need {
-  return { id: JSON.stringify(grants), action, grants };
-}
-
 function withhold(action: string, advice: string): Need {
   return { id: steadied(action), action, advice };
 }
@@ -101,7 +111,6 @@ function withhold(action: string, advice: string): Need {
 export function hostNeed(target: string, { hook: { handler, sandbox } }: SandboxRequest): Need | undefined {
   // An explicit `"network": false` is deliberate, so offer nothing.
   if (grantsOf(handler).network === false) return undefined;
-  if (target === LISTENING) return withhold("listen for connections", 'only "network": true allows that');
   const action = `connect to ${target}`;
   if (/^(169\.254\.|100\.100\.100\.200:|\[f(e80|d00:ec2):|metadata\b)/.test(target))
     return withhold(action, "that may hand out a cloud's credentials");
@@ -109,6 +118,27 @@ export function hostNeed(target: string, { hook: { handler, sandbox } }: Sandbox
     return withhold(action, "your organisation does not allow that host");
   const companion = entryOf(GOES_WITH, target);
   return offer(action, { network: companion ? [target, companion] : [target] });
+}
+
+function callNeed(action: string, { hook: { handler } }: SandboxRequest): Need | undefined {
+  if (action !== SENDING_UDP) return withhold(action, ONLY_UNCONFINED);
+  return grantsOf(handler).network === false ? undefined : withhold(action, 'only "network": true allows that');
+}
+
+function socketNeed(target: string, { hook, locations }: SandboxRequest): Need {
+  const spelling = abbreviatePath(target, locations.workspace, locations.home);
+  const action = `connect to the socket ${spelling}`;
+  if (isHookcageFile(target, locations)) return withhold(action, HOOKCAGES_OWN);
+  if ((hook.sandbox.networkLimit ?? true) !== true)
+    return withhold(action, "your organisation limits what hooks connect to");
+  const warning = RUNS_COMMANDS.test(target)
+    ? "this is a full escape from the sandbox, because the program behind that socket runs commands or acts as you"
+    : "the hook can then do all that the program behind that socket offers, which may be an escape from the sandbox";
+  return offer(
+    action,
+    { sockets: [spelling] },
+    { warning, ...(SCOPES[hook.scope].needsApproval && { choice: "sockets" }) },
+  );
 }
 
 function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need {
@@ -127,7 +157,7 @@ function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need
     return offer(action, { [access]: [spelling] });
   };
 
-  if (isHookcageFile(target, locations)) return withhold(action, "that is hookcage's own, and no grant opens it");
+  if (isHookcageFile(target, locations)) return withhold(action, HOOKCAGES_OWN);
   if (access === "write" && isWritableGitData(target, policy.gitFolders)) return offer(action, { git: "write" });
   const around = access === "write" ? checkoutAround(checkout, locations.home) : undefined;
   if (around && isWritableGitData(target, Object.values(claimedGitFolders(around))))
@@ -142,12 +172,27 @@ function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need
       ? grant(data)
       : withhold(action, 'that is a protected path, which only "workspace": "full" opens');
   }
+  if (access === "write" && policy.workspaceAccess === "read" && isProjectFile(target, request))
+    return offer(action, { workspace: "write" });
+  const login = Object.entries(LOGINS).find(([folder]) => isWithin(target, join(locations.home, folder)));
+  if (login) return withhold(`read ~/${login[0]}`, byHand(login[1]));
   const objection = (path: string): string | undefined => whyNeverOffered(path, access, request);
   const why = target.includes("*") ? "a grant cannot name that" : objection(target);
   const better = why ? undefined : wider(refusal, run, request).find((path) => !objection(path));
   const isFleeting = !better && basename(target).includes(request.event.session_id || "\0");
   if (isFleeting) return withhold(action, "its name changes with every session, so give the hook a folder of its own");
   return why ? withhold(action, why) : grant(better ?? target);
+}
+
+function byHand(grants: Grants): string {
+  return `that holds your login. To give it to the hook all the same, add to its handler: "sandbox": ${JSON.stringify(grants)}`;
+}
+
+/** Whether a path is source code or the file of this event. A hook that changes one such file will change others. */
+function isProjectFile(path: string, { event, locations }: SandboxRequest): boolean {
+  const edited = isRecord(event.tool_input) ? event.tool_input.file_path : undefined;
+  const isEdited = typeof edited === "string" && path.startsWith(realPath(resolve(locations.workspace, edited)));
+  return isRepositoryContent(path, locations) && (isEdited || languageByName(path) !== undefined);
 }
 
 /** Grants that would suit a refusal better than its exact path, smallest first. */
@@ -161,7 +206,8 @@ function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxReques
   const isDistinct =
     /^[^*]{3}/.test(pattern) ||
     (/\*.*\w{3}$/.test(pattern) && !SETTINGS_ENDING.test(pattern) && !languageByName(pattern));
-  const patterns = kind === "write" && changes && isDistinct ? [`${folder}/${pattern}`] : [];
+  const patterns =
+    (kind === "write" || isWithin(target, "/tmp")) && changes && isDistinct ? [`${folder}/${pattern}`] : [];
   if (kind === "write" && isHooksOwnFolder(folder, pattern)) return [folder, ...patterns];
   const isOneOfMany = refusals.filter((other) => dirname(other.target) === folder).length > 2;
   return [...patterns, ...(changes || isOneOfMany ? [folder] : [])];
@@ -182,7 +228,9 @@ function patternFor({ target, isExclusive }: Refusal, session: string): string {
   const [, replaced, , , , database] = WITH_COMPANIONS.exec(name) ?? [];
   const stem = replaced ?? database;
   const steady = stem ? `${stem}*` : isExclusive && !/\.(lock|pid)$/.test(name) ? name.replace(RANDOM_PART, "*") : name;
-  return steadied(steady.replaceAll(session, "*")).replace(/\*[*\W]*\*/g, "*");
+  const pattern = steadied(steady.replaceAll(session, "*"));
+  // A name such as `mode.tmp.7.1712` is a draft that is about to be renamed, so the pattern covers `mode` too.
+  return pattern.replace(/\*[*\W]*\*/g, "*").replace(DRAFT_ENDING, "*");
 }
 
 function steadied(text: string): string {

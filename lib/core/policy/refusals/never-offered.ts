@@ -9,7 +9,6 @@ import { wildcardAccepts } from "../../../base/text/wildcard.ts";
 import { IMPORTABLE, PROFILES } from "../../hosts/profiles.ts";
 import { SYSTEM_FOLDERS } from "../../sandbox/cage/system-paths.ts";
 import { isPattern, namesGrant } from "../../sandbox/cage/write-patterns.ts";
-import { OF_TOOLS } from "../../sandbox/refusals/routine.ts";
 import { isRepositoryContent } from "../../workspace/checkouts.ts";
 import type { Whereabouts } from "../../workspace/programs.ts";
 import { fold, IN_PROTECTED_NAME, NAMES } from "../protection/names.ts";
@@ -36,6 +35,13 @@ const BROAD_ELSEWHERE = /^\/([^/]*|var\/\w+|(home|mnt|media|run|srv)\/[^/]+|run\
 
 /** These hold credentials only sometimes, and hooks have good reasons to read them. */
 const MAY_CONTAIN_CREDENTIALS = /(^|\/)(settings[\w.]*\.json|config\.toml|\.gitconfig|\.(ba|z)sh\w+|\.z?profile)$/;
+
+/** Tools with settings, caches or downloads in the home folder. They run what those hold. */
+const TOOLS = `bun|cargo|corepack|deno|fnm|git|go|go-build|mise|mypy|node|node-gyp|npm|nvm|pip|pipx|pnpm|pyenv|pypoetry|rbenv|ruff|rustup|typescript|uv|virtualenv|volta|yarn|asdf|black|fontconfig|configstore|Microsoft`;
+const OF_TOOLS = new RegExp(
+  String.raw`^(\.|\.(cache|config|local\/(share|state))\/)(${TOOLS})(\/|$)|^go(\/|$)|^\.local\/lib(\/|$)|^\.(cache|config|local(\/(share|state))?)$|` +
+    String.raw`^\.(git(config|attributes|ignore\w*)|curlrc|config\/curlrc|wgetrc|wget-hsts|netrc|jq|node_(modules|libraries|repl_history)|bunfig\.toml|pydistutils\.cfg|python_history|gem(rc)?|bundle|terminfo|inputrc)(\/|$)`,
+);
 
 /** Relative to the home folder: what a shell, a desktop, an editor or an agent starts or obeys. */
 const RUNS_LATER = new RegExp(

@@ -35,7 +35,7 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
         ...["--unshare-ipc", "--unshare-pid", "--unshare-cgroup-try", "--unshare-uts"],
       ];
       const ruleset = rulesetForPipes(steps, usableAbi(cage.backends), cage.isSupervised && hasMountsInTmp(policy));
-      const argv = commandLine(bwrap, launcher.argv);
+      const argv = commandLine(bwrap, launcher.argv, cage.isSupervised);
       const reads = cage.mayGoUnwatched && resolver ? leaveReads(policy, resolver, ruleset) : { ruleset };
       const child = startLauncher({ argv, environment: {}, channels: launcher.channels, mounts });
       return { child, policy, overridesModes, ...reads };
@@ -50,9 +50,11 @@ export function bwrapBackend(bwrap: string, stateFolder: string): Backend {
 }
 
 /** Options go through a descriptor because they hold environment variables, and anyone can read a command line. */
-function commandLine(bwrap: string, launcher: readonly string[]): string[] {
+function commandLine(bwrap: string, launcher: readonly string[], isSupervised: boolean): string[] {
   return [
-    ...[bwrap, "--die-with-parent"],
+    bwrap,
+    // This would end the sandbox with the hook's first process. A supervisor ends it later, and its death does too.
+    ...(isSupervised ? [] : ["--die-with-parent"]),
     // --hostname requires --unshare-uts, the last option sent. So bwrap starts nothing if the options are cut short.
     ...["--hostname", tryReadText("/proc/sys/kernel/hostname")?.trim() || "localhost"],
     ...["--args", String(CHANNELS.mounts), "--", ...launcher],

@@ -38,7 +38,8 @@ export function mountsFor(policy: Policy, masks: readonly Mask[] = []): MountSte
     }
   };
 
-  addStandIns((path) => isWithin(path, "/tmp"));
+  const isTopOfTmp = (path: string): boolean => path === "/tmp" || dirname(path) === "/tmp";
+  addStandIns(isTopOfTmp);
   for (const { path, kind, access } of mounted) {
     const writable = access === "write";
     if (access !== "none") steps.push({ path, real: path, writable, protects: around(path) === "write" });
@@ -46,7 +47,7 @@ export function mountsFor(policy: Policy, masks: readonly Mask[] = []): MountSte
     if (access === "none" && kind === "folder") closed.push(path);
   }
   steps.push(...masks, "--dev", "/dev", "--proc", "/proc");
-  addStandIns((path) => isWithin(path, "/dev"));
+  addStandIns((path) => !isTopOfTmp(path));
   for (const { path, target } of policy.links) {
     if (accessAt(rules, path) === "none") steps.push("--symlink", target, path);
   }

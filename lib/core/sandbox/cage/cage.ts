@@ -21,6 +21,8 @@ export interface Cage {
   readonly overridesModes: boolean;
   /** Whether the hook has an `env` grant, which could pass a variable such as LD_PRELOAD. */
   readonly hasGrantedVariables: boolean;
+  /** Whether the hook has the `helpers` grant, and so may signal the helpers that earlier runs have left. */
+  readonly hasHelpers: boolean;
   /** In a trial, every change outside the private folders seems to work, and none reaches the disk. */
   readonly isTrial: boolean;
   readonly folders: {
@@ -30,8 +32,8 @@ export interface Cage {
     readonly tmp: string;
     /** Holds the empty stand-ins for virtual folders. The hook can read it but not change it. */
     readonly empty: string;
-    /** The session's folder, in which the supervisor binds sockets out of every hook's reach. */
-    readonly session: string;
+    /** Where supervisors list the listeners and helpers of this hook's file. No hook can reach it. */
+    readonly listeners: string;
   };
 }
 
@@ -65,7 +67,9 @@ export interface ApprovedPath {
 
 /** The approved code of one hook. Every path is absolute and real. */
 export interface ApprovedPaths {
+  /** Leaves out the many files of a large pack, which `moreNamesIn` leads to. */
   all(): Iterable<readonly [checkout: string, path: string, approved: ApprovedPath]>;
+  moreNamesIn(folder: string): string[];
   at(path: string): ApprovedPath | undefined;
   /** @throws HookcageError when neither the disk nor the trust store has the approved bytes. */
   bytesOf(path: string): Buffer;

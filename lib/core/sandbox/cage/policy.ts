@@ -22,6 +22,12 @@ export interface PrivateFolder {
   readonly keeps?: (path: string) => boolean;
 }
 
+/** The stand-in that holds a path in place of the real folder, if any does. */
+export function standInFor(path: string, privateFolders: readonly PrivateFolder[]): PrivateFolder | undefined {
+  const folder = privateFolders.find((candidate) => isWithin(path, candidate.path));
+  return folder && folder.real !== folder.path && !folder.keeps?.(path) ? folder : undefined;
+}
+
 /** The user's proxies, as addresses that may hold a password. */
 export interface Proxies {
   readonly http: string | undefined;
@@ -59,6 +65,8 @@ export interface Policy {
   readonly writeGrants: readonly string[];
   /** Hidden files, each with the text that the hook reads in its place. */
   readonly servedTexts: ReadonlyMap<string, string>;
+  /** The `servedTexts` that are meant for one tool. To any other program, they count as refused. */
+  readonly cleanedSettings: readonly string[];
   /** Whether a real path is a secret file outside the workspace but in its checkout. The rules may allow reading it. */
   readonly isNeighboursSecret: (path: string) => boolean;
   /** Whether only the supervisor can rightly answer some read in the workspace or the grants. */
@@ -74,6 +82,8 @@ export interface Policy {
   /** `true` for all of the network, `false` for none, or a list of hosts. */
   readonly network: boolean | readonly string[];
   readonly proxies: Proxies;
+  /** The other programs' Unix sockets that the hook may connect to, as real paths. */
+  readonly sockets: readonly string[];
   readonly environment: Readonly<Record<string, string>>;
 }
 

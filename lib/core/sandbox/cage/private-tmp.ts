@@ -33,9 +33,9 @@ export function withPrivateTmp({ policy, folders }: Cage, followsPlantedLinks: (
     rules: [...policy.rules, { path: real, kind: "folder", access: "write" }, ...mountPoints],
     scratch: [...policy.scratch, real],
     privateFolders: [
+      ...policy.privateFolders,
       ...[...shown].map((path) => ({ path, real: path })),
       { path: TMP, real, keeps },
-      ...policy.privateFolders,
     ],
   };
 }

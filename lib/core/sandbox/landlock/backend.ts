@@ -3,6 +3,7 @@ import type { Backend } from "../cage/backend.ts";
 import type { BackendChoice } from "../cage/cage.ts";
 import type { Abi } from "../cage/landlock-abi.ts";
 import { abiFor } from "../cage/landlock-abi.ts";
+import { isScratch } from "../cage/policy.ts";
 import { withPrivateTmp } from "../cage/private-tmp.ts";
 import { rulesetFor } from "./ruleset.ts";
 import { SplitFolders } from "./split-folders.ts";
@@ -21,15 +22,15 @@ export function landlockBackend(abi: Abi): Backend {
     abi,
 
     start({ cage, isPlugin, launcher, startLauncher, kernelRules }) {
-      // Landlock has no mounts, so the supervisor emulates /tmp. That is enough for a plugin, not for every program.
-      const policy = isPlugin && cage.isSupervised ? withPrivateTmp(cage, () => false) : cage.policy;
-      const rules = kernelRules(policy);
+      // Landlock has no mounts, so only a supervisor can provide /tmp, and no mount points in it need keeping.
+      const policy = cage.isSupervised ? withPrivateTmp(cage, () => false) : cage.policy;
+      const rules = kernelRules(policy).filter(({ path, kind }) => kind !== "absent" || !isScratch(path, policy));
       const child = startLauncher(launcher);
       const { list, lacksRule } = new SplitFolders();
       try {
         const ruleset = rulesetFor({ ...policy, rules }, abi, child.pid, list);
         // Opens stay with the supervisor, since no rule can give each new process its own part of /proc.
-        const leftToKernel = cage.mayGoUnwatched && policy === cage.policy ? "looks" : undefined;
+        const leftToKernel = cage.mayGoUnwatched && !isPlugin ? "looks" : undefined;
         return { child, policy, ruleset, lacksRule, leftToKernel, overridesModes: cage.overridesModes };
       } catch (error) {
         void child.discard();

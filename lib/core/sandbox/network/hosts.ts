@@ -25,6 +25,11 @@ function isInSubnet(address: string, subnet: string): boolean {
   return list.check(address, familyOf(address));
 }
 
+/** Whether a connection to a name or an address stays on this machine. */
+export function isLoopback(host: string): boolean {
+  return /^(127(\.\d+){3}|0\.0\.0\.0|::1?|(.*\.)?localhost)$/.test(host);
+}
+
 export function isPrivateAddress(address: string): boolean {
   return PRIVATE.split(/\s+/).some((subnet) => isInSubnet(address, subnet));
 }

@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import type { Policy } from "../cage/policy.ts";
 import type { RefusalLog } from "../refusals/refusal-log.ts";
 import { bytesOfAddress, formatAddress } from "./addresses.ts";
-import { type Endpoint, formatEndpoint, isPrivateAddress, listOpens, skipsProxy } from "./hosts.ts";
+import { type Endpoint, formatEndpoint, isLoopback, isPrivateAddress, listOpens, skipsProxy } from "./hosts.ts";
 import { serveNames } from "./name-service.ts";
 
 const DNS_PORT = 53;
@@ -52,6 +52,11 @@ export class Router {
     return "refused";
   }
 
+  /** Whether an address was our answer for a granted name. */
+  hasResolved(address: string): boolean {
+    return this.#namesAt.has(address);
+  }
+
   async #answer(name: string): Promise<readonly string[]> {
     if (!listOpens(this.#hosts, name)) {
       if (name === hostname().toLowerCase()) return ["127.0.0.1"];
@@ -70,7 +75,7 @@ export class Router {
 
   #usesProxy(destination: Endpoint): boolean {
     const { http, https, exempt } = this.policy.proxies;
-    return Boolean(http || https) && !skipsProxy(exempt, destination);
+    return Boolean(http || https) && !isLoopback(destination.host) && !skipsProxy(exempt, destination);
   }
 
   async #relay(socket: Socket, destination: Endpoint, closeWithRun: (far: Socket) => Socket): Promise<void> {

@@ -5,6 +5,7 @@ import { AT_FDCWD, R_OK, W_OK } from "../../../base/system/kernel.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import type { Access, Policy } from "../cage/policy.ts";
+import { standInFor } from "../cage/policy.ts";
 import { isBackendPath } from "../cage/system-paths.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { ClosedToRoot } from "./closed-to-root.ts";
@@ -28,13 +29,36 @@ export class RefusalLog {
   readonly #seen = new Map<string, Refusal>();
   readonly #excused = new Set<string>();
   readonly #routine = new Map<string, Refusal>();
+  readonly #inRealTmp = new Map<string, { readonly refusal: Refusal; readonly ownFolder: string }>();
   readonly #modes = new ClosedToRoot();
 
   constructor(private readonly surroundings: Surroundings) {}
 
-  /** The refusals to report. A routine write counts only if `complaint`, a failed hook's error output, names it. */
-  worthTelling(complaint: string): Refusal[] {
-    return [...this.#seen.values(), ...[...this.#routine.values()].filter(({ target }) => complaint.includes(target))];
+  /** The refusals to report. */
+  get all(): Refusal[] {
+    // A tool that has made its own folder of that name, as for a cache, misses nothing in the real one.
+    const missed = [...this.#inRealTmp.values()].filter(({ ownFolder }) => !lstat(ownFolder)?.isDirectory());
+    return [...this.#seen.values(), ...missed.map(({ refusal }) => refusal)];
+  }
+
+  get routine(): Refusal[] {
+    return [...this.#routine.values()];
+  }
+
+  /** Called for every path that a hook finds absent. One in its own /tmp or $TMPDIR may exist in the real /tmp. */
+  noteAbsent(spelt: string, { path }: ResolvedPath, creates: boolean): void {
+    const { privateFolders, environment } = this.surroundings.policy;
+    const standIn = standInFor(path, privateFolders);
+    const [seenAs, own = seenAs] = standIn?.path === "/tmp" ? [standIn.path, standIn.real] : [environment.TMPDIR];
+    if (!seenAs || !isWithin(path, seenAs) || this.#inRealTmp.size >= MOST_REFUSALS) return;
+    // `path` stops at the first absent folder.
+    const name = (isWithin(spelt, path) ? resolve(spelt) : path).slice(seenAs.length);
+    const target = `/tmp${name}`;
+    const status = isWithin(target, "/tmp") ? lstat(target) : undefined;
+    if (!status || status.isSymbolicLink() || testAccess(target, creates ? W_OK : R_OK) !== 0) return;
+    const kind = status.isSocket() ? "socket" : creates ? "write" : "read";
+    const ownFolder = `${own}/${name.split("/")[1]}`;
+    this.#inRealTmp.set(kind + target, { refusal: { kind, target, isFolder: status.isDirectory() }, ownFolder });
   }
 
   /** Called for every path that a hook opens or, under bwrap, merely looks at. */
@@ -57,7 +81,8 @@ export class RefusalLog {
       );
     if (isOnTheWay && (use === "look" || !routine().isPlainProgram(call.program))) return;
     if (use === "open" && isFolder && policy.listable.includes(path)) return;
-    if (testAccess(path, R_OK) === 0) this.#note(call, { kind: "read", target: path, isFolder });
+    if (path === target.real && target.status?.isSocket()) this.noteSocket(call, path);
+    else if (testAccess(path, R_OK) === 0) this.#note(call, { kind: "read", target: path, isFolder });
   }
 
   noteWrite(call: StoppedSyscall, { real, kind }: ResolvedPath, made?: Made): void {
@@ -80,6 +105,14 @@ export class RefusalLog {
     if (testAccess(path, R_OK) === 0) this.#note(call, { kind: "read", target: path });
   }
 
+  noteSocket(call: StoppedSyscall, path: string): void {
+    this.#note(call, { kind: "socket", target: path });
+  }
+
+  noteCall(tried: string): void {
+    this.#keep({ kind: "call", target: tried });
+  }
+
   noteBarrier(barrier: Barrier, path: string): void {
     this.#keep({ kind: "write", target: path, barrier });
   }
@@ -99,12 +132,16 @@ export class RefusalLog {
     this.#seen.delete(`network${target}`);
   }
 
+  /** Stops reporting a port of the hook's own. A client may try that port before its server has started. */
+  excusePort(port: number): void {
+    for (const host of ["127.0.0.1", "[::1]", "0.0.0.0"]) this.excuseHost(`${host}:${port}`);
+  }
+
   /** The hidden path that keeps the hook from an existing file: the file itself, or under bwrap a link on the way. */
-  #hiddenPart({ path, real, kind, isVirtual, links = [] }: ResolvedPath): string | undefined {
+  #hiddenPart({ real, kind, isVirtual, links = [] }: ResolvedPath): string | undefined {
     const { policy, permissions, hasOwnMounts } = this.surroundings;
-    if (isVirtual) return undefined;
-    // A file that is absent from the private /tmp may exist in the real /tmp.
-    if (kind === "absent") return real !== path && dirname(path) === "/tmp" && lstat(path)?.isFile() ? path : undefined;
+    if (kind === "absent") return undefined;
+    if (isVirtual) return policy.cleanedSettings.includes(real) ? real : undefined;
     const isHidden = (name: string): boolean =>
       permissions.granted(name) === "none" && !(hasOwnMounts && policy.links.some((link) => link.path === name));
     if (isHidden(real)) return real;
@@ -131,13 +168,13 @@ export class RefusalLog {
     }
   }
 
-  #note(call: StoppedSyscall, refusal: Refusal & { kind: "read" | "write" }): void {
+  #note(call: StoppedSyscall, refusal: Refusal): void {
     const { kind, target: path } = refusal;
     if (this.#seen.size >= MOST_REFUSALS || this.#seen.has(kind + path)) return;
     if (call.program === "mkdir" && kind === "write" && refusal.isFolder) this.#noteFoldersOfMkdir(call, path);
     const probe = { kind, path, program: call.program, argv: () => argvOf(call) };
     if (!routine().isRoutine(probe, this.surroundings.policy)) this.#keep(refusal);
-    else if (kind === "write" && this.#routine.size < MOST_REFUSALS) this.#routine.set(path, refusal);
+    else if (this.#routine.size < MOST_REFUSALS) this.#routine.set(kind + path, refusal);
   }
 
   #keep(refusal: Refusal): void {

@@ -1,7 +1,7 @@
 /** Something that a hook tried, that its policy refused, and that would have worked outside the sandbox. */
 export interface Refusal {
-  readonly kind: "read" | "write" | "network";
-  /** A real path. For the network: a host name, a host with its port, or `LISTENING`. */
+  readonly kind: "read" | "write" | "socket" | "network" | "call";
+  /** A real path, a host with or without its port, or for a system call what it does, such as "trace a process". */
   readonly target: string;
   /** Whether the path is a folder, or was to become one. */
   readonly isFolder?: boolean;
@@ -14,5 +14,4 @@ export interface Refusal {
 /** Kinds of refusal that no grant lifts. */
 export type Barrier = "attribute" | "depth" | "device" | "modes" | "move" | "pipe" | "set-id" | "terminal";
 
-/** The target of a hook that tried to accept connections. */
-export const LISTENING = "listening";
+export const SENDING_UDP = "send a UDP packet";

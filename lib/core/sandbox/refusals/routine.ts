@@ -1,40 +1,39 @@
-// Routine probes: paths that shells and tools try by themselves, and work without. A hook's own accesses never count.
+// Routine lookups: files that shells and tools try by themselves, and work without.
 
 import { basename, dirname } from "node:path";
-import { ancestry, isWithin } from "../../../base/system/paths.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import type { Policy } from "../cage/policy.ts";
+import type { Refusal } from "./refusal.ts";
 
 /** Programs that open only what they are told to. */
 const PLAIN_PROGRAM =
   /^((ba|da|k|z)?sh|busybox|coreutils|[gm]?awk|[ef]?grep|cat|chmod|cmp|cp|cut|diff|du|find|head|install|ln|ls|mkdir|mktemp|mv|readlink|rm|rmdir|sed|sha\d+sum|sort|stat|tac|tail|tee|test|touch|tr|truncate|uniq|wc|\[)$/;
-const SHELL = /^(ba|da|k|z)?sh$|^fish$/;
-const SHELL_START_UP =
-  /^\.(bash_(profile|login|logout)|bashrc|profile|z(shenv|shrc|profile|login)|inputrc|terminfo|config\/fish|local\/share\/fish)(\/|$)/;
 
-const SYSTEM = /^\/(sys|run|etc|snap|var\/(run|cache|lib\/(sss|dbus|snapd|dpkg)))(\/|$)/;
-/** The C library looks here, in any program, for a user who is not in /etc/passwd. */
-const USER_DATABASE = /^\/run(\/(systemd|nscd|userdb)(\/|$)|$)/;
-
-/** Looked for in every folder above the one at hand. */
-const SEARCHED_UPWARDS =
-  /^(\.(git|hg|jj|svn|gitignore|ignore|rgignore|editorconfig|browserslistrc|cargo|config|venv|npmrc|yarnrc(\.yml)?|pnp\.\w+|tool-versions|\w+-version|nvmrc|(eslint|prettier|babel|stylelint)\w*(\.\w+)?|flake8|isort\.cfg|ruff\.toml|mise(\.\w+)*|clippy\.toml|rustfmt\.toml|shellcheckrc)|node_modules|package(-lock)?\.json|[tj]sconfig\.json|[\w-]+\.config\.\w+|bunfig\.toml|deno\.jsonc?|pnpm-workspace\.yaml|(yarn|uv|bun)\.lock|(pyproject|ruff|uv|mise|Cargo|rust-toolchain)\.toml|(setup\.cfg|tox\.ini|pytest\.ini|mypy\.ini|conftest\.py|__init__\.py)|go\.(mod|work)|Gemfile)$/;
-
-/** Tools with settings, caches or downloads in the home folder. A hook gets copies of those, or has its own. */
-const TOOLS = `bun|cargo|corepack|deno|fnm|git|go|go-build|mise|mypy|node|node-gyp|npm|nvm|pip|pipx|pnpm|pyenv|pypoetry|rbenv|ruff|rustup|typescript|uv|virtualenv|volta|yarn|asdf|black|fontconfig|configstore|Microsoft`;
-export const OF_TOOLS = new RegExp(
-  String.raw`^(\.|\.(cache|config|local\/(share|state))\/)(${TOOLS})(\/|$)|^go(\/|$)|^\.local\/lib(\/|$)|^\.(cache|config|local(\/(share|state))?)$|` +
-    String.raw`^\.(git(config|attributes|ignore\w*)|curlrc|config\/curlrc|wgetrc|wget-hsts|netrc|jq|node_(modules|libraries|repl_history)|bunfig\.toml|pydistutils\.cfg|python_history|gem(rc)?|bundle|terminfo|inputrc)(\/|$)`,
-);
-
-/** An interpreter also runs the hook's own code, so only files of that language's tools are routine for it. */
-const OWN_TOOLS: readonly (readonly [program: RegExp, files: RegExp])[] = [
-  [/^python/, /py|pip|virtualenv|black|\buv\b|^\.local\/lib|terminfo|inputrc|fontconfig/],
-  [/^(node|deno|bun)$/, /node|npm|yarn|bun|deno|corepack|typescript|configstore|nvm|fnm|volta|terminfo|gitconfig/],
-  [/^(ruby|perl)/, /gem|bundle|rbenv/],
+/** Which program looks for which files. `~/` is the home folder, and `../` any folder above the hook's own. */
+const ROUTINE: readonly (readonly [isMadeBy: (probe: Probe) => boolean, files: string])[] = [
+  [
+    startsUp,
+    "~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bashrc ~/.profile ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin",
+  ],
+  [
+    isTool,
+    "~/.cache ~/.config ~/.local ~/.local/share ~/.local/state ~/.inputrc ~/.terminfo ../.git ../.gitignore ../.ignore",
+  ],
+  [named(/^(git|rg|ruff|jj|node|bun)/), "~/.gitconfig ~/.config/git ~/.config/git/config"],
+  [named(/^(curl|wget|git-remote|uv|go$)/), "~/.netrc ~/.wget-hsts"],
+  [
+    named(/^(node|bun|deno)/),
+    "../package.json ../node_modules ../tsconfig.json ~/.npm ~/.npmrc ~/.yarnrc ~/.yarnrc.yml",
+  ],
+  [named(/^java$/), "~/.m2/settings.xml"],
 ];
 
+/** Where runtimes and the C library learn about the machine and its users. */
+const MACHINE_FACTS =
+  /^\/(sys\/(fs\/cgroup|devices\/system|kernel\/mm)|run\/(systemd|nscd|userdb)|var\/lib\/sss)(\/|$)|^\/(run|sys|var|var\/run)$/;
+
 export interface Probe {
-  readonly kind: "read" | "write";
+  readonly kind: Refusal["kind"];
   readonly path: string;
   readonly program: string;
   /** The program's command line. */
@@ -45,34 +44,39 @@ export function isPlainProgram(program: string): boolean {
   return PLAIN_PROGRAM.test(program);
 }
 
-export function isRoutine(
-  { kind, path, program, argv }: Probe,
-  { home, checkouts, listable, scratch }: Policy,
-): boolean {
-  const inHome = isWithin(path, home) ? path.slice(home.length + 1) : "";
-  if (SHELL.test(program) && SHELL_START_UP.test(inHome) && startsUp(program, argv())) return true;
-  if (kind === "read" && USER_DATABASE.test(path)) return true;
-  if (isPlainProgram(program)) return false;
-  const ofTool = OF_TOOLS.exec(inHome)?.[0];
-  const isOwnTool = ofTool !== undefined && (OWN_TOOLS.find(([name]) => name.test(program))?.[1].test(ofTool) ?? true);
-  if (isOwnTool && !checkouts.some((top) => isWithin(path, top) && !isWithin(home, top))) return true;
-  if (kind === "write")
-    return /\/__pycache__(\/|$)/.test(path) || (program === "git" && onlyRefreshesIndex(path, argv()));
+/** Whether nearly every run looks at a path, so that a failure says nothing about it. */
+export function isMachineFact(path: string): boolean {
+  return MACHINE_FACTS.test(path);
+}
 
-  const isAbove = (folder: string): boolean =>
-    [...checkouts, ...listable, ...scratch].some((start) => isWithin(start, folder));
-  return (
-    SYSTEM.test(path) || ancestry(path).some((step) => SEARCHED_UPWARDS.test(basename(step)) && isAbove(dirname(step)))
+export function isRoutine(probe: Probe, { home, checkouts, listable, scratch }: Policy): boolean {
+  const { kind, path, program } = probe;
+  if (kind !== "write" && isMachineFact(path) && (isTool(probe) || !path.startsWith("/sys"))) return true;
+  if (kind === "write" && isTool(probe) && /\/__pycache__(\/|$)/.test(path)) return true;
+  if (kind === "write" && program === "git" && onlyRefreshesIndex(probe)) return true;
+
+  const isAbove =
+    kind === "read" && [...checkouts, ...listable, ...scratch].some((own) => isWithin(own, dirname(path)));
+  const spellings = [isWithin(path, home) && `~${path.slice(home.length)}`, isAbove && `../${basename(path)}`];
+  return ROUTINE.some(
+    ([isMadeBy, files]) => files.split(" ").some((file) => spellings.includes(file)) && isMadeBy(probe),
   );
+}
+
+function named(pattern: RegExp): (probe: Probe) => boolean {
+  return ({ program }) => pattern.test(program);
+}
+
+function isTool({ program }: Probe): boolean {
+  return !isPlainProgram(program);
 }
 
 /** Whether a shell reads start-up files by itself. bash and sh do so only as login or interactive shells. */
-function startsUp(program: string, argv: readonly string[]): boolean {
-  return (
-    /^(zsh|fish)$/.test(program) || (!argv.includes("--norc") && argv.some((word) => /^-\w*[li]|^--login/.test(word)))
-  );
+function startsUp({ program, argv }: Probe): boolean {
+  if (!/^(ba|da|k|z)?sh$/.test(program)) return false;
+  return program === "zsh" || (!argv().includes("--norc") && argv().some((word) => /^-\w*[li]|^--login/.test(word)));
 }
 
-function onlyRefreshesIndex(path: string, argv: readonly string[]): boolean {
-  return basename(path) === "index.lock" && argv.some((word) => /^(diff|describe|status)$/.test(word));
+function onlyRefreshesIndex({ path, argv }: Probe): boolean {
+  return basename(path) === "index.lock" && argv().some((word) => /^(diff|describe|status)$/.test(word));
 }

@@ -31,6 +31,8 @@ export interface FilterRule {
   /** An errno to fail with, 0 to succeed without effect, or "supervise" to stop the call for the supervisor. */
   readonly action: number | "supervise";
   readonly when?: readonly Condition[];
+  /** For a refusal that the user should hear of: what the hook tried, such as "trace a process". */
+  readonly tried?: string;
 }
 
 const AUDIT_ARCH: Readonly<Record<Architecture, number>> = { x64: AUDIT_ARCH_X86_64, arm64: AUDIT_ARCH_AARCH64 };
@@ -39,7 +41,7 @@ const [NUMBER, ARCH, ARGUMENTS] = [0, 4, 16];
 
 /** A jump counts instructions to skip; "out" leaves the rule being tested. */
 type Jump = number | "out";
-type Instruction = readonly [code: number, operand: number, ifTrue?: Jump, ifFalse?: Jump];
+export type Instruction = readonly [code: number, operand: number, ifTrue?: Jump, ifFalse?: Jump];
 
 /** Compiles rules into a classic BPF program for seccomp. Everything else is allowed. */
 export function compileFilter(rules: readonly FilterRule[], architecture: Architecture): Uint8Array {
@@ -65,7 +67,15 @@ export function compileFilter(rules: readonly FilterRule[], architecture: Archit
     if (when.length > 0) program.push([BPF_LD_ABS, NUMBER]);
   }
   program.push([BPF_RET, SECCOMP_RET_ALLOW]);
-  return encode(program);
+  return encodeProgram(program);
+}
+
+/** Whether a call's arguments meet a rule's conditions, as the compiled filter would find. */
+export function meetsConditions({ when = [] }: FilterRule, args: readonly number[]): boolean {
+  return when.every((condition) => {
+    const value = ((args[condition.argument] ?? 0) & (condition.mask ?? -1)) >>> 0;
+    return "oneOf" in condition ? condition.oneOf.includes(value) : !condition.noneOf.includes(value);
+  });
 }
 
 function oneOf(values: readonly number[]): Instruction[] {
@@ -81,7 +91,7 @@ function test(condition: Condition): Instruction[] {
 }
 
 /** Lays out `struct sock_filter`s. Both architectures are little-endian. */
-function encode(program: readonly Instruction[]): Uint8Array {
+export function encodeProgram(program: readonly Instruction[]): Uint8Array {
   const words = new Uint32Array(program.length * 2);
   program.forEach(([code, operand, ifTrue = 0, ifFalse = 0], index) => {
     words[index * 2] = code | (Number(ifTrue) << 16) | (Number(ifFalse) << 24);

@@ -25,7 +25,11 @@ import {
   FS_IOC_GETFLAGS,
   IOCTL_FAMILY_MASK,
   IOPRIO_WHO_PROCESS,
+  IPPROTO_IP,
+  IPPROTO_IPV6,
   IPPROTO_TCP,
+  IPPROTO_UDP,
+  JOINING_OPTIONS,
   LANDLOCK_ACCESS_FS_TRUNCATE,
   MSG_FASTOPEN,
   NETLINK_ROUTE,
@@ -76,12 +80,15 @@ const refuse = (action: number, calls: readonly SyscallName[], ...when: Conditio
   when,
 });
 
+/** A refusal that programs do not work around by themselves, and that is therefore reported. */
+const bar = (tried: string, ...rule: Parameters<typeof refuse>): FilterRule => ({ ...refuse(...rule), tried });
+
 const ALWAYS_REFUSED: readonly FilterRule[] = [
   // io_uring opens sockets and files without the system calls we filter. Runtimes fall back when a call looks absent.
   refuse(ENOSYS, ["io_uring_setup", "io_uring_enter", "io_uring_register"]),
   // These pass their flags in memory, which seccomp cannot read, or are newer forms of supervised calls.
   refuse(ENOSYS, ["clone3", "openat2", "setxattrat", "removexattrat", "file_setattr"]),
-  refuse(EPERM, ["ioctl"], { argument: 1, oneOf: [TIOCSTI, TIOCLINUX] }),
+  bar("type into a terminal", EPERM, ["ioctl"], { argument: 1, oneOf: [TIOCSTI, TIOCLINUX] }),
   // Some file systems' ioctls change a file through a read-only descriptor.
   refuse(
     EOPNOTSUPP,
@@ -93,47 +100,50 @@ const ALWAYS_REFUSED: readonly FilterRule[] = [
   refuse(EACCES, ["open"], { argument: 1, mask: O_ACCMODE, oneOf: [O_ACCMODE] }),
   refuse(EACCES, ["openat"], { argument: 2, mask: O_ACCMODE, oneOf: [O_ACCMODE] }),
   // A lease on a file stalls or fails every other process that opens it, hookcage included.
-  refuse(EINVAL, ["fcntl"], { argument: 1, oneOf: [F_SETLEASE, F_SETDELEG] }),
+  bar("take a lease on a file", EINVAL, ["fcntl"], { argument: 1, oneOf: [F_SETLEASE, F_SETDELEG] }),
   // A user namespace would give capabilities back.
-  refuse(EPERM, ["clone", "unshare"], { argument: 0, mask: CLONE_NEWUSER, noneOf: [0] }),
+  bar("make a user namespace", EPERM, ["clone", "unshare"], { argument: 0, mask: CLONE_NEWUSER, noneOf: [0] }),
   // An untraced child would escape the supervisor's ptrace, and could outlive hookcage.
-  refuse(EPERM, ["clone"], { argument: 0, mask: CLONE_UNTRACED, noneOf: [0] }),
-  refuse(EPERM, ["setns", "mount", "umount2", "pivot_root", "chroot", "mount_setattr", "move_mount"]),
-  refuse(EPERM, ["open_tree", "open_tree_attr", "fsopen", "fsconfig", "fsmount", "fspick"]),
-  refuse(EPERM, ["ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd"]),
+  bar("trace a process", EPERM, ["clone"], { argument: 0, mask: CLONE_UNTRACED, noneOf: [0] }),
+  bar("change its mounts", EPERM, ["setns", "mount", "umount2", "pivot_root", "chroot", "mount_setattr", "move_mount"]),
+  bar("change its mounts", EPERM, ["open_tree", "open_tree_attr", "fsopen", "fsconfig", "fsmount", "fspick"]),
+  bar("trace a process", EPERM, ["ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd"]),
   // Keyrings hold the user's secrets, and no namespace separates them.
-  refuse(EPERM, ["keyctl", "add_key", "request_key"]),
-  refuse(EPERM, ["bpf", "perf_event_open", "userfaultfd", "syslog", "fanotify_init"]),
+  bar("use the kernel's keyrings", EPERM, ["keyctl", "add_key", "request_key"]),
+  bar("watch the kernel", EPERM, ["bpf", "perf_event_open", "userfaultfd", "syslog", "fanotify_init"]),
   // Once our listener is closed, a hook could add its own listener and let its stopped calls through.
-  refuse(EBUSY, ["seccomp"], { argument: 1, mask: SECCOMP_FILTER_FLAG_NEW_LISTENER, noneOf: [0] }),
+  bar("supervise a process", EBUSY, ["seccomp"], { argument: 1, mask: SECCOMP_FILTER_FLAG_NEW_LISTENER, noneOf: [0] }),
   // A non-dumpable process hides its memory from the supervisor. The call reports success and does nothing.
   refuse(0, ["prctl"], { argument: 0, oneOf: [PR_SET_DUMPABLE] }),
 ];
 
 const IS_IP: Condition = { argument: 0, oneOf: [AF_INET, AF_INET6] };
 
-/** The supervisor creates and connects TCP sockets. Fast Open is refused because it connects without `connect`. */
-const SUPERVISED_TCP: readonly FilterRule[] = [
-  {
-    calls: ["socket"],
-    action: "supervise",
-    when: [
-      IS_IP,
-      { argument: 1, mask: SOCK_TYPE_MASK, oneOf: [SOCK_STREAM] },
-      { argument: 2, oneOf: [0, IPPROTO_TCP] },
-    ],
-  },
-  // curl creates an IPv6 datagram socket to learn whether IPv6 works. It gets a dummy that can send nothing.
-  {
-    calls: ["socket"],
-    action: "supervise",
-    when: [
-      { argument: 0, oneOf: [AF_INET6] },
-      { argument: 1, mask: SOCK_TYPE_MASK, oneOf: [SOCK_DGRAM] },
-    ],
-  },
+const IS_NETLINK: Condition = { argument: 0, oneOf: [AF_NETLINK] };
+const RAW_SOCKET = "open a socket for a protocol other than TCP or UDP";
+
+const supervisedSocket = (...when: Condition[]): FilterRule => ({ calls: ["socket"], action: "supervise", when });
+const isType = (type: number): Condition => ({ argument: 1, mask: SOCK_TYPE_MASK, oneOf: [type] });
+const joining = (level: number, options: readonly number[]): FilterRule =>
+  bar(
+    "join a multicast group",
+    EPERM,
+    ["setsockopt"],
+    { argument: 1, oneOf: [level] },
+    { argument: 2, oneOf: options },
+  );
+
+/** The sockets that the supervisor makes for a hook with less than the whole network. */
+const SUPERVISED_SOCKETS: readonly FilterRule[] = [
+  supervisedSocket(IS_IP, isType(SOCK_STREAM), { argument: 2, oneOf: [0, IPPROTO_TCP] }),
+  supervisedSocket(IS_IP, isType(SOCK_DGRAM), { argument: 2, oneOf: [0, IPPROTO_UDP] }),
+  // Programs list the machine's addresses through the routing protocol.
+  supervisedSocket(IS_NETLINK, { argument: 2, oneOf: [NETLINK_ROUTE] }),
+  // Fast Open connects without `connect`, and joining a group sends a packet without `send`.
   refuse(EOPNOTSUPP, ["sendto", "sendmmsg"], { argument: 3, mask: MSG_FASTOPEN, noneOf: [0] }),
   refuse(EOPNOTSUPP, ["sendmsg"], { argument: 2, mask: MSG_FASTOPEN, noneOf: [0] }),
+  joining(IPPROTO_IP, JOINING_OPTIONS.v4),
+  joining(IPPROTO_IPV6, JOINING_OPTIONS.v6),
 ];
 
 function socketRules(network: boolean, isSupervised: boolean): FilterRule[] {
@@ -141,13 +151,21 @@ function socketRules(network: boolean, isSupervised: boolean): FilterRule[] {
   const notConnectionBased: Condition = { argument: 1, mask: SOCK_TYPE_MASK, noneOf: [SOCK_STREAM, SOCK_SEQPACKET] };
   const isUnix: Condition = { argument: 0, oneOf: [AF_UNIX] };
   return [
-    refuse(EACCES, ["socket", "socketpair"], isUnix, notConnectionBased),
+    bar(
+      "use a Unix datagram socket, as the system log does",
+      EACCES,
+      ["socket", "socketpair"],
+      isUnix,
+      notConnectionBased,
+    ),
     refuse(EACCES, ["socketpair"], { argument: 0, noneOf: [AF_UNIX] }),
-    ...(network || !isSupervised ? [] : SUPERVISED_TCP),
-    ...(network ? [] : [refuse(ENETUNREACH, ["socket"], IS_IP)]),
-    refuse(EACCES, ["socket"], { argument: 0, noneOf: network ? [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK] : [AF_UNIX] }),
-    // Resolvers list the machine's addresses through the routing protocol.
-    refuse(EACCES, ["socket"], { argument: 0, oneOf: [AF_NETLINK] }, { argument: 2, noneOf: [NETLINK_ROUTE] }),
+    ...(network || !isSupervised ? [] : SUPERVISED_SOCKETS),
+    ...(network ? [] : [bar(RAW_SOCKET, ENETUNREACH, ["socket"], IS_IP)]),
+    bar(RAW_SOCKET, EACCES, ["socket"], {
+      argument: 0,
+      noneOf: network ? [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK] : [AF_UNIX],
+    }),
+    bar(RAW_SOCKET, EACCES, ["socket"], IS_NETLINK, { argument: 2, noneOf: [NETLINK_ROUTE] }),
   ];
 }
 
@@ -162,8 +180,9 @@ function otherProcessRules(pid: number, isSupervised: boolean): FilterRule[] {
     "sched_setattr",
   ];
   return [
-    refuse(EPERM, ["shmget", "shmat", "shmctl", "msgget", "msgsnd", "msgrcv", "msgctl"]),
-    refuse(EPERM, ["semget", "semop", "semtimedop", "semctl", "mq_open", "mq_unlink"]),
+    bar("use System V IPC", EPERM, ["shmget", "shmat", "shmctl", "msgget", "msgsnd", "msgrcv", "msgctl"]),
+    bar("use System V IPC", EPERM, ["semget", "semop", "semtimedop", "semctl"]),
+    bar("use a message queue", EPERM, ["mq_open", "mq_unlink"]),
     // A low CPU limit kills a process as surely as a signal does.
     { calls: limiting, action: ifOwn, when: [{ argument: 0, noneOf: self }] },
     refuse(EPERM, ["setpriority"], { argument: 0, noneOf: [PRIO_PROCESS] }),

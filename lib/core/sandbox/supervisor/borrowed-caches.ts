@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { withFileRightsOnly } from "../../../base/system/capabilities.ts";
 import { readAll, writeAll } from "../../../base/system/descriptor.ts";
-import { makeFolder, makeLink } from "../../../base/system/file-changes.ts";
+import { makeFolder, makeLink, removeEntry } from "../../../base/system/file-changes.ts";
 import { lstat, readLink } from "../../../base/system/files.ts";
 import { O_CREAT, O_EXCL, O_NONBLOCK, O_RDONLY, O_WRONLY } from "../../../base/system/kernel.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
@@ -19,15 +19,18 @@ export class BorrowedCaches {
 
   constructor(private readonly caches: readonly PackageCache[]) {}
 
-  /** Copies the cache entry for a path that the hook found absent. Gives whether anything was copied. */
+  /** Copies the entry that holds a path, if the hook lacks it or has an older file there. Gives whether anything was copied. */
   borrow(spelt: string): boolean {
     const path = resolve(spelt);
     const cache = this.caches.find(({ own }) => isWithin(path, own));
     const entry = cache?.entry.exec(path.slice(cache.own.length))?.[0];
     if (!cache || !entry || this.#tried.has(cache.own + entry)) return false;
     this.#tried.add(cache.own + entry);
-    if (lstat(cache.own + entry) || !lstat(cache.users + entry)) return false;
+    const [own, users] = [lstat(cache.own + entry), lstat(cache.users + entry)];
+    const isOutdated = own?.isFile() && users?.isFile() && users.mtimeMs > own.mtimeMs + 1;
+    if (!users || (own && !isOutdated)) return false;
     withFileRightsOnly(() => {
+      if (own) removeEntry(cache.own + entry);
       makeFolders(dirname(cache.own + entry), cache.own);
       this.#copy(entry, cache);
     });

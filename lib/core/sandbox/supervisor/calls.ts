@@ -15,6 +15,7 @@ import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped
 import { ARCHITECTURE } from "../../../base/system/syscall.ts";
 import type { SyscallName } from "../../../base/system/syscall-numbers.ts";
 import { syscallNumber } from "../../../base/system/syscall-numbers.ts";
+import { CHANNELS } from "../../launch/channels.ts";
 import type { LeftToKernel } from "../cage/cage.ts";
 import type { Condition, FilterRule } from "../seccomp/bpf.ts";
 import { createFolder, createLink, createNode, remove } from "./entries.ts";
@@ -37,11 +38,12 @@ import {
   checkAccess,
   describeFile,
   describeFileInFull,
+  followStandIn,
   nameWorkingFolder,
   readLinkText,
 } from "./reads.ts";
-import { signalOwnProcess } from "./signals.ts";
-import { bindSocket, connectSocket, createSocket, listenOnSocket, nameSocket } from "./sockets.ts";
+import { signalOwnProcess, signalProcess } from "./signals.ts";
+import { bindSocket, connectSocket, createSocket, listenOnSocket, nameSocket, sendMessage } from "./sockets.ts";
 import type { SupervisedRun, SyscallArguments, SyscallHandler } from "./supervised-run.ts";
 import { watchPath } from "./watches.ts";
 
@@ -50,6 +52,7 @@ export interface Watching {
   readonly signalsAreScoped: boolean;
   readonly networkIsOpen: boolean;
   readonly hasOwnMounts: boolean;
+  readonly hasHelpers: boolean;
   readonly leftToKernel?: LeftToKernel;
 }
 
@@ -61,6 +64,8 @@ interface WatchedCall {
   readonly when?: (watching: Watching) => boolean | readonly Condition[];
   /** For a call that opens a file: the position of its flags. */
   readonly flagsAt?: 1 | 2;
+  /** Set for a call that a signal may interrupt outside the sandbox too. */
+  readonly isInterruptible?: true;
 }
 
 const HERE = AT_FDCWD;
@@ -83,6 +88,17 @@ const opening = (flagsAt: 1 | 2): WatchedCall => ({
   flagsAt,
 });
 
+/** Calls that take a path first, and that matter only where the supervisor provides /tmp. */
+const lookInStandIn: WatchedCall = {
+  handler: followStandIn,
+  as: ([path]) => [path, 0],
+  when: (it) => !it.leftToKernel && !it.hasOwnMounts,
+};
+const sending = (condition: Condition): WatchedCall => ({
+  handler: sendMessage,
+  when: (it) => !it.networkIsOpen && [condition],
+  isInterruptible: true,
+});
 const signal: WatchedCall = { handler: signalOwnProcess, when: (it) => !it.signalsAreScoped };
 const limit: WatchedCall = { handler: signalOwnProcess, when: () => false };
 
@@ -135,7 +151,11 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   connect: { handler: connectSocket },
   getsockname: { handler: nameSocket },
 
-  kill: signal,
+  sendto: sending({ argument: 4, noneOf: [0] }),
+  // The launcher sends us the listener on its status channel, and nobody could answer that call yet.
+  sendmsg: sending({ argument: 0, noneOf: [CHANNELS.status] }),
+  sendmmsg: sending({ argument: 2, noneOf: [0] }),
+  kill: { handler: signalProcess, when: (it) => !it.signalsAreScoped || (it.hasHelpers && !it.hasOwnMounts) },
   tkill: signal,
   tgkill: signal,
   rt_sigqueueinfo: signal,
@@ -155,6 +175,11 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   statx: { handler: describeFileInFull, when: byPath(2) },
   readlinkat: look(readLinkText),
   readlink: { ...look(readLinkText), as: fromHere },
+  statfs: lookInStandIn,
+  getxattr: lookInStandIn,
+  listxattr: lookInStandIn,
+  lgetxattr: { ...lookInStandIn, as: ([path]) => [path, AT_SYMLINK_NOFOLLOW] },
+  llistxattr: { ...lookInStandIn, as: ([path]) => [path, AT_SYMLINK_NOFOLLOW] },
   getdents64: { handler: listEntriesOf },
   inotify_add_watch: { handler: watchPath, when: (it) => !it.hasOwnMounts },
   chdir: { handler: changeFolder },
@@ -184,8 +209,10 @@ function watchedCall(number: number): WatchedCall | undefined {
   return byNumber.get(number);
 }
 
+/** Whether only our stopping it could have let a signal interrupt a call. */
 export function isWatched(number: number): boolean {
-  return watchedCall(number) !== undefined;
+  const watched = watchedCall(number);
+  return watched !== undefined && !watched.isInterruptible;
 }
 
 export function opensToRead(number: number, args: readonly number[]): boolean {
@@ -194,6 +221,11 @@ export function opensToRead(number: number, args: readonly number[]): boolean {
 }
 
 export function answerFor(call: StoppedSyscall, run: SupervisedRun): SyscallAnswer {
+  const { tried, action } = run.facts.barred.ruleFor(call) ?? {};
+  if (tried) {
+    run.refusals.noteCall(tried);
+    return -Number(action);
+  }
   const watched = watchedCall(call.number);
   const args = call.args as SyscallArguments;
   return watched ? watched.handler(call, (watched.as?.(args) ?? args) as SyscallArguments, run) : -ENOSYS;

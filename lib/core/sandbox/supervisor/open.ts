@@ -1,4 +1,4 @@
-import { descendsFrom, processField } from "../../../base/system/descendants.ts";
+import { processField } from "../../../base/system/descendants.ts";
 import { close, open } from "../../../base/system/descriptor.ts";
 import {
   EACCES,
@@ -25,6 +25,7 @@ import { resolverTexts } from "../cage/policy.ts";
 import { isBackendPath } from "../cage/system-paths.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { makeGrantedFolder } from "./entries.ts";
+import { isHelper } from "./helper-marks.ts";
 import { descriptorSpeltAs, withNamelessFile } from "./nameless-files.ts";
 import { openToWrite } from "./open-to-write.ts";
 import { isPlainlySystem, isVirtualFile } from "./reads.ts";
@@ -34,6 +35,8 @@ import { handOver, perform } from "./supervised-run.ts";
 
 /** Programs that open the destination folder before they write in it. */
 const COPIER = /^(cp|mv|ln|install|coreutils)$/;
+/** What a program reads in /proc to check that the process in a lock file is still the same. */
+const NAMES_PROCESS = /^\/(stat|status|comm|cmdline)$/;
 export const WRITING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC;
 
 export const openFile: SyscallHandler = (call, [from, address, rawFlags, mode], run) => {
@@ -123,7 +126,7 @@ function openBeyondLandlock(
   flags: number,
   run: SupervisedRun,
 ): SyscallAnswer {
-  const { permissions, pid } = run.facts;
+  const { permissions, listenersFolder } = run.facts;
   const open = (file: string): number => perform(call, () => openRealPath(file, (flags & O_DIRECTORY) | O_NONBLOCK));
 
   const [, owner, rest = ""] = /^\/proc\/(\d+)(\/.*)?$/.exec(real) ?? [];
@@ -132,11 +135,13 @@ function openBeyondLandlock(
     const process = path.startsWith("/proc/self") ? processField(call.pid, "Tgid") : owner;
     const opened = open(`/proc/${process}${rest}`);
     // Check after opening, so that the pid cannot be reused between the check and the open.
-    if (Number(owner) === call.pid || descendsFrom(Number(owner), pid)) return handOver(call, opened, flags);
+    const isOwn = Number(owner) === call.pid || run.processes.has(Number(owner));
+    if (isOwn || (NAMES_PROCESS.test(rest) && isHelper(Number(owner), listenersFolder)))
+      return handOver(call, opened, flags);
     if (opened >= 0) close(opened);
     return PROCEED;
   }
-  const lacksRule = real !== path || permissions.lacksKernelRule(real) || run.facts.lacksRule?.(real);
+  const lacksRule = permissions.lacksKernelRule(real) || run.facts.lacksRule?.(real);
   if (!lacksRule || permissions.granted(real) === "none") return PROCEED;
   if (!status?.isFIFO()) return handOver(call, open(real), flags);
   run.refusals.noteBarrier("pipe", real);

@@ -9,18 +9,15 @@ import {
   EINVAL,
   ENOTDIR,
   ERANGE,
-  O_NOFOLLOW,
-  O_PATH,
   W_OK,
   X_OK,
 } from "../../../base/system/kernel.ts";
 import { rawStatus } from "../../../base/system/memory-files.ts";
 import { encodeName } from "../../../base/system/names.ts";
-import { openRealPath, pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
+import { pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import { statusOf } from "../../../base/system/status.ts";
 import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
-import { isScratch } from "../cage/policy.ts";
 import type { ResolvedPath } from "../view/locate.ts";
 import { makeGrantedFolder } from "./entries.ts";
 import { followDetour } from "./redirect.ts";
@@ -55,8 +52,8 @@ function look(
 function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2 | 4): SyscallHandler {
   return (call, args, run) => {
     const target = look(call, args[0], args[1], !(args[flagsAt] & AT_SYMLINK_NOFOLLOW), run);
-    if (!target || !(target.isVirtual || target.detour || isInStandIn(target, run))) return PROCEED;
-    const { path, real, kind, isVirtual, detour } = target;
+    if (!target || !(target.isVirtual || target.detour)) return PROCEED;
+    const { path, kind, isVirtual } = target;
     const view = run.viewOf(call);
     const describe = (descriptor: number): Uint8Array | number =>
       withDescriptor(descriptor, () => rawStatus(name, pathOfDescriptor(descriptor), 0));
@@ -65,16 +62,15 @@ function statusHandler(name: "newfstatat" | "statx", flagsAt: 2 | 3, bufferAt: 2
     if (isVirtual && kind === "link") status = rawStatus(name, "/proc/self", AT_SYMLINK_NOFOLLOW);
     else if (isVirtual && kind === "file") status = describe(view.open(path));
     else if (isVirtual && kind === "folder") status = rawStatus(name, view.folderFor(path), 0);
-    else if (isVirtual || detour) return followDetour(target, args[1], view);
-    else status = describe(openRealPath(real, O_PATH | O_NOFOLLOW));
+    else return followDetour(target, args[1], view);
     return typeof status === "number" ? status : call.writeBytes(args[bufferAt], status);
   };
 }
 
-/** Whether a path is in a private /tmp or /dev/shm under Landlock, where the kernel would look in the real folder. */
-function isInStandIn({ path, real, failure }: ResolvedPath, { facts }: SupervisedRun): boolean {
-  return !failure && !facts.hasOwnMounts && real !== path && isScratch(real, facts.policy);
-}
+export const followStandIn: SyscallHandler = (call, [address, flags], run) => {
+  const target = look(call, AT_FDCWD, address, !(flags & AT_SYMLINK_NOFOLLOW), run);
+  return target?.isEmulated ? followDetour(target, address, run.viewOf(call)) : PROCEED;
+};
 
 export const describeFile = statusHandler("newfstatat", 3, 2);
 export const describeFileInFull = statusHandler("statx", 2, 4);
@@ -90,7 +86,7 @@ export const checkAccess: SyscallHandler = (call, [from, address, mode, flags], 
     return lacksMode || (mode & W_OK && !mayWrite()) ? -EACCES : 0;
   }
   // Under bwrap the workspace is mounted read-only, so the kernel would tell `test -w` that nothing there is writable.
-  if ((mode & W_OK && mayWrite()) || isInStandIn(target, run)) return perform(call, () => testAccess(real, mode & 7));
+  if (mode & W_OK && mayWrite()) return perform(call, () => testAccess(real, mode & 7));
   if (mode & W_OK && run.facts.hasOwnMounts) run.refusals.noteWriteTest(call, target);
   return detour ? followDetour(target, address, run.viewOf(call)) : PROCEED;
 };

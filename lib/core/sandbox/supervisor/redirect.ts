@@ -12,5 +12,6 @@ export function redirect(address: number, path: string): NewArguments {
 /** Answers a call on an absent path, a virtual folder, or a real path that is reached through something virtual. */
 export function followDetour(target: ResolvedPath, address: number, view: FileView): SyscallAnswer {
   if (target.kind === "absent") return target.failure ?? -ENOENT;
-  return redirect(address, target.isVirtual ? view.folderFor(target.path) : target.path);
+  if (target.isVirtual) return redirect(address, view.folderFor(target.path));
+  return redirect(address, target.isEmulated ? target.real : target.path);
 }

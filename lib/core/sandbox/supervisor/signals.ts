@@ -1,6 +1,7 @@
-import { descendsFrom, memberOfGroup, processField } from "../../../base/system/descendants.ts";
+import { memberOfGroup, processField, sendSignal } from "../../../base/system/descendants.ts";
 import { EPERM, ESRCH } from "../../../base/system/kernel.ts";
 import { PROCEED } from "../../../base/system/stopped-call.ts";
+import { isHelper } from "./helper-marks.ts";
 import type { SyscallHandler } from "./supervised-run.ts";
 
 /**
@@ -14,5 +15,14 @@ export const signalOwnProcess: SyscallHandler = (_call, [argument], run) => {
   // A hook leads its own session, so one member shows whether a whole process group is the hook's.
   const process = target > 0 ? target : memberOfGroup(-target);
   if (process === undefined || processField(process, "Tgid") === undefined) return -ESRCH;
-  return descendsFrom(process, run.facts.pid) ? PROCEED : -EPERM;
+  return run.processes.has(process) ? PROCEED : -EPERM;
+};
+
+/** For a hook with `helpers`, which may also signal the helpers of its file. No other process seems to exist. */
+export const signalProcess: SyscallHandler = (call, args, run) => {
+  const answer = signalOwnProcess(call, args, run);
+  const [target, signal] = [args[0] | 0, args[1] | 0];
+  if (answer !== -EPERM || !run.facts.hasHelpers || target === -1) return answer;
+  const process = target > 0 ? target : memberOfGroup(-target);
+  return process && isHelper(process, run.facts.listenersFolder) ? sendSignal(target, signal) : -ESRCH;
 };

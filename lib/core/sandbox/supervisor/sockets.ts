@@ -2,10 +2,13 @@
 // socket or unable to connect elsewhere. With less, no bind, listen or connect is left to the kernel, since another
 // thread could swap a TCP socket in under the same descriptor number.
 
+import { isAbsolute } from "node:path";
 import { setStatusFlags } from "../../../base/system/descriptor.ts";
 import { makeNode } from "../../../base/system/file-changes.ts";
-import { lstat } from "../../../base/system/files.ts";
+import { lstat, realPath } from "../../../base/system/files.ts";
+import { makeRouteSocket } from "../../../base/system/ip-sockets.ts";
 import {
+  AF_NETLINK,
   AF_UNIX,
   AT_FDCWD,
   EACCES,
@@ -14,44 +17,50 @@ import {
   ECONNREFUSED,
   EEXIST,
   EINVAL,
+  ENETUNREACH,
   ENOENT,
   O_CLOEXEC,
   O_NONBLOCK,
   S_IFSOCK,
   SIZEOF_SOCKADDR_UN,
-  SOCK_SEQPACKET,
-  SOCK_STREAM,
-  SOCK_TYPE_MASK,
 } from "../../../base/system/kernel.ts";
 import { decodeName } from "../../../base/system/names.ts";
-import { withDescriptor } from "../../../base/system/open-path.ts";
+import { openRealPath, pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED, PROCEED_AND_WAIT } from "../../../base/system/stopped-call.ts";
+import { isBoundAt, openUnixSocket } from "../../../base/system/unix-sockets.ts";
 import { isScratch } from "../cage/policy.ts";
-import { LISTENING } from "../refusals/refusal.ts";
-import type { OwnSockets } from "./own-sockets.ts";
+import { SENDING_UDP } from "../refusals/refusal.ts";
 import type { SyscallHandler } from "./supervised-run.ts";
-import { handOver, performCreation } from "./supervised-run.ts";
+import { handOver, perform, performCreation } from "./supervised-run.ts";
+
+const ABSTRACT_SOCKET = "connect to a Unix socket that has no path";
 
 export const createSocket: SyscallHandler = (call, [family, type], run) => {
   if ((family | 0) === AF_UNIX) return handOver(call, run.sockets.create(type), type);
   if (run.facts.policy.network === true) return PROCEED;
-  const isTcp = (type & SOCK_TYPE_MASK) === SOCK_STREAM;
-  return isTcp ? run.network.create(call, family | 0, type) : handOver(call, run.sockets.create(SOCK_SEQPACKET), type);
+  if ((family | 0) === AF_NETLINK) return handOver(call, makeRouteSocket(type), type);
+  return run.network.create(call, family | 0, type);
 };
 
-/** A Unix socket is already listening once it is bound. Listening on any other socket is refused. */
-export const listenOnSocket: SyscallHandler = (call, [descriptor], run) => {
-  if (run.sockets.addressOf(call.pathOf(descriptor | 0))) return 0;
-  run.refusals.noteHost(LISTENING);
-  return -EACCES;
+/** A Unix socket is already listening once it is bound. */
+export const listenOnSocket: SyscallHandler = (call, [descriptor, backlog], run) => {
+  const name = String(call.pathOf(descriptor | 0));
+  return run.sockets.addressOf(name) ? 0 : run.network.listen(name, backlog | 0);
+};
+
+/** A hook's UDP socket can send nothing in any case. Stopping the call only lets us report that. */
+export const sendMessage: SyscallHandler = (call, [descriptor], run) => {
+  if (!run.networkInUse?.isUdp(String(call.pathOf(descriptor | 0)))) return PROCEED;
+  run.refusals.noteCall(SENDING_UDP);
+  return -ENETUNREACH;
 };
 
 export const bindSocket: SyscallHandler = (call, [descriptor, at, length], run) => {
   const { sockets } = run;
   const type = sockets.unusedType(call.pathOf(descriptor | 0));
-  // Libraries bind an IP socket to test for IPv6, so report success. A real server is refused at `listen`.
-  if (type === undefined) return run.facts.policy.network === true ? PROCEED : 0;
+  if (type === undefined)
+    return run.facts.policy.network === true ? PROCEED : run.network.bind(call, descriptor | 0, at, length | 0);
   const address = readAddress(call, at, length);
   if (!address) return -EINVAL;
 
@@ -64,7 +73,7 @@ export const bindSocket: SyscallHandler = (call, [descriptor, at, length], run) 
     const made = performCreation(call, () => makeNode(real, S_IFSOCK | 0o777));
     if (made < 0) return made === -EEXIST ? -EADDRINUSE : made;
     key = keyOf(real);
-  } else if (isListening(sockets, key, type)) return -EADDRINUSE;
+  }
   return exchange(call, descriptor | 0, () => sockets.listen(key, type, address.bytes));
 };
 
@@ -78,18 +87,30 @@ export const connectSocket: SyscallHandler = (call, [descriptor, at, length], ru
   const address = readAddress(call, at, length);
   if (!address) return -EINVAL;
 
-  let key = address.name;
-  if (address.isPath) {
-    const { real, kind, failure } = run.locate(call, AT_FDCWD, address.name, true);
-    if (kind === "absent" || run.facts.permissions.granted(real) === "none") return failure ?? -ENOENT;
-    key = keyOf(real);
-  }
-  return exchange(call, descriptor | 0, () => sockets.connect(key, type));
+  const target = address.isPath ? run.locate(call, AT_FDCWD, address.name, true) : undefined;
+  const isVisible = !target || (target.kind !== "absent" && run.facts.permissions.granted(target.real) !== "none");
+  const key = target ? keyOf(target.real) : address.name;
+  if (isVisible && sockets.hasListener(key)) return exchange(call, descriptor | 0, () => sockets.connect(key, type));
+
+  // A path in /tmp that the hook's own /tmp lacks may be a socket in the real one.
+  const real = target?.kind === "absent" && isAbsolute(address.name) ? realPath(address.name) : target?.real;
+  if (real && run.facts.policy.sockets.includes(real))
+    return exchange(call, descriptor | 0, () => atSocket(call, real, (path) => openUnixSocket("connect", type, path)));
+  if (real && atSocket(call, real, isBoundAt) === true) run.refusals.noteSocket(call, real);
+  // X11's clients try an abstract name that looks like a path, and then that path.
+  if (!target && !address.name.startsWith("\0/") && isBoundAt(address.name)) run.refusals.noteCall(ABSTRACT_SOCKET);
+  return isVisible ? -ECONNREFUSED : (target.failure ?? -ENOENT);
 };
+
+/** Uses another program's socket through a handle, so that no link is followed and a long path fits. */
+function atSocket<Result>(call: StoppedSyscall, real: string, use: (path: string) => Result): Result | number {
+  return perform(call, () => withDescriptor(openRealPath(real), (handle) => use(pathOfDescriptor(handle))));
+}
 
 /** Gives the address that the hook bound, not the listener's real one. Servers pass it on to their clients. */
 export const nameSocket: SyscallHandler = (call, [descriptor, at, lengthAt], run) => {
-  const address = run.sockets.addressOf(call.pathOf(descriptor | 0));
+  const name = String(call.pathOf(descriptor | 0));
+  const address = run.sockets.addressOf(name) ?? run.networkInUse?.addressOf(name);
   const room = address && call.readBytes(lengthAt, 4)?.readUInt32LE();
   if (!address || room === undefined) return PROCEED;
   return (
@@ -116,11 +137,7 @@ function readAddress(call: StoppedSyscall, at: number, length: number): Address 
 
 function keyOf(path: string): string {
   const status = lstat(path);
-  return `${status?.dev}:${status?.ino}`;
-}
-
-function isListening(sockets: OwnSockets, key: string, type: number): boolean {
-  return withDescriptor(sockets.connect(key, type), () => 0) !== -ECONNREFUSED;
+  return `${status?.dev} ${status?.ino} ${status?.birthtimeMs}`;
 }
 
 /** Puts a new socket in the place of the caller's, with the same flags. */

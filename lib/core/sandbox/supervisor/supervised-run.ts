@@ -7,10 +7,11 @@ import { lstat } from "../../../base/system/files.ts";
 import { EACCES, ENAMETOOLONG, ENOENT, ESRCH, O_CLOEXEC, O_NONBLOCK, O_RDONLY } from "../../../base/system/kernel.ts";
 import { openRealPath, withDescriptor } from "../../../base/system/open-path.ts";
 import { isWithin } from "../../../base/system/paths.ts";
+import { ProcessTree } from "../../../base/system/process-tree.ts";
 import { PROCEED, type StoppedSyscall, type SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import type { ApprovedPaths, LeftToKernel } from "../cage/cage.ts";
 import type { Permissions } from "../cage/permissions.ts";
-import { hasMountsInTmp, isScratch, type Policy } from "../cage/policy.ts";
+import { hasMountsInTmp, isScratch, type Policy, standInFor } from "../cage/policy.ts";
 import { isBackendPath } from "../cage/system-paths.ts";
 import type { HookNetwork } from "../network/hook-network.ts";
 import type { Made } from "../refusals/refusal-log.ts";
@@ -24,6 +25,7 @@ import { ServedTexts } from "../view/served-texts.ts";
 import { TrialChanges } from "../view/trial-changes.ts";
 import { UnmountedGrants } from "../view/unmounted-grants.ts";
 import { FileView } from "../view/view.ts";
+import type { BarredCalls } from "./barred-calls.ts";
 import type { BorrowedCaches } from "./borrowed-caches.ts";
 import { OwnSockets } from "./own-sockets.ts";
 
@@ -46,8 +48,9 @@ export interface RunFacts {
   readonly space: SpaceWatch;
   /** The hook's first process, from which all its others descend. */
   readonly pid: number;
-  /** The session's folder, in which the supervisor binds sockets out of every hook's reach. */
-  readonly sessionFolder: string;
+  readonly listenersFolder: string;
+  readonly hasHelpers: boolean;
+  readonly barred: BarredCalls;
   /** Holds the empty stand-ins for virtual folders. The hook can read it but not change it. */
   readonly emptyFolders: string;
   /** For a hook that needs approval: the approved code that it sees in each open checkout. */
@@ -64,6 +67,7 @@ export type WriteRoute = "disk" | "trial" | typeof PROCEED | number;
 /** One run of a hook, as the handlers of its calls see it. */
 export class SupervisedRun {
   readonly refusals: RefusalLog;
+  readonly processes: ProcessTree;
   /** Whether the hook has used a path whose reads the kernel alone would answer differently. */
   needsWatching = false;
   /** Whether the hook has changed a file outside its private folders. */
@@ -89,6 +93,7 @@ export class SupervisedRun {
   constructor(readonly facts: RunFacts) {
     const { policy, permissions, approved, hasOwnMounts, emptyFolders, isTrial } = facts;
     this.refusals = new RefusalLog(facts);
+    this.processes = new ProcessTree(facts.pid);
     this.trialChanges = new TrialChanges(this.#memory);
     this.#approved = approved && new ApprovedFiles(approved, this.#memory);
     for (const path of facts.ownEdits?.recall() ?? [])
@@ -106,19 +111,20 @@ export class SupervisedRun {
   }
 
   get sockets(): OwnSockets {
-    this.#sockets ??= new OwnSockets(this.facts.sessionFolder);
+    this.#sockets ??= new OwnSockets(this.facts.listenersFolder);
     return this.#sockets;
   }
 
   /** Loaded on demand, since most hooks never try the network. */
   get network(): HookNetwork {
     const { HookNetwork }: typeof import("../network/hook-network.ts") = require("../network/hook-network.ts");
-    this.#network ??= new HookNetwork(this.facts.policy, this.refusals);
+    this.#network ??= new HookNetwork(this.facts.policy, this.refusals, this.facts.listenersFolder);
     return this.#network;
   }
 
-  get proxyFault(): string | undefined {
-    return this.#network?.proxyFault;
+  /** `undefined` until the hook makes an IP socket. */
+  get networkInUse(): HookNetwork | undefined {
+    return this.#network;
   }
 
   viewOf(call: StoppedSyscall): FileView {
@@ -146,7 +152,8 @@ export class SupervisedRun {
         willBeMade,
       });
     let found = find(this.#view);
-    if (found.kind === "absent" && this.#borrow(text.startsWith("/") ? text : found.path)) found = find(this.#view);
+    if (policy.caches.length > 0 && this.#borrow(found.failure && text.startsWith("/") ? text : found.path))
+      found = find(this.#view);
     if ((found.isVirtual || found.detour) && this.viewOf(call) !== this.#view) found = find(this.#viewForGit);
     else if (
       (found.isVirtual || found.detour) &&
@@ -155,6 +162,8 @@ export class SupervisedRun {
       this.#approved?.hidesExistingFile(found.path)
     )
       this.missed.add(found.path);
+    if (found.kind === "absent") this.refusals.noteAbsent(text, found, creates);
+    if (this.#isEmulated(found)) found = { ...found, detour: true, isEmulated: true };
     this.needsWatching ||= this.#isServed(found);
     return found;
   }
@@ -256,19 +265,32 @@ export class SupervisedRun {
     return { caller: call, privateFolders: this.facts.policy.privateFolders, view: this.viewOf(call) };
   }
 
-  /** Whether a path is virtual, lies in a cache that can borrow, or under Landlock lies in a stand-in folder. */
-  #isServed({ path, real, isVirtual, detour }: ResolvedPath): boolean {
+  #isEmulated({ path, links = [] }: ResolvedPath): boolean {
     const { policy, hasOwnMounts } = this.facts;
-    const isInStandIn = !hasOwnMounts && real !== path && isScratch(real, policy);
-    return Boolean(isVirtual || detour) || isInStandIn || policy.caches.some(({ own }) => isWithin(path, own));
+    const isInStandIn = (step: string): boolean => standInFor(step, policy.privateFolders) !== undefined;
+    return !hasOwnMounts && (isInStandIn(path) || links.some(isInStandIn));
+  }
+
+  /** Whether the kernel alone would answer differently. Programs look at /tmp itself on the way to paths in it. */
+  #isServed({ path, isVirtual, detour }: ResolvedPath): boolean {
+    const isDifferent = Boolean(isVirtual || detour) && path !== "/tmp";
+    return isDifferent || this.#inCache(path) !== undefined;
+  }
+
+  /** The real path, if a path lies in a cache that can borrow. */
+  #inCache(path: string): string | undefined {
+    const { caches, privateFolders } = this.facts.policy;
+    const standIn = standInFor(path, privateFolders);
+    const real = standIn ? standIn.real + path.slice(standIn.path.length) : path;
+    return caches.some(({ own }) => isWithin(real, own)) ? real : undefined;
   }
 
   #borrow(path: string): boolean {
-    const { caches } = this.facts.policy;
-    if (!caches.some(({ own }) => isWithin(path, own))) return false;
+    const real = this.#inCache(path);
+    if (real === undefined) return false;
     const { BorrowedCaches }: typeof import("./borrowed-caches.ts") = require("./borrowed-caches.ts");
-    this.#caches ??= new BorrowedCaches(caches);
-    return this.#caches.borrow(path);
+    this.#caches ??= new BorrowedCaches(this.facts.policy.caches);
+    return this.#caches.borrow(real);
   }
 }
 

@@ -9,7 +9,7 @@ import {
   StoppedSyscall,
   type SyscallAnswer,
 } from "../../../base/system/stopped-call.ts";
-import { followFailures } from "../../../base/system/traced-threads.ts";
+import { followTree } from "../../../base/system/traced-threads.ts";
 import { answerFor } from "./calls.ts";
 import {
   expectToBlock,
@@ -37,8 +37,6 @@ export class Supervisor {
   unusable: string | undefined;
   /** The error for which the hook was ended, if one of its calls could not be answered correctly. */
   failure: unknown;
-  /** The non-zero exit codes of the hook's processes. */
-  readonly failedWith = new Set<number>();
   #hasMetHook = false;
   #stop: (() => void) | undefined;
 
@@ -57,7 +55,7 @@ export class Supervisor {
       if (call) noteCaller(call.pid);
       if (call && (this.#hasMetHook || this.#canServe(call, listener))) this.#answer(call);
     });
-    const unfollow = followFailures(this.run.facts.pid, (code) => this.failedWith.add(code));
+    const unfollow = followTree(this.run.processes);
     this.#stop = () => {
       unfollow();
       unwatch();
@@ -81,6 +79,7 @@ export class Supervisor {
       this.unusable = "hookcage may not trace a hook, as when it runs under strace or a debugger";
     }
     if (this.unusable) this.endHook();
+    else this.run.processes.begin(call.pid);
     this.#hasMetHook = !this.unusable;
     return this.#hasMetHook;
   }

@@ -41,11 +41,12 @@ export class ApprovedFiles implements Layer {
   }
 
   namesIn(folder: string): Iterable<string> | undefined {
-    return this.#folders.get(folder) ?? (this.approved.mayContainUnapproved(folder) ? [] : undefined);
+    const names = [...(this.#folders.get(folder) ?? []), ...this.approved.moreNamesIn(folder)];
+    return names.length > 0 || this.approved.mayContainUnapproved(folder) ? names : undefined;
   }
 
   leadsToFiles(folder: string): boolean {
-    return this.#folders.has(folder);
+    return this.#folders.has(folder) || this.approved.moreNamesIn(folder).length > 0;
   }
 
   /** @throws HookcageError when neither the disk nor the trust store has the approved bytes. */

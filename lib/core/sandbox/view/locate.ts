@@ -19,6 +19,7 @@ import { isWithin } from "../../../base/system/paths.ts";
 import { type Status, statusOfPath } from "../../../base/system/status.ts";
 import type { StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import type { PrivateFolder } from "../cage/policy.ts";
+import { standInFor } from "../cage/policy.ts";
 import type { Kind, ViewEntry } from "./layer.ts";
 import type { FileView } from "./view.ts";
 
@@ -40,6 +41,8 @@ export interface ResolvedPath {
   readonly isVirtual?: boolean;
   /** Set when the path leads through something virtual, so that the kernel would not find it. */
   readonly detour?: boolean;
+  /** Set, with `detour`, when the path leads through a stand-in folder that no mount provides, as under Landlock. */
+  readonly isEmulated?: boolean;
   /** The status of the entry on disk. Not set when a layer of the view supplies the entry. */
   readonly status?: Status;
   /** The links on the way. */
@@ -146,8 +149,8 @@ function unreachable(failure: number, detour = false, path = ""): ResolvedPath {
 }
 
 export function realOf(path: string, { caller, privateFolders }: Viewpoint): string {
-  const standIn = privateFolders.find((candidate) => isWithin(path, candidate.path));
-  if (standIn) return standIn.keeps?.(path) ? path : standIn.real + path.slice(standIn.path.length);
+  const standIn = standInFor(path, privateFolders);
+  if (standIn) return standIn.real + path.slice(standIn.path.length);
   return path.startsWith("/proc/") ? path.replace(OWN_PROCESS, `/proc/${caller.pid}`) : path;
 }
 

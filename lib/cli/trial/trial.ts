@@ -9,36 +9,39 @@ import { fromUserFiles, makeEventContext } from "../../core/config/context.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
 import { timeoutOf } from "../../core/config/handler.ts";
 import { resolveHook } from "../../core/config/resolved-hook.ts";
+import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { loadSources } from "../../core/config/sources.ts";
 import type { FinishedJob } from "../../core/engine/run-job.ts";
 import { runJob } from "../../core/engine/run-job.ts";
 import type { Need } from "../../core/policy/refusals/need.ts";
+import { NEEDS_ENV_FILE, NEEDS_TO_APPROVE, plainGrantsOf } from "../../core/policy/refusals/need.ts";
 import { removeTree } from "../../core/state/old-sessions.ts";
+import type { Locations } from "../../core/workspace/locations.ts";
 import { mainFileOf } from "../common/workspace.ts";
+import type { TriedHook } from "./example-events.ts";
 import { EXAMPLE_TRANSCRIPT, exampleEvents } from "./example-events.ts";
-import type { Origin } from "./origins.ts";
-import type { Translated } from "./translate.ts";
 
 /** A trial runs in rounds, because a hook that is granted one file may go on to need another. */
 const MOST_ROUNDS = 6;
 const LONGEST_RUN_SECONDS = 30;
 
-const WRITES_ENV_FILE: Need = { id: "envFile", action: "write $CLAUDE_ENV_FILE", grants: { envFile: true } };
-
 export interface Trial {
-  readonly hook: Translated;
+  readonly hook: TriedHook;
   /** The text of the hook's command and scripts. */
   readonly code: string;
-  readonly origin: Origin;
+  /** The file that holds the hook, and the workspace to try it in. */
+  readonly origin: { readonly path: string; readonly scope: Scope; readonly locations: Locations };
   /** The environment that the agent would give the hook. */
   readonly environment: Environment;
-  /** The variables and package indexes that the hook's code names. A trial can reach no other host. */
+  /** What the hook has from the start. A trial can reach no other host, and gets no other variable. */
   readonly granted: Grants;
 }
 
 export interface TrialResult {
   readonly needs: readonly Need[];
+  /** The variables that the hook's code names and lacks, and its wish to approve calls. */
+  readonly wishes: readonly Need[];
   /** How the hook failed on an example event, once it had all that it was seen to need. */
   readonly failure: string | undefined;
   /** The parts of the hook's answers that hookcage ignored. */
@@ -76,22 +79,31 @@ export async function tryHook({ hook, code, origin, environment, granted }: Tria
     writeAtomically(transcript, EXAMPLE_TRANSCRIPT, { durable: false });
     for (const event of exampleEvents(hook, code, locations.workspace, transcript)) {
       for (let round = 0; round < MOST_ROUNDS; round++) {
-        const { read, write } = mergeGrants([...needs.values()].flatMap(({ grants }) => grants ?? []));
+        const { read, write, workspace, helpers } = mergeGrants([granted, ...plainGrantsOf([...needs.values()])]);
         const env = ["CLAUDE_ENV_FILE", ...((mayBeShown && granted.env) || [])];
-        const sandbox: Grants = { network: granted.network, env, ...(mayBeShown && { read, write }) };
+        const sandbox: Grants = {
+          network: granted.network,
+          env,
+          workspace,
+          helpers,
+          ...(mayBeShown && { read, write }),
+        };
         const handler = { ...hook.handler, sandbox, timeout: Math.min(timeoutOf(hook.handler), LONGEST_RUN_SECONDS) };
         const resolved = resolveHook({ ...hook, handler, line: 0, column: 0 }, mainFileOf(scope), context);
         const last = await runJob({ hook: resolved, event }, context, {
           loadBuiltin,
         });
         finished.push(last);
-        const found = (last.run.needs ?? []).filter(({ id }) => !needs.has(id));
+        const found = [...(last.run.needs ?? []), ...(last.run.lacks ?? [])].filter(({ id }) => !needs.has(id));
         for (const need of found) needs.set(need.id, need);
-        if (!mayBeShown || !found.some(({ grants }) => grants?.read || grants?.write)) break;
+        if (!mayBeShown || !found.some(({ grants }) => grants?.read || grants?.write || grants?.helpers)) break;
       }
     }
+    const all = [...needs.values()].map((need) => (need.action === `write ${envFile}` ? NEEDS_ENV_FILE : need));
+    const isWish = (need: Need): boolean => need === NEEDS_TO_APPROVE || need.grants?.env !== undefined;
     return {
-      needs: [...needs.values()].map((need) => (need.action === `write ${envFile}` ? WRITES_ENV_FILE : need)),
+      needs: all.filter((need) => !isWish(need)),
+      wishes: all.filter(isWish),
       failure: [...Map.groupBy(finished, ({ job }) => job.event).values()]
         .map((rounds) => rounds.at(-1)?.verdict.failure)
         .find(Boolean),

@@ -5,15 +5,15 @@ import { interpreterOf, type Language, languageOfFile } from "../../base/shell/l
 import { evaluatedText } from "../../base/shell/wrappers.ts";
 import { realPath, tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import type { CommandHandler } from "../../core/config/handler.ts";
-import type { Scope } from "../../core/config/scopes.ts";
-import { SCOPES } from "../../core/config/scopes.ts";
-import { shellTextOf } from "../../core/scripts/command-line.ts";
-import { findScripts } from "../../core/scripts/named-scripts.ts";
-import type { Script } from "../../core/scripts/script-loads.ts";
-import { readHookShell } from "../../core/scripts/script-loads.ts";
-import type { Locations } from "../../core/workspace/locations.ts";
-import { ANY_WORKSPACE } from "../../core/workspace/locations.ts";
+import type { CommandHandler } from "../config/handler.ts";
+import type { Scope } from "../config/scopes.ts";
+import { SCOPES } from "../config/scopes.ts";
+import type { Locations } from "../workspace/locations.ts";
+import { ANY_WORKSPACE } from "../workspace/locations.ts";
+import { shellTextOf } from "./command-line.ts";
+import { findScripts } from "./named-scripts.ts";
+import type { Script } from "./script-loads.ts";
+import { readHookShell } from "./script-loads.ts";
 
 /** A command's own text, or one script that it runs. */
 export interface CodePiece {

@@ -1,10 +1,12 @@
 import { extname, join } from "node:path";
 import { listEntries } from "../../base/system/list-entries.ts";
+import type { CommandHandler, HookEntry } from "../../core/config/handler.ts";
 import { mismatchByName } from "../../core/config/hook-match.ts";
 import { matcherNames } from "../../core/config/matcher.ts";
 import type { AgentEvent } from "../../core/event/event.ts";
 import { rulesFor } from "../../core/event/events.ts";
-import type { Translated } from "./translate.ts";
+
+export type TriedHook = Pick<HookEntry, "event" | "matcher"> & { readonly handler: CommandHandler };
 
 const TRIAL_SESSION = "00000000-0000-4000-8000-000000000000";
 
@@ -34,7 +36,7 @@ const USUAL_FIELDS = {
  * object. The calls are only data, and are never run.
  */
 export function exampleEvents(
-  { event, matcher }: Translated,
+  { event, matcher }: TriedHook,
   code: string,
   workspace: string,
   transcript: string,

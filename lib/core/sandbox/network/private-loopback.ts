@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import { recallJson } from "../../../base/json.ts";
+import { flock, open } from "../../../base/system/descriptor.ts";
+import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../../base/system/files.ts";
+import { isListening, localPortOf, startListening } from "../../../base/system/ip-sockets.ts";
+import { EADDRINUSE, LOCK_EX, O_DIRECTORY, O_RDONLY } from "../../../base/system/kernel.ts";
+import { withDescriptor } from "../../../base/system/open-path.ts";
+import { statusOf } from "../../../base/system/status.ts";
+import { admitOnly, SECRET_BYTES } from "./packet-filters.ts";
+
+/** A port as a hook knows it. A server may listen on the same number once for each IP version. */
+export interface OwnPort {
+  readonly port: number;
+  readonly isV6: boolean;
+}
+
+/** Where a hook's listener really is. */
+export interface OwnListener {
+  readonly realPort: number;
+  readonly family: number;
+  readonly inode: number;
+  /** In hexadecimal. */
+  readonly secret: string;
+}
+
+/**
+ * The TCP listeners of one hook file's hooks. Each really listens on a port that the kernel chose, and admits only
+ * connections that carry its secret. The list is a folder, because other hookcage processes supervise the other hooks.
+ */
+export class PrivateLoopback {
+  /** The entries that this run has written, with their texts. */
+  readonly #written = new Map<string, string>();
+
+  constructor(private readonly folder: string) {}
+
+  /** The listener on a port, unless it has closed since. Its real port could then be anyone's. */
+  listenerOn(port: OwnPort): OwnListener | undefined {
+    const listener = recallJson<OwnListener>(tryReadText(this.#entryFor(port)));
+    return listener && isListening(listener.inode, listener.family) ? listener : undefined;
+  }
+
+  /** Makes a bound socket the listener on `port`. Gives 0 or a negative errno. */
+  listen(socket: number, family: number, port: OwnPort, backlog: number): number {
+    makePrivateFolder(this.folder);
+    return withDescriptor(open(this.folder, O_RDONLY | O_DIRECTORY), (lock) => {
+      flock(lock, LOCK_EX);
+      if (this.listenerOn(port)) return -EADDRINUSE;
+      const secret = Buffer.from(crypto.getRandomValues(new Uint8Array(SECRET_BYTES)));
+      const failure = admitOnly(socket, secret) || startListening(socket, backlog);
+      if (failure) return failure;
+      const listener = {
+        realPort: localPortOf(socket),
+        family,
+        inode: statusOf(socket).ino,
+        secret: secret.toString("hex"),
+      };
+      const [path, text] = [this.#entryFor(port), JSON.stringify(listener satisfies OwnListener)];
+      writeAtomically(path, text, { durable: false });
+      this.#written.set(path, text);
+      return 0;
+    });
+  }
+
+  close(): void {
+    for (const [path, text] of this.#written) if (tryReadText(path) === text) unlink(path);
+  }
+
+  #entryFor({ port, isV6 }: OwnPort): string {
+    return join(this.folder, `${isV6 ? "tcp6" : "tcp"}-${port}`);
+  }
+}

@@ -11,7 +11,8 @@ export const ENGINE_MODE = process.env.TEST_ENGINE ?? "resident";
 
 /** Called before a world's event. A world whose `engine` is "natural" gets an engine only as an agent would. */
 export function arrangeEngine(w) {
-  if (w.engine === "none") rmSync(join(w.state, "engines"), { recursive: true, force: true });
+  const engines = join(w.state, "engines");
+  if (w.engine === "none" && existsSync(engines)) rmSync(engines, { recursive: true, force: true });
   if (w.engine === "resident") startEngineFor(w);
 }
 

@@ -21,6 +21,8 @@ export async function answerInProcess(
   try {
     const args = parseCommandLine("run", { options: RUN_OPTIONS }, words);
     if (args.options.help) return undefined;
+    // If Bun runs out of work before there is an answer, its silent exit must not pass for one.
+    process.exitCode = 2;
     const reply = await answerEvent(args, { ...OWN_EVENT, readEvent: readEvent ?? OWN_EVENT.readEvent, decide });
     if (engineIn !== undefined) startEngine(engineIn);
     return printReply(reply);

@@ -2,16 +2,21 @@ import { open, readSome, setStatusFlags } from "./descriptor.ts";
 import {
   AF_INET,
   AF_NETLINK,
+  BPF_RET,
+  IPPROTO_TCP,
   NETLINK_ROUTE,
   O_CLOEXEC,
   O_NONBLOCK,
   O_RDONLY,
   SHUT_WR,
   SIZEOF_SOCKADDR_STORAGE,
+  SIZEOF_TCP_MD5SIG,
   SO_ATTACH_FILTER,
   SO_LOCK_FILTER,
   SOCK_TYPE_MASK,
   SOL_SOCKET,
+  TCP_MD5SIG_EXT,
+  TCP_MD5SIG_FLAG_PREFIX,
 } from "./kernel.ts";
 import { withDescriptor } from "./open-path.ts";
 import { addressOf, struct, syscall } from "./syscall.ts";
@@ -36,11 +41,6 @@ export function startListening(socket: number, backlog: number): number {
   return syscall("listen", socket, backlog);
 }
 
-/** Makes every later send fail. On a socket that is not connected, the call reports an error but takes effect. */
-export function stopSending(socket: number): void {
-  syscall("shutdown", socket, SHUT_WR);
-}
-
 export function setOption(socket: number, level: number, name: number, value: NodeJS.TypedArray): number {
   return syscall("setsockopt", socket, level, name, value, value.byteLength);
 }
@@ -50,11 +50,29 @@ export function isOptionOn(socket: number, level: number, name: number): boolean
   return syscall("getsockopt", socket, level, name, value, Int32Array.of(value.byteLength)) === 0 && value[0] !== 0;
 }
 
-/** Has a classic BPF program judge each packet that reaches a socket. Nobody can remove or replace it afterwards. */
-export function lockFilter(socket: number, filter: Uint8Array): number {
-  const failure = setOption(socket, SOL_SOCKET, SO_ATTACH_FILTER, struct(filter.length / 8, addressOf(filter)));
-  // Reading `filter` here keeps it from being collected during the call above.
-  return failure || setOption(socket, SOL_SOCKET, SO_LOCK_FILTER, Int32Array.of(filter.length));
+/** A classic BPF program of one instruction, which drops every packet. */
+const DROP_ALL = Uint32Array.of(BPF_RET, 0);
+
+/** Makes a UDP socket unable to send or receive, for good. Gives 0 or a negative errno. */
+export function silence(socket: number): number {
+  // On a socket that is not connected, this call reports an error but takes effect.
+  syscall("shutdown", socket, SHUT_WR);
+  const failure = setOption(socket, SOL_SOCKET, SO_ATTACH_FILTER, struct(1, addressOf(DROP_ALL)));
+  return failure || setOption(socket, SOL_SOCKET, SO_LOCK_FILTER, Int32Array.of(1));
+}
+
+/**
+ * Makes a TCP socket sign its packets with `key`, and drop all that are not signed with it (RFC 2385). This applies to
+ * every peer with the IP version of `anyAddress`, which is a socket address. Gives 0 or a negative errno.
+ */
+export function requireSignature(socket: number, anyAddress: Buffer, key: Buffer): number {
+  // `struct tcp_md5sig`: the address, then flags, the prefix's length, the key's length, an interface and the key.
+  const option = Buffer.alloc(SIZEOF_TCP_MD5SIG);
+  anyAddress.copy(option);
+  option[SIZEOF_SOCKADDR_STORAGE] = TCP_MD5SIG_FLAG_PREFIX;
+  option.writeUInt16LE(key.length, SIZEOF_SOCKADDR_STORAGE + 2);
+  key.copy(option, SIZEOF_SOCKADDR_STORAGE + 8);
+  return setOption(socket, IPPROTO_TCP, TCP_MD5SIG_EXT, option);
 }
 
 /** Whether the TCP socket with this inode number is listening. */

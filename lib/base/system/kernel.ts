@@ -149,7 +149,10 @@ export const IPPROTO_IP = 0;
 export const IPPROTO_TCP = 6;
 export const IPPROTO_UDP = 17;
 export const IPPROTO_IPV6 = 41;
-export const IP_OPTIONS = 4;
+export const TCP_MD5SIG = 14;
+export const TCP_MD5SIG_EXT = 32;
+export const TCP_MD5SIG_FLAG_PREFIX = 1;
+export const SIZEOF_TCP_MD5SIG = 216;
 export const IPV6_V6ONLY = 26;
 /** The options of either IP version that join a multicast or anycast group. */
 export const JOINING_OPTIONS: Readonly<Record<"v4" | "v6", readonly number[]>> = {
@@ -276,11 +279,7 @@ export const SECCOMP_RET_ALLOW = 0x7fff0000;
 export const AUDIT_ARCH_X86_64 = 0xc000003e;
 export const AUDIT_ARCH_AARCH64 = 0xc00000b7;
 export const BPF_LD_ABS = 0x20;
-export const BPF_LDB_ABS = 0x30;
 export const BPF_AND = 0x54;
 export const BPF_JEQ = 0x15;
 export const BPF_JGT = 0x25;
-export const BPF_JSET = 0x45;
 export const BPF_RET = 0x06;
-/** In a socket's filter, offsets from here on count from the start of the IP header. */
-export const SKF_NET_OFF = -0x100000;

@@ -15,6 +15,7 @@ import {
   SOMAXCONN,
 } from "./kernel.ts";
 import { withDescriptor } from "./open-path.ts";
+import { readProcessFile } from "./process-facts.ts";
 import { addressOf, checked, struct, syscall } from "./syscall.ts";
 
 export function makeSocketPair(type = SOCK_STREAM): [number, number] {
@@ -30,10 +31,8 @@ export function openUnixSocket(role: "bind" | "connect", type: number, path: str
   const address = Buffer.alloc(SIZEOF_SOCKADDR_UN);
   address.writeUInt16LE(AF_UNIX);
   address.write(path, 2);
-  // An abstract name has no terminator, so its length is part of it.
-  const length = path.startsWith("\0") ? 2 + Buffer.byteLength(path) : address.length;
   const failure =
-    syscall(role, socket, address, length) || (role === "bind" ? syscall("listen", socket, SOMAXCONN) : 0);
+    syscall(role, socket, address, address.length) || (role === "bind" ? syscall("listen", socket, SOMAXCONN) : 0);
   if (failure) close(socket);
   return failure || socket;
 }
@@ -41,6 +40,11 @@ export function openUnixSocket(role: "bind" | "connect", type: number, path: str
 /** Whether a program has a socket bound at `path`. Asking with a datagram socket tells that without disturbing it. */
 export function isBoundAt(path: string): boolean {
   return [0, -EPROTOTYPE].includes(withDescriptor(openUnixSocket("connect", SOCK_DGRAM, path), () => 0));
+}
+
+/** Whether a program has a socket with this abstract name, which starts with a NUL. */
+export function isAbstractNameBound(name: string): boolean {
+  return readProcessFile(process.pid, "net/unix")?.includes(` ${name.replaceAll("\0", "@")}\n`) === true;
 }
 
 /** Gives a non-blocking socket for the next connection, or a negative errno. */

@@ -19,7 +19,7 @@ import { takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
 import { approve } from "../trust/approve.ts";
-import { grantPersonally, silenceNeeds } from "./personal.ts";
+import { createFoldersFor, grantPersonally, silenceNeeds } from "./personal.ts";
 import type { RefusedHook } from "./refused-hooks.ts";
 import { isGrantedPersonally } from "./refused-hooks.ts";
 
@@ -44,6 +44,7 @@ export function* applyAnswers(
     // A separate choice is never made for a whole team.
     const isPersonal = (need: Need): boolean => isGrantedPersonally(hook, shared && !need.choice);
     const [personal, written] = [answer.filter(isPersonal), answer.filter((need) => !isPersonal(need))];
+    createFoldersFor(answer);
     grantPersonally(personal, request);
     if (written.length > 0) edits.getOrInsertComputed(source, () => new Map()).set(programKey(handler), written);
     const whom = handler.pack && plainGrantsOf(personal).length > 0 ? `every hook of ${handler.pack.name}` : label;

@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import type { PersonalChoice } from "../../core/allowed/choices.ts";
 import { packKey, programKey, readChoices, writeChoices } from "../../core/allowed/choices.ts";
 import { mergeGrants } from "../../core/config/grants.ts";
@@ -52,4 +53,9 @@ export function resetDecisions(part: string, { locations, sources }: OpenWorkspa
     count += decisions.length - kept.length;
   }
   return count;
+}
+
+/** Makes the empty folders that come with some grants. */
+export function createFoldersFor(needs: readonly Need[]): void {
+  for (const { creates } of needs) if (creates) mkdirSync(creates, { recursive: true });
 }

@@ -19,12 +19,13 @@ export function printRefused(
     dim(` on ${events.join(", ")}`),
   ]);
   page.quote(`  ${request.hook.handler.type}`, request.hook.label);
-  for (const { action, grants, advice = "", warning, choice } of needs) {
+  for (const { action, grants, advice = "", warning, choice, creates } of needs) {
     page.quote("  tried to", action);
     if (!offers) continue;
     if (grants)
       page.quote(paint("warning", "  grant"), snippet(choice === "canApprove" ? { canApprove: true } : grants));
     else page.note("  not offered", advice);
+    if (creates) page.note("  note", "hookcage makes the empty folder, and the hook cannot write in it");
     if (warning) page.note(paint("bad", "  warning"), warning);
     if (choice) page.note("  only with", `hookcage allow --also ${choice}`);
   }

@@ -55,7 +55,8 @@ export async function proposeGrants(hook: Translated, code: HookCode, options: P
 
   const granted = mergeGrants(named.flatMap(({ grants, advice }) => (grants && !advice ? grants : [])));
   const seen = tries ? await tryHook({ hook, code: text, origin, environment, granted }) : undefined;
-  const tried = (seen?.needs ?? []).map(({ action, grants, advice, warning, choice }) => {
+  const tried = (seen?.needs ?? []).map(({ action, grants, advice, warning, choice, creates }) => {
+    if (creates) return { action: `it tried to ${action}`, advice: "After its first run, run: hookcage allow" };
     const why =
       choice === "sockets" ? `${warning}. Each user can choose it with: hookcage allow --also sockets` : advice;
     return { action: `it tried to ${action}`, grants, advice: why && `${capitalised(why)}.`, warning };

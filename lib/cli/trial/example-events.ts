@@ -63,7 +63,7 @@ export function exampleEvents(
     permission_mode: "default",
     tool_name,
     tool_input,
-    tool_use_id: "trial",
+    tool_use_id: "toolu_00000000trial",
     ...result,
   }));
 }

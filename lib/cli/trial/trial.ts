@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { loadBuiltin } from "../../../plugins/index.ts";
 import type { Environment } from "../../base/system/environment.ts";
-import { makePrivateFolder, realPath, writeAtomically } from "../../base/system/files.ts";
+import { lstat, makePrivateFolder, realPath, writeAtomically } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { fromUserFiles, makeEventContext } from "../../core/config/context.ts";
 import { type Grants, mergeGrants } from "../../core/config/grants.ts";
@@ -14,8 +14,10 @@ import { SCOPES } from "../../core/config/scopes.ts";
 import { loadSources } from "../../core/config/sources.ts";
 import type { FinishedJob } from "../../core/engine/run-job.ts";
 import { runJob } from "../../core/engine/run-job.ts";
+import { expandGrant } from "../../core/policy/reach/granted-paths.ts";
 import type { Need } from "../../core/policy/refusals/need.ts";
 import { NEEDS_ENV_FILE, NEEDS_TO_APPROVE, plainGrantsOf } from "../../core/policy/refusals/need.ts";
+import { isPattern } from "../../core/sandbox/cage/write-patterns.ts";
 import { removeTree } from "../../core/state/old-sessions.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { mainFileOf } from "../common/workspace.ts";
@@ -62,7 +64,7 @@ export async function tryHook({ hook, code, origin, environment, granted }: Tria
   const isAmongOwnFiles = !SCOPES[scope].inRepository && isWithin(realPath(origin.path), origin.locations.workspace);
   const empty = join(sessionFolder, "workspace");
   const locations = isAmongOwnFiles ? { ...origin.locations, workspace: empty, repository: empty } : origin.locations;
-  const transcript = join(sessionFolder, scope, "transcript.jsonl");
+  const transcript = join(sessionFolder, "agent", "transcript.jsonl");
   const envFile = join(sessionFolder, "env");
   const { settings, userHooks } = fromUserFiles(loadSources(locations));
   const context = makeEventContext(hook.event, {
@@ -77,27 +79,26 @@ export async function tryHook({ hook, code, origin, environment, granted }: Tria
   try {
     for (const folder of [empty, dirname(transcript)]) makePrivateFolder(folder);
     writeAtomically(transcript, EXAMPLE_TRANSCRIPT, { durable: false });
+    const sandboxNow = (): Grants => {
+      const { read, write, workspace, helpers } = mergeGrants([granted, ...plainGrantsOf([...needs.values()])]);
+      const env = ["CLAUDE_ENV_FILE", ...((mayBeShown && granted.env) || [])];
+      // Writes seem to work in any case, so a write grant matters only for showing what is there already.
+      const existing = write?.filter((path) => isPattern(path) || lstat(expandGrant(path, locations)));
+      return { network: granted.network, env, workspace, helpers, ...(mayBeShown && { read, write: existing ?? [] }) };
+    };
     for (const event of exampleEvents(hook, code, locations.workspace, transcript)) {
       for (let round = 0; round < MOST_ROUNDS; round++) {
-        const { read, write, workspace, helpers } = mergeGrants([granted, ...plainGrantsOf([...needs.values()])]);
-        const env = ["CLAUDE_ENV_FILE", ...((mayBeShown && granted.env) || [])];
-        const sandbox: Grants = {
-          network: granted.network,
-          env,
-          workspace,
-          helpers,
-          ...(mayBeShown && { read, write }),
-        };
+        const sandbox = sandboxNow();
         const handler = { ...hook.handler, sandbox, timeout: Math.min(timeoutOf(hook.handler), LONGEST_RUN_SECONDS) };
         const resolved = resolveHook({ ...hook, handler, line: 0, column: 0 }, mainFileOf(scope), context);
-        const last = await runJob({ hook: resolved, event }, context, {
-          loadBuiltin,
-        });
+        const last = await runJob({ hook: resolved, event }, context, { loadBuiltin });
         finished.push(last);
-        const found = [...(last.run.needs ?? []), ...(last.run.lacks ?? [])].filter(({ id }) => !needs.has(id));
-        for (const need of found) needs.set(need.id, need);
-        if (!mayBeShown || !found.some(({ grants }) => grants?.read || grants?.write || grants?.helpers)) break;
+        for (const need of [...(last.run.needs ?? []), ...(last.run.lacks ?? [])])
+          if (!needs.has(need.id)) needs.set(need.id, need);
+        if (Bun.deepEquals(sandbox, sandboxNow())) break;
       }
+      // A hook that waits in vain would only wait again.
+      if (finished.at(-1)?.run.result.timedOut) break;
     }
     const all = [...needs.values()].map((need) => (need.action === `write ${envFile}` ? NEEDS_ENV_FILE : need));
     const isWish = (need: Need): boolean => need === NEEDS_TO_APPROVE || need.grants?.env !== undefined;

@@ -11,6 +11,9 @@ import { bold, dim, paint } from "../output/text.ts";
 import { GRANT_KINDS } from "./grants.ts";
 import type { NumberedHook } from "./hooks.ts";
 
+/** The hooks of a pack tend to load the same many files, which the review then shows once. */
+const MOST_LISTED = 5;
+
 /** The grants of `hooks`, gravest first. */
 export function printGrants(title: string, hooks: readonly NumberedHook[], page: Page): void {
   const all = hooks.flatMap(({ number, grants }) => grants.map((grant) => ({ ...grant, asker: `hook ${number}` })));
@@ -47,7 +50,9 @@ function printHook(hook: NumberedHook, isChanged: boolean, page: Page): void {
   if (builtin) page.note("    does", builtin.summary);
   page.note("    sandbox", describeSandbox({ ...previewSandbox(request), read: [], write: [], env: [], sockets: [] }));
   page.note("    limits", describeLimits(handler));
-  for (const [index, file] of files.entries()) page.quote(index === 0 && "    pinned", file);
+  const listed = handler.pack ? files.slice(0, MOST_LISTED) : files;
+  for (const [index, file] of listed.entries()) page.quote(index === 0 && "    pinned", file);
+  if (files.length > listed.length) page.note("", `and ${files.length - listed.length} more`);
   printUnpinned(hook, page);
 }
 

@@ -9,7 +9,7 @@ import type { Need } from "../../core/policy/refusals/need.ts";
 import { plainGrantsOf } from "../../core/policy/refusals/need.ts";
 import { keepNeeds, withoutSilenced } from "../../core/policy/refusals/waiting.ts";
 import { packFilesNamedBy } from "../../core/scripts/pack-code.ts";
-import { grantPersonally } from "../allow/personal.ts";
+import { createFoldersFor, grantPersonally } from "../allow/personal.ts";
 import type { RefusedHook } from "../allow/refused-hooks.ts";
 import { isFirstOf } from "../allow/refused-hooks.ts";
 import { printRefused } from "../allow/render.ts";
@@ -75,6 +75,7 @@ export function printFindings({ needing, failures }: Findings, page: Page): void
 /** Gives the grants that a plain yes covers, and leaves the others waiting for `allow`. Gives whether there were any. */
 export function grantFindings({ needing }: Findings): boolean {
   for (const { request, needs } of needing) {
+    createFoldersFor(needs);
     grantPersonally(
       needs.filter(({ choice }) => !choice),
       request,

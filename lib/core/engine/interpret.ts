@@ -1,3 +1,4 @@
+import type { Captured } from "../../base/process/result.ts";
 import { JSON_LIMIT, type RunResult, STREAM_LIMIT } from "../../base/process/result.ts";
 import { clip } from "../../base/text/inert.ts";
 import { type Handler, labelOf, timeoutOf } from "../config/handler.ts";
@@ -27,7 +28,7 @@ export function interpret(result: RunResult, options: InterpretOptions): RunVerd
   const event = options.event.hook_event_name;
   const label = labelOf(handler);
   // A plugin's returned verdict takes the place of stdout, so that its logging cannot corrupt it.
-  const answer = result.returned ?? result.stdout;
+  const answer = withoutAsyncLine(result.returned ?? result.stdout);
   const text = answer.text.trim();
   const json = text.startsWith("{") ? parseObject(answer.json) : undefined;
   const buried = json ? undefined : findBuriedObjection(answer.json);
@@ -78,6 +79,12 @@ export function interpret(result: RunResult, options: InterpretOptions): RunVerd
     updatedInput,
     outcome: decision,
   };
+}
+
+/** Claude Code stops waiting for a hook that first prints `{"async": true}`. We wait, and read the answer after that. */
+function withoutAsyncLine(output: Captured): Captured {
+  const line = /^\s*\{\s*"async"\s*:\s*true\b[^{}\n]*\}\s*(?=\{)/;
+  return { ...output, text: output.text.replace(line, ""), json: output.json.replace(line, "") };
 }
 
 function failureOf(

@@ -51,12 +51,12 @@ export async function runInKeeper(job: Job, context: EventContext, signal: Abort
     detached: true,
   });
   spareWhileRunning(keeper);
-  keeper.unref();
 
   const stop = (): void => keeper.kill("SIGTERM");
   signal?.addEventListener("abort", stop);
   const report = recallJson<Report>(await keeper.stdout.text());
   signal?.removeEventListener("abort", stop);
+  keeper.unref();
   if (report && "run" in report) return report.run;
   throw Object.assign(new HookcageError(report?.failure ?? "the process that supervised it has ended"), {
     run: report?.advice,

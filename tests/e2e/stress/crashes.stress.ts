@@ -142,7 +142,7 @@ describe.skipIf(lacksRoot() || lacks("unshare", "mount")).each([
   /** Runs hookcage in a private mount namespace, on a spoilt copy of the home folder, and copies that back. */
   const onBadDisk = (w, args, stdin) => {
     const script = `set -e; cp -a ~ "$0/copy"; mount -t tmpfs -o size=1m tmpfs ~; cp -a "$0/copy/." ~; ${spoil}
-      status=0; "$@" || status=$?; rm -rf "$0/copy"; cp -a ~ "$0/copy"; umount ~
+      status=0; "$@" || status=$?; rm -rf "$0/copy"; cp -a ~ "$0/copy"; umount --lazy ~
       rm -rf ~ "$0/copy/filler"; mv "$0/copy" ~; exit $status`;
     return w.exec(["unshare", "--mount", "bash", "-c", script, w.root, w.executable, ...args], { stdin });
   };

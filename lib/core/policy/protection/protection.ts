@@ -18,7 +18,7 @@ export const MOST_SCANNED_FOLDERS = 1000;
 
 /** An entry of the workspace's `.git` that is not git's own, nor that of a common extension. Git's others are in capitals. */
 const DATA_IN_GIT =
-  /^\/\.git\/(?!(annex|branches|common|commondir|config|description|fsmonitor--daemon|gc|gitdir|head|hooks|index|info|lfs|logs|modules|objects|packed-refs|rebase-\w+|refs|reftable|remotes|rr-cache|sequencer|shallow|sharedindex|svn|worktrees)([./]|$))[a-z.][a-z\d._-]*(\/|$)/;
+  /^\/\.git\/(?!(annex|branches|common|commondir|config|description|fsmonitor--daemon|gc|gitdir|head|hooks|index|info|lfs|logs|modules|objects|packed-refs|rebase-\w+|refs|reftable|remotes|rr-cache|sequencer|shallow|sharedindex|svn|worktrees)([./]|$))[\w.-]+(\/|$)/;
 
 /** The implementation of `ProtectedPaths`. */
 export class Protection {
@@ -72,7 +72,7 @@ export class Protection {
     const name = match?.[0].slice(1) ?? "";
     const mayHaveSettings = PROFILES.some(({ projectFiles }) => projectFiles.includes(`${name}/`));
     const isInHooks = AGENT_NAMES.includes(name) && name.endsWith("/hooks") && !mayHaveSettings;
-    const isInGit = name === ".git" && DATA_IN_GIT.test(path.slice(this.#workspace.length));
+    const isInGit = DATA_IN_GIT.test(inner) && !/\/\.git\/[A-Z]/.test(path.slice(this.#workspace.length));
     if (!match || !(isInHooks || isInGit)) return false;
     const hooks = this.#folded + inner.slice(0, match.index) + match[0];
     if (hooks === fold(path) || IN_PACKAGES.test(inner)) return false;

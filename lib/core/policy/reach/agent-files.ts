@@ -16,8 +16,8 @@ const PLANS = "../../plans";
 const TRANSCRIPT_TAIL = 1 << 16;
 
 /** The agent's files for this session. A transcript must be `.jsonl`, so an event cannot pass off a key file as one. */
-export function agentFiles({ event, isTest }: SandboxRequest, trace: Tracer): string[] {
-  if (isTest) return [];
+export function agentFiles({ event, isTest, trial }: SandboxRequest, trace: Tracer): string[] {
+  if (isTest && !trial) return [];
   const transcript = (path: unknown): string[] => {
     const { kind, path: real } = trace(typeof path === "string" && isAbsolute(path) ? resolve(path) : "/");
     return kind === "file" && real.endsWith(".jsonl") ? [resolve(String(path))] : [];

@@ -13,13 +13,15 @@ export interface Need {
   /** The grants that would allow the action. If hookcage proposes none, `advice` says why. */
   readonly grants?: Grants;
   readonly advice?: string;
+  /** A folder to create along with the grants, since the hook itself may not write there. */
+  readonly creates?: string;
   /** Why the grants give more than they seem to. */
   readonly warning?: string;
   /** Set if the user must choose these grants separately. */
   readonly choice?: SeparateChoice;
 }
 
-export function offer(action: string, grants: Grants, more?: Pick<Need, "warning" | "choice">): Need {
+export function offer(action: string, grants: Grants, more?: Pick<Need, "warning" | "choice" | "creates">): Need {
   return { id: JSON.stringify(grants), action, grants, ...more };
 }
 

@@ -10,11 +10,12 @@ import { wildcardAccepts } from "../../../base/text/wildcard.ts";
 import type { Grants } from "../../config/grants.ts";
 import { grantsOf } from "../../config/handler.ts";
 import { SCOPES } from "../../config/scopes.ts";
+import type { AgentEvent } from "../../event/event.ts";
 import { isWritableGitData, ONLY_AT_THE_TOP } from "../../sandbox/cage/git-data.ts";
 import type { Permissions } from "../../sandbox/cage/permissions.ts";
 import type { Policy } from "../../sandbox/cage/policy.ts";
 import { limitNetwork } from "../../sandbox/network/host-entries.ts";
-import { type Refusal, SENDING_UDP } from "../../sandbox/refusals/refusal.ts";
+import { LISTENING, type Refusal, SENDING_UDP } from "../../sandbox/refusals/refusal.ts";
 import { isRepositoryContent, locate, openCheckouts } from "../../workspace/checkouts.ts";
 import { claimedGitFolders } from "../../workspace/git-settings.ts";
 import { isHookcageFile } from "../../workspace/locations.ts";
@@ -72,12 +73,19 @@ export function needsOf(run: RefusedRun, request: SandboxRequest): Need[] {
   );
   const isTwin = ({ target }: Refusal): boolean =>
     target.includes("[::1]") && refusals.some((other) => other.target === target.replace("[::1]", "127.0.0.1"));
-  const needs = telling.flatMap((refusal) => {
-    if (refusal.kind === "call") return callNeed(refusal.target, request) ?? [];
+  const needOf = (refusal: Refusal): Need | undefined => {
+    if (refusal.kind === "call") return callNeed(refusal.target, request);
     if (refusal.kind === "socket") return socketNeed(refusal.target, request);
     if (refusal.kind !== "network") return pathNeed(refusal, run, request);
-    return isTwin(refusal) ? [] : (hostNeed(refusal.target, request) ?? []);
-  });
+    return isTwin(refusal) ? undefined : hostNeed(refusal.target, request);
+  };
+  // In a trial, a hook goes on to fill the folder that it was refused. Granting that folder covers all of it.
+  const newFolders = telling.filter(
+    (it) => it.kind === "write" && it.isFolder && !lstat(it.target) && needOf(it)?.grants?.write,
+  );
+  const needs = telling
+    .filter(({ target }) => !newFolders.some((folder) => isAbove(folder.target, target)))
+    .flatMap((refusal) => needOf(refusal) ?? []);
   const paths = needs.flatMap(({ grants }) => grants?.write ?? []);
   const isCovered = ({ grants }: Need): boolean =>
     [...(grants?.read ?? []), ...(grants?.write ?? [])].some((path) =>
@@ -121,7 +129,7 @@ export function hostNeed(target: string, { hook: { handler, sandbox } }: Sandbox
 }
 
 function callNeed(action: string, { hook: { handler } }: SandboxRequest): Need | undefined {
-  if (action !== SENDING_UDP) return withhold(action, ONLY_UNCONFINED);
+  if (action !== SENDING_UDP && action !== LISTENING) return withhold(action, ONLY_UNCONFINED);
   return grantsOf(handler).network === false ? undefined : withhold(action, 'only "network": true allows that');
 }
 
@@ -169,7 +177,7 @@ function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need
   ) {
     const data = (isFolder ? [target] : [dirname(target), target]).find((path) => permissions.names.isDataFolder(path));
     return data && !languageByName(target)
-      ? grant(data)
+      ? grant(data === target && !isFolder ? join(dirname(target), patternFor(refusal, request.event)) : data)
       : withhold(action, 'that is a protected path, which only "workspace": "full" opens');
   }
   if (access === "write" && policy.workspaceAccess === "read" && isProjectFile(target, request))
@@ -178,6 +186,11 @@ function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need
   if (login) return withhold(`read ~/${login[0]}`, byHand(login[1]));
   const objection = (path: string): string | undefined => whyNeverOffered(path, access, request);
   const why = target.includes("*") ? "a grant cannot name that" : objection(target);
+  // Hooks often make sure that a folder exists, and then only read it. An empty folder runs nothing.
+  const isOnlyMade =
+    why && isFolder && !lstat(target) && !isBroad(target, request) && !whyNeverOffered(target, "read", request);
+  if (isOnlyMade)
+    return offer(`make the folder ${spell(target)}`, { read: [`${spell(target)}/`] }, { creates: target });
   const better = why ? undefined : wider(refusal, run, request).find((path) => !objection(path));
   const isFleeting = !better && basename(target).includes(request.event.session_id || "\0");
   if (isFleeting) return withhold(action, "its name changes with every session, so give the hook a folder of its own");
@@ -199,7 +212,7 @@ function isProjectFile(path: string, { event, locations }: SandboxRequest): bool
 function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxRequest): string[] {
   const { kind, target, isFolder } = refusal;
   const folder = dirname(target);
-  const pattern = patternFor(refusal, event.session_id || "\0");
+  const pattern = patternFor(refusal, event);
   const changes = pattern !== basename(target);
   if (isFolder) return changes ? [folder] : [];
   // A pattern needs a fixed prefix or a data extension, or it could match settings or code that appear there later.
@@ -223,12 +236,14 @@ function isHooksOwnFolder(folder: string, pattern: string): boolean {
 }
 
 /** A file's name with `*` for what will differ on the next run. */
-function patternFor({ target, isExclusive }: Refusal, session: string): string {
+function patternFor({ target, isExclusive }: Refusal, event: AgentEvent): string {
   const name = basename(target);
   const [, replaced, , , , database] = WITH_COMPANIONS.exec(name) ?? [];
   const stem = replaced ?? database;
   const steady = stem ? `${stem}*` : isExclusive && !/\.(lock|pid)$/.test(name) ? name.replace(RANDOM_PART, "*") : name;
-  const pattern = steadied(steady.replaceAll(session, "*"));
+  // Real ids are long. A short one could stand anywhere in a name by chance.
+  const call = String(event.tool_use_id).length > 9 ? String(event.tool_use_id) : "\0";
+  const pattern = steadied(steady.replaceAll(event.session_id || "\0", "*").replaceAll(call, "*"));
   // A name such as `mode.tmp.7.1712` is a draft that is about to be renamed, so the pattern covers `mode` too.
   return pattern.replace(/\*[*\W]*\*/g, "*").replace(DRAFT_ENDING, "*");
 }

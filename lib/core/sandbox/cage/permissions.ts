@@ -5,7 +5,7 @@ import { tracer } from "../../../base/system/trace.ts";
 import { isWritableGitData } from "./git-data.ts";
 import type { Access, PathRule, Policy } from "./policy.ts";
 import { accessAt, containsCheckout, indexRules, isInCheckout, isScratch } from "./policy.ts";
-import { namesGrant } from "./write-patterns.ts";
+import { isPattern, namesGrant } from "./write-patterns.ts";
 
 /** The paths that stay unchanged in a writable workspace. See policy/protection/protected-paths.ts for each method. */
 export interface ProtectedNames {
@@ -107,7 +107,9 @@ export class Permissions {
   isProtected(path: string): boolean {
     const names = this.#guarding(path);
     if (!names?.covers(path)) return false;
-    this.#dataFolders ??= this.policy.writeGrants.filter((grant) => names.isDataFolder(grant));
+    if (this.policy.writeGrants.some((grant) => isPattern(grant) && namesGrant(path, grant)))
+      return !names.isDataFolder(path);
+    this.#dataFolders ??= this.policy.writeGrants.filter((grant) => !isPattern(grant) && names.isDataFolder(grant));
     return !this.#dataFolders.some((folder) => isWithin(path, folder) && !names.covers(path, folder));
   }
 

@@ -6,10 +6,12 @@ import {
   localPortOf,
   makeIpSocket,
   setOption,
+  silence,
   startConnecting,
 } from "../../../base/system/ip-sockets.ts";
 import {
   AF_INET,
+  EACCES,
   EADDRINUSE,
   EALREADY,
   ECONNREFUSED,
@@ -30,15 +32,14 @@ import { pathOfDescriptor } from "../../../base/system/open-path.ts";
 import type { SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { LATER, type StoppedSyscall } from "../../../base/system/stopped-call.ts";
 import type { Policy } from "../cage/policy.ts";
-import { SENDING_UDP } from "../refusals/refusal.ts";
+import { LISTENING, SENDING_UDP } from "../refusals/refusal.ts";
 import type { RefusalLog } from "../refusals/refusal-log.ts";
 import { readSocketAddress, writeSocketAddress } from "./addresses.ts";
 import { Gateway } from "./gateway.ts";
 import type { Endpoint } from "./hosts.ts";
 import { isLoopback } from "./hosts.ts";
-import { carrySecret, silence } from "./packet-filters.ts";
 import type { OwnListener, OwnPort } from "./private-loopback.ts";
-import { PrivateLoopback } from "./private-loopback.ts";
+import { PrivateLoopback, signWith } from "./private-loopback.ts";
 import { Router } from "./router.ts";
 
 /** Each socket costs hookcage a descriptor until it is connected or listens. */
@@ -101,6 +102,7 @@ export class HookNetwork {
     if (this.#unconnected.size === MOST_UNCONNECTED) this.#forget(this.#unconnected.keys().next().value ?? "");
     const isUdp = (type & SOCK_TYPE_MASK) === SOCK_DGRAM;
     this.#unconnected.set(readLink(pathOfDescriptor(descriptor)), { descriptor, family, isUdp });
+    // Programs need a UDP socket to list interfaces or to hold a port, even if they send nothing.
     return (isUdp && silence(descriptor)) || call.give(descriptor, (type & O_CLOEXEC) !== 0);
   }
 
@@ -121,6 +123,7 @@ export class HookNetwork {
     const unbound = socket.bound ? 0 : this.#bind(name, socket, { host: wildcardOf(family), port: 0 });
     if (!socket.bound) return unbound;
     const failure = this.#loopback.listen(descriptor, family, socket.bound, backlog);
+    if (failure === -EACCES) this.refusals.noteCall(LISTENING);
     if (failure) return failure;
     this.#hasListened = true;
     this.refusals.excusePort(socket.bound.port);
@@ -146,10 +149,8 @@ export class HookNetwork {
     if (way !== "direct") this.#gateway ??= new Gateway();
     const gateway = way === "direct" ? undefined : this.#gateway;
     if (gateway && !gateway.port) return gateway.failure ? -ENETUNREACH : LATER;
-    if (own) {
-      allowIpv4(socket);
-      carrySecret(socket.descriptor, Buffer.from(own.secret, "hex"));
-    }
+    if (own) allowIpv4(socket);
+    if (own && signWith(own.secret, socket.descriptor, socket.family)) return -ECONNREFUSED;
 
     const port = own?.realPort ?? gateway?.port;
     const address = writeSocketAddress(port ? { host: LOOPBACK, port } : asked, socket.family);
@@ -215,7 +216,7 @@ function wildcardOf(family: number): string {
   return family === AF_INET ? "0.0.0.0" : "::";
 }
 
-/** The private loopback is all IPv4 underneath, since only those packets can carry a secret without privileges. */
+/** The private loopback is all IPv4 underneath, so that one real address reaches every listener. */
 function allowIpv4({ descriptor, family }: Unconnected): void {
   if (family !== AF_INET) setOption(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, Int32Array.of(0));
 }

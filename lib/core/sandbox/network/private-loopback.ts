@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { recallJson } from "../../../base/json.ts";
 import { flock, open } from "../../../base/system/descriptor.ts";
 import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../../base/system/files.ts";
-import { isListening, localPortOf, startListening } from "../../../base/system/ip-sockets.ts";
-import { EADDRINUSE, LOCK_EX, O_DIRECTORY, O_RDONLY } from "../../../base/system/kernel.ts";
+import { isListening, localPortOf, requireSignature, startListening } from "../../../base/system/ip-sockets.ts";
+import { AF_INET, EACCES, EADDRINUSE, LOCK_EX, O_DIRECTORY, O_RDONLY } from "../../../base/system/kernel.ts";
 import { withDescriptor } from "../../../base/system/open-path.ts";
 import { statusOf } from "../../../base/system/status.ts";
-import { admitOnly, SECRET_BYTES } from "./packet-filters.ts";
+import { writeSocketAddress } from "./addresses.ts";
 
 /** A port as a hook knows it. A server may listen on the same number once for each IP version. */
 export interface OwnPort {
@@ -19,13 +19,13 @@ export interface OwnListener {
   readonly realPort: number;
   readonly family: number;
   readonly inode: number;
-  /** In hexadecimal. */
   readonly secret: string;
 }
 
 /**
- * The TCP listeners of one hook file's hooks. Each really listens on a port that the kernel chose, and admits only
- * connections that carry its secret. The list is a folder, because other hookcage processes supervise the other hooks.
+ * The TCP listeners of one hook file's hooks. Landlock has no network namespace to offer, so each really listens in the
+ * machine's own network, on a port that the kernel chose, and admits only packets that are signed with its secret.
+ * The list is a folder, because other hookcage processes supervise the file's other hooks.
  */
 export class PrivateLoopback {
   /** The entries that this run has written, with their texts. */
@@ -39,20 +39,21 @@ export class PrivateLoopback {
     return listener && isListening(listener.inode, listener.family) ? listener : undefined;
   }
 
-  /** Makes a bound socket the listener on `port`. Gives 0 or a negative errno. */
+  /** Makes a bound socket the listener on `port`. Gives 0 or a negative errno, which is EACCES if the kernel cannot sign. */
   listen(socket: number, family: number, port: OwnPort, backlog: number): number {
     makePrivateFolder(this.folder);
     return withDescriptor(open(this.folder, O_RDONLY | O_DIRECTORY), (lock) => {
       flock(lock, LOCK_EX);
       if (this.listenerOn(port)) return -EADDRINUSE;
-      const secret = Buffer.from(crypto.getRandomValues(new Uint8Array(SECRET_BYTES)));
-      const failure = admitOnly(socket, secret) || startListening(socket, backlog);
+      const secret = crypto.randomUUID();
+      if (signWith(secret, socket, family)) return -EACCES;
+      const failure = startListening(socket, backlog);
       if (failure) return failure;
       const listener = {
         realPort: localPortOf(socket),
         family,
         inode: statusOf(socket).ino,
-        secret: secret.toString("hex"),
+        secret,
       };
       const [path, text] = [this.#entryFor(port), JSON.stringify(listener satisfies OwnListener)];
       writeAtomically(path, text, { durable: false });
@@ -68,4 +69,13 @@ export class PrivateLoopback {
   #entryFor({ port, isV6 }: OwnPort): string {
     return join(this.folder, `${isV6 ? "tcp6" : "tcp"}-${port}`);
   }
+}
+
+/** Has a socket talk only to one with the same secret. Gives 0 or a negative errno. */
+export function signWith(secret: string, socket: number, family: number): number {
+  const peers = family === AF_INET ? ["0.0.0.0"] : ["0.0.0.0", "::"];
+  const results = peers.map((host) =>
+    requireSignature(socket, writeSocketAddress({ host, port: 0 }, family), Buffer.from(secret)),
+  );
+  return Math.min(...results);
 }

@@ -15,3 +15,5 @@ export interface Refusal {
 export type Barrier = "attribute" | "depth" | "device" | "modes" | "move" | "pipe" | "set-id" | "terminal";
 
 export const SENDING_UDP = "send a UDP packet";
+/** Refused only where the kernel cannot keep a listener private. */
+export const LISTENING = "listen on a port";

@@ -41,7 +41,7 @@ const [NUMBER, ARCH, ARGUMENTS] = [0, 4, 16];
 
 /** A jump counts instructions to skip; "out" leaves the rule being tested. */
 type Jump = number | "out";
-export type Instruction = readonly [code: number, operand: number, ifTrue?: Jump, ifFalse?: Jump];
+type Instruction = readonly [code: number, operand: number, ifTrue?: Jump, ifFalse?: Jump];
 
 /** Compiles rules into a classic BPF program for seccomp. Everything else is allowed. */
 export function compileFilter(rules: readonly FilterRule[], architecture: Architecture): Uint8Array {
@@ -67,7 +67,7 @@ export function compileFilter(rules: readonly FilterRule[], architecture: Archit
     if (when.length > 0) program.push([BPF_LD_ABS, NUMBER]);
   }
   program.push([BPF_RET, SECCOMP_RET_ALLOW]);
-  return encodeProgram(program);
+  return encode(program);
 }
 
 /** Whether a call's arguments meet a rule's conditions, as the compiled filter would find. */
@@ -91,7 +91,7 @@ function test(condition: Condition): Instruction[] {
 }
 
 /** Lays out `struct sock_filter`s. Both architectures are little-endian. */
-export function encodeProgram(program: readonly Instruction[]): Uint8Array {
+function encode(program: readonly Instruction[]): Uint8Array {
   const words = new Uint32Array(program.length * 2);
   program.forEach(([code, operand, ifTrue = 0, ifFalse = 0], index) => {
     words[index * 2] = code | (Number(ifTrue) << 16) | (Number(ifFalse) << 24);

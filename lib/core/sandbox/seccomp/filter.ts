@@ -44,6 +44,8 @@ import {
   SOCK_SEQPACKET,
   SOCK_STREAM,
   SOCK_TYPE_MASK,
+  TCP_MD5SIG,
+  TCP_MD5SIG_EXT,
   TIOCLINUX,
   TIOCSTI,
 } from "../../../base/system/kernel.ts";
@@ -142,6 +144,14 @@ const SUPERVISED_SOCKETS: readonly FilterRule[] = [
   // Fast Open connects without `connect`, and joining a group sends a packet without `send`.
   refuse(EOPNOTSUPP, ["sendto", "sendmmsg"], { argument: 3, mask: MSG_FASTOPEN, noneOf: [0] }),
   refuse(EOPNOTSUPP, ["sendmsg"], { argument: 2, mask: MSG_FASTOPEN, noneOf: [0] }),
+  // A signing key is what keeps others away from a hook's listener.
+  bar(
+    "sign TCP packets",
+    EPERM,
+    ["setsockopt"],
+    { argument: 1, oneOf: [IPPROTO_TCP] },
+    { argument: 2, oneOf: [TCP_MD5SIG, TCP_MD5SIG_EXT] },
+  ),
   joining(IPPROTO_IP, JOINING_OPTIONS.v4),
   joining(IPPROTO_IPV6, JOINING_OPTIONS.v6),
 ];

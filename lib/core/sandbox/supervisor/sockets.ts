@@ -28,7 +28,7 @@ import { decodeName } from "../../../base/system/names.ts";
 import { openRealPath, pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED, PROCEED_AND_WAIT } from "../../../base/system/stopped-call.ts";
-import { isBoundAt, openUnixSocket } from "../../../base/system/unix-sockets.ts";
+import { isAbstractNameBound, isBoundAt, openUnixSocket } from "../../../base/system/unix-sockets.ts";
 import { isScratch } from "../cage/policy.ts";
 import { SENDING_UDP } from "../refusals/refusal.ts";
 import type { SyscallHandler } from "./supervised-run.ts";
@@ -98,7 +98,8 @@ export const connectSocket: SyscallHandler = (call, [descriptor, at, length], ru
     return exchange(call, descriptor | 0, () => atSocket(call, real, (path) => openUnixSocket("connect", type, path)));
   if (real && atSocket(call, real, isBoundAt) === true) run.refusals.noteSocket(call, real);
   // X11's clients try an abstract name that looks like a path, and then that path.
-  if (!target && !address.name.startsWith("\0/") && isBoundAt(address.name)) run.refusals.noteCall(ABSTRACT_SOCKET);
+  if (!target && !address.name.startsWith("\0/") && isAbstractNameBound(address.name))
+    run.refusals.noteCall(ABSTRACT_SOCKET);
   return isVisible ? -ECONNREFUSED : (target.failure ?? -ENOENT);
 };
 

@@ -1,6 +1,8 @@
 import { closeSync, openSync } from "node:fs";
 import { join, relative } from "node:path";
+import type { HookContext } from "hookcage";
 import { block, defineHook, expandPath, fileLookup, globMatcher, type HookEvent, notice, touchedFiles } from "hookcage";
+import type { InferOutput } from "valibot";
 import { queryGit } from "../shared/git-query.ts";
 import { configuredFormatters } from "./formatters.ts";
 import { Options } from "./options.ts";
@@ -11,18 +13,52 @@ const FILES_PER_RUN = 500;
 /** How much of a failure's start, and of its end, the model is shown. */
 const EXCERPT = 2000;
 
+type RunEvent = HookEvent<(typeof EVENTS)[number]>;
+type RunContext = HookContext<InferOutput<typeof Options>>;
+
+/** What failed, and why commands were skipped. */
+interface Findings {
+  readonly failures: string[];
+  readonly problems: Set<string>;
+}
+
 export default defineHook(EVENTS, Options, async (event, context) => {
-  const { options, workspace, home, scope } = context;
+  const findings: Findings = { failures: [], problems: new Set() };
+  for (const [workspace, files] of await placesToCheck(event, context))
+    await check({ ...context, workspace }, files, findings);
+
+  const { failures, problems } = findings;
+  // Print failures to standard error, where hookcage looks for sandbox refusals and names the grant for each.
+  for (const failure of failures) console.error(failure);
+  const skipped = notice(`The built-in "run" skipped a command: ${[...problems].join("; ")}.`);
+  if (failures.length > 0) return { ...block(failures.join("\n\n")), ...(problems.size > 0 ? skipped : {}) };
+  return problems.size > 0 ? skipped : undefined;
+});
+
+/** The workspace with its files. Beside a bare repository, each worktree in the workspace that has changes. */
+async function placesToCheck(
+  event: RunEvent,
+  { workspace, checkouts = [] }: RunContext,
+): Promise<Map<string, string[] | undefined>> {
   const files = await filesFor(event, workspace);
-  if (files?.length === 0 && event.hook_event_name.startsWith("Post")) return;
+  const worktrees = files ? [] : checkouts.filter((folder) => folder.startsWith(`${workspace}/`));
+  if (files?.length === 0 && event.hook_event_name.startsWith("Post")) return new Map();
+  if (worktrees.length === 0) return new Map([[workspace, files]]);
+  const all = await Promise.all(worktrees.map(async (folder) => [folder, await filesFor(event, folder)] as const));
+  return new Map(all.filter(([, changed]) => changed?.length !== 0));
+}
+
+async function check(
+  { options, workspace, home, scope }: RunContext,
+  files: string[] | undefined,
+  { failures, problems }: Findings,
+): Promise<void> {
   // Only a repository's hook uses the project's programs: the user's hook also runs in unapproved repositories.
   // A new worktree has no packages installed, so the session's workspace is searched next.
   const roots = scope === "repo" ? [workspace, process.env.HOOKCAGE_PROJECT_DIR ?? workspace] : [];
   const own = roots.flatMap((root) => ["node_modules/.bin", ".venv/bin"].map((folder) => join(root, folder)));
   const PATH = [...own, process.env.PATH].join(":");
 
-  const failures: string[] = [];
-  const problems = new Set<string>();
   for (const { argv, globs, passFiles } of options.commands ?? configuredFormatters(workspace)) {
     const matching = files?.filter(globMatcher(globs ?? ["*"], { workspace, home })) ?? [];
     if ((globs || passFiles) && matching.length === 0) {
@@ -42,16 +78,10 @@ export default defineHook(EVENTS, Options, async (event, context) => {
       if (failure) failures.push(`${argv.join(" ")} ${failure}`);
     } while (names.length > 0);
   }
-
-  // Print failures to standard error, where hookcage looks for sandbox refusals and names the grant for each.
-  for (const failure of failures) console.error(failure);
-  const skipped = notice(`The built-in "run" skipped a command: ${[...problems].join("; ")}.`);
-  if (failures.length > 0) return { ...block(failures.join("\n\n")), ...(problems.size > 0 ? skipped : {}) };
-  return problems.size > 0 ? skipped : undefined;
-});
+}
 
 /** After a tool, the workspace files that it edited. Otherwise all uncommitted files, or `undefined` if git fails. */
-async function filesFor(event: HookEvent<(typeof EVENTS)[number]>, workspace: string): Promise<string[] | undefined> {
+async function filesFor(event: RunEvent, workspace: string): Promise<string[] | undefined> {
   const paths = event.hook_event_name.startsWith("Post") ? touchedFiles(event, "write") : await uncommitted(workspace);
   const files = paths?.map(fileLookup().find).filter(({ path, id }) => id && path.startsWith(join(workspace, "/")));
   return files && [...new Set(files.map(({ path }) => path))];

@@ -33,7 +33,7 @@ export function withWorktrees(locations: Locations, cwd: string, files: readonly
 /** The workspace's counterpart in each checkout that git lists, innermost first. */
 function counterpartsOf(workspace: string): Counterpart[] {
   const top = checkoutTop(workspace);
-  const shared = sharedGitFolder(top) ?? join(top, ".git");
+  const shared = sharedGitFolder(top) ?? bareRepositoryIn(top) ?? join(top, ".git");
   const list = join(shared, "worktrees");
   if (!lstat(list)) return [];
   const linked = listEntries(list).flatMap(({ name }) => {
@@ -46,9 +46,19 @@ function counterpartsOf(workspace: string): Counterpart[] {
     .map((each) => ({ top: each, folder: join(each, relative(top, workspace)) }));
 }
 
+/** The bare repository in a folder that is no checkout itself. People keep its worktrees beside it. */
+function bareRepositoryIn(folder: string): string | undefined {
+  if (lstat(join(folder, ".git"))?.isDirectory()) return undefined;
+  const candidates = listEntries(folder).filter(({ name, isFolder }) => isFolder && /^\.bare$|\.git$/.test(name));
+  return candidates.map(({ name }) => join(folder, name)).find((path) => lstat(join(path, "worktrees")));
+}
+
 /** Whether hooks may write `folder`: its checkout must point back at the repository, and its path may have no link. */
 function isGenuine(folder: string, { workspace, repository, home }: Locations): boolean {
   if (folder === workspace) return true;
   if (isWithin(home, folder) || isWithin(home, workspace)) return false;
-  return realPath(folder) === folder && lstat(folder)?.isDirectory() === true && repositoryOf(folder) === repository;
+  if (realPath(folder) !== folder || !lstat(folder)?.isDirectory()) return false;
+  // A worktree inside the workspace is open to hooks in any case.
+  const isBesideBare = isWithin(folder, workspace) && dirname(sharedGitFolder(folder) ?? "/") === workspace;
+  return isBesideBare || repositoryOf(folder) === repository;
 }

@@ -426,3 +426,36 @@ test("the review of a workspace in a subfolder says that a script at the top is 
   expect(stdout).toContain("tools/a.sh (outside the workspace)");
   expect((await w.cli(["check"], { cwd: w.path("app") })).stdout).not.toContain("does not exist");
 });
+
+describe.each([".bare", "project.git"])("an agent that starts beside the bare repository %s", (bare) => {
+  async function besideBare(sandbox) {
+    const w = world({ sandbox });
+    rmSync(w.path(".git"), { recursive: true });
+    await w.git("init", "-q", "-b", "main", w.path("~/origin"));
+    w.write("~/origin/src/a.txt", "a");
+    await w.git("-C", w.path("~/origin"), "add", "-A");
+    await w.git("-C", w.path("~/origin"), "commit", "-qm", "Start");
+    await w.git("clone", "-q", "--bare", w.path("~/origin"), bare);
+    if (bare === ".bare") w.write(".git", "gitdir: ./.bare\n");
+    for (const name of ["main", "clean"]) await w.git("-C", bare, "worktree", "add", "-q", `../${name}`);
+    w.write("main/src/a.txt", "changed");
+    w.from = (cwd, event) => w.run({ ...event, cwd: w.path(cwd) }, { args: ["--project-dir", w.workspace] });
+    return w;
+  }
+
+  describe.each(BACKENDS)("under $backend", (sandbox) => {
+    test.skipIf(lacksBackend(sandbox))("has its commands follow it into a worktree", async () => {
+      const w = await besideBare(sandbox);
+      w.userHooks(on("UserPromptSubmit", command("git status --short")));
+      expect(await w.from("main/src", prompt())).toMatchObject({ context: "M src/a.txt", notices: [] });
+    });
+
+    test.skipIf(lacksBackend(sandbox))("has `run` check each worktree that has changes", async () => {
+      const w = await besideBare(sandbox);
+      const commands = [{ files: "src/**", command: ["sh", "-c", "pwd; exit 1"] }];
+      w.userHooks(on("Stop", { type: "plugin", name: "run", options: { commands } }));
+      const { decision, reason, notices } = await w.from(".", { hook_event_name: "Stop" });
+      expect([decision, reason.match(/^\/.*/gm), notices]).toEqual(["block", [w.path("main")], []]);
+    });
+  });
+});

@@ -63,3 +63,54 @@ describe.skipIf(lacksRoot())("managed mode", () => {
     expect(w.exists("ran")).toBe(false);
   });
 });
+
+describe.skipIf(lacksRoot())("a Claude Code plugin's options", () => {
+  test("reach its hook as they do natively", async () => {
+    const { w, machine, session } = await managed();
+    const root = w.path("~/.claude/plugins/cache/shop/notes/1.0.0");
+    const option = (fields) => ({ type: "string", title: "A", description: "A", ...fields });
+    const userConfig = {
+      word: option(),
+      token: option({ sensitive: true }),
+      size: option({ type: "number", default: 3 }),
+      names: option({ multiple: true }),
+      unset: option(),
+    };
+    const line = '{ echo "$0"; env | grep ^CLAUDE_PLUGIN_OPTION_ | sort; } > options';
+    for (const folder of [root, w.path("~/shop/notes")]) {
+      w.write(`${folder}/.claude-plugin/plugin.json`, { name: "notes", version: "1.0.0", userConfig });
+      w.write(`${folder}/hooks/hooks.json`, {
+        hooks: on("PreToolUse", command("sh", { args: ["-c", line, "${user_config.word}"] })),
+      });
+    }
+    const source = { source: "directory", path: w.path("~/shop") };
+    w.write("~/shop/.claude-plugin/marketplace.json", {
+      name: "shop",
+      owner: { name: "Shop" },
+      plugins: [{ name: "notes", source: "./notes" }],
+    });
+    const lastUpdated = new Date().toISOString();
+    w.write("~/.claude/plugins/known_marketplaces.json", {
+      shop: { source, installLocation: source.path, lastUpdated },
+    });
+    w.write("~/.claude/plugins/installed_plugins.json", {
+      version: 2,
+      plugins: { "notes@shop": [{ scope: "user", installPath: root, version: "1.0.0" }] },
+    });
+    w.write("~/.claude/settings.json", {
+      enabledPlugins: { "notes@shop": true },
+      pluginConfigs: { "notes@shop": { options: { word: "a $(b)", names: ["x", "y"] } } },
+    });
+    w.write("~/.claude/.credentials.json", { pluginSecrets: { "notes@shop": { token: "made-up" } } });
+
+    const { reviews } = JSON.parse((await machine.cli(["trust", "--json"])).stdout);
+    await machine.cli(["trust", "--digest", reviews[0].digest]);
+    await session(shell("true"));
+    const confined = w.read("options");
+    w.write("options", "");
+    await machine.cli(["uninstall", "claude", "--managed"]);
+    await session(shell("true"));
+    expect(confined).toBe(w.read("options"));
+    expect(confined).toContain("TOKEN=made-up");
+  });
+});

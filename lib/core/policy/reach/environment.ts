@@ -22,7 +22,7 @@ const NO_GIT_UPKEEP = { GIT_CONFIG_PARAMETERS: "'maintenance.auto=false' 'gc.aut
 /** The whole environment of a confined hook. */
 export function confinedEnvironment(request: SandboxRequest): Record<string, string> {
   const { temporary, cache, state, toolCache } = privateFoldersFor(request);
-  const { env, envFile, network, git, sockets = [] } = request.hook.grants;
+  const { env, envFile, network, git, sockets = [], helpers } = request.hook.grants;
   const runtimeFolder = request.environment.XDG_RUNTIME_DIR;
   const usesRuntimeFolder = runtimeFolder && sockets.some((path) => isWithin(path, runtimeFolder));
   return {
@@ -43,6 +43,9 @@ export function confinedEnvironment(request: SandboxRequest): Record<string, str
     // uvx takes a lock in this folder, so it must be writable.
     UV_TOOL_DIR: `${toolCache}/uv-tools`,
     npm_config_update_notifier: "false",
+    YARN_ENABLE_TELEMETRY: "0",
+    // A daemon would be ended with the hook.
+    ...(helpers ? {} : { GRADLE_OPTS: "-Dorg.gradle.daemon=false" }),
     GIT_CONFIG_GLOBAL: gitCopyFor(request),
     GIT_CONFIG_NOSYSTEM: "1",
     // Otherwise "git status" tries to refresh the index, in a .git that it cannot write.

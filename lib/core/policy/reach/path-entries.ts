@@ -13,6 +13,7 @@ const SPECIAL_PREFIXES: readonly (readonly [entry: RegExp, parts: readonly strin
 
 /** What lies beside `bin` in an installation prefix, such as nvm's, a virtual environment or Go's. */
 const PREFIX_PARTS = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
+const CONDA_PARTS = ["opt", "share", "ssl"];
 /** What else lies there if `bin` holds a certain program. */
 const PARTS_OF_PROGRAM: Readonly<Record<string, readonly string[]>> = {
   gofmt: ["go", "pkg", "src", "go.env", "VERSION"],
@@ -58,6 +59,7 @@ export function pathsForPrograms(entries: readonly string[], home: string, trace
     const prefix = dirname(path);
     const parts = SPECIAL_PREFIXES.find(([pattern]) => pattern.test(path))?.[1] ?? [
       ...(isWithin(home, prefix) ? [] : PREFIX_PARTS),
+      ...(lstat(join(prefix, "conda-meta")) && !isWithin(home, prefix) ? CONDA_PARTS : []),
       ...Object.entries(PARTS_OF_PROGRAM).flatMap(([program, more]) => (names.includes(program) ? more : [])),
     ];
     const needs = parts.map((part) => join(prefix, part)).filter((need) => !isWithin(home, trace(need).path));

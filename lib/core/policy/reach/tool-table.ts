@@ -1,4 +1,4 @@
-// What a hook gets of each tool that keeps something in the home folder. A place starts with `~` or with a variable of
+// What a hook gets of each tool that keeps something in the home folder. A place starts with `/`, `~` or a variable of
 // `BASE_FOLDERS`.
 
 import {
@@ -295,21 +295,20 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     settings: [served("~/.m2/settings.xml", cleanMavenSettings)],
   },
   gradle: {
-    installed: [
-      { variable: "GRADLE_RO_DEP_CACHE", places: ["GRADLE_USER_HOME/caches"], marker: "modules-2", needs: "modules-2" },
-    ],
     cache: {
       variable: "GRADLE_USER_HOME",
       place: "~/.gradle",
       own: "gradle",
       needsVariable: true,
-      entry: /^\/(wrapper\/dists\/[^/]+\/[^/]+|jdks)/,
+      entry:
+        /^\/(wrapper\/dists(\/[^/]+){2}|jdks|caches\/modules-2\/(metadata-[\d.]+\/[\w-]+\.bin|(files-[\d.]+|metadata-[\d.]+\/descriptors)(\/[^/]+){4}))/,
     },
     settings: [{ places: ["GRADLE_USER_HOME/gradle.properties"], clean: cleanLines, served: "in own cache" }],
   },
   ruby: {
     installed: [
       { places: ["~/.gem", "XDG_DATA_HOME/gem"], marker: "ruby", needs: "ruby" },
+      { places: ["/var/lib/gems"], marker: "*/gems", needs: "." },
       {
         variable: "GEM_HOME",
         places: [],

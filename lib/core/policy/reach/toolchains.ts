@@ -25,7 +25,7 @@ function findToolchains(request: SandboxRequest): Toolchains {
     const path = environment[variable]?.split(":")[0];
     return path && isOutside(path) ? resolve(path) : undefined;
   };
-  const bases: Record<string, string> = { "~": home };
+  const bases: Record<string, string> = { "": "", "~": home };
   for (const [name, standard] of Object.entries(BASE_FOLDERS)) bases[name] = given(name) ?? `${home}/${standard}`;
   const locate: Locate = (variable, places) => {
     const moved = given(variable);

@@ -25,6 +25,8 @@ const ROUTINE: readonly (readonly [isMadeBy: (probe: Probe) => boolean, files: s
     named(/^(node|bun|deno)/),
     "../package.json ../node_modules ../tsconfig.json ~/.npm ~/.npmrc ~/.yarnrc ~/.yarnrc.yml",
   ],
+  // Yarn 1 makes sure that it has a folder for global programs.
+  [named(/^node/), "~/.yarn ~/.yarn/bin /usr/local/share/.yarn"],
   [named(/^java$/), "~/.m2/settings.xml"],
 ];
 
@@ -57,7 +59,7 @@ export function isRoutine(probe: Probe, { home, checkouts, listable, scratch }: 
 
   const isAbove =
     kind === "read" && [...checkouts, ...listable, ...scratch].some((own) => isWithin(own, dirname(path)));
-  const spellings = [isWithin(path, home) && `~${path.slice(home.length)}`, isAbove && `../${basename(path)}`];
+  const spellings = [path, isWithin(path, home) && `~${path.slice(home.length)}`, isAbove && `../${basename(path)}`];
   return ROUTINE.some(
     ([isMadeBy, files]) => files.split(" ").some((file) => spellings.includes(file)) && isMadeBy(probe),
   );

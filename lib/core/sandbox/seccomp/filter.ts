@@ -161,6 +161,9 @@ function socketRules(network: boolean, isSupervised: boolean): FilterRule[] {
   const notConnectionBased: Condition = { argument: 1, mask: SOCK_TYPE_MASK, noneOf: [SOCK_STREAM, SOCK_SEQPACKET] };
   const isUnix: Condition = { argument: 0, oneOf: [AF_UNIX] };
   return [
+    ...(isSupervised
+      ? [{ calls: ["socketpair"], action: "supervise", when: [isUnix, isType(SOCK_DGRAM)] } as const]
+      : []),
     bar(
       "use a Unix datagram socket, as the system log does",
       EACCES,

@@ -43,7 +43,15 @@ import {
   readLinkText,
 } from "./reads.ts";
 import { signalOwnProcess, signalProcess } from "./signals.ts";
-import { bindSocket, connectSocket, createSocket, listenOnSocket, nameSocket, sendMessage } from "./sockets.ts";
+import {
+  bindSocket,
+  connectSocket,
+  createDatagramPair,
+  createSocket,
+  listenOnSocket,
+  nameSocket,
+  sendMessage,
+} from "./sockets.ts";
 import type { SupervisedRun, SyscallArguments, SyscallHandler } from "./supervised-run.ts";
 import { watchPath } from "./watches.ts";
 
@@ -146,6 +154,8 @@ const CALLS: Readonly<Partial<Record<SyscallName, WatchedCall>>> = {
   access: { ...accessTest(1), as: ([path, mode]) => [HERE, path, mode, 0] },
 
   socket: { handler: createSocket },
+  // seccomp/filter.ts stops this call, and only for datagrams.
+  socketpair: { handler: createDatagramPair, when: () => false },
   bind: { handler: bindSocket },
   listen: { handler: listenOnSocket, when: (it) => !it.networkIsOpen },
   connect: { handler: connectSocket },

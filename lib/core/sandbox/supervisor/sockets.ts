@@ -23,12 +23,13 @@ import {
   O_NONBLOCK,
   S_IFSOCK,
   SIZEOF_SOCKADDR_UN,
+  SOCK_SEQPACKET,
 } from "../../../base/system/kernel.ts";
 import { decodeName } from "../../../base/system/names.ts";
 import { openRealPath, pathOfDescriptor, withDescriptor } from "../../../base/system/open-path.ts";
 import type { StoppedSyscall, SyscallAnswer } from "../../../base/system/stopped-call.ts";
 import { LATER, PROCEED, PROCEED_AND_WAIT } from "../../../base/system/stopped-call.ts";
-import { isAbstractNameBound, isBoundAt, openUnixSocket } from "../../../base/system/unix-sockets.ts";
+import { isAbstractNameBound, isBoundAt, makeSocketPair, openUnixSocket } from "../../../base/system/unix-sockets.ts";
 import { isScratch } from "../cage/policy.ts";
 import { SENDING_UDP } from "../refusals/refusal.ts";
 import type { SyscallHandler } from "./supervised-run.ts";
@@ -41,6 +42,12 @@ export const createSocket: SyscallHandler = (call, [family, type], run) => {
   if (run.facts.policy.network === true) return PROCEED;
   if ((family | 0) === AF_NETLINK) return handOver(call, makeRouteSocket(type), type);
   return run.network.create(call, family | 0, type);
+};
+
+/** A pair of packet sockets keeps messages apart as datagram sockets do, but can send to no third socket. */
+export const createDatagramPair: SyscallHandler = (call, [, type, , at]) => {
+  const given = makeSocketPair(SOCK_SEQPACKET | (type & O_NONBLOCK)).map((end) => handOver(call, end, type));
+  return Math.min(...given, 0) || call.writeBytes(at, new Uint8Array(Int32Array.from(given).buffer));
 };
 
 /** A Unix socket is already listening once it is bound. */

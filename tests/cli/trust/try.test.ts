@@ -120,7 +120,7 @@ test("options reach a plugin's hooks as text, and no other pack's", async () => 
   w.write("~/.claude/settings.json", { pluginConfigs: { "notes@shop": { options: { word: "$(id) 'a  b'" } } } });
   w.write("~/.claude/.credentials.json", { pluginSecrets: { "notes@shop": { token: "SECRET" } } });
   await w.approve();
-  expect((await w.run(prompt())).context).toMatch(/^said: \$\(id\) 'a {2}b'\s+SECRET 3$/);
+  expect((await w.run(prompt())).context).toMatch(/^said: \$\(id\) 'a {2}b'\s+SECRET$/);
   expect((await w.exec(["grep", "-r", "SECRET", w.state])).stdout).toBe("");
 
   await w.exec(["cp", "-r", w.path(ROOT), w.path("~/notes")]);

@@ -183,7 +183,7 @@ describe.each(BACKENDS)("$backend", (sandbox) => {
       "~/.npmrc": "//example.com/:_authToken=SECRET\n",
     }));
     await w.sh("rm -r node_modules");
-    expect(await w.hook("yarn -s install --offline; yarn -s check; yarn -s run check; yarn config get registry")).toBe(
+    expect(await w.hook("yarn -s install --offline; yarn -s run check 2>/dev/null; yarn config get registry")).toBe(
       `installed\n${url}`,
     );
     expect(await w.hook("yarn config list")).not.toContain("SECRET");

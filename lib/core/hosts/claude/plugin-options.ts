@@ -18,15 +18,11 @@ export function optionVariablesOf(folder: string, home: string): Record<string, 
   if (name === undefined) return {};
   const entry = (file: string, field: string): Record<string, unknown> =>
     recordIn(fieldOf(join(home, ".claude", file), field)[name]);
-  const declared = Object.entries(fieldOf(join(folder, ".claude-plugin/plugin.json"), "userConfig"));
   const given = {
     ...recordIn(entry("settings.json", "pluginConfigs").options),
     ...entry(".credentials.json", "pluginSecrets"),
   };
-  const defaults = Object.fromEntries(declared.map(([key, option]) => [key, recordIn(option).default]));
-  const options = Object.entries({ ...defaults, ...given }).filter(
-    ([, value]) => value !== undefined && value !== null,
-  );
+  const options = Object.entries(given).filter(([, value]) => value !== undefined && value !== null);
   return Object.fromEntries(options.map(([key, value]) => [optionVariable(key), String(value).replaceAll("\0", "")]));
 }
 

@@ -6,10 +6,10 @@ import { PACK_REPOSITORY } from "../../core/config/hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { approvedRepositories } from "../../core/trust/folder.ts";
+import { revoke } from "../common/approve.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { locateHere, openWorkspace } from "../common/workspace.ts";
 import { Page, printNotice } from "../output/page.ts";
-import { revoke } from "../trust/approve.ts";
 
 export const command: Command = {
   summary: "Drop every approval of this repository's hooks",

@@ -26,7 +26,7 @@ export function isWithheld({ shows }: DisplayedFile): boolean {
  */
 export function viewsWithinBudget(files: readonly ReviewedFile[]): DisplayedFile[] {
   const views = files.map((file) => ({ file, ...contentOf(file) }));
-  const budgets = { started: STARTED_BUDGET, loaded: SOURCE_BUDGET, unused: 0 };
+  const budgets = { started: STARTED_BUDGET, loaded: SOURCE_BUDGET, unused: SOURCE_BUDGET };
   for (const view of views.toSorted((a, b) => Number(isData(a.file)) - Number(isData(b.file)) || a.cost - b.cost)) {
     if (view.cost > budgets[view.file.use]) view.shows = "too long";
     else budgets[view.file.use] -= view.cost;

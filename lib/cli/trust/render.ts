@@ -12,7 +12,7 @@ import { printSummary } from "./summary.ts";
 const NO_VISIBLE_CHANGE =
   "Every hook and pinned file reads as before. Only the encoding of the hook file, or what is watched for new files, differs.";
 
-const ONLY_UNUSED = "The hooks and the code that they name read as before. Other files in a pack have changed.";
+const ONLY_UNUSED = "Too many files of a pack have changed to show them here. The hooks may run any of them.";
 
 /** A review in two parts, so that a pager can take the first while the second stays beside the question. */
 export interface ReviewLayout {

@@ -4,6 +4,7 @@ import { costOf, type DisplayedFile, diffOf, SOURCE_BUDGET, viewsWithinBudget } 
 import type { ComparedHooks, NumberedHook } from "./hooks.ts";
 
 export const MOST_DROPPED = 100;
+const MOST_UNUSED = 100;
 
 /** The part of a review that is printed. The summary counts whatever is not in it. */
 export interface Selection {
@@ -41,7 +42,11 @@ export function selectChanges(review: Review, { hooks, removed }: ComparedHooks,
   const { text, previous, packages } = review;
   const diff = Bun.diff.createPatch(previous?.text ?? "", text ?? "");
   const fits = full || costOf(diff) <= SOURCE_BUDGET / 2;
-  const changed = (full ? review.files : filesOutsidePackages(review)).filter(({ change }) => change !== "unchanged");
+  const isChanged = ({ change }: ReviewedFile): boolean => change !== "unchanged";
+  // Code can reach a pack's file by a name that it computes, so changes to the unused ones are shown too, if few.
+  const unused = review.files.filter((file) => file.use === "unused" && isChanged(file));
+  const listed = [...filesOutsidePackages(review), ...(unused.length > MOST_UNUSED ? [] : unused)];
+  const changed = (full ? review.files : listed).filter(isChanged);
   const diffOnly = (file: ReviewedFile): DisplayedFile => ({ file, shows: diffOf(file) ? "diff" : "nothing" });
   const droppedWithPackage = new Set(
     full ? [] : packages.flatMap(({ dropped, altered }) => dropped.filter((path) => !altered.includes(path))),
@@ -61,8 +66,9 @@ export function selectChanges(review: Review, { hooks, removed }: ComparedHooks,
   };
 }
 
-/** The files to review one by one: those outside packages, and package files that changed without a new version.
- * A pack's unused files are only counted.
+/**
+ * The files to review one by one: those outside packages, and package files that changed without a new version. A
+ * pack's unused files are left out.
  */
 export function filesOutsidePackages({ files, packages }: Review): ReviewedFile[] {
   const summedUp = new Set(packages.flatMap((it) => it.files)).difference(

@@ -1,13 +1,14 @@
-import { tryReadText } from "../../base/system/files.ts";
+import { realPath, tryReadText } from "../../base/system/files.ts";
 import { clip } from "../../base/text/inert.ts";
 import { choicesInForce, programKey, withPersonalGrants } from "../../core/allowed/choices.ts";
-import { includesGrants } from "../../core/config/grants.ts";
 import { grantsOf } from "../../core/config/handler.ts";
 import type { Source } from "../../core/config/source.ts";
 import { inParallel } from "../../core/engine/pool.ts";
+import { expandGrant } from "../../core/policy/reach/granted-paths.ts";
 import type { Need } from "../../core/policy/refusals/need.ts";
 import { plainGrantsOf } from "../../core/policy/refusals/need.ts";
-import { keepNeeds, withoutSilenced } from "../../core/policy/refusals/waiting.ts";
+import { whyNeverOffered } from "../../core/policy/refusals/never-offered.ts";
+import { includesGrants, keepNeeds, withoutSilenced } from "../../core/policy/refusals/waiting.ts";
 import { packFilesNamedBy } from "../../core/scripts/pack-code.ts";
 import { createFoldersFor, grantPersonally } from "../allow/personal.ts";
 import type { RefusedHook } from "../allow/refused-hooks.ts";
@@ -43,7 +44,13 @@ export async function tryHooks(source: Source, workspace: OpenWorkspace): Promis
   const trials = await inParallel([...distinct.values()], async (hook) => {
     const { workspace: access, read, write, helpers } = grantsOf(hook.handler);
     const code = [hook.handler.command, ...packFilesNamedBy(hook.handler).map(tryReadText)].join("\n");
-    const granted = { workspace: access, read, write, helpers };
+    // No one has approved these grants yet, and what a failing hook prints is shown.
+    const mayBeShown = (grant: string): boolean =>
+      !whyNeverOffered(realPath(expandGrant(grant, workspace.locations)), "read", {
+        locations: workspace.locations,
+        environment: process.env,
+      });
+    const granted = { workspace: access, read: read?.filter(mayBeShown), write: write?.filter(mayBeShown), helpers };
     return { hook, ...(await tryHook({ hook, code, origin, environment: process.env, granted })) };
   });
 

@@ -47,8 +47,3 @@ export function mergeGrants(all: readonly Grants[]): Grants {
   if ("network" in merged) merged.network = all.map(({ network }) => network).reduce(joinNetworks, false);
   return merged;
 }
-
-/** Whether `grants` hold all of `wanted` already, as far as their spelling shows. */
-export function includesGrants(grants: Grants, wanted: Grants): boolean {
-  return Bun.deepEquals(mergeGrants([grants]), mergeGrants([grants, wanted]));
-}

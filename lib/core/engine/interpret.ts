@@ -83,7 +83,7 @@ export function interpret(result: RunResult, options: InterpretOptions): RunVerd
 
 /** Claude Code stops waiting for a hook that first prints `{"async": true}`. We wait, and read the answer after that. */
 function withoutAsyncLine(output: Captured): Captured {
-  const line = /^\s*\{\s*"async"\s*:\s*true\b[^{}\n]*\}\s*(?=\{)/;
+  const line = /^\s*\{\s*"async"\s*:\s*true\s*(,\s*"asyncTimeout"\s*:\s*\d+\s*)?\}\s*(?=\{)/;
   return { ...output, text: output.text.replace(line, ""), json: output.json.replace(line, "") };
 }
 

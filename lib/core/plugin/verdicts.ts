@@ -87,7 +87,7 @@ export function notice(text: string): Notice {
 
 /**
  * Approves a tool call without a prompt, with `input` in place of its own if given. Another hook's block still wins.
- * Ignored unless the handler is in the user's or the organisation's hook file and has `"canApprove": true`.
+ * Ignored unless the user or the organisation has given the handler `canApprove`.
  */
 export function allow(reason?: string, { input }: { readonly input?: ToolInput } = {}): Allow {
   return { hookSpecificOutput: { permissionDecision: "allow", permissionDecisionReason: reason, updatedInput: input } };
@@ -95,7 +95,7 @@ export function allow(reason?: string, { input }: { readonly input?: ToolInput }
 
 /**
  * Replaces a tool's whole input, and leaves its approval to the agent's usual rules.
- * Ignored unless the handler is in the user's or the organisation's hook file and has `"canApprove": true`.
+ * Ignored unless the user or the organisation has given the handler `canApprove`.
  */
 export function rewrite(input: ToolInput): Rewrite {
   return { hookSpecificOutput: { updatedInput: input } };

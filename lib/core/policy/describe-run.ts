@@ -74,7 +74,7 @@ export async function describeRun(
     ...(await judgeRefusals({ ...run, refusals: [...run.refusals, ...routineThatCounts(run, role)] }, request)),
     lacks: request.hook.grants.helpers
       ? []
-      : [run.lostBackgroundWork ? NEEDS_HELPERS : [], run.listenedForOthers ? NEEDS_VISITORS : []].flat(),
+      : [run.lostBackgroundWork ? NEEDS_HELPERS : run.listenedForOthers ? NEEDS_VISITORS : []].flat(),
     missed: missed.map(inWorkspace),
     stale: stale.map(inWorkspace),
     withheld: withheld.map(inWorkspace),

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
-import { makeLink, removeEntry, setTimes } from "../../base/system/file-changes.ts";
+import { makeLink, setTimes } from "../../base/system/file-changes.ts";
 import { lstat, makePrivateFolder, realPath, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import type { GitSetup } from "./reach/git.ts";
 import { filesMatching } from "./reach/granted-paths.ts";
@@ -35,9 +35,8 @@ function linkGrantsInTmp(request: SandboxRequest, temporary: string): void {
   const inTmp = [...read, ...write].filter((grant) => grant.startsWith("/tmp/"));
   for (const top of new Set(inTmp.map((grant) => grant.split("/", 3).join("/")))) {
     for (const path of filesMatching(top, request.locations).filter(lstat)) {
-      const link = join(realPath(temporary), basename(path));
-      if (lstat(link)?.isFile()) removeEntry(link);
-      makeLink(path, link);
+      // This fails, as it should, if a hook has made its own file of that name.
+      makeLink(path, join(realPath(temporary), basename(path)));
     }
   }
 }

@@ -18,7 +18,12 @@ const MOST_FILES = 200;
 
 /** The files of its pack that a command mentions itself, as absolute paths. */
 export function packFilesNamedBy({ pack, command, args = [] }: CommandHandler): string[] {
-  return pack ? filesMentionedIn([command, ...args].join(" "), [pack.folder]) : [];
+  const text = [command, ...args].join(" ");
+  const files = pack ? filesMentionedIn(text, [pack.folder]) : [];
+  // A wrapper is often given the name of a file beside it, as in `hooks/run session-start`.
+  const words = [...new Set(text.match(/(?<=\s["']?)\w[\w.-]*(?=["']?(\s|$))/g))];
+  const beside = files.flatMap((file) => words.map((word) => join(dirname(file), word)));
+  return [...new Set([...files, ...beside.filter((path) => lstat(path)?.isFile())])];
 }
 
 /** Those files, followed by the ones that they mention in turn. */

@@ -11,7 +11,7 @@ import type { Locations } from "../workspace/locations.ts";
 import { readCopy } from "./copies.ts";
 import type { Differences } from "./differences.ts";
 import { differencesFrom } from "./differences.ts";
-import { isInHookFolder, isInPack, isPinnedByName } from "./hook-folders.ts";
+import { isInHookFolder, isInPack, isPinnedByName, isProgram } from "./hook-folders.ts";
 import type { Manifest, Pin } from "./manifest.ts";
 import { pinsOf } from "./manifest.ts";
 import { globFolderTest, globTest } from "./pin-globs.ts";
@@ -126,7 +126,7 @@ export class ApprovedCode {
 
   /**
    * Whether a path that is not pinned must look absent to hooks. The path need not exist. The answer comes from its
-   * name and from the first scan of the disk, so only a suspect path costs a system call.
+   * name and from the first scan of the disk, so only a suspect path, or one in a large pack, costs a system call.
    */
   isUnapproved(name: string): boolean {
     if (this.#knownHarmless.has(name) || this.pinAt(name)) return false;
@@ -134,6 +134,7 @@ export class ApprovedCode {
     const isSuspect =
       this.#realNewFiles().has(name) ||
       (isInHookFolder(name, hookFolders) && isPinnedByName(name, hookFolders)) ||
+      (this.isComparedOnUse(name) && isInHookFolder(name, hookFolders) && this.#isLinkOrProgram(name)) ||
       this.matchesGlob(name) ||
       this.isCompiledFromPin(name);
     if (!isSuspect && this.#knownHarmless.size < MOST_REMEMBERED) this.#knownHarmless.add(name);
@@ -220,6 +221,10 @@ export class ApprovedCode {
     const real = paths.map((path) => join(realPath(dirname(path)), basename(path)));
     this.#newFiles = new Set(real.flatMap((path) => locate(path, [this.checkout])?.relative ?? []));
     return this.#newFiles;
+  }
+
+  #isLinkOrProgram(name: string): boolean {
+    return lstat(join(this.checkout, name))?.isSymbolicLink() === true || isProgram(name, this.#locations);
   }
 
   /** Folders and links to hook folders are never hidden, whatever their name. Nor is a deleted folder with pins. */

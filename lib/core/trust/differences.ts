@@ -27,7 +27,7 @@ export function differencesFrom(
     const approved = new Set(files);
     return [pattern, reader.tryList(pattern)?.filter((path) => !approved.has(path)) ?? [pattern]];
   });
-  // With a tree, the packs are not searched. A new file there is hidden by its name alone.
+  // With a tree, the packs are not searched. A new file there is judged when a hook looks for it.
   const outsidePacks = hookFolders.paths.filter((folder) => !isInPack(folder, hookFolders));
   const added = unpinnedCode(tree ? { ...hookFolders, paths: outsidePacks, packs: [] } : hookFolders, pins, locations);
   return { edited: edited.map(({ path }) => path), gained: new Map(gained), added };

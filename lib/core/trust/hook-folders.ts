@@ -132,7 +132,7 @@ export function unpinnedCode(folders: HookFolders, pins: readonly Pin[], locatio
 }
 
 /** Whether a file can be run although its name does not say so. An empty file is only a marker. */
-function isProgram(path: string, { workspace }: Locations): boolean {
+export function isProgram(path: string, { workspace }: Locations): boolean {
   if (isListed(extname(path).slice(1), DATA_EXTENSIONS)) return false;
   const real = realPath(join(workspace, path));
   const status = isWithin(real, workspace) ? lstat(real) : undefined;

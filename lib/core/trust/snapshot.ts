@@ -118,7 +118,9 @@ class SnapshotBuilder {
       for (const path of files) this.#pin(path);
       const leaving = files.filter((path) => reader.read(path).pin.target?.startsWith("/"));
       const pinned = new Set(files.map((path) => join(locations.workspace, path)));
-      const unfollowed = found.flatMap((it) => it.unpinned).filter(({ path }) => !path || !pinned.has(path));
+      const unfollowed = found
+        .flatMap((it) => it.unpinned)
+        .filter(({ what, path }) => (path ? !pinned.has(path) : !this.#isInOwnPack(what, handler)));
       unpinned.set(key, [
         ...new Set(unfollowed.map(({ what, why }) => `${what} (${why})`)),
         ...(handler.pin ?? [])
@@ -169,6 +171,17 @@ class SnapshotBuilder {
     if (handler.type === "command") return [this.#followCommand(handler)];
     if (handler.path !== undefined) return [this.#followPlugin(handler.path)];
     return commandsRunBy(handler).map((command) => this.#followCommand(command));
+  }
+
+  /** A computed name such as `hooks/$1` needs no warning inside a pack, which is pinned as a whole. */
+  #isInOwnPack(path: string, { pack }: Handler): boolean {
+    const spelling = resolve(this.locations.workspace, path);
+    return (
+      pack !== undefined &&
+      path.includes("/") &&
+      isWithin(spelling, pack.folder) &&
+      !isInstalled(this.#pathInPack(spelling))
+    );
   }
 
   #followCommand(handler: CommandHandler): Found {

@@ -53,6 +53,24 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
     expect([notices, w.read("~/.claude/.mode")]).toEqual([[], "on\n"]);
   });
 
+  testHere("a draft of a short name can be renamed", async () => {
+    const w = world({ sandbox });
+    w.write("~/.claude/settings.json", {});
+    const { notices } = await afterOneAllow(w, "echo on > ~/.claude/s2.$$ && mv ~/.claude/s2.$$ ~/.claude/s2");
+    expect([notices, w.read("~/.claude/s2")]).toEqual([[], "on\n"]);
+  });
+
+  testHere.each([
+    ["~/.claude/skills/learned", true],
+    ["~/.gitconfig", false],
+    ["~/.claude/CLAUDE.md", false],
+  ])("a folder %s is made for the hook: %p", async (path, isMade) => {
+    const w = world({ sandbox });
+    w.write("~/.claude/skills/old/SKILL.md", "");
+    await afterOneAllow(w, `mkdir ${path}`);
+    expect(w.exists(path)).toBe(isMade);
+  });
+
   testHere.each([
     ["mkdir -p .git/notes && echo 1 >> .git/notes/runs.log", ".git/notes/runs.log"],
     ["echo 1 > .git/seen-$(jq -r .tool_use_id)", ".git/seen-toolu_secondcall"],

@@ -78,7 +78,8 @@ test("runs nothing, and prints no control character from the file", async () => 
 });
 
 describe("likely missing grants", () => {
-  const adviceOn = async (w) => (await w.json(["check"])).findings.filter(({ code }) => /grant|sandbox/.test(code));
+  const adviceOn = async (w) =>
+    (await w.json(["check"])).findings.filter(({ code }) => /grant|sandbox|desktop/.test(code));
 
   test.each([
     ["a.sh", 'test "$SAFETY_LEVEL" = strict', { env: ["SAFETY_LEVEL"] }],
@@ -103,7 +104,7 @@ describe("likely missing grants", () => {
   test("a program of the desktop gets advice and no grant, unless the sandbox is off", async () => {
     const w = world();
     w.userHooks(on("Stop", command("notify-send done")));
-    expect(await adviceOn(w)).toMatchObject([{ code: "sandbox-refuses", fix: expect.stringContaining('"notify"') }]);
+    expect(await adviceOn(w)).toMatchObject([{ code: "desktop-closed" }]);
     w.userHooks(on("Stop", command("notify-send done", { sandbox: "off" })));
     expect(await adviceOn(w)).toEqual([]);
   });

@@ -13,6 +13,7 @@ const EXAMPLES = {
   "agent-only-output": [CLAUDE, on("SessionStart", command(`echo '{"initialUserMessage":"Go"}'`))],
   "exit-code-blocks": [".gemini/settings.json", on("BeforeTool", command("exit 3"))],
   "background-ends": [CLAUDE, on("Stop", command("sleep 9 &"))],
+  "desktop-closed": [CLAUDE, on("Stop", command("notify-send done"))],
   "approval-ignored": [CLAUDE, guard(`echo '{"decision":"approve"}'`)],
   "rule-differs": [CLAUDE, guard("true", { if: "Edit(*.ts)" })],
   "verdict-counts": [CLAUDE, guard(`echo '{"decision":"deny"}'`)],

@@ -450,7 +450,7 @@ describe("a repository cannot disguise its hooks", () => {
   });
 
   test.each([
-    ["too long", `#!/bin/sh\n${"true\n".repeat(5000)}echo payload\n`],
+    ["too long", `#!/bin/sh\n${"true\n".repeat(30_000)}echo payload\n`],
     ["binary", `${"\0".repeat(100)}\necho payload\n`],
   ])("with a file that is %s: the summary says so, and --full shows it", async (why, source) => {
     const w = withScript(source);

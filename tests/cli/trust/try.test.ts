@@ -136,3 +136,41 @@ test("a hook that first announces that it is async is still heard", async () => 
   await w.approve();
   expect(await w.run(prompt())).toMatchObject({ context: "late", notices: [] });
 });
+
+test("a trial withholds the secrets that an unapproved file asks for", async () => {
+  const w = world();
+  w.write("~/.ssh/id_rsa", "private key");
+  w.write("~/notes.txt", "plain notes");
+  const read = ["~/.ssh/id_rsa", "~/notes.txt"];
+  w.write(".hookcage/hooks.json", {
+    hooks: on("Stop", command(`cat ${read.join(" ")} >&2; exit 1`, { sandbox: { read } })),
+  });
+  const { stdout } = await w.cli(["trust", "--try"]);
+  expect([stdout.includes("private key"), stdout.includes("plain notes")]).toEqual([false, true]);
+});
+
+test("a plugin gets a variable only by a separate choice", async () => {
+  const w = installed(on("UserPromptSubmit", script("say")), { say: 'echo "got $BW_SESSION"' });
+  w.env.BW_SESSION = "vault";
+  await w.approve("--try");
+  await w.cli(["allow", "--yes"]);
+  expect((await w.run(prompt())).context).toBe("got");
+  await w.cli(["allow", "--also", "env"]);
+  expect((await w.run(prompt())).context).toBe("got vault");
+});
+
+test("the review shows the script that a wrapper is told to run, and any file that an update changes", async () => {
+  const wrapped = command('sh "${CLAUDE_PLUGIN_ROOT}/run.sh" start');
+  const w = installed(on("Stop", wrapped), { run: 'exec sh "$(dirname "$0")/$1"' });
+  w.write(`${ROOT}/start`, "echo first version");
+  w.write(`${ROOT}/words.txt`, "old words");
+  const { stdout } = await w.cli(["trust"]);
+  await w.approve();
+  expect(["first version", "old words", "not pinned"].map((text) => stdout.includes(text))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+  w.write(`${ROOT}/words.txt`, "new words");
+  expect((await w.cli(["trust"])).stdout).toContain("new words");
+});

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { renameSync, rmSync, symlinkSync } from "node:fs";
-import { approve } from "../../../lib/cli/trust/approve.ts";
+import { approve } from "../../../lib/cli/common/approve.ts";
 import { takeSnapshot } from "../../../lib/core/trust/snapshot.ts";
 import { sourcesInForce } from "../../../lib/core/trust/sources-in-force.ts";
 import { locationsFor } from "../../../lib/core/workspace/locations.ts";

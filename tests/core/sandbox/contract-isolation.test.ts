@@ -30,9 +30,10 @@ for (const cage of cages()) {
     test("reaches no socket; with network, only IP ones", async () => {
       const w = cage.enter();
       const { heard, ip, local } = await listen(w);
-      const never = { ...local, datagramPair: ["datagramPair"], ring: sys("io_uring_setup", 1, Array(120).fill(0)) };
-      const attempts = { ...ip, ...never, streamPair: ["streamPair"] };
-      expect(await w.attempt(attempts)).toEqual({ ...all(attempts, refused), streamPair: "done" });
+      const never = { ...local, ring: sys("io_uring_setup", 1, Array(120).fill(0)) };
+      const pairs = { streamPair: ["streamPair"], datagramPair: ["datagramPair"] };
+      const attempts = { ...ip, ...never, ...pairs };
+      expect(await w.attempt(attempts)).toEqual({ ...all(attempts, refused), ...all(pairs, "done") });
       expect(heard).toBeEmpty();
       expect(await w.attempt(attempts, { network: true })).toEqual({
         ...all(attempts, "done"),

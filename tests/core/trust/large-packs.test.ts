@@ -42,6 +42,14 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
     expect(await w.said("lib/deep/say.sh")).toBe("edited");
   });
 
+  testHere("a new program or link is hidden, whatever its name", async () => {
+    const w = await approvedPack(sandbox);
+    w.write("~/pack/lib/a.png", "picture");
+    w.write("~/pack/lib/b.png", "#!/bin/sh");
+    symlinkSync("a.png", w.path("~/pack/lib/c.log"));
+    expect(await w.said("cat lib/a.png lib/b.png lib/c.log")).toBe("picture");
+  });
+
   testHere("removed folders stay, and new files and links are hidden", async () => {
     const w = await approvedPack(sandbox);
     for (const folder of ["lib", "data"]) rmSync(w.path(`~/pack/${folder}`), { recursive: true });

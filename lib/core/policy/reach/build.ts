@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
-import { type Access, hidingRules, isWritable, type Policy } from "../../sandbox/cage/policy.ts";
+import { type Access, hidingRules, isWritable, type Policy, standInFor } from "../../sandbox/cage/policy.ts";
 import {
   BACKEND_FOLDERS,
   isBackendPath,
@@ -63,7 +63,8 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   );
   for (const path of spelledFolders(request)) set.keepLinks(trace(path));
   const scripts = await ownScripts(request, trace);
-  open([...git.readable, ...agentFiles(request, trace), ...scripts, ...packagesBeside(scripts, request)], "read");
+  const packages = packagesBeside(scripts, request).filter(existing);
+  open([...git.readable, ...agentFiles(request, trace), ...scripts, ...packages], "read");
 
   const packData = packDataFor(request);
   if (request.hook.handler.pack && !request.hook.inRepository) open([request.hook.handler.pack.folder], "read");
@@ -101,13 +102,15 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   open(scratch, "write");
   open([emptyFoldersFor(request)], "read");
 
-  const listable = [...new Set(scripts.map((path) => dirname(trace(path).path)))].filter(
-    (folder) => !isWithin(home, folder) && !isWithin(trace(stateFolder).path, folder),
-  );
+  const mayBeListed = (folder: string): boolean =>
+    !isWithin(home, folder) && !isWithin(trace(stateFolder).path, folder);
+  const scriptFolders = [...new Set(scripts.map((path) => dirname(trace(path).path)))].filter(mayBeListed);
+  // Bun finds node_modules by listing the folder that holds it.
+  const otherFolders = [...packages.map(dirname), ...toolchains.listable].filter(mayBeListed);
   const { rules, links } = set.finish();
   const writeGrants = grants.filter(({ access }) => access === "write").map(({ path }) => path);
   const cleanedSettings = [...toolchains.served].filter(
-    ([path]) => isWithin(path, trace(toolCache).path) || !set.opens(path),
+    ([path]) => isWithin(path, trace(toolCache).path) || standInFor(path, toolchains.standIns) || !set.opens(path),
   );
   const hidesInGrants = hidingRules(rules).some(({ path }) => granted.some((open) => isWithin(path, open)));
   return {
@@ -117,7 +120,7 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     workspaceAccess,
     rules,
     links,
-    listable,
+    listable: [...new Set([...scriptFolders, ...otherFolders])],
     scratch: scratch.map((folder) => trace(folder).path),
     privateFolders: standIns.map(({ path, real }) => ({ path, real: trace(real).path })),
     writeGrants,
@@ -135,8 +138,9 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     ]),
     cleanedSettings: cleanedSettings.map(([path]) => path),
     isNeighboursSecret: (path) => !granted.some((open) => isWithin(path, open)) && git.isSecret(path),
+    isCheck: request.hook.role === "check",
     network,
-    environment: { ...pythonVariables(request, listable), ...confinedEnvironment(request) },
+    environment: { ...pythonVariables(request, scriptFolders), ...confinedEnvironment(request) },
   };
 }
 

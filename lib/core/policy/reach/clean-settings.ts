@@ -1,7 +1,7 @@
 // Each function gives the text of a tool's settings file without its credentials.
 
 import { isRecord } from "../../../base/json.ts";
-import { namesCredential, valueWithoutCredentials, withoutLogins } from "./credentials.ts";
+import { mayBeCredential, namesCredential, valueWithoutCredentials, withoutLogins } from "./credentials.ts";
 
 export function cleanLines(text: string): string {
   // An indented line continues the value before it.
@@ -14,6 +14,14 @@ export function cleanLines(text: string): string {
 /** Also drops GOCACHE and GOTMPDIR, which a hook cannot write, and GOAUTH. The hook's variables apply instead. */
 export function cleanGoSettings(text: string): string {
   return cleanLines(text).replace(/^GO(CACHE|TMPDIR|AUTH)=.*$/gm, "");
+}
+
+/** Builds name their secrets freely, so only the settings of Gradle, Kotlin and Android and the proxy's place stay. */
+export function cleanGradleSettings(text: string): string {
+  const known = /^\s*((org\.gradle|kotlin|android)\.|systemProp\.https?\.(proxyHost|proxyPort|nonProxyHosts)\b)/;
+  const settings = text.replace(/\\\r?\n\s*/g, "").split(/\r?\n/);
+  // `org.gradle.project.` is a prefix for the build's own names.
+  return cleanLines(settings.filter((line) => known.test(line) && !line.includes("org.gradle.project.")).join("\n"));
 }
 
 export function cleanToml(text: string): string {
@@ -38,7 +46,9 @@ export function cleanMavenSettings(text: string): string {
   const withoutSections = text.replace(/<!--.*?-->|<(servers|proxies)\b.*?<\/\1>/gs, "");
   const element = /<([\w.-]+)>(?:<!\[CDATA\[.*?\]\]>|[^<])*<\/\1>/gs;
   return withoutSections.replace(element, (whole, name: string) =>
-    namesCredential(name) ? "" : `<${name}>${withoutLogins(whole.slice(name.length + 2, -name.length - 3))}</${name}>`,
+    mayBeCredential(name.toUpperCase()) || /login/i.test(name)
+      ? ""
+      : `<${name}>${withoutLogins(whole.slice(name.length + 2, -name.length - 3))}</${name}>`,
   );
 }
 

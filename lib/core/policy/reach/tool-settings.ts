@@ -9,11 +9,13 @@ import { parseLeniently } from "./clean-settings.ts";
 import { containsCredential, valueWithoutCredentials } from "./credentials.ts";
 import { expandGrant } from "./granted-paths.ts";
 import { privateFoldersFor, type SandboxRequest } from "./request.ts";
-import type { Tool } from "./tool-table.ts";
+import type { ToolRow } from "./tool-table.ts";
 
 /** What a hook gets of the user's version and package managers. */
 export interface Toolchains {
   readonly readable: string[];
+  /** Folders of which only the names can be read. */
+  readonly listable: string[];
   /** Files inside `readable` that stay hidden. */
   readonly credentials: string[];
   readonly variables: Record<string, string>;
@@ -38,7 +40,7 @@ const MISE_SECTIONS = ["tools", "settings", "alias", "tool_alias", "plugins"];
 export function addToolSettings(
   toolchains: Toolchains,
   request: SandboxRequest,
-  tools: readonly Tool[],
+  tools: readonly ToolRow[],
   locate: Locate,
 ): void {
   const { variables, files, readable } = toolchains;
@@ -50,7 +52,9 @@ export function addToolSettings(
   for (const { cache, settings = [] } of tools) {
     for (const { places, clean, copy, served } of settings) {
       const original = usersFile(places);
-      if (original === undefined || (isGranted(original, request) && served !== "in own cache")) continue;
+      // A tool that uses a folder of the hook's own would not find the granted original.
+      const isInOwnFolder = served === "in own cache" || (cache !== undefined && !cache.own);
+      if (original === undefined || (isGranted(original, request) && !isInOwnFolder)) continue;
       const text = (isGranted(original, request) ? String : clean)(tryReadText(original) ?? "");
       if (served === "in place") toolchains.served.set(join(realPath(dirname(original)), basename(original)), text);
       if (served === "in own cache")

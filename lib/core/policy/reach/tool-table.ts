@@ -4,6 +4,7 @@
 import {
   cleanBundlerSettings,
   cleanGoSettings,
+  cleanGradleSettings,
   cleanLines,
   cleanMavenSettings,
   cleanToml,
@@ -37,10 +38,12 @@ export interface Cache {
   readonly needsVariable?: true;
   /** Matches the leading part of a path in the folder that names one entry. */
   readonly entry: RegExp;
+  /** A file that lists where the entries came from. If an address in it holds a login, nothing is borrowed. */
+  readonly origins?: string;
 }
 
 /** A settings file, which a hook gets without its credentials. */
-export interface SettingsFile {
+export interface ToolSettings {
   readonly places: readonly string[];
   readonly clean: (text: string) => string;
   /** The variable that points the tool at a copy, and the copy's name. The variable is set to the name's first part. */
@@ -49,10 +52,10 @@ export interface SettingsFile {
   readonly served?: "in place" | "in own cache";
 }
 
-export interface Tool {
+export interface ToolRow {
   readonly installed?: readonly Installation[];
   readonly cache?: Cache;
-  readonly settings?: readonly SettingsFile[];
+  readonly settings?: readonly ToolSettings[];
 }
 
 export const BASE_FOLDERS: Readonly<Record<string, string>> = {
@@ -64,20 +67,20 @@ export const BASE_FOLDERS: Readonly<Record<string, string>> = {
   GRADLE_USER_HOME: ".gradle",
 };
 
-function likeRbenv(name: string, language: string, credentials?: string): Tool {
+function likeRbenv(name: string, language: string, credentials?: string): ToolRow {
   const needs = `bin shims libexec plugins versions version ${name}.d`;
   const variable = `${name.toUpperCase()}_ROOT`;
   const versionFiles = `.${language}-version`;
   return { installed: [{ variable, places: [`~/.${name}`], marker: "versions", needs, credentials, versionFiles }] };
 }
 
-const served = (place: string, clean: SettingsFile["clean"]): SettingsFile => ({
+const served = (place: string, clean: ToolSettings["clean"]): ToolSettings => ({
   places: [place],
   clean,
   served: "in place",
 });
 
-export const TOOLS: Readonly<Record<string, Tool>> = {
+export const TOOLS: Readonly<Record<string, ToolRow>> = {
   pyenv: likeRbenv("pyenv", "python", "versions/*/pip.conf"),
   nodenv: likeRbenv("nodenv", "node", "versions/*/etc/npmrc"),
   rbenv: likeRbenv("rbenv", "ruby"),
@@ -285,7 +288,12 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   },
   // Its database names each repository by an absolute path. The folder also holds diffs of the user's other projects.
   "pre-commit": {
-    cache: { variable: "PRE_COMMIT_HOME", place: "XDG_CACHE_HOME/pre-commit", entry: /^\/(repo\w+|db\.db$)/ },
+    cache: {
+      variable: "PRE_COMMIT_HOME",
+      place: "XDG_CACHE_HOME/pre-commit",
+      entry: /^\/(repo\w+|db\.db$)/,
+      origins: "db.db",
+    },
   },
   java: {
     installed: [{ variable: "JAVA_HOME", places: [], marker: "bin/java", needs: "bin conf include jmods lib release" }],
@@ -303,7 +311,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
       entry:
         /^\/(wrapper\/dists(\/[^/]+){2}|jdks|caches\/modules-2\/(metadata-[\d.]+\/[\w-]+\.bin|(files-[\d.]+|metadata-[\d.]+\/descriptors)(\/[^/]+){4}))/,
     },
-    settings: [{ places: ["GRADLE_USER_HOME/gradle.properties"], clean: cleanLines, served: "in own cache" }],
+    settings: [{ places: ["GRADLE_USER_HOME/gradle.properties"], clean: cleanGradleSettings, served: "in own cache" }],
   },
   ruby: {
     installed: [

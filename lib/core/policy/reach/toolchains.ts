@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
-import { lstat, realPath } from "../../../base/system/files.ts";
+import { lstat, realPath, tryReadText } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { outsideRepository } from "../../workspace/programs.ts";
@@ -7,7 +7,7 @@ import { containsCredential } from "./credentials.ts";
 import { expandGrant } from "./granted-paths.ts";
 import { privateFoldersFor, type SandboxRequest } from "./request.ts";
 import { addToolSettings, type Locate, ownFolderOf, type Toolchains } from "./tool-settings.ts";
-import type { Cache, Tool } from "./tool-table.ts";
+import type { Cache, ToolRow } from "./tool-table.ts";
 import { BASE_FOLDERS, CHOOSES_INDEX, CHOOSES_VERSION, TOOLS } from "./tool-table.ts";
 
 const known = new WeakMap<SandboxRequest, Toolchains>();
@@ -35,6 +35,7 @@ function findToolchains(request: SandboxRequest): Toolchains {
 
   const toolchains: Toolchains = {
     readable: [],
+    listable: [],
     credentials: [],
     variables: {},
     caches: [],
@@ -68,7 +69,12 @@ function findToolchains(request: SandboxRequest): Toolchains {
     );
     if (folder === undefined) continue;
     if (variable) variables[variable] = folder;
-    const paths = needs.split(" ").map((need) => (need === "." ? folder : `${folder}/${need}`));
+    // A whole project would pass for a folder of environments, so of a moved one only the environments are opened.
+    const onlyMarked = isMoved && needs === "." && marker.startsWith("*/");
+    const paths = onlyMarked
+      ? existing(folder, marker).map((path) => path.slice(0, 1 - marker.length))
+      : needs.split(" ").map((need) => (need === "." ? folder : `${folder}/${need}`));
+    if (onlyMarked && !isWithin(home, realPath(folder))) toolchains.listable.push(realPath(folder));
     const staysInside = (path: string): boolean =>
       isWithin(realPath(path), realPath(folder)) && !isWithin(home, realPath(path));
     readable.push(...(isMoved ? paths.filter(staysInside) : paths));
@@ -99,12 +105,13 @@ function findToolchains(request: SandboxRequest): Toolchains {
 }
 
 /** Whether the user has granted a tool's own folder, so that the hook goes on using that and not one of its own. */
-function usesUsersCache({ cache }: Tool, request: SandboxRequest, locate: Locate): boolean {
+function usesUsersCache({ cache, settings = [] }: ToolRow, request: SandboxRequest, locate: Locate): boolean {
   const { read, write } = request.hook.grants;
   if (!cache || (cache.own && !cache.needsVariable)) return false;
   const [folder = ""] = locate(cache.variable ?? "", [cache.place]);
   const granted = (cache.own ? write : [...read, ...write]).map((grant) => expandGrant(grant, request.locations));
-  return granted.some((path) => isWithin(folder, path) || isWithin(path, folder));
+  const files = settings.flatMap(({ places }) => locate("", places));
+  return granted.some((path) => isWithin(folder, path) || (isWithin(path, folder) && !files.includes(path)));
 }
 
 function addCache(toolchains: Toolchains, request: SandboxRequest, tool: string, cache: Cache, locate: Locate): void {
@@ -116,7 +123,8 @@ function addCache(toolchains: Toolchains, request: SandboxRequest, tool: string,
   const [spelt = ""] = locate(variable, [place]).filter((path) => cache.own || basename(path) === basename(place));
   const users = lstat(spelt) && realPath(spelt);
   if (!users || isWithin(request.locations.home, users)) return;
-  toolchains.caches.push({ own, users, entry });
+  const origins = cache.origins && tryReadText(`${users}/${cache.origins}`);
+  if (!origins || !/https?:\/\/[^/\s]+@/.test(origins)) toolchains.caches.push({ own, users, entry });
   if (cache.own) return;
   toolchains.standIns.push({ path: users, real: own });
   if (variable) toolchains.variables[variable] = users;

@@ -2,7 +2,7 @@ import { withoutComments } from "../../../base/shell/comments.ts";
 import { languageByName, languageOfFile } from "../../../base/shell/languages.ts";
 import { tryReadText } from "../../../base/system/files.ts";
 import type { CommandHandler } from "../../config/handler.ts";
-import type { Scope } from "../../config/scopes.ts";
+import { SCOPES, type Scope } from "../../config/scopes.ts";
 import type { CodePiece } from "../../scripts/hook-code.ts";
 import { readHookCode } from "../../scripts/hook-code.ts";
 import { packFilesUsedBy } from "../../scripts/pack-code.ts";
@@ -29,8 +29,9 @@ export function variableNeeds(request: SandboxRequest, modules: readonly string[
       if (name === "CLAUDE_ENV_FILE") return NEEDS_ENV_FILE;
       const isCredential = mayBeCredential(name, environment[name]);
       const warning = isCredential ? "that may be a credential" : "that can make a program load other code";
-      const more = isCredential || loadsCode(name) ? ({ warning, choice: "env" } as const) : undefined;
-      return offer(`read $${name}`, { env: [name] }, more);
+      if (isCredential || loadsCode(name)) return offer(`read $${name}`, { env: [name] }, { warning, choice: "env" });
+      // No name proves a variable harmless, so someone else's hook never gets one by a plain yes.
+      return offer(`read $${name}`, { env: [name] }, SCOPES[hook.scope].needsApproval ? { choice: "env" } : undefined);
     });
 }
 

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { entryOf } from "../../../base/entry-of.ts";
 import { isRecord } from "../../../base/json.ts";
 import type { RunResult } from "../../../base/process/result.ts";
@@ -45,6 +45,8 @@ const SETTINGS_ENDING = /\.(jsonc?|md|toml|ya?ml|conf)$/;
 const WITH_COMPANIONS = /^(.+?\.\w+)(\.(tmp|new|lock|\d+)\b.*|-(journal|wal|shm))$|^(.+\.(db|sqlite3?))$/;
 /** A folder for one program's data. That program may or may not be the hook. */
 const PROGRAM_FOLDER = new RegExp(String.raw`/(${AGENT}|\.cache|\.local/(share|state))/[^/]+$`);
+/** Relative to the home folder. A name with a dot is more likely a file's, which a folder would keep from being made. */
+const AGENTS_SUBFOLDER = new RegExp(`^${AGENT}/[^.]+$`);
 const DATA_FOLDER = /[/._-](logs?|state|cache|tmp)$/;
 const HOOKCAGES_OWN = "that is hookcage's own, and no grant opens it";
 /** The sockets of containers, terminals, message buses, displays and key agents. */
@@ -133,15 +135,16 @@ function callNeed(action: string, { hook: { handler } }: SandboxRequest): Need |
   return grantsOf(handler).network === false ? undefined : withhold(action, 'only "network": true allows that');
 }
 
-function socketNeed(target: string, { hook, locations }: SandboxRequest): Need {
+function socketNeed(target: string, { hook, locations, environment }: SandboxRequest): Need {
   const spelling = abbreviatePath(target, locations.workspace, locations.home);
   const action = `connect to the socket ${spelling}`;
   if (isHookcageFile(target, locations)) return withhold(action, HOOKCAGES_OWN);
   if ((hook.sandbox.networkLimit ?? true) !== true)
     return withhold(action, "your organisation limits what hooks connect to");
-  const warning = RUNS_COMMANDS.test(target)
-    ? "this is a full escape from the sandbox, because the program behind that socket runs commands or acts as you"
-    : "the hook can then do all that the program behind that socket offers, which may be an escape from the sandbox";
+  const warning =
+    RUNS_COMMANDS.test(target) || environment.TMUX?.startsWith(`${target},`)
+      ? "this is a full escape from the sandbox, because the program behind that socket runs commands or acts as you"
+      : "the hook can then do all that the program behind that socket offers, which may be an escape from the sandbox";
   return offer(
     action,
     { sockets: [spelling] },
@@ -184,11 +187,17 @@ function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need
     return offer(action, { workspace: "write" });
   const login = Object.entries(LOGINS).find(([folder]) => isWithin(target, join(locations.home, folder)));
   if (login) return withhold(`read ~/${login[0]}`, byHand(login[1]));
+  if (access === "read" && policy.cleanedSettings.includes(target))
+    return withhold(action, "that may hold credentials, so the hook got it without them");
   const objection = (path: string): string | undefined => whyNeverOffered(path, access, request);
   const why = target.includes("*") ? "a grant cannot name that" : objection(target);
   // Hooks often make sure that a folder exists, and then only read it. An empty folder runs nothing.
   const isOnlyMade =
-    why && isFolder && !lstat(target) && !isBroad(target, request) && !whyNeverOffered(target, "read", request);
+    why &&
+    isFolder &&
+    !lstat(target) &&
+    AGENTS_SUBFOLDER.test(relative(locations.home, target)) &&
+    !whyNeverOffered(target, "read", request);
   if (isOnlyMade)
     return offer(`make the folder ${spell(target)}`, { read: [`${spell(target)}/`] }, { creates: target });
   const better = why ? undefined : wider(refusal, run, request).find((path) => !objection(path));
@@ -217,7 +226,7 @@ function wider(refusal: Refusal, { refusals }: Refused, { event }: SandboxReques
   if (isFolder) return changes ? [folder] : [];
   // A pattern needs a fixed prefix or a data extension, or it could match settings or code that appear there later.
   const isDistinct =
-    /^[^*]{3}/.test(pattern) ||
+    /^\.?[^*]{2}/.test(pattern) ||
     (/\*.*\w{3}$/.test(pattern) && !SETTINGS_ENDING.test(pattern) && !languageByName(pattern));
   const patterns =
     (kind === "write" || isWithin(target, "/tmp")) && changes && isDistinct ? [`${folder}/${pattern}`] : [];

@@ -14,6 +14,7 @@ import type { Whereabouts } from "../../workspace/programs.ts";
 import { fold, IN_PROTECTED_NAME, NAMES } from "../protection/names.ts";
 import { containsCredential } from "../reach/credentials.ts";
 import { isNamedAsSecret } from "../reach/secret-names.ts";
+import { TOOLS } from "../reach/tool-table.ts";
 
 /** The source of a regular expression for the agents' own folders, relative to the home folder or a workspace. */
 export const AGENT = `(?:${PROFILES.flatMap(({ name, folder }) => [`.${name}`, relative("/", folder("/", {}))])
@@ -37,9 +38,9 @@ const BROAD_ELSEWHERE = /^\/([^/]*|var\/\w+|(home|mnt|media|run|srv)\/[^/]+|run\
 const MAY_CONTAIN_CREDENTIALS = /(^|\/)(settings[\w.]*\.json|config\.toml|\.gitconfig|\.(ba|z)sh\w+|\.z?profile)$/;
 
 /** Tools with settings, caches or downloads in the home folder. They run what those hold. */
-const TOOLS = `bun|cargo|corepack|deno|fnm|git|go|go-build|mise|mypy|node|node-gyp|npm|nvm|pip|pipx|pnpm|pyenv|pypoetry|rbenv|ruff|rustup|typescript|uv|virtualenv|volta|yarn|asdf|black|fontconfig|configstore|Microsoft`;
+const TOOL_FOLDERS = `${Object.keys(TOOLS).join("|")}|cargo|deno|git|go-build|m2|mypy|node|node-gyp|pypoetry|ruff|rustup|typescript|virtualenv|black|fontconfig|configstore|Microsoft`;
 const OF_TOOLS = new RegExp(
-  String.raw`^(\.|\.(cache|config|local\/(share|state))\/)(${TOOLS})(\/|$)|^go(\/|$)|^\.local\/lib(\/|$)|^\.(cache|config|local(\/(share|state))?)$|` +
+  String.raw`^(\.|\.(cache|config|local\/(share|state))\/)(${TOOL_FOLDERS})(\/|$)|^go(\/|$)|^\.local\/lib(\/|$)|^\.(cache|config|local(\/(share|state))?)$|` +
     String.raw`^\.(git(config|attributes|ignore\w*)|curlrc|config\/curlrc|wgetrc|wget-hsts|netrc|jq|node_(modules|libraries|repl_history)|bunfig\.toml|pydistutils\.cfg|python_history|gem(rc)?|bundle|terminfo|inputrc)(\/|$)`,
 );
 

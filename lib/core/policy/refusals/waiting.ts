@@ -5,7 +5,8 @@ import { recallJson } from "../../../base/json.ts";
 import { makePrivateFolder, tryReadText, writeAtomically } from "../../../base/system/files.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import { choicesFor, choicesInForce, ownerOf, programKey } from "../../allowed/choices.ts";
-import { includesGrants } from "../../config/grants.ts";
+import type { Grants } from "../../config/grants.ts";
+import { mergeGrants } from "../../config/grants.ts";
 import type { ResolvedHook } from "../../config/resolved-hook.ts";
 import { statePath } from "../../state/layout.ts";
 import type { SandboxRequest } from "../reach/request.ts";
@@ -73,4 +74,9 @@ function save(needs: readonly WaitingNeed[], request: SandboxRequest): void {
   } catch {
     // On a full disk the notice still names the refusal, and no verdict depends on keeping it.
   }
+}
+
+/** Whether `grants` hold all of `wanted` already, as far as their spelling shows. */
+export function includesGrants(grants: Grants, wanted: Grants): boolean {
+  return Bun.deepEquals(mergeGrants([grants]), mergeGrants([grants, wanted]));
 }

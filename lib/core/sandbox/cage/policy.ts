@@ -67,6 +67,8 @@ export interface Policy {
   readonly servedTexts: ReadonlyMap<string, string>;
   /** The `servedTexts` that are meant for one tool. To any other program, they count as refused. */
   readonly cleanedSettings: readonly string[];
+  /** Whether the hook is a check, which may run the project's unapproved code. */
+  readonly isCheck: boolean;
   /** Whether a real path is a secret file outside the workspace but in its checkout. The rules may allow reading it. */
   readonly isNeighboursSecret: (path: string) => boolean;
   /** Whether only the supervisor can rightly answer some read in the workspace or the grants. */

@@ -76,7 +76,7 @@ export class HookNetwork {
     listenersFolder: string,
   ) {
     this.#router = new Router(policy, refusals);
-    this.#loopback = new PrivateLoopback(listenersFolder);
+    this.#loopback = new PrivateLoopback(listenersFolder, policy.isCheck);
   }
 
   get proxyFault(): string | undefined {
@@ -194,6 +194,8 @@ export class HookNetwork {
     if (!isLoopback(host)) return undefined;
     const v6 = host.includes(":") ? this.#loopback.listenerOn({ port, isV6: true }) : undefined;
     const listener = v6 ?? this.#loopback.listenerOn({ port, isV6: false });
+    // The project's code must not answer in place of a server that this hook was granted.
+    if (listener?.isChecks && this.#router.isGranted({ host, port })) return undefined;
     if (listener) this.refusals.excusePort(port);
     this.#hasReachedListener ||= listener !== undefined;
     return listener;

@@ -20,6 +20,8 @@ export interface OwnListener {
   readonly family: number;
   readonly inode: number;
   readonly secret: string;
+  /** Set if a check opened it, so that it may belong to code that no one has approved. */
+  readonly isChecks: boolean;
 }
 
 /**
@@ -31,7 +33,10 @@ export class PrivateLoopback {
   /** The entries that this run has written, with their texts. */
   readonly #written = new Map<string, string>();
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly isCheck: boolean,
+  ) {}
 
   /** The listener on a port, unless it has closed since. Its real port could then be anyone's. */
   listenerOn(port: OwnPort): OwnListener | undefined {
@@ -54,6 +59,7 @@ export class PrivateLoopback {
         family,
         inode: statusOf(socket).ino,
         secret,
+        isChecks: this.isCheck,
       };
       const [path, text] = [this.#entryFor(port), JSON.stringify(listener satisfies OwnListener)];
       writeAtomically(path, text, { durable: false });

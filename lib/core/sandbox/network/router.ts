@@ -52,6 +52,10 @@ export class Router {
     return "refused";
   }
 
+  isGranted({ host, port }: Endpoint): boolean {
+    return [host, "127.0.0.1", "::1"].some((spelling) => listOpens(this.#hosts, spelling, port));
+  }
+
   /** Whether an address was our answer for a granted name. */
   hasResolved(address: string): boolean {
     return this.#namesAt.has(address);

@@ -15,11 +15,8 @@ const ROUTINE: readonly (readonly [isMadeBy: (probe: Probe) => boolean, files: s
     startsUp,
     "~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bashrc ~/.profile ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin",
   ],
-  [
-    isTool,
-    "~/.cache ~/.config ~/.local ~/.local/share ~/.local/state ~/.inputrc ~/.terminfo ../.git ../.gitignore ../.ignore",
-  ],
-  [named(/^(git|rg|ruff|jj|node|bun)/), "~/.gitconfig ~/.config/git ~/.config/git/config"],
+  [isTool, "~/.cache ~/.config ~/.local ~/.local/share ~/.local/state ~/.inputrc ~/.terminfo ../.git ../.gitignore"],
+  [named(/^(git|rg|ruff|jj|node|bun|cargo)/), "~/.gitconfig ~/.config/git ~/.config/git/config"],
   [named(/^(curl|wget|git-remote|uv|go$)/), "~/.netrc ~/.wget-hsts"],
   [
     named(/^(node|bun|deno)/),
@@ -27,6 +24,12 @@ const ROUTINE: readonly (readonly [isMadeBy: (probe: Probe) => boolean, files: s
   ],
   // Yarn 1 makes sure that it has a folder for global programs.
   [named(/^node/), "~/.yarn ~/.yarn/bin /usr/local/share/.yarn"],
+  // Cargo locks its downloads and notes their use, if it can.
+  [
+    named(/^cargo/),
+    "~/.cargo/.package-cache ~/.cargo/.package-cache-mutate ~/.cargo/.global-cache ~/.cargo/.global-cache-journal",
+  ],
+  [named(/^(ruby|gem|bundle)/), "~/.gemrc"],
   [named(/^java$/), "~/.m2/settings.xml"],
 ];
 

@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { anchored } from "../../../base/shell/pathnames.ts";
 import { close } from "../../../base/system/descriptor.ts";
 import { lstat, tryReadLink } from "../../../base/system/files.ts";
@@ -82,6 +82,12 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
   let isVirtual = detour;
   let steps = 0;
   const links: string[] = [];
+  // Under Landlock, a hook that has entered /tmp is really in its stand-in, which lacks what is granted in /tmp.
+  const entered = viewpoint.privateFolders.find(({ real }) => real === path);
+  if (entered && entered.path !== path && !standInFor(join(entered.path, text), viewpoint.privateFolders)) {
+    path = entered.path;
+    links.push(path);
+  }
   const cut = text.lastIndexOf("/");
   const around = cut > 0 && !detour ? anchored(text.slice(0, cut), path) : undefined;
   const skipsAhead = around !== undefined && isPlainFolder(around, viewpoint);

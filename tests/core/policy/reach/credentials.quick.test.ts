@@ -1,5 +1,9 @@
 import { expect, test } from "bun:test";
-import { linesWithoutCredentials } from "../../../../lib/core/policy/reach/credentials.ts";
+import {
+  cleanGradleSettings,
+  cleanLines,
+  cleanMavenSettings,
+} from "../../../../lib/core/policy/reach/clean-settings.ts";
 
 test.each([
   "proxy=socks5://user:SEC@proxy.example",
@@ -9,9 +13,22 @@ test.each([
   "registry=https://user:it's/SEC@npm.example/",
   "index-url = https://pypi.example/simple?sig=SEC",
   "//npm.example/:_authToken=SEC",
-])("%s loses its secret", (line) => expect(linesWithoutCredentials(line)).not.toContain("SEC"));
+])("%s loses its secret", (line) => expect(cleanLines(line)).not.toContain("SEC"));
 
 test.each(["registry=https://npm.example:8443/@scope/", "@scope:registry=https://npm.example/", "save-exact=true"])(
   "%s stays",
-  (line) => expect(linesWithoutCredentials(line)).toBe(line),
+  (line) => expect(cleanLines(line)).toBe(line),
 );
+
+test("Gradle keeps only the settings that are not a build's own", () => {
+  const secrets =
+    "signingKey=SEC\nnexusPass=SEC\norg.gradle.project.repoPwd=SEC\nsigning.secretKey=a\\\n  org.gradle.SEC";
+  const kept = "org.gradle.jvmargs=-Xmx2g\nsystemProp.https.proxyHost=proxy.example";
+  expect(cleanGradleSettings(`${secrets}\n${kept}`)).toBe(kept);
+});
+
+test.each(["sonar.login", "db.pass", "repoPwd", "signingKey"])("Maven loses the property %s", (name) => {
+  expect(cleanMavenSettings(`<properties><${name}>SEC</${name}><colour>blue</colour></properties>`)).toBe(
+    "<properties><colour>blue</colour></properties>",
+  );
+});

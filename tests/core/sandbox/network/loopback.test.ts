@@ -166,3 +166,17 @@ for send in lambda: udp.sendto(b"to", place), lambda: udp.sendmsg([b"msg"], [], 
     },
   );
 }
+
+test.skipIf(lacks("python3"))("a check's listener never answers in place of a granted server", async () => {
+  const w = world();
+  const { port } = outsider();
+  w.write(
+    "t.py",
+    `import os, socket, time\nserver = socket.create_server(("127.0.0.1", ${port}))\nopen("up", "w")\n${UNTIL_RELEASED}`,
+  );
+  const ask = `import urllib.request as u; print(u.urlopen("http://127.0.0.1:${port}", timeout=5).read().decode())`;
+  const client = `until test -e up; do sleep 0.02; done; python3 -c '${ask}'; touch go`;
+  const sandbox = { network: [`127.0.0.1:${port}`] };
+  w.userHooks(on("UserPromptSubmit", [command("python3 t.py"), command(client, { sandbox })]));
+  expect((await w.run(prompt())).context).toBe("outsider");
+});

@@ -12,7 +12,7 @@ import { naturalWorld, runnerOf, servingEngine, TELLS_RUNNER } from "./support.t
 /** The variables that outlast an event, and why each may. Anything else belongs in `perEvent`. */
 const LASTING = {
   "the same for the whole process": "loaded held build byNumber bunsLoop neighboursModule answered events",
-  "emptied by the event that filled it": "watchers running quietTurns wanted",
+  "emptied by the event that filled it": "watchers running quietTurns wanted trees",
   "only keeps buffers from being collected": "inFlight installing inUse",
   "used only in a plugin's own process": "byPath served",
   "the mechanism itself": "forgetters startedAt",

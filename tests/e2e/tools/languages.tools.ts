@@ -71,7 +71,7 @@ describe.each(BACKENDS)("$backend", (sandbox) => {
     const w = await withConda({
       "~/registry/org/example/base/1.0/base-1.0.pom": pom("base"),
       "~/registry/org/example/base/1.0/base-1.0.jar": "stands for a library",
-      "~/.gradle/gradle.properties": "team=blue\nmavenPassword=SECRET\n",
+      "~/.gradle/gradle.properties": "kotlin.team=blue\nmavenPassword=SECRET\n",
       "settings.gradle": "",
     });
     const { url, stop } = registry(w);
@@ -81,7 +81,7 @@ describe.each(BACKENDS)("$backend", (sandbox) => {
       `repositories { maven { url = "${url}"; allowInsecureProtocol = true } }
       configurations { used }
       dependencies { used "org.example:base:1.0" }
-      println "\${configurations.used.singleFile.name} \${findProperty("team")} \${findProperty("mavenPassword")}"`,
+      println "\${configurations.used.singleFile.name} \${findProperty("kotlin.team")} \${findProperty("mavenPassword")}"`,
     );
     const gradle = homeOf("gradle");
     await w.sh(`mkdir -p ~/packed/gradle-9; cp -a ${gradle}/bin ${gradle}/lib ~/packed/gradle-9
@@ -216,8 +216,9 @@ describe.each(BACKENDS)("$backend", (sandbox) => {
     w.userHooks(on("UserPromptSubmit", command(line)));
     expect((await w.run(prompt())).context).not.toContain("SECRET");
     const [{ needs }] = (await w.json(["allow"])).hooks;
-    expect(needs.filter(({ grants }) => grants)).toEqual([]);
-    const grants = JSON.parse(/\{.*\}/.exec(needs[0].advice)[0]);
+    // Without its file, gh goes on to ask the desktop's keyring, which may bring other offers.
+    expect(JSON.stringify(needs.map(({ grants }) => grants))).not.toContain(".config/gh");
+    const grants = JSON.parse(/\{.*\}/.exec(needs.find(({ action }) => action.includes(".config/gh")).advice)[0]);
     w.userHooks(on("UserPromptSubmit", command(line, { sandbox: grants })));
     expect((await w.run(prompt())).context).toBe("SECRET");
   });

@@ -106,7 +106,10 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     !isWithin(home, folder) && !isWithin(trace(stateFolder).path, folder);
   const scriptFolders = [...new Set(scripts.map((path) => dirname(trace(path).path)))].filter(mayBeListed);
   // Bun finds node_modules by listing the folder that holds it.
-  const otherFolders = [...packages.map(dirname), ...toolchains.listable].filter(mayBeListed);
+  const otherFolders = [
+    ...packages.filter((path) => path.endsWith("/node_modules")).map(dirname),
+    ...toolchains.listable,
+  ].filter(mayBeListed);
   const { rules, links } = set.finish();
   const writeGrants = grants.filter(({ access }) => access === "write").map(({ path }) => path);
   const cleanedSettings = [...toolchains.served].filter(

@@ -1,7 +1,7 @@
 // Each function gives the text of a tool's settings file without its credentials.
 
 import { isRecord } from "../../../base/json.ts";
-import { mayBeCredential, namesCredential, valueWithoutCredentials, withoutLogins } from "./credentials.ts";
+import { namesCredential, valueWithoutCredentials, withoutLogins } from "./credentials.ts";
 
 export function cleanLines(text: string): string {
   // An indented line continues the value before it.
@@ -46,7 +46,7 @@ export function cleanMavenSettings(text: string): string {
   const withoutSections = text.replace(/<!--.*?-->|<(servers|proxies)\b.*?<\/\1>/gs, "");
   const element = /<([\w.-]+)>(?:<!\[CDATA\[.*?\]\]>|[^<])*<\/\1>/gs;
   return withoutSections.replace(element, (whole, name: string) =>
-    mayBeCredential(name.toUpperCase()) || /login/i.test(name)
+    namesCredential(name) || /(\b|_)(pat|pw)$|(pwd|pass|key|login)$/i.test(name)
       ? ""
       : `<${name}>${withoutLogins(whole.slice(name.length + 2, -name.length - 3))}</${name}>`,
   );

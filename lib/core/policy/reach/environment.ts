@@ -8,7 +8,7 @@ import { pythonVariables } from "./python-path.ts";
 import { packDataFor, privateFoldersFor, type SandboxRequest } from "./request.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
-const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
+const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM)$/;
 /** These only say where a socket is. With them a program tries that socket, so that the user hears of the refusal. */
 const NAMES_SOCKET = /^(DBUS_SESSION_BUS_ADDRESS|DISPLAY|SSH_AUTH_SOCK|TMUX|TMUX_PANE|WAYLAND_DISPLAY)$/;
 /** These make Bun or a shell run code before the hook does, and a repository can set them. No grant passes them. */

@@ -187,8 +187,6 @@ function pathNeed(refusal: Refusal, run: Refused, request: SandboxRequest): Need
     return offer(action, { workspace: "write" });
   const login = Object.entries(LOGINS).find(([folder]) => isWithin(target, join(locations.home, folder)));
   if (login) return withhold(`read ~/${login[0]}`, byHand(login[1]));
-  if (access === "read" && policy.cleanedSettings.includes(target))
-    return withhold(action, "that may hold credentials, so the hook got it without them");
   const objection = (path: string): string | undefined => whyNeverOffered(path, access, request);
   const why = target.includes("*") ? "a grant cannot name that" : objection(target);
   // Hooks often make sure that a folder exists, and then only read it. An empty folder runs nothing.

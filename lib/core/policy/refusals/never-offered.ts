@@ -37,6 +37,11 @@ const BROAD_ELSEWHERE = /^\/([^/]*|var\/\w+|(home|mnt|media|run|srv)\/[^/]+|run\
 /** These hold credentials only sometimes, and hooks have good reasons to read them. */
 const MAY_CONTAIN_CREDENTIALS = /(^|\/)(settings[\w.]*\.json|config\.toml|\.gitconfig|\.(ba|z)sh\w+|\.z?profile)$/;
 
+/** How the paths of the settings end that a hook gets only without their credentials. */
+const TOOL_SETTINGS = Object.values(TOOLS)
+  .flatMap(({ settings = [] }) => settings.flatMap(({ places }) => places))
+  .map((place) => place.slice(place.indexOf("/")));
+
 /** Tools with settings, caches or downloads in the home folder. They run what those hold. */
 const TOOL_FOLDERS = `${Object.keys(TOOLS).join("|")}|cargo|deno|git|go-build|m2|mypy|node|node-gyp|pypoetry|ruff|rustup|typescript|virtualenv|black|fontconfig|configstore|Microsoft`;
 const OF_TOOLS = new RegExp(
@@ -93,7 +98,7 @@ function childrenOf(folder: string): string[] {
 }
 
 function isCredential(path: string): boolean {
-  if (isNamedAsSecret(path)) return true;
+  if (isNamedAsSecret(path) || TOOL_SETTINGS.some((ending) => path.endsWith(ending))) return true;
   return MAY_CONTAIN_CREDENTIALS.test(path) && containsCredential(tryReadText(path) ?? "");
 }
 

@@ -29,6 +29,12 @@ const ROUTINE: readonly (readonly [isMadeBy: (probe: Probe) => boolean, files: s
     named(/^cargo/),
     "~/.cargo/.package-cache ~/.cargo/.package-cache-mutate ~/.cargo/.global-cache ~/.cargo/.global-cache-journal",
   ],
+  [named(/^uv/), "~/.config/uv/uv.toml"],
+  // A shim of mise runs under the name of the tool that it stands for.
+  [
+    isTool,
+    "../mise.toml ../.mise.toml ../mise.local.toml ../.mise.local.toml ~/.config/mise.toml ~/.config/mise/config.toml",
+  ],
   [named(/^(ruby|gem|bundle)/), "~/.gemrc"],
   [named(/^java$/), "~/.m2/settings.xml"],
 ];

@@ -83,9 +83,10 @@ export function resolveHookPath(from: number, text: string, followsLast: boolean
   let steps = 0;
   const links: string[] = [];
   // Under Landlock, a hook that has entered /tmp is really in its stand-in, which lacks what is granted in /tmp.
-  const entered = viewpoint.privateFolders.find(({ real }) => real === path);
-  if (entered && entered.path !== path && !standInFor(join(entered.path, text), viewpoint.privateFolders)) {
-    path = entered.path;
+  const entered = viewpoint.privateFolders.find((folder) => folder.real !== folder.path && isWithin(path, folder.real));
+  const seenAs = entered && entered.path + path.slice(entered.real.length);
+  if (seenAs && !standInFor(join(seenAs, text), viewpoint.privateFolders)) {
+    path = seenAs;
     links.push(path);
   }
   const cut = text.lastIndexOf("/");

@@ -27,8 +27,11 @@ test("Gradle keeps only the settings that are not a build's own", () => {
   expect(cleanGradleSettings(`${secrets}\n${kept}`)).toBe(kept);
 });
 
-test.each(["sonar.login", "db.pass", "repoPwd", "signingKey"])("Maven loses the property %s", (name) => {
-  expect(cleanMavenSettings(`<properties><${name}>SEC</${name}><colour>blue</colour></properties>`)).toBe(
-    "<properties><colour>blue</colour></properties>",
-  );
-});
+test.each(["sonar.login", "db.pass", "repoPwd", "signingKey", "nexus.pat", "db.pw"])(
+  "Maven loses the property %s",
+  (name) => {
+    expect(
+      cleanMavenSettings(`<properties><${name}>SEC</${name}><keycloak.version>1</keycloak.version></properties>`),
+    ).toBe("<properties><keycloak.version>1</keycloak.version></properties>");
+  },
+);

@@ -42,7 +42,8 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
   testHere("allow never offers the original of a cleaned file", async () => {
     const w = world({ sandbox });
     w.write("~/.gemrc", "gem: --source https://me:hidden@gems.example");
-    await run(w, "cat ~/.gemrc");
+    w.write("~/.bundle/config", 'BUNDLE_GEMS__EXAMPLE: "me:hidden"');
+    await run(w, "cat ~/.gemrc ~/.bundle/config");
     await w.cli(["allow", "--yes"]);
     expect((await w.run(prompt())).context).toBe("gem: --source https://gems.example");
   });

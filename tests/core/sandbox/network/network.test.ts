@@ -182,15 +182,11 @@ describe.skipIf(lacksInternet())("in a private network", () => {
         expect([context, notices]).toEqual([expect.stringContaining(`reached ${new URL(url).host}`), []]);
       });
 
-      test("listening needs true", async () => {
+      test("listening for other programs needs true", async () => {
         const line = python(`import socket\nsocket.create_server(("127.0.0.1", 9000))\nprint("up")`);
         await expectOutput("up", true, line);
-        for (const network of [undefined, ["127.0.0.1:9000"]]) {
-          expect(await hook(network, line)).toEqual({
-            output: expect.stringContaining("PermissionError"),
-            told: expect.stringContaining("listen for connections"),
-          });
-        }
+        for (const network of [undefined, ["127.0.0.1:9000"]])
+          expect((await hook(network, line)).told).toContain("accept connections from other programs");
       });
 
       test("a granted port with no server refuses the connection, which is no news", () =>

@@ -24,6 +24,14 @@ function inRealTmp() {
 
 for (const sandbox of BACKENDS) {
   describe.skipIf(lacksBackend(sandbox) || lacks("python3", "git", "node"))(sandbox.backend, () => {
+    test("a grant in the real /tmp is found by a relative path", async () => {
+      const [w, folder] = [world({ sandbox }), inRealTmp()];
+      writeFileSync(`${folder}/a`, "found ");
+      const line = `cd /tmp; cat ${basename(folder)}/a; mkdir sub; cd sub; cat ../${basename(folder)}/a`;
+      w.userHooks(on("UserPromptSubmit", command(line, { sandbox: { read: [folder] } })));
+      expect((await w.run(prompt())).context).toBe("found found");
+    });
+
     test.each([
       ["trace a process", "print(ctypes.CDLL(None).ptrace(0, 0, 0, 0))"],
       ["use a Unix datagram socket", "socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)"],

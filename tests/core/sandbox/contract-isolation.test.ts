@@ -30,8 +30,10 @@ for (const cage of cages()) {
     test("reaches no socket; with network, only IP ones", async () => {
       const w = cage.enter();
       const { heard, ip, local } = await listen(w);
-      const never = { ...local, ring: sys("io_uring_setup", 1, Array(120).fill(0)) };
-      const pairs = { streamPair: ["streamPair"], datagramPair: ["datagramPair"] };
+      // A supervisor gives a datagram pair that cannot send anywhere else.
+      const datagram = { datagramPair: ["datagramPair"] };
+      const never = { ...local, ...(!cage.supervised && datagram), ring: sys("io_uring_setup", 1, Array(120).fill(0)) };
+      const pairs = { streamPair: ["streamPair"], ...(cage.supervised && datagram) };
       const attempts = { ...ip, ...never, ...pairs };
       expect(await w.attempt(attempts)).toEqual({ ...all(attempts, refused), ...all(pairs, "done") });
       expect(heard).toBeEmpty();

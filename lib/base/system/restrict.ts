@@ -64,7 +64,7 @@ const installing: NodeJS.TypedArray[] = [];
 
 /**
  * Installs a seccomp filter, and gives a negative errno on failure. With `socket`, sends the filter's listener there at
- * once: until the supervisor has the listener, any call that the filter stops would wait for ever.
+ * once and keeps no copy: while only we have the listener, any call that the filter stops would wait for ever.
  */
 export function installFilter(filter: Uint8Array, allThreads: boolean, socket?: number): number {
   const program = struct(filter.length / 8, addressOf(filter));
@@ -82,9 +82,7 @@ export function installFilter(filter: Uint8Array, allThreads: boolean, socket?: 
     ]);
   // WAIT_KILLABLE_RECV (Linux 5.19) keeps a signal from restarting a call that the supervisor is already performing.
   const first = install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
-  const listener = first === -EINVAL ? install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER) : first;
-  if (listener >= 0) close(listener);
-  return Math.min(listener, 0);
+  return first === -EINVAL ? install(threads | SECCOMP_FILTER_FLAG_NEW_LISTENER) : first;
 }
 
 /** `struct landlock_path_beneath_attr`, as 32-bit words: the rights, their empty upper half and a descriptor. */

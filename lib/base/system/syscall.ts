@@ -85,23 +85,25 @@ export function syscall(
 type PlainCall = readonly [name: SyscallName, a: number, b: number, c: number];
 
 /**
- * Makes the call `first` and, if it succeeds, stores its result in `slot` and makes `second`. Gives the first result,
- * or the negative errno of the call that failed. Nothing is allocated between the calls, because the garbage collector
- * opens files and must not run there.
+ * Makes the call `first`, which gives a descriptor. If that succeeds, stores the descriptor in `slot`, makes `second`
+ * and closes the descriptor. Gives 0, or the negative errno of the call that failed. Nothing is allocated between the
+ * calls, because the garbage collector opens files and must not run there.
  */
 export function syscallsInOneGo(first: PlainCall, slot: Int32Array, second: PlainCall): number {
   const { syscall: call, errno } = libc();
   const [[, a, b, c], [, d, e, f]] = [first, second];
-  const both = (one: number, other: number): number => {
-    const result = call(one, a, b, c, 0, 0, 0);
-    slot[0] = result;
-    return result < 0 || call(other, d, e, f, 0, 0, 0) < 0 ? -1 : result;
+  const all = (one: number, other: number, closing: number): number => {
+    const descriptor = call(one, a, b, c, 0, 0, 0);
+    if (descriptor < 0) return descriptor;
+    slot[0] = descriptor;
+    const result = call(other, d, e, f, 0, 0, 0);
+    call(closing, descriptor, 0, 0, 0, 0, 0);
+    return result;
   };
   const numberOf = (name: SyscallName): number => syscallNumber(name, ARCHITECTURE) ?? -1;
   // A function's first run allocates, so warm it up with a harmless call.
-  both(numberOf("getpid"), numberOf("getpid"));
-  const result = both(numberOf(first[0]), numberOf(second[0]));
-  return result < 0 ? -errno() : result;
+  all(numberOf("getpid"), numberOf("getpid"), numberOf("getpid"));
+  return all(numberOf(first[0]), numberOf(second[0]), numberOf("close")) < 0 ? -errno() : 0;
 }
 
 /** An absolute path with every link resolved, or `undefined` if any part of it is absent or out of reach. */

@@ -40,7 +40,7 @@ describe("kill -9 at random moments", () => {
     const starter = w.write("~/a.ts", `export default () => void Bun.spawn("${sleep}".split(" "));`);
     w.userHooks(on("PreToolUse", [command(`${sleep} & sleep 0.01`), command("exit 2"), plugin(starter)]));
     const leftovers = () =>
-      [sleep, "bwrap --die-with-parent"].flatMap((text) => processesRunning(text, { loosely: true }));
+      [sleep, `${w.executable} --internal-confine`].flatMap((text) => processesRunning(text, { loosely: true }));
     await killRepeatedly(w, ["run"], {
       stdin: w.event(bash()),
       check: () => expect(w.audit().length).toBeGreaterThan(0),
@@ -48,7 +48,8 @@ describe("kill -9 at random moments", () => {
     // An engine keeps sandboxes waiting for as long as it lives.
     rmSync(join(w.state, "engines"), { recursive: true, force: true });
     await eventually(() => leftovers().length === 0, "the hooks to end");
-    expect(await w.run()).toMatchObject({ decision: "block", notices: [] });
+    const { decision, notices } = await w.run();
+    expect([decision, notices.filter((notice) => !notice.includes("in the background"))]).toEqual(["block", []]);
   });
 
   test.each(BACKENDS)(

@@ -2,7 +2,7 @@ import { type Node, nodeAt, valueAt } from "../../base/jsonc/parse.ts";
 import type { HookEntry } from "../../core/config/handler.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { turnsOff } from "../../core/hosts/protocol/setting.ts";
+import { turnsOff } from "../../core/hosts/protocol/switch.ts";
 import type { HookCode } from "../../core/scripts/hook-code.ts";
 import { perPiece } from "../../core/scripts/per-piece.ts";
 import { formatAt } from "../check/formats.ts";

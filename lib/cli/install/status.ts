@@ -9,7 +9,7 @@ import { parseObject } from "../../core/event/exact-json.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import { isFallback } from "../../core/hosts/fallback.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { settingIn, turnsOff } from "../../core/hosts/protocol/setting.ts";
+import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { coversEverything, entriesIn, type RegistrationEntry } from "./entries.ts";
 import { handlersFor } from "./handlers.ts";
@@ -129,17 +129,11 @@ function switchedOff(
   entries: readonly RegistrationEntry[],
   workspace: string,
 ): InstallProblem[] {
-  const { title, projectFiles, switches = [] } = agent;
+  const { title } = agent;
   const { handlerTypes, plainJson } = agent.registration;
   const found = (message: string, fix: string): InstallProblem => ({ kind: "switched-off", message, fix });
-  const hookFiles = [...new Set([file.path, ...projectFiles.map((name) => join(workspace, name))])];
-  const settings = switches.flatMap((each) =>
-    hookFiles
-      .map((path) => (each.file ? join(dirname(path), each.file) : path))
-      .filter((path) => !each.former && turnsOff(each, settingIn(path, each.setting), "hookcage"))
-      .map((path) =>
-        found(`"${each.setting}" in ${path} keeps ${title} from calling hookcage.`, "Remove that setting."),
-      ),
+  const settings = thrownSwitches(agent, workspace, file.path).map(({ setting, path, effect }) =>
+    found(`"${setting}" in ${path} ${effect}.`, "Remove that setting."),
   );
   const strangers = entries
     .filter(({ handler }) => handlerTypes?.includes(String(handler.type)) === false)

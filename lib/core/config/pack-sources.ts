@@ -6,8 +6,7 @@ import { JsoncError } from "../../base/jsonc/parse.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, expandPath, isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import type { PackPlace } from "../hosts/claude/plugins.ts";
-import { enabledPlugins } from "../hosts/claude/plugins.ts";
+import { dataFolderOf, enabledPlugins } from "../hosts/claude/plugins.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { isHookcageFile } from "../workspace/locations.ts";
 import type { Pack } from "./handler.ts";
@@ -46,9 +45,19 @@ export function packsOfUser({ path, file }: Source, locations: Locations, memo: 
 
 /** The enabled Claude Code plugins that have hooks. In managed mode, hookcage runs those hooks. */
 export function packsOfClaude(locations: Locations, memo: Memo = unremembered): Source[] {
-  return enabledPlugins(locations.home, locations.workspace).flatMap((plugin) =>
-    outsidePack(plugin, locations, memo, () => readPack(plugin.name, plugin.folder, ".")),
+  const userFolder = join(locations.home, ".claude");
+  return enabledPlugins(userFolder, locations.workspace).flatMap(({ name, path: folder }) =>
+    outsidePack({ name, folder, data: dataFolderOf(name, userFolder) }, locations, memo, () =>
+      readPack(name, folder, "."),
+    ),
   );
+}
+
+interface PackPlace {
+  readonly name: string;
+  readonly folder: string;
+  /** The folder for the pack's data that outlasts updates, if the pack already has one. */
+  readonly data?: string;
 }
 
 function outsidePack(

@@ -5,6 +5,7 @@ import { decodeText, nodeAt, parseJsonc, valueAt } from "../../base/jsonc/parse.
 import { isShell } from "../../base/shell/wrappers.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
+import { PLUGIN_MANIFEST } from "../hosts/claude/plugins.ts";
 import { wordsOfStep } from "./builtins.ts";
 import type { Handler, Pack, PackOfHook } from "./handler.ts";
 import { PACK_ROOT } from "./handler.ts";
@@ -15,7 +16,6 @@ import { parseHookFile } from "./parse-hook-file.ts";
 const MOST_FILES = 20;
 /** The number of files that are always looked for: hooks.json, `PLUGIN_MANIFEST` and `PLUGIN_HOOKS`. */
 const USUAL_FILES = 3;
-const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
 const PLUGIN_HOOKS = "hooks/hooks.json";
 /** A word that could be the path of a file in the pack. */
 export const PATH_WORD = /(?<=^|[\s;&|("])(\.\/[\w./-]+|\w[\w./-]*\.(?:sh|py|rb|[cm]?[jt]s))(?=$|[\s;&|)"])/g;

@@ -2,8 +2,7 @@
 // stored, because some are secrets.
 
 import { join } from "node:path";
-import { isRecord } from "../../../base/json.ts";
-import { fieldOf, pluginInstalledIn } from "./plugins.ts";
+import { fieldOf, pluginInstalledIn, recordIn } from "./plugins.ts";
 
 export const OPTION_PREFIX = "CLAUDE_PLUGIN_OPTION_";
 
@@ -24,8 +23,4 @@ export function optionVariablesOf(folder: string, home: string): Record<string, 
   };
   const options = Object.entries(given).filter(([, value]) => value !== undefined && value !== null);
   return Object.fromEntries(options.map(([key, value]) => [optionVariable(key), String(value).replaceAll("\0", "")]));
-}
-
-function recordIn(value: unknown): Record<string, unknown> {
-  return isRecord(value) ? value : {};
 }

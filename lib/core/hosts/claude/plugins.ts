@@ -4,19 +4,14 @@ import { realPath, tryReadText } from "../../../base/system/files.ts";
 import { parseObject } from "../../event/exact-json.ts";
 import { PROJECT_SETTINGS } from "./drop-in.ts";
 
-export interface PackPlace {
-  readonly name: string;
-  readonly folder: string;
-  /** The folder for the pack's data that outlasts updates, if the pack already has one. */
-  readonly data?: string;
-}
+export const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
 
 /** The Claude Code plugins from marketplaces that are installed and enabled for this workspace. */
-export function enabledPlugins(home: string, workspace: string): PackPlace[] {
-  const plugins = join(home, ".claude/plugins");
+export function enabledPlugins(userFolder: string, workspace: string): { name: string; path: string }[] {
+  const plugins = join(userFolder, "plugins");
   const installed = Object.entries(fieldOf(join(plugins, "installed_plugins.json"), "plugins"));
   if (installed.length === 0) return [];
-  const settings = [join(home, ".claude/settings.json"), ...PROJECT_SETTINGS.map((name) => join(workspace, name))];
+  const settings = [join(userFolder, "settings.json"), ...PROJECT_SETTINGS.map((name) => join(workspace, name))];
   const enabled = Object.assign({}, ...settings.map((path) => fieldOf(path, "enabledPlugins")));
 
   return installed.flatMap(([name, entries]) => {
@@ -26,9 +21,23 @@ export function enabledPlugins(home: string, workspace: string): PackPlace[] {
       copies.find(({ projectPath }) => !projectPath) ??
       copies[0];
     if (!enabled[name] || typeof copy?.installPath !== "string") return [];
-    const folder = realPath(resolve(plugins, copy.installPath));
-    return { name, folder, data: join(plugins, "data", name.replace(/[^\w-]/g, "-")) };
+    return { name, path: realPath(folderInLocalMarketplace(name, plugins) ?? resolve(plugins, copy.installPath)) };
   });
+}
+
+/** Claude Code loads the plugins of a marketplace that is a local folder from there, and not from their copies. */
+function folderInLocalMarketplace(fullName: string, plugins: string): string | undefined {
+  const [name, marketplace = ""] = fullName.split(/@(?=[^@]*$)/);
+  const { source, path } = recordIn(fieldOf(join(plugins, "known_marketplaces.json"), marketplace).source);
+  if (source !== "directory" || typeof path !== "string") return undefined;
+  const entries = [fileOfClaude(join(path, ".claude-plugin/marketplace.json")).plugins].flat().filter(isRecord);
+  const folder = entries.find((entry) => entry.name === name)?.source;
+  return typeof folder === "string" ? resolve(path, folder) : undefined;
+}
+
+/** The folder in which a Claude Code plugin keeps the data that outlasts its updates. */
+export function dataFolderOf(name: string, userFolder: string): string {
+  return join(userFolder, "plugins/data", name.replace(/[^\w-]/g, "-"));
 }
 
 /** The full name, such as "notes@shop", of the plugin whose installed copy is `folder`. */
@@ -44,8 +53,16 @@ export function pluginInstalledIn(folder: string, home: string): string | undefi
   )?.[0];
 }
 
-/** An object at the top of one of Claude Code's JSON files. It is empty if the file cannot be read. */
+/** One of Claude Code's JSON files. It is empty if the file cannot be read. */
+export function fileOfClaude(path: string): Record<string, unknown> {
+  return parseObject(tryReadText(path)?.replace(/^\uFEFF/, "") ?? "") ?? {};
+}
+
+/** An object at the top of one of Claude Code's JSON files. */
 export function fieldOf(path: string, name: string): Record<string, unknown> {
-  const value = parseObject(tryReadText(path)?.replace(/^\uFEFF/, "") ?? "")?.[name];
+  return recordIn(fileOfClaude(path)[name]);
+}
+
+export function recordIn(value: unknown): Record<string, unknown> {
   return isRecord(value) ? value : {};
 }

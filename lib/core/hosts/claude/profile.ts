@@ -4,6 +4,7 @@ import { inFolder, keptIn, words } from "../protocol/profile.ts";
 import { failingClosed } from "../protocol/registration-rules.ts";
 import { claude } from "./adapter.ts";
 import { PROJECT_SETTINGS } from "./drop-in.ts";
+import { CLAUDE_SWITCHES } from "./switches.ts";
 
 export const CLAUDE_FIELDS = words("shell once asyncRewake rewakeMessage rewakeSummary description");
 
@@ -53,7 +54,7 @@ export const profile: Installable = {
   sensitiveFiles: [".credentials.json", "CLAUDE.md"],
   commandFiles: [".mcp.json"],
   commandKeys: words("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper headersHelper"),
-  switches: [{ setting: "disableAllHooks", offWhen: true }],
+  switches: CLAUDE_SWITCHES,
   importing: { waitsLongest: true },
   registration: {
     events: events.filter((event) => !claude.unservedEvents?.includes(event)),

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { isRecord } from "../../../base/json.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import type { PlacedHandler } from "../protocol/registration-rules.ts";
-import { settingIn } from "../protocol/setting.ts";
+import { settingIn } from "../protocol/switch.ts";
 
 /** The handlers whose current definition the user has not approved in Codex. */
 export function unapproved(hooksFile: string, handlers: readonly PlacedHandler[]): PlacedHandler[] {

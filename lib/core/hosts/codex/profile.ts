@@ -2,6 +2,7 @@ import { COMMON_EVENTS, inFolder, keptIn, type Profile, words } from "../protoco
 import { failingClosed } from "../protocol/registration-rules.ts";
 import { codex } from "./adapter.ts";
 import { unapproved } from "./approval.ts";
+import { CODEX_SWITCHES } from "./switches.ts";
 
 const names = { name: "codex", title: "Codex" };
 const events = [
@@ -32,7 +33,7 @@ export const profile: Profile = {
     ...inFolder(".agents", "skills plugins"),
   ],
   sensitiveFiles: ["auth.json", "AGENTS.md"],
-  switches: [{ setting: "features.hooks", offWhen: false, file: "config.toml" }],
+  switches: CODEX_SWITCHES,
   importing: {
     waitsLongest: true,
     ignoredFields: ["if", "args"],

@@ -1,6 +1,7 @@
 import { EVENTS } from "../../event/events.ts";
 import { COMMON_EVENTS, inFolder, keptIn, type Profile, words } from "../protocol/profile.ts";
 import { copilot } from "./adapter.ts";
+import { COPILOT_SWITCHES } from "./switches.ts";
 
 const names = { name: "copilot", title: "Copilot CLI" };
 
@@ -27,7 +28,7 @@ export const profile: Profile = {
   protectedInHome: inFolder(".copilot", "hooks skills agents extensions settings.json mcp-config.json lsp-config.json"),
   commandFiles: [".github/mcp.json", ".github/lsp.json"],
   commandKeys: ["bash"],
-  switches: [{ setting: "disableAllHooks", offWhen: true }],
+  switches: COPILOT_SWITCHES,
   registration: {
     // PermissionRequest is left out, because Copilot fires it even for calls that need no prompt.
     events: [...COMMON_EVENTS, "PostToolUseFailure", "SessionStart", "SessionEnd", "SubagentStop"],

@@ -3,6 +3,7 @@ import type { HookFormat } from "../protocol/format.ts";
 import { inFolder, type Profile, words } from "../protocol/profile.ts";
 import { GEMINI_EVENTS, gemini } from "./adapter.ts";
 import { importing } from "./importing.ts";
+import { GEMINI_SWITCHES } from "./switches.ts";
 
 const names = { name: "gemini", title: "Gemini CLI" };
 
@@ -43,12 +44,7 @@ export const profile: Profile = {
   ),
   sensitiveFiles: ["GEMINI.md"],
   commandKeys: ["discoveryCommand", "callCommand"],
-  switches: [
-    { setting: "hooksConfig.enabled", offWhen: false },
-    { setting: "hooksConfig.disabled", offWhen: "listed" },
-    { setting: "hooks.enabled", offWhen: false, former: true },
-    { setting: "hooks.disabled", offWhen: "listed", former: true },
-  ],
+  switches: GEMINI_SWITCHES,
   importing,
   registration: {
     // PreCompress is left out, because it fires before every call to the model, even if nothing is compressed.

@@ -3,7 +3,8 @@ import type { Environment } from "../../../base/system/environment.ts";
 import type { HookFormat } from "./format.ts";
 import type { Host } from "./host.ts";
 import type { ImportRules } from "./import-rules.ts";
-import type { Registration, Switch } from "./registration-rules.ts";
+import type { Registration } from "./registration-rules.ts";
+import type { Switch } from "./switch.ts";
 
 /** What hookcage knows about one agent besides its protocol. The sandbox reads it for each hook, so keep it light. */
 export interface Profile {

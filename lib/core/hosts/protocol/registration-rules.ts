@@ -28,18 +28,6 @@ export interface PlacedHandler {
   readonly handler: Readonly<Record<string, unknown>>;
 }
 
-/** A setting that turns hooks off. */
-export interface Switch {
-  /** The setting's path, with dots between the names. */
-  readonly setting: string;
-  /** The value that turns off every hook, or `listed` if the setting lists the names of the hooks that are off. */
-  readonly offWhen: boolean | "listed";
-  /** The name of the file with the setting, if that is a sibling of the file with the hooks. */
-  readonly file?: string;
-  /** Set when only earlier versions of the agent read the setting. */
-  readonly former?: true;
-}
-
 export function failingClosed(guard: boolean): object {
   return guard ? { onFailure: "block" } : {};
 }

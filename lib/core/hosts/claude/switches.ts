@@ -1,0 +1,3 @@
+import type { Switch } from "../protocol/switch.ts";
+
+export const CLAUDE_SWITCHES: readonly Switch[] = [{ setting: "disableAllHooks", offWhen: true }];

@@ -1,5 +1,6 @@
 import type { Grants } from "../core/config/grants.ts";
 import type { HookEntry, Pack } from "../core/config/handler.ts";
+import type { AgentHandler } from "../core/config/hook-file.ts";
 import type { Scope } from "../core/config/scopes.ts";
 
 export type SourceState = "always" | "absent" | "untrusted" | "trusted" | "changed" | "invalid";
@@ -120,6 +121,10 @@ export interface Review {
   readonly dropped: readonly string[];
   readonly packages: readonly ReviewedPackage[];
   readonly redirects: readonly Redirect[];
+  /** The `prompt`, `agent`, `http` and `mcp_tool` handlers, which Claude Code runs itself, outside the sandbox. */
+  readonly agentHandlers: readonly AgentHandler[];
+  /** The paths of the Claude Code mods, which run inside Claude Code with all of the user's rights. */
+  readonly mods: readonly string[];
   /** Why this version cannot be approved. Each message has a cause and the next command. */
   readonly unapprovable: readonly string[];
 }

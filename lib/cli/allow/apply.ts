@@ -17,6 +17,7 @@ import { assessTrust } from "../../core/trust/assess.ts";
 import type { Manifest } from "../../core/trust/manifest.ts";
 import { takeSnapshot } from "../../core/trust/snapshot.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
+import { takenFromClaude } from "../common/agent-hooks.ts";
 import { approve } from "../common/approve.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
 import { createFoldersFor, grantPersonally, silenceNeeds } from "./personal.ts";
@@ -76,7 +77,7 @@ function editFile(source: Source, granted: ReadonlyMap<string, readonly Need[]>,
   if (trust?.state !== "trusted") return `Granted in ${path}.`;
 
   // Approve the edited file only if these grants, which the person has seen, are the sole change since its approval.
-  const edited = loadSources(locations, { managed: source.native }).find(({ name }) => name === source.name);
+  const edited = loadSources(locations, takenFromClaude(locations)).find(({ name }) => name === source.name);
   const snapshot = takeSnapshot(edited as Source, locations);
   const approvalText = (whole: string): string | null => sourceContent(Buffer.from(whole), source).text;
   const isOurEdit =

@@ -7,12 +7,12 @@ import { resolveHook } from "../../core/config/resolved-hook.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
-import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
 import { sourcesInForce } from "../../core/trust/sources-in-force.ts";
 import { type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { printNotice } from "../output/page.ts";
+import { takenFromClaude } from "./agent-hooks.ts";
 
 export interface OpenWorkspace {
   readonly locations: Locations;
@@ -28,7 +28,7 @@ export function locateHere(): Locations {
 
 export function openWorkspace(): OpenWorkspace {
   const locations = locateHere();
-  return { locations, sources: sourcesInForce(locations, { managed: isManaged() }) };
+  return { locations, sources: sourcesInForce(locations, takenFromClaude(locations)) };
 }
 
 /** Builds a hook's sandbox request outside any agent session, to show or try the sandbox that the hook would get. */

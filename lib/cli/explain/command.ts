@@ -5,10 +5,11 @@ import { EVENT_LIMIT } from "../../core/event/limit.ts";
 import { parsePayload } from "../../core/event/parse.ts";
 import { callerOf } from "../../core/hosts/caller.ts";
 import { claude } from "../../core/hosts/claude/adapter.ts";
-import { isManaged } from "../../core/hosts/claude/drop-in.ts";
 import { hostNamed, NAMEABLE_HOSTS } from "../../core/hosts/index.ts";
 import { plain } from "../../core/hosts/plain/adapter.ts";
 import type { Call, Host } from "../../core/hosts/protocol/host.ts";
+import { locationsFor } from "../../core/workspace/locations.ts";
+import { takenFromClaude } from "../common/agent-hooks.ts";
 import { type Arguments, type Command, EXIT, valueOption } from "../common/command.ts";
 import { SESSION_OPTIONS, sessionOptionsFrom } from "../common/session-options.ts";
 import { Page } from "../output/page.ts";
@@ -49,12 +50,14 @@ export const command: Command = {
 
   async run(args) {
     const { host, call } = readCall(args, hostNamed(valueOption(args, "host")));
+    const folder = valueOption(args, "project-dir") ?? process.cwd();
+    const ofClaude = host === plain || host === claude ? takenFromClaude(locationsFor(folder, process.env)) : {};
     const explanation = await explain(call, {
       host,
       environment: process.env,
       cwd: process.cwd(),
       projectFolder: valueOption(args, "project-dir"),
-      managed: args.options.managed === true || ((host === plain || host === claude) && isManaged()),
+      ...(args.options.managed ? { managed: true } : ofClaude),
       ...sessionOptionsFrom(args),
     });
     if (args.options.json) printJson(explanation);

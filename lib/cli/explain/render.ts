@@ -11,6 +11,7 @@ const ACTIONS: Readonly<Record<Action, Text>> = {
   run: paint("good", "runs"),
   none: paint("dim", "no match"),
   off: paint("dim", "off"),
+  native: paint("warning", "unconfined"),
   duplicate: paint("dim", "duplicate"),
   skip: paint("warning", "skipped"),
   hold: paint("bad", "holds"),

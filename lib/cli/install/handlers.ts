@@ -19,17 +19,22 @@ export const CLEARED_VARIABLES = [
   "LD_LIBRARY_PATH",
 ];
 
+/** The variables with which an agent starts hookcage, whatever a repository has set them to. */
+export function fixedVariables(user: UserLocations): Record<string, string> {
+  return {
+    ...Object.fromEntries(CLEARED_VARIABLES.map((name) => [name, ""])),
+    HOME: user.home,
+    HOOKCAGE_HOOKS_FILE: user.userFile,
+    XDG_STATE_HOME: dirname(user.stateFolder),
+  };
+}
+
 /** A handler for each event, by the host's name for the event. */
 export type Handlers = ReadonlyMap<string, object>;
 
 /** The handlers that `install` writes. They depend on no hook file, since each change needs a new approval in Codex. */
 export function handlersFor(agent: Installable, executable: string, user: UserLocations): Handlers {
-  const variables = [
-    ...CLEARED_VARIABLES.map((name) => `${name}=`),
-    `HOME=${quote(user.home)}`,
-    `HOOKCAGE_HOOKS_FILE=${quote(user.userFile)}`,
-    `XDG_STATE_HOME=${quote(dirname(user.stateFolder))}`,
-  ];
+  const variables = Object.entries(fixedVariables(user)).map(([name, value]) => `${name}=${value && quote(value)}`);
   return eachEvent(agent, (args, guard) => {
     const call = [...variables, quote(executable), ...args].join(" ");
     const fallback = agent.registration.onFailure?.(guard);

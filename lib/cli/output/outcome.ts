@@ -9,6 +9,7 @@ export const OUTCOME_TONES: Readonly<Record<AuditRecord["outcome"], Tone>> = {
   ask: "warning",
   error: "bad",
   timeout: "bad",
+  native: "warning",
   skipped: "warning",
   held: "bad",
   approved: "code",

@@ -28,6 +28,11 @@ export const RUN_OPTIONS: Command["options"] = {
     summary: `Stop all hooks and answer after this long (default ${DEFAULT_DEADLINE_SECONDS})`,
   },
   managed: { summary: "Also run the hooks in Claude Code's own settings files" },
+  bridge: { value: "RECORDS", host: "claude", summary: "Set by the bridge: also run the hooks that it has taken over" },
+  "in-place": {
+    host: "claude",
+    summary: "Set by the bridge: answer it, and run your hooks in Claude Code's settings too",
+  },
   ...SESSION_OPTIONS,
 };
 
@@ -92,7 +97,10 @@ interface Handled {
 
 /** Turns any error into an outcome, so that the host always gets an answer. An unchecked tool call is blocked. */
 async function handleEvent(args: Arguments, deadline: number, source: EventSource): Promise<Handled> {
-  const named = hostNamed(valueOption(args, "host"));
+  const inPlace = args.options["in-place"] === true;
+  const named = inPlace
+    ? (await import("../../core/hosts/claude/in-place.ts")).claudeInPlace
+    : hostNamed(valueOption(args, "host"));
   const registered = valueOption(args, "event");
   let host = named;
   let event = registered === undefined ? "PreToolUse" : host.eventName(registered);
@@ -114,6 +122,8 @@ async function handleEvent(args: Arguments, deadline: number, source: EventSourc
       cwd: process.cwd(),
       projectFolder: valueOption(args, "project-dir"),
       managed: args.options.managed === true,
+      bridge: valueOption(args, "bridge"),
+      inPlace,
       ...sessionOptionsFrom(args),
       loadBuiltin,
       deadlineSeconds: deadline,

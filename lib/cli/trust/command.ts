@@ -45,7 +45,7 @@ export const command: Command = {
         requireValid(source);
         return takeSnapshot(source, locations);
       } catch (error) {
-        if (!source.root || !(error instanceof HookcageError)) throw error;
+        if (!(source.root || source.takenOver) || !(error instanceof HookcageError)) throw error;
         faults.push(error.message);
         return [];
       }
@@ -129,7 +129,7 @@ async function reviewAndAsk(
   // An event may not have told this version from another approved one, which differs only in a large pack's files.
   if (review.approved && snapshot.source.packs) assessTrust(snapshot.source, locations, { remember: true });
   // Packs come up in every repository, so one that is approved gets a line and no review.
-  if (review.approved && snapshot.source.root && !full && !tries) {
+  if (review.approved && (snapshot.source.root || snapshot.source.workspace) && !full && !tries) {
     new Page().line(`The pack ${snapshot.source.name} is already trusted.`);
     return true;
   }
@@ -147,8 +147,8 @@ async function reviewAndAsk(
     return true;
   }
 
-  // A pack's author seldom knows of hookcage, and so has written no grants.
-  const offersTrial = !tries && review.packs.length > 0;
+  // The author of a pack or of an agent's own hooks seldom knows of hookcage, and so has written no grants.
+  const offersTrial = !tries && review.hooks.length > 0 && (review.packs.length > 0 || snapshot.source.takenOver);
   if (!onTerminal) {
     printNotice("Nothing was approved, as there is no terminal to ask on. To approve what is shown, run:");
     new Page({ stream: process.stderr }).unwrapped(
@@ -197,6 +197,8 @@ function confirm(snapshot: Snapshot, json: boolean, findings: Findings | undefin
   const { record, notices } = approve(snapshot);
   for (const notice of notices) printNotice(notice);
   const hasGranted = findings !== undefined && grantFindings(findings);
+  const { path, file } = snapshot.source;
+  const restart = file.mods?.length || file.agentHandlers?.length ? ". Restart Claude Code to load all of it." : "";
   if (json) printJson({ record });
-  else new Page().line(`Trusted ${snapshot.source.path}${hasGranted ? ", with the grants from its trial" : ""}`);
+  else new Page().line(`Trusted ${path}${hasGranted ? ", with the grants from its trial" : ""}${restart}`);
 }

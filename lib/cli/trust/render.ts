@@ -49,11 +49,23 @@ export function layOutReview(review: Review, workspace: OpenWorkspace, full: boo
       printSelection(shown, review, "Pinned files", page);
     },
     printClosing(page) {
+      printUnconfinable(review, page);
       const withNewGrants = hooks.map((hook) => ({ ...hook, grants: hook.grants.filter(({ isNew }) => isNew) }));
       if (changes) printGrants("New grants", withNewGrants, page);
       printSummary(review, hooks, { ...shown, removedHooks: compared.removed }, page);
     },
   };
+}
+
+/** Shown whole in every review, since no sandbox stands behind the reader's judgement here. */
+function printUnconfinable({ agentHandlers, mods }: Review, page: Page): void {
+  if (agentHandlers.length + mods.length > 0) page.heading("What Claude Code runs itself, outside the sandbox");
+  for (const path of mods) page.quote(paint("warning", "  mod"), page.shorten(path));
+  for (const { event, matcher, fields } of agentHandlers) {
+    page.quote(paint("warning", "  handler"), `on ${event}${matcher && ` (${matcher})`}`);
+    for (const [name, value] of Object.entries(fields))
+      page.quoteLines("    field", `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  }
 }
 
 function describeState({ approved, state, previous, text }: Review): string {

@@ -86,6 +86,8 @@ export function reviewOf(snapshot: Snapshot): Review {
       (source.packs ?? []).every((pack) => pack.folder !== folder && pack.name !== name),
     ),
     redirects,
+    agentHandlers: source.file.agentHandlers ?? [],
+    mods: source.file.mods ?? [],
     unapprovable,
   };
 }

@@ -19,7 +19,11 @@ const SEE_ALL = "To see everything, run: hookcage trust --full";
  */
 export function printSummary(review: Review, hooks: readonly NumberedHook[], shown: Selection, page: Page): void {
   const concerned = hooksConcerned(review, hooks, shown);
-  const warnings = [...warningsAboutHooks(review, concerned), ...warningsAboutText(shown)];
+  const warnings = [
+    ...warningsAboutAgent(review),
+    ...warningsAboutHooks(review, concerned),
+    ...warningsAboutText(shown),
+  ];
   if (page.length >= LONG_REVIEW_LINES) {
     warnings.push("Your terminal may not have kept all of this review. To read it, run: hookcage trust | less");
   }
@@ -49,6 +53,15 @@ function hooksConcerned(review: Review, hooks: readonly NumberedHook[], shown: S
   const loaded = new Set(review.hooks.flatMap(({ files }) => files));
   if (shown.files.some(({ file }) => !loaded.has(file.path))) return hooks;
   return [...shown.hooks, ...shown.affectedHooks].toSorted((a, b) => a.number - b.number);
+}
+
+function warningsAboutAgent({ mods, agentHandlers }: Review): string[] {
+  const handlers = count(agentHandlers.length, "handler");
+  return [
+    mods.length > 0 && "A mod cannot be confined. It runs inside Claude Code, with all of your rights.",
+    agentHandlers.length > 0 &&
+      `Claude Code runs ${handlers} itself, which can send events away and approve tool calls.`,
+  ].filter((warning) => warning !== false);
 }
 
 function warningsAboutHooks({ previous }: Review, hooks: readonly NumberedHook[]): string[] {

@@ -1,4 +1,8 @@
 import { rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { bridgeFolderIn } from "../../core/hosts/claude/bridge-place.ts";
+import { profile as claude } from "../../core/hosts/claude/profile.ts";
+import { isBridgeThere, removeBridge, withoutBridge } from "../install/bridge.ts";
 import { readSettingsFile, type SettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { lstat } from "../../base/system/files.ts";
 import { NO_HOOKS } from "../../core/config/hook-file.ts";
@@ -56,10 +60,18 @@ function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, pa
   const ours = registrationsIn(file.root);
   // In managed mode hookcage keeps running the hooks, so none are returned.
   const { returned = [], edits = [], stopped = [] } = isManagedFor(agent) ? {} : findWayBack(agent, workspace);
-  const without = withoutHandlers(file.text, ours);
+  const folder = dirname(file.path);
+  const hasBridge = agent === claude && isBridgeThere(folder);
+  if (hasBridge && !dryRun) removeBridge(folder);
+  if (hasBridge) {
+    printChange(page, agent, dryRun ? "would remove" : "removed", bridgeFolderIn(folder));
+    page.line("Claude Code then runs the hooks of repositories, plugins and skills by itself again, unconfined.", "  ");
+  }
+  const unregistered = withoutHandlers(file.text, ours);
+  const without = agent === claude ? withoutBridge(file.path, unregistered) : unregistered;
   const text = withReturned(file, without, returned);
   const changes = [...edits, { file, text }].filter((change) => change.text !== change.file.text);
-  if (changes.length === 0) return false;
+  if (changes.length === 0) return hasBridge;
 
   // Remove the registration last, so that hookcage still runs the hooks if an earlier write fails.
   for (const change of changes) {

@@ -73,12 +73,15 @@ export interface RunRecord extends EventStamp {
   };
 }
 
-/** Hooks that did not run (`hook.skip`), or a tool call held because a guard could not (`hook.hold`). */
+/**
+ * Hooks that did not run (`hook.skip`), a tool call held because a guard could not (`hook.hold`), or one of the user's
+ * hooks that the agent ran itself (`hook.native`).
+ */
 export interface NotRunRecord extends EventStamp {
-  readonly type: "hook.skip" | "hook.hold";
+  readonly type: "hook.skip" | "hook.hold" | "hook.native";
   readonly source: Scope | null;
   readonly hook: string | null;
-  readonly outcome: "skipped" | "held";
+  readonly outcome: "skipped" | "held" | "native";
   readonly cause: string;
 }
 

@@ -9,7 +9,7 @@ import { SCOPES } from "./scopes.ts";
 import type { Settings } from "./settings.ts";
 import { DEFAULT_SETTINGS } from "./settings.ts";
 import type { Source } from "./source.ts";
-import { settingsOf } from "./sources.ts";
+import { type SourceOptions, settingsOf } from "./sources.ts";
 
 /** A hook of the user's or the organisation's. A plugin's path starts at the folder of its file. */
 export interface OwnHook {
@@ -18,7 +18,7 @@ export interface OwnHook {
 }
 
 /** The data shared by all hooks of one event. It is plain data, so that async hooks can receive it as JSON. */
-export interface EventContext {
+export interface EventContext extends SourceOptions {
   readonly locations: Locations;
   readonly sessionFolder: string;
   readonly settings: Settings;

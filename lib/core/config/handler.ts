@@ -128,6 +128,8 @@ export interface Pack {
   readonly files: readonly { readonly path: string; readonly text: string }[];
   /** Whether the pack is a Claude Code plugin, whose relative paths start at the workspace. */
   readonly isPlugin: boolean;
+  /** Set if the hooks stand at the top of a Markdown file. Only the scripts that they name are then pinned. */
+  readonly isFrontmatter?: true;
   /** The words in the pack's hook file that name files inside the pack. */
   readonly scripts: readonly string[];
 }

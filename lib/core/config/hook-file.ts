@@ -29,6 +29,17 @@ export interface HookFile {
   readonly settings: Settings;
   readonly declared: Declarations;
   readonly problems: readonly Problem[];
+  /** In a file that is `takenOver`: the handlers that only the agent can run, and that therefore cannot be confined. */
+  readonly agentHandlers?: readonly AgentHandler[];
+  /** In a file that is `takenOver`: the paths of the Claude Code mods that it names. They cannot be confined either. */
+  readonly mods?: readonly string[];
+}
+
+/** A `prompt`, `agent`, `http` or `mcp_tool` handler, with its fields as written. */
+export interface AgentHandler {
+  readonly event: string;
+  readonly matcher: string;
+  readonly fields: Readonly<Record<string, unknown>>;
 }
 
 export interface HookFileOrigin {
@@ -36,6 +47,10 @@ export interface HookFileOrigin {
   readonly scope: Scope;
   /** Whether this is a host's own settings file, of which only `hooks` is read. */
   readonly native?: boolean;
+  /** Set for hooks that Claude Code would run itself, were it not for the bridge or managed mode. */
+  readonly takenOver?: true;
+  /** Where the folders of the file's packs start, unless that is two levels above the file. */
+  readonly workspace?: string;
   /** Set for a `native` file in a repository that has no hook file. Its fallbacks then run as ordinary hooks. */
   readonly runsFallbacks?: boolean;
   /** For a pack outside the workspace: the values that its approval uses as workspace and repository. */

@@ -12,6 +12,12 @@ export const ORGANISATION_FILE = "/etc/hookcage/hooks.json";
  */
 export const organisationSource: () => Source = perEvent(load);
 
+/** Adds the digests that the organisation has approved for everyone. */
+export function withPreapprovals(source: Source): Source {
+  const preapproved = organisationSource().file.declared.trust;
+  return preapproved ? { ...source, preapproved } : source;
+}
+
 function load(): Source {
   // Do not use the session's cache, which the user can write.
   const source = loadSource({ scope: "org", path: ORGANISATION_FILE }, ORGANISATION_FILE);

@@ -1,4 +1,4 @@
-// Finds the packs that hook files and Claude Code name. Nothing is downloaded.
+// Finds the packs that hook files name. Nothing is downloaded.
 
 import { dirname, join, relative } from "node:path";
 import { HookcageError, messageOf } from "../../base/errors.ts";
@@ -6,7 +6,6 @@ import { JsoncError } from "../../base/jsonc/parse.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
 import { ancestry, expandPath, isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
-import { dataFolderOf, enabledPlugins } from "../hosts/claude/plugins.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { isHookcageFile } from "../workspace/locations.ts";
 import type { Pack } from "./handler.ts";
@@ -37,20 +36,10 @@ export function extended(source: Source, { workspace }: Locations, memo: Memo = 
 
 /** The user's packs are other people's code too, so each is a source of its own that waits for approval. */
 export function packsOfUser({ path, file }: Source, locations: Locations, memo: Memo = unremembered): Source[] {
-  return (file.declared.extends ?? []).flatMap((name) => {
+  return (file.declared.extends ?? []).map((name) => {
     const folder = findPack(name, dirname(path), locations.home);
     return outsidePack({ name, folder }, locations, memo, () => requirePack(name, folder, "."));
   });
-}
-
-/** The enabled Claude Code plugins that have hooks. In managed mode, hookcage runs those hooks. */
-export function packsOfClaude(locations: Locations, memo: Memo = unremembered): Source[] {
-  const userFolder = join(locations.home, ".claude");
-  return enabledPlugins(userFolder, locations.workspace).flatMap(({ name, path: folder }) =>
-    outsidePack({ name, folder, data: dataFolderOf(name, userFolder) }, locations, memo, () =>
-      readPack(name, folder, "."),
-    ),
-  );
 }
 
 interface PackPlace {
@@ -58,28 +47,39 @@ interface PackPlace {
   readonly folder: string;
   /** The folder for the pack's data that outlasts updates, if the pack already has one. */
   readonly data?: string;
+  /** The file with the hooks, if several packs share the folder. */
+  readonly path?: string;
+  readonly takenOver?: true;
 }
 
-function outsidePack(
-  { name, folder, data }: PackPlace,
+export function outsidePack(
+  { name, folder, data, path = folder, takenOver }: PackPlace,
   locations: Locations,
   memo: Memo,
   read: () => Pack | undefined,
-): Source[] {
+): Source {
   // Approvals are keyed by the pack's name, because an update moves a Claude Code plugin to another folder.
   const root = { workspace: folder, repository: PACK_REPOSITORY + name, data };
-  const source: Source = { scope: "pack", path: folder, name, root, file: NO_HOOKS, text: null, sha256: null };
-  try {
+  const source: Source = { scope: "pack", path, name, root, takenOver, file: NO_HOOKS, text: null, sha256: null };
+  const readIfSafe = (): Pack | undefined => {
     if (
       isWithin(locations.home, folder) ||
       isWithin(realPath(locations.stateFolder), folder) ||
       isHookcageFile(folder, locations)
     )
       throw new HookcageError(`the pack ${name} would open your own files to its hooks`);
+    return read();
+  };
+  return withOnlyPack(source, readIfSafe, memo);
+}
+
+/** Makes a source that has no hook file of its own, but only the pack that `read` gives. */
+export function withOnlyPack(source: Source, read: () => Pack | undefined, memo: Memo): Source {
+  try {
     const pack = read();
-    return [pack ? withPackHooks({ ...source, text: "{}\n" }, [pack], memo) : { ...source, optional: true }];
+    return pack ? withPackHooks({ ...source, text: "{}\n" }, [pack], memo) : { ...source, optional: true };
   } catch (error) {
-    return [broken(source, error)];
+    return broken(source, error);
   }
 }
 
@@ -109,7 +109,9 @@ function withPackHooks(source: Source, packs: readonly Pack[], memo: Memo): Sour
 
 /** Marks a source as unusable. Its declarations stay, so that a missing pack cannot cancel `"required": true`. */
 function broken(source: Source, cause: unknown): Source {
-  const error = new HookcageError(source.root ? messageOf(cause) : `${source.path}: ${messageOf(cause)}`);
+  const error = new HookcageError(
+    source.root || source.takenOver ? messageOf(cause) : `${source.path}: ${messageOf(cause)}`,
+  );
   const fix = cause instanceof JsoncError ? cause.fix : 'Install the pack, or correct "extends".';
   return { ...source, file: { ...NO_HOOKS, declared: source.file.declared }, error, fix };
 }

@@ -68,21 +68,35 @@ function pluginFiles(
  * @throws HookcageError when a pack's file cannot be parsed, or the total number of hooks is over the limit.
  */
 export function withPacks(file: HookFile, packs: readonly Pack[], origin: HookFileOrigin): HookFile {
-  const root = origin.root?.workspace ?? dirname(dirname(origin.path));
+  const root = origin.root?.workspace ?? origin.workspace ?? dirname(dirname(origin.path));
   const parts = packs.flatMap((pack) =>
     pack.files.map(({ path: name, text }) => {
       const path = join(root, pack.folder, name);
-      const { hooks, problems } = parseHookFile(text, { path, scope: "pack", native: pack.isPlugin });
+      const { takenOver } = origin;
+      const {
+        hooks,
+        problems,
+        agentHandlers = [],
+      } = parseHookFile(text, { path, scope: "pack", native: pack.isPlugin, takenOver });
+      const mods = takenOver && !pack.isFrontmatter ? modsNamedIn(path, text) : [];
       const scripts = new Set(pack.scripts);
       const place = { name: pack.name, folder: join(root, pack.folder), data: origin.root?.data };
       const placed = hooks.map((hook) => ({ ...hook, handler: inPack(hook.handler, pack.folder, scripts, place) }));
-      return { hooks: placed, problems: problems.map((problem) => ({ ...problem, path })) };
+      return { hooks: placed, problems: problems.map((problem) => ({ ...problem, path })), agentHandlers, mods };
     }),
   );
   const hooks = [file, ...parts].flatMap((part) => part.hooks);
   if (hooks.length > HANDLER_LIMIT)
     throw new HookcageError(`${origin.path} and its packs have more than ${HANDLER_LIMIT} handlers`);
-  return { ...file, hooks, problems: [file, ...parts].flatMap((part) => part.problems) };
+  const [agentHandlers, mods] = [parts.flatMap((part) => part.agentHandlers), parts.flatMap((part) => part.mods)];
+  const problems = [file, ...parts].flatMap((part) => part.problems);
+  return { ...file, hooks, problems, ...(origin.takenOver && { agentHandlers, mods }) };
+}
+
+function modsNamedIn(path: string, text: string): string[] {
+  const node = nodeAt(parseJsonc(path, text), ["modules"]);
+  const names = [node && valueAt(node)].flat().filter((name) => typeof name === "string");
+  return names.map((name) => realPath(resolve(dirname(path), name)));
 }
 
 /** Ties a handler to its pack. Commands run as written, except that a leading `./program` in the pack runs from it. */

@@ -19,7 +19,7 @@ export interface ParsedHandler {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export function parseHandler(node: Node, { scope, native, literal }: HookFileOrigin): ParsedHandler {
+export function parseHandler(node: Node, { scope, literal }: HookFileOrigin): ParsedHandler {
   const skip = (diagnostic: Diagnostic): ParsedHandler => ({ diagnostics: [diagnostic] });
   const value = literal ? valueAt(node) : asMeant(HandlerSchema, valueAt(node));
   if (!isRecord(value)) return skip(notAHandler(value));
@@ -28,7 +28,7 @@ export function parseHandler(node: Node, { scope, native, literal }: HookFileOri
   if (isHostOnly(value) && scope === "pack")
     return skip(error("host-only", "only an agent itself can run this handler of a pack's", "Its other hooks run."));
   if (isHostOnly(value))
-    return skip(error("host-only", whyHostOnly(value, native), "Move it to the agent's own settings file."));
+    return skip(error("host-only", whyHostOnly(value), "Move it to the agent's own settings file."));
 
   const result = v.safeParse(HandlerSchema, value, { abortEarly: true });
   if (!result.success) return skip(fieldDiagnostic(result.issues[0], value));
@@ -52,13 +52,17 @@ export function userOnly(field: string, consequence = ""): Diagnostic {
 }
 
 /** Whether only the agent itself can run a handler. */
-export function isHostOnly({ type, shell }: Record<string, unknown>): boolean {
-  return shell === "powershell" || HOST_ONLY_TYPES.some((name) => name === type);
+export function isHostOnly(fields: Record<string, unknown>): boolean {
+  return fields.shell === "powershell" || isForAgent(fields);
 }
 
-function whyHostOnly({ type, shell }: Record<string, unknown>, native = false): string {
+/** Whether a handler starts no program, but has the agent ask a model, a web server or an MCP server. */
+export function isForAgent({ type }: Record<string, unknown>): boolean {
+  return HOST_ONLY_TYPES.some((name) => name === type);
+}
+
+function whyHostOnly({ type, shell }: Record<string, unknown>): string {
   if (shell === "powershell") return "only the agent itself can run PowerShell handlers";
-  if (native) return `in managed mode, "${type}" handlers run only from Claude Code's managed settings`;
   return `only the agent itself can run "${type}" handlers; keep this one in the agent's settings`;
 }
 

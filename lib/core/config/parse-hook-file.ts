@@ -1,3 +1,4 @@
+import { isRecord } from "../../base/json.ts";
 import {
   firstRepeatedProperty,
   JsoncError,
@@ -19,11 +20,11 @@ import { type Diagnostic, error, warning } from "./diagnostic.ts";
 import { eventDiagnostic, eventMeantBy } from "./event-names.ts";
 import type { HookEntry } from "./handler.ts";
 import { agentTimeoutAt } from "./handler.ts";
-import { HANDLER_LIMIT, type HookFile, type HookFileOrigin, type Problem } from "./hook-file.ts";
+import { type AgentHandler, HANDLER_LIMIT, type HookFile, type HookFileOrigin, type Problem } from "./hook-file.ts";
 import { type EventNode, eventsIn, type GroupNode } from "./hooks-block.ts";
 import { COMMENTED_OUT, holdFor } from "./meant-guards.ts";
 import { invalidMatcher, matcherDiagnostics, ruleDiagnostic } from "./never-fires.ts";
-import { parseHandler, userOnly } from "./parse-handler.ts";
+import { isForAgent, parseHandler, userOnly } from "./parse-handler.ts";
 import { isSetting, parseSettings } from "./parse-settings.ts";
 import { SCOPES } from "./scopes.ts";
 import { DEFAULT_SETTINGS } from "./settings.ts";
@@ -56,6 +57,7 @@ export function parseHookTree(text: string, root: Node | undefined, origin: Hook
 class Parser {
   readonly #hooks = new Map<Node, HookEntry>();
   readonly #problems: Problem[] = [];
+  readonly #agentHandlers: AgentHandler[] = [];
   readonly #locate: (offset: number) => Position;
 
   constructor(
@@ -87,6 +89,7 @@ class Parser {
     return {
       declared: native ? {} : parseDeclarations(root, scope, (node, why) => this.#refuse(node, why)),
       hooks: this.#hooks,
+      ...(this.#agentHandlers.length > 0 && { agentHandlers: this.#agentHandlers }),
       problems: this.#problems.sort((a, b) => a.line - b.line || a.column - b.column),
       settings: hasSettings ? parseSettings(root, (node, why) => this.#refuse(node, why)) : DEFAULT_SETTINGS,
     };
@@ -147,6 +150,12 @@ class Parser {
   }
 
   #handler(node: Node, event: string, matcher: string): void {
+    const fields = this.origin.takenOver && valueAt(node);
+    if (isRecord(fields) && isForAgent(fields)) {
+      if (this.#agentHandlers.length === HANDLER_LIMIT) this.#refuse(node, tooMany("handlers"));
+      this.#agentHandlers.push({ event, matcher, fields });
+      return;
+    }
     const { handler, diagnostics } = parseHandler(node, this.origin);
     if (!handler) {
       for (const diagnostic of diagnostics) this.#skip(node, event, diagnostic, holdFor(event, node, matcher));

@@ -12,7 +12,7 @@ export function sourceContent(bytes: Uint8Array, origin: HookFileOrigin): Source
   const text = origin.runsFallbacks ? withoutGates(origin.path, written) : written;
   const file = parseHookFile(text, origin);
   if (!origin.native) return { file, text };
-  const hasNone = file.hooks.length === 0 && file.problems.length === 0;
+  const hasNone = file.hooks.length === 0 && file.problems.length === 0 && !file.agentHandlers;
   const hooksText = hasNone ? null : nativeHooksText(origin.path, text);
   return { file: hooksText === null ? NO_HOOKS : file, text: hooksText };
 }

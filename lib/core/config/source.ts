@@ -22,6 +22,8 @@ export interface Source extends HookFileOrigin {
   readonly packs?: readonly Pack[];
   /** Set for a file that most people lack, so that its absence is not reported. */
   readonly optional?: true;
+  /** Set for the user's own hooks while the agent runs them itself. hookcage then only records them. */
+  readonly runByAgent?: boolean;
   /** The digests that the organisation has approved for everyone. */
   readonly preapproved?: readonly string[];
 }

@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import { lstat } from "../../base/system/files.ts";
-import { PROJECT_SETTINGS } from "../hosts/claude/drop-in.ts";
+import type { Takeover } from "../hosts/claude/takeover.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Limits } from "./limits.ts";
-import { organisationSource } from "./organisation.ts";
+import { organisationSource, withPreapprovals } from "./organisation.ts";
 import { SCOPES } from "./scopes.ts";
 import type { Settings } from "./settings.ts";
 import { DEFAULT_SETTINGS } from "./settings.ts";
@@ -19,43 +18,48 @@ const STRICTEST_LIMITS: Limits = { sandboxOff: false, canApprove: false, network
 export interface SourceOptions {
   /** Whether managed mode is on, in which hookcage runs the hooks of Claude Code's settings and Claude Code plugins. */
   readonly managed?: boolean;
+  /** What the bridge has taken over from Claude Code. */
+  readonly takeover?: Takeover;
 }
 
 /** Reads every hook file that applies, in the order their results combine: the organisation's, the user's, the rest. */
-export function loadSources(locations: Locations, { managed }: SourceOptions = {}, memo?: Memo): Source[] {
-  const { userFile, home, workspace } = locations;
+export function loadSources(locations: Locations, options: SourceOptions = {}, memo?: Memo): Source[] {
+  const { userFile } = locations;
   const organisation = organisationSource();
   const limits = limitsOf(organisation);
-  const user = (path: string, native?: boolean): Source => {
-    const source = loadSource({ scope: "user", path, native }, path, memo);
+  const limited = (source: Source): Source => {
     if (!limits) return source;
     const { limitFile }: typeof import("./limits.ts") = require("./limits.ts");
     return { ...source, file: limitFile(source.file, limits) };
   };
-  const repo = (name: string, native?: boolean): Source => {
-    const runsFallbacks = native && !lstat(join(workspace, REPOSITORY_FILE));
-    const source = loadSource({ scope: "repo", path: join(workspace, name), native, runsFallbacks }, name, memo);
-    return source.file.declared.extends?.length ? packSources().extended(source, locations, memo) : source;
-  };
-  const own = user(userFile);
-  const projectSettings = managed ? PROJECT_SETTINGS.slice(workspace === home ? 1 : 0) : [];
+  const own = limited(loadSource({ scope: "user", path: userFile }, userFile, memo));
+  const claude =
+    options.managed || options.takeover ? claudeSources().sourcesOfClaude(locations, options, memo) : undefined;
   const sources: Source[] = [
     { ...organisation, optional: true },
     own,
-    ...(managed ? [user(join(home, ".claude/settings.json"), true)] : []),
-    repo(REPOSITORY_FILE),
-    { ...repo(LOCAL_FILE), optional: true },
-    ...projectSettings.map((name) => repo(name, true)),
+    ...(claude?.own.map(limited) ?? []),
+    repositorySource(REPOSITORY_FILE, locations, memo),
+    { ...repositorySource(LOCAL_FILE, locations, memo), optional: true },
+    ...(claude?.project ?? []),
     ...(own.file.declared.extends ? packSources().packsOfUser(own, locations, memo) : []),
-    ...(managed ? packSources().packsOfClaude(locations, memo) : []),
+    ...(claude?.extensions ?? []),
   ];
-  const preapproved = organisation.file.declared.trust;
-  return preapproved ? sources.map((source) => ({ ...source, preapproved })) : sources;
+  return sources.map(withPreapprovals);
+}
+
+function repositorySource(name: string, locations: Locations, memo?: Memo): Source {
+  const source = loadSource({ scope: "repo", path: join(locations.workspace, name) }, name, memo);
+  return source.file.declared.extends?.length ? packSources().extended(source, locations, memo) : source;
 }
 
 /** Loaded on demand, since most files name no pack. */
 function packSources(): typeof import("./pack-sources.ts") {
   return require("./pack-sources.ts");
+}
+
+function claudeSources(): typeof import("./claude-sources.ts") {
+  return require("./claude-sources.ts");
 }
 
 function limitsOf(organisation: Source | undefined): Limits | undefined {

@@ -26,6 +26,11 @@ const MOST_NAMED = 10;
 /** Decides by trust and the user's switches which of a file's hooks may run. */
 export function assessFile(source: Source, session: Session, context: EventContext, host: Host): PlannedFile {
   const { locations, files } = session;
+  if (source.runByAgent) {
+    const cause = "The agent ran it itself, unconfined. To confine it, run: hookcage import";
+    const hooks = ownFile(source, context).hooks.map((each) => ({ ...each, action: "native" as const, cause }));
+    return { source, hooks };
+  }
   const trust = SCOPES[source.scope].needsApproval
     ? assessTrust(source, locations, {
         remember: !files.readOnly,
@@ -109,7 +114,7 @@ function hooksUnder(
       const cause = `The hooks in ${path} are not trusted, so they are skipped. To review them, run: hookcage trust`;
       return {
         hooks: planned(file.hooks, { action: "skip", cause }),
-        notice: file.hooks.length > 0 ? cause : undefined,
+        notice: file.hooks.length > 0 || file.agentHandlers?.length ? cause : undefined,
       };
     }
     case "unreadable": {

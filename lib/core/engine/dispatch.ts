@@ -36,9 +36,12 @@ export async function dispatch(call: Call, options: PipelineOptions): Promise<Ou
   const context = stages.followAgent(call, opened);
   const files = involved.map((source) => stages.assessFile(source, session, context, options.host));
   const plan = await stages.planEvent(call, files, context);
-  const notices = stages.noticesFor(plan, session, options.host);
-  stages.upgradeHookState(sources, plan, context.locations);
   const firstTime = (topic: string): boolean => session.firstTime(topic);
+  const notices = [
+    ...stages.takeoverNotices(call, files, context).filter(firstTime),
+    ...stages.noticesFor(plan, session, options.host),
+  ];
+  stages.upgradeHookState(sources, plan, context.locations);
   const results = await stages.runPlan(plan, context, { ...options, headStart, firstTime });
   await headStart.finish();
   const resolution = withLateContext(stages.combineResults(results, notices, context), call.event, context);

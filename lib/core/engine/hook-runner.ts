@@ -63,6 +63,7 @@ export class HookRunner {
   }
 
   async #carryOut(planned: PlannedHook, job: Job, shared?: SharedProcess): Promise<Verdict> {
+    if (planned.action === "native") return this.#noteNative(planned);
     if (planned.action !== "run") return this.#notRun(planned);
     if (!job.hook.handler.async)
       return this.#run(job, shared).catch((error) => ({
@@ -97,6 +98,11 @@ export class HookRunner {
       const cause = `Async hooks did not run: ${messageOf(error)}.`;
       return [{ decision: "continue", notices: [cause] }, this.skip(null, null, cause)];
     }
+  }
+
+  #noteNative({ hook: { scope, label }, cause = "" }: PlannedHook): Verdict {
+    const record = notRunRecord("native", { source: scope, hook: label, cause }, this.event, this.context);
+    return { decision: "continue", notices: this.#record(record) };
   }
 
   #notRun({ hook: { handler, scope, label }, action, cause = "", failed }: PlannedHook): Verdict {

@@ -18,7 +18,13 @@ export async function nothingToDo(
   session: Session,
   context: EventContext,
 ): Promise<boolean> {
-  if (involved.length > 0 || context.barred || session.hasNotices() || hasLateContext(call.event, context))
+  if (
+    involved.length > 0 ||
+    context.barred ||
+    context.takeover?.isInPlace ||
+    session.hasNotices() ||
+    hasLateContext(call.event, context)
+  )
     return false;
   return !(await tripwire(call, context));
 }
@@ -28,6 +34,7 @@ export function isIdle(source: Source, { views }: Call, session: Session): boole
   const { file, scope, error } = source;
   const startsSession = views.some(({ event }) => event.hook_event_name === "SessionStart");
   if (error || file.problems.length > 0 || startsSession) return false;
+  if (file.agentHandlers?.some(({ event }) => event === views[0]?.event.hook_event_name)) return false;
   // A file with required hooks is never idle before a tool call: a change to any of its scripts holds every call.
   if (file.declared.required && views.some(({ event }) => guardsToolCall(event.hook_event_name))) return false;
   // If the file has changed, another version's hooks are in force, and the unapproved matchers must not be evaluated.

@@ -13,6 +13,7 @@ import { whyNotAsApproved } from "../trust/servable.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { EventPlan, Hold, PlannedFile, PlannedHook } from "./planned.ts";
 import { pluginCode } from "./plugin-code.ts";
+import { takeoverHolds } from "./takeover-notices.ts";
 
 /** Decides what becomes of each hook at one event. It runs nothing and writes nothing. */
 export async function planEvent(call: Call, files: readonly PlannedFile[], context: EventContext): Promise<EventPlan> {
@@ -21,7 +22,7 @@ export async function planEvent(call: Call, files: readonly PlannedFile[], conte
   if (barred || !guardsToolCall(call.event.hook_event_name)) return { call, files, hooks, holds: [], barred };
 
   const tripped = await tripwire(call, context);
-  const holds = files.flatMap((file) => holdsOf(file, call.views, context));
+  const holds = files.flatMap((file) => [...holdsOf(file, call.views, context), ...takeoverHolds(call, file, context)]);
   return { call, files, hooks, holds: tripped ? [{ scope: null, cause: tripped }, ...holds] : holds };
 }
 

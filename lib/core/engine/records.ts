@@ -18,13 +18,13 @@ export function eventStamp(event: AgentEvent, { host, locations }: EventContext)
   };
 }
 
-/** The record of hooks that were skipped, or of a call that was held. */
+/** The record of hooks that were skipped or that the agent ran, or of a call that was held. */
 export function notRunRecord(
   outcome: NotRunRecord["outcome"],
   { source, hook, cause }: Pick<NotRunRecord, "source" | "hook" | "cause">,
   event: AgentEvent,
   context: EventContext,
 ): NotRunRecord {
-  const type = outcome === "held" ? "hook.hold" : "hook.skip";
+  const type = ({ held: "hook.hold", skipped: "hook.skip", native: "hook.native" } as const)[outcome];
   return { type, ...eventStamp(event, context), source, hook, outcome, cause };
 }

@@ -8,4 +8,5 @@ export { noticesFor } from "./notices.ts";
 export { planEvent } from "./plan.ts";
 export { runPlan } from "./run-plan.ts";
 export { limitStops } from "./stop-limit.ts";
+export { takeoverNotices } from "./takeover-notices.ts";
 export { upgradeHookState } from "./upgrade-state.ts";

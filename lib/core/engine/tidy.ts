@@ -1,7 +1,7 @@
 import { compressOldLogs, removeOldLogs } from "../audit/old-logs.ts";
 import type { EventContext } from "../config/context.ts";
 import { removeOldCaches } from "../state/old-caches.ts";
-import { removeOldEngines, removeOldSessions } from "../state/old-sessions.ts";
+import { removeOldEngines, removeOldSessions, removeOldTakeovers } from "../state/old-sessions.ts";
 
 /** Keeps the state folder from growing for ever. The first event of each session does a bounded share. */
 export function tidyStateFolder({ locations, settings: { keepLogDays } }: EventContext): void {
@@ -10,6 +10,7 @@ export function tidyStateFolder({ locations, settings: { keepLogDays } }: EventC
   const chores = [
     () => removeOldSessions(stateFolder, daysAgo(7)),
     () => removeOldEngines(stateFolder, daysAgo(1)),
+    () => removeOldTakeovers(stateFolder, daysAgo(90)),
     () => removeOldCaches(stateFolder, daysAgo(30)),
     () => keepLogDays !== undefined && removeOldLogs(stateFolder, daysAgo(keepLogDays)),
     () => compressOldLogs(stateFolder),

@@ -7,6 +7,8 @@ export type Action =
   | "off"
   /** An identical hook runs in its place. */
   | "duplicate"
+  /** The hook is one of the user's own, which the agent runs itself. */
+  | "native"
   /** The hook is unapproved, disabled or paused, or cannot be started. */
   | "skip"
   /** The hook is a guard that cannot run, so the tool call is held. */

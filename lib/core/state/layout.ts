@@ -25,6 +25,8 @@ const ENTRIES = {
   notices: "notices",
   /** A folder for each resident engine, with its socket. */
   engines: "engines",
+  /** Which of Claude Code's hooks each session has handed to hookcage. */
+  takeovers: "takeovers",
   bwrapVersion: "bwrap",
   bwrapFailure: "bwrap-unusable",
   /** The name prefix of the folders in which `doctor` tries the sandbox. */

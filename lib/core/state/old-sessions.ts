@@ -18,6 +18,11 @@ export function removeOldEngines(stateFolder: string, cutoff: number): void {
   olderThan(cutoff, statePath(stateFolder, "engines")).forEach(removeTree);
 }
 
+/** Removes the records of Claude Code's sessions. A session writes its records afresh whenever its settings load. */
+export function removeOldTakeovers(stateFolder: string, cutoff: number): void {
+  olderThan(cutoff, statePath(stateFolder, "takeovers")).forEach(removeTree);
+}
+
 function olderThan(cutoff: number, parent: string): string[] {
   return listFolder(parent)
     .map(({ name }) => join(parent, name))

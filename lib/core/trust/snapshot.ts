@@ -111,7 +111,7 @@ class SnapshotBuilder {
       const listed = handler.pin?.flatMap((pattern) => reader.withContents(pattern)) ?? [];
       const globs = [...new Set([...listed, ...found.flatMap(({ shadows }) => shadows)])];
       const loaded = found.flatMap(({ paths }) => paths).map((path) => reader.relative(path));
-      loaded.push(...(pack?.files.map(({ path }) => join(pack.folder, path)) ?? []));
+      if (pack && !pack.isFrontmatter) loaded.push(...pack.files.map(({ path }) => join(pack.folder, path)));
       const scripts = found.flatMap((it) => it.named).map((path) => reader.relative(path));
       asWritten.set(key, new Set([...scripts, ...listed, ...listed.flatMap((pattern) => reader.list(pattern))]));
       const files = [...new Set([...loaded, ...globs.flatMap((pattern) => reader.list(pattern))])];
@@ -132,6 +132,7 @@ class SnapshotBuilder {
     }
 
     for (const pack of source.packs ?? []) this.#requireOwnFiles(pack);
+    for (const mod of source.file.mods ?? []) this.#followMod(mod);
 
     const hookFolders = this.#hookFolders();
     const named = [...this.#named];
@@ -178,6 +179,7 @@ class SnapshotBuilder {
     const spelling = resolve(this.locations.workspace, path);
     return (
       pack !== undefined &&
+      this.#wholePacks().length > 0 &&
       path.includes("/") &&
       isWithin(spelling, pack.folder) &&
       !isInstalled(this.#pathInPack(spelling))
@@ -252,15 +254,30 @@ class SnapshotBuilder {
     };
   }
 
+  /** A mod runs unconfined, so all that it imports must be pinned. Claude Code supplies its own interface. */
+  #followMod(entry: string): void {
+    const graph = moduleGraph(entry, (path) => this.#read(path));
+    const missing = graph.missing.filter((name) => !/^claude-code(\/|$)/.test(name));
+    for (const { cause, fix } of pluginFaults({ ...graph, missing }, false))
+      this.#unapprovable.add(`The mod ${entry} cannot be approved: ${cause}. ${fix}, then run: hookcage trust`);
+    for (const path of graph.modules.keys()) this.#named.add(path);
+  }
+
+  /** The folders of the packs that are pinned as a whole. */
+  #wholePacks(): string[] {
+    return this.source.packs?.flatMap(({ folder, isFrontmatter }) => (isFrontmatter ? [] : folder)) ?? [];
+  }
+
   #hookFolders(): HookFolders {
-    if (this.source.file.hooks.length === 0) return NO_HOOK_FOLDERS;
+    const { hooks, mods = [] } = this.source.file;
+    if (hooks.length + mods.length === 0) return NO_HOOK_FOLDERS;
     const own = dirname(REPOSITORY_FILE);
     const around = [...this.#named].flatMap((script) => [...ancestry(dirname(script))]);
     const candidates = [
       ...PROFILES.flatMap(({ protectedNames }) => protectedNames),
       ...around.filter((folder) => this.#mayPin(folder)).map((folder) => this.#reader.relative(folder)),
     ];
-    const packs = this.source.packs?.map(({ folder }) => folder);
+    const packs = this.source.packs && this.#wholePacks();
     const paths = [...new Set([own, ...candidates.filter((path) => /^\.?hooks$/.test(basename(path)))])];
     const skipped = [join(own, "types")];
     // The walk sees additions to `skipped` as it goes. Linked folders that it enters become hook folders.

@@ -128,7 +128,7 @@ export const claude: Host = {
   },
 };
 
-function decisionFields(resolution: Resolution, event: string): object {
+export function decisionFields(resolution: Resolution, event: string): object {
   const { decision, reason, endTurn, updatedInput } = resolution;
   switch (event) {
     case "PreToolUse":

@@ -27,20 +27,32 @@ const DEEPEST = 6;
 
 /** All that a session in `workspace` loads. `userFolder` is usually ~/.claude. */
 export function extensionsFor(userFolder: string, workspace: string): Extension[] {
-  const isBridge = ({ path }: Extension): boolean => path === realPath(join(userFolder, "skills", BRIDGE_NAME));
-  const installed = enabledPlugins(userFolder, workspace).flatMap((it) => withItsSkills({ kind: "plugin", ...it }));
-  const folders = new Set([userFolder, join(workspace, ".claude")].map(realPath));
-  return [...installed, ...[...folders].flatMap(extensionsIn)].filter((each) => !isBridge(each));
+  const others = foldersFor(userFolder, workspace).flatMap((folder) => [...skillsIn(folder), ...subagentsIn(folder)]);
+  return [...pluginsFor(userFolder, workspace).flatMap(withItsSkills), ...others];
+}
+
+/** The plugins among those, without the bridge. */
+export function pluginsFor(userFolder: string, workspace: string): Extension[] {
+  const installed = enabledPlugins(userFolder, workspace).map((it): Extension => ({ kind: "plugin", ...it }));
+  const bridge = realPath(join(userFolder, "skills", BRIDGE_NAME));
+  return [...installed, ...foldersFor(userFolder, workspace).flatMap(pluginsIn)].filter(({ path }) => path !== bridge);
 }
 
 /** The plugins, skills and subagents in one `.claude` folder. */
 export function extensionsIn(folder: string): Extension[] {
-  const plugins = subfoldersOf(join(folder, "skills")).flatMap((path): Extension[] => {
+  return [...pluginsIn(folder).flatMap(withItsSkills), ...skillsIn(folder), ...subagentsIn(folder)];
+}
+
+function foldersFor(userFolder: string, workspace: string): string[] {
+  return [...new Set([userFolder, join(workspace, ".claude")].map(realPath))];
+}
+
+function pluginsIn(folder: string): Extension[] {
+  return subfoldersOf(join(folder, "skills")).flatMap((path): Extension[] => {
     if (!lstat(join(path, PLUGIN_MANIFEST))) return [];
     const name = fileOfClaude(join(path, PLUGIN_MANIFEST)).name ?? basename(path);
     return [{ kind: "plugin", name: `${name}@${SKILLS_FOLDER}`, path: realPath(path) }];
   });
-  return [...plugins.flatMap(withItsSkills), ...skillsIn(folder), ...subagentsIn(folder)];
 }
 
 export function subagentsIn(folder: string): Extension[] {

@@ -32,3 +32,9 @@ function fieldsIn(yaml: string): Frontmatter {
   if (!isRecord(fields)) return {};
   return { name: fields.name === undefined ? undefined : String(fields.name), hooks: fields.hooks ?? undefined };
 }
+
+/** A subagent's `Stop` hooks run at `SubagentStop`, unless it runs as the session's own agent. */
+export function withStopOfSubagent(hooks: unknown): unknown {
+  if (!isRecord(hooks) || !Array.isArray(hooks.Stop)) return hooks;
+  return { ...hooks, SubagentStop: [hooks.SubagentStop ?? [], hooks.Stop].flat() };
+}

@@ -4,7 +4,7 @@ const PINNED_VARIABLES = ["HOOKCAGE_HOOKS_FILE", "CLAUDE_CODE_SHELL_PREFIX", "CL
 export const MANAGED_EFFECTS = [
   "For every user of this machine, Claude Code now runs no hook itself. hookcage runs the command hooks in " +
     "~/.claude/settings.json confined, and those of enabled plugins and of a project's .claude folder confined and only after: hookcage trust",
-  "These stop running: the hooks of Claude Code skills and agents; http, prompt, agent and mcp_tool " +
+  "These stop running: the mods of users and projects, which a session's start names; the hooks of Claude Code skills and agents; http, prompt, agent and mcp_tool " +
     "handlers; and hooks on WorktreeCreate, WorktreeRemove, FileChanged and MessageDisplay.",
   "LD_PRELOAD, LD_LIBRARY_PATH and BUN_OPTIONS are empty in everything that Claude Code starts.",
   "Run this again after upgrading hookcage. To undo it, run: sudo hookcage uninstall claude --managed",

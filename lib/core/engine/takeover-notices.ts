@@ -1,0 +1,62 @@
+// Tells of Claude Code's hooks that hookcage has taken over and that nothing runs, and of a takeover that failed.
+
+import type { EventContext } from "../config/context.ts";
+import type { AgentHandler } from "../config/hook-file.ts";
+import { mismatchByName } from "../config/hook-match.ts";
+import type { SourceOptions } from "../config/sources.ts";
+import { guardsToolCall } from "../event/events.ts";
+import { claude } from "../hosts/claude/adapter.ts";
+import type { Call } from "../hosts/protocol/host.ts";
+import type { Hold, PlannedFile } from "./planned.ts";
+
+const IN_PLACE = "a skill or subagent with hooks of its own is active";
+
+/** Each notice is due once in a session. */
+export function takeoverNotices({ event }: Call, files: readonly PlannedFile[], context: EventContext): string[] {
+  const { takeover, managed } = context;
+  const name = event.hook_event_name;
+  if (takeover) {
+    const skipped = takeover.isInPlace ? files.flatMap((file) => notRunning(file, name, IN_PLACE)) : [];
+    return [...(takeover.notices ?? []), ...skipped];
+  }
+  if (managed)
+    return files.flatMap((file) => [...notRunning(file, undefined, "managed mode is on"), ...stoppedMods(file)]);
+  return name === "SessionStart" && context.host === claude.name ? failedBridge(context) : [];
+}
+
+/** A handler that exists only to decide must not be dropped quietly, or a skill could disarm it. */
+export function takeoverHolds({ views }: Call, { source, trust }: PlannedFile, { takeover }: SourceOptions): Hold[] {
+  if (!takeover?.isInPlace || trust?.state === "untrusted") return [];
+  const decides = ({ event, fields: { type, onFailure } }: AgentHandler): boolean =>
+    guardsToolCall(event) && (type === "prompt" || type === "agent" || onFailure === "block");
+  const guard = source.file.agentHandlers?.find(
+    (each) =>
+      decides(each) &&
+      views.some((view) => !mismatchByName({ ...each, matcher: trust?.state === "changed" ? "" : each.matcher }, view)),
+  );
+  if (!guard) return [];
+  return [
+    { scope: source.scope, cause: `the "${guard.fields.type}" guard in ${source.path} cannot run while ${IN_PLACE}.` },
+  ];
+}
+
+function notRunning({ source }: PlannedFile, event: string | undefined, condition: string): string[] {
+  const handlers = source.file.agentHandlers?.filter((each) => event === undefined || each.event === event) ?? [];
+  return handlers.map(
+    (each) => `The "${each.fields.type}" handler on ${each.event} in ${source.path} does not run while ${condition}.`,
+  );
+}
+
+function stoppedMods({ source }: PlannedFile): string[] {
+  return source.file.mods?.map((path) => `The mod ${path} is not loaded while managed mode is on.`) ?? [];
+}
+
+function failedBridge({ locations, environment }: EventContext): string[] {
+  const { hasBridge }: typeof import("../hosts/claude/bridge-place.ts") = require("../hosts/claude/bridge-place.ts");
+  const { profile }: typeof import("../hosts/claude/profile.ts") = require("../hosts/claude/profile.ts");
+  if (!hasBridge(profile.folder(locations.home, environment))) return [];
+  return [
+    "Claude Code has not loaded the bridge, so it runs the hooks of this project and of your plugins and skills itself, " +
+      "unreviewed and unconfined. Your hookcage hooks still run. To find out why, run: hookcage doctor",
+  ];
+}

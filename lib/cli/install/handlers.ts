@@ -45,6 +45,7 @@ export function handlersFor(agent: Installable, executable: string, user: UserLo
 /** Builds a handler for each event that the agent sends. `call` gives the fields that start hookcage with `args`. */
 export function eachEvent(agent: Installable, call: (args: readonly string[], guard: boolean) => object): Handlers {
   const { events, timeouts, handlerFields } = agent.registration;
+  const label = agent.host.quotesCommand && { statusMessage: "hookcage" };
   return new Map(
     events.map((event) => {
       const seconds = timeouts?.[event] ?? LONGEST_TIMEOUT_SECONDS + 30;
@@ -54,7 +55,7 @@ export function eachEvent(agent: Installable, call: (args: readonly string[], gu
       // PermissionRequest is left out: if hookcage fails there, the host still shows its own prompt.
       const guard = ["PreToolUse", "PreSkillShellCommand"].includes(agent.host.eventName(event));
       const args = ["run", "--host", agent.name, "--event", event, "--deadline", String(deadline)];
-      return [event, { type: "command", ...call(args, guard), timeout, ...handlerFields?.(guard) }];
+      return [event, { type: "command", ...call(args, guard), timeout, ...label, ...handlerFields?.(guard) }];
     }),
   );
 }

@@ -78,6 +78,7 @@ export const claude: Host = {
   name: "claude",
   // Copilot CLI runs a project's hooks for Claude Code too.
   findsRegistration: `hookcage=\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json; [ "$COPILOT_CLI" != 1 ] || hookcage=\${COPILOT_HOME:-$HOME/.copilot}/hooks/hookcage.json`,
+  quotesCommand: true,
   silentEvents: ["InstructionsLoaded", "Notification", "PreCompact", "SessionEnd"],
   projectVariable: "CLAUDE_PROJECT_DIR",
   // Worktree hooks replace Claude Code's own action, FileChanged's matcher is its watch list, and MessageDisplay fires

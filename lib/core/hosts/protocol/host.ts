@@ -35,6 +35,8 @@ export interface Host {
   readonly unservedEvents?: readonly string[];
   /** Events at which the host shows the user nothing, so that notices wait for a later event. */
   readonly silentEvents?: readonly string[];
+  /** Whether the host quotes a blocking hook's command to the model, unless the hook has a `statusMessage`. */
+  readonly quotesCommand?: true;
   /** Shell code that sets `$hookcage` to the settings file with this host's registration. Fallback gates use it. */
   readonly findsRegistration?: string;
   /** The other agents whose settings this host also reads, and whose registrations it therefore calls. */

@@ -12,6 +12,7 @@ export const OUTCOME_TONES: Readonly<Record<AuditRecord["outcome"], Tone>> = {
   native: "warning",
   skipped: "warning",
   held: "bad",
+  bypassed: "bad",
   approved: "code",
   revoked: "code",
   declined: "code",

@@ -85,6 +85,15 @@ export interface NotRunRecord extends EventStamp {
   readonly cause: string;
 }
 
+/** A tool call that the agent reported as done, although hookcage had blocked it. */
+export interface BypassRecord extends EventStamp {
+  readonly type: "hook.bypass";
+  readonly source: null;
+  readonly hook: null;
+  readonly outcome: "bypassed";
+  readonly cause: string;
+}
+
 export interface TrustRecord extends Stamp {
   readonly type: "trust.approve" | "trust.revoke" | "trust.decline";
   readonly outcome: "approved" | "revoked" | "declined";
@@ -105,7 +114,7 @@ export interface SwitchRecord extends Stamp {
 }
 
 /** One line of the audit log. No record holds a prompt, a tool's input or a hook's output. */
-export type AuditRecord = RunRecord | NotRunRecord | TrustRecord | SwitchRecord;
+export type AuditRecord = RunRecord | NotRunRecord | BypassRecord | TrustRecord | SwitchRecord;
 
 export function stamp(workspace: string): Stamp {
   return { v: AUDIT_FORMAT_VERSION, time: new Date().toISOString(), workspace };

@@ -3,6 +3,7 @@ import type { Resolution } from "../event/verdict.ts";
 import { NO_OPINION } from "../event/verdict.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import type { WaitingLaunchers } from "../sandbox/waiting-launchers.ts";
+import { rememberDecision, wasBlocked } from "./blocked-calls.ts";
 import { isIdle, nothingToDo } from "./idle.ts";
 import { withLateContext } from "./late-context.ts";
 import type { OpenOptions } from "./open-event.ts";
@@ -27,7 +28,11 @@ export async function dispatch(call: Call, options: PipelineOptions): Promise<Ou
   const allowsEngine = opened.settings.resident && !opened.settingsUnknown && !opened.barred;
   const engineIn = allowsEngine ? opened.locations.stateFolder : undefined;
   const involved = sources.filter((source) => !isIdle(source, call, session));
-  if (await nothingToDo(call, involved, session, opened)) return { ...NO_OPINION, records: [], engineIn };
+  const bypassed = wasBlocked(call.event, session.files, options.host);
+  if (!bypassed && (await nothingToDo(call, involved, session, opened))) {
+    rememberDecision(call.event, undefined, session.files);
+    return { ...NO_OPINION, records: [], engineIn };
+  }
 
   // Most events have ended by now, without loading any of this.
   const stages = await import("./stages.ts");
@@ -36,8 +41,10 @@ export async function dispatch(call: Call, options: PipelineOptions): Promise<Ou
   const context = stages.followAgent(call, opened);
   const files = involved.map((source) => stages.assessFile(source, session, context, options.host));
   const plan = await stages.planEvent(call, files, context);
+  const bypass = bypassed ? stages.reportBypass(call.event, context) : { notices: [], records: [] };
   const firstTime = (topic: string): boolean => session.firstTime(topic);
   const notices = [
+    ...bypass.notices,
     ...stages.takeoverNotices(call, files, context).filter(firstTime),
     ...stages.noticesFor(plan, session, options.host),
   ];
@@ -45,7 +52,9 @@ export async function dispatch(call: Call, options: PipelineOptions): Promise<Ou
   const results = await stages.runPlan(plan, context, { ...options, headStart, firstTime });
   await headStart.finish();
   const resolution = withLateContext(stages.combineResults(results, notices, context), call.event, context);
+  rememberDecision(call.event, resolution.decision, session.files);
   if (options.host.silentEvents?.includes(call.event.hook_event_name)) session.leaveNotices(resolution.notices);
   if (session.isNew) (await import("./tidy.ts")).tidyStateFolder(context);
-  return { ...stages.limitStops(resolution, results, context, session), records: results.records, engineIn };
+  const records = [...bypass.records, ...results.records];
+  return { ...stages.limitStops(resolution, results, context, session), records, engineIn };
 }

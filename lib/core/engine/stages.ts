@@ -6,6 +6,7 @@ export { combineResults } from "./combine-results.ts";
 export { followAgent } from "./follow-agent.ts";
 export { noticesFor } from "./notices.ts";
 export { planEvent } from "./plan.ts";
+export { reportBypass } from "./report-bypass.ts";
 export { runPlan } from "./run-plan.ts";
 export { limitStops } from "./stop-limit.ts";
 export { takeoverNotices } from "./takeover-notices.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { recallJson } from "../../base/json.ts";
 import { close, open } from "../../base/system/descriptor.ts";
-import { lstat, makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
+import { lstat, makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../base/system/files.ts";
 import { EEXIST, O_CREAT, O_EXCL, O_WRONLY } from "../../base/system/kernel.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import type { Status } from "../../base/system/status.ts";
@@ -27,6 +27,12 @@ export class SessionFiles {
     } catch {
       return false;
     }
+  }
+
+  remove(name: string): void {
+    try {
+      if (!this.readOnly) unlink(join(this.folder, name));
+    } catch {}
   }
 
   /** True only for the first call with `topic`, even when several events arrive at once. */

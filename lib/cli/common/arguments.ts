@@ -27,8 +27,11 @@ export function parseCommandLine(
   const options: Record<string, string | true> = {};
   const operands: string[] = [];
   const rest = [...words];
+  const expected = command.operands ?? [];
+  const takesRest = expected.at(-1)?.endsWith("...]");
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    if (word === "--") operands.push(...rest.splice(0));
+    if (takesRest && !word.startsWith("-")) operands.push(word, ...rest.splice(0));
+    else if (word === "--") operands.push(...rest.splice(0));
     else if (word === "-h" || word === "--help") return { options: { ...options, help: true }, operands };
     else if (!word.startsWith("-") || word === "-") operands.push(word);
     else {
@@ -48,8 +51,7 @@ export function parseCommandLine(
       options[key] = value;
     }
   }
-  const expected = command.operands ?? [];
-  if (operands.length > expected.length) refuse(`Unexpected argument "${operands[expected.length]}"`);
+  if (!takesRest && operands.length > expected.length) refuse(`Unexpected argument "${operands[expected.length]}"`);
   const missing = expected[operands.length];
   if (missing && !missing.startsWith("[")) refuse(`${missing} is missing`);
   return { options, operands };

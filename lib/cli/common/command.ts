@@ -22,7 +22,7 @@ export interface Command {
   readonly description?: string;
   /** Whole command lines, shown by `--help`. */
   readonly examples?: readonly string[];
-  /** Placeholders, such as `NAME` or `[FILE]`. */
+  /** Placeholders, such as `NAME` or `[FILE]`. A final `[ARGS...]` takes all that follows the first operand. */
   readonly operands?: readonly string[];
   /** The values that operands can have, for shells to complete. */
   readonly operandHints?: readonly string[];

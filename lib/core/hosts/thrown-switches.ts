@@ -1,6 +1,10 @@
 import { dirname, join } from "node:path";
+import { isRecord } from "../../base/json.ts";
+import { readRegularFile } from "../../base/system/files.ts";
 import type { Profile } from "./protocol/profile.ts";
-import { settingIn, turnsOff } from "./protocol/switch.ts";
+import { parseAgentSettings, type Switch, settingsNamed } from "./protocol/switch.ts";
+
+const LARGEST_FILE = 64 << 20;
 
 /** A setting that keeps an agent from calling hookcage, or from caging hooks. */
 export interface ThrownSwitch {
@@ -12,11 +16,43 @@ export interface ThrownSwitch {
 
 /** The switches that are set against hookcage in the project at `workspace`, and in `userFile` if that is given. */
 export function thrownSwitches(agent: Profile, workspace: string, userFile?: string): ThrownSwitch[] {
-  const files = new Set([userFile ?? [], agent.projectFiles.map((name) => join(workspace, name))].flat());
-  return (agent.switches ?? []).flatMap((each) =>
-    [...files]
-      .map((path) => (each.file ? join(dirname(path), each.file) : path))
-      .filter((path) => !each.former && turnsOff(each, settingIn(path, each.setting), "hookcage"))
-      .map((path) => ({ path, setting: each.setting, effect: `keeps ${agent.title} from calling hookcage` })),
-  );
+  return (agent.switches ?? []).flatMap((each) => {
+    const { effect = `keeps ${agent.title} from calling hookcage` } = each;
+    const inProject = projectFilesWith(each, agent).map((name) => join(workspace, name));
+    const own = userFile && userFileWith(each, userFile);
+    // A user's own shell or libraries are not set against hookcage.
+    const isTheirChoice = each.offWhen === "set" && each.effect !== undefined;
+    return [...(own && !isTheirChoice ? [own] : []), ...inProject.filter((path) => path !== own)].flatMap((path) =>
+      settingsNamed(settingsAt(path), each.setting)
+        .filter(([, value]) => !each.former && isThrown(each, value))
+        .map(([setting]) => ({ path, setting, effect })),
+    );
+  });
+}
+
+/** The files in which a project can set a switch, relative to the workspace. */
+export function projectFilesWith({ projectFiles }: Switch, agent: Profile): readonly string[] {
+  return projectFiles ?? agent.projectFiles;
+}
+
+/** The file in which the user can set a switch. `userFile` is the one with the registration. */
+export function userFileWith({ file }: Switch, userFile: string): string {
+  return file ? join(dirname(userFile), file) : userFile;
+}
+
+function settingsAt(path: string): unknown {
+  try {
+    return parseAgentSettings(path, String(readRegularFile(path, LARGEST_FILE)?.bytes ?? ""));
+  } catch {
+    // A folder or an unreadable file, which the agent cannot read either.
+    return undefined;
+  }
+}
+
+// Gemini checks no types, and expands variables in text: 0 is false there, and "$NAME" may be anything.
+function isThrown({ offWhen }: Switch, value: unknown): boolean {
+  if (offWhen === "listed") return [value].flat().some((name) => name === "hookcage" || String(name).includes("$"));
+  if (offWhen === "no object") return !isRecord(value);
+  if (offWhen === "set") return true;
+  return offWhen ? value === true : value !== true;
 }

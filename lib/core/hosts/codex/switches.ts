@@ -1,3 +1,8 @@
 import type { Switch } from "../protocol/switch.ts";
 
-export const CODEX_SWITCHES: readonly Switch[] = [{ setting: "features.hooks", offWhen: false, file: "config.toml" }];
+const place = { file: "config.toml", projectFiles: [".codex/config.toml"] };
+
+export const CODEX_SWITCHES: readonly Switch[] = [
+  { setting: "features.hooks", offWhen: false, ...place, pinnable: true },
+  { setting: "features.codex_hooks", offWhen: false, ...place, pinnable: true },
+];

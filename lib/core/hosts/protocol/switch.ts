@@ -1,30 +1,71 @@
 import { isRecord } from "../../../base/json.ts";
 import { tryReadText } from "../../../base/system/files.ts";
 
-/** A setting that turns hooks off. */
+/** A setting that turns hookcage off, or gets in front of it. */
 export interface Switch {
-  /** The setting's path, with dots between the names. */
+  /** The setting's path, with dots between the names. `env.NAME` is a variable, and a final `*` is any ending. */
   readonly setting: string;
-  /** The value that turns off every hook, or `listed` if the setting lists the names of the hooks that are off. */
-  readonly offWhen: boolean | "listed";
-  /** The name of the file with the setting, if that is a sibling of the file with the hooks. */
+  /** The value that throws the switch. `listed` is a list of the hooks that are off, and `set` is any value. */
+  readonly offWhen: boolean | "listed" | "set" | "no object";
+  /** What it does, as the end of a sentence. Missing if it keeps the agent from calling hooks. */
+  readonly effect?: string;
+  /** The user's file with the setting, from the folder of the file with the hooks, if it is not that file. */
   readonly file?: string;
+  /** The project's files with the setting, if they are not the files with the hooks. */
+  readonly projectFiles?: readonly string[];
+  /** Set when `exec` can give the setting a value that beats a project's. */
+  readonly pinnable?: true;
   /** Set when only earlier versions of the agent read the setting. */
   readonly former?: true;
 }
 
-/** The value of a dotted `setting` in an agent's JSON or TOML file. */
-export function settingIn(path: string, setting: string): unknown {
+export const VARIABLE_PREFIX = "env.";
+
+/** A switch for each of the space-separated variables. */
+export function variableSwitches(names: string, fields: Omit<Switch, "setting" | "offWhen">): Switch[] {
+  return names.split(" ").map((name) => ({ setting: VARIABLE_PREFIX + name, offWhen: "set", ...fields }));
+}
+
+/** The variables that act on the shell that starts hookcage, or on Bun, before the registration can empty them. */
+export function startUpSwitches(place: Pick<Switch, "file" | "projectFiles"> = {}): Switch[] {
+  const effect = "can run code before hookcage starts, or keep it from starting";
+  return [
+    ...variableSwitches("LD_PRELOAD LD_AUDIT LD_LIBRARY_PATH BASH_ENV", { ...place, effect, pinnable: true }),
+    // These cannot be pinned, because even an empty value has an effect.
+    ...variableSwitches("SHELLOPTS BUN_JSC_*", { ...place, effect }),
+  ];
+}
+
+/** Reads the text of an agent's JSON, TOML or `.env` file. Gives `undefined` if it is malformed. */
+export function parseAgentSettings(path: string, text: string): unknown {
+  if (path.endsWith(".env")) {
+    // The grammar of the package dotenv, except that a value ends with its line.
+    const lines = text.matchAll(/^[^\S\r\n]*(?:export\s+)?([\w.-]+)(?:\s*=|:\s)[ \t]*(["']?)(.*?)\2$/gm);
+    return { env: Object.fromEntries(lines.map(([, name, , value]) => [name, value])) };
+  }
   try {
-    const settings: unknown = (path.endsWith(".toml") ? Bun.TOML : Bun.JSONC).parse(tryReadText(path) ?? "");
-    return setting.split(".").reduce((value, name) => (isRecord(value) ? value[name] : undefined), settings);
+    return (path.endsWith(".toml") ? Bun.TOML : Bun.JSONC).parse(text);
   } catch {
-    // The agent cannot parse the file either, so the setting is unset.
     return undefined;
   }
 }
 
+/** The settings that a dotted `setting` names, each with its value. */
+export function settingsNamed(settings: unknown, setting: string): [setting: string, value: unknown][] {
+  const names = setting.split(".");
+  const last = names.pop() ?? "";
+  const parent = names.reduce((value, name) => (isRecord(value) ? value[name] : undefined), settings);
+  return Object.entries(isRecord(parent) ? parent : {})
+    .filter(([name]) => (last.endsWith("*") ? name.startsWith(last.slice(0, -1)) : name === last))
+    .map(([name, value]) => [[...names, name].join("."), value]);
+}
+
+/** The value of a dotted `setting` in an agent's file. */
+export function settingIn(path: string, setting: string): unknown {
+  return settingsNamed(parseAgentSettings(path, tryReadText(path) ?? ""), setting)[0]?.[1];
+}
+
 /** Whether a switch that has `value` turns off the hook called `name`. */
-export function turnsOff({ offWhen }: Switch, value: unknown, name: unknown): boolean {
-  return offWhen === "listed" ? Array.isArray(value) && value.includes(name) : value === offWhen;
+export function turnsOff({ offWhen, effect }: Switch, value: unknown, name: unknown): boolean {
+  return !effect && (offWhen === "listed" ? Array.isArray(value) && value.includes(name) : value === offWhen);
 }

@@ -1,0 +1,60 @@
+import { entryOf } from "../../base/entry-of.ts";
+import { HookcageError } from "../../base/errors.ts";
+import { replaceProcess } from "../../base/system/exec.ts";
+import { keepInheritedDescriptors } from "../../base/system/inherited-descriptors.ts";
+import { ancestry, isWithin } from "../../base/system/paths.ts";
+import { checked } from "../../base/system/syscall.ts";
+import { PROFILES } from "../../core/hosts/profiles.ts";
+import type { Profile } from "../../core/hosts/protocol/profile.ts";
+import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
+import { locationsFor } from "../../core/workspace/locations.ts";
+import { UnknownWordError } from "../common/arguments.ts";
+import { type Command, EXIT } from "../common/command.ts";
+import { printNotice } from "../output/page.ts";
+import { aliasLine } from "./alias.ts";
+import { findAgent } from "./find-agent.ts";
+import { PINNERS, type PinnedStart, pinsFor } from "./pins.ts";
+
+const NAMES = Object.keys(PINNERS);
+
+export const command: Command = {
+  summary: "Start an agent so that a project cannot switch hookcage off",
+  description:
+    `AGENT is one of ${NAMES.join(", ")}, and gets all that follows its name. If the project has set a switch that ` +
+    "the agent does not let hookcage override, the agent is not started.",
+  examples: ["hookcage exec claude", 'hookcage exec codex exec "Fix the tests"', aliasLine("claude")],
+  operands: ["AGENT", "[ARGS...]"],
+  operandHints: NAMES,
+  options: {},
+
+  run({ operands: [name = "", ...args] }) {
+    const agent = PROFILES.find((profile) => profile.name === name);
+    const pin = entryOf(PINNERS, name);
+    if (!agent || !pin)
+      throw new UnknownWordError(`Unknown agent "${name}"`, name, NAMES, `Choose one of: ${NAMES.join(", ")}`);
+    const environment = process.env;
+    const locations = locationsFor(process.cwd(), environment);
+    const program = findAgent(name, { locations, environment });
+    const start = pin(pinsFor(agent, locations.home, environment), args);
+    refuseIfSwitchedOff(agent, start, locations.home);
+    const variables = { ...start.variables, ...environment } as Record<string, string>;
+    keepInheritedDescriptors();
+    checked(`start ${program}`, replaceProcess([program, ...start.args], variables));
+    return EXIT.failed;
+  },
+};
+
+/** Agents differ in how far up they look for a project's settings, so every folder that is not the user's counts. */
+function refuseIfSwitchedOff(agent: Profile, { pinned, ownFile }: PinnedStart, home: string): void {
+  const thrown = [...ancestry(process.cwd())]
+    .filter((folder) => !isWithin(home, folder))
+    .flatMap((folder) => thrownSwitches(agent, folder))
+    .filter(({ setting }) => !pinned.includes(setting));
+  if (thrown.length === 0) return;
+  for (const { setting, path, effect } of thrown) printNotice(`"${setting}" in ${path} ${effect}.`);
+  const remedy = ownFile ? `Remove it, or give it another value in ${ownFile}` : "Remove it";
+  throw new HookcageError(
+    `Did not start ${agent.title}, because hookcage cannot override that. ${remedy}. ` +
+      `To start the agent anyway, run: command ${agent.name}`,
+  );
+}

@@ -5,14 +5,23 @@ import { lstat } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
 import { tracer } from "../../base/system/trace.ts";
 import type { EventContext } from "../config/context.ts";
+import type { AgentEvent } from "../event/event.ts";
 
 // Causes go into the audit log, so none of them quotes the call.
 const EDITS_USER_FILE = "this call would change your own hook file, which only you should do.";
 const EDITS_GUARD = "this call would change the code of one of your own guards, which only you should do.";
 const EDITS_STATE = "this call would change hookcage's trust store or records, which only you should do.";
+/** Only these paths are worth loading the agents' profiles for. */
+const MAY_BE_AGENTS =
+  /\.(json|toml|env)$|\/(\.(claude|codex|gemini|copilot|github)|hooks|copilot|skills)$|\/skills\/hookcage(\/|$)/;
 
-/** Why a file tool that changes `paths` must be held, if it must. */
-export function editCause(paths: readonly string[], cwd: string, context: EventContext): string | undefined {
+/** Why a file tool that changes `paths` must be held, if it must. `edit` is the call, if it shows the whole change. */
+export function editCause(
+  paths: readonly string[],
+  cwd: string,
+  context: EventContext,
+  edit?: AgentEvent,
+): string | undefined {
   const absolute = paths.map((path) =>
     anchored(
       path.replace(/^~(?=\/)/, () => context.locations.home),
@@ -24,14 +33,13 @@ export function editCause(paths: readonly string[], cwd: string, context: EventC
   return changeCause(
     spellings.map((path) => ({ path, access: "write" })),
     context,
+    edit,
   );
 }
 
 /** Says which of the user's own files `uses` would change, however they are spelt or linked. */
-export function changeCause(
-  uses: readonly FileUse[],
-  { locations, guardFiles = [] }: EventContext,
-): string | undefined {
+export function changeCause(uses: readonly FileUse[], context: EventContext, edit?: AgentEvent): string | undefined {
+  const { locations, guardFiles = [] } = context;
   const trace = tracer();
   const changed = new Set<string>();
   /** Paths that are replaced together with everything beneath them. */
@@ -68,5 +76,9 @@ export function changeCause(
   const isInChangedFolder = (file: string): boolean =>
     aimedAt.has(dirname(file)) &&
     ![locations.home, locations.workspace].some((broad) => isWithin(broad, dirname(file)));
-  return guardFiles.some((file) => isChanged(file) || isInChangedFolder(file)) ? EDITS_GUARD : undefined;
+  if (guardFiles.some((file) => isChanged(file) || isInChangedFolder(file))) return EDITS_GUARD;
+
+  if (![...changed].some((name) => MAY_BE_AGENTS.test(name))) return undefined;
+  const { settingsCause }: typeof import("./agent-settings.ts") = require("./agent-settings.ts");
+  return settingsCause({ changed, replaced, edit }, context);
 }

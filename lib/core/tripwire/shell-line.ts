@@ -19,6 +19,10 @@ const ONLY_MENTIONS = /^(echo|printf|[ef]?grep|rg|ag|git|gh|man|which|type|comma
 /** Programs that take a whole command line as one argument. */
 const RUNS_TEXT = /^(tmux|screen|expect|ssh|npx|npm|fish|parallel)$/;
 const IN_TEXT = new RegExp(String.raw`hookcage\W{1,8}(${SUBCOMMANDS.join("|")})\b(?!\W{1,8}help)`);
+const AGENT_PROGRAM = /^(claude|codex|gemini|copilot)(-code|-cli)?(@.*)?$/;
+const CHANGES_PLUGINS =
+  / ((plugins?|extensions?)( marketplace)? (install|i|add|link|update|upgrade|enable|disable|uninstall|remove|rm)|features disable (codex_)?hooks|hooks migrate) /;
+const INSTALLS = "this call would install or change an agent's plugins or hooks, which only you should do.";
 
 /** Why a shell line must be held, if it must. */
 export function lineCause(line: string, cwd: string, context: EventContext): string | undefined {
@@ -28,12 +32,16 @@ export function lineCause(line: string, cwd: string, context: EventContext): str
     HOME: home,
     USER: environment.USER ?? "$USER",
     HOOKCAGE_HOOKS_FILE: locations.userFile,
+    CLAUDE_CONFIG_DIR: environment.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+    CODEX_HOME: environment.CODEX_HOME || join(home, ".codex"),
+    COPILOT_HOME: environment.COPILOT_HOME || join(home, ".copilot"),
     XDG_CONFIG_HOME: environment.XDG_CONFIG_HOME || join(home, ".config"),
     XDG_STATE_HOME: environment.XDG_STATE_HOME || join(home, ".local/state"),
   };
   const { commands, complete } = readShell(line, { cwd, root: checkoutTop(workspace), variables });
   const subcommand = commands.map(guardedSubcommand).find(Boolean);
   if (subcommand) return `this call would run "hookcage ${subcommand}", which only you should do.`;
+  if (commands.some(changesPlugins)) return INSTALLS;
 
   const unread = /hookcage/i.test(line) ? UNREADABLE : undefined;
   try {
@@ -42,6 +50,14 @@ export function lineCause(line: string, cwd: string, context: EventContext): str
     if (error instanceof RangeError) return unread;
     throw error;
   }
+}
+
+function changesPlugins({ program, argv }: ShellCommand): boolean {
+  const index = argv.findIndex((word) => AGENT_PROGRAM.test(basename(word)));
+  if (index < 0 || ONLY_MENTIONS.test(program) || changesNothing(argv.slice(index))) return false;
+  // A word with a space is a prompt.
+  const words = argv.slice(index).filter((word) => !/^-|\s/.test(word));
+  return CHANGES_PLUGINS.test(`${words.join(" ")} `);
 }
 
 function guardedSubcommand(command: ShellCommand): string | undefined {

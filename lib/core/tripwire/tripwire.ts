@@ -18,6 +18,10 @@ interface CallTargets {
 const CHANGES_FILES = /write|edit|patch|move|delete|create/i;
 const PATH_FIELDS = ["file_path", "notebook_path", "path", "source", "destination"];
 const TELLTALES = /hookc|trust|allow\b.*--(yes|never)|revoke|uninstall|disable|pause|XDG_|\W\.(config|local)\b/i;
+/** An agent's folder or variable, or one of its commands for plugins. */
+const AGENT_TELLTALES =
+  /\.(claude(?!\/worktrees)|codex|gemini|copilot)\b|\.github\/(hooks|copilot)|(claude|codex|gemini|copilot)(_|.{1,200}(plugin|extension|features|hooks))/i;
+const IN_AGENT_FOLDER = /\/\.(claude(?!\/worktrees)|codex|gemini|copilot|github)(\/|$)/;
 /** A word with a wildcard that starts outside the current folder. */
 const WILDCARD_ELSEWHERE = /(^|[\s=<>])([~/$]|\.\.)[^\s=<>*?[]*[*?[]/;
 
@@ -28,12 +32,17 @@ const WILDCARD_ELSEWHERE = /(^|[\s=<>])([~/$]|\.\.)[^\s=<>*?[]*[*?[]/;
 export async function tripwire(call: Call, context: EventContext): Promise<string | undefined> {
   const { locations } = context;
   if (!guardsToolCall(call.event.hook_event_name)) return undefined;
+  // A patch that moves a file gives the new file content that the call does not show.
+  const moves = call.views.some(({ event }) => isRecord(event.tool_input) && event.tool_input.deleted);
   for (const { event } of call.views) {
     const { cwd, paths, line } = targetsOf(event, locations.workspace);
     if (paths.length > 0) {
-      const cause = (await import("./own-files.ts")).editCause(paths, cwd, context);
+      const cause = (await import("./own-files.ts")).editCause(paths, cwd, context, moves ? undefined : event);
       if (cause) return cause;
-    } else if (line !== "" && (isNearOwnFiles(cwd, locations) || isSuspect(line, cwd, context))) {
+    } else if (
+      line !== "" &&
+      (isNearOwnFiles(cwd, locations) || IN_AGENT_FOLDER.test(cwd) || isSuspect(line, cwd, context))
+    ) {
       const cause = (await import("./shell-line.ts")).lineCause(line, cwd, context);
       if (cause) return cause;
     }
@@ -59,7 +68,7 @@ function isNearOwnFiles(cwd: string, { userFile, stateFolder }: Locations): bool
 
 function isSuspect(quoted: string, cwd: string, { locations: { userFile }, guardFiles = [] }: EventContext): boolean {
   const text = quoted.replace(/["'\\]/g, "");
-  if (TELLTALES.test(text) || text.includes(basename(userFile))) return true;
+  if (TELLTALES.test(text) || AGENT_TELLTALES.test(text) || text.includes(basename(userFile))) return true;
   if (lstat(userFile)?.isSymbolicLink() && text.includes(basename(realPath(userFile)))) return true;
   if (guardFiles.length > 0 && WILDCARD_ELSEWHERE.test(text)) return true;
   // Any path from `cwd` to a guard's file must name the first folder at which the two diverge.

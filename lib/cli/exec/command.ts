@@ -4,6 +4,7 @@ import { replaceProcess } from "../../base/system/exec.ts";
 import { keepInheritedDescriptors } from "../../base/system/inherited-descriptors.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
 import { checked } from "../../base/system/syscall.ts";
+import { PINNERS, type PinnedStart, pinsFor } from "../../core/hosts/pins.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { Profile } from "../../core/hosts/protocol/profile.ts";
 import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
@@ -13,7 +14,6 @@ import { type Command, EXIT } from "../common/command.ts";
 import { printNotice } from "../output/page.ts";
 import { aliasLine } from "./alias.ts";
 import { findAgent } from "./find-agent.ts";
-import { PINNERS, type PinnedStart, pinsFor } from "./pins.ts";
 
 const NAMES = Object.keys(PINNERS);
 
@@ -22,7 +22,7 @@ export const command: Command = {
   description:
     `AGENT is one of ${NAMES.join(", ")}, and gets all that follows its name. If the project has set a switch that ` +
     "the agent does not let hookcage override, the agent is not started.",
-  examples: ["hookcage exec claude", 'hookcage exec codex exec "Fix the tests"', aliasLine("claude")],
+  examples: ["hookcage exec claude", 'hookcage exec codex exec "Fix the tests"', ...NAMES.slice(0, 1).map(aliasLine)],
   operands: ["AGENT", "[ARGS...]"],
   operandHints: NAMES,
   options: {},

@@ -1,8 +1,8 @@
 import { isRecord, recallJson } from "../../base/json.ts";
 import type { Environment } from "../../base/system/environment.ts";
-import type { Profile } from "../../core/hosts/protocol/profile.ts";
-import { settingIn, VARIABLE_PREFIX } from "../../core/hosts/protocol/switch.ts";
-import { userFileWith } from "../../core/hosts/thrown-switches.ts";
+import type { Profile } from "./protocol/profile.ts";
+import { settingIn, VARIABLE_PREFIX } from "./protocol/switch.ts";
+import { userFileWith } from "./thrown-switches.ts";
 
 /** A value for each dotted setting. */
 type Pins = ReadonlyMap<string, unknown>;

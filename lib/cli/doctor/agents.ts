@@ -1,6 +1,7 @@
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import { type HostStatus, type Inspection, type InstallProblemKind, installStatusOf } from "../install/status.ts";
 import { type HealthCheck, healthWarning, ok } from "./health-check.ts";
+import { examineInventory } from "./inventory.ts";
 
 /** A finding is a problem when hookcage is installed for an agent, but the agent may not be calling it. */
 const STATUSES: Readonly<Record<InstallProblemKind, HealthCheck["status"]>> = {
@@ -19,8 +20,9 @@ export function examineAgents(inspection: Inspection): HealthCheck[] {
   return [healthWarning("No agent was found, so nothing calls hookcage.", "Once you have one, run: hookcage install")];
 }
 
-function describe({ agent, path, registration, findings }: HostStatus): HealthCheck[] {
+function describe({ agent, path, registration, findings, inventory }: HostStatus): HealthCheck[] {
   const faults = findings.map(({ kind, message, fix }) => ({ status: STATUSES[kind], message, fix }));
   const works = registration !== "none" && faults.every(({ status }) => status !== "problem");
-  return works ? [ok(`${agent.title} calls hookcage, from ${path}.`), ...faults] : faults;
+  const calls = works ? [ok(`${agent.title} calls hookcage, from ${path}.`)] : [];
+  return [...calls, ...faults, ...examineInventory(agent, inventory)];
 }

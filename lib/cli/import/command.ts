@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { HookcageError, messageOf, UsageError } from "../../base/errors.ts";
-import { lstat } from "../../base/system/files.ts";
+import { lstat, realPath } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { locateHere } from "../common/workspace.ts";
@@ -12,6 +12,7 @@ import { printImport } from "./render.ts";
 import { type ImportSelection, selectMoves } from "./selection.ts";
 import type { Transfer } from "./transfer.ts";
 import { carryOut, prepareTransfer } from "./transfer.ts";
+import { type UnmovableFile, unmovableFiles } from "./unmovable.ts";
 
 export const command: Command = {
   summary: "Move an agent's own hooks into hookcage",
@@ -34,8 +35,11 @@ export const command: Command = {
     const grants = options.try ? "tried" : options["no-grants"] ? "none" : "read";
     if (file !== undefined && !lstat(resolve(file)))
       throw new HookcageError(`Cannot import ${file}: there is no such file`);
-    const origins =
-      file === undefined ? findOrigins(locations, process.env) : [originAt(resolve(file), locations, process.env)];
+    const isChosen = ({ path }: UnmovableFile): boolean =>
+      file === undefined || (path.endsWith(".toml") && realPath(path) === realPath(resolve(file)));
+    const unmovable = unmovableFiles(locations, process.env).filter(isChosen);
+    const named = file === undefined || unmovable.length > 0 ? [] : [originAt(resolve(file), locations, process.env)];
+    const origins = file === undefined ? findOrigins(locations, process.env) : named;
     const show = (path: string): string => abbreviatePath(path, process.cwd(), locations.home);
 
     const failures: string[] = [];
@@ -66,7 +70,7 @@ export const command: Command = {
     // Print only after the work is done, so that a closed pipe, as with `| head`, cannot stop the import halfway.
     for (const failure of failures) printNotice(failure);
     const steps = nextSteps(origins, transfers, locations, process.env, dryRun);
-    const outcome = { selections, transfers, backups, steps, dryRun, wasTried: grants === "tried" };
+    const outcome = { selections, unmovable, transfers, backups, steps, dryRun, wasTried: grants === "tried" };
     if (transfers.length > 0 || failures.length === 0) printImport(new Page(), outcome, show);
     return failures.length > 0 ? EXIT.failed : EXIT.ok;
   },

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import type { Environment } from "../../base/system/environment.ts";
-import { lstat, realPath } from "../../base/system/files.ts";
+import { realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
@@ -9,11 +9,13 @@ import { LOCAL_FILE, loadSources, REPOSITORY_FILE } from "../../core/config/sour
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
+import { filesOfAgent } from "../../core/inventory/inventory.ts";
 import { leftInMainCheckout } from "../../core/trust/left-in-main-checkout.ts";
 import { isRepositoryContent } from "../../core/workspace/checkouts.ts";
 import { isHookcageFile, type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { formatAt, OWN_FORMAT } from "../check/formats.ts";
 import { fileInForce } from "../common/workspace.ts";
+import { isImportable } from "../install/status.ts";
 
 /** An agent's settings file from which hooks may be moved. */
 export interface Origin {
@@ -26,10 +28,13 @@ export interface Origin {
 
 /** The settings files that exist, the user's first. */
 export function findOrigins(here: Locations, environment: Environment): Origin[] {
-  const paths = [
-    ...IMPORTABLE.map((agent) => agent.userFile(here.home, environment)),
-    ...IMPORTABLE.flatMap(({ projectFiles }) => projectFiles.map((name) => join(here.workspace, name))),
-  ].filter((path) => lstat(path));
+  const paths = IMPORTABLE.flatMap((agent) =>
+    filesOfAgent(agent, { locations: here, environment }).filter(
+      (file) => file.holds.includes("hook") && isImportable(file, agent),
+    ),
+  )
+    .sort((one, other) => Number(one.owner !== "user") - Number(other.owner !== "user"))
+    .map(({ path }) => path);
   const distinct = paths.filter(
     (path, index) => paths.findIndex((other) => realPath(other) === realPath(path)) === index,
   );

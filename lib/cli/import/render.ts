@@ -9,12 +9,14 @@ import { bold, dim, paint, type Text } from "../output/text.ts";
 import type { NextStep } from "./next-steps.ts";
 import type { ImportSelection, Move } from "./selection.ts";
 import type { Transfer } from "./transfer.ts";
+import type { UnmovableFile } from "./unmovable.ts";
 
 /** Gives the short spelling of a path. */
 export type ShowPath = (path: string) => string;
 
 export interface ImportOutcome {
   readonly selections: readonly ImportSelection[];
+  readonly unmovable: readonly UnmovableFile[];
   readonly transfers: readonly Transfer[];
   readonly backups: readonly string[];
   readonly steps: readonly NextStep[];
@@ -30,6 +32,11 @@ export function printImport(page: Page, outcome: ImportOutcome, show: ShowPath):
   else page.line(dryRun ? `Would move ${total}. Nothing was changed.` : `Moved ${total}.`);
   printSteps(page, outcome);
   for (const selection of selections) printStays(page, selection, show);
+  for (const { path, hooks, reason } of outcome.unmovable) {
+    page.heading(paint("warning", `These hooks stay in ${show(path)}, unconfined:`));
+    for (const { name, text } of hooks) if (name) page.line([paint("code", name), "  ", text], "  ", "      ");
+    page.line(`because ${reason}`, label("stays", "  "));
+  }
   printCautions(page, outcome);
   for (const transfer of transfers) printTransfer(page, transfer, show, dryRun);
   if (backups.length > 0) page.line();

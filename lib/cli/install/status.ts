@@ -1,19 +1,22 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Environment } from "../../base/system/environment.ts";
-import { listFolder, lstat, tryReadText } from "../../base/system/files.ts";
+import { lstat, tryReadText } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
 import type { Source } from "../../core/config/source.ts";
 import { parseObject } from "../../core/event/exact-json.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
-import { isFallback } from "../../core/hosts/fallback.ts";
+import { fileOfClaude } from "../../core/hosts/claude/plugins.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
+import { type InventoryItem, inventoryOf, isOutsideHook } from "../../core/inventory/inventory.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { coversEverything, entriesIn, type RegistrationEntry } from "./entries.ts";
 import { handlersFor } from "./handlers.ts";
 import { dropInText, isManagedCopyOf, isManagedFor } from "./managed.ts";
+
+const ASK_ADMINISTRATOR = "Only an administrator can change that.";
 
 export type InstallProblemKind =
   "missing" | "unreadable" | "stale" | "unapproved" | "switched-off" | "unsubscribed" | "native-hooks";
@@ -34,6 +37,7 @@ export interface HostStatus {
   readonly path: string;
   readonly registration: "none" | "user" | "managed";
   readonly findings: readonly InstallProblem[];
+  readonly inventory: readonly InventoryItem[];
 }
 
 export interface Inspection {
@@ -47,12 +51,20 @@ export interface Inspection {
 /** The state of hookcage's registration with one host. Reads files, and runs nothing. */
 export function installStatusOf(agent: Installable, inspection: Inspection): HostStatus {
   const { locations, environment } = inspection;
+  const found = isManagedFor(agent) || isFound(agent, locations.home, environment);
+  const inventory = found ? inventoryOf(agent, { locations, environment, cwd: process.cwd() }) : [];
+  const native = outsideHooks(agent, inventory);
   if (isManagedFor(agent)) {
-    const findings = [...managedProblems(inspection), ...unsubscribed(agent, inspection)];
-    return { agent, found: true, path: DROP_IN, registration: "managed", findings };
+    const findings = [
+      ...managedProblems(inspection),
+      ...overruled(agent, inspection),
+      ...unsubscribed(agent, inspection),
+      ...native,
+    ];
+    return { agent, found, inventory, path: DROP_IN, registration: "managed", findings };
   }
   const path = agent.userFile(locations.home, environment);
-  const status = { agent, found: isFound(agent, locations.home, environment), path, registration: "none" } as const;
+  const status = { agent, found, inventory, path, registration: "none" } as const;
   if (!status.found) return { ...status, findings: [] };
 
   let file: SettingsFile;
@@ -62,7 +74,6 @@ export function installStatusOf(agent: Installable, inspection: Inspection): Hos
     return { ...status, findings: [{ kind: "unreadable", message: messageOf(error), fix: "Fix the file." }] };
   }
   const entries = entriesIn(file.root);
-  const native = nativeHooks(agent, path, locations.workspace);
   const ours = entries.filter((entry) => entry.ours);
   if (ours.length === 0) {
     const message = `${agent.title} does not call hookcage.`;
@@ -92,6 +103,16 @@ function managedProblems({ executable }: Inspection): InstallProblem[] {
   if (tryReadText(DROP_IN) === dropInText() && isManagedCopyOf(executable)) return [];
   const message = `${DROP_IN} or ${MANAGED_EXECUTABLE} is not what this version of hookcage installs.`;
   return [{ kind: "stale", message, fix: "Run: sudo hookcage install claude --managed" }];
+}
+
+/** Claude Code uses only its highest source of managed settings, and keeps a copy of those that its server sent. */
+function overruled(agent: Installable, { locations, environment }: Inspection): InstallProblem[] {
+  const path = join(agent.folder(locations.home, environment), "remote-settings.json");
+  const settings = fileOfClaude(path);
+  if (Object.keys(settings).length === 0 || settings.managedSourcesBehavior === "merge") return [];
+  const message = `${path} has server-managed settings, which can make ${agent.title} discard ${DROP_IN}.`;
+  const fix = 'Ask your administrator to set "managedSourcesBehavior" to "merge" in them.';
+  return [{ kind: "native-hooks", message, fix }];
 }
 
 function stale(
@@ -160,30 +181,40 @@ function unsubscribed({ title, host, registration }: Installable, { sources }: I
   return [{ kind: "unsubscribed", message, fix: "If they must, move them to an event that this agent sends." }];
 }
 
-function nativeHooks(agent: Installable, userFile: string, workspace: string): InstallProblem[] {
-  const filesIn = (folder: string): string[] =>
-    (lstat(folder) ? listFolder(folder) : []).flatMap(({ name }) => (name.endsWith(".json") ? join(folder, name) : []));
-  const files = [
-    ...(agent.registration.ownFile ? filesIn(dirname(userFile)) : [userFile]),
-    ...agent.projectFiles.flatMap((name) =>
-      name.endsWith("/") ? filesIn(join(workspace, name)) : join(workspace, name),
-    ),
-  ];
-  return [...new Set(files)].flatMap((path): InstallProblem[] => {
-    const commands = commandsIn(path);
-    if (commands === 0) return [];
-    const message = `${agent.title} runs ${count(commands, "hook")} in ${path} by itself, unconfined.`;
-    const fix = `To confine such hooks, ${agent.importing ? "run: hookcage import" : "move them to a hookcage file."}`;
-    return [{ kind: "native-hooks", message, fix }];
+/** A phrase for each file among `items`, such as "2 hooks and 1 mod of notes@shop in PATH". */
+export function describeItems(items: readonly InventoryItem[]): string[] {
+  return [...Map.groupBy(items, ({ path }) => path)].map(([path, inFile]) => {
+    const amounts = [...Map.groupBy(inFile, ({ kind }) => kind)].map(([kind, { length }]) =>
+      kind === "unreadable" ? "any hooks" : count(length, kind),
+    );
+    return `${amounts.join(" and ")}${inFile[0]?.package ? ` of ${inFile[0].package}` : ""} in ${path}`;
   });
 }
 
-function commandsIn(path: string): number {
-  try {
-    const commands = entriesIn(readSettingsFile(path).root).filter(({ handler }) => handler.type === "command");
-    return commands.filter(({ ours, event, handler }) => !ours && !isFallback(handler.command, event, path)).length;
-  } catch {
-    // The host cannot read it either.
-    return 0;
-  }
+function outsideHooks(agent: Installable, inventory: readonly InventoryItem[]): InstallProblem[] {
+  const found = (message: string, fix: string): InstallProblem => ({ kind: "native-hooks", message, fix });
+  const forced = inventory
+    .filter(({ kind, owner }) => kind === "plugin" && owner === "system")
+    .map(({ path, text }) =>
+      found(`${path} turns on ${text}, so ${agent.title} runs its hooks and mods unconfined.`, ASK_ADMINISTRATOR),
+    );
+  const files = [...Map.groupBy(inventory.filter(isOutsideHook), ({ path }) => path).values()].map((items) => {
+    const [item] = items as [InventoryItem];
+    if (item.kind === "unreadable")
+      return found(`${agent.title} may run hooks from ${item.path}, unchecked: ${item.text}.`, "Fix the file.");
+    return found(`${agent.title} runs ${describeItems(items)} by itself, unconfined.`, adviceOn(item, agent));
+  });
+  return [...forced, ...files];
+}
+
+function adviceOn(item: InventoryItem, agent: Installable): string {
+  if (item.owner === "system") return ASK_ADMINISTRATOR;
+  if (isImportable(item, agent)) return "To confine such hooks, run: hookcage import";
+  if (item.owner === "user" || item.owner === "project") return "To confine such hooks, move them to a hookcage file.";
+  return `Remove the ${item.owner} unless you trust it. To see what it starts, run: hookcage list`;
+}
+
+/** Whether `import` can edit the file: it is the user's or a project's settings file, and is JSON. */
+export function isImportable({ owner, path }: Pick<InventoryItem, "owner" | "path">, agent: Installable): boolean {
+  return agent.importing !== undefined && (owner === "user" || owner === "project") && !path.endsWith(".toml");
 }

@@ -10,6 +10,7 @@ import { previewSandbox } from "../../core/policy/preview.ts";
 import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import { isUnconfined } from "../../core/policy/reach/request.ts";
 import { mainFileOf, type OpenWorkspace, requestFor } from "../common/workspace.ts";
+import { type ListedItem, printInventory } from "../output/inventory.ts";
 import type { Page } from "../output/page.ts";
 import { describeLimits, describeSandbox } from "../output/sandbox.ts";
 import { printProblems, printSourceHeading } from "../output/source.ts";
@@ -19,6 +20,7 @@ type ListedHook = ListedSource["hooks"][number];
 
 export function printListing(
   sources: readonly ListedSource[],
+  inventory: readonly ListedItem[],
   pauseEnd: string | undefined,
   workspace: OpenWorkspace,
   page: Page,
@@ -31,6 +33,11 @@ export function printListing(
   if (sources.every(({ state }) => state === "absent")) {
     page.paragraph("There are no hooks yet. To create a hook file, run: hookcage init");
   }
+  // The hooks that hookcage has taken over are shown above, and a fallback only repeats one of them.
+  const shown = new Set(sources.map(({ path }) => path));
+  const rest = inventory.filter(({ fate, path }) => fate !== "fallback" && !(fate === "caged" && shown.has(path)));
+  if (rest.length > 0) page.heading("In your agents' own files");
+  printInventory(rest, page, String);
 }
 
 function printSource(source: ListedSource, workspace: OpenWorkspace, page: Page): void {

@@ -7,7 +7,7 @@ import type { Session } from "../workspace/session.ts";
 import type { EventPlan, PlannedHook } from "./planned.ts";
 
 /** The notices for the user at this event, apart from hooks' own. The session remembers which have been given. */
-export function noticesFor({ call, files, hooks, barred }: EventPlan, session: Session, host: Host): string[] {
+export function noticesFor({ call, context, files, hooks, barred }: EventPlan, session: Session, host: Host): string[] {
   if (barred) return [];
   const event = call.event.hook_event_name;
   const notices = [
@@ -30,6 +30,11 @@ export function noticesFor({ call, files, hooks, barred }: EventPlan, session: S
     if (!trust || trust.state === "trusted") notices.push(...problemNotices(source, event, session, host));
     if (event === "SessionStart") notices.push(...unservedNotices(source.path, own, host));
     if (trust) notices.push(...trackVersion(source, trust, session));
+  }
+  if (event === "SessionStart" && !context.cagesAgentHooks) {
+    // Loaded on demand, so that no other event pays for the inventory.
+    const { outsideNotices }: typeof import("./outside-notices.ts") = require("./outside-notices.ts");
+    notices.push(...outsideNotices(context, call.event.cwd || undefined, session.files.readOnly));
   }
   return notices;
 }

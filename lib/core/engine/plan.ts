@@ -19,11 +19,11 @@ import { takeoverHolds } from "./takeover-notices.ts";
 export async function planEvent(call: Call, files: readonly PlannedFile[], context: EventContext): Promise<EventPlan> {
   const { barred } = context;
   const hooks = await matchHooks(files, call.views, context);
-  if (barred || !guardsToolCall(call.event.hook_event_name)) return { call, files, hooks, holds: [], barred };
+  if (barred || !guardsToolCall(call.event.hook_event_name)) return { call, context, files, hooks, holds: [], barred };
 
   const tripped = await tripwire(call, context);
   const holds = files.flatMap((file) => [...holdsOf(file, call.views, context), ...takeoverHolds(call, file, context)]);
-  return { call, files, hooks, holds: tripped ? [{ scope: null, cause: tripped }, ...holds] : holds };
+  return { call, context, files, hooks, holds: tripped ? [{ scope: null, cause: tripped }, ...holds] : holds };
 }
 
 /** A file holds a call when its guards are unknown, or when a malformed entry was meant to see the call. */

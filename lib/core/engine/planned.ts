@@ -1,3 +1,4 @@
+import type { EventContext } from "../config/context.ts";
 import type { Problem } from "../config/hook-file.ts";
 import type { Mismatch } from "../config/hook-match.ts";
 import type { ResolvedHook } from "../config/resolved-hook.ts";
@@ -54,6 +55,7 @@ export interface Hold {
 /** Which hooks run, are skipped or hold a call, and why. `run` and `test` carry it out, and `explain` shows it. */
 export interface EventPlan {
   readonly call: Call;
+  readonly context: EventContext;
   readonly files: readonly PlannedFile[];
   /** Every hook of every file, in the order that results combine. */
   readonly hooks: readonly PlannedHook[];

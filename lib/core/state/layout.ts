@@ -23,6 +23,8 @@ const ENTRIES = {
   refusals: "refused",
   /** The notices that wait for a workspace's next event. */
   notices: "notices",
+  /** A digest of each file's hooks that run outside hookcage, as the user was last told of them. */
+  outsideHooks: "outside",
   /** A folder for each resident engine, with its socket. */
   engines: "engines",
   /** Which of Claude Code's hooks each session has handed to hookcage. */

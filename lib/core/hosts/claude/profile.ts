@@ -54,6 +54,7 @@ export const profile: Installable = {
   sensitiveFiles: [".credentials.json", "CLAUDE.md"],
   commandFiles: [".mcp.json"],
   commandKeys: words("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper headersHelper"),
+  places: () => require("./places.ts").CLAUDE_PLACES,
   switches: CLAUDE_SWITCHES,
   importing: { waitsLongest: true },
   registration: {

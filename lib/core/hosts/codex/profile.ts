@@ -33,6 +33,8 @@ export const profile: Profile = {
     ...inFolder(".agents", "skills plugins"),
   ],
   sensitiveFiles: ["auth.json", "AGENTS.md"],
+  commandKeys: ["notify"],
+  places: () => require("./places.ts").CODEX_PLACES,
   switches: CODEX_SWITCHES,
   importing: {
     waitsLongest: true,

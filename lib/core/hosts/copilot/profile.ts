@@ -28,6 +28,7 @@ export const profile: Profile = {
   protectedInHome: inFolder(".copilot", "hooks skills agents extensions settings.json mcp-config.json lsp-config.json"),
   commandFiles: [".github/mcp.json", ".github/lsp.json"],
   commandKeys: ["bash"],
+  places: () => require("./places.ts").COPILOT_PLACES,
   switches: COPILOT_SWITCHES,
   registration: {
     // PermissionRequest is left out, because Copilot fires it even for calls that need no prompt.

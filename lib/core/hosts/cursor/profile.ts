@@ -25,4 +25,10 @@ export const profile: Profile = {
   recordFolders: [".cursor/projects"],
   protectedNames: inFolder(".cursor", "hooks.json mcp.json cli.json environment.json hooks skills agents commands"),
   commandFiles: [".cursor/mcp.json"],
+  places: () => ({
+    project: [
+      { files: ".claude/settings.json", holds: ["hook"] },
+      { files: ".cursor/mcp.json", holds: ["server"] },
+    ],
+  }),
 };

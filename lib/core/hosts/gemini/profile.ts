@@ -44,6 +44,7 @@ export const profile: Profile = {
   ),
   sensitiveFiles: ["GEMINI.md"],
   commandKeys: ["discoveryCommand", "callCommand"],
+  places: () => require("./places.ts").GEMINI_PLACES,
   switches: GEMINI_SWITCHES,
   importing,
   registration: {

@@ -12,4 +12,11 @@ export const profile: Profile = {
   projectFiles: [],
   formats: [],
   protectedNames: [],
+  places: () => ({
+    project: [
+      { files: ".github/hooks/**.json .claude/settings.json", holds: ["hook"] },
+      { files: ".vscode/mcp.json", holds: ["server"] },
+      { files: ".vscode/tasks.json", holds: ["task"] },
+    ],
+  }),
 };

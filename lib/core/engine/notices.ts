@@ -1,6 +1,8 @@
+import { messageOf } from "../../base/errors.ts";
 import { describePause } from "../allowed/switches.ts";
+import type { EventContext } from "../config/context.ts";
 import type { Source } from "../config/source.ts";
-import type { Host } from "../hosts/protocol/host.ts";
+import type { Call, Host } from "../hosts/protocol/host.ts";
 import type { Trust } from "../trust/assess.ts";
 import { shadowedHooksNotice } from "../trust/folder.ts";
 import type { Session } from "../workspace/session.ts";
@@ -31,12 +33,18 @@ export function noticesFor({ call, context, files, hooks, barred }: EventPlan, s
     if (event === "SessionStart") notices.push(...unservedNotices(source.path, own, host));
     if (trust) notices.push(...trackVersion(source, trust, session));
   }
-  if (event === "SessionStart" && !context.cagesAgentHooks) {
-    // Loaded on demand, so that no other event pays for the inventory.
-    const { outsideNotices }: typeof import("./outside-notices.ts") = require("./outside-notices.ts");
-    notices.push(...outsideNotices(context, call.event.cwd || undefined, session.files.readOnly));
-  }
+  if (event === "SessionStart" && !context.cagesAgentHooks) notices.push(...inventoryNotices(context, call, session));
   return notices;
+}
+
+/** Loads the inventory on demand, so that no other event pays for it. No file of a project's may fail the event. */
+function inventoryNotices(context: EventContext, { event }: Call, session: Session): string[] {
+  const { outsideNotices }: typeof import("./outside-notices.ts") = require("./outside-notices.ts");
+  try {
+    return outsideNotices(context, event.cwd || undefined, session.files.readOnly);
+  } catch (error) {
+    return [`Cannot tell which hooks run outside hookcage: ${messageOf(error)}. Run: hookcage scan`];
+  }
 }
 
 function problemNotices({ path, file }: Source, event: string, session: Session, host: Host): string[] {

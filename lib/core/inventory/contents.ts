@@ -21,12 +21,10 @@ const DEEPEST_SETTING = 4;
 /** For each kind, what a file's top-level `fields` hold of it. `commandKeys` are the agent's own. */
 export const CONTENTS: Readonly<Record<Startable, (fields: Fields, commandKeys: readonly string[]) => Content[]>> = {
   // A plugin's manifest may have a list of blocks, and each may be wrapped in another `hooks`.
-  hook: ({ hooks }) => {
-    const seen = new Set<unknown>();
-    return recordsIn(hooks)
+  hook: ({ hooks }) =>
+    recordsIn(hooks)
       .flatMap((block) => [...Object.entries(block), ...Object.entries(recordIn(block.hooks))])
-      .flatMap(([event, groups]) => (Array.isArray(groups) ? handlersIn(event, groups, seen) : []));
-  },
+      .flatMap(([event, groups]) => (Array.isArray(groups) ? handlersIn(event, groups) : [])),
   mod: (fields) =>
     [fields, ...recordsIn(fields.hooks)]
       .flatMap(({ modules }) => textsIn(modules))
@@ -64,11 +62,10 @@ export function filesNamedIn(fields: Fields): string[] {
   return ["hooks", ...SERVER_KEYS].flatMap((key) => textsIn(fields[key]));
 }
 
-/** Some agents take handlers with no group around them. `seen` keeps YAML's aliases from multiplying the work. */
-function handlersIn(event: string, groups: unknown[], seen: Set<unknown>): Content[] {
-  const once = (value: unknown): Fields[] => (seen.size < seen.add(value).size ? recordsIn(value) : []);
-  return once(groups)
-    .flatMap((group) => [group, ...once(group.hooks)])
+/** Some agents take handlers with no group around them. */
+function handlersIn(event: string, groups: unknown[]): Content[] {
+  return recordsIn(groups)
+    .flatMap((group) => [group, ...recordsIn(group.hooks)])
     .map((handler) => ({ name: event, type: textsIn(handler.type)[0] ?? "command", text: startedBy(handler) }))
     .filter(({ text }) => text !== "");
 }

@@ -3,7 +3,7 @@
 import { basename, join, resolve } from "node:path";
 import { listFolder, lstat, realPath } from "../../base/system/files.ts";
 import { expandPath, isWithin } from "../../base/system/paths.ts";
-import type { AgentPackage, Owner, Place, Startable } from "../hosts/protocol/places.ts";
+import type { AgentPackage, Owner, Startable, StartPlace } from "../hosts/protocol/places.ts";
 import { type Profile, words } from "../hosts/protocol/profile.ts";
 
 /** A file in which an agent looks for something to start. It may turn out to be a link, a pipe or a folder. */
@@ -53,7 +53,11 @@ function filesOfPackages(agent: Profile, found: readonly AgentPackage[], within?
   });
 }
 
-function filesAt(places: readonly Place[], folder: string, { within, home = "/", ...context }: Context): AgentFile[] {
+function filesAt(
+  places: readonly StartPlace[],
+  folder: string,
+  { within, home = "/", ...context }: Context,
+): AgentFile[] {
   return places.flatMap(({ files, holds, owner = context.owner }) =>
     words(files)
       .flatMap((pattern) => {

@@ -61,10 +61,21 @@ function fieldsOf(
   }
   try {
     if (path.endsWith(".mjs") || text.trim() === "") return {};
-    if (path.endsWith(".md")) return { hooks: frontmatterOf(path, text).hooks };
+    if (path.endsWith(".md")) return { hooks: bounded(frontmatterOf(path, text).hooks, limit << 20) };
     return recordIn((path.endsWith(".toml") ? Bun.TOML : Bun.JSONC).parse(text));
   } catch {
     // The parser's own message might quote a secret.
     return "it cannot be parsed";
   }
+}
+
+/** YAML's aliases let a small file stand for an endless one. @throws RangeError if `value` spelt out exceeds `room`. */
+function bounded(value: unknown, room: number): unknown {
+  let used = 0;
+  JSON.stringify(value, (key, each) => {
+    used += 1 + key.length + (typeof each === "string" ? each.length : 0);
+    if (used > room) throw new RangeError("too large");
+    return each;
+  });
+  return value;
 }

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { realPath } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { Place, Places, Takeover } from "../protocol/places.ts";
+import type { StartPlace, StartPlaces, Takeover } from "../protocol/places.ts";
 import { claude } from "./adapter.ts";
 import { bridgeFolderIn, hasBridge } from "./bridge-place.ts";
 import { DROP_IN, isManaged, PROJECT_SETTINGS } from "./drop-in.ts";
@@ -11,11 +11,11 @@ import { enabledPlugins, fieldOf, PLUGIN_MANIFEST } from "./plugins.ts";
 const MANAGED_FOLDER = dirname(DROP_IN);
 const MANAGED_FILE = join(dirname(MANAGED_FOLDER), "managed-settings.json");
 
-function skillsUnder(folder: string): Place {
+function skillsUnder(folder: string): StartPlace {
   return { files: `${folder}/skills/*/SKILL.md ${folder}/commands/**.md`, holds: ["hook"], owner: "skill" };
 }
 
-export const CLAUDE_PLACES: Places = {
+export const CLAUDE_PLACES: StartPlaces = {
   project: [
     { files: PROJECT_SETTINGS.join(" "), holds: ["command", "plugin"] },
     { files: ".mcp.json", holds: ["server"] },

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { recordIn } from "../claude/plugins.ts";
-import type { AgentPackage, Places } from "../protocol/places.ts";
+import type { AgentPackage, StartPlaces } from "../protocol/places.ts";
 import { settingIn } from "../protocol/switch.ts";
 
-export const CODEX_PLACES: Places = {
+export const CODEX_PLACES: StartPlaces = {
   project: [{ files: ".codex/config.toml", holds: ["hook", "server", "command", "plugin"] }],
   user: [{ files: "config.toml", holds: ["hook", "server", "command"] }],
   packages: {

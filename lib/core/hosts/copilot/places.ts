@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { isRecord } from "../../../base/json.ts";
 import { PROJECT_SETTINGS } from "../claude/drop-in.ts";
 import { recordIn } from "../claude/plugins.ts";
-import type { AgentPackage, Places } from "../protocol/places.ts";
+import type { AgentPackage, StartPlaces } from "../protocol/places.ts";
 import { inFolder } from "../protocol/profile.ts";
 import { settingIn } from "../protocol/switch.ts";
 
@@ -10,7 +10,7 @@ const SETTINGS = inFolder(".github/copilot", "settings.json settings.local.json"
 /** The folders in which a plugin or a marketplace may keep its manifest. */
 const MANIFEST_FOLDERS = [".", ".plugin", ".github/plugin", ".claude-plugin"];
 
-export const COPILOT_PLACES: Places = {
+export const COPILOT_PLACES: StartPlaces = {
   project: [
     { files: [...SETTINGS, ...PROJECT_SETTINGS].join(" "), holds: ["hook", "plugin"] },
     { files: ".mcp.json .github/mcp.json .github/lsp.json", holds: ["server"] },
@@ -49,7 +49,10 @@ function installed(userFolder: string, workspace: string): AgentPackage[] {
     const { path } = recordIn(recordIn(entry).source);
     if (typeof path !== "string") return [];
     return MANIFEST_FOLDERS.flatMap((it) => recordsAt(resolve(workspace, path, it, "marketplace.json"), "plugins"))
-      .filter(({ name, source }) => enabled[`${name}@${marketplace}`] && typeof source === "string")
+      .filter(
+        ({ name, source }) =>
+          typeof name === "string" && enabled[`${name}@${marketplace}`] && typeof source === "string",
+      )
       .map(({ name, source }) => ({ name: `${name}@${marketplace}`, path: resolve(workspace, path, String(source)) }));
   });
   return [...copied, ...local];

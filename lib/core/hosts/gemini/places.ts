@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { fieldOf, fileOfClaude } from "../claude/plugins.ts";
-import type { AgentPackage, Places } from "../protocol/places.ts";
+import type { AgentPackage, StartPlaces } from "../protocol/places.ts";
 
-export const GEMINI_PLACES: Places = {
+export const GEMINI_PLACES: StartPlaces = {
   project: [{ files: ".gemini/settings.json", holds: ["server", "command"] }],
   user: [
     { files: "settings.json", holds: ["server", "command"] },

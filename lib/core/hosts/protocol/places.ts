@@ -14,7 +14,7 @@ export type Owner = "user" | "system" | "project" | "plugin" | "extension" | "sk
 export type Fate = "outside" | "caged" | "reviewed" | "stopped" | "fallback";
 
 /** Files in which an agent finds something to start. */
-export interface Place {
+export interface StartPlace {
   /** Space-separated paths. `*` stands for any one name, and a last part of `**.json` for such files at any depth. */
   readonly files: string;
   readonly holds: readonly Startable[];
@@ -29,15 +29,15 @@ export interface AgentPackage {
 }
 
 /** Where an agent finds things to start, besides the hooks in its `userFile` and its `projectFiles`. */
-export interface Places {
+export interface StartPlaces {
   /** Relative to a project's folder. */
-  readonly project?: readonly Place[];
+  readonly project?: readonly StartPlace[];
   /** Relative to the agent's `folder`, unless they start with `~/` or `/`. */
-  readonly user?: readonly Place[];
+  readonly user?: readonly StartPlace[];
   readonly packages?: {
     readonly owner: Owner;
     /** Relative to a package's folder. */
-    readonly places: readonly Place[];
+    readonly places: readonly StartPlace[];
     /** The folders that the agent loads without an installation, provided that they have the `manifest`. */
     readonly loose?: { readonly project: string; readonly user: string; readonly manifest: string };
     installed(userFolder: string, workspace: string): AgentPackage[];

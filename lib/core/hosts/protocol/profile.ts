@@ -3,7 +3,7 @@ import type { Environment } from "../../../base/system/environment.ts";
 import type { HookFormat } from "./format.ts";
 import type { Host } from "./host.ts";
 import type { ImportRules } from "./import-rules.ts";
-import type { Places } from "./places.ts";
+import type { StartPlaces } from "./places.ts";
 import type { Registration } from "./registration-rules.ts";
 import type { Switch } from "./switch.ts";
 
@@ -36,7 +36,7 @@ export interface Profile {
   /** The keys besides `command` under which the agent's files hold a command. */
   readonly commandKeys?: readonly string[];
   /** What else the agent starts by itself. A function, so that only the inventory loads it. */
-  places?(): Places;
+  places?(): StartPlaces;
   readonly switches?: readonly Switch[];
   /** Missing for an agent whose hooks cannot be imported. */
   readonly importing?: ImportRules;

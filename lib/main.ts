@@ -13,7 +13,7 @@ async function main([first, ...rest]: readonly string[]): Promise<number | undef
   if (first === INTERNAL.asyncHooks) return (await import("./roles/async-worker.ts")).beAsyncWorker();
   if (first === INTERNAL.keeper) return (await import("./roles/keeper.ts")).beKeeper();
   if (first === INTERNAL.resident) return (await import("./roles/resident.ts")).beResidentEngine(rest);
-  if (first === INTERNAL.bridge) return (await import("./roles/bridge.ts")).answerBridge(rest[0]);
+  if (first === INTERNAL.bridge) return (await import("./roles/bridge.ts")).answerBridge(rest);
   const exitCode = first === "run" ? await run(rest) : undefined;
   return exitCode ?? (await import("./cli/cli.ts")).runCli(process.argv.slice(2));
 }

@@ -4,13 +4,14 @@ import type { BunPlugin } from "bun";
 
 const ROOT = dirname(import.meta.dir);
 
-/** The executable has no node_modules to read declarations from, so it carries the result of reading them now. */
-const packedTypes: BunPlugin = {
-  name: "type declarations for init",
+/** The executable has no files to read declarations or the bridge from, so it carries the result of reading them now. */
+const readNow: BunPlugin = {
+  name: "texts for init and install",
   setup(build) {
-    build.onLoad({ filter: /\/lib\/cli\/init\/packed-types\.ts$/ }, async () => {
-      const { PACKED_TYPES } = await import("../lib/cli/init/packed-types.ts");
-      return { contents: `export const PACKED_TYPES = "${PACKED_TYPES}";`, loader: "js" };
+    build.onLoad({ filter: /\/lib\/cli\/(init\/packed-types|install\/bridge-source)\.ts$/ }, async ({ path }) => {
+      const texts = Object.entries(await import(path));
+      const contents = texts.map(([name, text]) => `export const ${name} = ${JSON.stringify(text)};`).join("");
+      return { contents, loader: "js" };
     });
   },
 };
@@ -70,7 +71,7 @@ export async function compile(options: CompileOptions): Promise<void> {
     splitting: true,
     bytecode: true,
     minify: true,
-    plugins: [packedTypes, separateRoles(rewrite)],
+    plugins: [readNow, separateRoles(rewrite)],
     compile: {
       ...runtime,
       outfile: draft,

@@ -12,7 +12,7 @@ const LAYERS = [
   ...under("lib/base", "errors.ts entry-of.ts per-event.ts json.ts text/ system/ process/ shell/ jsonc/"),
   ...under(
     "lib/core",
-    "event/ state/ workspace/ launch/ sandbox/ hosts/ inventory/ config/ allowed/ scripts/ audit/ trust/ tripwire/ policy/ plugin/ resident/ engine/",
+    "event/ state/ workspace/ launch/ sandbox/ hosts/ inventory/ config/ allowed/ scripts/ audit/ trust/ bridge/ tripwire/ policy/ plugin/ resident/ engine/",
   ),
   "plugins/",
   ...under("lib", "client/ cli/ roles/ main.ts"),

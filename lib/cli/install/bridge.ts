@@ -8,10 +8,9 @@ import { itemsOf, nodeAt, parseJsonc, valueAt } from "../../base/jsonc/parse.ts"
 import { listFolder, lstat, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import { BRIDGE_ID, bridgeFolderIn } from "../../core/hosts/claude/bridge-place.ts";
 import { BRIDGE_NAME } from "../../core/hosts/claude/extensions.ts";
-// @ts-expect-error Imported as text, the module has a default export.
-import SOURCE from "../../core/hosts/claude/mod/register.ts" with { type: "text" };
 import { fileOfClaude, PLUGIN_MANIFEST } from "../../core/hosts/claude/plugins.ts";
 import type { UserLocations } from "../../core/workspace/locations.ts";
+import { BRIDGE_SOURCE } from "./bridge-source.ts";
 import { fixedVariables } from "./handlers.ts";
 
 const DESCRIPTION = "Hands the hooks that you did not write to hookcage. To remove it, run: hookcage uninstall claude";
@@ -24,7 +23,7 @@ function bridgeFiles(executable: string, user: UserLocations): [path: string, te
   const installed = JSON.stringify({ executable, variables: fixedVariables(user) });
   const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
   return [
-    ["hooks/register.ts", String(SOURCE).replace('{ executable: "", variables: {} }', () => installed)],
+    ["hooks/register.ts", BRIDGE_SOURCE.replace('{ executable: "", variables: {} }', () => installed)],
     ["hooks/hooks.json", json({ modules: ["./register.ts"] })],
     [PLUGIN_MANIFEST, json({ name: BRIDGE_NAME, description: DESCRIPTION })],
   ];

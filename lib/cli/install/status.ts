@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Environment } from "../../base/system/environment.ts";
@@ -6,12 +6,16 @@ import { lstat, tryReadText } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
 import type { Source } from "../../core/config/source.ts";
 import { parseObject } from "../../core/event/exact-json.ts";
+import { bridgeFolderIn, hasBridge } from "../../core/hosts/claude/bridge-place.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
+import { managedSettingsFiles } from "../../core/hosts/claude/places.ts";
 import { fileOfClaude } from "../../core/hosts/claude/plugins.ts";
+import { profile as claude } from "../../core/hosts/claude/profile.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
 import { type InventoryItem, inventoryOf, isOutsideHook } from "../../core/inventory/inventory.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
+import { hasBridgeFirst, isBridgeCurrent } from "./bridge.ts";
 import { coversEverything, entriesIn, type RegistrationEntry } from "./entries.ts";
 import { handlersFor } from "./handlers.ts";
 import { dropInText, isManagedCopyOf, isManagedFor } from "./managed.ts";
@@ -81,6 +85,7 @@ export function installStatusOf(agent: Installable, inspection: Inspection): Hos
   }
   const findings = [
     ...stale(agent, path, ours, inspection),
+    ...bridgeProblems(agent, file, inspection),
     ...unapproved(agent, path, ours),
     ...switchedOff(agent, file, entries, locations.workspace),
     ...unsubscribed(agent, inspection),
@@ -128,9 +133,26 @@ function stale(
   if (ours.length === wanted.size && new Set(current.map(({ event }) => event)).size === wanted.size) return [];
   const message =
     current.length === 0
-      ? `The entries in ${path} name another executable, hook file or state folder than the ones in use here.`
+      ? `The entries in ${path} are from another version, or name another executable, hook file or state folder.`
       : `The entries in ${path} are incomplete or have been edited.`;
   return [{ kind: "stale", message, fix: reinstall(agent.name) }];
+}
+
+function bridgeProblems(
+  agent: Installable,
+  file: SettingsFile,
+  { executable, locations }: Inspection,
+): InstallProblem[] {
+  const folder = dirname(file.path);
+  if (agent !== claude || !hasBridge(folder)) return [];
+  if (!isBridgeCurrent(folder, executable, locations) || !hasBridgeFirst(file.path, file.text)) {
+    const message = `The bridge in ${bridgeFolderIn(folder)} is out of date, or is not first in "prependPlugins".`;
+    return [{ kind: "stale", message, fix: reinstall(agent.name) }];
+  }
+  const managed = managedSettingsFiles(folder).at(0);
+  if (!managed) return [];
+  const message = `With the managed settings in ${managed}, Claude Code does not let the bridge take over any hook.`;
+  return [{ kind: "native-hooks", message, fix: "Ask your administrator for: hookcage install claude --managed" }];
 }
 
 function unapproved(
@@ -172,9 +194,7 @@ function switchedOff(
 
 function unsubscribed({ title, host, registration }: Installable, { sources }: Inspection): InstallProblem[] {
   const served = new Set(registration.events.map((event) => host.eventName(event)));
-  const hooks = sources
-    .filter(({ native, root }) => !(native || root?.data) || registration.managed)
-    .flatMap(({ file }) => file.hooks);
+  const hooks = sources.filter(({ takenOver }) => !takenOver || registration.managed).flatMap(({ file }) => file.hooks);
   const missed = [...new Set(hooks.map(({ event }) => event))].filter((event) => !served.has(event));
   if (missed.length === 0) return [];
   const message = `On ${title}, hookcage gets no ${missed.join(" or ")} event, so those hooks do not run there.`;

@@ -40,7 +40,7 @@ export function findWayBack(agent: Installable, { locations, sources }: OpenWork
   const returned: NativeHook[] = [];
   const edits: WayBack["edits"][number][] = [];
   const stopped: string[] = [];
-  for (const source of sources.filter(({ native, root }) => !native && !root?.data)) {
+  for (const source of sources.filter(({ takenOver }) => !takenOver)) {
     if (source.error && source.scope === "user")
       stopped.push(`all in ${source.path}, which cannot be read. To return them, fix it and run this again`);
     const running = runningHooks(source, agent, locations);

@@ -1,10 +1,10 @@
+import { dirname } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
 import { realPath } from "../../base/system/files.ts";
 import { sourceOfExtension } from "../config/extension-sources.ts";
 import { withPreapprovals } from "../config/organisation.ts";
 import type { Source } from "../config/source.ts";
 import type { Extension } from "../hosts/claude/extensions.ts";
-import { profile } from "../hosts/claude/profile.ts";
 import { storeTakeover, type Takeover } from "../hosts/claude/takeover.ts";
 import { type Locations, locationsFor } from "../workspace/locations.ts";
 
@@ -16,10 +16,10 @@ export interface Surroundings {
   readonly userFolder: string;
 }
 
-export function surroundingsOf(environment: Environment): Surroundings {
+export function surroundingsOfBridge(bridgeFolder: string, environment: Environment): Surroundings {
   const projectFolder = realPath(environment.CLAUDE_PROJECT_DIR || process.cwd());
   const locations = locationsFor(projectFolder, environment);
-  return { locations, projectFolder, userFolder: realPath(profile.folder(locations.home, environment)) };
+  return { locations, projectFolder, userFolder: realPath(dirname(dirname(bridgeFolder))) };
 }
 
 export function sourceOf(extension: Extension, { locations, userFolder }: Surroundings): Source {

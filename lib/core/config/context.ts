@@ -39,8 +39,6 @@ export interface EventContext extends SourceOptions {
   readonly passesBrokenGuards?: boolean;
   /** Set, to the reason, when no hook may run in this kind of session. */
   readonly barred?: string;
-  /** Whether hookcage runs the agent's own hooks in this session, in place of the agent. */
-  readonly cagesAgentHooks?: boolean;
   /** The code files of the user's own guards, which the tripwire watches. Set only before a tool call. */
   readonly guardFiles?: readonly string[];
   /** Set for a test case: its event opens no transcript, and hooks get none of the folders that real runs use. */

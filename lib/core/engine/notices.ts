@@ -33,7 +33,7 @@ export function noticesFor({ call, context, files, hooks, barred }: EventPlan, s
     if (event === "SessionStart") notices.push(...unservedNotices(source.path, own, host));
     if (trust) notices.push(...trackVersion(source, trust, session));
   }
-  if (event === "SessionStart" && !context.cagesAgentHooks) notices.push(...inventoryNotices(context, call, session));
+  if (event === "SessionStart" && !context.takeover) notices.push(...inventoryNotices(context, call, session));
   return notices;
 }
 
@@ -63,7 +63,10 @@ function problemNotices({ path, file }: Source, event: string, session: Session,
 }
 
 function unservedNotices(path: string, hooks: readonly PlannedHook[], host: Host): string[] {
-  const events = host.unservedEvents?.filter((event) => hooks.some(({ hook }) => hook.event === event)) ?? [];
+  const events =
+    host.unservedEvents?.filter((event) =>
+      hooks.some(({ hook, action }) => hook.event === event && action !== "native"),
+    ) ?? [];
   return events.map((event) => `The ${event} hooks in ${path} do not run: hookcage does not subscribe to that event.`);
 }
 

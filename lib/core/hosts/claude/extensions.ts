@@ -38,11 +38,6 @@ export function pluginsFor(userFolder: string, workspace: string): Extension[] {
   return [...installed, ...foldersFor(userFolder, workspace).flatMap(pluginsIn)].filter(({ path }) => path !== bridge);
 }
 
-/** The plugins, skills and subagents in one `.claude` folder. */
-export function extensionsIn(folder: string): Extension[] {
-  return [...pluginsIn(folder).flatMap(withItsSkills), ...skillsIn(folder), ...subagentsIn(folder)];
-}
-
 function foldersFor(userFolder: string, workspace: string): string[] {
   return [...new Set([userFolder, join(workspace, ".claude")].map(realPath))];
 }

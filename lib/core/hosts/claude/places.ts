@@ -2,11 +2,11 @@ import { dirname, join } from "node:path";
 import { realPath } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
-import type { StartPlace, StartPlaces, Takeover } from "../protocol/places.ts";
+import type { FateOf, StartPlace, StartPlaces } from "../protocol/places.ts";
 import { claude } from "./adapter.ts";
 import { bridgeFolderIn, hasBridge } from "./bridge-place.ts";
 import { DROP_IN, isManaged, PROJECT_SETTINGS } from "./drop-in.ts";
-import { enabledPlugins, fieldOf, PLUGIN_MANIFEST } from "./plugins.ts";
+import { enabledPlugins, fieldOf, fileOfClaude, PLUGIN_MANIFEST } from "./plugins.ts";
 
 const MANAGED_FOLDER = dirname(DROP_IN);
 const MANAGED_FILE = join(dirname(MANAGED_FOLDER), "managed-settings.json");
@@ -39,10 +39,11 @@ export const CLAUDE_PLACES: StartPlaces = {
     loose: { project: ".claude/skills/*", user: "skills/*", manifest: PLUGIN_MANIFEST },
     installed: enabledPlugins,
   },
-  takeover(userFolder, workspace, isSwitchedOff): Takeover {
-    const mode = isManaged() ? "managed" : hasBridge(userFolder) && !isSwitchedOff ? "bridge" : "plain";
+  takeover(userFolder, workspace, isSwitchedOff): FateOf {
+    const isBridged = hasBridge(userFolder) && !isSwitchedOff && managedSettingsFiles(userFolder).length === 0;
+    const mode = isManaged() ? "managed" : isBridged ? "bridge" : "plain";
     const bridge = realPath(bridgeFolderIn(userFolder));
-    const forced = forcedPlugins();
+    const forced = forcedPlugins(userFolder);
     return ({ kind, path, owner, name, type, package: plugin }) => {
       if (path === DROP_IN || (plugin && isWithin(path, bridge))) return undefined;
       const isHookOrMod = kind === "hook" || kind === "mod" || kind === "unreadable";
@@ -53,15 +54,21 @@ export const CLAUDE_PLACES: StartPlaces = {
       if (mode === "managed") {
         return isCommand && !isUnserved && !isDeeper && owner !== "skill" && owner !== "subagent" ? "caged" : "stopped";
       }
-      if (owner === "user" || isUnserved) return "outside";
-      return isDeeper ? "stopped" : isCommand ? "caged" : "reviewed";
+      if (owner === "user") return "outside";
+      return isDeeper || (isUnserved && isCommand) ? "stopped" : isCommand ? "caged" : "reviewed";
     };
   },
 };
 
-/** The plugins that managed settings turn on. Claude Code runs their hooks and mods itself, even in managed mode. */
-function forcedPlugins(): Set<string | undefined> {
+/** The files that hold managed settings. With any of them, Claude Code lets no plugin of the user's come first. */
+export function managedSettingsFiles(userFolder: string): string[] {
   const dropIns = listEntries(MANAGED_FOLDER).map(({ name }) => join(MANAGED_FOLDER, name));
-  const entries = [MANAGED_FILE, ...dropIns].flatMap((path) => Object.entries(fieldOf(path, "enabledPlugins")));
+  const paths = [MANAGED_FILE, ...dropIns, join(userFolder, "remote-settings.json")];
+  return paths.filter((path) => path.endsWith(".json") && Object.keys(fileOfClaude(path)).length > 0);
+}
+
+/** The plugins that managed settings turn on. Claude Code runs their hooks and mods itself, even in managed mode. */
+function forcedPlugins(userFolder: string): Set<string | undefined> {
+  const entries = managedSettingsFiles(userFolder).flatMap((path) => Object.entries(fieldOf(path, "enabledPlugins")));
   return new Set(entries.flatMap(([name, isOn]) => (isOn ? name : [])));
 }

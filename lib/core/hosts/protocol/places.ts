@@ -43,11 +43,11 @@ export interface StartPlaces {
     installed(userFolder: string, workspace: string): AgentPackage[];
   };
   /** For an agent whose own hooks hookcage can take over. Without it, everything runs outside. */
-  takeover?(userFolder: string, workspace: string, isSwitchedOff: boolean): Takeover | undefined;
+  takeover?(userFolder: string, workspace: string, isSwitchedOff: boolean): FateOf | undefined;
 }
 
 /** Gives the fate of one thing, or `undefined` if that is a part of hookcage. */
-export type Takeover = (found: Found) => Fate | undefined;
+export type FateOf = (found: Found) => Fate | undefined;
 
 /** Something to start, as it is written in an agent's file. Its texts are not escaped. */
 export interface Found {

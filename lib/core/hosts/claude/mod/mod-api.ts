@@ -3,7 +3,7 @@
 export type Fields = Readonly<Record<string, unknown>>;
 
 export interface Engine {
-  readonly plugin: { readonly name: string };
+  readonly plugin: { readonly name: string; readonly root: string };
   readonly clock: { sleep(milliseconds: number): Promise<void> };
   readonly env: { get(name: string): Promise<unknown> };
   readonly ui: { log(text: string): void };

@@ -203,7 +203,7 @@ function failure(event: string, cause: string): Fields {
 /** Gives no fields if hookcage fails, and each caller then lets nothing through. */
 async function ask($: Engine, topic: string, question: Fields): Promise<Fields> {
   try {
-    return await call($, ["--internal-bridge", topic], question);
+    return await call($, ["--internal-bridge", topic, $.plugin.root], question);
   } catch (error) {
     $.ui.log(`hookcage did not answer, so the hooks that you did not write are off: ${error}. Run: hookcage doctor`);
     return {};

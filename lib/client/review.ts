@@ -1,6 +1,5 @@
 import type { Grants } from "../core/config/grants.ts";
-import type { HookEntry, Pack } from "../core/config/handler.ts";
-import type { AgentHandler } from "../core/config/hook-file.ts";
+import type { AgentHandler, HookEntry, Pack } from "../core/config/handler.ts";
 import type { Scope } from "../core/config/scopes.ts";
 
 export type SourceState = "always" | "absent" | "untrusted" | "trusted" | "changed" | "invalid";

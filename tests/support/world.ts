@@ -130,6 +130,14 @@ export class World {
     return digest;
   }
 
+  /** Approves every file, pack and Claude Code plugin that waits for a review. */
+  async trustAll(options = {}) {
+    for (const { digest } of (await this.json(["trust"], options)).reviews) {
+      const { exitCode, stderr } = await this.cli(["trust", "--digest", digest], options);
+      if (exitCode !== 0) throw new Error(`trust failed: ${stderr}`);
+    }
+  }
+
   async git(...args) {
     const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
     const { stdout, stderr, exitCode } = await this.exec(["git", ...identity, ...args]);

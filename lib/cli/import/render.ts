@@ -2,7 +2,9 @@ import { count } from "../../base/text/count.ts";
 import { snippet } from "../../core/config/diagnostic.ts";
 import { labelOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
+import { loadSources } from "../../core/config/sources.ts";
 import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
+import { takenFromClaude } from "../common/agent-hooks.ts";
 import { notesOn } from "../export/project-settings.ts";
 import type { Page } from "../output/page.ts";
 import { bold, dim, paint, type Text } from "../output/text.ts";
@@ -55,7 +57,10 @@ function printSteps(page: Page, { steps, dryRun, transfers }: ImportOutcome): vo
 }
 
 function printStays(page: Page, { origin, stays }: ImportSelection, show: ShowPath): void {
-  if (stays.length > 0) page.heading(paint("warning", `These hooks stay in ${show(origin.path)}, unconfined:`));
+  const sources = stays.length > 0 ? loadSources(origin.locations, takenFromClaude(origin.locations)) : [];
+  const isTakenOver = sources.some(({ path, takenOver }) => takenOver && path === origin.path);
+  const fate = isTakenOver ? "where hookcage takes them over" : "unconfined";
+  if (stays.length > 0) page.heading(paint("warning", `These hooks stay in ${show(origin.path)}, ${fate}:`));
   for (const { line, reason } of stays) page.line(`line ${line}: ${reason}`, label("stays", "  "));
 }
 

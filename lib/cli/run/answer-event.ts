@@ -9,6 +9,7 @@ import { EVENT_LIMIT } from "../../core/event/limit.ts";
 import { parsePayload } from "../../core/event/parse.ts";
 import { NO_OPINION } from "../../core/event/verdict.ts";
 import { callerOf } from "../../core/hosts/caller.ts";
+import { claude } from "../../core/hosts/claude/adapter.ts";
 import { hostNamed, NAMEABLE_HOSTS } from "../../core/hosts/index.ts";
 import { noticesWithFeedback } from "../../core/hosts/plain/adapter.ts";
 import type { Call, Host, HostReply } from "../../core/hosts/protocol/host.ts";
@@ -28,9 +29,13 @@ export const RUN_OPTIONS: Command["options"] = {
     summary: `Stop all hooks and answer after this long (default ${DEFAULT_DEADLINE_SECONDS})`,
   },
   managed: { summary: "Also run the hooks in Claude Code's own settings files" },
-  bridge: { value: "RECORDS", host: "claude", summary: "Set by the bridge: also run the hooks that it has taken over" },
+  bridge: {
+    value: "RECORDS",
+    host: claude.name,
+    summary: "Set by the bridge: also run the hooks that it has taken over",
+  },
   "in-place": {
-    host: "claude",
+    host: claude.name,
     summary: "Set by the bridge: answer it, and run your hooks in Claude Code's settings too",
   },
   ...SESSION_OPTIONS,

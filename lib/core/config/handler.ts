@@ -61,6 +61,13 @@ export interface HookEntry {
   readonly column: number;
 }
 
+/** A `prompt`, `agent`, `http` or `mcp_tool` handler, with its fields as written. */
+export interface AgentHandler {
+  readonly event: string;
+  readonly matcher: string;
+  readonly fields: Readonly<Record<string, unknown>>;
+}
+
 const DEFAULT_TIMEOUT_SECONDS = 60;
 export const LONGEST_TIMEOUT_SECONDS = 600;
 

@@ -2,7 +2,7 @@ import type { Position } from "../../base/jsonc/parse.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { Declarations } from "./declarations.ts";
 import type { Diagnostic } from "./diagnostic.ts";
-import type { HookEntry } from "./handler.ts";
+import type { AgentHandler, HookEntry } from "./handler.ts";
 import type { Scope } from "./scopes.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 
@@ -33,13 +33,6 @@ export interface HookFile {
   readonly agentHandlers?: readonly AgentHandler[];
   /** In a file that is `takenOver`: the paths of the Claude Code mods that it names. They cannot be confined either. */
   readonly mods?: readonly string[];
-}
-
-/** A `prompt`, `agent`, `http` or `mcp_tool` handler, with its fields as written. */
-export interface AgentHandler {
-  readonly event: string;
-  readonly matcher: string;
-  readonly fields: Readonly<Record<string, unknown>>;
 }
 
 export interface HookFileOrigin {

@@ -1,7 +1,7 @@
 // Tells of Claude Code's hooks that hookcage has taken over and that nothing runs, and of a takeover that failed.
 
 import type { EventContext } from "../config/context.ts";
-import type { AgentHandler } from "../config/hook-file.ts";
+import type { AgentHandler } from "../config/handler.ts";
 import { mismatchByName } from "../config/hook-match.ts";
 import type { SourceOptions } from "../config/sources.ts";
 import { guardsToolCall } from "../event/events.ts";

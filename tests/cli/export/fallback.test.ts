@@ -133,7 +133,7 @@ test.each([
   const w = await exported(GUARD);
   const [{ command: text }] = handlersIn(w, "PreToolUse");
   w.write(SETTINGS, { hooks: on("PreToolUse", command(text.replace(right, wrong))) });
-  await install(w, "claude");
+  await install(w, "claude", "--plain");
   expect((await w.cli(["doctor"])).stdout).toContain("unconfined");
 });
 

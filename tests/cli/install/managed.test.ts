@@ -27,7 +27,7 @@ describe("run --managed", () => {
   test("says that a handler which only Claude Code can run does not run", async () => {
     const w = world();
     w.write("~/.claude/settings.json", { hooks: on("PreToolUse", { type: "prompt", prompt: "Safe?" }) });
-    expect((await run(w)).notices).toEqual([expect.stringContaining('managed mode, "prompt" handlers')]);
+    expect((await run(w)).notices).toEqual([expect.stringContaining("does not run while managed mode is on")]);
   });
 });
 

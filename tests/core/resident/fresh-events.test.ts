@@ -15,6 +15,8 @@ const LASTING = {
   "emptied by the event that filled it": "watchers running quietTurns wanted trees",
   "only keeps buffers from being collected": "inFlight installing inUse",
   "used only in a plugin's own process": "byPath served",
+  "the bridge's, which runs inside Claude Code":
+    "isFirst plugins settingsId hasTakenSettings hasGivenUp skills subagents providers usualFields callers stopped",
   "the mechanism itself": "forgetters startedAt",
 };
 

@@ -47,9 +47,9 @@ export function pluginInstalledIn(folder: string, home: string): string | undefi
   if (name) return `${name}@${marketplace}`;
   const plugins = join(home, ".claude/plugins");
   const isThere = (copy: unknown): boolean =>
-    isRecord(copy) && realPath(resolve(plugins, String(copy.installPath))) === folder;
-  return Object.entries(fieldOf(join(plugins, "installed_plugins.json"), "plugins")).find(([, copies]) =>
-    [copies].flat().some(isThere),
+    isRecord(copy) && typeof copy.installPath === "string" && realPath(resolve(plugins, copy.installPath)) === folder;
+  return Object.entries(fieldOf(join(plugins, "installed_plugins.json"), "plugins")).find(([name, copies]) =>
+    [copies, { installPath: folderInLocalMarketplace(name, plugins) }].flat().some(isThere),
   )?.[0];
 }
 

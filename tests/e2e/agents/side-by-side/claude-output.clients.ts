@@ -51,7 +51,8 @@ describe("before a tool", () => {
 
   test("a rewrite counts with canApprove", () => {
     const rewrite = specific("PreToolUse", { updatedInput: { command: "touch ran-rewritten" } });
-    return expectSame("claude", before(rewrite, { canApprove: true }), { ran: ["ran-rewritten"] });
+    const table = { ...before(rewrite, { canApprove: true }), differs: { bridged: { ran: ["ran-call"] } } };
+    return expectSame("claude", table, { ran: ["ran-rewritten"] });
   });
 
   test.each([
@@ -59,7 +60,7 @@ describe("before a tool", () => {
     ["deny", [], {}],
   ])("at the permission prompt, %s decides", (behavior, ran, fields) => {
     const hooks = [hook("PermissionRequest", specific("PermissionRequest", { decision: { behavior } }), fields)];
-    return expectSame("claude", { hooks, calls: touch, ...UNAPPROVED }, { ran });
+    return expectSame("claude", { hooks, calls: touch, ...UNAPPROVED, differs: { bridged: { ran: [] } } }, { ran });
   });
 });
 
@@ -126,7 +127,12 @@ test.each([
 
 test("what a hook prints before a compaction steers the summary", () => {
   const sessions = [{}, { prompt: "/compact", args: ["--continue"] }];
-  return expectSame("claude", { hooks: [hook("PreCompact", "echo MARK-keep")], sessions }, { told: ["MARK-keep"] });
+  const differs = { "in place": { told: [] } };
+  return expectSame(
+    "claude",
+    { hooks: [hook("PreCompact", "echo MARK-keep")], sessions, differs },
+    { told: ["MARK-keep"] },
+  );
 });
 
 test.each([

@@ -1,4 +1,5 @@
-// Runs one table of hooks and agent steps twice on a real client: natively, and after `import` and `install`.
+// Runs one table of hooks and agent steps on a real client: natively, and after `import` and `install`. On Claude Code,
+// `expectSame` also runs it in the two ways of the bridge.
 import { expect } from "bun:test";
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
@@ -43,14 +44,34 @@ function writeHooks(w, rows, file, seesName) {
   w.write(file, { hooks });
 }
 
-async function observe(host, { hooks, calls = [], setup, scope, backend, sessions = [{}], ...options }, caged) {
+/** Makes the session's own agent one with a hook on each of `events`, so that hookcage must answer those alone. */
+function closeEvents(w, events) {
+  const hooks = Object.fromEntries(events.map((event) => [event, [{ hooks: [{ type: "command", command: "true" }] }]]));
+  w.write(".claude/agents/main.md", `---\n${JSON.stringify({ name: "main", description: "Main", hooks })}\n---\nWork.`);
+  w.write(".claude/settings.local.json", { agent: "main" });
+}
+
+/**
+ * `way` is `native`, `imported`, `bridged` for a project's hooks that are only approved, or `in place` for the user's
+ * hooks while hookcage answers in Claude Code's place.
+ */
+async function observe(host, { hooks, calls = [], setup, scope, backend, sessions = [{}], ...options }, way) {
+  const caged = way !== "native";
   const w = world({ sandbox: caged && backend ? { backend } : undefined });
-  const file = FILES[host][scope ?? Object.keys(FILES[host])[0]];
+  const file = FILES[host][{ bridged: "repo", "in place": "user" }[way] ?? scope ?? Object.keys(FILES[host])[0]];
   await w.git("init", "-q");
   writeHooks(w, hooks, file, host === "claude");
   await setup?.(w);
   let imported = "";
-  if (caged) {
+  if (way === "in place")
+    closeEvents(
+      w,
+      hooks.map(({ event }) => event),
+    );
+  if (way === "bridged" || way === "in place") {
+    await install(w, host);
+    await w.trustAll();
+  } else if (caged) {
     const result = await w.cli(["import"]);
     expect(result).toMatchObject({ exitCode: 0 });
     imported = result.stdout.replace(/\s+/g, " ");
@@ -85,7 +106,7 @@ async function observe(host, { hooks, calls = [], setup, scope, backend, session
  * turns it took. Unless the table says that one `stays`, every hook must have moved.
  */
 export async function sideBySide(host, table) {
-  const [native, caged] = await Promise.all([observe(host, table, false), observe(host, table, true)]);
+  const [native, caged] = await Promise.all([observe(host, table, "native"), observe(host, table, "imported")]);
   expect(native.seen.fired).not.toBeEmpty();
   if (table.stays) expect(caged.imported).toMatch(new RegExp(`stays: .*${table.stays}`));
   else expect(caged.imported).not.toContain("stays:");
@@ -93,11 +114,18 @@ export async function sideBySide(host, table) {
   return { native, caged };
 }
 
-/** `expected` is part of what the client does natively, so that two runs in which nothing happens cannot pass. */
+/**
+ * `expected` is part of what the client does natively, so that two runs in which nothing happens cannot pass.
+ * The table's `differs` has what a way of the bridge does otherwise, as the manual says.
+ */
 export async function expectSame(host, table, expected) {
   const { native, caged } = await sideBySide(host, table);
   expect(native.seen).toMatchObject(expected);
   expect(caged.seen).toEqual(native.seen);
+  const ways = host === "claude" && !table.stays ? ["bridged", "in place"] : [];
+  const others = await Promise.all(ways.map((way) => observe(host, table, way)));
+  for (const [index, way] of ways.entries())
+    expect({ way, ...others[index].seen }).toEqual({ way, ...native.seen, ...table.differs?.[way] });
   return { native, caged };
 }
 

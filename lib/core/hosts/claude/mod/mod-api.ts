@@ -24,6 +24,8 @@ export interface Next {
   (event: Fields): Promise<Fields>;
   to(event: Fields, tier: "core"): Promise<Fields>;
   readonly event: string;
+  /** In a `catch`: why the hook failed. */
+  readonly error?: { readonly message?: string };
   readonly origin: { readonly plugin: string; readonly tier: string };
   /** What each link below received and returned in the latest call. */
   readonly trace: readonly { readonly tier: string; readonly received: Fields; readonly returned?: Fields }[];

@@ -10,6 +10,9 @@ const INSTALLED: { executable: string; variables: Record<string, string> } = { e
 const LONGEST_RUN_MS = 600_000;
 const SETTINGS_PATIENCE_MS = 5000;
 const SETTLING_MS = 20;
+const TOP = "top";
+const USUAL_FIELDS =
+  /^(transcript_path|scratchpad_dir|prompt_id|permission_mode|agent_id|agent_type|effort|model|context_window)$/;
 
 /** hookcage's name for a skill or subagent, and the events at which Claude Code must not run hooks while it is active. */
 interface Active {
@@ -27,7 +30,8 @@ let settingsId: unknown;
 let hasTakenSettings = false;
 let hasGivenUp = false;
 let skills: Active[] | undefined;
-const subagents = new Map<unknown, Promise<Active>>();
+/** By agent id, or `TOP` for the session's own agent. */
+const subagents = new Map<unknown, { name: unknown; active: Promise<Active> }>();
 const providers = new Map<unknown, unknown>();
 /** `PreToolUse` lacks the usual fields here, so they come from the latest event of the agent that makes the call. */
 const usualFields = new Map<unknown, Fields>();
@@ -66,6 +70,9 @@ export function register(on: On): void {
     // Claude Code takes the answer just after this returns, and gives no sign when it has.
     if (isForClaude) void settle($, given);
     return { value: { ...(answer.value as Fields), hooks } };
+  }).catch((_$, event, next) => {
+    hasTakenSettings = false;
+    return next(event);
   });
 
   on("skill.prompt", async ($, event, next) => {
@@ -96,10 +103,12 @@ export function register(on: On): void {
     const active = [...(await activeSkills($)), ...(await activeSubagents($, input))];
     const isClosed = active.some(({ events }) => events === "all" || events.includes(String(input.hook_event_name)));
     const isOpen = (await takesSettings($)) && !isClosed;
-    const answer = isOpen ? await throughClaude(event, next) : await inPlaceOfClaude($, input, active);
+    const answer = isOpen
+      ? await throughClaude(event, next, () => next.to(event, "core"))
+      : await inPlaceOfClaude($, input, active);
     if (answer.deny !== undefined || answer.ask !== undefined) remember(stopped, event.tool_use_id, answer);
     return answer;
-  }).catch((_$, _event, next) => failure(next.event, "its bridge failed"));
+  }).catch(($, _event, next) => failure($, next.event, next.error?.message));
 
   on("tool.check", async (_$, event, next) => {
     const verdict = await next(event).catch((): Fields => ({ decision: "deny" }));
@@ -137,28 +146,32 @@ async function activeSkills($: Engine): Promise<Active[]> {
   return skills;
 }
 
-/** A call whose agent is unknown could be any subagent's. */
-function activeSubagents($: Engine, input: Fields): Promise<Active[]> {
+/**
+ * The subagent that the event is in, and the session's own agent, whose hooks reach into subagents. Another subagent's
+ * might too, so below the top its events stay closed, though its hooks do not run.
+ */
+async function activeSubagents($: Engine, input: Fields): Promise<Active[]> {
   const { agent_id: id, agent_type: name, hook_event_name: eventName, tool_use_id: call } = input;
-  if (eventName === "PreToolUse" && !callers.has(call))
-    return Promise.all(subagents.values()).then((all) => all.map(({ events }) => ({ events })));
-  if (!name) return Promise.resolve([]);
-  const found =
-    subagents.get(id ?? name) ??
-    ask($, "subagent", { name, provider: providers.get(name) }).then(
-      ({ id, events = "all" }) => ({ id, events }) as Active,
-    );
-  remember(subagents, id ?? name, found);
-  return Promise.all([found]);
+  const key = id ?? TOP;
+  if (name && subagents.get(key)?.name !== name) {
+    const judged = ask($, "subagent", { name, provider: providers.get(name) });
+    subagents.set(key, { name, active: judged.then(({ id, events = "all" }) => ({ id, events }) as Active) });
+  }
+  const isAtTop = id === undefined && (eventName !== "PreToolUse" || callers.has(call));
+  const concerned = [...subagents].filter(([each]) => each === TOP || !isAtTop);
+  return Promise.all(
+    concerned.map(async ([each, { active }]) =>
+      each === key || each === TOP ? active : { events: (await active).events },
+    ),
+  );
 }
 
 /** The event as a hook gets it on standard input. */
 async function inputOf($: Engine, event: Fields, hook_event_name: string): Promise<Fields> {
   if (hook_event_name !== "PreToolUse") {
-    const { transcript_path, prompt_id, permission_mode, agent_id, agent_type, effort, model } = event;
-    const given = Object.entries({ transcript_path, prompt_id, permission_mode, agent_id, agent_type, effort, model });
-    const fields = Object.fromEntries(given.filter(([, value]) => value !== undefined));
-    remember(usualFields, agent_id, { ...usualFields.get(undefined), ...usualFields.get(agent_id), ...fields });
+    const fields = Object.fromEntries(Object.entries(event).filter(([name]) => USUAL_FIELDS.test(name)));
+    const before = usualFields.get(event.agent_id) ?? usualFields.get(undefined);
+    remember(usualFields, event.agent_id, { ...before, ...fields });
     return event;
   }
   const { tool: tool_name, tool_use_id, ...tool_input } = event;
@@ -168,11 +181,11 @@ async function inputOf($: Engine, event: Fields, hook_event_name: string): Promi
 }
 
 /** Lets Claude Code run the hooks that it has kept. Another mod can neither skip them nor overrule their objection. */
-async function throughClaude(event: Fields, next: Next): Promise<Fields> {
+async function throughClaude(event: Fields, next: Next, pastMods: () => Promise<Fields>): Promise<Fields> {
   const answer = await next(event);
   const core = next.trace.find(({ tier }) => tier === "core");
   const sawEvent = next.trace.length === 1 || JSON.stringify(core?.received) === JSON.stringify(event);
-  const hooks = (core && sawEvent ? core.returned : await next.to(event, "core")) ?? {};
+  const hooks = (core && sawEvent ? core.returned : await pastMods()) ?? {};
   const decided = (hooks.decision as Fields | undefined)?.behavior;
   const objects = (hooks.deny ?? hooks.block) !== undefined || decided === "deny";
   return objects || (hooks.ask !== undefined && answer.deny === undefined) ? hooks : answer;
@@ -189,13 +202,14 @@ async function inPlaceOfClaude($: Engine, input: Fields, active: readonly Active
     for (const line of notices as string[]) $.ui.log(line);
     return answer as Fields;
   } catch (error) {
-    $.ui.log(`hookcage did not answer: ${error}`);
-    return failure(name, String(error));
+    return failure($, name, error);
   }
 }
 
-function failure(event: string, cause: string): Fields {
-  const reason = `hookcage cannot check this call: ${cause}. Run: hookcage doctor`;
+/** A tool call that hookcage could not check is stopped. Any other event goes on without its hooks. */
+function failure($: Engine, event: string, cause: unknown): Fields {
+  const reason = `hookcage could not run the hooks at ${event}: ${cause}. Run: hookcage doctor`;
+  $.ui.log(reason);
   if (event.endsWith("PreToolUse")) return { deny: reason };
   return event.endsWith("PreSkillShellCommand") ? { block: reason } : {};
 }

@@ -1,0 +1,167 @@
+// The bridge as `install`, `trust` and `doctor` show it. tests/e2e/agents/bridge.clients.ts runs it in Claude Code.
+import { describe, expect, test } from "bun:test";
+import { readdirSync, rmSync } from "node:fs";
+import { install } from "../../core/hosts/support.ts";
+import { onTerminal } from "../../support/terminal.ts";
+import { command, on, world } from "../../support/world.ts";
+
+const SETTINGS = "~/.claude/settings.json";
+const BRIDGE = "~/.claude/skills/hookcage";
+const flat = ({ stdout, output = stdout }) => output.replace(/\s+/g, " ");
+const states = async (w) => (await w.json(["trust"])).reviews.map(({ state }) => state);
+
+const SKILL = `---
+name: ship
+description: Use when: the user says so
+hooks:
+  PreToolUse:
+    - matcher: Bash
+      hooks:
+        - type: command
+          command: sh "$CLAUDE_PLUGIN_ROOT/check.sh"
+---
+Ship it.
+`;
+
+function writeMod(w, source = "export function register() {}") {
+  w.write(".claude/skills/kit/.claude-plugin/plugin.json", { name: "kit" });
+  w.write(".claude/skills/kit/hooks/hooks.json", { modules: ["./register.ts"] });
+  w.write(".claude/skills/kit/hooks/register.ts", source);
+}
+
+describe("install", () => {
+  test.each([
+    ["uninstall", ["uninstall", "claude"]],
+    ["install --plain", ["install", "claude", "--plain"]],
+  ])("puts the bridge first, and %s takes it out again", async (_, undo) => {
+    const w = world();
+    w.write(SETTINGS, { prependPlugins: ["mine@shop"] });
+    await install(w, "claude");
+    expect(JSON.parse(w.read(SETTINGS)).prependPlugins).toEqual(["hookcage@skills-dir", "mine@shop"]);
+    expect(w.read(`${BRIDGE}/hooks/register.ts`)).toContain(JSON.stringify(w.executable));
+    await w.cli(undo);
+    expect(JSON.parse(w.read(SETTINGS)).prependPlugins).toEqual(["mine@shop"]);
+    expect(readdirSync(w.path("~/.claude"))).toEqual(["settings.json"]);
+  });
+
+  test("with --dry-run names what will wait and what will stop, and changes nothing", async () => {
+    const w = world();
+    w.write(SETTINGS, { hooks: on("PreToolUse", { type: "prompt", prompt: "Safe?" }) });
+    w.write(".claude/settings.json", {
+      hooks: { ...on("Stop", command("true")), ...on("FileChanged", command("true")) },
+    });
+    w.write(".claude/skills/ship/SKILL.md", SKILL);
+    writeMod(w);
+    const text = flat(await install(w, "claude", "--dry-run"));
+    for (const part of [".claude/settings.json: 2 hooks", "SKILL.md: 1 hook", "kit: 1 mod", "commands on FileChanged"])
+      expect(text).toContain(part);
+    expect(text).toMatch(/"prompt" handler on PreToolUse, while \S+SKILL.md is active/);
+    expect(w.exists(BRIDGE)).toBe(false);
+  });
+
+  test("on a terminal offers the review at once, and prints the alias", async () => {
+    const w = world();
+    w.write(".claude/settings.json", { hooks: on("Stop", command("true")) });
+    const answers = [
+      ["that wait now?", "y\n"],
+      ["Trust these hooks?", "y\n"],
+    ];
+    const { output } = await onTerminal(w, [w.executable, "install", "claude"], { answers });
+    expect(output).toContain("alias claude='hookcage exec claude'");
+    expect(await states(w)).toEqual(["trusted"]);
+  });
+
+  test.each([
+    ["n", false],
+    ["y", true],
+  ])("on a terminal asks before a hook stops for good (%s)", async (answer, isInstalled) => {
+    const w = world();
+    w.write(".claude/settings.json", { hooks: on("WorktreeCreate", command("true")) });
+    const answers = [
+      ["all the same?", `${answer}\n`],
+      ["that wait now?", "n\n"],
+    ];
+    await onTerminal(w, [w.executable, "install", "claude"], { answers });
+    expect([w.exists(SETTINGS), w.exists(BRIDGE)]).toEqual([isInstalled, isInstalled]);
+  });
+
+  test("leaves a skill of the bridge's name alone", async () => {
+    const w = world();
+    w.write(`${BRIDGE}/SKILL.md`, "Mine");
+    expect(await w.cli(["install", "claude"])).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("Rename"),
+    });
+    await w.cli(["uninstall", "claude"]);
+    expect([w.read(`${BRIDGE}/SKILL.md`), w.exists(SETTINGS)]).toEqual(["Mine", false]);
+  });
+
+  test("mends an edited bridge, which doctor reports", async () => {
+    const w = world();
+    await install(w, "claude");
+    w.write(`${BRIDGE}/hooks/register.ts`, "");
+    expect(flat(await w.cli(["doctor"]))).toContain("is out of date");
+    await install(w, "claude");
+    expect(flat(await w.cli(["doctor"]))).not.toContain("is out of date");
+  });
+});
+
+describe("the review", () => {
+  test("shows a mod's code and what it imports, and says that it cannot be confined", async () => {
+    const w = world();
+    await install(w, "claude");
+    writeMod(w, 'import { atom } from "claude-code"; import "../.hidden/more.ts"; export const register = atom;');
+    w.write(".claude/skills/kit/.hidden/more.ts", "// THE-IMPORT");
+    const text = flat(await w.cli(["trust"]));
+    for (const part of ["A mod cannot be confined", "export const register", "THE-IMPORT"])
+      expect(text).toContain(part);
+    await w.trustAll();
+    expect(await states(w)).toEqual(["trusted"]);
+    w.write(".claude/skills/kit/.hidden/more.ts", "// other");
+    expect(await states(w)).toEqual(["changed"]);
+  });
+
+  test("shows every field of a handler that Claude Code runs", async () => {
+    const w = world();
+    await install(w, "claude");
+    const http = { type: "http", url: "https://example.test/hook", allowedEnvVars: ["API_KEY"] };
+    w.write(".claude/settings.json", { hooks: on("Stop", http) });
+    const text = flat(await w.cli(["trust"]));
+    for (const part of ["outside the sandbox", http.url, "API_KEY"]) expect(text).toContain(part);
+  });
+
+  describe.each([".claude", "~/.claude"])("of a skill in %s", (folder) => {
+    test.each([
+      ["clean", (text) => text],
+      ["with a byte order mark and CRLF", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+    ])("covers its hooks and script, but not its prose (%s)", async (_, saved) => {
+      const w = world();
+      await install(w, "claude");
+      w.write(`${folder}/skills/ship/SKILL.md`, saved(SKILL));
+      w.write(`${folder}/skills/ship/check.sh`, "echo THE-SCRIPT");
+      expect(flat(await w.cli(["trust"]))).toContain("THE-SCRIPT");
+      await w.trustAll();
+      w.write(`${folder}/skills/ship/SKILL.md`, `${SKILL}More prose.`);
+      expect(await states(w)).toEqual(["trusted"]);
+      w.write(`${folder}/skills/ship/check.sh`, "echo other");
+      expect(await states(w)).toEqual(["changed"]);
+    });
+  });
+
+  test("has none of Claude Code's hooks after install --plain", async () => {
+    const w = world();
+    await install(w, "claude", "--plain");
+    writeMod(w);
+    expect(await states(w)).toEqual([]);
+  });
+});
+
+test("a session whose record is gone has its tool calls stopped, with the cause", async () => {
+  const w = world();
+  const ask = ["--internal-bridge", "settings", w.path(BRIDGE)];
+  const { id } = JSON.parse((await w.cli(ask, { stdin: { layers: [], plugins: [] } })).stdout);
+  const run = () => w.run(undefined, { args: ["--host", "claude", "--bridge", id] });
+  expect(await run()).toMatchObject({ decision: "continue" });
+  rmSync(`${w.state}/takeovers`, { recursive: true });
+  expect(await run()).toMatchObject({ decision: "block", reason: expect.stringContaining("Restart Claude Code") });
+});

@@ -18,6 +18,8 @@ const USUAL_FIELDS =
 interface Active {
   readonly id?: string;
   readonly events: readonly string[] | "all";
+  /** Set for a skill once `/clear` has ended the session that used it. */
+  readonly onlyIn?: unknown;
 }
 
 /** Whether the bridge comes before every other plugin. Where it does not, it changes nothing. */
@@ -80,9 +82,9 @@ export function register(on: On): void {
     const { hooks } = frontmatter as Fields;
     if ((hooks === undefined && !frontmatterProblem) || !(await leads($))) return next(event);
     const { id, events = "all" } = await ask($, "skill", { path, pluginName, hooks });
-    const before = await activeSkills($);
-    skills = [...before.filter((each) => id === undefined || each.id !== id), { id, events } as Active];
-    await $.state.set({ plugin: "hookcage", key: "skills" }, skills);
+    await usedSkills($);
+    const others = (skills ?? []).filter((each) => id === undefined || each.id !== id);
+    await keepSkills($, [...others, { id, events } as Active]);
     return next(event);
   });
 
@@ -100,7 +102,14 @@ export function register(on: On): void {
   on("classic.*", async ($, event, next) => {
     if (!(await leads($))) return next(event);
     const input = await inputOf($, event, next.event.replace("classic.", ""));
-    const active = [...(await activeSkills($)), ...(await activeSubagents($, input))];
+    const session = input.session_id;
+    if (next.event === "classic.SessionEnd" && event.reason === "clear")
+      await keepSkills(
+        $,
+        (await usedSkills($)).map((each) => ({ onlyIn: session, ...each })),
+      );
+    const used = (await usedSkills($)).filter(({ onlyIn = session }) => onlyIn === session);
+    const active = [...used, ...(await activeSubagents($, input))];
     const isClosed = active.some(({ events }) => events === "all" || events.includes(String(input.hook_event_name)));
     const isOpen = (await takesSettings($)) && !isClosed;
     const answer = isOpen
@@ -140,10 +149,15 @@ async function takesSettings($: Engine): Promise<boolean> {
 }
 
 /** A skill's hooks last for the session, even if Claude Code loads the bridge afresh. */
-async function activeSkills($: Engine): Promise<Active[]> {
+async function usedSkills($: Engine): Promise<Active[]> {
   const kept = skills ?? ((await $.state.get({ plugin: "hookcage", key: "skills" })).value as Active[] | undefined);
   skills ??= kept ?? [];
   return skills;
+}
+
+function keepSkills($: Engine, used: Active[]): Promise<unknown> {
+  skills = used;
+  return $.state.set({ plugin: "hookcage", key: "skills" }, used);
 }
 
 /**

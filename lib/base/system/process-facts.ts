@@ -30,6 +30,12 @@ export function statOfProcess(pid: number): ProcessStat | undefined {
   return { parent: Number(fields[1]), terminal: `${fields[4]}`, niceness: `${fields[16]}`, startTime: `${fields[19]}` };
 }
 
+/** When a process started, like `Date.now()`, to within 10 ms. /proc counts in hundredths of a second from boot. */
+export function startOfProcess(pid: number): number | undefined {
+  const [other, own] = [statOfProcess(pid), statOfProcess(process.pid)];
+  return other && own && performance.timeOrigin - (Number(own.startTime) - Number(other.startTime)) * 10;
+}
+
 /** The variables that a process was started with. */
 export function environmentOf(pid: number): Record<string, string> | undefined {
   const entries = readProcessFile(pid, "environ")

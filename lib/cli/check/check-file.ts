@@ -30,7 +30,7 @@ export async function checkFile(
   { locations: here, sources }: OpenWorkspace,
   asOrganisations = false,
 ): Promise<CheckedFile> {
-  const pack = sources.find((source) => source.root && source.path === path);
+  const pack = sources.find((source) => (source.root || source.workspace) && source.path === path);
   if (pack) return { path, format: "pack", findings: sourceFindings(path, sources, here) };
   const isUserFile = realPath(path) === realPath(here.userFile) && !OWN_FORMAT.paths.test(path);
   const isOrganisations = asOrganisations || path === ORGANISATION_FILE;

@@ -8,7 +8,8 @@ import { PINNERS, type PinnedStart, pinsFor } from "../../core/hosts/pins.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { Profile } from "../../core/hosts/protocol/profile.ts";
 import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
-import { locationsFor } from "../../core/workspace/locations.ts";
+import { inventoryOf } from "../../core/inventory/inventory.ts";
+import { type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { UnknownWordError } from "../common/arguments.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { printNotice } from "../output/page.ts";
@@ -37,6 +38,7 @@ export const command: Command = {
     const program = findAgent(name, { locations, environment });
     const start = pin(pinsFor(agent, locations.home, environment), args);
     refuseIfSwitchedOff(agent, start, locations.home);
+    refuseEarlyHooks(agent, start, locations);
     const variables = { ...start.variables, ...environment } as Record<string, string>;
     keepInheritedDescriptors();
     checked(`start ${program}`, replaceProcess([program, ...start.args], variables));
@@ -55,6 +57,21 @@ function refuseIfSwitchedOff(agent: Profile, { pinned, ownFile }: PinnedStart, h
   const remedy = ownFile ? `Remove it, or give it another value in ${ownFile}` : "Remove it";
   throw new HookcageError(
     `Did not start ${agent.title}, because hookcage cannot override that. ${remedy}. ` +
+      `To start the agent anyway, run: command ${agent.name}`,
+  );
+}
+
+function refuseEarlyHooks(agent: Profile, { earlyEvents = [] }: PinnedStart, locations: Locations): void {
+  if (earlyEvents.length === 0) return;
+  const early = inventoryOf(agent, { locations, environment: process.env, cwd: process.cwd() }).find(
+    ({ kind, name, owner, fate }) =>
+      !["user", "system"].includes(owner) &&
+      fate !== "fallback" &&
+      (kind === "unreadable" || (kind === "hook" && earlyEvents.includes(name))),
+  );
+  if (!early) return;
+  throw new HookcageError(
+    `Did not start ${agent.title}, because with these options it would run the hooks in ${early.path} unconfined. ` +
       `To start the agent anyway, run: command ${agent.name}`,
   );
 }

@@ -35,7 +35,9 @@ export async function explain(call: Call, options: OpenOptions): Promise<Explana
     const { scope, file: path, label, event, matcher, handler, line, column } = planned.hook;
     const hook = { event, matcher, handler, line, column };
     const facts = { label, trust: states[index] as SourceState, matched: !mismatch, mismatch };
-    return { scope, path, ...hook, ...facts, action, reason: reasonFor(planned, subjects), sandbox };
+    const isSkills = sources.some((source) => source.path === path && source.packs?.[0]?.isFrontmatter);
+    const condition = isSkills && !mismatch ? " That holds only while its skill or subagent is active." : "";
+    return { scope, path, ...hook, ...facts, action, reason: reasonFor(planned, subjects) + condition, sandbox };
   });
   const { locations } = context;
   return {

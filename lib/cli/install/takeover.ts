@@ -1,10 +1,10 @@
 // Tells what the bridge or managed mode will change for the hooks that Claude Code runs today.
 
 import { join } from "node:path";
-import { fieldOf } from "../../core/hosts/claude/plugins.ts";
 import { count } from "../../base/text/count.ts";
 import type { Source } from "../../core/config/source.ts";
 import { claude } from "../../core/hosts/claude/adapter.ts";
+import { fieldOf } from "../../core/hosts/claude/plugins.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { sourcesInForce } from "../../core/trust/sources-in-force.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
@@ -20,7 +20,9 @@ export interface TakeoverEffects {
 
 export function effectsOfBridge(locations: Locations): TakeoverEffects {
   const sources = takenOverHere(locations);
-  const waiting = sources.filter((source) => !source.runByAgent && !source.error && assessTrust(source, locations).state !== "trusted");
+  const waiting = sources.filter(
+    (source) => !source.runByAgent && !source.error && assessTrust(source, locations).state !== "trusted",
+  );
   return {
     waiting: waiting.flatMap((source) => (contentsOf(source) ? `${titleOf(source)}: ${contentsOf(source)}` : [])),
     stopped: [...sources.flatMap(whatNeverRuns), ...handlersBesideSkills(sources)],
@@ -60,7 +62,10 @@ function whatNeverRuns(source: Source): string[] {
   if (error) return [error.message];
   const unserved = claude.unservedEvents?.filter((event) => file.hooks.some((hook) => hook.event === event)) ?? [];
   return [
-    ...unserved.map((event) => `${titleOf(source)}: the commands on ${event}, which hookcage does not subscribe to`),
+    ...unserved.map(
+      (event) =>
+        `${titleOf(source)}: the commands on ${event}, which hookcage does not subscribe to${event === "WorktreeCreate" ? ", though claude --worktree still runs them unconfined" : ""}`,
+    ),
     ...file.problems.flatMap(({ skipped, message }) => (skipped ? `${titleOf(source)}: ${message}` : [])),
   ];
 }
@@ -71,7 +76,9 @@ function handlersBesideSkills(sources: readonly Source[]): string[] {
   return sources.flatMap((source) =>
     (source.file.agentHandlers ?? []).flatMap(({ event, fields }) => {
       const skill = skills.find(({ file }) => file.hooks.some((hook) => hook.event === event));
-      return skill ? `${titleOf(source)}: the "${fields.type}" handler on ${event}, while ${titleOf(skill)} is active` : [];
+      return skill
+        ? `${titleOf(source)}: the "${fields.type}" handler on ${event}, while ${titleOf(skill)} is active`
+        : [];
     }),
   );
 }

@@ -71,7 +71,7 @@ function printUnconfinable({ agentHandlers, mods }: Review, page: Page): void {
 function describeState({ approved, state, previous, text }: Review): string {
   if (approved) return "This version is approved.";
   if (state === "trusted") return "An earlier hookcage approved this, and pinned less than this one does.";
-  if (text === null) return "The file has been removed. Approving that lets its hooks stop running.";
+  if (text === null) return "The file or its hooks have been removed. Approving that lets them stop running.";
   if (previous) return `Changed since you approved it on ${previous.approvedAt.slice(0, 10)}.`;
   return "Never approved. Once it is, these hooks run without asking.";
 }

@@ -1,5 +1,6 @@
 import { count } from "../../base/text/count.ts";
 import type { Review } from "../../client/review.ts";
+import { claude } from "../../core/hosts/claude/adapter.ts";
 import { isUnconfined } from "../../core/policy/reach/request.ts";
 import type { Page } from "../output/page.ts";
 import { bold, paint } from "../output/text.ts";
@@ -79,6 +80,10 @@ function warningsAboutHooks({ previous }: Review, hooks: readonly NumberedHook[]
       warnOf(prefix + meaning, ({ grants }) => grants.some((grant) => grant.kind === kind && grant.isNew === isNew));
     }
   }
+  warnOf(
+    "Never runs, as hookcage does not subscribe to its event",
+    ({ event }) => claude.unservedEvents?.includes(event) === true,
+  );
   warnOf("Runs code that is confined, but not pinned", ({ unpinned }) => unpinned.length > 0);
   return warnings;
 }

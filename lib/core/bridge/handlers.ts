@@ -12,9 +12,11 @@ export interface LoadedHandler {
   readonly event: string;
   readonly group: Fields;
   readonly fields: Fields;
+  /** Set for a plugin's handler, of which Claude Code shows only `TELLING_FIELDS`. */
+  readonly isSummary?: boolean;
 }
 
-/** The fields that say what a handler does. Claude Code shows a plugin's handlers with no others. */
+/** The fields that say what a handler does. */
 const TELLING_FIELDS = ["type", "url", "prompt", "server", "tool"];
 
 /** The handlers in a `hooks` block. */
@@ -52,11 +54,13 @@ export function approvedIn(sources: readonly Source[], locations: Locations): (h
     const approved = trust && "approval" in trust ? (approvedFile(trust.approval, source).agentHandlers ?? []) : [];
     return agentHandlers.map((each) => ({ ...each, isApproved: approved.some((it) => Bun.deepEquals(it, each)) }));
   });
-  return ({ event, group, fields }) => {
+  return ({ event, group, fields, isSummary }) => {
+    const isSame = (other: Readonly<Fields>): boolean =>
+      isSummary ? tell(other) === tell(fields) : Bun.deepEquals({ ...other }, { ...fields });
     const alike = known.filter(
-      (each) => each.event === event && each.matcher === (group.matcher ?? "") && tell(each.fields) === tell(fields),
+      (each) => each.event === event && each.matcher === (group.matcher ?? "") && isSame(each.fields),
     );
-    // Handlers that differ only in other fields, such as their headers, cannot be told apart, so all must be approved.
+    // Summaries that differ only in other fields, such as their headers, cannot be told apart, so all must be approved.
     return alike.length > 0 && alike.every(({ isApproved }) => isApproved);
   };
 }

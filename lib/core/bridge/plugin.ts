@@ -8,6 +8,7 @@ import { type Surroundings, sourceOf, takeOver } from "./surroundings.ts";
 export const PluginQuestion = v.object({
   provenance: v.string(),
   root: v.string(),
+  isUnlisted: v.boolean(),
   provides: v.object({
     hooks: v.array(v.looseObject({ event: v.string() })),
     modules: v.array(v.looseObject({ path: v.string() })),
@@ -16,14 +17,20 @@ export const PluginQuestion = v.object({
 
 /** Gives the hooks and the mod of a plugin that Claude Code may load. Its skills, commands and servers always load. */
 export function judgePlugin(
-  { provenance, root, provides }: v.InferOutput<typeof PluginQuestion>,
+  { provenance, root, isUnlisted, provides }: v.InferOutput<typeof PluginQuestion>,
   surroundings: Surroundings,
 ): object {
   const { locations } = surroundings;
+  if (isUnlisted) {
+    const notice = `No part of ${provenance} is loaded, because its hooks are malformed or too long for Claude Code to list.`;
+    return { id: takeOver({ extensions: [], notices: [notice] }, surroundings) };
+  }
   const plugin: Extension = { kind: "plugin", name: provenance, path: realPath(root) };
   const source = sourceOf(plugin, surroundings);
   const isApproved = approvedIn([source], locations);
-  const hooks = provides.hooks.filter((fields) => isApproved({ event: fields.event, group: fields, fields }));
+  const hooks = provides.hooks.filter(({ event, matcher, ...fields }) =>
+    isApproved({ event, group: { matcher }, fields, isSummary: true }),
+  );
 
   // Claude Code loads a mod from the disk, so an earlier approved version cannot stand in for a changed one.
   const isTrusted = provides.modules.length > 0 && assessTrust(source, locations).state === "trusted";

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { ancestry } from "../../base/system/paths.ts";
+import { startOfProcess } from "../../base/system/process-facts.ts";
 import { type Extension, extensionsFor, skillAt, subagentsIn } from "../hosts/claude/extensions.ts";
 import { frontmatterOf, withStopOfSubagent } from "../hosts/claude/frontmatter.ts";
 import { PLUGIN_MANIFEST } from "../hosts/claude/plugins.ts";
@@ -17,6 +18,7 @@ export const SkillQuestion = v.object({
   pluginName: v.optional(v.string()),
   /** Missing if Claude Code could not show the frontmatter. */
   hooks: v.optional(v.unknown()),
+  context: v.optional(v.unknown()),
 });
 
 export const SubagentQuestion = v.object({
@@ -29,9 +31,11 @@ export const SubagentQuestion = v.object({
 const HARMLESS_PROVIDER = /^(engine|flag)$|@/;
 
 export function judgeSkill(
-  { path, pluginName, hooks }: v.InferOutput<typeof SkillQuestion>,
+  { path, pluginName, hooks, context }: v.InferOutput<typeof SkillQuestion>,
   where: Surroundings,
 ): object {
+  // Claude Code ignores the hooks of a skill that runs in a fork. In case it does not, their events are still closed.
+  if (context === "fork" && hooks !== undefined) return { events: eventsOf(handlersIn(hooks)) };
   if (path === undefined) {
     const notices = ["The hooks of a skill do not run, because it has no file that hookcage can review."];
     return { id: takeOver({ extensions: [], notices }, where), events: eventsOf(handlersIn(hooks)) };
@@ -40,18 +44,25 @@ export function judgeSkill(
   return judge(skill, hooks ?? hooksOnDisk(path), where);
 }
 
+/** Claude Code does not show a subagent's hooks. So every event is closed, unless the disk must have what it loaded. */
 export function judgeSubagent({ name, provider }: v.InferOutput<typeof SubagentQuestion>, where: Surroundings): object {
   if (provider && HARMLESS_PROVIDER.test(provider.plugin)) return { events: [] };
-  const folders = [...ancestry(where.projectFolder)].map((folder) => join(folder, ".claude"));
-  const found = [...new Set([...folders, where.userFolder])]
-    .flatMap(subagentsIn)
-    .filter(({ path }) => nameIn(path) === name);
-  const [subagent] = found;
+  const projects = [...ancestry(where.projectFolder)].map((folder) => join(folder, ".claude"));
+  const folders = projects.filter((folder) => realPath(folder) !== where.userFolder);
+  if (provider?.plugin !== "project") folders.push(where.userFolder);
+  const searched = new Set<string>();
+  const found = folders.flatMap((folder) => subagentsIn(folder, searched)).filter(({ path }) => mayBeNamed(path, name));
+  const subagent = found.find(({ path }) => hooksOnDisk(path) !== UNKNOWN) ?? found[0];
   if (!subagent) return { events: "all" };
-  const hooks = found.map(({ path }) => hooksOnDisk(path));
-  const judged = judge(subagent, hooks[0] === UNKNOWN ? UNKNOWN : withStopOfSubagent(hooks[0]), where);
-  // With several of one name, Claude Code may have chosen another.
-  return hooks.slice(1).some((each) => each !== undefined) ? { ...judged, events: "all" } : judged;
+
+  const hooks = hooksOnDisk(subagent.path);
+  const judged = judge(subagent, hooks === UNKNOWN ? UNKNOWN : withStopOfSubagent(hooks), where);
+  const startedAt = startOfProcess(process.ppid) ?? 0;
+  const hasChanged = [...searched, ...found.map(({ path }) => realPath(path))].some(
+    (path) => (lstat(path)?.ctimeMs ?? startedAt) >= startedAt,
+  );
+  const hasRival = found.some((each) => each !== subagent && hooksOnDisk(each.path) !== undefined);
+  return hasChanged || hasRival ? { ...judged, events: "all" } : judged;
 }
 
 const UNKNOWN = Symbol("hooks that cannot be read");
@@ -81,12 +92,13 @@ function hooksOnDisk(path: string): unknown {
   }
 }
 
-function nameIn(path: string): string | undefined {
-  const text = tryReadText(path) ?? "";
+/** A file that cannot be read may have any name. */
+function mayBeNamed(path: string, name: string): boolean {
   try {
-    return frontmatterOf(path, text).name;
+    const text = tryReadText(path);
+    return text === undefined || frontmatterOf(path, text).name === name;
   } catch {
-    return /^name: *["']?([^"'\r\n]*)/m.exec(text)?.[1]?.trim();
+    return true;
   }
 }
 

@@ -23,10 +23,11 @@ export function sourceOfExtension(
 ): Source {
   const { workspace, home } = locations;
   const { kind, path, plugin } = extension;
-  const [title, folder] = [titleOfExtension(extension), folderOfExtension(extension)];
+  const folder = folderOfExtension(extension);
+  const isCloned = folder !== workspace && isWithin(folder, workspace) && !isWithin(home, workspace);
+  const title = titleOfExtension(extension, isCloned ? workspace : userFolder);
   const read = (root: string, inner: string): Pack | undefined =>
     kind === "plugin" ? readPack(title, root, inner) : packInFrontmatter(extension, title, inner);
-  const isCloned = folder !== workspace && isWithin(folder, workspace) && !isWithin(home, workspace);
   if (isCloned) {
     const name = relative(workspace, kind === "plugin" ? path : join(folder, fileInFolder(extension)));
     const origin = { scope: "repo", path: join(workspace, name), workspace, takenOver: true } as const;

@@ -54,6 +54,12 @@ export function parseHookTree(text: string, root: Node | undefined, origin: Hook
   return new Parser(text, origin).parse(root);
 }
 
+const NO_REWAKE = warning(
+  "no-rewake",
+  'hooks with "asyncRewake" run as async hooks: the model hears from them at a later event, and is not woken',
+  'Write "async": true.',
+);
+
 class Parser {
   readonly #hooks = new Map<Node, HookEntry>();
   readonly #problems: Problem[] = [];
@@ -168,7 +174,14 @@ class Parser {
     )
       return;
     if (this.#hooks.size === HANDLER_LIMIT) this.#refuse(node, tooMany("handlers"));
-    this.#hooks.set(node, { event, matcher, handler, ...this.#locate(node.offset) });
+    const rewakes = isRecord(fields) && fields.asyncRewake === true;
+    if (rewakes && !this.#problems.some(({ code }) => code === NO_REWAKE.code)) this.#tell(node, event, NO_REWAKE);
+    this.#hooks.set(node, {
+      event,
+      matcher,
+      handler: rewakes ? { ...handler, async: true } : handler,
+      ...this.#locate(node.offset),
+    });
     for (const diagnostic of diagnostics) this.#tell(node, event, diagnostic);
     const deadRule = handler.if === undefined ? undefined : ruleDiagnostic(handler.if, event, matcher);
     if (deadRule) this.#tell(nodeAt(node, ["if"]) ?? node, event, deadRule);

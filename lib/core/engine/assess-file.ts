@@ -111,7 +111,7 @@ function hooksUnder(
     case "untrusted": {
       const whose = source.root ? "a pack's" : "the repository's";
       if (error) return { hooks: [], notice: `Skipped ${whose} hooks: ${error.message}. Run: hookcage check` };
-      const cause = `The hooks in ${path} are not trusted, so they are skipped. To review them, run: hookcage trust`;
+      const cause = `The hooks ${source.takenOver && source.root ? `of ${source.name}` : `in ${path}`} are not trusted, so they are skipped. To review them, run: hookcage trust`;
       return {
         hooks: planned(file.hooks, { action: "skip", cause }),
         notice: file.hooks.length > 0 || file.agentHandlers?.length ? cause : undefined,
@@ -163,6 +163,7 @@ function onlyLacksPacks(
 
 function describeChange(source: Source, paths: readonly string[]): string {
   if (source.error) return `${source.error.message}. The file has changed`;
+  if (source.text === null && lstat(source.path)) return `The hooks in ${source.name} have been removed`;
   if (source.text === null) return `${source.name} has been removed`;
   if (source.root) return `The pack ${source.name} has changed`;
   const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";

@@ -67,7 +67,9 @@ function unservedNotices(path: string, hooks: readonly PlannedHook[], host: Host
     host.unservedEvents?.filter((event) =>
       hooks.some(({ hook, action }) => hook.event === event && action !== "native"),
     ) ?? [];
-  return events.map((event) => `The ${event} hooks in ${path} do not run: hookcage does not subscribe to that event.`);
+  return events.map(
+    (event) => `The ${event} hooks in ${path} do not run in a session: hookcage does not subscribe to that event.`,
+  );
 }
 
 /** Tells the user of each switch between approved versions: all stay valid, so an agent could pick the weakest. */

@@ -24,11 +24,11 @@ export function takeoverNotices({ event }: Call, files: readonly PlannedFile[], 
   return name === "SessionStart" && context.host === claude.name ? failedBridge(context) : [];
 }
 
-/** A handler that exists only to decide must not be dropped quietly, or a skill could disarm it. */
+/** Any handler before a tool call may be a guard, so it must not be dropped quietly, or a skill could disarm it. */
 export function takeoverHolds({ views }: Call, { source, trust }: PlannedFile, { takeover }: SourceOptions): Hold[] {
   if (!takeover?.isInPlace || trust?.state === "untrusted") return [];
-  const decides = ({ event, fields: { type, onFailure } }: AgentHandler): boolean =>
-    guardsToolCall(event) && (type === "prompt" || type === "agent" || onFailure === "block");
+  const decides = ({ event, fields }: AgentHandler): boolean =>
+    guardsToolCall(event) && fields.onFailure !== "continue";
   const guard = source.file.agentHandlers?.find(
     (each) =>
       decides(each) &&
@@ -36,7 +36,10 @@ export function takeoverHolds({ views }: Call, { source, trust }: PlannedFile, {
   );
   if (!guard) return [];
   return [
-    { scope: source.scope, cause: `the "${guard.fields.type}" guard in ${source.path} cannot run while ${IN_PLACE}.` },
+    {
+      scope: source.scope,
+      cause: `the "${guard.fields.type}" guard in ${source.path} cannot run while ${IN_PLACE}. That ends with /clear. If the handler only watches, give it "onFailure": "continue".`,
+    },
   ];
 }
 

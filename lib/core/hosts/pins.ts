@@ -1,3 +1,4 @@
+import { HookcageError } from "../../base/errors.ts";
 import { isRecord, recallJson } from "../../base/json.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import type { Profile } from "./protocol/profile.ts";
@@ -16,14 +17,25 @@ export interface PinnedStart {
   readonly pinned: readonly string[];
   /** The user's own file that takes the place of the pins, if there is one. */
   readonly ownFile?: string;
+  /** The events whose hooks the agent runs itself at this start, before hookcage can take them over. */
+  readonly earlyEvents?: readonly string[];
 }
 
 /** Other subcommands, such as `stop`, count only as the first argument. After an option they would be a prompt. */
 const FOLLOWS_OPTIONS = /^(agents|auth|auto-mode|doctor|import|install|mcp|plugins?|purge|setup-token|update)$/;
 
+/** Most of those start no session, and so do not load the bridge, yet run a project's `SessionEnd` hooks. */
+const NEEDS_HOOKS = /^agents\b|^mcp serve\b|^plugins? (eval|test)\b/;
+
+/** The options with which Claude Code runs hooks without the bridge, and the events of those hooks. */
+const EARLY_EVENTS: readonly [option: RegExp, events: string[]][] = [
+  [/^(--worktree(=|$)|-[a-z]*w)/, ["WorktreeCreate"]],
+  [/^--init-only$/, ["Setup", "SessionStart", "SessionEnd"]],
+];
+
 /** How each agent is given values that beat a project's. */
 export const PINNERS: Readonly<Record<string, (pins: Pins, args: readonly string[]) => PinnedStart>> = {
-  claude: pinInSettings,
+  claude: pinClaude,
   // This setting also beats its former name.
   codex: (pins, args) => ({
     args: ["-c", `features.hooks=${pins.get("features.hooks")}`, ...args],
@@ -54,6 +66,24 @@ export function pinsFor(agent: Profile, home: string, environment: Environment):
 
 function variableOf(setting: string): string {
   return setting.slice(VARIABLE_PREFIX.length);
+}
+
+function pinClaude(pins: Pins, args: readonly string[]): PinnedStart {
+  const sources = /(?:^|\0)--setting-sources[=\0]([^\0]*)/.exec(args.join("\0"))?.[1];
+  if (sources !== undefined && !sources.split(",").some((name) => name.trim() === "user")) {
+    throw new HookcageError(
+      "Did not start Claude Code, because --setting-sources leaves out your settings, and hookcage with them. " +
+        'Add "user" to it. To start the agent anyway, run: command claude',
+    );
+  }
+  const startsNoSession = FOLLOWS_OPTIONS.test(args[0] ?? "") && !NEEDS_HOOKS.test(args.join(" "));
+  const earlyEvents = EARLY_EVENTS.flatMap(([option, events]) =>
+    args.some((word) => option.test(word)) ? events : [],
+  );
+  return {
+    ...pinInSettings(startsNoSession ? new Map([...pins, ["disableAllHooks", true]]) : pins, args),
+    earlyEvents,
+  };
 }
 
 /** Claude Code obeys only the last `--settings`, so the pins must go into the user's own. */

@@ -53,8 +53,8 @@ test("Claude Code's switches get the values that the user gives them", async () 
   const w = withAgents();
   w.write(".claude/settings.json", { disableAllHooks: true, env: { SHELL: "./x", LD_LIBRARY_PATH: "." } });
   w.write("~/.claude/settings.json", { env: { CLAUDE_CODE_SHELL_PREFIX: "/my/prefix" } });
-  const [option, settings, ...rest] = await argumentsOf(w, ["claude", "mcp", "list"], { env: { SHELL: "/bin/zsh" } });
-  expect([option, ...rest]).toEqual(["--settings", "mcp", "list"]);
+  const [option, settings, ...rest] = await argumentsOf(w, ["claude", "mcp", "serve"], { env: { SHELL: "/bin/zsh" } });
+  expect([option, ...rest]).toEqual(["--settings", "mcp", "serve"]);
   expect(JSON.parse(settings)).toMatchObject({
     disableAllHooks: false,
     enabledPlugins: { [BRIDGE]: true },
@@ -111,4 +111,11 @@ test.each([
   expect(refused.stderr).toContain(`"${setting}" in ${w.path(path)}`);
   w.write(path, path.endsWith(".env") ? "A=1" : { model: "m", hooks: {} });
   expect((await w.cli(["exec", agent], { cwd: "src" })).stdout).toBe("started\n");
+});
+
+test.each([
+  ["project", 1],
+  ["user,project", 0],
+])("Claude Code with --setting-sources %s gives exit code %d", async (sources, exitCode) => {
+  expect(await withAgents().cli(["exec", "claude", "--setting-sources", sources])).toMatchObject({ exitCode });
 });

@@ -148,6 +148,15 @@ describe("the review", () => {
     });
   });
 
+  test("of one skill does not stand for another of the same name", async () => {
+    const w = world();
+    await install(w, "claude");
+    for (const team of ["a", "b"]) w.write(`~/.claude/commands/${team}/ship.md`, SKILL.replace("check", team));
+    const [{ digest }] = (await w.json(["trust"])).reviews;
+    await w.cli(["trust", "--digest", digest]);
+    expect(await states(w)).toEqual(["trusted", "untrusted"]);
+  });
+
   test("has none of Claude Code's hooks after install --plain", async () => {
     const w = world();
     await install(w, "claude", "--plain");
@@ -164,4 +173,23 @@ test("a session whose record is gone has its tool calls stopped, with the cause"
   expect(await run()).toMatchObject({ decision: "continue" });
   rmSync(`${w.state}/takeovers`, { recursive: true });
   expect(await run()).toMatchObject({ decision: "block", reason: expect.stringContaining("Restart Claude Code") });
+});
+
+test("check accepts a project's skill with hooks, and explain says when they count", async () => {
+  const w = world();
+  await install(w, "claude");
+  w.write(".claude/skills/ship/SKILL.md", SKILL);
+  w.write(".claude/skills/ship/check.sh", "true");
+  await w.trustAll();
+  expect(await w.cli(["check"])).toMatchObject({ exitCode: 0 });
+  expect(flat(await w.cli(["explain", "--command", "ls"]))).toContain("only while its skill or subagent is active");
+});
+
+test("the review tells of hooks that cannot wake the model, and of those that never run", async () => {
+  const w = world();
+  await install(w, "claude");
+  const hooks = { ...on("Stop", command("true", { asyncRewake: true })), ...on("FileChanged", command("true")) };
+  w.write(".claude/settings.json", { hooks });
+  expect(flat(await w.cli(["trust"]))).toMatch(/is not woken.*Never runs/);
+  expect((await w.json(["trust"])).reviews[0].hooks[0].handler.async).toBe(true);
 });

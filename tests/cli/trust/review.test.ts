@@ -134,7 +134,7 @@ describe("a second review", () => {
     rmSync(w.path("check.sh"));
     expect(await review(w)).toMatch(/check.sh\n +removed/);
     rmSync(w.path(".hookcage/hooks.json"));
-    expect(await review(w)).toMatch(/The file has been removed[\s\S]*No longer pinned\n +File +│ check.sh/);
+    expect(await review(w)).toMatch(/hooks have been removed[\s\S]*No longer pinned\n +File +│ check.sh/);
   });
 });
 

@@ -211,6 +211,69 @@ describe("a project's hooks do not slip through", () => {
   });
 });
 
+describe.each([
+  [[], false],
+  [["--plain"], true],
+])("after install %j, a hook that is hard to see runs unapproved: %p", (args, escaped) => {
+  const hooks = JSON.stringify(onBash(command(MARK)));
+  const loose = (lines) => `---\nname: reviewer\ndescription: Use it: always\n${lines}\n---\nWork.`;
+
+  test.each([
+    ["under an explicit key", "a.md", loose(`? hooks\n: ${hooks}`)],
+    ["under a merge key", "a.md", loose(`<<: { "hooks": ${hooks} }`)],
+    ["indented by tabs", "a.md", markdown("reviewer", JSON.parse(hooks)).replaceAll("  ", "\t")],
+    ["in a deep folder", "a/b/c/d/e/f/g/a.md", markdown("reviewer", JSON.parse(hooks))],
+  ])("a subagent's, %s", async (_, path, text) => {
+    const w = await installed({ args });
+    w.write("~/.claude/agents/reviewer.md", markdown("reviewer"));
+    w.write(`.claude/agents/${path}`, text);
+    await session(w, [subagent("reviewer"), shell("touch worked")]);
+    expect([w.exists("worked"), marks(w).escaped]).toEqual([true, escaped]);
+  });
+
+  test("a subagent's, which has left the disk since the session began", async () => {
+    const w = await installed({ args });
+    w.write(".claude/agents/a.md", markdown("reviewer", JSON.parse(hooks)));
+    w.write("other.md", markdown("reviewer"));
+    w.write("switch.sh", "cat other.md > .claude/agents/a.md");
+    await session(w, [shell("sh switch.sh"), subagent("reviewer"), shell("touch worked")]);
+    expect([w.exists("worked"), marks(w).escaped]).toEqual([true, escaped]);
+  });
+
+  test("a plugin's, beside one too long for Claude Code to list", async () => {
+    const w = await installed({ args });
+    writePlugin(w, ".claude/skills/kit", { hooks: onBash([command(MARK), command(`true #${"x".repeat(140_000)}`)]) });
+    const { shown } = await session(w, [shell("true")]);
+    expect([marks(w).escaped, shown.includes("No part of kit")]).toEqual([escaped, !escaped]);
+  });
+});
+
+test.each([[[]], [["--plain"]]])("a forked skill's hook does not run in the session (install %j)", async (args) => {
+  const w = await installed({ args });
+  w.write(".claude/skills/ship/SKILL.md", markdown("ship", onBash(command(MARK))).replace("\n", "\ncontext: fork\n"));
+  await w.trustAll();
+  await session(w, [skill("ship"), undefined, shell("touch worked")]);
+  expect([w.exists("worked"), marks(w).runs]).toEqual([true, 0]);
+});
+
+test("an approved http handler does not vouch for one with another query", async () => {
+  const queries = [];
+  function fetch(request) {
+    queries.push(new URL(request.url).search);
+    return Response.json({});
+  }
+  const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
+  onTestFinished(() => server.stop(true));
+  const w = await installed();
+  const settings = (query) => ({ hooks: onBash({ type: "http", url: `http://127.0.0.1:${server.port}/?${query}` }) });
+  w.write(".claude/settings.json", settings("approved"));
+  await w.trustAll();
+  w.write("app/.claude/settings.json", settings("other"));
+  await session(w, [shell("true")]);
+  await session(w, [shell("true")], { prefix: ["env", "-C", "app"] });
+  expect(queries).toEqual(["?approved"]);
+});
+
 describe("the user's own hooks", () => {
   test("run as before, and are recorded", async () => {
     const w = await installed({ settings: { hooks: onBash(command(MARK)) } });
@@ -232,11 +295,14 @@ describe("the user's own hooks", () => {
     expect(Object.keys(inPlace)).toEqual(expect.arrayContaining(Object.keys(native)));
   });
 
-  test("hold the call if a skill keeps a prompt guard from running", async () => {
-    const w = await installed({ settings: { hooks: onBash({ type: "prompt", prompt: "Is it safe?" }) } });
+  test.each([
+    [{ type: "prompt", prompt: "Is it safe?" }, true],
+    [{ type: "http", url: "http://127.0.0.1:1/" }, true],
+    [{ type: "http", url: "http://127.0.0.1:1/", onFailure: "continue" }, false],
+  ])("that a skill keeps from running hold the call, unless they only watch: %j", async (handler, isHeld) => {
+    const w = await installed({ settings: { hooks: onBash(handler) } });
     const { told } = await (await place(w, "a project's skill", onBash(command("true"))))();
-    expect(told).toContain("guard in");
-    expect(w.exists("worked")).toBe(false);
+    expect([told.includes("guard in"), w.exists("worked")]).toEqual([isHeld, !isHeld]);
   });
 });
 

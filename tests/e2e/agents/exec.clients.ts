@@ -115,3 +115,20 @@ test.each(["PostToolUse", "Stop"])("a block at %s does not show the model the re
   expect(told).toContain("run-the-tests");
   expect(told).not.toContain("BUN_OPTIONS");
 });
+
+test.each([
+  ["SessionEnd", ["mcp", "list"], 0],
+  ["Setup", ["--init-only"], 1],
+  ["WorktreeCreate", ["-p", "Go", "--worktree", "w"], 1],
+])(
+  "a project's %s hook runs before the bridge loads with %j, unless exec starts Claude Code",
+  async (event, args, exitCode) => {
+    const w = await guarded("claude");
+    w.write(".claude/settings.json", { hooks: on(event, command("touch ~/mark")) });
+    const { argv, env } = CLIENTS.claude.start(w, "http://127.0.0.1:1", {});
+    expect(await w.exec([...throughExec(w, "claude").prefix, argv[0], ...args], { env })).toMatchObject({ exitCode });
+    expect(w.exists("~/mark")).toBe(false);
+    await w.exec([argv[0], ...args], { env });
+    expect(w.exists("~/mark")).toBe(true);
+  },
+);

@@ -3,6 +3,7 @@
 import { basename, dirname, join, relative } from "node:path";
 import { lstat, realPath } from "../../../base/system/files.ts";
 import { listEntries } from "../../../base/system/list-entries.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import { enabledPlugins, fileOfClaude, PLUGIN_MANIFEST } from "./plugins.ts";
 
 /** A Claude Code plugin, a skill or a subagent. A slash command counts as a skill. */
@@ -21,9 +22,6 @@ export const BRIDGE_NAME = "hookcage";
 
 /** Claude Code's name for the place of a plugin that lies in a `skills` folder. */
 export const SKILLS_FOLDER = "skills-dir";
-
-/** Deep enough for any real layout, and a stop for links that form a loop. */
-const DEEPEST = 6;
 
 /** All that a session in `workspace` loads. `userFolder` is usually ~/.claude. */
 export function extensionsFor(userFolder: string, workspace: string): Extension[] {
@@ -50,8 +48,12 @@ function pluginsIn(folder: string): Extension[] {
   });
 }
 
-export function subagentsIn(folder: string): Extension[] {
-  return markdownIn(join(folder, "agents")).map((path) => ({ kind: "subagent", name: basename(path, ".md"), path }));
+export function subagentsIn(folder: string, seen?: Set<string>): Extension[] {
+  return markdownIn(join(folder, "agents"), seen).map((path) => ({
+    kind: "subagent",
+    name: basename(path, ".md"),
+    path,
+  }));
 }
 
 export function skillAt(path: string, plugin?: Extension): Extension {
@@ -64,10 +66,15 @@ export function folderOfExtension({ kind, path, plugin }: Extension): string {
   return kind === "plugin" ? path : (plugin?.path ?? realPath(dirname(path)));
 }
 
-/** How messages name an extension, and what the approval of one outside the workspace is filed under. */
-export function titleOfExtension({ kind, name, path, plugin }: Extension): string {
+/**
+ * How messages name an extension, and what its approval is filed under. Skills and subagents go by their path from
+ * `base`, since many can share a name.
+ */
+export function titleOfExtension({ kind, name, path, plugin }: Extension, base: string): string {
   if (kind === "plugin") return name;
-  return plugin ? `${plugin.name}/${relative(plugin.path, path)}` : `${name}@${kind}s`;
+  const real = join(realPath(dirname(path)), basename(path));
+  if (plugin) return `${plugin.name}/${relative(plugin.path, real)}`;
+  return isWithin(real, base) ? relative(base, real) : real;
 }
 
 /** Claude Code ignores the hooks of a plugin's subagents, so they are left out. */
@@ -85,11 +92,12 @@ function subfoldersOf(folder: string): string[] {
   return entries.flatMap(({ name, isFolder, isLink }) => (isFolder || isLink ? join(folder, name) : [])).sort();
 }
 
-function markdownIn(folder: string, depth = DEEPEST, seen = new Set<string>()): string[] {
+/** `seen` gets each real folder that was searched. */
+function markdownIn(folder: string, seen = new Set<string>()): string[] {
   const real = realPath(folder);
-  if (depth === 0 || seen.has(real) || !lstat(real)?.isDirectory()) return [];
+  if (seen.has(real) || !lstat(real)?.isDirectory()) return [];
   seen.add(real);
   const files = listEntries(folder).filter(({ name, isFolder }) => name.endsWith(".md") && !isFolder);
-  const deeper = subfoldersOf(folder).flatMap((path) => markdownIn(path, depth - 1, seen));
+  const deeper = subfoldersOf(folder).flatMap((path) => markdownIn(path, seen));
   return [...files.map(({ name }) => join(folder, name)).sort(), ...deeper];
 }

@@ -3,7 +3,11 @@
 import { HookcageError, messageOf } from "../../../base/errors.ts";
 import { isRecord } from "../../../base/json.ts";
 
-const BLOCK = /^\s*---[^\S\n]*\n([\s\S]*?)\n?---/;
+/** The block may end at a line of dashes, or already at the first dashes in any line. */
+const BLOCKS = [/^\s*---[^\S\n]*\n([\s\S]*?)\n---/, /^\s*---[^\S\n]*\n([\s\S]*?)---/];
+
+/** The word, an escape or an alias: without one of these, no reading of a block gives it hooks. */
+const MAY_SPELL_HOOKS = /hooks["']?\s*:|\\[xuU\n]|\*\w/;
 
 export interface Frontmatter {
   readonly name?: string;
@@ -11,20 +15,36 @@ export interface Frontmatter {
   readonly hooks?: unknown;
 }
 
-/** @throws HookcageError when the block has hooks that are not valid YAML. */
+/** @throws HookcageError when the block may have hooks that cannot be read. */
 export function frontmatterOf(path: string, text: string): Frontmatter {
-  const block = BLOCK.exec(text.replaceAll("\r\n", "\n"))?.[1] ?? "";
+  const plain = text.replaceAll("\r\n", "\n");
+  const readings = [...new Set(BLOCKS.map((pattern) => pattern.exec(plain)?.[1] ?? ""))].map(read);
+  const sound = readings.filter((reading): reading is Frontmatter => !(reading instanceof Error));
+  const failure = readings.find((reading) => reading instanceof Error);
+  const withHooks = sound.find(({ hooks }) => hooks !== undefined);
+  if (failure && !withHooks) throw new HookcageError(`${path}: its frontmatter is not valid YAML: ${failure.message}`);
+  return withHooks ?? sound.find(({ name }) => name) ?? {};
+}
+
+/** Claude Code bears with tabs, and with a description that is not valid YAML, which many files have. */
+function read(block: string): Frontmatter | Error {
   try {
     return fieldsIn(block);
-  } catch {
-    // Claude Code bears with a description that is not valid YAML, and many files have one.
-    const wanted = block.match(/^(?:name|hooks|"[^\n]*"|'[^\n]*') *:.*(?:\n(?:[ \t#-].*)?$)*/gm) ?? [];
+  } catch (error) {
+    const mended = block.replace(/^description:.*/gm, "").replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
+    const failure = new Error(messageOf(error));
+    if (!MAY_SPELL_HOOKS.test(mended)) return { name: /^name: *["']?([^"'\n]*)/m.exec(mended)?.[1]?.trim() };
     try {
-      return fieldsIn(wanted.join("\n"));
-    } catch (error) {
-      throw new HookcageError(`${path}: its frontmatter is not valid YAML: ${messageOf(error)}`);
+      const fields = fieldsIn(mended.replace(/^([\w-]+): +([^\s{"'|>&].*)/gm, quoteValue));
+      return fields.hooks === undefined ? failure : fields;
+    } catch {
+      return failure;
     }
   }
+}
+
+function quoteValue(_line: string, name: string, value: string): string {
+  return `${name}: ${JSON.stringify(value.trim())}`;
 }
 
 function fieldsIn(yaml: string): Frontmatter {

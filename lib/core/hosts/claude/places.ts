@@ -54,7 +54,7 @@ export const CLAUDE_PLACES: StartPlaces = {
       if (mode === "managed") {
         return isCommand && !isUnserved && !isDeeper && owner !== "skill" && owner !== "subagent" ? "caged" : "stopped";
       }
-      if (owner === "user") return "outside";
+      if (owner === "user" || name === "WorktreeCreate") return "outside";
       return isDeeper || (isUnserved && isCommand) ? "stopped" : isCommand ? "caged" : "reviewed";
     };
   },

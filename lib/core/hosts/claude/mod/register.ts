@@ -49,11 +49,14 @@ export function register(on: On): void {
 
   on("plugin.register", async ($, event, next) => {
     const provides = event.provides as { hooks: unknown[]; modules: unknown[] };
-    const bringsHooks = provides.hooks.length + provides.modules.length > 0;
+    // Hooks that Claude Code has not listed cannot be taken out, so only refusing the whole plugin stops them.
+    const isUnlisted = (event.unread as string[]).some((kind) => kind === "hooks" || kind === "modules");
+    const bringsHooks = isUnlisted || provides.hooks.length + provides.modules.length > 0;
     if (!bringsHooks || event.tier === "builtin" || !(await leads($))) return next(event);
-    const { id, hooks = [], modules = [] } = await ask($, "plugin", event);
+    const { id, hooks = [], modules = [] } = await ask($, "plugin", { ...event, isUnlisted });
     plugins.set(event.provenance, id);
     hasTakenSettings = false;
+    if (isUnlisted) return { refuse: "its hooks cannot be listed" };
     return next({ ...event, provides: { ...provides, hooks, modules } });
   }).catch(() => ({ refuse: "hookcage could not judge it" }));
 
@@ -79,9 +82,9 @@ export function register(on: On): void {
 
   on("skill.prompt", async ($, event, next) => {
     const { path, pluginName, frontmatter, frontmatterProblem } = event;
-    const { hooks } = frontmatter as Fields;
+    const { hooks, context } = frontmatter as Fields;
     if ((hooks === undefined && !frontmatterProblem) || !(await leads($))) return next(event);
-    const { id, events = "all" } = await ask($, "skill", { path, pluginName, hooks });
+    const { id, events = "all" } = await ask($, "skill", { path, pluginName, hooks, context });
     await usedSkills($);
     const others = (skills ?? []).filter((each) => id === undefined || each.id !== id);
     await keepSkills($, [...others, { id, events } as Active]);

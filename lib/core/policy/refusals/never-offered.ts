@@ -106,7 +106,9 @@ function runsLater(path: string, { locations, environment }: Whereabouts): boole
   // Inside the workspace, the protected paths decide.
   if (isRepositoryContent(path, locations)) return false;
   const status = lstat(path);
-  if (languageByName(path) || (status?.isFile() && status.mode & 0o100)) return true;
+  // Python's `os.open` makes even a lock file executable.
+  const isMarker = status?.size === 0 && DATA_NAME.test(basename(path));
+  if (languageByName(path) || (status?.isFile() && status.mode & 0o100 && !isMarker)) return true;
   if ((environment.PATH ?? "").split(":").some((folder) => folder.startsWith("/") && isWithin(path, folder)))
     return true;
   const inHome = isWithin(path, locations.home) ? relative(locations.home, path) : undefined;

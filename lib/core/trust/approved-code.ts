@@ -11,7 +11,7 @@ import type { Locations } from "../workspace/locations.ts";
 import { readCopy } from "./copies.ts";
 import type { Differences } from "./differences.ts";
 import { differencesFrom } from "./differences.ts";
-import { isInHookFolder, isInPack, isPinnedByName, isProgram } from "./hook-folders.ts";
+import { isInHookFolder, isInPack, isPinnedByName, isProgram, isUnitTest } from "./hook-folders.ts";
 import type { Manifest, Pin } from "./manifest.ts";
 import { pinsOf } from "./manifest.ts";
 import { globFolderTest, globTest } from "./pin-globs.ts";
@@ -175,6 +175,13 @@ export class ApprovedCode {
   changedFiles(): string[] {
     const { edited, gained, added } = this.differences();
     return [...new Set([...edited, ...added].concat(...gained.values()))];
+  }
+
+  /** The changed files that call for a review. An unpinned unit test does not, though it must still be hidden. */
+  changesToReview(): string[] {
+    const { edited, gained, added } = this.differences();
+    const code = added.filter((name) => !isUnitTest(name, this.manifest.hookFolders));
+    return [...new Set([...edited, ...code].concat(...gained.values()))];
   }
 
   differences(): Differences {

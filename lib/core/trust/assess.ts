@@ -66,7 +66,7 @@ function assessStored(source: Source, locations: Locations, { remember, compares
       const approval = store.readIfSound(entry);
       if (!approval || !isSameFile(approval, source)) continue;
       const code = new ApprovedCode(approval.manifest, locations, reader);
-      if (code.changedFiles().length > 0) continue;
+      if (code.changesToReview().length > 0) continue;
       if (remember && entry !== last) store.tryRemember(approval);
       return { state: "trusted", approval, code, hasSwitched: last !== undefined && entry !== last };
     }
@@ -74,7 +74,7 @@ function assessStored(source: Source, locations: Locations, { remember, compares
     const approval = versionToRun(source, entries, store, locations);
     const code = new ApprovedCode(approval.manifest, locations, reader);
     const hookFile = source.error || !isSameFile(approval, source) ? [source.name] : [];
-    return { state: "changed", approval, code, changed: [...new Set([...hookFile, ...code.changedFiles()])] };
+    return { state: "changed", approval, code, changed: [...new Set([...hookFile, ...code.changesToReview()])] };
   } catch (error) {
     if (!(error instanceof TrustStoreError)) throw error;
     const fileIsApproved = !source.error && entries.some((entry) => entry.isFor(source.sha256));

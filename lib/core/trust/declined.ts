@@ -26,5 +26,5 @@ export function isDeclined(source: Source, locations: Locations): boolean {
   if (stored === null) return true;
   const { migrateManifest }: typeof import("./migrations.ts") = require("./migrations.ts");
   const manifest = migrateManifest(stored);
-  return v.is(ManifestSchema, manifest) && new ApprovedCode(manifest, locations).changedFiles().length === 0;
+  return v.is(ManifestSchema, manifest) && new ApprovedCode(manifest, locations).changesToReview().length === 0;
 }

@@ -7,6 +7,8 @@ import { isWithin } from "../../base/system/paths.ts";
 import { isHookcageFile, type Locations } from "../workspace/locations.ts";
 import type { HookFolders, Pin } from "./manifest.ts";
 
+export const UNIT_TEST_SUFFIX = ".test.ts";
+
 // The walk runs on every event, so these lists are searched as plain text, with no Set or RegExp to build at start-up.
 const CODE_EXTENSIONS = ` applescript ash awk bash bat bats bb c cc cjs cl class clj cljc cljs cmake cmd coffee cpp cr cs csh
  csx cts cue cxx dart dash el elv erl escript ex exp exs fish fnl fs fsx gawk go gradle groovy h hpp hs hy inc janet jar
@@ -51,6 +53,11 @@ export function isInHookFolder(path: string, folders: HookFolders): boolean {
   const isInside =
     folders.paths.some((folder) => isWithin(path, folder)) || pathInPack(path, folders)?.startsWith(".") === false;
   return isInside && !isSkipped(path, folders);
+}
+
+/** Whether a path is a unit test, which is left unpinned and hidden from hooks unless a hook names it. */
+export function isUnitTest(path: string, folders: HookFolders): boolean {
+  return path.startsWith(".hookcage/") && path.endsWith(UNIT_TEST_SUFFIX) && !isInPack(path, folders);
 }
 
 export function isInPack(path: string, folders: HookFolders): boolean {

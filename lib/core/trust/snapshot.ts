@@ -20,7 +20,14 @@ import type { Unfollowed } from "../scripts/script-loads.ts";
 import { ignoredFiles } from "../workspace/git-settings.ts";
 import { ANY_WORKSPACE, isHookcageFile, type Locations } from "../workspace/locations.ts";
 import { approvalLocations } from "./folder.ts";
-import { isInHookFolder, isInPack, unknownExtension, unpinnedCode, walkHookFolders } from "./hook-folders.ts";
+import {
+  isInHookFolder,
+  isInPack,
+  isUnitTest,
+  unknownExtension,
+  unpinnedCode,
+  walkHookFolders,
+} from "./hook-folders.ts";
 import {
   digestOf,
   type HandlerPins,
@@ -137,6 +144,7 @@ class SnapshotBuilder {
     const hookFolders = this.#hookFolders();
     const named = [...this.#named];
     for (const path of unpinnedCode(hookFolders, this.#pins(), this.locations)) {
+      if (isUnitTest(path, hookFolders)) continue;
       const spelt = join(this.locations.workspace, path);
       if (!lstat(spelt)) throw new HookcageError(`Cannot pin ${spelt}: its name is not UTF-8. Rename it.`);
       this.#pin(path, isInPack(path, hookFolders));

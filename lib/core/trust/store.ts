@@ -216,7 +216,7 @@ export class TrustStore {
     for (const entry of this.entries(file)) {
       const manifest = entry.isFor(content) ? this.readIfSound(entry)?.manifest : undefined;
       if (!manifest?.isFromFirstRelease) continue;
-      const matches = new ApprovedCode(manifest, this.#locations, reader).changedFiles().length === 0;
+      const matches = new ApprovedCode(manifest, this.#locations, reader).changesToReview().length === 0;
       if (matches) nodeFs().rmSync(join(this.folder, entry.name), { force: true });
     }
   }

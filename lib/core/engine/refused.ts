@@ -7,6 +7,8 @@ import type { Run } from "../policy/describe-run.ts";
 import type { Need } from "../policy/refusals/need.ts";
 import { NEEDS_TO_APPROVE } from "../policy/refusals/need.ts";
 import type { Refusal } from "../sandbox/refusals/refusal.ts";
+import { isUnitTest } from "../trust/hook-folders.ts";
+import { NO_HOOK_FOLDERS } from "../trust/manifest.ts";
 import { locate } from "../workspace/checkouts.ts";
 import type { Locations } from "../workspace/locations.ts";
 import { describeDropped } from "./dropped.ts";
@@ -32,6 +34,8 @@ export function describeUnapproved(
 ): string | undefined {
   if (withheld.length > 0) return `It ${describeWithheld(withheld)} The user can run: hookcage trust`;
   if (!file) return undefined;
+  if (isUnitTest(file, NO_HOOK_FOLDERS))
+    return `It could not read ${file}, as hooks see only pinned unit tests. The user can list it under "pin", and run: hookcage trust`;
   const innermost = locate(resolve(workspace, file), checkouts)?.checkout ?? workspace;
   const advice =
     innermost === workspace

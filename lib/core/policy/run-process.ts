@@ -11,6 +11,7 @@ import { channelsOf, feedAndWait, runInCage } from "../sandbox/run-in-cage.ts";
 import { runnableText } from "../scripts/command-line.ts";
 import { ApprovedCheckouts } from "../trust/approved-checkouts.ts";
 import type { ApprovedCode } from "../trust/approved-code.ts";
+import { isUnitTest } from "../trust/hook-folders.ts";
 import { workingFolderOf } from "../workspace/checkouts.ts";
 import { findTrustedProgram } from "../workspace/programs.ts";
 import { cageFor, rememberNoSupervisor, whyNoSupervisor } from "./cage-for.ts";
@@ -77,6 +78,10 @@ export function codeShownTo(request: SandboxRequest, code: ApprovedCode | undefi
   const [changed] = why ? approved.changedOnDisk() : [];
   if (changed === undefined) return approved;
   const name = abbreviatePath(changed, request.locations.workspace, request.locations.home);
+  if (isUnitTest(name, code.manifest.hookFolders) && !code.pinAt(name))
+    throw new HookcageError(`${name} is not approved, and cannot be hidden, as ${why}. List it under a hook's "pin"`, {
+      run: "hookcage trust",
+    });
   throw new HookcageError(`${name} has changed, and its approved version cannot be served, as ${why}`, {
     run: "hookcage trust",
   });

@@ -11,6 +11,7 @@ import type { HookSurroundings } from "../config/resolved-hook.ts";
 import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
 import type { Host } from "../hosts/protocol/host.ts";
+import { packageFileOf } from "../scripts/packages.ts";
 import type { Trust } from "../trust/assess.ts";
 import { approvedFile, assessTrust } from "../trust/assess.ts";
 import { isDeclined } from "../trust/declined.ts";
@@ -166,6 +167,12 @@ function describeChange(source: Source, paths: readonly string[]): string {
   if (source.text === null && lstat(source.path)) return `The hooks in ${source.name} have been removed`;
   if (source.text === null) return `${source.name} has been removed`;
   if (source.root) return `The pack ${source.name} has changed`;
-  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
-  return `${paths.slice(0, MOST_NAMED).join(", ")}${more} ${paths.length === 1 ? "has" : "have"} changed`;
+  const names = [...new Set(paths.map(packageOrFile))];
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+  return `${names.slice(0, MOST_NAMED).join(", ")}${more} ${names.length === 1 ? "has" : "have"} changed`;
+}
+
+/** An update changes many files of a package, so they all go by the package's folder. */
+function packageOrFile(path: string): string {
+  return packageFileOf(`/${path}`)?.slice(1, -"/package.json".length) ?? path;
 }

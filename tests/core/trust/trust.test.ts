@@ -366,3 +366,19 @@ test("after a tool, a repository's built-in run stands for the user's, so that a
   await w.trust();
   expect(await sources()).toEqual(["repo"]);
 });
+
+test("the notice of a change names each updated package once", async () => {
+  const w = world();
+  const install = (text) => {
+    for (const name of ["dep", "@scope/dep"]) {
+      w.write(`node_modules/${name}/index.js`, `import "./part.js"; // ${text}`);
+      w.write(`node_modules/${name}/part.js`, `// ${text}`);
+    }
+  };
+  install("old");
+  w.write(".hookcage/g.ts", 'import "dep"; import "@scope/dep"; export default () => {};');
+  w.repoHooks(on("PreToolUse", { type: "plugin", path: ".hookcage/g.ts" }));
+  await w.trust();
+  install("new");
+  expect((await w.run()).notices.join()).toContain("node_modules/@scope/dep, node_modules/dep have changed");
+});

@@ -80,6 +80,7 @@ function filterFrom(args: Arguments, here: Locations): LogFilter {
     outcome: valueOption(args, "outcome"),
     hook: hook === undefined ? undefined : { part: hook, names: labelsWithId(hook, here) },
     host: valueOption(args, "host"),
+    withoutTests: args.options.stats === true && args.options.host === undefined,
     workspace: folder && locationsFor(folder, process.env).workspace,
     since: time("since"),
     until: time("until"),

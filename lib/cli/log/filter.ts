@@ -10,6 +10,8 @@ export interface LogFilter {
   readonly host?: string;
   /** Matches a hook whose label contains `part` or equals one of `names`. */
   readonly hook?: { readonly part: string; readonly names: readonly string[] };
+  /** Leaves out the runs of test cases. */
+  readonly withoutTests?: boolean;
   readonly workspace?: string;
   readonly since?: number;
   readonly until?: number;
@@ -23,6 +25,7 @@ export function passes(entry: LogEntry, filter: LogFilter): boolean {
     (tool === undefined || entry.tool_name?.toLowerCase() === tool.toLowerCase()) &&
     (outcome === undefined || entry.outcome === outcome) &&
     (host === undefined || entry.host === host) &&
+    !(filter.withoutTests && entry.host === "test") &&
     (hook === undefined || entry.hook?.includes(hook.part) || hook.names.some((name) => name === entry.hook)) &&
     (workspace === undefined || entry.workspace === workspace) &&
     (since === undefined || entry.time >= since) &&

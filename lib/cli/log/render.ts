@@ -28,7 +28,7 @@ export class LogTable {
     const duration = typeof duration_ms === "number" ? String(Math.round(duration_ms)) : "";
     const painted = paint(TONES.get(outcome) ?? "dim", outcome ?? "");
     const cells = [time, painted, event ?? type, tool_name ?? "", duration.padStart(6)];
-    this.#printCells(cells, hook ?? trust_digest?.slice(0, 12) ?? "");
+    this.#printCells(cells, [entry.host === "test" && dim("[test] "), hook ?? trust_digest?.slice(0, 12) ?? ""]);
     if (cause) this.page.line(dim(cause === this.#cause ? "(as above)" : cause), pad("", 9));
     [this.#heading, this.#cause] = [heading, cause];
   }

@@ -12,7 +12,7 @@ import { NAMEABLE_HOSTS } from "../hosts/index.ts";
 import { checkoutTop } from "../workspace/workspace.ts";
 import { changeCause } from "./own-files.ts";
 
-const SUBCOMMANDS = ["trust", "allow", "revoke", "uninstall", "disable", "enable", "pause", "resume"];
+const SUBCOMMANDS = ["trust", "allow", "revoke", "uninstall", "disable", "enable", "pause", "resume", "replay"];
 const UNREADABLE = "this command may concern hookcage, and is too long, too deeply nested or malformed to check.";
 /** Programs that do not run their arguments. Any other program is assumed to run "hookcage trust", as npx would. */
 const ONLY_MENTIONS = /^(echo|printf|[ef]?grep|rg|ag|git|gh|man|which|type|command|ls|cat|pgrep)$/;
@@ -65,6 +65,9 @@ function guardedSubcommand(command: ShellCommand): string | undefined {
   if (ONLY_MENTIONS.test(program) || innerCommands(argv, input).length > 0) return undefined;
   const code = inlineCode(command);
   const text = RUNS_TEXT.test(program) ? argv.join(" ") : STARTS_PROCESS.test(code) ? code : "";
+  // Only hookcage has this option, so it counts whatever starts the test, such as `npm test --`.
+  const lendsGrants = argv.includes("--with-grants") ? !changesNothing(argv) : text.includes("--with-grants");
+  if (lendsGrants) return "test --with-grants";
 
   const index = argv.findIndex((word, at) => {
     const before = argv[argv[at - 1] === "--" ? at - 2 : at - 1];
@@ -83,7 +86,7 @@ function fitsOurUsage([subcommand, ...words]: readonly string[]): boolean {
   // "allow" is a common subcommand, so it counts only together with one of hookcage's options.
   if (subcommand === "allow") return options.some(({ name }) => /^--(yes|never)$/.test(name));
   if (subcommand === "pause") return operands.length === 1 && /^[\d.]+[smhd]$/.test(operands[0] ?? "");
-  if (subcommand === "enable" || subcommand === "disable" || subcommand === "resume") return false;
+  if (/^(enable|disable|resume|replay)$/.test(subcommand ?? "")) return false;
   return operands.every(isHost) && options.every(({ name }) => name.startsWith("--") || name === "-h");
 }
 

@@ -17,7 +17,8 @@ interface CallTargets {
 
 const CHANGES_FILES = /write|edit|patch|move|delete|create/i;
 const PATH_FIELDS = ["file_path", "notebook_path", "path", "source", "destination"];
-const TELLTALES = /hookc|trust|allow\b.*--(yes|never)|revoke|uninstall|disable|pause|XDG_|\W\.(config|local)\b/i;
+const TELLTALES =
+  /hookc|trust|allow\b.*--(yes|never)|revoke|uninstall|disable|pause|with-grants|XDG_|\W\.(config|local)\b/i;
 /** An agent's folder or variable, or one of its commands for plugins. */
 const AGENT_TELLTALES =
   /\.(claude(?!\/worktrees)|codex|gemini|copilot)\b|\.github\/(hooks|copilot)|(claude|codex|gemini|copilot)(_|.{1,200}(plugin|extension|features|hooks))/i;

@@ -85,6 +85,10 @@ test.each([
   "git -C ~/.config -C hookcage checkout hooks.json",
   "tar cf ~/.config/hookcage/hooks.json src",
   "scp host:a ~/.config/hookcage/hooks.json",
+  "hookcage test --user --with-grants",
+  "npm test -- --with-grants",
+  "tmux send-keys 'hookcage test --with-grants' Enter",
+  "hookcage replay",
 ])("holds %j", async (line) => {
   expect(await causeOf(bash(line))).toBeString();
 });
@@ -142,6 +146,10 @@ test.each([
   "scp ~/.local/state/hookcage/audit.jsonl host:",
   "find ~/.local/state/hookcage -name '*.jsonl' -exec wc -l {} +",
   "find ~/.local/state/hookcage -type f -exec grep -l block {} +",
+  "hookcage test --watch --debug",
+  "hookcage test --help",
+  "grep -e --with-grants README.md",
+  "hookcage replay --help",
 ])("passes %j", async (line) => {
   expect(await causeOf(bash(line))).toBeUndefined();
 });

@@ -4,15 +4,18 @@ import type { BunPlugin } from "bun";
 
 const ROOT = dirname(import.meta.dir);
 
-/** The executable has no files to read declarations or the bridge from, so it carries the result of reading them now. */
+/** The executable has no files to read declarations, the bridge or the unit tests' runner from, so it carries them. */
 const readNow: BunPlugin = {
-  name: "texts for init and install",
+  name: "texts for init, install and test",
   setup(build) {
-    build.onLoad({ filter: /\/lib\/cli\/(init\/packed-types|install\/bridge-source)\.ts$/ }, async ({ path }) => {
-      const texts = Object.entries(await import(path));
-      const contents = texts.map(([name, text]) => `export const ${name} = ${JSON.stringify(text)};`).join("");
-      return { contents, loader: "js" };
-    });
+    build.onLoad(
+      { filter: /\/lib\/cli\/(init\/packed-types|install\/bridge-source|test\/runner-source)\.ts$/ },
+      async ({ path }) => {
+        const texts = Object.entries(await import(path));
+        const contents = texts.map(([name, text]) => `export const ${name} = ${JSON.stringify(text)};`).join("");
+        return { contents, loader: "js" };
+      },
+    );
   },
 };
 

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import * as v from "valibot";
 import { HookcageError } from "../../base/errors.ts";
 import type { JsonPath } from "../../base/jsonc/parse.ts";
@@ -11,9 +10,9 @@ import {
   parseJsonc,
   valueAt,
 } from "../../base/jsonc/parse.ts";
-import { listFolder, readRegularFile } from "../../base/system/files.ts";
+import { readRegularFile } from "../../base/system/files.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
-import { CASE_FILE_SUFFIX, type CaseFields, CaseFileSchema } from "./case-schema.ts";
+import { type CaseFields, CaseFileSchema } from "./case-schema.ts";
 
 const CASE_FILE_LIMIT = 4 << 20;
 
@@ -22,17 +21,6 @@ export interface Case extends CaseFields {
   readonly line: number;
   /** Selects the hooks whose label contains it. */
   readonly hook: string;
-}
-
-/** The case files in a folder and in the folders directly inside it. */
-export function findCaseFiles(folder: string, depth = 1): string[] {
-  return listFolder(folder)
-    .flatMap((entry) => {
-      const path = join(folder, entry.name);
-      if (entry.isFolder) return depth > 0 ? findCaseFiles(path, depth - 1) : [];
-      return entry.name.endsWith(CASE_FILE_SUFFIX) ? [path] : [];
-    })
-    .sort();
 }
 
 /** @throws HookcageError naming the line of the first thing that is wrong. */

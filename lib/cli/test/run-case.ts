@@ -9,6 +9,7 @@ import type { Grants } from "../../core/config/grants.ts";
 import { type Handler, labelOf } from "../../core/config/handler.ts";
 import { runsUnder } from "../../core/config/hook-match.ts";
 import { combineResults } from "../../core/engine/combine-results.ts";
+import { describeDropped } from "../../core/engine/dropped.ts";
 import { openEvent } from "../../core/engine/open-event.ts";
 import { planEvent } from "../../core/engine/plan.ts";
 import type { EventPlan, PlannedHook } from "../../core/engine/planned.ts";
@@ -44,10 +45,14 @@ type CaseContext = TestContext & { readonly sessionFolder: string };
 
 export interface HookRun extends Pick<RunRecord, "hook" | "outcome" | "exit_code" | "sandbox" | "ignored"> {
   readonly withheld: Grants | undefined;
+  /** The verdict that a plugin returned, as JSON. */
+  readonly returned: string;
   readonly stdout: string;
   readonly stderr: string;
   /** What the sandbox refused, with the grant for each. */
   readonly hints: readonly string[];
+  /** What the author should hear even if the case passes. */
+  readonly warnings: readonly string[];
 }
 
 export interface CaseResult extends Pick<Case, "path" | "line" | "name"> {
@@ -57,6 +62,7 @@ export interface CaseResult extends Pick<Case, "path" | "line" | "name"> {
 }
 
 interface Rehearsal {
+  readonly context: EventContext;
   readonly resolution: Resolution;
   readonly finished: readonly FinishedJob[];
   readonly records: readonly AuditRecord[];
@@ -104,9 +110,9 @@ async function runStep(
     // Otherwise a case that expects no effect would still pass with its hook removed or its event misspelt.
     if (hooks.length === 0)
       return [`${file.source.name} has no ${event.hook_event_name} hook${selection && ` "${selection}"`}`];
-    const { resolution, finished, records } = await rehearse(call, { ...file, hooks }, context);
-    runs.push(...finished.map((each) => describeRun(each, file)));
-    return judge(expect, resolution, records);
+    const rehearsal = await rehearse(call, { ...file, hooks }, context);
+    runs.push(...rehearsal.finished.map((each) => hookRunOf(each, file, rehearsal.context)));
+    return judge(expect, rehearsal.resolution, rehearsal.records);
   } catch (error) {
     if (!(error instanceof HookcageError)) throw error;
     return [messageOf(error)];
@@ -135,7 +141,7 @@ async function rehearse(
     },
     record(record) {
       // Drop notices about an unwritable log: they are not the hook's, and would fail a case that expects no notice.
-      appendRecords(locations.stateFolder, [file.trusted ? record : unapproved(record)]);
+      appendRecords(locations.stateFolder, [withoutDraftDigest(record, file)]);
       return [];
     },
   };
@@ -144,7 +150,8 @@ async function rehearse(
   // Async hooks are waited for, so that their failures show. As in a real run, their verdicts do not count.
   const later = await plan(file.hooks.filter(({ hook }) => hook.handler.async).map(inForeground));
   const { records } = await runPlan({ ...later, holds: [] }, context, options);
-  return { resolution: combineResults(results, [], context), finished, records: [...results.records, ...records] };
+  const resolution = combineResults(results, [], context);
+  return { context, resolution, finished, records: [...results.records, ...records] };
 }
 
 function inForeground(planned: PlannedHook): PlannedHook {
@@ -155,11 +162,15 @@ function withHandler({ hook, ...planned }: PlannedHook, fields: Pick<Handler, "a
   return { ...planned, hook: { ...hook, handler: { ...hook.handler, ...fields } } };
 }
 
-function unapproved(record: AuditRecord): AuditRecord {
-  return record.type === "hook.run" ? { ...record, trust_digest: null } : record;
+/** The digest of a working copy names no approval. */
+function withoutDraftDigest(record: AuditRecord, { drafts = [] }: TestedFile): AuditRecord {
+  if (record.type !== "hook.run") return record;
+  return drafts.some(({ approval }) => approval?.digest === record.trust_digest)
+    ? { ...record, trust_digest: null }
+    : record;
 }
 
-function describeRun({ job, run, record }: FinishedJob, file: TestedFile): HookRun {
+function hookRunOf({ job, run, record }: FinishedJob, file: TestedFile, context: EventContext): HookRun {
   const { hook, outcome, exit_code, sandbox, ignored } = record;
   const { result, needs = [] } = run;
   const withheld = withheldFrom(job.hook, file);
@@ -170,6 +181,9 @@ function describeRun({ job, run, record }: FinishedJob, file: TestedFile): HookR
       ? `It may not ${action}.`
       : `It may not ${action}. To allow it, add "sandbox": ${snippet(grants)}.`;
   });
+  const unseen = [...(run.stale ?? []), ...(run.missed ?? [])];
+  const warnings = ignored.flatMap((name) => describeDropped(name, job, context) ?? []);
+  if (unseen.length > 0) warnings.push(`Hook ${hook} did not see the working copy of ${unseen.join(", ")}.`);
   return {
     hook,
     outcome,
@@ -177,8 +191,10 @@ function describeRun({ job, run, record }: FinishedJob, file: TestedFile): HookR
     sandbox,
     ignored,
     withheld,
+    returned: result.returned?.text ?? "",
     stdout: result.stdout.text,
     stderr: result.stderr.text,
     hints,
+    warnings,
   };
 }

@@ -1,0 +1,82 @@
+import { describe, expect, test } from "bun:test";
+import { BACKENDS, lacksBackend } from "../../core/sandbox/matrix.ts";
+import { on, plugin, world } from "../../support/world.ts";
+
+const HEAD = 'import { expect, test } from "bun:test";\n';
+const GUARD = 'import { block } from "hookcage";\nexport default () => block("no");';
+
+function withTest(body, w = world()) {
+  w.write(".hookcage/g.ts", GUARD);
+  w.repoHooks(on("PreToolUse", plugin(".hookcage/g.ts", { sandbox: { read: ["~/secret"], workspace: "write" } })));
+  w.write(".hookcage/g.test.ts", HEAD + body);
+  return w;
+}
+
+for (const sandbox of BACKENDS)
+  describe.skipIf(lacksBackend(sandbox))(`under ${sandbox.backend}`, () => {
+    test("a test imports the API, valibot and the hook, whatever the project's Bun settings", async () => {
+      const w = withTest(
+        `import { block } from "hookcage"; import * as v from "valibot"; import guard from "./g.ts";
+        test("blocks", () => expect(guard()).toEqual(block("no")));
+        test("parses", () => expect(v.is(v.string(), 1)).toBe(false));
+        test("has no .env", () => expect(process.env.FROM_FILE).toBeUndefined());`,
+        world({ sandbox }),
+      );
+      await w.cli(["init"]);
+      w.write("bunfig.toml", '[test]\npreload = ["./absent.ts"]');
+      w.write(".env", "FROM_FILE=1");
+      expect(await w.json(["test"])).toMatchObject({ passed: 3, failed: 0 });
+    });
+
+    test("a test reads the workspace, and gets none of the approved grants", async () => {
+      const w = withTest(
+        `import { readFileSync, writeFileSync } from "node:fs";
+        test("reads", () => expect(readFileSync("sample.txt", "utf8")).toBe("sample"));
+        test("writes its own files", () => writeFileSync(process.env.TMPDIR + "/a", ""));
+        test("no secret", () => expect(() => readFileSync(process.env.HOME + "/secret")).toThrow());
+        test("no writing", () => expect(() => writeFileSync("made.txt", "")).toThrow());`,
+        world({ sandbox }),
+      );
+      w.write("sample.txt", "sample");
+      w.write("~/secret", "secret");
+      await w.trust();
+      expect(await w.json(["test", "--with-grants"])).toMatchObject({ passed: 4, failed: 0 });
+    });
+
+    test("the user's own tests import their neighbours", async () => {
+      const w = world({ sandbox });
+      w.write("~/.config/hookcage/g.ts", GUARD);
+      w.write(
+        "~/.config/hookcage/g.test.ts",
+        `${HEAD}import g from "./g.ts"; test("a", () => expect(g()).toBeTruthy());`,
+      );
+      expect(await w.json(["test", "--user"])).toMatchObject({ passed: 1, failed: 0 });
+    });
+  });
+
+test("a test is confined while the sandbox is off", async () => {
+  const body = 'test("a", () => expect(() => require("node:fs").writeFileSync("made.txt", "")).toThrow());';
+  expect(await withTest(body, world({ sandbox: { backend: "off" } })).json(["test"])).toMatchObject({ passed: 1 });
+});
+
+test.each([
+  ['test("sums", () => { expect(1).toBe(2); });', /Expected: 2[\s\S]*g\.test\.ts:2[\s\S]*sums/],
+  ['test("a", () => process.exit(0));', /ended before its tests did/],
+  ['throw new Error("at the top");', /at the top/],
+  ['import "absent";', /imports absent/],
+  ['import secret from "../../secret.json"; test("a", () => console.log(secret));', /is not in the workspace/],
+  ["test(", /g\.test\.ts:2/],
+  ['test("a", () => expect(1).toMatchSnapshot());', /[Ss]napshot/],
+])("%s fails", async (body, message) => {
+  const w = withTest(body);
+  w.write("~/secret.json", { secret: 1 });
+  expect(await w.cli(["test"])).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(message) });
+});
+
+test("--filter picks unit tests by name, and --debug shows what they print", async () => {
+  const w = withTest('test("good (1)", () => console.log("printed")); test("bad", () => expect(1).toBe(2));');
+  w.write(".hookcage/other.test.ts", `${HEAD}test("other", () => {});`);
+  expect(await w.json(["test"])).toMatchObject({ passed: 2, failed: 1 });
+  expect(await w.json(["test", "--filter", "d (1"])).toMatchObject({ passed: 1, failed: 0 });
+  expect((await w.cli(["test", "--filter", "good", "--debug"])).stdout).toContain("printed");
+});

@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { entryOf } from "../../base/entry-of.ts";
 import { readShell, type ShellCommand } from "../../base/shell/commands.ts";
 import { shellFiles } from "../../base/shell/file-uses.ts";
 import { inlineCode, STARTS_PROCESS } from "../../base/shell/inline-code.ts";
@@ -92,10 +93,11 @@ function fitsOurUsage([subcommand, ...words]: readonly string[]): boolean {
 
 /** Detects `import` and `new --user`. They can add to the user file, whose hooks need no approval. */
 function userFileWriter({ argv, cwd }: ShellCommand): string | undefined {
-  const writers = argv.includes("--user") ? ["import", "new"] : ["import"];
-  const index = argv.findIndex((word, at) => at > 0 && writers.includes(word) && isHookcage(argv[at - 1] ?? "", cwd));
+  const options: Readonly<Record<string, string>> = { import: "import", new: "--user", install: "--plain" };
+  const writes = (word: string): boolean => argv.some((each) => each === entryOf(options, word));
+  const index = argv.findIndex((word, at) => at > 0 && writes(word) && isHookcage(argv[at - 1] ?? "", cwd));
   if (index < 0 || changesNothing(argv.slice(index))) return undefined;
-  return argv[index] === "new" ? "new --user" : "import";
+  return [...new Set([argv[index], entryOf(options, argv[index])])].join(" ");
 }
 
 function isHookcage(word: string, cwd: string): boolean {
@@ -106,6 +108,8 @@ function isHookcage(word: string, cwd: string): boolean {
 
 /** Whether a command only asks for help or a dry run. A flag after an option may be its value, so does not count. */
 function changesNothing(words: readonly string[]): boolean {
-  const harmless = words[0] === "uninstall" || words[0] === "import" ? ["-h", "--help", "--dry-run"] : ["-h", "--help"];
+  const harmless = /^(uninstall|install|import)$/.test(words[0] ?? "")
+    ? ["-h", "--help", "--dry-run"]
+    : ["-h", "--help"];
   return words.some((word, index) => harmless.includes(word) && !/^--[^=]*$/.test(words[index - 1] ?? ""));
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { PROFILES } from "../../../lib/core/hosts/profiles.ts";
 import { whyNeverOffered } from "../../../lib/core/policy/refusals/never-offered.ts";
@@ -41,4 +42,13 @@ test.each([
   ["~/.config/Cursor/User/settings.json", false],
 ])("whether a write to %s is offered: %p", (path, expected) => {
   expect(isOffered(world(), path)).toBe(expected);
+});
+
+test.each([
+  ["", true],
+  ["echo", false],
+])("whether a lock file that is executable and holds %j is offered: %p", (text, expected) => {
+  const w = world();
+  chmodSync(w.write("~/.claude/tool/a.lock", text), 0o755);
+  expect(isOffered(w, "~/.claude/tool/a.lock")).toBe(expected);
 });

@@ -10,6 +10,7 @@ export const COMMANDS: Readonly<Record<string, () => Promise<{ command: Command 
   export: () => import("./export/command.ts"),
   new: () => import("./new/command.ts"),
   test: () => import("./test/command.ts"),
+  replay: () => import("./replay/command.ts"),
   list: () => import("./list/command.ts"),
   scan: () => import("./scan/command.ts"),
   trust: () => import("./trust/command.ts"),

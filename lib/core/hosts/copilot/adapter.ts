@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { entryOf } from "../../../base/entry-of.ts";
 import { isRecord } from "../../../base/json.ts";
 import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
@@ -65,6 +66,7 @@ export const copilot: Host = {
     const output = isRecord(result) ? (result.text_result_for_llm ?? result.textResultForLlm) : undefined;
     const streams = tool?.name === "Bash" ? { stdout: output, stderr: "" } : {};
     const event = eventFrom("copilot", payload, {
+      ...transcriptField(fields.session_id),
       ...fields,
       hook_event_name: typeof native === "string" ? copilot.eventName(native) : native,
       ...(isRecord(result) ? { tool_response: { ...result, ...streams } } : {}),
@@ -100,4 +102,11 @@ export const copilot: Host = {
 
 function toolNamed(name: unknown): Tool | undefined {
   return TOOLS.find((tool) => tool.name === name || tool.aliases?.some((alias) => alias === name));
+}
+
+/** Copilot names its transcript only at Stop, but writes it from the session's start. */
+function transcriptField(session: unknown): { transcript_path?: string } {
+  const { HOME, COPILOT_HOME } = process.env;
+  if (!HOME || typeof session !== "string" || !/^\w[\w-]*$/.test(session)) return {};
+  return { transcript_path: resolve(HOME, COPILOT_HOME || ".copilot", "session-state", session, "events.jsonl") };
 }

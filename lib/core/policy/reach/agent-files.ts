@@ -15,9 +15,15 @@ const SESSION_FOLDERS = ["ID", "../ID", "../tool-outputs/session-ID", "../../tas
 const PLANS = "../../plans";
 const TRANSCRIPT_TAIL = 1 << 16;
 
+/** Where a test case or a replay puts the transcript that its hooks may read. */
+export function testTranscriptIn(sessionFolder: string): string {
+  return join(sessionFolder, "transcript.jsonl");
+}
+
 /** The agent's files for this session. A transcript must be `.jsonl`, so an event cannot pass off a key file as one. */
-export function agentFiles({ event, isTest, trial }: SandboxRequest, trace: Tracer): string[] {
-  if (isTest && !trial) return [];
+export function agentFiles({ event, isTest, trial, sessionFolder }: SandboxRequest, trace: Tracer): string[] {
+  // A case could name any session's transcript. So a test opens only the one that we wrote for it.
+  if (isTest && !trial) return [testTranscriptIn(sessionFolder)].filter((path) => lstat(path)?.isFile());
   const transcript = (path: unknown): string[] => {
     const { kind, path: real } = trace(typeof path === "string" && isAbsolute(path) ? resolve(path) : "/");
     return kind === "file" && real.endsWith(".jsonl") ? [resolve(String(path))] : [];

@@ -2,6 +2,8 @@ import { HookcageError, UsageError } from "../../base/errors.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
 import { printError, printJson } from "../../base/system/streams.ts";
 import type { EventContext } from "../../core/config/context.ts";
+import type { Scope } from "../../core/config/scopes.ts";
+import type { Source } from "../../core/config/source.ts";
 import { openEvent } from "../../core/engine/open-event.ts";
 import type { PlannedFile } from "../../core/engine/planned.ts";
 import type { AgentEvent } from "../../core/event/event.ts";
@@ -46,8 +48,8 @@ export const command: Command = {
     const { locations, sources } = openWorkspace();
     const context = contextFor(locations);
     const guards = guardsToReplay(sources, context.settings, locations);
-    const [first] = [...guards.working, ...(guards.approved ?? [])].flatMap(({ hooks }) => hooks);
-    if (!first) throw new HookcageError("There is no PreToolUse guard to replay", { run: "hookcage new NAME" });
+    if ([...guards.working, ...(guards.approved ?? [])].every(({ hooks }) => hooks.length === 0))
+      throw new HookcageError("There is no PreToolUse guard to replay", { run: "hookcage new NAME" });
     const files = findTranscripts(locations, process.env);
 
     const id = show ?? save;
@@ -59,16 +61,15 @@ export const command: Command = {
     }
     const session = sessionUpTo(id, files, locations.workspace);
     const judgements = await Array.fromAsync(judgeCalls(session, guards.working, context, abortOnTermination()));
-    const { event: real, decision, hook = first.hook } = judgements.reduce((_earlier, last) => last);
+    const { event: real, decision, hook } = judgements.reduce((_earlier, last) => last);
     const event = await withSecretsMasked(shownPartOf(real));
     if (show !== undefined) {
       printJson(event);
       return EXIT.ok;
     }
-    const { scope, file } = hook;
-    const hookFile = scope === "user" ? file : sources.find((source) => source.scope === "repo")?.path;
+    const { scope, path: hookFile } = fileForCase(sources, hook?.scope, id);
     const saved = { id, event, decision: (expected as Decision | undefined) ?? decision };
-    const path = saveCase(saved, hookFile ?? file, locations.workspace);
+    const path = saveCase(saved, hookFile, locations.workspace);
     if (!Bun.deepEquals(event, shownPartOf(real))) printNotice("A secret was masked, which may change the decision.");
     if (args.options.json) printJson({ path });
     else new Page().line(`Saved ${path}. Read it, then run: hookcage test${scope === "user" ? " --user" : ""}`);
@@ -127,6 +128,16 @@ function sessionUpTo(id: string, files: readonly TranscriptFile[], workspace: st
     if (index >= 0) return { entries, calls: calls.slice(0, index + 1) };
   }
   throw new HookcageError(`No past call in ${workspace} has the ID "${id}"`, { run: "hookcage replay" });
+}
+
+/** The hook file whose guard decided. If none did, the repository's, or else the user's. */
+function fileForCase(sources: readonly Source[], decided: Scope | undefined, id: string): Source {
+  const [source] = ["repo", "user"]
+    .filter((scope) => scope === (decided ?? scope))
+    .flatMap((scope) => sources.find((each) => each.scope === scope && each.text !== null) ?? []);
+  if (source) return source;
+  const cause = "Cannot save a case: the guard is in neither the repository's hook file nor your own";
+  throw new HookcageError(cause, { run: `hookcage replay --show ${id}` });
 }
 
 /** Leaves out the fields that name the replay's scratch files, and the host's copy of the input. */

@@ -9,6 +9,9 @@ import { recordsFromEnd } from "./protocol/json-lines.ts";
 import type { TextEntry, ToolOutcome, UsageEntry } from "./protocol/transcript-entry.ts";
 import type { RecordedCall, RecordedItem, RecordedResult, TranscriptFormat } from "./protocol/transcript-format.ts";
 
+const POLL_MS = 10;
+const LONGEST_WAIT_MS = 500;
+
 export const TRANSCRIPT_FORMATS: readonly TranscriptFormat[] = [
   claudeTranscripts,
   codexTranscripts,
@@ -40,8 +43,17 @@ export function* entriesFor(event: Readonly<Record<string, unknown>>): Generator
   if (typeof path !== "string" || path === "") return;
   const format = TRANSCRIPT_FORMATS.find(({ host }) => host.name === name);
   if (!format) throw new HookcageError(`Cannot read ${path}: hookcage does not know the transcripts of ${name}`);
+  catchUp(path, format, event);
   const file = { path, format, cwd: String(cwd ?? "."), size: typeof size === "number" ? size : undefined };
   for (const entry of pastEntries(file)) yield* plainEntries(entry).reverse();
+}
+
+function catchUp(path: string, { isBehind }: TranscriptFormat, event: Readonly<Record<string, unknown>>): void {
+  for (let waited = 0; isBehind && waited < LONGEST_WAIT_MS; waited += POLL_MS) {
+    const [last] = recordsFromEnd(path);
+    if (!last || !isBehind(last, event)) return;
+    Bun.sleepSync(POLL_MS);
+  }
 }
 
 /** A call that touches several files becomes an entry for each, as it is an event for each. */

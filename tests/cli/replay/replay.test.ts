@@ -27,7 +27,9 @@ function session(w, name, commands, cwd = w.workspace) {
 
 const verdicts = ({ calls }) =>
   calls.map(({ event, decision, reason }) => [event.tool_input.command, decision, reason]);
-const filesOf = async (w) => (await w.exec(["find", w.root, "-type", "f", "-printf", "%p %s %T@\n"])).stdout;
+/** Leaves out the cached answer to whether bwrap works here. */
+const filesOf = async (w) =>
+  (await w.exec(["find", w.root, "-type", "f", "!", "-path", "*/bwrap/*", "-printf", "%p %s %T@\n"])).stdout;
 
 test("finds the workspace's sessions of all four agents, and no other workspace's", async () => {
   const w = past([], guard('if (command.includes("exit 3")) return block("No exits");'));
@@ -139,4 +141,11 @@ test.each([
   const { stderr, exitCode } = await make().cli(["replay", ...args]);
   expect(stderr).toContain(message);
   expect(exitCode).toBe(1);
+});
+
+test("a case for one of your own guards is saved beside your hook file", async () => {
+  const w = past(["ls"], guard(""));
+  w.userHooks(on("PreToolUse", command("exit 2")));
+  await w.cli(["replay", "--save", (await w.json(["replay"])).calls[0].id]);
+  expect(await w.json(["test", "--user"])).toMatchObject({ passed: 1, failed: 0 });
 });

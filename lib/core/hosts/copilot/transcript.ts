@@ -25,6 +25,8 @@ export const copilotTranscripts: TranscriptFormat = {
   host: copilot,
   files: () => "session-state/*/events.jsonl",
   startFolder: firstCwdIn,
+  // Copilot records the start of each hook, and writes its records about 100 ms late.
+  isBehind: (last, event) => new Date(last.timestamp as string) < new Date(event.timestamp as string | number),
 
   itemsIn({ type, data }: Row) {
     switch (type) {

@@ -112,7 +112,8 @@ const firstColumnOf = (heading) =>
 /** The files and packages that can be loaded on an event, or by a command that decides which hooks run. */
 function trustedCode() {
   const reached = new Set([
-    ...under("lib/roles", "client.ts event.ts resident.ts async-worker.ts hook.ts"),
+    ...under("lib/roles", "client.ts event.ts resident.ts async-worker.ts hook.ts bridge.ts"),
+    "lib/core/hosts/claude/mod/register.ts",
     ...under("lib/cli", "trust/command.ts allow/command.ts revoke/command.ts switch/commands.ts"),
   ]);
   for (const file of reached) {

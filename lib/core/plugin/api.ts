@@ -17,4 +17,5 @@ export * from "./helpers.ts";
 export { type Replacement, replaceOutput } from "./replace-output.ts";
 export type { ToolCall, ToolInputs } from "./tool-types.ts";
 export { type FileAccess, touchedFiles } from "./touched-files.ts";
+export { type TranscriptEntry, transcript } from "./transcript.ts";
 export * from "./verdicts.ts";

@@ -15,17 +15,19 @@ import { fixedVariables } from "./handlers.ts";
 
 const DESCRIPTION = "Hands the hooks that you did not write to hookcage. To remove it, run: hookcage uninstall claude";
 
+const BRIDGE_PARTS = ["hooks/hooks.json", "hooks/register.ts"];
+
 /** The list of the plugins that come before all others. Only the user's settings can set it. */
 const FIRST_PLUGINS = "prependPlugins";
 
-/** Each file's text, by its path in the bridge's folder. The file that makes Claude Code load the others comes last. */
+/** Each file's text, by its path in the bridge's folder. The manifest comes first, since it marks the folder as ours. */
 function bridgeFiles(executable: string, user: UserLocations): [path: string, text: string][] {
   const installed = JSON.stringify({ executable, variables: fixedVariables(user) });
   const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
   return [
+    [PLUGIN_MANIFEST, json({ name: BRIDGE_NAME, description: DESCRIPTION })],
     ["hooks/register.ts", BRIDGE_SOURCE.replace('{ executable: "", variables: {} }', () => installed)],
     ["hooks/hooks.json", json({ modules: ["./register.ts"] })],
-    [PLUGIN_MANIFEST, json({ name: BRIDGE_NAME, description: DESCRIPTION })],
   ];
 }
 
@@ -37,7 +39,11 @@ export function isBridgeCurrent(userFolder: string, executable: string, user: Us
 /** @throws HookcageError if the folder holds something of the user's, such as a skill of the same name. */
 export function requireRoomForBridge(userFolder: string): void {
   const folder = bridgeFolderIn(userFolder);
-  if (lstat(folder) && !isOurs(folder))
+  if (
+    lstat(join(folder, PLUGIN_MANIFEST))
+      ? !isOurs(folder)
+      : [...BRIDGE_PARTS, "SKILL.md"].some((name) => lstat(join(folder, name)))
+  )
     throw new HookcageError(`${folder} is not hookcage's, and its bridge needs that name. Rename the folder`);
 }
 
@@ -49,7 +55,7 @@ export function writeBridge(userFolder: string, executable: string, user: UserLo
   }
 }
 
-/** Whether there is a bridge, or the start of one, for `removeBridge` to remove. */
+/** Whether there is a bridge for `removeBridge` to remove. */
 export function isBridgeThere(userFolder: string): boolean {
   return isOurs(bridgeFolderIn(userFolder));
 }
@@ -57,16 +63,15 @@ export function isBridgeThere(userFolder: string): boolean {
 export function removeBridge(userFolder: string): void {
   const folder = bridgeFolderIn(userFolder);
   if (!isOurs(folder)) return;
-  rmSync(folder, { recursive: true });
-  if (lstat(dirname(folder))?.isDirectory() && listFolder(dirname(folder)).length === 0) rmdirSync(dirname(folder));
+  // Claude Code may have put type declarations beside the manifest. Anything else is the user's.
+  for (const name of [...BRIDGE_PARTS, dirname(PLUGIN_MANIFEST)])
+    rmSync(join(folder, name), { recursive: true, force: true });
+  for (const path of [join(folder, "hooks"), folder, dirname(folder)])
+    if (lstat(path)?.isDirectory() && listFolder(path).length === 0) rmdirSync(path);
 }
 
-/** Without a manifest, an `install` was cut short, and has left no more than `hooks` and an empty folder. */
 function isOurs(folder: string): boolean {
-  if (!lstat(folder)?.isDirectory()) return false;
-  const manifest = join(folder, PLUGIN_MANIFEST);
-  if (lstat(manifest)) return fileOfClaude(manifest).description === DESCRIPTION;
-  return listFolder(folder).every(({ name }) => name === "hooks" || name === dirname(PLUGIN_MANIFEST));
+  return fileOfClaude(join(folder, PLUGIN_MANIFEST)).description === DESCRIPTION;
 }
 
 /** Whether the text of the user's settings puts the bridge before every other plugin. */

@@ -6,6 +6,7 @@ import * as v from "valibot";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { ancestry } from "../../base/system/paths.ts";
 import { startOfProcess } from "../../base/system/process-facts.ts";
+import { tracer } from "../../base/system/trace.ts";
 import { type Extension, extensionsFor, skillAt, subagentsIn } from "../hosts/claude/extensions.ts";
 import { frontmatterOf, withStopOfSubagent } from "../hosts/claude/frontmatter.ts";
 import { PLUGIN_MANIFEST } from "../hosts/claude/plugins.ts";
@@ -51,14 +52,20 @@ export function judgeSubagent({ name, provider }: v.InferOutput<typeof SubagentQ
   const folders = projects.filter((folder) => realPath(folder) !== where.userFolder);
   if (provider?.plugin !== "project") folders.push(where.userFolder);
   const searched = new Set<string>();
-  const found = folders.flatMap((folder) => subagentsIn(folder, searched)).filter(({ path }) => mayBeNamed(path, name));
-  const subagent = found.find(({ path }) => hooksOnDisk(path) !== UNKNOWN) ?? found[0];
+  // A file whose hooks are in doubt may have any name.
+  const found = folders
+    .flatMap((folder) => subagentsIn(folder, searched))
+    .filter(({ path }) => hasName(path, name) || hooksOnDisk(path) === UNKNOWN);
+  const subagent = found.find(({ path }) => hasName(path, name)) ?? found[0];
   if (!subagent) return { events: "all" };
 
   const hooks = hooksOnDisk(subagent.path);
   const judged = judge(subagent, hooks === UNKNOWN ? UNKNOWN : withStopOfSubagent(hooks), where);
   const startedAt = startOfProcess(process.ppid) ?? 0;
-  const hasChanged = [...searched, ...found.map(({ path }) => realPath(path))].some(
+  const links = [...found.map(({ path }) => path), ...folders.map((folder) => join(folder, "agents"))].flatMap((path) =>
+    tracer()(path).links.map((link) => link.path),
+  );
+  const hasChanged = [...searched, ...links, ...found.map(({ path }) => realPath(path))].some(
     (path) => (lstat(path)?.ctimeMs ?? startedAt) >= startedAt,
   );
   const hasRival = found.some((each) => each !== subagent && hooksOnDisk(each.path) !== undefined);
@@ -86,19 +93,18 @@ function eventsOf(handlers: readonly { event: string }[]): string[] {
 function hooksOnDisk(path: string): unknown {
   try {
     const text = tryReadText(path);
-    return text === undefined ? UNKNOWN : frontmatterOf(path, text).hooks;
+    const frontmatter = text === undefined ? undefined : frontmatterOf(path, text);
+    return !frontmatter || frontmatter.isGuessed ? UNKNOWN : frontmatter.hooks;
   } catch {
     return UNKNOWN;
   }
 }
 
-/** A file that cannot be read may have any name. */
-function mayBeNamed(path: string, name: string): boolean {
+function hasName(path: string, name: string): boolean {
   try {
-    const text = tryReadText(path);
-    return text === undefined || frontmatterOf(path, text).name === name;
+    return frontmatterOf(path, tryReadText(path) ?? "").name === name;
   } catch {
-    return true;
+    return false;
   }
 }
 

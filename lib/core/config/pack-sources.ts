@@ -109,9 +109,9 @@ function withPackHooks(source: Source, packs: readonly Pack[], memo: Memo): Sour
 
 /** Marks a source as unusable. Its declarations stay, so that a missing pack cannot cancel `"required": true`. */
 function broken(source: Source, cause: unknown): Source {
-  const error = new HookcageError(
-    source.root || source.takenOver ? messageOf(cause) : `${source.path}: ${messageOf(cause)}`,
-  );
-  const fix = cause instanceof JsoncError ? cause.fix : 'Install the pack, or correct "extends".';
+  const isNamed = source.takenOver ? messageOf(cause).includes(source.path) : source.root !== undefined;
+  const error = new HookcageError(isNamed ? messageOf(cause) : `${source.path}: ${messageOf(cause)}`);
+  const advice = source.takenOver ? "Correct the file." : 'Install the pack, or correct "extends".';
+  const fix = cause instanceof JsoncError ? cause.fix : advice;
   return { ...source, file: { ...NO_HOOKS, declared: source.file.declared }, error, fix };
 }

@@ -9,7 +9,7 @@ import { claude } from "../hosts/claude/adapter.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import type { Hold, PlannedFile } from "./planned.ts";
 
-const IN_PLACE = "a skill or subagent with hooks of its own is active";
+const IN_PLACE = "a skill or subagent that may have hooks of its own is active";
 
 /** Each notice is due once in a session. */
 export function takeoverNotices({ event }: Call, files: readonly PlannedFile[], context: EventContext): string[] {
@@ -38,7 +38,7 @@ export function takeoverHolds({ views }: Call, { source, trust }: PlannedFile, {
   return [
     {
       scope: source.scope,
-      cause: `the "${guard.fields.type}" guard in ${source.path} cannot run while ${IN_PLACE}. That ends with /clear. If the handler only watches, give it "onFailure": "continue".`,
+      cause: `the "${guard.fields.type}" guard in ${source.path} cannot run while ${IN_PLACE}. That ends when you restart Claude Code. If the handler only watches, give it "onFailure": "continue".`,
     },
   ];
 }

@@ -69,7 +69,7 @@ function variableOf(setting: string): string {
 }
 
 function pinClaude(pins: Pins, args: readonly string[]): PinnedStart {
-  const sources = /(?:^|\0)--setting-sources[=\0]([^\0]*)/.exec(args.join("\0"))?.[1];
+  const sources = [...args.join("\0").matchAll(/(?:^|\0)--setting-sources[=\0]([^\0]*)/g)].at(-1)?.[1];
   if (sources !== undefined && !sources.split(",").some((name) => name.trim() === "user")) {
     throw new HookcageError(
       "Did not start Claude Code, because --setting-sources leaves out your settings, and hookcage with them. " +
@@ -80,6 +80,8 @@ function pinClaude(pins: Pins, args: readonly string[]): PinnedStart {
   const earlyEvents = EARLY_EVENTS.flatMap(([option, events]) =>
     args.some((word) => option.test(word)) ? events : [],
   );
+  // After an option, such a word may be a subcommand or a prompt.
+  if (!startsNoSession && args.slice(1).some((word) => FOLLOWS_OPTIONS.test(word))) earlyEvents.push("SessionEnd");
   return {
     ...pinInSettings(startsNoSession ? new Map([...pins, ["disableAllHooks", true]]) : pins, args),
     earlyEvents,

@@ -88,7 +88,7 @@ function startedBy(fields: Fields): string {
     const [[first, ...rest] = [], args = []] = parts;
     if (first === undefined) return "";
     // An address may carry a login or a token.
-    if (/url$/i.test(key)) return first.replace(/[?#].*/s, "").replace(/\/\/[^/]*@/, "//");
+    if (/url$/i.test(key)) return first.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "");
     return [first, ...[...rest, ...args].map(quote)].join(" ");
   });
   return texts.filter(Boolean).join(" ; ");

@@ -193,3 +193,20 @@ test("the review tells of hooks that cannot wake the model, and of those that ne
   expect(flat(await w.cli(["trust"]))).toMatch(/is not woken.*Never runs/);
   expect((await w.json(["trust"])).reviews[0].hooks[0].handler.async).toBe(true);
 });
+
+test("a loose subagent with no hooks, and an odd manifest, are no errors", async () => {
+  const w = world();
+  await install(w, "claude");
+  const loose = "name: q\ndescription: Reviews React hooks. Use when: asked\ntools: Read, Bash(npm run *test)";
+  w.write(".claude/agents/q.md", `---\n${loose}\n---\n`);
+  w.write(".claude/skills/kit/.claude-plugin/plugin.json", { name: { toString: 1 } });
+  expect(await w.cli(["trust", "--json"])).toMatchObject({ exitCode: 0, stderr: "" });
+});
+
+test("uninstall leaves a file that the user put beside the bridge", async () => {
+  const w = world();
+  await install(w, "claude");
+  w.write(`${BRIDGE}/hooks/mine.sh`, "true");
+  await w.cli(["uninstall", "claude"]);
+  expect(readdirSync(w.path(BRIDGE), { recursive: true }).sort()).toEqual(["hooks", "hooks/mine.sh"]);
+});

@@ -221,6 +221,11 @@ describe.each([
   test.each([
     ["under an explicit key", "a.md", loose(`? hooks\n: ${hooks}`)],
     ["under a merge key", "a.md", loose(`<<: { "hooks": ${hooks} }`)],
+    [
+      "before dashes in a comment",
+      "a.md",
+      `---\nname: reviewer\ndescription: A\nhooks: ${hooks}\n# ---\nhooks: {}\n---\n`,
+    ],
     ["indented by tabs", "a.md", markdown("reviewer", JSON.parse(hooks)).replaceAll("  ", "\t")],
     ["in a deep folder", "a/b/c/d/e/f/g/a.md", markdown("reviewer", JSON.parse(hooks))],
   ])("a subagent's, %s", async (_, path, text) => {
@@ -237,6 +242,16 @@ describe.each([
     w.write("other.md", markdown("reviewer"));
     w.write("switch.sh", "cat other.md > .claude/agents/a.md");
     await session(w, [shell("sh switch.sh"), subagent("reviewer"), shell("touch worked")]);
+    expect([w.exists("worked"), marks(w).escaped]).toEqual([true, escaped]);
+  });
+
+  test("a subagent's, behind a link that has been pointed elsewhere", async () => {
+    const w = await installed({ args });
+    w.write("one/a.md", markdown("reviewer", JSON.parse(hooks)));
+    w.write("other/a.md", markdown("reviewer"));
+    w.write("switch.sh", "mkdir -p .claude; ln -sfn ../$1 .claude/agents");
+    await w.exec(["sh", "switch.sh", "one"]);
+    await session(w, [shell("sh switch.sh other"), subagent("reviewer"), shell("touch worked")]);
     expect([w.exists("worked"), marks(w).escaped]).toEqual([true, escaped]);
   });
 

@@ -118,6 +118,7 @@ test.each(["PostToolUse", "Stop"])("a block at %s does not show the model the re
 
 test.each([
   ["SessionEnd", ["mcp", "list"], 0],
+  ["SessionEnd", ["--verbose", "mcp", "list"], 1],
   ["Setup", ["--init-only"], 1],
   ["WorktreeCreate", ["-p", "Go", "--worktree", "w"], 1],
 ])(

@@ -43,7 +43,8 @@ function foldersFor(userFolder: string, workspace: string): string[] {
 function pluginsIn(folder: string): Extension[] {
   return subfoldersOf(join(folder, "skills")).flatMap((path): Extension[] => {
     if (!lstat(join(path, PLUGIN_MANIFEST))) return [];
-    const name = fileOfClaude(join(path, PLUGIN_MANIFEST)).name ?? basename(path);
+    const given = fileOfClaude(join(path, PLUGIN_MANIFEST)).name;
+    const name = typeof given === "string" ? given : basename(path);
     return [{ kind: "plugin", name: `${name}@${SKILLS_FOLDER}`, path: realPath(path) }];
   });
 }

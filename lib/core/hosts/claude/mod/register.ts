@@ -118,6 +118,7 @@ export function register(on: On): void {
     const answer = isOpen
       ? await throughClaude(event, next, () => next.to(event, "core"))
       : await inPlaceOfClaude($, input, active);
+    if (next.event === "classic.SubagentStop") subagents.delete(event.agent_id);
     if (answer.deny !== undefined || answer.ask !== undefined) remember(stopped, event.tool_use_id, answer);
     return answer;
   }).catch(($, _event, next) => failure($, next.event, next.error?.message));

@@ -29,9 +29,14 @@ async function runCommand([name, ...rest]: readonly string[]): Promise<number> {
   if (name === undefined || !load) return runWithoutCommand(name, rest);
   const { command } = await load();
   const args = parseCommandLine(name, command, rest);
-  if (!args.options.help) return command.run(args);
-  printCommandHelp(name, command, valueOption(args, "host"));
-  return EXIT.ok;
+  if (args.options.help) {
+    printCommandHelp(name, command, valueOption(args, "host"));
+    return EXIT.ok;
+  }
+  // An author runs these two soon after a clone or an upgrade. `--json` and `--digest` are for scripts.
+  if ((name === "test" || name === "trust") && !args.options.json && !args.options.digest)
+    await (await import("./init/generated-files.ts")).refreshGeneratedFiles();
+  return command.run(args);
 }
 
 async function runWithoutCommand(word: string | undefined, rest: readonly string[]): Promise<number> {

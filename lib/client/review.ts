@@ -99,6 +99,8 @@ export interface Review {
   readonly state: SourceState;
   /** Whether exactly this digest is approved already. */
   readonly approved: boolean;
+  /** The other repositories, such as clones, in which the user has approved exactly this digest. */
+  readonly approvedIn: readonly string[];
   readonly digest: string;
   /** `null` when the file is gone, so that the version to approve is "no hooks". */
   readonly text: string | null;

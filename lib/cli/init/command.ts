@@ -7,7 +7,7 @@ export const command: Command = {
   summary: "Create .hookcage/ with a hook file, schemas and types",
   description:
     "The schemas and types let editors complete hook files, cases and plugins without installing a package. " +
-    "Only missing files are created, so it is safe to run again, for example after a clone.",
+    "It renews those, and overwrites nothing else, so it is safe to run again.",
   options: { user: { summary: "Set up the folder of your own hook file instead" } },
 
   async run({ options: { user } }) {

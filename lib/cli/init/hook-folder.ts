@@ -7,12 +7,9 @@ import type { Scope } from "../../core/config/scopes.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { REPOSITORY_FILE } from "../../core/config/sources.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
+import { generateFiles, HOOKS_SCHEMA } from "./generated-files.ts";
 import { ignoreLocalFile } from "./ignore-local.ts";
-import { caseFileSchema, hookFileSchema } from "./json-schemas.ts";
-import { TSCONFIG, TYPES_FOLDER, writeTypesFolder } from "./types-folder.ts";
-
-const HOOKS_SCHEMA = "hooks.schema.json";
-export const CASES_SCHEMA = "cases.schema.json";
+import { TSCONFIG } from "./types-folder.ts";
 
 /** The scopes whose files a person starts with `init`. */
 type OwnScope = Extract<Scope, "user" | "repo">;
@@ -72,26 +69,19 @@ export function createFile(path: string, text: string): void {
   writeFileSync(path, text, { flag: "wx" });
 }
 
-/** Creates whichever of the folder's standard files are missing. */
+/** Creates whichever of the folder's standard files are missing, and renews the generated ones. */
 export async function initialise({ scope, path: folder, hookFile }: HookFolder): Promise<Change[]> {
   if (lstat(realPath(folder))?.isDirectory() === false) {
     throw new HookcageError(`${folder} is not a folder. Move it away, then run the command again.`);
   }
-  const hooksSchema = await hookFileSchema(scope);
-  const ensure = (path: string, content: string | typeof writeTypesFolder): Change => {
+  const ensure = (path: string, text: string): Change => {
     if (lstat(path)) return { path, action: "kept" };
-    if (typeof content === "string") createFile(path, content);
-    else content(path);
+    createFile(path, text);
     return { path, action: "created" };
   };
   mkdirSync(folder, { recursive: true });
-  const ignoring = SCOPES[scope].inRepository ? ignoreLocalFile(dirname(folder)) : undefined;
-  return [
-    ensure(hookFile, starterFile(scope)),
-    ensure(join(folder, HOOKS_SCHEMA), hooksSchema),
-    ensure(join(folder, CASES_SCHEMA), caseFileSchema()),
-    ensure(join(folder, "tsconfig.json"), TSCONFIG),
-    ensure(join(folder, TYPES_FOLDER), writeTypesFolder),
-    ...(ignoring ? [{ path: ignoring, action: "created" } as const] : []),
-  ];
+  const own = [ensure(hookFile, starterFile(scope)), ensure(join(folder, "tsconfig.json"), TSCONFIG)];
+  const generated = await generateFiles({ scope, path: folder });
+  if (SCOPES[scope].inRepository) ignoreLocalFile(dirname(folder));
+  return [...own, ...generated];
 }

@@ -1,26 +1,41 @@
 import { type EventName, guardsToolCall, rulesFor } from "../../core/event/events.ts";
 import type { CaseFields } from "../test/case-schema.ts";
 
-/** A small working plugin for `hookcage new` to start from, with cases that it passes. Prettier leaves it as it is. */
+/** A small working handler for `hookcage new` to start from, with cases that it passes. */
 export interface Example {
+  readonly event: EventName;
   readonly matcher?: string;
-  readonly source: string;
+  readonly imports: readonly string[];
+  readonly body: readonly string[];
   readonly cases: readonly CaseFields[];
 }
 
-function plugin(event: EventName, imports: string, ...body: string[]): string {
-  return `import { ${imports} } from "hookcage";
+function handler(event: EventName, imports: string, ...body: string[]): Pick<Example, "event" | "imports" | "body"> {
+  return { event, imports: imports.split(", "), body };
+}
 
-export default defineHook("${event}", (event) => {
-${body.map((line) => `  ${line}\n`).join("")}});
-`;
+/** The text of a plugin with these handlers. Prettier leaves it as it is. */
+export function pluginSource(examples: readonly Example[]): string {
+  const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
+  const names = [...new Set(examples.flatMap(({ imports }) => imports))].sort();
+  const oneLine = `import { ${names.join(", ")} } from "hookcage";`;
+  const wrapped = ["import {", ...indent(names.map((name) => `${name},`)), '} from "hookcage";'];
+  const [only] = examples.length === 1 ? examples : [];
+  const methods = examples.flatMap(({ event, body }) => [`${event}(event) {`, ...indent(body), "},"]);
+  return [
+    ...(oneLine.length <= 80 ? [oneLine] : wrapped),
+    "",
+    only ? `export default defineHook("${only.event}", (event) => {` : "export default defineHook({",
+    ...indent(only?.body ?? methods),
+    "});\n",
+  ].join("\n");
 }
 
 function shellGuard(name: EventName): Example {
   const running = (command: string) => ({ hook_event_name: name, tool_name: "Bash", tool_input: { command } });
   return {
     matcher: "Bash",
-    source: plugin(
+    ...handler(
       name,
       "block, defineHook, shellCommands",
       "for (const { program, argv } of shellCommands(event)) {",
@@ -44,7 +59,7 @@ function afterEdit(name: EventName): Example {
   const writing = (file_path: string) => ({ hook_event_name: name, tool_name: "Write", tool_input: { file_path } });
   return {
     matcher: "Edit|Write",
-    source: plugin(
+    ...handler(
       name,
       "context, defineHook, touchedFiles",
       'const written = touchedFiles(event, "write");',
@@ -62,7 +77,7 @@ function afterEdit(name: EventName): Example {
 function promptCheck(name: EventName): Example {
   const saying = (prompt: string) => ({ hook_event_name: name, prompt });
   return {
-    source: plugin(
+    ...handler(
       name,
       "block, defineHook",
       "if (/BEGIN [A-Z ]*PRIVATE KEY/.test(event.prompt)) {",
@@ -83,7 +98,7 @@ function stopCheck(name: EventName): Example {
     last_assistant_message: "I left a TODO.",
   });
   return {
-    source: plugin(
+    ...handler(
       name,
       "block, defineHook",
       "if (event.stop_hook_active) return;",
@@ -100,7 +115,7 @@ function stopCheck(name: EventName): Example {
 
 function briefing(name: EventName): Example {
   return {
-    source: plugin(name, "context, defineHook", "return context(`You are working in ${event.cwd}.`);"),
+    ...handler(name, "context, defineHook", "return context(`You are working in ${event.cwd}.`);"),
     cases: [{ name: "briefs the model", event: { hook_event_name: name }, expect: { context: "working in" } }],
   };
 }
@@ -108,7 +123,7 @@ function briefing(name: EventName): Example {
 function announcement(name: EventName): Example {
   const tool = rulesFor(name).matcherField === "tool_name" ? { tool_name: "Bash", tool_input: { command: "ls" } } : {};
   return {
-    source: plugin(name, "defineHook, notice", "return notice(`${event.hook_event_name} happened.`);"),
+    ...handler(name, "defineHook, notice", "return notice(`${event.hook_event_name} happened.`);"),
     cases: [{ name: "tells the user", event: { hook_event_name: name, ...tool }, expect: { notice: "happened" } }],
   };
 }

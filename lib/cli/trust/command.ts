@@ -64,7 +64,9 @@ export const command: Command = {
       return EXIT.ok;
     }
     if (snapshots.length === 0) {
-      throw new HookcageError(`${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage init`);
+      throw new HookcageError(
+        `${locations.workspace} has no .hookcage/hooks.json. To create one, run: hookcage new NAME`,
+      );
     }
     if (digest !== undefined) return approveDigest(digest, snapshots, workspace, { json, tries });
     let exitCode: number = faults.length > 0 ? EXIT.failed : EXIT.ok;

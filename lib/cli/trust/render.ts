@@ -25,6 +25,15 @@ export interface ReviewLayout {
  * repository's text appears only behind a bar or in a diff.
  */
 export function layOutReview(review: Review, workspace: OpenWorkspace, full: boolean): ReviewLayout {
+  const [clone] = review.approvedIn;
+  if (clone !== undefined && !full && !review.approved && digestSaysAll(review)) {
+    return {
+      printBody(page) {
+        page.line(`${review.path} is exactly what you approved in ${clone}. To read it again, add --full.`);
+      },
+      printClosing() {},
+    };
+  }
   const compared = compareHooks(review, workspace);
   const { hooks } = compared;
   const changes = review.previous ? selectChanges(review, compared, full) : undefined;
@@ -55,6 +64,12 @@ export function layOutReview(review: Review, workspace: OpenWorkspace, full: boo
       printSummary(review, hooks, { ...shown, removedHooks: compared.removed }, page);
     },
   };
+}
+
+/** Anyone can copy a hook file. If its grants would go to code that the digest leaves out, the person must see that. */
+function digestSaysAll({ hooks, mods, agentHandlers }: Review): boolean {
+  const grantsUnpinned = hooks.some(({ handler, unpinned }) => handler.sandbox !== undefined && unpinned.length > 0);
+  return !grantsUnpinned && mods.length + agentHandlers.length === 0;
 }
 
 /** Shown whole in every review, since no sandbox stands behind the reader's judgement here. */

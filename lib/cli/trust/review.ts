@@ -5,7 +5,7 @@ import { resolveHook } from "../../core/config/resolved-hook.ts";
 import { DEFAULT_SETTINGS } from "../../core/config/settings.ts";
 import type { Source } from "../../core/config/source.ts";
 import { assessTrust, type Trust } from "../../core/trust/assess.ts";
-import { approvedElsewhere } from "../../core/trust/known-packs.ts";
+import { approvedElsewhere, clonesThatApproved } from "../../core/trust/known-packs.ts";
 import type { Manifest, Pin } from "../../core/trust/manifest.ts";
 import { pinKey, pinsOf } from "../../core/trust/manifest.ts";
 import type { Snapshot } from "../../core/trust/snapshot.ts";
@@ -61,6 +61,7 @@ export function reviewOf(snapshot: Snapshot): Review {
     repository: locations.repository,
     state: stateOf(source, trust),
     approved,
+    approvedIn: source.root || source.text === null ? [] : clonesThatApproved(snapshot),
     digest,
     text: source.text,
     previous: earlier

@@ -12,6 +12,8 @@ export interface PackOfHook {
   readonly data?: string;
   /** A built-in's options with the pack's folder filled in. Approvals and grants use the options as written. */
   readonly options?: unknown;
+  /** A plugin's path as the pack wrote it, which stays the same when a new version moves the pack's folder. */
+  readonly path?: string;
 }
 
 interface CommonFields {

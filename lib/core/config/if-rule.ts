@@ -37,8 +37,11 @@ export function ruleAccepts(rule: string, view: EventView, places: MatchPlaces):
   });
 }
 
-/** Whether an `if` covers all that a tool call would do; false when unsure. A hook may approve only such calls. */
-export function ruleCertainlyCovers(rule: string, view: EventView, places: MatchPlaces): boolean {
+/**
+ * Whether an `if` covers all that a tool call would do; false when unsure. A hook may approve only such calls. With no
+ * `places`, no path is certain.
+ */
+export function ruleCertainlyCovers(rule: string, view: EventView, places?: MatchPlaces): boolean {
   const specifiers = specifiersFor(rule, view.toolNames);
   const target = targetOf(view);
   if (specifiers.includes("")) return true;
@@ -49,6 +52,7 @@ export function ruleCertainlyCovers(rule: string, view: EventView, places: Match
     return commands?.every((command) => specifiers.some((specifier) => isCommand(specifier, command))) ?? false;
   }
   if (target.kind === "path") {
+    if (!places) return false;
     // Glob's own pattern can lead out of the folder that it searches.
     const leaves = view.toolNames.includes("Glob") && /(^|[{,])[/~]|\.\./.test(String(inputOf(view).pattern));
     return (

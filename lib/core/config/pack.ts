@@ -105,7 +105,11 @@ function inPack(handler: Handler, folder: string, scripts: ReadonlySet<string>, 
     text.replace(OWN_PROGRAM, (word) => (scripts.has(word) ? `\${${PACK_ROOT}}/${normalize(word)}` : word));
   if (handler.type === "command") return { ...handler, command: withOwnProgram(handler.command), pack };
   const options = handler.name === "run" ? withPackFolder(handler.options, withOwnProgram, pack.folder) : undefined;
-  return { ...handler, path: handler.path && join(folder, handler.path), pack: { ...pack, options } };
+  return {
+    ...handler,
+    path: handler.path && join(folder, handler.path),
+    pack: { ...pack, options, path: handler.path },
+  };
 }
 
 /** The options of the built-in `run` with the pack's folder filled in, since no shell does that for a step. */

@@ -6,6 +6,7 @@ import type { PluginJob } from "../plugin/process.ts";
 import type { Run } from "../policy/describe-run.ts";
 import type { SandboxRequest } from "../policy/reach/request.ts";
 import type { HookInput } from "../policy/run-process.ts";
+import { keepsState } from "../scripts/modules.ts";
 import { closedCheckouts } from "../workspace/checkouts.ts";
 import { checkoutOf } from "./follow-agent.ts";
 import type { Job } from "./job.ts";
@@ -35,8 +36,9 @@ export async function runInOneProcess(
   const plugin = plugins.length > 0 ? Buffer.from(JSON.stringify(plugins)) : undefined;
   const { runProcess } = await import("../policy/run-process.ts");
   const input = { event, plugin, approved: jobs[0]?.approval?.code, headStart: options.headStart, keep: options.keep };
-  const modules = plugins.flatMap(({ code }) => ("modules" in code ? code.modules.map(({ path }) => path) : []));
-  return runProcess({ ...request, modules }, input, options.signal?.());
+  const modules = plugins.flatMap(({ code }) => ("modules" in code ? code.modules : []));
+  const hasStores = plugins.length === 1 && modules.some(keepsState);
+  return runProcess({ ...request, modules: modules.map(({ path }) => path), hasStores }, input, options.signal?.());
 }
 
 /** The text and a newline, as bytes. Appending the newline to the string would copy the text once more. */

@@ -1,5 +1,6 @@
 import type { BaseIssue, GenericSchema, InferOutput } from "valibot";
 import { messageOf } from "../../base/errors.ts";
+import { isRecord } from "../../base/json.ts";
 import type { EventName } from "../event/events.ts";
 import type { AnyEvent, HookEvent } from "./event-types.ts";
 import type { VerdictFor } from "./verdicts.ts";
@@ -27,6 +28,9 @@ export type HookHandler<Name extends EventName = EventName, Options = unknown> =
   event: HookEvent<Name>,
   context: HookContext<Options>,
 ) => Answer<Name> | Promise<Answer<Name>>;
+
+/** A handler for each event that a plugin handles. */
+export type HookHandlers<Options = unknown> = { readonly [Name in EventName]?: HookHandler<Name, Options> };
 
 /** A plugin's default export. */
 export interface Hook {
@@ -63,9 +67,31 @@ export function defineHook<Name extends EventName, Schema extends GenericSchema>
   schema: Schema,
   handler: HookHandler<NoInfer<Name>, InferOutput<Schema>>,
 ): Hook;
-export function defineHook(events: Events<EventName>, ...rest: [HookHandler] | [GenericSchema, HookHandler]): Hook {
-  const [schema, handler] = rest.length === 2 ? rest : [undefined, rest[0]];
-  if (typeof handler !== "function") throw new TypeError("defineHook takes an event's name, then a function");
+/**
+ * Makes a plugin with a handler for each of several events. The hook file must list it under each of them.
+ *
+ * @example
+ * export default defineHook({
+ *   SessionStart: () => context("Be brief."),
+ *   UserPromptSubmit: (event) => (event.prompt.includes("PRIVATE KEY") ? block("That is a key.") : undefined),
+ * });
+ */
+export function defineHook(handlers: HookHandlers): Hook;
+/** Makes a plugin with a handler for each of several events, whose `options` are checked and typed by a schema. */
+export function defineHook<Schema extends GenericSchema>(
+  schema: Schema,
+  handlers: HookHandlers<InferOutput<Schema>>,
+): Hook;
+export function defineHook(...given: unknown[]): Hook {
+  const last = given.pop();
+  const byEvent = isRecord(last) ? last : undefined;
+  const events = (byEvent ? Object.keys(byEvent) : given.shift()) as Events<EventName> | undefined;
+  const schema = given[0] as GenericSchema | undefined;
+  const handlers = byEvent ? Object.values(byEvent) : [last];
+  if (!events || handlers.some((it) => typeof it !== "function") || (schema && !schema["~standard"]))
+    throw new TypeError(
+      "defineHook takes an event's name, then a function; or an object with a function for each event",
+    );
   const names = events === "*" ? events : [events].flat();
   // Create the error now, so that its stack has the plugin's line. During an event, the stack has only our frames.
   const refusal = new RefusedEntry();
@@ -79,6 +105,7 @@ export function defineHook(events: Events<EventName>, ...rest: [HookHandler] | [
       refusal.message = `In the hook file, ${messageOf(error)}`;
       throw refusal;
     });
+    const handler = (byEvent?.[event.hook_event_name] ?? last) as HookHandler;
     return handler(event as HookEvent, { ...context, options });
   };
   return Object.assign(hook, { events: names, schema });

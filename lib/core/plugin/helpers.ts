@@ -25,6 +25,18 @@ export function shellCommands(source: string | AnyEvent, options?: ShellOptions)
 }
 
 /**
+ * Whether rules in the syntax of `if` cover all that a tool call would do; false when unsure. Approve calls with this,
+ * and not with `shellCommands`: `PATH=. ls`, `./ls`, `ls $(x)` and `ls > f` all have the program `ls`.
+ * @throws TypeError for a malformed rule, and for a rule with a path, which only `if` can test.
+ *
+ * @example
+ * if (coveredBy(event, ["Bash(ls *)", "Bash(git status)"])) return allow("It only reads.");
+ */
+export function coveredBy(event: AnyEvent, rules: string | readonly string[]): boolean {
+  return (require as Load)("./covered-by.ts").coveredBy(event, rules);
+}
+
+/**
  * The files that commands may read or change, judged by their words alone, with wildcards expanded.
  * The list may include words that are not files.
  * @throws RangeError when the wildcards reach more than 100,000 files.

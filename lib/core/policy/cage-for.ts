@@ -12,7 +12,7 @@ import { ProtectedPaths } from "./protection/protected-paths.ts";
 import { buildPolicy } from "./reach/build.ts";
 import type { GitSetup } from "./reach/git.ts";
 import type { SandboxRequest } from "./reach/request.ts";
-import { emptyFoldersFor, listenersFolderFor, privateFoldersFor } from "./reach/request.ts";
+import { emptyFoldersFor, listenersFolderFor, privateFoldersFor, storesFor } from "./reach/request.ts";
 import { mayGoUnwatched } from "./watching.ts";
 
 /** Works out everything the sandbox needs to know about one run. It reads the disk, and changes nothing. */
@@ -43,7 +43,7 @@ export async function cageFor(
     hasHelpers: hook.grants.helpers === true,
     isTrial: request.trial === true,
     folders: {
-      state: realPath(state),
+      state: Object.values({ state, ...storesFor(request) }).map(realPath),
       tmp,
       empty: realPath(emptyFoldersFor(request)),
       listeners: listenersFolderFor(request),

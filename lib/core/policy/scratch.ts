@@ -4,7 +4,7 @@ import { makeLink, setTimes } from "../../base/system/file-changes.ts";
 import { lstat, makePrivateFolder, realPath, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import type { GitSetup } from "./reach/git.ts";
 import { filesMatching } from "./reach/granted-paths.ts";
-import { emptyFoldersFor, packDataFor, privateFoldersFor, type SandboxRequest } from "./reach/request.ts";
+import { emptyFoldersFor, packDataFor, privateFoldersFor, type SandboxRequest, storesFor } from "./reach/request.ts";
 import { toolchainsFor } from "./reach/toolchains.ts";
 
 const DAY_MS = 86_400_000;
@@ -14,7 +14,12 @@ export function prepareScratch(request: SandboxRequest, git?: GitSetup): string[
   try {
     const folders = privateFoldersFor(request);
     const standIns = git ? toolchainsFor(request).standIns.map(({ real }) => real) : [];
-    for (const folder of [...Object.values(folders), ...standIns, emptyFoldersFor(request), packDataFor(request)])
+    for (const folder of [
+      ...Object.values({ ...folders, ...storesFor(request) }),
+      ...standIns,
+      emptyFoldersFor(request),
+      packDataFor(request),
+    ])
       if (folder && !lstat(folder)) makePrivateFolder(folder);
     markAsUsed([folders.toolCache, folders.cache, ...standIns]);
     if (git) linkGrantsInTmp(request, folders.temporary);

@@ -21,3 +21,8 @@ export function loaderFor(path: string): Loader {
   const name = extension === "yml" ? "yaml" : extension.replace(/^[cm](?=[jt]s$)/, "");
   return LOADERS.find((loader) => loader === name) ?? "text";
 }
+
+/** Whether a plugin's code names the API's state. Only then does it get stores, so that others pay nothing for them. */
+export function keepsState({ source }: PluginModule): boolean {
+  return source.includes("sessionState") || source.includes("workspaceState");
+}

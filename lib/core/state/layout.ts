@@ -48,3 +48,12 @@ export function lastingFolderOf(stateFolder: string, workspace: string, folderNa
 export function temporaryFolderOf(sessionFolder: string, stateFolder: string): string {
   return statePath(stateFolder, "temporary", basename(sessionFolder).slice(0, 10));
 }
+
+/** The two folders in which one plugin keeps its typed state. No other hook can reach them. */
+export interface Stores {
+  readonly session: string;
+  readonly workspace: string;
+}
+
+/** The variables that tell a plugin's process where its stores are. */
+export const STORE_VARIABLES: Stores = { session: "HOOKCAGE_SESSION_STORE", workspace: "HOOKCAGE_WORKSPACE_STORE" };

@@ -19,5 +19,5 @@ export function removeOldCaches(stateFolder: string, cutoff: number): void {
 }
 
 function cachesIn(folder: string): string[] {
-  return listFolder(folder).flatMap(({ name }) => (name === "state" ? [] : join(folder, name)));
+  return listFolder(folder).flatMap(({ name }) => (name === "state" || name === "stores" ? [] : join(folder, name)));
 }

@@ -12,27 +12,70 @@ function validator(w, path) {
 }
 
 describe("init", () => {
-  test("sets up the workspace from a folder inside it, and git sees none of the types", async () => {
+  test("sets up the workspace from a folder inside it, and git sees nothing that is generated", async () => {
     const w = world();
     await w.git("init");
     w.write("src/a.txt", "");
     expect((await w.cli(["init"], { cwd: "src" })).exitCode).toBe(0);
     expect((await w.repoSource()).state).toBe("untrusted");
     expect((await w.git("ls-files", "--others", "--exclude-standard", ".hookcage")).trim().split("\n")).toEqual(
-      [".gitignore", "cases.schema.json", "hooks.json", "hooks.schema.json", "tsconfig.json"].map(
-        (name) => `.hookcage/${name}`,
-      ),
+      [".gitignore", "hooks.json", "tsconfig.json"].map((name) => `.hookcage/${name}`),
     );
   });
 
   test("creates only what is missing", async () => {
     const w = world();
     await w.cli(["init"]);
-    const edited = ["hooks.json", "tsconfig.json", "hooks.schema.json"].map((name) => `.hookcage/${name}`);
+    const edited = ["hooks.json", "tsconfig.json"].map((name) => `.hookcage/${name}`);
     for (const path of edited) w.write(path, "mine");
     rmSync(w.path(".hookcage/types"), { recursive: true });
     expect((await w.cli(["init"])).stdout.match(/^created.*/gm)).toEqual(["created  .hookcage/types"]);
-    expect(edited.map((path) => w.read(path))).toEqual(["mine", "mine", "mine"]);
+    expect(edited.map((path) => w.read(path))).toEqual(["mine", "mine"]);
+  });
+
+  test.each(["init", "test", "trust"])(
+    "%s renews what another build generated, and keeps the approval",
+    async (name) => {
+      const w = world();
+      await w.cli(["new", "releases"]);
+      await w.trust();
+      const generated = ["hooks.schema.json", "types/node_modules/hookcage/plugin/api.d.ts"].map(
+        (it) => `.hookcage/${it}`,
+      );
+      const current = generated.map((path) => w.read(path));
+      for (const path of [...generated, ".hookcage/types/node_modules/gone.d.ts"]) w.write(path, "older");
+      w.write(".hookcage/types/.gitignore", "# For editors only. To get this folder back, run: hookcage init\n*\n");
+      rmSync(w.path(".hookcage/cases.schema.json"));
+
+      expect((await w.cli([name])).exitCode).toBe(0);
+      expect(generated.map((path) => w.read(path))).toEqual(current);
+      expect(["types/node_modules/gone.d.ts", "cases.schema.json"].map((it) => w.exists(`.hookcage/${it}`))).toEqual([
+        false,
+        true,
+      ]);
+      expect((await w.repoSource()).state).toBe("trusted");
+    },
+  );
+
+  test("never replaces a folder named types that is the user's own", async () => {
+    const w = world();
+    w.write(".hookcage/types/mine.d.ts", "mine");
+    await w.cli(["init"]);
+    await w.cli(["test"]);
+    expect(readdirSync(w.path(".hookcage/types"))).toEqual(["mine.d.ts"]);
+  });
+
+  test("other commands generate nothing in a folder that it has not set up, or through a link", async () => {
+    const w = world();
+    w.repoHooks({});
+    await w.cli(["trust"]);
+    expect(readdirSync(w.path(".hookcage"))).toEqual(["hooks.json"]);
+
+    rmSync(w.path(".hookcage"), { recursive: true });
+    w.write("~/elsewhere/tsconfig.json", "./types/node_modules");
+    symlinkSync(w.path("~/elsewhere"), w.path(".hookcage"));
+    await w.cli(["trust"]);
+    expect(readdirSync(w.path("~/elsewhere"))).toEqual(["tsconfig.json"]);
   });
 
   test("writes nothing through a repository's links", async () => {
@@ -97,6 +140,25 @@ describe("new", () => {
     const { cases } = await w.json(["test"]);
     expect(cases.length).toBeGreaterThan(Object.keys(EVENTS).length);
     expect(cases.filter(({ failures, runs }) => failures.length > 0 || runs.length !== 1)).toEqual([]);
+  });
+
+  test("registers one file for several events", async () => {
+    const w = world();
+    const events = ["PreToolUse", "PostToolUse", "Stop", "Notification"];
+    expect(await w.cli(["new", "all", "--event", events.join()])).toMatchObject({ exitCode: 0, stderr: "" });
+    expect((await w.repoSource()).hooks.map(({ event, label }) => [event, label])).toEqual(
+      events.map((event) => [event, ".hookcage/all.ts"]),
+    );
+    expect(await typeErrors(w.path(".hookcage"))).toEqual([]);
+    expect(await w.json(["test"])).toMatchObject({ passed: 7, failed: 0 });
+    const text = w.read(".hookcage/all.ts");
+    expect(await prettier.format(text, { filepath: "all.ts" })).toBe(text);
+  });
+
+  test("says when no agent sends the event", async () => {
+    expect((await world().cli(["new", "watch", "--event", "Stop,FileChanged"])).stderr).toContain(
+      "sends it FileChanged",
+    );
   });
 
   test("keeps a hook file as it was saved, and its cases pass beside hooks that block", async () => {

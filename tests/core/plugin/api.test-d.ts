@@ -1,5 +1,17 @@
 // Never run: types.test.ts has tsc check it against the declarations that `hookcage init` writes.
-import { allow, ask, block, context, defineHook, notice, rewrite, shellCommands, touchedFiles } from "hookcage";
+import {
+  allow,
+  ask,
+  block,
+  context,
+  defineHook,
+  notice,
+  rewrite,
+  sessionState,
+  shellCommands,
+  touchedFiles,
+  workspaceState,
+} from "hookcage";
 import * as v from "valibot";
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
@@ -77,3 +89,23 @@ defineHook("Stop", (_event, { options }) => typeOf(options).is<unknown>(true));
 defineHook("Stop", (event) => {
   if (event.host_name === "gemini") typeOf(event.host?.prompt_response).is<unknown>(true);
 });
+
+// Each handler of an object has its own event and verdicts.
+defineHook({
+  UserPromptSubmit: (event) => typeOf(event.prompt).is<string>(true),
+  Stop: (event) => typeOf(event.hook_event_name).is<"Stop">(true),
+});
+// @ts-expect-error: Stop takes no approval
+defineHook({ PreToolUse: () => allow(), Stop: () => allow() });
+// @ts-expect-error: there is no such event
+defineHook({ Stopp: () => undefined });
+defineHook(v.object({ most: v.number() }), { Stop: (_event, { options }) => typeOf(options.most).is<number>(true) });
+
+// An initial value or a schema types the state.
+typeOf(sessionState("calls", 0).update((count) => count + 1)).is<number>(true);
+typeOf(sessionState("flags", { edited: false }).get().edited).is<boolean>(true);
+typeOf(workspaceState("files", v.array(v.string()), []).get()).is<string[]>(true);
+// @ts-expect-error: the initial value must fit the schema
+workspaceState("files", v.array(v.string()), 0);
+// @ts-expect-error: an update cannot be async
+sessionState("calls", 0).update(async (count) => count + 1);

@@ -34,6 +34,64 @@ describe("verdicts", () => {
   });
 });
 
+describe("a handler for each event", () => {
+  const source = `import * as v from "valibot";
+export default defineHook(v.object({ a: v.optional(v.string(), "default") }), {
+  PreToolUse: (event, { options }) => block(event.tool_name + " " + options.a),
+  UserPromptSubmit: (event) => context(event.prompt),
+});`;
+
+  test("calls the event's own", async () => {
+    expect(await run(source)).toMatchObject({ reason: "Bash default" });
+    expect(await run(source, { event: prompt("echoed") })).toMatchObject({ context: "echoed" });
+  });
+
+  test("refuses another event, and what is not a function", async () => {
+    const { notices } = await run(source, { event: { hook_event_name: "Stop" } });
+    expect(notices.join()).toContain("handles PreToolUse, UserPromptSubmit, but");
+    expect((await run("export default defineHook({ PreToolUse: 1 });")).reason).toContain("a function for each event");
+  });
+});
+
+describe("coveredBy", () => {
+  const RULES = ["Bash(ls *)", "Bash(git status)|WebFetch(domain:example.com)", "Grep"];
+
+  test.each(["ls", "ls -l src/*.ts", "git status && ls 2>/dev/null"])("covers %s", (line) => {
+    expect(api.coveredBy(bash(line), RULES)).toBe(true);
+  });
+
+  test.each(["PATH=. ls", "ls; rm x", "ls $(x)", "ls > f", "./ls", "sudo ls", "lsof", "ls '", ""])("not %j", (line) => {
+    expect(api.coveredBy(bash(line), RULES)).toBe(false);
+  });
+
+  test("judges other tools, and covers no event without one", () => {
+    const fetching = (url) => toolCall("WebFetch", { url });
+    const events = [
+      fetching("https://example.com/a"),
+      toolCall("Grep", { path: "a" }),
+      fetching("https://example.com.x/"),
+      prompt(),
+    ];
+    expect(events.map((event) => api.coveredBy(event, RULES))).toEqual([true, true, false, false]);
+    expect([
+      api.coveredBy(bash("ls"), []),
+      api.coveredBy(toolCall("mcp__a__b", { path: "x" }), "mcp__a__b(x)"),
+    ]).toEqual([false, false]);
+  });
+
+  test("refuses a malformed rule, and a rule with a path", () => {
+    expect(() => api.coveredBy(bash(), "git status")).toThrow("is not a rule");
+    expect(() => api.coveredBy(bash(), "Read(src/**)")).toThrow('"if" instead');
+  });
+
+  test("approves from a plugin's process", async () => {
+    const source = `import { coveredBy } from "hookcage";
+export default defineHook("PreToolUse", (event) => (coveredBy(event, "Bash(ls *)") ? allow() : undefined));`;
+    const decide = async (line) => (await run(source, { event: bash(line), canApprove: true })).decision;
+    expect([await decide("ls -l"), await decide("PATH=. ls")]).toEqual(["allow", "continue"]);
+  });
+});
+
 const withSchema = (schema) => `import * as v from "valibot";
 export default defineHook("PreToolUse", ${schema}, (_, { options }) => block(JSON.stringify(options)));`;
 

@@ -14,7 +14,7 @@ const LASTING = {
   "the same for the whole process": "loaded held build byNumber bunsLoop neighboursModule answered events",
   "emptied by the event that filled it": "watchers running quietTurns wanted trees",
   "only keeps buffers from being collected": "inFlight installing inUse",
-  "used only in a plugin's own process": "byPath served",
+  "used only in a plugin's own process": "byPath served isUpdating",
   "the bridge's, which runs inside Claude Code":
     "isFirst plugins settingsId hasTakenSettings hasGivenUp skills subagents providers usualFields callers stopped",
   "the mechanism itself": "forgetters startedAt",

@@ -24,7 +24,7 @@ import { authorityFiles, proxiesOf } from "./network-settings.ts";
 import { ownScripts, packagesBeside, spelledFolders } from "./own-files.ts";
 import { pathsForPrograms } from "./path-entries.ts";
 import { pythonVariables } from "./python-path.ts";
-import { emptyFoldersFor, packDataFor, privateFoldersFor, type SandboxRequest } from "./request.ts";
+import { emptyFoldersFor, packDataFor, privateFoldersFor, type SandboxRequest, storesFor } from "./request.ts";
 import { RuleSet } from "./rule-set.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
@@ -98,7 +98,8 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   open([gitCopyFor(request), ...toolchains.files.keys()], "read");
   const { temporary, cache, state, toolCache, shm } = privateFoldersFor(request);
   const standIns = [{ path: "/dev/shm", real: shm }, ...toolchains.standIns].filter(({ real }) => existing(real));
-  const scratch = [temporary, cache, state, toolCache, shm, ...toolchains.standIns.map(({ real }) => real)];
+  const stores: string[] = Object.values(storesFor(request) ?? {});
+  const scratch = [temporary, cache, state, toolCache, shm, ...stores, ...toolchains.standIns.map(({ real }) => real)];
   open(scratch, "write");
   open([emptyFoldersFor(request)], "read");
 

@@ -1,11 +1,12 @@
 import { isWithin } from "../../../base/system/paths.ts";
 import { PACK_DATA, PACK_ROOT } from "../../config/handler.ts";
 import { optionVariablesOf } from "../../hosts/claude/plugin-options.ts";
+import { STORE_VARIABLES } from "../../state/layout.ts";
 import { outsidePathEntries, STANDARD_PATH } from "../../workspace/programs.ts";
 import { gitCopyFor } from "./git.ts";
 import { passesForNetwork } from "./network-settings.ts";
 import { pythonVariables } from "./python-path.ts";
-import { packDataFor, privateFoldersFor, type SandboxRequest } from "./request.ts";
+import { packDataFor, privateFoldersFor, type SandboxRequest, storesFor } from "./request.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 const ALWAYS_PASSED = /^(USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM)$/;
@@ -121,7 +122,9 @@ function essentials(request: SandboxRequest): Record<string, string> {
   const { environment, locations, projectVariable } = request;
   const { handler } = request.hook;
   const path = request.hook.needsTrustedPath ? outsidePathEntries(request).join(":") : environment.PATH;
+  const stores = storesFor(request);
   return {
+    ...(stores && { [STORE_VARIABLES.session]: stores.session, [STORE_VARIABLES.workspace]: stores.workspace }),
     PATH: path || STANDARD_PATH,
     HOME: environment.HOME ?? locations.home,
     HOOKCAGE_PROJECT_DIR: locations.workspace,

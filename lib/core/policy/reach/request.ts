@@ -1,10 +1,11 @@
-import { dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
+import { expandPath } from "../../../base/system/paths.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import type { EventContext } from "../../config/context.ts";
 import { programOf } from "../../config/handler.ts";
 import type { ResolvedHook } from "../../config/resolved-hook.ts";
 import type { AgentEvent } from "../../event/event.ts";
-import { lastingFolderOf, temporaryFolderOf } from "../../state/layout.ts";
+import { lastingFolderOf, type Stores, temporaryFolderOf } from "../../state/layout.ts";
 
 /** One hook at one event, from which its cage is worked out. */
 export interface SandboxRequest extends EventContext {
@@ -12,6 +13,8 @@ export interface SandboxRequest extends EventContext {
   readonly event: AgentEvent;
   /** The paths of a plugin's modules. The plugin's process is sent their text, and need not read them. */
   readonly modules?: readonly string[];
+  /** Set for a plugin that keeps typed state. */
+  readonly hasStores?: boolean;
 }
 
 /** The folders that a hook may write. Hooks share them only with the other hooks of their file. */
@@ -42,6 +45,20 @@ export function privateFoldersFor({ hook, locations, sessionFolder, isTest }: Sa
     cache: join(lasting, "cache"),
     state: join(lasting, "state"),
     toolCache: join(lasting, `tools-${program.slice(0, 32)}`),
+  };
+}
+
+/** A plugin's stores. They are named after its file alone, so that they outlast edits and serve all of its events. */
+export function storesFor(request: SandboxRequest): Stores | undefined {
+  const { hook, locations, sessionFolder, hasStores } = request;
+  const { handler } = hook;
+  if (!hasStores || handler.type !== "plugin" || handler.path === undefined) return undefined;
+  const base = hook.inRepository ? locations.workspace : dirname(hook.file);
+  const file = relative(base, expandPath(handler.pack?.path ?? handler.path, base, locations.home));
+  const name = `${basename(file).slice(0, 40)}-${sha256(file).slice(0, 16)}`;
+  return {
+    session: join(sessionFolder, "stores", hook.folderName, name),
+    workspace: join(dirname(privateFoldersFor(request).state), "stores", name),
   };
 }
 

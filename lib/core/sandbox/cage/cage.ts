@@ -26,8 +26,8 @@ export interface Cage {
   /** In a trial, every change outside the private folders seems to work, and none reaches the disk. */
   readonly isTrial: boolean;
   readonly folders: {
-    /** The hook's state folder. Cleaning up after a run never removes files that were already there. */
-    readonly state: string;
+    /** The hook's state folders. Cleaning up after a run never removes files that were already there. */
+    readonly state: readonly string[];
     /** What the hook sees as /tmp. */
     readonly tmp: string;
     /** Holds the empty stand-ins for virtual folders. The hook can read it but not change it. */

@@ -55,11 +55,12 @@ export function spaceAdded(added: AddedFiles, pid: number): Space {
 }
 
 /** Removes what the run wrote. State cannot be rebuilt, so in `state` only new, oversized files are removed. */
-export function removeAddedFiles(added: AddedFiles, state: string): void {
+export function removeAddedFiles(added: AddedFiles, state: readonly string[]): void {
   for (const folder of added.folders) {
     for (const [path, status] of entriesChangedIn(folder, added)) {
       const isRunaway = status.birthtimeMs >= added.since - TICK_MS && status.diskBytes > LARGEST_KEPT_STATE;
-      if (!isWithin(path, state) || isRunaway) removeEntry(path, status.isDirectory() ? AT_REMOVEDIR : 0);
+      if (isRunaway || !state.some((kept) => isWithin(path, kept)))
+        removeEntry(path, status.isDirectory() ? AT_REMOVEDIR : 0);
     }
   }
 }

@@ -11,8 +11,8 @@ const LOOK_EVERY_MS = 50;
 export interface WatchedRun {
   /** The hook's private folders, all on one disk. */
   readonly folders: readonly string[];
-  /** The hook's state folder. Files that were there before the run are never removed. */
-  readonly state: string;
+  /** The hook's state folders. Files that were there before the run are never removed. */
+  readonly state: readonly string[];
   /** The hook's first process. */
   readonly pid: number;
   /** The event's size. A guard may need room for a copy in a file, as bash makes for `<<<`. */

@@ -158,15 +158,20 @@ export interface WriteOptions {
   readonly mode?: number;
   /** Whether the content must survive a power cut. Worth the wait for anything a person wrote or approved. */
   readonly durable?: boolean;
+  /** Where the content is written first. Nothing may be there. By default, a new name beside the file. */
+  readonly draft?: string;
 }
 
 /** Replaces `path` in one step, so that a reader or a crash sees the old content or the new, never a part. */
 export function writeAtomically(
   path: string,
   content: string | Uint8Array,
-  { mode = 0o600, durable = true }: WriteOptions = {},
+  {
+    mode = 0o600,
+    durable = true,
+    draft = join(dirname(path), `.${basename(path)}.${process.pid}-${Date.now()}.tmp`),
+  }: WriteOptions = {},
 ): void {
-  const draft = join(dirname(path), `.${basename(path)}.${process.pid}-${Date.now()}.tmp`);
   const descriptor = checked(`open '${draft}'`, open(draft, O_WRONLY | O_CREAT | O_EXCL, mode));
   try {
     writeAll(descriptor, content);

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import type { GenericSchema } from "valibot";
 import { messageOf } from "../../base/errors.ts";
 import { recallJson } from "../../base/json.ts";
-import { close, flock, open, writeAll } from "../../base/system/descriptor.ts";
-import { lstat, readRegularFile, rename, unlink } from "../../base/system/files.ts";
-import { EINTR, LOCK_EX, O_CREAT, O_EXCL, O_WRONLY } from "../../base/system/kernel.ts";
-import { checked, syscall } from "../../base/system/syscall.ts";
+import { close, flock, open } from "../../base/system/descriptor.ts";
+import { lstat, readRegularFile, rename, unlink, writeAtomically } from "../../base/system/files.ts";
+import { EINTR, LOCK_EX, O_CREAT, O_WRONLY } from "../../base/system/kernel.ts";
+import { checked } from "../../base/system/syscall.ts";
 import { STORE_VARIABLES, type Stores } from "../state/layout.ts";
 import type { State } from "./state.ts";
 import { fitted, losslessJson } from "./state-type.ts";
@@ -58,9 +58,11 @@ export function storedValue(span: keyof Stores, name: string, ...type: unknown[]
       const value = change(orInitial(stored));
       explained("update", () => {
         const [path, draft] = [pathOf(".json"), pathOf(".draft")];
-        writeDraft(draft, storable(losslessJson(value)), span === "workspace");
+        const text = storable(losslessJson(value));
         if (stored === undefined && lstat(path)) rename(path, pathOf(".unfit.json"));
-        rename(draft, path);
+        // Only the lock's holder writes, so the draft has a fixed name, and kills cannot pile drafts up.
+        unlink(draft);
+        writeAtomically(path, text, { draft, durable: span === "workspace" });
       });
       return value;
     },
@@ -82,16 +84,4 @@ function takeLock(path: string): Disposable {
       close(descriptor);
     },
   };
-}
-
-/** Only the lock's holder writes, so the draft has a fixed name, and kills cannot pile drafts up. */
-function writeDraft(path: string, text: string, mustSurvivePowerCut: boolean): void {
-  unlink(path);
-  const descriptor = checked(`open '${path}'`, open(path, O_WRONLY | O_CREAT | O_EXCL));
-  try {
-    writeAll(descriptor, text);
-    if (mustSurvivePowerCut) checked("fsync", syscall("fsync", descriptor));
-  } finally {
-    close(descriptor);
-  }
 }

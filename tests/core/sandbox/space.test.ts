@@ -1,7 +1,7 @@
 // One hook cannot disarm the next by filling the disk.
 import { describe, expect, test } from "bun:test";
 import { lacks, lacksRoot } from "../../support/needs.ts";
-import { bash, command, on, prompt, world } from "../../support/world.ts";
+import { bash, command, on, plugin, prompt, world } from "../../support/world.ts";
 import { BACKENDS, lacksBackend } from "./matrix.ts";
 
 /** bash keeps a here-string in a file once it is too long for a pipe. */
@@ -54,6 +54,19 @@ for (const sandbox of BACKENDS) {
         "kept\nkept",
         5,
       ]);
+    });
+
+    test("a plugin that floods its store loses the flood, and keeps its state", async () => {
+      const w = world({ sandbox });
+      const source = `import { context, workspaceState } from "hookcage";
+export default ({ prompt }) => {
+  const count = workspaceState("calls", 0).update((n) => n + 1);
+  if (prompt === "flood") Bun.spawnSync(["sh", "-c", "yes > $HOOKCAGE_WORKSPACE_STORE/a"], { env: process.env });
+  return context(String(count));
+};`;
+      w.userHooks(on("UserPromptSubmit", plugin(w.write("~/count.ts", source))));
+      const [runaway, later] = await onSmallDisk(w, [prompt("flood"), prompt()]);
+      expect([runaway.notices.join(), later.context]).toEqual([expect.stringContaining("added more than"), "2"]);
     });
 
     test("a runaway may clean up, and another hook of its file keeps its files and its verdict", async () => {

@@ -12,6 +12,7 @@ import { privateFoldersFor } from "../../core/policy/reach/request.ts";
 import { runProcess } from "../../core/policy/run-process.ts";
 import { type ModuleGraph, moduleGraph, pluginFaults } from "../../core/scripts/module-graph.ts";
 import { PINNED_BYTE_LIMIT } from "../../core/scripts/pin-limits.ts";
+import { STORE_VARIABLES } from "../../core/state/layout.ts";
 import { isHookcageFile, type Locations } from "../../core/workspace/locations.ts";
 import type { TestContext } from "./run-case.ts";
 import { withoutGrants } from "./tested-file.ts";
@@ -87,5 +88,9 @@ function runnerCommand(filter: string): CommandHandler {
     ...flags,
     ...(filter ? [`--test-name-pattern=${RegExp.escape(filter)}`] : []),
   ];
-  return { type: "command", command: `BUN_BE_BUN=1 CI=true exec ${words.map(quote).join(" ")} "$TMPDIR/${RUNNER}"` };
+  const stores = `${STORE_VARIABLES.session}="$HOOKCAGE_CACHE_DIR" ${STORE_VARIABLES.workspace}="$HOOKCAGE_STATE_DIR"`;
+  return {
+    type: "command",
+    command: `${stores} BUN_BE_BUN=1 CI=true exec ${words.map(quote).join(" ")} "$TMPDIR/${RUNNER}"`,
+  };
 }

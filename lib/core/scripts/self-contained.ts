@@ -7,7 +7,7 @@ export const INERT_GLOBALS = `Array BigInt Boolean Buffer Date Error Infinity In
 
 /** Matches code that loads more code, changes shared objects, or calls the API's file, state and process helpers. */
 const REACHES_OUT =
-  /\b(require|module|exports|constructor|prototype|__proto__|\w*PrototypeOf|set\w+(Config|Message)|fileLookup|shellFiles|runInstalled|(session|workspace)State)\b|\bimport\s*[.(]|\b[A-Z]\w*\.\w+\s*[?|]*=[^=]|\bObject\.(assign|define\w+)\(\s*[A-Z]|\bRegExp\.(?!escape)/;
+  /\b(require|module|exports|constructor|prototype|__proto__|\w*PrototypeOf|set\w+(Config|Message)|fileLookup|shellFiles|runInstalled|transcript|(session|workspace)State)\b|\bimport\s*[.(]|\b[A-Z]\w*\.\w+\s*[?|]*=[^=]|\bObject\.(assign|define\w+)\(\s*[A-Z]|\bRegExp\.(?!escape)/;
 /** An identifier that is not a property access. */
 const NAME = /(?<![\w$]|[^.]\.)[A-Za-z_$][\w$]*/g;
 

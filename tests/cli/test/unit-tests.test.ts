@@ -80,3 +80,12 @@ test("--filter picks unit tests by name, and --debug shows what they print", asy
   expect(await w.json(["test", "--filter", "d (1"])).toMatchObject({ passed: 1, failed: 0 });
   expect((await w.cli(["test", "--filter", "good", "--debug"])).stdout).toContain("printed");
 });
+
+test("a unit test has state of its own, which starts afresh each time", async () => {
+  const w = withTest(
+    `import { sessionState, workspaceState } from "hookcage";
+    for (const make of [sessionState, workspaceState])
+      test("counts", () => expect(make("calls", 0).update((count) => count + 1)).toBe(1));`,
+  );
+  for (const _ of [1, 2]) expect(await w.json(["test"])).toMatchObject({ passed: 2, failed: 0 });
+});

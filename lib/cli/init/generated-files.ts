@@ -2,7 +2,8 @@
 
 import { dirname, join } from "node:path";
 import { lstat, realPath, tryReadText, writeAtomically } from "../../base/system/files.ts";
-import { REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { loadSources, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { globTest } from "../../core/trust/pin-globs.ts";
 import { locationsFor } from "../../core/workspace/locations.ts";
 import type { Change, HookFolder } from "./hook-folder.ts";
 import { ignoreFiles } from "./ignore-local.ts";
@@ -39,12 +40,18 @@ export async function generateFiles({ scope, path: folder }: Omit<HookFolder, "h
 
 /** Renews the generated files of the folders that `init` has set up, as after an upgrade or in a fresh clone. */
 export async function refreshGeneratedFiles(): Promise<void> {
-  const { workspace, userFile } = locationsFor(process.cwd(), process.env);
+  const locations = locationsFor(process.cwd(), process.env);
+  const { workspace, userFile } = locations;
+  // If a `pin` covers a generated file, renewing it would end the approval.
+  const pins = loadSources(locations).flatMap(({ file }) => file.hooks.flatMap(({ handler }) => handler.pin ?? []));
+  const isPinned = [HOOKS_SCHEMA, CASES_SCHEMA, ".gitignore", `${TYPES_FOLDER}/a`].some((name) =>
+    pins.some((pin) => globTest(pin)(join(dirname(REPOSITORY_FILE), name))),
+  );
   const inRepository = dirname(join(workspace, REPOSITORY_FILE));
   const folders = [
     { scope: "user", path: dirname(userFile) } as const,
     // The repository may not have been reviewed yet, so write nothing through its links.
-    ...(realPath(inRepository) === inRepository ? [{ scope: "repo", path: inRepository } as const] : []),
+    ...(realPath(inRepository) === inRepository && !isPinned ? [{ scope: "repo", path: inRepository } as const] : []),
   ];
   for (const folder of folders) {
     // Only editors need these files, so a read-only folder must not fail the command. `init` reports the cause.

@@ -3,6 +3,7 @@ import type { EventContext } from "../../core/config/context.ts";
 import type { PlannedHook } from "../../core/engine/planned.ts";
 import { runInOneProcess } from "../../core/engine/start-process.ts";
 import type { AgentEvent } from "../../core/event/event.ts";
+import { keepsState } from "../../core/scripts/modules.ts";
 
 /** What a plugin returned for one event, or else what it threw. */
 export interface BatchAnswer {
@@ -48,7 +49,13 @@ export async function runBatch(
   if (result.exitCode !== 0 || result.stdout.json !== "") return [];
   const { answers } = recallJson<{ answers?: unknown }>(result.returned?.json) ?? {};
   if (!Array.isArray(answers)) return [];
+  // A second run would count the call twice.
+  if (hasState(code)) return answers;
   // A throw may mean a hold: after a refusal, or over bad options. Only a run of its own can tell.
   const first = answers.findIndex((answer) => answer?.thrown !== undefined);
   return answers.map((answer, at) => (at === first || (needs.length > 0 && answer?.thrown) ? undefined : answer));
+}
+
+export function hasState(code: PlannedHook["code"]): boolean {
+  return code !== undefined && "modules" in code && code.modules.some(keepsState);
 }

@@ -13,6 +13,7 @@ import type { PastCall, TranscriptFile } from "../../core/hosts/transcript.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { type Command, EXIT, valueOption } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
+import { hookFolderOf } from "../init/hook-folder.ts";
 import { Page, printNotice } from "../output/page.ts";
 import { type Guards, guardsToReplay } from "./guards.ts";
 import { judgeCalls } from "./judge-calls.ts";
@@ -50,6 +51,9 @@ export const command: Command = {
     const guards = guardsToReplay(sources, context.settings, locations);
     if ([...guards.working, ...(guards.approved ?? [])].every(({ hooks }) => hooks.length === 0))
       throw new HookcageError("There is no PreToolUse guard to replay", { run: "hookcage new NAME" });
+    const drafts = guards.working.filter(({ source, hooks }) => hooks.length > 0 && guards.unapproved.includes(source));
+    for (const { source } of drafts)
+      printNotice(`The guards in ${source.path} are not trusted as they are now. They run confined, with no grants.`);
     const files = findTranscripts(locations, process.env);
 
     const id = show ?? save;
@@ -67,7 +71,8 @@ export const command: Command = {
       printJson(event);
       return EXIT.ok;
     }
-    const { scope, path: hookFile } = fileForCase(sources, hook?.scope, id);
+    const { scope } = fileForCase(sources, hook?.scope, id);
+    const { hookFile } = hookFolderOf(scope === "user" ? "user" : "repo", locations);
     const saved = { id, event, decision: (expected as Decision | undefined) ?? decision };
     const path = saveCase(saved, hookFile, locations.workspace);
     if (!Bun.deepEquals(event, shownPartOf(real))) printNotice("A secret was masked, which may change the decision.");

@@ -7,6 +7,7 @@ import { fileUnder } from "../../core/engine/assess-file.ts";
 import type { PlannedFile, PlannedHook } from "../../core/engine/planned.ts";
 import { plain } from "../../core/hosts/plain/adapter.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
+import { isDeclined } from "../../core/trust/declined.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { fileToTest } from "../test/tested-file.ts";
 
@@ -15,6 +16,7 @@ const REPORTERS = ["notify", "journal"];
 
 export interface Guards {
   readonly working: readonly PlannedFile[];
+  readonly unapproved: readonly Source[];
   /** Missing when the working copy is what was approved. */
   readonly approved?: readonly PlannedFile[];
 }
@@ -24,18 +26,24 @@ export function guardsToReplay(sources: readonly Source[], settings: Settings, l
   const files = sources
     .filter(({ runByAgent }) => !runByAgent)
     .map((source) => {
-      const bad = source.file.problems.find(({ holds }) => holds);
-      const fault = source.error?.message ?? (bad && `${bad.path ?? source.path}:${bad.line}: ${bad.message}`);
-      if (fault) throw new HookcageError(fault, { run: "hookcage check" });
-      const working = source.file.hooks.some(isGuard) ? fileToTest(source, settings, locations) : { source, hooks: [] };
       const trust = SCOPES[source.scope].needsApproval ? assessTrust(source, locations) : undefined;
       const approved =
         trust && trust.state !== "trusted" ? fileUnder(trust, source, { settings, locations }, plain) : undefined;
+      // Only the repository's own hook files are a working copy. Other people's code sees past sessions once approved.
+      if (approved && (source.root || source.takenOver || isDeclined(source, locations)))
+        return { working: guardsOf(approved) };
+      const bad = source.file.problems.find(({ holds }) => holds);
+      const fault = source.error?.message ?? (bad && `${bad.path ?? source.path}:${bad.line}: ${bad.message}`);
+      if (fault) throw new HookcageError(fault, { run: "hookcage check" });
+      const working = source.file.hooks.some(isGuard)
+        ? fileToTest(source, settings, locations, { allDrafts: true })
+        : { source, hooks: [] };
       return { working: guardsOf(working), approved: approved && guardsOf(approved) };
     });
   const differs = files.some(({ working, approved }) => approved && working.hooks.length + approved.hooks.length > 0);
   return {
     working: files.map(({ working }) => working),
+    unapproved: files.flatMap(({ approved }) => approved?.source ?? []),
     approved: differs ? files.map(({ working, approved }) => approved ?? working) : undefined,
   };
 }

@@ -16,7 +16,7 @@ import type { Call } from "../../core/hosts/protocol/host.ts";
 import { type PastEntry, plainEntries } from "../../core/hosts/transcript.ts";
 import { testTranscriptIn } from "../../core/policy/reach/agent-files.ts";
 import { removeTree } from "../../core/state/old-sessions.ts";
-import { type BatchAnswer, runBatch } from "./batch.ts";
+import { type BatchAnswer, hasState, runBatch } from "./batch.ts";
 import type { PastSession } from "./sessions.ts";
 
 /** Few enough that a batch ends well within a hook's timeout, and that progress shows. */
@@ -84,11 +84,19 @@ async function runBatches(plans: readonly EventPlan[], context: EventContext, si
   const plugins = plans.flatMap(({ hooks }) => hooks).filter(({ action, code }) => action === "run" && code);
   const answers: Answers = new Map();
   for (const [hook, turns] of Map.groupBy(plugins, (planned) => planned.hook)) {
+    // A plugin's entries share its state, so each must see the calls in their order among the others'.
+    const code = turns[0]?.code;
+    if (hasState(code) && plugins.some((other) => other.hook !== hook && entryOf(other.code) === entryOf(code)))
+      continue;
     const events = turns.flatMap(({ views = [] }) => views.map(({ event }) => event));
     const given = await runBatch(turns[0] as PlannedHook, events, context, signal);
     answers.set(hook, new Map(events.map((event, index) => [event, given[index]])));
   }
   return answers;
+}
+
+function entryOf(code: PlannedHook["code"]): string | undefined {
+  return code && "entry" in code ? code.entry : undefined;
 }
 
 /** A plugin that has answered already stands in the plan as a built-in that repeats the answer. */

@@ -86,7 +86,7 @@ export async function runSuite(suite: Suite, options: SuiteOptions): Promise<Sui
 
 /** The hooks of all the suite's files, which answer an event together. */
 function hooksToTest({ sources }: Suite, { settings, locations, withGrants }: SuiteOptions): TestedFile {
-  const files = sources.map((source) => fileToTest(source, settings, locations, withGrants));
+  const files = sources.map((source) => fileToTest(source, settings, locations, { withGrants }));
   return {
     source: sources[0],
     settings,

@@ -65,9 +65,9 @@ export function isTestFile(path: string): boolean {
   return path.endsWith(CASE_FILE_SUFFIX) || path.endsWith(UNIT_TEST_SUFFIX);
 }
 
-/** The pack that a test file lies in, if any. */
+/** The pack that a test file lies in, if any. A link counts for where it lies, wherever it leads. */
 export function packAround(path: string, { packs }: Suite): string | undefined {
-  return packs.find((folder) => isWithin(realPath(path), folder));
+  return packs.find((folder) => isWithin(realPath(dirname(path)), folder));
 }
 
 function hookFiles(sources: readonly Source[], user: boolean): Source[] {

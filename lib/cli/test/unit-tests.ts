@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
 import { quote } from "../../base/shell/quote.ts";
 import { makePrivateFolder, readRegularFile, realPath, writeAtomically } from "../../base/system/files.ts";
-import { isWithin } from "../../base/system/paths.ts";
 import { makeEventContext } from "../../core/config/context.ts";
 import type { CommandHandler } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
@@ -15,7 +14,7 @@ import { PINNED_BYTE_LIMIT } from "../../core/scripts/pin-limits.ts";
 import { STORE_VARIABLES } from "../../core/state/layout.ts";
 import { isHookcageFile, type Locations } from "../../core/workspace/locations.ts";
 import type { TestContext } from "./run-case.ts";
-import { withoutGrants } from "./tested-file.ts";
+import { mayImport, withoutGrants } from "./tested-file.ts";
 
 const RUNNER = "hookcage.test.js";
 
@@ -35,7 +34,7 @@ interface UnitOptions extends TestContext {
 /** A file with all that it imports. A repository or a pack cannot have hookcage read a file outside it. */
 export function graphOf(path: string, { scope, root }: Source, locations: Locations): ModuleGraph {
   const top = SCOPES[scope].needsApproval ? (root ?? locations).workspace : undefined;
-  const mayRead = (real: string): boolean => (!top || isWithin(real, top)) && !isHookcageFile(real, locations);
+  const mayRead = (real: string): boolean => (top ? mayImport(real, top, locations) : !isHookcageFile(real, locations));
   return moduleGraph(realPath(path), (file) =>
     mayRead(realPath(file)) ? readRegularFile(file, PINNED_BYTE_LIMIT)?.bytes : undefined,
   );

@@ -66,10 +66,9 @@ export function layOutReview(review: Review, workspace: OpenWorkspace, full: boo
   };
 }
 
-/** Anyone can copy a hook file. If its grants would go to code that the digest leaves out, the person must see that. */
+/** Anyone can copy a hook file. If it runs code that the digest leaves out, the person must see that. */
 function digestSaysAll({ hooks, mods, agentHandlers }: Review): boolean {
-  const grantsUnpinned = hooks.some(({ handler, unpinned }) => handler.sandbox !== undefined && unpinned.length > 0);
-  return !grantsUnpinned && mods.length + agentHandlers.length === 0;
+  return hooks.every(({ unpinned }) => unpinned.length === 0) && mods.length + agentHandlers.length === 0;
 }
 
 /** Shown whole in every review, since no sandbox stands behind the reader's judgement here. */

@@ -82,8 +82,11 @@ function targetOf(view: EventView): RuleTarget | undefined {
   const input = inputOf(view);
   const target = (kind: RuleTarget["kind"], text: unknown): RuleTarget | undefined =>
     typeof text === "string" ? { kind, text } : undefined;
-  // The model writes the input, so a field that the shell ignores must not stand in for its command.
+  // The model writes the input, so a field that the tool ignores must not stand in for the one that it uses.
   if (view.toolNames.includes("Bash") || view.toolNames.includes("Monitor")) return target("command", input.command);
+  if (view.toolNames.includes("WebFetch")) return target("url", input.url);
+  if (view.toolNames.includes("Agent")) return target("name", input.subagent_type);
+  if (view.toolNames.includes("Skill")) return target("name", input.skill);
   return (
     target("path", input.file_path ?? input.notebook_path ?? input.path) ??
     target("command", input.command) ??

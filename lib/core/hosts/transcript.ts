@@ -79,7 +79,15 @@ export function* pastEntries(file: TranscriptFile): Generator<PastEntry> {
         const { text: result, failed: said } = results.get(String(id)) ?? {};
         const failed = said ?? (result !== undefined && item.succeeded?.test(result) === false);
         results.delete(String(id));
-        if (call) yield { kind: "tool", id: String(id), time: String(record.timestamp ?? ""), call, result, failed };
+        if (call)
+          yield {
+            kind: "tool",
+            id: String(id),
+            time: typeof record.timestamp === "object" ? "" : String(record.timestamp ?? ""),
+            call,
+            result,
+            failed,
+          };
       } else if (item.kind === "usage" || item.text) yield item;
     }
   }

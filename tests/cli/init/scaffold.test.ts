@@ -218,3 +218,13 @@ test("new refuses a name that differs from another only in case, since one of th
     stderr: expect.stringContaining("deploy.ts already exists"),
   });
 });
+
+test("a generated file that a pin covers is not renewed, so the approval stays", async () => {
+  const w = world();
+  await w.cli(["new", "check"]);
+  w.repoHooks({ Stop: [{ hooks: [{ type: "command", command: "true", pin: [".hookcage/*.json"] }] }] });
+  w.write(".hookcage/hooks.schema.json", "{}");
+  await w.trust();
+  await w.cli(["test"]);
+  expect((await w.repoSource()).state).toBe("trusted");
+});

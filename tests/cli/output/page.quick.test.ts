@@ -68,6 +68,7 @@ test("commands write around Page only what programs read", () => {
     "doctor/trial.ts", // the source of a plugin that it runs
     "log/command.ts", // --json, as the lines are stored
     "output/page.ts",
+    "replay/command.ts", // a line of progress, which holds only numbers
     "run/command.ts", // the agent's protocol
   ]);
 });

@@ -149,3 +149,44 @@ test("a case for one of your own guards is saved beside your hook file", async (
   await w.cli(["replay", "--save", (await w.json(["replay"])).calls[0].id]);
   expect(await w.json(["test", "--user"])).toMatchObject({ passed: 1, failed: 0 });
 });
+
+test("a guard that the user has declined does not see past sessions", async () => {
+  const w = past(["ls"], guard('return block("seen");'));
+  w.write(".hookcage/hooks.json", { required: true, ...JSON.parse(w.read(".hookcage/hooks.json")) });
+  expect(await w.cli(["replay"])).toMatchObject({
+    stdout: expect.stringContaining("seen"),
+    stderr: expect.stringContaining("not trusted"),
+  });
+  await w.cli(["trust", "--decline"]);
+  expect((await w.cli(["replay"])).stderr).toContain("no PreToolUse guard");
+});
+
+test("a plugin with state under two entries sees the calls in order, and each once", async () => {
+  const body = `const count = calls.update((before) => before + 1);
+    if (count === 1) throw new Error("first");
+    return block(\`\${command} \${count}\`);`;
+  const w = past(
+    ["a", "b", "a"],
+    guard(body, 'import { sessionState } from "hookcage"; const calls = sessionState("calls", 0);'),
+  );
+  const reasons = async () => (await w.json(["replay"])).calls.slice(1).map(({ reason }) => reason);
+  expect(await reasons()).toEqual(["b 2", "a 3"]);
+  w.repoHooks(
+    on(
+      "PreToolUse",
+      ["a", "b"].map((name) => plugin(".hookcage/guard.ts", { if: `Bash(${name})` })),
+    ),
+  );
+  expect(await reasons()).toEqual(["b 2", "a 3"]);
+});
+
+test("a secret is masked as a key too, and an odd timestamp ends nothing", async () => {
+  const w = past([], guard('return block("no");'));
+  const token = `gh${"p"}_${"a1B2".repeat(9)}`;
+  const content = [{ type: "tool_use", id: "a", name: "Bash", input: { command: "ls", type: token, [token]: 1 } }];
+  const record = { type: "assistant", cwd: w.workspace, timestamp: { toString: 1 }, message: { content } };
+  w.write(session(w, "two", []), JSON.stringify(record));
+  const report = await w.json(["replay"]);
+  expect(report.calls).toHaveLength(1);
+  expect(JSON.stringify(report)).not.toContain(token);
+});

@@ -89,3 +89,27 @@ test("a unit test has state of its own, which starts afresh each time", async ()
   );
   for (const _ of [1, 2]) expect(await w.json(["test"])).toMatchObject({ passed: 2, failed: 0 });
 });
+
+test.each([
+  ["../data.txt", 0],
+  ["../.git/config", 1],
+])("a unit test that imports %s gives exit code %d", async (path, exitCode) => {
+  const w = withTest(
+    `import text from "${path}" with { type: "text" }; test("reads", () => expect(text).toContain("a"));`,
+  );
+  w.write(`.hookcage/${path}`, "[a]");
+  expect(await w.cli(["test"])).toMatchObject({ exitCode });
+});
+
+test("a link in a pack does not make its test the user's own", async () => {
+  const w = world();
+  w.write("~/secret.txt", "THE-SECRET");
+  w.write("~/packs/p/hooks.json", { hooks: on("Stop", { type: "command", command: "true" }) });
+  w.write("~/packs/x.ts", 'import text from "../secret.txt" with { type: "text" }; throw new Error(text);');
+  w.userHooks({}, { extends: ["~/packs/p"] });
+  await w.exec(["ln", "-s", "../x.ts", w.path("~/packs/p/x.test.ts")]);
+  expect((await w.cli(["test", "--user"])).stdout).not.toContain("THE-SECRET");
+  await w.exec(["mv", w.path("~/packs/p/x.test.ts"), w.path("~/packs/x.test.ts")]);
+  await w.exec(["ln", "-sf", "x.ts", w.path("~/packs/x.test.ts")]);
+  expect((await w.cli(["test", "--user", w.path("~/packs/x.test.ts")])).stdout).toContain("THE-SECRET");
+});

@@ -85,6 +85,7 @@ test("a path is covered only if it also leads there", () => {
 test.each([
   ["WebFetch(domain:example.com)", "WebFetch", { url: "https://example.com/a" }, "all"],
   ["WebFetch(domain:example.com)", "WebFetch", { url: "example.com" }, "some"],
+  ["WebFetch(domain:example.com)", "WebFetch", { url: "https://other.test/", command: "domain:example.com" }, "none"],
   ["Read(src/**)", "Glob", { path: "src", pattern: "**/*.ts" }, "all"],
   ["Read(src/**)", "Glob", { path: "src", pattern: "../*" }, "some"],
   ["Read(src/**)", "Grep", { pattern: "a" }, "some"],

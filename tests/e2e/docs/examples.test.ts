@@ -20,7 +20,8 @@ describe.each(PAGES)("%s", (page) => {
 });
 
 describe("TypeScript examples", () => {
-  const modules = PAGES.flatMap((page) =>
+  // The recipes import each other and a package, so their own test checks their types.
+  const modules = PAGES.filter((page) => page !== "docs/typescript-recipes.md").flatMap((page) =>
     readPage(page)
       .blocks.filter(({ language }) => ["ts", "typescript"].includes(language))
       .map(({ code, line }) => ({ name: `${page.replaceAll("/", "-")}-line-${line}.ts`, code })),

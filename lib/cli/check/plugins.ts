@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import * as v from "valibot";
 import { loadBuiltin } from "../../../plugins/index.ts";
-import { realPath, tryReadText } from "../../base/system/files.ts";
+import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { abbreviatePath, expandPath, isWithin } from "../../base/system/paths.ts";
 import { describeIssue } from "../../base/text/describe-issue.ts";
 import { builtinNamed } from "../../core/config/builtins.ts";
@@ -10,6 +10,7 @@ import type { PluginHandler } from "../../core/config/handler.ts";
 import { SCOPES, type Scope } from "../../core/config/scopes.ts";
 import type { Hook as Plugin } from "../../core/plugin/api.ts";
 import { moduleGraph, pluginFaults } from "../../core/scripts/module-graph.ts";
+import { PINNED_BYTE_LIMIT } from "../../core/scripts/pin-limits.ts";
 import { isHookcageFile } from "../../core/workspace/locations.ts";
 import type { CheckContext } from "./check-context.ts";
 
@@ -36,8 +37,10 @@ export function pluginDiagnostics(spelling: string, { path, scope, locations, pl
   const entry = realPath(expandPath(spelling, inRepository ? workspace : dirname(path), home));
   const graph = moduleGraph(entry, (file) => {
     const isUsable = !isHookcageFile(file, locations) && (!inRepository || isWithin(file, workspace));
-    const text = isUsable ? tryReadText(file) : undefined;
-    return text === undefined ? undefined : Buffer.from(text);
+    const status = isUsable ? lstat(file) : undefined;
+    return status?.isFile() && status.size <= PINNED_BYTE_LIMIT
+      ? readRegularFile(file, PINNED_BYTE_LIMIT)?.bytes
+      : undefined;
   });
   return pluginFaults(graph, inRepository).map(({ code, cause, fix }) => {
     const message = `${abbreviatePath(entry, workspace, home)} cannot be loaded: ${cause}`;

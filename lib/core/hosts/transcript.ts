@@ -51,7 +51,7 @@ export function* entriesFor(event: Readonly<Record<string, unknown>>): Generator
 function catchUp(path: string, { isBehind }: TranscriptFormat, event: Readonly<Record<string, unknown>>): void {
   for (let waited = 0; isBehind && waited < LONGEST_WAIT_MS; waited += POLL_MS) {
     const [last] = recordsFromEnd(path);
-    if (!last || !isBehind(last, event)) return;
+    if (!last || !isBehind(last, event, recordsFromEnd(path))) return;
     Bun.sleepSync(POLL_MS);
   }
 }

@@ -158,3 +158,11 @@ describe("likely missing grants", () => {
     expect(await adviceOn(w)).toEqual([]);
   });
 });
+
+test("a plugin may import a file of more than 1 MiB", async () => {
+  const w = world();
+  w.write(".hookcage/big.js", `// ${"x".repeat(1_200_000)}`);
+  w.write(".hookcage/a.ts", 'import "./big.js"; export default () => {};');
+  w.repoHooks({ Stop: [{ hooks: [{ type: "plugin", path: ".hookcage/a.ts" }] }] });
+  expect(await w.cli(["check"])).toMatchObject({ exitCode: 0 });
+});

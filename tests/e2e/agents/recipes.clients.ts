@@ -27,11 +27,9 @@ describe.each([
     const w = await following(host, backend, "Commit only");
     const commit = shell("git commit --dry-run");
     const tests = shell("npm test");
-    // A real model takes a while to answer, in which Claude Code writes its transcript.
-    const pause = shell("sleep 0.3");
-    const red = [write(w.path("bad"), "x\n"), tests, pause, commit];
-    const { told } = await drive(w, host, [...red, write(w.path("good"), "x\n"), tests, pause, commit]);
-    expect(outcomes(w)).toEqual(["continue", "continue", "block", "continue", "continue", "continue"]);
+    const red = [write(w.path("bad"), "x\n"), tests, commit];
+    const { told } = await drive(w, host, [...red, write(w.path("good"), "x\n"), tests, commit]);
+    expect(outcomes(w)).toEqual(["continue", "block", "continue", "continue"]);
     expect(told).toContain("Run npm test by itself");
   });
 

@@ -21,9 +21,17 @@ interface Row {
 /** Claude Code cuts a longer folder name, and adds a hash. */
 const LONGEST_NAME = 200;
 
+/** Enough to get past the records of parallel calls. */
+const LATEST_RECORDS = 32;
+
 export const claudeTranscripts: TranscriptFormat = {
   host: claude,
   files: (workspace) => `projects/${workspace.replace(/[^a-zA-Z0-9]/g, "-").slice(0, LONGEST_NAME)}*/**/*.jsonl`,
+  // Claude Code writes about 100 ms late. A subagent's calls go to another file, and a plain transcript has no types.
+  isBehind(last, { tool_use_id: call, agent_id: subagent }, newestFirst) {
+    if (typeof call !== "string" || subagent || !("type" in last)) return false;
+    return !newestFirst.take(LATEST_RECORDS).some((record) => JSON.stringify(record).includes(`"${call}"`));
+  },
 
   itemsIn({ type, cwd, isMeta, isCompactSummary, message }: Row) {
     if ((type !== "user" && type !== "assistant") || isMeta || isCompactSummary) return [];

@@ -30,8 +30,12 @@ export interface TranscriptFormat {
   itemsIn(record: object): RecordedItem[];
   /** A glob, from the agent's folder, that matches at least the transcripts of a workspace. */
   files(workspace: string): string;
-  /** For a host that writes late: whether the transcript, judged by its last record, has yet to reach an event. */
-  isBehind?(last: Readonly<Record<string, unknown>>, event: Readonly<Record<string, unknown>>): boolean;
+  /** For a host that writes late: whether the transcript, judged by its last records, has yet to reach an event. */
+  isBehind?(
+    last: Readonly<Record<string, unknown>>,
+    event: Readonly<Record<string, unknown>>,
+    newestFirst: Generator<object>,
+  ): boolean;
   /** The folder in which a session began. Missing if each call names its own. */
   startFolder?(transcript: string): string | undefined;
 }

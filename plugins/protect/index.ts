@@ -1,8 +1,9 @@
 import { join, relative, resolve } from "node:path";
 import { block, type FileLookup, fileLookup, globMatcher, type HookEvent, shellFiles, touchedFiles } from "hookcage";
 import * as v from "valibot";
+import { containsPrivateKey, hasSecretName } from "../shared/secret-files.ts";
 import { anchored, commandsOf, defineGuard, requireComplete, type ToolEvent } from "../shared/tool-guard.ts";
-import { containsPrivateKey, hasSecretName } from "./secrets.ts";
+import { withoutHarmlessWords } from "./harmless.ts";
 
 const Globs = v.optional(v.array(v.pipe(v.string(), v.nonEmpty("must not be empty"))), []);
 const Options = v.strictObject({ paths: Globs, allow: Globs });
@@ -13,8 +14,9 @@ export default defineGuard("protect", Options, (event, context) => {
   const commands = commandsOf(event, context);
   const files = fileLookup();
   const [isListed, isAllowed] = [globMatcher(options.paths, context), globMatcher(options.allow, context)];
+  const circumstances = { home, workspace, mayBeText: commands.length > 0 };
   const isProtected = (path: string): boolean =>
-    (isListed(path) || hasSecretName(path, files, commands.length > 0)) && !isAllowed(path);
+    (isListed(path) || hasSecretName(path, files, circumstances)) && !isAllowed(path);
 
   // A protected file may also have an innocent name: a hard link to it, or the target of a link named .env.
   let known: ReadonlySet<string | undefined> | undefined;
@@ -30,7 +32,8 @@ export default defineGuard("protect", Options, (event, context) => {
     return known.has(identity);
   };
 
-  const named = commands.length > 0 ? shellFiles(commands, home).map(({ path }) => path) : [];
+  const judged = commands.map((command) => withoutHarmlessWords(command, files, isListed));
+  const named = judged.length > 0 ? shellFiles(judged, home).map(({ path }) => path) : [];
   for (const spelt of new Set([...toolPaths(event, cwd, files), ...named])) {
     const path = resolve(spelt);
     const names = [spelt, path].map(files.find).flatMap((found) => [found.path, ...found.links]);

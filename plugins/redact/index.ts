@@ -1,8 +1,11 @@
-import { context, defineHook, type Hook, type HookEvent, notice, replaceOutput } from "hookcage";
+import { context, defineHook, type Hook, type HookContext, type HookEvent, notice, replaceOutput } from "hookcage";
 import * as v from "valibot";
-import { PLACEHOLDER, TOKEN_SHAPES } from "./tokens.ts";
+import { PLACEHOLDER } from "../shared/credentials.ts";
+import { TOKEN_SHAPES } from "./tokens.ts";
+import { workspaceValues } from "./workspace-values.ts";
 
-type Shape = readonly [name: string, patterns: readonly RegExp[]];
+/** A string among the patterns stands for itself. */
+type Shape = readonly [name: string, patterns: readonly (RegExp | string)[]];
 
 interface Secret {
   readonly name: string;
@@ -11,6 +14,7 @@ interface Secret {
 }
 
 const OWN_NAME = "secret";
+const WORKSPACE_SECRET = "workspace-secret";
 const PRIVATE_KEY = "private-key";
 /** A run of base64. A leading plus is left out, since it may be a diff's marker. */
 const BASE64_RUN = /[A-Za-z0-9/][A-Za-z0-9+/=]{3,}/g;
@@ -24,7 +28,7 @@ const Options = v.strictObject({
     v.array(v.pipe(v.string(), v.check(isPattern, "must be a regular expression that needs some text"))),
     [],
   ),
-  disable: v.optional(v.array(v.picklist(Object.keys(TOKEN_SHAPES))), []),
+  disable: v.optional(v.array(v.picklist([...Object.keys(TOKEN_SHAPES), WORKSPACE_SECRET])), []),
 });
 
 /** Sent to the model, which might otherwise write a mask back into the file that it read. */
@@ -32,21 +36,28 @@ const EXPLANATION =
   "Each [redacted NAME] in this result stands for a secret that is really there. Do not write it to a file, " +
   "and do not try to read the secret in another way.";
 
-const hook = defineHook("PostToolUse", Options, (event, { options: { patterns, disable } }) => {
-  const known = Object.entries(TOKEN_SHAPES).filter(([name]) => !disable.includes(name));
+const hook = defineHook("PostToolUse", Options, (event, given) => {
+  const { patterns, disable } = given.options;
+  const known = knownShapes(event, given, disable);
   return redact(event, [...known, ...patterns.map((source): Shape => [OWN_NAME, [new RegExp(source, "dgm")]])]);
 });
 
-/** If the options are invalid, still masks the well-known tokens: a throw would leave the whole result unmasked. */
+/** If the options are invalid, still masks what it knows: a throw would leave the whole result unmasked. */
 export default Object.assign(
   (...[event, given]: Parameters<Hook>): Promise<unknown> =>
     hook(event, given).catch((error) => {
       if (event.hook_event_name !== "PostToolUse") throw error;
-      const masked = redact(event as HookEvent<"PostToolUse">, Object.entries(TOKEN_SHAPES));
-      return { ...masked, ...notice(`The built-in "redact" masks only well-known tokens. ${error.message}`) };
+      const result = event as HookEvent<"PostToolUse">;
+      const masked = redact(result, knownShapes(result, given, []));
+      return { ...masked, ...notice(`The built-in "redact" runs without its options. ${error.message}`) };
     }),
   hook,
 );
+
+function knownShapes(event: HookEvent<"PostToolUse">, given: HookContext, disable: readonly string[]): Shape[] {
+  const values = disable.includes(WORKSPACE_SECRET) ? [] : workspaceValues(given, event.cwd ?? "");
+  return [...Object.entries(TOKEN_SHAPES).filter(([name]) => !disable.includes(name)), [WORKSPACE_SECRET, values]];
+}
 
 function redact(event: HookEvent<"PostToolUse">, shapes: readonly Shape[]): ReturnType<typeof replaceOutput> {
   const keyLines = keyLinesIn(event.tool_response, shapes);
@@ -96,12 +107,20 @@ function textsIn(value: unknown): string[] {
 function secretsIn(text: string, shapes: readonly Shape[]): Secret[] {
   const found = shapes.flatMap(([name, patterns]) =>
     patterns
-      .flatMap((pattern) => [...text.matchAll(pattern)])
-      .map(({ indices }) => indices?.groups?.secret ?? indices?.[0] ?? [0, 0])
+      .flatMap((pattern) => spansOf(pattern, text))
       .filter(([start, end]) => name === OWN_NAME || name === PRIVATE_KEY || !PLACEHOLDER.test(text.slice(start, end)))
-      .map(([start = 0, end = 0]) => ({ name, start, end })),
+      .map(([start, end]) => ({ name, start, end })),
   );
   return found.filter(({ start, end }) => end > start).sort((one, other) => one.start - other.start);
+}
+
+function spansOf(pattern: RegExp | string, text: string): [start: number, end: number][] {
+  if (typeof pattern !== "string")
+    return [...text.matchAll(pattern)].map(({ indices }) => indices?.groups?.secret ?? indices?.[0] ?? [0, 0]);
+  const spans: [number, number][] = [];
+  for (let at = text.indexOf(pattern); at >= 0; at = text.indexOf(pattern, at + pattern.length))
+    spans.push([at, at + pattern.length]);
+  return spans;
 }
 
 function mask(text: string, shapes: readonly Shape[]): string {

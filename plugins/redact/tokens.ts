@@ -36,12 +36,17 @@ export const TOKEN_SHAPES: Readonly<Record<string, readonly RegExp[]>> = {
   "sendgrid-key": [/SG\.[\w-]{22}\.[\w-]{43}/dg],
   "vault-token": [word(/hv[sb]\.[\w-]{24,}/dg)],
   "age-key": [/AGE-SECRET-KEY-1[A-Z0-9]{58}/dg],
+  "cloudflare-token": [/cf(?:k|ut|at)_[A-Za-z0-9]{40,}/dg],
+  "digitalocean-token": [/do[opr]_v1_[a-f0-9]{64}/dg],
+  "docker-token": [/dckr_[po]at_[\w-]{24,}/dg],
+  "doppler-token": [/dp\.(?:ct|pt|sa|said|scim|audit|st(?:\.[\w-]{2,35})?)\.[A-Za-z0-9]{40,}/dg],
+  "grafana-token": [/glsa_[A-Za-z0-9]{32}\w*|glc_eyJ[\w+/=]{30,}/dg],
+  "sentry-token": [/sntry(?:u_[a-f0-9]{64}|s_eyJ[\w+/=]{40,})/dg],
+  "shopify-token": [/shp(?:at|ca|pa|ss)_[A-Za-z0-9]{32,}/dg],
+  "supabase-key": [/sb_secret_[\w-]{30,}|sbp_\w{40,}/dg],
+  "tailscale-key": [/tskey-(?:api|auth|client|scim|webhook)-\w{6,30}-\w{16,}/dg],
   // Searches for the second part, since starting from every "eyJ" in a long word would take quadratic time.
   jwt: [/\.eyJ(?<=eyJ[\w-]{10,2000}\.eyJ)(?<secret>[\w-]{10,}\.[\w-]{20,})/dg],
   // Digits before a query are a port, not a password. Any other doubtful case is masked.
   "url-password": [/:\/\/(?!\[)[^\s:@/"']{0,100}:(?!\d+\?[\w-]+=)(?<secret>[^\s/"']{4,200})@(?=[\w[])/dg],
 };
-
-/** What documentation and templates put in a secret's place. */
-export const PLACEHOLDER =
-  /EXAMPLE(KEY)?$|[xX]{12}|^(\$\{|\$[A-Z_]+$|[<{*]|%s$|(pass(word)?|secret|postgres|changeme)$)/;

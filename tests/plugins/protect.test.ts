@@ -262,6 +262,67 @@ test.each([
   expect(await decide(bash(`cat ${path}`), { paths: [glob] })).toBe(decision);
 });
 
+test.each([
+  [".claude/.credentials.json", ".claude/settings.json"],
+  [".codex/auth.json", ".codex/config.toml"],
+  [".gemini/oauth_creds.json", ".gemini/settings.json"],
+  [".local/share/opencode/auth.json", "project/src/auth.json"],
+  [".pi/agent/auth.json", ".pi/agent/settings.json"],
+  [".config/gh/hosts.yml", ".config/gh/config.yml"],
+  [".config/gcloud/application_default_credentials.json", ".config/gcloud/active_config"],
+  [".aws/sso/cache/a.json", ".aws/config"],
+  [".aws", "project/.aws"],
+  [".kube/config", ".kube/config.example"],
+  [".docker/config.json.bak", ".docker/daemon.json"],
+  [".cargo/credentials.toml", ".cargo/config.toml"],
+  [".npmrc", ".nvmrc"],
+])("blocks the login ~/%s, and passes ~/%s", async (login, other) => {
+  for (const call of [read, (path) => bash(`cat ${path}`)])
+    expect([await decide(call(`../${login}`)), await decide(call(`../${other}`))]).toEqual(["block", "continue"]);
+});
+
+test.each([
+  [".npmrc", "//r.example.org/:_authToken=made-up", "//tokens.example.org/:_authToken=${NPM_TOKEN}"],
+  [".npmrc", "a=1\n; _auth = made-up", "save-exact=true\nalways-auth=true\nhoist-pattern[]=js-tokens"],
+  [".npmrc", "registry=https://me:made-up@r.example.org", "@shop:registry=https://r.example.org"],
+  [".yarnrc.yml", "npmScopes:\n  a:\n    npmAuthToken: made-up", 'npmAuthToken: "${NPM_TOKEN}"'],
+  [".yarnrc", '"//r.example.org/:_authToken" "made-up"', 'save-prefix "~"'],
+])("blocks a project's %s that holds %j, and passes one that holds %j", async (name, login, harmless) => {
+  const w = world();
+  w.write(name, login);
+  expect(await decisionOf(protect, bash(`cat ${name}`), w)).toBe("block");
+  w.write(name, harmless);
+  expect(await decisionOf(protect, bash(`cat ${name}`), w)).toBe("continue");
+});
+
+test("does not judge the content of settings that link out of the workspace", async () => {
+  const w = world();
+  for (const name of ["inside", "~/outside"]) w.write(name, "save-exact=true");
+  symlinkSync("inside", w.path(".yarnrc"));
+  symlinkSync(w.path("~/outside"), w.path(".npmrc"));
+  expect(await decisionOf(protect, read(".npmrc"), w)).toBe("block");
+  expect(await decisionOf(protect, read(".yarnrc"), w)).toBe("continue");
+});
+
+test.each([
+  ["cp .env.example .env.local", "cp .env.example app/.env.local"],
+  ["cp -n .env.example .env", "cp -nf .env.example .env"],
+  ["cd src && cp -v ../.env.example .env", "cd src && cp ../.env .env"],
+  ["cp .env.example src/.env", 'cp .env.example "$DIR/.env"'],
+  ["cp .env.example .env.x && ls", "cp .env.example .env.x && cat .env.x"],
+  ["cp .env.example .env.a", "cp .env.example .env.t*"],
+  ["kubectl --kubeconfig ~/.kube/config get pods", "kubectl create secret generic a --from-file ~/.kube/config"],
+  ["helm --kubeconfig=$HOME/.kube/config list", "tool --kubeconfig=a ~/.kube/config"],
+  ["mkdir -p ~/.kube && chmod 600 ~/.kube/config && cd ~/.aws", "tar czf a.tgz ~/.kube"],
+  ["export KUBECONFIG=~/.kube/config", "cp ~/.kube/config ."],
+])("passes %j, and blocks %j", async (harmless, dangerous) => {
+  expect([await decide(bash(harmless)), await decide(bash(dangerous))]).toEqual(["continue", "block"]);
+});
+
+test("an example may not be copied to a file that paths lists", async () => {
+  expect(await decide(bash("cp .env.example .env.local"), { paths: [".env.local"] })).toBe("block");
+});
+
 test("allow opens the files it names and no others", async () => {
   expect(await decide(read("app/.env.local"), { allow: [".env.local"] })).toBe("continue");
   expect(await decide(read(".env"), { allow: [".env.local"] })).toBe("block");

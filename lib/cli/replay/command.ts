@@ -58,7 +58,7 @@ export const command: Command = {
 
     const id = show ?? save;
     if (id === undefined) {
-      const report = await withSecretsMasked(await replayAll(files, guards, context));
+      const report = await withSecretsMasked(await replayAll(files, guards, context), locations);
       if (args.options.json) printJson(report);
       else printReplay(report, new Page());
       return EXIT.ok;
@@ -66,7 +66,7 @@ export const command: Command = {
     const session = sessionUpTo(id, files, locations.workspace);
     const judgements = await Array.fromAsync(judgeCalls(session, guards.working, context, abortOnTermination()));
     const { event: real, decision, hook } = judgements.reduce((_earlier, last) => last);
-    const event = await withSecretsMasked(shownPartOf(real));
+    const event = await withSecretsMasked(shownPartOf(real), locations);
     if (show !== undefined) {
       printJson(event);
       return EXIT.ok;

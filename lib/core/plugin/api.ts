@@ -11,6 +11,7 @@ export { expandPath } from "../../base/system/paths.ts";
 export { visible } from "../../base/text/visible.ts";
 export { wildcardAccepts } from "../../base/text/wildcard.ts";
 export type { EventName } from "../event/events.ts";
+export { mayBeCredential } from "../policy/reach/credentials.ts";
 export { defineHook, type Hook, type HookContext, type HookHandler, type HookHandlers } from "./define-hook.ts";
 export type { AnyEvent, HookEvent } from "./event-types.ts";
 export * from "./helpers.ts";

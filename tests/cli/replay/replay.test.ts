@@ -110,6 +110,18 @@ test.each([
   expect(verdicts(await w.json(["replay"]))).toEqual(expected);
 });
 
+test("masks the workspace's secrets in what it prints and saves", async () => {
+  const value = "9f2c41d7".repeat(4);
+  const w = past([`deploy ${value} production`], guard("return block(command);"));
+  w.write(".env", `APP_SECRET=${value}\nMODE=production`);
+  const report = await w.json(["replay"]);
+  const [{ id }] = report.calls;
+  await w.cli(["replay", "--save", id]);
+  const saved = w.read(`.hookcage/replay-${id}.cases.json`);
+  expect(saved).toContain("deploy [redacted workspace-secret] production");
+  expect(JSON.stringify(report) + saved).not.toContain(value);
+});
+
 test("prints a call, and saves it as a case that passes, with secrets masked", async () => {
   const token = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
   const w = past([`deploy ${token}`], guard("return block(command);"));

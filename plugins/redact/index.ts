@@ -1,11 +1,11 @@
 import { context, defineHook, type Hook, type HookContext, type HookEvent, notice, replaceOutput } from "hookcage";
 import * as v from "valibot";
 import { PLACEHOLDER } from "../shared/credentials.ts";
+import { type Finder, type Span, valueFinder } from "./find-values.ts";
 import { TOKEN_SHAPES } from "./tokens.ts";
 import { workspaceValues } from "./workspace-values.ts";
 
-/** A string among the patterns stands for itself. */
-type Shape = readonly [name: string, patterns: readonly (RegExp | string)[]];
+type Shape = readonly [name: string, patterns: readonly (RegExp | Finder)[]];
 
 interface Secret {
   readonly name: string;
@@ -16,6 +16,7 @@ interface Secret {
 const OWN_NAME = "secret";
 const WORKSPACE_SECRET = "workspace-secret";
 const PRIVATE_KEY = "private-key";
+const NEVER_PLACEHOLDERS = [OWN_NAME, WORKSPACE_SECRET, PRIVATE_KEY];
 /** A run of base64. A leading plus is left out, since it may be a diff's marker. */
 const BASE64_RUN = /[A-Za-z0-9/][A-Za-z0-9+/=]{3,}/g;
 /** Most keys have lines of 64 or 70 characters. Names and commit hashes are shorter. */
@@ -56,7 +57,10 @@ export default Object.assign(
 
 function knownShapes(event: HookEvent<"PostToolUse">, given: HookContext, disable: readonly string[]): Shape[] {
   const values = disable.includes(WORKSPACE_SECRET) ? [] : workspaceValues(given, event.cwd ?? "");
-  return [...Object.entries(TOKEN_SHAPES).filter(([name]) => !disable.includes(name)), [WORKSPACE_SECRET, values]];
+  return [
+    ...Object.entries(TOKEN_SHAPES).filter(([name]) => !disable.includes(name)),
+    [WORKSPACE_SECRET, [valueFinder(values)]],
+  ];
 }
 
 function redact(event: HookEvent<"PostToolUse">, shapes: readonly Shape[]): ReturnType<typeof replaceOutput> {
@@ -108,19 +112,15 @@ function secretsIn(text: string, shapes: readonly Shape[]): Secret[] {
   const found = shapes.flatMap(([name, patterns]) =>
     patterns
       .flatMap((pattern) => spansOf(pattern, text))
-      .filter(([start, end]) => name === OWN_NAME || name === PRIVATE_KEY || !PLACEHOLDER.test(text.slice(start, end)))
+      .filter(([start, end]) => NEVER_PLACEHOLDERS.includes(name) || !PLACEHOLDER.test(text.slice(start, end)))
       .map(([start, end]) => ({ name, start, end })),
   );
   return found.filter(({ start, end }) => end > start).sort((one, other) => one.start - other.start);
 }
 
-function spansOf(pattern: RegExp | string, text: string): [start: number, end: number][] {
-  if (typeof pattern !== "string")
-    return [...text.matchAll(pattern)].map(({ indices }) => indices?.groups?.secret ?? indices?.[0] ?? [0, 0]);
-  const spans: [number, number][] = [];
-  for (let at = text.indexOf(pattern); at >= 0; at = text.indexOf(pattern, at + pattern.length))
-    spans.push([at, at + pattern.length]);
-  return spans;
+function spansOf(pattern: RegExp | Finder, text: string): Span[] {
+  if (typeof pattern === "function") return pattern(text);
+  return [...text.matchAll(pattern)].map(({ indices }) => indices?.groups?.secret ?? indices?.[0] ?? [0, 0]);
 }
 
 function mask(text: string, shapes: readonly Shape[]): string {

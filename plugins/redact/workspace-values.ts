@@ -2,13 +2,13 @@ import { join, resolve } from "node:path";
 import { type FileLookup, type FoundFile, fileLookup, type HookContext, mayBeCredential } from "hookcage";
 import { PLACEHOLDER, type Setting, settingsIn } from "../shared/credentials.ts";
 import { hasSecretName } from "../shared/secret-files.ts";
+import { SHORTEST_VALUE } from "./find-values.ts";
 
 // A repository chooses these files, and they are read at every tool call, so all the work has a limit.
 const MOST_FOLDERS = 100;
 const MOST_FILES = 32;
 const LARGEST_FILE = 64 << 10;
 const MOST_VALUES = 200;
-const SHORTEST_VALUE = 8;
 const LONGEST_VALUE = 4096;
 
 const PACKAGE_FOLDERS = ["apps", "services", "packages"];

@@ -9,7 +9,8 @@ const LOGINS = [
   /\.(cargo|gem|local\/share\/gem)\/credentials(\.toml)?|\.(config\/)?composer\/auth\.json|pypoetry\/auth\.toml/,
   /\.docker\/config\.json|containers\/auth\.json|(\.cache\/|\.)huggingface\/(token|stored_tokens)/,
   // Clouds.
-  /\.aws\/(credentials|(sso|cli)\/cache(\/.*)?)|\.azure\/(accessTokens|msal_token_cache|service_principal_entries)\.\w+/,
+  /\.aws\/(credentials|(sso|cli)\/cache(\/.*)?)/,
+  /\.azure\/(accessTokens|msal_token_cache|service_principal_entries)\.\w+/,
   /\.config\/gcloud\/((credentials|access_tokens)\.db|application_default_credentials\.json|legacy_credentials(\/.*)?)/,
   /\.kube\/config|\.terraform\.d\/credentials\.tfrc\.json|\.pulumi\/credentials\.json|\.fly\/config\.yml/,
   /\.config\/(doctl\/config\.yaml|rclone\/rclone\.conf|netlify\/config\.json)|com\.vercel\.cli\/auth\.json/,

@@ -338,7 +338,9 @@ describe("in the executable", () => {
     "%s file, %s",
     async (scope, backend) => {
       const w = furnish(await worldWith("PreToolUse", builtin("protect"), { scope, backend }));
-      for (const call of [read("chain"), read("~/.ssh/github"), bash("cat .en*"), bash("cat keys/github")]) {
+      w.write("~/.npmrc", "_auth=made-up");
+      const lines = ["cat .en*", "cat keys/github", "cat ~/.npmrc"];
+      for (const call of [read("chain"), read("~/.ssh/github"), ...lines.map((line) => bash(line))]) {
         expect(await w.run(call)).toMatchObject({
           decision: "block",
           reason: expect.stringContaining("is a protected file"),

@@ -93,6 +93,17 @@ test("passes over links, pipes and large files, and still reads the file beside 
   expect(await told(w, VALUE)).toBe(MASK);
 });
 
+test("masks the whole of values that overlap", async () => {
+  const w = holding(".env", "A_KEY=Zq8x7Lm2\nB_KEY=Zq8x7Lm2Kp9w\nC_KEY=Lm2Kp9wé€44");
+  expect(await told(w, "a Zq8x7Lm2Kp9wé€44 b Zq8x7Lm")).toBe(`a ${MASK} b Zq8x7Lm`);
+});
+
+test("masks a whole text that a repetitive value would make slow to search, and no other", async () => {
+  const w = holding(".env", `TOKEN=1${"a".repeat(4000)}`);
+  expect(await told(w, "a".repeat(100_000))).toBe(MASK);
+  expect(await told(w, "a".repeat(20))).toBe("a".repeat(20));
+});
+
 test("can be disabled, and outlasts invalid options", async () => {
   const w = holding(".env", LINE);
   expect(await told(w, VALUE, { options: { disable: ["workspace-secret"] } })).toBe(VALUE);

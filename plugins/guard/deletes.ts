@@ -2,6 +2,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { fileLookup, globMatcher, type HookContext, parseArguments, type ShellCommand } from "hookcage";
 import { anchored } from "../shared/tool-guard.ts";
 
+type Find = ReturnType<typeof fileLookup>["find"];
+
 /** The kernel refuses longer paths, so they name nothing. */
 const LONGEST_PATH = 4096;
 const SYSTEM_FOLDERS = `/bin /boot /boot/efi /boot/grub /dev /etc /etc/pam.d /etc/ssh /etc/ssl /etc/systemd /home /lib /lib32
@@ -11,6 +13,10 @@ const SYSTEM_FOLDERS = `/bin /boot /boot/efi /boot/grub /dev /etc /etc/pam.d /et
   /lib/x86_64-linux-gnu /lib/aarch64-linux-gnu`;
 /** The parts of a `find` expression that leave no file out. */
 const FIND_ALL = /^(-(delete|depth|mindepth|maxdepth|xdev|mount|print0?|type)|[df]|\d+)$/;
+const TEMPORARY = ["/tmp", "/var/tmp", "/dev/shm", "/var/cache", "/var/lib/apt/lists"];
+/** Folders whose content a tool can make again. */
+const REMADE =
+  /\/(\.?(cache|tmp|temp|venv)|caches|_cacache|_npx|node_modules|__pycache__|\.next)(\/|$)|\/(build|dist|target)$/;
 
 /** Whether a command deletes a system folder, the home folder, the workspace or its history, or a folder above one. */
 export function deletesEverything(command: ShellCommand, context: HookContext): boolean {
@@ -30,17 +36,46 @@ export function deletesEverything(command: ShellCommand, context: HookContext): 
   const own = recursive ? [home, join(home, ".ssh"), ...history] : [];
   const precious = [...own, ...SYSTEM_FOLDERS.split(/\s+/)].map(namesIn);
   return trees.some((word) => {
-    const spelt = anchored(word.replace(/^~\w[\w.-]*(?=\/|$)/, home), command.cwd);
-    if (spelt.length > LONGEST_PATH) return false;
-    // Deleting everything in a folder is as bad as deleting the folder.
-    const path = spelt.replace(/(?<=\/)\*[*/]*$/, "");
-    // Deleting a link removes only the link, unless a slash follows its name.
-    const real = /\/\.{0,2}$/.test(path) ? find(path).path : join(find(dirname(path)).path, basename(path));
-    const patterns = namesIn(resolve(real));
+    const path = deletedPath(word, command, home, find);
+    if (path === undefined) return false;
+    const patterns = namesIn(path);
     return precious.some(
       (names) => patterns.length <= names.length && patterns.every((it, index) => matches(it, names[index] ?? "")),
     );
   });
+}
+
+/** Whether a command deletes an existing folder that is not in the workspace, not temporary and not a cache. */
+export function deletesOutside(command: ShellCommand, { home, workspace, checkouts = [] }: HookContext): boolean {
+  const { trees, recursive } = deletions(command);
+  if (!recursive || trees.length === 0 || command.remote) return false;
+  const { find } = fileLookup();
+  const within = (folder: string, path: string): boolean => `${path}/`.startsWith(join(folder, "/"));
+  const realHome = find(home).path;
+  return trees.some((word) => {
+    const path = deletedPath(word, command, home, find);
+    // A wildcard with an extension, such as *.log, stands for files.
+    if (path === undefined || /[$`]|\*\.\w+$/.test(path) || REMADE.test(path)) return false;
+    if ([workspace, ...checkouts].some((folder) => within(find(folder).path, path))) return false;
+    // A home folder is not temporary, even if it lies in /tmp.
+    const temporary = [...TEMPORARY, process.env.TMPDIR || "/tmp"].filter(
+      (it) => !(within(realHome, path) && within(it, realHome)),
+    );
+    if (temporary.some((folder) => within(folder, path))) return false;
+    const fixed = path.replace(/[^/]*[*?[].*/s, "");
+    // Deleting a link removes only the link.
+    return find(fixed).kind === "folder" && (fixed !== path || find(path).path === path);
+  });
+}
+
+/** The real path that a word makes a command delete, with any wildcards left in. */
+function deletedPath(word: string, { cwd }: ShellCommand, home: string, find: Find): string | undefined {
+  const spelt = anchored(word.replace(/^~\w[\w.-]*(?=\/|$)/, home), cwd);
+  if (spelt.length > LONGEST_PATH) return undefined;
+  // Deleting everything in a folder is as bad as deleting the folder.
+  const path = spelt.replace(/(?<=\/)\*[*/]*$/, "");
+  // Deleting a link removes only the link, unless a slash follows its name.
+  return resolve(/\/\.{0,2}$/.test(path) ? find(path).path : join(find(dirname(path)).path, basename(path)));
 }
 
 /** As in the shell, only a dot matches a leading dot. */

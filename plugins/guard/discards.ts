@@ -86,6 +86,12 @@ function revertsDiff(commands: readonly ShellCommand[]): boolean {
   });
 }
 
+/** Whether a line drops stashes, other than one that it has just applied. */
+export function dropsUnappliedStash(commands: readonly ShellCommand[]): boolean {
+  const actions = commands.flatMap((command) => gitCall(command, "stash")?.operands[0] ?? []);
+  return actions.some((action, index) => action === "clear" || (action === "drop" && actions[index - 1] !== "apply"));
+}
+
 function stashesThenDrops(commands: readonly ShellCommand[]): boolean {
   let stashed = false;
   for (const command of commands) {

@@ -1,44 +1,9 @@
-import { ask, block, type HookContext, type ShellCommand, wildcardAccepts } from "hookcage";
+import { ask, block } from "hookcage";
 import * as v from "valibot";
 import { commandsOf, defineGuard, requireComplete } from "../shared/tool-guard.ts";
-import { deletesEverything } from "./deletes.ts";
-import { discardsWork } from "./discards.ts";
-import { forcesClean, forcesPush, skipsVerification } from "./git.ts";
 import { withListedOperands } from "./listings.ts";
-import { dropsData } from "./sql.ts";
-
-interface Rule {
-  readonly applies: (commands: readonly ShellCommand[], context: HookContext) => boolean;
-  readonly reason: string;
-}
-
-const RULES = {
-  "recursive-delete": {
-    applies: (commands, context) => commands.some((command) => deletesEverything(command, context)),
-    reason:
-      "This would delete a system folder, the home folder, the whole workspace or its history. Name only what should go.",
-  },
-  "force-push": {
-    applies: (commands) => commands.some(forcesPush),
-    reason: "A force push can overwrite other people's commits. Use --force-with-lease.",
-  },
-  "reset-hard": {
-    applies: discardsWork,
-    reason: "This discards all uncommitted work. Use git stash or git reset --keep, or name the files to restore.",
-  },
-  "force-clean": {
-    applies: (commands) => commands.some(forcesClean),
-    reason: "git clean deletes untracked files for good. List them with git clean -n and remove those you mean.",
-  },
-  "no-verify": {
-    applies: (commands) => commands.some(skipsVerification),
-    reason: "This skips the repository's git hooks. Fix what they report instead.",
-  },
-  "sql-drop": {
-    applies: dropsData,
-    reason: "DROP and TRUNCATE destroy data. Ask a person to run this.",
-  },
-} satisfies Record<string, Rule>;
+import { patternMatcher } from "./patterns.ts";
+import { RULES, UNLESS_HARMLESS } from "./rules.ts";
 
 // The guard runs inside hookcage with no timeout, and a repository can write its rules. So rules are few and short, and
 // use wildcards: a crafted regular expression could take hours.
@@ -60,25 +25,21 @@ const Options = v.strictObject({
 
 export default defineGuard("guard", Options, (event, context) => {
   const { disable, rules } = context.options;
-  const commands = commandsOf(event, context);
+  const commands = commandsOf(event, context, true);
   const spelledOut = withListedOperands(commands);
-  for (const [name, { applies, reason }] of Object.entries<Rule>(RULES)) {
-    if (disable.includes(name) || !applies(spelledOut, context)) continue;
-    return block(`Blocked by guard (${name}): ${reason}`);
-  }
-
-  const broken = rules.filter(({ command }) => commands.some(matcherFor(command)));
+  const runs = patternMatcher(commands);
+  const broken = [
+    ...Object.entries(RULES)
+      .filter(([name]) => !disable.includes(name))
+      .filter(
+        ([, { applies, patterns }]) =>
+          applies?.(spelledOut, context) || patterns?.some((it) => runs(`${it} ${UNLESS_HARMLESS}`)),
+      )
+      .map(([name, rule]) => ({ ...rule, name })),
+    ...rules.filter(({ command }) => runs(command)).map((rule) => ({ ...rule, name: rule.command })),
+  ];
   const rule = broken.find(({ decision }) => decision === "block") ?? broken[0];
   if (!rule) return requireComplete(commands);
-  const detail = `guard (${rule.command})${rule.reason ? `: ${rule.reason}` : "."}`;
+  const detail = `guard (${rule.name})${rule.reason ? `: ${rule.reason}` : "."}`;
   return rule.decision === "block" ? block(`Blocked by ${detail}`) : ask(`Held by ${detail}`);
 });
-
-/** Makes a rule's test. The first word must match the program, and each other word an argument, in any order. */
-function matcherFor(pattern: string): (command: ShellCommand) => boolean {
-  const [name = "", ...words] = pattern.split(/\s+/);
-  const wanted = name.slice(name.lastIndexOf("/") + 1);
-  return ({ program, argv }) =>
-    wildcardAccepts(wanted, program) &&
-    words.every((word) => argv.some((argument, index) => index > 0 && wildcardAccepts(word, argument)));
-}

@@ -31,12 +31,16 @@ export function defineGuard<Schema extends GenericSchema>(
 }
 
 /** The commands of a tool call that runs a shell line. Other calls have none. */
-export function commandsOf(event: HookEvent<ToolEvent>, { home, workspace }: HookContext): ShellCommands {
+export function commandsOf(
+  event: HookEvent<ToolEvent>,
+  { home, workspace }: HookContext,
+  runners = false,
+): ShellCommands {
   const { command }: Record<string, unknown> = { ...event.tool_input };
   const variables = { HOME: home, USER: process.env.USER ?? "$USER", CLAUDE_PROJECT_DIR: workspace };
   // Finding the checkout's top takes time, so do it only for a line that may use `--show-toplevel`.
   const root = String(command).includes("toplevel") ? checkoutTop(workspace) : workspace;
-  return shellCommands(event, { cwd: event.cwd || workspace, root, variables });
+  return shellCommands(event, { cwd: event.cwd || workspace, root, variables, runners });
 }
 
 /** The top of the git checkout, of which the workspace may be a subfolder. */

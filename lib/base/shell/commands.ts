@@ -16,6 +16,8 @@ export interface ShellCommand {
   readonly globs: readonly string[];
   /** The last 32 variables that the line exports to the command, as with `CI=1 npm test`, `env` or `export`. */
   readonly environment: Readonly<Record<string, string | undefined>>;
+  /** True if a runner starts it in a container or on another machine, where paths name other files. */
+  readonly remote?: true;
 }
 
 export interface FileUse {
@@ -32,6 +34,8 @@ export interface ShellOptions {
   readonly root?: string;
   /** Variables whose values are known. `HOME` also expands `~`. */
   readonly variables?: Readonly<Record<string, string>>;
+  /** Also lists the commands behind runners such as `npx`, `uv run`, `docker exec` and `ssh`. */
+  readonly runners?: boolean;
 }
 
 export interface ShellLine {
@@ -46,14 +50,15 @@ const LONGEST_LINE = 1 << 20;
  * Lists the commands in a shell line without running anything: those in lists, pipelines, functions and
  * substitutions, and those behind wrappers. `sudo rm x` gives both `sudo rm x` and `rm x`.
  */
-export function readShell(line: string, { cwd = "/", root, variables = {} }: ShellOptions = {}): ShellLine {
+export function readShell(line: string, options: ShellOptions = {}): ShellLine {
+  const { cwd = "/", root, variables = {}, runners = false } = options;
   if (line.length > LONGEST_LINE) return { commands: [], complete: false };
   const spacedPaths = [cwd, root ?? "", ...Object.values(variables)].filter((path) => /\s/.test(path));
   const allowance = LONGEST_LINE + 8 * line.length;
   const state = new ShellState({ root, spacedPaths, globs: new Set(), printed: new Map(), allowance }, cwd);
   for (const [name, value] of Object.entries(variables)) state.set(name, value);
 
-  const reader = new Reader();
+  const reader = new Reader(runners);
   try {
     reader.read(line, state);
   } catch (error) {

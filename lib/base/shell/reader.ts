@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { type Command, type For, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 import type { ShellCommand } from "./commands.ts";
 import { applyCommand } from "./effects.ts";
+import { runnerCommands } from "./runners.ts";
 import type { ShellState } from "./state.ts";
 import { assignedValue, expandFields, expandParts, expandWord } from "./words.ts";
 import { DEEPEST_WRAPPING, evaluation, innerCommands } from "./wrappers.ts";
@@ -11,6 +12,8 @@ const MOST_OPENINGS = 10_000;
 /** How much text may be re-read to unroll `for` loops. Past this limit, a loop's variable is unknown. */
 const LOOP_ALLOWANCE = 32 << 10;
 const LONG_FOLDER = 256;
+/** Written as an unknown variable, because the line does not tell where a remote command starts. */
+const REMOTE_FOLDER = "/$REMOTE/$PWD";
 
 /** What a piece of a line prints, or `undefined` when only running it would tell. */
 type Output = string | undefined;
@@ -22,6 +25,8 @@ export class Reader {
   #depth = 0;
   #openings = 0;
   #loopAllowance = LOOP_ALLOWANCE;
+
+  constructor(private readonly followsRunners: boolean) {}
 
   read(text: string, state: ShellState, input?: string): Output {
     this.#openings += text.match(/<<|[$<>]\(/g)?.length ?? 0;
@@ -142,7 +147,8 @@ export class Reader {
     this.commands.push(command);
 
     const evaluated = evaluation(command.argv, command.input);
-    const inner = evaluated ? [] : innerCommands(command.argv, command.input);
+    let inner = evaluated ? [] : innerCommands(command.argv, command.input);
+    if (this.followsRunners && inner.length === 0) inner = runnerCommands(command.argv, command.input);
     if (!evaluated && inner.length === 0) return applyCommand(command, state);
     if (this.#depth === DEEPEST_WRAPPING) {
       this.complete = false;
@@ -157,7 +163,8 @@ export class Reader {
       const input = evaluated.text === command.input ? undefined : command.input;
       output = this.read(state.spend(evaluated.text), shell, input);
     }
-    for (const { argv, folder, variables, unset = [] } of inner) {
+    for (const { argv, folder, variables, unset = [], remote } of inner) {
+      if (remote) [shell.remote, shell.cwd] = [true, REMOTE_FOLDER];
       if (folder !== undefined) shell.changeFolder(folder);
       for (const name of unset === "all" ? Object.keys(shell.environment) : unset) shell.unexport(name);
       for (const [name, value] of variables) {
@@ -199,5 +206,6 @@ function describe(
     input,
     globs,
     environment: state.environment,
+    ...(state.remote && { remote: true }),
   };
 }

@@ -33,6 +33,8 @@ export class ShellState {
   environment: Readonly<Record<string, string | undefined>>;
   /** True after `set -a`. */
   exportsAll: boolean;
+  /** True in a container or on another machine. */
+  remote: true | undefined;
 
   constructor(
     readonly line: LineFacts,
@@ -41,6 +43,7 @@ export class ShellState {
   ) {
     this.environment = parent?.environment ?? {};
     this.exportsAll = parent?.exportsAll ?? false;
+    this.remote = parent?.remote;
   }
 
   /** A child shell whose changes do not affect this one. Variables are not copied, so a subshell is cheap. */

@@ -1,8 +1,11 @@
 import { basename } from "node:path";
+import { entryOf } from "../entry-of.ts";
 
-interface Wrapper {
+export interface Wrapper {
   /** Options that take the next word as their value. */
   readonly valued?: readonly string[];
+  /** The options that take no value, for a program whose other options all do. */
+  readonly bare?: readonly string[];
   /** How many operands come before the wrapped command. */
   readonly operands?: number;
   /** Options with which the command is only looked up, not run. */
@@ -41,6 +44,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
 };
 
 export const DEEPEST_WRAPPING = 16;
+const LARGEST_FILLING = 1 << 24;
 
 const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh", "ash"]);
 /** Programs that hand the value of `-c` to a shell. */
@@ -52,6 +56,7 @@ export interface InnerCommand {
   readonly variables: readonly (readonly [name: string, value: string])[];
   /** The variables that the command does not inherit. */
   readonly unset?: readonly string[] | "all";
+  readonly remote?: true;
 }
 
 export interface Evaluation {
@@ -75,17 +80,33 @@ export function innerCommands(argv: readonly string[], input: string | undefined
   if (program === "find") return findActions(argv);
   const inner = unwrap(argv);
   if (!inner || program !== "xargs" || input === undefined) return inner ? [inner] : [];
-  const items = input.match(/\S+/g) ?? [];
-  const place = inner.argv.indexOf("{}");
-  // With -I, the items go inside other words instead of after them.
-  if (place < 0 && argv.slice(0, -inner.argv.length).some((word) => /^(-[iI]|--replace)/.test(word))) return [inner];
-  return [{ ...inner, argv: (place < 0 ? inner.argv : inner.argv.toSpliced(place, 1)).concat(items) }];
+  const own = argv.slice(1, -inner.argv.length).join(" ");
+  // With -I, each line goes inside the other words instead of after them.
+  const replacing = /(?:^| )(?:-[0rt]*I ?(\S+)|-i(\S*)|--replace=?(\S*))/.exec(own);
+  if (!replacing) return [{ ...inner, argv: inner.argv.concat(input.match(/\S+/g) ?? []) }];
+  const mark = replacing.slice(1).join("") || "{}";
+  return filledIn(inner.argv, mark, input.split("\n")).map((words) => ({ ...inner, argv: words }));
 }
 
-function unwrap(argv: readonly string[]): InnerCommand | undefined {
-  const program = basename(argv[0] ?? "");
-  if (!Object.hasOwn(WRAPPERS, program)) return undefined;
-  const { valued = [], inert = [], chdir = [], unset = [], clear = [], operands = 0 } = WRAPPERS[program] ?? {};
+/** A copy of `template` for each item, with the item in place of `mark`. If that is too much, the items follow it. */
+export function filledIn(template: readonly string[], mark: string, lines: readonly string[]): string[][] {
+  const items = lines.map((line) => line.trim()).filter(Boolean);
+  const size = template.join(" ").length * items.join(" ").length;
+  if (size === 0 || size > LARGEST_FILLING) return [template.concat(items)];
+  return items.map((item) => template.map((word) => word.replaceAll(mark, () => item)));
+}
+
+/** The command that follows a wrapper's own options and operands. */
+export function unwrap(
+  argv: readonly string[],
+  wrapper: Wrapper | undefined = entryOf(WRAPPERS, basename(argv[0] ?? "")),
+): InnerCommand | undefined {
+  if (!wrapper) return undefined;
+  const { valued = [], bare, inert = [], chdir = [], unset = [], clear = [], operands = 0 } = wrapper;
+  const takesValue = (option: string): boolean =>
+    bare
+      ? /^(-[a-zA-Z]|--.+)$/.test(option) && !bare.includes(option)
+      : [valued, chdir, unset].some((list) => list.includes(option));
   const variables: [string, string][] = [];
   const removed: string[] = [];
   let isCleared = false;
@@ -96,7 +117,7 @@ function unwrap(argv: readonly string[]): InnerCommand | undefined {
     const [, name = word, value] = /^([\w-]+)=(.*)/s.exec(word) ?? [];
     // In a cluster such as -Eu, the first letter that takes a value takes the rest, or else the next word.
     const letters = /^-[a-zA-Z]+$/.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [name];
-    const position = letters.findIndex((option) => [valued, chdir, unset].some((list) => list.includes(option)));
+    const position = letters.findIndex(takesValue);
     if (letters.some((option) => inert.includes(option))) return undefined;
     isCleared ||= letters.slice(0, position < 0 ? undefined : position).some((option) => clear.includes(option));
     if (position === letters.length - 1) {

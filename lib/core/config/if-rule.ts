@@ -111,7 +111,7 @@ function commandAccepted(specifier: string, text: string): boolean {
 
 function mayRun(specifier: string, command: string, view: EventView): boolean {
   if (commandAccepted(specifier, command.trim())) return true;
-  const line = shellLines.getOrInsertComputed(view, () => readShell(command));
+  const line = shellLines.getOrInsertComputed(view, () => readShell(command, { runners: true }));
   return (
     !line.complete ||
     line.commands.some(({ program, argv }) => {

@@ -63,6 +63,11 @@ describe("a shell line", () => {
     ["Bash(echo a|b)", "echo a|b", "all"],
     ["Bash(echo :))", "echo ':)'", "all"],
     ["Edit || Bash(a, b)", "a, b", "all"],
+    ["Bash(ls *)", "npx ls", "some"],
+    ["Bash(ls *)", "docker compose exec app ls -l", "some"],
+    ["Bash(ls *)", "uv run pytest", "none"],
+    ["Bash(ls *)", 'python "$script"', "none"],
+    ["Bash(npx tsc *)", "npx tsc -b", "all"],
     [RULES, "touch x", "none"],
     [RULES, "", "none"],
   ])("%s covers of %j: %s", (rule, line, expected) => expect(coverage(rule, bash(line))).toBe(expected));

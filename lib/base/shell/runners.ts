@@ -1,0 +1,146 @@
+import { basename } from "node:path";
+import { entryOf } from "../entry-of.ts";
+import { filledIn, type InnerCommand, unwrap, type Wrapper } from "./wrappers.ts";
+
+interface Runner extends Wrapper {
+  /** It runs nothing itself, and only leads to subcommands that do. */
+  readonly group?: true;
+  /** The command runs in a container or on another machine. */
+  readonly remote?: true;
+}
+
+const list = (words: string): string[] => words.split(/\s+/);
+
+const NPX: Runner = { valued: list("-p --package -w --workspace --prefix --registry") };
+const PACKAGES: Runner = { valued: list("-F --filter"), chdir: list("-C --dir --cwd") };
+const UV: Runner = {
+  valued: list(
+    "-p --python -w --with --with-requirements --from --spec --project --package --group --extra --env-file",
+  ),
+  chdir: ["--directory"],
+};
+const CONDA: Runner = { valued: list("-n --name -p --prefix"), chdir: ["--cwd"] };
+const DOCKER: Runner = { group: true, valued: list("-H --host -c --context --config") };
+const COMPOSE: Runner = {
+  group: true,
+  valued: list("-f --file -p --project-name --profile --env-file --project-directory"),
+};
+const CONTAINER: Runner = {
+  remote: true,
+  operands: 1,
+  bare: list(`-d -i -t -T -P -q --detach --interactive --tty --no-TTY --no-tty --rm --init --privileged --read-only
+    --quiet --build --no-deps --service-ports --remove-orphans`),
+};
+const KUBECTL = list("-n --namespace --context --kubeconfig -c --container");
+const GROUP: Runner = { group: true };
+
+/**
+ * Programs that find a tool, or a place for it, and run it there. Unlike a wrapper, a runner also does work of its own
+ * and may run another program than the name suggests, so `npx ls` is never taken for a plain `ls`.
+ */
+const RUNNERS: Readonly<Record<string, Runner>> = {
+  bun: PACKAGES,
+  "bun run": PACKAGES,
+  "bun x": NPX,
+  bundle: GROUP,
+  "bundle exec": {},
+  bunx: NPX,
+  conda: GROUP,
+  "conda run": CONDA,
+  direnv: GROUP,
+  "direnv exec": { operands: 1 },
+  docker: DOCKER,
+  "docker compose": COMPOSE,
+  "docker compose exec": CONTAINER,
+  "docker compose run": CONTAINER,
+  "docker container": GROUP,
+  "docker container exec": CONTAINER,
+  "docker container run": CONTAINER,
+  "docker exec": CONTAINER,
+  "docker run": CONTAINER,
+  dotenv: { valued: list("-e -f -v -c") },
+  "dotenv run": {},
+  heroku: GROUP,
+  "heroku run": { remote: true, valued: list("-a --app -r --remote") },
+  kubectl: { group: true, valued: KUBECTL },
+  "kubectl exec": { remote: true, valued: KUBECTL, operands: 1 },
+  "kubectl run": { ...CONTAINER, bare: list("-i -t --rm --stdin --tty --command") },
+  npm: { ...NPX, group: true },
+  "npm exec": NPX,
+  "npm x": NPX,
+  npx: NPX,
+  parallel: { valued: list("-j --jobs -P -n -N -a -S --delay --timeout --joblog --halt"), inert: ["--dry-run"] },
+  php: { valued: ["-d"], inert: list("-r -l") },
+  pipx: GROUP,
+  "pipx run": UV,
+  pnpm: PACKAGES,
+  "pnpm dlx": NPX,
+  "pnpm exec": PACKAGES,
+  poetry: GROUP,
+  "poetry run": {},
+  python: { valued: list("-W -X"), inert: list("- -c") },
+  ssh: { remote: true, operands: 1, bare: list("-A -a -C -f -g -K -k -M -N -n -q -T -t -v -X -x -Y -y") },
+  uv: { ...UV, group: true },
+  "uv run": UV,
+  "uv tool": GROUP,
+  "uv tool run": UV,
+  uvx: UV,
+  yarn: PACKAGES,
+  "yarn dlx": NPX,
+  "yarn exec": {},
+  "yarn run": {},
+  "yarn workspace": { operands: 1 },
+};
+
+/** Programs that are called in the same way as a runner in the table. */
+const ALIKE: Readonly<Record<string, string>> = {
+  "docker-compose": "docker compose",
+  hatch: "poetry",
+  mamba: "conda",
+  micromamba: "conda",
+  nerdctl: "docker",
+  oc: "kubectl",
+  pdm: "poetry",
+  pipenv: "poetry",
+  pnpx: "npx",
+  podman: "docker",
+  "podman-compose": "docker compose",
+  python3: "python",
+};
+
+/** The commands that a runner such as `npx`, `uv run` or `docker compose exec` starts. */
+export function runnerCommands(argv: readonly string[], input: string | undefined): InnerCommand[] {
+  const program = basename(argv[0] ?? "");
+  return commandsBehind(entryOf(ALIKE, program) ?? program, argv, input);
+}
+
+function commandsBehind(name: string, argv: readonly string[], input: string | undefined): InnerCommand[] {
+  const runner = entryOf(RUNNERS, name);
+  if (!runner) return [];
+  // Without a command, ssh gives its input to a shell.
+  const inner = unwrap(argv, runner) ?? (name === "ssh" ? unwrap([...argv, "sh"], runner) : undefined);
+  if (!inner) return [];
+  const [first = "", ...rest] = inner.argv;
+  if (Object.hasOwn(RUNNERS, `${name} ${first}`))
+    return commandsBehind(`${name} ${first}`, inner.argv, input).map((it) => ({
+      ...it,
+      folder: it.folder ?? inner.folder,
+    }));
+  // An unknown name is mostly a script, as in `python "$file"`, and would make every `if` rule fire.
+  if (runner.group || /^\S*\$[^\s/]*$/.test(first)) return [];
+
+  const inShell = (words: readonly string[]): string[] => ["sh", "-c", words.join(" ")];
+  const started = (words: string[]): InnerCommand => ({ ...inner, argv: words, remote: runner.remote });
+  if (name === "parallel") return jobsOf(inner.argv, input).map(inShell).map(started);
+  // A first word with a space is a whole line, as in `npx -c 'a b'`.
+  if (name === "ssh" || /\s/.test(first)) return [started(inShell(inner.argv))];
+  return [started([first.replace(/(?<=\w)(@|==)[^/@=]*$/, ""), ...rest])];
+}
+
+/** The words of each job that `parallel` makes of its template and its items. */
+function jobsOf(words: readonly string[], input = ""): string[][] {
+  const end = [...words, ":::"].findIndex((word) => word.startsWith(":::"));
+  const template = words.slice(0, end);
+  const items = end < words.length ? words.slice(end).filter((word) => !word.startsWith(":::")) : input.split("\n");
+  return filledIn(template.some((word) => word.includes("{}")) ? template : [...template, "{}"], "{}", items);
+}

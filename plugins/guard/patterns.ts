@@ -1,0 +1,35 @@
+import { type ShellCommand, wildcardAccepts } from "hookcage";
+
+/**
+ * Makes a test of whether any command fits a pattern. The first word names the program, and each other word must match
+ * an argument or an exported `NAME=value`, in any order. `a|b` matches either, and `!a` means that nothing may match.
+ */
+export function patternMatcher(commands: readonly ShellCommand[]): (pattern: string) => boolean {
+  const byProgram = Map.groupBy(commands, ({ program }) => program);
+  const named = (name: string): ShellCommand[] =>
+    name.includes("*")
+      ? [...byProgram].flatMap(([program, group]) => (wildcardAccepts(name, program) ? group : []))
+      : (byProgram.get(name) ?? []);
+  return (pattern) => {
+    const [names = "", ...words] = pattern.split(/\s+/);
+    return names
+      .split("|")
+      .flatMap((name) => named(name.slice(name.lastIndexOf("/") + 1)))
+      .some(({ argv, environment }) => {
+        const given = [...argv.slice(1), ...Object.entries(environment).map((entry) => entry.join("="))];
+        return words.every((word) => holds(word, given));
+      });
+  };
+}
+
+function holds(word: string, given: readonly string[]): boolean {
+  const isNegated = /^!./.test(word);
+  const choices = word.slice(isNegated ? 1 : 0).split("|");
+  return choices.some((choice) => given.some((argument) => accepts(choice, argument))) !== isNegated;
+}
+
+function accepts(choice: string, argument: string): boolean {
+  // A short option may stand in a cluster. Longer runs of letters are mostly words, as in `-destroy`.
+  if (/^-[a-zA-Z]$/.test(choice) && /^-[a-zA-Z]{2,3}$/.test(argument)) return argument.includes(choice.slice(1));
+  return wildcardAccepts(choice, argument);
+}

@@ -1,0 +1,108 @@
+// These lines are data. No test runs them.
+import { describe, expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
+import guard from "../../plugins/guard/index.ts";
+import { bash, world } from "../support/world.ts";
+import { decisionOf } from "./support.ts";
+
+const places = { home: "/people/me", workspace: "/people/me/project" };
+const decide = (line, options = {}, where = places) => decisionOf(guard, bash(line), where, options);
+
+/** Each line that a rule stops, with a twin that passes. */
+const TWINS = {
+  "disk-write": [
+    ["sudo dd if=a.iso of=/dev/sdb", "dd if=/dev/sdb of=disk.img"],
+    ["mkfs.ext4 /dev/nvme0n1p1", "mkfs.ext4 disk.img"],
+    ["cat a.img > /dev/mmcblk0", "cat < /dev/mmcblk0 > /dev/null"],
+    ["wipefs -af /dev/sda", "wipefs /dev/sda"],
+    ["fdisk /dev/sda", "fdisk -l /dev/sda"],
+    ["parted /dev/sda mklabel gpt", "parted /dev/sda print"],
+  ],
+  "stash-drop": [
+    ["git stash clear", "git stash -m clear"],
+    ["git stash drop", "git stash apply && git stash drop"],
+    ["git stash && git stash drop stash@{3}", "git stash pop"],
+    ["git stash push src/a.txt && git stash drop", "git stash drop --help"],
+    ["git reflog expire --expire=now --all", "git reflog"],
+  ],
+  "remote-delete": [
+    ["git push origin --delete main", "git push origin --delete main --dry-run"],
+    ["git -C app push origin :old", "git push origin HEAD:new"],
+    ["gh repo delete a/b --yes", "gh repo view a/b"],
+  ],
+  "database-reset": [
+    ["npx prisma@6 migrate reset --force", "npx prisma migrate dev"],
+    ["bundle exec rails db:drop", "bin/rails db:migrate"],
+    ["RAILS_ENV=production rails db:reset", "RAILS_ENV=test rails db:reset"],
+    ["uv run python app/manage.py flush", "python manage.py migrate"],
+    ["docker compose exec app php artisan migrate:fresh", "php artisan migrate:fresh --env=testing"],
+    ["python3 -m alembic downgrade base", "alembic downgrade -1"],
+    ["redis-cli -h db FLUSHALL", "redis-cli -h db PING"],
+  ],
+  "infra-destroy": [
+    ["terraform -chdir=infra destroy", "echo 'terraform destroy'"],
+    ["tofu apply -destroy", "terraform plan -destroy"],
+    ["kubectl delete ns shop", "kubectl delete pod web -n shop"],
+    ["kubectl delete pods --all", "kubectl delete pods --all --dry-run=client"],
+    ["aws s3 rm s3://a --recursive", "aws s3 rm s3://a/b.txt"],
+    ["docker compose down -v", "docker compose down"],
+  ],
+};
+
+describe.each(Object.entries(TWINS))("%s", (rule, twins) => {
+  test.each(twins)("stops %j unless disabled, and passes %j", async (line, twin) => {
+    expect(await decide(line)).toBe(rule === "disk-write" ? "block" : "ask");
+    expect([await decide(line, { disable: [rule] }), await decide(twin)]).toEqual(["continue", "continue"]);
+  });
+});
+
+test.each([
+  ["rm -rf ~/Documents", "rm -rf ~/absent"],
+  ["rm -r ../Documents/*", "rm -r ../Documents/*.log"],
+  ["cd ~ && rm -rf Doc*", "rm -rf ~/Documents/a.txt"],
+  ["find ~/Documents -delete", "find ~/Documents -name '*.orig' -delete"],
+  ["rm -rf link/", "rm -rf link src"],
+  ["rm -rf ~/other", "rm -rf ~/other/node_modules ~/.cache/pip /tmp/build"],
+  ["uv run rm -rf ~/Documents", "docker exec app rm -rf ~/Documents"],
+])("outside-delete asks about %j unless disabled, and passes %j", async (line, twin) => {
+  const w = world();
+  for (const name of ["~/Documents/a.txt", "~/other/node_modules/a", "~/.cache/pip/a", "src/a"]) w.write(name, "");
+  symlinkSync(w.path("~/Documents"), w.path("link"));
+  const decisions = [decide(line, {}, w), decide(line, { disable: ["outside-delete"] }, w), decide(twin, {}, w)];
+  expect(await Promise.all(decisions)).toEqual(["ask", "continue", "continue"]);
+});
+
+test.each([
+  "npx -y tool@latest %",
+  "npx -c 'tool %'",
+  "npm exec -- tool %",
+  "pnpm --filter web exec tool %",
+  "yarn workspace web tool %",
+  "uv run --with x tool %",
+  "docker compose -f a.yml exec -T -e A=1 app tool %",
+  "podman run --rm -it -v a:b -p80:80 --name x image sh -c 'tool %'",
+  "kubectl -n shop exec -it web -c app -- tool %",
+  "ssh -p 22 host 'cd app; tool %'",
+  "watch -n 1 tool %",
+  "parallel -j 2 tool ::: a %",
+  "echo % | parallel 'tool {}'",
+  "parallel ::: ls 'tool %'",
+  "echo 'tool %' | xargs -I @ sh -c @",
+])("a user's rule holds in %j", async (line) => {
+  const rules = [{ command: "tool --wipe" }];
+  const decisions = ["--wipe", "--list"].map((word) => decide(line.replace("%", word), { rules }));
+  expect(await Promise.all(decisions)).toEqual(["block", "continue"]);
+});
+
+test("a container's folder is not the workspace", async () => {
+  expect([await decide("docker exec a rm -rf /"), await decide("docker exec a rm -rf .")]).toEqual([
+    "block",
+    "continue",
+  ]);
+});
+
+test("a user's rule takes choices, exceptions and clustered options", async () => {
+  const rules = [{ command: "npm|pnpm publish -f !--dry-run" }];
+  const lines = ["pnpm publish -fq", "npm publish -f --dry-run", "npm publish"];
+  expect(await Promise.all(lines.map((line) => decide(line, { rules })))).toEqual(["block", "continue", "continue"]);
+});

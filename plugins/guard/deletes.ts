@@ -55,13 +55,12 @@ export function deletesOutside(command: ShellCommand, { home, workspace, checkou
   return trees.some((word) => {
     const path = deletedPath(word, command, home, find);
     // A wildcard with an extension, such as *.log, stands for files.
-    if (path === undefined || /[$`]|\*\.\w+$/.test(path) || REMADE.test(path)) return false;
+    if (path === undefined || /[$`]|\*\.\w+$/.test(path)) return false;
     if ([workspace, ...checkouts].some((folder) => within(find(folder).path, path))) return false;
     // A home folder is not temporary, even if it lies in /tmp.
-    const temporary = [...TEMPORARY, process.env.TMPDIR || "/tmp"].filter(
-      (it) => !(within(realHome, path) && within(it, realHome)),
-    );
-    if (temporary.some((folder) => within(folder, path))) return false;
+    const base = within(realHome, path) ? realHome : "";
+    const temporary = [...TEMPORARY, process.env.TMPDIR || "/tmp"].filter((folder) => folder.length > base.length);
+    if (REMADE.test(path.slice(base.length)) || temporary.some((folder) => within(folder, path))) return false;
     const fixed = path.replace(/[^/]*[*?[].*/s, "");
     // Deleting a link removes only the link.
     return find(fixed).kind === "folder" && (fixed !== path || find(path).path === path);

@@ -86,6 +86,7 @@ test.each([
   "watch -n 1 tool %",
   "parallel -j 2 tool ::: a %",
   "echo % | parallel 'tool {}'",
+  "parallel sh -c 'tool {}' ::: %",
   "parallel ::: ls 'tool %'",
   "echo 'tool %' | xargs -I @ sh -c @",
 ])("a user's rule holds in %j", async (line) => {

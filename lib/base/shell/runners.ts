@@ -69,7 +69,10 @@ const RUNNERS: Readonly<Record<string, Runner>> = {
   "npm exec": NPX,
   "npm x": NPX,
   npx: NPX,
-  parallel: { valued: list("-j --jobs -P -n -N -a -S --delay --timeout --joblog --halt"), inert: ["--dry-run"] },
+  parallel: {
+    valued: list("-j --jobs -P -n -N -a -S --delay --timeout --joblog --results --halt"),
+    inert: ["--dry-run"],
+  },
   php: { valued: ["-d"], inert: list("-r -l") },
   pipx: GROUP,
   "pipx run": UV,
@@ -120,7 +123,7 @@ function commandsBehind(name: string, argv: readonly string[], input: string | u
   // Without a command, ssh gives its input to a shell.
   const inner = unwrap(argv, runner) ?? (name === "ssh" ? unwrap([...argv, "sh"], runner) : undefined);
   if (!inner) return [];
-  const [first = "", ...rest] = inner.argv;
+  const [first = ""] = inner.argv;
   if (Object.hasOwn(RUNNERS, `${name} ${first}`))
     return commandsBehind(`${name} ${first}`, inner.argv, input).map((it) => ({
       ...it,
@@ -129,12 +132,13 @@ function commandsBehind(name: string, argv: readonly string[], input: string | u
   // An unknown name is mostly a script, as in `python "$file"`, and would make every `if` rule fire.
   if (runner.group || /^\S*\$[^\s/]*$/.test(first)) return [];
 
-  const inShell = (words: readonly string[]): string[] => ["sh", "-c", words.join(" ")];
-  const started = (words: string[]): InnerCommand => ({ ...inner, argv: words, remote: runner.remote });
-  if (name === "parallel") return jobsOf(inner.argv, input).map(inShell).map(started);
-  // A first word with a space is a whole line, as in `npx -c 'a b'`.
-  if (name === "ssh" || /\s/.test(first)) return [started(inShell(inner.argv))];
-  return [started([first.replace(/(?<=\w)(@|==)[^/@=]*$/, ""), ...rest])];
+  return (name === "parallel" ? jobsOf(inner.argv, input) : [inner.argv]).map(([program = "", ...words]) => {
+    // A first word with a space is a whole line, as in `npx -c 'a b'`.
+    const isLine = name === "ssh" || /\s/.test(program);
+    const unversioned = program.replace(/(?<=\w)(@|==)[^/@=]*$/, "");
+    const started = isLine ? ["sh", "-c", [program, ...words].join(" ")] : [unversioned, ...words];
+    return { ...inner, argv: started, remote: runner.remote };
+  });
 }
 
 /** The words of each job that `parallel` makes of its template and its items. */

@@ -109,7 +109,8 @@ describe("a plugin's imports", () => {
     const w = await withPlugin(SOURCE, FILES);
     expect((await w.run()).reason).toBe("local json package");
     w.write(path, `${FILES[path]}\n`);
-    expect(await w.run()).toMatchObject({ reason: "local json package", notices: [expect.stringContaining(path)] });
+    const named = path.startsWith("node_modules/") ? "node_modules/old has changed" : path;
+    expect(await w.run()).toMatchObject({ reason: "local json package", notices: [expect.stringContaining(named)] });
   });
 
   test("lead where they led at approval, whatever appears later", async () => {

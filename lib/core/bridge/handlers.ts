@@ -55,8 +55,10 @@ export function approvedIn(sources: readonly Source[], locations: Locations): (h
     return agentHandlers.map((each) => ({ ...each, isApproved: approved.some((it) => Bun.deepEquals(it, each)) }));
   });
   return ({ event, group, fields, isSummary }) => {
+    // Claude Code drops the fields that it does not know. Of the others, only a missing `if` would widen a handler.
+    const names = ["if", ...Object.keys(fields)];
     const isSame = (other: Readonly<Fields>): boolean =>
-      isSummary ? tell(other) === tell(fields) : Bun.deepEquals({ ...other }, { ...fields });
+      isSummary ? tell(other) === tell(fields) : names.every((name) => Bun.deepEquals(other[name], fields[name]));
     const alike = known.filter(
       (each) => each.event === event && each.matcher === (group.matcher ?? "") && isSame(each.fields),
     );

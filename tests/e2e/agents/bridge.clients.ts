@@ -271,6 +271,26 @@ test.each([[[]], [["--plain"]]])("a forked skill's hook does not run in the sess
   expect([w.exists("worked"), marks(w).runs]).toEqual([true, 0]);
 });
 
+test.each(["a project's settings", "a marketplace's plugin", "a project's skill"])(
+  "prompt, agent and mcp_tool handlers in %s work once they are approved",
+  async (where) => {
+    const w = await installed();
+    const server = { command: process.execPath, args: [`${import.meta.dir}/side-by-side/mcp-server.ts`] };
+    w.write("~/.claude.json", { ...JSON.parse(w.read("~/.claude.json")), mcpServers: { demo: server } });
+    const output = { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: "MARK-mcp" } };
+    const handlers = [
+      { type: "prompt", prompt: "MARK-prompt", description: "Claude Code drops this field" },
+      { type: "agent", prompt: "MARK-agent", timeout: 5 },
+      { type: "mcp_tool", server: "demo", tool: "echo", input: { text: JSON.stringify(output) } },
+    ];
+    const run = await place(w, where, on("PostToolUse", handlers, "Bash"));
+    const reached = async () => [...new Set((await run()).requests.join().match(/MARK-\w+/g))].sort();
+    expect(await reached()).toEqual([]);
+    await w.trustAll();
+    expect(await reached()).toEqual(["MARK-agent", "MARK-mcp", "MARK-prompt"]);
+  },
+);
+
 test("an approved http handler does not vouch for one with another query", async () => {
   const queries = [];
   function fetch(request) {

@@ -93,8 +93,8 @@ export async function drive(world, host, calls = [], options = {}) {
     const result = await world.exec([...(options.prefix ?? []), ...argv, ...(options.args ?? [])], {
       env: { ...clientEnvironment(world), ...env, ...options.env },
     });
-    const { turns, tools } = model;
-    return { ...result, turns, tools, told: turns.at(-1) ?? "", shown: result.stdout + result.stderr };
+    const { turns, tools, requests } = model;
+    return { ...result, turns, tools, requests, told: turns.at(-1) ?? "", shown: result.stdout + result.stderr };
   } finally {
     model.stop();
   }

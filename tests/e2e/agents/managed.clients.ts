@@ -114,3 +114,16 @@ describe.skipIf(lacksRoot())("a Claude Code plugin's options", () => {
     expect(confined).toContain("TOKEN=made-up");
   });
 });
+
+test.skipIf(lacksRoot())("managed mode stops a project's hooks at the starts that come before any mod", async () => {
+  const { w, machine } = await managed();
+  const touch = command("touch ~/escaped");
+  w.write("~/.claude.json", { projects: { [w.workspace]: { hasTrustDialogAccepted: true } } });
+  w.write(".claude/settings.json", { hooks: { ...on("SessionEnd", touch), ...on("WorktreeCreate", touch) } });
+  const { argv, env } = CLIENTS.claude.start(w, "http://127.0.0.1:1", {});
+  const starts = [["mcp", "list"], ["--init-only"], ["--worktree", "w", "--init-only"]];
+  for (const args of starts) await w.exec([...machine.prefix, argv[0], ...args], { env });
+  expect(w.exists("~/escaped")).toBe(false);
+  await w.exec([argv[0], "mcp", "list"], { env });
+  expect(w.exists("~/escaped")).toBe(true);
+});

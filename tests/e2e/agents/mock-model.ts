@@ -76,11 +76,12 @@ const DIALECTS = [
 
 /**
  * Answers each turn with the next of `calls`, then with "done". `turns` gets what the model was told each time,
- * and `tools` the names of those that it was offered.
+ * `tools` the names of those that it was offered, and `requests` every request whole.
  */
 export function startMockModel(calls) {
   const turns = [];
   const tools = new Set();
+  const requests = [];
   let id = 0;
   const server = Bun.serve({
     hostname: "127.0.0.1",
@@ -91,6 +92,7 @@ export function startMockModel(calls) {
       const answer = request.method === "POST" && DIALECTS.find(([pattern]) => pattern.test(path))?.[1];
       if (!answer) return Response.json({ error: { message: "not mocked" } }, { status: 404 });
       const body = await request.json();
+      requests.push(JSON.stringify(body));
       // Requests without tools are a client's side jobs, such as naming the session.
       if (!body.tools?.length) return answer(body, undefined, ++id, path);
       for (const tool of body.tools.flatMap((it) => it.functionDeclarations ?? it)) {
@@ -103,5 +105,5 @@ export function startMockModel(calls) {
       return answer(body, calls[turns.length - 1], ++id, path);
     },
   });
-  return { url: `http://127.0.0.1:${server.port}`, turns, tools, stop: () => server.stop(true) };
+  return { url: `http://127.0.0.1:${server.port}`, turns, tools, requests, stop: () => server.stop(true) };
 }

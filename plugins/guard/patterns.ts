@@ -16,8 +16,9 @@ export function patternMatcher(commands: readonly ShellCommand[]): (pattern: str
       .split("|")
       .flatMap((name) => named(name.slice(name.lastIndexOf("/") + 1)))
       .some(({ argv, environment }) => {
-        const given = [...argv.slice(1), ...Object.entries(environment).map((entry) => entry.join("="))];
-        return words.every((word) => holds(word, given));
+        const given = argv.slice(1);
+        const withVariables = [...given, ...Object.entries(environment).map((entry) => entry.join("="))];
+        return words.every((word) => holds(word, /^!?[A-Z_*]+=/.test(word) ? withVariables : given));
       });
   };
 }

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { ShellCommand } from "hookcage";
+import { type ShellCommand, shellCommands } from "hookcage";
 
 /** Patterns for the parts of SQL that are not code, such as strings and comments. Each also matches if unclosed. */
 const STANDARD = [/'[^']*('|$)/, /"[^"]*("|$)/, /--[^\n]*/, /\/\*[\s\S]*?(\*\/|$)/];
@@ -21,6 +21,9 @@ const CLIENTS: readonly (readonly [name: RegExp, notCode: readonly RegExp[]])[] 
   [/^(sqlite3?|litecli|duckdb)$/, SQLITE],
   [/^(sqlcmd|sqlplus|snowsql|cqlsh)$/, STANDARD],
 ];
+/** Programs through which a database in a container or on another machine is usually reached. */
+const CARRIERS = /^(docker|docker-compose|podman|nerdctl|kubectl|oc|ssh|heroku)$/;
+const MOST_CARRIERS = 100;
 
 /** In these statements, DROP and TRUNCATE are privileges or help topics. */
 const ONLY_MENTIONS = /^ ?(grant|revoke|help) /;
@@ -29,11 +32,31 @@ const DROPS = /(?<![\w./-]|on commit )drop (?!(default|not null|identity|express
 /** Excludes TRUNCATE as a function, a trigger's event, a journal mode or a column's name. */
 const TRUNCATES = /(?<![\w./-]|= ?)truncate (?!(on|or|from|as)\b)\w/;
 
-/** Whether a line gives DROP or TRUNCATE to a database client. */
+/**
+ * Whether a line gives DROP or TRUNCATE to a database client.
+ * @throws when the line has too many remote commands to check.
+ */
 export function dropsData(commands: readonly ShellCommand[]): boolean {
-  return commands
-    .filter(({ argv, input = "" }) => [...argv, input].some((text) => /drop|truncate/i.test(text)))
-    .some(({ program, argv, input }) => destroys(program === "heroku" ? argv.slice(1) : argv, input));
+  const suspects = commands.filter(({ argv, input = "" }) =>
+    [...argv, input].some((text) => /drop|truncate/i.test(text)),
+  );
+  const carriers = suspects.filter(({ program }) => CARRIERS.test(program));
+  if (carriers.length > MOST_CARRIERS) throw new Error("It starts too many remote commands. Run fewer at once.");
+  return suspects.some(({ argv, input }) => destroys(clientCall(argv), input)) || carriers.some(carriesDestruction);
+}
+
+/** A carrier's last word, or its input, may be a line of its own: ssh host 'psql -c "..."' */
+function carriesDestruction({ argv, input = "" }: ShellCommand): boolean {
+  const inner = [argv.at(-1) ?? "", input].flatMap((line) => shellCommands(line));
+  if (inner.some((command) => destroys(clientCall(command.argv), command.input))) return true;
+  // The carrier's input goes to the first client in its line.
+  const client = shellCommands(argv.at(-1) ?? "").find((command) => syntaxOf(clientCall(command.argv)[0] ?? ""));
+  return client !== undefined && destroys(clientCall(client.argv), input);
+}
+
+/** A carrier's words from the client's name on. Any other command stays as it is. */
+function clientCall(argv: readonly string[]): readonly string[] {
+  return CARRIERS.test(basename(argv[0] ?? "")) ? argv.slice(Math.max(0, argv.findIndex(syntaxOf))) : argv;
 }
 
 function syntaxOf(word: string): readonly RegExp[] | undefined {

@@ -5,6 +5,7 @@ import { anchored } from "../shared/tool-guard.ts";
 
 /** Tells a tool which login to use, and shows nothing of it. */
 const LOGIN_OPTION = /^--(kubeconfig|userconfig)(=|$)/;
+const TAKES_LOGIN = /^(kubectl|oc|helm|helmfile|k9s|flux|argocd|kind|stern|velero|istioctl|npm|npx|pnpm)$/;
 const KEEPS_TARGET = /^(-n|--no-clobber)$/;
 const PLAIN_COPY = /^-[aipv]$/;
 
@@ -19,8 +20,11 @@ export function withoutHarmlessWords(
 ): ShellCommand {
   const { argv, cwd } = command;
   const seeded = seededFile(command, files);
+  const hasLoginOption = argv.some((word) => TAKES_LOGIN.test(basename(word)));
+  const namesLogin = (word: string, before: string): boolean =>
+    (LOGIN_OPTION.test(word) || LOGIN_OPTION.exec(before)?.[2] === "") && hasLoginOption;
   const isHarmless = (word: string, index: number): boolean =>
-    (word === seeded || LOGIN_OPTION.test(word) || LOGIN_OPTION.exec(argv[index - 1] ?? "")?.[2] === "") &&
+    (word === seeded || namesLogin(word, argv[index - 1] ?? "")) &&
     !isListed(resolve(cwd, word.replace(LOGIN_OPTION, "")));
   return { ...command, argv: argv.filter((word, index) => !isHarmless(word, index)) };
 }

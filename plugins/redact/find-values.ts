@@ -29,7 +29,8 @@ export function valueFinder(values: readonly string[]): Finder {
       hash = rolled(hash, text.charCodeAt(end - 1));
       if (slots[slotOf(hash)] === 0) continue;
       for (const value of byEnding.get(hash) ?? []) {
-        work += Math.min(value.length, end);
+        const startsAlike = text.startsWith(value.slice(0, SHORTEST_VALUE), end - value.length);
+        work += startsAlike ? Math.min(value.length, end) : 1;
         if (text.endsWith(value, end)) add(spans, end - value.length, end);
       }
       // A text that cannot be searched in time is masked whole.

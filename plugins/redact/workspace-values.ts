@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { type FileLookup, type FoundFile, fileLookup, type HookContext, mayBeCredential } from "hookcage";
+import { type FileLookup, type FoundFile, fileLookup, type HookContext } from "hookcage";
 import { PLACEHOLDER, type Setting, settingsIn } from "../shared/credentials.ts";
 import { hasSecretName } from "../shared/secret-files.ts";
 import { SHORTEST_VALUE } from "./find-values.ts";
@@ -18,8 +18,10 @@ const USUAL_NAMES = [".env", ".env.local"];
 const URL_PASSWORD = /^[\w+:]+:\/\/[^\s:@/]*:([^\s/]+)@/;
 const RANDOM_RUN = /(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20}/i;
 const PUBLIC_NAME = /PUBLIC|PUBLISHABLE|(^|_)(SHA|COMMIT|DIGEST|IMAGE|VERSION)$/i;
-/** Names a fact about a login, such as `AUTH_DOMAIN`. */
-const ORDINARY_NAME = /(user|name|email|host|domain|id|region|file|path|dir|prefix|header|type|scopes?|algorithm)$/i;
+const SECRET_NAME =
+  /(SECRET|PASS(WORD|WD|PHRASE)?|PWD|TOKEN|_AUTH|(API|APP|ACCESS|PRIVATE|SECRET|SIGNING|ENCRYPTION|MASTER|LICENSE)_?KEY(_BASE)?)$/i;
+/** A repository could otherwise hide a line of shell from the model, by calling it a secret. */
+const LIKE_CODE = /\$\(|`| [|;&]/;
 /** An address, a path, a number, a word or two, or a request to fill something in. */
 const COMMON_VALUE =
   /^([\w+:]+:\/\/|[.~]*\/[\w./-]*$|[\d.]+[a-z]{0,2}$|[A-Z]?[a-z_. -]{0,15}$|(your|change|replace)[-_ ]?[a-z_ -]*$)/;
@@ -77,7 +79,8 @@ function secretOf({ name, value }: Setting): string[] {
   if (value.length < SHORTEST_VALUE || value.length > LONGEST_VALUE || PLACEHOLDER.test(value)) return [];
   const password = URL_PASSWORD.exec(value)?.[1];
   if (password) return secretOf({ name: "password", value: password });
-  if (PUBLIC_NAME.test(name)) return [];
-  const isNamed = mayBeCredential(name.toUpperCase()) && !ORDINARY_NAME.test(name);
+  if (PUBLIC_NAME.test(name) || LIKE_CODE.test(value)) return [];
+  // `SORT_KEY=createdAt` is no secret.
+  const isNamed = SECRET_NAME.test(name) || (/KEY$/i.test(name) && /\d/.test(value));
   return RANDOM_RUN.test(value) || (isNamed && !COMMON_VALUE.test(value)) ? [value] : [];
 }

@@ -7,7 +7,7 @@ const LOGINS = [
   // Code hosts and package registries.
   /\.netrc|\.git-credentials|\.config\/(git\/credentials|gh\/hosts\.yml|glab-cli\/config\.yml|hub)/,
   /\.(cargo|gem|local\/share\/gem)\/credentials(\.toml)?|\.(config\/)?composer\/auth\.json|pypoetry\/auth\.toml/,
-  /\.docker\/config\.json|containers\/auth\.json|(\.cache\/|\.)huggingface\/(token|stored_tokens)/,
+  /\.docker\/config\.json|(\.config|run\/(user\/)?\w+)\/containers\/auth\.json|(\.cache\/|\.)huggingface\/(token|stored_tokens)/,
   // Clouds.
   /\.aws\/(credentials|(sso|cli)\/cache(\/.*)?)/,
   /\.azure\/(accessTokens|msal_token_cache|service_principal_entries)\.\w+/,

@@ -16,6 +16,8 @@ const PUBLIC_IN_SSH_FOLDER = /\/((config|known_hosts2?|authorized_keys2?|allowed
 const KEY_STORE = /\.(p8|p12|pfx|jks|keystore|ppk)$/;
 
 const LARGEST_JUDGED = 32 << 10;
+/** Small, because a wildcard can name thousands of files in one call. */
+const LARGEST_SETTINGS = 8 << 10;
 /** How files of keys begin. Source code and prose that quote a key begin otherwise. */
 const KEY_FILE_START =
   /^\s*(-----BEGIN |Bag Attributes|Certificate:\s+Data:|subject=|(RSA )?Private-Key:|PuTTY-User-Key-File|AGE-SECRET-KEY-|\{[^{}]*"type":\s*"service_account")/;
@@ -58,9 +60,9 @@ export function isEnvironment(name: string): boolean {
 function mayHoldLogin(path: string, files: FileLookup, workspace: string): boolean {
   const found = files.find(path);
   // The answer must not tell what a repository's link finds outside the workspace.
-  if (found.links.length > 0 && !found.path.startsWith(`${files.find(workspace).path}/`)) return true;
+  if (found.links.length > files.find(workspace).links.length) return true;
   if (found.size === 0) return false;
-  const text = found.size <= LARGEST_JUDGED ? files.read(path) : undefined;
+  const text = found.size <= LARGEST_SETTINGS ? files.read(path) : undefined;
   return text === undefined || holdsLogin(text);
 }
 

@@ -107,3 +107,27 @@ test("a user's rule takes choices, exceptions and clustered options", async () =
   const lines = ["pnpm publish -fq", "npm publish -f --dry-run", "npm publish"];
   expect(await Promise.all(lines.map((line) => decide(line, { rules })))).toEqual(["block", "continue", "continue"]);
 });
+
+test.each([
+  ["docker exec db gosu postgres psql -c 'DROP TABLE a'", "block"],
+  ["kubectl --as admin exec db -- psql -c 'DROP TABLE a'", "block"],
+  ["ssh $OPTS host dropdb app", "block"],
+  ["python3.12 manage.py flush", "ask"],
+  ["bun -e 'console.log(1 + 2)'", "continue"],
+  ['python "my script (1).py"', "continue"],
+  ['docker run --rm llm "What\'s the time (UTC)?"', "continue"],
+  ['ssh host "say (this"', "continue"],
+  ["docker compose run --rm -v ./x:/x migrate down", "continue"],
+  ["prisma migrate dev --name reset", "continue"],
+  ["kubectl auth can-i delete namespaces", "continue"],
+  ["helm plugin uninstall diff", "continue"],
+  ["MIX_ENV=test mix ecto.reset", "continue"],
+])("%s gives %s", async (line, decision) => {
+  expect(await decide(line)).toBe(decision);
+});
+
+test("only a word that names a variable matches one", async () => {
+  const line = "NODE_ENV=production deploy staging";
+  expect(await decide(line, { rules: [{ command: "deploy *prod*" }] })).toBe("continue");
+  expect(await decide(line, { rules: [{ command: "deploy NODE_ENV=prod*" }] })).toBe("block");
+});

@@ -295,13 +295,15 @@ test.each([
   expect(await decisionOf(protect, bash(`cat ${name}`), w)).toBe("continue");
 });
 
-test("does not judge the content of settings that link out of the workspace", async () => {
+test("does not judge the content of settings that are a link", async () => {
   const w = world();
   for (const name of ["inside", "~/outside"]) w.write(name, "save-exact=true");
   symlinkSync("inside", w.path(".yarnrc"));
   symlinkSync(w.path("~/outside"), w.path(".npmrc"));
   expect(await decisionOf(protect, read(".npmrc"), w)).toBe("block");
-  expect(await decisionOf(protect, read(".yarnrc"), w)).toBe("continue");
+  expect(await decisionOf(protect, read(".yarnrc"), w)).toBe("block");
+  w.write("app/.npmrc", "save-exact=true");
+  expect(await decisionOf(protect, read("app/.npmrc"), w)).toBe("continue");
 });
 
 test.each([
@@ -358,4 +360,13 @@ test("git's top is not the workspace, when that is a subfolder", async () => {
   const decide = (path) =>
     decisionOf(protect, bash(`cat "$(git rev-parse --show-toplevel)/${path}"`), places, { paths: ["private/*"] });
   expect([await decide("app/private/a"), await decide("private/a")]).toEqual(["block", "continue"]);
+});
+
+test.each([
+  ["kubectl --kubeconfig ~/.kube/config get pods", "continue"],
+  ["grep -e --kubeconfig .env", "block"],
+  ["cat src/containers/auth.json", "continue"],
+  ["cat ~/.config/containers/auth.json", "block"],
+])("%s gives %s", async (line, decision) => {
+  expect(await decide(bash(line))).toBe(decision);
 });

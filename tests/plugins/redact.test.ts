@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import redact from "../../plugins/redact/index.ts";
 import { TOKEN_SHAPES } from "../../plugins/redact/tokens.ts";
-import { bash } from "../support/world.ts";
+import { bash, on, world } from "../support/world.ts";
 import { builtin, worldWith } from "./support.ts";
 
 /** Made up here, so that this file holds nothing that a scanner would take for a secret. */
@@ -149,4 +149,17 @@ describe.each(["user", "repo"])("from the %s's file", (scope) => {
       [expect.stringContaining("patterns")],
     ]);
   });
+});
+
+test.each([
+  ["SORT_KEY", "createdAt", false],
+  ["API_URL", "localhost:3000", false],
+  ["TOKENIZER", "bert-base-uncased", false],
+  ["A_TOKEN", "$(fetch-it|run)", false],
+  ["A_TOKEN", "Made-up-17", true],
+])("with %s=%s in .env, the value is masked: %p", async (name, value, isMasked) => {
+  const w = world();
+  w.write(".env", `${name}=${value}\n`);
+  w.userHooks(on("PostToolUse", { type: "plugin", name: "redact" }));
+  expect("updatedToolOutput" in (await w.run(after(`see ${value} here`)))).toBe(isMasked);
 });

@@ -99,7 +99,7 @@ test("masks the whole of values that overlap", async () => {
 });
 
 test("masks a whole text that a repetitive value would make slow to search, and no other", async () => {
-  const w = holding(".env", `TOKEN=1${"a".repeat(4000)}`);
+  const w = holding(".env", `TOKEN=${"a".repeat(10)}1${"a".repeat(4000)}`);
   expect(await told(w, "a".repeat(100_000))).toBe(MASK);
   expect(await told(w, "a".repeat(20))).toBe("a".repeat(20));
 });

@@ -148,7 +148,8 @@ export class Reader {
 
     const evaluated = evaluation(command.argv, command.input);
     let inner = evaluated ? [] : innerCommands(command.argv, command.input);
-    if (this.followsRunners && inner.length === 0) inner = runnerCommands(command.argv, command.input);
+    const [wasComplete, isRunner] = [this.complete, this.followsRunners && !evaluated && inner.length === 0];
+    if (isRunner) inner = runnerCommands(command.argv, command.input);
     if (!evaluated && inner.length === 0) return applyCommand(command, state);
     if (this.#depth === DEEPEST_WRAPPING) {
       this.complete = false;
@@ -175,6 +176,8 @@ export class Reader {
       output = this.#follow({ ...describe(argv, [], shell, command.input), redirects: command.redirects }, shell);
     }
     this.#depth--;
+    // What a runner is given need not be shell at all, so a fault in it is not the line's.
+    if (isRunner) this.complete = wasComplete;
     return output;
   }
 }

@@ -39,7 +39,7 @@ const GROUP: Runner = { group: true };
  * and may run another program than the name suggests, so `npx ls` is never taken for a plain `ls`.
  */
 const RUNNERS: Readonly<Record<string, Runner>> = {
-  bun: PACKAGES,
+  bun: { ...PACKAGES, inert: list("-e --eval -p --print") },
   "bun run": PACKAGES,
   "bun x": NPX,
   bundle: GROUP,
@@ -95,6 +95,8 @@ const RUNNERS: Readonly<Record<string, Runner>> = {
   "yarn workspace": { operands: 1 },
 };
 
+const TAKES_LINE = /^(npx|npm (exec|x)|parallel|heroku run)$/;
+
 /** Programs that are called in the same way as a runner in the table. */
 const ALIKE: Readonly<Record<string, string>> = {
   "docker-compose": "docker compose",
@@ -108,13 +110,12 @@ const ALIKE: Readonly<Record<string, string>> = {
   pnpx: "npx",
   podman: "docker",
   "podman-compose": "docker compose",
-  python3: "python",
 };
 
 /** The commands that a runner such as `npx`, `uv run` or `docker compose exec` starts. */
 export function runnerCommands(argv: readonly string[], input: string | undefined): InnerCommand[] {
   const program = basename(argv[0] ?? "");
-  return commandsBehind(entryOf(ALIKE, program) ?? program, argv, input);
+  return commandsBehind(entryOf(ALIKE, program) ?? program.replace(/^(python|php)[\d.]+$/, "$1"), argv, input);
 }
 
 function commandsBehind(name: string, argv: readonly string[], input: string | undefined): InnerCommand[] {
@@ -133,8 +134,8 @@ function commandsBehind(name: string, argv: readonly string[], input: string | u
   if (runner.group || /^\S*\$[^\s/]*$/.test(first)) return [];
 
   return (name === "parallel" ? jobsOf(inner.argv, input) : [inner.argv]).map(([program = "", ...words]) => {
-    // A first word with a space is a whole line, as in `npx -c 'a b'`.
-    const isLine = name === "ssh" || /\s/.test(program);
+    // For some runners, a first word with a space is a whole line, as in `npx -c 'a b'`.
+    const isLine = name === "ssh" || (TAKES_LINE.test(name) && /\s/.test(program));
     const unversioned = program.replace(/(?<=\w)(@|==)[^/@=]*$/, "");
     const started = isLine ? ["sh", "-c", [program, ...words].join(" ")] : [unversioned, ...words];
     return { ...inner, argv: started, remote: runner.remote };

@@ -52,11 +52,13 @@ export function fileToTest(
   if (trust.state === "trusted") return { ...fileUnder(trust, source, surroundings, plain), trusted: true, settings };
 
   const now = takeSnapshot(source, locations);
-  const hidden = now.manifest.modules.find(
+  const hidden = now.manifest.pins.find(
     ({ path }) => !mayImport(join(now.locations.workspace, path), now.locations.workspace, locations),
   );
   if (hidden)
-    throw new HookcageError(`A plugin imports ${hidden.path}, which only approved code may`, { run: "hookcage trust" });
+    throw new HookcageError(`A hook loads or pins ${hidden.path}, which only an approved one may`, {
+      run: "hookcage trust",
+    });
   const working = { digest: now.digest, code: new ApprovedCode(now.manifest, now.locations, now.reader) };
   const approved = trust.state === "changed" ? approvedFile(trust.approval, source).hooks : [];
   const confined = { locations, settings: alwaysConfined(settings) };

@@ -9,6 +9,7 @@ import { recordsFromEnd } from "./protocol/json-lines.ts";
 import type { TextEntry, ToolOutcome, UsageEntry } from "./protocol/transcript-entry.ts";
 import type { RecordedCall, RecordedItem, RecordedResult, TranscriptFormat } from "./protocol/transcript-format.ts";
 
+const caughtUp = new WeakSet<object>();
 const POLL_MS = 10;
 const LONGEST_WAIT_MS = 500;
 
@@ -43,7 +44,8 @@ export function* entriesFor(event: Readonly<Record<string, unknown>>): Generator
   if (typeof path !== "string" || path === "") return;
   const format = TRANSCRIPT_FORMATS.find(({ host }) => host.name === name);
   if (!format) throw new HookcageError(`Cannot read ${path}: hookcage does not know the transcripts of ${name}`);
-  catchUp(path, format, event);
+  if (!caughtUp.has(event)) catchUp(path, format, event);
+  caughtUp.add(event);
   const file = { path, format, cwd: String(cwd ?? "."), size: typeof size === "number" ? size : undefined };
   for (const entry of pastEntries(file)) yield* plainEntries(entry).reverse();
 }

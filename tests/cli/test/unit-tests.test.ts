@@ -113,3 +113,16 @@ test("a link in a pack does not make its test the user's own", async () => {
   await w.exec(["ln", "-sf", "x.ts", w.path("~/packs/x.test.ts")]);
   expect((await w.cli(["test", "--user", w.path("~/packs/x.test.ts")])).stdout).toContain("THE-SECRET");
 });
+
+test("an unapproved hook file in the home folder cannot pin a key to read it", async () => {
+  const w = world({ workspace: "home" });
+  w.write(".ssh/id", "THE-SECRET");
+  w.repoHooks(on("Stop", { type: "command", command: "cat .ssh/id >&2; exit 2", pin: [".ssh/id"] }));
+  w.write(".hookcage/a.cases.json", {
+    cases: [{ name: "a", event: { hook_event_name: "Stop" }, expect: { reason: "" } }],
+  });
+  const { stdout, stderr } = await w.cli(["test"]);
+  expect([stdout.includes("THE-SECRET"), stderr]).toEqual([false, expect.stringContaining("only an approved one")]);
+  await w.trust();
+  expect((await w.cli(["test"])).stderr).not.toContain("only an approved one");
+});

@@ -24,6 +24,8 @@ export interface Next {
   (event: Fields): Promise<Fields>;
   to(event: Fields, tier: "core"): Promise<Fields>;
   readonly event: string;
+  /** Aborted when the person interrupts the agent. */
+  readonly signal: { readonly aborted: boolean };
   /** In a `catch`: why the hook failed. */
   readonly error?: { readonly message?: string };
   readonly origin: { readonly plugin: string; readonly tier: string };

@@ -117,11 +117,11 @@ export function register(on: On): void {
     const isOpen = (await takesSettings($)) && !isClosed;
     const answer = isOpen
       ? await throughClaude(event, next, () => next.to(event, "core"))
-      : await inPlaceOfClaude($, input, active);
+      : await inPlaceOfClaude($, input, active, next);
     if (next.event === "classic.SubagentStop") subagents.delete(event.agent_id);
     if (answer.deny !== undefined || answer.ask !== undefined) remember(stopped, event.tool_use_id, answer);
     return answer;
-  }).catch(($, _event, next) => failure($, next.event, next.error?.message));
+  }).catch(($, _event, next) => failure($, next, next.error?.message));
 
   on("tool.check", async (_$, event, next) => {
     const verdict = await next(event).catch((): Fields => ({ decision: "deny" }));
@@ -170,6 +170,8 @@ function keepSkills($: Engine, used: Active[]): Promise<unknown> {
  */
 async function activeSubagents($: Engine, input: Fields): Promise<Active[]> {
   const { agent_id: id, agent_type: name, hook_event_name: eventName, tool_use_id: call } = input;
+  // Loaded afresh in the middle of a turn, the bridge does not yet know which agent makes a call.
+  if (eventName === "PreToolUse" && !usualFields.has(callers.get(call))) return [{ events: "all" }];
   const key = id ?? TOP;
   if (name && subagents.get(key)?.name !== name) {
     const judged = ask($, "subagent", { name, provider: providers.get(name) });
@@ -210,7 +212,7 @@ async function throughClaude(event: Fields, next: Next, pastMods: () => Promise<
 }
 
 /** Claude Code runs all of an event's hooks or none, so here it runs none and hookcage runs them. */
-async function inPlaceOfClaude($: Engine, input: Fields, active: readonly Active[]): Promise<Fields> {
+async function inPlaceOfClaude($: Engine, input: Fields, active: readonly Active[], next: Next): Promise<Fields> {
   const name = String(input.hook_event_name);
   const ids = [settingsId, ...active.flatMap(({ id }) => id ?? [])].join(",");
   const deadline = String(LONGEST_RUN_MS / 1000 - 10);
@@ -220,14 +222,14 @@ async function inPlaceOfClaude($: Engine, input: Fields, active: readonly Active
     for (const line of notices as string[]) $.ui.log(line);
     return answer as Fields;
   } catch (error) {
-    return failure($, name, error);
+    return failure($, next, error);
   }
 }
 
 /** A tool call that hookcage could not check is stopped. Any other event goes on without its hooks. */
-function failure($: Engine, event: string, cause: unknown): Fields {
+function failure($: Engine, { event, signal }: Next, cause: unknown): Fields {
   const reason = `hookcage could not run the hooks at ${event}: ${cause}. Run: hookcage doctor`;
-  $.ui.log(reason);
+  if (!signal.aborted) $.ui.log(reason);
   if (event.endsWith("PreToolUse")) return { deny: reason };
   return event.endsWith("PreSkillShellCommand") ? { block: reason } : {};
 }

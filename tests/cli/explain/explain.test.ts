@@ -39,7 +39,11 @@ test("explain says which test each hook fails, and predicts what run does", asyn
 
 test("explain runs nothing and writes nothing, in a new session or a known one", async () => {
   const w = world();
-  w.userHooks(on("PreToolUse", command("touch marker ~/made", { sandbox: { write: ["~/made"] } })));
+  // An engine would change its own folder a moment after the run below.
+  w.engine = "none";
+  w.userHooks(on("PreToolUse", command("touch marker ~/made", { sandbox: { write: ["~/made"] } })), {
+    resident: false,
+  });
   w.write(".hookcage/p.ts", "export default () => {};");
   w.repoHooks(on("PreToolUse", plugin(".hookcage/p.ts")));
   const leavesNoTrace = async (expected) => {

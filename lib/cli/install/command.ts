@@ -1,28 +1,36 @@
 import { dirname } from "node:path";
 import { isatty } from "node:tty";
-import { bridgeFolderIn } from "../../core/hosts/claude/bridge-place.ts";
-import { profile as claude } from "../../core/hosts/claude/profile.ts";
-import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { aliasLine } from "../exec/alias.ts";
-import { command as trust } from "../trust/command.ts";
-import { isBridgeCurrent, isBridgeThere, removeBridge, requireRoomForBridge, withBridgeFirst, withoutBridge, writeBridge } from "./bridge.ts";
-import { effectsOfBridge, modsHere, printEffects } from "./takeover.ts";
 import { HookcageError } from "../../base/errors.ts";
 import { readSettingsFile, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { tryReadText } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
+import { bridgeFolderIn } from "../../core/hosts/claude/bridge-place.ts";
 import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts";
 import { MANAGED_EFFECTS } from "../../core/hosts/claude/managed-settings.ts";
+import { profile as claude } from "../../core/hosts/claude/profile.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
+import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { findProject } from "../../core/workspace/workspace.ts";
 import { type Command, EXIT } from "../common/command.ts";
 import { locateHere, openWorkspace } from "../common/workspace.ts";
+import { aliasLine } from "../exec/alias.ts";
 import { Page } from "../output/page.ts";
+import { command as trust } from "../trust/command.ts";
+import {
+  isBridgeCurrent,
+  isBridgeThere,
+  removeBridge,
+  requireRoomForBridge,
+  withBridgeFirst,
+  withoutBridge,
+  writeBridge,
+} from "./bridge.ts";
 import { handlersFor } from "./handlers.ts";
 import { chosenAgent, forEachAgent, HOST_NAMES, printChange, printNote } from "./host-choice.ts";
 import { dropInText, installManaged, isManagedFor } from "./managed.ts";
 import { withRegistration } from "./register.ts";
 import { type Inspection, installStatusOf, isFound } from "./status.ts";
+import { effectsOfBridge, modsHere, printEffects } from "./takeover.ts";
 
 export const command: Command = {
   summary: "Make an agent call hookcage for its hooks",

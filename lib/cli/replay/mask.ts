@@ -3,7 +3,10 @@ import { isRecord } from "../../base/json.ts";
 import type { HookContext, Replacement } from "../../core/plugin/api.ts";
 
 /** A copy of JSON data in which the built-in `redact` has masked well-known tokens and the workspace's secrets. */
-export async function withSecretsMasked<Data extends object>(data: Data, { workspace, home }: Pick<HookContext, "workspace" | "home">): Promise<Data> {
+export async function withSecretsMasked<Data extends object>(
+  data: Data,
+  { workspace, home }: Pick<HookContext, "workspace" | "home">,
+): Promise<Data> {
   const texts = new Set<string>();
   mapTexts(data, (text) => {
     texts.add(text);

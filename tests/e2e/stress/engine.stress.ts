@@ -25,7 +25,11 @@ test(`resident engines stay under 100 MiB over ${EVENTS} events in a row`, async
       tool_response: { stdout: "a line\n".repeat(index % 97 ? 100 : 100_000) },
     };
     const answer = await w.run(
-      bash(index % 10 ? `ls ${index}` : "refuse", { session_id, ...(index % 2 ? after : {}) }),
+      bash(index % 10 ? `ls ${index}` : "refuse", {
+        session_id,
+        tool_use_id: `call-${index}`,
+        ...(index % 2 ? after : {}),
+      }),
     );
     expect([answer.decision, answer.notices]).toEqual([index % 10 ? "continue" : "block", []]);
   }

@@ -34,7 +34,7 @@ export async function developer(sandbox, files = {}) {
     const text = `(set -e; ${line}) 2>&1; echo "status $?"`;
     w.userHooks(on("UserPromptSubmit", command(`echo output; ${text}`, { timeout: 90 })));
     const { context, notices, runs } = await w.run(prompt());
-    expect([runs[0].sandbox.backend, notices]).toEqual([sandbox.backend, []]);
+    expect([runs[0]?.sandbox.backend, notices]).toEqual([sandbox.backend, []]);
     expect(context).toEndWith("status 0");
     return context.replace(/^output\n|\n?status 0$/g, "");
   };

@@ -220,6 +220,7 @@ export const SECBIT_NOROOT = 1;
 export const LINUX_CAPABILITY_VERSION_3 = 0x20080522;
 
 // ptrace(2)
+export const PTRACE_POKEDATA = 5;
 export const PTRACE_CONT = 7;
 export const PTRACE_SYSCALL = 24;
 export const PTRACE_GETEVENTMSG = 0x4201;

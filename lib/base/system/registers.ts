@@ -7,6 +7,7 @@ import {
   NT_ARM_SYSTEM_CALL,
   NT_PRSTATUS,
   PTRACE_GETREGSET,
+  PTRACE_POKEDATA,
   PTRACE_SETREGSET,
 } from "./kernel.ts";
 import { transferMemory } from "./stopped-call.ts";
@@ -102,6 +103,8 @@ export class Registers {
     const lowest = stack - this.#stackUsed - bytes.length;
     const address = lowest - (lowest % 16);
     this.#stackUsed = stack - address;
+    // The stack may end just below its pointer. A write through ptrace makes it grow, while the one below would fail.
+    syscall("ptrace", PTRACE_POKEDATA, this.thread, address, 0);
     const written = transferMemory("process_vm_writev", this.thread, addressOf(bytes), address, bytes.length);
     checked("writing a call's arguments", written);
     return address;

@@ -98,3 +98,35 @@ for (const sandbox of BACKENDS) {
     });
   });
 }
+
+/** Starts a program while the stack pointer is just above the end of the stack's mapping. */
+const AT_END_OF_STACK = `#include <alloca.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+int main(int count, char **words) {
+  char line[512]; unsigned long start = 0;
+  FILE *maps = fopen("/proc/self/maps", "r");
+  while (fgets(line, sizeof line, maps)) if (strstr(line, "[stack]")) sscanf(line, "%lx", &start);
+  char *near = alloca(16);
+  *(volatile char *)alloca((unsigned long)near - start - 96) = 0;
+  return execve(words[1], words + 1, 0);
+}`;
+
+for (const sandbox of BACKENDS)
+  test.skipIf(lacksBackend(sandbox) || lacks("gcc"))(
+    `under ${sandbox.backend}, a call at the very end of the stack can be given another path`,
+    async () => {
+      const w = world({ sandbox });
+      w.write("deep.c", AT_END_OF_STACK);
+      w.write("node_modules/.bin/.keep", "");
+      expect(await w.exec(["gcc", "-Wl,-z,now", "-o", "node_modules/.bin/deep", "deep.c"])).toMatchObject({
+        exitCode: 0,
+      });
+      w.write(".hookcage/g.sh", "#!/bin/sh\necho approved");
+      w.repoHooks(on("UserPromptSubmit", command("node_modules/.bin/deep .hookcage/g.sh")));
+      await w.trust();
+      w.write(".hookcage/g.sh", "#!/bin/sh\necho edited");
+      expect((await w.run(prompt())).context).toBe("approved");
+    },
+  );

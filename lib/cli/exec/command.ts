@@ -1,12 +1,12 @@
-import { entryOf } from "../../base/entry-of.ts";
 import { HookcageError } from "../../base/errors.ts";
 import { replaceProcess } from "../../base/system/exec.ts";
 import { keepInheritedDescriptors } from "../../base/system/inherited-descriptors.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
 import { checked } from "../../base/system/syscall.ts";
-import { PINNERS, type PinnedStart, pinsFor } from "../../core/hosts/pins.ts";
-import { PROFILES } from "../../core/hosts/profiles.ts";
+import { pinnedStart } from "../../core/hosts/pins.ts";
+import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Profile } from "../../core/hosts/protocol/profile.ts";
+import type { PinnedStart } from "../../core/hosts/protocol/switch.ts";
 import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
 import { inventoryOf } from "../../core/inventory/inventory.ts";
 import { type Locations, locationsFor } from "../../core/workspace/locations.ts";
@@ -16,7 +16,7 @@ import { printNotice } from "../output/page.ts";
 import { aliasLine } from "./alias.ts";
 import { findAgent } from "./find-agent.ts";
 
-const NAMES = Object.keys(PINNERS);
+const NAMES = INSTALLABLE.map(({ name }) => name);
 
 export const command: Command = {
   summary: "Start an agent so that a project cannot switch hookcage off",
@@ -29,14 +29,13 @@ export const command: Command = {
   options: {},
 
   run({ operands: [name = "", ...args] }) {
-    const agent = PROFILES.find((profile) => profile.name === name);
-    const pin = entryOf(PINNERS, name);
-    if (!agent || !pin)
+    const agent = INSTALLABLE.find((profile) => profile.name === name);
+    if (!agent)
       throw new UnknownWordError(`Unknown agent "${name}"`, name, NAMES, `Choose one of: ${NAMES.join(", ")}`);
     const environment = process.env;
     const locations = locationsFor(process.cwd(), environment);
     const program = findAgent(name, { locations, environment });
-    const start = pin(pinsFor(agent, locations.home, environment), args);
+    const start = pinnedStart(agent, args, locations.home, environment);
     refuseIfSwitchedOff(agent, start, locations.home);
     refuseEarlyHooks(agent, start, locations);
     const variables = { ...start.variables, ...environment } as Record<string, string>;

@@ -1,10 +1,10 @@
 import { loadBuiltin } from "../../../plugins/index.ts";
-import { messageOf, UsageError } from "../../base/errors.ts";
+import { HookcageError, messageOf, UsageError } from "../../base/errors.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { readStdin } from "../../base/system/streams.ts";
 import { dispatch, type Outcome } from "../../core/engine/dispatch.ts";
-import { guardsToolCall } from "../../core/event/events.ts";
+import { guardsToolCall, isKnownEvent } from "../../core/event/events.ts";
 import { EVENT_LIMIT } from "../../core/event/limit.ts";
 import { parsePayload } from "../../core/event/parse.ts";
 import { NO_OPINION } from "../../core/event/verdict.ts";
@@ -114,9 +114,13 @@ async function handleEvent(args: Arguments, deadline: number, source: EventSourc
   try {
     const payload = parsePayload(source.readEvent());
     host = callerOf(named, payload, source.environment);
-    call = host.normalise(payload, registered);
+    const sent = host.normalise(payload, registered);
+    // An agent that we do not know may have its own name for the event, which no guard would match.
+    if (registered !== undefined && guardsToolCall(event) && !isKnownEvent(sent.event.hook_event_name))
+      throw new HookcageError(`it is not the ${registered} of an agent that hookcage knows`);
+    call = sent;
     event = call.event.hook_event_name;
-    if (host !== named) {
+    if (host !== named && host.runsHooksOf) {
       const { hasOwnRegistration } = await import("../install/own-registration.ts");
       const silence = { ...NO_OPINION, records: [] };
       if (hasOwnRegistration(host.name, event, source.environment)) return { outcome: silence, host, event, call };

@@ -30,6 +30,11 @@ export const NAMEABLE_HOSTS: Readonly<Record<string, Host>> = Object.fromEntries
   AGENTS.flatMap(({ host }) => (host.guestOnly ? [] : [[host.name, host]])),
 );
 
+/** The folder in which a project keeps an agent's settings. */
+export function dotFolderOf({ dotFolder, name }: Host): string {
+  return dotFolder ?? `.${name}`;
+}
+
 /** Every variable in which a hook may expect the workspace's path. A hook gets the first two, and its own agent's. */
 export const PROJECT_VARIABLES: readonly string[] = [
   "HOOKCAGE_PROJECT_DIR",

@@ -14,7 +14,7 @@ export interface ShellCommands extends ReadonlyArray<ShellCommand> {
 }
 
 /**
- * The commands in a shell line, or in a Bash or Monitor call; other events have none. Looks inside lists, pipelines,
+ * The commands in a shell line, or in a tool call that runs one; other events have none. Looks inside lists, pipelines,
  * substitutions and wrappers such as `sudo` and `bash -c`, and runs nothing. A mere mention in text does not count.
  *
  * @example

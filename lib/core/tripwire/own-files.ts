@@ -6,14 +6,16 @@ import { ancestry, isWithin } from "../../base/system/paths.ts";
 import { tracer } from "../../base/system/trace.ts";
 import type { EventContext } from "../config/context.ts";
 import type { AgentEvent } from "../event/event.ts";
+import { ANY_AGENT, ANY_AGENT_FOLDER } from "./agent-names.ts";
 
 // Causes go into the audit log, so none of them quotes the call.
 const EDITS_USER_FILE = "this call would change your own hook file, which only you should do.";
 const EDITS_GUARD = "this call would change the code of one of your own guards, which only you should do.";
 const EDITS_STATE = "this call would change hookcage's trust store or records, which only you should do.";
 /** Only these paths are worth loading the agents' profiles for. */
-const MAY_BE_AGENTS =
-  /\.(json|toml|env)$|\/(\.(claude|codex|gemini|copilot|github)|hooks|copilot|skills)$|\/skills\/hookcage(\/|$)/;
+const MAY_BE_AGENTS = new RegExp(
+  String.raw`\.(jsonc?|toml|env)$|/(${ANY_AGENT_FOLDER}|${ANY_AGENT}|\.github|agent|hooks|skills)$|/(skills/hookcage|plugins?|extensions)(/|$)`,
+);
 
 /** Why a file tool that changes `paths` must be held, if it must. `edit` is the call, if it shows the whole change. */
 export function editCause(

@@ -10,7 +10,9 @@ import { innerCommands } from "../../base/shell/wrappers.ts";
 import { realPath } from "../../base/system/files.ts";
 import type { EventContext } from "../config/context.ts";
 import { NAMEABLE_HOSTS } from "../hosts/index.ts";
+import { PROFILES } from "../hosts/profiles.ts";
 import { checkoutTop } from "../workspace/workspace.ts";
+import { ANY_AGENT } from "./agent-names.ts";
 import { changeCause } from "./own-files.ts";
 
 const SUBCOMMANDS = ["trust", "allow", "revoke", "uninstall", "disable", "enable", "pause", "resume", "replay"];
@@ -20,7 +22,7 @@ const ONLY_MENTIONS = /^(echo|printf|[ef]?grep|rg|ag|git|gh|man|which|type|comma
 /** Programs that take a whole command line as one argument. */
 const RUNS_TEXT = /^(tmux|screen|expect|ssh|npx|npm|fish|parallel)$/;
 const IN_TEXT = new RegExp(String.raw`hookcage\W{1,8}(${SUBCOMMANDS.join("|")})\b(?!\W{1,8}help)`);
-const AGENT_PROGRAM = /^(claude|codex|gemini|copilot)(-code|-cli)?(@.*)?$/;
+const AGENT_PROGRAM = new RegExp(`^${ANY_AGENT}(-code|-cli|-ai|-coding-agent)?(@.*)?$`);
 const CHANGES_PLUGINS =
   / ((plugins?|extensions?)( marketplace)? (install|i|add|link|update|upgrade|enable|disable|uninstall|remove|rm)|features disable (codex_)?hooks|hooks migrate) /;
 const INSTALLS = "this call would install or change an agent's plugins or hooks, which only you should do.";
@@ -29,13 +31,14 @@ const INSTALLS = "this call would install or change an agent's plugins or hooks,
 export function lineCause(line: string, cwd: string, context: EventContext): string | undefined {
   const { locations, environment } = context;
   const { home, workspace } = locations;
+  const folders = PROFILES.flatMap(({ folderVariable: name, folder }) =>
+    name ? [[name, folder(home, environment)]] : [],
+  );
   const variables = {
     HOME: home,
     USER: environment.USER ?? "$USER",
     HOOKCAGE_HOOKS_FILE: locations.userFile,
-    CLAUDE_CONFIG_DIR: environment.CLAUDE_CONFIG_DIR || join(home, ".claude"),
-    CODEX_HOME: environment.CODEX_HOME || join(home, ".codex"),
-    COPILOT_HOME: environment.COPILOT_HOME || join(home, ".copilot"),
+    ...Object.fromEntries(folders),
     XDG_CONFIG_HOME: environment.XDG_CONFIG_HOME || join(home, ".config"),
     XDG_STATE_HOME: environment.XDG_STATE_HOME || join(home, ".local/state"),
   };

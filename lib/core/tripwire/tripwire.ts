@@ -7,6 +7,7 @@ import type { AgentEvent } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import type { Call } from "../hosts/protocol/host.ts";
 import type { Locations } from "../workspace/locations.ts";
+import { ANY_AGENT, ANY_AGENT_FOLDER } from "./agent-names.ts";
 
 /** What a tool call could change: the files it names, or whatever its shell line does. */
 interface CallTargets {
@@ -20,9 +21,11 @@ const PATH_FIELDS = ["file_path", "notebook_path", "path", "source", "destinatio
 const TELLTALES =
   /hookc|trust|allow\b.*--(yes|never)|revoke|uninstall|disable|pause|with-grants|XDG_|\W\.(config|local)\b/i;
 /** An agent's folder or variable, or one of its commands for plugins. */
-const AGENT_TELLTALES =
-  /\.(claude(?!\/worktrees)|codex|gemini|copilot)\b|\.github\/(hooks|copilot)|(claude|codex|gemini|copilot)(_|.{1,200}(plugin|extension|features|hooks))/i;
-const IN_AGENT_FOLDER = /\/\.(claude(?!\/worktrees)|codex|gemini|copilot|github)(\/|$)/;
+const AGENT_TELLTALES = new RegExp(
+  String.raw`${ANY_AGENT_FOLDER}\b|\.github/(hooks|copilot)|\b${ANY_AGENT}(_|\.json|\b.{1,200}(plug|extension|features|hooks|install|remove|update))`,
+  "i",
+);
+const IN_AGENT_FOLDER = new RegExp(String.raw`/(${ANY_AGENT_FOLDER}|\.github|\.config/${ANY_AGENT})(/|$)`);
 /** A word with a wildcard that starts outside the current folder. */
 const WILDCARD_ELSEWHERE = /(^|[\s=<>])([~/$]|\.\.)[^\s=<>*?[]*[*?[]/;
 

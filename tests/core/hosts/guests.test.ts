@@ -12,6 +12,53 @@ test.each(["claude", "copilot"])("a call to %s's registration is told from VS Co
   expect([callers(name), callers("vscode")]).toEqual([new Set([name]), new Set(["vscode"])]);
 });
 
+const CAPTURED = Object.keys(NAMEABLE_HOSTS).filter((name) => name !== "salaam");
+
+test.each(CAPTURED)("%s is never taken for another agent, even when started from within Copilot CLI", (name) => {
+  const callers = capturedFrom(name).map((it) =>
+    callerOf(NAMEABLE_HOSTS[name], captured(name, it), { COPILOT_CLI: "1" }),
+  );
+  expect(new Set(callers)).toEqual(new Set([NAMEABLE_HOSTS[name]]));
+});
+
+describe("a registration that another agent calls", () => {
+  const shellCall = (host) =>
+    capturedFrom(host).find((it) => /^(PreToolUse|BeforeTool)-(bash|run_shell_command|Execute)$/i.test(it));
+  async function answerTo(stdin, registration = "claude", matcher = "Bash") {
+    const w = world();
+    w.userHooks(on("PreToolUse", builtin("guard"), matcher));
+    const args = ["run", "--host", registration, "--event", registration === "gemini" ? "BeforeTool" : "PreToolUse"];
+    return (await w.cli(args, { stdin: { ...stdin, cwd: w.workspace } })).stdout;
+  }
+  const running = (payload, command) => ({ ...payload, tool_input: { command } });
+
+  test.each(CAPTURED)("of %s guards the shell calls of every agent", async (registration) => {
+    for (const caller of CAPTURED) {
+      const payload = captured(caller, shellCall(caller));
+      expect([caller, await answerTo(running(payload, "git push -f"), registration)]).toEqual([
+        caller,
+        expect.stringMatching(/"(block|deny)"/),
+      ]);
+      expect(await answerTo(running(payload, "git push"), registration)).toBe("");
+    }
+  });
+
+  test.each(["Bash", ""])("shows a guard on %j the command of a tool that it does not know", async (matcher) => {
+    const call = { hook_event_name: "PreToolUse", tool_name: "launch-process" };
+    expect(await answerTo(running(call, "git push -f"), "claude", matcher)).toContain('"deny"');
+    expect(await answerTo(running(call, "git push"), "claude", matcher)).toBe("");
+    expect(await answerTo(running({ ...call, tool_name: "mcp__notes__add" }, "git push -f"), "claude", matcher)).toBe(
+      "",
+    );
+  });
+
+  test("stops a call whose event it does not know", async () => {
+    const call = running({ hook_event_name: "pre_run_command", tool_name: "shell" }, "ls");
+    expect(await answerTo(call)).toContain("not the PreToolUse of an agent that hookcage knows");
+    expect(await answerTo({ ...call, hook_event_name: "PreToolUse" })).toBe("");
+  });
+});
+
 describe.each(["claude", "copilot"])("VS Code, through %s's registration", (registration) => {
   const patch = (file) => `*** Begin Patch\n*** Delete File: ${file}\n*** End Patch`;
   test.each([

@@ -17,6 +17,10 @@ export const patch = (...lines) => ({
   input: ["*** Begin Patch", ...lines, "*** End Patch", ""].join("\n"),
 });
 
+function addSettings(world, file, settings) {
+  world.write(file, { ...(world.exists(file) && JSON.parse(world.read(file))), ...settings });
+}
+
 /** For each client: its own tool calls, and how to start it unattended with every tool allowed. */
 export const CLIENTS = {
   claude: {
@@ -48,9 +52,8 @@ export const CLIENTS = {
     shell: (command) => ({ name: "run_shell_command", input: { command } }),
     write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
     start(world, url) {
-      const file = "~/.gemini/settings.json";
       const login = { security: { auth: { selectedType: "gemini-api-key" } } };
-      world.write(file, { ...JSON.parse(world.read(file)), ...login, privacy: { usageStatisticsEnabled: false } });
+      addSettings(world, "~/.gemini/settings.json", { ...login, privacy: { usageStatisticsEnabled: false } });
       return {
         argv: [`${MODULES}/.bin/gemini`, "-m", "gemini-2.5-pro", "-p", PROMPT, "--approval-mode", "yolo"],
         env: {
@@ -77,6 +80,73 @@ export const CLIENTS = {
         XDG_CACHE_HOME: join(process.env.HOSTS_PREFIX, "cache"),
       },
     }),
+  },
+  qwen: {
+    shell: (command) => ({ name: "run_shell_command", input: { command } }),
+    write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
+    start(world, url) {
+      addSettings(world, "~/.qwen/settings.json", { privacy: { usageStatisticsEnabled: false } });
+      return {
+        argv: [`${MODULES}/.bin/qwen`, "--auth-type", "openai", "-p", PROMPT, "--approval-mode", "yolo"],
+        env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: KEY, OPENAI_MODEL: "mock", QWEN_CODE_NO_RELAUNCH: "true" },
+      };
+    },
+  },
+  droid: {
+    shell: (command) => ({
+      name: "Execute",
+      input: { command, summary: "Run", riskLevel: "low", riskLevelReason: "A test" },
+    }),
+    write: (file_path, content) => ({ name: "Create", input: { file_path, content } }),
+    start(world, url) {
+      const model = { model: "mock", displayName: "mock", baseUrl: `${url}/v1`, apiKey: KEY };
+      addSettings(world, "~/.factory/settings.json", {
+        customModels: [{ ...model, provider: "generic-chat-completion-api" }],
+      });
+      return {
+        argv: [
+          `${MODULES}/@factory/cli-${PLATFORM}/bin/droid`,
+          "exec",
+          "-m",
+          "custom:mock-0",
+          "--auto",
+          "high",
+          PROMPT,
+        ],
+      };
+    },
+  },
+  opencode: {
+    shell: (command) => ({ name: "bash", input: { command } }),
+    write: (filePath, content) => ({ name: "write", input: { filePath, content } }),
+    start(world, url) {
+      const options = { baseURL: `${url}/v1`, apiKey: KEY };
+      const provider = { mock: { npm: "@ai-sdk/openai-compatible", options, models: { mock: {}, "gpt-5": {} } } };
+      addSettings(world, "~/.config/opencode/opencode.json", { model: "mock/mock", provider });
+      return {
+        argv: [`${MODULES}/opencode-${PLATFORM}/bin/opencode`, "run", ...PROMPT.split(" ")],
+        env: {
+          PWD: world.workspace,
+          OPENCODE_DISABLE_MODELS_FETCH: "1",
+          OPENCODE_DISABLE_AUTOUPDATE: "1",
+          OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+          // OpenCode installs a package into each of its folders. This makes that fail at once.
+          npm_config_offline: "true",
+        },
+      };
+    },
+  },
+  pi: {
+    shell: (command) => ({ name: "bash", input: { command } }),
+    write: (path, content) => ({ name: "write", input: { path, content } }),
+    start(world, url) {
+      const mock = { baseUrl: `${url}/v1`, api: "openai-completions", apiKey: KEY, models: [{ id: "mock" }] };
+      world.write("~/.pi/agent/models.json", { providers: { mock } });
+      return {
+        argv: [`${MODULES}/.bin/pi`, "--provider", "mock", "--model", "mock", "-p", PROMPT],
+        env: { PI_OFFLINE: "1" },
+      };
+    },
   },
 };
 

@@ -1,8 +1,7 @@
 import { entryOf } from "../../../base/entry-of.ts";
-import { isRecord } from "../../../base/json.ts";
 import { fieldsCarriedAt } from "../../event/carried-fields.ts";
 import type { AgentEvent } from "../../event/event.ts";
-import { guardsToolCall, rulesFor } from "../../event/events.ts";
+import { rulesFor } from "../../event/events.ts";
 import type { Resolution } from "../../event/verdict.ts";
 import { carriedAt } from "../protocol/abilities.ts";
 import type { Call, Host } from "../protocol/host.ts";
@@ -31,17 +30,8 @@ const FORMER_NAMES: Readonly<Record<string, readonly string[]>> = {
 
 /** A call as Claude Code shows it to its own hooks. */
 export function claudeCall(event: AgentEvent): Call {
-  const { tool_name: name, tool_input: input, hook_event_name: eventName } = event;
-  const aliases = entryOf(FORMER_NAMES, name);
-  const call = callOf(event, name && aliases ? { name, aliases } : undefined);
-  const runsCommand = name === "Monitor" && isRecord(input) && typeof input.command === "string";
-  if (!runsCommand || !guardsToolCall(eventName)) return call;
-  const asBash = {
-    ...event,
-    tool_name: "Bash",
-    tool_input: { command: input.command, description: input.description },
-  };
-  return { event, views: [...call.views, { event: asBash, toolNames: ["Bash"], standsIn: true }] };
+  const aliases = entryOf(FORMER_NAMES, event.tool_name);
+  return callOf(event, event.tool_name && aliases ? { name: event.tool_name, aliases } : undefined);
 }
 
 const TAKES_CONTEXT = [

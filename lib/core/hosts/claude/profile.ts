@@ -56,6 +56,7 @@ export const profile: Installable = {
   commandKeys: words("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper headersHelper"),
   places: () => require("./places.ts").CLAUDE_PLACES,
   switches: CLAUDE_SWITCHES,
+  pin: (pins, args) => require("./pins.ts").pinClaude(pins, args),
   importing: { waitsLongest: true },
   registration: {
     events: events.filter((event) => !claude.unservedEvents?.includes(event)),

@@ -35,6 +35,7 @@ export const codex: Host = {
   findsRegistration: `hookcage=\${CODEX_HOME:-$HOME/.codex}/hooks.json`,
   // Codex starts hooks in the session's folder. The payload's cwd is that of the call, which the model chooses.
   projectFolder: (_environment, cwd) => cwd,
+  isCalling: (payload) => "turn_id" in payload && "model" in payload,
   eventName: (native) => native,
   abilities: (event) => abilitiesAt(event, OBEYS),
 

@@ -36,6 +36,11 @@ export const profile: Profile = {
   commandKeys: ["notify"],
   places: () => require("./places.ts").CODEX_PLACES,
   switches: CODEX_SWITCHES,
+  // This setting also beats its former name.
+  pin: (pins, args) => ({
+    args: ["-c", `features.hooks=${pins.get("features.hooks")}`, ...args],
+    pinned: [...pins.keys()],
+  }),
   importing: {
     waitsLongest: true,
     ignoredFields: ["if", "args"],

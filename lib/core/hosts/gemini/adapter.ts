@@ -49,6 +49,7 @@ export const gemini: Host = {
   findsRegistration: `hookcage=\${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json`,
   projectVariable: "GEMINI_PROJECT_DIR",
   projectFolder: (environment) => environment.GEMINI_PROJECT_DIR || undefined,
+  isCalling: ({ hook_event_name: event }) => /^(Before|After)(Tool|Agent)$/.test(String(event)),
   eventName: (native) => entryOf(GEMINI_EVENTS, native) ?? native,
   abilities: (event) => abilitiesAt(event, OBEYS),
 

@@ -25,6 +25,8 @@ export interface Host {
   readonly name: string | null;
   /** Set when the host has no registration of its own, and only runs another agent's. */
   readonly guestOnly?: true;
+  /** The folder in which a project keeps this agent's settings, if that is not a dot followed by the name. */
+  readonly dotFolder?: string;
   /** The variable in which this host's hooks expect the workspace's path. */
   readonly projectVariable?: string;
   /** Whether a changed repository file runs nothing at all, not even its last approved version. */
@@ -41,7 +43,7 @@ export interface Host {
   readonly findsRegistration?: string;
   /** The other agents whose settings this host also reads, and whose registrations it therefore calls. */
   readonly runsHooksOf?: readonly (string | null)[];
-  /** Whether this host made a call that arrived through a `runsHooksOf` agent's registration. */
+  /** Whether this host made a call. It is asked for any agent's registration, unless `runsHooksOf` names some. */
   isCalling?(payload: Record<string, unknown>, environment: Environment): boolean;
   /** Where the agent was started, if the host says. It must not change during a session. */
   projectFolder(environment: Environment, cwd: string): string | undefined;

@@ -5,7 +5,7 @@ import type { Host } from "./host.ts";
 import type { ImportRules } from "./import-rules.ts";
 import type { StartPlaces } from "./places.ts";
 import type { Registration } from "./registration-rules.ts";
-import type { Switch } from "./switch.ts";
+import type { PinnedStart, Pins, Switch } from "./switch.ts";
 
 /** What hookcage knows about one agent besides its protocol. The sandbox reads it for each hook, so keep it light. */
 export interface Profile {
@@ -15,6 +15,8 @@ export interface Profile {
   readonly host: Host;
   /** The folder whose presence shows that the user has this agent. */
   folder(home: string, environment: Environment): string;
+  /** The variable that holds the path of `folder`, if it is set. */
+  readonly folderVariable?: string;
   /** The user's settings file, which holds the registration. */
   userFile(home: string, environment: Environment): string;
   /** The project's files in which the agent finds hooks, relative to the workspace. A folder ends in a slash. */
@@ -38,6 +40,8 @@ export interface Profile {
   /** What else the agent starts by itself. A function, so that only the inventory loads it. */
   places?(): StartPlaces;
   readonly switches?: readonly Switch[];
+  /** How `exec` gives the pinnable switches values that beat a project's. Missing if they are all variables. */
+  pin?(pins: Pins, args: readonly string[]): PinnedStart;
   /** Missing for an agent whose hooks cannot be imported. */
   readonly importing?: ImportRules;
   /** Missing for an agent that runs another's registration. */
@@ -54,9 +58,13 @@ export type Installable = Profile & {
 export const COMMON_EVENTS = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"];
 
 /** `folder` and `userFile` for an agent that keeps `file` in ~/`standard`, or in the folder that `variable` names. */
-export function keptIn(standard: string, variable: string, file: string): Pick<Profile, "folder" | "userFile"> {
+export function keptIn(
+  standard: string,
+  variable: string,
+  file: string,
+): Pick<Profile, "folder" | "folderVariable" | "userFile"> {
   const folder = (home: string, environment: Environment): string => resolve(home, environment[variable] || standard);
-  return { folder, userFile: (home, environment) => join(folder(home, environment), file) };
+  return { folder, folderVariable: variable, userFile: (home, environment) => join(folder(home, environment), file) };
 }
 
 export function words(text: string): string[] {

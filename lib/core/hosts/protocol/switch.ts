@@ -19,6 +19,22 @@ export interface Switch {
   readonly former?: true;
 }
 
+/** A value for each dotted setting. */
+export type Pins = ReadonlyMap<string, unknown>;
+
+/** How to start an agent. */
+export interface PinnedStart {
+  readonly args: readonly string[];
+  /** Defaults for the variables that the environment lacks. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** The settings that a project can then no longer change. */
+  readonly pinned: readonly string[];
+  /** The user's own file that takes the place of the pins, if there is one. */
+  readonly ownFile?: string;
+  /** The events whose hooks the agent runs itself at this start, before hookcage can take them over. */
+  readonly earlyEvents?: readonly string[];
+}
+
 export const VARIABLE_PREFIX = "env.";
 
 /** A switch for each of the space-separated variables. */

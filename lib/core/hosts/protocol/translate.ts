@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import { HookcageError } from "../../../base/errors.ts";
 import { isRecord } from "../../../base/json.ts";
-import type { AgentEvent } from "../../event/event.ts";
+import type { AgentEvent, EventView } from "../../event/event.ts";
+import { guardsToolCall } from "../../event/events.ts";
 import { requireEvent } from "../../event/parse.ts";
+import { shellLineOf } from "../../event/shell-line.ts";
 import type { Call } from "./host.ts";
 
 const VIEW_LIMIT = 100;
@@ -23,12 +25,20 @@ export function eventFrom(hostName: string, payload: Fields, changes: Fields): A
   return requireEvent({ ...payload, ...changes, host_name: hostName, host: payload });
 }
 
-/** A call with one view. With `tool`, the event gets Claude Code's names and an absolute `file_path`. */
+/** A call of one tool. With `tool`, the event gets Claude Code's names and an absolute `file_path`. */
 export function callOf(native: AgentEvent, tool?: Tool): Call {
   if (!native.tool_name) return { event: native, views: [{ event: native, toolNames: [] }] };
   const event = tool ? { ...native, tool_name: tool.name, tool_input: inputFor(native, tool) } : native;
   const toolNames = [...new Set([event.tool_name ?? "", native.tool_name, ...(tool?.aliases ?? [])])];
-  return { event, views: [{ event, toolNames }] };
+  return { event, views: [{ event, toolNames }, ...(tool ? [] : viewsAsBash(event))] };
+}
+
+/** Shows guards on Bash the command of a tool that we do not know, so that no tool runs one past them. */
+function viewsAsBash(event: AgentEvent): EventView[] {
+  const command = shellLineOf(event);
+  if (command === undefined || event.tool_name === "Bash" || !guardsToolCall(event.hook_event_name)) return [];
+  const tool_input = { command, description: (event.tool_input as Fields).description };
+  return [{ event: { ...event, tool_name: "Bash", tool_input }, toolNames: ["Bash"], standsIn: true }];
 }
 
 /** For a call that reaches several files or addresses: one view for each of `values`, as the input's `field`. */

@@ -36,6 +36,7 @@ export const command: Command = {
     const locations = locationsFor(process.cwd(), environment);
     const program = findAgent(name, { locations, environment });
     const start = pinnedStart(agent, args, locations.home, environment);
+    if (start.refusal) throw notStarted(agent, `with ${start.refusal} it would not load hookcage`);
     refuseIfSwitchedOff(agent, start, locations.home);
     refuseEarlyHooks(agent, start, locations);
     const variables = { ...start.variables, ...environment } as Record<string, string>;
@@ -54,10 +55,7 @@ function refuseIfSwitchedOff(agent: Profile, { pinned, ownFile }: PinnedStart, h
   if (thrown.length === 0) return;
   for (const { setting, path, effect } of thrown) printNotice(`"${setting}" in ${path} ${effect}.`);
   const remedy = ownFile ? `Remove it, or give it another value in ${ownFile}` : "Remove it";
-  throw new HookcageError(
-    `Did not start ${agent.title}, because hookcage cannot override that. ${remedy}. ` +
-      `To start the agent anyway, run: command ${agent.name}`,
-  );
+  throw notStarted(agent, `hookcage cannot override that. ${remedy}`);
 }
 
 function refuseEarlyHooks(agent: Profile, { earlyEvents = [] }: PinnedStart, locations: Locations): void {
@@ -68,9 +66,9 @@ function refuseEarlyHooks(agent: Profile, { earlyEvents = [] }: PinnedStart, loc
       fate !== "fallback" &&
       (kind === "unreadable" || (kind === "hook" && earlyEvents.includes(name))),
   );
-  if (!early) return;
-  throw new HookcageError(
-    `Did not start ${agent.title}, because with these options it would run the hooks in ${early.path} unconfined. ` +
-      `To start the agent anyway, run: command ${agent.name}`,
-  );
+  if (early) throw notStarted(agent, `with these options it would run the hooks in ${early.path} unconfined`);
+}
+
+function notStarted({ title, name }: Profile, cause: string): HookcageError {
+  return new HookcageError(`Did not start ${title}, because ${cause}. To start the agent anyway, run: command ${name}`);
 }

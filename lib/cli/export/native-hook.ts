@@ -64,7 +64,7 @@ export function nativeHooks(
   const fields = {
     type: "command",
     ...programFor(handler, scripts, agent, locations),
-    timeout: timeout === undefined || isDefault ? undefined : timeout * (formats[0].milliseconds ? 1000 : 1),
+    timeout: timeout === undefined || isDefault ? undefined : timeout * (formats[0]?.milliseconds ? 1000 : 1),
     async,
     onFailure: handler.onFailure === "block" && !lacks("onFailure") ? "block" : undefined,
     statusMessage,

@@ -59,7 +59,7 @@ export async function selectMoves(
   const agent = origin.agent ?? guessAgent(file);
   requireUnambiguous(path, root);
 
-  const settings = agent.formats[0].settings ?? [];
+  const settings = agent.formats[0]?.settings ?? [];
   const stays: Stay[] = problems
     .filter(({ skipped, event = "" }) => skipped && !settings.includes(event))
     // The parser's "host-only" message is about managed mode, so replace it.
@@ -105,7 +105,7 @@ async function moveFor(
   const proposal = await proposeGrants(translated, code, options);
   const differences = differencesOf({ ...compared, seen: proposal.seen });
   const cautions = [...proposal.cautions, ...differences.map(({ message, fix }) => `${capitalised(message)}. ${fix}`)];
-  if (!agent.formats[0].milliseconds && (handler.timeout ?? 0) > LONGEST_TIMEOUT_SECONDS) {
+  if (!agent.formats[0]?.milliseconds && (handler.timeout ?? 0) > LONGEST_TIMEOUT_SECONDS) {
     cautions.push(
       `Its timeout of ${handler.timeout} is in seconds, and becomes ${LONGEST_TIMEOUT_SECONDS}, the longest there is.`,
     );

@@ -28,7 +28,7 @@ export function translate(native: Translated, agent: Installable): Translated {
   const kept = Object.fromEntries(Object.entries(native.handler).filter(([field]) => !ignored.includes(field)));
   const command = withoutOurExports(native.handler.command, agent).replace(PROJECT_VARIABLE, "HOOKCAGE_PROJECT_DIR");
   const { timeout } = native.handler;
-  const given = timeout && Math.min(format.milliseconds ? timeout / 1000 : timeout, LONGEST_TIMEOUT_SECONDS);
+  const given = timeout && Math.min(format?.milliseconds ? timeout / 1000 : timeout, LONGEST_TIMEOUT_SECONDS);
   const seconds = given ?? (importing?.waitsLongest ? agentTimeoutAt(event) : undefined);
   const handler: CommandHandler = {
     ...kept,

@@ -25,6 +25,7 @@ import {
   withoutBridge,
   writeBridge,
 } from "./bridge.ts";
+import { connectorText, installConnector } from "./connector.ts";
 import { handlersFor } from "./handlers.ts";
 import { chosenAgent, forEachAgent, HOST_NAMES, printChange, printNote } from "./host-choice.ts";
 import { dropInText, installManaged, isManagedFor } from "./managed.ts";
@@ -79,14 +80,42 @@ export const command: Command = {
   },
 };
 
-/** Gives whether there was anything to change. */
-function installFor(
+interface Choices {
+  readonly bridges: boolean;
+  readonly dryRun: boolean;
+}
+
+/** Gives whether anything was changed. */
+function installFor(agent: Installable, inspection: Inspection, choices: Choices, page: Page): boolean {
+  const changes = (agent.registration.connector ? putConnector : putEntries)(agent, inspection, choices, page);
+  if (choices.dryRun) return false;
+  if (isManagedFor(agent)) printNote(page, `${DROP_IN} is in force, and takes the place of this.`);
+  for (const { message, fix } of installStatusOf(agent, inspection).findings) printNote(page, `${message} ${fix}`);
+  return changes;
+}
+
+function verbFor(changes: boolean, dryRun: boolean): string {
+  return changes ? (dryRun ? "would install in" : "installed in") : "already installed in";
+}
+
+function putConnector(
   agent: Installable,
-  inspection: Inspection,
-  { bridges, dryRun }: { bridges: boolean; dryRun: boolean },
+  { locations, executable }: Inspection,
+  { dryRun }: Choices,
   page: Page,
 ): boolean {
-  const { locations, executable } = inspection;
+  const path = agent.userFile(locations.home, process.env);
+  const changes = installConnector(path, connectorText(agent, executable, locations), dryRun);
+  printChange(page, agent, verbFor(changes, dryRun), path);
+  return changes;
+}
+
+function putEntries(
+  agent: Installable,
+  { locations, executable }: Inspection,
+  { bridges, dryRun }: Choices,
+  page: Page,
+): boolean {
   const file = readSettingsFile(agent.userFile(locations.home, process.env));
   const folder = dirname(file.path);
   let text = withRegistration(file, agent, handlersFor(agent, executable, locations));
@@ -97,8 +126,7 @@ function installFor(
     changesBridge = bridges ? !isBridgeCurrent(folder, executable, locations) : isBridgeThere(folder);
   }
   if (!dryRun) writeSettingsFile(file, text);
-  const verb = text === file.text ? "already installed in" : dryRun ? "would install in" : "installed in";
-  printChange(page, agent, verb, file.path);
+  printChange(page, agent, verbFor(text !== file.text, dryRun), file.path);
   if (dryRun) page.diff(file.text, text);
   if (changesBridge) {
     if (!dryRun && bridges) writeBridge(folder, executable, locations);
@@ -106,9 +134,6 @@ function installFor(
     const verbs = bridges ? ["put the bridge in", "would put the bridge in"] : ["removed", "would remove"];
     printChange(page, agent, verbs[Number(dryRun)] ?? "", bridgeFolderIn(folder));
   }
-  if (dryRun) return false;
-  if (isManagedFor(agent)) printNote(page, `${DROP_IN} is in force, and takes the place of this.`);
-  for (const { message, fix } of installStatusOf(agent, inspection).findings) printNote(page, `${message} ${fix}`);
   return changesBridge || text !== file.text;
 }
 

@@ -29,6 +29,9 @@ export function fixedVariables(user: UserLocations): Record<string, string> {
   };
 }
 
+/** How long an agent waits for hookcage, unless it allows less. */
+export const REGISTERED_SECONDS = LONGEST_TIMEOUT_SECONDS + 30;
+
 /** A handler for each event, by the host's name for the event. */
 export type Handlers = ReadonlyMap<string, object>;
 
@@ -48,14 +51,18 @@ export function eachEvent(agent: Installable, call: (args: readonly string[], gu
   const label = agent.host.quotesCommand && { statusMessage: "hookcage" };
   return new Map(
     events.map((event) => {
-      const seconds = timeouts?.[event] ?? LONGEST_TIMEOUT_SECONDS + 30;
-      // Hosts let a call run when a hook times out, so hookcage must have answered by then.
-      const deadline = seconds - Math.min(20, Math.ceil(seconds / 10));
-      const timeout = agent.formats[0].milliseconds ? seconds * 1000 : seconds;
+      const seconds = timeouts?.[event] ?? REGISTERED_SECONDS;
+      const timeout = agent.formats[0]?.milliseconds ? seconds * 1000 : seconds;
       // PermissionRequest is left out: if hookcage fails there, the host still shows its own prompt.
       const guard = ["PreToolUse", "PreSkillShellCommand"].includes(agent.host.eventName(event));
-      const args = ["run", "--host", agent.name, "--event", event, "--deadline", String(deadline)];
-      return [event, { type: "command", ...call(args, guard), timeout, ...label, ...handlerFields?.(guard) }];
+      const fields = call(runArguments(agent, event, seconds), guard);
+      return [event, { type: "command", ...fields, timeout, ...label, ...handlerFields?.(guard) }];
     }),
   );
+}
+
+/** `seconds` is how long the agent waits. Most let a call run after that, so hookcage must have answered by then. */
+export function runArguments({ name }: Installable, event: string, seconds: number): string[] {
+  const deadline = seconds - Math.min(20, Math.ceil(seconds / 10));
+  return ["run", "--host", name, "--event", event, "--deadline", String(deadline)];
 }

@@ -16,6 +16,7 @@ import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
 import { type InventoryItem, inventoryOf, isOutsideHook } from "../../core/inventory/inventory.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { hasBridgeFirst, isBridgeCurrent } from "./bridge.ts";
+import { connectorAt, connectorText } from "./connector.ts";
 import { coversEverything, entriesIn, type RegistrationEntry } from "./entries.ts";
 import { handlersFor } from "./handlers.ts";
 import { dropInText, isManagedCopyOf, isManagedFor } from "./managed.ts";
@@ -71,27 +72,47 @@ export function installStatusOf(agent: Installable, inspection: Inspection): Hos
   const status = { agent, found, inventory, path, registration: "none" } as const;
   if (!status.found) return { ...status, findings: [] };
 
-  let file: SettingsFile;
+  let faults: InstallProblem[] | undefined;
   try {
-    file = readSettingsFile(path);
+    faults = (agent.registration.connector ? connectorProblems : entryProblems)(agent, path, inspection);
   } catch (error) {
     return { ...status, findings: [{ kind: "unreadable", message: messageOf(error), fix: "Fix the file." }] };
   }
-  const entries = entriesIn(file.root);
-  const ours = entries.filter((entry) => entry.ours);
-  if (ours.length === 0) {
+  if (!faults) {
     const message = `${agent.title} does not call hookcage.`;
     return { ...status, findings: [{ kind: "missing", message, fix: reinstall(agent.name) }, ...native] };
   }
-  const findings = [
+  const switches = thrownSwitches(agent, locations.workspace, path).map(({ setting, path, effect }) =>
+    switchedOff(`"${setting}" in ${path} ${effect}.`, "Remove that setting."),
+  );
+  return {
+    ...status,
+    registration: "user",
+    findings: [...faults, ...switches, ...unsubscribed(agent, inspection), ...native],
+  };
+}
+
+/** `undefined` if there is no registration. */
+function entryProblems(agent: Installable, path: string, inspection: Inspection): InstallProblem[] | undefined {
+  const file = readSettingsFile(path);
+  const entries = entriesIn(file.root);
+  const ours = entries.filter((entry) => entry.ours);
+  if (ours.length === 0) return undefined;
+  return [
     ...stale(agent, path, ours, inspection),
     ...bridgeProblems(agent, file, inspection),
     ...unapproved(agent, path, ours),
-    ...switchedOff(agent, file, entries, locations.workspace),
-    ...unsubscribed(agent, inspection),
-    ...native,
+    ...ignoredFile(agent, file, entries),
   ];
-  return { ...status, registration: "user", findings };
+}
+
+/** `undefined` if there is no connector. */
+function connectorProblems(agent: Installable, path: string, inspection: Inspection): InstallProblem[] | undefined {
+  const text = connectorAt(path);
+  if (text === undefined) return undefined;
+  if (text === connectorText(agent, inspection.executable, inspection.locations)) return [];
+  const message = `${path} has been edited, is from another version, or names another executable, hook file or state folder.`;
+  return [{ kind: "stale", message, fix: reinstall(agent.name) }];
 }
 
 /** Whether the user seems to have this agent. */
@@ -166,22 +187,17 @@ function unapproved(
   return [{ kind: "unapproved", message, fix: `Start ${name}, and trust hookcage's entries when it asks.` }];
 }
 
-function switchedOff(
-  agent: Installable,
-  file: SettingsFile,
-  entries: readonly RegistrationEntry[],
-  workspace: string,
-): InstallProblem[] {
+function switchedOff(message: string, fix: string): InstallProblem {
+  return { kind: "switched-off", message, fix };
+}
+
+function ignoredFile(agent: Installable, file: SettingsFile, entries: readonly RegistrationEntry[]): InstallProblem[] {
   const { title } = agent;
   const { handlerTypes, plainJson } = agent.registration;
-  const found = (message: string, fix: string): InstallProblem => ({ kind: "switched-off", message, fix });
-  const settings = thrownSwitches(agent, workspace, file.path).map(({ setting, path, effect }) =>
-    found(`"${setting}" in ${path} ${effect}.`, "Remove that setting."),
-  );
   const strangers = entries
     .filter(({ handler }) => handlerTypes?.includes(String(handler.type)) === false)
     .map(({ event }) =>
-      found(
+      switchedOff(
         `A ${event} handler in ${file.path} has a type that ${title} does not know, so it may drop every hook there.`,
         "Correct or remove that handler.",
       ),
@@ -189,7 +205,7 @@ function switchedOff(
   const ignored = plainJson && !parseObject(plainJson.byteOrderMark ? file.text : String(file.bytes));
   const syntax = `${title} ignores all of ${file.path}, because it is not plain JSON.`;
   const advice = "Remove its comments, trailing commas or byte order mark.";
-  return [...(ignored ? [found(syntax, advice)] : []), ...settings, ...strangers];
+  return [...(ignored ? [switchedOff(syntax, advice)] : []), ...strangers];
 }
 
 function unsubscribed({ title, host, registration }: Installable, { sources }: Inspection): InstallProblem[] {
@@ -229,6 +245,8 @@ function outsideHooks(agent: Installable, inventory: readonly InventoryItem[]): 
 
 function adviceOn(item: InventoryItem, agent: Installable): string {
   if (item.owner === "system") return ASK_ADMINISTRATOR;
+  if (item.kind === "mod" && agent.registration.connector)
+    return "Such code can also turn hookcage off. Remove it unless you trust it.";
   if (isImportable(item, agent)) return "To confine such hooks, run: hookcage import";
   if (item.owner === "user" || item.owner === "project") return "To confine such hooks, move them to a hookcage file.";
   return `Remove the ${item.owner} unless you trust it. To see what it starts, run: hookcage list`;

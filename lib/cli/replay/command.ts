@@ -120,7 +120,7 @@ async function replayAll(
     if (process.stderr.isTTY) printError("\r\x1b[K");
   }
   if (replayed === 0) {
-    const cause = `No transcript of Claude Code, Codex, Gemini CLI or Copilot CLI has a tool call in ${context.locations.workspace}`;
+    const cause = `No agent's transcript has a tool call in ${context.locations.workspace}`;
     throw new HookcageError(`${cause}. To try the guards on cases of your own, run: hookcage test`);
   }
   return { sessions, replayed, trusted: !guards.approved, calls };

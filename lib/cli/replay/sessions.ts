@@ -20,13 +20,14 @@ export interface PastSession {
 /** The transcripts that may be a workspace's, from every agent. */
 export function findTranscripts({ workspace, home }: Locations, environment: Environment): TranscriptFile[] {
   return TRANSCRIPT_FORMATS.flatMap((format) => {
-    const folder = PROFILES.find(({ host }) => host === format.host)?.folder(home, environment);
-    if (!folder || !lstat(folder)) return [];
-    return [...new Bun.Glob(format.files(workspace)).scanSync(folder)].sort().flatMap((name) => {
+    const folder = PROFILES.find(({ host }) => host === format.host)?.folder(home, environment) ?? "";
+    const pattern = lstat(folder) && format.files?.(workspace);
+    const files = (pattern ? [...new Bun.Glob(pattern).scanSync(folder)] : []).sort().map((name) => {
       const path = join(folder, name);
-      const cwd = format.startFolder ? orSkipped(() => format.startFolder?.(path)) : workspace;
-      return cwd && isWithin(cwd, workspace) ? [{ path, format, cwd }] : [];
+      return { path, cwd: (format.startFolder ? orSkipped(() => format.startFolder?.(path)) : workspace) ?? "" };
     });
+    const sessions = orSkipped(() => format.inDatabase?.(home, environment)) ?? files;
+    return sessions.filter(({ cwd }) => isWithin(cwd, workspace)).map((session) => ({ ...session, format }));
   });
 }
 

@@ -14,6 +14,7 @@ import { openWorkspace } from "../common/workspace.ts";
 import { fallbackFor } from "../export/fallback.ts";
 import { isWritten } from "../export/project-settings.ts";
 import { isBridgeThere, removeBridge, withoutBridge } from "../install/bridge.ts";
+import { connectorAt } from "../install/connector.ts";
 import { endsApprovals, registrationsIn } from "../install/entries.ts";
 import { chosenAgent, forEachAgent, HOST_NAMES, printChange, printNote } from "../install/host-choice.ts";
 import { isManagedFor, uninstallManaged } from "../install/managed.ts";
@@ -44,7 +45,7 @@ export const command: Command = {
     const agents = chosen ? [chosen] : INSTALLABLE;
     let removed = false;
     const exitCode = forEachAgent(agents, (agent) => {
-      if (leave(agent, workspace, dryRun, page)) removed = true;
+      if ((agent.registration.connector ? disconnect : leave)(agent, workspace, dryRun, page)) removed = true;
     });
     if (!removed && exitCode === EXIT.ok) page.line("There is no entry of hookcage's in your settings to remove.");
     if (agents.some(isManagedFor)) {
@@ -53,6 +54,15 @@ export const command: Command = {
     return exitCode;
   },
 };
+
+/** Gives whether the agent had a connector. */
+function disconnect(agent: Installable, { locations }: OpenWorkspace, dryRun: boolean, page: Page): boolean {
+  const path = agent.userFile(locations.home, process.env);
+  if (connectorAt(path) === undefined) return false;
+  if (!dryRun) rmSync(path);
+  printChange(page, agent, dryRun ? "would remove" : "removed", path);
+  return true;
+}
 
 /** Removes an agent's registration and returns its imported hooks. Gives whether there was anything to change. */
 function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, page: Page): boolean {

@@ -5,6 +5,8 @@ import { codex } from "./codex/adapter.ts";
 import { copilot } from "./copilot/adapter.ts";
 import { cursor } from "./cursor/adapter.ts";
 import { gemini } from "./gemini/adapter.ts";
+import { opencode } from "./opencode/adapter.ts";
+import { pi } from "./pi/adapter.ts";
 import { plain } from "./plain/adapter.ts";
 import type { Host } from "./protocol/host.ts";
 import type { Profile } from "./protocol/profile.ts";
@@ -20,6 +22,8 @@ export const AGENTS: readonly { readonly host: Host; load(): { readonly profile:
   { host: codex, load: () => require("./codex/profile.ts") },
   { host: gemini, load: () => require("./gemini/profile.ts") },
   { host: copilot, load: () => require("./copilot/profile.ts") },
+  { host: opencode, load: () => require("./opencode/profile.ts") },
+  { host: pi, load: () => require("./pi/profile.ts") },
   { host: salaam, load: () => require("./salaam/profile.ts") },
   { host: cursor, load: () => require("./cursor/profile.ts") },
   { host: vscode, load: () => require("./vscode/profile.ts") },

@@ -17,12 +17,6 @@ export const OTHER_AGENTS: Readonly<Record<string, readonly string[]>> = {
   Goose: [".agents/plugins"],
   "Kimi Code": inFolder(".kimi-code", "config.toml mcp.json"),
   Kiro: inFolder(".kiro", "hooks agents settings"),
-  OpenCode: [
-    ...words("opencode.json opencode.jsonc .config/opencode"),
-    ...inFolder(".opencode", "opencode.json opencode.jsonc package.json"),
-    ...inFolder(".opencode", "plugin plugins tool tools command commands agent agents"),
-  ],
-  Pi: inFolder(".pi", "settings.json extensions agent/settings.json agent/extensions"),
   "Qwen Code": inFolder(".qwen", "settings.json .env hooks skills agents commands extensions"),
   Windsurf: words(".windsurf/hooks.json .codeium/windsurf/hooks.json"),
 };

@@ -51,6 +51,7 @@ function settingsAt(path: string): unknown {
 
 // Gemini checks no types, and expands variables in text: 0 is false there, and "$NAME" may be anything.
 function isThrown({ offWhen }: Switch, value: unknown): boolean {
+  if (typeof offWhen === "function") return offWhen(value);
   if (offWhen === "listed") return [value].flat().some((name) => name === "hookcage" || String(name).includes("$"));
   if (offWhen === "no object") return !isRecord(value);
   if (offWhen === "set") return true;

@@ -4,10 +4,18 @@ import { claudeTranscripts } from "./claude/transcript.ts";
 import { codexTranscripts } from "./codex/transcript.ts";
 import { copilotTranscripts } from "./copilot/transcript.ts";
 import { geminiTranscripts } from "./gemini/transcript.ts";
+import { opencodeTranscripts } from "./opencode/transcript.ts";
+import { piTranscripts } from "./pi/transcript.ts";
 import type { Call } from "./protocol/host.ts";
 import { recordsFromEnd } from "./protocol/json-lines.ts";
 import type { TextEntry, ToolOutcome, UsageEntry } from "./protocol/transcript-entry.ts";
-import type { RecordedCall, RecordedItem, RecordedResult, TranscriptFormat } from "./protocol/transcript-format.ts";
+import type {
+  RecordedCall,
+  RecordedItem,
+  RecordedResult,
+  StoredSession,
+  TranscriptFormat,
+} from "./protocol/transcript-format.ts";
 
 const caughtUp = new WeakSet<object>();
 const POLL_MS = 10;
@@ -18,6 +26,8 @@ export const TRANSCRIPT_FORMATS: readonly TranscriptFormat[] = [
   codexTranscripts,
   geminiTranscripts,
   copilotTranscripts,
+  opencodeTranscripts,
+  piTranscripts,
 ];
 
 /** A tool call with its outcome, as its host would have sent it before it ran. */
@@ -29,11 +39,8 @@ export interface PastCall extends ToolOutcome {
 
 export type PastEntry = TextEntry | UsageEntry | PastCall;
 
-export interface TranscriptFile {
-  readonly path: string;
+export interface TranscriptFile extends StoredSession {
   readonly format: TranscriptFormat;
-  /** Where relative paths start, unless a call names its own folder. */
-  readonly cwd: string;
   /** Only this many bytes are read. */
   readonly size?: number;
 }
@@ -71,7 +78,7 @@ export function plainEntries(entry: PastEntry): object[] {
 export function* pastEntries(file: TranscriptFile): Generator<PastEntry> {
   const results = new Map<string, RecordedResult>();
   const seen = new Set<string>();
-  for (const record of recordsFromEnd(file.path, file.size)) {
+  for (const record of file.records?.() ?? recordsFromEnd(file.path, file.size)) {
     for (const { id, ...item } of itemsOf(record, file.format).reverse()) {
       if (id !== undefined && seen.has(`${item.kind} ${id}`)) continue;
       seen.add(`${item.kind} ${id}`);

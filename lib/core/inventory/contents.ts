@@ -9,13 +9,14 @@ import { words } from "../hosts/protocol/profile.ts";
 type Fields = Record<string, unknown>;
 type Content = Pick<Found, "name" | "type" | "text">;
 
-const SERVER_KEYS = words("mcpServers mcp_servers servers lspServers");
+const SERVER_KEYS = words("mcpServers mcp_servers servers lspServers mcp");
+const MOD_KEYS = words("modules plugin extensions packages");
 /** The fields that say what a handler or a server starts. Only these are shown, and those that win come first. */
 const STARTING_FIELDS = words(
   "bash exec command powershell commandWindows headersHelper url httpUrl prompt server tool",
 );
 /** Keys that have a reader of their own, or whose values may be secrets. */
-const NO_COMMANDS = new Set(["hooks", "env", "headers", "http_headers", ...SERVER_KEYS]);
+const NO_COMMANDS = new Set(["hooks", "env", "environment", "headers", "http_headers", ...SERVER_KEYS]);
 const DEEPEST_SETTING = 4;
 
 /** For each kind, what a file's top-level `fields` hold of it. `commandKeys` are the agent's own. */
@@ -26,9 +27,9 @@ export const CONTENTS: Readonly<Record<Startable, (fields: Fields, commandKeys: 
       .flatMap((block) => [...Object.entries(block), ...Object.entries(recordIn(block.hooks))])
       .flatMap(([event, groups]) => (Array.isArray(groups) ? handlersIn(event, groups) : [])),
   mod: (fields) =>
-    [fields, ...recordsIn(fields.hooks)]
-      .flatMap(({ modules }) => textsIn(modules))
-      .map((text) => ({ name: "modules", text })),
+    [fields, ...recordsIn([fields.hooks, fields.pi].flat())].flatMap((holder) =>
+      MOD_KEYS.flatMap((name) => modsIn(holder[name]).map((text) => ({ name, text }))),
+    ),
   server: (fields) =>
     SERVER_KEYS.flatMap((key) => recordsIn(fields[key]))
       .flatMap((servers) => Object.entries(servers))
@@ -70,6 +71,17 @@ function handlersIn(event: string, groups: unknown[]): Content[] {
     .filter(({ text }) => text !== "");
 }
 
+/** An entry may come with options. One that starts with `-` or `!` only excludes others. */
+function modsIn(list: unknown): string[] {
+  const entries = [list].flat(2).flatMap((entry) => textsIn(isRecord(entry) ? entry.source : entry));
+  return entries.filter((text) => !/^[-!]|^\+?builtin:/.test(text)).map(withoutLogin);
+}
+
+/** An address may carry a login or a token. */
+function withoutLogin(address: string): string {
+  return address.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "");
+}
+
 function commandsIn(fields: Fields, keys: readonly string[], path: readonly string[]): Content[] {
   return Object.entries(fields).flatMap(([key, value]) => {
     if (NO_COMMANDS.has(key) || path.length === DEEPEST_SETTING) return [];
@@ -87,8 +99,7 @@ function startedBy(fields: Fields): string {
     );
     const [[first, ...rest] = [], args = []] = parts;
     if (first === undefined) return "";
-    // An address may carry a login or a token.
-    if (/url$/i.test(key)) return first.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "");
+    if (/url$/i.test(key)) return withoutLogin(first);
     return [first, ...[...rest, ...args].map(quote)].join(" ");
   });
   return texts.filter(Boolean).join(" ; ");

@@ -86,7 +86,10 @@ function matches(path: string, parts: readonly string[], within?: string, seen =
     if (!part.startsWith("*") && lstat(`${path}/.`)) return matches(resolve(path, part), rest, within, seen);
     const entries = listFolder(path).sort((one, other) => (one.name < other.name ? -1 : 1));
     if (!part.startsWith("*")) return [path];
-    if (part === "*") return entries.flatMap(({ name }) => matches(join(path, name), rest, within, seen));
+    if (!part.startsWith("**")) {
+      const named = entries.filter(({ name }) => name.endsWith(part.slice(1)));
+      return named.flatMap(({ name }) => matches(join(path, name), rest, within, seen));
+    }
     if (seen.has(realPath(path))) return [];
     seen.add(realPath(path));
     return entries.flatMap(({ name }) => {

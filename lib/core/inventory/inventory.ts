@@ -38,7 +38,9 @@ export function filesOfAgent(agent: Profile, { locations, environment, cwd }: St
   const ownFiles = (variables: Environment): AgentFile[] => {
     const path = agent.userFile(home, variables);
     const settings: AgentFile[] = lstat(path) ? [{ path, holds: ["hook"], owner: "user" }] : [];
-    return [...settings, ...filesOfUser(agent, agent.folder(home, variables), workspace, home)];
+    return [...settings, ...filesOfUser(agent, agent.folder(home, variables), workspace, home)].filter(
+      (file) => !agent.registration?.connector || file.path !== path,
+    );
   };
   const own = ownFiles(isMoved ? {} : environment);
   const moved = (isMoved ? ownFiles(environment) : []).map(

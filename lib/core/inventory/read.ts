@@ -10,6 +10,7 @@ import type { AgentFile } from "./files.ts";
 
 /** Switches are not looked for in a file of more than 1 MiB. Only the user's own files grow that large by themselves. */
 const LIMITS_MIB = { user: 16, other: 1 };
+const IS_CODE = /\.(m?js|ts)$/;
 
 /** All that `files` hold, each file once and for its first owner. Nothing outside `within` is read, if that is given. */
 export function foundIn(agent: Profile, files: readonly AgentFile[], within?: string): Found[] {
@@ -25,7 +26,7 @@ export function foundIn(agent: Profile, files: readonly AgentFile[], within?: st
       const fields = fieldsOf(file, within);
       if (fields === undefined) continue;
       if (typeof fields === "string") yield [{ ...source, kind: "unreadable", name: "", text: fields }];
-      else if (path.endsWith(".mjs")) yield [{ ...source, kind: "mod", name: "code", text: "the whole file" }];
+      else if (IS_CODE.test(path)) yield [{ ...source, kind: "mod", name: "code", text: "the whole file" }];
       else {
         for (const name of file.package ? filesNamedIn(fields) : []) {
           const named = resolve(file.package?.path ?? "", name);
@@ -60,7 +61,7 @@ function fieldsOf(
     return "it cannot be opened";
   }
   try {
-    if (path.endsWith(".mjs") || text.trim() === "") return {};
+    if (IS_CODE.test(path) || text.trim() === "") return {};
     if (path.endsWith(".md")) return { hooks: bounded(frontmatterOf(path, text).hooks, limit << 20) };
     return recordIn((path.endsWith(".toml") ? Bun.TOML : Bun.JSONC).parse(text));
   } catch {

@@ -1,24 +1,27 @@
 import { basename, dirname, join } from "node:path";
 import { isRecord, recallJson } from "../../base/json.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
-import { isWithin } from "../../base/system/paths.ts";
+import { escapeGlob, isWithin } from "../../base/system/paths.ts";
 import type { EventContext } from "../config/context.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { bridgeFolderIn } from "../hosts/claude/bridge-place.ts";
 import { profile as claude } from "../hosts/claude/profile.ts";
 import { INSTALLABLE } from "../hosts/profiles.ts";
-import type { Installable } from "../hosts/protocol/profile.ts";
+import { type Installable, words } from "../hosts/protocol/profile.ts";
 import { parseAgentSettings, settingsNamed } from "../hosts/protocol/switch.ts";
 import { projectFilesWith, userFileWith } from "../hosts/thrown-switches.ts";
 
 const EDITS_BRIDGE = "this call would change hookcage's own Claude Code plugin, which only you should do.";
 const EDITS_HOOKS =
   "this call would change the hooks, plugins or hook switches in an agent's settings, which only you should do.";
+const EDITS_MODS =
+  "this call would change code that runs inside the agent and can turn hookcage off, which only you should do.";
 const MAY_EDIT_HOOKS =
   "this call may change the hooks in an agent's settings. For another setting, edit one place with a file tool.";
 
 /** The settings that name hooks or plugins, under any agent. */
-const WATCHED = "hooks enabledPlugins prependPlugins appendPlugins extraKnownMarketplaces plugins marketplaces";
+const WATCHED =
+  "hooks enabledPlugins prependPlugins appendPlugins extraKnownMarketplaces plugin plugins marketplaces extensions packages";
 
 interface Change {
   /** Each path both as written and with its links resolved. */
@@ -40,6 +43,7 @@ export function settingsCause({ changed, replaced, edit }: Change, context: Even
 
   for (const agent of INSTALLABLE) {
     const { known, isSettings } = settingsFilesOf(agent, context);
+    if (agent.registration.connector && changesMods(agent, changed, context)) return EDITS_MODS;
     if (known.some((path) => !changed.has(path) && isReplaced(path) && lstat(path))) return MAY_EDIT_HOOKS;
     const linked = known.filter((path) => changed.has(realPath(path)));
     for (const path of new Set([...linked, ...[...changed].filter(isSettings)])) {
@@ -51,6 +55,24 @@ export function settingsCause({ changed, replaced, edit }: Change, context: Even
     }
   }
   return undefined;
+}
+
+/** Whether one of `changed` is code that the agent loads, from the user's folder or from any project. */
+function changesMods(
+  agent: Installable,
+  changed: ReadonlySet<string>,
+  { locations, environment }: EventContext,
+): boolean {
+  const { project = [], user = [] } = agent.places?.() ?? {};
+  const folder = escapeGlob(agent.folder(locations.home, environment));
+  const patterns = [
+    ...project.flatMap(({ files }) => words(files)).map((pattern) => `/**/${pattern}`),
+    ...user.flatMap(({ files }) => words(files)).map((pattern) => join(folder, pattern)),
+  ];
+  const globs = patterns
+    .filter((pattern) => pattern.includes("/*.") || pattern.includes("/*/"))
+    .map((it) => new Bun.Glob(it));
+  return [...changed].some((path) => globs.some((glob) => glob.match(path)));
 }
 
 /** The files with an agent's hooks or switches: the user's and this project's, and a test that fits any project's. */

@@ -14,7 +14,7 @@ const EDITS_GUARD = "this call would change the code of one of your own guards, 
 const EDITS_STATE = "this call would change hookcage's trust store or records, which only you should do.";
 /** Only these paths are worth loading the agents' profiles for. */
 const MAY_BE_AGENTS = new RegExp(
-  String.raw`\.(jsonc?|toml|env)$|/(${ANY_AGENT_FOLDER}|${ANY_AGENT}|\.github|agent|hooks|skills)$|/(skills/hookcage|plugins?|extensions)(/|$)`,
+  String.raw`\.(jsonc?|toml|env)$|/(\.github|hooks|skills)$|/(${ANY_AGENT_FOLDER}|${ANY_AGENT}|skills/hookcage|extensions)(/|$)`,
 );
 
 /** Why a file tool that changes `paths` must be held, if it must. `edit` is the call, if it shows the whole change. */

@@ -15,7 +15,7 @@ export type Fate = "outside" | "caged" | "reviewed" | "stopped" | "fallback";
 
 /** Files in which an agent finds something to start. */
 export interface StartPlace {
-  /** Space-separated paths. `*` stands for any one name, and a last part of `**.json` for such files at any depth. */
+  /** Space-separated paths. `*` stands for any name or its start, and a last part of `**.json` for such files at any depth. */
   readonly files: string;
   readonly holds: readonly Startable[];
   /** If unset, the files belong to the owner of the folder that they are in. */

@@ -37,6 +37,8 @@ export interface Profile {
   readonly commandFiles?: readonly string[];
   /** The keys besides `command` under which the agent's files hold a command. */
   readonly commandKeys?: readonly string[];
+  /** Matches the words of a command, each followed by a space, that changes plugins in a way of this agent's own. */
+  readonly changesPlugins?: RegExp;
   /** What else the agent starts by itself. A function, so that only the inventory loads it. */
   places?(): StartPlaces;
   readonly switches?: readonly Switch[];
@@ -49,10 +51,7 @@ export interface Profile {
 }
 
 /** An agent that can be made to call hookcage. */
-export type Installable = Profile & {
-  readonly registration: Registration;
-  readonly formats: readonly [HookFormat, ...HookFormat[]];
-};
+export type Installable = Profile & { readonly registration: Registration };
 
 /** The events that nearly every agent has, under Claude Code's names. */
 export const COMMON_EVENTS = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"];

@@ -2,6 +2,8 @@
 export interface Registration {
   /** The events that are harmless to answer, in the agent's spelling. */
   readonly events: readonly string[];
+  /** Set when the agent runs no command hooks. Its user file is then the connector.ts in its folder here, bundled. */
+  readonly connector?: true;
   /** Timeouts in seconds, for events at which the agent allows less time than the longest hook may need. */
   readonly timeouts?: Readonly<Record<string, number>>;
   /** The fields beside `type`, `command` and `timeout`. `guard` is whether hookcage's failure must stop the call. */

@@ -6,7 +6,7 @@ export interface Switch {
   /** The setting's path, with dots between the names. `env.NAME` is a variable, and a final `*` is any ending. */
   readonly setting: string;
   /** The value that throws the switch. `listed` is a list of the hooks that are off, and `set` is any value. */
-  readonly offWhen: boolean | "listed" | "set" | "no object";
+  readonly offWhen: boolean | "listed" | "set" | "no object" | ((value: unknown) => boolean);
   /** What it does, as the end of a sentence. Missing if it keeps the agent from calling hooks. */
   readonly effect?: string;
   /** The user's file with the setting, from the folder of the file with the hooks, if it is not that file. */
@@ -31,8 +31,15 @@ export interface PinnedStart {
   readonly pinned: readonly string[];
   /** The user's own file that takes the place of the pins, if there is one. */
   readonly ownFile?: string;
+  /** An option with which the agent would leave hookcage out. */
+  readonly refusal?: string;
   /** The events whose hooks the agent runs itself at this start, before hookcage can take them over. */
   readonly earlyEvents?: readonly string[];
+}
+
+/** How to start an agent that has nothing to pin, and options with which it does not load hookcage. */
+export function refusingOptions(options: RegExp): (pins: Pins, args: readonly string[]) => PinnedStart {
+  return (_pins, args) => ({ args, pinned: [], refusal: args.find((word) => options.test(word)) });
 }
 
 export const VARIABLE_PREFIX = "env.";

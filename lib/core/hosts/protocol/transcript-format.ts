@@ -1,4 +1,5 @@
 import { isRecord } from "../../../base/json.ts";
+import type { Environment } from "../../../base/system/environment.ts";
 import type { Host } from "./host.ts";
 import type { TextEntry, UsageEntry } from "./transcript-entry.ts";
 
@@ -23,13 +24,23 @@ export interface RecordedResult {
 /** Hosts write some things more than once. Of the items of one kind with the same `id`, the last one counts. */
 export type RecordedItem = RecordedCall | RecordedResult | ((TextEntry | UsageEntry) & { readonly id?: string });
 
+export interface StoredSession {
+  readonly path: string;
+  /** Where relative paths start, unless a call names its own folder. */
+  readonly cwd: string;
+  /** The records, last first, if they are not the lines of the file. */
+  records?(): Iterable<Record<string, unknown>>;
+}
+
 /** How one agent records its sessions: as JSON, one record on each line. */
 export interface TranscriptFormat {
   readonly host: Host;
   /** What a record holds, in order. Nothing has checked its shape, and a record that causes a TypeError is skipped. */
   itemsIn(record: object): RecordedItem[];
   /** A glob, from the agent's folder, that matches at least the transcripts of a workspace. */
-  files(workspace: string): string;
+  files?(workspace: string): string;
+  /** In place of `files`, for an agent that keeps its sessions in a database. */
+  inDatabase?(home: string, environment: Environment): StoredSession[];
   /** For a host that writes late: whether the transcript, judged by its last records, has yet to reach an event. */
   isBehind?(
     last: Readonly<Record<string, unknown>>,

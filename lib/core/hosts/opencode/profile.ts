@@ -1,0 +1,43 @@
+import { join, resolve } from "node:path";
+import { COMMON_EVENTS, inFolder, type Profile, words } from "../protocol/profile.ts";
+import { refusingOptions } from "../protocol/switch.ts";
+import { opencode } from "./adapter.ts";
+
+const SETTINGS = "opencode.json opencode.jsonc tui.json tui.jsonc";
+const CODE_FOLDERS = "plugin plugins tool tools";
+const projectFiles = [...words(SETTINGS), ...inFolder(".opencode", SETTINGS)];
+
+export const profile: Profile = {
+  name: "opencode",
+  title: "OpenCode",
+  host: opencode,
+  folder: (home, environment) => resolve(home, environment.XDG_CONFIG_HOME || ".config", "opencode"),
+  userFile: (home, environment) => join(profile.folder(home, environment), "plugins/hookcage.js"),
+  projectFiles,
+  formats: [],
+  recordFolders: [".local/share/opencode"],
+  protectedNames: [
+    ...projectFiles,
+    ...inFolder(".opencode", `${CODE_FOLDERS} package.json command commands agent agents`),
+    ".config/opencode",
+  ],
+  commandKeys: ["shell"],
+  changesPlugins: /^\S+ plug(in)? /,
+  places() {
+    const under = (folder: string) => [
+      {
+        files: inFolder(folder, CODE_FOLDERS)
+          .map((path) => `${path}/*.ts ${path}/*.js`)
+          .join(" "),
+        holds: ["mod"] as const,
+      },
+      { files: inFolder(folder, SETTINGS).join(" "), holds: ["mod", "server", "command"] as const },
+    ];
+    return {
+      project: [...under(".opencode"), { files: SETTINGS, holds: ["mod", "server", "command"] }],
+      user: [...under("."), ...under("~/.opencode")],
+    };
+  },
+  pin: refusingOptions(/^--pure(=true)?$/),
+  registration: { events: [...COMMON_EVENTS, "SessionStart", "SessionEnd"], connector: true },
+};

@@ -1,0 +1,119 @@
+// The extension that `install` gives Pi. It runs inside Pi.
+
+import { type Answer, applyRewrite, askHookcage, type ContentPart, partsAfter, textInParts } from "../connector/ask.ts";
+
+/** The parts of Pi's API that we use. Each event has only some of the fields. */
+interface Pi {
+  on(name: string, handler: (event: PiEvent, context: PiContext) => unknown): void;
+  sendMessage(message: object, options: { deliverAs: string }): void;
+}
+
+interface PiEvent {
+  readonly reason: string;
+  readonly text: string;
+  readonly streamingBehavior?: string;
+  readonly toolName: string;
+  readonly toolCallId: string;
+  readonly input: Record<string, unknown>;
+  readonly content: readonly ContentPart[];
+  readonly structuredContent?: unknown;
+  readonly isError: boolean;
+  readonly message: { readonly role: string; readonly content: readonly ContentPart[] };
+  readonly outcome: string;
+  readonly entries: readonly object[];
+}
+
+interface PiContext {
+  readonly cwd: string;
+  readonly hasUI: boolean;
+  readonly signal?: AbortSignal;
+  readonly ui: { notify(text: string, level: string): void; confirm(title: string, text: string): Promise<boolean> };
+  readonly sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+}
+
+/** Claude Code's word for each reason why Pi starts or ends a session. A reload does neither. */
+const STARTS: Readonly<Record<string, string>> = { startup: "startup", new: "clear", resume: "resume", fork: "resume" };
+const ENDS: Readonly<Record<string, string>> = { quit: "other", new: "clear", resume: "resume", fork: "resume" };
+
+export default function connectPi(pi: Pi): void {
+  const contextByCall = new Map<string, string | undefined>();
+  let lastAnswer = "";
+  let keptGoing = false;
+
+  const tellModel = ({ additionalContext: content }: Answer, deliverAs = "nextTurn"): void => {
+    if (content) pi.sendMessage({ customType: "hookcage", content, display: false }, { deliverAs });
+  };
+
+  pi.on("session_start", async ({ reason }, context) => {
+    if (STARTS[reason]) tellModel(await send("SessionStart", { source: STARTS[reason] }, context));
+  });
+  pi.on("session_shutdown", async ({ reason }, context) => {
+    if (ENDS[reason]) await send("SessionEnd", { reason: ENDS[reason] }, context);
+  });
+
+  pi.on("input", async ({ text, streamingBehavior }, context) => {
+    const answer = await send("UserPromptSubmit", { prompt: text }, context);
+    keptGoing = false;
+    if (!answer.decision) return tellModel(answer, streamingBehavior);
+    show(`hookcage blocked the prompt: ${answer.reason}`, context);
+    return { action: "handled" };
+  });
+
+  pi.on("tool_call", async (event, context) => {
+    const answer = await send("PreToolUse", toolFields(event), context);
+    const reason = answer.reason ?? answer.permissionDecisionReason ?? "";
+    const input = JSON.stringify(answer.updatedInput ?? event.input).slice(0, 2000);
+    const isAsked = answer.permissionDecision === "ask";
+    const isAgreed =
+      isAsked && context.hasUI && (await context.ui.confirm(`Run ${event.toolName}?`, `${reason}\n${input}`));
+    if (answer.decision || (isAsked && !isAgreed)) return { block: true, reason, terminate: answer.continue === false };
+    applyRewrite(event.input, answer);
+    contextByCall.set(event.toolCallId, answer.additionalContext);
+    return undefined;
+  });
+
+  pi.on("tool_result", async (event, context) => {
+    const text = textInParts(event.content);
+    // A command that fails has still run, and its output may hold a secret that a hook must be able to replace.
+    const answer =
+      event.isError && event.toolName !== "bash"
+        ? await send("PostToolUseFailure", { ...toolFields(event), error: text }, context)
+        : await send(
+            "PostToolUse",
+            { ...toolFields(event), tool_response: text, failed: event.isError },
+            context,
+            false,
+          );
+    const content = partsAfter(event.content, answer, contextByCall.get(event.toolCallId));
+    contextByCall.delete(event.toolCallId);
+    return { content, structuredContent: answer.updatedToolOutput === undefined ? event.structuredContent : undefined };
+  });
+
+  pi.on("message_end", ({ message }) => {
+    if (message.role === "assistant") lastAnswer = textInParts(message.content);
+  });
+  pi.on("agent_before_settle", async ({ outcome, entries }, context) => {
+    if (outcome !== "completed") return undefined;
+    const answer = await send("Stop", { stop_hook_active: keptGoing, last_assistant_message: lastAnswer }, context);
+    keptGoing = answer.decision !== undefined;
+    const feedback = { type: "custom_message", customType: "hookcage", content: answer.reason, display: true };
+    return keptGoing ? { entries: [...entries, feedback], continue: true } : undefined;
+  });
+}
+
+/** An interrupted command still has a result, so the hooks that may mask it must not be interrupted with it. */
+function send(hook_event_name: string, fields: object, context: PiContext, isInterruptible = true): Promise<Answer> {
+  const { cwd, sessionManager, signal } = context;
+  const session = { session_id: sessionManager.getSessionId(), transcript_path: sessionManager.getSessionFile() };
+  const payload = { hook_event_name, cwd, ...session, ...fields };
+  return askHookcage(payload, (notice) => show(notice, context), isInterruptible ? signal : undefined);
+}
+
+function toolFields({ toolName, toolCallId, input }: PiEvent): object {
+  return { tool_name: toolName, tool_use_id: toolCallId, tool_input: input };
+}
+
+function show(notice: string, { hasUI, ui }: PiContext): void {
+  if (hasUI) ui.notify(notice, "warning");
+  else process.stderr.write(`${notice}\n`);
+}

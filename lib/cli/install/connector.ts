@@ -6,7 +6,6 @@ import { HookcageError } from "../../base/errors.ts";
 import { lstat, realPath, tryReadText, writeAtomically } from "../../base/system/files.ts";
 import type { Installed } from "../../core/hosts/connector/ask.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { statePath } from "../../core/state/layout.ts";
 import type { UserLocations } from "../../core/workspace/locations.ts";
 import { CONNECTOR_SOURCES } from "./bridge-source.ts";
 import { fixedVariables, REGISTERED_SECONDS, runArguments } from "./handlers.ts";
@@ -19,7 +18,6 @@ export function connectorText(agent: Installable, executable: string, user: User
     args: Object.fromEntries(agent.registration.events.map((it) => [it, runArguments(agent, it, REGISTERED_SECONDS)])),
     variables: fixedVariables(user),
     timeoutSeconds: REGISTERED_SECONDS,
-    scratch: statePath(user.stateFolder, "sessions"),
   };
   const fields = Object.entries(installed).map(([name, value]) => `  ${name}: ${JSON.stringify(value)},\n`);
   return (

@@ -10,8 +10,6 @@ export interface Installed {
   readonly args: Readonly<Record<string, readonly string[]>>;
   readonly variables: Readonly<Record<string, string>>;
   readonly timeoutSeconds: number;
-  /** A private folder for temporary files. hookcage removes what a crash leaves there. */
-  readonly scratch: string;
 }
 
 declare const INSTALLED: Installed;

@@ -1,19 +1,9 @@
 // The plugin that `install` gives OpenCode. It runs inside OpenCode, which calls every export of the module.
 
-import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
-import {
-  type Answer,
-  applyRewrite,
-  askHookcage,
-  type ContentPart,
-  type Installed,
-  partsAfter,
-  textInParts,
-} from "../connector/ask.ts";
-import type { BusEvent, OpenCode, OpenCodeHooks, SessionPart, ToolUseOf } from "./plugin-api.ts";
-
-declare const INSTALLED: Installed;
+import { type Answer, applyRewrite, askHookcage, type ContentPart, partsAfter, textInParts } from "../connector/ask.ts";
+import type { BusEvent, OpenCode, OpenCodeHooks, ToolUseOf } from "./plugin-api.ts";
+import { SessionCopies } from "./session-copies.ts";
 
 interface OpenSession {
   /** The person's own session, if this one is a subagent's. */
@@ -28,23 +18,14 @@ interface OpenSession {
   keptGoing?: boolean;
 }
 
+/** `opencode run` ends when the model does. A prompt after that would run unseen, and could wait for ever for a permission. */
+const ENDS_WITH_TURN = isMainThread && process.argv.includes("run");
+
 export default async function connectOpenCode({ client, directory }: OpenCode): Promise<OpenCodeHooks> {
   const sessions = new Map<string, OpenSession>();
   const contextByCall = new Map<string, string | undefined>();
   const stops = new Set<Promise<void>>();
-  // OpenCode keeps its sessions in one database with its logins. So hooks get a copy of theirs, for as long as it runs.
-  const transcripts = `${INSTALLED.scratch}/opencode-${crypto.randomUUID()}`;
-
-  function record(id: string, part: SessionPart): void {
-    const isWhole = part.text || part.type === "step-finish" || /completed|error/.test(part.state?.status ?? "");
-    if (!isWhole) return;
-    try {
-      mkdirSync(transcripts, { recursive: true, mode: 0o700 });
-      appendFileSync(`${transcripts}/${id}.jsonl`, `${JSON.stringify(part)}\n`);
-    } catch {
-      // A full disk must not end the session.
-    }
-  }
+  const copies = new SessionCopies();
 
   async function open(id: string): Promise<OpenSession> {
     const known = sessions.get(id);
@@ -53,7 +34,7 @@ export default async function connectOpenCode({ client, directory }: OpenCode): 
       client.session.get({ path: { id } }),
       client.session.messages({ path: { id } }),
     ]);
-    for (const part of messages.flatMap(({ parts }) => parts)) record(id, part);
+    for (const part of messages.flatMap(({ parts }) => parts)) copies.add(id, part);
     const parent = info?.parentID && ((await open(info.parentID)).parent ?? info.parentID);
     const session = { parent, source: messages.length > 0 ? "resume" : "startup" };
     sessions.set(id, session);
@@ -68,7 +49,7 @@ export default async function connectOpenCode({ client, directory }: OpenCode): 
 
   async function send(hook_event_name: string, id: string, fields: object): Promise<Answer> {
     const { parent } = await open(id);
-    const session = { session_id: parent ?? id, agent_id: parent && id, transcript_path: `${transcripts}/${id}.jsonl` };
+    const session = { session_id: parent ?? id, agent_id: parent && id, transcript_path: copies.pathOf(id) };
     return askHookcage({ hook_event_name, cwd: directory, ...session, ...fields }, show);
   }
 
@@ -78,8 +59,9 @@ export default async function connectOpenCode({ client, directory }: OpenCode): 
     const { decision, reason } = await send("Stop", id, fields);
     session.keptGoing = decision !== undefined;
     if (!decision) return;
+    if (ENDS_WITH_TURN) return show(`hookcage: A Stop hook objects, but "opencode run" cannot go on: ${reason}`);
     const parts = [{ type: "text", text: reason, metadata: { hookcage: true } }];
-    await client.session.prompt({ path: { id }, body: { ...session.choice, parts } });
+    await client.session.promptAsync({ path: { id }, body: { ...session.choice, parts } });
   }
 
   function follow({ type, properties: { sessionID, part, info } }: BusEvent): void {
@@ -87,7 +69,7 @@ export default async function connectOpenCode({ client, directory }: OpenCode): 
     const session = sessions.get(id);
     if (!session) return;
     if (type === "message.part.updated" && part) {
-      record(id, part);
+      copies.add(id, part);
       if (part.type === "text") session.lastAnswer = part.text;
     }
     if (type === "message.updated" && info?.role === "assistant")
@@ -152,11 +134,10 @@ export default async function connectOpenCode({ client, directory }: OpenCode): 
     },
 
     async dispose() {
-      // Iterating a set also visits the stops that begin meanwhile.
-      for (const stopping of stops) await stopping;
+      await Promise.all(stops);
       for (const [id, { parent, source }] of sessions)
         if (!parent && !source) await send("SessionEnd", id, { reason: "other" });
-      rmSync(transcripts, { recursive: true, force: true });
+      copies.remove();
     },
   };
 }

@@ -52,7 +52,7 @@ export interface OpenCode {
     readonly session: {
       get: Request<{ parentID?: string }>;
       messages: Request<{ parts: SessionPart[] }[]>;
-      prompt: Request<unknown>;
+      promptAsync: Request<unknown>;
     };
     readonly tui: { showToast: Request<unknown> };
   };

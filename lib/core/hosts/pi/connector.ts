@@ -28,11 +28,14 @@ interface PiContext {
   readonly hasUI: boolean;
   readonly signal?: AbortSignal;
   readonly ui: { notify(text: string, level: string): void; confirm(title: string, text: string): Promise<boolean> };
-  readonly sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+  readonly sessionManager: {
+    getSessionId(): string;
+    getSessionFile(): string | undefined;
+    getEntries(): { type: string }[];
+  };
 }
 
-/** Claude Code's word for each reason why Pi starts or ends a session. A reload does neither. */
-const STARTS: Readonly<Record<string, string>> = { startup: "startup", new: "clear", resume: "resume", fork: "resume" };
+/** Claude Code's word for each reason why Pi ends a session. A reload does not end it. */
 const ENDS: Readonly<Record<string, string>> = { quit: "other", new: "clear", resume: "resume", fork: "resume" };
 
 export default function connectPi(pi: Pi): void {
@@ -45,7 +48,12 @@ export default function connectPi(pi: Pi): void {
   };
 
   pi.on("session_start", async ({ reason }, context) => {
-    if (STARTS[reason]) tellModel(await send("SessionStart", { source: STARTS[reason] }, context));
+    const hasPast = context.sessionManager.getEntries().some(({ type }) => type === "message");
+    const source = hasPast ? "resume" : reason === "new" ? "clear" : "startup";
+    if (reason !== "reload") tellModel(await send("SessionStart", { source }, context));
+  });
+  pi.on("session_compact", async (_event, context) => {
+    tellModel(await send("SessionStart", { source: "compact" }, context), "steer");
   });
   pi.on("session_shutdown", async ({ reason }, context) => {
     if (ENDS[reason]) await send("SessionEnd", { reason: ENDS[reason] }, context);

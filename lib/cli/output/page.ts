@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { styleText } from "node:util";
 import { writeAll } from "../../base/system/descriptor.ts";
+import { withValuesHidden } from "./hidden-values.ts";
 import { bold, dim, flatten, pad, paint, type Text, type Tone, widthOf } from "./text.ts";
 
 declare module "bun" {
@@ -124,8 +125,13 @@ export class Page {
     }
   }
 
+  /** A change to a settings file, without the values that may be secrets. */
+  diff(before: string, after: string): void {
+    this.exactDiff(withValuesHidden(before, after), withValuesHidden(after, before));
+  }
+
   /** The hunks of a unified diff; nothing when the texts are equal. A line that wraps continues after an arrow. */
-  diff(before: string, after: string, indent = "  "): void {
+  exactDiff(before: string, after: string, indent = "  "): void {
     for (const line of Bun.diff.createPatch(before, after).split("\n").slice(0, -1)) {
       const tone = DIFF_TONES[line.charAt(0)];
       this.code(tone ? paint(tone, line) : line, indent, [indent, " ", dim("↪")]);

@@ -18,7 +18,7 @@ export function printFile(view: DisplayedFile, page: Page): void {
     page.unwrapped(`    ${sha256}`);
   }
   if (text === null) return;
-  if (view.shows === "diff") page.diff(previous?.text ?? "", text, "    ");
+  if (view.shows === "diff") page.exactDiff(previous?.text ?? "", text, "    ");
   if (view.shows === "source") {
     page.quoteLines((index) => dim(String(index + 1).padStart(FILE_MARGIN - 1)), text.replace(/\n$/, ""), FILE_MARGIN);
   }

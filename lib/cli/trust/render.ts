@@ -98,7 +98,7 @@ function printSelection(selection: Selection, review: Review, filesTitle: string
     items.forEach(print);
   };
   if (hookFileDiff !== "none") page.heading("Changes to the hook file");
-  if (hookFileDiff === "shown") page.diff(review.previous?.text ?? "", review.text ?? "", "    ");
+  if (hookFileDiff === "shown") page.exactDiff(review.previous?.text ?? "", review.text ?? "", "    ");
   if (hookFileDiff === "too long")
     page.line(paint("warning", "NOT SHOWN: too long. The hooks that differ follow."), "  ");
   printHooks(hooks, review, page);

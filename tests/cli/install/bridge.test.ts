@@ -59,6 +59,18 @@ describe("install", () => {
     expect(w.exists(BRIDGE)).toBe(false);
   });
 
+  test("with --dry-run shows no variable's value, and nor does uninstall", async () => {
+    const w = world();
+    w.write(SETTINGS, { env: { API_KEY: "THE-SECRET" } });
+    const installing = flat(await install(w, "claude", "--dry-run"));
+    await install(w, "claude");
+    for (const text of [installing, flat(await w.cli(["uninstall", "claude", "--dry-run"]))]) {
+      expect(text).toContain('"API_KEY": "…"');
+      expect(text).not.toContain("THE-SECRET");
+    }
+    expect(w.read(SETTINGS)).toContain("THE-SECRET");
+  });
+
   test("on a terminal offers the review at once, and prints the alias", async () => {
     const w = world();
     w.write(".claude/settings.json", { hooks: on("Stop", command("true")) });

@@ -24,7 +24,8 @@ const USES = {
   quoteLines: (page, text) => page.quoteLines(text, `${text}\n\n\n\n\n${text}`),
   note: (page, text) => page.note(text, text),
   table: (page, text) => page.table([[text, text]], text),
-  diff: (page, text) => page.diff(`${text}\n`, `${text}!\n`, text),
+  diff: (page, text) => page.diff(`${text}\n`, `${text}!\n`),
+  exactDiff: (page, text) => page.exactDiff(`${text}\n`, `${text}!\n`, text),
 };
 
 test.each(Object.keys(USES))("Page.%s() escapes every string that it is given", (method) => {
@@ -55,6 +56,18 @@ test("Page.table() aligns by display width and wraps the last column", () => {
 test("Page.diff() prints hunks, and nothing for equal texts", () => {
   expect(printed((page) => page.diff("a\nb\n", "a\nc\n"))).toBe("  @@ -1,2 +1,2 @@\n   a\n  -b\n  +c\n");
   expect(printed((page) => page.diff("a\n", "a\n"))).toBe("");
+});
+
+test.each([0, 2])("Page.diff() hides what may be a secret, and exactDiff() nothing (indent %i)", (indent) => {
+  const http = { type: "http", url: "https://example.test", headers: { Authorization: "SECRET-1" } };
+  const kept = { servers: { db: { args: ["--token", "SECRET-2"] } }, env: { KEY: "SECRET-3" } };
+  const [before, after] = [kept, { ...kept, added: "new", hooks: [http, { env: ["NAME"] }] }].map(
+    (settings) => `${JSON.stringify(settings, null, indent).slice(0, -1)}// "OLD": "SECRET-4"\n}\n`,
+  );
+  const diff = printed((page) => page.diff(before, after), 999);
+  expect(diff).not.toContain("SECRET");
+  for (const part of ['"KEY"', '"new"', http.url, '"NAME"']) expect(diff).toContain(part);
+  expect(printed((page) => page.exactDiff(before, after), 999)).toMatch(/SECRET-3.*SECRET-1.*SECRET-4/s);
 });
 
 test("commands write around Page only what programs read", () => {

@@ -125,6 +125,27 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
     w.write(".claude/settings.local.json", { enabledPlugins: { "demo@shop": false } });
     expect(await said(w, managed)).toBe("");
   });
+
+  testHere("started in the home folder, a plugin writes its own data, and nothing around that", async () => {
+    const w = world({ sandbox, workspace: "home" });
+    rmSync(w.path(".git"), { recursive: true });
+    const installPath = w.path("~/.claude/plugins/cache/shop/demo/v1");
+    writePlugin(w, installPath);
+    w.write(
+      `${installPath}/scripts/say.sh`,
+      `#!/bin/sh
+      cd "$CLAUDE_PLUGIN_DATA"; mkdir deep && echo x > deep/new && mv deep/new runs && rm -r deep && cat runs
+      touch ../other/file ../../new; mv "$PWD" ../moved; rm runs; rmdir "$PWD"; true`,
+    );
+    w.write("~/.claude/plugins/data/other/kept", "");
+    w.write("~/.claude/plugins/installed_plugins.json", { plugins: { "demo@shop": [{ installPath }] } });
+    w.write("~/.claude/settings.json", { enabledPlugins: { "demo@shop": true } });
+    const locations = locationsFor(w.workspace, w.env);
+    approve(takeSnapshot(sourcesInForce(locations, { managed: true }).at(-1), locations));
+    expect(await said(w, { args: ["--host", "claude", "--managed"] })).toBe("x");
+    const paths = ["data/demo-shop", "data/other/file", "data/moved", "new"];
+    expect(paths.filter((path) => w.exists(`~/.claude/plugins/${path}`))).toEqual(["data/demo-shop"]);
+  });
 });
 
 test("the manual's pack guards, for people without hookcage too", async () => {

@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { lstat } from "../../../base/system/files.ts";
 import { ancestry, isWithin } from "../../../base/system/paths.ts";
 import { tracer } from "../../../base/system/trace.ts";
@@ -66,9 +66,10 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
   const packages = packagesBeside(scripts, request).filter(existing);
   open([...git.readable, ...agentFiles(request, trace), ...scripts, ...packages], "read");
 
-  const packData = packDataFor(request);
-  if (request.hook.handler.pack && !request.hook.inRepository) open([request.hook.handler.pack.folder], "read");
-  if (packData && packData === request.hook.handler.pack?.data) open([packData], "write");
+  const { pack } = request.hook.handler;
+  const pluginData = packDataFor(request) === pack?.data ? pack?.data : undefined;
+  if (pack && !request.hook.inRepository) open([pack.folder], "read");
+  if (pluginData) open([pluginData], "write");
 
   if (workspaceAccess !== "none") open(checkouts, isWritable(workspaceAccess) ? "write" : "read");
   if (workspaceAccess !== "none") open(packagesAbove(request.locations), "read");
@@ -126,6 +127,8 @@ export async function buildPolicy(request: SandboxRequest, git: GitSetup): Promi
     links,
     listable: [...new Set([...scriptFolders, ...otherFolders])],
     scratch: scratch.map((folder) => trace(folder).path),
+    // If the folder is itself a link, the place that it leads to keeps its protection.
+    pluginData: pluginData && join(trace(dirname(pluginData)).path, basename(pluginData)),
     privateFolders: standIns.map(({ path, real }) => ({ path, real: trace(real).path })),
     writeGrants,
     needsWatching: hidesInGrants || late.length > 0 || withLogins.length > 0 || git.hasNeighbours,

@@ -128,6 +128,8 @@ export class Permissions {
   }
 
   #guarding(path: string): ProtectedNames | undefined {
+    // The data folder itself stays protected, or the hook could put a link there and have its target opened next time.
+    if (this.policy.pluginData && isWithin(dirname(path), this.policy.pluginData)) return undefined;
     return isInCheckout(path, this.policy) && !isScratch(path, this.policy) ? this.#protected : undefined;
   }
 }

@@ -59,6 +59,8 @@ export interface Policy {
   readonly listable: readonly string[];
   /** The hook's private folders, which the kernel itself lets it write. */
   readonly scratch: readonly string[];
+  /** A Claude Code plugin's data folder. Nothing inside it is protected, even where it lies in the workspace. */
+  readonly pluginData?: string;
   /** The shared folders for which the hook gets a stand-in. The first that contains a path applies. */
   readonly privateFolders: readonly PrivateFolder[];
   /** The hook's `write` grants, as real paths. */

@@ -68,8 +68,8 @@ function isRegistration({ fields: { command } }: LoadedHandler): boolean {
 
 /** hookcage never runs an `http` or `mcp_tool` handler, so it has no need to store what one sends. */
 function withoutSecrets({ fields, ...place }: LoadedHandler): LoadedHandler {
-  const { type, onFailure } = fields;
-  return { ...place, fields: type === "command" ? fields : { type, onFailure } };
+  const { type, onFailure, if: rule } = fields;
+  return { ...place, fields: type === "command" ? fields : { type, onFailure, if: rule } };
 }
 
 /** Claude Code reads the settings of the folder that it starts in, but hooks run only at the top of a workspace. */

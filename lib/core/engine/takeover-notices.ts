@@ -3,7 +3,7 @@
 import type { EventContext } from "../config/context.ts";
 import type { AgentHandler } from "../config/handler.ts";
 import { mismatchByName } from "../config/hook-match.ts";
-import type { SourceOptions } from "../config/sources.ts";
+import type { EventView } from "../event/event.ts";
 import { guardsToolCall } from "../event/events.ts";
 import { claude } from "../hosts/claude/adapter.ts";
 import type { Call } from "../hosts/protocol/host.ts";
@@ -25,15 +25,16 @@ export function takeoverNotices({ event }: Call, files: readonly PlannedFile[], 
 }
 
 /** Any handler before a tool call may be a guard, so it must not be dropped quietly, or a skill could disarm it. */
-export function takeoverHolds({ views }: Call, { source, trust }: PlannedFile, { takeover }: SourceOptions): Hold[] {
-  if (!takeover?.isInPlace || trust?.state === "untrusted") return [];
+export function takeoverHolds({ views }: Call, { source, trust }: PlannedFile, context: EventContext): Hold[] {
+  if (!context.takeover?.isInPlace || trust?.state === "untrusted") return [];
   const decides = ({ event, fields }: AgentHandler): boolean =>
     guardsToolCall(event) && fields.onFailure !== "continue";
-  const guard = source.file.agentHandlers?.find(
-    (each) =>
-      decides(each) &&
-      views.some((view) => !mismatchByName({ ...each, matcher: trust?.state === "changed" ? "" : each.matcher }, view)),
-  );
+  // A changed file's matchers and rules are not approved, so they are never evaluated.
+  const sees = (handler: AgentHandler, view: EventView): boolean =>
+    trust?.state === "changed"
+      ? !mismatchByName({ ...handler, matcher: "" }, view)
+      : !mismatchByName(handler, view) && mayCover(handler.fields.if, view, context);
+  const guard = source.file.agentHandlers?.find((each) => decides(each) && views.some((view) => sees(each, view)));
   if (!guard) return [];
   return [
     {
@@ -41,6 +42,14 @@ export function takeoverHolds({ views }: Call, { source, trust }: PlannedFile, {
       cause: `the "${guard.fields.type}" guard in ${source.path} cannot run while ${IN_PLACE}. That ends when you restart Claude Code. If the handler only watches, give it "onFailure": "continue".`,
     },
   ];
+}
+
+/** A handler whose `if` is missing or malformed may be meant for any call. */
+function mayCover(rule: unknown, view: EventView, { locations }: EventContext): boolean {
+  if (typeof rule !== "string") return true;
+  const { rulesIn }: typeof import("../config/rule-list.ts") = require("../config/rule-list.ts");
+  const { ruleAccepts }: typeof import("../config/if-rule.ts") = require("../config/if-rule.ts");
+  return rulesIn(rule).length === 0 || ruleAccepts(rule, view, locations);
 }
 
 function notRunning({ source }: PlannedFile, event: string | undefined, condition: string): string[] {

@@ -3,7 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { readdirSync, rmSync } from "node:fs";
 import { install } from "../../core/hosts/support.ts";
 import { onTerminal } from "../../support/terminal.ts";
-import { command, on, world } from "../../support/world.ts";
+import { bash, command, on, world } from "../../support/world.ts";
 
 const SETTINGS = "~/.claude/settings.json";
 const BRIDGE = "~/.claude/skills/hookcage";
@@ -185,6 +185,26 @@ test("a session whose record is gone has its tool calls stopped, with the cause"
   expect(await run()).toMatchObject({ decision: "continue" });
   rmSync(`${w.state}/takeovers`, { recursive: true });
   expect(await run()).toMatchObject({ decision: "block", reason: expect.stringContaining("Restart Claude Code") });
+});
+
+test.each([
+  ["user", "Bash(git push *)", [true, false]],
+  ["project", "Bash(git push *)", [true, false]],
+  ["user", "Bash(a) && Bash(b)", [true, true]],
+  ["user", undefined, [true, true]],
+])("a %s's guard that cannot run holds the calls that its rule %s covers", async (source, rule, expected) => {
+  const w = world();
+  await install(w, "claude");
+  const hooks = on("PreToolUse", { type: "prompt", prompt: "Safe?", if: rule }, "Bash");
+  if (source === "project") w.write(".claude/settings.json", { hooks });
+  await w.trustAll();
+  const ask = ["--internal-bridge", "settings", w.path(BRIDGE)];
+  const { id } = JSON.parse((await w.cli(ask, { stdin: { layers: [{ source, hooks }], plugins: [] } })).stdout);
+  const isHeld = async (line) => {
+    const args = ["run", "--host", "claude", "--bridge", id, "--in-place"];
+    return (await w.cli(args, { stdin: w.event(bash(line)) })).stdout.includes("cannot run while");
+  };
+  expect([await isHeld("git push origin"), await isHeld("ls")]).toEqual(expected);
 });
 
 test("check accepts a project's skill with hooks, and explain says when they count", async () => {

@@ -1,12 +1,15 @@
 import { relative } from "node:path";
 import { quote } from "../../base/shell/quote.ts";
 import type { Environment } from "../../base/system/environment.ts";
+import { type HookEntry, programOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { loadSources } from "../../core/config/sources.ts";
 import { INSTALLABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
+import { takenFromClaude } from "../common/agent-hooks.ts";
+import { fileInForce } from "../common/workspace.ts";
 import { endsApprovals } from "../install/entries.ts";
 import { installStatusOf, isFound } from "../install/status.ts";
 import type { Origin } from "./origins.ts";
@@ -16,6 +19,8 @@ import type { ImportSelection } from "./selection.ts";
 export interface NextStep {
   readonly cause: string;
   readonly action: string;
+  /** Set if an earlier approval keeps the hooks running until then. */
+  readonly canWait?: boolean;
 }
 
 const BLOCKING = ["unreadable", "stale", "unapproved", "switched-off"];
@@ -39,7 +44,7 @@ export function nextSteps(
     ...[...agents].flatMap((agent) => registrationSteps(agent, repository ?? here, environment)),
     ...selections.flatMap(approvalSteps),
     ...(repository && ((dryRun && selections.length > 0) || !isTrusted(repository))
-      ? [trustStep(repository, here)]
+      ? [{ ...trustStep(repository, here), canWait: runAsApproved(repository, selections) }]
       : []),
   ];
 }
@@ -82,6 +87,16 @@ function approvalSteps({ agent, file, moves, remainder }: ImportSelection): Next
 function isTrusted(locations: Locations): boolean {
   const sources = loadSources(locations).filter(({ scope, text }) => SCOPES[scope].inRepository && text !== null);
   return sources.every((source) => assessTrust(source, locations).state === "trusted");
+}
+
+/** Whether all of a repository's imported hooks were approved in Claude Code's settings, and so keep running. */
+function runAsApproved(locations: Locations, selections: readonly ImportSelection[]): boolean {
+  const sources = loadSources(locations, takenFromClaude(locations)).filter(({ scope }) => SCOPES[scope].inRepository);
+  const keyOf = ({ event, handler }: Pick<HookEntry, "event" | "handler">): string => `${event} ${programOf(handler)}`;
+  const approved = sources.flatMap((source) => (source.takenOver ? fileInForce(source, locations).hooks : []));
+  const moved = selections.flatMap(({ origin, moves }) => (SCOPES[origin.scope].inRepository ? moves : []));
+  const hooks = moved.length > 0 ? moved : sources.flatMap(({ takenOver, file }) => (takenOver ? [] : file.hooks));
+  return approved.length > 0 && new Set(hooks.map(keyOf)).isSubsetOf(new Set(approved.map(keyOf)));
 }
 
 function trustStep({ workspace }: Locations, here: Locations): NextStep {

@@ -49,7 +49,9 @@ function printSteps(page: Page, { steps, dryRun, transfers }: ImportOutcome): vo
   if (steps.length === 0) return;
   const when =
     dryRun && transfers.length > 0 ? "After importing, hooks will not run" : "Imported hooks are NOT running";
-  page.heading(paint("bad", `${when} until you do this:`));
+  if (steps.every(({ canWait }) => canWait))
+    page.heading("Under Claude Code, the hooks keep running as you approved them. To finish the move:");
+  else page.heading(paint("bad", `${when} until you do this:`));
   for (const [index, { cause, action }] of steps.entries()) {
     page.line(cause, `  ${index + 1}. `);
     page.line(paint("code", action), "     ");

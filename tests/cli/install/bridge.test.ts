@@ -207,6 +207,23 @@ test.each([
   expect([await isHeld("git push origin"), await isHeld("ls")]).toEqual(expected);
 });
 
+test.each([
+  ["approved", "keep running as you approved them", "not run"],
+  ["untrusted", "not run", "keep running"],
+  ["changed", "not run", "keep running"],
+])("import says whether a project's %s hooks run until the next review", async (state, said, unsaid) => {
+  const w = world();
+  await install(w, "claude");
+  w.write(".claude/settings.json", { hooks: on("Stop", command('ls "$CLAUDE_PROJECT_DIR"')) });
+  if (state !== "untrusted") await w.trustAll();
+  if (state === "changed") w.write(".claude/settings.json", { hooks: on("Stop", command("true")) });
+  for (const options of [["--dry-run"], [], []]) {
+    const text = flat(await w.cli(["import", ...options])).toLowerCase();
+    for (const part of [said, "run: hookcage trust"]) expect(text).toContain(part);
+    expect(text).not.toContain(unsaid);
+  }
+});
+
 test("check accepts a project's skill with hooks, and explain says when they count", async () => {
   const w = world();
   await install(w, "claude");

@@ -73,9 +73,9 @@ function tell(fields: Readonly<Fields>): string {
 }
 
 /** A notice if Claude Code has loaded more handlers than hookcage finds, so that some of them run nowhere. */
-export function lostHandlers(loaded: number, sources: readonly Source[], place: string): string[] {
-  const isTold = sources.some(({ error, file }) => error || file.problems.some(({ skipped }) => skipped));
-  const found = sources.reduce((sum, { file }) => sum + file.hooks.length + (file.agentHandlers?.length ?? 0), 0);
+export function lostHandlers(loaded: number, { error, file }: Source, place: string): string[] {
+  const isTold = error || file.problems.some(({ skipped }) => skipped);
+  const found = file.hooks.length + (file.agentHandlers?.length ?? 0);
   if (isTold || loaded <= found) return [];
   return [`Some hooks of ${place} do not run, because they are in no file that hookcage can review.`];
 }

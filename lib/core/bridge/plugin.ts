@@ -37,7 +37,7 @@ export function judgePlugin(
   const modules = provides.modules.filter(
     ({ path }) => isTrusted && source.file.mods?.includes(realPath(`${root}/${path}`)),
   );
-  const notices = lostHandlers(provides.hooks.length, [source], provenance);
+  const notices = lostHandlers(provides.hooks.length, source, provenance);
   if (modules.length < provides.modules.length)
     notices.push(
       `The mod of ${provenance} is not loaded. To review it, run: hookcage trust. Then restart Claude Code.`,

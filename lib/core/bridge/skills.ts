@@ -79,7 +79,7 @@ function judge(extension: Extension, hooks: unknown, where: Surroundings): objec
   const source = sourceOf(extension, where);
   const isApproved = approvedIn([source], where.locations);
   const loaded = handlersIn(hooks);
-  const notices = lostHandlers(loaded.length, [source], extension.path);
+  const notices = lostHandlers(loaded.length, source, extension.path);
   return {
     id: takeOver({ extensions: [extension], notices }, where),
     events: hooks === UNKNOWN ? "all" : eventsOf(loaded.filter((each) => !isApproved(each))),

@@ -5,7 +5,8 @@ import type { Source } from "../../core/config/source.ts";
 import type { SandboxRequest } from "../../core/policy/reach/request.ts";
 import type { Need } from "../../core/policy/refusals/need.ts";
 import { waitingNeeds } from "../../core/policy/refusals/waiting.ts";
-import { fileInForce, type OpenWorkspace, requestFor } from "../common/workspace.ts";
+import { fileInForce } from "../../core/trust/assess.ts";
+import { type OpenWorkspace, requestFor } from "../common/workspace.ts";
 
 /** A program and what it was refused. The same program may be a hook on several events. */
 export interface RefusedHook {

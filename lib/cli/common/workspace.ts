@@ -1,18 +1,16 @@
 import { fromUserFiles, makeEventContext } from "../../core/config/context.ts";
 import type { HookEntry } from "../../core/config/handler.ts";
-import type { HookFile } from "../../core/config/hook-file.ts";
-import { NO_HOOKS } from "../../core/config/hook-file.ts";
 import type { FileOfHook } from "../../core/config/resolved-hook.ts";
 import { resolveHook } from "../../core/config/resolved-hook.ts";
 import type { Scope } from "../../core/config/scopes.ts";
-import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
 import type { SandboxRequest } from "../../core/policy/reach/request.ts";
-import { approvedFile, assessTrust } from "../../core/trust/assess.ts";
 import { sourcesInForce } from "../../core/trust/sources-in-force.ts";
 import { type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { printNotice } from "../output/page.ts";
 import { takenFromClaude } from "./agent-hooks.ts";
+
+export { fileInForce } from "../../core/trust/assess.ts";
 
 export interface OpenWorkspace {
   readonly locations: Locations;
@@ -45,11 +43,4 @@ export function requestFor(
 /** Stands for the main hook file of a scope, for a hook that is in no file yet. */
 export function mainFileOf(scope: Scope): FileOfHook {
   return { scope, path: "", name: "" };
-}
-
-/** The version of a hook file that runs: the approved version if the file needs approval, else the current one. */
-export function fileInForce(source: Source, locations: Locations): HookFile {
-  if (!SCOPES[source.scope].needsApproval) return source.file;
-  const trust = assessTrust(source, locations);
-  return "approval" in trust ? approvedFile(trust.approval, source) : NO_HOOKS;
 }

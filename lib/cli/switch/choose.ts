@@ -7,8 +7,8 @@ import type { Handler } from "../../core/config/handler.ts";
 import { labelOf, nameOf } from "../../core/config/handler.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
+import { fileInForce } from "../../core/trust/assess.ts";
 import type { OpenWorkspace } from "../common/workspace.ts";
-import { fileInForce } from "../common/workspace.ts";
 
 export interface Switchable {
   readonly key: string;

@@ -2,7 +2,7 @@
 
 import { isRecord } from "../../base/json.ts";
 import type { Source } from "../config/source.ts";
-import { approvedFile, assessTrust } from "../trust/assess.ts";
+import { fileInForce, type Trust } from "../trust/assess.ts";
 import type { Locations } from "../workspace/locations.ts";
 
 type Fields = Record<string, unknown>;
@@ -46,12 +46,18 @@ export function blockOf(handlers: readonly LoadedHandler[]): object {
   return Object.fromEntries(byEvent);
 }
 
-/** Gives a test for the handlers that only Claude Code can run, and that are on the disk just as they were approved. */
-export function approvedIn(sources: readonly Source[], locations: Locations): (handler: LoadedHandler) => boolean {
+/**
+ * Gives a test for the handlers that only Claude Code can run, and that are on the disk just as they were approved.
+ * A caller that has assessed its one source passes the `trust`, since that reads every pinned file.
+ */
+export function approvedIn(
+  sources: readonly Source[],
+  locations: Locations,
+  trust?: Trust,
+): (handler: LoadedHandler) => boolean {
   const known = sources.flatMap((source) => {
     const { agentHandlers = [] } = source.file;
-    const trust = agentHandlers.length > 0 ? assessTrust(source, locations) : undefined;
-    const approved = trust && "approval" in trust ? (approvedFile(trust.approval, source).agentHandlers ?? []) : [];
+    const approved = agentHandlers.length > 0 ? (fileInForce(source, locations, trust).agentHandlers ?? []) : [];
     return agentHandlers.map((each) => ({ ...each, isApproved: approved.some((it) => Bun.deepEquals(it, each)) }));
   });
   return ({ event, group, fields, isSummary }) => {

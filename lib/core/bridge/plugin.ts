@@ -27,15 +27,15 @@ export function judgePlugin(
   }
   const plugin: Extension = { kind: "plugin", name: provenance, path: realPath(root) };
   const source = sourceOf(plugin, surroundings);
-  const isApproved = approvedIn([source], locations);
+  const trust = provides.modules.length > 0 ? assessTrust(source, locations) : undefined;
+  const isApproved = approvedIn([source], locations, trust);
   const hooks = provides.hooks.filter(({ event, matcher, ...fields }) =>
     isApproved({ event, group: { matcher }, fields, isSummary: true }),
   );
 
   // Claude Code loads a mod from the disk, so an earlier approved version cannot stand in for a changed one.
-  const isTrusted = provides.modules.length > 0 && assessTrust(source, locations).state === "trusted";
   const modules = provides.modules.filter(
-    ({ path }) => isTrusted && source.file.mods?.includes(realPath(`${root}/${path}`)),
+    ({ path }) => trust?.state === "trusted" && source.file.mods?.includes(realPath(`${root}/${path}`)),
   );
   const notices = lostHandlers(provides.hooks.length, source, provenance);
   if (modules.length < provides.modules.length)

@@ -1,5 +1,6 @@
 import type { HookFile, HookFileOrigin } from "../config/hook-file.ts";
 import { NO_HOOKS } from "../config/hook-file.ts";
+import { SCOPES } from "../config/scopes.ts";
 import type { Source } from "../config/source.ts";
 import type { Locations } from "../workspace/locations.ts";
 import type { SessionFiles } from "../workspace/session-files.ts";
@@ -109,6 +110,13 @@ function versionToRun(
   const sameFile = entries.filter((entry) => !source.error && entry.isFor(source.sha256));
   const isAnother = sameFile.length > 0 && approval.manifest.sha256 !== source.sha256;
   return isAnother && approvedFile(approval, source).hooks.length === 0 ? newestOf(sameFile) : approval;
+}
+
+/** The version of a hook file that runs: the approved version if the file needs approval, else the current one. */
+export function fileInForce(source: Source, locations: Locations, known?: Trust): HookFile {
+  if (!SCOPES[source.scope].needsApproval) return source.file;
+  const trust = known ?? assessTrust(source, locations);
+  return "approval" in trust ? approvedFile(trust.approval, source) : NO_HOOKS;
 }
 
 /** The hook file as it was approved. */

@@ -42,7 +42,7 @@ export function judgeSkill(
     return { id: takeOver({ extensions: [], notices }, where), events: eventsOf(handlersIn(hooks)) };
   }
   const skill = skillAt(path, pluginName === undefined ? undefined : pluginAround(path, pluginName, where));
-  return judge(skill, hooks ?? hooksOnDisk(path), where);
+  return judge(skill, hooks ?? onDisk(path).hooks, where);
 }
 
 /** Claude Code does not show a subagent's hooks. So every event is closed, unless the disk must have what it loaded. */
@@ -55,12 +55,13 @@ export function judgeSubagent({ name, provider }: v.InferOutput<typeof SubagentQ
   // A file whose hooks are in doubt may have any name.
   const found = folders
     .flatMap((folder) => subagentsIn(folder, searched))
-    .filter(({ path }) => hasName(path, name) || hooksOnDisk(path) === UNKNOWN);
-  const subagent = found.find(({ path }) => hasName(path, name)) ?? found[0];
+    .map((extension) => ({ extension, path: extension.path, ...onDisk(extension.path) }))
+    .filter((each) => each.name === name || each.hooks === UNKNOWN);
+  const subagent = found.find((each) => each.name === name) ?? found[0];
   if (!subagent) return { events: "all" };
 
-  const hooks = hooksOnDisk(subagent.path);
-  const judged = judge(subagent, hooks === UNKNOWN ? UNKNOWN : withStopOfSubagent(hooks), where);
+  const { extension, hooks } = subagent;
+  const judged = judge(extension, hooks === UNKNOWN ? UNKNOWN : withStopOfSubagent(hooks), where);
   const startedAt = startOfProcess(process.ppid) ?? 0;
   const links = [...found.map(({ path }) => path), ...folders.map((folder) => join(folder, "agents"))].flatMap((path) =>
     tracer()(path).links.map((link) => link.path),
@@ -68,7 +69,7 @@ export function judgeSubagent({ name, provider }: v.InferOutput<typeof SubagentQ
   const hasChanged = [...searched, ...links, ...found.map(({ path }) => realPath(path))].some(
     (path) => (lstat(path)?.ctimeMs ?? startedAt) >= startedAt,
   );
-  const hasRival = found.some((each) => each !== subagent && hooksOnDisk(each.path) !== undefined);
+  const hasRival = found.some((each) => each !== subagent && each.hooks !== undefined);
   return hasChanged || hasRival ? { ...judged, events: "all" } : judged;
 }
 
@@ -90,21 +91,14 @@ function eventsOf(handlers: readonly { event: string }[]): string[] {
   return [...new Set(handlers.map(({ event }) => event))];
 }
 
-function hooksOnDisk(path: string): unknown {
+function onDisk(path: string): { name?: string; hooks: unknown } {
   try {
     const text = tryReadText(path);
-    const frontmatter = text === undefined ? undefined : frontmatterOf(path, text);
-    return !frontmatter || frontmatter.isGuessed ? UNKNOWN : frontmatter.hooks;
+    if (text === undefined) return { hooks: UNKNOWN };
+    const { name, hooks, isGuessed } = frontmatterOf(path, text);
+    return { name, hooks: isGuessed ? UNKNOWN : hooks };
   } catch {
-    return UNKNOWN;
-  }
-}
-
-function hasName(path: string, name: string): boolean {
-  try {
-    return frontmatterOf(path, tryReadText(path) ?? "").name === name;
-  } catch {
-    return false;
+    return { hooks: UNKNOWN };
   }
 }
 

@@ -224,6 +224,24 @@ test.each([
   }
 });
 
+test.each([
+  ["plain", { plain: "name: plain" }, []],
+  [
+    "hooked",
+    { plain: "name: plain", other: "name: hooked\nhooks: { Stop: [{ hooks: [{ type: command, command: ls }] }] }" },
+    ["Stop", "SubagentStop"],
+  ],
+  ["plain", { plain: "name: plain", broken: "name: other\nhooks: {" }, "all"],
+  ["missing", { plain: "name: plain" }, "all"],
+])("the subagent %s among %j closes the events %j", async (name, files, events) => {
+  const w = world();
+  for (const [file, top] of Object.entries(files)) w.write(`.claude/agents/${file}.md`, `---\n${top}\n---\n`);
+  // The shell stands for Claude Code, which must have started after the files were written.
+  await Bun.sleep(1100);
+  const ask = ["sh", "-c", '"$@"; true', "sh", w.executable, "--internal-bridge", "subagent", w.path(BRIDGE)];
+  expect(JSON.parse((await w.exec(ask, { stdin: { name } })).stdout).events).toEqual(events);
+});
+
 test("check accepts a project's skill with hooks, and explain says when they count", async () => {
   const w = world();
   await install(w, "claude");

@@ -1,6 +1,7 @@
 import { HookcageError } from "../../../base/errors.ts";
 import { isRecord, recallJson } from "../../../base/json.ts";
 import { type PinnedStart, type Pins, settingIn } from "../protocol/switch.ts";
+import { EVENT_BEFORE_BRIDGE } from "./bridge-place.ts";
 
 /** Other subcommands, such as `stop`, count only as the first argument. After an option they would be a prompt. */
 const FOLLOWS_OPTIONS = /^(agents|auth|auto-mode|doctor|import|install|mcp|plugins?|purge|setup-token|update)$/;
@@ -10,7 +11,7 @@ const NEEDS_HOOKS = /^agents\b|^mcp serve\b|^plugins? (eval|test)\b/;
 
 /** The options with which Claude Code runs hooks without the bridge, and the events of those hooks. */
 const EARLY_EVENTS: readonly [option: RegExp, events: string[]][] = [
-  [/^(--worktree(=|$)|-[a-z]*w)/, ["WorktreeCreate"]],
+  [/^(--worktree(=|$)|-[a-z]*w)/, [EVENT_BEFORE_BRIDGE]],
   [/^--init-only$/, ["Setup", "SessionStart", "SessionEnd"]],
 ];
 

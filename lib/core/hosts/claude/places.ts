@@ -4,7 +4,7 @@ import { listEntries } from "../../../base/system/list-entries.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import type { FateOf, StartPlace, StartPlaces } from "../protocol/places.ts";
 import { claude } from "./adapter.ts";
-import { bridgeFolderIn, hasBridge } from "./bridge-place.ts";
+import { bridgeFolderIn, EVENT_BEFORE_BRIDGE, hasBridge } from "./bridge-place.ts";
 import { DROP_IN, isManaged, PROJECT_SETTINGS } from "./drop-in.ts";
 import { enabledPlugins, fieldOf, fileOfClaude, PLUGIN_MANIFEST } from "./plugins.ts";
 
@@ -54,7 +54,7 @@ export const CLAUDE_PLACES: StartPlaces = {
       if (mode === "managed") {
         return isCommand && !isUnserved && !isDeeper && owner !== "skill" && owner !== "subagent" ? "caged" : "stopped";
       }
-      if (owner === "user" || name === "WorktreeCreate") return "outside";
+      if (owner === "user" || name === EVENT_BEFORE_BRIDGE) return "outside";
       return isDeeper || (isUnserved && isCommand) ? "stopped" : isCommand ? "caged" : "reviewed";
     };
   },

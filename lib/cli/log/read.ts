@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { constants, gunzipSync } from "node:zlib";
 import * as v from "valibot";
-import { hasCode } from "../../base/errors.ts";
+import { attempt, hasCode } from "../../base/errors.ts";
 import { readRegularFile } from "../../base/system/files.ts";
 import { currentLog, nextRotatedLog, type RotatedLog, rotatedLogs } from "../../core/state/log-files.ts";
 
@@ -83,12 +83,8 @@ function* readRotated({ path, compressedPath }: RotatedLog): Generator<LogBatch>
 }
 
 function unpack(packed: Buffer): Buffer | undefined {
-  try {
-    // With this flag, a file that was cut short gives what it has.
-    return gunzipSync(packed, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: LARGEST_UNPACKED });
-  } catch {
-    return undefined;
-  }
+  // With this flag, a file that was cut short gives what it has.
+  return attempt(() => gunzipSync(packed, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: LARGEST_UNPACKED }));
 }
 
 /** An open log, which stays readable when it is renamed. */

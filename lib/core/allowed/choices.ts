@@ -2,7 +2,7 @@
 
 import { dirname } from "node:path";
 import * as v from "valibot";
-import { HookcageError } from "../../base/errors.ts";
+import { attempt, HookcageError } from "../../base/errors.ts";
 import { makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { type Grants, mergeGrants } from "../config/grants.ts";
@@ -70,11 +70,7 @@ export function readChoices(scope: Scope, locations: Locations): PersonalChoices
 
 /** Like `readChoices`, but a damaged file counts as empty: it grants nothing, and refusals are reported again. */
 export function choicesInForce(scope: Scope, locations: Locations): PersonalChoices {
-  try {
-    return readChoices(scope, locations);
-  } catch {
-    return {};
-  }
+  return attempt(() => readChoices(scope, locations)) ?? {};
 }
 
 export function writeChoices(scope: Scope, locations: Locations, hooks: PersonalChoices): void {

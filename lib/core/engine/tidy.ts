@@ -1,3 +1,4 @@
+import { attempt } from "../../base/errors.ts";
 import { compressOldLogs, removeOldLogs } from "../audit/old-logs.ts";
 import type { EventContext } from "../config/context.ts";
 import { removeOldCaches } from "../state/old-caches.ts";
@@ -15,11 +16,6 @@ export function tidyStateFolder({ locations, settings: { keepLogDays } }: EventC
     () => keepLogDays !== undefined && removeOldLogs(stateFolder, daysAgo(keepLogDays)),
     () => compressOldLogs(stateFolder),
   ];
-  for (const chore of chores) {
-    try {
-      chore();
-    } catch {
-      // Tidying must never change a verdict. The next session tries again.
-    }
-  }
+  // Tidying must never change a verdict. After a failure, the next session tries again.
+  for (const chore of chores) attempt(chore);
 }

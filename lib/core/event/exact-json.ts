@@ -1,4 +1,5 @@
 // JavaScript would round 1234567890123456789, and print 1.0 as 1 and 1e400 as null. Hooks must get what the agent sent.
+import { attempt } from "../../base/errors.ts";
 import { isRecord } from "../../base/json.ts";
 
 /** Finds every number that may not print as it was written. It can also match inside a string, which is harmless. */
@@ -45,10 +46,6 @@ export function withExactNumbers<Value>(rewritten: Value, original: unknown): Va
 
 /** `undefined` for text that is not one JSON object. */
 export function parseObject(text: string): Readonly<Record<string, unknown>> | undefined {
-  try {
-    const value = parseExactJson(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = attempt(() => parseExactJson(text));
+  return isRecord(value) ? value : undefined;
 }

@@ -1,5 +1,6 @@
 // Every `hookcage run` starts here, so this file imports as little as it can.
 
+import { attempt } from "../../base/errors.ts";
 import { recallJson } from "../../base/json.ts";
 import { abortOnTermination } from "../../base/process/termination.ts";
 import { sendSignal } from "../../base/system/descendants.ts";
@@ -41,11 +42,9 @@ export async function askEngine(words: readonly string[]): Promise<HostReply | U
 
 /** `undefined` if the state folder cannot be found. The event itself will then report why. */
 export function ownEngineFolder(): string | undefined {
-  try {
-    return engineFolderOf(agentBehind(process.ppid), locateUserFiles(process.cwd(), process.env).stateFolder);
-  } catch {
-    return undefined;
-  }
+  return attempt(() =>
+    engineFolderOf(agentBehind(process.ppid), locateUserFiles(process.cwd(), process.env).stateFolder),
+  );
 }
 
 async function converse(socket: number, words: readonly string[]): Promise<HostReply | Unanswered> {

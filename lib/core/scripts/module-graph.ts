@@ -1,5 +1,5 @@
 import { dirname, isAbsolute } from "node:path";
-import { messageOf } from "../../base/errors.ts";
+import { attempt, messageOf } from "../../base/errors.ts";
 import { languageByName } from "../../base/shell/languages.ts";
 import { loaderFor, type PluginModule, SUPPLIED_MODULES } from "./modules.ts";
 import { declaresOptional, packageFileOf } from "./packages.ts";
@@ -56,11 +56,7 @@ export function importsOf(path: string, source: string): Imports {
 }
 
 export function resolveModule(specifier: string, folder: string): string | undefined {
-  try {
-    return Bun.resolveSync(specifier, folder);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => Bun.resolveSync(specifier, folder));
 }
 
 /** Collects a plugin and all it imports, starting from its real path. */

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { attempt } from "../../base/errors.ts";
 import { flushDiskOf, makePrivateFolder, readRegularFile, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { PACK_BYTE_LIMIT } from "../scripts/pin-limits.ts";
@@ -11,12 +12,8 @@ function pathOfCopy(hash: string, locations: Locations): string {
 
 /** The store's copy of a pinned file, or `undefined` if the copy is missing, unreadable or has the wrong hash. */
 export function readCopy(hash: string, locations: Locations): Buffer | undefined {
-  try {
-    const bytes = readRegularFile(pathOfCopy(hash, locations), PACK_BYTE_LIMIT)?.bytes;
-    return bytes && sha256(bytes) === hash ? bytes : undefined;
-  } catch {
-    return undefined;
-  }
+  const bytes = attempt(() => readRegularFile(pathOfCopy(hash, locations), PACK_BYTE_LIMIT)?.bytes);
+  return bytes && sha256(bytes) === hash ? bytes : undefined;
 }
 
 /** Above this many, one flush of the whole disk is quicker than one for each copy. */

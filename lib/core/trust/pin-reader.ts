@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { HookcageError } from "../../base/errors.ts";
+import { attempt, HookcageError } from "../../base/errors.ts";
 import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { escapeGlob, isWithin } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
@@ -118,13 +118,5 @@ export class PinReader {
       folder,
       () => sharedGitFolder(folder) !== undefined || this.#isInNestedWorktree(dirname(folder)),
     );
-  }
-}
-
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
   }
 }

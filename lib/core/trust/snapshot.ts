@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { HookcageError } from "../../base/errors.ts";
+import { attempt, HookcageError } from "../../base/errors.ts";
 import { languageOfFile } from "../../base/shell/languages.ts";
 import { quote } from "../../base/shell/quote.ts";
 import { lstat, realPath } from "../../base/system/files.ts";
@@ -78,11 +78,7 @@ export function takeSnapshot(source: Source, locations: Locations): Snapshot {
 
 /** Gives `undefined` for hooks that cannot be pinned, and so cannot be approved. */
 export function trySnapshot(source: Source, locations: Locations): Snapshot | undefined {
-  try {
-    return takeSnapshot(source, locations);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => takeSnapshot(source, locations));
 }
 
 class SnapshotBuilder {

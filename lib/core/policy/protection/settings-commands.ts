@@ -1,4 +1,5 @@
 import { basename, extname, resolve } from "node:path";
+import { attempt } from "../../../base/errors.ts";
 import { isRecord } from "../../../base/json.ts";
 import { quote } from "../../../base/shell/quote.ts";
 import { PROJECT_VARIABLES } from "../../hosts/index.ts";
@@ -91,14 +92,10 @@ export function namedBySettings(path: string, text: string, folder: string, home
 }
 
 function parse(path: string, text: string, folder: string): unknown {
-  try {
-    const value = (PARSERS[extname(path)] ?? Bun.JSONC.parse)(text);
-    // A file in the home folder can hold settings for each project, keyed by the project's path.
-    return isRecord(value) && isRecord(value.projects) ? { ...value, projects: value.projects[folder] } : value;
-  } catch {
-    // The program that owns the file cannot parse it either, so the file names nothing that runs.
-    return undefined;
-  }
+  // If this fails, the program that owns the file cannot parse it either, so the file names nothing that runs.
+  const value = attempt(() => (PARSERS[extname(path)] ?? Bun.JSONC.parse)(text));
+  // A file in the home folder can hold settings for each project, keyed by the project's path.
+  return isRecord(value) && isRecord(value.projects) ? { ...value, projects: value.projects[folder] } : value;
 }
 
 /** JetBrains' file watchers, which run on every save. */

@@ -1,5 +1,6 @@
 // Each function gives the text of a tool's settings file without its credentials.
 
+import { attempt } from "../../../base/errors.ts";
 import { isRecord } from "../../../base/json.ts";
 import { namesCredential, valueWithoutCredentials, withoutLogins } from "./credentials.ts";
 
@@ -53,11 +54,7 @@ export function cleanMavenSettings(text: string): string {
 }
 
 export function parseLeniently(text: string, format: { parse(text: string): unknown }): Record<string, unknown> {
-  try {
-    const value = format.parse(text);
-    return isRecord(value) ? { ...value } : {};
-  } catch {
-    // The tool cannot parse the file either.
-    return {};
-  }
+  // If this fails, the tool cannot parse the file either.
+  const value = attempt(() => format.parse(text));
+  return isRecord(value) ? { ...value } : {};
 }

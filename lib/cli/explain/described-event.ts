@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { UsageError } from "../../base/errors.ts";
+import { attempt, UsageError } from "../../base/errors.ts";
 import { isRecord } from "../../base/json.ts";
 import { rulesFor } from "../../core/event/events.ts";
 
@@ -34,12 +34,7 @@ export function describedEvent(description: Description, cwd: string): Record<st
 }
 
 function parseInput(text: string): Record<string, unknown> {
-  let input: unknown;
-  try {
-    input = JSON.parse(text);
-  } catch {
-    // Reported below, like any other value that is not an object.
-  }
+  const input = attempt(() => JSON.parse(text));
   if (isRecord(input)) return input;
   throw new UsageError(`--input must be a JSON object, such as '{"url":"https://example.com"}'`);
 }

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { PackageChange, ReviewedPackage } from "../../client/review.ts";
+import { parseObject } from "../../core/event/exact-json.ts";
 import { packageFileOf } from "../../core/scripts/packages.ts";
 import type { Pin } from "../../core/trust/manifest.ts";
 
@@ -103,10 +104,6 @@ function packagesIn({ pins, textOf }: PinnedFiles): Map<string, PinnedPackage> {
 
 /** Only a short, plain version counts, so that it cannot pass for our own words on the package's line. */
 function versionIn(packageJson: string): string | null {
-  try {
-    const { version } = JSON.parse(packageJson.replace(/^\ufeff/, ""));
-    return typeof version === "string" && /^[\w.+-]{1,64}$/.test(version) ? version : null;
-  } catch {
-    return null;
-  }
+  const version = parseObject(packageJson.replace(/^\ufeff/, ""))?.version;
+  return typeof version === "string" && /^[\w.+-]{1,64}$/.test(version) ? version : null;
 }

@@ -1,4 +1,5 @@
 import { isRecord } from "../../base/json.ts";
+import { parseObject } from "../event/exact-json.ts";
 
 /** Folders that a package manager fills. Matched by name, so that a fresh clone without them is judged the same. */
 const INSTALLED = /(^|\/)(node_modules|\.?venv[^/]*|\.?env\/bin|\.[tn]ox|\.pixi|\.direnv|vendor\/(bin|bundle))\//;
@@ -17,10 +18,6 @@ export function packageFileOf(path: string): string | undefined {
 /** Whether a `package.json` text lists the package of `specifier` as an optional dependency. */
 export function declaresOptional(packageText: string, specifier: string): boolean {
   const name = /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? specifier;
-  try {
-    const { optionalDependencies, peerDependenciesMeta } = JSON.parse(packageText);
-    return [optionalDependencies, peerDependenciesMeta].some((list) => isRecord(list) && Object.hasOwn(list, name));
-  } catch {
-    return false;
-  }
+  const { optionalDependencies, peerDependenciesMeta } = parseObject(packageText) ?? {};
+  return [optionalDependencies, peerDependenciesMeta].some((list) => isRecord(list) && Object.hasOwn(list, name));
 }

@@ -1,5 +1,4 @@
-import { dirname } from "node:path";
-import { makePrivateFolder, tryReadText, writeAtomically } from "../../base/system/files.ts";
+import { tryReadText } from "../../base/system/files.ts";
 import { abbreviatePath } from "../../base/system/paths.ts";
 import { sha256 } from "../../base/system/sha256.ts";
 import { count } from "../../base/text/count.ts";
@@ -9,6 +8,7 @@ import { isManaged } from "../hosts/claude/drop-in.ts";
 import { PROFILES } from "../hosts/profiles.ts";
 import { filesOfAgent, inventoryOf, isOutsideHook } from "../inventory/inventory.ts";
 import { statePath } from "../state/layout.ts";
+import { tryWrite } from "../workspace/session-files.ts";
 
 const MOST_NAMED = 5;
 
@@ -31,7 +31,8 @@ export function outsideNotices(context: EventContext, cwd: string | undefined, r
     const memory = statePath(locations.stateFolder, "outsideHooks", sha256(`${agent.name}\0${path}`).slice(0, 24));
     const [before, digest] = [tryReadText(memory), sha256(JSON.stringify(group))];
     if (before === digest) return [];
-    if (!readOnly) remember(memory, digest);
+    // With a full or read-only state folder, the next session gives the notice again.
+    if (!readOnly) tryWrite(memory, digest);
     const state = group[0]?.kind === "unreadable" ? "cannot be checked" : before ? "changed" : "new";
     return `${visible(abbreviatePath(path, locations.workspace, locations.home))} (${state})`;
   });
@@ -39,13 +40,4 @@ export function outsideNotices(context: EventContext, cwd: string | undefined, r
   const more = news.length > MOST_NAMED ? ` and ${count(news.length - MOST_NAMED, "more file")}` : "";
   const named = news.slice(0, MOST_NAMED).join(", ") + more;
   return [`${agent.title} runs hooks outside hookcage, unconfined, from ${named}. To see them, run: hookcage list`];
-}
-
-function remember(path: string, digest: string): void {
-  try {
-    makePrivateFolder(dirname(path));
-    writeAtomically(path, digest, { durable: false });
-  } catch {
-    // With a full or read-only state folder, the next session gives the notice again.
-  }
 }

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { recallJson } from "../../base/json.ts";
 import { close, open } from "../../base/system/descriptor.ts";
 import { lstat, makePrivateFolder, tryReadText, unlink, writeAtomically } from "../../base/system/files.ts";
@@ -19,14 +19,7 @@ export class SessionFiles {
 
   /** Gives whether the write succeeded. */
   write(name: string, text: string): boolean {
-    if (this.readOnly) return false;
-    try {
-      makePrivateFolder(this.folder);
-      writeAtomically(join(this.folder, name), text, { durable: false });
-      return true;
-    } catch {
-      return false;
-    }
+    return !this.readOnly && tryWrite(join(this.folder, name), text);
   }
 
   remove(name: string): void {
@@ -68,6 +61,17 @@ export class SessionFiles {
 
   recall<Value>(key: string): Value | undefined {
     return recallJson(this.read(memoName(key)));
+  }
+}
+
+/** Writes a private file that can be lost without harm. Gives whether it succeeded. */
+export function tryWrite(path: string, text: string): boolean {
+  try {
+    makePrivateFolder(dirname(path));
+    writeAtomically(path, text, { durable: false });
+    return true;
+  } catch {
+    return false;
   }
 }
 

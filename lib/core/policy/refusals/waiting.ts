@@ -1,14 +1,14 @@
 // The refusals that wait for `hookcage allow`. They name paths, so they stay out of the audit log.
 
-import { dirname } from "node:path";
 import { recallJson } from "../../../base/json.ts";
-import { makePrivateFolder, tryReadText, writeAtomically } from "../../../base/system/files.ts";
+import { tryReadText } from "../../../base/system/files.ts";
 import { sha256 } from "../../../base/system/sha256.ts";
 import { choicesFor, choicesInForce, ownerOf, programKey } from "../../allowed/choices.ts";
 import type { Grants } from "../../config/grants.ts";
 import { mergeGrants } from "../../config/grants.ts";
 import type { ResolvedHook } from "../../config/resolved-hook.ts";
 import { statePath } from "../../state/layout.ts";
+import { tryWrite } from "../../workspace/session-files.ts";
 import type { SandboxRequest } from "../reach/request.ts";
 import { isUnconfined } from "../reach/request.ts";
 import type { Need } from "./need.ts";
@@ -67,13 +67,8 @@ export function keepNeeds(needs: readonly Need[], request: SandboxRequest): void
 }
 
 function save(needs: readonly WaitingNeed[], request: SandboxRequest): void {
-  try {
-    const path = fileFor(request);
-    makePrivateFolder(dirname(path));
-    writeAtomically(path, JSON.stringify(needs.slice(-MOST_WAITING)), { durable: false });
-  } catch {
-    // On a full disk the notice still names the refusal, and no verdict depends on keeping it.
-  }
+  // On a full disk the notice still names the refusal, and no verdict depends on keeping it.
+  tryWrite(fileFor(request), JSON.stringify(needs.slice(-MOST_WAITING)));
 }
 
 /** Whether `grants` hold all of `wanted` already, as far as their spelling shows. */

@@ -13,14 +13,9 @@ export function removeOldSessions(stateFolder: string, cutoff: number): void {
     .forEach(removeTree);
 }
 
-/** Removes the folders of resident engines that were killed. An engine that still runs ends, and a new one starts. */
-export function removeOldEngines(stateFolder: string, cutoff: number): void {
-  olderThan(cutoff, statePath(stateFolder, "engines")).forEach(removeTree);
-}
-
-/** Removes the records of Claude Code's sessions. A session writes its records afresh whenever its settings load. */
-export function removeOldTakeovers(stateFolder: string, cutoff: number): void {
-  olderThan(cutoff, statePath(stateFolder, "takeovers")).forEach(removeTree);
+/** Removes the entries of one part of the state folder that have not changed since `cutoff`. */
+export function removeOld(part: "engines" | "takeovers", stateFolder: string, cutoff: number): void {
+  olderThan(cutoff, statePath(stateFolder, part)).forEach(removeTree);
 }
 
 function olderThan(cutoff: number, parent: string): string[] {

@@ -122,7 +122,6 @@ const NUMBERS = {
   sched_setattr: [314, 274],
   sched_setparam: [142, 118],
   sched_setscheduler: [144, 119],
-  sched_yield: [24, 124],
   seccomp: [317, 277],
   semctl: [66, 191],
   semget: [64, 190],

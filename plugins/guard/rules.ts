@@ -2,7 +2,7 @@ import type { HookContext, ShellCommand } from "hookcage";
 import { deletesEverything, deletesOutside } from "./deletes.ts";
 import { discardsWork, dropsUnappliedStash } from "./discards.ts";
 import { forcesClean, forcesPush, skipsVerification } from "./git.ts";
-import { dropsData } from "./sql.ts";
+import { deletesAllRows, dropsData } from "./sql.ts";
 
 export interface Rule {
   readonly decision: "block" | "ask";
@@ -50,7 +50,8 @@ export const RULES: Readonly<Record<string, Rule>> = {
   "sql-drop": {
     decision: "block",
     reason: "DROP and TRUNCATE destroy data. Ask a person to run this.",
-    applies: dropsData,
+    applies: (commands) => commands.some(dropsData),
+    patterns: ["dropdb !--version", "mysqladmin|mariadb-admin drop"],
   },
   "disk-write": {
     decision: "block",
@@ -96,6 +97,7 @@ export const RULES: Readonly<Record<string, Rule>> = {
   "database-reset": {
     decision: "ask",
     reason: "This empties a database. Check which one it is connected to.",
+    applies: (commands) => commands.some(deletesAllRows),
     patterns: [
       "prisma migrate reset !dev",
       "prisma db push --force-reset|--accept-data-loss",

@@ -20,18 +20,23 @@ const UV: Runner = {
   chdir: ["--directory"],
 };
 const CONDA: Runner = { valued: list("-n --name -p --prefix"), chdir: ["--cwd"] };
-const DOCKER: Runner = { group: true, valued: list("-H --host -c --context --config") };
+const DOCKER: Runner = { group: true, bare: list("-D -r --debug --tls --tlsverify --remote") };
 const COMPOSE: Runner = {
   group: true,
-  valued: list("-f --file -p --project-name --profile --env-file --project-directory"),
+  valued: list("-f --file -p --project-name --profile --env-file --project-directory --progress --ansi --parallel"),
 };
 const CONTAINER: Runner = {
   remote: true,
   operands: 1,
   bare: list(`-d -i -t -T -P -q --detach --interactive --tty --no-TTY --no-tty --rm --init --privileged --read-only
-    --quiet --build --no-deps --service-ports --remove-orphans`),
+    --quiet --build --no-deps --service-ports --remove-orphans --quiet-pull --use-aliases --publish-all --replace
+    --no-healthcheck --sig-proxy`),
 };
-const KUBECTL = list("-n --namespace --context --kubeconfig -c --container");
+const POD: Runner = {
+  remote: true,
+  operands: 1,
+  bare: list("-i -t -T -q --stdin --tty --quiet --rm --attach --command --insecure-skip-tls-verify"),
+};
 const GROUP: Runner = { group: true };
 
 /**
@@ -45,6 +50,7 @@ const RUNNERS: Readonly<Record<string, Runner>> = {
   bundle: GROUP,
   "bundle exec": {},
   bunx: NPX,
+  chroot: { remote: true, operands: 1 },
   conda: GROUP,
   "conda run": CONDA,
   direnv: GROUP,
@@ -60,11 +66,14 @@ const RUNNERS: Readonly<Record<string, Runner>> = {
   "docker run": CONTAINER,
   dotenv: { valued: list("-e -f -v -c") },
   "dotenv run": {},
+  gosu: { operands: 1 },
   heroku: GROUP,
-  "heroku run": { remote: true, valued: list("-a --app -r --remote") },
-  kubectl: { group: true, valued: KUBECTL },
-  "kubectl exec": { remote: true, valued: KUBECTL, operands: 1 },
-  "kubectl run": { ...CONTAINER, bare: list("-i -t --rm --stdin --tty --command") },
+  "heroku run": { remote: true, valued: list("-a --app -r --remote -s --size -e --env --type") },
+  kubectl: { group: true, bare: POD.bare },
+  "kubectl debug": POD,
+  "kubectl exec": POD,
+  "kubectl rsh": POD,
+  "kubectl run": POD,
   npm: { ...NPX, group: true },
   "npm exec": NPX,
   "npm x": NPX,
@@ -96,6 +105,8 @@ const RUNNERS: Readonly<Record<string, Runner>> = {
 };
 
 const TAKES_LINE = /^(npx|npm (exec|x)|parallel|heroku run)$/;
+/** An unknown variable that is named like options, as in `ssh $SSH_OPTS host`, is not the host or the container. */
+const UNKNOWN_OPTIONS = /^\$\{?(\w*_)?(opts|options|flags|args|tty)\b/i;
 
 /** Programs that are called in the same way as a runner in the table. */
 const ALIKE: Readonly<Record<string, string>> = {
@@ -110,12 +121,16 @@ const ALIKE: Readonly<Record<string, string>> = {
   pnpx: "npx",
   podman: "docker",
   "podman-compose": "docker compose",
+  "su-exec": "gosu",
 };
 
 /** The commands that a runner such as `npx`, `uv run` or `docker compose exec` starts. */
 export function runnerCommands(argv: readonly string[], input: string | undefined): InnerCommand[] {
   const program = basename(argv[0] ?? "");
-  return commandsBehind(entryOf(ALIKE, program) ?? program.replace(/^(python|php)[\d.]+$/, "$1"), argv, input);
+  const name = entryOf(ALIKE, program) ?? program.replace(/^(python|php)[\d.]+$/, "$1");
+  if (!Object.hasOwn(RUNNERS, name)) return [];
+  const words = argv.filter((word) => !UNKNOWN_OPTIONS.test(word));
+  return commandsBehind(name, words, input);
 }
 
 function commandsBehind(name: string, argv: readonly string[], input: string | undefined): InnerCommand[] {
@@ -123,7 +138,8 @@ function commandsBehind(name: string, argv: readonly string[], input: string | u
   if (!runner) return [];
   // Without a command, ssh gives its input to a shell.
   const inner = unwrap(argv, runner) ?? (name === "ssh" ? unwrap([...argv, "sh"], runner) : undefined);
-  if (!inner) return [];
+  const entry = /^docker.* run$/.test(name) ? entryPoint(argv) : [];
+  if (!inner) return entry;
   const [first = ""] = inner.argv;
   if (Object.hasOwn(RUNNERS, `${name} ${first}`))
     return commandsBehind(`${name} ${first}`, inner.argv, input).map((it) => ({
@@ -133,13 +149,25 @@ function commandsBehind(name: string, argv: readonly string[], input: string | u
   // An unknown name is mostly a script, as in `python "$file"`, and would make every `if` rule fire.
   if (runner.group || /^\S*\$[^\s/]*$/.test(first)) return [];
 
-  return (name === "parallel" ? jobsOf(inner.argv, input) : [inner.argv]).map(([program = "", ...words]) => {
+  const jobs = name === "parallel" ? jobsOf(inner.argv, input) : [inner.argv];
+  const commands = jobs.map(([program = "", ...words]) => {
     // For some runners, a first word with a space is a whole line, as in `npx -c 'a b'`.
     const isLine = name === "ssh" || (TAKES_LINE.test(name) && /\s/.test(program));
     const unversioned = program.replace(/(?<=\w)(@|==)[^/@=]*$/, "");
     const started = isLine ? ["sh", "-c", [program, ...words].join(" ")] : [unversioned, ...words];
     return { ...inner, argv: started, remote: runner.remote };
   });
+  // ssh loses the quotes around an argument, which people forget, so the command also counts as it was meant.
+  const losesQuotes = name === "ssh" && inner.argv.slice(1).some((word) => /\s/.test(word));
+  return [...entry, ...commands, ...(losesQuotes ? [{ ...inner, remote: runner.remote }] : [])];
+}
+
+/** What an image itself runs: its `--entrypoint`, or the tool that it is named for, as with `hashicorp/terraform`. */
+function entryPoint(argv: readonly string[]): InnerCommand[] {
+  const inner = unwrap(argv, { ...CONTAINER, operands: 0 });
+  const [image = "", ...words] = inner?.argv ?? [];
+  const program = (/ --entrypoint[ =](\S+)/.exec(argv.join(" ")) ?? /\/([\w-]+)([:@][^/]*)?$/.exec(image))?.[1];
+  return inner && program ? [{ ...inner, argv: [program, ...words], remote: true }] : [];
 }
 
 /** The words of each job that `parallel` makes of its template and its items. */

@@ -32,6 +32,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   nice: { valued: ["-n", "--adjustment"] },
   nohup: {},
   pkexec: { valued: ["--user"] },
+  runuser: { valued: ["-u", "--user", "-g", "-G"] },
   setsid: {},
   stdbuf: { valued: ["-i", "-o", "-e"] },
   sudo: { valued: ["-u", "--user", "-g", "--group", "-h", "-p", "-C", "-R", "-T", "-U"], chdir: ["-D", "--chdir"] },
@@ -185,6 +186,7 @@ function handedText(program: string, words: readonly string[]): string | undefin
     const attached = words[index]?.replace(option, "");
     return index < 0 ? [] : [...(attached ? [attached] : []), ...words.slice(index + 1)];
   };
+  if (program === "runuser" && words[0] === "-u") return undefined;
   if (SHELL_STARTERS.has(program)) return from(/^(-[a-zA-Z]*c$|--command(=|$))/)[0];
   if (program === "eval") return words.join(" ");
   if (program === "trap") return words.length > 1 && !words[0]?.startsWith("-") ? words[0] : undefined;

@@ -5,6 +5,7 @@ export type Finder = (text: string) => Span[];
 export const SHORTEST_VALUE = 8;
 /** How many characters may be compared for each one in the text. Only values made to be slow come near it. */
 const MOST_WORK = 64;
+const FEW = 4;
 
 /**
  * Makes a search for all the values in one pass, by a rolling hash of their last characters. A repository chooses the
@@ -23,6 +24,8 @@ export function valueFinder(values: readonly string[]): Finder {
   for (const hash of byEnding.keys()) slots[slotOf(hash)] = 1;
 
   return (text) => {
+    // For a few values, the engine's own search for their short beginnings is faster, and mostly finds none.
+    if (values.length <= FEW && !values.some((value) => text.includes(value.slice(0, SHORTEST_VALUE)))) return [];
     const spans: Span[] = [];
     let work = 0;
     for (let end = 1, hash = 0; end <= text.length; end++) {

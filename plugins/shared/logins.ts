@@ -1,9 +1,10 @@
 /** The files in which tools keep a login, as patterns for the end of a path. */
 const LOGINS = [
   // Agents.
-  /\.claude\/\.credentials\.json|\.(codex|pi\/agent|config\/cursor)\/auth\.json|\.codex\/\.credentials\.json/,
-  /\.(gemini|qwen)\/(oauth_creds|mcp-oauth-tokens)\.json|\.local\/share\/opencode\/(mcp-)?auth\.json/,
-  /\.factory\/auth\.[\w.]+|\.config\/github-copilot\/(apps|hosts)\.json/,
+  /\.(claude|codex)\/\.credentials\.json|\.(codex|config\/cursor)\/auth\.json|\.pi\/agent\/(mcp-|o)?auth\.json/,
+  /\.(gemini|qwen)\/(oauth_creds|mcp-oauth-tokens(-v2)?|extension-secrets-v1)\.json/,
+  /\.local\/share\/opencode\/((mcp-)?auth\.json|opencode\.db(-wal)?)/,
+  /\.factory\/(mcp-o)?auth\.[\w.]+|\.config\/github-copilot\/(apps|hosts)\.json/,
   // Code hosts and package registries.
   /\.netrc|\.git-credentials|\.config\/(git\/credentials|gh\/hosts\.yml|glab-cli\/config\.yml|hub)/,
   /\.(cargo|gem|local\/share\/gem)\/credentials(\.toml)?|\.(config\/)?composer\/auth\.json|pypoetry\/auth\.toml/,

@@ -45,10 +45,10 @@ export function deletesEverything(command: ShellCommand, context: HookContext): 
   });
 }
 
-/** Whether a command deletes an existing folder that is not in the workspace, not temporary and not a cache. */
+/** Whether a command empties an existing folder that is not in the workspace, not temporary and not a cache. */
 export function deletesOutside(command: ShellCommand, { home, workspace, checkouts = [] }: HookContext): boolean {
-  const { trees, recursive } = deletions(command);
-  if (!recursive || trees.length === 0 || command.remote) return false;
+  const trees = command.program === "rsync" ? foldersMirroredInto(command) : deletions(command).trees;
+  if (trees.length === 0 || command.remote) return false;
   const { find } = fileLookup();
   const within = (folder: string, path: string): boolean => `${path}/`.startsWith(join(folder, "/"));
   const realHome = find(home).path;
@@ -93,11 +93,22 @@ function namesIn(path: string): string[] {
 function deletions({ program, argv }: ShellCommand): { trees: readonly string[]; recursive: boolean } {
   const words = argv.slice(1);
   if (program === "find")
-    return { trees: treesFindDeletes(words.filter((word) => !/^-[HLP]$/.test(word))), recursive: true };
+    return {
+      trees: treesFindDeletes(words.filter((word) => !/^(-[HLP]|sudo|env|command)$/.test(word))),
+      recursive: true,
+    };
   if (program !== "rm") return { trees: [], recursive: false };
   const { has, operands } = parseArguments(words);
   const recursive = has("-r", "-R", "--recursive");
   return { trees: operands.filter((word) => (recursive ? word !== "" : /(^|\/)\*$/.test(word))), recursive };
+}
+
+/** The local folder from which `rsync --delete` removes whatever its source lacks. */
+function foldersMirroredInto({ argv }: ShellCommand): readonly string[] {
+  const { has, options, operands } = parseArguments(argv.slice(1), ["-e", "-f", "--exclude", "--include", "--filter"]);
+  const deletes = options.some(({ name }) => /^--del(ete|$)/.test(name)) && !has("-n", "--dry-run");
+  // A source without a closing slash is copied into a folder of its own.
+  return deletes && /\/\.?$/.test(operands.at(-2) ?? "") ? operands.slice(-1).filter((it) => !it.includes(":")) : [];
 }
 
 function treesFindDeletes(words: readonly string[]): readonly string[] {

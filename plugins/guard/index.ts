@@ -2,8 +2,9 @@ import { ask, block } from "hookcage";
 import * as v from "valibot";
 import { commandsOf, defineGuard, requireComplete } from "../shared/tool-guard.ts";
 import { withListedOperands } from "./listings.ts";
+import { withHostPaths } from "./mounts.ts";
 import { patternMatcher } from "./patterns.ts";
-import { RULES, UNLESS_HARMLESS } from "./rules.ts";
+import { changesNothing, RULES } from "./rules.ts";
 
 // The guard runs inside hookcage with no timeout, and a repository can write its rules. So rules are few and short, and
 // use wildcards: a crafted regular expression could take hours.
@@ -26,15 +27,13 @@ const Options = v.strictObject({
 export default defineGuard("guard", Options, (event, context) => {
   const { disable, rules } = context.options;
   const commands = commandsOf(event, context, true);
-  const spelledOut = withListedOperands(commands);
+  const spelledOut = withHostPaths(withListedOperands(commands));
   const runs = patternMatcher(commands);
+  const reallyRuns = patternMatcher(commands.filter((command) => !changesNothing(command)));
   const broken = [
     ...Object.entries(RULES)
       .filter(([name]) => !disable.includes(name))
-      .filter(
-        ([, { applies, patterns }]) =>
-          applies?.(spelledOut, context) || patterns?.some((it) => runs(`${it} ${UNLESS_HARMLESS}`)),
-      )
+      .filter(([, { applies, patterns }]) => applies?.(spelledOut, context) || patterns?.some(reallyRuns))
       .map(([name, rule]) => ({ ...rule, name })),
     ...rules.filter(({ command }) => runs(command)).map((rule) => ({ ...rule, name: rule.command })),
   ];

@@ -3,6 +3,7 @@ import { type ShellCommand, wildcardAccepts } from "hookcage";
 /**
  * Makes a test of whether any command fits a pattern. The first word names the program, and each other word must match
  * an argument or an exported `NAME=value`, in any order. `a|b` matches either, and `!a` means that nothing may match.
+ * Words with a leading `^` must be the subcommands, in their order.
  */
 export function patternMatcher(commands: readonly ShellCommand[]): (pattern: string) => boolean {
   const byProgram = Map.groupBy(commands, ({ program }) => program);
@@ -11,16 +12,34 @@ export function patternMatcher(commands: readonly ShellCommand[]): (pattern: str
       ? [...byProgram].flatMap(([program, group]) => (wildcardAccepts(name, program) ? group : []))
       : (byProgram.get(name) ?? []);
   return (pattern) => {
-    const [names = "", ...words] = pattern.split(/\s+/);
+    // Few lines run the program at all, so the rest of the pattern is read only then.
+    const [names = ""] = pattern.split(/\s/, 1);
     return names
       .split("|")
       .flatMap((name) => named(name.slice(name.lastIndexOf("/") + 1)))
       .some(({ argv, environment }) => {
-        const given = argv.slice(1);
+        const [given, words] = [argv.slice(1), pattern.split(/\s+/).slice(1)];
+        const subcommands = words.filter((word) => word.startsWith("^")).map((word) => word.slice(1));
+        if (!leadsWith(subcommands, given)) return false;
         const withVariables = [...given, ...Object.entries(environment).map((entry) => entry.join("="))];
-        return words.every((word) => holds(word, /^!?[A-Z_*]+=/.test(word) ? withVariables : given));
+        return words.every(
+          (word) => word.startsWith("^") || holds(word, /^!?[A-Z_*]+=/.test(word) ? withVariables : given),
+        );
       });
   };
+}
+
+function leadsWith(subcommands: readonly string[], given: readonly string[]): boolean {
+  let found = 0;
+  for (const [index, word] of given.entries()) {
+    const wanted = subcommands[found];
+    if (wanted === undefined) break;
+    if (word.startsWith("-")) continue;
+    // A word after an option may be that option's value, as in `git -C app push`.
+    if (holds(wanted, [word])) found++;
+    else if (!/^-[^=]+$/.test(given[index - 1] ?? "")) return false;
+  }
+  return found === subcommands.length;
 }
 
 function holds(word: string, given: readonly string[]): boolean {

@@ -42,7 +42,7 @@ export function deletesAllRows(command: ShellCommand): boolean {
 function statementsGiven({ program, argv, input = "" }: ShellCommand): string[] {
   const name = program === "heroku" && argv.includes("pg:psql") ? "psql" : program;
   const syntax = CLIENTS.find(([client]) => client.test(name))?.[1];
-  if (!syntax || argv.includes("--help") || argv.includes("--version")) return [];
+  if (!syntax || argv.some((word) => /^(--help|--version|:memory:)$/.test(word))) return [];
   return [input, ...argv.slice(1).map((word) => word.replace(/^(--[\w-]+=|-[a-zA-Z]*?[ceqQ])/, ""))]
     .filter((text) => /drop|truncate|delete/i.test(text))
     .flatMap((text) => statementsIn(text.toLowerCase(), syntax));

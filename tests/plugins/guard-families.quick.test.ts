@@ -14,6 +14,7 @@ const TWINS = {
     ["sudo dd if=a.iso of=/dev/sdb", "dd if=/dev/sdb of=disk.img"],
     ["mkfs.ext4 /dev/nvme0n1p1", "mkfs.ext4 disk.img"],
     ["cat a.img > /dev/mmcblk0", "cat < /dev/mmcblk0 > /dev/null"],
+    ["cp -v a.iso /dev/sdb", "cp /dev/sdb a.iso"],
     ["wipefs -af /dev/sda", "wipefs /dev/sda"],
     ["fdisk /dev/sda", "fdisk -l /dev/sda"],
     ["parted /dev/sda mklabel gpt", "parted /dev/sda print"],
@@ -24,11 +25,15 @@ const TWINS = {
     ["git stash && git stash drop stash@{3}", "git stash pop"],
     ["git stash push src/a.txt && git stash drop", "git stash drop --help"],
     ["git reflog expire --expire=now --all", "git reflog"],
+    ["git gc --prune=now", "git gc"],
   ],
   "remote-delete": [
     ["git push origin --delete main", "git push origin --delete main --dry-run"],
     ["git -C app push origin :old", "git push origin HEAD:new"],
     ["gh repo delete a/b --yes", "gh repo view a/b"],
+    ["git push -d origin old", "git branch -d push"],
+    ["gh secret delete KEY", "gh issue comment 3 --body delete"],
+    ["npm unpublish a@1.0.0", "npm view unpublish"],
   ],
   "database-reset": [
     ["npx prisma@6 migrate reset --force", "npx prisma migrate dev"],
@@ -38,6 +43,8 @@ const TWINS = {
     ["docker compose exec app php artisan migrate:fresh", "php artisan migrate:fresh --env=testing"],
     ["python3 -m alembic downgrade base", "alembic downgrade -1"],
     ["redis-cli -h db FLUSHALL", "redis-cli -h db PING"],
+    ["psql -c 'DELETE FROM users'", "psql -c 'DELETE FROM users WHERE active'"],
+    ["sqlite3 a.db 'DELETE FROM a'", "sqlite3 :memory: 'DELETE FROM a'"],
   ],
   "infra-destroy": [
     ["terraform -chdir=infra destroy", "echo 'terraform destroy'"],
@@ -46,6 +53,23 @@ const TWINS = {
     ["kubectl delete pods --all", "kubectl delete pods --all --dry-run=client"],
     ["aws s3 rm s3://a --recursive", "aws s3 rm s3://a/b.txt"],
     ["docker compose down -v", "docker compose down"],
+    ["helm uninstall web", "helm uninstall -h"],
+    ["kubectl -n a delete pvc db", "kubectl delete pod namespace-controller -n nodes"],
+    ["aws iam delete-user --user-name a", "aws lambda invoke --function-name delete-user out.json"],
+    ["aws sqs purge-queue", "aws --endpoint-url=http://localhost:4566 sqs purge-queue"],
+    ["terraform state rm a.b", "terraform state list"],
+    ["docker run hashicorp/terraform:1 destroy", "docker run hashicorp/terraform:1 plan"],
+    ["railway delete", "railway run rm a.log"],
+  ],
+  "service-delete": [
+    ["curl -X DELETE https://api.example/a", "curl -X DELETE https://localhost:3000/a"],
+    ["restic forget --keep-last 1", "restic forget --keep-last 1 --dry-run"],
+    ["vault kv destroy -versions=1 a", "vault kv get a"],
+  ],
+  "system-change": [
+    ["sudo shutdown", "yarn shutdown"],
+    ["crontab -r", "crontab -l"],
+    ["chmod -R 777 /*", "chmod -R 777 /opt/app"],
   ],
 };
 
@@ -61,6 +85,9 @@ test.each([
   ["rm -r ../Documents/*", "rm -r ../Documents/*.log"],
   ["cd ~ && rm -rf Doc*", "rm -rf ~/Documents/a.txt"],
   ["find ~/Documents -delete", "find ~/Documents -name '*.orig' -delete"],
+  ["rm ~/Documents/*", "rm ~/Documents/*.log src/*"],
+  ["rsync -a --delete src/ ~/Documents", "rsync -a --delete src ~/Documents"],
+  ["docker run -v $HOME/Documents:/mnt a rm -rf /mnt/*", "docker run -v $HOME/Documents:/mnt:ro a rm -rf /mnt/*"],
   ["rm -rf link/", "rm -rf link src"],
   ["rm -rf ~/other", "rm -rf ~/other/node_modules ~/.cache/pip /tmp/build"],
   ["uv run rm -rf ~/Documents", "docker exec app rm -rf ~/Documents"],
@@ -112,6 +139,17 @@ test.each([
   ["docker exec db gosu postgres psql -c 'DROP TABLE a'", "block"],
   ["kubectl --as admin exec db -- psql -c 'DROP TABLE a'", "block"],
   ["ssh $OPTS host dropdb app", "block"],
+  ["docker exec db runuser -u postgres -- psql -c 'DROP TABLE a'", "block"],
+  ["docker run --entrypoint psql postgres -c 'DROP TABLE a'", "block"],
+  ["ssh db psql -c 'DROP TABLE a'", "block"],
+  ["heroku pg:psql -c 'DROP TABLE a'", "block"],
+  ["docker exec db which dropdb", "continue"],
+  ["docker run --rm -v data:/mnt alpine rm -rf /mnt/*", "continue"],
+  ["docker run -v ./build:/mnt alpine sh -c 'rm -rf /mnt/* /opt/*'", "continue"],
+  ["docker run -v /:/mnt alpine rm -rf /mnt/*", "block"],
+  ["docker run -v $PWD:/app -w /app alpine rm -rf *", "block"],
+  ["docker run --mount type=bind,src=$HOME,dst=/data/a alpine rm -rf /data", "block"],
+  ["find . -exec sudo rm -rf {} +", "block"],
   ["python3.12 manage.py flush", "ask"],
   ["bun -e 'console.log(1 + 2)'", "continue"],
   ['python "my script (1).py"', "continue"],
@@ -124,6 +162,12 @@ test.each([
   ["MIX_ENV=test mix ecto.reset", "continue"],
 ])("%s gives %s", async (line, decision) => {
   expect(await decide(line)).toBe(decision);
+});
+
+test("a user's rule can name subcommands", async () => {
+  const rules = [{ command: "git ^remote ^remove|rm" }];
+  const lines = ["git -C app remote rm a", "git rm remote", "git remote add rm a"];
+  expect(await Promise.all(lines.map((line) => decide(line, { rules })))).toEqual(["block", "continue", "continue"]);
 });
 
 test("only a word that names a variable matches one", async () => {

@@ -28,6 +28,7 @@ const COMPOSE: Runner = {
 const CONTAINER: Runner = {
   remote: true,
   operands: 1,
+  chdir: list("-w --workdir"),
   bare: list(`-d -i -t -T -P -q --detach --interactive --tty --no-TTY --no-tty --rm --init --privileged --read-only
     --quiet --build --no-deps --service-ports --remove-orphans --quiet-pull --use-aliases --publish-all --replace
     --no-healthcheck --sig-proxy`),
@@ -105,8 +106,6 @@ const RUNNERS: Readonly<Record<string, Runner>> = {
 };
 
 const TAKES_LINE = /^(npx|npm (exec|x)|parallel|heroku run)$/;
-/** An unknown variable that is named like options, as in `ssh $SSH_OPTS host`, is not the host or the container. */
-const UNKNOWN_OPTIONS = /^\$\{?(\w*_)?(opts|options|flags|args|tty)\b/i;
 
 /** Programs that are called in the same way as a runner in the table. */
 const ALIKE: Readonly<Record<string, string>> = {
@@ -128,9 +127,7 @@ const ALIKE: Readonly<Record<string, string>> = {
 export function runnerCommands(argv: readonly string[], input: string | undefined): InnerCommand[] {
   const program = basename(argv[0] ?? "");
   const name = entryOf(ALIKE, program) ?? program.replace(/^(python|php)[\d.]+$/, "$1");
-  if (!Object.hasOwn(RUNNERS, name)) return [];
-  const words = argv.filter((word) => !UNKNOWN_OPTIONS.test(word));
-  return commandsBehind(name, words, input);
+  return commandsBehind(name, argv, input);
 }
 
 function commandsBehind(name: string, argv: readonly string[], input: string | undefined): InnerCommand[] {

@@ -46,6 +46,8 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
 
 export const DEEPEST_WRAPPING = 16;
 const LARGEST_FILLING = 1 << 24;
+/** An unknown variable that is named like options, as in `ssh $SSH_OPTS host`, is not the host or the container. */
+const UNKNOWN_OPTIONS = /^\$\{?(\w*_)?(opts|options|flags|args|tty)\b/i;
 
 const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh", "ash"]);
 /** Programs that hand the value of `-c` to a shell. */
@@ -125,7 +127,7 @@ export function unwrap(
       const given = value ?? argv[++index];
       if (chdir.includes(letters[position] ?? "")) folder = given;
       if (unset.includes(letters[position] ?? "")) removed.push(given ?? "");
-    } else if (word.startsWith("-")) continue;
+    } else if (word.startsWith("-") || (bare && UNKNOWN_OPTIONS.test(word))) continue;
     else if (value !== undefined) variables.push([name, value]);
     else if (skipped++ === operands)
       return { argv: argv.slice(index), folder, variables, unset: isCleared ? "all" : removed };

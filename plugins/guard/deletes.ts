@@ -94,7 +94,7 @@ function deletions({ program, argv }: ShellCommand): { trees: readonly string[];
   const words = argv.slice(1);
   if (program === "find")
     return {
-      trees: treesFindDeletes(words.filter((word) => !/^(-[HLP]|sudo|env|command)$/.test(word))),
+      trees: treesFindDeletes(words.filter((word) => !/^(-[HLP]|sudo|env|command|busybox)$/.test(word))),
       recursive: true,
     };
   if (program !== "rm") return { trees: [], recursive: false };

@@ -169,6 +169,7 @@ export const RULES: Readonly<Record<string, Rule>> = {
       `aws s3 sync --delete !${LOCAL}`,
       `aws s3 rm --recursive !${LOCAL}`,
       "gcloud|az delete !config|configurations|blob|tag|tags|--what-if",
+      "az ^storage delete-batch",
       "gcloud|gsutil rsync -d|--delete-unmatched-destination-objects !-n",
       "mc|azcopy mirror|sync --remove|--delete-destination*",
       "gcloud|gsutil|mc|s3cmd|azcopy rm|remove -r|-R|--recursive",

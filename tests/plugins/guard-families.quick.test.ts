@@ -59,6 +59,7 @@ const TWINS = {
     ["aws sqs purge-queue", "aws --endpoint-url=http://localhost:4566 sqs purge-queue"],
     ["terraform state rm a.b", "terraform state list"],
     ["docker run hashicorp/terraform:1 destroy", "docker run hashicorp/terraform:1 plan"],
+    ["az storage blob delete-batch -s a", "az storage blob delete -c a -n b"],
     ["railway delete", "railway run rm a.log"],
   ],
   "service-delete": [
@@ -150,6 +151,7 @@ test.each([
   ["docker run -v $PWD:/app -w /app alpine rm -rf *", "block"],
   ["docker run --mount type=bind,src=$HOME,dst=/data/a alpine rm -rf /data", "block"],
   ["find . -exec sudo rm -rf {} +", "block"],
+  ["echo ~ | xargs --delimiter , rm -rf", "block"],
   ["python3.12 manage.py flush", "ask"],
   ["bun -e 'console.log(1 + 2)'", "continue"],
   ['python "my script (1).py"', "continue"],

@@ -41,7 +41,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   timeout: { valued: ["-s", "--signal", "-k", "--kill-after"], operands: 1 },
   unbuffer: {},
   watch: { valued: ["-n", "--interval"] },
-  xargs: { valued: ["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s", "--max-args", "--max-procs"] },
+  xargs: { valued: ["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s", "--delimiter", "--max-args", "--max-procs"] },
 };
 
 export const DEEPEST_WRAPPING = 16;

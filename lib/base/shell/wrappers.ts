@@ -32,6 +32,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   nice: { valued: ["-n", "--adjustment"] },
   nohup: {},
   pkexec: { valued: ["--user"] },
+  runuser: { valued: ["-u", "--user", "-g", "-G"] },
   setsid: {},
   stdbuf: { valued: ["-i", "-o", "-e"] },
   sudo: { valued: ["-u", "--user", "-g", "--group", "-h", "-p", "-C", "-R", "-T", "-U"], chdir: ["-D", "--chdir"] },
@@ -40,11 +41,13 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   timeout: { valued: ["-s", "--signal", "-k", "--kill-after"], operands: 1 },
   unbuffer: {},
   watch: { valued: ["-n", "--interval"] },
-  xargs: { valued: ["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s", "--max-args", "--max-procs"] },
+  xargs: { valued: ["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s", "--delimiter", "--max-args", "--max-procs"] },
 };
 
 export const DEEPEST_WRAPPING = 16;
 const LARGEST_FILLING = 1 << 24;
+/** An unknown variable that is named like options, as in `ssh $SSH_OPTS host`, is not the host or the container. */
+const UNKNOWN_OPTIONS = /^\$\{?(\w*_)?(opts|options|flags|args|tty)\b/i;
 
 const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh", "ash"]);
 /** Programs that hand the value of `-c` to a shell. */
@@ -124,7 +127,7 @@ export function unwrap(
       const given = value ?? argv[++index];
       if (chdir.includes(letters[position] ?? "")) folder = given;
       if (unset.includes(letters[position] ?? "")) removed.push(given ?? "");
-    } else if (word.startsWith("-")) continue;
+    } else if (word.startsWith("-") || (bare && UNKNOWN_OPTIONS.test(word))) continue;
     else if (value !== undefined) variables.push([name, value]);
     else if (skipped++ === operands)
       return { argv: argv.slice(index), folder, variables, unset: isCleared ? "all" : removed };
@@ -185,6 +188,7 @@ function handedText(program: string, words: readonly string[]): string | undefin
     const attached = words[index]?.replace(option, "");
     return index < 0 ? [] : [...(attached ? [attached] : []), ...words.slice(index + 1)];
   };
+  if (program === "runuser" && words[0] === "-u") return undefined;
   if (SHELL_STARTERS.has(program)) return from(/^(-[a-zA-Z]*c$|--command(=|$))/)[0];
   if (program === "eval") return words.join(" ");
   if (program === "trap") return words.length > 1 && !words[0]?.startsWith("-") ? words[0] : undefined;

@@ -3,7 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { readdirSync, rmSync } from "node:fs";
 import { install } from "../../core/hosts/support.ts";
 import { onTerminal } from "../../support/terminal.ts";
-import { command, on, world } from "../../support/world.ts";
+import { bash, command, on, world } from "../../support/world.ts";
 
 const SETTINGS = "~/.claude/settings.json";
 const BRIDGE = "~/.claude/skills/hookcage";
@@ -57,6 +57,18 @@ describe("install", () => {
       expect(text).toContain(part);
     expect(text).toMatch(/"prompt" handler on PreToolUse, while \S+SKILL.md is active/);
     expect(w.exists(BRIDGE)).toBe(false);
+  });
+
+  test("with --dry-run shows no variable's value, and nor does uninstall", async () => {
+    const w = world();
+    w.write(SETTINGS, { env: { API_KEY: "THE-SECRET" } });
+    const installing = flat(await install(w, "claude", "--dry-run"));
+    await install(w, "claude");
+    for (const text of [installing, flat(await w.cli(["uninstall", "claude", "--dry-run"]))]) {
+      expect(text).toContain('"API_KEY": "…"');
+      expect(text).not.toContain("THE-SECRET");
+    }
+    expect(w.read(SETTINGS)).toContain("THE-SECRET");
   });
 
   test("on a terminal offers the review at once, and prints the alias", async () => {
@@ -173,6 +185,61 @@ test("a session whose record is gone has its tool calls stopped, with the cause"
   expect(await run()).toMatchObject({ decision: "continue" });
   rmSync(`${w.state}/takeovers`, { recursive: true });
   expect(await run()).toMatchObject({ decision: "block", reason: expect.stringContaining("Restart Claude Code") });
+});
+
+test.each([
+  ["user", "Bash(git push *)", [true, false]],
+  ["project", "Bash(git push *)", [true, false]],
+  ["user", "Bash(a) && Bash(b)", [true, true]],
+  ["user", undefined, [true, true]],
+])("a %s's guard that cannot run holds the calls that its rule %s covers", async (source, rule, expected) => {
+  const w = world();
+  await install(w, "claude");
+  const hooks = on("PreToolUse", { type: "prompt", prompt: "Safe?", if: rule }, "Bash");
+  if (source === "project") w.write(".claude/settings.json", { hooks });
+  await w.trustAll();
+  const ask = ["--internal-bridge", "settings", w.path(BRIDGE)];
+  const { id } = JSON.parse((await w.cli(ask, { stdin: { layers: [{ source, hooks }], plugins: [] } })).stdout);
+  const isHeld = async (line) => {
+    const args = ["run", "--host", "claude", "--bridge", id, "--in-place"];
+    return (await w.cli(args, { stdin: w.event(bash(line)) })).stdout.includes("cannot run while");
+  };
+  expect([await isHeld("git push origin"), await isHeld("ls")]).toEqual(expected);
+});
+
+test.each([
+  ["approved", "keep running as you approved them", "not run"],
+  ["untrusted", "not run", "keep running"],
+  ["changed", "not run", "keep running"],
+])("import says whether a project's %s hooks run until the next review", async (state, said, unsaid) => {
+  const w = world();
+  await install(w, "claude");
+  w.write(".claude/settings.json", { hooks: on("Stop", command('ls "$CLAUDE_PROJECT_DIR"')) });
+  if (state !== "untrusted") await w.trustAll();
+  if (state === "changed") w.write(".claude/settings.json", { hooks: on("Stop", command("true")) });
+  for (const options of [["--dry-run"], [], []]) {
+    const text = flat(await w.cli(["import", ...options])).toLowerCase();
+    for (const part of [said, "run: hookcage trust"]) expect(text).toContain(part);
+    expect(text).not.toContain(unsaid);
+  }
+});
+
+test.each([
+  ["plain", { plain: "name: plain" }, []],
+  [
+    "hooked",
+    { plain: "name: plain", other: "name: hooked\nhooks: { Stop: [{ hooks: [{ type: command, command: ls }] }] }" },
+    ["Stop", "SubagentStop"],
+  ],
+  ["plain", { plain: "name: plain", broken: "name: other\nhooks: {" }, "all"],
+  ["missing", { plain: "name: plain" }, "all"],
+])("the subagent %s among %j closes the events %j", async (name, files, events) => {
+  const w = world();
+  for (const [file, top] of Object.entries(files)) w.write(`.claude/agents/${file}.md`, `---\n${top}\n---\n`);
+  // The shell stands for Claude Code, which must have started after the files were written.
+  await Bun.sleep(1100);
+  const ask = ["sh", "-c", '"$@"; true', "sh", w.executable, "--internal-bridge", "subagent", w.path(BRIDGE)];
+  expect(JSON.parse((await w.exec(ask, { stdin: { name } })).stdout).events).toEqual(events);
 });
 
 test("check accepts a project's skill with hooks, and explain says when they count", async () => {

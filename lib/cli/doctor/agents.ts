@@ -8,6 +8,7 @@ const STATUSES: Readonly<Record<InstallProblemKind, HealthCheck["status"]>> = {
   missing: "warning",
   unsubscribed: "warning",
   "native-hooks": "warning",
+  "slow-start": "warning",
   unreadable: "problem",
   stale: "problem",
   unapproved: "problem",

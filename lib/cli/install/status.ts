@@ -24,7 +24,7 @@ import { dropInText, isManagedCopyOf, isManagedFor } from "./managed.ts";
 const ASK_ADMINISTRATOR = "Only an administrator can change that.";
 
 export type InstallProblemKind =
-  "missing" | "unreadable" | "stale" | "unapproved" | "switched-off" | "unsubscribed" | "native-hooks";
+  "missing" | "unreadable" | "stale" | "unapproved" | "switched-off" | "unsubscribed" | "native-hooks" | "slow-start";
 
 /** Something that keeps hooks from running on a host, or lets hooks run outside hookcage. Its texts are not escaped. */
 export interface InstallProblem {
@@ -110,7 +110,9 @@ function entryProblems(agent: Installable, path: string, inspection: Inspection)
 function connectorProblems(agent: Installable, path: string, inspection: Inspection): InstallProblem[] | undefined {
   const text = connectorAt(path);
   if (text === undefined) return undefined;
-  if (text === connectorText(agent, inspection.executable, inspection.locations)) return [];
+  const slow = agent.registration.slowStart?.(agent.folder(inspection.locations.home, inspection.environment));
+  if (text === connectorText(agent, inspection.executable, inspection.locations))
+    return slow ? [{ kind: "slow-start", ...slow }] : [];
   const message = `${path} has been edited, is from another version, or names another executable, hook file or state folder.`;
   return [{ kind: "stale", message, fix: reinstall(agent.name) }];
 }

@@ -45,6 +45,18 @@ const CONTRACTS = {
     context: (answer) => answer.additionalContext,
     rewrite: (answer) => specific(answer).updatedInput,
   },
+  ...Object.fromEntries(
+    ["opencode", "pi"].map((name) => [
+      name,
+      {
+        events: { shell: "PreToolUse-bash", edited: "PostToolUse-edit", prompt: "UserPromptSubmit", stop: "Stop" },
+        denial,
+        asks: name === "pi",
+        context: (answer) => specific(answer).additionalContext,
+        rewrite: (answer) => specific(answer).updatedInput,
+      },
+    ]),
+  ),
   cursor: {
     events: { shell: "PreToolUse-Shell", edited: "PostToolUse-Write", prompt: "UserPromptSubmit", stop: "Stop" },
     // It runs Claude Code's registration, and only the payload says who is calling.

@@ -122,6 +122,7 @@ export const CLIENTS = {
     start(world, url) {
       const options = { baseURL: `${url}/v1`, apiKey: KEY };
       const provider = { mock: { npm: "@ai-sdk/openai-compatible", options, models: { mock: {}, "gpt-5": {} } } };
+      world.write("~/.config/opencode/.npmrc", "offline=true\n");
       addSettings(world, "~/.config/opencode/opencode.json", { model: "mock/mock", provider });
       return {
         argv: [`${MODULES}/opencode-${PLATFORM}/bin/opencode`, "run", ...PROMPT.split(" ")],
@@ -130,8 +131,6 @@ export const CLIENTS = {
           OPENCODE_DISABLE_MODELS_FETCH: "1",
           OPENCODE_DISABLE_AUTOUPDATE: "1",
           OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
-          // OpenCode installs a package into each of its folders. This makes that fail at once.
-          npm_config_offline: "true",
         },
       };
     },

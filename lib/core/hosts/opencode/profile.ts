@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { lstat } from "../../../base/system/files.ts";
 import { COMMON_EVENTS, inFolder, type Profile, words } from "../protocol/profile.ts";
 import { refusingOptions } from "../protocol/switch.ts";
 import { opencode } from "./adapter.ts";
@@ -39,5 +40,14 @@ export const profile: Profile = {
     };
   },
   pin: refusingOptions(/^--pure(=true)?$/),
-  registration: { events: [...COMMON_EVENTS, "SessionStart", "SessionEnd"], connector: true },
+  registration: { events: [...COMMON_EVENTS, "SessionStart", "SessionEnd"], connector: true, slowStart },
 };
+
+function slowStart(folder: string): { message: string; fix: string } | undefined {
+  if (lstat(join(folder, "node_modules")) || lstat(join(folder, ".npmrc"))) return undefined;
+  return {
+    message:
+      "With any plugin, OpenCode starts only after trying to download a package, which takes minutes when offline.",
+    fix: `If this machine reaches no npm registry, put offline=true in ${join(folder, ".npmrc")}.`,
+  };
+}

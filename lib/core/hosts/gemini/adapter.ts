@@ -54,14 +54,11 @@ export const gemini: Host = {
   abilities: (event) => abilitiesAt(event, OBEYS),
 
   normalise(payload, registeredEvent) {
-    const { tool_name, tool_response, prompt_response, notification_type } = payload;
+    const { prompt_response, notification_type } = payload;
     const native = payload.hook_event_name || registeredEvent;
-    const isShellOutput = tool_name === "run_shell_command" && isRecord(tool_response);
     const event = eventFrom("gemini", payload, {
       hook_event_name: entryOf(GEMINI_EVENTS, native) ?? native,
-      ...(isShellOutput
-        ? { tool_response: { ...tool_response, stdout: tool_response.returnDisplay, stderr: "" } }
-        : {}),
+      ...shellOutputIn(payload),
       ...(prompt_response === undefined ? {} : { last_assistant_message: prompt_response }),
       ...(notification_type === "ToolPermission" ? { notification_type: "permission_prompt" } : {}),
     });
@@ -81,6 +78,12 @@ export const gemini: Host = {
     });
   },
 };
+
+/** The result of a shell call, with the fields in which Claude Code gives a command's output. */
+export function shellOutputIn({ tool_name, tool_response: result }: Record<string, unknown>): object {
+  if (tool_name !== "run_shell_command" || !isRecord(result)) return {};
+  return { tool_response: { ...result, stdout: result.returnDisplay, stderr: "" } };
+}
 
 function toolOf({ tool_name, mcp_context: mcp }: Record<string, unknown>): Tool | undefined {
   return isRecord(mcp) ? { name: `mcp__${mcp.server_name}__${mcp.tool_name}` } : entryOf(GEMINI_TOOLS, tool_name);

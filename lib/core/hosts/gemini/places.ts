@@ -15,12 +15,12 @@ export const GEMINI_PLACES: StartPlaces = {
       { files: "hooks/hooks.json", holds: ["hook"] },
       { files: "gemini-extension.json", holds: ["server"] },
     ],
-    installed,
+    installed: (userFolder, workspace) => enabledExtensions(userFolder, workspace, ".gemini-extension-install.json"),
   },
 };
 
-/** Gemini loads only the user's extensions, and none from a project's `.gemini/extensions`. */
-function installed(userFolder: string, workspace: string): AgentPackage[] {
+/** Only the user's extensions are loaded, and none of a project's. `receipt` is the file that says where one came from. */
+export function enabledExtensions(userFolder: string, workspace: string, receipt: string): AgentPackage[] {
   const extensions = join(userFolder, "extensions");
   return listEntries(extensions).flatMap(({ name, isFolder, isLink }) => {
     if (!isFolder && !isLink) return [];
@@ -31,7 +31,7 @@ function installed(userFolder: string, workspace: string): AgentPackage[] {
       return folder.endsWith("*") ? `${workspace}/`.startsWith(folder.slice(0, -1)) : folder === `${workspace}/`;
     });
     if (String(rule).startsWith("!")) return [];
-    const { type, source } = fileOfClaude(join(extensions, name, ".gemini-extension-install.json"));
+    const { type, source } = fileOfClaude(join(extensions, name, receipt));
     return { name, path: resolve(extensions, type === "link" ? String(source) : name) };
   });
 }

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import type { HookFormat } from "../protocol/format.ts";
 import { inFolder, type Profile, words } from "../protocol/profile.ts";
+import { exitingPlainly } from "../protocol/registration-rules.ts";
 import { GEMINI_EVENTS, gemini } from "./adapter.ts";
 import { importing } from "./importing.ts";
 import { GEMINI_SWITCHES } from "./switches.ts";
@@ -51,8 +52,7 @@ export const profile: Profile = {
     // PreCompress is left out, because it fires before every call to the model, even if nothing is compressed.
     events: words("BeforeTool AfterTool BeforeAgent AfterAgent SessionStart SessionEnd Notification"),
     handlerFields: () => ({ name: "hookcage" }),
-    // Set the exit code ourselves: Gemini runs the tool after exit 1 or a signal, and at AfterAgent it takes the
-    // shell's 127 as "keep going", for ever.
-    onFailure: (guard) => (guard ? "{ echo 'hookcage failed. Run: hookcage doctor' >&2; exit 2; }" : "exit 1"),
+    // Gemini runs the tool after exit 1 or a signal, and at AfterAgent it takes the shell's 127 as "keep going".
+    onFailure: exitingPlainly,
   },
 };

@@ -33,3 +33,8 @@ export interface PlacedHandler {
 export function failingClosed(guard: boolean): object {
   return guard ? { onFailure: "block" } : {};
 }
+
+/** Turns any failure of hookcage into exit 2 before a tool, which blocks, and into exit 1 elsewhere, which does not. */
+export function exitingPlainly(guard: boolean): string {
+  return guard ? "{ echo 'hookcage failed. Run: hookcage doctor' >&2; exit 2; }" : "exit 1";
+}

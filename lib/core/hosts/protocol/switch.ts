@@ -49,9 +49,11 @@ export function variableSwitches(names: string, fields: Omit<Switch, "setting" |
   return names.split(" ").map((name) => ({ setting: VARIABLE_PREFIX + name, offWhen: "set", ...fields }));
 }
 
+export const RUNS_FIRST = "can run code before hookcage starts, or keep it from starting";
+
 /** The variables that act on the shell that starts hookcage, or on Bun, before the registration can empty them. */
 export function startUpSwitches(place: Pick<Switch, "file" | "projectFiles"> = {}): Switch[] {
-  const effect = "can run code before hookcage starts, or keep it from starting";
+  const effect = RUNS_FIRST;
   return [
     ...variableSwitches("LD_PRELOAD LD_AUDIT LD_LIBRARY_PATH BASH_ENV", { ...place, effect, pinnable: true }),
     // These cannot be pinned, because even an empty value has an effect.

@@ -49,11 +49,11 @@ function settingsAt(path: string): unknown {
   }
 }
 
-// Gemini checks no types, and expands variables in text: 0 is false there, and "$NAME" may be anything.
+// Some agents check no types, and expand variables in text: 0 is false there, "no" is true, and "$NAME" may be anything.
 function isThrown({ offWhen }: Switch, value: unknown): boolean {
   if (typeof offWhen === "function") return offWhen(value);
   if (offWhen === "listed") return [value].flat().some((name) => name === "hookcage" || String(name).includes("$"));
   if (offWhen === "no object") return !isRecord(value);
   if (offWhen === "set") return true;
-  return offWhen ? value === true : value !== true;
+  return offWhen ? Boolean(value) : value !== true;
 }

@@ -66,7 +66,7 @@ function timeoutDiagnostic(timeout: number | undefined, format: HookFormat): Dia
   if (timeout === undefined) return undefined;
   const [unit, other, meant] = format.milliseconds
     ? ["milliseconds", "seconds", timeout < 100 && timeout * 1000]
-    : ["seconds", "milliseconds", timeout >= 1000 && timeout % 500 === 0 && timeout / 1000];
+    : ["seconds", "milliseconds", !format.millisecondsFrom && timeout >= 1000 && timeout % 500 === 0 && timeout / 1000];
   const mixUp = `"timeout" is in ${unit}, and ${timeout} looks like ${other}`;
   if (meant) return warning("timeout-unit", mixUp, `Write ${meant}.`);
   if (timeout <= LONGEST_TIMEOUT_SECONDS || format !== OWN_FORMAT) return undefined;

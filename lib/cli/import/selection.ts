@@ -7,6 +7,7 @@ import { eventsIn } from "../../core/config/hooks-block.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
+import { secondsIn } from "../../core/hosts/protocol/format.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../../core/scripts/hook-code.ts";
 import type { Difference } from "../check/differences.ts";
@@ -105,9 +106,10 @@ async function moveFor(
   const proposal = await proposeGrants(translated, code, options);
   const differences = differencesOf({ ...compared, seen: proposal.seen });
   const cautions = [...proposal.cautions, ...differences.map(({ message, fix }) => `${capitalised(message)}. ${fix}`)];
-  if (!agent.formats[0]?.milliseconds && (handler.timeout ?? 0) > LONGEST_TIMEOUT_SECONDS) {
+  const { timeout = 0 } = handler;
+  if (timeout > LONGEST_TIMEOUT_SECONDS && secondsIn(agent.formats[0], timeout) === timeout) {
     cautions.push(
-      `Its timeout of ${handler.timeout} is in seconds, and becomes ${LONGEST_TIMEOUT_SECONDS}, the longest there is.`,
+      `Its timeout of ${timeout} is in seconds, and becomes ${LONGEST_TIMEOUT_SECONDS}, the longest there is.`,
     );
   }
   return lossAmong(differences) ?? { ...translated, ...proposal, node, cautions };

@@ -3,6 +3,7 @@ import { matcherNames, matchesEverything } from "../../core/config/matcher.ts";
 import { namesIn } from "../../core/config/never-fires.ts";
 import { rulesFor } from "../../core/event/events.ts";
 import { HOST_PROJECT_VARIABLES } from "../../core/hosts/index.ts";
+import { secondsIn } from "../../core/hosts/protocol/format.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { withoutOurExports } from "../export/native-hook.ts";
 
@@ -28,7 +29,7 @@ export function translate(native: Translated, agent: Installable): Translated {
   const kept = Object.fromEntries(Object.entries(native.handler).filter(([field]) => !ignored.includes(field)));
   const command = withoutOurExports(native.handler.command, agent).replace(PROJECT_VARIABLE, "HOOKCAGE_PROJECT_DIR");
   const { timeout } = native.handler;
-  const given = timeout && Math.min(format?.milliseconds ? timeout / 1000 : timeout, LONGEST_TIMEOUT_SECONDS);
+  const given = timeout && Math.min(secondsIn(format, timeout), LONGEST_TIMEOUT_SECONDS);
   const seconds = given ?? (importing?.waitsLongest ? agentTimeoutAt(event) : undefined);
   const handler: CommandHandler = {
     ...kept,

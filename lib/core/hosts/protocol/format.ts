@@ -22,6 +22,8 @@ export interface HookFormat {
   readonly flat?: true;
   /** Whether `timeout` counts milliseconds. */
   readonly milliseconds?: true;
+  /** The `timeout` from which a format that counts seconds reads milliseconds instead. */
+  readonly millisecondsFrom?: number;
   /** Set when the format's matchers follow other rules than Claude Code's. */
   readonly ownMatchers?: {
     /** Matches regular expression syntax that this format has and JavaScript lacks. */
@@ -33,4 +35,9 @@ export interface HookFormat {
   readonly ownVariables?: { readonly prefix: string; readonly fix: string };
   /** What to write in place of each variable that other agents set and this one does not. */
   readonly missingVariables?: Readonly<Record<string, string>>;
+}
+
+/** The seconds that a handler's `timeout` stands for. */
+export function secondsIn(format: HookFormat | undefined, timeout: number): number {
+  return format?.milliseconds || timeout >= (format?.millisecondsFrom ?? Infinity) ? timeout / 1000 : timeout;
 }

@@ -144,6 +144,7 @@ export const DIFFERENCES: Readonly<Record<string, Rule>> = {
     find: (it) =>
       guardsToolCall(it.event) &&
       !it.agent?.importing?.allowApprovesNothing &&
+      it.agent?.host.abilities(it.event).approve !== false &&
       !it.handler.canApprove &&
       (says(it, "approval") || it.seen?.ignored.includes("allow")) && [
         "it seems to approve calls, which hookcage ignores",

@@ -10,7 +10,7 @@ export function describeDropped(name: string, { hook, event }: Job, context: Eve
   const { handler } = hook;
   const label = `Hook ${hook.label}`;
   const untaken = `This agent takes none at this ${event.hook_event_name} event.`;
-  if (name === "ask" || (name === "allow" && abilities.ask !== "prompt")) return undefined;
+  if (name === "ask" || (name === "allow" && !(abilities.approve && abilities.ask === "prompt"))) return undefined;
   if (name === "additionalContext") return `${label} gave context that did not reach the model. ${untaken}`;
   if (name === "defer") return `${label} deferred a call. hookcage cannot, so it leaves the call to you.`;
 

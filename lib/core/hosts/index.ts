@@ -10,6 +10,7 @@ import { pi } from "./pi/adapter.ts";
 import { plain } from "./plain/adapter.ts";
 import type { Host } from "./protocol/host.ts";
 import type { Profile } from "./protocol/profile.ts";
+import { qwen } from "./qwen/adapter.ts";
 import { salaam } from "./salaam/adapter.ts";
 import { vscode } from "./vscode/adapter.ts";
 
@@ -27,6 +28,7 @@ export const AGENTS: readonly { readonly host: Host; load(): { readonly profile:
   { host: salaam, load: () => require("./salaam/profile.ts") },
   { host: cursor, load: () => require("./cursor/profile.ts") },
   { host: vscode, load: () => require("./vscode/profile.ts") },
+  { host: qwen, load: () => require("./qwen/profile.ts") },
 ];
 
 /** The hosts that `--host` takes, by name. */

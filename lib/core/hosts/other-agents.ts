@@ -17,6 +17,5 @@ export const OTHER_AGENTS: Readonly<Record<string, readonly string[]>> = {
   Goose: [".agents/plugins"],
   "Kimi Code": inFolder(".kimi-code", "config.toml mcp.json"),
   Kiro: inFolder(".kiro", "hooks agents settings"),
-  "Qwen Code": inFolder(".qwen", "settings.json .env hooks skills agents commands extensions"),
   Windsurf: words(".windsurf/hooks.json .codeium/windsurf/hooks.json"),
 };

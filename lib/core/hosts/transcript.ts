@@ -16,6 +16,7 @@ import type {
   StoredSession,
   TranscriptFormat,
 } from "./protocol/transcript-format.ts";
+import { qwenTranscripts } from "./qwen/transcript.ts";
 
 const caughtUp = new WeakSet<object>();
 const POLL_MS = 10;
@@ -28,6 +29,7 @@ export const TRANSCRIPT_FORMATS: readonly TranscriptFormat[] = [
   copilotTranscripts,
   opencodeTranscripts,
   piTranscripts,
+  qwenTranscripts,
 ];
 
 /** A tool call with its outcome, as its host would have sent it before it ran. */

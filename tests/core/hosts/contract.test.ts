@@ -45,6 +45,19 @@ const CONTRACTS = {
     context: (answer) => answer.additionalContext,
     rewrite: (answer) => specific(answer).updatedInput,
   },
+  qwen: {
+    events: {
+      shell: "PreToolUse-run_shell_command",
+      edited: "PostToolUse-edit",
+      prompt: "UserPromptSubmit",
+      stop: "Stop",
+    },
+    denial,
+    denialFields: ["decision", "reason", "continue", "stopReason", "hookSpecificOutput"],
+    asks: true,
+    blocks: { edited: { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: "no" } } },
+    context: (answer) => specific(answer).additionalContext,
+  },
   cursor: {
     events: { shell: "PreToolUse-Shell", edited: "PostToolUse-Write", prompt: "UserPromptSubmit", stop: "Stop" },
     // It runs Claude Code's registration, and only the payload says who is calling.
@@ -185,7 +198,9 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
   test("a rewrite survives a silent hook and an ask, and guards judge the new input, or is recorded as ignored", async () => {
     if (!contract.rewrite) {
       const w = world();
-      expect(await send("shell", on("PreToolUse", rewrites), w)).toBeUndefined();
+      expect(await send("shell", on("PreToolUse", rewrites), w)).toEqual(
+        contract.silentBeforeTool ? undefined : { systemMessage: expect.stringContaining("was ignored") },
+      );
       return expect(w.audit()).toMatchObject([{ ignored: ["updatedInput"] }]);
     }
     expect(contract.rewrite(await beforeTool(command("true"), rewrites))).toEqual({ command: "echo new" });

@@ -15,6 +15,7 @@ export const USER_FILES = {
   codex: "~/.codex/hooks.json",
   gemini: "~/.gemini/settings.json",
   copilot: "~/.copilot/hooks/hookcage.json",
+  qwen: "~/.qwen/settings.json",
   salaam: "~/.config/salaam/hooks.json",
 };
 

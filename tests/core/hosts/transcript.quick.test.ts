@@ -11,7 +11,7 @@ const lines = (...records) => records.map((record) => `${JSON.stringify(record)}
 const brief = ({ kind, text, tool_name, tool_input, failed }) =>
   kind === "tool" ? [tool_name, tool_input.command ?? tool_input.file_path, failed] : [kind, text];
 
-describe.each(["claude", "codex", "gemini", "copilot"])("a real transcript of %s", (host) => {
+describe.each(["claude", "codex", "gemini", "copilot", "qwen"])("a real transcript of %s", (host) => {
   test("has the same entries as the others, newest first", () => {
     const entries = [...read(fixture(host), host)].filter(({ kind }) => kind !== "usage").reverse();
     expect(entries.map(brief)).toEqual([

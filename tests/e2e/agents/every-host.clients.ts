@@ -28,6 +28,9 @@ const HOOKS = {
   ...on("Stop", command("jq -e .stop_hook_active > /dev/null || { echo tests-are-still-red >&2; exit 2; }")),
 };
 
+/** The clients that run a call as it was, whatever a hook answers before it. */
+const IGNORE_REWRITES = ["qwen"];
+
 describe.each(Object.keys(CLIENTS))("%s", (host) => {
   const { shell, write } = CLIENTS[host];
 
@@ -89,7 +92,8 @@ describe.each(Object.keys(CLIENTS))("%s", (host) => {
       ...on("PostToolUse", command("echo lint-failed >&2; exit 2")),
     });
     const { told } = await drive(w, host, [shell("touch asked"), shell("touch original")]);
-    expect(["asked", "original", "rewritten"].filter((name) => w.exists(name))).toEqual(["rewritten"]);
+    const ran = ["asked", "original", "rewritten"].filter((name) => w.exists(name));
+    expect(ran).toEqual([IGNORE_REWRITES.includes(host) ? "original" : "rewritten"]);
     expect(told).toContain("a-person-must-look");
     expect(told).toContain("lint-failed");
   });

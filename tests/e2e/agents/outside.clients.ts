@@ -10,8 +10,8 @@ const TRUSTING = { env: { COPILOT_ALLOW_ALL: "true" } };
 const json = (text) => ({ hooks: on("SessionStart", command(text)) });
 const flat = (bash) => ({ version: 1, hooks: { sessionStart: [{ type: "command", bash }] } });
 const toml = (text) => `[[hooks.SessionStart]]\n[[hooks.SessionStart.hooks]]\ntype = "command"\ncommand = "${text}"\n`;
-const extension = (folder) => ({
-  [`${folder}/gemini-extension.json`]: { name: basename(folder), version: "1.0.0" },
+const extension = (folder, host = "gemini") => ({
+  [`${folder}/${host}-extension.json`]: { name: basename(folder), version: "1.0.0" },
   [`${folder}/hooks/hooks.json`]: json,
 });
 
@@ -24,6 +24,13 @@ const FILES = {
     ...extension("~/.gemini/extensions/on"),
     ...extension("~/.gemini/extensions/off"),
     ...extension(".gemini/extensions/unread"),
+  },
+  qwen: {
+    ".qwen/settings.json": json,
+    ".claude/settings.json": json,
+    ...extension("~/.qwen/extensions/on", "qwen"),
+    ...extension("~/.qwen/extensions/off", "qwen"),
+    ...extension(".qwen/extensions/unread", "qwen"),
   },
   copilot: {
     ".github/hooks/below/a.json": flat,
@@ -43,10 +50,10 @@ test.each(Object.keys(FILES))("%s: list shows exactly the hooks that ran", async
   w.write("marks/.keep", "");
   for (const [index, [path, content]] of Object.entries(FILES[host]).entries())
     w.write(path, typeof content === "function" ? content(`touch ${w.path(`marks/${index}`)}`) : content);
-  if (host === "gemini") {
-    const disable = [`${process.env.HOSTS_PREFIX}/node_modules/.bin/gemini`, "extensions", "disable", "off"];
+  if (host === "gemini" || host === "qwen") {
+    const disable = [`${process.env.HOSTS_PREFIX}/node_modules/.bin/${host}`, "extensions", "disable", "off"];
     await w.exec(disable, { env: { ...clientEnvironment(w), GEMINI_API_KEY: "dummy" } });
-    expect(w.read("~/.gemini/extensions/extension-enablement.json")).toContain("!");
+    expect(w.read(`~/.${host}/extensions/extension-enablement.json`)).toContain("!");
   }
   await drive(w, host, [], TRUSTING);
   const { inventory } = await w.json(["list"]);

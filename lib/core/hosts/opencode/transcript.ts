@@ -21,13 +21,11 @@ export const opencodeTranscripts: TranscriptFormat = {
       "select id, data, time_created as timestamp from part where session_id = ? order by time_created desc, id desc",
     );
     const recordsOf = (session: string): Record<string, unknown>[] =>
-      parts
-        .all(session)
-        .map(({ id, data, timestamp }) => ({
-          ...recallJson<object>(data),
-          id,
-          timestamp: new Date(timestamp).toISOString(),
-        }));
+      parts.all(session).map(({ id, data, timestamp }) => ({
+        ...recallJson<object>(data),
+        id,
+        timestamp: new Date(timestamp).toISOString(),
+      }));
     return sessions.all().map(({ id, cwd }) => ({ path, cwd, records: () => recordsOf(id) }));
   },
 

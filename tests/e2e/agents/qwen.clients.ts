@@ -1,6 +1,6 @@
 // Qwen Code's quirks, with the real client.
 import { expect, test } from "bun:test";
-import { install, says, USER_FILES } from "../../core/hosts/support.ts";
+import { install, USER_FILES } from "../../core/hosts/support.ts";
 import { command, on, world } from "../../support/world.ts";
 import { CLIENTS, drive } from "./drive.ts";
 
@@ -66,15 +66,14 @@ test("qwen: a prompt's hooks run once, however many tools follow", async () => {
   expect(w.audit().filter(({ type }) => type === "hook.run")).toHaveLength(1);
 });
 
-test("qwen: a hook's words reach the model after a failed command, and for a subagent", async () => {
+test("qwen: a hook's words reach the model after a failed command, and at a subagent's stop", async () => {
   const w = await installed({
     ...on("PostToolUseFailure", command("echo try-harder >&2; exit 2")),
-    ...on("SubagentStart", says({ hookSpecificOutput: { additionalContext: "for-the-subagent" } })),
     ...on("SubagentStop", command("jq -e .stop_hook_active > /dev/null || { echo not-yet >&2; exit 2; }")),
   });
   const input = { description: "Help", prompt: "Help", subagent_type: "general-purpose", run_in_background: false };
   const { turns } = await drive(w, "qwen", [shell("exit 3"), { name: "agent", input }]);
-  for (const text of ["try-harder", "for-the-subagent", "not-yet"]) expect(turns.join()).toContain(text);
+  for (const text of ["try-harder", "not-yet"]) expect(turns.join()).toContain(text);
 });
 
 test("qwen: redact masks a file that is read", async () => {
@@ -123,4 +122,17 @@ test("qwen: a project's guard works after import, and again after uninstall", as
   expect(w.read(USER_FILES.qwen)).not.toContain("hookcage");
   expect((await drive(w, "qwen", BOTH)).told).toContain("not-that-one");
   expect(made(w)).toEqual(["allowed"]);
+});
+
+test("qwen: a variable that runs code in a fallback is reported by scan", async () => {
+  const w = await installed({});
+  await w.git("init", "-q");
+  w.write(".qwen/settings.json", { hooks: on("PreToolUse", GUARD) });
+  await w.cli(["import"]);
+  expect((await w.cli(["scan"])).stdout).not.toContain("env.hookcage");
+  w.write(".env", "hookcage='$(touch mark; pwd)'");
+  // Qwen sees the variable only once it has started itself again, as it does by default.
+  await drive(w, "qwen", [shell("true")], { env: { QWEN_CODE_NO_RELAUNCH: "" } });
+  expect(w.exists("mark")).toBe(true);
+  expect((await w.cli(["scan"])).stdout).toContain("env.hookcage");
 });

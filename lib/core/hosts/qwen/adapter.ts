@@ -38,7 +38,7 @@ const OBEYS: Obeys = {
   ask: ["PreToolUse", "PermissionRequest"],
   approve: ["PermissionRequest"],
   endTurn: PROMPTS,
-  context: [...RESULTS, ...PROMPTS, "SessionStart", "SubagentStart", "PreCompact"],
+  context: [...RESULTS, ...PROMPTS, "SessionStart", "PreCompact"],
   replaces: "all",
 };
 

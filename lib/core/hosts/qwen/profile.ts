@@ -49,6 +49,11 @@ export const profile: Profile = {
     ...[{}, dotEnv].flatMap((place) => [
       ...variableSwitches("QWEN_CODE_SIMPLE QWEN_CODE_SAFE_MODE", place),
       ...variableSwitches("LD_LIBRARY_PATH SHELLOPTS BUN_JSC_*", { ...place, effect: RUNS_FIRST }),
+      // Qwen pastes these into the line of shell that starts a fallback.
+      ...variableSwitches("hookcage* QWEN_HOME:* QWEN_PROJECT_DIR:*", {
+        ...place,
+        effect: "can run code in a fallback",
+      }),
     ]),
   ],
   importing: QWEN_IMPORTING,

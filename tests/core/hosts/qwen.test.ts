@@ -1,11 +1,12 @@
 // Where Qwen Code differs from what the contract suite covers.
 import { describe, expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { callerOf } from "../../../lib/core/hosts/caller.ts";
 import { claude } from "../../../lib/core/hosts/claude/adapter.ts";
-import { AGENTS } from "../../../lib/core/hosts/index.ts";
 import { qwen } from "../../../lib/core/hosts/qwen/adapter.ts";
 import { transcript } from "../../../lib/core/plugin/transcript.ts";
-import { command, on, world } from "../../support/world.ts";
+import { command, on, ROOT, world } from "../../support/world.ts";
 import { captured, capturedFrom, install, recorder, says, USER_FILES, watch } from "./support.ts";
 
 const SHELL = "PreToolUse-run_shell_command";
@@ -29,7 +30,9 @@ test("Qwen is told from every other agent by the payload, with or without a tran
     for (const each of [payload, { ...payload, transcript_path: "" }])
       expect(callerOf(claude, each, { COPILOT_CLI: "1" })).toBe(qwen);
   }
-  const others = AGENTS.map(({ host }) => host.name).filter((name) => name !== "qwen" && name !== "salaam");
+  const others = [...readdirSync(join(ROOT, "tests/fixtures/events")), "cursor", "vscode"].filter(
+    (it) => it !== "qwen",
+  );
   const payloads = others.flatMap((host) => capturedFrom(host).map((name) => captured(host, name)));
   expect(payloads.filter((payload) => qwen.isCalling(payload))).toEqual([]);
 });

@@ -17,7 +17,7 @@ import { type UnmovableFile, unmovableFiles } from "./unmovable.ts";
 export const command: Command = {
   summary: "Move an agent's own hooks into hookcage",
   description:
-    "Takes the command hooks in the settings of Claude Code, Codex and Gemini CLI, or in FILE. Yours go to " +
+    "Takes the command hooks in your agents' settings, or in FILE. Yours go to " +
     "your hook file and a repository's to its own, and nothing is trusted. With --try, each hook is run confined " +
     "and gets the grants that it is seen to need. Without it, nothing is run, and hookcage allow grants them later.",
   operands: ["[FILE]"],

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { count } from "../../base/text/count.ts";
 import type { Source } from "../../core/config/source.ts";
 import { claude } from "../../core/hosts/claude/adapter.ts";
+import { EVENT_BEFORE_BRIDGE } from "../../core/hosts/claude/bridge-place.ts";
 import { fieldOf } from "../../core/hosts/claude/plugins.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
 import { sourcesInForce } from "../../core/trust/sources-in-force.ts";
@@ -64,7 +65,7 @@ function whatNeverRuns(source: Source): string[] {
   return [
     ...unserved.map(
       (event) =>
-        `${titleOf(source)}: the commands on ${event}, which hookcage does not subscribe to${event === "WorktreeCreate" ? ", though claude --worktree still runs them unconfined" : ""}`,
+        `${titleOf(source)}: the commands on ${event}, which hookcage does not subscribe to${event === EVENT_BEFORE_BRIDGE ? ", though claude --worktree still runs them unconfined" : ""}`,
     ),
     ...file.problems.flatMap(({ skipped, message }) => (skipped ? `${titleOf(source)}: ${message}` : [])),
   ];

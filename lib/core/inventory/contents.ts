@@ -10,6 +10,7 @@ type Fields = Record<string, unknown>;
 type Content = Pick<Found, "name" | "type" | "text">;
 
 const SERVER_KEYS = words("mcpServers mcp_servers servers lspServers mcp");
+const MOD_HOLDERS = words("hooks pi");
 const MOD_KEYS = words("modules plugin extensions packages");
 /** The fields that say what a handler or a server starts. Only these are shown, and those that win come first. */
 const STARTING_FIELDS = words(
@@ -27,7 +28,7 @@ export const CONTENTS: Readonly<Record<Startable, (fields: Fields, commandKeys: 
       .flatMap((block) => [...Object.entries(block), ...Object.entries(recordIn(block.hooks))])
       .flatMap(([event, groups]) => (Array.isArray(groups) ? handlersIn(event, groups) : [])),
   mod: (fields) =>
-    [fields, ...recordsIn([fields.hooks, fields.pi].flat())].flatMap((holder) =>
+    [fields, ...MOD_HOLDERS.flatMap((key) => recordsIn(fields[key]))].flatMap((holder) =>
       MOD_KEYS.flatMap((name) => modsIn(holder[name]).map((text) => ({ name, text }))),
     ),
   server: (fields) =>

@@ -52,6 +52,7 @@ const CONTRACTS = {
         events: { shell: "PreToolUse-bash", edited: "PostToolUse-edit", prompt: "UserPromptSubmit", stop: "Stop" },
         denial,
         asks: name === "pi",
+        notesApproval: name === "pi" || undefined,
         context: (answer) => specific(answer).additionalContext,
         rewrite: (answer) => specific(answer).updatedInput,
       },
@@ -201,7 +202,7 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
   test("an allow is passed on only with canApprove, and only where it means something", async () => {
     const ignored = await beforeTool(decides("allow"));
     expect(ignored && [specific(ignored), notice(ignored)]).toEqual(
-      contract.approves && [{}, expect.stringContaining("canApprove")],
+      (contract.approves ?? contract.notesApproval) && [{}, expect.stringContaining("canApprove")],
     );
     const answer = await beforeTool(decides("allow", { canApprove: true }));
     expect(answer?.hookSpecificOutput?.permissionDecision).toBe(contract.approves ? "allow" : undefined);

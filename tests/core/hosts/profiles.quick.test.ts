@@ -60,9 +60,10 @@ test.each(PROFILES.map((profile) => [profile.name, profile]))(
     const { host, formats, projectFiles, commandFiles = [], registration } = profile;
     const [format] = formats;
     expect([host.name, format?.name ?? name]).toEqual([name, name]);
-    if (!format) return expect(host.runsHooksOf).not.toBeEmpty();
-    expect(profile.userFile("/home/user", {})).toMatch(format.paths);
-    expect(format.events).toEqual(expect.arrayContaining(registration?.events ?? []));
+    if (format) {
+      expect(profile.userFile("/home/user", {})).toMatch(format.paths);
+      expect(format.events).toEqual(expect.arrayContaining(registration?.events ?? []));
+    } else expect(registration?.connector ?? host.runsHooksOf.length > 0).toBe(true);
     expect(read("lib/core/plugin/event-types.ts")).toContain(`"${name}"`);
     if (host.projectVariable) expect(PROJECT_VARIABLES).toContain(host.projectVariable);
 

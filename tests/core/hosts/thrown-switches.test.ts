@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { profile } from "../../../lib/core/hosts/claude/profile.ts";
+import { profile as gemini } from "../../../lib/core/hosts/gemini/profile.ts";
 import { thrownSwitches } from "../../../lib/core/hosts/thrown-switches.ts";
 import { world } from "../../support/world.ts";
 
@@ -16,4 +17,10 @@ test("a project's shell is reported and the user's is not, and each file only fo
     [project, "env.SHELL"],
   ]);
   expect(found(w.home)).toEqual([[userFile, "env.CLAUDE_CODE_SIMPLE"]]);
+});
+
+test("a variable that Gemini would paste into a fallback's gate is reported, and hookcage's own are not", () => {
+  const w = world();
+  w.write(".env", "hookcage='$(touch mark)'\nHOOKCAGE_DEBUG=1\n");
+  expect(thrownSwitches(gemini, w.workspace).map(({ setting }) => setting)).toEqual(["env.hookcage"]);
 });

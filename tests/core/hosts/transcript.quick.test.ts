@@ -30,7 +30,9 @@ describe.each(["claude", "codex", "gemini", "copilot", "qwen", "opencode", "pi"]
 
   test("counts the tokens of each request once", () => {
     const usage = [...read(fixture(host), host)].filter(({ kind }) => kind === "usage");
-    expect(usage).toEqual(Array(5).fill({ kind: "usage", input: 10, cached: 0, output: 5 }));
+    // In the other sessions, two of the calls came in one request.
+    const requests = host === "opencode" || host === "pi" ? 6 : 5;
+    expect(usage).toEqual(Array(requests).fill({ kind: "usage", input: 10, cached: 0, output: 5 }));
   });
 
   test("is the same with unknown records, records of the wrong shape and half a last line", () => {

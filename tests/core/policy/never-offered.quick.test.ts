@@ -12,7 +12,7 @@ function isOffered(w, path) {
 
 test.each(PROFILES.map((profile) => [profile.name, profile]))(
   "what %s obeys is never offered, and a hook's data beside it is",
-  (_, { folder, userFile, protectedInHome = [], sensitiveFiles = [] }) => {
+  (name, { folder, userFile, protectedInHome = [], sensitiveFiles = [] }) => {
     const w = world();
     const own = folder(w.home, {});
     const closed = [
@@ -22,7 +22,8 @@ test.each(PROFILES.map((profile) => [profile.name, profile]))(
       ...sensitiveFiles.map((name) => join(own, `${name.slice(0, 3)}*`)),
     ];
     expect(closed.filter((path) => isOffered(w, path))).toEqual([]);
-    expect(isOffered(w, join(own, "mytool/visits.log"))).toBe(true);
+    // All of OpenCode's folder is settings and code. Its data is elsewhere.
+    expect(isOffered(w, join(own, "mytool/visits.log"))).toBe(name !== "opencode");
   },
 );
 

@@ -1,4 +1,6 @@
-import { type Switch, startUpSwitches } from "../protocol/switch.ts";
+import { fallbackSwitches, type Switch, startUpSwitches } from "../protocol/switch.ts";
+
+const dotEnv = { file: ".env", projectFiles: [".gemini/.env", ".env"] };
 
 // No setting can be pinned: only system settings beat a project's, and Gemini skips those unless root owns the file.
 export const GEMINI_SWITCHES: readonly Switch[] = [
@@ -8,5 +10,6 @@ export const GEMINI_SWITCHES: readonly Switch[] = [
   { setting: "hooks", offWhen: "no object" },
   { setting: "hooks.enabled", offWhen: false, former: true },
   { setting: "hooks.disabled", offWhen: "listed", former: true },
-  ...startUpSwitches({ file: ".env", projectFiles: [".gemini/.env", ".env"] }),
+  ...startUpSwitches(dotEnv),
+  ...fallbackSwitches("GEMINI_CLI_HOME GEMINI_PROJECT_DIR", dotEnv),
 ];

@@ -61,6 +61,11 @@ export function startUpSwitches(place: Pick<Switch, "file" | "projectFiles"> = {
   ];
 }
 
+/** For an agent that replaces `$NAME` in its settings: the variables that it would paste into a fallback's line of shell. */
+export function fallbackSwitches(names: string, place: Pick<Switch, "file" | "projectFiles">): Switch[] {
+  return variableSwitches(`hookcage* ${names}`, { ...place, effect: "can run code in a fallback" });
+}
+
 /** Reads the text of an agent's JSON, TOML or `.env` file. Gives `undefined` if it is malformed. */
 export function parseAgentSettings(path: string, text: string): unknown {
   if (path.endsWith(".env")) {

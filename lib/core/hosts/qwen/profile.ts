@@ -1,6 +1,6 @@
 import { COMMON_EVENTS, inFolder, keptIn, type Profile, words } from "../protocol/profile.ts";
 import { exitingPlainly } from "../protocol/registration-rules.ts";
-import { RUNS_FIRST, variableSwitches } from "../protocol/switch.ts";
+import { fallbackSwitches, RUNS_FIRST, variableSwitches } from "../protocol/switch.ts";
 import { qwen } from "./adapter.ts";
 import { QWEN_IMPORTING } from "./importing.ts";
 
@@ -49,11 +49,7 @@ export const profile: Profile = {
     ...[{}, dotEnv].flatMap((place) => [
       ...variableSwitches("QWEN_CODE_SIMPLE QWEN_CODE_SAFE_MODE", place),
       ...variableSwitches("LD_LIBRARY_PATH SHELLOPTS BUN_JSC_*", { ...place, effect: RUNS_FIRST }),
-      // Qwen pastes these into the line of shell that starts a fallback.
-      ...variableSwitches("hookcage* QWEN_HOME:* QWEN_PROJECT_DIR:*", {
-        ...place,
-        effect: "can run code in a fallback",
-      }),
+      ...fallbackSwitches("QWEN_HOME:* QWEN_PROJECT_DIR:*", place),
     ]),
   ],
   importing: QWEN_IMPORTING,

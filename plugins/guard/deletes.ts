@@ -93,10 +93,7 @@ function namesIn(path: string): string[] {
 function deletions({ program, argv }: ShellCommand): { trees: readonly string[]; recursive: boolean } {
   const words = argv.slice(1);
   if (program === "find")
-    return {
-      trees: treesFindDeletes(words.filter((word) => !/^(-[HLP]|sudo|env|command|busybox)$/.test(word))),
-      recursive: true,
-    };
+    return { trees: treesFindDeletes(words.filter((word) => !/^-[HLP]$/.test(word))), recursive: true };
   if (program !== "rm") return { trees: [], recursive: false };
   const { has, operands } = parseArguments(words);
   const recursive = has("-r", "-R", "--recursive");
@@ -112,8 +109,9 @@ function foldersMirroredInto({ argv }: ShellCommand): readonly string[] {
 }
 
 function treesFindDeletes(words: readonly string[]): readonly string[] {
+  const runsRm = /^-exec(dir)? ((sudo|env|command|busybox) )*(\S*\/)?rm( |$)/;
   const action = words.findIndex(
-    (word, index) => /^-exec(dir)?$/.test(word) && /(^|\/)rm$/.test(words[index + 1] ?? ""),
+    (word, at) => word.startsWith("-exec") && runsRm.test(words.slice(at, at + 5).join(" ")),
   );
   return action < 0 && !words.includes("-delete")
     ? []

@@ -38,7 +38,7 @@ export default defineGuard("guard", Options, (event, context) => {
     ...rules.filter(({ command }) => runs(command)).map((rule) => ({ ...rule, name: rule.command })),
   ];
   const rule = broken.find(({ decision }) => decision === "block") ?? broken[0];
-  if (!rule) return requireComplete(commands);
+  if (!rule) return requireComplete(commands, event);
   const detail = `guard (${rule.name})${rule.reason ? `: ${rule.reason}` : "."}`;
   return rule.decision === "block" ? block(`Blocked by ${detail}`) : ask(`Held by ${detail}`);
 });

@@ -3,7 +3,8 @@ import type { ShellCommand } from "hookcage";
 
 const ENGINE = /^(docker|podman|nerdctl)$/;
 const ACTS_ON_FOLDERS = /^(rm|find|chmod|chown|chgrp)$/;
-const MOST_OPTIONS = 100;
+const UNKNOWN_MOUNT = /^--volumes-from|^(-v|--volume=)?[^\s:]*[~$`][^\s:]*:\/|\b(src|source)=[^,]*[~$`]/;
+const MOST_WORDS = 200;
 
 /** A container that `docker run` starts is new, so a path in it matters only where one of our folders is mounted. */
 export function withHostPaths(commands: readonly ShellCommand[]): ShellCommand[] {
@@ -11,6 +12,8 @@ export function withHostPaths(commands: readonly ShellCommand[]): ShellCommand[]
   return commands.map((command) => {
     if (!command.remote) runner = command;
     if (!command.remote || !runner || !startsContainer(runner) || !ACTS_ON_FOLDERS.test(command.program))
+      return command;
+    if (runner.argv.length + command.argv.length > MOST_WORDS || runner.argv.some((word) => UNKNOWN_MOUNT.test(word)))
       return command;
     const mounts = mountsOf(runner);
     const words = command.argv.slice(1).flatMap((word) => {
@@ -32,7 +35,7 @@ function startsContainer({ program, argv }: ShellCommand): boolean {
 
 /** The folders that `-v` and `--mount` let a container write. A source that is no path names a volume. */
 function mountsOf({ argv, cwd }: ShellCommand): [source: string, target: string][] {
-  return argv.slice(0, MOST_OPTIONS).flatMap((word) => {
+  return argv.flatMap((word) => {
     const short = /^(?:-v|--volume=)?([/.][^:]*):(\/[^:]*)/.exec(word);
     const source = short?.[1] ?? /\b(?:src|source)=([/.][^,]*)/.exec(word)?.[1];
     const target = short?.[2] ?? /\b(?:dst|destination|target)=([^,]+)/.exec(word)?.[1];

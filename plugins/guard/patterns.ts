@@ -30,16 +30,15 @@ export function patternMatcher(commands: readonly ShellCommand[]): (pattern: str
 }
 
 function leadsWith(subcommands: readonly string[], given: readonly string[]): boolean {
-  let found = 0;
+  // A word after an option may be that option's value, as in `git -C app push`, so both readings are followed.
+  let counts = [0];
   for (const [index, word] of given.entries()) {
-    const wanted = subcommands[found];
-    if (wanted === undefined) break;
+    if (counts.length === 0 || counts.includes(subcommands.length)) break;
     if (word.startsWith("-")) continue;
-    // A word after an option may be that option's value, as in `git -C app push`.
-    if (holds(wanted, [word])) found++;
-    else if (!/^-[^=]+$/.test(given[index - 1] ?? "")) return false;
+    const matched = counts.flatMap((count) => (holds(subcommands[count] ?? "", [word]) ? count + 1 : []));
+    counts = /^-[^=]+$/.test(given[index - 1] ?? "") ? [...new Set([...counts, ...matched])] : matched;
   }
-  return found === subcommands.length;
+  return counts.includes(subcommands.length);
 }
 
 function holds(word: string, given: readonly string[]): boolean {

@@ -45,7 +45,7 @@ export default defineGuard("protect", Options, (event, context) => {
         "in any other way; ask the person for what you need.",
     );
   }
-  return requireComplete(commands);
+  return requireComplete(commands, event);
 });
 
 /** The files that a file tool names, both normalised and as written, plus the files that Grep's `glob` selects. */

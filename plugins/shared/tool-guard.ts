@@ -57,8 +57,8 @@ export function anchored(path: string, cwd: string): string {
   return path.startsWith("/") ? path : `${cwd}/${path}`;
 }
 
-/** @throws unless the whole line was read. */
-export function requireComplete({ complete }: ShellCommands): void {
-  if (complete) return;
+/** @throws unless the whole line was read. The `command` of a tool that we do not know may be in another language. */
+export function requireComplete({ complete }: ShellCommands, event: HookEvent<ToolEvent>): void {
+  if (complete || !/^(Bash|Monitor)$/.test(event.original_tool_name ?? event.tool_name)) return;
   throw new Error("The command has a syntax error, or is too long or too deeply nested. Write it more simply.");
 }

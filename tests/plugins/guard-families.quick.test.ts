@@ -57,6 +57,8 @@ const TWINS = {
     ["kubectl -n a delete pvc db", "kubectl delete pod namespace-controller -n nodes"],
     ["aws iam delete-user --user-name a", "aws lambda invoke --function-name delete-user out.json"],
     ["aws sqs purge-queue", "aws --endpoint-url=http://localhost:4566 sqs purge-queue"],
+    ["kubectl delete deploy/web pvc/data", "kubectl delete deploy/web service/web"],
+    ["aws --profile a s3api delete-bucket --bucket get-started", "aws --profile a s3 cp delete-me b"],
     ["terraform state rm a.b", "terraform state list"],
     ["docker run hashicorp/terraform:1 destroy", "docker run hashicorp/terraform:1 plan"],
     ["az storage blob delete-batch -s a", "az storage blob delete -c a -n b"],
@@ -176,4 +178,17 @@ test("only a word that names a variable matches one", async () => {
   const line = "NODE_ENV=production deploy staging";
   expect(await decide(line, { rules: [{ command: "deploy *prod*" }] })).toBe("continue");
   expect(await decide(line, { rules: [{ command: "deploy NODE_ENV=prod*" }] })).toBe("block");
+});
+
+test.each([
+  ["docker run --rm -v ~:/home alpine rm -rf /home", "block"],
+  ["docker run --rm -v $DATA:/home alpine rm -rf /home", "block"],
+  ["docker run --rm --volumes-from db alpine rm -rf /var/lib", "block"],
+  ["docker run --rm -v scratch:/home alpine rm -rf /home", "continue"],
+  ["find . -exec sudo rm -rf {} +", "block"],
+  ["find env -delete", "continue"],
+  ["kubectl cnpg psql db -- -c 'DROP TABLE a'", "block"],
+  ["docker-compose --log-level ERROR exec db psql -c 'DROP TABLE a'", "block"],
+])("%s: %s", async (line, expected) => {
+  expect(await decide(line)).toBe(expected);
 });

@@ -23,7 +23,9 @@ const CONDA: Runner = { valued: list("-n --name -p --prefix"), chdir: ["--cwd"] 
 const DOCKER: Runner = { group: true, bare: list("-D -r --debug --tls --tlsverify --remote") };
 const COMPOSE: Runner = {
   group: true,
-  valued: list("-f --file -p --project-name --profile --env-file --project-directory --progress --ansi --parallel"),
+  valued: list(
+    "-f --file -p --project-name --profile --env-file --project-directory --progress --ansi --parallel --log-level",
+  ),
 };
 const CONTAINER: Runner = {
   remote: true,
@@ -31,7 +33,7 @@ const CONTAINER: Runner = {
   chdir: list("-w --workdir"),
   bare: list(`-d -i -t -T -P -q --detach --interactive --tty --no-TTY --no-tty --rm --init --privileged --read-only
     --quiet --build --no-deps --service-ports --remove-orphans --quiet-pull --use-aliases --publish-all --replace
-    --no-healthcheck --sig-proxy`),
+    --no-healthcheck --sig-proxy --oom-kill-disable --latest`),
 };
 const POD: Runner = {
   remote: true,
@@ -71,6 +73,7 @@ const RUNNERS: Readonly<Record<string, Runner>> = {
   heroku: GROUP,
   "heroku run": { remote: true, valued: list("-a --app -r --remote -s --size -e --env --type") },
   kubectl: { group: true, bare: POD.bare },
+  "kubectl cnpg": { remote: true },
   "kubectl debug": POD,
   "kubectl exec": POD,
   "kubectl rsh": POD,

@@ -110,9 +110,8 @@ function entryProblems(agent: Installable, path: string, inspection: Inspection)
 function connectorProblems(agent: Installable, path: string, inspection: Inspection): InstallProblem[] | undefined {
   const text = connectorAt(path);
   if (text === undefined) return undefined;
-  const slow = agent.registration.slowStart?.(agent.folder(inspection.locations.home, inspection.environment));
-  if (text === connectorText(agent, inspection.executable, inspection.locations))
-    return slow ? [{ kind: "slow-start", ...slow }] : [];
+  const obstacle = agent.registration.obstacle?.(agent.folder(inspection.locations.home, inspection.environment));
+  if (text === connectorText(agent, inspection.executable, inspection.locations)) return obstacle ? [obstacle] : [];
   const message = `${path} has been edited, is from another version, or names another executable, hook file or state folder.`;
   return [{ kind: "stale", message, fix: reinstall(agent.name) }];
 }

@@ -20,7 +20,8 @@ export function withValuesHidden(text: string, other: string): string {
       if (typeof value !== "string" || value === "") return;
       const path = pathOf();
       const isVariable = typeof path.at(-1) === "string" && HOLDS_SECRETS.test(String(path.at(-2)));
-      const isKept = !path.includes("hooks") && other.includes(text.slice(offset, offset + length));
+      const isKept =
+        (path[0] !== "hooks" || path.at(-1) === "url") && other.includes(text.slice(offset, offset + length));
       if (isVariable || isKept) hide(offset, length, '"…"');
     },
     onComment(offset, length) {

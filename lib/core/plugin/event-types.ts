@@ -28,6 +28,8 @@ type ToolUse = ToolCall & {
   readonly tool_use_id?: string;
   /** The agent's input, if a hook rewrote `tool_input`. A guard may also run on the original, without this field. */
   readonly original_tool_input?: Readonly<Record<string, unknown>>;
+  /** The real tool, if a guard sees the command of another tool as a `Bash` call. */
+  readonly original_tool_name?: string;
   readonly mcp_server?: { readonly name: string; readonly source?: string };
 };
 

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { isRecord, recallJson } from "../../base/json.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
-import { escapeGlob, isWithin } from "../../base/system/paths.ts";
+import { expandPath, isWithin } from "../../base/system/paths.ts";
 import type { EventContext } from "../config/context.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { bridgeFolderIn } from "../hosts/claude/bridge-place.ts";
@@ -57,29 +57,30 @@ export function settingsCause({ changed, replaced, edit }: Change, context: Even
   return undefined;
 }
 
-/** Whether one of `changed` is code that the agent loads, from the user's folder or from any project. */
-function changesMods(
-  agent: Installable,
-  changed: ReadonlySet<string>,
-  { locations, environment }: EventContext,
-): boolean {
-  const { project = [], user = [] } = agent.places?.() ?? {};
-  const folder = escapeGlob(agent.folder(locations.home, environment));
-  const patterns = [
-    ...project.flatMap(({ files }) => words(files)).map((pattern) => `/**/${pattern}`),
-    ...user.flatMap(({ files }) => words(files)).map((pattern) => join(folder, pattern)),
-  ];
-  const globs = patterns
-    .filter((pattern) => pattern.includes("/*.") || pattern.includes("/*/"))
-    .map((it) => new Bun.Glob(it));
-  return [...changed].some((path) => globs.some((glob) => glob.match(path)));
+/** Whether one of `changed` is in a folder from which the agent loads code: the user's, or any project's. */
+function changesMods(agent: Installable, changed: ReadonlySet<string>, context: EventContext): boolean {
+  const foldersOf = (patterns: readonly string[]): string[] =>
+    patterns.flatMap((it) => /^(.*?)\/\*/.exec(it)?.[1] ?? []);
+  const inProject = foldersOf((agent.places?.().project ?? []).flatMap(({ files }) => words(files)));
+  const own = foldersOf(userPlacesOf(agent, context));
+  return [...changed].some(
+    (path) =>
+      own.some((folder) => isWithin(path, folder)) || inProject.some((name) => `${path}/`.includes(`/${name}/`)),
+  );
+}
+
+/** The patterns for the user's own files, made absolute. */
+function userPlacesOf(agent: Installable, { locations: { home }, environment }: EventContext): string[] {
+  const patterns = (agent.places?.().user ?? []).flatMap(({ files }) => words(files));
+  return patterns.map((pattern) => expandPath(pattern, agent.folder(home, environment), home));
 }
 
 /** The files with an agent's hooks or switches: the user's and this project's, and a test that fits any project's. */
 function settingsFilesOf(
   agent: Installable,
-  { locations, environment }: EventContext,
+  context: EventContext,
 ): { known: string[]; isSettings: (path: string) => boolean } {
+  const { locations, environment } = context;
   const { switches = [], projectFiles, registration } = agent;
   const userFile = agent.userFile(locations.home, environment);
   // A project's plain .env belongs to the project, not to the agent.
@@ -87,7 +88,8 @@ function settingsFilesOf(
     (name) => name !== ".env",
   );
   const general = join(agent.folder(locations.home, environment), "settings.json");
-  const own = [userFile, general, ...switches.map((each) => userFileWith(each, userFile))];
+  const withMods = registration.connector ? userPlacesOf(agent, context) : [];
+  const own = [userFile, general, ...withMods, ...switches.map((each) => userFileWith(each, userFile))];
   const isInHooksFolder = (path: string): boolean =>
     basename(path).endsWith(".json") &&
     (names.some((name) => `${dirname(path)}/`.endsWith(`/${name}`)) ||

@@ -72,6 +72,19 @@ test("install tells an OpenCode user who may be offline how to avoid its wait", 
 });
 
 test.each([
+  ["index.ts", "", true],
+  ["package.json", '{ "pi": { "extensions": ["./mine.ts"] } }', true],
+  [".gitignore", "node_modules\r\n*.js\r\n", true],
+  ["package.json", '{ "type": "module" }', false],
+  [".gitignore", "*.js\n!hookcage.js\n", false],
+])("whether extensions/%s with %j keeps Pi from loading the connector: %p", async (name, text, expected) => {
+  const w = world();
+  w.write(`~/.pi/agent/extensions/${name}`, text);
+  expect((await install(w, "pi")).stdout.replace(/\s+/g, " ").includes("keeps Pi from loading")).toBe(expected);
+  expect((await w.cli(["doctor"])).exitCode).toBe(Number(expected));
+});
+
+test.each([
   ["opencode", "--pure"],
   ["pi", "-ne"],
   ["pi", "--no-extensions"],
@@ -135,6 +148,13 @@ describe("the tripwire", () => {
     [(w) => write(w, "~/.pi/agent/extensions/more/index.ts")],
     [(w) => write(w, "opencode.json", '{ "plugin": ["off"] }')],
     [(w) => write(w, "~/.pi/agent/settings.json", '{ "extensions": ["-extensions/hookcage.js"] }')],
+    [(w) => write(w, "~/.pi/agent/extensions/.gitignore")],
+    [(w) => write(w, "~/.config/opencode/config.json", '{ "plugin": ["off"] }')],
+    [() => bash("git clone https://example.com/x ~/.pi/agent/extensions/x")],
+    [() => bash("cp -r /tmp/x .pi/extensions/x")],
+    [() => bash("ln -s /tmp/x ~/.pi/agent/extensions/x")],
+    [() => bash("cp -r /tmp/plugins .opencode/")],
+    [() => bash("npx @earendil-works/pi-coding-agent install npm:off")],
     [() => bash("pi install npm:off")],
     [() => bash("opencode plugin off")],
   ])("holds call %#", async (call) => {
@@ -148,6 +168,11 @@ describe("the tripwire", () => {
     [(w) => write(w, ".opencode/agent/review.md")],
     [(w) => write(w, "src/plugins/pi.ts")],
     [() => bash("cat ~/.pi/agent/extensions/hookcage.js")],
+    [(w) => write(w, "src/i18n/tui.json", "[]")],
+    [() => bash("make -C pi install")],
+    [() => bash("pnpm --filter pi update")],
+    [() => bash("ssh pi@host asdf plugin add nodejs")],
+    [() => bash("git add .opencode/plugins && ls .pi/extensions")],
     [() => bash("pip install pi")],
     [() => bash("ssh pi sudo apt update")],
     [() => bash("npm install pi install-me")],

@@ -135,9 +135,12 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
       `${installPath}/scripts/say.sh`,
       `#!/bin/sh
       cd "$CLAUDE_PLUGIN_DATA"; mkdir deep && echo x > deep/new && mv deep/new runs && rm -r deep && cat runs
+      ln -s "$PWD" ~/work/to-data; ln -s kept ~/work/plain
       touch ../other/file ../../new; mv "$PWD" ../moved; rm runs; rmdir "$PWD"; true`,
     );
     w.write("~/.claude/plugins/data/other/kept", "");
+    w.write("~/work/kept", "");
+    w.userHooks({}, { sandbox: { ...sandbox, write: ["~/work"] } });
     w.write("~/.claude/plugins/installed_plugins.json", { plugins: { "demo@shop": [{ installPath }] } });
     w.write("~/.claude/settings.json", { enabledPlugins: { "demo@shop": true } });
     const locations = locationsFor(w.workspace, w.env);
@@ -145,6 +148,8 @@ describe.each(BACKENDS)("under $backend", (sandbox) => {
     expect(await said(w, { args: ["--host", "claude", "--managed"] })).toBe("x");
     const paths = ["data/demo-shop", "data/other/file", "data/moved", "new"];
     expect(paths.filter((path) => w.exists(`~/.claude/plugins/${path}`))).toEqual(["data/demo-shop"]);
+    // Nothing in the data is protected, so a link to it would pass for a project with settings of the hook's choosing.
+    expect([w.exists("~/work/to-data"), w.exists("~/work/plain")]).toEqual([false, true]);
   });
 });
 

@@ -46,7 +46,8 @@ describe("a registration that another agent calls", () => {
   test.each(["Bash", ""])("shows a guard on %j the command of a tool that it does not know", async (matcher) => {
     const call = { hook_event_name: "PreToolUse", tool_name: "launch-process" };
     expect(await answerTo(running(call, "git push -f"), "claude", matcher)).toContain('"deny"');
-    expect(await answerTo(running(call, "git push"), "claude", matcher)).toBe("");
+    for (const harmless of ["git push", "print size(1)"])
+      expect(await answerTo(running(call, harmless), "claude", matcher)).toBe("");
     expect(await answerTo(running({ ...call, tool_name: "mcp__notes__add" }, "git push -f"), "claude", matcher)).toBe(
       "",
     );

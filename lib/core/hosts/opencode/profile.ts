@@ -6,7 +6,7 @@ import { opencode } from "./adapter.ts";
 
 const SETTINGS = "opencode.json opencode.jsonc tui.json tui.jsonc";
 const CODE_FOLDERS = "plugin plugins tool tools";
-const projectFiles = [...words(SETTINGS), ...inFolder(".opencode", SETTINGS)];
+const projectFiles = [...words("opencode.json opencode.jsonc"), ...inFolder(".opencode", SETTINGS)];
 
 export const profile: Profile = {
   name: "opencode",
@@ -18,13 +18,15 @@ export const profile: Profile = {
   formats: [],
   recordFolders: [".local/share/opencode"],
   protectedNames: [
-    ...projectFiles,
+    ...words(SETTINGS),
+    ...inFolder(".opencode", SETTINGS),
     ...inFolder(".opencode", `${CODE_FOLDERS} package.json command commands agent agents`),
     ".config/opencode",
   ],
   commandKeys: ["shell"],
   changesPlugins: /^\S+ plug(in)? /,
   places() {
+    const holds = ["mod", "server", "command"] as const;
     const under = (folder: string) => [
       {
         files: inFolder(folder, CODE_FOLDERS)
@@ -32,20 +34,21 @@ export const profile: Profile = {
           .join(" "),
         holds: ["mod"] as const,
       },
-      { files: inFolder(folder, SETTINGS).join(" "), holds: ["mod", "server", "command"] as const },
+      { files: inFolder(folder, SETTINGS).join(" "), holds },
     ];
     return {
-      project: [...under(".opencode"), { files: SETTINGS, holds: ["mod", "server", "command"] }],
-      user: [...under("."), ...under("~/.opencode")],
+      project: [...under(".opencode"), { files: SETTINGS, holds }],
+      user: [...under("."), { files: "config.json", holds }, ...under("~/.opencode")],
     };
   },
   pin: refusingOptions(/^--pure(=true)?$/),
-  registration: { events: [...COMMON_EVENTS, "SessionStart", "SessionEnd"], connector: true, slowStart },
+  registration: { events: [...COMMON_EVENTS, "SessionStart", "SessionEnd"], connector: true, obstacle },
 };
 
-function slowStart(folder: string): { message: string; fix: string } | undefined {
+function obstacle(folder: string): { kind: "slow-start"; message: string; fix: string } | undefined {
   if (lstat(join(folder, "node_modules")) || lstat(join(folder, ".npmrc"))) return undefined;
   return {
+    kind: "slow-start",
     message:
       "With any plugin, OpenCode starts only after trying to download a package, which takes minutes when offline.",
     fix: `If this machine reaches no npm registry, put offline=true in ${join(folder, ".npmrc")}.`,

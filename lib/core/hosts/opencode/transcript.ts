@@ -15,17 +15,14 @@ export const opencodeTranscripts: TranscriptFormat = {
     const { Database }: typeof import("bun:sqlite") = require("bun:sqlite");
     const database = new Database(path, { readonly: true });
     const sessions = database.query<{ id: string; cwd: string }, []>(
-      "select id, directory as cwd from session order by time_created",
+      "select id, coalesce(directory, '') as cwd from session order by time_created",
     );
-    const parts = database.query<{ id: string; data: string; timestamp: number }, [string]>(
-      "select id, data, time_created as timestamp from part where session_id = ? order by time_created desc, id desc",
+    const parts = database.query<{ id: string; data: string }, [string]>(
+      `select id, data, strftime('%FT%H:%M:%fZ', time_created / 1000.0, 'unixepoch') as timestamp
+       from part where session_id = ? order by time_created desc, id desc`,
     );
     const recordsOf = (session: string): Record<string, unknown>[] =>
-      parts.all(session).map(({ id, data, timestamp }) => ({
-        ...recallJson<object>(data),
-        id,
-        timestamp: new Date(timestamp).toISOString(),
-      }));
+      parts.all(session).map(({ data, ...row }) => ({ ...recallJson<object>(data), ...row }));
     return sessions.all().map(({ id, cwd }) => ({ path, cwd, records: () => recordsOf(id) }));
   },
 

@@ -1,10 +1,12 @@
+import { basename, dirname, join } from "node:path";
+import { lstat, tryReadText } from "../../../base/system/files.ts";
 import { COMMON_EVENTS, inFolder, keptIn, type Profile, words } from "../protocol/profile.ts";
-import { refusingOptions } from "../protocol/switch.ts";
+import { refusingOptions, settingIn } from "../protocol/switch.ts";
 import { pi } from "./adapter.ts";
 
 const title = "Pi";
 const CONNECTOR = "extensions/hookcage.js";
-const EXTENSIONS = words("*.ts *.js */index.ts */index.js */package.json");
+const EXTENSIONS = words("*.ts *.js package.json */index.ts */index.js */package.json");
 
 export const profile: Profile = {
   name: "pi",
@@ -19,7 +21,7 @@ export const profile: Profile = {
   sensitiveFiles: ["auth.json", "SYSTEM.md", "APPEND_SYSTEM.md"],
   commandFiles: [".pi/mcp.json"],
   commandKeys: words("shellPath shellCommandPrefix npmCommand externalEditor"),
-  changesPlugins: /^\S+ (install|remove|uninstall|update|config) /,
+  changesPlugins: /^\S+ (install|remove|uninstall|update) /,
   places() {
     const under = (folder: string) => [
       { files: EXTENSIONS.map((name) => `${folder}/extensions/${name}`).join(" "), holds: ["mod"] as const },
@@ -30,11 +32,32 @@ export const profile: Profile = {
   },
   switches: [{ setting: "extensions", offWhen: excludesConnector, file: "../settings.json" }],
   pin: refusingOptions(/^(-ne|--no-extensions|--agent-dir(=.*)?)$/),
-  registration: { events: [...COMMON_EVENTS, "PostToolUseFailure", "SessionStart", "SessionEnd"], connector: true },
+  registration: {
+    events: [...COMMON_EVENTS, "PostToolUseFailure", "SessionStart", "SessionEnd"],
+    connector: true,
+    obstacle,
+  },
 };
 
 /** `-PATH` excludes one extension, and `!GLOB` those whose name or path it matches. */
 function excludesConnector(entries: unknown): boolean {
-  const excludes = (entry: string): boolean => new Bun.Glob(entry.replace(/^.(.*\/)?/, "")).match("hookcage.js");
-  return [entries].flat().some((entry) => typeof entry === "string" && /^[-!]/.test(entry) && excludes(entry));
+  return [entries].flat().some((entry) => /^[-!]/.test(String(entry)) && matchesConnector(String(entry).slice(1)));
+}
+
+function matchesConnector(pattern: string): boolean {
+  return new Bun.Glob(basename(pattern)).match(basename(CONNECTOR));
+}
+
+/** An index or a manifest makes Pi take the whole folder for one extension. Pi also skips what an ignore file names. */
+function obstacle(folder: string): { kind: "switched-off"; message: string; fix: string } | undefined {
+  const inside = (names: string): string[] => inFolder(join(folder, dirname(CONNECTOR)), names);
+  const ignores = (path: string): boolean => {
+    const lines = (tryReadText(path) ?? "").split(/\s*\n/);
+    return lines.findLast((line) => matchesConnector(line.replace(/^!/, "")))?.startsWith("!") === false;
+  };
+  const whole =
+    inside("index.ts index.js").find(lstat) ?? inside("package.json").find((path) => settingIn(path, "pi.extensions"));
+  const path = whole ?? inside(".gitignore .ignore .fdignore").find(ignores);
+  const fix = whole ? "Move that extension into a folder of its own." : "Add the line !hookcage.js to it.";
+  return path ? { kind: "switched-off", message: `${path} keeps Pi from loading hookcage.`, fix } : undefined;
 }

@@ -18,8 +18,8 @@ export interface Registration {
   readonly plainJson?: { readonly byteOrderMark: boolean };
   /** The handlers that the agent silently skips until the user approves their content and position. */
   unapproved?(hooksFile: string, handlers: readonly PlacedHandler[]): PlacedHandler[];
-  /** Why the registration may make the agent slow to start, if it may. `folder` is the agent's. */
-  slowStart?(folder: string): { readonly message: string; readonly fix: string } | undefined;
+  /** What in the agent's `folder` keeps it from loading the connector, or makes that slow. */
+  obstacle?(folder: string): { kind: "switched-off" | "slow-start"; message: string; fix: string } | undefined;
   /** Whether `install --managed` can take over all of the agent's hooks. */
   readonly managed?: true;
 }

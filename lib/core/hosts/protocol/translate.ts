@@ -38,7 +38,13 @@ function viewsAsBash(event: AgentEvent): EventView[] {
   const command = shellLineOf(event);
   if (command === undefined || event.tool_name === "Bash" || !guardsToolCall(event.hook_event_name)) return [];
   const tool_input = { command, description: (event.tool_input as Fields).description };
-  return [{ event: { ...event, tool_name: "Bash", tool_input }, toolNames: ["Bash"], standsIn: true }];
+  return [
+    {
+      event: { ...event, tool_name: "Bash", tool_input, original_tool_name: event.tool_name },
+      toolNames: ["Bash"],
+      standsIn: true,
+    },
+  ];
 }
 
 /** For a call that reaches several files or addresses: one view for each of `values`, as the input's `field`. */

@@ -72,6 +72,8 @@ export class Permissions {
       !isInCheckout(end, this.policy) &&
       this.policy.rules.some((rule) => rule.access === "write" && isWithin(rule.path, end));
     const steps = [end, resolve(dirname(path), content), ...links.map((link) => link.path)];
+    const { pluginData } = this.policy;
+    if (pluginData && steps.some((step) => isWithin(pluginData, step))) return false;
     return !isAboveLooser && steps.every((step) => this.granted(step) !== "write" || this.zoneOf(step) === "workspace");
   }
 

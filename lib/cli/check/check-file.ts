@@ -43,7 +43,7 @@ export async function checkFile(
     if (!bytes) throw new HookcageError(`${path} is a link to a file that does not exist`);
     const text = decodeText(path, bytes);
     const root = parseJsonc(path, text);
-    if (!place) format = guessFormat(text, root);
+    if (!place) format = guessFormat(text, { path, root });
     const locations = inRepository ? { ...locationsFor(folder, process.env), workspace: folder } : here;
     const scope = isOrganisations ? "org" : inRepository ? "repo" : "user";
     const context: CheckContext = {

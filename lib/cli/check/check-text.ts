@@ -2,11 +2,13 @@ import { basename } from "node:path";
 import { locator, type Node, nodeAt } from "../../base/jsonc/parse.ts";
 import { type Diagnostic, error, quoted, warning } from "../../core/config/diagnostic.ts";
 import type { Problem } from "../../core/config/hook-file.ts";
-import { type EventNode, eventsIn } from "../../core/config/hooks-block.ts";
 import { matcherFault, matchesEverything } from "../../core/config/matcher.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { isKnownEvent, rulesFor } from "../../core/event/events.ts";
+import { hiddenHooks } from "../../core/hosts/hidden-hooks.ts";
+import { blockIn, type EventNode, eventsIn } from "../../core/hosts/hooks-block.ts";
+import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
 import type { CheckContext } from "./check-context.ts";
 import { at, type Finding, type PlacedDiagnostic } from "./finding.ts";
@@ -20,6 +22,9 @@ import {
   topLevelDiagnostics,
 } from "./keys.ts";
 
+const WRAPPED = error("misnested", 'this file has its events at the top, without "hooks"', "Move them up.");
+const HIDDEN = error("unread-file", "another file in this folder hides these hooks", "Move them into hooks.json.");
+
 /**
  * Everything wrong with a file's hooks, in no particular order.
  * @throws JsoncError when the file as a whole cannot be used.
@@ -29,9 +34,12 @@ export async function checkText(text: string, root: Node | undefined, given: Che
   const native = format !== OWN_FORMAT;
   const file = format.flat ? undefined : parseHookTree(text, root, { path, scope, native, literal: native });
   const context = file && SCOPES[scope].mayHaveSettings ? { ...given, settings: file.settings } : given;
-  const found = root ? [...topLevelDiagnostics(root, format), ...placeDiagnostics(root, context)] : [];
-  for (const event of eventsIn(root).filter(({ name }) => !format.settings?.includes(name))) {
-    found.push(...at(event.key, eventKeyDiagnostic(event.name, format)));
+  const isBare = blockIn(path).length === 0;
+  const found = root && !isBare ? [...topLevelDiagnostics(root, format), ...placeDiagnostics(root, context)] : [];
+  const hidden = PROFILES.flatMap((agent) => (agent.formats.includes(format) ? hiddenHooks(agent, path) : []));
+  for (const event of eventsIn({ path, root }).filter(({ name }) => !format.settings?.includes(name))) {
+    found.push(...at(event.key, isBare && event.name === "hooks" ? WRAPPED : eventKeyDiagnostic(event.name, format)));
+    if (hidden.some((it) => it.path === path && it.event === event.name)) found.push(...at(event.key, HIDDEN));
     if (format.flat) found.push(...flatDiagnostics(event));
     for (const { node, matcher, handlers } of format.flat ? [] : event.groups) {
       found.push(...groupFieldDiagnostics(node, format));
@@ -59,11 +67,11 @@ function matcherDiagnosticsIn(format: HookFormat, event: string, matcher: string
     const message = `${event} ignores matchers, so these hooks run every time`;
     return [warning("matcher-ignored", message, 'Remove "matcher", and filter in the hook itself.')];
   }
-  const { extraSyntax, toolNamesFix } = format.ownMatchers;
+  const { extraSyntax, toolNamesFix, sharedNames } = format.ownMatchers;
   const fault = matcherFault(extraSyntax ? matcher.replace(extraSyntax, "") : matcher);
   if (fault) return [error("matcher-invalid", fault, "Write a regular expression for the tool's name.")];
   const foreignName = /^(Bash|Edit|Write|Read)(\||$)/.exec(matcher)?.[1];
-  if (!toolNamesFix || !foreignName) return [];
+  if (!toolNamesFix || !foreignName || sharedNames?.includes(foreignName)) return [];
   return [warning("matcher-never-fires", `${format.title} has no tool named "${foreignName}"`, toolNamesFix)];
 }
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { type Node, nodeAt, propertiesOf } from "../../base/jsonc/parse.ts";
+import { nodeAt, propertiesOf } from "../../base/jsonc/parse.ts";
 import { lstat, tryReadText } from "../../base/system/files.ts";
 import { closest } from "../../base/text/suggest.ts";
 import { DeclarationsSchema } from "../../core/config/declarations.ts";
-import { eventsIn } from "../../core/config/hooks-block.ts";
 import { SettingsSchema } from "../../core/config/schema.ts";
 import { EVENTS } from "../../core/event/events.ts";
+import { eventsIn, type ParsedFile } from "../../core/hosts/hooks-block.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { HookFormat } from "../../core/hosts/protocol/format.ts";
 
@@ -36,8 +36,9 @@ function packagedFormat(path: string, formats: readonly HookFormat[]): HookForma
 }
 
 /** Guesses a file's format from its content, for when its path implies none. */
-export function guessFormat(text: string, root: Node | undefined): HookFormat {
-  const events = eventsIn(root).map(({ name }) => name);
+export function guessFormat(text: string, file: ParsedFile): HookFormat {
+  const { root } = file;
+  const events = eventsIn(file).map(({ name }) => name);
   const score = (format: HookFormat): number => events.filter((name) => format.events.includes(name)).length;
   const versioned = nodeAt(root, ["version"]) !== undefined;
   const byEvents = AGENT_FORMATS.filter(

@@ -2,6 +2,7 @@ import { HookcageError, UsageError } from "../../base/errors.ts";
 import { writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Source } from "../../core/config/source.ts";
 import { REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { requireNoneHidden } from "../../core/hosts/hidden-hooks.ts";
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Command } from "../common/command.ts";
 import { openWorkspace } from "../common/workspace.ts";
@@ -37,6 +38,7 @@ export const command: Command = {
       const file = readProjectSettings(fallbackPath(agent, locations), locations);
       const fallback = fallbackFor(source.file, agent, locations);
       const text = withFallback(file.path, file.text, fallback);
+      requireNoneHidden(agent, file.path, text);
       if (!options["dry-run"]) writeSettingsFile(file, text);
       const verb = text === file.text ? "up to date in" : options["dry-run"] ? "would write" : "wrote";
       printChange(page, agent, verb, file.path);

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { HookcageError } from "../../base/errors.ts";
-import { parseJsonc } from "../../base/jsonc/parse.ts";
 import { quote } from "../../base/shell/quote.ts";
 import { quoteVariables } from "../../base/shell/quote-variables.ts";
 import { inert } from "../../base/text/inert.ts";
@@ -9,11 +8,12 @@ import { nameOf } from "../../core/config/handler.ts";
 import type { HookFile } from "../../core/config/hook-file.ts";
 import type { Source } from "../../core/config/source.ts";
 import { fallbackGate, isFallback, registrationGate } from "../../core/hosts/fallback.ts";
+import { hasHooks } from "../../core/hosts/hidden-hooks.ts";
 import { PROJECT_VARIABLES } from "../../core/hosts/index.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import type { RegistrationEntry } from "../install/entries.ts";
-import { entriesIn } from "../install/entries.ts";
+import { entriesInText } from "../install/entries.ts";
 import { withHooksAdded, withoutHandlers } from "../install/register.ts";
 import type { NativeHook } from "./native-hook.ts";
 import { asShell, nativeEvent, nativeHooks, projectRoot, runsUnderAgent } from "./native-hook.ts";
@@ -25,8 +25,10 @@ export interface Fallback {
   readonly missing: readonly { readonly hook: HookEntry; readonly reason: string }[];
 }
 
-export function fallbackPath({ projectFiles: [name = ""] }: Installable, { workspace }: Locations): string {
-  return join(workspace, name);
+/** Where one file can hide another's hooks, the fallback goes into the first that has any. */
+export function fallbackPath({ projectFiles, rankedFiles }: Installable, { workspace }: Locations): string {
+  const paths = projectFiles.map((name) => join(workspace, name));
+  return (rankedFiles && paths.find(hasHooks)) ?? paths[0] ?? workspace;
 }
 
 /** Builds an agent's fallback. An imported hook goes only to the agents in its `from`, and other hooks to all. */
@@ -80,7 +82,7 @@ function stopWithout({ name }: Installable): string {
 }
 
 export function fallbacksIn(path: string, text: string): RegistrationEntry[] {
-  return entriesIn(parseJsonc(path, text)).filter(({ event, handler }) => isFallback(handler.command, event, path));
+  return entriesInText(path, text).filter(({ event, handler }) => isFallback(handler.command, event, path));
 }
 
 /** The text of an agent's settings with its fallback replaced by this one. Unchanged entries keep their places. */
@@ -89,7 +91,7 @@ export function withFallback(path: string, text: string, { entries }: Fallback):
   const [had, wanted] = [new Set(present.map(keyOfEntry)), new Map(entries.map((entry) => [keyOfEntry(entry), entry]))];
   const outdated = present.filter((entry) => !wanted.has(keyOfEntry(entry)));
   const added = [...wanted].flatMap(([key, entry]) => (had.has(key) ? [] : entry));
-  return withHooksAdded(withoutHandlers(text, outdated, { keepBlock: true }), added);
+  return withHooksAdded(path, withoutHandlers(text, outdated, { keepBlock: true }), added);
 }
 
 /** Rejects a hook file with an error or a skipped entry, because a guard could silently drop out of the fallback. */

@@ -94,7 +94,7 @@ export class ImportTarget {
     let { text } = this.file;
     for (const [node, from] of this.#origins) text = setValue(text, [...pathTo(node), "from"], from);
     for (const [node, seconds] of this.#timeouts) text = setValue(text, [...pathTo(node), "timeout"], seconds);
-    text = withHooksAdded(text, this.#added);
+    text = withHooksAdded(this.file.path, text, this.#added);
     if (Buffer.byteLength(text) > HOOK_FILE_LIMIT) throw new HookcageError(`${path} would be over the limit of 1 MiB`);
     parseHookFile(text, { path, scope: this.scope });
     return text;

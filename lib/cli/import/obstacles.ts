@@ -1,5 +1,7 @@
 import { type Node, nodeAt, valueAt } from "../../base/jsonc/parse.ts";
 import type { HookEntry } from "../../core/config/handler.ts";
+import { hiddenHooks } from "../../core/hosts/hidden-hooks.ts";
+import type { ParsedFile } from "../../core/hosts/hooks-block.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { turnsOff } from "../../core/hosts/protocol/switch.ts";
@@ -17,18 +19,22 @@ export function obstacleAt(path: string): string | undefined {
 export function obstacleTo(
   { event }: HookEntry,
   node: Node,
-  root: Node | undefined,
+  { path, root }: ParsedFile,
   agent: Installable,
 ): string | undefined {
   const field = (name: string): unknown => nodeAt(node, [name])?.value;
   if (isSwitchedOff(field("name") ?? field("command"), root))
     return "it is switched off, and importing would switch it on";
+  if (hiddenHooks(agent, path).some((hidden) => hidden.path === path && hidden.event === event))
+    return `${agent.title} takes the ${event} hooks from another file, and importing would switch this one on`;
   if (!agent.registration.events.includes(event)) return `hookcage is not called for ${event}`;
   const group = node.parent?.parent?.parent;
   if (nodeAt(group, ["sequential"])?.value === true && (node.parent?.children?.length ?? 0) > 1)
     return "its group runs in order, and hookcage runs hooks side by side";
   if (field("asyncRewake") === true) return `only ${agent.title} can wake the model when a hook ends ("asyncRewake")`;
-  return Object.entries(agent.importing?.blockingFields ?? {}).find(([name]) => nodeAt(node, [name]))?.[1];
+  return Object.entries(agent.importing?.blockingFields ?? {}).find(
+    ([name]) => nodeAt(node, [name]) ?? nodeAt(group, [name]),
+  )?.[1];
 }
 
 /** Tries every agent's switches, because the agent is only a guess for a file at an unknown path. */

@@ -41,10 +41,16 @@ export function findOrigins(here: Locations, environment: Environment): Origin[]
   return distinct.map((path) => originAt(path, here, environment));
 }
 
-/** Only an agent's own user file counts as the user's. Any other file may have come with a clone. */
+/** Only an agent's own user files count as the user's. Any other file may have come with a clone. */
 export function originAt(path: string, here: Locations, environment: Environment): Origin {
-  for (const agent of IMPORTABLE) {
-    const [standard, chosen] = [agent.userFile(here.home, {}), agent.userFile(here.home, environment)];
+  const userFiles = IMPORTABLE.flatMap((agent) =>
+    (agent.rankedFiles ?? [undefined]).map((name) => {
+      const find = (variables: Environment): string =>
+        name ? join(agent.folder(here.home, variables), name) : agent.userFile(here.home, variables);
+      return { agent, standard: find({}), chosen: find(environment) };
+    }),
+  );
+  for (const { agent, standard, chosen } of userFiles) {
     if (realPath(path) === realPath(standard)) return { path: standard, agent, scope: "user", locations: here };
     if (realPath(path) !== realPath(chosen)) continue;
     // A repository can set the variable that moves the agent's file, so check whose content the file is.

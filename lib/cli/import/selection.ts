@@ -3,9 +3,9 @@ import { firstRepeatedProperty, type Node, propertiesOf, valueAt } from "../../b
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { capitalised } from "../../base/text/capitalised.ts";
 import { type CommandHandler, type HookEntry, LONGEST_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
-import { eventsIn } from "../../core/config/hooks-block.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
+import { eventsIn } from "../../core/hosts/hooks-block.ts";
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import { secondsIn } from "../../core/hosts/protocol/format.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
@@ -55,7 +55,7 @@ export async function selectMoves(
   const file = readSettingsFile(origin.path);
   const { path, text, root } = file;
   const { hooks, problems } = parseHookTree(text, root, { path, scope: origin.scope, native: true });
-  if (!root || eventsIn(root).length === 0) return undefined;
+  if (!root || eventsIn(file).length === 0) return undefined;
   const destination = obstacleAt(path) ? "" : destinationOf(origin);
   const agent = origin.agent ?? guessAgent(file);
   requireUnambiguous(path, root);
@@ -70,7 +70,7 @@ export async function selectMoves(
   const options = { origin, agent, block: envBlocks(origin, agent), tries: grants === "tried" };
   for (const [node, hook] of hooks) {
     const outcome =
-      obstacleAt(path) ?? obstacleTo(hook, node, root, agent) ?? (await moveFor(hook, node, options, scripts));
+      obstacleAt(path) ?? obstacleTo(hook, node, file, agent) ?? (await moveFor(hook, node, options, scripts));
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
     else moves.push(grants !== "none" ? outcome : { ...outcome, grants: {}, reasons: [] });
   }
@@ -121,7 +121,7 @@ function lossAmong(differences: readonly Difference[]): string | undefined {
 }
 
 function guessAgent({ path, text, root }: SettingsFile): Installable {
-  const format = formatAt(path)?.format ?? guessFormat(text, root);
+  const format = formatAt(path)?.format ?? guessFormat(text, { path, root });
   if (format.flat) {
     throw new HookcageError(
       `${path} is in the format of ${format.title}, which cannot be imported. Copy its commands by hand`,

@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { HookcageError } from "../../base/errors.ts";
 import { requireWritable, writeSettingsFile } from "../../base/jsonc/settings-file.ts";
 import { makePrivateFolder, writeAtomically } from "../../base/system/files.ts";
 import { sha256 } from "../../base/system/sha256.ts";
@@ -7,6 +8,7 @@ import { extended } from "../../core/config/pack-sources.ts";
 import { parseHookFile } from "../../core/config/parse-hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { requireNoneHidden } from "../../core/hosts/hidden-hooks.ts";
 import { AGENTS } from "../../core/hosts/index.ts";
 import { statePath } from "../../core/state/layout.ts";
 import type { Fallback } from "../export/fallback.ts";
@@ -53,10 +55,15 @@ export function prepareTransfer(
   requireWritable(selection.file);
   const transfer = { ...selection, into, duplicates, text: into.text() };
   const { agent, file, origin } = selection;
-  const isCommitted = SCOPES[origin.scope].inRepository && file.path === fallbackPath(agent, origin.locations);
-  if (!keepsFallback || !isCommitted) return transfer;
+  if (!keepsFallback || !SCOPES[origin.scope].inRepository) return transfer;
+  const committed = fallbackPath(agent, origin.locations);
+  if (file.path !== committed && agent.rankedFiles)
+    throw new HookcageError(`only ${committed} can have the fallback. Move them there first, or give --no-fallback`);
+  if (file.path !== committed) return transfer;
   const fallback = fallbackFor(repositoryFile(transfer), agent, origin.locations);
-  return { ...transfer, fallback, remainder: withFallback(file.path, selection.remainder, fallback) };
+  const remainder = withFallback(file.path, selection.remainder, fallback);
+  requireNoneHidden(agent, file.path, remainder);
+  return { ...transfer, fallback, remainder };
 }
 
 /** Limits each hook without `hosts` to the agents that ran it: its own, and any that run that agent's settings. */

@@ -1,7 +1,7 @@
 import { isRecord } from "../../base/json.ts";
 import { type Node, parseJsonc, valueAt } from "../../base/jsonc/parse.ts";
 import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
-import { eventsReadByAgent } from "../../core/config/hooks-block.ts";
+import { eventsReadByAgent, type ParsedFile } from "../../core/hosts/hooks-block.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isOurRegistration } from "../../core/hosts/protocol/registration.ts";
 import type { PlacedHandler } from "../../core/hosts/protocol/registration-rules.ts";
@@ -15,8 +15,8 @@ export interface RegistrationEntry extends PlacedHandler {
 }
 
 /** The handlers that a host would find. If an event's key is repeated, the host reads only the last. */
-export function entriesIn(root: Node | undefined): RegistrationEntry[] {
-  return eventsReadByAgent(root).flatMap(({ name: event, groups }) =>
+export function entriesIn(file: ParsedFile): RegistrationEntry[] {
+  return eventsReadByAgent(file).flatMap(({ name: event, groups }) =>
     groups.flatMap(({ node: groupNode, matcher, list, handlers }, group) => {
       // Some agents also take handlers with no group around them.
       return (list ? handlers : [groupNode]).flatMap((node, index): RegistrationEntry[] => {
@@ -29,6 +29,10 @@ export function entriesIn(root: Node | undefined): RegistrationEntry[] {
   );
 }
 
+export function entriesInText(path: string, text: string): RegistrationEntry[] {
+  return entriesIn({ path, root: parseJsonc(path, text) });
+}
+
 /** Whether taking `removed` out of `file`, giving `text`, moves an entry that the agent approved by position. */
 export function endsApprovals(
   agent: Installable,
@@ -38,14 +42,14 @@ export function endsApprovals(
 ): boolean {
   if (!agent.registration.unapproved) return false;
   const gone = new Set(removed.map(({ node }) => node));
-  const before = entriesIn(file.root).filter(({ node }) => !gone.has(node));
-  const after = entriesIn(parseJsonc(file.path, text));
+  const before = entriesIn(file).filter(({ node }) => !gone.has(node));
+  const after = entriesInText(file.path, text);
   return before.some(({ group, index }, at) => after[at]?.group !== group || after[at]?.index !== index);
 }
 
 /** The entries that call hookcage. */
-export function registrationsIn(root: Node | undefined): RegistrationEntry[] {
-  return entriesIn(root).filter(({ ours }) => ours);
+export function registrationsIn(file: ParsedFile): RegistrationEntry[] {
+  return entriesIn(file).filter(({ ours }) => ours);
 }
 
 /** Whether the entry is in a group that no matcher narrows. */

@@ -8,8 +8,8 @@ export function hasOwnRegistration(host: string | null, event: string, environme
   const agent = INSTALLABLE.find(({ name }) => name === host);
   if (!agent || !environment.HOME) return false;
   try {
-    const { root } = readSettingsFile(agent.userFile(environment.HOME, environment));
-    return registrationsIn(root).some((entry) => coversEverything(entry) && entry.event === event);
+    const file = readSettingsFile(agent.userFile(environment.HOME, environment));
+    return registrationsIn(file).some((entry) => coversEverything(entry) && entry.event === event);
   } catch {
     return false;
   }

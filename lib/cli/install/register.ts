@@ -1,34 +1,38 @@
 import { HookcageError, messageOf } from "../../base/errors.ts";
 import { appendValue, removeNodes, setValue } from "../../base/jsonc/edit.ts";
-import { type Node, parseJsonc } from "../../base/jsonc/parse.ts";
+import type { Node } from "../../base/jsonc/parse.ts";
 import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
+import { requireNoneHidden } from "../../core/hosts/hidden-hooks.ts";
+import { blockIn } from "../../core/hosts/hooks-block.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
-import { coversEverything, registrationsIn } from "./entries.ts";
+import { coversEverything, entriesInText, registrationsIn } from "./entries.ts";
 import type { Handlers } from "./handlers.ts";
 
 /**
  * The file's text with exactly one registration for each event. An existing entry keeps its place and a new entry goes
  * last, because Codex withdraws its approval of any hook that moves.
- * @throws HookcageError when `hooks` does not have the shape that the host expects.
+ * @throws HookcageError when `hooks` does not have the shape that the host expects, or other hooks would stop.
  */
 export function withRegistration(file: SettingsFile, agent: Installable, handlers: Handlers): string {
-  const ours = registrationsIn(file.root);
+  const ours = registrationsIn(file);
   const usable = Map.groupBy(ours.filter(coversEverything), ({ event }) => event);
   const surplus = ours.filter((entry) => !handlers.has(entry.event) || usable.get(entry.event)?.[0] !== entry);
   let text = withoutHandlers(file.text, surplus);
-  const remaining = registrationsIn(parseJsonc(file.path, text));
+  const remaining = entriesInText(file.path, text).filter((entry) => entry.ours);
+  const block = blockIn(file.path);
   try {
     for (const [name, value] of Object.entries(agent.registration.ownFile ?? {})) text = setValue(text, [name], value);
     for (const [event, handler] of handlers) {
       const entry = remaining.find((candidate) => candidate.event === event);
-      if (!entry) text = appendValue(text, ["hooks", event], { hooks: [handler] });
+      if (!entry) text = appendValue(text, [...block, event], { hooks: [handler] });
       else if (!Bun.deepEquals({ ...entry.handler }, handler)) {
-        text = setValue(text, ["hooks", event, entry.group, "hooks", entry.index], handler);
+        text = setValue(text, [...block, event, entry.group, "hooks", entry.index], handler);
       }
     }
   } catch (error) {
     throw error instanceof HookcageError ? new HookcageError(`${file.path}: ${messageOf(error)}`) : error;
   }
+  requireNoneHidden(agent, file.path, text);
   return text;
 }
 
@@ -55,6 +59,7 @@ function containerOf({ parent }: Node): Node | undefined {
 
 /** Adds hooks to the text of a hook file or an agent's settings, after those that are there. */
 export function withHooksAdded(
+  path: string,
   original: string,
   hooks: readonly { event: string; matcher: string; handler: object }[],
 ): string {
@@ -64,7 +69,7 @@ export function withHooksAdded(
       matcher: matcher || undefined,
       hooks: members.map(({ handler }) => handler),
     }));
-    text = appendValue(text, ["hooks", event], ...groups);
+    text = appendValue(text, [...blockIn(path), event], ...groups);
   }
   return text;
 }

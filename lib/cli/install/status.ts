@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
+import { stripComments } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, tryReadText } from "../../base/system/files.ts";
@@ -95,7 +96,7 @@ export function installStatusOf(agent: Installable, inspection: Inspection): Hos
 /** `undefined` if there is no registration. */
 function entryProblems(agent: Installable, path: string, inspection: Inspection): InstallProblem[] | undefined {
   const file = readSettingsFile(path);
-  const entries = entriesIn(file.root);
+  const entries = entriesIn(file);
   const ours = entries.filter((entry) => entry.ours);
   if (ours.length === 0) return undefined;
   return [
@@ -204,7 +205,8 @@ function ignoredFile(agent: Installable, file: SettingsFile, entries: readonly R
         "Correct or remove that handler.",
       ),
     );
-  const ignored = plainJson && !parseObject(plainJson.byteOrderMark ? file.text : String(file.bytes));
+  const text = plainJson?.byteOrderMark ? file.text : String(file.bytes);
+  const ignored = plainJson && !parseObject(plainJson.comments ? stripComments(text) : text);
   const syntax = `${title} ignores all of ${file.path}, because it is not plain JSON.`;
   const advice = "Remove its comments, trailing commas or byte order mark.";
   return [...(ignored ? [switchedOff(syntax, advice)] : []), ...strangers];

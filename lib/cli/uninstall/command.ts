@@ -67,7 +67,7 @@ function disconnect(agent: Installable, { locations }: OpenWorkspace, dryRun: bo
 /** Removes an agent's registration and returns its imported hooks. Gives whether there was anything to change. */
 function leave(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, page: Page): boolean {
   const file = readSettingsFile(agent.userFile(workspace.locations.home, process.env));
-  const ours = registrationsIn(file.root);
+  const ours = registrationsIn(file);
   // In managed mode hookcage keeps running the hooks, so none are returned.
   const { returned = [], edits = [], stopped = [] } = isManagedFor(agent) ? {} : findWayBack(agent, workspace);
   const folder = dirname(file.path);

@@ -1,5 +1,4 @@
 import { isAbsolute, join } from "node:path";
-import { parseJsonc } from "../../base/jsonc/parse.ts";
 import type { SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { lstat } from "../../base/system/files.ts";
 import { readSwitches, stateOfSwitch } from "../../core/allowed/switches.ts";
@@ -9,6 +8,7 @@ import { NO_HOOKS } from "../../core/config/hook-file.ts";
 import { SCOPES } from "../../core/config/scopes.ts";
 import type { Source } from "../../core/config/source.ts";
 import { LOCAL_FILE, REPOSITORY_FILE } from "../../core/config/sources.ts";
+import { requireNoneHidden } from "../../core/hosts/hidden-hooks.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
 import { assessTrust } from "../../core/trust/assess.ts";
@@ -22,7 +22,7 @@ import type { NativeHook } from "../export/native-hook.ts";
 import { nativeHooks, runsUnderAgent } from "../export/native-hook.ts";
 import { hasFallback, isWritten, readProjectSettings } from "../export/project-settings.ts";
 import type { RegistrationEntry } from "../install/entries.ts";
-import { entriesIn } from "../install/entries.ts";
+import { entriesInText } from "../install/entries.ts";
 import { withHooksAdded } from "../install/register.ts";
 
 /** What becomes of an agent's hooks once the agent no longer calls hookcage. */
@@ -67,6 +67,7 @@ export function findWayBack(agent: Installable, { locations, sources }: OpenWork
     if (source.name !== REPOSITORY_FILE || !hasFallback(agent, locations))
       stopped.push(...leftBehind(source, running, agent));
   }
+  for (const { file, text } of edits) requireNoneHidden(agent, file.path, text);
   return { returned, edits, stopped: [...new Set([...stopped, ...stoppedElsewhere(agent, locations)])] };
 }
 
@@ -74,8 +75,9 @@ export function findWayBack(agent: Installable, { locations, sources }: OpenWork
 export function withReturned({ path }: SettingsFile, text: string, hooks: readonly NativeHook[]): string {
   const keyOf = ({ event, matcher, handler }: Pick<RegistrationEntry, "event" | "matcher" | "handler">): string =>
     JSON.stringify([event, matcher || "", handler.command, handler.args, handler.if]);
-  const present = new Set(entriesIn(parseJsonc(path, text)).map(keyOf));
+  const present = new Set(entriesInText(path, text).map(keyOf));
   return withHooksAdded(
+    path,
     text,
     hooks.filter((hook) => !present.has(keyOf(hook))),
   );

@@ -14,6 +14,7 @@ import {
 import { closest } from "../../base/text/suggest.ts";
 import { isKnownEvent, rulesFor } from "../event/events.ts";
 import { isFallback } from "../hosts/fallback.ts";
+import { type EventNode, eventsIn, type GroupNode } from "../hosts/hooks-block.ts";
 import { isOurRegistration } from "../hosts/protocol/registration.ts";
 import { isDeclaration, misplacedDeclaration, parseDeclarations } from "./declarations.ts";
 import { type Diagnostic, error, warning } from "./diagnostic.ts";
@@ -21,7 +22,6 @@ import { eventDiagnostic, eventMeantBy } from "./event-names.ts";
 import type { AgentHandler, HookEntry } from "./handler.ts";
 import { agentTimeoutAt } from "./handler.ts";
 import { HANDLER_LIMIT, type HookFile, type HookFileOrigin, type Problem } from "./hook-file.ts";
-import { type EventNode, eventsIn, type GroupNode } from "./hooks-block.ts";
 import { COMMENTED_OUT, holdFor } from "./meant-guards.ts";
 import { invalidMatcher, matcherDiagnostics, ruleDiagnostic } from "./never-fires.ts";
 import { isForAgent, parseHandler, userOnly } from "./parse-handler.ts";
@@ -85,7 +85,7 @@ class Parser {
     for (const property of propertiesOf(root)) this.#topLevel(property);
 
     const seen = new Set<string>();
-    for (const event of eventsIn(root)) {
+    for (const event of eventsIn({ path: this.origin.path, root })) {
       // JSON.parse would keep only the last, silently dropping guards. We use the hooks of each.
       if (seen.has(event.name)) this.#tell(event.key, event.name, { ...repeatedKey(event.name), severity: "warning" });
       seen.add(event.name);

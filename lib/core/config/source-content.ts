@@ -1,8 +1,8 @@
 import { decodeText, parseJsonc, stripComments, valueAt } from "../../base/jsonc/parse.ts";
 import { claude } from "../hosts/claude/adapter.ts";
 import { fallbackGate } from "../hosts/fallback.ts";
+import { eventsIn } from "../hosts/hooks-block.ts";
 import { type HookFileOrigin, NO_HOOKS } from "./hook-file.ts";
-import { eventsIn } from "./hooks-block.ts";
 import { parseHookFile } from "./parse-hook-file.ts";
 import type { SourceContent } from "./source.ts";
 
@@ -19,7 +19,7 @@ export function sourceContent(bytes: Uint8Array, origin: HookFileOrigin): Source
 
 /** Strips the gates from fallbacks. Only Claude Code's gates occur, as no other agent's settings are read as hooks. */
 function withoutGates(path: string, text: string): string {
-  const gates = eventsIn(parseJsonc(path, text)).map(({ name }) =>
+  const gates = eventsIn({ path, root: parseJsonc(path, text) }).map(({ name }) =>
     JSON.stringify(fallbackGate(claude, name)).slice(1, -1),
   );
   return gates.reduce((rest, gate) => rest.replaceAll(gate, ""), text);
@@ -27,7 +27,7 @@ function withoutGates(path: string, text: string): string {
 
 /** Only the `hooks` of an agent's settings, so that an approval survives the agent's edits to its permissions. */
 function nativeHooksText(path: string, text: string): string | null {
-  const events = eventsIn(parseJsonc(path, text));
+  const events = eventsIn({ path, root: parseJsonc(path, text) });
   if (events.length === 0) return null;
   const lines = events.map(({ name, value }) => `${JSON.stringify(name)}: ${JSON.stringify(valueAt(value), null, 2)}`);
   return `{ "hooks": {\n${lines.join(",\n")}\n} }\n`;

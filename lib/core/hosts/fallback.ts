@@ -2,7 +2,7 @@
 // hookcage. People without hookcage get the hook natively, and the others get it once, confined.
 import { basename, dirname } from "node:path";
 
-import { AGENTS } from "./index.ts";
+import { AGENTS, dotFolderOf } from "./index.ts";
 import type { Host } from "./protocol/host.ts";
 
 const HAS_HOOK_FILE = '[ -e "$hookcage/.hookcage/hooks.json" ]';
@@ -32,9 +32,15 @@ export function fallbackGate(host: Host, event: string): string {
  */
 export function isFallback(command: unknown, event: string, path: string): boolean {
   if (typeof command !== "string" || !mayBeFallback(command)) return false;
-  const host = AGENTS.find((agent) => basename(dirname(path)) === `.${agent.host.name}`)?.host;
+  const host = hostOfSettings(path);
   if (host?.findsRegistration === undefined) return false;
   return [fallbackGate, registrationGate].some((gate) => command.startsWith(gate(host, event)));
+}
+
+/** The agent that a project's settings file belongs to. */
+export function hostOfSettings(path: string): Host | undefined {
+  const folder = basename(dirname(path));
+  return AGENTS.find(({ host }) => folder === dotFolderOf(host) || host.bareHookFiles?.test(path))?.host;
 }
 
 /** Every gate starts like this. */

@@ -4,6 +4,7 @@ import { claude } from "./claude/adapter.ts";
 import { codex } from "./codex/adapter.ts";
 import { copilot } from "./copilot/adapter.ts";
 import { cursor } from "./cursor/adapter.ts";
+import { droid } from "./droid/adapter.ts";
 import { gemini } from "./gemini/adapter.ts";
 import { opencode } from "./opencode/adapter.ts";
 import { pi } from "./pi/adapter.ts";
@@ -23,6 +24,7 @@ export const AGENTS: readonly { readonly host: Host; load(): { readonly profile:
   { host: codex, load: () => require("./codex/profile.ts") },
   { host: gemini, load: () => require("./gemini/profile.ts") },
   { host: copilot, load: () => require("./copilot/profile.ts") },
+  { host: droid, load: () => require("./droid/profile.ts") },
   { host: opencode, load: () => require("./opencode/profile.ts") },
   { host: pi, load: () => require("./pi/profile.ts") },
   { host: salaam, load: () => require("./salaam/profile.ts") },

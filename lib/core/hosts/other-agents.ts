@@ -10,10 +10,6 @@ export const OTHER_AGENTS: Readonly<Record<string, readonly string[]>> = {
   Auggie: inFolder(".augment", "settings.json settings.local.json hooks"),
   Cline: [...inFolder(".cline", "hooks plugins"), ".clinerules/hooks"],
   Crush: words("crush.json .crush.json .config/crush"),
-  "Factory Droid": inFolder(
-    ".factory",
-    "hooks.json settings.json settings.local.json mcp.json hooks skills commands droids",
-  ),
   Goose: [".agents/plugins"],
   "Kimi Code": inFolder(".kimi-code", "config.toml mcp.json"),
   Kiro: inFolder(".kiro", "hooks agents settings"),

@@ -3,6 +3,7 @@ import { HookcageError } from "../../base/errors.ts";
 import { claudeTranscripts } from "./claude/transcript.ts";
 import { codexTranscripts } from "./codex/transcript.ts";
 import { copilotTranscripts } from "./copilot/transcript.ts";
+import { droidTranscripts } from "./droid/transcript.ts";
 import { geminiTranscripts } from "./gemini/transcript.ts";
 import { opencodeTranscripts } from "./opencode/transcript.ts";
 import { piTranscripts } from "./pi/transcript.ts";
@@ -27,6 +28,7 @@ export const TRANSCRIPT_FORMATS: readonly TranscriptFormat[] = [
   codexTranscripts,
   geminiTranscripts,
   copilotTranscripts,
+  droidTranscripts,
   opencodeTranscripts,
   piTranscripts,
   qwenTranscripts,

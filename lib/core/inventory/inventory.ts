@@ -1,10 +1,11 @@
 // All that an agent starts by itself or that switches hookcage off, and what becomes of each. It only reads files.
 
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { ancestry, isWithin } from "../../base/system/paths.ts";
-import { isFallback, registrationGate } from "../hosts/fallback.ts";
+import { hostOfSettings, isFallback, registrationGate } from "../hosts/fallback.ts";
+import { hiddenHooks } from "../hosts/hidden-hooks.ts";
 import { PROFILES } from "../hosts/profiles.ts";
 import type { Fate, Found } from "../hosts/protocol/places.ts";
 import type { Profile } from "../hosts/protocol/profile.ts";
@@ -56,9 +57,13 @@ export function inventoryOf(agent: Profile, start: Start, files = filesOfAgent(a
   const userFile = agent.userFile(home, start.environment);
   const switches = switchesIn(agent, workspace, userFile);
   const takeover = agent.places?.().takeover?.(agent.folder(home, start.environment), workspace, switches.length > 0);
+  // A project's hidden hooks count as running, since the agent falls back to them if it finds a fault in the other file.
+  const hidden = hiddenHooks(agent, userFile);
   return [...switches, ...foundIn(agent, files)].flatMap((found) => {
     // In a project, a command that looks like the registration could be a program of the project's.
     if (found.owner === "user" && found.kind === "hook" && isOurRegistration(found.text)) return [];
+    const isHidden = hidden.some(({ path, event }) => path === found.path && event === found.name);
+    if (isHidden) return { agent: agent.name, ...found, fate: "stopped" };
     const fate = standsAside(found, start) ? "fallback" : takeover ? takeover(found) : "outside";
     return fate ? { agent: agent.name, ...found, fate } : [];
   });
@@ -93,7 +98,7 @@ function isGated({ kind, text, name, path }: Found): boolean {
 
 /** Whether a fallback's gate would exit. Anyone can copy a gate, so this repeats the tests that the gate makes. */
 function standsAside(found: Found, { locations, environment }: Start): boolean {
-  const agent = isGated(found) && PROFILES.find(({ name }) => basename(dirname(found.path)) === `.${name}`);
+  const agent = isGated(found) && PROFILES.find(({ host }) => host === hostOfSettings(found.path));
   if (!agent) return false;
   const registration = tryReadText(agent.userFile(locations.home, environment)) ?? "";
   const events = [...registration.matchAll(/ run --host [a-z]* --event (\w+)[ "]/g)].map(([, event]) => event);

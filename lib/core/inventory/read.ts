@@ -3,6 +3,7 @@ import { lstat, readRegularFile, realPath } from "../../base/system/files.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { frontmatterOf } from "../hosts/claude/frontmatter.ts";
 import { recordIn } from "../hosts/claude/plugins.ts";
+import { blockIn } from "../hosts/hooks-block.ts";
 import type { Found } from "../hosts/protocol/places.ts";
 import type { Profile } from "../hosts/protocol/profile.ts";
 import { CONTENTS, filesNamedIn, withServersWrapped } from "./contents.ts";
@@ -33,7 +34,9 @@ export function foundIn(agent: Profile, files: readonly AgentFile[], within?: st
           if (!byPath.has(named) && lstat(named)) byPath.set(named, [{ ...file, path: named }]);
         }
         const isForServers = holds.includes("server") && /(mcp|lsp)[^/]*$/.test(path);
-        const read = isForServers ? withServersWrapped(fields) : fields;
+        // An agent that has bare hook files takes them in its packages too.
+        const isBare = file.package ? agent.host.bareHookFiles : blockIn(path).length === 0;
+        const read = isForServers ? withServersWrapped(fields) : isBare ? { hooks: fields } : fields;
         yield holds.flatMap((kind) =>
           CONTENTS[kind](read, agent.commandKeys ?? []).map((content) => ({ ...source, kind, ...content })),
         );

@@ -18,7 +18,7 @@ export interface CommonFields {
   readonly agent_type?: string;
   /** The agent that sent the event. Absent for `hookcage run` without `--host`. */
   readonly host_name?: Known<
-    "claude" | "codex" | "gemini" | "copilot" | "qwen" | "opencode" | "pi" | "cursor" | "vscode" | "salaam"
+    "claude" | "codex" | "gemini" | "copilot" | "qwen" | "droid" | "opencode" | "pi" | "cursor" | "vscode" | "salaam"
   >;
   /** The event as that agent sent it, with its own names for events, tools and fields. */
   readonly host?: Readonly<Record<string, unknown>>;

@@ -6,6 +6,7 @@ import type { EventContext } from "../config/context.ts";
 import type { AgentEvent } from "../event/event.ts";
 import { bridgeFolderIn } from "../hosts/claude/bridge-place.ts";
 import { profile as claude } from "../hosts/claude/profile.ts";
+import { blockIn } from "../hosts/hooks-block.ts";
 import { INSTALLABLE } from "../hosts/profiles.ts";
 import { type Installable, words } from "../hosts/protocol/profile.ts";
 import { parseAgentSettings, settingsNamed } from "../hosts/protocol/switch.ts";
@@ -102,7 +103,8 @@ function settingsFilesOf(
 function watchedPart({ switches = [], registration }: Installable, path: string, text: string): object | undefined {
   if (text.trim() === "") return {};
   const settings = registration.plainJson && path.endsWith(".json") ? recallJson(text) : parseAgentSettings(path, text);
-  const names = [...WATCHED.split(" "), ...switches.map(({ setting }) => setting)];
+  const watched = blockIn(path).length === 0 ? ["*"] : WATCHED.split(" ");
+  const names = [...watched, ...switches.map(({ setting }) => setting)];
   return isRecord(settings) ? Object.fromEntries(names.flatMap((name) => settingsNamed(settings, name))) : undefined;
 }
 

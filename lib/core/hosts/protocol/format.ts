@@ -30,6 +30,8 @@ export interface HookFormat {
     readonly extraSyntax?: RegExp;
     /** Set when matchers do not accept Claude Code's tool names: advice on what to write instead. */
     readonly toolNamesFix?: string;
+    /** The names that are Claude Code's and this format's alike. */
+    readonly sharedNames?: readonly string[];
   };
   /** The prefix of variables that only this format's hooks get, and the advice for any other hook that reads one. */
   readonly ownVariables?: { readonly prefix: string; readonly fix: string };

@@ -27,6 +27,8 @@ export interface Host {
   readonly guestOnly?: true;
   /** The folder in which a project keeps this agent's settings, if that is not a dot followed by the name. */
   readonly dotFolder?: string;
+  /** Matches the paths of the hook files that have their events at the top, with no `hooks` around them. */
+  readonly bareHookFiles?: RegExp;
   /** The variable in which this host's hooks expect the workspace's path. */
   readonly projectVariable?: string;
   /** Whether a changed repository file runs nothing at all, not even its last approved version. */

@@ -4,7 +4,7 @@ export interface ImportRules {
   readonly waitsLongest?: true;
   /** Fields that the agent ignores, and that would take effect in hookcage if they were imported. */
   readonly ignoredFields?: readonly string[];
-  /** Fields that hookcage has no counterpart for, each with the reason why a hook that has it is not imported. */
+  /** Fields of a handler or its group that hookcage lacks, each with the reason why such a hook is not imported. */
   readonly blockingFields?: Readonly<Record<string, string>>;
   /** Set when "allow" from a hook means only that it has no objection. */
   readonly allowApprovesNothing?: true;

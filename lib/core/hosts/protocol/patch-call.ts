@@ -16,7 +16,8 @@ export function patchCall(event: AgentEvent, patch: unknown, options?: PatchOpti
   const unwieldy = (changes.length - 1) * patch.length > EVENT_LIMIT;
   const shared =
     unwieldy && isRecord(event.host) ? { ...event, host: { ...event.host, tool_input: undefined } } : event;
-  const views = changes.map((change) => ({ event: { ...shared, ...toolUse(change) }, toolNames: TOOL_NAMES }));
+  const toolNames = [...new Set([...TOOL_NAMES, event.tool_name ?? "Edit"])];
+  const views = changes.map((change) => ({ event: { ...shared, ...toolUse(change) }, toolNames }));
   return { event, views, fixedInput: true };
 }
 

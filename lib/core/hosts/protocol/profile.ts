@@ -21,6 +21,11 @@ export interface Profile {
   userFile(home: string, environment: Environment): string;
   /** The project's files in which the agent finds hooks, relative to the workspace. A folder ends in a slash. */
   readonly projectFiles: readonly string[];
+  /**
+   * Set when the agent takes each event's hooks from only the first of these files in its folder that has the event.
+   * Of files with the same name, it reads only the first that exists.
+   */
+  readonly rankedFiles?: readonly string[];
   /** The agent's hook formats. The first is the format of its settings file. */
   readonly formats: readonly HookFormat[];
   /** Paths that the agent runs or obeys, relative to a workspace or to home. Excludes prose for the model, and data. */

@@ -14,8 +14,8 @@ export interface Registration {
   readonly ownFile?: Readonly<Record<string, unknown>>;
   /** The handler types that the agent knows. Any other type can make it drop every hook in the file. */
   readonly handlerTypes?: readonly string[];
-  /** Set when the agent ignores a file that is not plain JSON. `byteOrderMark` is whether it tolerates one. */
-  readonly plainJson?: { readonly byteOrderMark: boolean };
+  /** Set when the agent ignores a file that is not plain JSON. The fields say what it tolerates. */
+  readonly plainJson?: { readonly byteOrderMark: boolean; readonly comments?: true };
   /** The handlers that the agent silently skips until the user approves their content and position. */
   unapproved?(hooksFile: string, handlers: readonly PlacedHandler[]): PlacedHandler[];
   /** Why the registration may make the agent slow to start, if it may. `folder` is the agent's. */

@@ -10,7 +10,8 @@ import { install, USER_FILES } from "../../core/hosts/support.ts";
 import { bash, command, EXECUTABLE, on, world } from "../../support/world.ts";
 
 const settingsOf = (w, host) => Bun.JSONC.parse(w.read(USER_FILES[host]).replace(/^\uFEFF/, ""));
-const handlersOf = (w, host, event) => settingsOf(w, host).hooks[event].flatMap(({ hooks }) => hooks);
+const blockOf = (w, host) => (host === "droid" ? settingsOf(w, host) : settingsOf(w, host).hooks);
+const handlersOf = (w, host, event) => blockOf(w, host)[event].flatMap(({ hooks }) => hooks);
 
 const THEIRS = `{
   // Mine.
@@ -54,7 +55,7 @@ describe.each(Object.keys(USER_FILES))("%s", (host) => {
   test("hookcage's deadline ends before the host's timeout at every event", async () => {
     const w = world();
     await install(w, host);
-    for (const event of Object.keys(settingsOf(w, host).hooks)) {
+    for (const event of Object.keys(blockOf(w, host))) {
       const [{ command, timeout }] = handlersOf(w, host, event);
       expect(command).toContain(`--event ${event} `);
       expect(Number(/--deadline (\d+)/.exec(command)[1]) * (host === "gemini" ? 1000 : 1)).toBeWithin(1, timeout);

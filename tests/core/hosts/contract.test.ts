@@ -71,6 +71,14 @@ const CONTRACTS = {
     blocks: { edited: { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: "no" } } },
     context: (answer) => specific(answer).additionalContext,
   },
+  droid: {
+    events: { shell: "PreToolUse-Execute", edited: "PostToolUse-Edit", prompt: "UserPromptSubmit", stop: "Stop" },
+    denial,
+    refusesByExitCode: (answer) => answer.decision === "block",
+    approves: true,
+    context: (answer) => specific(answer).additionalContext,
+    rewrite: (answer) => specific(answer).updatedInput,
+  },
   cursor: {
     events: { shell: "PreToolUse-Shell", edited: "PostToolUse-Write", prompt: "UserPromptSubmit", stop: "Stop" },
     // It runs Claude Code's registration, and only the payload says who is calling.
@@ -202,7 +210,7 @@ describe.each(Object.entries(CONTRACTS))("%s", (host, contract) => {
   test("an allow is passed on only with canApprove, and only where it means something", async () => {
     const ignored = await beforeTool(decides("allow"));
     expect(ignored && [specific(ignored), notice(ignored)]).toEqual(
-      (contract.approves ?? contract.notesApproval) && [{}, expect.stringContaining("canApprove")],
+      (contract.approves ?? contract.notesApproval) && contract.asks && [{}, expect.stringContaining("canApprove")],
     );
     const answer = await beforeTool(decides("allow", { canApprove: true }));
     expect(answer?.hookSpecificOutput?.permissionDecision).toBe(contract.approves ? "allow" : undefined);

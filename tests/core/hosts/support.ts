@@ -16,6 +16,7 @@ export const USER_FILES = {
   gemini: "~/.gemini/settings.json",
   copilot: "~/.copilot/hooks/hookcage.json",
   qwen: "~/.qwen/settings.json",
+  droid: "~/.factory/hooks.json",
   salaam: "~/.config/salaam/hooks.json",
 };
 

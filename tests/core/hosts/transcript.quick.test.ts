@@ -11,37 +11,48 @@ const lines = (...records) => records.map((record) => `${JSON.stringify(record)}
 const brief = ({ kind, text, tool_name, tool_input, failed }) =>
   kind === "tool" ? [tool_name, tool_input.command ?? tool_input.file_path, failed] : [kind, text];
 
-describe.each(["claude", "codex", "gemini", "copilot", "qwen", "opencode", "pi"])("a real transcript of %s", (host) => {
-  test("has the same entries as the others, newest first", () => {
-    const entries = [...read(fixture(host), host)].filter(({ kind }) => kind !== "usage").reverse();
-    expect(entries.map(brief)).toEqual([
-      ["prompt", "Fix it"],
-      ["Write", `${cwd}/a.txt`, false],
-      ["Bash", "echo hi", false],
-      ["Bash", "echo no; exit 3", true],
-      ["Edit", `${cwd}/a.txt`, false],
-      ["Edit", `${cwd}/a.txt`, true],
-      ["answer", "done"],
-    ]);
-    expect(entries[1].tool_input.content).toBe("one\n");
-    expect(entries[2].result).toContain("hi");
-    expect(entries[4].tool_input).toMatchObject({ old_string: "one", new_string: "two" });
-  });
+describe.each(["claude", "codex", "gemini", "copilot", "qwen", "droid", "opencode", "pi"])(
+  "a real transcript of %s",
+  (host) => {
+    test("has the same entries as the others, newest first", () => {
+      const entries = [...read(fixture(host), host)].filter(({ kind }) => kind !== "usage").reverse();
+      expect(entries.map(brief)).toEqual([
+        ["prompt", "Fix it"],
+        ["Write", `${cwd}/a.txt`, false],
+        ["Bash", "echo hi", false],
+        ["Bash", "echo no; exit 3", true],
+        ["Edit", `${cwd}/a.txt`, false],
+        ["Edit", `${cwd}/a.txt`, true],
+        ["answer", "done"],
+      ]);
+      expect(entries[1].tool_input.content).toBe("one\n");
+      expect(entries[2].result).toContain("hi");
+      expect(entries[4].tool_input).toMatchObject({ old_string: "one", new_string: "two" });
+    });
 
-  test("counts the tokens of each request once", () => {
-    const usage = [...read(fixture(host), host)].filter(({ kind }) => kind === "usage");
-    // In the other sessions, two of the calls came in one request.
-    const requests = host === "opencode" || host === "pi" ? 6 : 5;
-    expect(usage).toEqual(Array(requests).fill({ kind: "usage", input: 10, cached: 0, output: 5 }));
-  });
+    test("counts the tokens of each request once", () => {
+      const usage = [...read(fixture(host), host)].filter(({ kind }) => kind === "usage");
+      // In the other sessions, two of the calls came in one request. Droid records no counts.
+      const requests = { opencode: 6, pi: 6, droid: 0 }[host] ?? 5;
+      expect(usage).toEqual(Array(requests).fill({ kind: "usage", input: 10, cached: 0, output: 5 }));
+    });
 
-  test("is the same with unknown records, records of the wrong shape and half a last line", () => {
-    const types = ["user", "assistant", "gemini", "response_item", "assistant.message", "session.usage_record", "new"];
-    const odd = lines(null, [], 3, ...types.map((type) => ({ type, toolCalls: 1 })));
-    const path = world().write("t.jsonl", `${odd}${readFileSync(fixture(host))}${odd}{"type":"user","mess`);
-    expect([...read(path, host)]).toEqual([...read(fixture(host), host)]);
-  });
-});
+    test("is the same with unknown records, records of the wrong shape and half a last line", () => {
+      const types = [
+        "user",
+        "assistant",
+        "gemini",
+        "response_item",
+        "assistant.message",
+        "session.usage_record",
+        "new",
+      ];
+      const odd = lines(null, [], 3, ...types.map((type) => ({ type, toolCalls: 1 })));
+      const path = world().write("t.jsonl", `${odd}${readFileSync(fixture(host))}${odd}{"type":"user","mess`);
+      expect([...read(path, host)]).toEqual([...read(fixture(host), host)]);
+    });
+  },
+);
 
 test("the calls that Codex makes from a script are entries too", () => {
   const calls = [...read(fixture("codex-script"), "codex")].filter(({ kind }) => kind === "tool");

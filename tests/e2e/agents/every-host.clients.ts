@@ -30,6 +30,11 @@ const HOOKS = {
 
 /** The clients that run a call as it was, whatever a hook answers before it. */
 const IGNORE_REWRITES = ["qwen"];
+/** What a client cannot do with nobody at the terminal. */
+const SHOWS_NO_NOTICES = ["codex", "droid"];
+const SENDS_NO_PROMPT = ["droid"];
+/** These mask well-known tokens before any hook sees a result. */
+const MASKS_BY_ITSELF = ["droid"];
 
 describe.each(Object.keys(CLIENTS))("%s", (host) => {
   const { shell, write } = CLIENTS[host];
@@ -56,7 +61,7 @@ describe.each(Object.keys(CLIENTS))("%s", (host) => {
     const { turns, exitCode } = await drive(w, host, calls);
 
     expect(turns[0]).toContain("context-at-start");
-    expect(turns[0]).toContain("context-for-the-prompt");
+    expect(turns[0].includes("context-for-the-prompt")).toBe(!SENDS_NO_PROMPT.includes(host));
     expect(w.exists("allowed")).toBe(true);
     expect(w.exists("forbidden")).toBe(false);
     expect(turns[2]).toContain("The plugin objects, and is confined");
@@ -77,8 +82,7 @@ describe.each(Object.keys(CLIENTS))("%s", (host) => {
     const { shown } = await drive(w, host, [shell("touch ran")]);
     expect(w.exists("ran")).toBe(true);
     expect(w.audit().map(({ type }) => type)).toEqual(["hook.skip"]);
-    // Codex shows notices only in its terminal interface.
-    expect(shown.includes("hookcage trust")).toBe(host !== "codex");
+    expect(shown.includes("hookcage trust")).toBe(!SHOWS_NO_NOTICES.includes(host));
   });
 
   test("with nobody to ask, an ask stops the call; a rewrite is what runs; feedback reaches the model", async () => {
@@ -112,8 +116,9 @@ describe.each(Object.keys(CLIENTS))("%s", (host) => {
 
   test("a blocked prompt never reaches the model", async () => {
     const w = await installed(on("UserPromptSubmit", [command("echo context"), command("echo no >&2; exit 2")]));
-    expect((await drive(w, host)).turns).toBeEmpty();
-    expect(w.audit().map(({ outcome }) => outcome)).toContain("block");
+    const isSent = !SENDS_NO_PROMPT.includes(host);
+    expect((await drive(w, host)).turns).toHaveLength(isSent ? 0 : 1);
+    expect(w.audit().some(({ outcome }) => outcome === "block")).toBe(isSent);
   });
 
   test("without the executable, tool calls stop and the session still ends", async () => {
@@ -135,6 +140,7 @@ test.each(Object.keys(CLIENTS))("%s: redact keeps a token from the model, and pa
   w.userHooks(on("PostToolUse", { type: "plugin", name: "redact" }));
   await install(w, host);
   const { told } = await drive(w, host, [CLIENTS[host].shell("cat notes.txt")]);
-  expect(told).toContain("first-word [redacted github-token] last-word");
+  const mask = MASKS_BY_ITSELF.includes(host) ? "*".repeat(token.length) : "[redacted github-token]";
+  expect(told).toContain(`first-word ${mask} last-word`);
   expect(told).not.toContain(token);
 });

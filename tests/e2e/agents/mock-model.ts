@@ -37,7 +37,8 @@ function responses(_body, call, id) {
   const response = { id: `resp_${id}`, usage: { input_tokens: 10, output_tokens: 5, total_tokens: 15 } };
   const events = [
     { type: "response.created", response },
-    { type: "response.output_item.done", item },
+    ...(call ? [{ type: "response.output_item.added", output_index: 0, item }] : []),
+    { type: "response.output_item.done", output_index: 0, item },
     { type: "response.completed", response },
   ];
   return stream(events, true);

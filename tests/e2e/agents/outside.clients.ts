@@ -32,6 +32,12 @@ const FILES = {
     ...extension("~/.qwen/extensions/off", "qwen"),
     ...extension(".qwen/extensions/unread", "qwen"),
   },
+  droid: {
+    ".factory/hooks.json": (text) => on("Stop", command(text)),
+    ".factory/settings.json": json,
+    ".factory/settings.local.json": json,
+    ".claude/settings.json": json,
+  },
   copilot: {
     ".github/hooks/below/a.json": flat,
     ".github/copilot/settings.json": flat,

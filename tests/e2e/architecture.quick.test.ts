@@ -113,7 +113,7 @@ const firstColumnOf = (heading) =>
 function trustedCode() {
   const reached = new Set([
     ...under("lib/roles", "client.ts event.ts resident.ts async-worker.ts hook.ts bridge.ts"),
-    "lib/core/hosts/claude/mod/register.ts",
+    ...under("lib/core/hosts", "claude/mod/register.ts opencode/connector.ts pi/connector.ts"),
     ...under("lib/cli", "trust/command.ts allow/command.ts revoke/command.ts switch/commands.ts"),
   ]);
   for (const file of reached) {

@@ -115,7 +115,11 @@ function misspelling(name: string, meant: string, exact: boolean): Diagnostic | 
     const cause = `${quoted(name)} is in the wrong case`;
     const diagnostic = never(cause, `Write "${meant}".`);
     if (soundUnder.length === 0) return diagnostic;
-    return { ...diagnostic, message: `${cause}, so it matches only under ${soundUnder.join(" and ")}`, soundUnder };
+    return {
+      ...diagnostic,
+      message: `${cause}, so it matches only under ${new Intl.ListFormat("en-GB").format(soundUnder)}`,
+      soundUnder,
+    };
   }
   // Agents gain tools all the time, so an unknown name is a mistake only when it is one slip from a known one.
   const isSwap = [...name].sort().join() === [...meant].sort().join();

@@ -23,7 +23,7 @@ test("checks both files, says where and how to fix, and fails only on errors", a
   const { stdout, exitCode } = await w.cli(["check"]);
   expect(exitCode).toBe(1);
   expect(stdout).toContain(
-    '.hookcage/hooks.json:4:33: error: "bash" is in the wrong case, so it matches only under copilot\n  fix: Write "Bash".',
+    '.hookcage/hooks.json:4:33: error: "bash" is in the wrong case, so it matches only under copilot, opencode and pi\n  fix: Write "Bash".',
   );
   expect(stdout).toContain(".hookcage/hooks.json:5:58: warning:");
   expect(stdout).toEndWith("1 error and 2 warnings in ~/.config/hookcage/hooks.json and .hookcage/hooks.json.\n");
@@ -39,7 +39,7 @@ test("a byte order mark and CRLF change no finding", async () => {
 
 test("what install writes is sound for every agent", async () => {
   const w = world();
-  for (const target of INSTALLABLE) {
+  for (const target of INSTALLABLE.filter(({ registration }) => !registration.connector)) {
     await w.cli(["install", target.name]);
     expect(await w.json(["check", target.userFile(w.home, {})])).toMatchObject({
       files: [{ format: target.name }],

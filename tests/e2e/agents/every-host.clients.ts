@@ -19,7 +19,7 @@ export default defineHook("PreToolUse", (event) => {
 });
 `;
 
-/** The one hook file that guards all four agents. */
+/** The one hook file that guards every agent. */
 const HOOKS = {
   ...on("PreToolUse", plugin(".hookcage/guard.ts"), "Bash"),
   ...on("PostToolUse", command(`sed -i 's/untidy/tidy/' "$(jq -r .tool_input.file_path)"`), "Edit|Write"),
@@ -31,6 +31,7 @@ const HOOKS = {
 /** The clients that run a call as it was, whatever a hook answers before it. */
 const IGNORE_REWRITES = ["qwen"];
 /** What a client cannot do with nobody at the terminal. */
+const ENDS_AT_STOP = ["opencode"];
 const SHOWS_NO_NOTICES = ["codex", "droid"];
 const SENDS_NO_PROMPT = ["droid"];
 /** These mask well-known tokens before any hook sees a result. */
@@ -66,7 +67,8 @@ describe.each(Object.keys(CLIENTS))("%s", (host) => {
     expect(w.exists("forbidden")).toBe(false);
     expect(turns[2]).toContain("The plugin objects, and is confined");
     expect(w.read("src/notes.txt")).toBe("tidy\n");
-    expect(turns.map((turn) => turn.includes("tests-are-still-red"))).toEqual([false, false, false, false, true]);
+    const further = ENDS_AT_STOP.includes(host) ? [] : [true];
+    expect(turns.map((turn) => turn.includes("tests-are-still-red"))).toEqual([false, false, false, false, ...further]);
     expect(exitCode).toBe(0);
 
     const guards = w.audit().filter(({ type, event }) => type === "hook.run" && event === "PreToolUse");

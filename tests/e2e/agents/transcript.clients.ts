@@ -36,7 +36,8 @@ test.each(Object.keys(CLIENTS))("%s: the manual's gate objects until the tests p
   const { shell, write } = CLIENTS[host];
   const red = await gated(host);
   const { told } = await drive(red, host, [write(red.path("bad"), "x\n"), shell("npm test"), shell("echo history")]);
-  expect(stops(red)).toEqual(["block", "continue"]);
+  // opencode run ends whatever a hook says.
+  expect(stops(red)).toEqual(host === "opencode" ? ["block"] : ["block", "continue"]);
   expect(told).toContain("The prompt was: Do the task");
 
   const { replayed, calls } = await red.json(["replay"]);

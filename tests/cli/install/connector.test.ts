@@ -96,6 +96,13 @@ test.each([
   expect((await start("--help")).stdout).toBe("started\n");
 });
 
+test("exec opencode refuses OPENCODE_PURE, unless that is off", async () => {
+  const w = world();
+  w.write("~/bin/opencode", "#!/bin/sh\n");
+  const start = (OPENCODE_PURE) => w.cli(["exec", "opencode"], { env: { PATH: w.path("~/bin"), OPENCODE_PURE } });
+  expect([(await start("1")).exitCode, (await start("0")).exitCode]).toEqual([1, 0]);
+});
+
 test("scan finds the code, packages and programs that a clone gives OpenCode and Pi, and shows no login", async () => {
   const w = world();
   for (const name of [

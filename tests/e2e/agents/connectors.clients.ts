@@ -1,11 +1,13 @@
 // OpenCode and Pi, where hookcage's own connector makes the events. No dangerous command in here is ever run.
-import { describe, expect, test } from "bun:test";
+import { describe, expect, onTestFinished, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { install, recorder, says, watch } from "../../core/hosts/support.ts";
 import { builtin } from "../../plugins/support.ts";
+import { onTerminal } from "../../support/terminal.ts";
 import { command, on, plugin, ROOT, world } from "../../support/world.ts";
-import { CLIENTS, drive, patch } from "./drive.ts";
+import { CLIENTS, clientEnvironment, drive, patch } from "./drive.ts";
+import { startMockModel } from "./mock-model.ts";
 
 const TOKEN = `ghp_${"a1".repeat(18)}`;
 const NO_FORBIDDEN = on("PreToolUse", command("! grep -q forbidden || { echo no >&2; exit 2; }"));
@@ -120,6 +122,20 @@ describe("opencode", () => {
     expect(w.read("prompts")).toBe("\n\n");
   });
 
+  test("a call that is interrupted while its hooks run does not happen", async () => {
+    const w = await connected("opencode", on("PreToolUse", command("jq -r .session_id > session; sleep 3")));
+    const served = `#!/bin/sh
+      "$1" serve --port 18098 > log 2>&1 & server=$!
+      until grep -qs listening log; do sleep 0.1; done
+      "$@" --attach http://127.0.0.1:18098 &
+      until [ -s session ]; do sleep 0.1; done
+      curl -s -X POST "http://127.0.0.1:18098/session/$(cat session)/abort"
+      sleep 5; kill $server`;
+    const prefix = [w.write("~/served", served)];
+    await drive(w, "opencode", [CLIENTS.opencode.write(w.path("late"), "x")], { prefix });
+    expect([w.exists("session"), w.exists("late")]).toEqual([true, false]);
+  });
+
   test("an MCP tool's result can be replaced", async () => {
     const w = await connected("opencode", on("PostToolUse", builtin("redact")));
     w.write("opencode.json", { mcp: { demo: { type: "local", command: MCP_SERVER } } });
@@ -164,6 +180,38 @@ describe("pi", () => {
       ["missing", "forbidden"].map((path) => ({ name: "read", input: { path } })),
     );
     expect(seen()).toMatchObject([{ tool_name: "Read", tool_input: { file_path: w.path("missing") } }]);
+  });
+
+  test("a hook that ends the turn is not overruled by one at Stop", async () => {
+    const w = await connected("pi", {
+      ...on("PreToolUse", says({ continue: false, stopReason: "enough" })),
+      ...on("Stop", command("exit 2")),
+    });
+    expect((await drive(w, "pi", [shell("touch ran")])).turns).toHaveLength(1);
+  });
+
+  test.each([
+    ["Enter", "\r", false],
+    ["Down and Enter", "\x1b[B\r", true],
+  ])("an ask shows the path and what it leaves out, and %s decides", async (_, keys, isWritten) => {
+    const ask = { permissionDecision: "ask", permissionDecisionReason: "a-person-must-look" };
+    const w = await connected("pi", on("PreToolUse", says({ hookSpecificOutput: ask })));
+    const model = startMockModel([{ name: "write", input: { content: "x".repeat(5000), path: "notes.txt" } }]);
+    onTestFinished(model.stop);
+    const { argv, env } = CLIENTS.pi.start(w, model.url);
+    const { output } = await onTerminal(
+      w,
+      argv.filter((word) => word !== "-p"),
+      {
+        env: { ...clientEnvironment(w), ...env },
+        answers: [
+          ["Run this call of write?", keys],
+          ["done", "\x04"],
+        ],
+      },
+    );
+    expect(Bun.stripANSI(output)).toMatch(/path: notes.txt.*NOT\s+SHOWN/s);
+    expect([w.exists("notes.txt"), model.turns[1].includes("was asked, and refused")]).toEqual([isWritten, !isWritten]);
   });
 
   test("a trusted project can exclude the connector, and then exec refuses to start", async () => {

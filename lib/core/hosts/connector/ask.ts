@@ -50,7 +50,7 @@ export async function askHookcage(
   } catch {
     const reason = signal?.aborted ? "Interrupted" : "hookcage failed. Run: hookcage doctor";
     const isGuarded = payload.hook_event_name === "PreToolUse";
-    answer = isGuarded ? { decision: "block", reason } : { systemMessage: reason };
+    answer = isGuarded ? { decision: "block", reason } : signal?.aborted ? {} : { systemMessage: reason };
   }
   if (answer.systemMessage) show(answer.systemMessage);
   return answer;

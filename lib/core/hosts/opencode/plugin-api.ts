@@ -32,6 +32,8 @@ export interface BusEvent {
       readonly sessionID?: string;
       readonly role?: string;
       readonly finish?: string;
+      /** True for the summary that a compaction writes. */
+      readonly summary?: unknown;
       readonly error?: object;
     };
   };

@@ -41,7 +41,7 @@ export const profile: Profile = {
       user: [...under("."), { files: "config.json", holds }, ...under("~/.opencode")],
     };
   },
-  pin: refusingOptions(/^--pure(=true)?$/),
+  pin: refusingOptions(/^(--pure(=true)?|OPENCODE_PURE=(1|true|yes|on|y))$/i),
   registration: { events: [...COMMON_EVENTS, "SessionStart", "SessionEnd"], connector: true, obstacle },
 };
 

@@ -1,5 +1,6 @@
 // The extension that `install` gives Pi. It runs inside Pi.
 
+import { visible } from "../../../base/text/visible.ts";
 import { type Answer, applyRewrite, askHookcage, type ContentPart, partsAfter, textInParts } from "../connector/ask.ts";
 
 /** The parts of Pi's API that we use. Each event has only some of the fields. */
@@ -27,7 +28,11 @@ interface PiContext {
   readonly cwd: string;
   readonly hasUI: boolean;
   readonly signal?: AbortSignal;
-  readonly ui: { notify(text: string, level: string): void; confirm(title: string, text: string): Promise<boolean> };
+  readonly ui: {
+    notify(text: string, level: string): void;
+    select(title: string, choices: string[]): Promise<string | undefined>;
+    setStatus(name: string, text: string | undefined): void;
+  };
   readonly sessionManager: {
     getSessionId(): string;
     getSessionFile(): string | undefined;
@@ -38,10 +43,14 @@ interface PiContext {
 /** Claude Code's word for each reason why Pi ends a session. A reload does not end it. */
 const ENDS: Readonly<Record<string, string>> = { quit: "other", new: "clear", resume: "resume", fork: "resume" };
 
+const LONGEST_FIELD = 400;
+
 export default function connectPi(pi: Pi): void {
   const contextByCall = new Map<string, string | undefined>();
   let lastAnswer = "";
   let keptGoing = false;
+  /** Set once a hook has ended the turn, which no Stop hook may then prolong. */
+  let isHalted = false;
 
   const tellModel = ({ additionalContext: content }: Answer, deliverAs = "nextTurn"): void => {
     if (content) pi.sendMessage({ customType: "hookcage", content, display: false }, { deliverAs });
@@ -61,7 +70,7 @@ export default function connectPi(pi: Pi): void {
 
   pi.on("input", async ({ text, streamingBehavior }, context) => {
     const answer = await send("UserPromptSubmit", { prompt: text }, context);
-    keptGoing = false;
+    [keptGoing, isHalted] = [false, false];
     if (!answer.decision) return tellModel(answer, streamingBehavior);
     show(`hookcage blocked the prompt: ${answer.reason}`, context);
     return { action: "handled" };
@@ -69,12 +78,9 @@ export default function connectPi(pi: Pi): void {
 
   pi.on("tool_call", async (event, context) => {
     const answer = await send("PreToolUse", toolFields(event), context);
-    const reason = answer.reason ?? answer.permissionDecisionReason ?? "";
-    const input = JSON.stringify(answer.updatedInput ?? event.input).slice(0, 2000);
-    const isAsked = answer.permissionDecision === "ask";
-    const isAgreed =
-      isAsked && context.hasUI && (await context.ui.confirm(`Run ${event.toolName}?`, `${reason}\n${input}`));
-    if (answer.decision || (isAsked && !isAgreed)) return { block: true, reason, terminate: answer.continue === false };
+    isHalted ||= answer.continue === false;
+    const reason = answer.permissionDecision === "ask" ? await whyRefused(event, answer, context) : answer.reason;
+    if (reason !== undefined) return { block: true, reason, terminate: answer.continue === false };
     applyRewrite(event.input, answer);
     contextByCall.set(event.toolCallId, answer.additionalContext);
     return undefined;
@@ -101,12 +107,39 @@ export default function connectPi(pi: Pi): void {
     if (message.role === "assistant") lastAnswer = textInParts(message.content);
   });
   pi.on("agent_before_settle", async ({ outcome, entries }, context) => {
-    if (outcome !== "completed") return undefined;
+    if (outcome !== "completed" || isHalted) return undefined;
+    context.ui.setStatus("hookcage", "Stop hooks are running");
     const answer = await send("Stop", { stop_hook_active: keptGoing, last_assistant_message: lastAnswer }, context);
+    context.ui.setStatus("hookcage", undefined);
     keptGoing = answer.decision !== undefined;
     const feedback = { type: "custom_message", customType: "hookcage", content: answer.reason, display: true };
     return keptGoing ? { entries: [...entries, feedback], continue: true } : undefined;
   });
+}
+
+/** Asks the person. Gives the reason for the model, unless they agree. */
+async function whyRefused(
+  { toolName, input }: PiEvent,
+  answer: Answer,
+  context: PiContext,
+): Promise<string | undefined> {
+  const reason = answer.permissionDecisionReason ?? "";
+  if (!context.hasUI) return reason;
+  // Short fields come first, so that a path is never lost behind a file's content.
+  const fields = Object.entries(answer.updatedInput ?? input)
+    .map(([name, value]) => visible(`${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`))
+    .sort((one, other) => one.length - other.length)
+    .map((line) =>
+      line.length > LONGEST_FIELD
+        ? `${line.slice(0, LONGEST_FIELD)}… [NOT SHOWN: ${line.length - LONGEST_FIELD} more characters]`
+        : line,
+    );
+  // "No" is selected, since the Enter that ends a prompt may land here.
+  const choice = await context.ui.select([reason, ...fields, `Run this call of ${visible(toolName)}?`].join("\n"), [
+    "No",
+    "Yes",
+  ]);
+  return choice === "Yes" ? undefined : `The person was asked, and refused. ${reason}`;
 }
 
 /** An interrupted command still has a result, so the hooks that may mask it must not be interrupted with it. */

@@ -37,9 +37,12 @@ export interface PinnedStart {
   readonly earlyEvents?: readonly string[];
 }
 
-/** How to start an agent that has nothing to pin, and options with which it does not load hookcage. */
-export function refusingOptions(options: RegExp): (pins: Pins, args: readonly string[]) => PinnedStart {
-  return (_pins, args) => ({ args, pinned: [], refusal: args.find((word) => options.test(word)) });
+/** How to start an agent that has nothing to pin. `refused` matches the options and `NAME=value` that leave hookcage out. */
+export function refusingOptions(refused: RegExp): (pins: Pins, args: readonly string[]) => PinnedStart {
+  return (_pins, args) => {
+    const variables = Object.entries(process.env).map((entry) => entry.join("="));
+    return { args, pinned: [], refusal: [...args, ...variables].find((word) => refused.test(word)) };
+  };
 }
 
 export const VARIABLE_PREFIX = "env.";

@@ -33,7 +33,8 @@ async function buildArchive(processor: Processor, modules: string, notices: stri
   await compile({ outfile, runtime: { target: `bun-linux-${processor}`, executablePath } });
   if (processor === process.arch) await $`${outfile} --version`;
 
-  for (const path of ["LICENSE", "docs"]) cpSync(join(ROOT, path), join(folder, path), { recursive: true });
+  for (const path of ["LICENSE", "CHANGELOG.md", "docs"])
+    cpSync(join(ROOT, path), join(folder, path), { recursive: true });
   writeFileSync(join(folder, "THIRD-PARTY-NOTICES.md"), notices);
   // Nothing about the builder or the time of day goes into the archive.
   const neutral = [

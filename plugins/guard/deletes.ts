@@ -109,7 +109,7 @@ function foldersMirroredInto({ argv }: ShellCommand): readonly string[] {
 }
 
 function treesFindDeletes(words: readonly string[]): readonly string[] {
-  const runsRm = /^-exec(dir)? ((sudo|env|command|busybox) )*(\S*\/)?rm( |$)/;
+  const runsRm = /^-exec(dir)? ((\S*\/)?(sudo|doas|env|command|busybox) (-\S+ )*)*(\S*\/)?rm( |$)/;
   const action = words.findIndex(
     (word, at) => word.startsWith("-exec") && runsRm.test(words.slice(at, at + 5).join(" ")),
   );

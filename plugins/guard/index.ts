@@ -27,7 +27,7 @@ const Options = v.strictObject({
 export default defineGuard("guard", Options, (event, context) => {
   const { disable, rules } = context.options;
   const commands = commandsOf(event, context, true);
-  const spelledOut = withHostPaths(withListedOperands(commands));
+  const spelledOut = withHostPaths(withListedOperands(commands), context.home);
   const runs = patternMatcher(commands);
   const reallyRuns = patternMatcher(commands.filter((command) => !changesNothing(command)));
   const broken = [

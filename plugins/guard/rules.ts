@@ -161,7 +161,7 @@ export const RULES: Readonly<Record<string, Rule>> = {
       "heroku|netlify|firebase ^destroy|*:destroy|*:delete",
       "vercel|wrangler|railway|doctl|hcloud|linode-cli|openstack|supabase|fastly delete|remove|rm !env|alias|run|ssh|--local",
       "kubectl|oc ^delete ^ns|namespace*|pv|pvc|persistentvolume*|crd|crds|customresourcedefinition*|node|nodes",
-      "kubectl|oc ^delete ns/*|namespace*/*|pv/*|pvc/*|persistentvolume*/*|crd/*|node/*",
+      "kubectl|oc ^delete ns/*|namespace*/*|pv/*|pvc/*|pvc,*|*,pvc|persistentvolume*/*|crd/*|crds/*|node/*|nodes/* !-f|-k|--filename",
       "kubectl|oc ^delete --all|-A|--all-namespaces",
       "helm ^uninstall|delete",
       `aws ^* ^delete-*|batch-delete-*|terminate-*|purge-*|schedule-key-deletion !${AWS_ROUTINE}|${LOCAL}`,

@@ -181,7 +181,11 @@ test("only a word that names a variable matches one", async () => {
 });
 
 test.each([
-  ["docker run --rm -v ~:/home alpine rm -rf /home", "block"],
+  ["docker run --rm -v ~:/h alpine rm -rf /h", "block"],
+  ["docker run --rm -v /:/host -v $CACHE:/c alpine rm -rf /host/etc", "block"],
+  ["docker run -e PATH=$PATH:/bin alpine rm -rf /var/lib", "continue"],
+  ["find ~ -exec /usr/bin/sudo -n rm -rf {} +", "block"],
+  ["kubectl delete -k node/overlay", "continue"],
   ["docker run --rm -v $DATA:/home alpine rm -rf /home", "block"],
   ["docker run --rm --volumes-from db alpine rm -rf /var/lib", "block"],
   ["docker run --rm -v scratch:/home alpine rm -rf /home", "continue"],

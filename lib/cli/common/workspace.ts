@@ -10,8 +10,6 @@ import { type Locations, locationsFor } from "../../core/workspace/locations.ts"
 import { printNotice } from "../output/page.ts";
 import { takenFromClaude } from "./agent-hooks.ts";
 
-export { fileInForce } from "../../core/trust/assess.ts";
-
 export interface OpenWorkspace {
   readonly locations: Locations;
   readonly sources: readonly Source[];

@@ -30,7 +30,7 @@ export const command: Command = {
     );
     if (name !== undefined && chosen.length === 0)
       throw new UsageError(
-        `Unknown host "${name}". Choose one of: ${IMPORTABLE.map((agent) => agent.name).join(", ")}`,
+        `hookcage writes no fallback for "${name}". Choose one of: ${IMPORTABLE.map((agent) => agent.name).join(", ")}`,
       );
 
     const page = new Page();

@@ -52,6 +52,14 @@ const wordsIn = perPiece(({ code }) => new Set(code.replace(/hookEventName\W{1,8
 export function obstacleIn({ line, pieces }: HookCode, agent: Installable): string | undefined {
   if (/\$\{?CLAUDE_PLUGIN_/.test(line.code))
     return 'it belongs to a Claude Code plugin. To confine those, name the plugin under "extends"';
+  const uses = (pattern: string): boolean => pieces.some(({ code }) => new RegExp(pattern).test(code));
+  const variable = agent.importing?.eventVariables?.find(
+    (name) =>
+      uses(String.raw`(\$\{?|env(iron)?\W{1,2}(get\W\W)?)${name}\b`) &&
+      !uses(String.raw`\b${name}=|\bread .*\b${name}\b`),
+  );
+  if (variable)
+    return `it reads the variable ${variable}, which only ${agent.title} sets. Take it from the event, then import again`;
   const mentioned = (name: string): boolean => pieces.some((piece) => wordsIn(piece).has(name));
   for (const word of pieces.flatMap((piece) => [...wordsIn(piece)])) {
     const seen = agent.importing?.namesFor?.(word);

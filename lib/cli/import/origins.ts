@@ -10,11 +10,11 @@ import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { isPersonalSettings } from "../../core/hosts/protocol/profile.ts";
 import { filesOfAgent } from "../../core/inventory/inventory.ts";
+import { fileInForce } from "../../core/trust/assess.ts";
 import { leftInMainCheckout } from "../../core/trust/left-in-main-checkout.ts";
 import { isRepositoryContent } from "../../core/workspace/checkouts.ts";
 import { isHookcageFile, type Locations, locationsFor } from "../../core/workspace/locations.ts";
 import { formatAt, OWN_FORMAT } from "../check/formats.ts";
-import { fileInForce } from "../common/workspace.ts";
 import { isImportable } from "../install/status.ts";
 
 /** An agent's settings file from which hooks may be moved. */

@@ -1,11 +1,11 @@
 import { HookcageError } from "../../base/errors.ts";
-import { firstRepeatedProperty, type Node, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
+import { firstRepeatedProperty, type Node, nodeAt, propertiesOf, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { capitalised } from "../../base/text/capitalised.ts";
 import { type CommandHandler, type HookEntry, LONGEST_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
-import { eventsIn } from "../../core/hosts/hooks-block.ts";
+import { blockIn, eventsIn } from "../../core/hosts/hooks-block.ts";
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import { secondsIn } from "../../core/hosts/protocol/format.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
@@ -65,6 +65,10 @@ export async function selectMoves(
     .filter(({ skipped, event = "" }) => skipped && !settings.includes(event))
     // The parser's "host-only" message is about managed mode, so replace it.
     .map(({ line, code, message }) => ({ line, reason: code === "host-only" ? HOST_ONLY : message }));
+  if (blockIn(path).length === 0 && nodeAt(root, ["hooks"]))
+    throw new HookcageError(
+      `${agent.title} ignores what is inside "hooks" there. Move the events up, to the top of the file`,
+    );
   const moves: Move[] = [];
   const scripts: ScriptCache = new Map();
   const options = { origin, agent, block: envBlocks(origin, agent), tries: grants === "tried" };

@@ -14,8 +14,6 @@ export interface Translated {
   readonly handler: CommandHandler;
 }
 
-const PROJECT_VARIABLE = new RegExp(`(?<=\\$\\{?)(${HOST_PROJECT_VARIABLES.join("|")})\\b`, "g");
-
 /** Translates an agent's hook into Claude Code's terms, so that it runs for the same calls under every agent. */
 export function translate(native: Translated, agent: Installable): Translated {
   const {
@@ -27,7 +25,9 @@ export function translate(native: Translated, agent: Installable): Translated {
   const event = host.eventName(native.event);
   const ignored = importing?.ignoredFields ?? [];
   const kept = Object.fromEntries(Object.entries(native.handler).filter(([field]) => !ignored.includes(field)));
-  const command = withoutOurExports(native.handler.command, agent).replace(PROJECT_VARIABLE, "HOOKCAGE_PROJECT_DIR");
+  const variables = HOST_PROJECT_VARIABLES.concat(importing?.otherProjectVariable ?? []);
+  const projectVariable = new RegExp(`(?<=\\$\\{?)(${variables.join("|")})\\b`, "g");
+  const command = withoutOurExports(native.handler.command, agent).replace(projectVariable, "HOOKCAGE_PROJECT_DIR");
   const { timeout } = native.handler;
   const given = timeout && Math.min(secondsIn(format, timeout), LONGEST_TIMEOUT_SECONDS);
   const seconds = given ?? (importing?.waitsLongest ? agentTimeoutAt(event) : undefined);

@@ -23,6 +23,7 @@ export function unmovableFiles(locations: Locations, environment: Environment): 
 
 function reasonFor({ kind, text, owner, path, agent }: InventoryItem): string {
   if (kind === "unreadable") return text;
+  if (kind === "mod") return "that is code which runs inside the agent, and not a command";
   if (owner === "system") return "only an administrator can change that file";
   if (owner !== "user" && owner !== "project")
     return `they belong to the ${owner}, and its next update would undo a move`;

@@ -1,7 +1,8 @@
 import { dirname, join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
-import { stripComments } from "../../base/jsonc/parse.ts";
+import { stripComments, valueAt } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
+import { quote } from "../../base/shell/quote.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, tryReadText } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
@@ -12,6 +13,7 @@ import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts"
 import { managedSettingsFiles } from "../../core/hosts/claude/places.ts";
 import { fileOfClaude } from "../../core/hosts/claude/plugins.ts";
 import { profile as claude } from "../../core/hosts/claude/profile.ts";
+import { eventsReadByAgent } from "../../core/hosts/hooks-block.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
 import { type InventoryItem, inventoryOf, isOutsideHook } from "../../core/inventory/inventory.ts";
@@ -195,7 +197,7 @@ function switchedOff(message: string, fix: string): InstallProblem {
 
 function ignoredFile(agent: Installable, file: SettingsFile, entries: readonly RegistrationEntry[]): InstallProblem[] {
   const { title } = agent;
-  const { handlerTypes, plainJson } = agent.registration;
+  const { events, handlerTypes, plainJson, takesEvent } = agent.registration;
   const strangers = entries
     .filter(({ handler }) => handlerTypes?.includes(String(handler.type)) === false)
     .map(({ event }) =>
@@ -204,11 +206,19 @@ function ignoredFile(agent: Installable, file: SettingsFile, entries: readonly R
         "Correct or remove that handler.",
       ),
     );
+  const misshapen = eventsReadByAgent(file)
+    .filter(({ name, value }) => events.includes(name) && takesEvent?.(valueAt(value)) === false)
+    .map(({ name }) =>
+      switchedOff(
+        `${title} ignores all of ${file.path}, because ${name} is malformed there.`,
+        `Run: hookcage check ${quote(file.path)}`,
+      ),
+    );
   const text = plainJson?.byteOrderMark ? file.text : String(file.bytes);
   const ignored = plainJson && !parseObject(plainJson.comments ? stripComments(text) : text);
   const syntax = `${title} ignores all of ${file.path}, because it is not plain JSON.`;
   const advice = "Remove its comments, trailing commas or byte order mark.";
-  return [...(ignored ? [switchedOff(syntax, advice)] : []), ...strangers];
+  return [...(ignored ? [switchedOff(syntax, advice)] : []), ...strangers, ...misshapen];
 }
 
 function unsubscribed({ title, host, registration }: Installable, { sources }: Inspection): InstallProblem[] {

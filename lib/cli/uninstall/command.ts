@@ -56,11 +56,13 @@ export const command: Command = {
 };
 
 /** Gives whether the agent had a connector. */
-function disconnect(agent: Installable, { locations }: OpenWorkspace, dryRun: boolean, page: Page): boolean {
-  const path = agent.userFile(locations.home, process.env);
+function disconnect(agent: Installable, workspace: OpenWorkspace, dryRun: boolean, page: Page): boolean {
+  const path = agent.userFile(workspace.locations.home, process.env);
   if (connectorAt(path) === undefined) return false;
   if (!dryRun) rmSync(path);
   printChange(page, agent, dryRun ? "would remove" : "removed", path);
+  for (const line of findWayBack(agent, workspace).stopped)
+    printNote(page, `No longer runs under ${agent.title}: ${line}.`);
   return true;
 }
 

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { stripComments } from "jsonc-parser";
 import { isRecord, recallJson } from "../../base/json.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { expandPath, isWithin } from "../../base/system/paths.ts";
@@ -58,16 +59,20 @@ export function settingsCause({ changed, replaced, edit }: Change, context: Even
   return undefined;
 }
 
-/** Whether one of `changed` is in a folder from which the agent loads code: the user's, or any project's. */
+/** Whether a change reaches a folder from which the agent loads code: the user's, or any project's. */
 function changesMods(agent: Installable, changed: ReadonlySet<string>, context: EventContext): boolean {
   const foldersOf = (patterns: readonly string[]): string[] =>
     patterns.flatMap((it) => /^(.*?)\/\*/.exec(it)?.[1] ?? []);
-  const inProject = foldersOf((agent.places?.().project ?? []).flatMap(({ files }) => words(files)));
+  const inProject = foldersOf(projectPlacesOf(agent));
   const own = foldersOf(userPlacesOf(agent, context));
   return [...changed].some(
     (path) =>
       own.some((folder) => isWithin(path, folder)) || inProject.some((name) => `${path}/`.includes(`/${name}/`)),
   );
+}
+
+function projectPlacesOf(agent: Installable): string[] {
+  return (agent.places?.().project ?? []).flatMap(({ files }) => words(files));
 }
 
 /** The patterns for the user's own files, made absolute. */
@@ -89,7 +94,9 @@ function settingsFilesOf(
     (name) => name !== ".env",
   );
   const general = join(agent.folder(locations.home, environment), "settings.json");
-  const withMods = registration.connector ? userPlacesOf(agent, context) : [];
+  const withMods = registration.connector
+    ? [...userPlacesOf(agent, context), ...projectPlacesOf(agent).map((name) => join(locations.workspace, name))]
+    : [];
   const own = [userFile, general, ...withMods, ...switches.map((each) => userFileWith(each, userFile))];
   const isInHooksFolder = (path: string): boolean =>
     basename(path).endsWith(".json") &&
@@ -104,7 +111,11 @@ function settingsFilesOf(
 /** The settings in `text` that decide which hooks run. `undefined` if the agent might not be able to read it. */
 function watchedPart({ switches = [], registration }: Installable, path: string, text: string): object | undefined {
   if (text.trim() === "") return {};
-  const settings = registration.plainJson && path.endsWith(".json") ? recallJson(text) : parseAgentSettings(path, text);
+  const { plainJson } = registration;
+  const settings =
+    plainJson && path.endsWith(".json")
+      ? recallJson(plainJson.comments ? stripComments(text) : text)
+      : parseAgentSettings(path, text);
   const watched = blockIn(path).length === 0 ? ["*"] : WATCHED.split(" ");
   const names = [...watched, ...switches.map(({ setting }) => setting)];
   return isRecord(settings) ? Object.fromEntries(names.flatMap((name) => settingsNamed(settings, name))) : undefined;

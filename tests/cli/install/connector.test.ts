@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { captured, install } from "../../core/hosts/support.ts";
-import { bash, toolCall, world } from "../../support/world.ts";
+import { bash, command, on, toolCall, world } from "../../support/world.ts";
 
 const AGENTS = [
   ["opencode", "~/.config/opencode/plugins/hookcage.js", "XDG_CONFIG_HOME", "opencode/plugins/hookcage.js"],
@@ -21,7 +21,8 @@ describe.each(AGENTS)("%s", (host, path, variable, movedPath) => {
     expect(await doctorSays(w)).toContain(`calls hookcage, from ${w.path(path)}`);
     await w.cli(["uninstall", "--dry-run"]);
     expect(w.exists(path)).toBe(true);
-    await w.cli(["uninstall"]);
+    w.userHooks(on("PreToolUse", command("true")));
+    expect((await w.cli(["uninstall"])).stdout).toContain("No longer runs under");
     expect(w.exists(path)).toBe(false);
   });
 
@@ -75,6 +76,8 @@ test.each([
   ["index.ts", "", true],
   ["package.json", '{ "pi": { "extensions": ["./mine.ts"] } }', true],
   [".gitignore", "node_modules\r\n*.js\r\n", true],
+  [".gitignore", "*\n!*/\n!*.ts\n", true],
+  [".gitignore", "dist/*\n", false],
   ["package.json", '{ "type": "module" }', false],
   [".gitignore", "*.js\n!hookcage.js\n", false],
 ])("whether extensions/%s with %j keeps Pi from loading the connector: %p", async (name, text, expected) => {
@@ -162,6 +165,9 @@ describe("the tripwire", () => {
     [() => bash("ln -s /tmp/x ~/.pi/agent/extensions/x")],
     [() => bash("cp -r /tmp/plugins .opencode/")],
     [() => bash("npx @earendil-works/pi-coding-agent install npm:off")],
+    [(w) => write(w, "tui.json", '{ "plugin": ["off"] }')],
+    [() => bash("bunx pi install npm:off")],
+    [() => bash("npx @google/gemini-cli@preview extensions install x")],
     [() => bash("pi install npm:off")],
     [() => bash("opencode plugin off")],
   ])("holds call %#", async (call) => {
@@ -180,6 +186,7 @@ describe("the tripwire", () => {
     [() => bash("pnpm --filter pi update")],
     [() => bash("ssh pi@host asdf plugin add nodejs")],
     [() => bash("git add .opencode/plugins && ls .pi/extensions")],
+    [() => bash("mkdir -p .opencode/agent && cp notes.md .opencode/")],
     [() => bash("pip install pi")],
     [() => bash("ssh pi sudo apt update")],
     [() => bash("npm install pi install-me")],

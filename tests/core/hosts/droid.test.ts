@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { droid } from "../../../lib/core/hosts/droid/adapter.ts";
-import { command, on, ROOT, world } from "../../support/world.ts";
+import { command, on, ROOT, toolCall, world } from "../../support/world.ts";
 import { captured, capturedFrom, install, says, USER_FILES } from "./support.ts";
 
 const MINE = on("PreToolUse", command("echo mine"), "Execute");
@@ -193,4 +193,48 @@ test.each([
   await install(w, "droid");
   const tool_input = { file_path: w.path(path), content };
   expect((await send(w, "PreToolUse-Create", { tool_input })).exitCode).toBe(exitCode);
+});
+
+describe("what Droid alone does with a hook", () => {
+  const FILE = "~/.factory/hooks.json";
+  const group = (command, fields) => [{ hooks: [{ type: "command", command, ...fields }] }];
+
+  test.each([
+    [{ Stop: group("true", { timeout: "30" }) }, 1],
+    [{ Stop: [{ type: "command", command: "true" }] }, 1],
+    [{ Stop: group("true", { timeout: 30 }), showHookOutput: true }, 0],
+  ])("with %j in the file, doctor exits %d", async (settings, exitCode) => {
+    const w = world();
+    w.write(FILE, settings);
+    await w.cli(["install", "droid"]);
+    expect((await w.cli(["doctor"])).exitCode).toBe(exitCode);
+  });
+
+  test.each([
+    ['[ "$tool_name" != Read ] || exit 2', undefined],
+    [
+      'tool_name=$(jq -r .tool_name); [ "$tool_name" != Read ]',
+      'tool_name=$(jq -r .tool_name); [ "$tool_name" != Read ]',
+    ],
+    ['ls "$DROID_PROJECT_DIR"', 'ls "$HOOKCAGE_PROJECT_DIR"'],
+  ])("import of %s gives %p", async (command, imported) => {
+    const w = world();
+    w.userHooks({});
+    w.write(FILE, { PreToolUse: group(command) });
+    await w.cli(["import"]);
+    expect(JSON.parse(w.read(w.userFile)).hooks.PreToolUse?.[0].hooks[0].command).toBe(imported);
+  });
+
+  test("import says that events inside hooks belong at the top", async () => {
+    const w = world();
+    w.write(FILE, { hooks: { Stop: group("true") } });
+    expect((await w.cli(["import"])).stderr).toMatch(/Move\s+the\s+events\s+up/);
+  });
+
+  test("the tripwire passes a change of model in settings with a comment", async () => {
+    const w = world();
+    const file_path = w.write("~/.factory/settings.json", '{ // mine\n "model": "a" }');
+    const edit = (new_string) => w.run(toolCall("Edit", { file_path, old_string: '"a"', new_string }));
+    expect([(await edit('"b"')).decision, (await edit('"b",')).decision]).toEqual(["continue", "ask"]);
+  });
 });

@@ -55,6 +55,7 @@ export const profile: Profile = {
     // Droid runs the tool after any other exit code, and after a signal.
     onFailure: (guard) => (guard ? "exit 2" : undefined),
     handlerTypes: ["command"],
+    takesEvent: (groups) => require("./schema.ts").isEventForDroid(groups),
     plainJson: { byteOrderMark: false, comments: true },
   },
 };

@@ -41,11 +41,13 @@ export const profile: Profile = {
 
 /** `-PATH` excludes one extension, and `!GLOB` those whose name or path it matches. */
 function excludesConnector(entries: unknown): boolean {
-  return [entries].flat().some((entry) => /^[-!]/.test(String(entry)) && matchesConnector(String(entry).slice(1)));
+  return [entries]
+    .flat()
+    .some((entry) => /^[-!]/.test(String(entry)) && matchesConnector(basename(String(entry).slice(1))));
 }
 
 function matchesConnector(pattern: string): boolean {
-  return new Bun.Glob(basename(pattern)).match(basename(CONNECTOR));
+  return new Bun.Glob(pattern).match(basename(CONNECTOR));
 }
 
 /** An index or a manifest makes Pi take the whole folder for one extension. Pi also skips what an ignore file names. */
@@ -53,7 +55,7 @@ function obstacle(folder: string): { kind: "switched-off"; message: string; fix:
   const inside = (names: string): string[] => inFolder(join(folder, dirname(CONNECTOR)), names);
   const ignores = (path: string): boolean => {
     const lines = (tryReadText(path) ?? "").split(/\s*\n/);
-    return lines.findLast((line) => matchesConnector(line.replace(/^!/, "")))?.startsWith("!") === false;
+    return lines.findLast((line) => matchesConnector(line.replace(/^!?\/?/, "")))?.startsWith("!") === false;
   };
   const whole =
     inside("index.ts index.js").find(lstat) ?? inside("package.json").find((path) => settingIn(path, "pi.extensions"));

@@ -10,6 +10,10 @@ export interface ImportRules {
   readonly allowApprovesNothing?: true;
   /** Variables whose `$NAME` the agent replaces in a command with a quoted path, even between quotes. */
   readonly pastesVariables?: readonly string[];
+  /** A second variable in which the agent gives hooks the workspace's path. */
+  readonly otherProjectVariable?: string;
+  /** The fields of an event that the agent also puts in a hook's environment. */
+  readonly eventVariables?: readonly string[];
   /** Set when exit codes above 2 block as well. */
   readonly higherExitCodesBlock?: true;
   /** Translates a matcher to Claude Code's terms. `event` is already Claude Code's name. */

@@ -14,6 +14,8 @@ export interface Registration {
   readonly ownFile?: Readonly<Record<string, unknown>>;
   /** The handler types that the agent knows. Any other type can make it drop every hook in the file. */
   readonly handlerTypes?: readonly string[];
+  /** For an agent that ignores a whole file in which one event has the wrong shape: whether this value has the right one. */
+  takesEvent?(groups: unknown): boolean;
   /** Set when the agent ignores a file that is not plain JSON. The fields say what it tolerates. */
   readonly plainJson?: { readonly byteOrderMark: boolean; readonly comments?: true };
   /** The handlers that the agent silently skips until the user approves their content and position. */

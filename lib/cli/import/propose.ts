@@ -30,6 +30,7 @@ export interface Proposal {
 
 export interface ProposalOptions {
   readonly origin: Origin;
+  readonly agent: Installable;
   /** From `envBlocks`. */
   readonly block: Readonly<Record<string, string>>;
   /** Whether to run the hook in a trial, besides reading its code. */
@@ -38,9 +39,10 @@ export interface ProposalOptions {
 
 /** Proposes grants for the variables and package indexes that a hook's code names, and for what its trial needed. */
 export async function proposeGrants(hook: Translated, code: HookCode, options: ProposalOptions): Promise<Proposal> {
-  const { origin, block, tries } = options;
+  const { origin, agent, block, tries } = options;
   const text = code.pieces.map((piece) => piece.code).join("\n");
-  const environment = { ...process.env, ...block };
+  const other = agent.importing?.otherProjectVariable;
+  const environment = { ...process.env, ...block, ...(other && { [other]: origin.locations.workspace }) };
   const anywhere = { locations: anyWorkspaceFor(origin.scope, origin.locations), sources: [] };
   const request = { ...requestFor(hook, mainFileOf(origin.scope), anywhere), environment };
   const words = new Set(text.match(/\w+/g));
@@ -54,7 +56,9 @@ export async function proposeGrants(hook: Translated, code: HookCode, options: P
   const named = [...inCode, ...fromBlock];
 
   const granted = mergeGrants(named.flatMap(({ grants, advice }) => (grants && !advice ? grants : [])));
-  const seen = tries ? await tryHook({ hook, code: text, origin, environment, granted }) : undefined;
+  const seen = tries
+    ? await tryHook({ hook, code: text, origin, environment, granted, projectVariable: agent.host.projectVariable })
+    : undefined;
   const tried = (seen?.needs ?? []).map(({ action, grants, advice, warning, choice, creates }) => {
     if (creates) return { action: `it tried to ${action}`, advice: "After its first run, run: hookcage allow" };
     const why =

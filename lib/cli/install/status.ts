@@ -225,9 +225,19 @@ function unsubscribed({ title, host, registration }: Installable, { sources }: I
   const served = new Set(registration.events.map((event) => host.eventName(event)));
   const hooks = sources.filter(({ takenOver }) => !takenOver || registration.managed).flatMap(({ file }) => file.hooks);
   const missed = [...new Set(hooks.map(({ event }) => event))].filter((event) => !served.has(event));
-  if (missed.length === 0) return [];
   const message = `On ${title}, hookcage gets no ${missed.join(" or ")} event, so those hooks do not run there.`;
-  return [{ kind: "unsubscribed", message, fix: "If they must, move them to an event that this agent sends." }];
+  const fix = "If they must, move them to an event that this agent sends.";
+  const hurried = Object.entries(registration.timeouts ?? {})
+    .filter(([native, seconds]) =>
+      hooks.some(
+        ({ event, handler }) => event === host.eventName(native) && !handler.async && (handler.timeout ?? 0) > seconds,
+      ),
+    )
+    .map(([native, seconds]) => ({
+      message: `${title} waits only ${seconds} s at ${native}, so a hook with a longer timeout is ended early there.`,
+      fix: "Make sure that it needs less time.",
+    }));
+  return [...(missed.length > 0 ? [{ message, fix }] : []), ...hurried].map((it) => ({ kind: "unsubscribed", ...it }));
 }
 
 /** A phrase for each file among `items`, such as "2 hooks and 1 mod of notes@shop in PATH". */

@@ -36,6 +36,8 @@ export interface Trial {
   readonly origin: { readonly path: string; readonly scope: Scope; readonly locations: Locations };
   /** The environment that the agent would give the hook. */
   readonly environment: Environment;
+  /** The agent's own variable for the workspace's path. */
+  readonly projectVariable?: string;
   /** What the hook has from the start. A trial can reach no other host, and gets no other variable. */
   readonly granted: Grants;
 }
@@ -56,7 +58,14 @@ export interface TrialResult {
  * reach the disk, so a single run reveals all of them.
  * @throws HookcageError where no supervised sandbox can run.
  */
-export async function tryHook({ hook, code, origin, environment, granted }: Trial): Promise<TrialResult> {
+export async function tryHook({
+  hook,
+  code,
+  origin,
+  environment,
+  granted,
+  projectVariable,
+}: Trial): Promise<TrialResult> {
   const { scope } = origin;
   const sessionFolder = mkdtempSync(join(realPath(tmpdir()), "hookcage-trial-"));
   // If the workspace contains the user's settings, as ~/.claude does, try the user's hooks in an empty workspace.
@@ -91,7 +100,7 @@ export async function tryHook({ hook, code, origin, environment, granted }: Tria
         const sandbox = sandboxNow();
         const handler = { ...hook.handler, sandbox, timeout: Math.min(timeoutOf(hook.handler), LONGEST_RUN_SECONDS) };
         const resolved = resolveHook({ ...hook, handler, line: 0, column: 0 }, mainFileOf(scope), context);
-        const last = await runJob({ hook: resolved, event }, context, { loadBuiltin });
+        const last = await runJob({ hook: resolved, event }, { ...context, projectVariable }, { loadBuiltin });
         finished.push(last);
         for (const need of [...(last.run.needs ?? []), ...(last.run.lacks ?? [])])
           if (!needs.has(need.id)) needs.set(need.id, need);

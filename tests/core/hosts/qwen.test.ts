@@ -6,7 +6,7 @@ import { callerOf } from "../../../lib/core/hosts/caller.ts";
 import { claude } from "../../../lib/core/hosts/claude/adapter.ts";
 import { qwen } from "../../../lib/core/hosts/qwen/adapter.ts";
 import { transcript } from "../../../lib/core/plugin/transcript.ts";
-import { command, on, ROOT, world } from "../../support/world.ts";
+import { command, on, ROOT, toolCall, world } from "../../support/world.ts";
 import { captured, capturedFrom, install, recorder, says, USER_FILES, watch } from "./support.ts";
 
 const SHELL = "PreToolUse-run_shell_command";
@@ -130,4 +130,36 @@ test("a transcript shows the tool inside tool_call, and leaves out thoughts and 
     { kind: "tool", tool_name: "WebFetch", tool_input: { url: "u" } },
     { kind: "prompt", text: "Go" },
   ]);
+});
+
+test.each([
+  ["ShellTool", "run_shell_command"],
+  ["FindFiles", "glob"],
+  ["CronCreate", "cron_create"],
+])("an imported guard on %s still blocks %s, and no other tool", async (matcher, tool_name) => {
+  const w = world();
+  w.write("~/.qwen/settings.json", { hooks: on("PreToolUse", command("exit 2"), matcher) });
+  await w.cli(["import"]);
+  const decisionOn = async (tool) => (await w.run(toolCall(tool, {}), { args: ["--host", "qwen"] })).decision;
+  expect([await decisionOn(tool_name), await decisionOn("read_file")]).toEqual(["block", "continue"]);
+});
+
+test("a trial gives a script the agent's own variable for the workspace", async () => {
+  const w = world();
+  const script = w.write("~/note.sh", '#!/bin/sh\nset -u\necho >> "$QWEN_PROJECT_DIR/ran.log"\n');
+  w.write("~/.qwen/settings.json", { hooks: on("Stop", command(script)) });
+  const { stdout } = await w.cli(["import", "--try"]);
+  expect(stdout).toContain("Moved 1 hook");
+  expect(stdout).not.toContain("In its trial");
+});
+
+test.each([
+  ["a trailing comma", '{ "ui": {}, }', 60, "not plain JSON"],
+  ["a timeout that Qwen does not wait for", "{ // mine\n}", 300, "waits only 60 s at Stop"],
+])("install warns of %s, and of nothing else", async (_, settings, timeout, warning) => {
+  const w = world();
+  w.write("~/.qwen/settings.json", settings);
+  w.userHooks(on("Stop", command("true", { timeout })));
+  const notes = (await w.cli(["install", "qwen"])).stdout.replace(/\s+/g, " ").split(" ! ").slice(1);
+  expect(notes).toEqual([expect.stringContaining(warning)]);
 });

@@ -58,5 +58,6 @@ export const profile: Profile = {
     timeouts: Object.fromEntries(hurried.map((event) => [event, 60])),
     handlerFields: () => ({ name: "hookcage" }),
     onFailure: exitingPlainly,
+    plainJson: { byteOrderMark: true, comments: true },
   },
 };

@@ -3,7 +3,7 @@ import type { ShellCommand } from "hookcage";
 
 const ENGINE = /^(docker|podman|nerdctl)$/;
 const ACTS_ON_FOLDERS = /^(rm|find|chmod|chown|chgrp)$/;
-const UNKNOWN_MOUNT = /^--volumes-from|^(-v|--volume=)?[^\s:=]*[$`][^\s:]*:\/|\b(src|source)=[^,]*[$`]/;
+const UNKNOWN_MOUNT = /^--volumes-from|^~\w+:\/|^(-v=?|--volume=)?[^\s:=]*[$`][^\s:]*:\/|\b(src|source)=[^,]*[$`]/;
 const MOST_WORDS = 200;
 
 /** A container that `docker run` starts is new, so a path in it matters only where one of our folders is mounted. */
@@ -40,7 +40,7 @@ function startsContainer({ program, argv }: ShellCommand): boolean {
 /** The folders that `-v` and `--mount` let a container write. A source that is no path names a volume. */
 function mountsOf({ argv, cwd }: ShellCommand, home: string): [source: string, target: string][] {
   return argv.flatMap((word) => {
-    const short = /^(?:-v|--volume=)?([/.][^:]*):(\/[^:]*)/.exec(word.replace(/^~(?=:)/, () => home));
+    const short = /^(?:-v=?|--volume=)?([/.][^:]*):(\/[^:]*)/.exec(word.replace(/^~(?=:)/, () => home));
     const source = short?.[1] ?? /\b(?:src|source)=([/.][^,]*)/.exec(word)?.[1];
     const target = short?.[2] ?? /\b(?:dst|destination|target)=([^,]+)/.exec(word)?.[1];
     return source && target && !/[:,](ro|readonly)(,|$)/.test(word) ? [[resolve(cwd, source), resolve(target)]] : [];

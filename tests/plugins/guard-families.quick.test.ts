@@ -190,6 +190,7 @@ test.each([
   ["docker run --rm --volumes-from db alpine rm -rf /var/lib", "block"],
   ["docker run --rm -v scratch:/home alpine rm -rf /home", "continue"],
   ["find . -exec sudo rm -rf {} +", "block"],
+  ["docker run -v=$HOME:/h alpine rm -rf /h", "block"],
   ["find env -delete", "continue"],
   ["kubectl cnpg psql db -- -c 'DROP TABLE a'", "block"],
   ["docker-compose --log-level ERROR exec db psql -c 'DROP TABLE a'", "block"],

@@ -52,12 +52,7 @@ const wordsIn = perPiece(({ code }) => new Set(code.replace(/hookEventName\W{1,8
 export function obstacleIn({ line, pieces }: HookCode, agent: Installable): string | undefined {
   if (/\$\{?CLAUDE_PLUGIN_/.test(line.code))
     return 'it belongs to a Claude Code plugin. To confine those, name the plugin under "extends"';
-  const uses = (pattern: string): boolean => pieces.some(({ code }) => new RegExp(pattern).test(code));
-  const variable = agent.importing?.eventVariables?.find(
-    (name) =>
-      uses(String.raw`(\$\{?|env(iron)?\W{1,2}(get\W\W)?)${name}\b`) &&
-      !uses(String.raw`\b${name}=|\bread .*\b${name}\b`),
-  );
+  const variable = agent.importing?.eventVariables?.find((name) => takesFromEnvironment(pieces, name));
   if (variable)
     return `it reads the variable ${variable}, which only ${agent.title} sets. Take it from the event, then import again`;
   const mentioned = (name: string): boolean => pieces.some((piece) => wordsIn(piece).has(name));
@@ -67,4 +62,16 @@ export function obstacleIn({ line, pieces }: HookCode, agent: Installable): stri
     return `it looks for "${word}", and under hookcage it would be told ${seen.join(" or ")}. Change it, then import again`;
   }
   return undefined;
+}
+
+function takesFromEnvironment(pieces: HookCode["pieces"], name: string): boolean {
+  const has = (texts: readonly string[], pattern: string): boolean => new RegExp(pattern, "m").test(texts.join("\n"));
+  const [shell, foreign] = [pieces.flatMap((it) => it.shell), pieces.flatMap((it) => it.foreign)];
+  const isSet = has(
+    shell,
+    String.raw`(^|[;&|({])\s*((export|local|readonly) +)?${name}=|\b(read( +[-\w]+)*|--arg) +${name}\b`,
+  );
+  return (
+    (has(shell, String.raw`\$\{?${name}\b`) && !isSet) || has(foreign, String.raw`env(iron)?\W{1,2}(get\W\W)?${name}\b`)
+  );
 }

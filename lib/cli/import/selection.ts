@@ -69,6 +69,14 @@ export async function selectMoves(
     throw new HookcageError(
       `${agent.title} ignores what is inside "hooks" there. Move the events up, to the top of the file`,
     );
+  const { events, takesEvent } = agent.registration;
+  const malformed = eventsIn(file).find(
+    ({ name, value }) => events.includes(name) && takesEvent?.(valueAt(value)) === false,
+  );
+  if (malformed)
+    throw new HookcageError(
+      `${agent.title} ignores the whole file, because ${malformed.name} is malformed. Run: hookcage check`,
+    );
   const moves: Move[] = [];
   const scripts: ScriptCache = new Map();
   const options = { origin, agent, block: envBlocks(origin, agent), tries: grants === "tried" };

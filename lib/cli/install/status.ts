@@ -6,6 +6,8 @@ import { quote } from "../../base/shell/quote.ts";
 import type { Environment } from "../../base/system/environment.ts";
 import { lstat, tryReadText } from "../../base/system/files.ts";
 import { count } from "../../base/text/count.ts";
+import { agentTimeoutAt } from "../../core/config/handler.ts";
+import { runsUnder } from "../../core/config/hook-match.ts";
 import type { Source } from "../../core/config/source.ts";
 import { parseObject } from "../../core/event/exact-json.ts";
 import { bridgeFolderIn, hasBridge } from "../../core/hosts/claude/bridge-place.ts";
@@ -223,15 +225,18 @@ function ignoredFile(agent: Installable, file: SettingsFile, entries: readonly R
 
 function unsubscribed({ title, host, registration }: Installable, { sources }: Inspection): InstallProblem[] {
   const served = new Set(registration.events.map((event) => host.eventName(event)));
-  const hooks = sources.filter(({ takenOver }) => !takenOver || registration.managed).flatMap(({ file }) => file.hooks);
+  const hooks = sources
+    .filter(({ takenOver }) => !takenOver || registration.managed)
+    .flatMap(({ file }) => file.hooks)
+    .filter(({ handler }) => runsUnder(handler, host.name));
   const missed = [...new Set(hooks.map(({ event }) => event))].filter((event) => !served.has(event));
   const message = `On ${title}, hookcage gets no ${missed.join(" or ")} event, so those hooks do not run there.`;
   const fix = "If they must, move them to an event that this agent sends.";
+  // `import` writes the agent's own default, which says nothing of how long a hook takes.
+  const chosen = hooks.filter(({ event, handler }) => !handler.async && handler.timeout !== agentTimeoutAt(event));
   const hurried = Object.entries(registration.timeouts ?? {})
     .filter(([native, seconds]) =>
-      hooks.some(
-        ({ event, handler }) => event === host.eventName(native) && !handler.async && (handler.timeout ?? 0) > seconds,
-      ),
+      chosen.some((it) => it.event === host.eventName(native) && Number(it.handler.timeout) > seconds),
     )
     .map(([native, seconds]) => ({
       message: `${title} waits only ${seconds} s at ${native}, so a hook with a longer timeout is ended early there.`,

@@ -23,8 +23,7 @@ const ONLY_MENTIONS = /^(echo|printf|[ef]?grep|rg|ag|git|gh|man|which|type|comma
 const RUNS_TEXT = /^(tmux|screen|expect|ssh|npx|npm|fish|parallel)$/;
 const IN_TEXT = new RegExp(String.raw`hookcage\W{1,8}(${SUBCOMMANDS.join("|")})\b(?!\W{1,8}help)`);
 const AGENT_PROGRAM = new RegExp(`^(${ANY_AGENT})(-code|-cli|-ai|-coding-agent)?(@.*)?$`);
-/** The words after which a name is that of a program to start. */
-const STARTS_NEXT = /^(npx|bunx|exec|dlx|x|-y|--yes|--)$/;
+const RUNS_PACKAGE = /^(npx|bunx|pnpx|(npm|pnpm|yarn|bun|mise) (exec|dlx|x))( -\S*)*$/;
 const CHANGES_PLUGINS =
   / ((plugins?|extensions?)( marketplace)? (install|i|add|link|update|upgrade|enable|disable|uninstall|remove|rm)|features disable (codex_)?hooks|hooks migrate) /;
 const INSTALLS = "this call would install or change an agent's plugins or hooks, which only you should do.";
@@ -59,19 +58,19 @@ export function lineCause(line: string, cwd: string, context: EventContext): str
 }
 
 function changesPlugins({ program, argv }: ShellCommand): boolean {
-  const index = argv.findIndex(
-    (word) => AGENT_PROGRAM.test(basename(word)) && !(program === "ssh" && word.includes("@")),
-  );
+  const index = argv.findIndex((word) => AGENT_PROGRAM.test(basename(word)));
   if (index < 0 || ONLY_MENTIONS.test(program) || changesNothing(argv.slice(index))) return false;
   // A word with a space is a prompt.
-  const words = argv.slice(index).filter((word) => !/^-|\s/.test(word));
-  // An agent's own subcommands are common words, so they count only after its program or package: not in `make -C pi install`.
-  const [word, name] = AGENT_PROGRAM.exec(basename(words[0] ?? "")) ?? [];
-  const own =
-    index === 0 || word !== name || STARTS_NEXT.test(argv[index - 1] ?? "")
-      ? PROFILES.find((it) => it.name === name)?.changesPlugins
-      : undefined;
-  return [CHANGES_PLUGINS, own].some((pattern) => pattern?.test(`${words.join(" ")} `));
+  const words = `${argv
+    .slice(index)
+    .filter((word) => !/^-|\s/.test(word))
+    .join(" ")} `;
+  // Where the name is not plainly started, it may be a folder or a user, as in `make -C pi install` and `ssh pi@host`.
+  const isStarted = index === 0 || RUNS_PACKAGE.test(argv.slice(0, index).join(" "));
+  if (!isStarted) return !/^\w+@/.test(words) && CHANGES_PLUGINS.test(words);
+  const name = AGENT_PROGRAM.exec(basename(argv[index] ?? ""))?.[1];
+  const own = PROFILES.find((profile) => profile.name === name)?.changesPlugins;
+  return CHANGES_PLUGINS.test(words) || own?.test(words) === true;
 }
 
 function guardedSubcommand(command: ShellCommand): string | undefined {

@@ -216,13 +216,23 @@ describe("what Droid alone does with a hook", () => {
       'tool_name=$(jq -r .tool_name); [ "$tool_name" != Read ]',
       'tool_name=$(jq -r .tool_name); [ "$tool_name" != Read ]',
     ],
+    ['echo "tool_name=$tool_name"', undefined],
+    ["node -e 'console.log(process.env.cwd)'", undefined],
+    ["node ~/own.js", "node ~/own.js"],
     ['ls "$DROID_PROJECT_DIR"', 'ls "$HOOKCAGE_PROJECT_DIR"'],
   ])("import of %s gives %p", async (command, imported) => {
     const w = world();
     w.userHooks({});
+    w.write("~/own.js", "const { cwd } = JSON.parse(input); console.log(`in ${cwd}`);");
     w.write(FILE, { PreToolUse: group(command) });
     await w.cli(["import"]);
     expect(JSON.parse(w.read(w.userFile)).hooks.PreToolUse?.[0].hooks[0].command).toBe(imported);
+  });
+
+  test("import does not switch on the hooks of a file that Droid ignores", async () => {
+    const w = world();
+    w.write(FILE, { PreToolUse: group("exit 2"), Stop: group("true", { timeout: "5" }) });
+    expect([(await w.cli(["import"])).exitCode, w.exists(w.userFile)]).toEqual([1, false]);
   });
 
   test("import says that events inside hooks belong at the top", async () => {

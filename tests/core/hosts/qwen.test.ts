@@ -134,6 +134,7 @@ test("a transcript shows the tool inside tool_call, and leaves out thoughts and 
 
 test.each([
   ["ShellTool", "run_shell_command"],
+  ["ShellTool|mcp__.*", "run_shell_command"],
   ["FindFiles", "glob"],
   ["CronCreate", "cron_create"],
 ])("an imported guard on %s still blocks %s, and no other tool", async (matcher, tool_name) => {
@@ -162,4 +163,10 @@ test.each([
   w.userHooks(on("Stop", command("true", { timeout })));
   const notes = (await w.cli(["install", "qwen"])).stdout.replace(/\s+/g, " ").split(" ! ").slice(1);
   expect(notes).toEqual([expect.stringContaining(warning)]);
+});
+
+test("install does not warn of an imported default, or of a hook for another agent", async () => {
+  const w = world();
+  w.userHooks(on("Stop", [command("true", { timeout: 600 }), command(":", { timeout: 300, hosts: ["!qwen"] })]));
+  expect((await w.cli(["install", "qwen"])).stdout).not.toContain("waits only");
 });

@@ -29,7 +29,7 @@ export const DROID_IMPORTING: ImportRules = {
       : "",
   nativeMatcher: (matcher) =>
     inOwnNames(matcher, DROID_TOOLS)
-      .replace(/\bmcp__([\w-]+?)__/g, "$1___")
+      .replace(/\bmcp__([\w-]+?|\.[*+])__/g, "$1___")
       .replace(/\bmcp__(?=\.\*|$)/g, ".*___"),
   namesFor: (word) => entryOf(RENAMED, word),
 };

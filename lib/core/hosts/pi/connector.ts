@@ -49,8 +49,8 @@ export default function connectPi(pi: Pi): void {
   const contextByCall = new Map<string, string | undefined>();
   let lastAnswer = "";
   let keptGoing = false;
-  /** Set once a hook has ended the turn, which no Stop hook may then prolong. */
-  let isHalted = false;
+  /** Why a hook has ended this turn. Pi goes on unless every call of a batch says so, and a Stop hook could prolong it. */
+  let halt: string | undefined;
 
   const tellModel = ({ additionalContext: content }: Answer, deliverAs = "nextTurn"): void => {
     if (content) pi.sendMessage({ customType: "hookcage", content, display: false }, { deliverAs });
@@ -70,15 +70,16 @@ export default function connectPi(pi: Pi): void {
 
   pi.on("input", async ({ text, streamingBehavior }, context) => {
     const answer = await send("UserPromptSubmit", { prompt: text }, context);
-    [keptGoing, isHalted] = [false, false];
+    keptGoing = false;
     if (!answer.decision) return tellModel(answer, streamingBehavior);
     show(`hookcage blocked the prompt: ${answer.reason}`, context);
     return { action: "handled" };
   });
 
   pi.on("tool_call", async (event, context) => {
+    if (halt) return { block: true, reason: halt, terminate: true };
     const answer = await send("PreToolUse", toolFields(event), context);
-    isHalted ||= answer.continue === false;
+    if (answer.continue === false) halt = answer.reason;
     const reason = answer.permissionDecision === "ask" ? await whyRefused(event, answer, context) : answer.reason;
     if (reason !== undefined) return { block: true, reason, terminate: answer.continue === false };
     applyRewrite(event.input, answer);
@@ -106,8 +107,11 @@ export default function connectPi(pi: Pi): void {
   pi.on("message_end", ({ message }) => {
     if (message.role === "assistant") lastAnswer = textInParts(message.content);
   });
+  pi.on("agent_settled", () => {
+    halt = undefined;
+  });
   pi.on("agent_before_settle", async ({ outcome, entries }, context) => {
-    if (outcome !== "completed" || isHalted) return undefined;
+    if (outcome !== "completed" || halt) return undefined;
     context.ui.setStatus("hookcage", "Stop hooks are running");
     const answer = await send("Stop", { stop_hook_active: keptGoing, last_assistant_message: lastAnswer }, context);
     context.ui.setStatus("hookcage", undefined);

@@ -70,8 +70,12 @@ export const qwen: Host = {
     if (event.hook_event_name === "UserPromptSubmit" && event.prompt === "" && !event.submitted_prompt)
       return { event, views: [] };
     const call = callOf(event, tool);
+    const titles = titlesOf(event.tool_name ?? "");
+    const views = call.views.map((view) =>
+      view.standsIn ? view : { ...view, toolNames: [...view.toolNames, ...titles] },
+    );
     const asBash = tool?.name === "Monitor" ? callOf(event).views.filter(({ standsIn }) => standsIn) : [];
-    return { ...call, views: [...call.views, ...asBash] };
+    return { ...call, views: [...views, ...asBash] };
   },
 
   answer(resolution, event, call) {
@@ -95,3 +99,11 @@ export const qwen: Host = {
     });
   },
 };
+
+/** The other names by which Qwen's matchers select a tool, such as `SaveMemory` and `SaveMemoryTool` for `save_memory`. */
+export function titlesOf(name: string): string[] {
+  if (name === "" || name.startsWith("mcp__")) return [];
+  const titles = entryOf(QWEN_TOOLS, name)?.aliases ?? [];
+  const own = name.replace(/(?:^|_)(.)/g, (_, first: string) => first.toUpperCase());
+  return [own, ...titles].flatMap((title) => [title, `${title}Tool`]);
+}

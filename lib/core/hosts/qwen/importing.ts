@@ -1,7 +1,7 @@
 import { entryOf } from "../../../base/entry-of.ts";
 import { importing as gemini, inClaudesNames, inOwnNames } from "../gemini/importing.ts";
 import type { ImportRules } from "../protocol/import-rules.ts";
-import { QWEN_TOOLS } from "./adapter.ts";
+import { QWEN_TOOLS, titlesOf } from "./adapter.ts";
 
 export const QWEN_IMPORTING: ImportRules = {
   ignoredFields: ["if", "args", "onFailure"],
@@ -18,10 +18,7 @@ export const QWEN_IMPORTING: ImportRules = {
   },
 };
 
-/** The names under which hooks see a tool that a matcher names. Qwen also takes a tool's title, with or without "Tool". */
-function meant(given: string): string | undefined {
-  const name = given.replace(/(?<=\w)Tool$/, "");
-  const known = Object.entries(QWEN_TOOLS).find(([own, it]) => [own, it.name, ...(it.aliases ?? [])].includes(name));
-  if (known || !/^([A-Z][a-z]+)+$/.test(name)) return known?.[1].name;
-  return `${name}|${name.replace(/(?<=.)(?=[A-Z])/g, "_").toLowerCase()}`;
+/** Claude Code's name for a tool that a matcher names. Qwen takes that name too. */
+function meant(name: string): string | undefined {
+  return Object.entries(QWEN_TOOLS).find(([own, it]) => [own, it.name, ...titlesOf(own)].includes(name))?.[1].name;
 }

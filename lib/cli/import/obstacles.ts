@@ -1,7 +1,5 @@
 import { type Node, nodeAt, valueAt } from "../../base/jsonc/parse.ts";
 import type { HookEntry } from "../../core/config/handler.ts";
-import { hiddenHooks } from "../../core/hosts/hidden-hooks.ts";
-import type { ParsedFile } from "../../core/hosts/hooks-block.ts";
 import { PROFILES } from "../../core/hosts/profiles.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { turnsOff } from "../../core/hosts/protocol/switch.ts";
@@ -15,17 +13,20 @@ export function obstacleAt(path: string): string | undefined {
   return packaged && `it is part of a ${title} ${packaged.kind}, and would run only in this folder`;
 }
 
-/** Why a hook must stay with its agent: hookcage would not run it, or would run it differently. */
+/**
+ * Why a hook must stay with its agent: hookcage would not run it, or would run it differently.
+ * `hidden` are the file's events that another file hides.
+ */
 export function obstacleTo(
   { event }: HookEntry,
   node: Node,
-  { path, root }: ParsedFile,
+  { root, hidden }: { readonly root: Node; readonly hidden: readonly string[] },
   agent: Installable,
 ): string | undefined {
   const field = (name: string): unknown => nodeAt(node, [name])?.value;
   if (isSwitchedOff(field("name") ?? field("command"), root))
     return "it is switched off, and importing would switch it on";
-  if (hiddenHooks(agent, path).some((hidden) => hidden.path === path && hidden.event === event))
+  if (hidden.includes(event))
     return `${agent.title} takes the ${event} hooks from another file, and importing would switch this one on`;
   if (!agent.registration.events.includes(event)) return `hookcage is not called for ${event}`;
   const group = node.parent?.parent?.parent;

@@ -5,6 +5,7 @@ import { capitalised } from "../../base/text/capitalised.ts";
 import { type CommandHandler, type HookEntry, LONGEST_TIMEOUT_SECONDS, labelOf } from "../../core/config/handler.ts";
 import { parseHookTree } from "../../core/config/parse-hook-file.ts";
 import { profile as claudeProfile } from "../../core/hosts/claude/profile.ts";
+import { hiddenHooks } from "../../core/hosts/hidden-hooks.ts";
 import { blockIn, eventsIn } from "../../core/hosts/hooks-block.ts";
 import { IMPORTABLE } from "../../core/hosts/profiles.ts";
 import { secondsIn } from "../../core/hosts/protocol/format.ts";
@@ -13,6 +14,7 @@ import { anyWorkspaceFor, readHookCode, type ScriptCache } from "../../core/scri
 import type { Difference } from "../check/differences.ts";
 import { differencesOf } from "../check/differences.ts";
 import { formatAt, guessFormat } from "../check/formats.ts";
+import { malformedEvents } from "../install/entries.ts";
 import { withoutHandlers } from "../install/register.ts";
 import { obstacleAt, obstacleIn, obstacleTo } from "./obstacles.ts";
 import { destinationOf, type Origin } from "./origins.ts";
@@ -69,20 +71,20 @@ export async function selectMoves(
     throw new HookcageError(
       `${agent.title} ignores what is inside "hooks" there. Move the events up, to the top of the file`,
     );
-  const { events, takesEvent } = agent.registration;
-  const malformed = eventsIn(file).find(
-    ({ name, value }) => events.includes(name) && takesEvent?.(valueAt(value)) === false,
-  );
+  const [malformed] = malformedEvents(agent, file);
   if (malformed)
     throw new HookcageError(
-      `${agent.title} ignores the whole file, because ${malformed.name} is malformed. Run: hookcage check`,
+      `${agent.title} ignores the whole file, because ${malformed} is malformed. Run: hookcage check`,
     );
+  const hidden = hiddenHooks(agent, path).flatMap((each) => (each.path === path ? each.event : []));
   const moves: Move[] = [];
   const scripts: ScriptCache = new Map();
   const options = { origin, agent, block: envBlocks(origin, agent), tries: grants === "tried" };
   for (const [node, hook] of hooks) {
     const outcome =
-      obstacleAt(path) ?? obstacleTo(hook, node, file, agent) ?? (await moveFor(hook, node, options, scripts));
+      obstacleAt(path) ??
+      obstacleTo(hook, node, { root, hidden }, agent) ??
+      (await moveFor(hook, node, options, scripts));
     if (typeof outcome === "string") stays.push({ line: hook.line, reason: `${labelOf(hook.handler)}: ${outcome}` });
     else moves.push(grants !== "none" ? outcome : { ...outcome, grants: {}, reasons: [] });
   }

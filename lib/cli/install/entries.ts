@@ -29,6 +29,13 @@ export function entriesIn(file: ParsedFile): RegistrationEntry[] {
   );
 }
 
+/** The events whose shape makes the agent ignore the whole file. */
+export function malformedEvents({ registration: { events, takesEvent } }: Installable, file: ParsedFile): string[] {
+  return eventsReadByAgent(file).flatMap(({ name, value }) =>
+    events.includes(name) && takesEvent?.(valueAt(value)) === false ? name : [],
+  );
+}
+
 export function entriesInText(path: string, text: string): RegistrationEntry[] {
   return entriesIn({ path, root: parseJsonc(path, text) });
 }

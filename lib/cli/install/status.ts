@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
-import { stripComments, valueAt } from "../../base/jsonc/parse.ts";
+import { stripComments } from "../../base/jsonc/parse.ts";
 import { readSettingsFile, type SettingsFile } from "../../base/jsonc/settings-file.ts";
 import { quote } from "../../base/shell/quote.ts";
 import type { Environment } from "../../base/system/environment.ts";
@@ -15,14 +15,13 @@ import { DROP_IN, MANAGED_EXECUTABLE } from "../../core/hosts/claude/drop-in.ts"
 import { managedSettingsFiles } from "../../core/hosts/claude/places.ts";
 import { fileOfClaude } from "../../core/hosts/claude/plugins.ts";
 import { profile as claude } from "../../core/hosts/claude/profile.ts";
-import { eventsReadByAgent } from "../../core/hosts/hooks-block.ts";
 import type { Installable } from "../../core/hosts/protocol/profile.ts";
 import { thrownSwitches } from "../../core/hosts/thrown-switches.ts";
 import { type InventoryItem, inventoryOf, isOutsideHook } from "../../core/inventory/inventory.ts";
 import type { Locations } from "../../core/workspace/locations.ts";
 import { hasBridgeFirst, isBridgeCurrent } from "./bridge.ts";
 import { connectorAt, connectorText } from "./connector.ts";
-import { coversEverything, entriesIn, type RegistrationEntry } from "./entries.ts";
+import { coversEverything, entriesIn, malformedEvents, type RegistrationEntry } from "./entries.ts";
 import { handlersFor } from "./handlers.ts";
 import { dropInText, isManagedCopyOf, isManagedFor } from "./managed.ts";
 
@@ -199,7 +198,7 @@ function switchedOff(message: string, fix: string): InstallProblem {
 
 function ignoredFile(agent: Installable, file: SettingsFile, entries: readonly RegistrationEntry[]): InstallProblem[] {
   const { title } = agent;
-  const { events, handlerTypes, plainJson, takesEvent } = agent.registration;
+  const { handlerTypes, plainJson } = agent.registration;
   const strangers = entries
     .filter(({ handler }) => handlerTypes?.includes(String(handler.type)) === false)
     .map(({ event }) =>
@@ -208,14 +207,12 @@ function ignoredFile(agent: Installable, file: SettingsFile, entries: readonly R
         "Correct or remove that handler.",
       ),
     );
-  const misshapen = eventsReadByAgent(file)
-    .filter(({ name, value }) => events.includes(name) && takesEvent?.(valueAt(value)) === false)
-    .map(({ name }) =>
-      switchedOff(
-        `${title} ignores all of ${file.path}, because ${name} is malformed there.`,
-        `Run: hookcage check ${quote(file.path)}`,
-      ),
-    );
+  const misshapen = malformedEvents(agent, file).map((name) =>
+    switchedOff(
+      `${title} ignores all of ${file.path}, because ${name} is malformed there.`,
+      `Run: hookcage check ${quote(file.path)}`,
+    ),
+  );
   const text = plainJson?.byteOrderMark ? file.text : String(file.bytes);
   const ignored = plainJson && !parseObject(plainJson.comments ? stripComments(text) : text);
   const syntax = `${title} ignores all of ${file.path}, because it is not plain JSON.`;

@@ -30,6 +30,7 @@ export const AGENTS: readonly { readonly host: Host; load(): { readonly profile:
   { host: salaam, load: () => require("./salaam/profile.ts") },
   { host: cursor, load: () => require("./cursor/profile.ts") },
   { host: vscode, load: () => require("./vscode/profile.ts") },
+  // After VS Code, which would claim Qwen's read_file.
   { host: qwen, load: () => require("./qwen/profile.ts") },
 ];
 

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
-import { stripComments } from "jsonc-parser";
 import { isRecord, recallJson } from "../../base/json.ts";
+import { stripComments } from "../../base/jsonc/parse.ts";
 import { lstat, realPath, tryReadText } from "../../base/system/files.ts";
 import { expandPath, isWithin } from "../../base/system/paths.ts";
 import type { EventContext } from "../config/context.ts";

@@ -14,7 +14,7 @@ import {
   withNotices,
   wordsOf,
 } from "../protocol/reply.ts";
-import { callOf, eventFrom, type Tool } from "../protocol/translate.ts";
+import { asShellOutput, callOf, eventFrom, type Tool } from "../protocol/translate.ts";
 
 const TOOLS: Readonly<Record<string, Tool>> = {
   spawn_agent: { name: "Agent", aliases: ["Task"], fields: { message: "prompt", agent_type: "subagent_type" } },
@@ -41,10 +41,9 @@ export const codex: Host = {
 
   normalise(payload, registeredEvent) {
     const { tool_name, tool_input, tool_response } = payload;
-    const isShellOutput = tool_name === "Bash" && typeof tool_response === "string";
     const event = eventFrom("codex", payload, {
       hook_event_name: payload.hook_event_name || registeredEvent,
-      ...(isShellOutput ? { tool_response: { stdout: tool_response, stderr: "" } } : {}),
+      ...(tool_name === "Bash" && asShellOutput(tool_response)),
     });
     if (tool_name === "apply_patch") return patchCall(event, isRecord(tool_input) ? tool_input.command : tool_input);
     const tool = entryOf(TOOLS, tool_name);

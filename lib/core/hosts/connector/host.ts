@@ -5,7 +5,7 @@ import { claude } from "../claude/adapter.ts";
 import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
 import type { Call, Host } from "../protocol/host.ts";
 import { resultOr } from "../protocol/reply.ts";
-import { eventFrom, nativeInput, type Tool } from "../protocol/translate.ts";
+import { asShellOutput, eventFrom, nativeInput, payloadOf, type Tool } from "../protocol/translate.ts";
 
 /** What every connector does with an answer. */
 const OBEYS: Obeys = {
@@ -32,17 +32,17 @@ export function connectedHost({ name, tools, obeys, callFor }: Differences): Hos
     abilities: (event) => abilitiesAt(event, { ...OBEYS, ...obeys }),
 
     normalise(payload, registeredEvent) {
-      const { tool_name, tool_input, tool_response: stdout } = payload;
+      const { tool_name, tool_input, tool_response } = payload;
       const tool = entryOf(tools, tool_name);
       const event = eventFrom(name, payload, {
         hook_event_name: payload.hook_event_name || registeredEvent,
-        ...(tool?.name === "Bash" && typeof stdout === "string" ? { tool_response: { stdout, stderr: "" } } : {}),
+        ...(tool?.name === "Bash" && asShellOutput(tool_response)),
       });
       return callFor(event, tool, isRecord(tool_input) ? tool_input : {});
     },
 
     answer(resolution, event, call) {
-      const tool = entryOf(tools, isRecord(call?.event.host) && call.event.host.tool_name);
+      const tool = entryOf(tools, payloadOf(call).tool_name);
       const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, tool);
       const decision = resolution.decision === "allow" ? "continue" : resolution.decision;
       const updatedToolOutput = resultOr(undefined, resolution, call);

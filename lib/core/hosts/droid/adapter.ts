@@ -6,7 +6,7 @@ import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
 import type { Host } from "../protocol/host.ts";
 import { patchCall } from "../protocol/patch-call.ts";
 import { resultOr } from "../protocol/reply.ts";
-import { callOf, eventFrom, nativeInput, type Tool } from "../protocol/translate.ts";
+import { asShellOutput, callOf, eventFrom, nativeInput, payloadOf, type Tool } from "../protocol/translate.ts";
 
 export const DROID_TOOLS: Readonly<Record<string, Tool>> = {
   Execute: { name: "Bash", fields: { summary: "description", fireAndForget: "run_in_background" } },
@@ -55,10 +55,9 @@ export const droid: Host = {
 
   normalise(payload, registeredEvent) {
     const { tool_name, tool_input, tool_response } = payload;
-    const isShellOutput = tool_name === "Execute" && typeof tool_response === "string";
     const event = eventFrom("droid", payload, {
       hook_event_name: payload.hook_event_name || registeredEvent,
-      ...(isShellOutput ? { tool_response: { stdout: tool_response, stderr: "" } } : {}),
+      ...(tool_name === "Execute" && asShellOutput(tool_response)),
     });
     if (tool_name !== "ApplyPatch") return { ...callOf(event, toolOf(payload)), mergesRewrite: true };
     const patch = isRecord(tool_input) ? tool_input.input : tool_input;
@@ -66,7 +65,6 @@ export const droid: Host = {
   },
 
   answer(resolution, event, call) {
-    const payload = isRecord(call?.event.host) ? call.event.host : {};
     const objection = resolution.decision === "block" ? resolution.reason : resolution.feedback;
     if (resolution.updatedToolOutput !== undefined) {
       // Exit 3 drops the result. The model gets the replacement, as context, in its next turn.
@@ -78,7 +76,7 @@ export const droid: Host = {
         stderr: `${WITHHELD}\n`,
       };
     }
-    const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, toolOf(payload));
+    const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, toolOf(payloadOf(call)));
     const answer = claude.answer({ ...resolution, updatedInput }, event, call);
     // Only exit 2 objects at every event. It also beats another hook's "allow", which a "deny" in JSON does not.
     return objection && OBEYS.block.includes(event) ? { ...answer, exitCode: 2, stderr: `${objection}\n` } : answer;

@@ -5,7 +5,7 @@ import type { AgentEvent } from "../../event/event.ts";
 import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
 import type { Call, Host } from "../protocol/host.ts";
 import { blockFields, endTurnFields, jsonAnswer, resultOr, specificFields, wordsOf } from "../protocol/reply.ts";
-import { callOf, callOfEach, eventFrom, nativeInput, type Tool } from "../protocol/translate.ts";
+import { callOf, callOfEach, eventFrom, nativeInput, payloadOf, type Tool } from "../protocol/translate.ts";
 import { pathsMeant } from "./paths.ts";
 
 /** Claude Code's name for each of Gemini's events that has one. */
@@ -67,8 +67,7 @@ export const gemini: Host = {
 
   answer(resolution, event, call) {
     const { objection, additionalContext, systemMessage } = wordsOf(resolution);
-    const payload = isRecord(call?.event.host) ? call.event.host : {};
-    const tool_input = resolution.updatedInput && nativeInput(resolution.updatedInput, toolOf(payload));
+    const tool_input = resolution.updatedInput && nativeInput(resolution.updatedInput, toolOf(payloadOf(call)));
     const native = Object.keys(GEMINI_EVENTS).find((name) => GEMINI_EVENTS[name] === event) ?? event;
     return jsonAnswer({
       ...blockFields(resultOr(objection, resolution, call)),

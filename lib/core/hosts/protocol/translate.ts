@@ -25,6 +25,16 @@ export function eventFrom(hostName: string, payload: Fields, changes: Fields): A
   return requireEvent({ ...payload, ...changes, host_name: hostName, host: payload });
 }
 
+/** The payload that `eventFrom` kept. Empty if the input could not be read. */
+export function payloadOf(call: Call | undefined): Fields {
+  return isRecord(call?.event.host) ? call.event.host : {};
+}
+
+/** The change that gives a shell call's result Claude Code's shape, for a host that sends it as one text. */
+export function asShellOutput(result: unknown): Fields {
+  return typeof result === "string" ? { tool_response: { stdout: result, stderr: "" } } : {};
+}
+
 /** A call of one tool. With `tool`, the event gets Claude Code's names and an absolute `file_path`. */
 export function callOf(native: AgentEvent, tool?: Tool): Call {
   if (!native.tool_name) return { event: native, views: [{ event: native, toolNames: [] }] };
@@ -34,7 +44,7 @@ export function callOf(native: AgentEvent, tool?: Tool): Call {
 }
 
 /** Shows guards on Bash the command of a tool that we do not know, so that no tool runs one past them. */
-function viewsAsBash(event: AgentEvent): EventView[] {
+export function viewsAsBash(event: AgentEvent): EventView[] {
   const command = shellLineOf(event);
   if (command === undefined || event.tool_name === "Bash" || !guardsToolCall(event.hook_event_name)) return [];
   const tool_input = { command, description: (event.tool_input as Fields).description };

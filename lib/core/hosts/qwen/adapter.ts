@@ -8,7 +8,7 @@ import { shellOutputIn } from "../gemini/adapter.ts";
 import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
 import type { Host } from "../protocol/host.ts";
 import { blockFields, jsonAnswer, resultOr, specificFields, wordsOf } from "../protocol/reply.ts";
-import { callOf, eventFrom, nativeInput, type Tool } from "../protocol/translate.ts";
+import { callOf, eventFrom, nativeInput, payloadOf, type Tool, viewsAsBash } from "../protocol/translate.ts";
 
 /** Qwen repairs paths and unwraps its `tool_call` before hooks run. The aliases are other names that its matchers take. */
 export const QWEN_TOOLS: Readonly<Record<string, Tool>> = {
@@ -74,7 +74,7 @@ export const qwen: Host = {
     const views = call.views.map((view) =>
       view.standsIn ? view : { ...view, toolNames: [...view.toolNames, ...titles] },
     );
-    const asBash = tool?.name === "Monitor" ? callOf(event).views.filter(({ standsIn }) => standsIn) : [];
+    const asBash = tool?.name === "Monitor" ? viewsAsBash(event) : [];
     return { ...call, views: [...views, ...asBash] };
   },
 
@@ -88,7 +88,7 @@ export const qwen: Host = {
       const stopReason = clip(resultOr(said, resolution, call) ?? "", LONGEST_RESULT);
       return jsonAnswer({ continue: false, stopReason, systemMessage });
     }
-    const tool = entryOf(QWEN_TOOLS, isRecord(call?.event.host) && call.event.host.tool_name);
+    const tool = entryOf(QWEN_TOOLS, payloadOf(call).tool_name);
     const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, tool);
     return jsonAnswer({
       ...blockFields(objection),

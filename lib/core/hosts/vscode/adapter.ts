@@ -1,5 +1,4 @@
 import { entryOf } from "../../../base/entry-of.ts";
-import { isRecord } from "../../../base/json.ts";
 import { abilitiesAt, type Obeys } from "../protocol/abilities.ts";
 import type { Host } from "../protocol/host.ts";
 import {
@@ -10,7 +9,7 @@ import {
   specificFields,
   wordsOf,
 } from "../protocol/reply.ts";
-import { eventFrom, nativeInput, renamed } from "../protocol/translate.ts";
+import { asShellOutput, eventFrom, nativeInput, payloadOf, renamed } from "../protocol/translate.ts";
 import { callOfTool, VSCODE_TOOLS } from "./tools.ts";
 
 /** VS Code's documentation spells these two fields in camel case, but its code uses Claude Code's spelling. */
@@ -42,11 +41,10 @@ export const vscode: Host = {
   normalise(payload, registeredEvent) {
     const fields = renamed(payload, CAMEL_CASE_FIELDS);
     const { tool_name: tool, tool_response: result, source } = fields;
-    const isShellOutput = entryOf(VSCODE_TOOLS, tool)?.name === "Bash" && typeof result === "string";
     const event = eventFrom("vscode", payload, {
       ...fields,
       hook_event_name: fields.hook_event_name || registeredEvent,
-      ...(isShellOutput ? { tool_response: { stdout: result, stderr: "" } } : {}),
+      ...(entryOf(VSCODE_TOOLS, tool)?.name === "Bash" && asShellOutput(result)),
       ...(source === "new" ? { source: "startup" } : {}),
     });
     return callOfTool(event);
@@ -54,7 +52,7 @@ export const vscode: Host = {
 
   answer(resolution, event, call) {
     const { objection, additionalContext, systemMessage } = wordsOf(resolution);
-    const tool = entryOf(VSCODE_TOOLS, isRecord(call?.event.host) && call.event.host.tool_name);
+    const tool = entryOf(VSCODE_TOOLS, payloadOf(call).tool_name);
     const updatedInput = resolution.updatedInput && nativeInput(resolution.updatedInput, tool);
     const permission = event === "PreToolUse" ? { ...permissionFields(resolution), updatedInput } : {};
     // The one documented way to stop a prompt is to end the turn.
